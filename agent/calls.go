@@ -144,9 +144,11 @@ func (b *batch) add(ctx context.Context, p *passage) {
 func (b *batch) settle(ctx context.Context) {
 	for _, call := range b.pending {
 		<-call.done
-		if err := b.agent.finish(ctx, call.passage); b.err == nil {
-			b.err = err
+		err := b.agent.followOn(ctx, call.passage)
+		if err == nil {
+			err = b.agent.finish(ctx, call.passage)
 		}
+		b.err = cmp.Or(b.err, err)
 	}
 	b.pending = nil
 }

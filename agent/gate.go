@@ -71,23 +71,35 @@ func (a *Agent) Judge(ctx context.Context, call Call) Judgement {
 		judgement.Invalid, judgement.Reason = true, err.Error()
 		return judgement
 	}
+	a.rule(ctx, &judgement, prepare)
+	return judgement
+}
 
-	occasion := judgement.occasion(BeforeToolUse)
+// judgeNext judges how a call goes on. The hooks see it again, with its new paths.
+func (a *Agent) judgeNext(ctx context.Context, earlier Judgement, next tools.Action) Judgement {
+	judgement := Judgement{Call: earlier.Call, Rewritten: earlier.Rewritten, action: next}
+	// The arguments have had their effect, so a hook's rewrite of them is not applied twice.
+	a.rule(ctx, &judgement, func(string) error { return nil })
+	return judgement
+}
+
+// rule takes a prepared call through the hooks and the policy. prepare takes the arguments that a hook rewrote.
+func (a *Agent) rule(ctx context.Context, j *Judgement, prepare func(args string) error) {
+	occasion := j.occasion(BeforeToolUse)
 	ruling := a.consult(ctx, &occasion, func(args string) error {
 		err := prepare(args)
-		occasion, judgement.Rewritten = judgement.occasion(BeforeToolUse), true
+		occasion, j.Rewritten = j.occasion(BeforeToolUse), true
 		return err
 	})
-	if !ruling.Deny && judgement.action.Effects.Command != "" && call.Name != commandTool {
-		ruling = a.consultAsCommand(ctx, &judgement, ruling, prepare)
+	if !ruling.Deny && j.action.Effects.Command != "" && j.Call.Name != commandTool {
+		ruling = a.consultAsCommand(ctx, j, ruling, prepare)
 	}
 	if ruling.Deny {
-		judgement.Reason, judgement.Source, judgement.HookFailure = ruling.Reason, ruling.Source, ruling.failure
-		return judgement
+		j.Reason, j.Source, j.HookFailure = ruling.Reason, ruling.Source, ruling.failure
+		return
 	}
-	judgement.Decision = a.decide(ctx, call.Name, judgement.action.Effects)
-	a.weigh(ctx, &judgement, ruling)
-	return judgement
+	j.Decision = a.decide(ctx, j.Call.Name, j.action.Effects)
+	a.weigh(ctx, j, ruling)
 }
 
 const commandTool, spawnTool = "execute_command", "spawn_background"
@@ -173,7 +185,7 @@ func (a *Agent) weigh(ctx context.Context, j *Judgement, before Ruling) {
 
 // onlyReads reports whether the call changes nothing, and so may run beside others.
 func (j Judgement) onlyReads() bool {
-	return j.action.Effects.OnlyReads() || j.Confinement == permissions.ConfinedReadOnly
+	return j.action.Effects.OnlyReads() || j.Confinement == permissions.ConfinedReadOnly && len(j.action.Effects.Writes) == 0
 }
 
 func (j Judgement) occasion(event HookEvent) Occasion {
@@ -203,6 +215,15 @@ func (a *Agent) Readmit(command string, confinement permissions.Confinement) (fu
 	default:
 		return a.sandbox.Runner(confinement), nil
 	}
+}
+
+// Launch returns the permit to run a configured program for a tool, if that needs no prompt.
+func (a *Agent) Launch(ctx context.Context, tool, program string) (tools.Permit, bool) {
+	decision := a.decide(ctx, tool, permissions.Effects{Program: program})
+	if decision.Verdict != permissions.Allow || a.Rehearsing() {
+		return tools.Permit{}, false
+	}
+	return a.permit("", decision.Confinement), true
 }
 
 func (a *Agent) decide(ctx context.Context, tool string, effects permissions.Effects) permissions.Decision {

@@ -20,6 +20,8 @@ type passage struct {
 	uncapped tools.Result
 	// configured: it is the agent's own action, and no tool call.
 	configured bool
+	// continued: it is past its first action.
+	continued bool
 }
 
 // refuse gives the call its result without running it.
@@ -41,7 +43,13 @@ func (a *Agent) admit(ctx context.Context, call Call) *passage {
 	if a.Rehearsing() {
 		a.rehearsal.Judged(p.Judgement)
 	}
-	a.logger.Debug("call", "tool", call.Name, "verdict", p.Verdict, "reason", p.Reason, "source", p.Source)
+	a.enforce(ctx, p)
+	return p
+}
+
+// enforce acts on the verdict.
+func (a *Agent) enforce(ctx context.Context, p *passage) {
+	a.logger.Debug("call", "tool", p.Call.Name, "verdict", p.Verdict, "reason", p.Reason, "source", p.Source)
 	switch {
 	case p.Invalid:
 		p.refuse(session.Invalid, p.Reason)
@@ -59,7 +67,23 @@ func (a *Agent) admit(ctx context.Context, call Call) *passage {
 	if ctx.Err() != nil {
 		p.refuse(session.Skipped, interruptedText)
 	}
-	return p
+}
+
+// followOn takes each further action of a call through the gate, and runs it.
+func (a *Agent) followOn(ctx context.Context, p *passage) error {
+	for p.end.Result.Next != nil {
+		p.Judgement, p.continued = a.judgeNext(ctx, p.Judgement, *p.end.Result.Next), true
+		p.end.Result, p.end.Writes = tools.Result{}, p.action.Effects.Writes
+		if a.enforce(ctx, p); p.end.Fate == session.Ran && p.watch == nil && !p.onlyReads() {
+			if err := a.start(ctx, p); err != nil {
+				return err
+			}
+		}
+		if p.end.Fate == session.Ran {
+			a.run(ctx, p)
+		}
+	}
+	return nil
 }
 
 func (a *Agent) judged(call Call, verdict permissions.Verdict) *session.Judged {
@@ -91,7 +115,7 @@ func (a *Agent) start(ctx context.Context, p *passage) error {
 		}
 		if len(effects.Writes) == 0 && a.away {
 			p.end.Uncovered = []string{"what commands changed in " + a.Env().Dir}
-			return a.Record(start)
+			return a.recordStart(p, start)
 		}
 		var err error
 		if p.watch, err = a.checkpoints.Begin(ctx, effects.Writes, len(effects.Writes) == 0); err != nil {
@@ -100,11 +124,20 @@ func (a *Agent) start(ctx context.Context, p *passage) error {
 		}
 		start.Saved = p.watch.Saved()
 	}
-	err := a.Record(start)
+	err := a.recordStart(p, start)
 	if err != nil {
 		a.endWatch(ctx, p)
 	}
 	return err
+}
+
+// recordStart shows a call's start once, although the log has each checkpoint.
+func (a *Agent) recordStart(p *passage, start session.CallStart) error {
+	if p.continued {
+		_, err := a.store(start)
+		return err
+	}
+	return a.Record(start)
 }
 
 func (a *Agent) endWatch(ctx context.Context, p *passage) {
@@ -124,10 +157,6 @@ func (a *Agent) run(ctx context.Context, p *passage) {
 			p.end.Result = tools.Failure(fmt.Sprintf("%s crashed: %v", p.Call.Name, value))
 		}
 	}()
-	permit := tools.Permit{CallID: p.Call.ID, Confinement: p.Confinement, Hidden: a.hidden, Live: liveOutput{a, p.Call.ID}}
-	if p.Confinement != permissions.Unconfined {
-		permit.Sandbox = a.sandbox.Runner(p.Confinement)
-	}
 	if a.Rehearsing() {
 		p.end.Result = a.rehearsal.Result(p.Call)
 		return
@@ -137,7 +166,7 @@ func (a *Agent) run(ctx context.Context, p *passage) {
 		a.writing.Lock()
 		defer a.writing.Unlock()
 	}
-	result, err := p.action.Run(ctx, permit)
+	result, err := p.action.Run(ctx, a.permit(p.Call.ID, p.Confinement))
 	switch {
 	case errors.Is(err, context.Canceled):
 		result = tools.Failure("The user interrupted this call.")
@@ -145,6 +174,14 @@ func (a *Agent) run(ctx context.Context, p *passage) {
 		result = tools.Failure(err.Error())
 	}
 	p.end.Result = result
+}
+
+func (a *Agent) permit(callID string, confinement permissions.Confinement) tools.Permit {
+	permit := tools.Permit{CallID: callID, Confinement: confinement, Hidden: a.hidden, Live: liveOutput{a, callID}}
+	if confinement != permissions.Unconfined {
+		permit.Sandbox = a.sandbox.Runner(confinement)
+	}
+	return permit
 }
 
 func (a *Agent) hidden(path string) bool {

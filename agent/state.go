@@ -11,13 +11,19 @@ import (
 
 // Record stores an event, and only then lets it take effect.
 func (a *Agent) Record(record session.Record) error {
-	event, err := a.log.Append(a.id, record)
-	if err != nil {
-		return err
+	event, err := a.store(record)
+	if err == nil {
+		a.ui.Emit(event)
 	}
-	a.absorb(event)
-	a.ui.Emit(event)
-	return nil
+	return err
+}
+
+func (a *Agent) store(record session.Record) (session.Event, error) {
+	event, err := a.log.Append(a.id, record)
+	if err == nil {
+		a.absorb(event)
+	}
+	return event, err
 }
 
 // absorb updates the session's state by an event, new or from the log.

@@ -38,6 +38,9 @@ func (r ToolRules) Removal(spec tools.Spec) (permissions.Decision, bool) {
 	if i := slices.IndexFunc(r.Deny, naming(commandTool)); i >= 0 && spec.Name == spawnTool && !slices.ContainsFunc(listed, naming(spawnTool)) {
 		return permissions.Decision{Reason: spec.Name + " is removed along with " + commandTool, Source: r.Deny[i].Source}, true
 	}
+	if spec.OptIn && !slices.ContainsFunc(listed, naming(spec.Name)) {
+		return permissions.Decision{Reason: fmt.Sprintf("%s is off until enable_tool %q turns it on", spec.Name, spec.Name)}, true
+	}
 	if spec.Source != "" || len(r.Allow) == 0 || slices.ContainsFunc(listed, naming(spec.Name)) ||
 		slices.ContainsFunc(listed, func(rule permissions.Rule) bool { return rule.Pattern == standardSet }) {
 		return permissions.Decision{}, false
@@ -54,7 +57,7 @@ func (r ToolRules) apply(local, remote []tools.Tool, exitPlan tools.Tool) []tool
 	local, remote = slices.DeleteFunc(local, removed), slices.DeleteFunc(slices.Clone(remote), removed)
 	for i, tool := range local {
 		if slices.ContainsFunc(slices.Concat(r.Allow, r.Enable), naming(tool.Spec().Name)) {
-			local[i] = tools.WithDeferred(tool, false)
+			local[i] = tools.Listed(tool)
 		}
 	}
 	if len(remote) > maxListedRemote {

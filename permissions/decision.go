@@ -27,6 +27,13 @@ type Effects struct {
 	Unsandboxed bool
 	// Opaque marks a tool whose effects cannot be known, such as an MCP tool.
 	Opaque bool
+	// Program is the command line of a configured program, such as a language
+	// server, that reads the project and may run its code.
+	Program string
+	// Host is the host, without a port, to which the call sends a request.
+	Host string
+	// Search reports that the call sends its query to a search service.
+	Search bool
 }
 
 // OnlyReads reports whether the call changes nothing, and so may run beside others.
@@ -72,6 +79,9 @@ const (
 	GrantRead    GrantKind = "read"    // reading below one folder
 	// GrantUnsandboxed is one exact command line, outside auto's sandbox. No other grant leads out of that.
 	GrantUnsandboxed GrantKind = "unsandboxed"
+	GrantProgram     GrantKind = "program" // one configured program, with no sandbox
+	GrantHost        GrantKind = "host"    // requests to one host
+	GrantSearch      GrantKind = "search"  // web searches; it has no value
 )
 
 // Grant is a standing consent that the user gave at a prompt. Its Value is
@@ -90,6 +100,12 @@ func (g Grant) String() string {
 		return "the tool " + g.Value
 	case GrantRead:
 		return "reading in " + g.Value
+	case GrantProgram:
+		return "running `" + g.Value + "`"
+	case GrantHost:
+		return "requests to " + g.Value
+	case GrantSearch:
+		return "web searches"
 	case GrantUnsandboxed:
 		return "exactly `" + g.Value + "` outside the sandbox"
 	default:

@@ -58,19 +58,48 @@ func denying(reason, source string) finding {
 func (j *judge) add(f finding) { j.findings = append(j.findings, f) }
 
 func (j *judge) opaqueTool() {
+	if !j.toolApproved() {
+		j.askUnlessGranted(Grant{GrantTool, j.Tool}, "the effects of "+j.Tool+" are unknown, and no rule approves it", j.approvalOfTool())
+	}
+}
+
+// program confines it in every mode, since the model may have written the code that it runs.
+func (j *judge) program() {
+	program, g := j.Effects.Program, j.geography()
+	switch {
+	case !g.holdsHome(g.workspace.real) && j.hasSandbox():
+		j.confinement, j.allowed.Reason = ConfinedReadOnly, "`"+program+"` runs in a sandbox with no writes"
+	case j.Mode.ReadOnly():
+		j.add(denying(fmt.Sprintf("%s mode runs `%s` only in a sandbox, and there is none", j.Mode, program), ""))
+	case j.Mode == ModeAuto && !j.hasSandbox():
+		j.allowed.Reason = "auto mode allows programs, and there is no sandbox"
+	case !j.toolApproved():
+		j.askUnlessGranted(Grant{GrantProgram, program}, "`"+program+"` may run the project's code, and there is no sandbox", j.approvalOfTool())
+	}
+}
+
+// toolApproved reports whether approve_tools names the tool, and gives that as the reason.
+func (j *judge) toolApproved() bool {
 	for _, rule := range j.tools {
 		if rule.matcher.Match(j.Tool) {
 			j.allowed.Reason, j.allowed.Source = fmt.Sprintf("matches approve_tools %q", rule.Pattern), rule.Source
-			return
+			return true
 		}
 	}
-	grant := Grant{GrantTool, j.Tool}
+	return false
+}
+
+func (j *judge) approvalOfTool() string {
+	return fmt.Sprintf("approve_tools { %q }", pathglob.Quote(j.Tool))
+}
+
+func (j *judge) askUnlessGranted(grant Grant, reason, remedy string) {
 	if slices.Contains(j.Grants, grant) {
 		j.allowed.Reason = "you allowed " + grant.String()
 		return
 	}
-	f := asking("the effects of " + j.Tool + " are unknown, and no rule approves it")
-	f.Remedy, f.Offers = fmt.Sprintf("approve_tools { %q }", pathglob.Quote(j.Tool)), []Grant{grant}
+	f := asking(reason)
+	f.Remedy, f.Offers = remedy, []Grant{grant}
 	j.add(f)
 }
 

@@ -37,6 +37,7 @@ type Policy struct {
 	tools                       []compiled[*pathglob.Text]
 	sandboxWrite                []Rule
 	sandboxNetwork, askReadOnly bool
+	network                     network
 	// geography follows links, so it waits until a path is judged.
 	geography func() *geography
 }
@@ -64,6 +65,7 @@ func NewPolicy(place Place, rules Rules) (*Policy, error) {
 
 		sandboxWrite: slices.Clone(rules.SandboxWrite), sandboxNetwork: rules.SandboxNetwork != nil, askReadOnly: rules.AskReadOnly,
 	}
+	p.network = newNetwork(rules, &errs)
 	protect := compileAll(rules.Protect, pathglob.Compile, &errs)
 	for _, rule := range slices.Concat(rules.Protect, rules.AllowDirs, rules.DenyDirs, rules.SandboxWrite) {
 		if !filepath.IsAbs(rule.Pattern) {
@@ -118,6 +120,12 @@ func (p *Policy) Decide(q Query) Decision {
 	}
 	if q.Effects.Opaque {
 		j.opaqueTool()
+	}
+	if q.Effects.Program != "" {
+		j.program()
+	}
+	if q.Effects.Host != "" || q.Effects.Search {
+		j.request()
 	}
 	if q.Effects.Command != "" {
 		j.command()

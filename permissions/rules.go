@@ -27,6 +27,10 @@ type Rules struct {
 	SandboxWrite []Rule
 	// SandboxNetwork, if set, gives confined commands the network.
 	SandboxNetwork *Rule
+	// AllowHosts name the hosts that may be fetched from without a prompt.
+	AllowHosts []Rule
+	// AskNetwork leaves it to the user alone to let a request out: no rule does.
+	AskNetwork bool
 	// AskReadOnly makes well-known read-only commands ask as any other does.
 	AskReadOnly bool
 }

@@ -21,23 +21,30 @@ func (s Spec) Offered() json.RawMessage {
 
 // Defer returns the tools marked as ones that the model must search for.
 func Defer(tools []Tool) []Tool {
-	marked := make([]Tool, len(tools))
+	return markAll(tools, func(spec *Spec) { spec.Deferred = true })
+}
+
+// OptIn returns the tools marked as off until a rule names them.
+func OptIn(tools ...Tool) []Tool { return markAll(tools, func(spec *Spec) { spec.OptIn = true }) }
+
+// Listed returns the tool marked as one that the model sees in full.
+func Listed(tool Tool) Tool { return marked{tool, func(spec *Spec) { spec.Deferred = false }} }
+
+func markAll(tools []Tool, mark func(*Spec)) []Tool {
+	all := make([]Tool, len(tools))
 	for i, tool := range tools {
-		marked[i] = WithDeferred(tool, true)
+		all[i] = marked{tool, mark}
 	}
-	return marked
+	return all
 }
 
-// WithDeferred returns the tool with that mark set or cleared.
-func WithDeferred(tool Tool, deferred bool) Tool { return listing{tool, deferred} }
-
-type listing struct {
+type marked struct {
 	Tool
-	deferred bool
+	mark func(*Spec)
 }
 
-func (l listing) Spec() Spec {
-	spec := l.Tool.Spec()
-	spec.Deferred = l.deferred
+func (m marked) Spec() Spec {
+	spec := m.Tool.Spec()
+	m.mark(&spec)
 	return spec
 }

@@ -31,6 +31,8 @@ type Spec struct {
 	Source string
 	// Deferred keeps it out of the full list; the model finds it by tool_search.
 	Deferred bool
+	// OptIn keeps a built-in tool out of the standard set: it exists only if a rule names it.
+	OptIn bool
 	// ReadOnly marks a configured tool that its author says changes nothing.
 	ReadOnly bool
 }
@@ -77,6 +79,10 @@ type Result struct {
 	Pins map[string]string `json:"pins,omitempty"`
 	// Stamps records the files whose present content the model now knows, by resolved path.
 	Stamps map[string]Stamp `json:"stamps,omitempty"`
+	// Next, if set, is how the call goes on, now that it knows more of its effects. The
+	// gate judges it like a new call, and its result is the call's. If it may write, the
+	// action that leads to it must be Alone.
+	Next *Action `json:"-"`
 }
 
 // Image is a picture for the model.

@@ -33,6 +33,9 @@ Usage:
   agent init                    write a starter rc and the editor's type stubs
   agent sessions [list [all]]   list this workspace's saved sessions, or all
   agent sessions show ID | rm ID...
+  agent mcp [list | add | remove | enable | disable | login] ...
+                                manage MCP servers; agent mcp help says more
+  agent into zed                add this agent to Zed's settings
   agent trust                   accept this project's configuration as it is now
   agent login                   sign in with a ChatGPT plan
   agent logout [PROVIDER]       forget that sign-in, or a provider's stored key
@@ -46,11 +49,13 @@ type invocation struct {
 	flags *pflag.FlagSet
 	app.Options
 
-	prompt, tool  string
-	resume        string
-	plan, read    bool
-	newAccount    bool
-	help, version bool
+	prompt, tool               string
+	output, schema, trajectory string
+	acp                        bool
+	resume                     string
+	plan, read                 bool
+	newAccount                 bool
+	help, version              bool
 }
 
 func newInvocation() *invocation {
@@ -59,6 +64,10 @@ func newInvocation() *invocation {
 	f.SortFlags = false
 	f.SetOutput(io.Discard)
 	f.StringVarP(&in.prompt, "print", "p", "", "take one turn on `PROMPT` and print the answer")
+	f.StringVar(&in.output, "output", "text", "print the outcome as `FORMAT`: text, json or jsonl")
+	f.StringVar(&in.schema, "schema", "", "the answer must fit the JSON Schema in `FILE`")
+	f.StringVar(&in.trajectory, "trajectory-out", "", "write the session to `FILE` as an ATIF trajectory")
+	f.BoolVar(&in.acp, "acp", false, "serve an editor by the Agent Client Protocol")
 	f.StringVarP(&in.Dir, "cwd", "C", ".", "start in `FOLDER`")
 	f.String("provider", "", "use the provider `NAME`")
 	f.StringP("model", "m", "", "use `MODEL`, or PROVIDER/MODEL")
@@ -119,13 +128,13 @@ func parseArgs(args []string) (*invocation, error) {
 }
 
 // fillOptionalValues gives a value to a --resume that has no id after it, and
-// to a -p whose prompt is on stdin. It also fences off a workflow's own arguments.
+// to a -p whose prompt is on stdin. It also fences off the arguments of a workflow and of mcp.
 func (in *invocation) fillOptionalValues(args []string) []string {
 	args = slices.Clone(args)
 	var words []string
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		if !strings.HasPrefix(args[i], "-") {
-			if words = append(words, args[i]); len(words) == 2 && words[0] == "run" {
+			if words = append(words, args[i]); len(words) == 2 && words[0] == "run" || len(words) == 1 && words[0] == "mcp" {
 				return slices.Insert(args, i, "--")
 			}
 			// The -C of an unquoted make -C dir is not ours.
@@ -169,6 +178,7 @@ func (in *invocation) checkCombination() error {
 	for _, exclusive := range [][]string{
 		{"continue", "resume", "session", "no-session"}, {"no-session", "session-dir"},
 		{"read", "plan"}, {"read", "mode"}, {"trust", "safe-mode"},
+		{"acp", "print"}, {"acp", "output"}, {"acp", "schema"}, {"acp", "trajectory-out"}, {"acp", "continue"}, {"acp", "resume"}, {"acp", "session"},
 	} {
 		if given := slices.DeleteFunc(exclusive, func(name string) bool { return !in.flags.Changed(name) }); len(given) > 1 {
 			return fmt.Errorf("--%s and --%s cannot be used together", given[0], given[1])

@@ -62,6 +62,8 @@ type Options struct {
 	SafeMode, Restricted bool
 	AllowDirs, DenyDirs  []string
 	DisallowedTools      []string
+	// Servers are the MCP servers that an editor asks for.
+	Servers []mcp.Server
 
 	Continue bool
 	// Resume is nil without the flag, and empty for a picker.
