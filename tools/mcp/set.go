@@ -5,31 +5,10 @@ import (
 	"context"
 	"fmt"
 	"sync"
-	"time"
 
 	"agentrc/tools"
 	"agentrc/tools/proc"
 )
-
-// The time-outs of a server that sets none.
-const (
-	DefaultTimeout     = 10 * time.Second
-	DefaultCallTimeout = 120 * time.Second
-)
-
-// Server is a program that speaks the protocol on its standard streams.
-type Server struct {
-	Name, Command string
-	Args          []string
-	// Env is added to the launcher's environment, unfiltered.
-	Env map[string]string
-	// Dir is the working folder; empty means the launcher's.
-	Dir string
-	// Timeout bounds starting and listing the tools; CallTimeout bounds one call.
-	Timeout, CallTimeout time.Duration
-	// Source is where the server was declared.
-	Source string
-}
 
 // Set is the servers of one agent. It is safe for concurrent use.
 type Set struct {

@@ -64,6 +64,7 @@ func (a *App) load(ctx context.Context) error {
 		}
 	}
 	a.addFlagRules()
+	a.Config.Servers = mcp.Merge(a.Config.Servers, a.options.Servers...)
 	if a.options.Restricted {
 		a.restrict()
 	}
