@@ -1,0 +1,140 @@
+// Package netguard makes HTTP requests to addresses that somebody else chose,
+// without letting them reach this machine or its private network.
+package netguard
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"net/http"
+	"net/netip"
+	"slices"
+	"time"
+
+	"code.dny.dev/ssrf"
+)
+
+// Guard says how to connect. The zero value uses the system's resolver and no proxy, and exempts nothing.
+type Guard struct {
+	// Getenv gives HTTP_PROXY, HTTPS_PROXY and NO_PROXY.
+	Getenv func(name string) string
+	// Exempt reports whether a host, as the URL spells it, may have a private address.
+	Exempt func(host, port string) bool
+	// Lookup resolves a name.
+	Lookup func(ctx context.Context, host string) ([]netip.Addr, error)
+	// Dial connects to a checked address, or to the proxy.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+}
+
+// PrivateError is the refusal of a host. Nothing was sent to it.
+type PrivateError struct {
+	Host, Port string
+	// Addr is not valid if the host was refused by its name alone.
+	Addr netip.Addr
+}
+
+func (e *PrivateError) Error() string {
+	switch {
+	case !e.Addr.IsValid():
+		return e.Host + " is not a public host"
+	case e.Addr.String() == e.Host:
+		return e.Host + " is not a public address"
+	default:
+		return fmt.Sprintf("%s resolves to %s, which is not a public address", e.Host, e.Addr)
+	}
+}
+
+const dialTimeout = 10 * time.Second
+
+// Transport returns a transport that guards every request, so redirects too.
+// It keeps no connection open after a request, and so needs no closing.
+func (g Guard) Transport() http.RoundTripper {
+	if g.Getenv == nil {
+		g.Getenv = func(string) string { return "" }
+	}
+	if g.Exempt == nil {
+		g.Exempt = func(_, _ string) bool { return false }
+	}
+	if g.Lookup == nil {
+		g.Lookup = func(ctx context.Context, host string) ([]netip.Addr, error) {
+			return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+		}
+	}
+	if g.Dial == nil {
+		g.Dial = (&net.Dialer{Timeout: dialTimeout}).DialContext
+	}
+	return transport{g}
+}
+
+type transport struct{ Guard }
+
+func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	proxy, err := t.proxyFor(req.Context(), req.URL)
+	if err != nil {
+		if req.Body != nil {
+			req.Body.Close()
+		}
+		return nil, err
+	}
+	route := &http.Transport{
+		DialContext: t.dialChecked, DisableKeepAlives: true, ForceAttemptHTTP2: true,
+		TLSHandshakeTimeout: dialTimeout, MaxResponseHeaderBytes: 256 << 10,
+	}
+	if proxy != nil {
+		// The user chose the proxy, so it may be private, but only as a proxy.
+		route.Proxy, route.DialContext = http.ProxyURL(proxy), t.Dial
+	}
+	return route.RoundTrip(req)
+}
+
+// dialChecked connects to the very addresses that it checked, since a second lookup could give others.
+func (g Guard) dialChecked(ctx context.Context, network, address string) (net.Conn, error) {
+	host, port, err := net.SplitHostPort(address)
+	if err != nil {
+		return nil, err
+	}
+	addrs, err := g.resolve(ctx, host, port)
+	if err != nil {
+		return nil, err
+	}
+	// IPv4 goes first: where it is missing it fails at once, while broken IPv6 tends to hang.
+	slices.SortStableFunc(addrs, func(a, b netip.Addr) int { return cmp.Compare(a.BitLen(), b.BitLen()) })
+	var first error
+	for _, addr := range addrs {
+		conn, err := g.Dial(ctx, network, net.JoinHostPort(addr.String(), port))
+		if err == nil {
+			return conn, nil
+		}
+		first = cmp.Or(first, err)
+	}
+	return nil, cmp.Or(first, errors.New(host+" has no address"))
+}
+
+// resolve returns the host's addresses, unless one of them is private and the host is not exempt.
+func (g Guard) resolve(ctx context.Context, host, port string) ([]netip.Addr, error) {
+	literal, err := netip.ParseAddr(host)
+	found := []netip.Addr{literal}
+	if err != nil {
+		if found, err = g.Lookup(ctx, host); err != nil {
+			return nil, err
+		}
+	}
+	addrs := make([]netip.Addr, len(found))
+	for i, addr := range found {
+		addrs[i] = addr.Unmap()
+		if !public(addrs[i]) && !g.Exempt(host, port) {
+			return nil, &PrivateError{host, port, addrs[i]}
+		}
+	}
+	return addrs, nil
+}
+
+func public(addr netip.Addr) bool {
+	// An IPv6-only network reaches IPv4 hosts by these, so the address inside decides.
+	if ssrf.IPv6NAT64Prefix.Contains(addr) {
+		addr = netip.AddrFrom4([4]byte(addr.AsSlice()[12:]))
+	}
+	return ssrf.New().SafeAddr(addr) == nil
+}
