@@ -73,9 +73,7 @@ func (args editArgs) apply(from state) (change, error) {
 	var edits []udiff.Edit
 	within := diff.LineEdits(old, replacement)
 	for _, start := range starts {
-		for _, edit := range within {
-			edits = append(edits, udiff.Edit{Start: start + edit.Start, End: start + edit.End, New: edit.New})
-		}
+		edits = append(edits, shifted(start, within)...)
 	}
 	planned := change{from: from, before: before, after: splice(before, edits)}
 	planned.raw = from.format.encode(planned.after)
