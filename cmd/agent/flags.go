@@ -18,32 +18,6 @@ import (
 	"agentrc/tools/spell"
 )
 
-const usage = `agent is a terminal coding agent that you program in Lua.
-
-Usage:
-  agent [flags]                 work interactively
-  agent -p PROMPT [flags]       take one turn; piped stdin is appended
-  agent run [flags] FILE.lua [ARG...]
-                                run a workflow; --continue goes on after a kill
-  agent check                   load the configuration and show it
-  agent explain COMMAND         say whether a shell command would be allowed
-  agent explain --tool NAME JSON
-  agent test [FILE...]          run the *_test.lua files in .agents/ against the configuration
-  agent backtest                replay saved calls, and list the decisions that would change
-  agent init                    write a starter rc and the editor's type stubs
-  agent sessions [list [all]]   list this workspace's saved sessions, or all
-  agent sessions show ID | rm ID...
-  agent mcp [list | add | remove | enable | disable | login] ...
-                                manage MCP servers; agent mcp help says more
-  agent into zed                add this agent to Zed's settings
-  agent trust                   accept this project's configuration as it is now
-  agent login                   sign in with a ChatGPT plan
-  agent logout [PROVIDER]       forget that sign-in, or a provider's stored key
-  agent version
-
-Flags:
-`
-
 // invocation is the command line, understood.
 type invocation struct {
 	flags *pflag.FlagSet
@@ -97,15 +71,16 @@ func newInvocation() *invocation {
 	return in
 }
 
-func (in *invocation) helpText() string { return usage + in.flags.FlagUsagesWrapped(100) }
+func (in *invocation) flagNames() (names []string) {
+	in.flags.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
+	return names
+}
 
 func parseArgs(args []string) (*invocation, error) {
 	in := newInvocation()
 	err := in.flags.Parse(in.fillOptionalValues(args))
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
-		var names []string
-		in.flags.VisitAll(func(flag *pflag.Flag) { names = append(names, "--"+flag.Name) })
-		err = spell.Unknown("flag", "--"+unknown.GetSpecifiedName(), names)
+		err = spell.Unknown("flag", "--"+unknown.GetSpecifiedName(), in.flagNames())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w (see agent --help)", err)
@@ -128,13 +103,13 @@ func parseArgs(args []string) (*invocation, error) {
 }
 
 // fillOptionalValues gives a value to a --resume that has no id after it, and
-// to a -p whose prompt is on stdin. It also fences off the arguments of a workflow and of mcp.
+// to a -p whose prompt is on stdin. It also fences off the arguments of a workflow, of mcp and of completion.
 func (in *invocation) fillOptionalValues(args []string) []string {
 	args = slices.Clone(args)
 	var words []string
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		if !strings.HasPrefix(args[i], "-") {
-			if words = append(words, args[i]); len(words) == 2 && words[0] == "run" || len(words) == 1 && words[0] == "mcp" {
+			if words = append(words, args[i]); len(words) == 2 && words[0] == "run" || len(words) == 1 && (words[0] == "mcp" || words[0] == "completion") {
 				return slices.Insert(args, i, "--")
 			}
 			// The -C of an unquoted make -C dir is not ours.

@@ -12,14 +12,13 @@ import (
 
 	"golang.org/x/term"
 
+	"agentrc/cmd/agent/internal/acp"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/headless"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/repl"
 	"agentrc/lua/script"
 )
-
-const version = "0.1.0"
 
 // The exit statuses.
 const (
@@ -87,9 +86,11 @@ func run(ctx context.Context, args []string) error {
 	case in.help:
 		ui.Print(in.helpText())
 	case in.version:
-		ui.Print("agent " + version)
+		ui.Print(versionText())
 	case in.flags.NArg() > 0:
 		err = runSubcommand(interruptible, in, ui)
+	case in.acp:
+		err = acp.Serve(interruptible, in.Options, version, os.Stdin, os.Stdout, os.Stderr)
 	case in.flags.Changed("print") || !isTerminal(os.Stdin):
 		err = runHeadless(interruptible, in, ui)
 	default:

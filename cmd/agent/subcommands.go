@@ -4,9 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 
@@ -23,12 +23,6 @@ type subcommand struct {
 }
 
 func (in *invocation) subcommands(ui *headless.UI) map[string]subcommand {
-	say := func(text string) subcommand {
-		return subcommand{0, func(context.Context, *app.App, []string) error {
-			ui.Print(text)
-			return nil
-		}}
-	}
 	return map[string]subcommand{
 		"check": {0, func(ctx context.Context, a *app.App, _ []string) error {
 			err := a.Load(ctx)
@@ -53,16 +47,48 @@ func (in *invocation) subcommands(ui *headless.UI) map[string]subcommand {
 			return a.Logout(ctx, append(args, "")[0])
 		}},
 		"sessions": {math.MaxInt, func(_ context.Context, a *app.App, args []string) error { return a.Sessions(args) }},
-		"version":  say("agent " + version),
-		"help":     say(in.helpText()),
+		"mcp":      {math.MaxInt, func(ctx context.Context, a *app.App, args []string) error { return a.MCP(ctx, args) }},
+		"into": {1, func(_ context.Context, a *app.App, args []string) error {
+			path, err := executable()
+			if err != nil {
+				return err
+			}
+			return a.Into(append(args, "")[0], path)
+		}},
 	}
+}
+
+// texts are the subcommands that only print, and so work with no home or working folder.
+func (in *invocation) texts() map[string]func(args []string) (string, error) {
+	return map[string]func([]string) (string, error){
+		"version":    func([]string) (string, error) { return versionText(), nil },
+		"help":       func([]string) (string, error) { return in.helpText(), nil },
+		"completion": in.completion,
+	}
+}
+
+// executable is the path by which the program was started. Unlike the one behind
+// a package manager's link, it outlasts an upgrade.
+func executable() (string, error) {
+	found, err := exec.LookPath(os.Args[0])
+	if err != nil {
+		return os.Executable()
+	}
+	return filepath.Abs(found)
 }
 
 func runSubcommand(ctx context.Context, in *invocation, plain *headless.UI) error {
 	name := in.flags.Arg(0)
+	if text, only := in.texts()[name]; only {
+		output, err := text(in.flags.Args()[1:])
+		if output != "" {
+			plain.Print(output)
+		}
+		return err
+	}
 	var ui app.UI = plain
 	switch {
-	case name == "login" && isTerminal(os.Stdin):
+	case name == "login" && isTerminal(os.Stdin), name == "mcp" && isTerminal(os.Stdin) && isTerminal(os.Stdout):
 		terminal := repl.NewTerminal(os.Stdin, os.Stdout, in.Getenv)
 		defer terminal.Close()
 		ui = terminal
@@ -76,7 +102,7 @@ func runSubcommand(ctx context.Context, in *invocation, plain *headless.UI) erro
 	command, known := commands[name]
 	if !known {
 		return app.Usage(fmt.Errorf(`%w. A prompt goes after -p, in quotes: agent -p "fix the tests"`,
-			spell.Unknown("command", name, slices.Collect(maps.Keys(commands)))))
+			spell.Unknown("command", name, wordsAfter(nil))))
 	}
 	// These would be swallowed from an unquoted command, such as rm -r x.
 	args, turnFlag := in.flags.Args()[1:], slices.ContainsFunc([]string{"print", "resume", "session"}, in.flags.Changed) || in.Continue && name != "run"
