@@ -3,11 +3,38 @@ TOOLS := $(CURDIR)/.cache/tools
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 INTEROP := $(TOOLS)/interop
 PEERS := $(TOOLS)/peers
+GOVULNCHECK_VERSION := v1.10.0
+GORELEASER_VERSION := 2.11.2
+GORELEASER ?= $(TOOLS)/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
+VERSION := $(shell sed -n 's/^const version = "\(.*\)"/\1/p' cmd/agent/version.go)
+PREFIX ?= $(HOME)/.local
+# Where the archives will be published, for the Homebrew recipe.
+DIST_URL ?= file://$(CURDIR)/dist
+MAINTAINER ?= The agent authors
 
-.PHONY: build test lint interop compare screenshot
+.PHONY: build install uninstall test lint vulncheck fuzz interop compare bench dist check-dist screenshot
 
 build: ## bin/agent, static and stripped
 	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o bin/agent ./cmd/agent
+
+SHARE = $(DESTDIR)$(PREFIX)/share
+INSTALLED := \
+	docs/agent.1:man/man1/agent.1 \
+	cmd/agent/completion/agent.bash:bash-completion/completions/agent \
+	cmd/agent/completion/agent.zsh:zsh/site-functions/_agent \
+	cmd/agent/completion/agent.fish:fish/vendor_completions.d/agent.fish
+
+install: build ## the program, its manual and completions, under PREFIX
+	install -d "$(DESTDIR)$(PREFIX)/bin" "$(SHARE)/doc/agent"
+	install -m 755 bin/agent "$(DESTDIR)$(PREFIX)/bin/agent"
+	set -e; for pair in $(INSTALLED); do \
+		to="$(SHARE)/$${pair#*:}"; install -d "$${to%/*}"; install -m 644 "$${pair%:*}" "$$to"; done
+	cp -R *.md LICENSE docs examples "$(SHARE)/doc/agent"
+
+uninstall:
+	rm -f "$(DESTDIR)$(PREFIX)/bin/agent"
+	for pair in $(INSTALLED); do rm -f "$(SHARE)/$${pair#*:}"; done
+	rm -rf "$(SHARE)/doc/agent"
 
 test: ## needs only Go, git and bash; TESTFLAGS=-race adds the race detector
 	go test $(TESTFLAGS) ./...
@@ -20,6 +47,12 @@ lint: $(GOLANGCI_LINT)
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
+vulncheck: ## known vulnerabilities in the code that is reached; needs the network
+	go run golang.org/x/vuln/cmd/govulncheck@$(GOVULNCHECK_VERSION) $(VULNFLAGS) ./...
+
+fuzz: ## every fuzz target, one after another
+	dev/fuzz $(FUZZTIME)
+
 interop: ## the tests against real programs, which it installs with micromamba
 	dev/install-interop $(INTEROP)
 	PATH="$(INTEROP)/bin:$(INTEROP)/ollama/bin:$(INTEROP)/node_modules/.bin:$$PATH" AGENT_TINY_MODEL="$(INTEROP)/tiny.gguf" \
@@ -28,6 +61,15 @@ interop: ## the tests against real programs, which it installs with micromamba
 compare: build ## the benchmark against other agents; Linux only
 	dev/install-peers $(PEERS)
 	python3 dev/compare.py --agent bin/agent --peers $(PEERS) $(COMPAREFLAGS)
+
+dist: $(GORELEASER) ## archives, .deb files and a Homebrew recipe, in dist/
+	VERSION=$(VERSION) DIST_URL="$(DIST_URL)" MAINTAINER="$(MAINTAINER)" $(GORELEASER) release --snapshot --clean
+
+$(TOOLS)/goreleaser-%/bin/goreleaser:
+	micromamba create -y -q -p $(TOOLS)/goreleaser-$* -c conda-forge goreleaser=$*
+
+check-dist: dist ## installs each kind of package, and runs it as a new user would; Linux only
+	dev/check-dist
 
 screenshot: build ## the README's picture; needs tmux
 	python3 dev/screenshot.py bin/agent docs/screenshot.svg
