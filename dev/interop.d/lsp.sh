@@ -1,0 +1,7 @@
+# shellcheck shell=bash disable=SC2154
+[[ -x $dir/bin/gopls ]] || GOBIN=$dir/bin go install golang.org/x/tools/gopls@v0.23.0
+if [[ ! -x $dir/bin/typescript-language-server ]]; then
+  # TypeScript 7 has no tsserver for it to drive.
+  npm install --silent --prefix "$dir/lsp" typescript-language-server@6.1.0 typescript@6.0.3
+  ln -sf "$dir/lsp/node_modules/.bin/"{typescript-language-server,tsc} "$dir/bin/"
+fi
