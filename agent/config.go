@@ -12,6 +12,7 @@ import (
 	"agentrc/agent/llm/providers"
 	"agentrc/permissions"
 	"agentrc/tools"
+	"agentrc/tools/lsp"
 	"agentrc/tools/mcp"
 	"agentrc/tools/spell"
 )
@@ -23,16 +24,17 @@ type Config struct {
 	// Sources gives the file:line, variable or flag that last set each option.
 	Sources map[string]string
 
-	Providers []llm.Endpoint
-	Prompts   []SystemPrompt
-	Rules     permissions.Rules
-	ToolRules ToolRules
-	Tools     []tools.Tool
-	Servers   []mcp.Server
-	Subagents []Subagent
-	Skills    []Skill
-	Hooks     []Hook
-	Verify    *Verify
+	Providers       []llm.Endpoint
+	Prompts         []SystemPrompt
+	Rules           permissions.Rules
+	ToolRules       ToolRules
+	Tools           []tools.Tool
+	Servers         []mcp.Server
+	LanguageServers []lsp.Server
+	Subagents       []Subagent
+	Skills          []Skill
+	Hooks           []Hook
+	Verify          *Verify
 	// StatusLine, if set, replaces the built-in status line.
 	StatusLine *StatusLine
 	// PassEnv names the credentials that child processes may have.

@@ -191,7 +191,7 @@ func (j Judgement) onlyReads() bool {
 func (j Judgement) occasion(event HookEvent) Occasion {
 	paths := slices.Concat(j.action.Effects.Reads, j.action.Effects.Writes)
 	slices.Sort(paths)
-	return Occasion{Event: event, Call: j.Call, Paths: slices.Compact(paths)}
+	return Occasion{Event: event, Call: j.Call, Paths: slices.Compact(paths), Writes: j.action.Effects.Writes}
 }
 
 // Grounds gives the reason for a decision, with the rule's place if a rule decided.

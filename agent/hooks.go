@@ -81,8 +81,10 @@ type Occasion struct {
 	// Text is the user's message, the model's answer, or why the user would be asked.
 	Text string
 	// Call and Paths describe a tool call, and Result its outcome.
-	Call   Call
-	Paths  []string
+	Call  Call
+	Paths []string
+	// Writes are those of Paths that the call may change.
+	Writes []string
 	Result tools.Result
 	// Details is the JSON object of an event that gives its hooks a table.
 	Details json.RawMessage

@@ -92,3 +92,22 @@ func TestSecretGlobsAgreeWithTheNames(t *testing.T) {
 		}
 	}
 }
+
+func TestAProgramRunsConfinedOrAsks(t *testing.T) {
+	w := newWorld(t)
+	policy, grant := w.policy(""), Grant{GrantProgram, "gopls"}
+	for _, s := range settings() {
+		want, confinement := Allow, ConfinedReadOnly
+		if !s.sandbox {
+			want, confinement = map[Mode]Verdict{ModeAsk: Ask, ModeEdit: Ask, ModeAuto: Allow}[s.mode], Unconfined
+		}
+		q := s.apply(Query{Tool: "lsp_hover", Effects: Effects{Program: "gopls"}})
+		if d := w.expect(policy, q, want, ""); d.Confinement != confinement || want == Ask && !slices.Equal(d.Offers, []Grant{grant}) {
+			t.Errorf("%+v: got %+v", s, d)
+		}
+		if q.Grants = []Grant{grant}; want == Ask {
+			want = Allow
+		}
+		w.expect(policy, q, want, "")
+	}
+}
