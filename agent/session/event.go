@@ -51,6 +51,8 @@ type Setup struct {
 	// Safe: nothing that the project wrote was read.
 	Safe  bool       `json:"safe,omitempty"`
 	Tools []llm.Tool `json:"tools"`
+	// Servers names the MCP servers that were configured, whether or not they answered.
+	Servers []string `json:"servers,omitempty"`
 }
 
 // Prompt is a message from the user.

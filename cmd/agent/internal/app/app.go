@@ -97,6 +97,8 @@ type App struct {
 	skills  *skills.Library
 	// lastPolicy is policy, for what may run during a reload.
 	lastPolicy atomic.Pointer[permissions.Policy]
+	// lastServers is servers, for the same.
+	lastServers atomic.Pointer[mcp.Set]
 	// followUp names the command that terminal_action asked for.
 	followUp atomic.Pointer[string]
 
@@ -118,6 +120,8 @@ type configured struct {
 	servers   *mcp.Set
 	sandbox   *sandbox.Box
 	builtin   []tools.Tool
+	// declared lists the MCP servers, with those that are turned off.
+	declared []mcp.Server
 	// customURL is the custom provider's address, which /setup can change, and
 	// savedCustomURL the one in settings.json.
 	customURL, savedCustomURL string
