@@ -111,6 +111,7 @@ func (a *Agent) takeFloor(ctx context.Context) (release func(), err error) {
 func (a *Agent) describe(ctx context.Context, p *passage) (Question, error) {
 	effects := p.action.Effects
 	question := Question{Title: p.Call.Name, Reason: Grounds(p.Decision), Parent: cmp.Or(p.Call.Parent, a.id)}
+	question.Call = &AskingCall{Call: p.end.Call, Agent: a.id, Writes: effects.Writes}
 	switch {
 	case effects.Command != "":
 		question.Body = effects.Command
@@ -133,7 +134,7 @@ func (a *Agent) describe(ctx context.Context, p *passage) (Question, error) {
 	if p.action.Preview == nil {
 		return question, nil
 	}
-	diff, err := p.action.Preview()
+	diff, err := contained(p.Call.Name, p.action.Preview)
 	switch {
 	case err == nil:
 		question.Body, question.Format = diff, Diff
@@ -159,7 +160,7 @@ const maxRepeated = 40
 func (a *Agent) repliesTo(decision permissions.Decision) []reply {
 	replies := []reply{{Choice{Key: "y", Label: "yes, once"}, func() error { return nil }}}
 	if decision.EditModeAllows && a.root.Mode() == permissions.ModeAsk {
-		return append(replies, reply{Choice{Key: "a", Label: "yes, and switch to edit mode, where edits in the workspace do not ask"}, func() error {
+		return append(replies, reply{Choice{Key: "a", Lasts: true, Label: "yes, and switch to edit mode, where edits in the workspace do not ask"}, func() error {
 			a.root.SetMode(permissions.ModeEdit)
 			return nil
 		}})
@@ -177,8 +178,8 @@ func (a *Agent) repliesTo(decision permissions.Decision) []reply {
 			}
 		}
 		replies = append(replies,
-			reply{Choice{Key: "a" + wider, Label: "allow " + what + " for this session"}, func() error { return a.Record(change) }},
-			reply{Choice{Key: "p" + wider, Label: "allow " + what + " in this project"}, func() error { return a.grants.applyToProject(change) }})
+			reply{Choice{Key: "a" + wider, Lasts: true, Label: "allow " + what + " for this session"}, func() error { return a.Record(change) }},
+			reply{Choice{Key: "p" + wider, Lasts: true, Label: "allow " + what + " in this project"}, func() error { return a.grants.applyToProject(change) }})
 	}
 	return replies
 }

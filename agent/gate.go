@@ -136,7 +136,8 @@ func (a *Agent) consultAsCommand(ctx context.Context, j *Judgement, earlier Ruli
 // maxScriptResult bounds a result that is not meant for the model.
 const maxScriptResult = 50_000_000
 
-func (a *Agent) prepare(ctx context.Context, call Call, args string) (tools.Action, json.RawMessage, error) {
+func (a *Agent) prepare(ctx context.Context, call Call, args string) (_ tools.Action, _ json.RawMessage, err error) {
+	defer contain(call.Name, &err)
 	env := *a.Env()
 	// What a script reads, the model has not seen.
 	if call.Origin == FromScript {

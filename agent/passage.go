@@ -152,11 +152,6 @@ func (a *Agent) endWatch(ctx context.Context, p *passage) {
 
 // run carries out an admitted call.
 func (a *Agent) run(ctx context.Context, p *passage) {
-	defer func() {
-		if value := recover(); value != nil {
-			p.end.Result = tools.Failure(fmt.Sprintf("%s crashed: %v", p.Call.Name, value))
-		}
-	}()
 	if a.Rehearsing() {
 		p.end.Result = a.rehearsal.Result(p.Call)
 		return
@@ -166,7 +161,11 @@ func (a *Agent) run(ctx context.Context, p *passage) {
 		a.writing.Lock()
 		defer a.writing.Unlock()
 	}
-	result, err := p.action.Run(ctx, a.permit(p.Call.ID, p.Confinement))
+	permit := a.permit(p.Call.ID, p.Confinement)
+	if p.watch != nil {
+		permit.Journal = a.checkpoints.Journal
+	}
+	result, err := contained(p.Call.Name, func() (tools.Result, error) { return p.action.Run(ctx, permit) })
 	switch {
 	case errors.Is(err, context.Canceled):
 		result = tools.Failure("The user interrupted this call.")

@@ -64,6 +64,8 @@ type Permit struct {
 	Confinement permissions.Confinement
 	// Sandbox runs a job of a confined call. It is nil for an unconfined one.
 	Sandbox func(context.Context, proc.Job) (proc.Exit, error)
+	// Journal is nil where nothing is checkpointed.
+	Journal Journal
 }
 
 // Result is the outcome of a call.

@@ -13,10 +13,26 @@ import (
 
 // Apply makes changes from a Plan, and first saves whatever each replaces. It
 // skips a path that has changed since, that lies behind a link or a file, or
-// whose folder is not empty. It returns what it did, with an error too: planning
-// and applying that is a redo.
-func (s *Store) Apply(ctx context.Context, changes []Change) ([]Change, error) {
-	a := application{store: s, done: map[string]Change{}}
+// whose folder is not empty. It gives record what it did, with an error too:
+// planning and applying that is a redo. If the process is killed before record
+// has written the receipt, Recover takes it all back.
+func (s *Store) Apply(ctx context.Context, changes []Change, receipt Receipt, record func(done []Change, err error) error) error {
+	for _, c := range changes {
+		if _, err := s.capture(c.Path); err != nil {
+			return record(nil, err)
+		}
+	}
+	spare, finish, err := s.intend(changes, receipt)
+	if err != nil {
+		return record(nil, err)
+	}
+	err = record(s.apply(ctx, changes, spare))
+	finish()
+	return err
+}
+
+func (s *Store) apply(ctx context.Context, changes []Change, spare string) ([]Change, error) {
+	a := application{store: s, spare: spare, done: map[string]Change{}}
 	var sound []Change
 	for _, c := range byPath(changes) {
 		// Nothing is removed to make way for content that cannot be had.
@@ -54,6 +70,7 @@ func (s *Store) Apply(ctx context.Context, changes []Change) ([]Change, error) {
 
 type application struct {
 	store    *Store
+	spare    string // starts the name of a file that is not yet in its place
 	done     map[string]Change
 	failures []error
 }
@@ -110,6 +127,12 @@ func (a *application) write(at spot, c Change) error {
 		if c.Before.id == c.After.id {
 			return at.chmod(c.After.mode)
 		}
+		// Only a rename leaves no half of a file behind if the process is killed.
+		if c.Before.inode == 0 {
+			if err := at.succeed(a.spare, c, content); !errors.Is(err, errIrreplaceable) {
+				return err
+			}
+		}
 		old, err := a.store.Content(c.Before)
 		if err != nil {
 			return err
@@ -118,5 +141,5 @@ func (a *application) write(at spot, c Change) error {
 			return err
 		}
 	}
-	return at.replace(c.After, content)
+	return at.replace(a.spare, func(fresh spot) error { return fresh.create(c.After, content) })
 }

@@ -112,10 +112,12 @@ func (r *rig) plan(changes []Change) Plan {
 	return plan
 }
 
-func (r *rig) apply(changes []Change) []Change {
+func (r *rig) apply(changes []Change) (done []Change) {
 	r.t.Helper()
-	done, err := r.Apply(r.t.Context(), changes)
-	r.must(err)
+	r.must(r.Apply(r.t.Context(), changes, Receipt{}, func(made []Change, err error) error {
+		done = made
+		return err
+	}))
 	return done
 }
 

@@ -6,10 +6,16 @@ import (
 	"os"
 
 	"golang.org/x/sys/unix"
+
+	"agentrc/tools/files"
 )
 
-// errNotOpened is for a file that can only be replaced, such as a running program.
-var errNotOpened = errors.New("cannot be opened for writing")
+var (
+	// errNotOpened is for a file that can only be replaced, such as a running program.
+	errNotOpened = errors.New("cannot be opened for writing")
+	// errIrreplaceable is for one that can only be overwritten, such as another user's or a mount point.
+	errIrreplaceable = errors.New("cannot be replaced")
+)
 
 // inFolder does some work on a path. A read-only folder of the user's own is opened up meanwhile.
 func inFolder(path string, work func(spot) error) error {
@@ -98,15 +104,31 @@ func fill(opened *os.File, content []byte, mode uint16) error {
 	return unix.Fchmod(int(opened.Fd()), uint32(mode))
 }
 
-// replace renames a finished file or link into place.
-func (p spot) replace(state State, content []byte) error {
-	fresh := spot{p.dir, ".undo-" + rand.Text()}
-	err := fresh.create(state, content)
+// succeed replaces a file by one with the same owner and attributes.
+func (p spot) succeed(spare string, c Change, content []byte) error {
+	old, err := os.Lstat(c.Path)
+	if err != nil {
+		return err
+	}
+	err = p.replace(spare, func(fresh spot) error {
+		return fresh.createFile(content, c.After.mode, func(created *os.File) error { return files.Inherit(created, c.Path, old, 0o600) })
+	})
+	// A full disk is no reason: there, writing in place could leave half a file.
+	if err != nil && !errors.Is(err, unix.ENOSPC) && !errors.Is(err, unix.EDQUOT) {
+		return errIrreplaceable
+	}
+	return err
+}
+
+// replace renames the file or link that create makes into place.
+func (p spot) replace(spare string, create func(fresh spot) error) error {
+	fresh := spot{p.dir, spare + rand.Text()}
+	err := create(fresh)
 	if err == nil {
 		err = unix.Renameat(p.dir, fresh.name, p.dir, p.name)
 	}
 	if err != nil {
-		_ = fresh.remove(state.kind)
+		_ = fresh.remove(file)
 	}
 	return err
 }
@@ -116,11 +138,21 @@ func (p spot) create(state State, content []byte) error {
 		defer p.adopt()
 		return unix.Symlinkat(string(content), p.dir, p.name)
 	}
+	return p.createFile(content, state.mode, func(*os.File) error {
+		p.adopt()
+		return nil
+	})
+}
+
+// createFile lets own give the new file its owner first, since that clears the set-id bits.
+func (p spot) createFile(content []byte, mode uint16, own func(*os.File) error) error {
 	fd, err := unix.Openat(p.dir, p.name, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|openFlags, 0o600)
 	if err != nil {
 		return err
 	}
-	p.adopt()
 	created := os.NewFile(uintptr(fd), p.name)
-	return errors.Join(fill(created, content, state.mode), created.Close())
+	if err = own(created); err == nil {
+		err = fill(created, content, mode)
+	}
+	return errors.Join(err, created.Close())
 }

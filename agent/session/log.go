@@ -13,6 +13,7 @@ import (
 	"sync"
 	"time"
 
+	"agentrc/agent/checkpoint"
 	"agentrc/permissions"
 )
 
@@ -107,7 +108,7 @@ func (l *Log) write(agent string, record Record) (Event, error) {
 			return Event{}, err
 		}
 		written, err := l.file.Write(text.Bytes())
-		if written > 0 {
+		if written > 0 && (err == nil || !l.takeBack(written)) {
 			l.torn = text.Bytes()[written-1] != '\n'
 		}
 		if err != nil {
@@ -116,6 +117,12 @@ func (l *Log) write(agent string, record Record) (Event, error) {
 	}
 	l.seq++
 	return event, nil
+}
+
+// takeBack removes the part of a record that fitted on the disk, which would count as damage for ever.
+func (l *Log) takeBack(written int) bool {
+	info, err := l.file.Stat()
+	return err == nil && l.file.Truncate(info.Size()-int64(written)) == nil
 }
 
 // prepareFor tells the index of a record before it is written, so that a kill cannot hide it.
@@ -173,6 +180,15 @@ func (l *Log) Events() iter.Seq2[Event, error] {
 			}
 		}
 	}
+}
+
+// Receipt returns the place of the next record.
+func (l *Log) Receipt() checkpoint.Receipt {
+	receipt := checkpoint.Receipt{Log: filepath.Join(l.dir, logName)}
+	if info, err := os.Stat(receipt.Log); err == nil {
+		receipt.Offset = info.Size()
+	}
+	return receipt
 }
 
 // KeepFolder lets an unsaved session's folder outlive it, since it holds work of the user's.

@@ -69,11 +69,8 @@ func reverse(ctx context.Context, a *agent.Agent, verb string, turns []session.T
 		plan.Restore = append(plan.Restore, plan.Conflicts...)
 	}
 	// Once begun it is finished and logged, whatever the user presses.
-	restored, err := Restore(context.WithoutCancel(ctx), a, plan.Restore)
-	if len(restored.Changes) == 0 && err != nil {
-		return err
-	}
-	if err = errors.Join(err, a.Record(log(restored.Changes))); err == nil {
+	restored, err := Restore(context.WithoutCancel(ctx), a, plan.Restore, log)
+	if err == nil {
 		a.Notify(strings.TrimSpace(verb + " is done. " + restored.Note))
 	}
 	return err
@@ -143,20 +140,23 @@ type Restored struct {
 	Note string
 }
 
-// Restore applies planned changes, and keeps what they replace: a
-// save made while a command ran cannot be told from the command's own.
-func Restore(ctx context.Context, a *agent.Agent, planned []checkpoint.Change) (Restored, error) {
+// Restore applies planned changes, logs the record that log makes of them, and keeps
+// what they replace: a save made while a command ran cannot be told from the command's own.
+func Restore(ctx context.Context, a *agent.Agent, planned []checkpoint.Change, log func([]checkpoint.Change) session.Record) (Restored, error) {
 	if len(planned) == 0 {
-		return Restored{}, nil
+		return Restored{}, a.Record(log(nil))
 	}
-	done, err := a.Checkpoints().Apply(ctx, planned)
-	restored := Restored{Changes: done}
-	if len(done) > 0 {
+	var restored Restored
+	err := a.Checkpoints().Apply(ctx, planned, a.Log().Receipt(), func(done []checkpoint.Change, err error) error {
 		var keepErr error
-		restored.Note, keepErr = keep(ctx, a, done)
-		err = errors.Join(err, keepErr)
-	}
-	donePaths := PathsOf(done)
+		if restored.Changes = done; len(done) > 0 {
+			restored.Note, keepErr = keep(ctx, a, done)
+		} else if err != nil {
+			return err
+		}
+		return errors.Join(err, keepErr, a.Record(log(done)))
+	})
+	donePaths := PathsOf(restored.Changes)
 	slices.Sort(donePaths)
 	skipped := slices.DeleteFunc(PathsOf(planned), func(path string) bool {
 		_, found := slices.BinarySearch(donePaths, path)

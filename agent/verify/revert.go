@@ -100,12 +100,12 @@ func takeBack(ctx context.Context, a *agent.Agent, changes []checkpoint.Change) 
 	if err != nil {
 		return undo.Restored{}, err
 	}
-	restored, err := undo.Restore(ctx, a, plan.Restore)
+	restored, err := undo.Restore(ctx, a, plan.Restore, func(done []checkpoint.Change) session.Record { return session.Reverted{Changes: done} })
 	if len(plan.Conflicts) > 0 {
 		restored.Note += " Left alone, since someone else changed them: " + undo.Names(a, undo.PathsOf(plan.Conflicts)) + "."
 	}
 	if len(plan.Lost) > 0 {
 		restored.Note += " Left alone, since their old content has expired: " + undo.Names(a, plan.Lost) + "."
 	}
-	return restored, errors.Join(err, a.Record(session.Reverted{Changes: restored.Changes}))
+	return restored, err
 }

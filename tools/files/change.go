@@ -112,7 +112,7 @@ func (c *changeCall) run(ctx context.Context, permit tools.Permit) (tools.Result
 
 	if now.exists && bytes.Equal(now.raw, planned.raw) {
 		planned.report = c.target.Name + " already has this content."
-	} else if err := WriteAll(ctx, []Change{now.becomes(c.target.Real, planned.raw)}); err != nil {
+	} else if err := WriteAll(ctx, permit.Journal, []Change{now.becomes(c.target.Real, planned.raw)}); err != nil {
 		return tools.Result{}, err
 	}
 	result := tools.Result{Text: planned.report, Diff: c.diff}

@@ -120,5 +120,5 @@ func (d *deletion) run(ctx context.Context, permit tools.Permit) (tools.Result, 
 	if d.lost.Kind == Link {
 		result.Text = fmt.Sprintf("Deleted the link %s, but not what it led to.", d.target.Name)
 	}
-	return result, WriteAll(ctx, []Change{{Path: d.entry, Before: *d.lost}})
+	return result, WriteAll(ctx, permit.Journal, []Change{{Path: d.entry, Before: *d.lost}})
 }

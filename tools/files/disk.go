@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agentrc/permissions"
+	"agentrc/tools"
 )
 
 // The umask narrows these.
@@ -46,7 +47,7 @@ func Write(path string, content []byte) error {
 	if err != nil {
 		return err
 	}
-	draft := spareName(filepath.Dir(path))
+	draft := spareName(filepath.Dir(path), tools.SparePrefix)
 	defer os.Remove(draft)
 	if err = writeDraft(draft, path, old, mode, content); err == nil {
 		err = classify(os.Rename(draft, path))
@@ -84,7 +85,7 @@ func checkRegular(name string, info fs.FileInfo) error {
 }
 
 // spareName is an unused path in a folder.
-func spareName(dir string) string { return filepath.Join(dir, ".agent-"+rand.Text()) }
+func spareName(dir, prefix string) string { return filepath.Join(dir, prefix+rand.Text()) }
 
 // writeDraft makes a finished file that can be renamed over path. old is nil for a new file.
 func writeDraft(draft, path string, old fs.FileInfo, mode fs.FileMode, content []byte) error {
@@ -100,7 +101,7 @@ func writeDraft(draft, path string, old fs.FileInfo, mode fs.FileMode, content [
 		return classify(err)
 	}
 	_, err = file.Write(content)
-	if err == nil && old != nil && inherit(file, path, old, mode) != nil {
+	if err == nil && old != nil && Inherit(file, path, old, mode) != nil {
 		err = errIrreplaceable
 	}
 	return cmp.Or(err, file.Sync(), file.Close())
@@ -125,8 +126,8 @@ func blame(path string, err error) error {
 	return err
 }
 
-// inherit gives file a mode, and the owner and attributes of the file at path.
-func inherit(file *os.File, path string, old fs.FileInfo, mode fs.FileMode) error {
+// Inherit gives file a mode, and the owner and attributes of the file at path.
+func Inherit(file *os.File, path string, old fs.FileInfo, mode fs.FileMode) error {
 	owner := old.Sys().(*syscall.Stat_t)
 	if err := file.Chown(int(owner.Uid), int(owner.Gid)); err != nil {
 		return err

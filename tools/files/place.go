@@ -38,7 +38,7 @@ func (b *batch) put(it *item) error {
 // replace keeps the old file under a second name, so that the path is never
 // empty and putting it back takes no room on the disk.
 func (b *batch) replace(it *item) error {
-	spare := spareName(filepath.Dir(it.Path))
+	spare := spareName(filepath.Dir(it.Path), b.spare)
 	undo := func() error { return Write(it.Path, it.Before.Content) }
 	if os.Link(it.Path, spare) == nil {
 		b.retired[spare], undo = true, func() error { return os.Rename(spare, it.Path) }
@@ -83,7 +83,7 @@ func (b *batch) retire(it *item) error {
 			return err
 		}
 	}
-	spare := spareName(filepath.Dir(it.Path))
+	spare := spareName(filepath.Dir(it.Path), b.spare)
 	err := os.Rename(it.Path, spare)
 	if err == nil {
 		b.retired[spare] = true

@@ -50,7 +50,7 @@ func (s *Several) Preview() (string, error) {
 }
 
 // Run is the Run of a tools.Action. It also removes the folders that it empties.
-func (s *Several) Run(ctx context.Context, _ tools.Permit) (tools.Result, error) {
+func (s *Several) Run(ctx context.Context, permit tools.Permit) (tools.Result, error) {
 	s.Turn.Lock()
 	defer s.Turn.Unlock()
 	if _, err := s.Preview(); err != nil {
@@ -59,7 +59,7 @@ func (s *Several) Run(ctx context.Context, _ tools.Permit) (tools.Result, error)
 	known := slices.DeleteFunc(slices.Clone(s.changes), func(c Change) bool {
 		return !c.After.Kind.IsFile() || c.Before.Kind.IsFile() && s.Env.Seen.Outdated(c.Path, tools.StampNow(c.Path))
 	})
-	if err := WriteAll(ctx, s.changes); err != nil {
+	if err := WriteAll(ctx, permit.Journal, s.changes); err != nil {
 		return tools.Result{}, err
 	}
 	for _, c := range s.changes {

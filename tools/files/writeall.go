@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"agentrc/tools"
 )
 
 // folderPatience bounds the wait for a folder's lock, which some other program may hold for good.
@@ -31,13 +33,28 @@ type Change struct {
 // WriteAll makes every change or none. Each file is written as Write would, but
 // all are finished under spare names before the first takes its place. If one is
 // no longer as it was Before, or a step fails, what was done is put back, new
-// folders too. A kill part-way can leave some changes made, and spare files.
-func WriteAll(ctx context.Context, changes []Change) error {
+// folders too. What a kill leaves is put back by way of the journal, if there is one.
+func WriteAll(ctx context.Context, journal tools.Journal, changes []Change) error {
 	batch, err := newBatch(changes)
+	done := func() {}
+	if err == nil && journal != nil {
+		batch.spare, done, err = journal(batch.writes())
+	}
 	if err != nil {
 		return fmt.Errorf("nothing was written: %w", err)
 	}
-	return batch.run(ctx, batch.steps())
+	err = batch.run(ctx, batch.steps())
+	done() // not deferred, since a panic leaves the work half done, as a kill does
+	return err
+}
+
+func (b *batch) writes() (writes []tools.Write) {
+	for _, it := range b.items {
+		if !it.Before.equal(it.After) {
+			writes = append(writes, tools.Write{Path: it.Path, Content: it.After.Content, Link: it.After.Kind == Link, Remove: it.After.Kind == Absent})
+		}
+	}
+	return writes
 }
 
 // batch is one WriteAll under way.
@@ -47,6 +64,8 @@ type batch struct {
 	undo []func() error
 	// drafts and retired are spare paths: of what is new, and of what it displaced.
 	drafts, retired map[string]bool
+	// spare starts their names.
+	spare string
 }
 
 type item struct {
@@ -57,7 +76,7 @@ type item struct {
 
 func newBatch(changes []Change) (*batch, error) {
 	after := make(map[string]Kind, len(changes))
-	b := &batch{drafts: map[string]bool{}, retired: map[string]bool{}}
+	b := &batch{drafts: map[string]bool{}, retired: map[string]bool{}, spare: tools.SparePrefix}
 	for _, c := range changes {
 		switch _, again := after[c.Path]; {
 		case !filepath.IsAbs(c.Path) || filepath.Clean(c.Path) != c.Path:
@@ -192,7 +211,7 @@ func nearestFolder(path string) string {
 }
 
 func (b *batch) stage(it *item) error {
-	draft := spareName(nearestFolder(it.Path))
+	draft := spareName(nearestFolder(it.Path), b.spare)
 	b.drafts[draft], it.draft = true, draft
 	switch {
 	case it.After.Kind == Link:

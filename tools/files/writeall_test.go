@@ -95,7 +95,7 @@ func TestWriteAllLandsWhollyOrNotAtAll(t *testing.T) {
 			}
 			before.Want(t, dir, when)
 		}
-		tooltest.Must(t, WriteAll(t.Context(), changes))
+		tooltest.Must(t, WriteAll(t.Context(), nil, changes))
 		after.Want(t, dir, fmt.Sprint("seed ", seed))
 		if now := shape(t, dir); strings.Contains(now, ".agent-") {
 			t.Fatalf("seed %d left spares:\n%s", seed, now)
@@ -138,7 +138,7 @@ func TestWriteAllOnAFullDisk(t *testing.T) {
 	for _, name := range []string{"in place", "replaced", "new/folder/file"} {
 		changes := []Change{changeTo(t, b.Abs("first"), file("new")), changeTo(t, b.Abs(name), file(strings.Repeat("x", 5<<20)))}
 		tooltest.Must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 4 << 20, Max: limit.Max}))
-		err := WriteAll(t.Context(), changes)
+		err := WriteAll(t.Context(), nil, changes)
 		tooltest.Must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
 		if !errors.Is(err, syscall.EFBIG) || !strings.Contains(err.Error(), b.Abs(name)) {
 			t.Errorf("%s: got %v", name, err)
@@ -167,14 +167,14 @@ func TestWriteAllRefusals(t *testing.T) {
 		"has changed":          {{Path: b.Abs("frozen"), After: file("new")}},
 		"too long":             {{Path: b.Abs("new/" + strings.Repeat("n", 300)), After: file("new")}},
 	} {
-		err := WriteAll(t.Context(), append([]Change{to("first", file("new"))}, changes...))
+		err := WriteAll(t.Context(), nil, append([]Change{to("first", file("new"))}, changes...))
 		if err == nil || !strings.Contains(err.Error(), reason) || shape(t, b.Dir) != was || b.Get("first") != "old" {
 			t.Errorf("got %v, want %q; the folder has\n%s", err, reason, shape(t, b.Dir))
 		}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := WriteAll(ctx, []Change{to("first", file("new"))}); !errors.Is(err, context.Canceled) || b.Get("first") != "old" {
+	if err := WriteAll(ctx, nil, []Change{to("first", file("new"))}); !errors.Is(err, context.Canceled) || b.Get("first") != "old" {
 		t.Errorf("when interrupted: got %v", err)
 	}
 }
@@ -192,7 +192,7 @@ func TestWriteAllKeepsModes(t *testing.T) {
 	} {
 		path := b.Put("file", "old")
 		tooltest.Must(t, os.Chmod(path, c.before))
-		tooltest.Must(t, WriteAll(t.Context(), []Change{changeTo(t, path, c.entry)}))
+		tooltest.Must(t, WriteAll(t.Context(), nil, []Change{changeTo(t, path, c.entry)}))
 		if info, _ := os.Stat(path); info.Mode() != c.after {
 			t.Errorf("%v became %v, want %v", c.before, info.Mode(), c.after)
 		}
@@ -208,7 +208,7 @@ func TestWriteAllLosesNoUpdateToAnother(t *testing.T) {
 		group.Go(func() {
 			for range 40 {
 				before, err := Load(path)
-				if err == nil && WriteAll(t.Context(), []Change{{Path: path, Before: before, After: file(string(before.Content) + "x")}}) == nil {
+				if err == nil && WriteAll(t.Context(), nil, []Change{{Path: path, Before: before, After: file(string(before.Content) + "x")}}) == nil {
 					landed.Add(1)
 				}
 			}

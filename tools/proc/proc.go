@@ -147,10 +147,7 @@ func (l *Launcher) Run(ctx context.Context, job Job) (Exit, error) {
 	cmd := l.Command(context.Background(), job)
 	var streams streams
 	defer streams.finish()
-	session, err := l.sessions.add(stop, func() (*os.Process, error) {
-		err := streams.start(cmd, job)
-		return cmd.Process, err
-	})
+	session, err := l.sessions.add(cmd, func() error { return streams.start(cmd, job) }, stop)
 	if err != nil {
 		return Exit{Code: -1}, err
 	}

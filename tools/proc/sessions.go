@@ -3,6 +3,7 @@ package proc
 import (
 	"maps"
 	"os"
+	"os/exec"
 	"slices"
 	"sync"
 	"time"
@@ -30,13 +31,14 @@ type sessions struct {
 }
 
 // add starts a job under the lock, so that close cannot miss one that is already at work.
-func (s *sessions) add(stop func(), start func() (*os.Process, error)) (session, error) {
+func (s *sessions) add(cmd *exec.Cmd, start func() error, stop func()) (session, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	leader, err := start()
-	if err != nil {
+	s.watchdog.expect(cmd)
+	if err := start(); err != nil {
 		return session{}, err
 	}
+	leader := cmd.Process
 	if s.running == nil {
 		s.running, s.lingering = map[int]session{}, map[int]session{}
 	}

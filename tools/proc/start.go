@@ -1,17 +1,11 @@
 package proc
 
-import (
-	"os"
-	"os/exec"
-)
+import "os/exec"
 
 // Start starts a child that Command described, such as a server, so that it ends
 // even if the agent is killed. wait takes the place of cmd.Wait. Close leaves the child to the caller.
 func (l *Launcher) Start(cmd *exec.Cmd) (wait func() error, err error) {
-	child, err := l.sessions.add(func() {}, func() (*os.Process, error) {
-		err := cmd.Start()
-		return cmd.Process, err
-	})
+	child, err := l.sessions.add(cmd, cmd.Start, func() {})
 	if err != nil {
 		return nil, err
 	}

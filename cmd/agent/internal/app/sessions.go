@@ -170,6 +170,7 @@ func (a *App) adopt(ctx context.Context, reason string, log *session.Log, past s
 	if a.current.Store(next); a.scheduling {
 		a.RunSchedules()
 	}
+	a.recoverWrites(ctx)
 	agent.Observe(ctx, next, agent.SessionStart, agent.SessionDetails{ID: log.ID(), Reason: reason})
 	return err
 }

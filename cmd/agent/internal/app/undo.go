@@ -22,6 +22,22 @@ func (a *App) redoCommand(ctx context.Context, _ string) error {
 	return nothingIsUsage(undo.Redo(ctx, a.Agent()))
 }
 
+// recoverWrites deals with what a killed agent left half written in this workspace.
+func (a *App) recoverWrites(ctx context.Context) {
+	current := a.Agent()
+	recovery, err := current.Checkpoints().Recover(context.WithoutCancel(ctx))
+	const killed = "An earlier run was killed in the middle of a change to files. "
+	if len(recovery.PutBack) > 0 {
+		a.notice(killed+"Put back as they were before it: %s.", undo.Names(current, recovery.PutBack))
+	}
+	if len(recovery.Left) > 0 {
+		a.warn(killed+"It is not put back, since they have changed again; check them: %s.", undo.Names(current, recovery.Left))
+	}
+	if err != nil {
+		a.warn(killed+"It could not be put back: %v", err)
+	}
+}
+
 func nothingIsUsage(err error) error {
 	if errors.Is(err, undo.ErrNothing) {
 		return Usage(err)

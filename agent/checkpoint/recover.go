@@ -1,0 +1,141 @@
+package checkpoint
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"agentrc/permissions/store"
+)
+
+// Recovery is what became of the writes that kills left half done.
+type Recovery struct {
+	// PutBack are the paths that are again as they were before.
+	PutBack []string
+	// Left are the paths of a write that stays as it is, since one of them has changed since.
+	Left []string
+}
+
+// Recover takes back each write in this workspace that a kill has cut short,
+// and removes its spare files. It leaves the writes of running agents alone.
+func (s *Store) Recover(ctx context.Context) (Recovery, error) {
+	var recovery Recovery
+	var failures error
+	entries, _ := os.ReadDir(s.journalDir()) // what cannot be read was never written
+	for _, entry := range entries {
+		failures = errors.Join(failures, s.recoverOne(ctx, filepath.Join(s.journalDir(), entry.Name()), &recovery))
+	}
+	return recovery, failures
+}
+
+func (s *Store) recoverOne(ctx context.Context, path string, recovery *Recovery) error {
+	journal := abandoned(path)
+	if journal == nil {
+		return nil
+	}
+	defer journal.Close()
+	content, err := io.ReadAll(journal)
+	if err != nil {
+		return err
+	}
+	var write intent
+	// One that was cut short itself came before any change.
+	whole := json.Unmarshal(content, &write) == nil
+	if write.Version > journalVersion {
+		return store.NewerError(path, write.Version, journalVersion)
+	}
+	if whole {
+		removeSpares(write.Changes, spareOf(path))
+		if err := s.putBack(ctx, write, spareOf(path), recovery); err != nil {
+			return err
+		}
+	}
+	return os.Remove(path)
+}
+
+// abandoned opens and locks a journal if its writer is dead.
+func abandoned(path string) *os.File {
+	journal, err := os.Open(path)
+	if err != nil {
+		return nil
+	}
+	if unix.Flock(int(journal.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil {
+		// The last holder may have removed it, and an empty one may be about to be locked.
+		if info, err := os.Lstat(path); err == nil && (info.Size() > 0 || time.Since(info.ModTime()) > time.Hour) {
+			return journal
+		}
+	}
+	_ = journal.Close()
+	return nil
+}
+
+func removeSpares(changes []Change, spare string) {
+	swept := map[string]bool{}
+	for _, c := range changes {
+		dir := filepath.Dir(c.Path)
+		if swept[dir] || kindAt(dir) != folder {
+			continue
+		}
+		swept[dir] = true
+		entries, _ := os.ReadDir(dir)
+		for _, entry := range entries {
+			if strings.HasPrefix(entry.Name(), spare) {
+				_ = os.RemoveAll(filepath.Join(dir, entry.Name()))
+			}
+		}
+	}
+}
+
+func (s *Store) putBack(ctx context.Context, write intent, spare string, recovery *Recovery) error {
+	if write.Receipt.written() {
+		return nil
+	}
+	var back []Change
+	finished, safe := write.Receipt == Receipt{}, true
+	for _, c := range write.Changes {
+		now := s.peek(c.Path)
+		finished = finished && c.arrivedAt(now)
+		if !now.same(c.Before) {
+			_, lost := s.Content(c.Before)
+			safe = safe && lost == nil && (c.arrivedAt(now) || c.passesThrough(now))
+			back = append(back, Change{c.Path, now, c.Before})
+		}
+	}
+	if finished {
+		return nil
+	}
+	if !safe {
+		recovery.Left = append(recovery.Left, leaves(write.Changes)...)
+		return nil
+	}
+	done, err := s.apply(ctx, back, spare)
+	recovery.PutBack = append(recovery.PutBack, leaves(done)...)
+	return err
+}
+
+// arrivedAt disregards modes. A file that is to go may make way for a folder.
+func (c Change) arrivedAt(now State) bool {
+	return now.kind == c.After.kind && now.id == c.After.id || !c.After.Exists() && c.Before.hasContent() && now.IsFolder()
+}
+
+// passesThrough reports the moment at which one kind of thing has gone, and the other not yet come.
+func (c Change) passesThrough(now State) bool { return !now.Exists() && c.Before.kind != c.After.kind }
+
+// leaves returns the paths of the files and links among the changes.
+func leaves(changes []Change) (paths []string) {
+	for _, c := range changes {
+		if c.Before.hasContent() || c.After.hasContent() {
+			paths = append(paths, c.Path)
+		}
+	}
+	slices.Sort(paths)
+	return paths
+}
