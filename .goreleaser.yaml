@@ -8,7 +8,7 @@ snapshot:
 builds:
   - main: ./cmd/agent
     env: [CGO_ENABLED=0]
-    flags: [-trimpath]
+    flags: [-trimpath, -buildvcs=true]
     ldflags: [-s -w]
     goos: [linux, darwin]
     goarch: [amd64, arm64]

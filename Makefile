@@ -15,7 +15,7 @@ MAINTAINER ?= The agent authors
 .PHONY: build install uninstall test lint vulncheck fuzz interop compare bench dist check-dist screenshot
 
 build: ## bin/agent, static and stripped
-	CGO_ENABLED=0 go build -trimpath -ldflags='-s -w' -o bin/agent ./cmd/agent
+	CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags='-s -w' -o bin/agent ./cmd/agent
 
 SHARE = $(DESTDIR)$(PREFIX)/share
 INSTALLED := \

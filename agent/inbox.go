@@ -8,6 +8,7 @@ import (
 
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
+	"agentrc/tools"
 )
 
 // Message is something that the user says.
@@ -15,6 +16,8 @@ type Message struct {
 	Text string
 	// Attach lists files and folders to send along.
 	Attach []string
+	// Images are sent along as they are.
+	Images []tools.Image
 	// Screened: its text has already passed the prompt hooks.
 	Screened bool
 	// Pin, if set, is the topic under which it outlasts a compaction whole.
@@ -108,6 +111,7 @@ func (a *Agent) Screen(ctx context.Context, text string) (string, error) {
 
 func (a *Agent) accept(ctx context.Context, message Message, steers bool) error {
 	prompt := session.Prompt{Text: a.mask(message.Text), Steers: steers, Automatic: message.Automatic, Pin: message.Pin}
+	prompt.Attached = session.ImageParts(tools.Result{Images: message.Images})
 	a.fitOutputTo(len(message.Attach))
 	for _, path := range message.Attach {
 		parts, err := a.attach(ctx, path)

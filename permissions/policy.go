@@ -43,7 +43,7 @@ type Policy struct {
 }
 
 type matcher interface {
-	*shell.Pattern | *pathglob.Text | *pathglob.Pattern
+	*shell.Pattern | *pathglob.Text | *pathglob.Pattern | hostPattern
 }
 
 // compiled is a rule with its pattern ready to match.
