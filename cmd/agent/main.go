@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/term"
 
-	"agentrc/cmd/agent/internal/acp"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/headless"
 	"agentrc/cmd/agent/internal/render"
@@ -90,7 +89,7 @@ func run(ctx context.Context, args []string) error {
 	case in.flags.NArg() > 0:
 		err = runSubcommand(interruptible, in, ui)
 	case in.acp:
-		err = acp.Serve(interruptible, in.Options, version, os.Stdin, os.Stdout, os.Stderr)
+		err = serveEditor(interruptible, in.Options)
 	case in.flags.Changed("print") || !isTerminal(os.Stdin):
 		err = runHeadless(interruptible, in, ui)
 	default:
