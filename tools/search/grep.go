@@ -107,7 +107,7 @@ func (g *grep) oneFile(ctx context.Context, info fs.FileInfo) (tools.Result, err
 	}
 	g.dir = filepath.Dir(g.top.Real)
 	g.search(ctx, []candidate{{filepath.Base(g.top.Real), info.Size()}}, func(string) string { return g.top.Path })
-	return g.found.finish("matches", omissions{unreadable: g.unreadable}), ctx.Err()
+	return g.found.finish("matches", Omissions{unreadable: g.unreadable}), ctx.Err()
 }
 
 // gather sends the walk's regular files in batches. Only rg needs them sized.
@@ -142,7 +142,7 @@ func (g *grep) search(ctx context.Context, batch []candidate, locate func(name s
 	left := g.ripgrep(ctx, batch, found)
 	g.unreadable += g.scanAll(ctx, batch, left, found)
 	for _, hit := range found.first() {
-		if !g.found.add(fmt.Sprintf("%s:%d:%s", show(g.env, locate(batch[hit.file].name)), hit.line, hit.text)) {
+		if !g.found.add(fmt.Sprintf("%s:%d:%s", Show(g.env, locate(batch[hit.file].name)), hit.line, hit.text)) {
 			return
 		}
 	}

@@ -29,12 +29,12 @@ func list(ctx context.Context, env *tools.Env, top files.Target, wanted filter, 
 		return tools.Result{}, err
 	}
 	if !info.IsDir() {
-		return tools.Text(show(env, top.Path) + "\n"), nil
+		return tools.Text(Show(env, top.Path) + "\n"), nil
 	}
 	found := newReport(env, pathSize)
 	walk := walker{top: top.Real, wanted: wanted, shallow: wanted.glob == nil, hidden: permit.Hidden}
 	err = walk.run(ctx, env.Workspace, func(path string, entry fs.DirEntry) bool {
-		name := show(env, filepath.Join(top.Path, path))
+		name := Show(env, filepath.Join(top.Path, path))
 		if entry.IsDir() {
 			name += "/"
 		}

@@ -26,8 +26,13 @@ func (g *grep) ripgrep(ctx context.Context, batch []candidate, found *hits) (lef
 	if g.withoutRg || size <= smallBatch {
 		return all
 	}
+	rg, err := Program(g.env, "rg")
+	if err != nil {
+		g.withoutRg = true
+		return all
+	}
 	argv := []string{
-		"rg", "--no-config", "--no-messages", "--no-ignore", "--text", "--crlf", "--no-mmap", "--color=never",
+		rg, "--no-config", "--no-messages", "--no-ignore", "--text", "--crlf", "--no-mmap", "--color=never",
 		"--no-heading", "--with-filename", "--null", "--line-number", "--column",
 		"--max-count=" + strconv.Itoa(found.wanted), "--regexp=" + g.pattern.forRipgrep(), "--",
 	}
@@ -52,9 +57,9 @@ func (g *grep) ripgrep(ctx context.Context, batch []candidate, found *hits) (lef
 		exit, err = g.env.Launcher.Run(ctx, proc.Job{Argv: argv, Dir: g.dir, Stdout: input})
 		input.CloseWithError(err)
 	}()
-	err := g.readMatches(bufio.NewReader(output), given, found)
+	err = g.readMatches(bufio.NewReader(output), given, found)
 	_, _ = io.Copy(io.Discard, output)
-	// rg is missing, could not read a file, or refuses the pattern. Go can tell which.
+	// rg could not read a file, or refuses the pattern. Go can tell which.
 	if err != nil || exit.Code > 1 {
 		g.withoutRg, found.kept = true, nil
 		return all

@@ -89,31 +89,29 @@ func (r *report) add(line string) bool {
 }
 
 // finish says what is missing from the result, so that absence is not taken for proof.
-func (r *report) finish(noun string, skipped omissions) tools.Result {
+func (r *report) finish(noun string, skipped Omissions) tools.Result {
 	var notes []string
 	switch {
 	case r.cut:
-		notes = append(notes, fmt.Sprintf("Only the first %d %s are shown; narrow the search.", r.lines, noun))
+		notes = []string{fmt.Sprintf("Only the first %d %s are shown; narrow the search.", r.lines, noun)}
 	case r.lines == 0:
-		notes = append(notes, fmt.Sprintf("No %s.", noun))
-		if skipped.ignored > 0 {
-			notes = append(notes, fmt.Sprintf("Left out by .gitignore: %d; name one as path to look in it.", skipped.ignored))
-		}
+		notes = append([]string{fmt.Sprintf("No %s.", noun)}, skipped.Notes(true)...)
+	default:
+		notes = skipped.Notes(false)
 	}
-	if skipped.hidden > 0 && !r.cut {
-		notes = append(notes, fmt.Sprintf("Left out as secret or off limits: %d.", skipped.hidden))
-	}
-	if skipped.unreadable > 0 && !r.cut {
-		notes = append(notes, fmt.Sprintf("Could not be read: %d.", skipped.unreadable))
-	}
-	if len(notes) > 0 {
-		fmt.Fprintf(&r.text, "[%s]", strings.Join(notes, " "))
-	}
-	return tools.Text(r.text.String())
+	return tools.Text(r.text.String() + Footnote(notes))
 }
 
-// show quotes a name that could otherwise pass for several lines of a result.
-func show(env *tools.Env, path string) string {
+// Footnote gives the notes that close a result.
+func Footnote(notes []string) string {
+	if len(notes) == 0 {
+		return ""
+	}
+	return "[" + strings.Join(notes, " ") + "]"
+}
+
+// Show quotes a name that could otherwise pass for several lines of a result.
+func Show(env *tools.Env, path string) string {
 	name := env.Show(path)
 	if !utf8.ValidString(name) || strings.ContainsFunc(name, unicode.IsControl) {
 		return strconv.Quote(name)
@@ -130,14 +128,15 @@ func prepareSearch(env *tools.Env, pattern, glob, path string, run func(context.
 	top, err := files.NewTarget(env, cmp.Or(path, "."))
 	return tools.Action{
 		Effects: permissions.Effects{Reads: []string{top.Path}},
-		Subject: subject(pattern, top),
+		Subject: Subject(pattern, top),
 		Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
 			return run(ctx, top, wanted, permit)
 		},
 	}, err
 }
 
-func subject(pattern string, top files.Target) string {
+// Subject names a search for the user.
+func Subject(pattern string, top files.Target) string {
 	if pattern == "" || top.Name == "." {
 		return cmp.Or(pattern, top.Name)
 	}

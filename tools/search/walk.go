@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"os"
 	"path"
@@ -11,8 +12,29 @@ import (
 	"agentrc/tools/search/ignore"
 )
 
-// omissions counts the files and folders that a search passed over.
-type omissions struct{ ignored, hidden, unreadable int }
+// Omissions counts the files and folders that a search passed over.
+type Omissions struct{ ignored, hidden, unreadable int }
+
+// Notes tells of them. What git ignores is told of only if the search came up empty.
+func (o Omissions) Notes(empty bool) (notes []string) {
+	if o.ignored > 0 && empty {
+		notes = append(notes, fmt.Sprintf("Left out by .gitignore: %d; name one as path to look in it.", o.ignored))
+	}
+	if o.hidden > 0 {
+		notes = append(notes, fmt.Sprintf("Left out as secret or off limits: %d.", o.hidden))
+	}
+	if o.unreadable > 0 {
+		notes = append(notes, fmt.Sprintf("Could not be read: %d.", o.unreadable))
+	}
+	return notes
+}
+
+// Walk visits what grep would see below a folder whose links are resolved, until visit returns false.
+func Walk(ctx context.Context, workspace, top string, hidden func(string) bool, visit func(relative string, entry fs.DirEntry) bool) (Omissions, error) {
+	walk := walker{top: top, hidden: hidden}
+	err := walk.run(ctx, workspace, visit)
+	return walk.skipped, err
+}
 
 // walker is the one place that decides which files a search sees. It goes in
 // order of name, so a search can stop once it has enough, and follows no link.
@@ -21,7 +43,7 @@ type walker struct {
 	wanted  filter
 	shallow bool
 	hidden  func(path string) bool
-	skipped omissions
+	skipped Omissions
 }
 
 // visitor gets each wanted path, relative to the top, and reports whether to go on.

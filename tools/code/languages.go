@@ -1,0 +1,73 @@
+package code
+
+import (
+	"slices"
+	"strings"
+
+	"agentrc/tools/spell"
+)
+
+// language is one that ast-grep parses.
+type language struct {
+	// name is as ast-grep's --lang takes it, and aliases are what else people call it.
+	name, aliases string
+	extensions    string
+	// ownRules: its outline comes from outline.yml, and not from ast-grep's bundled rules.
+	ownRules bool
+	// inHTML: ast-grep also finds it in a page's script or style elements.
+	inHTML bool
+	// frames are the ways to read a pattern, in order. With none it is read alone.
+	frames []frame
+}
+
+// frame sets a pattern in the code that makes it parse as one kind of node. The zero value leaves it alone.
+type frame struct{ before, after, kind string }
+
+func languages() []language {
+	// Alone, Go's pkg.F(x) parses as a conversion and C's f(x) as a declaration, and neither matches a call.
+	c := []frame{{"void _() {\n", ";\n}", "call_expression"}, {}}
+	script := []frame{{}, {"class _ {\n", "\n}", "method_definition"}, {"_ = {\n", "\n}", "pair"}}
+	return []language{
+		{name: "go", aliases: "golang", extensions: "go", ownRules: true, frames: []frame{{"func _() {\n", "\n}", "call_expression"}, {}}},
+		{name: "rust", extensions: "rs"},
+		{name: "python", extensions: "py pyi"},
+		{name: "typescript", extensions: "ts mts cts", frames: script},
+		{name: "tsx", aliases: "typescript ts", extensions: "tsx", frames: script},
+		{name: "javascript", extensions: "js jsx mjs cjs", inHTML: true, frames: script},
+		{name: "csharp", aliases: "c#", extensions: "cs", frames: []frame{{"class _ {\n", "\n}", "method_declaration"}, {}}},
+		{name: "css", extensions: "css", ownRules: true, inHTML: true, frames: []frame{{"_ {\n", "\n}", "declaration"}, {}}},
+		{name: "html", extensions: "html htm"},
+		{name: "bash", aliases: "shell", extensions: "sh bash", ownRules: true},
+		{name: "c", extensions: "c h", frames: c},
+		{name: "cpp", aliases: "c++", extensions: "cc cpp cxx hh hpp", frames: c},
+		{name: "java", extensions: "java"},
+		{name: "kotlin", extensions: "kt kts"},
+		{name: "lua", extensions: "lua", ownRules: true},
+		{name: "php", extensions: "php"},
+		{name: "ruby", extensions: "rb"},
+		{name: "swift", extensions: "swift"},
+	}
+}
+
+func languageNames() (names []string) {
+	for _, l := range languages() {
+		names = append(names, l.name)
+	}
+	return names
+}
+
+// extensionsOf maps each extension, with its dot, of the named language to it. No name means all.
+func extensionsOf(name string) (map[string]*language, error) {
+	found := map[string]*language{}
+	for _, l := range languages() {
+		if name == "" || slices.Contains(strings.Fields(l.name+" "+l.aliases+" "+l.extensions), strings.ToLower(name)) {
+			for extension := range strings.FieldsSeq(l.extensions) {
+				found["."+extension] = &l
+			}
+		}
+	}
+	if len(found) == 0 {
+		return nil, spell.Unknown("language", name, languageNames())
+	}
+	return found, nil
+}

@@ -1,0 +1,127 @@
+package code
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// maxMatches is where a search stops.
+const maxMatches = 10_000
+
+var errTooMany = errors.New("too many matches")
+
+// span is some bytes of a file.
+type span struct{ Start, End int }
+
+// match is one line of the output of ast-grep run.
+type match struct {
+	File, Text, Replacement string
+	Range                   struct {
+		ByteOffset span
+		Start, End struct{ Line int }
+	}
+	ReplacementOffsets span
+
+	source *source
+}
+
+// group is the files that are searched as one language.
+type group struct {
+	*language
+	sources []*source
+}
+
+// findings is the outcome of a search.
+type findings struct {
+	// matches is in order of file and place, with each before those inside it.
+	matches []match
+	// cut is set if the search stopped before its end.
+	cut bool
+	// rejecting lists the languages that the pattern does not parse as.
+	rejecting []string
+}
+
+// search finds a pattern. keep may trim a match, or return errTooMany to stop before it.
+func (t *tree) search(ctx context.Context, pattern string, flags []string, keep func(*match) error) (findings, error) {
+	var found findings
+	if err := inParallel(ctx, len(t.sources), func(i int, buffer *bytes.Buffer) { t.inspect(t.sources[i], buffer) }); err != nil {
+		return found, err
+	}
+	groups, byArgument := t.groups(), map[string]*source{}
+	for _, s := range t.sources {
+		byArgument[s.argument()] = s
+	}
+	take := func(record []byte) error {
+		var m match
+		err := json.Unmarshal(record, &m)
+		if m.source = byArgument[m.File]; err != nil || m.source == nil {
+			return unexpected(record)
+		}
+		if len(found.matches) == maxMatches {
+			return errTooMany
+		}
+		if err = keep(&m); err == nil {
+			found.matches = append(found.matches, m)
+		}
+		return err
+	}
+	for _, g := range groups {
+		args, err := t.program.compile(ctx, g.language, pattern)
+		if args != nil {
+			err = t.stream(ctx, append(args, flags...), "", g.sources, take)
+		} else {
+			found.rejecting = append(found.rejecting, g.name)
+		}
+		if found.cut = errors.Is(err, errTooMany); found.cut {
+			break
+		} else if err != nil {
+			return found, err
+		}
+	}
+	// Nearly any text is HTML or Bash, so that a pattern parses as one of those proves little.
+	if found.matches == nil && found.rejecting != nil && found.rejecting[0] == groups[0].name {
+		return found, fmt.Errorf("the pattern does not parse as %s; write one whole expression, statement or declaration, with $NAME for a node and $$$NAME for a list, or set language",
+			strings.Join(found.rejecting, " or "))
+	}
+	slices.SortFunc(found.matches, func(a, b match) int {
+		return cmp.Or(strings.Compare(a.File, b.File), a.Range.ByteOffset.Start-b.Range.ByteOffset.Start, b.Range.ByteOffset.End-a.Range.ByteOffset.End)
+	})
+	return found, nil
+}
+
+// groups sorts the sound files by language, with the commonest first.
+func (t *tree) groups() (groups []group) {
+	byName := map[string][]*source{}
+	for _, s := range t.sources {
+		if s.flaw == "" {
+			byName[s.language.name] = append(byName[s.language.name], s)
+		}
+	}
+	for _, l := range languages() {
+		sources := byName[l.name]
+		if l.inHTML {
+			sources = slices.Concat(sources, byName["html"])
+		}
+		if len(sources) > 0 {
+			groups = append(groups, group{&l, sources})
+		}
+	}
+	slices.SortStableFunc(groups, func(a, b group) int { return len(byName[b.name]) - len(byName[a.name]) })
+	return groups
+}
+
+func (f findings) notes(t *tree) (notes []string) {
+	if f.matches == nil {
+		notes = append(notes, "No matches.")
+	}
+	if f.rejecting != nil {
+		notes = append(notes, fmt.Sprintf("Not searched, since the pattern does not parse as it: %s.", strings.Join(f.rejecting, ", ")))
+	}
+	return append(notes, t.notes(f.matches == nil)...)
+}

@@ -1,0 +1,35 @@
+package search
+
+import (
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"agentrc/permissions"
+	"agentrc/tools"
+)
+
+// Program finds on PATH a program that a read runs unasked and unconfined. It passes
+// over one in the workspace, which the project or the model may have put there.
+func Program(env *tools.Env, name string) (string, error) {
+	var folders string
+	for _, entry := range env.Launcher.Environ() {
+		if value, isPath := strings.CutPrefix(entry, "PATH="); isPath {
+			folders = value
+		}
+	}
+	workspace, missing := permissions.Resolve(env.Workspace), fmt.Errorf("%s is not on PATH", name)
+	for _, folder := range filepath.SplitList(folders) {
+		program, err := exec.LookPath(filepath.Join(folder, name))
+		if err != nil || !filepath.IsAbs(folder) {
+			continue
+		}
+		program = permissions.Resolve(program)
+		if !permissions.Within(workspace, permissions.Resolve(folder)) && !permissions.Within(workspace, program) {
+			return filepath.Join(folder, name), nil
+		}
+		missing = fmt.Errorf("the %s in %s lies inside the workspace, so it is not run", name, folder)
+	}
+	return "", missing
+}
