@@ -102,7 +102,10 @@ func (a *Agent) rule(ctx context.Context, j *Judgement, prepare func(args string
 	a.weigh(ctx, j, ruling)
 }
 
-const commandTool, spawnTool = "execute_command", "spawn_background"
+const (
+	commandTool, spawnTool          = "execute_command", "spawn_background"
+	editTool, writeTool, deleteTool = "edit_file", "write_file", "delete_file"
+)
 
 // consultAsCommand shows the hooks another tool's command line as a call of
 // execute_command too, so that a guard written for that cannot be got round.

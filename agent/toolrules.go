@@ -9,6 +9,7 @@ import (
 
 	"agentrc/permissions"
 	"agentrc/tools"
+	"agentrc/tools/patch"
 	"agentrc/tools/spell"
 )
 
@@ -34,9 +35,10 @@ func (r ToolRules) Removal(spec tools.Spec) (permissions.Decision, bool) {
 		return permissions.Decision{Reason: spec.Name + " is removed by deny_tool", Source: r.Deny[i].Source}, true
 	}
 	listed := slices.Concat(r.Allow, r.Enable)
-	// Whoever removes execute_command wants no commands, unless they say otherwise.
-	if i := slices.IndexFunc(r.Deny, naming(commandTool)); i >= 0 && spec.Name == spawnTool && !slices.ContainsFunc(listed, naming(spawnTool)) {
-		return permissions.Decision{Reason: spec.Name + " is removed along with " + commandTool, Source: r.Deny[i].Source}, true
+	for _, plain := range plainerThan(spec) {
+		if i := slices.IndexFunc(r.Deny, naming(plain)); i >= 0 && !slices.ContainsFunc(listed, naming(spec.Name)) {
+			return permissions.Decision{Reason: spec.Name + " is removed along with " + plain, Source: r.Deny[i].Source}, true
+		}
 	}
 	if spec.OptIn && !slices.ContainsFunc(listed, naming(spec.Name)) {
 		return permissions.Decision{Reason: fmt.Sprintf("%s is off until enable_tool %q turns it on", spec.Name, spec.Name)}, true
@@ -46,6 +48,21 @@ func (r ToolRules) Removal(spec tools.Spec) (permissions.Decision, bool) {
 		return permissions.Decision{}, false
 	}
 	return permissions.Decision{Reason: spec.Name + " is not listed by allow_tool", Source: r.Allow[0].Source}, true
+}
+
+// plainerThan names the tools whose work a built-in one can do too. Whoever
+// removes one of those wants that work not done, unless they say otherwise.
+func plainerThan(spec tools.Spec) []string {
+	switch {
+	case spec.Source != "":
+		return nil
+	case spec.Name == spawnTool:
+		return []string{commandTool}
+	case spec.Name == patch.Name:
+		return []string{editTool, writeTool, deleteTool}
+	default:
+		return nil
+	}
 }
 
 // apply returns the tools that exist, each listed in full or deferred.

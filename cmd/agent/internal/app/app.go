@@ -173,7 +173,7 @@ func (a *App) Close() error {
 func (a *App) setup(log *session.Log, past []session.Event, choice providers.Choice) agent.Setup {
 	setup := agent.Setup{
 		Config: a.Config, Place: a.Place, Policy: a.policy, Launcher: a.launcher, Providers: a.providers, Choice: choice,
-		UI: a.ui, Logger: a.options.Logger, Builtin: a.builtin, Remote: a.servers.Tools, Log: log, Past: past,
+		UI: a.ui, Logger: a.options.Logger, Builtin: a.builtinFor(choice), Remote: a.servers.Tools, Log: log, Past: past,
 		Knowledge: a.knowledge(), IgnoreProject: a.options.SafeMode, Compact: compact.Compact,
 	}
 	if !a.options.NoSandbox {

@@ -5,16 +5,20 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"agentrc/agent"
 	"agentrc/agent/compact"
+	"agentrc/agent/llm/providers"
 	"agentrc/agent/subagent"
 	"agentrc/lua/script"
 	"agentrc/tools"
 	"agentrc/tools/background"
+	codetools "agentrc/tools/code"
 	"agentrc/tools/command"
 	"agentrc/tools/files"
 	"agentrc/tools/memory"
+	"agentrc/tools/patch"
 	"agentrc/tools/search"
 	"agentrc/tools/todos"
 )
@@ -22,9 +26,21 @@ import (
 func (a *App) builtinTools() []tools.Tool {
 	listed := slices.Concat(files.Tools(), search.Tools(), []tools.Tool{command.Tool(), subagent.Task(a.Config.Subagents), script.Tool()})
 	return append(listed, tools.Defer(slices.Concat(
-		[]tools.Tool{todos.Tool()}, files.Extras(), background.Tools(a.tasks.Load), memory.Tools(a.memoryPath()), a.skills.Tools(),
+		[]tools.Tool{todos.Tool(), patch.Tool()}, files.Extras(), codetools.Tools(), tools.OptIn(codetools.Edit()),
+		background.Tools(a.tasks.Load), memory.Tools(a.memoryPath()), a.skills.Tools(),
 		[]tools.Tool{compact.History(), a.searchSessionsTool(), a.getConfigTool(), a.setConfigTool(), agent.RecordApproval(), a.terminalActionTool()},
 	))...)
+}
+
+// builtinFor lists apply_patch in full for OpenAI's models, which are trained on it.
+func (a *App) builtinFor(choice providers.Choice) []tools.Tool {
+	model := strings.ToLower(choice.Model)
+	if choice.Provider != "openai" && choice.Provider != providers.Codex && !strings.HasPrefix(model, "openai/") && !strings.HasPrefix(model, "gpt-") {
+		return a.builtin
+	}
+	builtin, i := slices.Clone(a.builtin), slices.Index(tools.Names(a.builtin), patch.Name)
+	builtin[i] = tools.Listed(builtin[i])
+	return builtin
 }
 
 func (a *App) memoryPath() string { return filepath.Join(a.Place.ConfigDir, "MEMORY.md") }
