@@ -14,7 +14,11 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"agentrc/tools/spell"
+	"agentrc/tools/text"
 )
+
+// maxSchemaValues: the validator holds a kilobyte for each schema within a schema.
+const maxSchemaValues = 100_000
 
 // Registry is a fixed set of tools. A tool that is not in it does not exist.
 type Registry struct {
@@ -67,6 +71,9 @@ func (r *Registry) Prepare(env *Env, name, args string) (Action, json.RawMessage
 }
 
 func (e entry) check(args string) (json.RawMessage, error) {
+	if err := text.CheckJSON([]byte(args), text.MaxValues); err != nil {
+		return nil, err
+	}
 	var fields map[string]json.RawMessage
 	if strings.TrimSpace(args) != "" {
 		if err := json.Unmarshal([]byte(args), &fields); err != nil {
@@ -113,6 +120,9 @@ func (e entry) validate(fields map[string]json.RawMessage) (json.RawMessage, err
 
 // CompileSchema readies a JSON Schema for validation.
 func CompileSchema(raw json.RawMessage) (*jsonschema.Resolved, error) {
+	if err := text.CheckJSON(raw, maxSchemaValues); err != nil {
+		return nil, err
+	}
 	var schema jsonschema.Schema
 	if err := json.Unmarshal(raw, &schema); err != nil {
 		return nil, err
@@ -132,10 +142,10 @@ func (r *Registry) Has(name string) bool {
 
 // Matching returns the names that match one of the globs, and reports any glob that matches none.
 func (r *Registry) Matching(globs []string) (names []string, err error) {
-	for _, text := range globs {
-		pattern, bad := glob.Compile(text)
+	for _, source := range globs {
+		pattern, bad := glob.Compile(source)
 		if bad != nil || !slices.ContainsFunc(r.names, pattern.Match) {
-			err = errors.Join(err, spell.Unknown("tool", text, r.names))
+			err = errors.Join(err, spell.Unknown("tool", source, r.names))
 			continue
 		}
 		names = append(names, slices.DeleteFunc(slices.Clone(r.names), func(name string) bool { return !pattern.Match(name) })...)

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"agentrc/tools/text"
 )
 
 // maxEncoded stops tables that share their parts from multiplying without end.
@@ -24,7 +26,7 @@ func ToJSON(v lua.LValue) (json.RawMessage, error) {
 	e.scalars = json.NewEncoder(&e.out)
 	e.scalars.SetEscapeHTML(false)
 	if err := e.value(v); err != nil {
-		if len(e.path) > 0 && !errors.Is(err, errTooDeep) {
+		if len(e.path) > 0 && !errors.Is(err, text.ErrTooDeep) {
 			return nil, fmt.Errorf("at %s: %w", e.place(), err)
 		}
 		return nil, err
@@ -91,8 +93,8 @@ func (e *encoder) table(t *lua.LTable) error {
 	if slices.Contains(e.open, t) {
 		return errors.New("the table contains itself")
 	}
-	if len(e.open) == maxDepth {
-		return errTooDeep
+	if len(e.open) == text.MaxNesting {
+		return text.ErrTooDeep
 	}
 	keys, brackets, err := keysOf(t)
 	if err != nil {

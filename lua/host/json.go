@@ -9,17 +9,17 @@ import (
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"agentrc/tools/text"
 )
 
 const (
-	// maxDepth bounds the nesting of JSON in both directions.
-	maxDepth = 1000
+	// maxDecoded is in values. A list of that many empty tables takes 700 MB.
+	maxDecoded = 5 * text.MaxValues
 	// kindField in a table's metatable is "array" for a list, which tells an empty one from an object.
 	kindField = "__jsontype"
 	arrayKind = lua.LString("array")
 )
-
-var errTooDeep = fmt.Errorf("the nesting is deeper than %d levels", maxDepth)
 
 // nullValue is inside the userdata json.null.
 type nullValue struct{}
@@ -92,6 +92,9 @@ func isArray(t *lua.LTable) bool {
 // in an array, where json.null keeps its place.
 func FromJSON(L *lua.LState, data []byte) (lua.LValue, error) {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	if err := text.CheckJSON(data, maxDecoded); err != nil {
+		return lua.LNil, err
+	}
 	var decoded any
 	if err := json.Unmarshal(data, &decoded); err != nil {
 		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -103,46 +106,34 @@ func FromJSON(L *lua.LState, data []byte) (lua.LValue, error) {
 		}
 		return lua.LNil, err
 	}
-	return toLua(L, decoded, 0)
+	return toLua(L, decoded), nil
 }
 
-func toLua(L *lua.LState, decoded any, depth int) (lua.LValue, error) {
+func toLua(L *lua.LState, decoded any) lua.LValue {
 	switch decoded := decoded.(type) {
 	case bool:
-		return lua.LBool(decoded), nil
+		return lua.LBool(decoded)
 	case float64:
-		return lua.LNumber(decoded), nil
+		return lua.LNumber(decoded)
 	case string:
-		return lua.LString(decoded), nil
-	case nil:
-		return lua.LNil, nil
-	}
-	if depth == maxDepth {
-		return lua.LNil, errTooDeep
-	}
-	if items, ok := decoded.([]any); ok {
-		list := newArray(L, len(items))
-		for i, item := range items {
-			value, err := toLua(L, item, depth+1)
-			if err != nil {
-				return lua.LNil, err
-			}
+		return lua.LString(decoded)
+	case []any:
+		list := newArray(L, len(decoded))
+		for i, item := range decoded {
+			value := toLua(L, item)
 			if value == lua.LNil {
 				value = null(L)
 			}
 			list.RawSetInt(i+1, value)
 		}
-		return list, nil
-	}
-	fields := decoded.(map[string]any)
-	object := L.CreateTable(0, len(fields))
-	// Sorted, so that pairs gives the same order in every run.
-	for _, key := range slices.Sorted(maps.Keys(fields)) {
-		value, err := toLua(L, fields[key], depth+1)
-		if err != nil {
-			return lua.LNil, err
+		return list
+	case map[string]any:
+		object := L.CreateTable(0, len(decoded))
+		// Sorted, so that pairs gives the same order in every run.
+		for _, key := range slices.Sorted(maps.Keys(decoded)) {
+			object.RawSetString(key, toLua(L, decoded[key]))
 		}
-		object.RawSetString(key, value)
+		return object
 	}
-	return object, nil
+	return lua.LNil
 }
