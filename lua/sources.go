@@ -52,7 +52,7 @@ func Discover(place permissions.Place, withProject bool, named []string) ([]Sour
 		}
 	}
 	for _, path := range named {
-		content, err := os.ReadFile(path)
+		content, err := trust.ReadNamed(path)
 		if err != nil {
 			return nil, fmt.Errorf("--rc: %w", err)
 		}

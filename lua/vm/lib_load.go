@@ -1,10 +1,11 @@
 package vm
 
 import (
-	"os"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
+
+	"agentrc/permissions/trust"
 )
 
 func (v *VM) openLoading() {
@@ -84,7 +85,7 @@ func (v *VM) loadFile(L *lua.LState) int {
 		return v.pushChunk(L, "stdin", "")
 	}
 	name := checkString(L, 1)
-	source, err := os.ReadFile(v.path(L, name))
+	source, err := trust.ReadNamed(v.path(L, name))
 	if err != nil {
 		return push(L, lua.LNil, lua.LString("cannot open "+name+": "+reason(err)))
 	}

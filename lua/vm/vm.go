@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 	"sync"
 
 	lua "github.com/yuin/gopher-lua"
@@ -45,6 +46,7 @@ type VM struct {
 	idle    []*lua.LState
 	// assigned holds the NAME=value entries that Lua has set.
 	assigned []string
+	memory   memoryWatch
 
 	// alive ends at Close, and with it the commands of io.popen.
 	alive      context.Context
@@ -83,7 +85,10 @@ func (v *VM) Close() {
 	v.coroutines.stopAll()
 }
 
-func (v *VM) unlock() { <-v.lock }
+func (v *VM) unlock() {
+	v.memory.running.Store(nil)
+	<-v.lock
+}
 
 // Do takes the lock and runs f on a thread bound to ctx, which f must not keep.
 // A Lua error or a panic inside f is returned as an *Error. Ending ctx stops
@@ -102,8 +107,16 @@ func (v *VM) Do(ctx context.Context, f func(L *lua.LState) error) error {
 	if err != nil {
 		return err
 	}
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	v.memory.follow(&run{stop: stop})
 	if failed := v.protect(&activation{Context: ctx}, func(L *lua.LState) { err = f(L) }); failed != nil {
-		return v.report(failed)
+		err = v.report(failed)
+	}
+	if failure, ok := errors.AsType[*Error](err); ok && errors.Is(context.Cause(ctx), errMemory) {
+		// It is the code's own fault, not to be taken for the user's interrupt.
+		failure.Message = strings.Replace(failure.Message, context.Canceled.Error(), errMemory.Error(), 1)
+		failure.Value, failure.interrupted = lua.LString(failure.Message), nil
 	}
 	return err
 }
@@ -111,8 +124,12 @@ func (v *VM) Do(ctx context.Context, f func(L *lua.LState) error) error {
 // Unlocked runs blocking work, called from a host function, with the lock
 // released. Other Lua code runs meanwhile, so f must touch no Lua value.
 func (v *VM) Unlocked(f func()) {
+	waiting := v.memory.running.Load()
 	v.unlock()
-	defer func() { v.lock <- struct{}{} }()
+	defer func() {
+		v.lock <- struct{}{}
+		v.memory.follow(waiting)
+	}()
 	f()
 }
 

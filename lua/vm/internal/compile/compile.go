@@ -39,6 +39,9 @@ func Source(name string, source []byte, helpers map[Helper]*lua.LFunction) (*lua
 	if bytes.HasPrefix(source, []byte("#")) {
 		source = append([]byte("--"), source...)
 	}
+	if err := checkTokens(source); err != nil {
+		return nil, fmt.Errorf("%s:%w", name, err)
+	}
 	chunk, err := parse.Parse(bytes.NewReader(source), name)
 	if syntax, ok := errors.AsType[*parse.Error](err); ok {
 		err = explain(syntax, source)

@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -17,7 +18,15 @@ func (r *rewriter) expressions(list []ast.Expr) {
 }
 
 func (r *rewriter) expression(expr ast.Expr) ast.Expr {
+	defer r.leave()
+	if !r.enter(expr) {
+		return expr
+	}
 	switch e := expr.(type) {
+	case *ast.StringExpr:
+		r.countConstant(e.Line(), e.Value)
+	case *ast.IdentExpr:
+		r.countConstant(e.Line(), e.Value)
 	case *ast.NumberExpr:
 		// The compiler reads 0010 as octal, and what it cannot read as NaN.
 		n, ok := number.Parse(e.Value)
@@ -25,6 +34,7 @@ func (r *rewriter) expression(expr ast.Expr) ast.Expr {
 			r.fail(e.Line(), "malformed number near "+quote(strings.TrimSpace(strings.ToValidUTF8(e.Value, ""))))
 		}
 		e.Value = strconv.FormatFloat(n, 'g', -1, 64)
+		r.countConstant(e.Line(), e.Value)
 	case *ast.FunctionExpr:
 		r.function(e)
 	case *ast.TableExpr:
@@ -33,6 +43,7 @@ func (r *rewriter) expression(expr ast.Expr) ast.Expr {
 		if e.Func != nil {
 			r.operation(e, &e.Func)
 		} else {
+			r.countConstant(e.Line(), e.Method)
 			r.mark(e, Operand{"method", e.Method}, r.name(e.Receiver))
 			e.Receiver = r.expression(e.Receiver)
 		}
@@ -100,11 +111,13 @@ func chain(e *ast.StringConcatOpExpr) []ast.Expr {
 }
 
 func (r *rewriter) function(e *ast.FunctionExpr) {
-	r.functions++
-	outer := r.outerLocals
-	r.outerLocals = len(r.locals)
+	if r.functions++; r.functions > maxFunctions {
+		r.fail(e.Line(), fmt.Sprintf("the file has more than %d functions; split it into modules", maxFunctions))
+	}
+	outer, constants := r.outerLocals, r.constants
+	r.outerLocals, r.constants = len(r.locals), nil
 	r.block(e.Stmts, e.ParList.Names...)
-	r.outerLocals = outer
+	r.outerLocals, r.constants = outer, constants
 }
 
 // table mends constructors. The compiler stores list items in batches, and

@@ -15,6 +15,9 @@ type rewriter struct {
 	functions   int
 	sites       []site
 	err         error
+	levels      int
+	// constants are those of the innermost function.
+	constants map[string]struct{}
 }
 
 func (r *rewriter) fail(line int, message string) {
@@ -48,6 +51,10 @@ func (r *rewriter) statements(statements []ast.Stmt) {
 }
 
 func (r *rewriter) statement(statement ast.Stmt) ast.Stmt {
+	defer r.leave()
+	if !r.enter(statement) {
+		return statement
+	}
 	switch s := statement.(type) {
 	case *ast.AssignStmt:
 		return r.assignment(s)

@@ -42,6 +42,7 @@ func Parse(text string) (float64, bool) {
 
 // ParseInteger reads an integer in a base from 2 to 36.
 func ParseInteger(text string, base int) (float64, bool) {
+	const digits = "0123456789abcdefghijklmnopqrstuvwxyz"
 	text, negative := strings.CutPrefix(strings.Trim(text, Spaces), "-")
 	if !negative {
 		text = strings.TrimPrefix(text, "+")
@@ -49,9 +50,13 @@ func ParseInteger(text string, base int) (float64, bool) {
 	if base == 16 {
 		text = strings.TrimPrefix(strings.ToLower(text), "0x")
 	}
-	n, err := strconv.ParseUint(text, base, 64)
-	if negative {
+	// ParseUint stops looking at the digits once they overflow.
+	if text == "" || strings.Trim(text, digits[:base]+strings.ToUpper(digits[:base])) != "" {
+		return 0, false
+	}
+	n, overflow := strconv.ParseUint(text, base, 64)
+	if negative && overflow == nil {
 		n = -n // wraps around, as C's strtoul does
 	}
-	return float64(n), err == nil || errors.Is(err, strconv.ErrRange)
+	return float64(n), true
 }
