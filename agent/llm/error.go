@@ -19,6 +19,7 @@ const (
 	ErrOverflow    ErrorKind = "overflow"    // the conversation does not fit
 	ErrImage       ErrorKind = "image"       // an image was refused
 	ErrReasoning   ErrorKind = "reasoning"   // reasoning that was sent back was refused
+	ErrOversize    ErrorKind = "oversize"    // the answer is past a limit of ours
 	ErrRequest     ErrorKind = "request"     // the request was refused for another reason
 )
 

@@ -33,7 +33,11 @@ func settle(response Response, model Model, history []Message) Response {
 	}
 	message.Parts = parts
 
-	if usage := &response.Usage; usage.Cost == 0 && *usage != (Usage{}) {
+	usage := &response.Usage
+	// A negative figure would give back what max_cost has used up.
+	usage.Input, usage.Output, usage.Cost = max(0, usage.Input), max(0, usage.Output), max(0, usage.Cost)
+	usage.CacheRead, usage.CacheWrite = max(0, usage.CacheRead), max(0, usage.CacheWrite)
+	if usage.Cost == 0 && *usage != (Usage{}) {
 		if price := model.Info().Price; price != nil {
 			usage.Cost = price.Cost(*usage)
 		}

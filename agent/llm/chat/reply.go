@@ -86,6 +86,9 @@ func (r *reply) Add(chunk *chunk) bool {
 		r.extra = delta.ExtraContent
 	}
 	for _, piece := range delta.ToolCalls {
+		if r.Parts() > wire.MaxParts {
+			break
+		}
 		call := r.callFor(piece)
 		call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
 		call.args = append(call.args, piece.Function.Arguments...)
@@ -96,6 +99,8 @@ func (r *reply) Add(chunk *chunk) bool {
 	r.finish = cmp.Or(chunk.Choices[0].FinishReason, r.finish)
 	return false // usage follows the finish reason
 }
+
+func (r *reply) Parts() int { return len(r.calls) }
 
 func present(value json.RawMessage) bool { return len(value) > 0 && string(value) != "null" }
 

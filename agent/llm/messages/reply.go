@@ -84,6 +84,8 @@ func (r *reply) Add(e *event) bool {
 	return e.Type == "message_stop"
 }
 
+func (r *reply) Parts() int { return len(r.blocks) }
+
 func (r *reply) extend(block *openBlock, piece content) {
 	block.text.Add(llm.PartText, piece.Text, r.emit)
 	block.text.Add(llm.PartReasoning, piece.Thinking, r.emit)

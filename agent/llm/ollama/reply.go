@@ -39,6 +39,8 @@ func (r *reply) Add(e *event) bool {
 	return e.Done
 }
 
+func (r *reply) Parts() int { return len(r.calls) }
+
 func (r *reply) Response() (llm.Response, bool) {
 	parts := r.text.AppendTo(r.reasoning.AppendTo(nil, llm.PartReasoning), llm.PartText)
 	response := llm.Response{

@@ -59,9 +59,15 @@ func (r *reply) Add(e *event) bool {
 		r.items = append(r.items, e.Item)
 	case openai.ResponseStreamEventCompleted, openai.ResponseStreamEventIncomplete:
 		r.last = e
+		// Some servers list the items only as they finish, and some only at the end.
+		if len(e.Response.Output) > len(r.items) {
+			r.items = e.Response.Output
+		}
 	}
 	return r.last != nil
 }
+
+func (r *reply) Parts() int { return len(r.items) }
 
 func (r *reply) Response() (llm.Response, bool) {
 	if r.last == nil {
@@ -80,12 +86,7 @@ func (r *reply) Response() (llm.Response, bool) {
 		response.Stop = llm.StopLength
 	}
 
-	// Some servers list the items only as they finish, and some only at the end.
-	items := r.items
-	if len(final.Output) > len(items) {
-		items = final.Output
-	}
-	for _, item := range items {
+	for _, item := range r.items {
 		part, refused := item.part()
 		if part.Kind != "" {
 			response.Message.Parts = append(response.Message.Parts, part)

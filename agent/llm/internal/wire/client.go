@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"net/http"
 	"strings"
@@ -15,7 +16,15 @@ import (
 	"agentrc/agent/llm"
 )
 
-const listTimeout = 20 * time.Second
+const (
+	listTimeout  = 20 * time.Second
+	maxListBytes = 16 << 20
+	// maxStreamBytes holds half a million tokens, each in an event of its own.
+	maxStreamBytes = 256 << 20
+	maxEventBytes  = 32 << 20
+	// MaxParts bounds a reply's calls and blocks, among which each event looks for its own.
+	MaxParts = 1000
+)
 
 // Client talks to one endpoint. It is safe for concurrent use.
 type Client struct {
@@ -32,6 +41,8 @@ type Source interface {
 type Reply[E any] interface {
 	// Add reports whether the event is the stream's last.
 	Add(event *E) (last bool)
+	// Parts counts the calls and blocks so far.
+	Parts() int
 	// Response reports false unless the service said that the reply was finished.
 	Response() (llm.Response, bool)
 }
@@ -42,7 +53,7 @@ func Stream[E any](ctx context.Context, c *Client, stall time.Duration, history 
 	open func(context.Context, *Exchange) (Source, error), reply Reply[E],
 ) (llm.Response, error) {
 	var response llm.Response
-	err := c.exchange(ctx, stall, func(ctx context.Context, x *Exchange) error {
+	err := c.exchange(ctx, stall, maxStreamBytes, func(ctx context.Context, x *Exchange) error {
 		x.history = history
 		source, err := open(ctx, x)
 		if err != nil {
@@ -59,7 +70,9 @@ func Stream[E any](ctx context.Context, c *Client, stall time.Duration, history 
 			if err := json.Unmarshal(data, &event); err != nil {
 				return x.fail(llm.ErrTransient, "an event of the reply cannot be read: "+err.Error())
 			}
-			last = reply.Add(&event)
+			if last = reply.Add(&event); reply.Parts() > MaxParts {
+				return x.fail(llm.ErrOversize, fmt.Sprintf("the reply has more than %d calls and blocks", MaxParts))
+			}
 		}
 		var finished bool
 		if response, finished = reply.Response(); !finished {
@@ -75,13 +88,13 @@ func Stream[E any](ctx context.Context, c *Client, stall time.Duration, history 
 
 // List makes a request for the list of models.
 func (c *Client) List(ctx context.Context, list func(context.Context, *Exchange) error) error {
-	return c.exchange(ctx, listTimeout, list)
+	return c.exchange(ctx, listTimeout, maxListBytes, list)
 }
 
-func (c *Client) exchange(parent context.Context, stall time.Duration, run func(context.Context, *Exchange) error) error {
+func (c *Client) exchange(parent context.Context, stall time.Duration, limit int, run func(context.Context, *Exchange) error) error {
 	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
-	x := &Exchange{Header: http.Header{"User-Agent": {"agent"}}, client: c, stall: stall, cancel: cancel}
+	x := &Exchange{Header: http.Header{"User-Agent": {"agent"}}, client: c, stall: stall, cancel: cancel, room: limit}
 	err := x.fetchKey(ctx)
 	if err == nil {
 		err = run(ctx, x)
@@ -93,6 +106,8 @@ func (c *Client) exchange(parent context.Context, stall time.Duration, run func(
 		return nil
 	case parent.Err() != nil:
 		return parent.Err()
+	case x.room < 0:
+		return x.fail(llm.ErrOversize, fmt.Sprintf("the answer is longer than %d MiB", limit>>20))
 	case stalled:
 		return x.fail(llm.ErrTransient, "nothing arrived for "+stall.String())
 	default:

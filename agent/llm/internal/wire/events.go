@@ -8,9 +8,8 @@ import (
 	"net/http"
 
 	"agentrc/agent/llm"
+	"agentrc/tools/text"
 )
-
-const maxEventBytes = 32 << 20
 
 // events reads a stream with one JSON event on a line: server-sent events, or
 // Ollama's bare lines. An event that reports an error comes out as that error.
@@ -39,6 +38,9 @@ func (e *events) RecvRaw() ([]byte, error) {
 		}
 		if data = bytes.TrimSpace(data); isEvent && len(data) > 0 {
 			e.seen = true
+			if err := text.CheckJSON(data, text.MaxValues); err != nil {
+				return nil, e.x.fail(llm.ErrOversize, "an event of the reply cannot be read: "+err.Error())
+			}
 			if reportsError(data) {
 				return nil, e.x.refusal(0, nil, data)
 			}
@@ -50,7 +52,7 @@ func (e *events) RecvRaw() ([]byte, error) {
 	}
 	switch {
 	case e.lines.Err() == bufio.ErrTooLong: //nolint:errorlint // never wrapped
-		return nil, e.x.fail(llm.ErrRequest, fmt.Sprintf("an event of the reply is larger than %d MB", maxEventBytes>>20))
+		return nil, e.x.fail(llm.ErrOversize, fmt.Sprintf("an event of the reply is larger than %d MiB", maxEventBytes>>20))
 	case e.lines.Err() != nil:
 		// Not wrapped, so that it is never taken for the end of the stream.
 		return nil, e.x.fail(llm.ErrTransient, "the reply was cut off: "+e.lines.Err().Error())

@@ -33,6 +33,8 @@ type Exchange struct {
 	cancel  context.CancelFunc
 	silence *time.Timer
 	body    io.ReadCloser
+	// room is how many more bytes of the body may be read.
+	room int
 }
 
 // Post sends an envelope as JSON and returns the events of the reply.
@@ -127,6 +129,9 @@ func sameOrigin(next *http.Request, via []*http.Request) error {
 func (x *Exchange) Read(p []byte) (int, error) {
 	n, err := x.body.Read(p)
 	x.alive()
+	if x.room -= n; x.room < 0 {
+		return 0, io.ErrUnexpectedEOF // exchange says why
+	}
 	return n, err
 }
 
