@@ -24,8 +24,9 @@ const (
 	maxBytes = 3_750_000
 
 	// These bound the memory that decoding takes.
-	maxInput  = 32 << 20
-	maxPixels = 50_000_000
+	maxInput     = 32 << 20
+	maxPixels    = 50_000_000
+	maxInputSide = 100_000
 
 	jpegQuality = 85
 )
@@ -48,8 +49,9 @@ func Fit(source io.Reader) (fitted tools.Image, caption string, err error) {
 		return fitWebP(data)
 	}
 	config, format, err := image.DecodeConfig(bytes.NewReader(data))
-	if err == nil && config.Width*config.Height > maxPixels {
-		return fitted, "", fmt.Errorf("the image has %dx%d pixels; make a smaller copy", config.Width, config.Height)
+	if err == nil && (max(config.Width, config.Height) > maxInputSide || config.Width*config.Height > maxPixels) {
+		return fitted, "", fmt.Errorf("the image has %dx%d pixels, over %d megapixels or %d on a side; make a smaller copy",
+			config.Width, config.Height, maxPixels/1_000_000, maxInputSide)
 	}
 	// Decoded even when it fits, to find out whether it is whole.
 	var decoded image.Image
