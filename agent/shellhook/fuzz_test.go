@@ -1,0 +1,32 @@
+package shellhook
+
+import (
+	"bytes"
+	"testing"
+
+	"agentrc/tools/proc"
+)
+
+// Whatever a guard prints, status 2 denies, only status 0 approves, and a refusal is never an approval.
+func FuzzAnswer(f *testing.F) {
+	f.Add(uint8(0), []byte(`{"decision":"approve","continue":false,"stopReason":"a","systemMessage":"b"}`))
+	f.Add(uint8(2), []byte(`{"hookSpecificOutput":{"permissionDecision":"allow","updatedInput":{"a":1},"additionalContext":"c"}}`))
+	f.Add(uint8(1), []byte("\uFEFF"+`{"hookSpecificOutput":{"decision":{"behavior":"deny","interrupt":true},"updatedToolOutput":[{"type":"text","text":"d"}]}}`))
+	launcher := proc.NewLauncher(f.TempDir(), nil)
+	f.Cleanup(launcher.Close)
+	f.Fuzz(func(t *testing.T, status uint8, printed []byte) {
+		for _, e := range []event{preToolUse, permissionRequest, userPromptSubmit, postToolUse, stop} {
+			h := hook{handler{event: e}, World{Launcher: launcher}}
+			said, err := h.read(int(status), &capped{kept: bytes.Clone(printed)}, "")
+			ruling := h.rule(said)
+			switch {
+			case status == statusBlock && (err != nil || !ruling.Deny && e.ours().CanDeny()):
+				t.Errorf("%s: status 2 does not deny: %+v, %v", e, ruling, err)
+			case ruling.Approve && (status != 0 || err != nil || ruling.Deny || ruling.Confirm):
+				t.Errorf("%s: status %d approves: %+v, %v", e, status, ruling, err)
+			case max(len(said.reason), len(said.context), len(said.haltReason)) > 2*maxText:
+				t.Errorf("%s: a text is not cut", e)
+			}
+		}
+	})
+}
