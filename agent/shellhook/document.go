@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"agentrc/tools/text"
 )
 
 // document is commented JSON whose values know their lines.
@@ -33,6 +35,9 @@ func readDocument(name string, content []byte) (*document, hujson.Value, error) 
 		if char == '\n' {
 			d.newlines = append(d.newlines, offset)
 		}
+	}
+	if err := text.CheckJSON(content, text.MaxValues); err != nil {
+		return nil, hujson.Value{}, fmt.Errorf("%s: %w", name, err)
 	}
 	top, err := hujson.Parse(content)
 	if err == nil {

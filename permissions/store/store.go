@@ -99,8 +99,22 @@ func Rewrite(path string, change func(old []byte) ([]byte, error)) error {
 	return renameio.WriteFile(path, content, 0o600, renameio.WithTempDir(dir))
 }
 
+// ReadFile is os.ReadFile, but refuses what would hang the agent or fill its memory.
+func ReadFile(path string) ([]byte, error) {
+	const maxSize = 64 << 20
+	switch info, err := os.Stat(path); {
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular():
+		return nil, fmt.Errorf("%s is not a regular file; move it away", path)
+	case info.Size() > maxSize:
+		return nil, fmt.Errorf("%s is larger than %d MiB; move it away", path, maxSize>>20)
+	}
+	return os.ReadFile(path)
+}
+
 func readIfPresent(path string) ([]byte, error) {
-	content, err := os.ReadFile(path)
+	content, err := ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}

@@ -19,6 +19,9 @@ import (
 // maxNeighbours bounds the search for a near name in a crowded folder.
 const maxNeighbours = 5000
 
+// maxPath is the longest that Linux opens. Resolving links takes time by the square of the length.
+const maxPath = 4096
+
 // Tools returns read_file, write_file and edit_file.
 func Tools() []tools.Tool {
 	changes := &changer{}
@@ -53,6 +56,9 @@ func NewTarget(env *tools.Env, path string) (Target, error) {
 	}
 	if path == "" {
 		return Target{}, errors.New("path is empty")
+	}
+	if len(path) > maxPath {
+		return Target{}, fmt.Errorf("path is longer than %d bytes", maxPath)
 	}
 	abs := env.Abs(path)
 	return Target{Path: abs, Real: permissions.Resolve(abs), Name: env.Show(abs), env: env}, nil

@@ -86,7 +86,11 @@ func oneLine(title string) string {
 
 // tidy gives valid text with LF line ends and no blank lines around it. The first line keeps its indentation.
 func tidy(body string) string {
-	body = strings.TrimRight(strings.ReplaceAll(strings.ToValidUTF8(body, "\uFFFD"), "\r\n", "\n"), " \t\r\n")
+	lines := strings.Split(strings.ToValidUTF8(body, "\uFFFD"), "\n")
+	for i, line := range lines {
+		lines[i] = strings.TrimRight(line, "\r")
+	}
+	body = strings.TrimRight(strings.Join(lines, "\n"), " \t\r\n")
 	return body[strings.LastIndexByte(body[:len(body)-len(strings.TrimLeft(body, " \t\r\n"))], '\n')+1:]
 }
 

@@ -25,6 +25,10 @@ func newPattern(expression string) (*pattern, error) {
 	if expression == "" {
 		return nil, errors.New("pattern is empty")
 	}
+	const maxLength = 32 << 10
+	if len(expression) > maxLength {
+		return nil, fmt.Errorf("pattern is longer than %d KiB; search for a part of it", maxLength>>10)
+	}
 	compiled, err := regexp.Compile(expression)
 	if err != nil {
 		return nil, fmt.Errorf(`%w; the syntax is RE2 (no lookaround or backreferences), and \ makes a character such as ( literal`, err)

@@ -62,7 +62,7 @@ func (rules Rules) With(dir string, source Source) Rules {
 	}
 	rules = slices.Clip(rules) // sibling folders share what is above them
 	for line := range strings.Lines(source.Text) {
-		if rule, ok := parseRule(dir, strings.TrimRight(line, "\r\n")); ok {
+		if rule, ok := parseRule(dir, strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")); ok {
 			rules = append(rules, rule)
 		}
 	}
@@ -113,18 +113,19 @@ func readFile(file string) string {
 
 func parseRule(dir, line string) (rule ignoreRule, ok bool) {
 	glob := strings.TrimRight(line, " ")
-	if glob != line && strings.HasSuffix(glob, `\`) {
+	if backslashes := len(glob) - len(strings.TrimRight(glob, `\`)); glob != line && backslashes%2 == 1 {
 		glob += " "
 	}
 	glob, rule.negated = strings.CutPrefix(glob, "!")
 	glob, rule.dirOnly = strings.CutSuffix(glob, "/")
-	if glob == "" || line[0] == '#' || strings.HasPrefix(glob, "./") {
+	// No path has an empty name or a dot for one, which pathglob would pass over.
+	if names := "/" + strings.TrimPrefix(glob, "/") + "/"; strings.Contains(names, "//") || strings.Contains(names, "/./") || line[0] == '#' {
 		return rule, false
 	}
 	if strings.Contains(glob, "/") {
 		rule.base, glob = dir, strings.TrimPrefix(glob, "/")
 	}
-	if strings.HasSuffix(glob, "/**") {
+	if last := path.Base(glob); last != glob && len(last) > 1 && strings.Trim(last, "*") == "" {
 		glob += "/*" // what the folder holds, but not the folder
 	}
 

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -18,6 +17,8 @@ import (
 )
 
 const settingsVersion = 1
+
+const maxSettingsValues = 10_000
 
 func (a *App) settingsPath() string { return filepath.Join(a.Place.ConfigDir, "settings.json") }
 
@@ -35,6 +36,9 @@ func parseSettings(name string, content []byte) (settingsFile, error) {
 	// The parser wants a line comment ended, even the file's last.
 	if !bytes.HasSuffix(content, []byte("\n")) {
 		content = append(content, '\n')
+	}
+	if err := text.CheckJSON(content, maxSettingsValues); err != nil {
+		return settingsFile{}, fmt.Errorf("%s: %w", name, err)
 	}
 	tree, err := hujson.Parse(content)
 	if err != nil {
@@ -68,7 +72,7 @@ func parseSettings(name string, content []byte) (settingsFile, error) {
 }
 
 func (a *App) loadSettings() error {
-	content, err := os.ReadFile(a.settingsPath())
+	content, err := store.ReadFile(a.settingsPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}

@@ -5,17 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 
 	"agentrc/agent/session"
 	"agentrc/lua/workflow"
 	"agentrc/permissions"
+	"agentrc/permissions/trust"
 )
 
 // RunWorkflow runs the script at path in a session of its own or, with
 // --continue, goes on with its last run.
 func (a *App) RunWorkflow(ctx context.Context, path string, args []string, stdout io.Writer) error {
-	source, err := os.ReadFile(path)
+	source, err := trust.ReadNamed(path)
 	if err != nil {
 		return Usage(err)
 	}
