@@ -5,6 +5,7 @@ import (
 	"errors"
 	"strings"
 
+	"agentrc/agent/session"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
@@ -55,15 +56,16 @@ func (a *Agent) exitPlanTool() tools.Tool {
 			case strings.TrimSpace(args.Plan) == "":
 				return tools.Action{}, errors.New("the plan is empty")
 			}
-			return tools.Action{Run: func(ctx context.Context, _ tools.Permit) (tools.Result, error) {
-				return a.reviewPlan(ctx, args.Plan)
+			return tools.Action{Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
+				return a.reviewPlan(ctx, permit.CallID, args.Plan)
 			}}, nil
 		})
 }
 
-func (a *Agent) reviewPlan(ctx context.Context, plan string) (tools.Result, error) {
+func (a *Agent) reviewPlan(ctx context.Context, callID, plan string) (tools.Result, error) {
 	answer, err := a.ui.Ask(ctx, Question{
 		Title: "Carry out this plan?", Body: plan, Format: Markdown,
+		Call: &AskingCall{Call: session.Call{ID: callID, Name: ExitPlanTool}, Agent: a.id},
 		Choices: []Choice{
 			{Key: "y", Label: "yes"},
 			{Key: "e", Label: "edit it, then carry it out", Edits: true},

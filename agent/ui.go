@@ -33,8 +33,19 @@ type Question struct {
 	Choices []Choice
 	// Parent names the call or the subagent on whose behalf it is asked, if not the main agent's.
 	Parent string
+	// Call is the tool call that waits for the answer, if one does.
+	Call *AskingCall
 	// GrantsNothing spares the user the pause that guards against an answer given unread.
 	GrantsNothing bool
+}
+
+// AskingCall is a call as it stands when the user is asked about it.
+type AskingCall struct {
+	session.Call
+	// Agent is as in the call's events.
+	Agent string
+	// Writes lists the files that it would write.
+	Writes []string
 }
 
 // Format says what kind of text a body is.
@@ -47,9 +58,11 @@ const (
 	Markdown
 )
 
-// Choice is one possible answer.
+// Choice is one possible answer. The one that refuses has the key n.
 type Choice struct {
 	Key, Label string
+	// Lasts marks a consent that covers later calls too.
+	Lasts bool
 	// TakesText lets the user add words, which come back as the answer's text.
 	TakesText bool
 	// Edits lets the user change the body, which comes back as the answer's text.

@@ -13,22 +13,43 @@ import (
 	"agentrc/tools/spell"
 )
 
-type todo struct {
+// Name is the tool's name.
+const Name = "write_todos"
+
+// Todo is one step.
+type Todo struct {
 	Content string `json:"content"`
 	Status  string `json:"status,omitempty" jsonschema:"pending, in_progress or completed"`
 }
 
 type arguments struct {
-	Todos []todo `json:"todos"`
+	Todos []Todo `json:"todos"`
 }
 
 // Tool returns write_todos.
 func Tool() tools.Tool {
-	return tools.New("write_todos", "Replace your todo list. Keep one for work of several steps; the user sees it.", prepare)
+	return tools.New(Name, "Replace your todo list. Keep one for work of several steps; the user sees it.", prepare)
+}
+
+func boxes() map[string]string {
+	return map[string]string{"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
+}
+
+// Listed returns the steps that one of the tool's results shows.
+func Listed(result tools.Result) []Todo {
+	var list []Todo
+	for line := range strings.SplitSeq(result.Show, "\n") {
+		for status, box := range boxes() {
+			if content, found := strings.CutPrefix(line, box+" "); found {
+				list = append(list, Todo{content, status})
+			}
+		}
+	}
+	return list
 }
 
 func prepare(_ *tools.Env, args arguments) (tools.Action, error) {
-	boxes := map[string]string{"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
+	boxes := boxes()
 	var lines []string
 	done := 0
 	for _, item := range args.Todos {
@@ -36,7 +57,7 @@ func prepare(_ *tools.Env, args arguments) (tools.Action, error) {
 		if !known {
 			return tools.Action{}, spell.Unknown("status", item.Status, slices.Collect(maps.Keys(boxes)))
 		}
-		if lines = append(lines, box+" "+item.Content); item.Status == "completed" {
+		if lines = append(lines, box+" "+tools.OneLine(item.Content)); item.Status == "completed" {
 			done++
 		}
 	}

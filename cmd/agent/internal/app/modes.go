@@ -27,6 +27,23 @@ func describeMode(mode permissions.Mode) string {
 	}
 }
 
+// ModeOffer is a mode that a front end can offer.
+type ModeOffer struct {
+	Mode  permissions.Mode
+	About string
+	// Problem says why it does not work here, if it does not.
+	Problem error
+}
+
+// Modes lists the permission modes.
+func (a *App) Modes() []ModeOffer {
+	var offers []ModeOffer
+	for _, mode := range permissions.Modes() {
+		offers = append(offers, ModeOffer{mode, describeMode(mode), a.checkMode(mode)})
+	}
+	return offers
+}
+
 func (a *App) announceMode() {
 	mode := a.Agent().Mode()
 	a.notice("Mode: %s (%s).", mode, describeMode(mode))

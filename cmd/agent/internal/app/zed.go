@@ -1,6 +1,124 @@
 package app
 
-import "errors"
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"runtime"
+	"slices"
+
+	"github.com/tailscale/hujson"
+
+	"agentrc/agent"
+	"agentrc/permissions/store"
+)
 
 // Into adds the agent to an editor's settings.
-func (a *App) Into(_, _ string) error { return errors.New("agent into is not ready") }
+func (a *App) Into(editor, executable string) error {
+	if editor != "zed" {
+		return usagef(`use "agent into zed". In any other editor that speaks the Agent Client Protocol, add the command: %s --acp`, executable)
+	}
+	base := a.options.Getenv("XDG_CONFIG_HOME")
+	// On macOS Zed does not read the variable.
+	if !filepath.IsAbs(base) || runtime.GOOS == "darwin" {
+		base = filepath.Join(a.Place.Home, ".config")
+	}
+	path := filepath.Join(base, "zed", "settings.json")
+	errSame := errors.New("nothing changes")
+	switch err := store.Rewrite(path, func(old []byte) ([]byte, error) {
+		changed, err := withAgentServer(old, executable)
+		if err == nil && bytes.Equal(changed, old) {
+			err = errSame
+		}
+		return changed, Usage(err)
+	}); {
+	case errors.Is(err, errSame):
+		a.ui.Print(a.Place.Show(path) + " already names this agent.")
+	case err != nil:
+		return fmt.Errorf("%s was not changed: %w", a.Place.Show(path), err)
+	default:
+		a.ui.Print("Added to " + a.Place.Show(path) + `. In Zed's agent panel, start a new thread with "agent".`)
+	}
+	return nil
+}
+
+// withAgentServer sets the agent's entry in Zed's settings. Every other byte
+// stays, which the library's Patch and Format do not promise.
+func withAgentServer(settings []byte, executable string) ([]byte, error) {
+	content := bytes.TrimPrefix(settings, []byte("\uFEFF"))
+	bom := settings[:len(settings)-len(content)]
+	style := layout{newline: "\n", indent: "  "}
+	if bytes.Contains(content, []byte("\r\n")) {
+		style.newline = "\r\n"
+	}
+	// The parser wants a line comment ended, even the file's last.
+	if len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")) {
+		content = slices.Concat(content, []byte(style.newline))
+	}
+	tree, err := hujson.Parse(content)
+	if err != nil {
+		// A file may be empty but for comments.
+		var stillErr error
+		if tree, stillErr = hujson.Parse(slices.Concat(content, []byte("{}"+style.newline))); stillErr != nil {
+			return nil, fmt.Errorf("%w; correct that, and run this again", err)
+		}
+	}
+	object, ok := tree.Value.(*hujson.Object)
+	if !ok {
+		return nil, errors.New("it must hold one object")
+	}
+	if len(object.Members) > 0 {
+		if before := object.Members[0].Name.BeforeExtra; bytes.Contains(before, []byte("\n")) {
+			last := before[bytes.LastIndexByte(before, '\n')+1:]
+			style.indent = cmp.Or(string(last[:len(last)-len(bytes.TrimLeft(last, " \t"))]), style.indent)
+		}
+	}
+	for depth, name := range []string{"agent_servers", "agent"} {
+		if object, ok = style.member(object, depth, name).Value.(*hujson.Object); !ok {
+			return nil, fmt.Errorf("%q must be an object", name)
+		}
+	}
+	const depth = 2
+	style.member(object, depth, "type").Value = hujson.String("custom")
+	style.member(object, depth, "command").Value = hujson.Literal(agent.JSON(executable))
+	// Flags that the user has added, such as a model, stay.
+	args := style.member(object, depth, "args")
+	if list, ok := args.Value.(*hujson.Array); !ok || !slices.ContainsFunc(list.Elements, func(arg hujson.Value) bool { return isString(arg, "--acp") }) {
+		args.Value = &hujson.Array{Elements: []hujson.Value{{Value: hujson.String("--acp")}}}
+	}
+	style.member(object, depth, "env")
+	return slices.Concat(bom, tree.Pack()), nil
+}
+
+func isString(value hujson.Value, text string) bool {
+	literal, ok := value.Value.(hujson.Literal)
+	return ok && literal.String() == text
+}
+
+// layout is how a JSON file breaks and indents its lines.
+type layout struct{ newline, indent string }
+
+func (l layout) line(depth int) []byte {
+	return append([]byte(l.newline), bytes.Repeat([]byte(l.indent), depth)...)
+}
+
+// member finds a value in an object that lies depth deep. One that is missing is added, as an empty object.
+func (l layout) member(object *hujson.Object, depth int, name string) *hujson.Value {
+	for i, member := range slices.Backward(object.Members) {
+		if isString(member.Name, name) {
+			return &object.Members[i].Value
+		}
+	}
+	added := hujson.ObjectMember{
+		// A comment at the object's end stays with the member that it follows.
+		Name:  hujson.Value{BeforeExtra: slices.Concat(bytes.TrimRight(object.AfterExtra, " \t\r\n"), l.line(depth+1)), Value: hujson.String(name)},
+		Value: hujson.Value{BeforeExtra: []byte(" "), Value: &hujson.Object{}},
+	}
+	if count := len(object.Members); count > 0 && object.Members[count-1].Value.AfterExtra != nil {
+		added.Value.AfterExtra = []byte{} // a trailing comma
+	}
+	object.Members, object.AfterExtra = append(object.Members, added), l.line(depth)
+	return &object.Members[len(object.Members)-1].Value
+}

@@ -1,0 +1,226 @@
+package acp
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentrc/agent"
+	"agentrc/agent/llm"
+	"agentrc/agent/session"
+	"agentrc/cmd/agent/internal/render"
+	"agentrc/cmd/agent/internal/transcript"
+	"agentrc/tools"
+	"agentrc/tools/todos"
+)
+
+const (
+	// tailBytes of a running call's output show. Each update repeats them all.
+	tailBytes = 4 << 10
+	// callCells bounds a call's title.
+	callCells = 200
+)
+
+// callKey names a call within a session: two subagents may give theirs the same id.
+type callKey struct{ agent, id string }
+
+// call is a tool call that has not ended.
+type call struct {
+	id    sdk.ToolCallId
+	title string
+	args  json.RawMessage
+	// status is what the editor shows, and empty before it has heard of the call.
+	status sdk.ToolCallStatus
+	tail   string
+	// grown: tail has more than the editor shows.
+	grown bool
+}
+
+type calls struct {
+	open map[callKey]*call
+	// uses counts the calls that have had an id, since an editor would take them for one.
+	uses map[string]int
+}
+
+func newCalls() calls { return calls{map[callKey]*call{}, map[string]int{}} }
+
+func (c calls) get(agent, id string) *call {
+	key := callKey{agent, id}
+	if c.open[key] == nil {
+		if c.uses[id]++; c.uses[id] > 1 {
+			id = fmt.Sprintf("%s#%d", id, c.uses[id])
+		}
+		c.open[key] = &call{id: sdk.ToolCallId(id)}
+	}
+	return c.open[key]
+}
+
+// expect notes the arguments of a reply's calls.
+func (c calls) expect(from string, parts []llm.Part) {
+	for _, part := range parts {
+		var wrapper struct{ Args json.RawMessage }
+		if part.Name == agent.CallTool && json.Unmarshal([]byte(part.Args), &wrapper) == nil {
+			part.Args = string(wrapper.Args)
+		}
+		c.get(from, part.ID).setArgs(part.Args)
+	}
+}
+
+func (c *call) setArgs(args string) {
+	if c.args = nil; len(args) <= maxChunk && json.Valid([]byte(args)) {
+		c.args = json.RawMessage(args)
+	}
+}
+
+// knownArgs are the arguments that say how to show a call.
+type knownArgs struct {
+	Path, Plan string
+	Offset     int64
+}
+
+func (c *call) known() (args knownArgs) {
+	_ = json.Unmarshal(c.args, &args) // what does not fit is not shown
+	return args
+}
+
+func kindOf(tool string) sdk.ToolKind {
+	switch tool {
+	case "read_file", "stat_file", "read_skill", "lsp_hover", "lsp_diagnostics":
+		return sdk.ToolKindRead
+	case "write_file", "edit_file", "apply_patch", "ast_edit", "lsp_rename", "lsp_code_actions":
+		return sdk.ToolKindEdit
+	case "delete_file":
+		return sdk.ToolKindDelete
+	case "grep", "list_files", "ast_grep", "repo_map", "repo_symbols", "lsp_definition", "lsp_references", "lsp_symbols",
+		"tool_search", "recall", "query_history", "search_sessions":
+		return sdk.ToolKindSearch
+	case "execute_command", "spawn_background", "run_lua", "verify":
+		return sdk.ToolKindExecute
+	case "task", todos.Name:
+		return sdk.ToolKindThink
+	case "web_fetch", "web_search":
+		return sdk.ToolKindFetch
+	case agent.ExitPlanTool:
+		return sdk.ToolKindSwitchMode
+	default:
+		return sdk.ToolKindOther
+	}
+}
+
+// state is how a call should show. Content and places that are nil stay as they were.
+type state struct {
+	status  sdk.ToolCallStatus
+	content []sdk.ToolCallContent
+	places  []sdk.ToolCallLocation
+}
+
+// show tells the editor of a call, or of what has changed.
+func (v *view) show(from string, named session.Call, now state) {
+	c := v.calls.get(from, named.ID)
+	known := c.status != ""
+	c.status = now.status
+	if known {
+		update := &sdk.SessionToolCallUpdate{ToolCallId: c.id, Status: sdk.PatchSet(now.status)}
+		if now.content != nil {
+			update.Content = sdk.PatchSet(now.content)
+		}
+		if now.places != nil {
+			update.Locations = sdk.PatchSet(now.places)
+		}
+		v.out.send(sdk.SessionUpdate{ToolCallUpdate: update})
+		return
+	}
+	kind := kindOf(named.Name)
+	if c.title = transcript.Title(render.Style{}, named, callCells); kind != sdk.ToolKindExecute {
+		c.title = plain(c.title) // editors show a command as it is
+	}
+	if from != "" || named.Parent != "" {
+		c.title = "↳ " + c.title
+	}
+	// A subagent's paths may start in a worktree.
+	if args := c.known(); now.places == nil && args.Path != "" && from == "" && kind != sdk.ToolKindOther {
+		now.places = []sdk.ToolCallLocation{{Path: tools.Abs(v.place.Dir, v.place.Home, args.Path)}}
+		if args.Offset > 0 {
+			now.places[0].Line = &args.Offset
+		}
+	}
+	v.out.send(sdk.SessionUpdate{ToolCall: &sdk.SessionUpdateToolCall{
+		ToolCallId: c.id, Title: c.title, Kind: kind, Status: now.status, RawInput: c.args, Content: now.content, Locations: now.places,
+	}})
+}
+
+func (v *view) startCall(from string, start session.CallStart) {
+	c := v.calls.get(from, start.ID)
+	if start.Args != "" {
+		c.setArgs(start.Args)
+	}
+	if c.status != sdk.ToolCallStatusInProgress {
+		v.show(from, start.Call, state{status: sdk.ToolCallStatusInProgress})
+	}
+}
+
+func (v *view) addOutput(from string, output session.Output) {
+	if c := v.calls.open[callKey{from, output.CallID}]; c != nil && c.status != "" {
+		c.tail += output.Text[max(0, len(output.Text)-tailBytes):]
+		c.tail, c.grown = c.tail[max(0, len(c.tail)-tailBytes):], true
+	}
+}
+
+func (v *view) sendOutput() {
+	for _, c := range v.calls.open {
+		if c.grown {
+			c.grown = false
+			v.out.send(sdk.UpdateToolCall(c.id, sdk.WithUpdateContent([]sdk.ToolCallContent{printed(strings.ToValidUTF8(c.tail, ""))})))
+		}
+	}
+}
+
+func (v *view) endCall(from string, end session.CallEnd) {
+	result, now := end.Result, state{status: sdk.ToolCallStatusCompleted, content: []sdk.ToolCallContent{}}
+	if result.Failed {
+		now.status = sdk.ToolCallStatusFailed
+	}
+	switch plan := v.calls.get(from, end.ID).known().Plan; {
+	case end.Name == agent.ExitPlanTool && end.Fate == session.Ran && plan != "":
+		now.content = append(now.content, markdown(plan))
+	case result.Diff != "":
+		now.content, now.places = diffContent(clip(result.Diff), v.locator(end.Writes))
+	case cmp.Or(result.Show, result.Text) != "":
+		now.content = append(now.content, printed(cmp.Or(result.Show, result.Text)))
+	}
+	v.show(from, end.Call, now)
+	delete(v.calls.open, callKey{from, end.ID})
+	if end.Name == todos.Name && from == "" && !result.Failed {
+		entries := []sdk.PlanEntry{}
+		for _, todo := range todos.Listed(result) {
+			entries = append(entries, sdk.PlanEntry{Content: todo.Content, Status: sdk.PlanEntryStatus(todo.Status), Priority: sdk.PlanEntryPriorityMedium})
+		}
+		v.out.send(sdk.UpdatePlan(entries...))
+	}
+}
+
+// locator returns how to find the file that a diff names, among those that its call writes.
+func (v *view) locator(writes []string) func(name string) string {
+	return func(name string) string {
+		path := tools.Abs(v.place.Dir, v.place.Home, name)
+		// A subagent's names may start in a worktree.
+		if i := slices.IndexFunc(writes, func(written string) bool { return strings.HasSuffix(written, "/"+name) }); i >= 0 && !slices.Contains(writes, path) {
+			return writes[i]
+		}
+		return path
+	}
+}
+
+// abandonCalls ends the calls that got no result, as when the log could not be written.
+func (v *view) abandonCalls() {
+	for key, c := range v.calls.open {
+		if c.status != "" {
+			v.out.send(sdk.UpdateToolCall(c.id, sdk.WithUpdateStatus(sdk.ToolCallStatusFailed)))
+		}
+		delete(v.calls.open, key)
+	}
+}

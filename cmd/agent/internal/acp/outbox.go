@@ -1,0 +1,126 @@
+package acp
+
+import (
+	"context"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	sdk "github.com/coder/acp-go-sdk"
+)
+
+const (
+	// maxChunk keeps a message under maxLine, although JSON may spell a byte with six.
+	maxChunk = 256 << 10
+	// A burst is that many updates within burstTime.
+	burst     = 500
+	burstTime = 3 * time.Second
+)
+
+// voice says whose text a chunk is.
+type voice int
+
+const (
+	speech voice = iota
+	thought
+	user
+)
+
+func (v voice) chunk(text string) sdk.SessionUpdate {
+	switch v {
+	case thought:
+		return sdk.UpdateAgentThoughtText(text)
+	case user:
+		return sdk.UpdateUserMessageText(text)
+	default:
+		return sdk.UpdateAgentMessageText(text)
+	}
+}
+
+// outbox sends one session's updates in order. It joins pieces of text and paces
+// bursts, since a client on the same SDK hangs up once it is 1,024 notifications behind.
+type outbox struct {
+	editor *sdk.AgentSideConnection
+	// session is empty, and updates are held, until the editor knows the session.
+	session sdk.SessionId
+	held    []sdk.SessionUpdate
+
+	voice voice
+	text  strings.Builder
+	// unended is the voice of the last update if that was text within a paragraph.
+	unended *voice
+
+	// unpaced counts the updates since paced. mute: the editor does not answer pings.
+	unpaced int
+	paced   time.Time
+	mute    bool
+}
+
+func (o *outbox) write(v voice, text string) {
+	if text == "" {
+		return
+	}
+	if v != o.voice {
+		o.sendText()
+	}
+	o.voice, o.unended = v, &v
+	if o.text.WriteString(text); o.text.Len() >= maxChunk {
+		o.sendText()
+	}
+}
+
+// paragraph keeps what comes next apart from the text before it, which an editor would join it to.
+func (o *outbox) paragraph(v voice) {
+	if o.unended != nil && *o.unended == v {
+		o.write(v, "\n\n")
+	}
+	o.unended = nil
+}
+
+func (o *outbox) sendText() {
+	for text := o.text.String(); text != ""; {
+		size := min(len(text), maxChunk)
+		for size < len(text) && size > maxChunk-utf8.UTFMax && !utf8.RuneStart(text[size]) {
+			size--
+		}
+		o.transmit(o.voice.chunk(text[:size]))
+		text = text[size:]
+	}
+	o.text.Reset()
+}
+
+func (o *outbox) send(update sdk.SessionUpdate) {
+	o.sendText()
+	if update.ToolCall != nil {
+		o.unended = nil
+	}
+	o.transmit(update)
+}
+
+func (o *outbox) transmit(update sdk.SessionUpdate) {
+	if o.session == "" {
+		o.held = append(o.held, update)
+		return
+	}
+	// An editor that has left ends the run, through the wire.
+	_ = o.editor.SessionUpdate(context.Background(), sdk.SessionNotification{SessionId: o.session, Update: update})
+	o.pace()
+}
+
+// pace lets the editor catch up after a burst, such as a replay. It answers a
+// request, if only with "no such method", once it has dealt with what came before.
+func (o *outbox) pace() {
+	if o.unpaced == 0 {
+		o.paced = time.Now()
+	}
+	if o.unpaced++; o.unpaced < burst || o.mute {
+		return
+	}
+	if time.Since(o.paced) < burstTime {
+		ctx, cancel := context.WithTimeout(context.Background(), burstTime)
+		defer cancel()
+		_, _ = o.editor.CallExtension(ctx, "_agent/ping", struct{}{})
+		o.mute = ctx.Err() != nil
+	}
+	o.unpaced = 0
+}

@@ -1,0 +1,213 @@
+package acp
+
+import (
+	"context"
+	"crypto/rand"
+	"slices"
+	"strconv"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentrc/agent"
+	"agentrc/agent/session"
+	"agentrc/cmd/agent/internal/render"
+)
+
+const (
+	refusal = "n"
+	// maxBody is the most that is put to the user. It fits in a line however JSON spells it.
+	maxBody = 1 << 20
+	// maxButtons is the longest list that is offered as a question's choices.
+	maxButtons = 20
+)
+
+func (t *thread) canAsk() bool {
+	select {
+	case <-t.begun:
+		return true
+	default:
+		return false
+	}
+}
+
+// Ask implements app.UI.
+func (t *thread) Ask(ctx context.Context, question agent.Question) (agent.Answer, error) {
+	if !t.canAsk() {
+		// While the configuration loads the one question is that of trust, which is put again at the first prompt.
+		if t.loading.Load() {
+			t.trustPending.Store(true)
+			return agent.Answer{Key: refusal}, nil
+		}
+		return agent.Answer{}, agent.ErrNobody
+	}
+	if len(question.Body) > maxBody {
+		t.notify(question.Title+": that is too long to show in full, so it cannot be approved here. Use a terminal.", true)
+		return agent.Answer{}, agent.ErrNobody
+	}
+	asking := question.Call
+	if asking == nil {
+		// The protocol asks only about calls.
+		asking = &agent.AskingCall{Call: session.Call{ID: "question_" + rand.Text(), Name: question.Title}}
+	}
+	request := sdk.RequestPermissionRequest{SessionId: t.id, ToolCall: t.pose(question, *asking), Options: optionsOf(question.Choices)}
+	t.announce("question", question.Title)
+	key, err := t.request(ctx, request)
+
+	agreed := err == nil && key != refusal
+	t.change(func() {
+		switch {
+		case question.Call == nil:
+			status := sdk.ToolCallStatusFailed
+			if agreed {
+				status = sdk.ToolCallStatusCompleted
+			}
+			t.show("", asking.Call, state{status: status})
+			delete(t.calls.open, callKey{"", asking.ID})
+		case agreed:
+			t.show(asking.Agent, asking.Call, state{status: sdk.ToolCallStatusInProgress})
+		}
+	})
+	return agent.Answer{Key: key}, err
+}
+
+func (t *thread) request(ctx context.Context, request sdk.RequestPermissionRequest) (key string, err error) {
+	response, err := t.editor.RequestPermission(ctx, request)
+	selected := response.Outcome.Selected
+	switch {
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case err != nil:
+		return "", agent.ErrNobody
+	case selected == nil:
+		return "", t.backOut()
+	case !slices.ContainsFunc(request.Options, func(option sdk.PermissionOption) bool { return option.OptionId == selected.OptionId }):
+		return refusal, nil
+	default:
+		return string(selected.OptionId), nil
+	}
+}
+
+// pose shows the call as waiting, and returns it with all that is to be decided.
+func (v *view) pose(question agent.Question, asking agent.AskingCall) (posed sdk.ToolCallUpdate) {
+	now := state{status: sdk.ToolCallStatusPending}
+	switch {
+	case question.Body == "":
+	case question.Format == agent.Diff:
+		now.content, now.places = diffContent(question.Body, v.locator(asking.Writes))
+	case question.Format == agent.Markdown:
+		now.content = append(now.content, markdown(question.Body))
+	default:
+		now.content = append(now.content, markdown(fenced("", render.Exact(question.Body))))
+	}
+	if question.Reason != "" {
+		now.content = append(now.content, markdown(plain("Why: "+question.Reason)))
+	}
+	// The call's own title lacks what the question adds, such as "outside the sandbox" or a redirect's host.
+	if question.Call != nil && question.Title != asking.Name && question.Title != asking.Name+" "+asking.Subject {
+		now.content = slices.Insert(now.content, 0, markdown(plain(question.Title)))
+	}
+	v.change(func() {
+		v.show(asking.Agent, asking.Call, now)
+		c := v.calls.get(asking.Agent, asking.ID)
+		// Some clients decide from the request alone.
+		posed = sdk.ToolCallUpdate{ToolCallId: c.id, Title: sdk.PatchSet(c.title), Kind: sdk.PatchSet(kindOf(asking.Name))}
+		if c.args != nil {
+			posed.RawInput = sdk.PatchSet(c.args)
+		}
+	})
+	if now.content != nil {
+		posed.Content = sdk.PatchSet(now.content)
+	}
+	return posed
+}
+
+// optionsOf leaves out what needs typing, for which the protocol has no room.
+func optionsOf(choices []agent.Choice) []sdk.PermissionOption {
+	var options []sdk.PermissionOption
+	for _, choice := range choices {
+		option := sdk.PermissionOption{OptionId: sdk.PermissionOptionId(choice.Key), Name: render.Exact(choice.Label), Kind: sdk.PermissionOptionKindAllowOnce}
+		if choice.TakesText {
+			option.Name, _, _ = strings.Cut(option.Name, ";")
+		}
+		switch {
+		case choice.Edits:
+			continue
+		case choice.Key == refusal:
+			option.Kind = sdk.PermissionOptionKindRejectOnce
+		case choice.Lasts:
+			option.Kind = sdk.PermissionOptionKindAllowAlways
+		}
+		options = append(options, option)
+	}
+	return options
+}
+
+// Pick implements app.UI.
+func (t *thread) Pick(ctx context.Context, title string, items []string) (int, error) {
+	if !t.canAsk() {
+		return 0, agent.ErrNobody
+	}
+	if len(items) > maxButtons {
+		item, err := t.fill(ctx, title, items)
+		if picked := slices.Index(items, item); picked >= 0 || err != nil {
+			return picked, err
+		}
+		return 0, t.backOut()
+	}
+	question := agent.Question{Title: title}
+	for i, item := range items {
+		question.Choices = append(question.Choices, agent.Choice{Key: strconv.Itoa(i), Label: item})
+	}
+	question.Choices = append(question.Choices, agent.Choice{Key: refusal, Label: "none of these"})
+	answer, err := t.Ask(ctx, question)
+	switch {
+	case err != nil:
+		return 0, err
+	case answer.Key == refusal:
+		return 0, t.backOut()
+	default:
+		return strconv.Atoi(answer.Key)
+	}
+}
+
+// backOut stops the job, as Esc does at a terminal's question.
+func (t *thread) backOut() error {
+	t.interrupt(context.Canceled)
+	return context.Canceled
+}
+
+// Input implements app.UI.
+func (t *thread) Input(ctx context.Context, prompt string) (string, error) {
+	return t.fill(ctx, prompt, nil)
+}
+
+// fill asks by a form with one field, which takes any text unless there are choices.
+func (t *thread) fill(ctx context.Context, prompt string, choices []string) (string, error) {
+	if !t.hasForms || !t.canAsk() {
+		return "", agent.ErrNobody
+	}
+	const field = "answer"
+	t.flush()
+	t.announce("question", prompt)
+	response, err := t.editor.CreateElicitation(ctx, sdk.CreateElicitationRequest{Form: &sdk.CreateElicitationForm{
+		Message: strings.TrimSpace(prompt), Session: &sdk.ElicitationSessionScope{SessionId: t.id},
+		RequestedSchema: sdk.ElicitationSchema{
+			Required:   []string{field},
+			Properties: map[string]sdk.ElicitationPropertySchema{field: {String: &sdk.ElicitationPropertySchemaString{Enum: choices}}},
+		},
+	}})
+	switch {
+	case ctx.Err() != nil:
+		return "", ctx.Err()
+	case err != nil:
+		return "", agent.ErrNobody
+	case response.Accept == nil || response.Accept.Content[field].String == nil:
+		return "", t.backOut()
+	default:
+		return string(*response.Accept.Content[field].String), nil
+	}
+}
+
+// Secret implements app.UI. The protocol forbids asking for one in a form.
+func (*thread) Secret(context.Context, string) (string, error) { return "", agent.ErrNobody }

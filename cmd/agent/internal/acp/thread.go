@@ -1,0 +1,151 @@
+package acp
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentrc/cmd/agent/internal/app"
+)
+
+// thread is one session as the editor has it open. It is the app's UI.
+type thread struct {
+	*view
+	id       sdk.SessionId
+	editor   *sdk.AgentSideConnection
+	app      *app.App
+	settings settings
+	// hasForms: the editor can ask for text.
+	hasForms bool
+
+	life context.Context
+	end  context.CancelFunc
+	// close ends the session and all that it started.
+	close func() error
+	// begun closes once the editor knows the session, and so can be asked.
+	begun chan struct{}
+	// loading: the configuration is being read for the first time.
+	loading atomic.Bool
+	// replays: the editor wants the past shown.
+	replays bool
+	// trustPending: the project's code was left out, since the user could not be asked about it yet.
+	trustPending atomic.Bool
+
+	// floor is held by the job that runs, and rested signals the end of one.
+	floor, rested chan struct{}
+	job           atomic.Pointer[job]
+
+	mu      sync.Mutex
+	workers sync.WaitGroup
+}
+
+func newThread(ctx context.Context, editor *sdk.AgentSideConnection, offers sdk.ClientCapabilities) *thread {
+	t := &thread{
+		view:     newView(editor, offers.Session != nil && offers.Session.Notices != nil),
+		editor:   editor,
+		hasForms: offers.Elicitation != nil && offers.Elicitation.Form != nil,
+		begun:    make(chan struct{}), floor: make(chan struct{}, 1), rested: make(chan struct{}, 1),
+	}
+	t.life, t.end = context.WithCancel(ctx)
+	t.close = sync.OnceValue(t.shutDown)
+	return t
+}
+
+// open reads the configuration, and starts the session that the options name.
+func (t *thread) open(ctx context.Context, options app.Options, replay bool) (err error) {
+	options.Exit = func(status int) { t.interrupt(exited(status)) }
+	if t.app, err = app.Locate(options, t); err != nil {
+		return failure(err)
+	}
+	t.place, t.replays = t.app.Place, replay
+	if id := options.Session; id != "" && (options.NoSession || t.app.Store().Describe(id).Updated.IsZero()) {
+		return notFound("there is no saved session %q", id)
+	}
+	t.loading.Store(true)
+	err = t.app.Load(ctx)
+	if t.loading.Store(false); t.trustPending.Load() {
+		t.discard() // the configuration is read again, and says it all again
+	}
+	if err == nil {
+		err = t.app.Start(ctx)
+	}
+	if err != nil && t.trustPending.Load() {
+		err = fmt.Errorf("%w\nThe project's configuration was left out, since it is not trusted yet. Read it, then run \"agent trust\" in %s", err, t.place.Dir)
+	}
+	if err != nil {
+		return failure(err)
+	}
+	// A session that was forked because it is open elsewhere keeps, in the editor, the id that was asked for.
+	t.id = sdk.SessionId(cmp.Or(options.Session, t.app.Agent().Log().ID(), rand.Text()))
+	t.settings.survey(ctx, t.app)
+	return nil
+}
+
+// beginAfter is begin, once told closes.
+func (t *thread) beginAfter(told <-chan struct{}) {
+	t.spawn(func() {
+		select {
+		case <-told:
+			t.begin()
+		case <-t.life.Done():
+		}
+	})
+}
+
+// begin sends what was held back, and from then on lets the session speak and act by itself.
+func (t *thread) begin() {
+	t.release(t.id)
+	t.offerCommands()
+	if !t.trustPending.Load() {
+		t.startIdleWork()
+	}
+	close(t.begun)
+}
+
+// settleTrust asks about the project's code, and reads the configuration with what the user accepts.
+// Until it has, no turn is taken, since the project's guards would be missing.
+func (t *thread) settleTrust(ctx context.Context) error {
+	if !t.trustPending.Load() {
+		return nil
+	}
+	err := t.app.Reload(ctx)
+	if err != nil {
+		return fmt.Errorf("nothing was sent, since the project's configuration did not load: %w", cmp.Or(errors.Unwrap(errors.Unwrap(err)), err))
+	}
+	t.trustPending.Store(false)
+	// The project's default must not loosen what the user picked in the meantime.
+	if mode := t.settings.picked.Load(); mode != nil {
+		t.app.Agent().SetMode(*mode)
+	}
+	t.settings.survey(ctx, t.app)
+	t.startIdleWork()
+	return nil
+}
+
+// spawn runs work on a goroutine that close waits for, unless the thread has ended.
+func (t *thread) spawn(work func()) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.life.Err() == nil {
+		t.workers.Go(work)
+	}
+}
+
+func (t *thread) shutDown() error {
+	t.mu.Lock()
+	t.end()
+	t.mu.Unlock()
+	t.floor <- struct{}{} // for good
+	t.workers.Wait()
+	if t.app == nil {
+		return nil
+	}
+	defer t.flush()
+	return t.app.Close()
+}

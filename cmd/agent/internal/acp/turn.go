@@ -1,0 +1,227 @@
+package acp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentrc/agent"
+	"agentrc/cmd/agent/internal/app"
+)
+
+// job is a prompt being carried out, or a turn that the agent takes by itself.
+type job struct {
+	cancel context.CancelCauseFunc
+	inTurn atomic.Bool
+}
+
+// exited is the status that Lua gave to agent.exit.
+type exited int
+
+func (e exited) Error() string { return fmt.Sprintf("agent.exit(%d) ended this turn.", int(e)) }
+
+// Prompt implements sdk.Agent.
+func (s *server) Prompt(ctx context.Context, r sdk.PromptRequest) (sdk.PromptResponse, error) {
+	t, err := s.find(r.SessionId)
+	if err != nil {
+		return sdk.PromptResponse{}, err
+	}
+	stop, err := t.run(ctx, func(ctx context.Context, j *job) (agent.Outcome, error) {
+		t.beginJob()
+		if err := t.settleTrust(ctx); err != nil {
+			return agent.Outcome{}, err
+		}
+		t.tellSettings()
+		if err := t.submit(ctx, r.Prompt); err != nil {
+			return agent.Outcome{}, err
+		}
+		return t.answer(ctx, j), nil
+	})
+	return sdk.PromptResponse{StopReason: stop}, failure(err)
+}
+
+// Cancel implements sdk.Agent. It stops a turn that no prompt began, too.
+func (s *server) Cancel(_ context.Context, r sdk.CancelNotification) error {
+	if t, _ := s.find(r.SessionId); t != nil {
+		t.interrupt(context.Canceled)
+	}
+	return nil
+}
+
+func (t *thread) interrupt(cause error) {
+	if j := t.job.Load(); j != nil {
+		j.cancel(cause)
+	}
+}
+
+// run does work once no other job runs, and says how it ended. All its updates have been sent by then.
+func (t *thread) run(ctx context.Context, work func(context.Context, *job) (agent.Outcome, error)) (sdk.StopReason, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(t.life, func() { cancel(nil) })()
+	select {
+	case <-t.begun:
+	case <-ctx.Done():
+		return sdk.StopReasonCancelled, nil
+	}
+	select {
+	case t.floor <- struct{}{}:
+	case <-ctx.Done():
+		return sdk.StopReasonCancelled, nil
+	}
+	j := &job{cancel: cancel}
+	t.job.Store(j)
+	defer func() {
+		t.app.FlushOutput()
+		t.offerCommands()
+		t.tellSettings()
+		t.endJob()
+		t.job.Store(nil)
+		<-t.floor
+		signal(t.rested)
+	}()
+
+	outcome, err := work(ctx, j)
+	if err != nil || outcome.Stop != agent.Done || ctx.Err() != nil {
+		t.stall()
+	}
+	if exit, asked := errors.AsType[exited](context.Cause(ctx)); asked {
+		t.notify(exit.Error(), false)
+		return sdk.StopReasonEndTurn, nil
+	}
+	switch {
+	case ctx.Err() != nil:
+		return sdk.StopReasonCancelled, nil
+	case err != nil:
+		return "", err
+	case outcome.Stop == agent.Failed:
+		return "", outcome.Err
+	case outcome.Err != nil:
+		t.notify(outcome.Err.Error(), true)
+	}
+	return t.reasonFor(outcome), nil
+}
+
+func (t *thread) reasonFor(outcome agent.Outcome) sdk.StopReason {
+	switch {
+	case outcome.Stop == agent.Limited && outcome.Steps > 0 && t.wasCutOff():
+		return sdk.StopReasonMaxTokens
+	case outcome.Stop == agent.Limited || outcome.Stop == agent.Looping:
+		return sdk.StopReasonMaxTurnRequests
+	case outcome.Stop == agent.Refused || outcome.Stop == agent.Vetoed && outcome.Steps == 0:
+		return sdk.StopReasonRefusal
+	default:
+		return sdk.StopReasonEndTurn
+	}
+}
+
+// submit carries out a command, or queues a message.
+func (t *thread) submit(ctx context.Context, blocks []sdk.ContentBlock) error {
+	input, err := readPrompt(t.app.Agent().Env(), blocks)
+	if err != nil {
+		return app.Usage(err)
+	}
+	// A client may be a program that passes on someone else's text, so nothing in it gets round the gate.
+	line, err := t.app.Parse(input.Text, false)
+	if err != nil {
+		return err
+	}
+	if instead := insteadOf(line); instead != "" {
+		return app.Usage(fmt.Errorf("/%s does not work in an editor; %s", line.Command.Name, instead))
+	}
+	if line.Command != nil && line.Command.Name == "help" && !line.Command.IsSkill() {
+		t.help()
+		return nil
+	}
+	before := t.app.Agent()
+	message, err := t.app.Do(ctx, line)
+	if t.app.Agent() != before || before.Choice().Provider != t.settings.surveyed {
+		t.settings.survey(ctx, t.app)
+	}
+	switch {
+	case err != nil || ctx.Err() != nil:
+		return err
+	case message == nil && input.hasAttachments():
+		t.notify("The attachments were not used, since that command sends no message.", true)
+	case message != nil:
+		message.Text, message.Attach, message.Images = message.Text+input.embedded, input.Attach, input.Images
+		t.app.ReportTasks()
+		t.app.Agent().Send(*message)
+	}
+	return nil
+}
+
+// answer takes turns for as long as messages wait and all goes well.
+func (t *thread) answer(ctx context.Context, j *job) agent.Outcome {
+	j.inTurn.Store(true)
+	defer j.inTurn.Store(false)
+	outcome, current := agent.Outcome{Stop: agent.Done}, t.app.Agent()
+	for outcome.Stop == agent.Done && ctx.Err() == nil && current.HasMail() {
+		outcome = current.Run(ctx)
+	}
+	if _, asked := t.app.TakeFollowUp(); asked {
+		t.notify("Use the editor to close this thread or to begin a new one.", false)
+	}
+	if outcome.Steps > 0 {
+		t.tellUsage(current)
+		t.announce("turn_end", outcome.Answer)
+	}
+	return outcome
+}
+
+// announce runs the needs_input hooks.
+func (t *thread) announce(reason, text string) {
+	current := t.app.Agent()
+	t.spawn(func() {
+		agent.Observe(t.life, current, agent.NeedsInput, agent.WaitDetails{Reason: reason, Text: text})
+	})
+}
+
+// stall empties the inbox behind a job that did not end well, so that the
+// model is not woken against the user's will. It hears the news with the next message.
+func (t *thread) stall() {
+	t.app.ReportTasks()
+	for _, message := range t.app.Agent().TakeInbox() {
+		if !message.Automatic {
+			t.notify(fmt.Sprintf("Not sent: %.200s", message.Text), true)
+		} else if err := t.app.Agent().Tell(message.Text); err != nil {
+			t.notify(err.Error(), true)
+		}
+	}
+}
+
+func (t *thread) startIdleWork() {
+	t.app.StartServers()
+	t.app.RunSchedules()
+	t.spawn(t.watch)
+}
+
+// watch lets the model hear of finished tasks and of Lua's messages: at its next step, or in a turn of its own.
+func (t *thread) watch() {
+	for {
+		select {
+		case <-t.life.Done():
+			return
+		case <-t.app.TasksChanged():
+		case <-t.app.Agent().Ready():
+		case <-t.rested:
+		}
+		j, current := t.job.Load(), t.app.Agent()
+		if j != nil && j.inTurn.Load() || j == nil && current.Options().ProactiveWake {
+			t.app.ReportTasks()
+		}
+		if j == nil && current.HasMail() {
+			t.spawn(t.wake)
+		}
+	}
+}
+
+func (t *thread) wake() {
+	_, err := t.run(t.life, func(ctx context.Context, j *job) (agent.Outcome, error) { return t.answer(ctx, j), nil })
+	if err != nil {
+		t.notify(err.Error(), true)
+	}
+}

@@ -1,0 +1,244 @@
+package acp
+
+import (
+	"strings"
+	"sync"
+	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentrc/agent/llm"
+	"agentrc/agent/session"
+	"agentrc/cmd/agent/internal/render"
+	"agentrc/cmd/agent/internal/transcript"
+	"agentrc/permissions"
+)
+
+// frame is how long streamed text and output wait for more.
+const frame = 25 * time.Millisecond
+
+// view turns a session's events into the editor's updates.
+type view struct {
+	place permissions.Place
+	// hasNotices: the editor shows notices apart from the conversation.
+	hasNotices bool
+
+	mu    sync.Mutex
+	out   outbox
+	timer *time.Timer
+	calls calls
+	// reply holds the streams of the reply under way, by voice.
+	reply [2]stream
+	// aside holds the notices that came within a reply, which they must not split.
+	aside []string
+	// quoting: the last text was a notice.
+	quoting bool
+	cutOff  bool
+}
+
+func newView(editor *sdk.AgentSideConnection, hasNotices bool) *view {
+	return &view{out: outbox{editor: editor}, hasNotices: hasNotices, calls: newCalls()}
+}
+
+// change lets draw add updates, and sees to it that they are sent soon.
+func (v *view) change(draw func()) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	draw()
+	if v.timer == nil {
+		v.timer = time.AfterFunc(frame, v.flush)
+	}
+}
+
+func (v *view) flush() {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.timer != nil {
+		v.timer.Stop()
+		v.timer = nil
+	}
+	v.out.sendText()
+	v.sendOutput()
+}
+
+func (v *view) update(update sdk.SessionUpdate) { v.change(func() { v.out.send(update) }) }
+
+// discard drops what is held back.
+func (v *view) discard() { v.change(func() { v.out = outbox{editor: v.out.editor} }) }
+
+// release sends what was held back, now that the editor knows the session.
+func (v *view) release(id sdk.SessionId) {
+	v.change(func() {
+		v.out.session = id
+		for _, update := range v.out.held {
+			v.out.transmit(update)
+		}
+		v.out.held = nil
+		v.out.sendText()
+	})
+}
+
+// Emit implements app.UI.
+func (t *thread) Emit(event session.Event) {
+	t.change(func() { t.apply(event) })
+	switch event.Data.(type) {
+	case session.CallStart, session.CallEnd: // an answer or a plan may have changed the mode
+		t.tellSettings()
+	}
+}
+
+func (v *view) apply(event session.Event) {
+	main := event.Agent == ""
+	switch data := event.Data.(type) {
+	case session.Delta:
+		if main {
+			v.stream(data)
+		}
+	case session.Reply:
+		v.calls.expect(event.Agent, data.Message.Calls())
+		if main {
+			v.endReply(data.Stop)
+		}
+	case session.Retry:
+		// As a thought it leaves the answer in one piece.
+		v.out.paragraph(thought)
+		v.out.write(thought, plain(transcript.RetryLine(data))+"\n\n")
+		if main {
+			v.reply[speech].rewind()
+			v.reply[thought].rewind()
+		}
+	case session.CallStart:
+		v.startCall(event.Agent, data)
+	case session.Output:
+		v.addOutput(event.Agent, data)
+	case session.CallEnd:
+		v.endCall(event.Agent, data)
+	case session.Notice:
+		v.notice(data)
+	}
+}
+
+func (v *view) stream(delta session.Delta) {
+	voice := speech
+	if delta.Reasoning {
+		voice = thought
+	}
+	s := &v.reply[voice]
+	if s.shown.Len() == 0 {
+		v.out.paragraph(voice)
+	}
+	fresh, differs := s.add(delta.Text)
+	if differs {
+		v.restart(voice)
+	}
+	v.out.write(voice, fresh)
+	v.quoting = false
+}
+
+// restart tells the reader that the text above is void, since the protocol cannot take it back.
+func (v *view) restart(voice voice) {
+	if voice == speech {
+		v.out.write(speech, "\n\n> That reply broke off. It begins again:\n\n")
+	}
+}
+
+func (v *view) endReply(stop llm.Stop) {
+	// Another try may end before it has caught up.
+	if s := &v.reply[speech]; s.heard < s.shown.Len() && stop == llm.StopEnd && s.heard > 0 {
+		v.restart(speech)
+		v.out.write(speech, s.shown.String()[:s.heard])
+	}
+	v.reply, v.cutOff = [2]stream{}, stop == llm.StopLength
+	for _, text := range v.aside {
+		v.quote(text)
+	}
+	v.aside = nil
+}
+
+func (v *view) wasCutOff() bool {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.cutOff
+}
+
+// endJob closes what a job has left open, and sends everything.
+func (v *view) endJob() {
+	v.change(func() {
+		v.endReply("")
+		v.abandonCalls()
+	})
+	v.flush()
+}
+
+// beginJob follows the user's own message, which sets the reply apart.
+func (v *view) beginJob() { v.change(func() { v.out.unended = nil }) }
+
+func (v *view) notify(text string, warning bool) {
+	v.change(func() { v.notice(session.Notice{Text: text, Warning: warning}) })
+}
+
+func (v *view) notice(notice session.Notice) {
+	switch {
+	case strings.TrimSpace(notice.Text) == "":
+	case notice.Warning && v.hasNotices:
+		title := render.Safe(clip(notice.Text))
+		v.out.send(sdk.SessionUpdate{Notice: &sdk.SessionUpdateNotice{Title: title, Severity: sdk.NoticeSeverityWarning}})
+	case v.reply[speech].shown.Len() > 0:
+		v.aside = append(v.aside, notice.Text)
+	default:
+		v.quote(notice.Text)
+	}
+}
+
+// quote sets the agent's own words off from the model's.
+func (v *view) quote(text string) {
+	if v.quoting && v.out.unended != nil && *v.out.unended == speech {
+		v.out.write(speech, "  \n")
+	} else {
+		v.out.paragraph(speech)
+	}
+	v.out.write(speech, "> "+strings.ReplaceAll(plain(strings.TrimSpace(text)), "\n", "  \n> "))
+	v.quoting = true
+}
+
+// PrintAnswer implements app.UI.
+func (v *view) PrintAnswer(text string) {
+	v.change(func() {
+		v.out.paragraph(speech)
+		v.out.write(speech, text)
+		v.quoting = false
+	})
+}
+
+// Print implements app.UI.
+func (v *view) Print(text string) { v.PrintAnswer(fenced("", render.Safe(text))) }
+
+// PrintDiff implements app.UI.
+func (v *view) PrintDiff(diff string) { v.PrintAnswer(fenced("diff", render.Safe(diff))) }
+
+// Width implements app.UI.
+func (*view) Width() int { return 0 }
+
+// stream is text that has been shown as it came, and may come again after a retry.
+type stream struct {
+	shown strings.Builder
+	// heard is how much of shown the present try has given.
+	heard int
+}
+
+func (s *stream) rewind() { s.heard = 0 }
+
+// add returns what there is to show of a piece. If the try differs from what
+// was shown, that is the try from its start.
+func (s *stream) add(piece string) (fresh string, differs bool) {
+	shown := s.shown.String()
+	repeated := min(len(piece), len(shown)-s.heard)
+	fresh = piece[repeated:]
+	if differs = piece[:repeated] != shown[s.heard:s.heard+repeated]; differs {
+		fresh = shown[:s.heard] + piece
+		s.shown.Reset()
+	}
+	s.shown.WriteString(fresh)
+	s.heard += len(piece)
+	return fresh, differs
+}
