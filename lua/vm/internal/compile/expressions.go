@@ -142,7 +142,7 @@ func (r *rewriter) table(e *ast.TableExpr) ast.Expr {
 	if !open && len(items) == len(e.Fields) && len(items) <= maxBatches*lua.FieldsPerFlush {
 		return e
 	}
-	integer := func(n int) ast.Expr { return at(e.Line(), &ast.NumberExpr{Value: strconv.Itoa(n)}) }
+	integer := func(n int) ast.Expr { return r.expression(at(e.Line(), &ast.NumberExpr{Value: strconv.Itoa(n)})) }
 	for i, item := range items {
 		item.Key = integer(i + 1)
 	}
