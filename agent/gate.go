@@ -63,6 +63,9 @@ func (a *Agent) Judge(ctx context.Context, call Call) Judgement {
 	prepare := func(args string) error {
 		action, checked, err := a.prepare(ctx, call, args)
 		if err == nil {
+			err = a.checkWorkspace(action.Effects)
+		}
+		if err == nil {
 			judgement.action, judgement.Call.Args = action, string(checked)
 		}
 		return err
