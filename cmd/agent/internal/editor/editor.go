@@ -110,7 +110,12 @@ func (e *Editor) Events() <-chan Event { return e.loop.events.out }
 // SetBusy says whether a turn is running, which Ctrl-C would interrupt.
 func (e *Editor) SetBusy(busy bool) {
 	l := e.loop
-	l.jobs.post(func() { l.busy = busy })
+	l.jobs.post(func() {
+		// Work is what crashes, and until there is some the prompt needs no second process.
+		if l.busy = busy; busy && l.dismissGuard == nil && !l.tty.plain {
+			l.dismissGuard = l.tty.guard()
+		}
+	})
 }
 
 // Show adds text to the scrollback and replaces the live rows, in one frame.

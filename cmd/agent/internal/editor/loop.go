@@ -45,6 +45,8 @@ type loop struct {
 
 	backAt time.Time // when another program last gave the terminal back
 
+	dismissGuard func() // nil until there is one
+
 	busy, away, inputEnded, closing bool
 }
 
@@ -141,6 +143,9 @@ func (l *loop) shutDown() {
 			l.liner.close()
 		}
 		l.releaseTerminal()
+	}
+	if l.dismissGuard != nil {
+		l.dismissGuard()
 	}
 	signal.Stop(l.signals)
 	close(l.signals)

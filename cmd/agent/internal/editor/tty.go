@@ -20,7 +20,7 @@ type size struct{ cols, rows int }
 
 // tty is the terminal as a device: its modes, its size and its bytes.
 type tty struct {
-	out           *os.File
+	in, out       *os.File
 	inFd, outFd   int
 	original      *unix.Termios // nil if the input is no terminal
 	outIsTerminal bool
@@ -31,7 +31,7 @@ type tty struct {
 }
 
 func newTTY(opts Options) *tty {
-	t := &tty{out: opts.Out, inFd: int(opts.In.Fd()), outFd: int(opts.Out.Fd()), buffer: make([]byte, 4096)}
+	t := &tty{in: opts.In, out: opts.Out, inFd: int(opts.In.Fd()), outFd: int(opts.Out.Fd()), buffer: make([]byte, 4096)}
 	t.original = t.modes()
 	t.outIsTerminal = term.IsTerminal(t.outFd)
 	info, err := t.out.Stat()
