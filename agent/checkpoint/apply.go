@@ -13,23 +13,35 @@ import (
 
 // Apply makes changes from a Plan, and first saves whatever each replaces. It
 // skips a path that has changed since, that lies behind a link or a file, or
-// whose folder is not empty. It gives record what it did, with an error too:
-// planning and applying that is a redo. If the process is killed before record
-// has written the receipt, Recover takes it all back.
-func (s *Store) Apply(ctx context.Context, changes []Change, receipt Receipt, record func(done []Change, err error) error) error {
+// whose folder is not empty. It gives what it did to record, and returns that,
+// with an error too: planning and applying it is a redo. If the disk is full or
+// record fails, it takes all back, as Recover does if a kill comes before the receipt.
+func (s *Store) Apply(ctx context.Context, changes []Change, receipt Receipt, record func(done []Change) error) ([]Change, error) {
 	for _, c := range changes {
 		if _, err := s.capture(c.Path); err != nil {
-			return record(nil, err)
+			return nil, err
 		}
 	}
 	spare, finish, err := s.intend(changes, receipt)
 	if err != nil {
-		return record(nil, err)
+		return nil, err
 	}
-	err = record(s.apply(ctx, changes, spare))
+	done, err := s.apply(ctx, changes, spare)
+	if err == nil || len(done) > 0 && !diskFull(err) {
+		unlogged := record(done)
+		if err = errors.Join(err, unlogged); unlogged == nil {
+			finish()
+			return done, err
+		}
+	}
+	if _, failure := s.apply(context.WithoutCancel(ctx), Reversed(done), spare); failure != nil {
+		return nil, fmt.Errorf("%w; and not all could be put back, which the next start will try again: %w", err, failure)
+	}
 	finish()
-	return err
+	return nil, fmt.Errorf("nothing was changed: %w", err)
 }
+
+func diskFull(err error) bool { return errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) }
 
 func (s *Store) apply(ctx context.Context, changes []Change, spare string) ([]Change, error) {
 	a := application{store: s, spare: spare, done: map[string]Change{}}

@@ -112,12 +112,10 @@ func (r *rig) plan(changes []Change) Plan {
 	return plan
 }
 
-func (r *rig) apply(changes []Change) (done []Change) {
+func (r *rig) apply(changes []Change) []Change {
 	r.t.Helper()
-	r.must(r.Apply(r.t.Context(), changes, Receipt{}, func(made []Change, err error) error {
-		done = made
-		return err
-	}))
+	done, err := r.Apply(r.t.Context(), changes, Receipt{}, func([]Change) error { return nil })
+	r.must(err)
 	return done
 }
 

@@ -136,6 +136,14 @@ func Net(changes []Change) []Change {
 	return slices.DeleteFunc(net, Change.cancelsOut)
 }
 
+// Reversed returns the changes that lead back.
+func Reversed(changes []Change) (back []Change) {
+	for _, c := range slices.Backward(changes) {
+		back = append(back, Change{c.Path, c.After, c.Before})
+	}
+	return back
+}
+
 // join also reports the paths that someone else changed between two of the changes.
 func join(changes []Change) (net []Change, interrupted map[string]bool) {
 	interrupted = map[string]bool{}

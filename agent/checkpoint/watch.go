@@ -4,8 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
+
+	"golang.org/x/sys/unix"
 
 	"agentrc/permissions"
 )
@@ -51,7 +54,7 @@ func (w *Watch) begin(ctx context.Context, targets []string) (err error) {
 	if w.before = before; err != nil && !errors.As(err, &w.refused) {
 		return err
 	}
-	for _, path := range reached(targets) {
+	for _, path := range s.reached(targets) {
 		state, err := s.capture(path)
 		if err != nil {
 			return err
@@ -62,8 +65,8 @@ func (w *Watch) begin(ctx context.Context, targets []string) (err error) {
 }
 
 // reached lists what a write to the targets may change: each link and the file
-// behind it, and the folders that would have to be made.
-func reached(targets []string) (paths []string) {
+// behind it, the folders that would have to be made, and those that could be emptied and removed.
+func (s *Store) reached(targets []string) (paths []string) {
 	for _, target := range targets {
 		dir, name := filepath.Split(target)
 		end := permissions.Resolve(target)
@@ -72,8 +75,27 @@ func reached(targets []string) (paths []string) {
 			paths = append(paths, dir)
 		}
 	}
+	seen := map[string]bool{s.place.Workspace: true}
+	for _, path := range paths {
+		for dir := filepath.Dir(path); !seen[dir] && permissions.Within(s.place.Workspace, dir); dir = filepath.Dir(dir) {
+			if seen[dir] = true; !holdsAtMost(dir, len(targets)) {
+				break
+			}
+			paths = append(paths, dir)
+		}
+	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
+}
+
+func holdsAtMost(dir string, entries int) bool {
+	folder, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY, 0)
+	if err != nil {
+		return missing(err)
+	}
+	defer folder.Close()
+	names, _ := folder.Readdirnames(entries + 1)
+	return len(names) <= entries
 }
 
 // Saved returns the targets as they were before the call. If the call is

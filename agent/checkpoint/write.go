@@ -114,7 +114,7 @@ func (p spot) succeed(spare string, c Change, content []byte) error {
 		return fresh.createFile(content, c.After.mode, func(created *os.File) error { return files.Inherit(created, c.Path, old, 0o600) })
 	})
 	// A full disk is no reason: there, writing in place could leave half a file.
-	if err != nil && !errors.Is(err, unix.ENOSPC) && !errors.Is(err, unix.EDQUOT) {
+	if err != nil && !diskFull(err) {
 		return errIrreplaceable
 	}
 	return err

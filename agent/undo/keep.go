@@ -5,7 +5,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"agentrc/agent"
@@ -16,11 +15,7 @@ import (
 // keep saves what the changes replaced, as a patch and as copies of what a
 // patch cannot hold, and says where.
 func keep(ctx context.Context, a *agent.Agent, done []checkpoint.Change) (note string, err error) {
-	var backwards []checkpoint.Change
-	for _, change := range slices.Backward(done) {
-		backwards = append(backwards, checkpoint.Change{Path: change.Path, Before: change.After, After: change.Before})
-	}
-	patch, omitted, err := a.Checkpoints().Patch(ctx, backwards)
+	patch, omitted, err := a.Checkpoints().Patch(ctx, checkpoint.Reversed(done))
 	if err != nil {
 		return "", err
 	}

@@ -146,17 +146,18 @@ func Restore(ctx context.Context, a *agent.Agent, planned []checkpoint.Change, l
 	if len(planned) == 0 {
 		return Restored{}, a.Record(log(nil))
 	}
-	var restored Restored
-	err := a.Checkpoints().Apply(ctx, planned, a.Log().Receipt(), func(done []checkpoint.Change, err error) error {
-		var keepErr error
-		if restored.Changes = done; len(done) > 0 {
-			restored.Note, keepErr = keep(ctx, a, done)
-		} else if err != nil {
-			return err
+	var note string
+	var keepErr error
+	done, err := a.Checkpoints().Apply(ctx, planned, a.Log().Receipt(), func(done []checkpoint.Change) error {
+		if len(done) > 0 {
+			note, keepErr = keep(ctx, a, done)
 		}
-		return errors.Join(err, keepErr, a.Record(log(done)))
+		return a.Record(log(done))
 	})
-	donePaths := PathsOf(restored.Changes)
+	if len(done) == 0 && err != nil {
+		return Restored{}, err
+	}
+	restored, donePaths := Restored{done, note}, PathsOf(done)
 	slices.Sort(donePaths)
 	skipped := slices.DeleteFunc(PathsOf(planned), func(path string) bool {
 		_, found := slices.BinarySearch(donePaths, path)
@@ -165,5 +166,5 @@ func Restore(ctx context.Context, a *agent.Agent, planned []checkpoint.Change, l
 	if len(skipped) > 0 {
 		restored.Note += " Left as they are: " + Names(a, skipped) + "."
 	}
-	return restored, err
+	return restored, errors.Join(err, keepErr)
 }
