@@ -31,6 +31,8 @@ type Server struct {
 
 	// install is the command that gets the program.
 	install string
+	// patient: it holds a request until it can answer in full, where others answer from half an index.
+	patient bool
 }
 
 // Builtin returns the servers that need no declaration.
@@ -39,14 +41,14 @@ func Builtin() []Server {
 		{
 			Name: "gopls", Command: "gopls", Extensions: []string{"go"},
 			Options: json.RawMessage(`{"pullDiagnostics":true}`),
-			install: "go install golang.org/x/tools/gopls@latest",
+			install: "go install golang.org/x/tools/gopls@latest", patient: true,
 		},
 		{
 			Name: "typescript", Command: "typescript-language-server", Args: []string{"--stdio"},
 			Extensions: []string{"ts", "tsx", "js", "jsx", "mts", "cts", "mjs", "cjs"},
 			// Its syntax server answers from one file while the project loads, so a rename would miss the rest.
 			Options: json.RawMessage(`{"disableAutomaticTypingAcquisition":true,"tsserver":{"useSyntaxServer":"never","useClientFileWatcher":true}}`),
-			install: "npm install -g typescript-language-server typescript@6",
+			install: "npm install -g typescript-language-server typescript@6", patient: true,
 		},
 		{
 			Name: "pyright", Command: "pyright-langserver", Args: []string{"--stdio"}, Extensions: []string{"py", "pyi"},
@@ -63,7 +65,8 @@ func (s Server) Over(base Server) Server {
 		s.Command, s.install = base.Command, base.install
 	}
 	// Arguments for one program mean nothing to another, but do to the same one in another folder.
-	if s.Args == nil && filepath.Base(s.Command) == filepath.Base(base.Command) {
+	same := filepath.Base(s.Command) == filepath.Base(base.Command)
+	if s.patient = same && base.patient; same && s.Args == nil {
 		s.Args = base.Args
 	}
 	if s.Extensions == nil {
@@ -104,6 +107,8 @@ func Effective(declared []Server) []Server {
 	}
 	return slices.DeleteFunc(all, func(s Server) bool { return s.Disabled })
 }
+
+func (s Server) timeout() time.Duration { return cmp.Or(s.Timeout, defaultTimeout) }
 
 func (s Server) argv() []string { return append([]string{s.Command}, s.Args...) }
 

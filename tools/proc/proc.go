@@ -55,6 +55,8 @@ type Job struct {
 	Stdout, Stderr io.Writer
 	// Timeout, if not zero, bounds the run.
 	Timeout time.Duration
+	// Scratch gives a job that is confined to reading a temporary folder and a cache to write.
+	Scratch bool
 }
 
 // Exit says how a job ended.

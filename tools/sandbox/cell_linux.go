@@ -35,25 +35,25 @@ type cell struct {
 }
 
 // open makes sure that the cell has a space that fits. It needs the lock.
-func (b *Box) open(c *cell, canWrite bool) (err error) {
+func (b *Box) open(c *cell, r rights) (err error) {
 	switch {
 	case c.closed:
 		return errClosed
 	case c.space != nil && !c.space.stale():
 		return nil
-	case c.space != nil && canWrite:
+	case c.space != nil && r == writeRoots:
 		c.notes = append(c.notes, "The sandbox was started afresh, so /tmp is empty and whatever was left running has ended.")
 	}
 	b.shut(c)
-	if c.env, err = b.environ(canWrite, "/tmp"); err != nil {
+	if c.env, err = b.environ(r, "/tmp"); err != nil {
 		return err
 	}
-	s, err := b.openSpace(b.frame(canWrite))
+	s, err := b.openSpace(b.frame(r))
 	if err != nil {
 		return err
 	}
 	c.space, c.surveyor = s, survey.New(survey.Scope{
-		Place: b.place, Bounds: b.bounds(), Roots: b.roots(), Writable: canWrite,
+		Place: b.place, Bounds: b.bounds(), Roots: b.roots(), Writable: r == writeRoots, Roaming: r != writeNothing,
 		Visible: s.visible, Hidden: b.policy.Hidden, Git: b.git, Baseline: &c.baseline,
 		GitConfigDir: filepath.Join(b.folder("XDG_CONFIG_HOME", ".config"), "git"),
 		Provide: func(f survey.File) (string, error) {
@@ -80,10 +80,10 @@ func (b *Box) shut(c *cell) {
 }
 
 // admit brings the guards up to date, and returns the job as it is to be started.
-func (b *Box) admit(ctx context.Context, c *cell, job proc.Job, canWrite bool) (*entry, error) {
+func (b *Box) admit(ctx context.Context, c *cell, job proc.Job, r rights) (*entry, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if err := b.open(c, canWrite); err != nil {
+	if err := b.open(c, r); err != nil {
 		return nil, err
 	}
 	b.takeBackLate(c)

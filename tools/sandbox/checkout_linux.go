@@ -53,8 +53,8 @@ func (b *Box) listed(ctx context.Context, dir string, listings [][]string) (path
 // since comparing files starts filters, and must see the files as the command would.
 func (b *Box) confinedGit(ctx context.Context, dir string, args ...string) (output string, worked bool) {
 	var out strings.Builder
-	c := &b.writing
-	exit, err := b.runIn(ctx, c, proc.Job{Argv: append([]string{"git", "-C", dir}, args...), Dir: "/", Stdout: &out, Timeout: gitTimeout}, true)
+	c := &b.cells[writeRoots]
+	exit, err := b.runIn(ctx, proc.Job{Argv: append([]string{"git", "-C", dir}, args...), Dir: "/", Stdout: &out, Timeout: gitTimeout}, writeRoots)
 	if exit.Note != "" {
 		c.mu.Lock()
 		defer c.mu.Unlock()
@@ -64,7 +64,7 @@ func (b *Box) confinedGit(ctx context.Context, dir string, args ...string) (outp
 }
 
 func (b *Box) guardedAmong(paths []string) (shown []string) {
-	c := &b.writing
+	c := &b.cells[writeRoots]
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {

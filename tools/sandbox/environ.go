@@ -14,13 +14,22 @@ import (
 var downloads = []string{"Cypress", "huggingface", "ms-playwright", "node", "pypoetry", "torch"}
 
 // cacheDir is kept for this workspace alone, so that a confined command cannot poison what unconfined builds trust.
-func (b *Box) cacheDir() string {
-	return filepath.Join(permissions.Resolve(b.folder("XDG_CACHE_HOME", ".cache")), "agent", "sandbox", filepath.Base(b.place.StateDir()))
+// For the same reason, jobs that may not write the workspace do not share one with those that may.
+func (b *Box) cacheDir(r rights) string {
+	name := filepath.Base(b.place.StateDir())
+	if r == writeScratch {
+		name += "-servers"
+	}
+	return filepath.Join(permissions.Resolve(b.folder("XDG_CACHE_HOME", ".cache")), "agent", "sandbox", name)
+}
+
+func (b *Box) online(r rights) bool {
+	return r == writeRoots && b.bounds().Network
 }
 
 // openCache makes the workspace's cache, and returns the variables that send build tools there.
-func (b *Box) openCache() ([]string, error) {
-	cache := b.cacheDir()
+func (b *Box) openCache(r rights) ([]string, error) {
+	cache := b.cacheDir(r)
 	if err := os.MkdirAll(cache, 0o700); err != nil {
 		return nil, fmt.Errorf("making the sandbox's cache: %w", err)
 	}
@@ -47,8 +56,11 @@ func (b *Box) openCache() ([]string, error) {
 	send("PIP_CACHE_DIR", "pip")
 	send("UV_CACHE_DIR", "uv")
 	send("CCACHE_DIR", "ccache")
+	if r == writeScratch {
+		send("CARGO_TARGET_DIR", "cargo-target")
+	}
 	// With no network, what the user has downloaded is read where it is.
-	if b.bounds().Network {
+	if b.online(r) {
 		send("GOMODCACHE", "go-mod")
 		send("CARGO_HOME", "cargo")
 		borrow(b.folder("CARGO_HOME", ".cargo"), "cargo", "bin", "config.toml")
@@ -57,18 +69,21 @@ func (b *Box) openCache() ([]string, error) {
 }
 
 // environ returns the variables that every confined command gets.
-func (b *Box) environ(writable bool, temp string) ([]string, error) {
+func (b *Box) environ(r rights, temp string) ([]string, error) {
 	env := []string{"TMPDIR=" + temp, "TMP=" + temp, "TEMP=" + temp}
-	if !writable {
-		return append(env, "GIT_OPTIONAL_LOCKS=0"), nil
+	if r != writeRoots {
+		env = append(env, "GIT_OPTIONAL_LOCKS=0")
+	}
+	if r == writeNothing {
+		return env, nil
 	}
 	for _, entry := range b.launcher.Environ() {
 		// A proxy cannot be reached, and would be asked even for a server on loopback.
 		name, _, _ := strings.Cut(entry, "=")
-		if !b.bounds().Network && slices.Contains([]string{"http_proxy", "https_proxy", "all_proxy"}, strings.ToLower(name)) {
+		if !b.online(r) && slices.Contains([]string{"http_proxy", "https_proxy", "all_proxy"}, strings.ToLower(name)) {
 			env = append(env, name+"=")
 		}
 	}
-	cache, err := b.openCache()
+	cache, err := b.openCache(r)
 	return append(env, cache...), err
 }

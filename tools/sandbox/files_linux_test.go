@@ -41,6 +41,24 @@ func TestTheReadOnlySandboxWritesNothing(t *testing.T) {
 	r.equal(got.output, "text\n")
 }
 
+func TestAReadOnlyJobWithScratchWritesOnlyThat(t *testing.T) {
+	r := newRig(t)
+	r.rules.SandboxWrite, r.rules.SandboxNetwork = r.paths("~/out"), &permissions.Rule{}
+	r.user("put a; mkdir -p ~/out ~/other/app; echo " + secret + " | tee .env >~/other/app/.env")
+	commandsCache := r.works(`put "$GOCACHE/a"; put /tmp/a; printf %s "$GOCACHE"`)
+	var out strings.Builder
+	_, err := r.start().Runner(permissions.ConfinedReadOnly)(r.Context(), proc.Job{Scratch: true, Stdout: &out, Argv: proc.Shell(`
+		cat a .env ~/other/app/.env /tmp/a "$GOCACHE/a"
+		for f in a b ~/b ~/out/b ` + commandsCache + `/a; do touch $f && echo $f; done
+		touch "$TMPDIR/b" && mkdir -p "$GOCACHE/b" && echo scratch
+		$PROBE dial tcp ` + r.listen("tcp", "127.0.0.1:0") + ` >/dev/null && echo network`)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	r.equal(out.String(), "text\nscratch\n")
+	r.works(`test ! -e /tmp/b; test ! -e "$GOCACHE/b"`)
+}
+
 func TestTempIsPrivateAndTheCacheIsKept(t *testing.T) {
 	r := newRig(t)
 	r.user("put ~/../outside; put ~/.cache/ms-playwright/browser")

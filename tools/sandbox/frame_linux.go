@@ -37,11 +37,14 @@ type frame struct {
 	writable, online bool
 }
 
-func (b *Box) frame(canWrite bool) frame {
-	f := frame{writable: canWrite, online: canWrite && b.bounds().Network}
+func (b *Box) frame(r rights) frame {
+	f := frame{writable: r == writeRoots, online: b.online(r)}
 	temp, work, roots := blank, shown, b.roots()
-	if canWrite {
-		temp, work, roots = scratch, writable, append(slices.Clip(roots), b.cacheDir())
+	if r != writeNothing {
+		temp = scratch
+	}
+	if f.writable {
+		work = writable
 	}
 	// The system's sockets are in these, and its other programs' temporary files.
 	f.add("/dev", blank)
@@ -60,6 +63,9 @@ func (b *Box) frame(canWrite bool) frame {
 		if !f.add(root, work) {
 			f.missing = append(f.missing, root)
 		}
+	}
+	if r != writeNothing && !f.add(b.cacheDir(r), writable) {
+		f.missing = append(f.missing, b.cacheDir(r))
 	}
 
 	f.reveal(b.place.Home)

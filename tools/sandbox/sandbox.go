@@ -17,6 +17,15 @@ import (
 
 var errClosed = errors.New("the sandbox has been closed")
 
+// rights says what a confined job may write.
+type rights int
+
+const (
+	writeNothing rights = iota
+	writeScratch        // a temporary folder and a cache
+	writeRoots          // those, and the workspace
+)
+
 // Box is the sandbox of one agent. It is safe for concurrent use.
 type Box struct {
 	place    permissions.Place
@@ -55,7 +64,13 @@ func (b *Box) Runner(c permissions.Confinement) func(context.Context, proc.Job) 
 		if !filepath.IsAbs(job.Dir) {
 			job.Dir = filepath.Join(b.place.Dir, job.Dir)
 		}
-		return b.run(ctx, job, c == permissions.Confined)
+		switch {
+		case c == permissions.Confined:
+			return b.run(ctx, job, writeRoots)
+		case job.Scratch:
+			return b.run(ctx, job, writeScratch)
+		}
+		return b.run(ctx, job, writeNothing)
 	}
 }
 

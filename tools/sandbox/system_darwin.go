@@ -35,7 +35,7 @@ func (b *Box) Forecast() error { return b.Check() }
 
 func (b *Box) start() error {
 	var complaint strings.Builder
-	exit, err := b.run(context.Background(), proc.Job{Argv: []string{"/usr/bin/true"}, Dir: "/", Stderr: &complaint}, false)
+	exit, err := b.run(context.Background(), proc.Job{Argv: []string{"/usr/bin/true"}, Dir: "/", Stderr: &complaint}, writeNothing)
 	if err == nil && exit.Code != 0 {
 		err = errors.New(strings.TrimSpace(complaint.String()))
 	}
@@ -45,16 +45,19 @@ func (b *Box) start() error {
 	return nil
 }
 
-func (b *Box) run(ctx context.Context, job proc.Job, canWrite bool) (proc.Exit, error) {
+func (b *Box) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
 	if err := b.prepare(); err != nil {
 		return proc.Exit{Code: -1}, err
 	}
-	env, err := b.environ(canWrite, b.temp)
+	env, err := b.environ(r, b.temp)
 	if err != nil {
 		return proc.Exit{Code: -1}, err
 	}
-	scope := seatbelt.Scope{Place: b.place, Bounds: b.bounds(), Roots: b.roots(), Writable: canWrite, Scratch: []string{b.temp, b.cacheDir()}}
-	if canWrite {
+	scope := seatbelt.Scope{Place: b.place, Bounds: b.bounds(), Roots: b.roots(), Writable: r == writeRoots}
+	if r != writeNothing {
+		scope.Scratch = []string{b.temp, b.cacheDir(r)}
+	}
+	if scope.Writable {
 		b.mu.Lock()
 		scope.GitPrograms = b.surveyor.GitPrograms()
 		b.mu.Unlock()

@@ -18,8 +18,8 @@ const name = "bubblewrap"
 
 type system struct {
 	programs struct{ bwrap, nsenter, setpriv, env, bash, cat, mv string }
-	// There is one sandbox for commands that only read, and one for the rest.
-	reading, writing cell
+	// There is one sandbox for each of the rights.
+	cells [writeRoots + 1]cell
 }
 
 // openFirst opens the sandbox that needs the least.
@@ -44,9 +44,10 @@ func (b *Box) openFirst() error {
 	}
 	// A file or socket that the agent inherited would be a way out. A kernel too old for this fails below.
 	_ = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
-	b.reading.mu.Lock()
-	defer b.reading.mu.Unlock()
-	if err := b.open(&b.reading, false); err != nil {
+	c := &b.cells[writeNothing]
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := b.open(c, writeNothing); err != nil {
 		return fmt.Errorf("bubblewrap does not work here (%w); %s%s", err, namespaceAdvice(), orElse)
 	}
 	return nil
@@ -68,18 +69,18 @@ func namespaceAdvice() string {
 	return "it needs the right to make user namespaces"
 }
 
-func (b *Box) run(ctx context.Context, job proc.Job, canWrite bool) (proc.Exit, error) {
-	if !canWrite {
-		return b.runIn(ctx, &b.reading, job, false)
+func (b *Box) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
+	if r == writeRoots {
+		if err := b.checkCheckouts(ctx, job); err != nil {
+			return proc.Exit{Code: -1}, err
+		}
 	}
-	if err := b.checkCheckouts(ctx, job); err != nil {
-		return proc.Exit{Code: -1}, err
-	}
-	return b.runIn(ctx, &b.writing, job, true)
+	return b.runIn(ctx, job, r)
 }
 
-func (b *Box) runIn(ctx context.Context, c *cell, job proc.Job, canWrite bool) (proc.Exit, error) {
-	e, err := b.admit(ctx, c, job, canWrite)
+func (b *Box) runIn(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
+	c := &b.cells[r]
+	e, err := b.admit(ctx, c, job, r)
 	if err != nil {
 		return proc.Exit{Code: -1}, errors.Join(ctx.Err(), fmt.Errorf("not run, since the sandbox could not be set up: %w", err))
 	}
@@ -92,7 +93,8 @@ func (b *Box) runIn(ctx context.Context, c *cell, job proc.Job, canWrite bool) (
 // Close ends whatever runs in the sandbox, and returns when it has ended.
 func (b *Box) Close() {
 	var closing sync.WaitGroup
-	for _, c := range []*cell{&b.reading, &b.writing} {
+	for i := range b.cells {
+		c := &b.cells[i]
 		closing.Go(func() {
 			c.mu.Lock()
 			defer c.mu.Unlock()

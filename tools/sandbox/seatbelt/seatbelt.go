@@ -15,9 +15,9 @@ import (
 type Scope struct {
 	Place  permissions.Place
 	Bounds *permissions.Bounds
-	// Roots are the folders that commands work in, and Scratch their temporary folder and cache.
+	// Roots are the folders that commands work in, and Scratch their temporary folder and cache, if they have any.
 	Roots, Scratch []string
-	// Writable is false for commands that only read.
+	// Writable is false for commands that may not write the roots.
 	Writable bool
 	// GitPrograms are the hooks and the like that git's configuration names.
 	GitPrograms []string
@@ -60,6 +60,8 @@ func Profile(s Scope) string {
 			p.WriteString(network)
 		}
 		p.freeze()
+	} else {
+		p.rule("allow file-write*", each("subpath", s.Scratch)...)
 	}
 	p.hide()
 	return p.String()

@@ -18,10 +18,11 @@ func profileFor(t *testing.T, writable bool, rules permissions.Rules) string {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Profile(Scope{
-		Place: place, Bounds: policy.Bounds(), Roots: []string{project}, Scratch: []string{"/private/tmp/agent-1"},
-		Writable: writable, GitPrograms: []string{project + "/tools/hooks"},
-	})
+	scope := Scope{Place: place, Bounds: policy.Bounds(), Roots: []string{project}, Writable: writable, GitPrograms: []string{project + "/tools/hooks"}}
+	if writable {
+		scope.Scratch = []string{"/private/tmp/agent-1"}
+	}
+	return Profile(scope)
 }
 
 // form is a word, a string or a list of the profile's language.
@@ -156,5 +157,15 @@ func TestRegexesMatchWhatGlobsDo(t *testing.T) {
 				t.Errorf("%s as %s differs on %s", text, globRegex(text), path)
 			}
 		}
+	}
+}
+
+func TestAJobWithScratchWritesOnlyThat(t *testing.T) {
+	scope := Scope{Place: permissions.Place{Workspace: project, Home: "/Users/a"}, Bounds: &permissions.Bounds{Network: true}, Roots: []string{project}}
+	const rule = "(allow file-write* (subpath \"/private/tmp/agent-1\"))\n"
+	without := Profile(scope)
+	scope.Scratch = []string{"/private/tmp/agent-1"}
+	if with := Profile(scope); with == without || strings.Replace(with, rule, "", 1) != without {
+		t.Errorf("want just %s added, but got:\n%s", rule, with)
 	}
 }

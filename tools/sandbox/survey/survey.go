@@ -55,8 +55,8 @@ type Scope struct {
 	Bounds *permissions.Bounds
 	// Roots are the folders that commands work in, none inside another.
 	Roots []string
-	// Writable is false if commands cannot write the roots, and name nothing outside them.
-	Writable bool
+	// Writable is false if commands cannot write the roots, and Roaming if they name nothing outside them.
+	Writable, Roaming bool
 	// Visible reports whether the sandbox shows a path at all.
 	Visible func(path string) bool
 	// Hidden is the policy's own word on a path.
@@ -149,7 +149,7 @@ func (s *Surveyor) plant() {
 			s.nearby.tops = append(s.nearby.tops, &folder{path: path, setting: setting{depth: depth}})
 		}
 	}
-	if !s.Writable {
+	if !s.Roaming {
 		add(home, 0)
 		return
 	}

@@ -1,0 +1,153 @@
+package lsp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/sourcegraph/jsonrpc2"
+
+	"agentrc/tools/proc"
+)
+
+const (
+	// A server answers with these while its view of the files changes.
+	codeContentModified, codeServerCancelled = -32801, -32802
+
+	pollEvery, retryEvery = 10 * time.Millisecond, 100 * time.Millisecond
+	shutdownTimeout       = 300 * time.Millisecond
+)
+
+// client speaks to one process. But for close, one goroutine at a time may use it.
+type client struct {
+	Server
+	root    string
+	process *process
+	conn    *jsonrpc2.Conn
+	inbox   *inbox
+	mirror
+
+	// ready is closed when the handshake is over, and can then is known.
+	ready chan struct{}
+	can   capabilities
+}
+
+func (s Server) job(root string) proc.Job {
+	job := proc.Job{Argv: s.argv(), Dir: root, Scratch: true}
+	for name, value := range s.Env {
+		job.Env = append(job.Env, name+"="+value)
+	}
+	return job
+}
+
+// connect returns at once, and the server goes on starting whether or not a call waits for it.
+func connect(server Server, root string, run runner, disk snapshot) *client {
+	folders := []workspaceFolder{{uriOf(root), filepath.Base(root)}}
+	c := &client{Server: server, root: root, ready: make(chan struct{}), inbox: newInbox(server.Settings, folders)}
+	c.disk, c.documents = disk, map[string]*document{}
+	c.process = spawn(run, server.job(root))
+	// By default it logs to the terminal.
+	c.conn = jsonrpc2.NewConn(context.Background(), c.process, c.inbox, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
+	go func() {
+		defer close(c.ready)
+		var answer struct{ Capabilities capabilities }
+		params := initializeParams{RootURI: uriOf(root), WorkspaceFolders: folders, Capabilities: []byte(clientCapabilities), Options: c.Options}
+		if err := c.conn.Call(context.Background(), "initialize", params, &answer); err != nil {
+			c.process.end(fmt.Errorf("it refused to start: %s", reason(err)))
+			return
+		}
+		c.can = answer.Capabilities
+		c.inbox.stir()
+		c.notify("initialized", struct{}{})
+		if c.Settings != nil {
+			c.notify("workspace/didChangeConfiguration", map[string]json.RawMessage{"settings": c.Settings})
+		}
+	}()
+	return c
+}
+
+func (c *client) started() bool {
+	select {
+	case <-c.ready:
+		return true
+	default:
+		return false
+	}
+}
+
+// close gives the server a moment to save its index.
+func (c *client) close() {
+	if c.started() {
+		ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
+		defer cancel()
+		_ = c.conn.Call(ctx, "shutdown", nil, nil) // it is ended in any case
+	}
+	c.process.end(errors.New("it was shut down"))
+}
+
+// notify leaves a broken connection for the next request to report.
+func (c *client) notify(method string, params any) {
+	_ = c.conn.Notify(context.Background(), method, params)
+}
+
+func (c *client) call(ctx context.Context, method string, params, result any) error {
+	for {
+		err := c.conn.Call(ctx, method, params, result)
+		refusal, refused := errors.AsType[*jsonrpc2.Error](err)
+		switch {
+		case err == nil || ctx.Err() != nil:
+			return err
+		case errors.Is(err, jsonrpc2.ErrClosed):
+			<-c.process.ended
+			return err
+		case !refused:
+			return fmt.Errorf("%s gave an answer to %s that cannot be read: %w", c.Name, method, err)
+		case refusal.Code == jsonrpc2.CodeMethodNotFound:
+			return fmt.Errorf("%s does not support %s", c.Name, method)
+		case refusal.Code != codeContentModified && refusal.Code != codeServerCancelled:
+			return fmt.Errorf("%s: %s", c.Name, reason(err))
+		}
+		if err := c.pause(ctx, retryEvery); err != nil {
+			return err
+		}
+	}
+}
+
+// reason leaves out the code of a server's error, and its stack.
+func reason(err error) string {
+	refusal, refused := errors.AsType[*jsonrpc2.Error](err)
+	if !refused {
+		return err.Error()
+	}
+	message, _, _ := strings.Cut(refusal.Message, "\n    at ")
+	return clip(message, maxDiagnostic)
+}
+
+func (c *client) pause(ctx context.Context, length time.Duration) error {
+	select {
+	case <-time.After(length):
+		return nil
+	case <-c.process.ended:
+		return jsonrpc2.ErrClosed
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func (c *client) await(ctx context.Context, done func() bool) error {
+	for !done() {
+		if err := c.pause(ctx, pollEvery); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// idle reports whether the server would now answer from all of the project.
+func (c *client) idle() bool { return c.patient || c.inbox.idle() }

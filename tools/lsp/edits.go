@@ -1,0 +1,166 @@
+package lsp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"reflect"
+	"slices"
+	"sync"
+
+	"agentrc/permissions"
+	"agentrc/tools"
+	"agentrc/tools/files"
+)
+
+// steps gives the edit in its newer form.
+func (e workspaceEdit) steps() []documentChange {
+	steps := e.DocumentChanges
+	if len(steps) == 0 {
+		for _, file := range slices.Sorted(maps.Keys(e.Changes)) {
+			steps = append(steps, documentChange{Document: textDocument{URI: file}, Edits: e.Changes[file]})
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(steps), func(step documentChange) bool { return step.Kind == "" && len(step.Edits) == 0 })
+}
+
+func (e workspaceEdit) uris() (uris []uri) {
+	for _, step := range e.steps() {
+		uris = append(uris, step.Document.URI, step.URI, step.OldURI, step.NewURI)
+	}
+	return slices.DeleteFunc(uris, func(file uri) bool { return file == "" })
+}
+
+// propose hands a server's edit to the gate, as the way in which the call goes on.
+func (v *visit) propose(edit workspaceEdit, turn *sync.Mutex) (tools.Result, error) {
+	plan := &plan{env: v.env, steps: edit.steps(), paths: map[uri]string{}, known: snapshot{}}
+	for _, file := range edit.uris() {
+		path := file.path()
+		switch {
+		case path != "" && v.hides(path):
+			return tools.Result{}, errors.New("nothing was written: that would change a file that you may not read")
+		case path == "" || !permissions.Within(v.root, path):
+			return tools.Result{}, fmt.Errorf("nothing was written: that would change %s, which is outside the workspace", excerpt(cmp.Or(path, string(file))))
+		}
+		plan.paths[file], plan.known[path] = path, cmp.Or(v.disk[path], stampOf(path))
+	}
+	paths := slices.Sorted(maps.Keys(plan.known))
+	subject := v.env.Show(paths[0])
+	if len(paths) > 1 {
+		subject = fmt.Sprintf("%d files", len(paths))
+	}
+	change := &files.Several{Env: v.env, Plan: plan.changes, Turn: turn}
+	return tools.Result{Next: &tools.Action{
+		Effects: permissions.Effects{Reads: paths, Writes: paths}, Subject: subject, Preview: change.Preview, Run: change.Run,
+	}}, nil
+}
+
+// plan turns the steps of an edit into one change for each file.
+type plan struct {
+	env   *tools.Env
+	steps []documentChange
+	paths map[uri]string
+	// known has the files as the server knew them.
+	known snapshot
+	files map[string]*files.Change
+}
+
+func (p *plan) changes() (changes []files.Change, _ error) {
+	paths := slices.Sorted(maps.Keys(p.known))
+	p.files = map[string]*files.Change{}
+	for _, path := range paths {
+		entry, err := files.Load(path)
+		switch {
+		case err != nil:
+			return nil, err
+		case entry.Kind == files.Folder:
+			return nil, fmt.Errorf("the server would move or delete the folder %s; do that with a command", p.env.Show(path))
+		case stampOf(path) != p.known[path]:
+			return nil, fmt.Errorf("%s has just changed; make the call again", p.env.Show(path))
+		}
+		p.files[path] = &files.Change{Path: path, Before: entry, After: entry}
+	}
+	edited := map[string]documentChange{}
+	for _, step := range p.steps {
+		path := p.paths[cmp.Or(step.Document.URI, step.URI, step.OldURI)]
+		if path == "" {
+			return nil, errors.New("the server's edit names no file")
+		}
+		// A link makes one file look like two, each of which gets the edits.
+		if earlier, again := edited[path]; again && step.Kind == "" && earlier.Document.URI != step.Document.URI {
+			if !reflect.DeepEqual(earlier.Edits, step.Edits) {
+				return nil, fmt.Errorf("the server would change %s in two ways, under two names", p.env.Show(path))
+			}
+			continue
+		}
+		if step.Kind == "" {
+			edited[path] = step
+		}
+		if err := p.take(step, p.files[path]); err != nil {
+			return nil, fmt.Errorf("%s: %w", p.env.Show(path), err)
+		}
+	}
+	for _, path := range paths {
+		changes = append(changes, *p.files[path])
+	}
+	return changes, nil
+}
+
+func (p *plan) take(step documentChange, file *files.Change) error {
+	exists := file.After.Kind != files.Absent
+	switch destination := p.files[p.paths[step.NewURI]]; {
+	case step.Kind == "":
+		return edit(file, step.Edits)
+	case step.Kind == "create":
+		_, err := put(file, files.Entry{Kind: files.Regular}, step)
+		return err
+	case step.Kind == "delete" && (exists || step.Options.IgnoreIfNotExists):
+		file.After = files.Entry{}
+	case !exists:
+		return errors.New("it does not exist")
+	case step.Kind != "rename" || destination == nil || destination == file:
+		return fmt.Errorf("the server asks for a step (%s) that cannot be taken", excerpt(step.Kind))
+	default:
+		moved, err := put(destination, file.After, step)
+		if moved {
+			file.After, destination.MovedFrom = files.Entry{}, file.Path
+		}
+		return err
+	}
+	return nil
+}
+
+func put(file *files.Change, entry files.Entry, step documentChange) (done bool, _ error) {
+	switch {
+	case file.After.Kind == files.Absent || step.Options.Overwrite:
+		file.After = entry
+		return true, nil
+	case step.Options.IgnoreIfExists:
+		return false, nil
+	}
+	return false, fmt.Errorf("the server would overwrite %s", file.Path)
+}
+
+func edit(file *files.Change, edits []textEdit) error {
+	// Some servers make a file by editing it.
+	if file.Before.Kind == files.Absent && file.After.Kind == files.Absent {
+		file.After.Kind = files.Regular
+	}
+	document, err := files.NewDocument(file.Path, file.After)
+	if err != nil {
+		return err
+	}
+	text := newSource(document)
+	var ranges []files.Edit
+	for _, edit := range edits {
+		start, end := text.offset(edit.Range.Start), text.offset(edit.Range.End)
+		if start >= 0 && start < end && hasOddBreaks(text.Text[start:end]) {
+			return fmt.Errorf("line %d has a lone CR or a Unicode line separator, which the edit would lose", edit.Range.Start.Line+1)
+		}
+		ranges = append(ranges, files.Edit{Start: start, End: end, New: edit.NewText})
+	}
+	change, err := document.Edited(ranges)
+	file.After = change.After
+	return err
+}

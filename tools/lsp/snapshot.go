@@ -1,0 +1,84 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+const maxFiles = 300_000
+
+// stamp changes with a file's content, even if its size and time of modification are kept.
+type stamp struct {
+	inode         uint64
+	size, changed int64
+}
+
+// stampOf is zero for a missing file.
+func stampOf(path string) stamp {
+	var stat unix.Stat_t
+	if unix.Stat(path, &stat) != nil {
+		return stamp{}
+	}
+	return stamp{stat.Ino, stat.Size, stat.Ctim.Nano()}
+}
+
+// snapshot stamps a workspace's files. Unlike a search it takes in those that git ignores, for generated code is compiled too.
+type snapshot map[string]stamp
+
+func scan(ctx context.Context, root string, expected int) (snapshot, error) {
+	s := make(snapshot, expected)
+	return s, s.add(ctx, root, true)
+}
+
+func (s snapshot) add(ctx context.Context, dir string, top bool) error {
+	entries, _ := os.ReadDir(dir) // a server cannot read it either
+	// These mark build caches and Python environments.
+	if !top && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "CACHEDIR.TAG" || e.Name() == "pyvenv.cfg" }) {
+		return nil
+	}
+	if len(s)+len(entries) > maxFiles {
+		return fmt.Errorf("the workspace has over %d files, too many to keep a language server up to date; start in a smaller folder", maxFiles)
+	}
+	for _, entry := range entries {
+		switch name, path := entry.Name(), strings.TrimSuffix(dir, "/")+"/"+entry.Name(); {
+		case !entry.IsDir():
+			s[path] = stampOf(path)
+		case name[0] == '.' || name == "__pycache__":
+		case name == "node_modules":
+			s[path] = stampOf(path) // it changes when a package comes or goes
+		default:
+			if err := s.add(ctx, path, false); err != nil {
+				return err
+			}
+		}
+	}
+	return ctx.Err()
+}
+
+// since lists what has happened to the files that are not hidden.
+func (s snapshot) since(old snapshot, hidden func(string) bool) (events []fileEvent) {
+	add := func(path string, kind int) {
+		if !hidden(path) {
+			events = append(events, fileEvent{uriOf(path), kind})
+		}
+	}
+	for path := range old {
+		if _, kept := s[path]; !kept {
+			add(path, fileDeleted)
+		}
+	}
+	for path, now := range s {
+		if then, known := old[path]; !known {
+			add(path, fileCreated)
+		} else if then != now {
+			add(path, fileChanged)
+		}
+	}
+	return events
+}

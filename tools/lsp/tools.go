@@ -1,0 +1,111 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"agentrc/permissions"
+	"agentrc/tools"
+	"agentrc/tools/files"
+)
+
+const (
+	// ToolPattern matches the names of all the tools.
+	ToolPattern = "lsp_*"
+	// DiagnosticsTool is the tool on whose behalf files are checked after an edit.
+	DiagnosticsTool = "lsp_diagnostics"
+)
+
+const defaultLimit = 100
+
+// Tools returns the lsp_* tools.
+func (s *Set) Tools() []tools.Tool {
+	return []tools.Tool{
+		tool(s, DiagnosticsTool, "List a file's errors and warnings, from its language server.", diagnostics),
+		tool(s, "lsp_definition", "Find where a symbol is defined.", definition),
+		tool(s, "lsp_references", "Find every use of a symbol.", references),
+		tool(s, "lsp_hover", "Show a symbol's type and documentation.", hover),
+		tool(s, "lsp_rename", "Rename a symbol in every file that uses it.", s.rename),
+		tool(s, "lsp_symbols", "Outline a file or, with query, find symbols by name in all files of its language.", symbols),
+		tool(s, "lsp_code_actions", "List the fixes and refactorings for some lines or, with apply, make one.", s.codeActions),
+	}
+}
+
+// arguments are those of one tool.
+type arguments interface {
+	file() string
+	// writes reports whether the call goes on to change files.
+	writes() bool
+}
+
+type fileArgs struct {
+	Path string `json:"path"`
+}
+
+func (a fileArgs) file() string { return a.Path }
+
+func (fileArgs) writes() bool { return false }
+
+type placeArgs struct {
+	fileArgs
+	Line   int    `json:"line"`
+	Symbol string `json:"symbol,omitempty" jsonschema:"its name, as written on that line"`
+	Column int    `json:"column,omitempty" jsonschema:"in characters from 1; needed if symbol does not tell"`
+}
+
+// params asks about the place in d.
+func (a placeArgs) params(d *document) (documentParams, error) {
+	if a.Symbol == "" && a.Column == 0 {
+		return documentParams{}, errors.New("give symbol, or a column counted from 1")
+	}
+	at, err := d.locate(a.Line, a.Column, a.Symbol)
+	params := d.params()
+	params.Position = &at
+	return params, err
+}
+
+func tool[Args arguments](s *Set, name, description string, run func(context.Context, *visit, *document, Args) (tools.Result, error)) tools.Tool {
+	return tools.New(name, description, func(env *tools.Env, args Args) (tools.Action, error) {
+		target, err := files.NewTarget(env, args.file())
+		if err != nil {
+			return tools.Action{}, err
+		}
+		server, err := s.Serving(target.Real)
+		if err != nil {
+			return tools.Action{}, fmt.Errorf("%s: %w", target.Name, err)
+		}
+		return tools.Action{
+			Effects: permissions.Effects{Reads: []string{target.Path}, Program: server.Program()},
+			Subject: target.Name, Alone: args.writes(),
+			Run: func(ctx context.Context, permit tools.Permit) (result tools.Result, err error) {
+				if _, err := target.Find(permit.Hidden); err != nil {
+					return result, err
+				}
+				err = s.use(ctx, server, env, permit, func(ctx context.Context, v *visit) error {
+					v.subject = target.Real
+					d, err := v.enter(ctx, target.Real)
+					if err == nil {
+						result, err = run(ctx, v, d, args)
+					}
+					return err
+				})
+				return result, err
+			},
+		}, nil
+	})
+}
+
+func diagnostics(ctx context.Context, v *visit, d *document, _ fileArgs) (tools.Result, error) {
+	items, err := v.diagnose(ctx, d)
+	if len(items) == 0 {
+		return tools.Text(fmt.Sprintf("%s finds no problems in %s.", v.Name, v.env.Show(d.path))), err
+	}
+	return tools.Text(listing(items, defaultLimit, func(item diagnostic) string { return v.describe(d, item) })), err
+}
+
+func (v *visit) describe(d *document, item diagnostic) string {
+	place, _ := v.place(location{uriOf(d.path), item.Range})
+	severity := []string{severityError: "error", severityWarning: "warning", severityInformation: "note", severityHint: "hint"}[item.Severity]
+	return fmt.Sprintf("%s: %s: %s", place, severity, clip(item.Message, maxDiagnostic))
+}

@@ -1,0 +1,134 @@
+package lsp
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"agentrc/permissions"
+	"agentrc/tools"
+	"agentrc/tools/proc"
+)
+
+// The most that is shown of a line of code, and of a server's message, in bytes.
+const maxExcerpt, maxDiagnostic = 200, 1000
+
+// visit is one call's use of a server.
+type visit struct {
+	*client
+	env    *tools.Env
+	permit tools.Permit
+	// subject is the file for which the call was judged.
+	subject string
+	// sources holds the files that answers have pointed into. One that cannot be read is nil.
+	sources map[string]*source
+}
+
+func (v *visit) arrive(ctx context.Context, fresh bool) error {
+	select {
+	case <-v.ready:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	// The start of any job makes a sandbox hide the secrets that have appeared since the last.
+	if v.permit.Sandbox != nil && !fresh {
+		if _, err := v.permit.Sandbox(ctx, proc.Job{Argv: []string{"true"}, Dir: v.root, Scratch: true}); err != nil {
+			return err
+		}
+	}
+	if !v.process.alive() {
+		return v.process.fate
+	}
+	return v.sync(ctx, v.permit.Hidden)
+}
+
+// enter opens the document that a call is about, and waits until the server can speak for it.
+func (v *visit) enter(ctx context.Context, path string) (*document, error) {
+	d, err := v.open(path)
+	if err != nil {
+		return nil, fmt.Errorf("%s cannot be given to %s: %w", v.env.Show(path), v.Name, err)
+	}
+	return d, v.await(ctx, v.idle)
+}
+
+func (v *visit) hides(path string) bool {
+	return path != "" && path != v.subject && v.permit.Hidden(path)
+}
+
+func (v *visit) source(path string) *source {
+	if d := v.documents[path]; d != nil {
+		return d.source
+	}
+	text, known := v.sources[path]
+	if !known {
+		if loaded, err := loadSource(path); err == nil {
+			text = loaded
+		}
+		v.sources[path] = text
+	}
+	return text
+}
+
+// ask gets an answer whose positions are certain. If it points into files
+// that a server may count differently, it gives the server their text and asks again.
+func ask[T any](ctx context.Context, v *visit, method string, params any, mentions func(T) []uri) (T, error) {
+	for {
+		var answer T
+		if err := v.call(ctx, method, params, &answer); err != nil {
+			return answer, err
+		}
+		opened, seen := len(v.documents), map[uri]bool{}
+		for _, mentioned := range mentions(answer) {
+			if seen[mentioned] {
+				continue
+			}
+			seen[mentioned] = true
+			if path := mentioned.path(); v.serves(path) && !v.hides(path) && v.source(path) != nil && v.source(path).ambiguous() {
+				if _, err := v.enter(ctx, path); err != nil {
+					return answer, err
+				}
+			}
+		}
+		if len(v.documents) == opened {
+			return answer, nil
+		}
+	}
+}
+
+// place gives a location as path:line:column, and its line of code. That is
+// left out for a file outside the workspace, for which the call was not judged.
+func (v *visit) place(at location) (place, code string) {
+	path, start := at.URI.path(), at.Range.Start
+	if path == "" {
+		return fmt.Sprintf("%s:%d", excerpt(string(at.URI)), start.Line+1), ""
+	}
+	name, text := tools.OneLine(v.env.Show(path)), v.source(path)
+	if text == nil {
+		return fmt.Sprintf("%s:%d", name, start.Line+1), ""
+	}
+	if permissions.Within(v.root, path) {
+		code = excerpt(text.line(start.Line))
+	}
+	return name + ":" + text.show(start), code
+}
+
+func excerpt(line string) string { return clip(line, maxExcerpt) }
+
+func clip(text string, room int) string {
+	if text = tools.OneLine(text); len(text) > room {
+		return tools.Clip([]byte(text), room) + "…"
+	}
+	return text
+}
+
+// listing shows the first limit items, one a line, and counts the rest.
+func listing[T any](items []T, limit int, line func(T) string) string {
+	var lines []string
+	for _, item := range items[:min(len(items), limit)] {
+		lines = append(lines, line(item))
+	}
+	if len(items) > limit {
+		lines = append(lines, fmt.Sprintf("[%d more]", len(items)-limit))
+	}
+	return strings.Join(lines, "\n")
+}
