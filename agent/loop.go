@@ -51,6 +51,9 @@ type turn struct {
 	owed bool
 	// repeats counts, by before_stop hook, how often it has kept the turn going.
 	repeats map[int]int
+	// misfits counts the answers that were not in the form.
+	form    Form
+	misfits int
 	// fallback names the model that answered when the chosen one failed.
 	fallback  string
 	withdrawn string
@@ -62,9 +65,12 @@ func (t *turn) end(why Stop, err error) *Outcome {
 
 // Run takes one turn: it answers the queued messages, calling tools until the
 // model has no more calls. Ending ctx interrupts it and leaves a session that goes on.
-func (a *Agent) Run(ctx context.Context) Outcome {
+func (a *Agent) Run(ctx context.Context) Outcome { return a.RunFor(ctx, Form{}) }
+
+// RunFor is Run for an answer that must have a form.
+func (a *Agent) RunFor(ctx context.Context, form Form) Outcome {
 	ctx = a.Context(ctx)
-	t := &turn{repeats: map[int]int{}}
+	t := &turn{repeats: map[int]int{}, form: form}
 	a.briefing.facts, a.failures = nil, nil
 	var outcome *Outcome
 	if err := a.AnswerOpenCalls(ctx); err != nil {
@@ -110,13 +116,22 @@ func (a *Agent) gather(ctx context.Context, t *turn) *Outcome {
 	for _, veto := range vetoes {
 		a.warn("%v", veto)
 	}
+	if t.steps == 0 && accepted > 0 && t.form.Note != "" {
+		if err := a.Tell(t.form.Note); err != nil {
+			return t.end(Failed, err)
+		}
+	}
 	switch {
 	case t.owed || accepted > 0:
 		return nil
-	case t.steps == 0:
+	// A subagent may have its answer from an earlier run, which is yet to be checked.
+	case t.steps == 0 && a.parent == nil:
 		return t.end(Done, nil)
 	}
 	goOn, ending := a.mayStop(ctx, t)
+	if !goOn && ending == nil {
+		goOn, ending = a.checkForm(t)
+	}
 	switch t.owed = goOn; {
 	case ending != nil:
 		return ending

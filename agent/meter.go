@@ -3,6 +3,7 @@ package agent
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 
 	"agentrc/agent/llm"
@@ -49,6 +50,20 @@ func (a *Agent) BudgetRefusal() error {
 	a.meter.mu.Lock()
 	defer a.meter.mu.Unlock()
 	return a.meter.refusal
+}
+
+// KnowsCost tells a request that was free from one whose price or size nobody gave.
+// author is the PROVIDER/MODEL that answered, or empty for the model in use.
+func (a *Agent) KnowsCost(author string, usage llm.Usage) bool {
+	if usage.Cost > 0 {
+		return true
+	}
+	choice := a.Choice()
+	if author != "" {
+		choice.Provider, choice.Model, _ = strings.Cut(author, "/")
+	}
+	price := a.providers.Info(choice).Price
+	return price != nil && *price == llm.Price{}
 }
 
 // beginRun keeps what a resumed session spent earlier from counting against max_cost.

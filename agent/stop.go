@@ -3,9 +3,47 @@ package agent
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"strings"
 )
 
-const defaultMaxRepeats = 8
+const (
+	defaultMaxRepeats = 8
+	// maxMisfits is how many answers in the wrong form end a turn.
+	maxMisfits = 3
+)
+
+// Form is what a turn's answer must look like. The zero value takes any answer.
+type Form struct {
+	// Note, if set, describes it to the model, after the message.
+	Note string
+	// Check says what is wrong with an answer.
+	Check func(answer string) error
+}
+
+// checkForm sends an answer in the wrong form back. It comes after the hooks,
+// so that no try is spent on an answer that they would not let stand.
+func (a *Agent) checkForm(t *turn) (goOn bool, ending *Outcome) {
+	if t.form.Check == nil {
+		return false, nil
+	}
+	misfit := t.form.Check(t.answer)
+	if misfit == nil {
+		return false, nil
+	}
+	if t.misfits++; t.misfits == maxMisfits {
+		return false, t.end(Unmet, fmt.Errorf("after %d tries %w", maxMisfits, misfit))
+	}
+	// agent.ask has no steps to spare.
+	if a.parent != nil {
+		t.counted = t.steps
+	}
+	// The note is repeated, since a compaction may have taken it.
+	if err := a.Tell(strings.TrimSpace(fmt.Sprintf("Answer again, with nothing else, since %v. %s", misfit, t.form.Note))); err != nil {
+		return false, t.end(Failed, err)
+	}
+	return true, nil
+}
 
 // mayStop runs the before_stop hooks in order, until one keeps the turn going
 // or ends it badly.

@@ -8,9 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
-
-	"github.com/google/jsonschema-go/jsonschema"
 
 	"agentrc/agent"
 	"agentrc/agent/llm"
@@ -18,9 +15,6 @@ import (
 	"agentrc/permissions"
 	"agentrc/tools"
 )
-
-// schemaRetries is how often an answer that does not fit the schema is asked for again.
-const schemaRetries = 2
 
 // Job is work for one subagent.
 type Job struct {
@@ -51,13 +45,13 @@ type Report struct {
 // Run carries a job out. A job that fails gives a report; the error is for one
 // that could not begin or was interrupted.
 func Run(ctx context.Context, parent *agent.Agent, job Job) (Report, error) {
-	var schema *jsonschema.Resolved
+	var schema *Schema
 	if job.Schema != nil {
 		var err error
-		if schema, err = tools.CompileSchema(job.Schema); err != nil {
+		if schema, err = NewSchema(job.Schema); err != nil {
 			return Report{}, fmt.Errorf("schema is not a valid JSON Schema: %w", err)
 		}
-		job.Prompt += "\n\nGive your final answer as JSON alone, fitting this JSON Schema:\n" + string(job.Schema)
+		job.Prompt += "\n\n" + schema.demand()
 	}
 	tree, err := job.locate(ctx, parent)
 	if err != nil {
@@ -79,7 +73,8 @@ func Run(ctx context.Context, parent *agent.Agent, job Job) (Report, error) {
 			return Report{}, err
 		}
 	}
-	report, failure := converse(ctx, child, schema)
+	outcome, value := schema.Run(ctx, child)
+	report, failure := Report{Stop: outcome.Stop, Text: outcome.Answer, Value: value}, outcome.Err
 	if failure == nil && child.LacksApproval() {
 		report.Stop, failure = agent.Unmet, agent.ErrUnaskedEdit
 	}
@@ -107,41 +102,6 @@ func isPrompt(event session.Event) bool {
 func isUnaskedEdit(event session.Event) bool {
 	end, is := event.Data.(session.CallEnd)
 	return is && end.IsUnaskedEdit()
-}
-
-func converse(ctx context.Context, child *agent.Agent, schema *jsonschema.Resolved) (Report, error) {
-	for retries := 0; ; retries++ {
-		outcome := child.Run(ctx)
-		report := Report{Stop: outcome.Stop, Text: outcome.Answer}
-		if outcome.Stop != agent.Done || schema == nil {
-			return report, outcome.Err
-		}
-		value, misfit := extract(outcome.Answer, schema)
-		if misfit == nil {
-			report.Value = value
-			return report, nil
-		}
-		if retries == schemaRetries {
-			report.Stop = agent.Unmet
-			return report, fmt.Errorf("after %d tries the answer does not fit the schema: %w", retries+1, misfit)
-		}
-		if err := child.Tell(fmt.Sprintf("That answer does not fit: %v. Answer again, with the JSON alone.", misfit)); err != nil {
-			return report, err
-		}
-	}
-}
-
-// extract takes the whole answer for JSON or, as models like to write it, its one fenced block.
-func extract(answer string, schema *jsonschema.Resolved) (json.RawMessage, error) {
-	text := strings.TrimSpace(answer)
-	if start, end := strings.Index(text, "```"), strings.LastIndex(text, "```"); !json.Valid([]byte(text)) && end > start {
-		text = strings.TrimPrefix(text[start+len("```"):end], "json")
-	}
-	var value any
-	if err := json.Unmarshal([]byte(text), &value); err != nil {
-		return nil, errors.New("it is not JSON")
-	}
-	return json.RawMessage(text), schema.Validate(value)
 }
 
 // Keeping returns the filter that keeps the tools whose names match one of the

@@ -12,11 +12,13 @@ import (
 
 	"golang.org/x/term"
 
+	"agentrc/agent"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/headless"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/repl"
 	"agentrc/lua/script"
+	"agentrc/tools"
 )
 
 // The exit statuses.
@@ -36,9 +38,9 @@ func main() {
 	// Catching SIGPIPE turns a closed stdout into an error, so that children are still ended.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
-	err := run(ctx, os.Args[1:])
+	status := run(ctx, os.Args[1:])
 	stop()
-	os.Exit(report(err))
+	os.Exit(status)
 }
 
 // exitStatus is the status that Lua's agent.exit asked for.
@@ -46,41 +48,58 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
 
-// report explains err on stderr and returns the exit status.
-func report(err error) int {
+func endingOf(err error) headless.Ending {
 	if err == nil {
-		return 0
+		return headless.Ending{Stop: agent.Done}
 	}
-	if status, asked := errors.AsType[exitStatus](err); asked {
-		return int(status)
-	}
-	if errors.Is(err, context.Canceled) {
-		fmt.Fprintln(os.Stderr, "agent: interrupted")
-		return exitInterrupted
-	}
-	fmt.Fprintln(os.Stderr, "agent:", render.Safe(err.Error()))
+	ending := headless.Ending{Status: exitFailure, Stop: agent.Failed, Reason: err.Error()}
+	status, asked := errors.AsType[exitStatus](err)
+	unfinished, stopped := errors.AsType[headless.UnfinishedError](err)
 	switch {
+	case asked && status != exitInterrupted:
+		ending.Status, ending.Stop = int(status), headless.Exited
+	case asked || errors.Is(err, context.Canceled):
+		ending = headless.Ending{Status: exitInterrupted, Stop: agent.Interrupted, Reason: "interrupted"}
 	case errors.As(err, &app.UsageError{}):
-		return exitUsage
-	case errors.As(err, &headless.UnfinishedError{}):
-		return exitUnfinished
-	default:
-		return exitFailure
+		ending.Status, ending.Stop = exitUsage, headless.Misused
+	case stopped:
+		ending.Status, ending.Stop = exitUnfinished, unfinished.Stop
 	}
+	return ending
 }
 
-func run(ctx context.Context, args []string) error {
+// report says how the run ended, on stderr and in the result, and returns the exit status.
+func report(ui *headless.UI, err error) int {
+	ending := endingOf(err)
+	if err != nil && !errors.As(err, new(exitStatus)) {
+		fmt.Fprintln(os.Stderr, "agent:", render.Safe(ending.Reason))
+	}
+	if ui.Finish(ending); ending.Status == 0 && ui.Format.IsJSON() && ui.Err() != nil {
+		fmt.Fprintln(os.Stderr, "agent:", ui.Err())
+		return exitFailure
+	}
+	return ending.Status
+}
+
+func run(ctx context.Context, args []string) (status int) {
+	ui := &headless.UI{Stdout: os.Stdout, Stderr: os.Stderr, Terminal: isTerminal(os.Stdout)}
 	in, err := parseArgs(args)
 	if err != nil {
-		return app.Usage(err)
+		ui.Format = formatAskedFor(args)
+		return report(ui, app.Usage(err))
+	}
+	if !in.help && !in.version {
+		ui.Format = headless.Format(in.output)
+		if err := in.checkOutputFlags(); err != nil {
+			return report(ui, app.Usage(err))
+		}
 	}
 	ctx, exit := context.WithCancelCause(ctx)
 	defer exit(nil)
-	in.Exit = func(status int) { exit(exitStatus(status)) }
+	in.Exit, ui.Abort = func(status int) { exit(exitStatus(status)) }, exit
 	// At the prompt, Ctrl-C is a key; everywhere else it ends the program.
 	interruptible, stop := signal.NotifyContext(ctx, os.Interrupt)
 	defer stop()
-	ui := &headless.UI{Stdout: os.Stdout, Stderr: os.Stderr, Terminal: isTerminal(os.Stdout)}
 	switch {
 	case in.help:
 		ui.Print(in.helpText())
@@ -90,29 +109,50 @@ func run(ctx context.Context, args []string) error {
 		err = runSubcommand(interruptible, in, ui)
 	case in.acp:
 		err = serveEditor(interruptible, in.Options)
-	case in.flags.Changed("print") || !isTerminal(os.Stdin):
+	case in.takesOneTurn():
 		err = runHeadless(interruptible, in, ui)
 	default:
 		err = runREPL(ctx, interruptible, in)
 	}
-	if status, asked := errors.AsType[exitStatus](context.Cause(ctx)); asked {
-		return status
+	// Once the run is cut short, err only tells what was under way.
+	lost, isLost := errors.AsType[lostTrajectoryError](err)
+	switch cause := context.Cause(ctx); {
+	case isLost && interruptible.Err() != nil:
+		err = lost
+	case errors.As(cause, new(exitStatus)) || ui.Err() != nil && errors.Is(ui.Err(), cause):
+		err = cause
+	case interruptible.Err() != nil && err != nil:
+		err = context.Canceled
+	default:
+		err = errors.Join(err, ui.Err())
 	}
-	if interruptible.Err() != nil && err != nil {
-		return context.Canceled
-	}
-	return errors.Join(err, ui.Err())
+	return report(ui, err)
 }
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // withApp ends whatever use started, however it returns.
 func withApp(in *invocation, ui app.UI, use func(*app.App) error) (err error) {
+	var recorded *recording
+	if in.trajectory != "" {
+		if recorded, err = in.record(); err != nil {
+			return err
+		}
+		defer func() { err = errors.Join(err, recorded.save()) }()
+	}
 	a, err := app.Locate(in.Options, ui)
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, a.Close()) }()
+	if plain, ok := ui.(*headless.UI); ok {
+		plain.Attach(a)
+	}
+	defer func() {
+		if recorded != nil {
+			recorded.readAtClose(a)
+		}
+		err = errors.Join(err, a.Close())
+	}()
 	return use(a)
 }
 
@@ -125,6 +165,11 @@ func loadAndStart(ctx context.Context, a *app.App) error {
 
 func runHeadless(ctx context.Context, in *invocation, ui *headless.UI) error {
 	return withApp(in, ui, func(a *app.App) error {
+		if in.schema != "" {
+			if err := ui.Require(tools.Abs("", in.Getenv("HOME"), in.schema)); err != nil {
+				return err
+			}
+		}
 		if err := loadAndStart(ctx, a); err != nil {
 			return err
 		}

@@ -1,18 +1,23 @@
-// Package headless is the front end for scripts: the answer goes to stdout,
-// all else to stderr, and as a rule nobody is asked anything.
+// Package headless is the front end for scripts: the answer goes to stdout, as text or
+// JSON, all else to stderr, and as a rule nobody is asked anything.
 package headless
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
 	"sync"
 
 	"agentrc/agent"
+	"agentrc/agent/llm"
 	"agentrc/agent/session"
+	"agentrc/agent/subagent"
+	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/transcript"
+	"agentrc/tools/mask"
 )
 
 // progressWidth bounds a line about a call.
@@ -24,16 +29,33 @@ type UI struct {
 	// Terminal says that Stdout is one. Anywhere else the answer is passed on unchanged.
 	Terminal bool
 	// Asker, if set, is someone to ask after all.
-	Asker Asker
+	Asker  Asker
+	Format Format
+	// Abort, if set, ends a run whose events nobody reads any longer.
+	Abort func(error)
+
+	app    *app.App
+	schema *subagent.Schema
 
 	mu       sync.Mutex
 	unasked  []session.CallEnd
 	writeErr error
+	// held is what plain text would have put on stdout, and value the last answer that fits the schema.
+	held   strings.Builder
+	value  json.RawMessage
+	tally  tally
+	output *mask.Writer
 }
+
+// Attach names the app whose events follow, before it loads anything.
+func (u *UI) Attach(a *app.App) { u.app = a }
+
+// holds reports whether stdout is kept for JSON.
+func (u *UI) holds() bool { return u.Format.IsJSON() || u.schema != nil }
 
 // Print writes to stdout.
 func (u *UI) Print(text string) {
-	if u.Terminal {
+	if u.Terminal && !u.holds() {
 		text = render.Safe(text)
 	}
 	_, _ = io.WriteString(u, strings.TrimSuffix(text, "\n")+"\n")
@@ -41,17 +63,31 @@ func (u *UI) Print(text string) {
 
 // Write writes a script's output to stdout. Err reports its failure too.
 func (u *UI) Write(text []byte) (int, error) {
-	shown := text
-	if u.Terminal {
-		shown = []byte(render.Safe(render.Uncolored(string(text))))
-	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if _, err := u.Stdout.Write(shown); err != nil {
-		u.writeErr = err
+	if u.Format == JSONLines {
+		u.streamOutput(text)
+	}
+	if u.holds() {
+		return u.held.Write(text)
+	}
+	if err := u.toStdout(text); err != nil {
 		return 0, err
 	}
 	return len(text), nil
+}
+
+func (u *UI) toStdout(text []byte) error {
+	if u.Terminal {
+		text = []byte(render.Safe(render.Uncolored(string(text))))
+	}
+	_, err := u.Stdout.Write(text)
+	if err != nil {
+		if u.writeErr = err; u.Format == JSONLines && u.Abort != nil {
+			u.Abort(err)
+		}
+	}
+	return err
 }
 
 // PrintDiff writes a diff that git apply takes.
@@ -74,6 +110,12 @@ func (u *UI) Err() error {
 func (u *UI) Emit(event session.Event) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
+	if u.Format.IsJSON() {
+		bill := session.BillFor(event.Data, func(author string, used llm.Usage) bool { return u.app.Agent().KnowsCost(author, used) })
+		if u.count(event, bill); u.Format == JSONLines {
+			u.stream(event, bill)
+		}
+	}
 	style := render.Style{Width: progressWidth}
 	switch data := event.Data.(type) {
 	case session.Reply:

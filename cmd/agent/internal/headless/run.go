@@ -2,6 +2,7 @@ package headless
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -9,13 +10,27 @@ import (
 	"agentrc/agent"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/render"
+	"agentrc/permissions"
 )
 
 // UnfinishedError is a run that stopped before its work was done.
-type UnfinishedError struct{ error }
+type UnfinishedError struct {
+	Stop agent.Stop
+	error
+}
 
 // Run takes one turn. The prompt may be a slash command; piped is only ever text.
 func (u *UI) Run(ctx context.Context, a *app.App, prompt, piped string) error {
+	if u.schema == nil {
+		return u.run(ctx, a, prompt, piped)
+	}
+	if a.Agent().Mode() == permissions.ModePlan {
+		return app.Usage(errors.New("--schema does not go with plan mode, whose answer is a plan; use --read"))
+	}
+	return u.settleValue(u.run(ctx, a, prompt, piped))
+}
+
+func (u *UI) run(ctx context.Context, a *app.App, prompt, piped string) error {
 	if strings.TrimSpace(prompt+piped) == "" {
 		return app.Usage(errors.New("there is no prompt: give one with -p, or on stdin"))
 	}
@@ -51,7 +66,7 @@ func (u *UI) RunWorkflow(ctx context.Context, a *app.App, path string, args []st
 	}
 	// A script may have passed over the branches that the limit stopped.
 	if limit := a.Agent().BudgetRefusal(); limit != nil && ctx.Err() == nil {
-		err = UnfinishedError{limit}
+		err = UnfinishedError{agent.Limited, limit}
 	}
 	return u.conclude(ctx, a.Agent(), err)
 }
@@ -62,26 +77,38 @@ func (u *UI) conclude(ctx context.Context, main *agent.Agent, err error) error {
 		err = u.answer(ctx, main)
 	}
 	if editRefused := u.listUnasked(); editRefused && err == nil {
-		return UnfinishedError{agent.ErrUnaskedEdit}
+		return UnfinishedError{Unapproved, agent.ErrUnaskedEdit}
 	}
 	return err
 }
 
 func (u *UI) answer(ctx context.Context, main *agent.Agent) error {
-	outcome := main.Run(ctx)
+	outcome, value := u.schema.Run(ctx, main)
 	switch outcome.Stop {
 	case agent.Interrupted:
 		return context.Canceled
 	case agent.Failed:
 		return outcome.Err
 	}
-	if outcome.Answer != "" {
-		u.Print(outcome.Answer)
-	}
+	u.takeAnswer(outcome.Answer, value)
 	if outcome.Stop != agent.Done {
-		return UnfinishedError{outcome.Err}
+		return UnfinishedError{outcome.Stop, outcome.Err}
 	}
 	return nil
+}
+
+// takeAnswer gives jsonl no event, since the reply was one.
+func (u *UI) takeAnswer(answer string, value json.RawMessage) {
+	switch {
+	case answer == "":
+	case u.holds():
+		u.mu.Lock()
+		defer u.mu.Unlock()
+		u.held.WriteString(strings.TrimSuffix(answer, "\n") + "\n")
+		u.value = value
+	default:
+		u.Print(answer)
+	}
 }
 
 func (u *UI) listUnasked() (editAmongThem bool) {

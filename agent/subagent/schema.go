@@ -1,0 +1,138 @@
+package subagent
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
+
+	"agentrc/agent"
+	"agentrc/tools"
+	"agentrc/tools/spell"
+)
+
+// Schema is a JSON Schema that an answer must fit.
+type Schema struct {
+	text     json.RawMessage
+	resolved *jsonschema.Resolved
+}
+
+// NewSchema also refuses the mistakes that the validator would find only in an answer, or never.
+func NewSchema(raw json.RawMessage) (*Schema, error) {
+	var keywords map[string]json.RawMessage
+	if err := json.Unmarshal(raw, &keywords); errors.As(err, new(*json.SyntaxError)) {
+		return nil, err
+	} else if keywords == nil {
+		return nil, errors.New(`it must be an object, such as {"type": "string"}`)
+	}
+	resolved, err := tools.CompileSchema(raw)
+	if err != nil {
+		return nil, err
+	}
+	root := resolved.Schema()
+	if len(keywords) > 0 && len(root.Extra) == len(keywords) {
+		return nil, errors.New(`it has no keyword such as "type" or "properties", so anything would fit`)
+	}
+	return &Schema{compact(raw), resolved}, checkParts(root, root)
+}
+
+func compact(valid json.RawMessage) json.RawMessage {
+	var line bytes.Buffer
+	_ = json.Compact(&line, valid)
+	return line.Bytes()
+}
+
+func checkParts(root, part *jsonschema.Schema) error {
+	if part == nil {
+		return nil
+	}
+	types := []string{"object", "array", "string", "number", "integer", "boolean", "null"}
+	for _, name := range append([]string{part.Type}, part.Types...) {
+		if name != "" && !slices.Contains(types, name) {
+			return spell.Unknown("type", name, types)
+		}
+	}
+	if leadsTo(root, part, part, map[*jsonschema.Schema]bool{}) {
+		return errors.New("a $ref leads back to itself")
+	}
+	inner := slices.Concat(alongside(part), part.PrefixItems, part.ItemsArray, []*jsonschema.Schema{part.Items, part.Contains, part.AdditionalProperties})
+	for _, named := range []map[string]*jsonschema.Schema{part.Properties, part.PatternProperties, part.Defs, part.Definitions} {
+		inner = slices.AppendSeq(inner, maps.Values(named))
+	}
+	for _, next := range inner {
+		if err := checkParts(root, next); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// alongside lists the parts that judge the same value as part does.
+func alongside(part *jsonschema.Schema) []*jsonschema.Schema {
+	return slices.Concat(part.AllOf, part.AnyOf, part.OneOf, []*jsonschema.Schema{part.Not, part.If, part.Then, part.Else})
+}
+
+// leadsTo finds a circle that never steps into the value, on which the validator overflows the stack.
+func leadsTo(root, from, goal *jsonschema.Schema, seen map[*jsonschema.Schema]bool) bool {
+	if from == nil || seen[from] {
+		return false
+	}
+	seen[from] = true
+	next := alongside(from)
+	if from.Ref == "#" {
+		next = append(next, root)
+	} else if from.Ref != "" {
+		next = append(next, root.Defs[strings.TrimPrefix(from.Ref, "#/$defs/")], root.Definitions[strings.TrimPrefix(from.Ref, "#/definitions/")])
+	}
+	return slices.ContainsFunc(next, func(part *jsonschema.Schema) bool { return part == goal || leadsTo(root, part, goal, seen) })
+}
+
+func (s *Schema) demand() string {
+	return "Give your final answer as JSON alone, fitting this JSON Schema:\n" + string(s.text)
+}
+
+// Run takes one of a's turns, which is done only with an answer that fits. A nil schema takes any, and gives no value.
+func (s *Schema) Run(ctx context.Context, a *agent.Agent) (outcome agent.Outcome, value json.RawMessage) {
+	if s == nil {
+		return a.Run(ctx), nil
+	}
+	form := agent.Form{Check: func(answer string) error {
+		_, misfit := s.Extract(answer)
+		return misfit
+	}}
+	// A subagent has it in its prompt. The user's message stays as the user wrote it.
+	if a.ID() == "" {
+		form.Note = s.demand()
+	}
+	// A tool can end a turn without that check.
+	if outcome = a.RunFor(ctx, form); outcome.Stop == agent.Done {
+		if value, outcome.Err = s.Extract(outcome.Answer); outcome.Err != nil {
+			outcome.Stop = agent.Unmet
+		}
+	}
+	return outcome, value
+}
+
+// Extract takes the whole answer for JSON or, as models like to write it, its one fenced block.
+// It returns the value on one line, if that fits.
+func (s *Schema) Extract(answer string) (json.RawMessage, error) {
+	text := strings.TrimSpace(answer)
+	if start, end := strings.Index(text, "```"), strings.LastIndex(text, "```"); !json.Valid([]byte(text)) && end >= start+len("```") {
+		text = strings.TrimPrefix(text[start+len("```"):end], "json")
+	}
+	var value any
+	misfit := errors.New("it is not JSON")
+	if json.Unmarshal([]byte(text), &value) == nil {
+		misfit = s.resolved.Validate(value)
+	}
+	if misfit != nil {
+		return nil, fmt.Errorf("the answer does not fit the schema: %w", misfit)
+	}
+	return compact([]byte(text)), nil
+}

@@ -1,0 +1,75 @@
+package trajectory
+
+import "agentrc/agent/session"
+
+// openCall is a call that awaits its result, which ATIF keeps in the step that made it.
+type openCall struct {
+	thread *thread
+	step   *step
+	call   *toolCall
+	result *result
+	// scripted: no reply holds its arguments.
+	scripted bool
+}
+
+func (t *thread) openCall(in *step, id, name string) *openCall {
+	open := &openCall{thread: t, step: in, call: &toolCall{ID: id, Name: t.Secrets.Mask(name)}}
+	in.Calls, t.open[id] = append(in.Calls, open.call), open
+	return open
+}
+
+// findCall gives a step of its own to a call that the model did not make.
+func (t *thread) findCall(call session.Call) *openCall {
+	if open := t.open[call.ID]; open != nil {
+		return open
+	}
+	scripted := t.add(fromAgent, "")
+	scripted.Requests = new(0)
+	open := t.openCall(scripted, call.ID, call.Name)
+	open.scripted = true
+	open.setArguments("{}")
+	open.call.Extra.Parent, open.call.Extra.Subject = call.Parent, t.Secrets.Mask(call.Subject)
+	return open
+}
+
+func (t *thread) startCall(start session.CallStart) {
+	open := t.findCall(start.Call)
+	t.running[start.ID] = open
+	if start.Args != "" {
+		open.call.Extra.Rewritten, _ = t.Secrets.Arguments(start.Args)
+	}
+}
+
+func (t *thread) endCall(end session.CallEnd) {
+	open := t.findCall(end.Call)
+	if open.scripted && end.Judged != nil && end.Judged.Args != "" {
+		open.setArguments(end.Judged.Args)
+	}
+	open.close(end.Result.Text, resultExtra{end.Fate, end.Result.Failed, len(end.Result.Images)})
+	// Some providers use an id again, and the subagent that it then names is another.
+	if len(open.result.Subagents) > 0 {
+		delete(t.threads, end.ID)
+	}
+	if t.running[end.ID] == open {
+		delete(t.running, end.ID)
+	}
+}
+
+func (o *openCall) setArguments(text string) {
+	o.call.Arguments, o.call.Extra.Invalid = o.thread.Secrets.Arguments(text)
+}
+
+// answer returns the call's result, which a subagent is linked to before it has any content.
+func (o *openCall) answer() *result {
+	if o.result == nil {
+		o.result = &result{CallID: o.call.ID}
+		o.step.observe(o.result)
+	}
+	return o.result
+}
+
+func (o *openCall) close(content string, extra resultExtra) {
+	answer := o.answer()
+	answer.Content, answer.Extra = new(o.thread.Secrets.Mask(content)), extra
+	delete(o.thread.open, o.call.ID)
+}

@@ -1,0 +1,84 @@
+package trajectory
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/google/renameio/v2"
+
+	"agentrc/permissions"
+)
+
+// File is a place that can take a trajectory.
+type File struct{ path string }
+
+// Reserve finds out now whether path, which is absolute, can be written later. It leaves nothing
+// there. Links are followed now, so that none that the run makes in the file's place is.
+func Reserve(path string) (File, error) {
+	if err := checkReplaceable(path); err != nil {
+		return File{}, err
+	}
+	file := File{permissions.Resolve(path)}
+	pending, err := file.begin()
+	if err != nil {
+		return File{}, err
+	}
+	return file, pending.Cleanup()
+}
+
+// checkReplaceable keeps a slip such as "agent run --trajectory-out work.lua" from destroying a file.
+func checkReplaceable(path string) error {
+	switch info, err := os.Stat(path); {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil
+	case err != nil:
+		return err
+	case !info.Mode().IsRegular():
+		return fmt.Errorf("%s is not a regular file; name one, such as trajectory.json", path)
+	}
+	old, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer old.Close()
+	head, err := io.ReadAll(io.LimitReader(old, 4<<10))
+	if err == nil && len(head) > 0 && !bytes.Contains(head, []byte(`"ATIF-v`)) {
+		return fmt.Errorf("%s holds something other than a trajectory; remove it, or name another file", path)
+	}
+	return err
+}
+
+func (f File) begin() (*renameio.PendingFile, error) {
+	dir := filepath.Dir(f.path)
+	pending, err := renameio.NewPendingFile(f.path, renameio.WithTempDir(dir), renameio.WithStaticPermissions(0o600))
+	// The temporary file's name would only puzzle.
+	if failure, ok := errors.AsType[*fs.PathError](err); ok {
+		err = fmt.Errorf("cannot write in %s: %w", dir, failure.Err)
+	}
+	return pending, err
+}
+
+// Write replaces the file at one stroke by one that only its owner can read.
+func (f File) Write(trajectory *Trajectory) error {
+	// The run may have cleaned the folder away.
+	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {
+		return err
+	}
+	pending, err := f.begin()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = pending.Cleanup() }()
+	encoder := json.NewEncoder(pending)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(trajectory); err != nil {
+		return err
+	}
+	return pending.CloseAtomicallyReplace()
+}

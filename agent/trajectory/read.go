@@ -1,0 +1,260 @@
+package trajectory
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"agentrc/agent/llm"
+	"agentrc/agent/prompt"
+	"agentrc/agent/session"
+	"agentrc/tools/mask"
+)
+
+// Source is a session, and what its log does not say.
+type Source struct {
+	SessionID, Version string
+	Events             iter.Seq2[session.Event, error]
+	Secrets            *mask.Masker
+	KnowsCost          func(author string, usage llm.Usage) bool
+}
+
+// reader sorts a log's events into threads.
+type reader struct {
+	Source
+	// now is the time of the event being read.
+	now time.Time
+	// threads holds the agents by their id in the log, and running their calls that may start another.
+	threads   map[string]*thread
+	running   map[string]*openCall
+	subagents int
+}
+
+// thread is one agent's trajectory while it is read.
+type thread struct {
+	*reader
+	out      *Trajectory
+	children []*thread
+	bill     session.Bill
+	// conversation tells what a compaction kept.
+	conversation session.Conversation
+	open         map[string]*openCall
+	// turns holds the steps of each turn that stands, and undone the turns that each undo took.
+	turns  [][]*step
+	undone [][][]*step
+}
+
+// Read returns the whole session, with the turns that were undone or summarised.
+func Read(from Source) (*Trajectory, error) {
+	r := &reader{Source: from, running: map[string]*openCall{}}
+	root := r.newThread()
+	r.threads = map[string]*thread{"": root}
+	for event, err := range from.Events {
+		if err != nil {
+			return nil, err
+		}
+		r.now = event.Time
+		r.threadOf(event.Agent).read(event.Data)
+	}
+	root.finish()
+	root.out.Notes = "The totals include subagents, and requests outside the conversation."
+	return root.out, nil
+}
+
+// Empty returns the trajectory of a run in which no session began.
+func Empty(version string) *Trajectory {
+	t := (&reader{Source: Source{Version: version, Secrets: &mask.Masker{}}}).newThread()
+	t.add(fromSystem, "The run failed before its session began.")
+	t.finish()
+	return t.out
+}
+
+func (r *reader) newThread() *thread {
+	return &thread{reader: r, open: map[string]*openCall{}, out: &Trajectory{
+		SchemaVersion: schemaVersion, SessionID: r.SessionID, Agent: program{Name: "agent", Version: r.Version},
+	}}
+}
+
+// threadOf begins a subagent's thread at its first event, below the call that has its id.
+func (r *reader) threadOf(id string) *thread {
+	if known := r.threads[id]; known != nil {
+		return known
+	}
+	child := r.newThread()
+	r.subagents++
+	r.threads[id], child.out.TrajectoryID = child, "subagent-"+strconv.Itoa(r.subagents)
+	parent, link := r.threads[""], &result{}
+	if call := r.running[id]; call != nil {
+		parent, link = call.thread, call.answer()
+	} else {
+		parent.add(fromSystem, "A script started the subagent "+id+".").observe(link)
+	}
+	link.Subagents = append(link.Subagents, reference{child.out.TrajectoryID})
+	parent.children = append(parent.children, child)
+	return child
+}
+
+func (t *thread) read(payload session.Payload) {
+	t.conversation.Apply(payload)
+	bill := session.BillFor(payload, t.KnowsCost)
+	t.bill = t.bill.Plus(bill)
+	switch record := payload.(type) {
+	case session.Workflow:
+		t.add(fromUser, strings.Join(append([]string{"agent run", record.File}, record.Args...), " "))
+	case session.Setup:
+		t.addSetup(record)
+	case session.Began:
+		t.beginTurn()
+	case session.Prompt:
+		t.addPrompt(record)
+	case session.Note:
+		t.add(fromSystem, record.Text)
+	case session.Reply:
+		reply := t.addReply(record.Message)
+		reply.Requests, t.out.Agent.Model = new(1), reply.Model
+		if record.Usage != (llm.Usage{}) {
+			reply.Metrics = metricsOf(bill)
+		}
+		if record.Stop != llm.StopEnd {
+			reply.Extra.Stop = record.Stop
+		}
+	case session.CallStart:
+		t.startCall(record)
+	case session.CallEnd:
+		t.endCall(record)
+	case session.Spent:
+		t.add(fromSystem, "A request was made outside the conversation.").Extra.Metrics = metricsOf(bill)
+	case session.Withheld:
+		t.add(fromSystem, "The provider refused the last results, which are withheld from here on.")
+	case session.Compacted:
+		t.addCompaction()
+	case session.Undone:
+		t.undo(record.Turns)
+	case session.Redone:
+		t.redo()
+	}
+}
+
+// add appends a step to the present turn.
+func (t *thread) add(from source, message string) *step {
+	added := t.addOutsideTurns(from, message)
+	if last := len(t.turns) - 1; last >= 0 {
+		t.turns[last] = append(t.turns[last], added)
+	}
+	return added
+}
+
+func (t *thread) addOutsideTurns(from source, message string) *step {
+	added := &step{ID: len(t.out.Steps) + 1, Source: from, Message: t.Secrets.Mask(message)}
+	if !t.now.IsZero() {
+		added.Timestamp = t.now.UTC().Format("2006-01-02T15:04:05.000Z")
+	}
+	t.out.Steps = append(t.out.Steps, added)
+	return added
+}
+
+func (s *step) observe(found *result) { s.Observation.Results = append(s.Observation.Results, found) }
+
+func (t *thread) addSetup(setup session.Setup) {
+	t.addOutsideTurns(fromSystem, prompt.System(setup.Instructions, setup.Facts))
+	t.out.Agent.Tools = nil
+	for _, tool := range setup.Tools {
+		t.out.Agent.Tools = append(t.out.Agent.Tools, toolDefinition{"function", function{tool.Name, t.Secrets.Mask(tool.Description), t.Secrets.JSON(tool.Schema)}})
+	}
+}
+
+func (t *thread) addPrompt(said session.Prompt) {
+	if !said.Steers {
+		t.beginTurn()
+	}
+	text := llm.TextPart(said.Text)
+	if said.Automatic {
+		text = llm.NotePart(said.Text)
+	}
+	t.addUser(llm.Message{Parts: append([]llm.Part{text}, said.Attached...)})
+}
+
+func (t *thread) addUser(message llm.Message) *step {
+	added := t.add(fromUser, message.Text())
+	if message.Parts[0].IsNote() {
+		added.Source = fromSystem
+	}
+	for _, part := range message.Parts {
+		if part.Kind == llm.PartImage {
+			added.Extra.Images++
+		}
+	}
+	return added
+}
+
+func (t *thread) addReply(message llm.Message) *step {
+	reply := t.add(fromAgent, message.Text())
+	reply.Model, reply.Reasoning = message.Author, t.Secrets.Mask(message.Reasoning())
+	for _, call := range message.Calls() {
+		t.openCall(reply, call.ID, call.Name).setArguments(call.Args)
+	}
+	return reply
+}
+
+// addCompaction repeats the messages that were kept, since ATIF takes the summary to replace all before it.
+func (t *thread) addCompaction() {
+	messages := t.conversation.Messages
+	boundary := t.addOutsideTurns(fromSystem, "The older messages were replaced by a summary.")
+	boundary.Extra.Context = contextChange{"compaction", "replace"}
+	boundary.observe(&result{Content: new(t.Secrets.Mask(messages[0].Text()))})
+	for _, message := range messages[1:] {
+		switch {
+		case message.Role == llm.Assistant:
+			t.addReply(message).Copied = true
+		case message.Parts[0].Kind != llm.PartResult:
+			t.addUser(message).Copied = true
+		case t.open[message.Parts[0].ID] != nil:
+			part := message.Parts[0]
+			t.open[part.ID].close(part.Text, resultExtra{Failed: part.Failed})
+		}
+	}
+}
+
+func (t *thread) beginTurn() { t.turns, t.undone = append(t.turns, nil), nil }
+
+func (t *thread) undo(count int) {
+	kept := max(0, len(t.turns)-max(0, count))
+	taken := slices.Clone(t.turns[kept:])
+	t.turns, t.undone = t.turns[:kept], append(t.undone, taken)
+	markUndone(taken, true)
+	t.addOutsideTurns(fromSystem, fmt.Sprintf("Turns undone by the user: %d.", len(taken))).Extra.Context = contextChange{"pruning", "truncate"}
+}
+
+func (t *thread) redo() {
+	if last := len(t.undone) - 1; last >= 0 {
+		markUndone(t.undone[last], false)
+		t.turns, t.undone = append(t.turns, t.undone[last]...), t.undone[:last]
+		t.addOutsideTurns(fromSystem, "The user took the last undo back.")
+	}
+}
+
+func markUndone(turns [][]*step, undone bool) {
+	for _, marked := range slices.Concat(turns...) {
+		marked.Extra.Undone = undone
+	}
+}
+
+func metricsOf(bill session.Bill) *metrics {
+	return &metrics{bill.Prompt(), bill.Output, bill.CacheRead, bill.Dollars(), metricsExtra{bill.CacheWrite}}
+}
+
+// finish embeds the subagents, and adds up what all have used.
+func (t *thread) finish() {
+	for _, child := range t.children {
+		child.finish()
+		t.out.Subagents, t.bill = append(t.out.Subagents, child.out), t.bill.Plus(child.bill)
+	}
+	// ATIF wants at least one step.
+	if len(t.out.Steps) == 0 {
+		t.add(fromSystem, "No message was sent.")
+	}
+	t.out.FinalMetrics = finalMetrics{t.bill.Prompt(), t.bill.Output, t.bill.CacheRead, t.bill.Dollars(), len(t.out.Steps)}
+}

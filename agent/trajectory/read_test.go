@@ -1,0 +1,95 @@
+package trajectory
+
+import (
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"agentrc/agent/llm"
+	"agentrc/agent/session"
+	"agentrc/tools"
+	"agentrc/tools/mask"
+	"agentrc/tools/tooltest"
+)
+
+func readEvents(t testing.TB, events ...session.Event) *Trajectory {
+	read, err := Read(Source{Secrets: &mask.Masker{}, KnowsCost: func(string, llm.Usage) bool { return true }, Events: func(yield func(session.Event, error) bool) {
+		for i := 0; i < len(events) && yield(events[i], nil); i++ {
+		}
+	}})
+	tooltest.Must(t, err)
+	return read
+}
+
+// delegation is a call whose subagent gets a prompt.
+func delegation(id, text string) []session.Event {
+	call := session.Call{ID: id, Name: "task"}
+	return []session.Event{
+		{Data: session.Reply{Response: llm.Response{Message: llm.Message{Role: llm.Assistant, Parts: []llm.Part{{Kind: llm.PartCall, ID: id, Name: "task", Args: "{}"}}}}}},
+		{Data: session.CallStart{Call: call}},
+		{Agent: id, Data: session.Prompt{Text: text}},
+		{Data: session.CallEnd{Call: call, Result: tools.Text(text)}},
+	}
+}
+
+func TestACallIDThatIsUsedAgainNamesAnotherSubagent(t *testing.T) {
+	read := readEvents(t, append(delegation("call_0", "one"), delegation("call_0", "two")...)...)
+	for i, want := range []string{"one", "two"} {
+		found, child := read.Steps[i].Observation.Results[0], read.Subagents[i]
+		if *found.Content != want || found.Subagents[0].TrajectoryID != child.TrajectoryID || len(child.Steps) != 1 || child.Steps[0].Message != want {
+			t.Errorf("%s: got %+v and %+v", want, found, child)
+		}
+	}
+}
+
+func TestWhatACompactionKeepsIsCopiedAfterIt(t *testing.T) {
+	events := append([]session.Event{{Data: session.Prompt{Text: "old"}}, {Data: session.Prompt{Text: "kept"}}}, delegation("a", "found")...)
+	steps := readEvents(t, append(events, session.Event{Data: session.Compacted{Summary: "in short", Kept: 3}})...).Steps
+	if len(steps) != 6 || !strings.Contains(*steps[3].Observation.Results[0].Content, "in short") {
+		t.Fatalf("got %d steps", len(steps))
+	}
+	if said, reply := steps[4], steps[5]; !said.Copied || said.Message != "kept" || !reply.Copied || *reply.Observation.Results[0].Content != "found" {
+		t.Errorf("got %+v and %+v", said, reply)
+	}
+}
+
+// A kill or a damaged line can take any event away.
+func TestALogWithGapsStillHasEachResultBesideItsCall(t *testing.T) {
+	whole := append(delegation("a", "x"), session.Event{Data: session.Undone{Turns: 3}}, session.Event{Data: session.Redone{}}, session.Event{Data: session.Compacted{Kept: 1}})
+	for present := range 1 << len(whole) {
+		var events []session.Event
+		for i, event := range whole {
+			if present>>i&1 == 1 {
+				events = append(events, event)
+			}
+		}
+		steps := readEvents(t, events...).Steps
+		if len(steps) == 0 {
+			t.Fatalf("%b: no steps", present)
+		}
+		for _, step := range steps {
+			for _, found := range step.Observation.Results {
+				if found.CallID != "" && (len(step.Calls) != 1 || step.Calls[0].ID != found.CallID) {
+					t.Errorf("%b: %+v", present, step)
+				}
+			}
+		}
+	}
+}
+
+func BenchmarkReadAndWrite(b *testing.B) {
+	for _, calls := range []int{100, 10_000} {
+		var events []session.Event
+		for i := range calls {
+			events = append(events, delegation(fmt.Sprint(i), strings.Repeat("a line of about forty bytes, like most\n", 50))...)
+		}
+		b.Run(fmt.Sprint(calls), func(b *testing.B) {
+			file, err := Reserve(filepath.Join(b.TempDir(), "t.json"))
+			tooltest.Must(b, err)
+			for b.Loop() {
+				tooltest.Must(b, file.Write(readEvents(b, events...)))
+			}
+		})
+	}
+}

@@ -1,0 +1,139 @@
+package headless
+
+import (
+	"encoding/json"
+	"time"
+
+	"agentrc/agent/session"
+)
+
+// The types of this file are the lines of --output jsonl. Programs rely on them (see
+// docs/scripting.md), so they stand apart from the log's: a field may be added, but not changed.
+
+type header struct {
+	Type string `json:"type"`
+	Time string `json:"time"`
+	// Agent is empty for the main agent.
+	Agent string `json:"agent"`
+}
+
+func headerOf(kind, agent string) header {
+	return header{kind, time.Now().UTC().Format("2006-01-02T15:04:05.000Z"), agent}
+}
+
+type sessionEvent struct {
+	header
+	Session string `json:"session"`
+}
+
+type textEvent struct {
+	header
+	Text string `json:"text"`
+}
+
+type replyEvent struct {
+	header
+	Model     string      `json:"model"`
+	Text      string      `json:"text"`
+	Reasoning string      `json:"reasoning"`
+	Calls     []askedCall `json:"calls"`
+	Usage     usage       `json:"usage"`
+}
+
+type askedCall struct {
+	ID      string          `json:"id"`
+	Tool    string          `json:"tool"`
+	Args    json.RawMessage `json:"args"`
+	Invalid string          `json:"invalid_args,omitempty"`
+}
+
+type callEvent struct {
+	header
+	ID      string `json:"id"`
+	Tool    string `json:"tool"`
+	Subject string `json:"subject"`
+	Parent  string `json:"parent"`
+}
+
+type callEndEvent struct {
+	callEvent
+	Status  session.Fate `json:"status"`
+	OK      bool         `json:"ok"`
+	Result  string       `json:"result"`
+	Changed []string     `json:"changed"`
+}
+
+type retryEvent struct {
+	header
+	Error string  `json:"error"`
+	Delay float64 `json:"delay"`
+	Model string  `json:"model"`
+}
+
+// stream writes an event's line, if it has one. The pieces of a reply have none, since a secret could span two.
+func (u *UI) stream(event session.Event, bill session.Bill) {
+	if event.Seq > 0 {
+		u.announceSession()
+	}
+	text := func(kind, text string) { writeLine(u, textEvent{headerOf(kind, event.Agent), u.mask(text)}) }
+	call := func(kind string, call session.Call) callEvent {
+		return callEvent{headerOf(kind, event.Agent), call.ID, u.mask(call.Name), u.mask(call.Subject), call.Parent}
+	}
+	switch data := event.Data.(type) {
+	case session.Prompt:
+		text("prompt", data.Text)
+	case session.Reply:
+		message := data.Message
+		reply := replyEvent{headerOf("reply", event.Agent), message.Author, u.mask(message.Text()), u.mask(message.Reasoning()), []askedCall{}, usageOf(bill)}
+		for _, part := range message.Calls() {
+			args, invalid := u.secrets().Arguments(part.Args)
+			reply.Calls = append(reply.Calls, askedCall{part.ID, u.mask(part.Name), args, invalid})
+		}
+		writeLine(u, reply)
+	case session.CallStart:
+		writeLine(u, call("call_start", data.Call))
+	case session.CallEnd:
+		writeLine(u, callEndEvent{call("call_end", data.Call), data.Fate, !data.Result.Failed, u.mask(data.Result.Text), u.changed(data.Changes)})
+	case session.Compacted:
+		text("compacted", data.Summary)
+	case session.Retry:
+		writeLine(u, retryEvent{headerOf("retry", event.Agent), u.mask(data.Err.Error()), data.Delay.Seconds(), data.Next})
+	case session.Notice:
+		if data.Warning {
+			text("warning", data.Text)
+		} else {
+			text("notice", data.Text)
+		}
+	}
+}
+
+// announceSession lets a program resume the session even if this run is killed.
+func (u *UI) announceSession() {
+	if id := u.app.Agent().Log().ID(); id != u.tally.session {
+		u.tally.session = id
+		writeLine(u, sessionEvent{headerOf("session", ""), id})
+	}
+}
+
+// streamOutput passes on what a script or a command prints, in whole lines, so that no secret is cut in two.
+func (u *UI) streamOutput(text []byte) {
+	if u.output == nil {
+		u.output = u.secrets().Writer(outputEvents{u})
+	}
+	_, _ = u.output.Write(text) // Err reports it
+}
+
+func (u *UI) flushOutput() {
+	if u.output != nil {
+		_ = u.output.Flush()
+	}
+}
+
+type outputEvents struct{ ui *UI }
+
+func (o outputEvents) Write(lines []byte) (int, error) {
+	if len(lines) > 0 {
+		writeLine(o.ui, textEvent{headerOf("output", ""), o.ui.mask(string(lines))})
+	}
+	return len(lines), nil
+}

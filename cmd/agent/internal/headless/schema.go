@@ -1,0 +1,65 @@
+package headless
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+
+	"agentrc/agent"
+	"agentrc/agent/subagent"
+	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/render"
+	"agentrc/tools/text"
+)
+
+const maxSchema = 1 << 20
+
+// Require makes the answer fit the JSON Schema in a file.
+func (u *UI) Require(path string) error {
+	raw, err := readSchema(path)
+	if err != nil {
+		return app.Usage(fmt.Errorf("--schema: %w", err))
+	}
+	if u.schema, err = subagent.NewSchema([]byte(text.Decode(raw))); err != nil {
+		return app.Usage(fmt.Errorf("--schema: %s is not a valid JSON Schema: %w", path, err))
+	}
+	return nil
+}
+
+func readSchema(path string) ([]byte, error) {
+	if strings.HasPrefix(strings.TrimSpace(path), "{") {
+		return nil, errors.New("give the name of a file that holds the schema")
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	raw, err := io.ReadAll(io.LimitReader(file, maxSchema+1))
+	if len(raw) > maxSchema {
+		return nil, fmt.Errorf("%s is larger than %d MiB", path, maxSchema>>20)
+	}
+	return raw, err
+}
+
+// settleValue ends a run that has a schema. In text, stdout gets the value or nothing.
+func (u *UI) settleValue(err error) error {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	// A command that takes no turn answers by what it prints.
+	if err == nil && u.value == nil {
+		if u.value, err = u.schema.Extract(u.held.String()); err != nil {
+			err = UnfinishedError{agent.Unmet, err}
+		}
+	}
+	switch {
+	case u.Format.IsJSON():
+	case err == nil:
+		_ = u.toStdout(append(u.value, '\n')) // Err reports it
+	default:
+		fmt.Fprint(u.Stderr, render.Safe(u.held.String()))
+	}
+	return err
+}
