@@ -6,15 +6,22 @@ import (
 	"os/exec"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"agentrc/permissions/pathglob"
 )
 
 func FuzzAgreesWithGit(f *testing.F) {
 	f.Add("*.o\n!a/*.o\n/b\n")
 	f.Add("a/**\n!*/\n[!a]b\r\n\\#c\nc\\ \n")
 	f.Add("**/b/\n{a,b}\n?[[:digit:]]\n\\!a\n[a-c].*")
+	// Git's versions differ on a**/b, and it gives up on a class that it does not know.
+	// A slash within a class is taken for the end of a name here, which no real file meets.
+	accidents := regexp.MustCompile(`\x00|[^/*]\*\*+/|\[:.*:]|\[.*/.*]`)
+	knownClass := regexp.MustCompile(`\[:(digit|alpha|upper|punct|space):]`)
 	dir := f.TempDir()
 	files := []string{"!a", "#c", ".a", "B", "a.o", "a/a", "a/b/a.o", "a/b/c/b", "a/c.o", "a1", "ab", "b/a/b", "b/bb", "c ", "c\\", "d-]", "{a,b}"}
 	git := func(t testing.TB, args ...string) string {
@@ -40,8 +47,11 @@ func FuzzAgreesWithGit(f *testing.F) {
 		write(f, name, "")
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if strings.Contains(text, "\x00") {
-			t.Skip()
+		for line := range strings.SplitSeq(text, "\n") {
+			// What git makes of a glob that is not well formed, such as [z-a], is an accident.
+			if _, err := pathglob.Compile("x" + withoutExtensions(line) + "x"); err != nil || accidents.MatchString(knownClass.ReplaceAllString(line, "a")) {
+				t.Skip()
+			}
 		}
 		write(t, ".gitignore", text)
 		listed := strings.Split(git(t, "-c", "core.ignoreCase=false", "ls-files", "-z", "--others", "--exclude-standard"), "\x00")
