@@ -34,7 +34,7 @@ func records() []session.Record {
 		session.Prompt{Text: "fix <a> & \"b\"\n日本語", Steers: true, Automatic: true, Pin: "skill", Attached: []llm.Part{
 			{Kind: llm.PartImage, MediaType: "image/png", Data: []byte{0, 1}}, {Kind: llm.PartText, Text: "a file", Failed: true},
 		}},
-		session.Setup{Instructions: "be good", Facts: map[string]string{"today": "Monday"}, Safe: true, Tools: []llm.Tool{{Name: "t", Description: "d", Schema: []byte(`{"type":"object"}`)}}},
+		session.Setup{Instructions: "be good", Facts: map[string]string{"today": "Monday"}, Safe: true, Servers: []string{"files"}, Tools: []llm.Tool{{Name: "t", Description: "d", Schema: []byte(`{"type":"object"}`)}}},
 		session.Reply{Response: llm.Response{
 			Message: llm.Message{Role: llm.Assistant, Author: "p/m", Refused: []llm.PartKind{llm.PartImage}, Parts: []llm.Part{
 				{Kind: llm.PartReasoning, Text: "hm", Opaque: []byte(`{"signature":"s"}`)},
