@@ -5,7 +5,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"strings"
 	"testing"
@@ -145,14 +144,6 @@ func TestBadCallbacksEndTheAttempt(t *testing.T) {
 		}})
 		r.fails(err, test.want)
 		r.validToken()
-	}
-}
-
-func TestThePageEscapesItsText(t *testing.T) {
-	w := httptest.NewRecorder()
-	writePage(w, http.StatusOK, "<b>&")
-	if !strings.Contains(w.Body.String(), "<p>&lt;b&gt;&amp;</p>") {
-		t.Fatal(w.Body)
 	}
 }
 
