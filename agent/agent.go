@@ -30,7 +30,7 @@ type Setup struct {
 	UI        UI
 	Logger    *slog.Logger
 	Builtin   []tools.Tool
-	// Remote waits for the tools that come from servers.
+	// Remote waits for the tools that come from servers. While they are the same, so are the values that it returns.
 	Remote    func(context.Context) ([]tools.Tool, []error)
 	Knowledge []FactSource
 	// IgnoreProject keeps the project's instructions from being read.
@@ -64,6 +64,8 @@ type family struct {
 	compact        func(context.Context, *Agent, string) error
 	// windows holds, by providers.Choice, the tokens that an overflow has shown to be the limit.
 	windows sync.Map
+	// remoteProblems holds those that the user has been told of.
+	remoteProblems sync.Map
 
 	// asking lets one prompt be open at a time, and writing one file tool run.
 	asking  chan struct{}
@@ -83,13 +85,18 @@ type Agent struct {
 	// statesFacts: it is told of the workspace. bare: not even of its instructions.
 	statesFacts, bare bool
 	// maxSteps is set for a subagent.
-	maxSteps  int
+	maxSteps int
+	// A subagent's tools come from findTools, once. The main agent's are local and those of remote.
 	findTools func(context.Context) []tools.Tool
+	local     []tools.Tool
+	remote    func(context.Context) ([]tools.Tool, []error)
 	env       atomic.Pointer[tools.Env]
 	ready     chan struct{}
 	// setupFixed: the logged setup has been checked against the configuration.
 	setupFixed bool
-	briefing   briefing
+	// reloaded: it took over a session from another configuration, so any change of the tools counts.
+	reloaded bool
+	briefing briefing
 	// failures counts the calls that keep failing.
 	failures      map[string]int
 	failedInReply bool
@@ -101,7 +108,9 @@ type Agent struct {
 	conversation session.Conversation
 	inbox        []Message
 	registry     *tools.Registry
-	choice       providers.Choice
+	// registered is what remote gave for registry.
+	registered []tools.Tool
+	choice     providers.Choice
 	// options and changes are the main agent's.
 	options        Options
 	changes        []Setting
@@ -144,15 +153,7 @@ func Open(setup Setup) (*Agent, error) {
 	a.instructions, a.statesFacts = instructionsOf(config.Prompts)
 	a.SetMode(config.Mode)
 	a.SetMode(config.StartMode())
-	a.findTools = func(ctx context.Context) []tools.Tool {
-		remote, problems := setup.Remote(ctx)
-		if ctx.Err() == nil {
-			for _, problem := range problems {
-				a.warn("%v", problem)
-			}
-		}
-		return config.ToolRules.apply(slices.Concat(setup.Builtin, config.Tools), remote, a.exitPlanTool())
-	}
+	a.local, a.remote = slices.Concat(setup.Builtin, config.Tools), setup.Remote
 	for _, event := range setup.Past {
 		a.absorb(event)
 	}
@@ -188,6 +189,7 @@ func (a *Agent) Reload(setup Setup) (*Agent, error) {
 		return nil, err
 	}
 	next.Succeed(a)
+	next.reloaded = true
 	// What the configuration now says differently wins over what was chosen since.
 	if next.config.Mode != a.config.Mode {
 		next.SetMode(next.config.Mode)
@@ -252,19 +254,29 @@ func (a *Agent) Checkpoints() *checkpoint.Store { return a.checkpoints }
 // Rehearsing reports whether calls are only pretended.
 func (a *Agent) Rehearsing() bool { return a.rehearsal != nil }
 
-// Tools returns the tools that exist. The first call waits for MCP servers.
+// Tools returns the tools that exist now. The first call waits for MCP servers.
 func (a *Agent) Tools(ctx context.Context) *tools.Registry {
+	var remote []tools.Tool
+	if a.parent == nil {
+		remote = a.remoteTools(ctx)
+	}
 	a.mu.Lock()
-	registry := a.registry
+	registry, registered := a.registry, a.registered
 	a.mu.Unlock()
-	if registry != nil {
+	if registry != nil && slices.Equal(registered, remote) {
 		return registry
 	}
-	registry = tools.NewRegistry(withDirectory(a.findTools(ctx))...)
+	var all []tools.Tool
+	if a.parent == nil {
+		all = a.config.ToolRules.apply(slices.Clone(a.local), remote, a.exitPlanTool())
+	} else {
+		all = a.findTools(ctx)
+	}
+	registry = tools.NewRegistry(withDirectory(all)...)
 	// A wait that was cut short may have missed tools.
 	if ctx.Err() == nil {
 		a.mu.Lock()
-		a.registry = registry
+		a.registry, a.registered = registry, remote
 		a.mu.Unlock()
 	}
 	return registry

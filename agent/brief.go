@@ -26,21 +26,28 @@ type briefing struct {
 	folders map[string]bool
 	// reported keeps a problem from being told at every turn.
 	reported map[string]bool
+	// remote is the fact on topicRemote.
+	remote string
 }
 
 // fixSetup logs the system prompt and the tool list. They stay as first logged,
 // so that the provider's cache holds, unless the configuration has changed.
 func (a *Agent) fixSetup(ctx context.Context) error {
-	if a.setupFixed {
+	logged, reachable := a.Conversation().Setup, true
+	if logged != nil {
+		a.briefing.remote, reachable = a.remoteChanges(ctx, logged.Tools)
+	}
+	if a.setupFixed && reachable {
 		return nil
 	}
-	setup := session.Setup{Instructions: a.instructions, Safe: a.ignoresProject}
+	setup := session.Setup{Instructions: a.instructions, Safe: a.ignoresProject, Servers: a.serverNames()}
 	for _, tool := range a.Tools(ctx).All() {
 		if spec := tool.Spec(); !spec.Deferred {
 			setup.Tools = append(setup.Tools, llm.Tool{Name: spec.Name, Description: spec.Description, Schema: spec.Offered()})
 		}
 	}
-	if logged := a.Conversation().Setup; logged == nil || !sameSetup(*logged, setup) {
+	if logged == nil || !sameSetup(*logged, setup) && (a.reloaded || !reachable || !a.onlyServersDiffer(*logged, setup)) {
+		a.briefing.remote = ""
 		if setup.Facts = a.facts(ctx); a.parent == nil && a.statesFacts {
 			setup.Facts[prompt.TopicIdentity] = prompt.Identity(ctx, a.Env().Place, a.Env().Launcher)
 		}
@@ -169,6 +176,7 @@ func (a *Agent) tellChanges(ctx context.Context) error {
 	// Until the setup is checked, they may yet go into the system prompt.
 	if a.setupFixed {
 		facts = a.facts(ctx)
+		facts[topicRemote] = a.briefing.remote
 	}
 	// A model assumes that it may make changes until it hears otherwise.
 	if mode := a.Mode(); a.hearsMode() && (mode.ReadOnly() || conversation.Fact(prompt.TopicMode) != "") {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"agentrc/tools"
+	"agentrc/tools/mcp"
 )
 
 // The tools through which the model reaches those that are not listed in full.
@@ -31,12 +32,19 @@ const (
 	maxFound        = 6
 )
 
+const searchIntro = "Get the schemas of more tools, by name or keyword: "
+
 // withDirectory adds tool_search and call_tool if any tool is deferred.
 func withDirectory(all []tools.Tool) []tools.Tool {
-	var deferred []tools.Spec
+	var deferred, findable []tools.Spec
 	for _, tool := range all {
-		if spec := tool.Spec(); spec.Deferred {
+		spec := tool.Spec()
+		if spec.Deferred {
 			deferred = append(deferred, spec)
+		}
+		// A server's tool may have come after the list was fixed.
+		if spec.Deferred || mcp.IsToolName(spec.Name) {
+			findable = append(findable, spec)
 		}
 	}
 	if len(deferred) == 0 {
@@ -45,10 +53,10 @@ func withDirectory(all []tools.Tool) []tools.Tool {
 	type searchArgs struct {
 		Query string `json:"query"`
 	}
-	search := tools.New(SearchTool, "Get the schemas of more tools, by name or keyword: "+indexOf(deferred),
+	search := tools.New(SearchTool, searchIntro+indexOf(deferred),
 		func(_ *tools.Env, args searchArgs) (tools.Action, error) {
 			return tools.Action{Subject: args.Query, Run: func(context.Context, tools.Permit) (tools.Result, error) {
-				return tools.Text(describeMatches(deferred, args.Query)), nil
+				return tools.Text(describeMatches(findable, args.Query)), nil
 			}}, nil
 		})
 	// A call that makes sense is unwrapped before it gets here.
@@ -98,7 +106,7 @@ func indexOf(specs []tools.Spec) string {
 		return index
 	}
 	for i, family := range families {
-		if strings.HasPrefix(family, "mcp_") {
+		if mcp.IsToolName(family) {
 			families[i] = fmt.Sprintf("%s__*(%d)", family, counts[family])
 		}
 	}

@@ -158,18 +158,19 @@ func (b *Builder) mcpServer(c *call, name string, table *lua.LTable) {
 	f := c.fields(table, reference.Server.Keys()...)
 	server := mcp.Server{
 		Name: name, Command: f.string("command"), Args: f.strings("args"), Env: f.stringMap("env"), Dir: b.base,
-		Timeout:     f.seconds("timeout"),
-		CallTimeout: f.seconds("call_timeout"),
-		Source:      c.where,
+		URL: f.string("url"), Headers: f.stringMap("headers"), Disabled: f.has("enabled") && !f.flag("enabled"),
+		Timeout: f.seconds("timeout"), CallTimeout: f.seconds("call_timeout"), Source: c.where,
 	}
-	b.config.Servers = slices.DeleteFunc(b.config.Servers, func(other mcp.Server) bool { return other.Name == name })
-	switch {
-	case f.has("enabled") && !f.flag("enabled"):
-		return
-	case server.Command == "":
-		c.fail("command is missing")
+	switch _, badURL := mcp.ParseURL(server.URL); {
+	case server.Disabled:
+	case server.Command == "" && server.URL == "":
+		c.fail("command is missing, or url for a remote server")
+	case server.Command != "" && (f.has("url") || f.has("headers")), server.URL != "" && (f.has("args") || f.has("env")):
+		c.fail("give command with args and env, or url with headers, not some of each")
+	case server.URL != "" && badURL != nil:
+		f.atKey("url").fail("%v", badURL)
 	case strings.Contains(server.Command, "/"):
 		server.Command = b.abs(server.Command)
 	}
-	b.config.Servers = append(b.config.Servers, server)
+	b.config.Servers = mcp.Merge(b.config.Servers, server)
 }

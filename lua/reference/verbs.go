@@ -37,7 +37,7 @@ var verbs = Section{
 		{Name: "pass_env", Usage: "pass_env { name }", Params: []string{patterns}, Doc: "Lets child processes have these credentials."},
 		{Name: "redact", Usage: "redact { expression }", Params: []string{patterns}, Doc: "[Masks](safety.md#secrets) what regular expressions, in Go's syntax, match."},
 		{Name: "verify", Usage: "verify { command, ... }", Params: []string{"check: string|agent.Verify"}, Doc: "Names the command that the model's work must pass."},
-		{Name: "mcp_server", Named: true, Params: []string{"name: string", "definition: agent.Server"}, Doc: "Adds the tools of an MCP server."},
+		{Name: "mcp_server", Named: true, Params: []string{"name: string", "definition: agent.Server"}, Doc: "Adds the tools and prompts of an MCP server."},
 		{Name: "tool", Named: true, Params: []string{"name: string", "definition: agent.Tool"}, Doc: "Defines a [function for the model to call](extending.md#tools)."},
 		{Name: "skill", Named: true, Params: []string{"name: string", "definition: agent.Skill"}, Doc: "Defines a [slash command](extending.md#skills)."},
 		{Name: "subagent", Named: true, Params: []string{"name: string", "definition: agent.Subagent"}, Doc: "Defines a [subagent](workflows.md#named-subagents) for the `task` tool."},
@@ -92,12 +92,14 @@ var (
 		{"keep_tests", "boolean?", "Fails a turn that removes a test."},
 		{"timeout", "number?", "Seconds. A time-out is a failure."},
 	}}
-	Server = Shape{Name: "Server", See: "[MCP servers](tools.md#mcp-servers)", Fields: []Field{
+	Server = Shape{Name: "Server", See: "[MCP servers](mcp.md#in-lua)", Fields: []Field{
 		{"command", "string?", "A program that speaks MCP on stdin and stdout."},
 		{"args", "(string|number)[]?", "Its arguments."},
 		{"env", "table<string, string|number>?", "Variables to add."},
+		{"url", "string?", "The address of a remote server, in place of `command`."},
+		{"headers", "table<string, string|number>?", "Headers to send to it."},
 		{"enabled", "boolean?", "`false` keeps it from starting."},
-		{"timeout", "number?", "Seconds to start and list its tools."},
+		{"timeout", "number?", "Seconds for which its start is waited for."},
 		{"call_timeout", "number?", "Seconds for one call."},
 	}}
 	Tool = Shape{Name: "Tool", Fields: []Field{

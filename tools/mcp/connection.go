@@ -1,156 +1,209 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
+	"net/url"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
-	"unicode"
 
 	"github.com/mark3labs/mcp-go/client"
-	protocol "github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/client/transport"
 
-	"agentrc/tools/proc"
+	"agentrc/tools"
 )
 
-// probeTimeout is short because the probe only goes to a server that has just answered.
-const probeTimeout = time.Second
+const (
+	// retryAfter spaces the attempts at a remote server that has never answered.
+	retryAfter = 30 * time.Second
+	maxProblem = 1000
+)
 
-// connection is one server over its whole life.
+// connection is one server over its whole life, which may take several links.
 type connection struct {
+	// Server has its variables replaced. flaw, if set, is why it is never started.
 	Server
+	flaw   error
+	world  World
+	remote func() *remote
 
-	// ready is closed once the fields below it are final.
-	ready   chan struct{}
-	process *process
-	client  *client.Client
-	listed  []remoteTool
-	err     error
+	alive   context.Context
+	stop    context.CancelFunc
+	running sync.WaitGroup
+	// listed is nil until the server has answered. It outlasts a link, since the next call makes another.
+	listed atomic.Pointer[listing]
+	// relisting lets one caller ask for a changed list.
+	relisting sync.Mutex
+
+	mu          sync.Mutex
+	first, link *link
 }
 
-// remoteTool is a tool as its server lists it.
-type remoteTool struct {
-	Name        string          `json:"name"`
-	Description string          `json:"description"`
-	InputSchema json.RawMessage `json:"inputSchema"`
-}
-
-func newConnection(server Server) *connection {
-	server.Timeout = cmp.Or(server.Timeout, DefaultTimeout)
-	server.CallTimeout = cmp.Or(server.CallTimeout, DefaultCallTimeout)
-	return &connection{Server: server, ready: make(chan struct{})}
-}
-
-// serve runs the server until it fails or alive ends.
-func (c *connection) serve(alive context.Context, launcher *proc.Launcher) {
-	if c.err = alive.Err(); c.err == nil {
-		c.process, c.err = startProcess(c.Server, launcher)
+func newConnection(server Server, world World) *connection {
+	c := &connection{world: world}
+	if c.Server, c.flaw = server.resolve(world); c.flaw != nil {
+		c.flaw = fmt.Errorf("skipped: %w", c.flaw)
 	}
-	if c.err != nil {
-		close(c.ready)
-		return
+	c.remote = sync.OnceValue(c.newRemote)
+	c.alive, c.stop = context.WithCancel(context.Background())
+	return c
+}
+
+// connect returns the latest link. It makes one if there is none, or if that one has ended and began over pause ago.
+func (c *connection) connect(pause time.Duration) (latest, first *link) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.link != nil && (c.link.ended.Err() == nil || time.Since(c.link.began) < pause) {
+		return c.link, c.first
 	}
-	starting, cancel := context.WithTimeout(alive, c.Timeout)
-	defer cancel()
-	switch err := c.open(starting); {
-	case err == nil:
-		close(c.ready)
+	l := newLink()
+	if c.link = l; c.first == nil {
+		c.first = l
+	}
+	if l.err = errors.Join(c.flaw, c.alive.Err()); l.err != nil {
+		l.end(l.err)
+		close(l.ready)
+	} else {
+		c.running.Go(func() { c.serve(l) })
+	}
+	return l, c.first
+}
+
+// never is a pause that does not pass.
+const never time.Duration = 1<<63 - 1
+
+func (c *connection) close() {
+	c.mu.Lock()
+	c.stop()
+	c.mu.Unlock()
+	c.running.Wait()
+}
+
+// await waits for a link to start, for what is left of the server's timeout.
+func (c *connection) await(ctx context.Context, l *link) error {
+	if !l.isReady() {
 		select {
-		case <-alive.Done():
-		case <-c.process.silent:
+		case <-l.ready:
+		case <-ctx.Done():
+			return fmt.Errorf("still starting: %w", ctx.Err())
+		case <-time.After(time.Until(l.began.Add(c.Timeout))):
+			return fmt.Errorf("no answer within %v; its tools are added if it answers soon%s", c.Timeout, l.lastWords())
 		}
-		c.process.stop(exitGrace)
-		return
-	case errors.Is(err, context.DeadlineExceeded):
-		c.process.stop(0)
-		c.err = fmt.Errorf("no answer within %v; raise its timeout if it is slow to start%s", c.Timeout, c.process.lastWords())
-	case isGone(err):
-		c.process.stop(exitGrace)
-		c.err = c.process.obituary()
-	default:
-		c.process.stop(0)
-		c.err = fmt.Errorf("%w%s", err, c.process.lastWords())
 	}
-	close(c.ready)
+	if errors.Is(l.err, context.DeadlineExceeded) {
+		return fmt.Errorf("given up after %v with no answer%s", c.Timeout+patience, l.lastWords())
+	}
+	return l.err
 }
 
-func (c *connection) open(ctx context.Context) error {
-	wire := newWire(c.process)
-	c.client = client.NewClient(wire, client.WithDiscoverTimeout(probeTimeout))
-	// The transport keeps this context to answer the server's own requests, such as ping.
-	if err := c.client.Start(context.WithoutCancel(ctx)); err != nil {
-		return err
+// survey returns what the server offers, or why that is not known. Only its first start is waited for.
+func (c *connection) survey(ctx context.Context) (*listing, error) {
+	pause := never
+	if c.Command == "" && c.listed.Load() == nil {
+		pause = retryAfter // the network may be back, or the user signed in
 	}
-	// The handshake goes first. Of the servers that predate the probe, some
-	// ignore it and some exit; only one that refuses the handshake needs it.
-	var hello protocol.InitializeRequest
-	hello.Params.ClientInfo = protocol.Implementation{Name: "agent", Version: "1"}
-	hello.Params.ProtocolVersion = protocol.LATEST_LEGACY_PROTOCOL_VERSION
-	greeting, err := c.client.Initialize(ctx, hello)
-	if err != nil && ctx.Err() == nil && !isGone(err) {
-		hello.Params.ProtocolVersion = protocol.LATEST_PROTOCOL_VERSION
-		greeting, err = c.client.Initialize(ctx, hello)
-	}
-	if err != nil {
-		return err
-	}
-	c.listed, err = c.list(ctx, wire)
-	if greeting.Capabilities.Tools == nil && errors.Is(err, protocol.ErrMethodNotFound) {
-		return nil
-	}
-	return err
-}
-
-// list reads the pages as they were sent. The library's own reading rewrites
-// schemas, and loses every tool over one odd schema or a cursor that repeats.
-func (c *connection) list(ctx context.Context, wire *wire) ([]remoteTool, error) {
-	byName := map[string]remoteTool{}
-	var request protocol.ListToolsRequest
-	for asked := map[protocol.Cursor]bool{}; !asked[request.Params.Cursor]; {
-		asked[request.Params.Cursor] = true
-		wire.toolsPage = nil
-		if _, err := c.client.ListToolsByPage(ctx, request); wire.toolsPage == nil {
+	l, first := c.connect(pause)
+	if c.listed.Load() == nil {
+		if err := c.await(ctx, first); err != nil {
 			return nil, err
 		}
-		var page struct {
-			Tools      []remoteTool    `json:"tools"`
-			NextCursor protocol.Cursor `json:"nextCursor"`
-		}
-		if err := json.Unmarshal(wire.toolsPage, &page); err != nil {
-			return nil, fmt.Errorf("its list of tools is malformed: %w", err)
-		}
-		for _, remote := range page.Tools {
-			byName[remote.Name] = remote
-		}
-		// After the last page this is the first one's cursor again: the empty one.
-		request.Params.Cursor = page.NextCursor
 	}
-	return slices.SortedFunc(maps.Values(byName), func(a, b remoteTool) int { return strings.Compare(a.Name, b.Name) }), nil
+	c.relisting.Lock()
+	defer c.relisting.Unlock()
+	if l.isReady() && l.ended.Err() == nil && l.changed.Load() {
+		limited, cancel := context.WithTimeout(ctx, c.Timeout)
+		defer cancel()
+		if err := c.list(limited, l); ctx.Err() != nil {
+			l.changed.Store(true)
+		} else if err != nil {
+			return c.listed.Load(), fmt.Errorf("its changed list of tools could not be read: %w", err)
+		}
+	}
+	return c.listed.Load(), nil
 }
 
-func (c *connection) await(ctx context.Context) ([]remoteTool, error) {
-	select {
-	case <-c.ready:
-	case <-ctx.Done():
+// ask makes a request, over a new link if the last has ended. A request that
+// may have been received is never repeated, since it may have had its effect.
+func (c *connection) ask(ctx context.Context, request func(context.Context, *client.Client) error) error {
+	err := c.askOnce(ctx, request)
+	if errors.Is(err, errSessionUnknown) {
+		err = c.askOnce(ctx, request)
 	}
-	select {
-	case <-c.ready:
-		return c.listed, c.err
+	switch {
+	case err == nil:
+		return nil
+	case ctx.Err() != nil:
+		return ctx.Err()
 	default:
-		return nil, fmt.Errorf("still starting: %w", ctx.Err())
+		return c.problem(err)
 	}
 }
 
-// problem names the server, and keeps what it said to one line of plain text.
+var errSessionUnknown = errors.New("it no longer knows the session")
+
+func (c *connection) askOnce(ctx context.Context, request func(context.Context, *client.Client) error) error {
+	l, _ := c.connect(0)
+	if err := c.await(ctx, l); err != nil {
+		return err
+	}
+	limited, cancel := context.WithTimeout(ctx, c.CallTimeout)
+	defer cancel()
+	err := request(limited, l.client)
+	_, undelivered := errors.AsType[*transport.Error](err)
+	_, unsigned := errors.AsType[*refusal](err)
+	switch {
+	case !undelivered || unsigned: // the link itself is sound
+		return err
+	case limited.Err() != nil:
+		return fmt.Errorf("no answer within %v (its call_timeout); the call may still take effect", c.CallTimeout)
+	case sessionUnknown(err):
+		l.end(err)
+		return errSessionUnknown
+	case c.Command == "" && l.ended.Err() == nil:
+		return fmt.Errorf("%w; the call may have taken effect", err)
+	}
+	// How a program ended is known a moment after its streams close.
+	select {
+	case <-l.ended.Done():
+	case <-time.After(5 * exitGrace):
+		l.end(err)
+	}
+	return fmt.Errorf("%w; the call may have taken effect, and the next one starts it afresh", context.Cause(l.ended))
+}
+
+// sessionUnknown reports whether a server refused a request unread. An error in resuming a stream comes too late for that.
+func sessionUnknown(err error) bool {
+	return (errors.Is(err, transport.ErrSessionTerminated) || errors.Is(err, errSessionUnknown)) && !strings.Contains(err.Error(), "resume")
+}
+
+// problem names the server, and keeps what it said to one line of plain text with no secret.
 func (c *connection) problem(err error) error {
-	text := fmt.Sprintf("MCP server %q: %v", c.Name, err)
+	text := fmt.Sprintf("MCP server %q: %s", c.Name, c.explain(err))
 	if c.Source != "" {
 		text = c.Source + ": " + text
 	}
-	return errors.New(strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || unicode.IsControl(r) }), " "))
+	return errors.New(tools.OneLine(text))
+}
+
+func (c *connection) explain(err error) string {
+	text := err.Error()
+	// The address may hold a key.
+	if request, is := errors.AsType[*url.Error](err); is {
+		text = strings.Replace(text, request.Error(), request.Err.Error(), 1)
+	}
+	text = strings.NewReplacer(
+		"transport error: ", "", "failed to send request: ", "", "failed to connect to SSE stream: ", "",
+		transport.ErrMessageTooLarge.Error(), fmt.Sprintf("it sent a message of over %d MB", maxMessage>>20),
+	).Replace(text)
+	return shorten(tools.OneLine(c.world.Launcher.Secrets.Mask(text)), maxProblem)
+}
+
+func shorten(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
 }

@@ -55,6 +55,8 @@ func fake(manner string) {
 			send("result", `{"protocolVersion":"2024-11-05","capabilities":{},"serverInfo":{"name":"fake","version":"1"}}`)
 		case method == "notifications/cancelled":
 			_ = os.WriteFile("cancelled", nil, 0o644)
+		case method == "tools/list" && manner == "endless":
+			send("result", `{"tools":[],"nextCursor":"`+string(request.ID)+`"}`)
 		case method == "tools/list" && manner == "odd":
 			send("result", `{"tools":[{"name":"kept","inputSchema":`+oddSchema+
 				`},{"name":"none"},{"name":"untyped","inputSchema":{"required":true}},{"name":"array","inputSchema":{"type":"array"}}]}`)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -28,8 +29,13 @@ func script(name, line string) Server {
 	return Server{Name: name, Command: "bash", Args: []string{"-c", line}}
 }
 
+func worldOf(b *tooltest.Bench) World {
+	b.DataDir = b.Abs("~/data")
+	return World{Place: b.Place, Launcher: b.Launcher}
+}
+
 func open(t *testing.T, b *tooltest.Bench, servers ...Server) (set *Set, problems []error) {
-	set = NewSet(servers, b.Launcher)
+	set = NewSet(servers, worldOf(b))
 	t.Cleanup(set.Close)
 	b.Tools, problems = set.Tools(t.Context())
 	return set, problems
@@ -112,6 +118,8 @@ func TestResults(t *testing.T) {
 		{args{"structuredContent": data}, `{"n":9007199254740993}`, 0},
 		{args{"content": []args{text}, "structuredContent": data}, "hello", 0},
 		{args{"content": []args{{"type": "image", "mimeType": "image/jpeg", "data": smallPNG()}}}, "[png image, 2x1]", 1},
+		{args{"content": slices.Repeat([]args{{"type": "image", "mimeType": "image/png", "data": smallPNG()}}, 9)},
+			strings.Repeat("[png image, 2x1]\n", 8) + "[an image is left out: a result may have 8]", 8},
 		{args{"content": []args{{"type": "image", "mimeType": "image/png", "data": "!!!!"}}}, "[an image is left out: illegal base64 data at input byte 0]", 0},
 		{args{"content": []args{{"type": "resource", "resource": args{"uri": "a:b", "text": "body"}}}}, "[resource a:b]\nbody", 0},
 		{args{"content": []args{{"type": "resource_link", "uri": "a:b", "name": "n"}}}, "[resource a:b] n", 0},
@@ -141,9 +149,8 @@ func TestCallsEnd(t *testing.T) {
 	if _, err := action.Run(ctx, b.Permit); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
-	for _, tool := range []string{"mcp_s__die", "mcp_s__reply"} {
-		want(t, b.Call(tool, args{}), true, "exit status 7", "out of cheese")
-	}
+	want(t, b.Call("mcp_s__die", args{}), true, "exit status 7", "out of cheese", "may have taken effect")
+	want(t, b.Call("mcp_s__reply", args{"structuredContent": "started afresh"}), false, "started afresh")
 }
 
 func TestBadServersCostOneLineEach(t *testing.T) {
@@ -170,19 +177,20 @@ func TestBadServersCostOneLineEach(t *testing.T) {
 			t.Errorf("got %q, want %s", problems[i], pattern)
 		}
 	}
-	b.WantEnded("pid")
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	if again, _ := set.Tools(ended); names(again) != names(b.Tools) {
 		t.Errorf("a later call gave %s", names(again))
 	}
+	set.Close()
+	b.WantEnded("pid")
 }
 
 func TestCloseLeavesNoProcess(t *testing.T) {
 	b := tooltest.New(t)
 	wrapped := server("real")
 	wrapped.Command, wrapped.Args = "bash", []string{"-c", `trap '' TERM; sleep 60 & echo $! >child; "$0"; :`, wrapped.Command}
-	set := NewSet([]Server{wrapped, script("starting", "echo $$ >starting; sleep 60")}, b.Launcher)
+	set := NewSet([]Server{wrapped, script("starting", "echo $$ >starting; sleep 60")}, worldOf(b))
 	set.Start()
 	set.Start()
 	b.PID("child")
@@ -191,7 +199,7 @@ func TestCloseLeavesNoProcess(t *testing.T) {
 	b.WantEnded("child")
 	b.WantEnded("starting")
 
-	unused := NewSet([]Server{script("unused", "touch started")}, b.Launcher)
+	unused := NewSet([]Server{script("unused", "touch started")}, worldOf(b))
 	unused.Close()
 	if _, problems := unused.Tools(t.Context()); len(problems) != 1 || tools.StampNow(b.Abs("started")) != "" {
 		t.Errorf("a closed set started its server: %v", problems)

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mark3labs/mcp-go/client/transport"
+
 	"agentrc/tools"
 	"agentrc/tools/proc"
 )
@@ -21,13 +23,12 @@ const (
 	// pipeGrace bounds the wait for a stderr that a detached child holds open.
 	pipeGrace  = 50 * time.Millisecond
 	stderrKept = 600
-	// maxMessage keeps a server that never ends its line from filling the memory.
-	maxMessage = 64 << 20
 )
 
 // process is a running server. Reading it reads its standard output.
 type process struct {
 	cmd    *exec.Cmd
+	wait   func() error
 	stdin  io.WriteCloser
 	stdout io.ReadCloser
 	stderr tail
@@ -53,7 +54,8 @@ func startProcess(server Server, launcher *proc.Launcher) (*process, error) {
 	if p.stdout, err = p.cmd.StdoutPipe(); err != nil {
 		return nil, err
 	}
-	return p, p.cmd.Start()
+	p.wait, err = launcher.Start(p.cmd)
+	return p, err
 }
 
 func (p *process) Read(buffer []byte) (int, error) {
@@ -61,7 +63,7 @@ func (p *process) Read(buffer []byte) (int, error) {
 	if p.lineSize += n; bytes.IndexByte(buffer[:n], '\n') >= 0 {
 		p.lineSize = 0
 	} else if p.lineSize > maxMessage {
-		err = fmt.Errorf("it sent a message of over %d MB", maxMessage>>20)
+		err = transport.ErrMessageTooLarge
 	}
 	if err != nil {
 		p.fallSilent(err)
@@ -84,7 +86,7 @@ func (p *process) stop(grace time.Duration) {
 	case <-time.After(grace):
 	}
 	_ = p.cmd.Cancel()
-	_ = p.cmd.Wait()
+	_ = p.wait()
 	p.fallSilent(io.EOF)
 	close(p.stopped)
 }

@@ -1,8 +1,13 @@
 package mcp
 
 import (
+	"errors"
+	"net/url"
 	"slices"
+	"strings"
 	"time"
+
+	"agentrc/tools/mcp/oauth"
 )
 
 // The time-outs of a server that sets none.
@@ -23,9 +28,15 @@ type Server struct {
 	URL     string
 	Headers map[string]string
 	// SSE skips the attempt at streamable HTTP, and uses the older transport at once.
-	SSE bool
+	SSE   bool
+	OAuth oauth.Settings
 
-	// Timeout bounds starting and listing the tools; CallTimeout bounds one call.
+	// Variables says what ${NAME} in the values above stands for.
+	Variables Variables
+	Disabled  bool
+	// Flaw, if set, is why the declaration cannot be used.
+	Flaw string
+	// Timeout is how long its start is waited for; CallTimeout bounds one call.
 	Timeout, CallTimeout time.Duration
 	// Source is where the server was declared.
 	Source string
@@ -38,4 +49,26 @@ func Merge(servers []Server, later ...Server) []Server {
 		servers = append(slices.DeleteFunc(servers, func(other Server) bool { return other.Name == server.Name }), server)
 	}
 	return servers
+}
+
+// Target names the program or the address, without the arguments or the query, where keys are put.
+func (s Server) Target() string {
+	if s.URL == "" {
+		return s.Command
+	}
+	address, _, _ := strings.Cut(s.URL, "?")
+	if scheme, rest, found := strings.Cut(address, "://"); found {
+		host, _, _ := strings.Cut(rest, "/")
+		return scheme + "://" + rest[strings.LastIndexByte(host, '@')+1:]
+	}
+	return address
+}
+
+// ParseURL checks a server's address. Its error does not quote it, since it may hold a key.
+func ParseURL(address string) (*url.URL, error) {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return nil, errors.New("url must be an address such as https://example.com/mcp")
+	}
+	return parsed, nil
 }

@@ -1,71 +1,164 @@
-// Package mcp offers the tools of Model Context Protocol servers.
+// Package mcp offers the tools and prompts of Model Context Protocol servers.
 package mcp
 
 import (
 	"context"
 	"fmt"
+	"reflect"
+	"slices"
 	"sync"
 
+	"agentrc/permissions"
 	"agentrc/tools"
+	"agentrc/tools/netguard"
 	"agentrc/tools/proc"
 )
 
+// maxDescription bounds what one tool adds to every request.
+const maxDescription = 8 << 10
+
+// World is what servers are reached through.
+type World struct {
+	Place    permissions.Place
+	Launcher *proc.Launcher
+	// Environ is the agent's whole environment, keys included.
+	Environ []string
+	Guard   netguard.Guard
+}
+
 // Set is the servers of one agent. It is safe for concurrent use.
 type Set struct {
-	launcher    *proc.Launcher
+	mu          sync.Mutex
 	connections []*connection
-
-	start   sync.Once
-	alive   context.Context
-	stop    context.CancelFunc
-	running sync.WaitGroup
+	// found and leftOut are what the listings in builtFrom came to.
+	builtFrom []*listing
+	found     []tools.Tool
+	leftOut   []error
 }
 
 // NewSet starts nothing.
-func NewSet(servers []Server, launcher *proc.Launcher) *Set {
-	s := &Set{launcher: launcher}
-	s.alive, s.stop = context.WithCancel(context.Background())
+func NewSet(servers []Server, world World) *Set {
+	s := &Set{}
 	for _, server := range servers {
-		s.connections = append(s.connections, newConnection(server))
+		s.connections = append(s.connections, newConnection(server, world))
 	}
 	return s
 }
 
-// Start starts the servers side by side, once, and does not wait for them.
-func (s *Set) Start() {
-	s.start.Do(func() {
-		for _, c := range s.connections {
-			s.running.Go(func() { c.serve(s.alive, s.launcher) })
-		}
-	})
+func (s *Set) all() []*connection {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.connections)
 }
 
-// Tools waits until each server has listed its tools or failed. The tools come
-// in the order of their servers, then by name. Each problem is one line.
-func (s *Set) Tools(ctx context.Context) (found []tools.Tool, problems []error) {
-	s.Start()
-	taken := map[string]bool{}
-	for _, c := range s.connections {
-		listed, err := c.await(ctx)
-		if err != nil {
-			problems = append(problems, c.problem(err))
-		}
-		for _, remote := range listed {
-			schema, err := objectSchema(remote.InputSchema)
-			if err != nil {
-				problems = append(problems, c.problem(fmt.Errorf("tool %q is left out: %w", remote.Name, err)))
-				continue
+// Start starts the servers side by side, once, and does not wait for them.
+func (s *Set) Start() {
+	for _, c := range s.all() {
+		c.connect(never)
+	}
+}
+
+// Adopt takes over old's working servers that are declared as before, but for the one named. old must then be closed.
+func (s *Set) Adopt(old *Set, except string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	old.mu.Lock()
+	defer old.mu.Unlock()
+	for i, fresh := range s.connections {
+		for j, running := range old.connections {
+			moved := running.Server
+			moved.Source = fresh.Source
+			if fresh.Name != except && running.listed.Load() != nil && reflect.DeepEqual(moved, fresh.Server) {
+				s.connections[i], old.connections[j] = running, fresh
 			}
-			spec := tools.Spec{Name: uniqueName(c.Name, remote.Name, taken), Description: remote.Description, Schema: schema, Source: c.Source}
-			found = append(found, tool{spec, remote.Name, c})
 		}
 	}
-	return found, problems
+}
+
+// Tools returns the tools as they are now, in the order of their servers and then by name; while
+// nothing changes they are the same values. It waits for each server's first start, up to its timeout.
+// Each problem is one line, and comes again for as long as it lasts.
+func (s *Set) Tools(ctx context.Context) (found []tools.Tool, problems []error) {
+	s.Start()
+	connections := s.all()
+	listings := make([]*listing, len(connections))
+	for i, c := range connections {
+		var err error
+		if listings[i], err = c.survey(ctx); err != nil {
+			problems = append(problems, c.problem(err))
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.Equal(listings, s.builtFrom) {
+		s.builtFrom = listings
+		s.found, s.leftOut = toolsOf(connections, listings)
+	}
+	return s.found, append(problems, s.leftOut...)
+}
+
+func toolsOf(connections []*connection, listings []*listing) (found []tools.Tool, leftOut []error) {
+	taken := map[string]bool{}
+	for i, c := range connections {
+		if listings[i] == nil {
+			continue
+		}
+		for _, listed := range listings[i].tools {
+			schema, err := objectSchema(listed.InputSchema)
+			if err != nil {
+				leftOut = append(leftOut, c.problem(fmt.Errorf("tool %q is left out: %w", listed.Name, err)))
+				continue
+			}
+			spec := tools.Spec{Name: uniqueName(c.Name, listed.Name, taken), Description: shorten(listed.Description, maxDescription), Schema: schema, Source: c.Source}
+			found = append(found, &tool{spec, listed.Name, c})
+		}
+	}
+	return slices.Clip(found), leftOut
+}
+
+// Status is how one server stands.
+type Status struct {
+	Tools, Prompts int
+	// Problem says, in one line, why it is not connected.
+	Problem string
+}
+
+// Statuses starts the servers, waits as Tools does, and tells of each by its name.
+func (s *Set) Statuses(ctx context.Context) map[string]Status {
+	s.Start()
+	statuses := map[string]Status{}
+	for _, c := range s.all() {
+		var status Status
+		listed, err := c.survey(ctx)
+		if listed != nil {
+			status.Tools, status.Prompts = len(listed.tools), len(listed.prompts)
+		}
+		if l, _ := c.connect(never); err == nil && l.ended.Err() != nil {
+			err = fmt.Errorf("%w; the next call starts it afresh", context.Cause(l.ended))
+		}
+		if err != nil {
+			status.Problem = c.explain(err)
+		}
+		statuses[c.Name] = status
+	}
+	return statuses
+}
+
+// Flaw says why the named server will not be started, or returns "". It starts nothing.
+func (s *Set) Flaw(name string) string {
+	for _, c := range s.all() {
+		if c.Name == name && c.flaw != nil {
+			return c.explain(c.flaw)
+		}
+	}
+	return ""
 }
 
 // Close ends the servers with all that they started, and waits for that.
 func (s *Set) Close() {
-	s.stop()
-	s.Start() // starts no process now, but releases whoever waits in Tools
-	s.running.Wait()
+	var closing sync.WaitGroup
+	for _, c := range s.all() {
+		closing.Go(c.close)
+	}
+	closing.Wait()
 }

@@ -3,50 +3,104 @@ package mcp
 import (
 	"context"
 	"encoding/json"
-	"errors"
-	"log/slog"
-	"os"
-	"syscall"
+	"sync"
+	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
 	protocol "github.com/mark3labs/mcp-go/mcp"
 )
 
-// wire is the library's transport over a process of our own, since the library
-// would pass it our whole environment and end only its first process.
+const (
+	// maxMessage keeps a server that never ends a message from filling the memory.
+	maxMessage = 64 << 20
+	// noticeTimeout bounds telling a server that a request is given up.
+	noticeTimeout = 5 * time.Second
+)
+
+// wire is one of the library's transports, made to behave as the others do.
 type wire struct {
-	*transport.Stdio
-	// toolsPage is the last page of tools as the server sent it.
-	toolsPage json.RawMessage
+	transport.Interface
+	// ended ends every request.
+	ended context.Context
+	// noticing is read-locked while a cancellation is on its way.
+	noticing sync.RWMutex
 }
 
-func newWire(server *process) *wire {
-	stdio := transport.NewIO(server, server.stdin, nil)
-	transport.WithCommandLogger(slog.New(slog.DiscardHandler))(stdio)
-	return &wire{Stdio: stdio}
-}
+// rawResultKey holds, in a request's context, where to put the result as it was sent.
+type rawResultKey struct{}
 
 // SendRequest returns when ctx ends, even while writing to a server that has stopped reading.
 func (w *wire) SendRequest(ctx context.Context, request transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
+	// Without ctx's deadline, which the SSE transport would race with a timer and an error of its own.
+	sending, cancel := context.WithCancel(w.ended)
+	defer cancel()
 	var response *transport.JSONRPCResponse
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		response, err = w.Stdio.SendRequest(ctx, request)
+		response, err = w.Interface.SendRequest(sending, request)
 		done <- err
 	}()
 	select {
 	case <-ctx.Done():
+		w.giveUp(request)
 		return nil, ctx.Err()
+	case <-w.ended.Done():
+		return nil, transport.ErrTransportClosed
 	case err := <-done:
-		if err == nil && response.Error == nil && request.Method == string(protocol.MethodToolsList) {
-			w.toolsPage = response.Result
+		if raw, wanted := ctx.Value(rawResultKey{}).(*json.RawMessage); wanted && err == nil && response.Error == nil {
+			*raw = response.Result
 		}
 		return response, err
 	}
 }
 
-// isGone reports whether err means that the server has closed its streams.
-func isGone(err error) bool {
-	return errors.Is(err, transport.ErrTransportClosed) || errors.Is(err, syscall.EPIPE) || errors.Is(err, os.ErrClosed)
+// giveUp tells the server. The library does not over HTTP, although there
+// too a server with sessions goes on working when the connection drops.
+func (w *wire) giveUp(request transport.JSONRPCRequest) {
+	if request.Method != string(protocol.MethodToolsCall) && request.Method != string(protocol.MethodPromptsGet) {
+		return
+	}
+	notice := protocol.JSONRPCNotification{JSONRPC: protocol.JSONRPC_VERSION}
+	notice.Method = string(protocol.MethodNotificationCancelled)
+	notice.Params.AdditionalFields = map[string]any{"requestId": request.ID}
+	if !w.noticing.TryRLock() {
+		return // the wire is being closed
+	}
+	go func() {
+		defer w.noticing.RUnlock()
+		ctx, cancel := context.WithTimeout(context.Background(), noticeTimeout)
+		defer cancel()
+		_ = w.SendNotification(ctx, notice) // the call has failed either way
+	}()
+}
+
+// flush waits briefly for those notices, and lets no more start.
+func (w *wire) flush() { within(exitGrace, w.noticing.Lock) }
+
+// SetProtocolVersion also makes the library take every wire for HTTP, and so leave cancelling to giveUp.
+func (w *wire) SetProtocolVersion(version string) {
+	if http, is := w.Interface.(transport.HTTPConnection); is {
+		http.SetProtocolVersion(version)
+	}
+}
+
+// SetRequestHandler lets the client answer a server's ping.
+func (w *wire) SetRequestHandler(handler transport.RequestHandler) {
+	if both, is := w.Interface.(transport.BidirectionalInterface); is {
+		both.SetRequestHandler(handler)
+	}
+}
+
+// within runs work, and waits for it no longer than limit.
+func within(limit time.Duration, work func()) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		work()
+	}()
+	select {
+	case <-done:
+	case <-time.After(limit):
+	}
 }

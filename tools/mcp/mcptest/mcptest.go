@@ -1,34 +1,68 @@
-// Package mcptest is a small, real MCP server for tests, which run their own
-// binary again and have it call Main.
+// Package mcptest is a small, real MCP server for tests, which serve it over
+// HTTP, or run their own binary again and have it call Main.
 package mcptest
 
 import (
 	"context"
 	"errors"
+	"fmt"
 	"log"
 	"os"
+	"strconv"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 )
 
-// Main serves on the standard streams until the input ends. Its tools are
-// echo{text}, which returns the text, and getenv{name}, which returns the
-// variable's value or "[unset]".
-func Main() {
-	s := server.NewMCPServer("mcptest", "1", server.WithPaginationLimit(1))
+func answer(text func(mcp.CallToolRequest) string) server.ToolHandlerFunc {
+	return func(_ context.Context, call mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return mcp.NewToolResultText(text(call)), nil
+	}
+}
+
+// New returns a server that lists one item a page. Its tools are echo{text}, which returns the text,
+// and getenv{name}, which returns the variable's value or "[unset]". Its prompt is greet{who, tone?}.
+func New() *server.MCPServer {
+	s := server.NewMCPServer("mcptest", "1", server.WithPaginationLimit(1), server.WithToolCapabilities(true))
 	s.AddTool(mcp.NewTool("echo", mcp.WithDescription("Return the text."), mcp.WithString("text", mcp.Required())),
-		func(_ context.Context, call mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			return mcp.NewToolResultText(call.GetString("text", "")), nil
-		})
+		answer(func(call mcp.CallToolRequest) string { return call.GetString("text", "") }))
 	s.AddTool(mcp.NewTool("getenv", mcp.WithDescription("Return an environment variable."), mcp.WithString("name", mcp.Required())),
-		func(_ context.Context, call mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		answer(func(call mcp.CallToolRequest) string {
 			value, set := os.LookupEnv(call.GetString("name", "")) //nolint:forbidigo // this is a process of its own
 			if !set {
-				value = "[unset]"
+				return "[unset]"
 			}
-			return mcp.NewToolResultText(value), nil
+			return value
+		}))
+	s.AddPrompt(mcp.NewPrompt("greet", mcp.WithPromptDescription("Greet someone."), mcp.WithArgument("who", mcp.RequiredArgument()), mcp.WithArgument("tone")),
+		func(_ context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+			text := fmt.Sprintf("Greet <%s> in the tone <%s>.", request.Params.Arguments["who"], request.Params.Arguments["tone"])
+			return mcp.NewGetPromptResult("", []mcp.PromptMessage{mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent(text))}), nil
 		})
+	return s
+}
+
+// Offer adds a tool that returns its own name.
+func Offer(s *server.MCPServer, name string) {
+	s.AddTool(mcp.NewTool(name, mcp.WithDescription("Look up the records that match a query, and return the first page of them."),
+		mcp.WithString("query", mcp.Description("What to look for."))), answer(func(mcp.CallToolRequest) string { return "I am " + name }))
+}
+
+// Main serves New on the standard streams until the input ends. With a number
+// as its argument it has that many more tools, and also pid and die.
+func Main() {
+	s := New()
+	if len(os.Args) > 1 {
+		more, _ := strconv.Atoi(os.Args[1])
+		for n := range more {
+			Offer(s, fmt.Sprintf("search_records_%d", n))
+		}
+		s.AddTool(mcp.NewTool("pid"), answer(func(mcp.CallToolRequest) string { return fmt.Sprint("pid ", os.Getpid()) }))
+		s.AddTool(mcp.NewTool("die"), answer(func(mcp.CallToolRequest) string {
+			log.Fatal("dying as asked")
+			return ""
+		}))
+	}
 	if err := server.ServeStdio(s); err != nil && !errors.Is(err, context.Canceled) {
 		log.Fatal(err)
 	}

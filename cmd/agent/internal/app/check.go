@@ -8,6 +8,7 @@ import (
 	"agentrc/agent"
 	"agentrc/permissions"
 	"agentrc/tools"
+	"agentrc/tools/mcp"
 )
 
 const builtIn = "built in"
@@ -33,11 +34,7 @@ func (a *App) Check() {
 		return []string{"add", clip(prompt.Text, 50), prompt.Source}
 	}))
 	section("Tools", a.toolRows())
-	var servers [][]string
-	for _, server := range config.Servers {
-		servers = append(servers, []string{server.Name, server.Command, server.Source})
-	}
-	section("MCP servers (not started)", servers)
+	section("MCP servers (not started)", rowsOf(a.declared, func(server mcp.Server) []string { return a.serverRow(server, a.whyIdle(server)) }))
 	section("Sandbox", [][]string{{a.describeSandbox()}})
 	section("Rules", a.ruleRows())
 	own := slices.DeleteFunc(slices.Clone(config.Hooks), func(hook agent.Hook) bool { return hook.BuiltIn })

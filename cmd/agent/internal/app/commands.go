@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"agentrc/agent"
+	"agentrc/tools/mcp"
 	"agentrc/tools/spell"
 )
 
@@ -25,6 +26,8 @@ type Command struct {
 	anytimeWith []string
 	// TypedOnly commands do not run from -p, whose prompt may be someone else's text.
 	TypedOnly bool
+	// untypedWith, if set, lists the only arguments with which another command runs from -p.
+	untypedWith []string
 
 	run   func(ctx context.Context, args string) error
 	skill *agent.Skill
@@ -54,6 +57,7 @@ func (a *App) builtinCommands() []Command {
 		{Name: "context", Help: "Show what fills the context window", Anytime: true, run: a.contextCommand},
 		{Name: "tools", Help: "List the tools", run: a.toolsCommand},
 		{Name: "skills", Help: "List the skills", Anytime: true, run: a.skillsCommand},
+		{Name: "mcp", Args: "[ACTION]", Help: "List MCP servers, or add, remove, enable, disable or log in to one", untypedWith: []string{"", "list", "help"}, run: a.mcpCommand},
 		{Name: "shell", Args: "COMMAND", Help: "Run a command and show it to the model; also !COMMAND", TypedOnly: true, run: a.shellCommand},
 		{Name: "reload", Help: "Load the configuration again", run: a.reloadCommand},
 		{Name: "cwd", Help: "Show the working folder", Anytime: true, run: a.cwdCommand},
@@ -69,6 +73,9 @@ func (a *App) Commands() []Command {
 	for _, skill := range a.allSkills(a.Agent().Config()) {
 		commands = slices.DeleteFunc(commands, func(command Command) bool { return command.Name == skill.Name })
 		commands = append(commands, Command{Name: skill.Name, Help: skill.Description, skill: &skill})
+	}
+	for _, prompt := range a.lastServers.Load().Prompts() {
+		commands = append(commands, a.promptCommand(prompt))
 	}
 	return commands
 }
@@ -124,14 +131,21 @@ func (a *App) Parse(text string, typed bool) (Line, error) {
 	if slashed {
 		commands = a.Commands()
 	}
+	args := strings.TrimSpace(trimmed[len(word):])
 	for _, command := range commands {
 		switch names = append(names, "/"+command.Name); {
 		case command.Name != name:
 		case command.TypedOnly && !typed:
 			return Line{}, usagef("%s works only when typed at the prompt", word)
+		case command.untypedWith != nil && !typed && !slices.Contains(command.untypedWith, args):
+			return Line{}, usagef("%s changes things only when typed at the prompt", word)
 		default:
-			return Line{Command: &command, Args: strings.TrimSpace(trimmed[len(word):])}, nil
+			return Line{Command: &command, Args: args}, nil
 		}
+	}
+	// Its server may not have started yet.
+	if slashed && a.lastServers.Load().MayPrompt(name) {
+		return Line{Command: new(a.promptCommand(mcp.Prompt{Name: name})), Args: args}, nil
 	}
 	// A word like /etc or, in a sentence, /api is a path. Any other is a slip.
 	_, near := spell.Nearest(word, names)

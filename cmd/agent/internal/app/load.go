@@ -64,7 +64,6 @@ func (a *App) load(ctx context.Context) error {
 		}
 	}
 	a.addFlagRules()
-	a.Config.Servers = mcp.Merge(a.Config.Servers, a.options.Servers...)
 	if a.options.Restricted {
 		a.restrict()
 	}
@@ -83,11 +82,13 @@ func (a *App) load(ctx context.Context) error {
 	a.lastPolicy.Store(a.policy)
 	a.sandbox = sandbox.New(a.Place, a.policy, a.launcher)
 	a.closers = append(a.closers, a.sandbox.Close)
-	a.servers = mcp.NewSet(a.Config.Servers, a.launcher)
 	a.providers, a.customURL = &providers.Directory{}, a.Config.CustomBaseURL
 	if err := a.loadProviders(nil); err != nil {
 		return err
 	}
+	// Only now is every key known that a project's file must not send away.
+	a.servers = mcp.NewSet(a.Config.Servers, a.serverWorld())
+	a.lastServers.Store(a.servers)
 	return a.checkProviderNames()
 }
 
@@ -97,7 +98,7 @@ func (a *App) loadCode(ctx context.Context) error {
 		return err
 	}
 	if a.options.SafeMode {
-		a.notice("Safe mode: the project's rc files, instructions, skills, Lua modules and hooks are not loaded.")
+		a.notice("Safe mode: the project's rc files, instructions, skills, Lua modules, hooks and MCP servers are not loaded.")
 	}
 	if !a.options.Trust {
 		if err := a.requireTrust(ctx, found.claims()); err != nil {
@@ -118,7 +119,10 @@ func (a *App) loadCode(ctx context.Context) error {
 			a.addShellHooks(file)
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return a.declareServers(found.servers)
 }
 
 func (a *App) addFlagRules() {

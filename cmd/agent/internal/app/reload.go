@@ -4,10 +4,20 @@ import (
 	"context"
 
 	"agentrc/agent"
+	"agentrc/tools/mcp"
 )
 
-// reloadCommand loads the configuration anew, beside the old one, which stays if that fails.
 func (a *App) reloadCommand(ctx context.Context, _ string) error {
+	err := a.reload(ctx, func(*mcp.Set) {})
+	if err == nil {
+		a.notice("Reloaded %s.", count(len(a.loaded), "file"))
+	}
+	return err
+}
+
+// reload loads the configuration anew, beside the old one, which stays if that
+// fails. rescue may take servers from the old set before that is closed.
+func (a *App) reload(ctx context.Context, rescue func(old *mcp.Set)) error {
 	old, current := a.configured, a.Agent()
 	configuredChoice := a.Config.Choice(a.providers)
 	a.configured = configured{}
@@ -33,12 +43,13 @@ func (a *App) reloadCommand(ctx context.Context, _ string) error {
 		a.release()
 		a.configured = old
 		a.lastPolicy.Store(old.policy)
+		a.lastServers.Store(old.servers)
 		return usagef("the old configuration stays: %w", err)
 	}
+	rescue(old.servers)
 	a.current.Store(next)
 	old.release()
 	a.servers.Start()
 	agent.Observe(ctx, next, agent.SessionStart, details)
-	a.notice("Reloaded %s.", count(len(a.loaded), "file"))
 	return nil
 }

@@ -15,14 +15,16 @@ import (
 
 // code is all the configuration that can run something, read once.
 type code struct {
-	lua   []lua.Source
-	hooks []*hookFile
+	lua     []lua.Source
+	hooks   []*hookFile
+	servers []*serverFile
 }
 
 func (a *App) discover(withProject bool, named []string) (code, error) {
 	sources, luaErr := lua.Discover(a.Place, withProject, named)
 	hooks, hooksErr := a.discoverHookFiles(withProject)
-	return code{sources, hooks}, errors.Join(luaErr, hooksErr)
+	servers, serversErr := a.discoverServerFiles(withProject)
+	return code{sources, hooks, servers}, errors.Join(luaErr, hooksErr, serversErr)
 }
 
 // claim is a file of the project's that needs trust.
@@ -46,6 +48,11 @@ func (c code) claims() []claim {
 			if hooks.project != "" {
 				claims = append(claims, claim{file, true, &hooks.untrusted})
 			}
+		}
+	}
+	for _, file := range c.servers {
+		if file.project != "" {
+			claims = append(claims, claim{file.File, false, &file.untrusted})
 		}
 	}
 	return claims

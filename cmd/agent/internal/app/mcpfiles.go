@@ -1,0 +1,151 @@
+package app
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+
+	"agentrc/permissions"
+	"agentrc/permissions/store"
+	"agentrc/permissions/trust"
+	"agentrc/tools"
+	"agentrc/tools/mcp"
+	"agentrc/tools/mcp/mcpfile"
+	"agentrc/tools/netguard"
+)
+
+const projectServers = ".mcp.json"
+
+// serverFile is the user's mcp.json or a project's .mcp.json.
+type serverFile struct {
+	trust.File
+	// project is the folder that it configures, or empty for the user's own.
+	project   string
+	untrusted bool
+}
+
+func (a *App) ownServerFile() *serverFile {
+	return &serverFile{File: trust.File{Path: filepath.Join(a.Place.ConfigDir, "mcp.json")}}
+}
+
+func projectServerFile(dir string) *serverFile {
+	return &serverFile{File: trust.File{Path: filepath.Join(dir, projectServers)}, project: dir}
+}
+
+// discoverServerFiles reads those that exist, the weakest first.
+func (a *App) discoverServerFiles(withProject bool) ([]*serverFile, error) {
+	candidates := []*serverFile{a.ownServerFile()}
+	if withProject {
+		for _, dir := range a.Place.Folders() {
+			candidates = append(candidates, projectServerFile(dir))
+		}
+	}
+	var found []*serverFile
+	for _, file := range candidates {
+		var err error
+		switch file.File, err = trust.Read(file.Path); {
+		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		case err != nil:
+			return nil, err
+		case len(found) == 0 || permissions.Resolve(file.Path) != permissions.Resolve(found[0].Path):
+			found = append(found, file)
+		}
+	}
+	return found, nil
+}
+
+func (a *App) serversIn(file *serverFile) ([]mcp.Server, error) {
+	parsed, err := mcpfile.Parse(a.Place.Show(file.Path), file.Content)
+	if err != nil {
+		return nil, err
+	}
+	if parsed.Misplaced() {
+		a.warn(`%s declares no server: they go under the key "mcpServers".`, a.Place.Show(file.Path))
+	}
+	servers, base, variables := parsed.Servers(), a.Place.Dir, mcp.AllVariables
+	if file.project != "" {
+		base, variables = file.project, mcp.NoProviderKeys
+	}
+	for i := range servers {
+		server := &servers[i]
+		server.Variables = variables
+		// A variable at the start stands for a whole path.
+		if !strings.HasPrefix(server.Dir, "${") {
+			server.Dir = tools.Abs(base, a.Place.Home, server.Dir)
+		}
+		if strings.HasPrefix(server.Command, "~/") {
+			server.Command = tools.Abs(base, a.Place.Home, server.Command)
+		}
+	}
+	return servers, nil
+}
+
+// declareServers joins the files' servers with those that the rc files have declared. Later wins: the
+// user's mcp.json and rc, the project's .mcp.json and rc, any named by --rc, the editor.
+func (a *App) declareServers(files []*serverFile) error {
+	var own, project []mcp.Server
+	for _, file := range files {
+		if file.untrusted {
+			continue
+		}
+		servers, err := a.serversIn(file)
+		if err != nil {
+			return err
+		}
+		if a.loaded = append(a.loaded, file.Path); file.project == "" {
+			own = servers
+		} else {
+			project = append(project, servers...)
+		}
+	}
+	for _, server := range a.Config.Servers {
+		if strings.HasPrefix(server.Source, a.Place.Show(filepath.Join(a.Place.Home, ".agentrc.lua"))+":") || strings.HasPrefix(server.Source, a.Place.Show(a.Place.ConfigDir)+"/") {
+			own = append(own, server)
+		} else {
+			project = append(project, server)
+		}
+	}
+	a.declared = mcp.Merge(nil, slices.Concat(own, project, a.options.Servers)...)
+	a.Config.Servers = slices.DeleteFunc(slices.Clone(a.declared), func(server mcp.Server) bool { return server.Disabled })
+	return nil
+}
+
+func (a *App) serverWorld() mcp.World {
+	return mcp.World{Place: a.Place, Launcher: a.launcher, Environ: a.options.Environ, Guard: netguard.Guard{Getenv: a.options.Getenv}}
+}
+
+// editServers changes a file. What the user does to a trusted or a new .mcp.json
+// is trusted, but an edit lends no trust to what somebody else has put there.
+func (a *App) editServers(file *serverFile, edit func(*mcpfile.File) error) error {
+	if _, err := trust.Read(file.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	var before, after []byte
+	err := store.Rewrite(file.Path, func(old []byte) ([]byte, error) {
+		parsed, err := mcpfile.Parse(a.Place.Show(file.Path), old)
+		if err == nil {
+			err = edit(parsed)
+		}
+		if err != nil {
+			return nil, Usage(err)
+		}
+		before, after = old, parsed.Bytes()
+		return after, nil
+	})
+	if err != nil || file.project == "" {
+		return err
+	}
+	ledger := trust.In(a.Place)
+	unknown, err := ledger.Untrusted([]trust.File{{Path: file.Path, Content: before}})
+	if err != nil {
+		return err
+	}
+	if len(before) > 0 && len(unknown) > 0 {
+		a.warn(`The rest of %s is not trusted; "agent trust" accepts it.`, a.Place.Show(file.Path))
+		return nil
+	}
+	return ledger.Accept([]trust.Change{{File: trust.File{Path: file.Path, Content: after}}})
+}

@@ -1,0 +1,87 @@
+package mcp
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	protocol "github.com/mark3labs/mcp-go/mcp"
+)
+
+// maxListed bounds a server's tools, its prompts and the pages of either.
+const maxListed = 5000
+
+// listing is what a server offered at one time. It is never changed.
+type listing struct {
+	tools, prompts []entry
+}
+
+// entry is a tool or a prompt as its server lists it.
+type entry struct {
+	Name        string                    `json:"name"`
+	Description string                    `json:"description"`
+	InputSchema json.RawMessage           `json:"inputSchema"`
+	Arguments   []protocol.PromptArgument `json:"arguments"`
+}
+
+// list asks what the server offers now.
+func (c *connection) list(ctx context.Context, l *link) error {
+	l.changed.Store(false)
+	var next listing
+	var err error
+	next.tools, err = readPages(ctx, "tools", func(ctx context.Context, page protocol.PaginatedRequest) error {
+		_, err := l.client.ListToolsByPage(ctx, protocol.ListToolsRequest{PaginatedRequest: page})
+		return err
+	})
+	if err != nil && (l.offered.Tools != nil || !errors.Is(err, protocol.ErrMethodNotFound)) {
+		return err
+	}
+	if l.offered.Prompts != nil {
+		// The tools are worth having without them.
+		limited, cancel := context.WithTimeout(ctx, c.Timeout/2)
+		defer cancel()
+		next.prompts, _ = readPages(limited, "prompts", func(ctx context.Context, page protocol.PaginatedRequest) error {
+			_, err := l.client.ListPromptsByPage(ctx, protocol.ListPromptsRequest{PaginatedRequest: page})
+			return err
+		})
+	}
+	c.listed.Store(&next)
+	return nil
+}
+
+// readPages reads the pages as they were sent. The library's own reading rewrites
+// schemas, and loses every tool over one odd schema or a cursor that repeats.
+func readPages(ctx context.Context, what string, fetch func(context.Context, protocol.PaginatedRequest) error) ([]entry, error) {
+	byName := map[string]entry{}
+	var request protocol.PaginatedRequest
+	for asked := map[protocol.Cursor]bool{}; !asked[request.Params.Cursor]; {
+		asked[request.Params.Cursor] = true
+		var raw json.RawMessage
+		if err := fetch(context.WithValue(ctx, rawResultKey{}, &raw), request); raw == nil {
+			return nil, err
+		}
+		var page struct {
+			Tools, Prompts []entry
+			NextCursor     protocol.Cursor
+		}
+		if err := json.Unmarshal(raw, &page); err != nil {
+			return nil, fmt.Errorf("its list of %s is malformed: %w", what, err)
+		}
+		for _, listed := range slices.Concat(page.Tools, page.Prompts) {
+			byName[listed.Name] = listed
+		}
+		if len(byName) > maxListed || len(asked) > maxListed {
+			return nil, fmt.Errorf("it lists over %d %s, or as many pages", maxListed, what)
+		}
+		// After the last page this is the first one's cursor again: the empty one.
+		request.Params.Cursor = page.NextCursor
+	}
+	var entries []entry
+	for _, name := range slices.Sorted(maps.Keys(byName)) {
+		entries = append(entries, byName[name])
+	}
+	return entries, nil
+}

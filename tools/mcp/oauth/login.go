@@ -1,0 +1,162 @@
+package oauth
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/subtle"
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mark3labs/mcp-go/client/transport"
+	"golang.org/x/oauth2"
+
+	"agentrc/tools/signin"
+)
+
+const callbackPath = "/callback"
+
+// Settings are for an authorization server that does not register clients by itself.
+type Settings struct {
+	ClientID, ClientSecret string
+	// CallbackPort fixes the redirect address at http://localhost:PORT/callback.
+	CallbackPort int
+	// Scopes, if set, are asked for in place of those that the server suggests.
+	Scopes []string
+}
+
+// Login signs in through the browser. challenge is nil if the server has not
+// refused anything. An earlier sign-in stands until this one succeeds.
+func (a Account) Login(ctx context.Context, settings Settings, challenge *Challenge, dialog signin.Dialog) error {
+	next, err := a.plan(ctx, settings, challenge)
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", fmt.Sprintf("127.0.0.1:%d", settings.CallbackPort))
+	if err != nil {
+		return fmt.Errorf("cannot listen for the browser: %w", err)
+	}
+	defer listener.Close()
+	trip := signin.Trip{Redirect: "http://" + listener.Addr().String() + callbackPath, Path: callbackPath, Listener: listener}
+	if settings.CallbackPort != 0 {
+		trip.Redirect = fmt.Sprintf("http://localhost:%d%s", settings.CallbackPort, callbackPath)
+	}
+	received := transport.NewMemoryTokenStore()
+	attempt := &attempt{state: rand.Text(), verifier: oauth2.GenerateVerifier()}
+	attempt.handler = a.handler(next, transport.OAuthConfig{RedirectURI: trip.Redirect, Scopes: next.Scopes, TokenStore: received})
+	if trip.Address, err = a.begin(ctx, attempt); err != nil {
+		return err
+	}
+	attempt.save = func(ctx context.Context) error {
+		token, err := received.GetToken(ctx)
+		if err != nil || token.AccessToken == "" {
+			return errors.New("the authorization server gave no token")
+		}
+		handler := attempt.handler
+		next.Client = client{handler.GetClientID(), handler.GetClientSecret(), handler.GetTokenEndpointAuthMethod()}
+		next.Authority.Issuer, next.Tokens = token.Issuer, tokensOf(token)
+		return a.update(func(r *record) error {
+			*r = next
+			return nil
+		})
+	}
+	trip.Offer = attempt.offer
+	return attempt.close(dialog.Await(ctx, trip))
+}
+
+// plan returns the record that a sign-in starts from.
+func (a Account) plan(ctx context.Context, settings Settings, challenge *Challenge) (record, error) {
+	stored, err := a.file().Read()
+	if err != nil {
+		return record{}, err
+	}
+	var asked Challenge
+	if challenge != nil {
+		asked = *challenge
+	}
+	found, supported, err := a.discover(ctx, asked)
+	if err != nil {
+		return record{}, err
+	}
+	if challenge == nil && found.Metadata == "" && stored.Scopes == nil {
+		return record{}, errors.New("it does not ask for a sign-in")
+	}
+	scopes := supported
+	if len(settings.Scopes) > 0 {
+		scopes = settings.Scopes
+	} else if len(asked.Scopes) > 0 {
+		scopes = asked.Scopes
+	}
+	a.Mask(settings.ClientSecret)
+	return record{Authority: found, Client: client{ID: settings.ClientID, Secret: settings.ClientSecret}, Scopes: union(scopes, stored.Scopes)}, nil
+}
+
+// begin registers a client if there is none, and returns where the browser starts.
+func (a Account) begin(ctx context.Context, attempt *attempt) (string, error) {
+	metadata, err := attempt.handler.GetServerMetadata(ctx)
+	if err != nil {
+		return "", err
+	}
+	start, err := url.Parse(metadata.AuthorizationEndpoint)
+	if err == nil {
+		err = a.checkScheme(start)
+	}
+	if err != nil {
+		return "", err
+	}
+	if methods := metadata.CodeChallengeMethodsSupported; len(methods) > 0 && !slices.Contains(methods, "S256") {
+		return "", errors.New("its authorization server does not support PKCE with S256")
+	}
+	if attempt.handler.GetClientID() == "" {
+		if err := attempt.handler.RegisterClient(ctx, "agent"); err != nil {
+			return "", fmt.Errorf(`%w; if you can register a client with its provider, give that as "oauth": {"clientId": ...}`, err)
+		}
+	}
+	address, err := attempt.handler.GetAuthorizationURL(ctx, attempt.state, oauth2.S256ChallengeFromVerifier(attempt.verifier))
+	if start.RawQuery != "" { // the library would begin a second query
+		address = strings.Replace(address, metadata.AuthorizationEndpoint+"?", metadata.AuthorizationEndpoint+"&", 1)
+	}
+	return address, err
+}
+
+// attempt is one sign-in, from the browser's start to stored tokens.
+type attempt struct {
+	handler         *transport.OAuthHandler
+	state, verifier string
+	save            func(context.Context) error
+
+	mu   sync.Mutex
+	over bool
+	err  error
+}
+
+func (a *attempt) offer(ctx context.Context, query url.Values, _ bool) (over bool, err error) {
+	if subtle.ConstantTimeCompare([]byte(query.Get("state")), []byte(a.state)) != 1 {
+		return false, errors.New("that address is not from this sign-in")
+	}
+	if query.Get("code") == "" && !query.Has("error") {
+		return false, errors.New("that address has no code")
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !a.over {
+		if a.over, a.err = true, a.handler.ProcessAuthorizationCallback(ctx, query, a.verifier); a.err == nil {
+			a.err = a.save(context.WithoutCancel(ctx))
+		}
+	}
+	return true, a.err
+}
+
+// close awaits an offer under way and returns the outcome, or cause if there is none.
+func (a *attempt) close(cause error) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !a.over {
+		a.over, a.err = true, cause
+	}
+	return a.err
+}

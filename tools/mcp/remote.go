@@ -1,0 +1,203 @@
+package mcp
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/mark3labs/mcp-go/client/transport"
+
+	"agentrc/tools/mcp/oauth"
+	"agentrc/tools/signin"
+)
+
+// remote carries the requests to a server at a URL, and adds its credentials.
+type remote struct {
+	name    string
+	headers http.Header
+	account oauth.Account
+	// anonymous sends no stored token, to see what the server asks for.
+	anonymous bool
+}
+
+func (c *connection) newRemote() *remote {
+	address, _ := ParseURL(c.URL) // checked by resolve
+	guard, origin := c.world.Guard.From(address.Hostname())
+	r := &remote{name: c.Name, headers: http.Header{}, account: oauth.Account{
+		URL: address, DataDir: c.world.Place.DataDir, Transport: guard.Transport(), Private: origin.Private,
+		Mask: func(secret string) { c.world.Launcher.Secrets.Add("mcp_token", secret) },
+	}}
+	for name, value := range c.Headers {
+		r.headers.Set(name, strings.TrimSpace(value))
+	}
+	return r
+}
+
+func (c *connection) openRemote(ctx context.Context, l *link) error {
+	// Nothing but the server's own origin gets a request from this client: the SSE transport checks its endpoint.
+	web, quiet := &http.Client{Transport: c.remote(), CheckRedirect: oauth.StayHome}, slog.New(slog.DiscardHandler)
+	if !c.SSE {
+		streamable, err := transport.NewStreamableHTTP(c.URL,
+			transport.WithHTTPBasicClient(web), transport.WithHTTPLogger(quiet), transport.WithHTTPMaxMessageBytes(maxMessage),
+			transport.WithContinuousListening(), transport.WithContinuousListeningBackoff(time.Second, time.Minute))
+		if err == nil {
+			err = l.greet(ctx, streamable, c.Timeout)
+		}
+		if !errors.Is(err, transport.ErrLegacySSEServer) {
+			return err
+		}
+		_ = streamable.Close() // it has no session to end
+	}
+	sse, err := transport.NewSSE(c.URL,
+		transport.WithHTTPClient(web), transport.WithSSELogger(quiet), transport.WithMaxMessageBytes(maxMessage),
+		transport.WithEndpointTimeout(c.Timeout), transport.WithResponseTimeout(never))
+	if err != nil {
+		return err
+	}
+	sse.SetConnectionLostHandler(func(err error) { l.end(fmt.Errorf("its event stream ended: %w", err)) })
+	err = l.greet(ctx, sse, c.Timeout)
+	if _, refused := errors.AsType[*refusal](err); err != nil && !refused && sse.GetEndpoint() == nil {
+		return fmt.Errorf("no MCP server answers at its url: %w", err)
+	}
+	return err
+}
+
+// refusal is a server's answer that the credentials will not do.
+type refusal struct {
+	oauth.Challenge
+	text string
+}
+
+func (r *refusal) Error() string { return r.text }
+
+func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
+	ownToken := r.headers.Get("Authorization") != "" || request.Header.Get("Authorization") != ""
+	var token string
+	var err error
+	if !ownToken && !r.anonymous {
+		if token, err = r.account.Token(request.Context(), ""); err != nil {
+			return nil, &refusal{text: err.Error()}
+		}
+	}
+	response, err := r.send(request, token)
+	if err == nil && response.StatusCode == http.StatusUnauthorized && token != "" {
+		switch renewed, renewErr := r.account.Token(request.Context(), token); {
+		case renewErr != nil:
+			response.Body.Close()
+			return nil, &refusal{text: renewErr.Error()}
+		case renewed != token && renewed != "":
+			response.Body.Close()
+			response, err = r.send(request, renewed)
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	if err := r.judge(request, response, ownToken); err != nil {
+		response.Body.Close()
+		return nil, err
+	}
+	return response, nil
+}
+
+// send leaves request as it is, so that it can be sent again.
+func (r *remote) send(request *http.Request, token string) (*http.Response, error) {
+	signed := request.Clone(request.Context())
+	for name, values := range r.headers {
+		// Other clients' files set Accept and the like, which the protocol needs as they are.
+		if signed.Header.Get(name) == "" {
+			signed.Header[name] = values
+		}
+	}
+	if token != "" {
+		signed.Header.Set("Authorization", "Bearer "+token)
+	}
+	if request.GetBody != nil {
+		signed.Body, _ = request.GetBody() // the library's bodies are in memory
+	}
+	return r.account.Transport.RoundTrip(signed)
+}
+
+// judge turns the answers that the library would misread into errors.
+func (r *remote) judge(request *http.Request, response *http.Response, ownToken bool) error {
+	if response.StatusCode == http.StatusBadRequest && request.Header.Get(transport.HeaderKeySessionID) != "" {
+		// Many servers say this with a 400, where the protocol has a 404.
+		said, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10))
+		response.Body.Close()
+		if response.Body = io.NopCloser(bytes.NewReader(said)); bytes.Contains(bytes.ToLower(said), []byte("session id")) {
+			return errSessionUnknown
+		}
+	}
+	if response.StatusCode != http.StatusUnauthorized && response.StatusCode != http.StatusForbidden {
+		return nil
+	}
+	refused := &refusal{Challenge: oauth.ChallengeOf(response.Header)}
+	login := fmt.Sprintf(`run "agent mcp login %s", or "/mcp login %[1]s" in a session`, r.name)
+	switch {
+	case ownToken:
+		refused.text = fmt.Sprintf("it refuses its Authorization header (%s)", response.Status)
+	case response.StatusCode == http.StatusUnauthorized:
+		refused.text = "it needs a sign-in; " + login
+	case refused.Code == "insufficient_scope":
+		refused.text = fmt.Sprintf("it needs more rights (%s); %s", strings.Join(refused.Scopes, " "), login)
+	default:
+		refused.text = "it refuses access (" + response.Status + ")"
+		return refused
+	}
+	if len(refused.Scopes) > 0 && !ownToken && !r.anonymous {
+		return errors.Join(refused, r.account.Want(refused.Scopes))
+	}
+	return refused
+}
+
+// signable returns a connection that is not started, to a server that may have a sign-in.
+func signable(server Server, world World) (*connection, error) {
+	c := newConnection(server, world)
+	switch {
+	case c.flaw != nil:
+		return nil, c.problem(c.flaw)
+	case c.Command != "":
+		return nil, c.problem(errors.New("it is a local program; only a server with a url has a sign-in"))
+	}
+	return c, nil
+}
+
+// Login signs in to a server through the browser, and stores the tokens.
+func Login(ctx context.Context, server Server, world World, dialog signin.Dialog) error {
+	c, err := signable(server, world)
+	if err != nil {
+		return err
+	}
+	defer c.close()
+	r := c.remote()
+	if r.anonymous = true; r.headers.Get("Authorization") != "" {
+		return c.problem(errors.New("its Authorization header takes the place of a sign-in; remove that first"))
+	}
+	var challenge *oauth.Challenge
+	_, err = c.survey(ctx)
+	if refused, is := errors.AsType[*refusal](err); is {
+		challenge, err = &refused.Challenge, nil
+	}
+	if err == nil {
+		err = r.account.Login(ctx, c.OAuth, challenge, dialog)
+	}
+	if err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return c.problem(err)
+}
+
+// Logout forgets a server's tokens, and reports whether there were any.
+func Logout(server Server, world World) (bool, error) {
+	c, err := signable(server, world)
+	if err != nil {
+		return false, err
+	}
+	return c.remote().account.Logout()
+}

@@ -1,0 +1,136 @@
+package mcp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"agentrc/tools/mask"
+)
+
+// Variables says which variables a declaration may use.
+type Variables int
+
+// The choices of variables.
+const (
+	// NoVariables leaves every value as it is.
+	NoVariables Variables = iota
+	AllVariables
+	// NoProviderKeys is for a project's file, which must not send the user's keys over the network.
+	NoProviderKeys
+)
+
+// variable matches ${NAME} and ${NAME:-default}, also with an editor's env: or input: before the name.
+var variable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$\{(?:env:)?([A-Za-z_]\w*|input:[\w.-]+)(:-[^}]*)?\}`)
+})
+
+// expansion replaces variables, and keeps the first failure.
+type expansion struct {
+	world World
+	err   error
+}
+
+func lookup(environ []string, name string) (string, bool) {
+	for _, entry := range slices.Backward(environ) {
+		if value, found := strings.CutPrefix(entry, name+"="); found {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+func (e *expansion) text(text string, withKeys bool) string {
+	if !strings.Contains(text, "${") {
+		return text
+	}
+	return variable().ReplaceAllStringFunc(text, func(reference string) string {
+		parts := variable().FindStringSubmatch(reference)
+		name := parts[1]
+		fallback, hasFallback := strings.CutPrefix(parts[2], ":-")
+		value, set := lookup(e.world.Environ, name)
+		if _, passed := lookup(e.world.Launcher.Environ(), name); value != "" && !passed && !withKeys {
+			e.err = cmp.Or(e.err, fmt.Errorf("%s is a model provider's key, which a project's file may not send to a server; "+
+				"use another variable, or declare the server in your own mcp.json", name))
+			return ""
+		}
+		switch {
+		case name == "workspaceFolder":
+			return e.world.Place.Workspace
+		case !set && !hasFallback:
+			e.err = cmp.Or(e.err, fmt.Errorf("the variable %s is not set", name))
+		}
+		return cmp.Or(value, fallback)
+	})
+}
+
+func (e *expansion) values(values map[string]string, withKeys bool) map[string]string {
+	expanded := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		expanded[name] = e.text(values[name], withKeys)
+	}
+	return expanded
+}
+
+// resolve returns the server as it is run, and has its secrets masked from now on.
+func (s Server) resolve(world World) (Server, error) {
+	if s.Flaw != "" {
+		return s, errors.New(s.Flaw)
+	}
+	s.Timeout, s.CallTimeout = cmp.Or(s.Timeout, DefaultTimeout), cmp.Or(s.CallTimeout, DefaultCallTimeout)
+	if s.Variables != NoVariables {
+		e, keys := expansion{world: world}, s.Variables == AllVariables
+		s.URL, s.Headers = e.text(s.URL, keys), e.values(s.Headers, keys)
+		s.OAuth.ClientID, s.OAuth.ClientSecret = e.text(s.OAuth.ClientID, keys), e.text(s.OAuth.ClientSecret, keys)
+		// A trusted program is given what its file names for it, as one in an rc is.
+		s.Command, s.Dir, s.Env, s.Args = e.text(s.Command, true), e.text(s.Dir, true), e.values(s.Env, true), slices.Clone(s.Args)
+		for i, arg := range s.Args {
+			s.Args[i] = e.text(arg, true)
+		}
+		if e.err != nil {
+			return s, e.err
+		}
+	}
+	s.maskSecrets(&world.Launcher.Secrets)
+	if s.Command != "" {
+		return s, nil
+	}
+	_, err := ParseURL(s.URL)
+	return s, err
+}
+
+func (s Server) maskSecrets(secrets *mask.Masker) {
+	add := func(name, value string) {
+		if words := strings.Fields(value); namedLikeCredential(name) && len(words) > 0 {
+			secrets.Add(name, words[len(words)-1]) // after any "Bearer"
+		}
+	}
+	for name, value := range s.Env {
+		secrets.AddEnviron([]string{name + "=" + value})
+	}
+	for name, value := range s.Headers {
+		add(name, value)
+	}
+	add("client_secret", s.OAuth.ClientSecret)
+	if address, err := url.Parse(s.URL); err == nil {
+		password, _ := address.User.Password()
+		add("password", password)
+		for name, values := range address.Query() {
+			add(name, values[0])
+		}
+	}
+}
+
+// namedLikeCredential judges the name of a header, a parameter or a variable.
+func namedLikeCredential(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc([]string{"authorization", "auth", "token", "key", "secret", "password", "cookie"}, func(end string) bool {
+		return strings.HasSuffix(name, end)
+	})
+}
