@@ -97,46 +97,18 @@ func (a *Agent) rule(ctx context.Context, j *Judgement, prepare func(args string
 	if !ruling.Deny && j.action.Effects.Command != "" && j.Call.Name != commandTool {
 		ruling = a.consultAsCommand(ctx, j, ruling, prepare)
 	}
+	if !ruling.Deny {
+		j.Decision = a.decide(ctx, j.Call.Name, j.action.Effects)
+	}
+	// Working the edits out reads the files, so it waits for the policy.
+	if j.Verdict != permissions.Deny {
+		ruling = a.consultAsEdits(ctx, *j, ruling)
+	}
 	if ruling.Deny {
-		j.Reason, j.Source, j.HookFailure = ruling.Reason, ruling.Source, ruling.failure
+		j.Decision, j.HookFailure = permissions.Decision{Reason: ruling.Reason, Source: ruling.Source}, ruling.failure
 		return
 	}
-	j.Decision = a.decide(ctx, j.Call.Name, j.action.Effects)
 	a.weigh(ctx, j, ruling)
-}
-
-const (
-	commandTool, spawnTool          = "execute_command", "spawn_background"
-	editTool, writeTool, deleteTool = "edit_file", "write_file", "delete_file"
-)
-
-// consultAsCommand shows the hooks another tool's command line as a call of
-// execute_command too, so that a guard written for that cannot be got round.
-func (a *Agent) consultAsCommand(ctx context.Context, j *Judgement, earlier Ruling, prepare func(string) error) Ruling {
-	type line struct {
-		Command string `json:"command"`
-	}
-	describe := func() Occasion {
-		occasion := j.occasion(BeforeToolUse)
-		occasion.Call.Name, occasion.Call.Args = commandTool, string(JSON(line{j.action.Effects.Command}))
-		return occasion
-	}
-	occasion := describe()
-	ruling := a.consult(ctx, &occasion, func(rewritten string) error {
-		var changed line
-		var args map[string]json.RawMessage
-		if err := errors.Join(json.Unmarshal([]byte(rewritten), &changed), json.Unmarshal([]byte(j.Call.Args), &args)); err != nil {
-			return err
-		}
-		args["command"], j.Rewritten = JSON(changed.Command), true
-		err := prepare(string(JSON(args)))
-		occasion = describe()
-		return err
-	})
-	if ruling.Deny || ruling.Confirm {
-		return ruling
-	}
-	return earlier
 }
 
 // maxScriptResult bounds a result that is not meant for the model.

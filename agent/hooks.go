@@ -90,6 +90,9 @@ type Occasion struct {
 	Details json.RawMessage
 	// Repeats counts how often this before_stop hook has kept this turn going.
 	Repeats int
+
+	// standIn: it shows a part of a call that the built-in hooks have seen whole.
+	standIn bool
 }
 
 // Ruling is a hook's answer. The zero value lets things proceed.
@@ -120,7 +123,7 @@ type Ruling struct {
 func (a *Agent) consult(ctx context.Context, occasion *Occasion, rewrite func(string) error) Ruling {
 	var merged Ruling
 	for i, hook := range a.config.Hooks {
-		if hook.Event != occasion.Event {
+		if hook.Event != occasion.Event || hook.BuiltIn && occasion.standIn {
 			continue
 		}
 		ruling := a.runHook(ctx, i, occasion, rewrite)
@@ -187,6 +190,10 @@ func (r Ruling) err(what string) error { return fmt.Errorf("%s: %s (%s)", what, 
 
 func (a *Agent) hasHooks(event HookEvent) bool {
 	return slices.ContainsFunc(a.config.Hooks, func(hook Hook) bool { return hook.Event == event })
+}
+
+func (a *Agent) hasOwnHooks(event HookEvent) bool {
+	return slices.ContainsFunc(a.config.Hooks, func(hook Hook) bool { return hook.Event == event && !hook.BuiltIn })
 }
 
 // interruptGrace lets a quick hook, such as an audit log, see what was interrupted.

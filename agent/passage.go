@@ -225,20 +225,29 @@ func (a *Agent) finish(ctx context.Context, p *passage) error {
 func (a *Agent) review(ctx context.Context, p *passage) tools.Result {
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
-	occasion := p.occasion(AfterToolUse)
-	occasion.Result = p.end.Result
-	ruling := a.consult(ctx, &occasion, func(text string) error {
-		occasion.Result.Text = text
-		return nil
-	})
-	if ruling.Deny {
-		return tools.Failure(ruling.err("The call ran, but its result is withheld").Error())
+	var occasions []Occasion
+	if !p.end.Result.Failed {
+		for _, edit := range a.editsOf(p.Judgement, AfterToolUse) {
+			occasions = append(occasions, p.occasion(AfterToolUse).asEdit(edit))
+		}
+	}
+	result := p.end.Result
+	for _, occasion := range append(occasions, p.occasion(AfterToolUse)) {
+		occasion.Result = result
+		ruling := a.consult(ctx, &occasion, func(text string) error {
+			occasion.Result.Text = text
+			return nil
+		})
+		if ruling.Deny {
+			return tools.Failure(ruling.err("The call ran, but its result is withheld").Error())
+		}
+		result = occasion.Result
 	}
 	// What a hook did to a written file, such as formatting it, is not someone else's change.
 	if len(p.action.Effects.Writes) > 0 {
-		for path := range occasion.Result.Stamps {
-			occasion.Result.Stamps[path] = tools.StampNow(path)
+		for path := range result.Stamps {
+			result.Stamps[path] = tools.StampNow(path)
 		}
 	}
-	return occasion.Result
+	return result
 }

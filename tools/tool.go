@@ -48,9 +48,18 @@ type Action struct {
 	// Preview, if set, gives the change as a unified diff. If the call then
 	// runs, it makes the previewed change or fails.
 	Preview func() (string, error)
+	// Edits, if set, gives that change file by file, or nothing if it cannot be made.
+	Edits func() []Edit
 	// Run does the work and returns soon after ctx ends. Its error becomes a
 	// failed result, so it should tell the model what to do next.
 	Run func(ctx context.Context, permit Permit) (Result, error)
+}
+
+// Edit is what a change does to one file, in the terms of edit_file: the lines that go, and those that come.
+type Edit struct {
+	Path string `json:"path"`
+	Old  string `json:"old_string"`
+	New  string `json:"new_string"`
 }
 
 // Permit is what the gate hands to a call that it lets through.

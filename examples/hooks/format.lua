@@ -5,7 +5,7 @@ local formatters = {
   go = { "gofmt", "-w" },
   py = { "ruff", "format" },
 }
-local edits = { write_file = true, edit_file = true, apply_patch = true }
+local edits = { write_file = true, edit_file = true } -- a patch or a rename comes as edit_file too
 
 on("after_tool_use", function(name, _, result, call)
   if not (edits[name] and call.ok) then return end

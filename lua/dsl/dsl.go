@@ -64,6 +64,7 @@ func Install(v *vm.VM, L *lua.LState, config *agent.Config, world World) *Builde
 		"pass_env":       b.passEnv,
 		"redact":         b.ruleList(&config.Redact, b.redaction),
 		"mcp_server":     b.named(b.mcpServer),
+		"lsp":            b.named(b.languageServer),
 		"tool":           b.named(b.tool),
 		"subagent":       b.named(b.subagent),
 		"skill":          b.named(b.skill),

@@ -38,12 +38,13 @@ var verbs = Section{
 		{Name: "redact", Usage: "redact { expression }", Params: []string{patterns}, Doc: "[Masks](safety.md#secrets) what regular expressions, in Go's syntax, match."},
 		{Name: "verify", Usage: "verify { command, ... }", Params: []string{"check: string|agent.Verify"}, Doc: "Names the command that the model's work must pass."},
 		{Name: "mcp_server", Named: true, Params: []string{"name: string", "definition: agent.Server"}, Doc: "Adds the tools and prompts of an MCP server."},
+		{Name: "lsp", Named: true, Params: []string{"name: string", "definition: agent.LanguageServer"}, Doc: "Adds or changes a [language server](lsp.md), and turns on the `lsp_*` tools."},
 		{Name: "tool", Named: true, Params: []string{"name: string", "definition: agent.Tool"}, Doc: "Defines a [function for the model to call](extending.md#tools)."},
 		{Name: "skill", Named: true, Params: []string{"name: string", "definition: agent.Skill"}, Doc: "Defines a [slash command](extending.md#skills)."},
 		{Name: "subagent", Named: true, Params: []string{"name: string", "definition: agent.Subagent"}, Doc: "Defines a [subagent](workflows.md#named-subagents) for the `task` tool."},
 		{Name: "status_line", Params: []string{"draw: fun(session: agent.Status): string|number|nil"}, Doc: "Replaces the [status line](extending.md#the-status-line)."},
 	},
-	Shapes: []*Shape{&Use, &Provider, &Price, &SystemPrompt, &ToolRules, &Commands, &Sandbox, &Verify, &Server, &Tool, &Skill, &skillContext, &Subagent},
+	Shapes: []*Shape{&Use, &Provider, &Price, &SystemPrompt, &ToolRules, &Commands, &Sandbox, &Verify, &Server, &LanguageServer, &Tool, &Skill, &skillContext, &Subagent},
 }
 
 // The tables that the verbs take. Where a table has no keys at all, the error shows its first.

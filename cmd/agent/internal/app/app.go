@@ -21,6 +21,7 @@ import (
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/background"
+	"agentrc/tools/lsp"
 	"agentrc/tools/mcp"
 	"agentrc/tools/proc"
 	"agentrc/tools/sandbox"
@@ -118,6 +119,7 @@ type configured struct {
 	policy    *permissions.Policy
 	providers *providers.Directory
 	servers   *mcp.Set
+	languages *lsp.Set
 	sandbox   *sandbox.Box
 	builtin   []tools.Tool
 	// declared lists the MCP servers, with those that are turned off.
@@ -134,6 +136,9 @@ type configured struct {
 func (c configured) release() {
 	if c.servers != nil {
 		c.servers.Close()
+	}
+	if c.languages != nil {
+		c.languages.Close()
 	}
 	if c.lua != nil {
 		c.lua.Close()

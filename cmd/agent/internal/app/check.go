@@ -35,6 +35,7 @@ func (a *App) Check() {
 	}))
 	section("Tools", a.toolRows())
 	section("MCP servers (not started)", rowsOf(a.declared, func(server mcp.Server) []string { return a.serverRow(server, a.whyIdle(server)) }))
+	section("Language servers (not started)", a.languageServerRows())
 	section("Sandbox", [][]string{{a.describeSandbox()}})
 	section("Rules", a.ruleRows())
 	own := slices.DeleteFunc(slices.Clone(config.Hooks), func(hook agent.Hook) bool { return hook.BuiltIn })

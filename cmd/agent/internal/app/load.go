@@ -71,6 +71,7 @@ func (a *App) load(ctx context.Context) error {
 		a.Config.Hooks = append(a.Config.Hooks, verify.Hooks(*a.Config.Verify)...)
 	}
 	a.Config.Hooks = append(a.Config.Hooks, goal.Hooks()...)
+	a.languages = a.newLanguageServers()
 	a.builtin = a.builtinTools()
 	if err := a.Config.CheckToolNames(a.builtin); err != nil {
 		return err

@@ -4,18 +4,24 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strings"
 
 	"agentrc/lua/vm"
 	"agentrc/permissions"
 	"agentrc/tools"
+	"agentrc/tools/lsp"
 )
 
 // restrict leaves the model no way to run a program, and says what that removed.
 func (a *App) restrict() {
 	config := a.Config
 	removed := []string{"execute_command", "spawn_background"}
-	for _, name := range removed {
+	denied := append(slices.Clone(removed), lsp.ToolPattern)
+	if a.checksEdits() {
+		removed = append(removed, "the language servers")
+	}
+	for _, name := range denied {
 		config.ToolRules.Deny = append(config.ToolRules.Deny, permissions.Rule{Pattern: name, Source: "--restricted"})
 	}
 	for _, server := range config.Servers {
@@ -27,7 +33,7 @@ func (a *App) restrict() {
 	if len(config.Tools) > 0 {
 		removed = append(removed, "commands within Lua tools")
 	}
-	config.Servers, config.Verify = nil, nil
+	config.Servers, config.Verify, config.Rules.AskNetwork = nil, nil, true
 	for i, tool := range config.Tools {
 		config.Tools[i] = commandless{tool}
 	}

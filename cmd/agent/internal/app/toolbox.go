@@ -26,7 +26,7 @@ import (
 func (a *App) builtinTools() []tools.Tool {
 	listed := slices.Concat(files.Tools(), search.Tools(), []tools.Tool{command.Tool(), subagent.Task(a.Config.Subagents), script.Tool()})
 	return append(listed, tools.Defer(slices.Concat(
-		[]tools.Tool{todos.Tool(), patch.Tool()}, files.Extras(), codetools.Tools(), tools.OptIn(codetools.Edit()),
+		[]tools.Tool{todos.Tool(), patch.Tool()}, files.Extras(), codetools.Tools(), tools.OptIn(codetools.Edit()), tools.OptIn(a.languages.Tools()...),
 		background.Tools(a.tasks.Load), memory.Tools(a.memoryPath()), a.skills.Tools(),
 		[]tools.Tool{compact.History(), a.searchSessionsTool(), a.getConfigTool(), a.setConfigTool(), agent.RecordApproval(), a.terminalActionTool()},
 	))...)
