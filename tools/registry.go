@@ -17,9 +17,6 @@ import (
 	"agentrc/tools/text"
 )
 
-// maxSchemaValues: the validator holds a kilobyte for each schema within a schema.
-const maxSchemaValues = 100_000
-
 // Registry is a fixed set of tools. A tool that is not in it does not exist.
 type Registry struct {
 	names   []string
@@ -116,22 +113,6 @@ func (e entry) validate(fields map[string]json.RawMessage) (json.RawMessage, err
 		}
 	}
 	return args, nil
-}
-
-// CompileSchema readies a JSON Schema for validation.
-func CompileSchema(raw json.RawMessage) (*jsonschema.Resolved, error) {
-	if err := text.CheckJSON(raw, maxSchemaValues); err != nil {
-		return nil, err
-	}
-	var schema jsonschema.Schema
-	if err := json.Unmarshal(raw, &schema); err != nil {
-		return nil, err
-	}
-	// The validator refuses drafts that it does not know, though they agree on ordinary keywords.
-	if !strings.Contains(schema.Schema, "2020-12") && schema.Schema != "" {
-		schema.Schema = "http://json-schema.org/draft-07/schema#"
-	}
-	return schema.Resolve(nil)
 }
 
 // Has reports whether the tool exists.
