@@ -33,7 +33,7 @@ func (Step) kind() string      { return "step" }
 func decodeRecord(kind string, data []byte) (Record, error) {
 	switch kind {
 	case Start{}.kind():
-		return decodeAs[Start](data)
+		return decodeStart(data)
 	case Setup{}.kind():
 		return decodeAs[Setup](data)
 	case Prompt{}.kind():
@@ -76,6 +76,15 @@ func decodeRecord(kind string, data []byte) (Record, error) {
 func decodeAs[R Record](data []byte) (Record, error) {
 	var record R
 	err := json.Unmarshal(data, &record)
+	return record, err
+}
+
+// decodeStart takes what it can of a newer format, which must be refused and not taken for damage.
+func decodeStart(data []byte) (Record, error) {
+	record, err := decodeAs[Start](data)
+	if record.(Start).Version > FormatVersion {
+		return record, nil
+	}
 	return record, err
 }
 
