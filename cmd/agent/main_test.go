@@ -19,7 +19,7 @@ import (
 
 // TestMain puts the real program on PATH, with a small MCP server beside it.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"agent": main, "faulty-agent": faultyMain, "mcp-test": mcptest.Main})
+	testscript.Main(m, map[string]func(){"agent": main, "faulty-agent": faultyMain, "crashing-agent": crashingMain, "mcp-test": mcptest.Main})
 }
 
 // isolated points every provider at url, and every folder into home.

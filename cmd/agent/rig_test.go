@@ -10,6 +10,7 @@ import (
 
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/termtest"
+	"agentrc/permissions"
 )
 
 // rig is a home, a project and a model server for one test of the real program.
@@ -42,6 +43,11 @@ func (r *rig) path(name string) string {
 		return filepath.Join(r.home, rest)
 	}
 	return filepath.Join(r.project, name)
+}
+
+// state names one of the files in which the agent keeps what it knows of the project.
+func (r *rig) state(name string) string {
+	return filepath.Join(permissions.Place{DataDir: dataDir, Workspace: permissions.Resolve(r.project)}.StateDir(), name)
 }
 
 func (r *rig) write(name, content string) {
