@@ -112,10 +112,7 @@ func (c *client) askTSServer(ctx context.Context, d *document) (items []diagnost
 				Code           json.RawMessage
 			}
 		}
-		params := struct {
-			Command   string `json:"command"`
-			Arguments []any  `json:"arguments"`
-		}{tsserverCommand, []any{request, map[string]uri{"file": uriOf(d.path)}}}
+		params := command{tsserverCommand, []json.RawMessage{fmt.Appendf(nil, "%q", request), fmt.Appendf(nil, `{"file":%q}`, uriOf(d.path))}}
 		if err := c.call(ctx, "workspace/executeCommand", params, &answer); err != nil {
 			return nil, err
 		}

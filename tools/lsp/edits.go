@@ -52,7 +52,7 @@ func (v *visit) propose(edit workspaceEdit, turn *sync.Mutex) (tools.Result, err
 	}
 	change := &files.Several{Env: v.env, Plan: plan.changes, Turn: turn}
 	return tools.Result{Next: &tools.Action{
-		Effects: permissions.Effects{Reads: paths, Writes: paths}, Subject: subject, Preview: change.Preview, Run: change.Run,
+		Effects: permissions.Effects{Reads: paths, Writes: paths}, Subject: subject, Preview: change.Preview, Edits: change.Edits, Run: change.Run,
 	}}, nil
 }
 

@@ -29,6 +29,8 @@ type inbox struct {
 	stirred time.Time
 	// reports has an entry for each open document.
 	reports map[string]*report
+	// proposed is the last edit that it asked for.
+	proposed *workspaceEdit
 	// versioned: its reports say which version they are for. pulled: it has registered for textDocument/diagnostic.
 	versioned, pulled bool
 }
@@ -53,6 +55,8 @@ type message struct {
 
 	Token json.RawMessage
 	Value struct{ Kind, Title string }
+
+	Edit *workspaceEdit
 
 	Items         []struct{ Section string }
 	Registrations []struct{ Method string }
@@ -79,7 +83,8 @@ func (in *inbox) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonr
 	case method == "workspace/workspaceFolders":
 		answer = in.folders
 	case method == "workspace/applyEdit":
-		answer = json.RawMessage(`{"applied":false,"failureReason":"only edits that the client asked for are made"}`)
+		in.proposed = m.Edit
+		answer = json.RawMessage(`{"applied":false,"failureReason":"an edit must be approved first"}`)
 	case method == "client/registerCapability":
 		for _, registration := range m.Registrations {
 			in.pulled = in.pulled || registration.Method == pullMethod
@@ -165,6 +170,13 @@ func (in *inbox) latest(path string) (_ report, versioned bool) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	return *in.reports[path], in.versioned
+}
+
+func (in *inbox) takeProposed() (edit *workspaceEdit) {
+	in.mu.Lock()
+	defer in.mu.Unlock()
+	edit, in.proposed = in.proposed, nil
+	return edit
 }
 
 func (in *inbox) takesPulls() bool {

@@ -12,7 +12,7 @@ import (
 const clientCapabilities = `{
 	"window": {"workDoneProgress": true},
 	"workspace": {
-		"configuration": true, "workspaceFolders": true, "symbol": {},
+		"applyEdit": true, "configuration": true, "workspaceFolders": true, "symbol": {},
 		"workspaceEdit": {"documentChanges": true, "resourceOperations": ["create", "rename", "delete"]},
 		"didChangeWatchedFiles": {"dynamicRegistration": true, "relativePatternSupport": true}
 	},
@@ -178,6 +178,11 @@ type documentChange struct {
 		IgnoreIfExists    bool `json:"ignoreIfExists"`
 		IgnoreIfNotExists bool `json:"ignoreIfNotExists"`
 	} `json:"options"`
+}
+
+type command struct {
+	Command   string            `json:"command"`
+	Arguments []json.RawMessage `json:"arguments,omitempty"`
 }
 
 // The types of a fileEvent.

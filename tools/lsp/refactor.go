@@ -66,9 +66,9 @@ func (a actionsArgs) selection(d *document) (selected span, err error) {
 }
 
 type codeAction struct {
-	Title, Kind    string
-	Edit           *workspaceEdit
-	Data, Disabled json.RawMessage
+	Title, Kind             string
+	Edit                    *workspaceEdit
+	Command, Data, Disabled json.RawMessage
 	// raw goes back to the server to be resolved.
 	raw json.RawMessage
 }
@@ -78,6 +78,12 @@ func (a *codeAction) UnmarshalJSON(raw []byte) error {
 	err := json.Unmarshal(raw, (*plain)(a))
 	a.Title, a.raw = excerpt(a.Title), slices.Clone(raw)
 	return err
+}
+
+// refactorsByCommand picks out the commands that only propose an edit. Others install
+// packages, run tests or open a browser, which could be neither judged nor undone.
+func (a codeAction) refactorsByCommand() bool {
+	return strings.HasPrefix(a.Kind, "refactor") && offered(a.Command)
 }
 
 func (a codeAction) uris() []uri {
@@ -103,19 +109,40 @@ func (s *Set) codeActions(ctx context.Context, v *visit, d *document, args actio
 	if i < 0 {
 		return tools.Result{}, fmt.Errorf("no action there has the title %q:\n%s", args.Apply, titles)
 	}
-	action := actions[i]
-	if action.Edit == nil {
-		if action, err = ask(ctx, v, "codeAction/resolve", action.raw, codeAction.uris); err != nil {
-			return tools.Result{}, err
-		}
+	edit, err := v.editOf(ctx, actions[i])
+	if err != nil {
+		return tools.Result{}, err
 	}
-	if len(action.uris()) == 0 {
+	if len(edit.steps()) == 0 {
 		return tools.Result{}, fmt.Errorf("%s gives no edit for %q, so nothing was changed", v.Name, args.Apply)
 	}
-	return v.propose(*action.Edit, &s.writing)
+	return v.propose(edit, &s.writing)
 }
 
-// actionsFor leaves out the actions that are only commands: what those do could be neither judged nor undone.
+func (v *visit) editOf(ctx context.Context, action codeAction) (_ workspaceEdit, err error) {
+	if action.Edit == nil && action.Data != nil {
+		if action, err = ask(ctx, v, "codeAction/resolve", action.raw, codeAction.uris); err != nil {
+			return workspaceEdit{}, err
+		}
+	}
+	switch {
+	case action.Edit != nil:
+		return *action.Edit, nil
+	case !action.refactorsByCommand():
+		return workspaceEdit{}, nil
+	}
+	return certain(ctx, v, func() (workspaceEdit, error) {
+		v.inbox.takeProposed()
+		// The command asks for its edit to be made, and may fail because that is declined for now.
+		err := v.call(ctx, "workspace/executeCommand", action.Command, nil)
+		if edit := v.inbox.takeProposed(); edit != nil {
+			return *edit, nil
+		}
+		return workspaceEdit{}, err
+	}, workspaceEdit.uris)
+}
+
+// actionsFor leaves out the actions that give no edit.
 func (v *visit) actionsFor(ctx context.Context, d *document, args actionsArgs) ([]codeAction, error) {
 	selected, err := args.selection(d)
 	if err != nil {
@@ -136,7 +163,9 @@ func (v *visit) actionsFor(ctx context.Context, d *document, args actionsArgs) (
 		}
 		return uris
 	})
-	actions = slices.DeleteFunc(actions, func(a codeAction) bool { return offered(a.Disabled) || a.Edit == nil && a.Data == nil })
+	actions = slices.DeleteFunc(actions, func(a codeAction) bool {
+		return offered(a.Disabled) || a.Edit == nil && a.Data == nil && !a.refactorsByCommand()
+	})
 	// A title must name one action.
 	seen := map[string]int{}
 	for i, action := range actions {

@@ -40,7 +40,7 @@ func Builtin() []Server {
 	return []Server{
 		{
 			Name: "gopls", Command: "gopls", Extensions: []string{"go"},
-			Options: json.RawMessage(`{"pullDiagnostics":true}`),
+			Options: json.RawMessage(`{"pullDiagnostics":true,"linksInHover":false}`),
 			install: "go install golang.org/x/tools/gopls@latest", patient: true,
 		},
 		{

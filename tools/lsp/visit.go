@@ -69,12 +69,20 @@ func (v *visit) source(path string) *source {
 	return text
 }
 
-// ask gets an answer whose positions are certain. If it points into files
-// that a server may count differently, it gives the server their text and asks again.
+// ask makes a request whose answer points into files.
 func ask[T any](ctx context.Context, v *visit, method string, params any, mentions func(T) []uri) (T, error) {
+	return certain(ctx, v, func() (answer T, err error) {
+		err = v.call(ctx, method, params, &answer)
+		return answer, err
+	}, mentions)
+}
+
+// certain gets an answer whose positions are certain. If it points into files
+// that a server may count differently, it gives the server their text and asks again.
+func certain[T any](ctx context.Context, v *visit, get func() (T, error), mentions func(T) []uri) (T, error) {
 	for {
-		var answer T
-		if err := v.call(ctx, method, params, &answer); err != nil {
+		answer, err := get()
+		if err != nil {
 			return answer, err
 		}
 		opened, seen := len(v.documents), map[uri]bool{}
