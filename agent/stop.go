@@ -13,7 +13,7 @@ const (
 	maxMisfits = 3
 )
 
-// Form is what a turn's answer must look like. The zero value takes any answer.
+// Form is the schema that a turn's answer must fit. The zero value takes any answer.
 type Form struct {
 	// Note, if set, describes it to the model, after the message.
 	Note string
@@ -32,14 +32,14 @@ func (a *Agent) checkForm(t *turn) (goOn bool, ending *Outcome) {
 		return false, nil
 	}
 	if t.misfits++; t.misfits == maxMisfits {
-		return false, t.end(Unmet, fmt.Errorf("after %d tries %w", maxMisfits, misfit))
+		return false, t.end(Unmet, fmt.Errorf("after %d tries the answer does not fit the schema: %w", maxMisfits, misfit))
 	}
 	// agent.ask has no steps to spare.
 	if a.parent != nil {
 		t.counted = t.steps
 	}
 	// The note is repeated, since a compaction may have taken it.
-	if err := a.Tell(strings.TrimSpace(fmt.Sprintf("Answer again, with nothing else, since %v. %s", misfit, t.form.Note))); err != nil {
+	if err := a.Tell(strings.TrimSpace(fmt.Sprintf("That answer does not fit: %v. Answer again, with the JSON alone. %s", misfit, t.form.Note))); err != nil {
 		return false, t.end(Failed, err)
 	}
 	return true, nil

@@ -103,7 +103,7 @@ func (s *Schema) Run(ctx context.Context, a *agent.Agent) (outcome agent.Outcome
 		return a.Run(ctx), nil
 	}
 	form := agent.Form{Check: func(answer string) error {
-		_, misfit := s.Extract(answer)
+		_, misfit := s.fit(answer)
 		return misfit
 	}}
 	// A subagent has it in its prompt. The user's message stays as the user wrote it.
@@ -119,20 +119,24 @@ func (s *Schema) Run(ctx context.Context, a *agent.Agent) (outcome agent.Outcome
 	return outcome, value
 }
 
-// Extract takes the whole answer for JSON or, as models like to write it, its one fenced block.
-// It returns the value on one line, if that fits.
+// Extract returns the value in an answer, on one line, if it fits.
 func (s *Schema) Extract(answer string) (json.RawMessage, error) {
+	value, misfit := s.fit(answer)
+	if misfit != nil {
+		return nil, fmt.Errorf("the answer does not fit the schema: %w", misfit)
+	}
+	return compact(value), nil
+}
+
+// fit takes the whole answer for JSON or, as models like to write it, its one fenced block.
+func (s *Schema) fit(answer string) (json.RawMessage, error) {
 	text := strings.TrimSpace(answer)
 	if start, end := strings.Index(text, "```"), strings.LastIndex(text, "```"); !json.Valid([]byte(text)) && end >= start+len("```") {
 		text = strings.TrimPrefix(text[start+len("```"):end], "json")
 	}
 	var value any
-	misfit := errors.New("it is not JSON")
-	if json.Unmarshal([]byte(text), &value) == nil {
-		misfit = s.resolved.Validate(value)
+	if err := json.Unmarshal([]byte(text), &value); err != nil {
+		return nil, errors.New("it is not JSON")
 	}
-	if misfit != nil {
-		return nil, fmt.Errorf("the answer does not fit the schema: %w", misfit)
-	}
-	return compact([]byte(text)), nil
+	return json.RawMessage(text), s.resolved.Validate(value)
 }

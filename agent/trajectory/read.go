@@ -39,6 +39,8 @@ type thread struct {
 	out      *Trajectory
 	children []*thread
 	bill     session.Bill
+	// instructed: it has had a system prompt.
+	instructed bool
 	// conversation tells what a compaction kept.
 	conversation session.Conversation
 	open         map[string]*openCall
@@ -148,7 +150,7 @@ func (t *thread) add(from source, message string) *step {
 }
 
 func (t *thread) addOutsideTurns(from source, message string) *step {
-	added := &step{ID: len(t.out.Steps) + 1, Source: from, Message: t.Secrets.Mask(message)}
+	added := &step{Source: from, Message: t.Secrets.Mask(message)}
 	if !t.now.IsZero() {
 		added.Timestamp = t.now.UTC().Format("2006-01-02T15:04:05.000Z")
 	}
@@ -159,7 +161,12 @@ func (t *thread) addOutsideTurns(from source, message string) *step {
 func (s *step) observe(found *result) { s.Observation.Results = append(s.Observation.Results, found) }
 
 func (t *thread) addSetup(setup session.Setup) {
-	t.addOutsideTurns(fromSystem, prompt.System(setup.Instructions, setup.Facts))
+	system := t.addOutsideTurns(fromSystem, prompt.System(setup.Instructions, setup.Facts))
+	// The log has the first one after the message that called for it, but the model reads it before.
+	if steps := t.out.Steps; !t.instructed {
+		t.instructed, system.Timestamp = true, steps[0].Timestamp
+		t.out.Steps = append([]*step{system}, steps[:len(steps)-1]...)
+	}
 	t.out.Agent.Tools = nil
 	for _, tool := range setup.Tools {
 		t.out.Agent.Tools = append(t.out.Agent.Tools, toolDefinition{"function", function{tool.Name, t.Secrets.Mask(tool.Description), t.Secrets.JSON(tool.Schema)}})
@@ -255,6 +262,9 @@ func (t *thread) finish() {
 	// ATIF wants at least one step.
 	if len(t.out.Steps) == 0 {
 		t.add(fromSystem, "No message was sent.")
+	}
+	for i, numbered := range t.out.Steps {
+		numbered.ID = i + 1
 	}
 	t.out.FinalMetrics = finalMetrics{t.bill.Prompt(), t.bill.Output, t.bill.CacheRead, t.bill.Dollars(), len(t.out.Steps)}
 }

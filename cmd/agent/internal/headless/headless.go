@@ -82,7 +82,7 @@ func (u *UI) toStdout(text []byte) error {
 		text = []byte(render.Safe(render.Uncolored(string(text))))
 	}
 	_, err := u.Stdout.Write(text)
-	if err != nil {
+	if err != nil && u.writeErr == nil {
 		if u.writeErr = err; u.Format == JSONLines && u.Abort != nil {
 			u.Abort(err)
 		}
