@@ -42,23 +42,29 @@ func solver(t *testing.T) func(*llmtest.Request) llmtest.Step {
 	}
 }
 
+// hostInstances makes a repository, and returns instances about its first commit as Windows would save them.
+func (r *rig) hostInstances(count int) string {
+	// Git finds the repository here, and can reach nothing but files.
+	r.write("~/.gitconfig", fmt.Sprintf("[url %q]\ninsteadOf = https://github.com/\n[diff]\nnoprefix = true\n", r.path("~/hub")+"/"))
+	r.env = append(r.env, "GIT_ALLOW_PROTOCOL=file")
+	base := strings.TrimSpace(r.bash("mkdir -p ~/hub/acme/lib.git; cd ~/hub/acme/lib.git; echo broken >lib.py; " + commitAll +
+		"; git rev-parse HEAD; echo the answer >lib.py; git commit -qam later"))
+	instances := "\ufeff"
+	for i := 1; i <= count; i++ {
+		instances += fmt.Sprintf(`{"instance_id":"acme__lib-%d","repo":"acme/lib","base_commit":%q,"problem_statement":"issue %[1]d"}`+"\r\n\r\n", i, base)
+	}
+	return instances
+}
+
 func TestExampleSWEBenchWritesItsShardsPredictionsDespiteKills(t *testing.T) {
 	t.Parallel()
 	r := newRigWith(t, llmtest.StartFunc(solver(t)))
 	r.write("~/.agentrc.lua", `
 		provider "lab" { base_url = env.CUSTOM_BASE_URL, price = { input = 1, output = 1 } }
 		tool "crash" { read_only = true, run = function() sh "kill -9 $AGENT_PID" end }`)
-	// Git finds the repository here, and can reach nothing but files.
-	r.write("~/.gitconfig", fmt.Sprintf("[url %q]\ninsteadOf = https://github.com/\n[diff]\nnoprefix = true\n", r.path("~/hub")+"/"))
+	r.write("instances.jsonl", r.hostInstances(4))
 	r.write("~/bin/git", killingGit)
-	r.env = append(r.env, "GIT_ALLOW_PROTOCOL=file", "SCRIPT="+r.example("workflows/swebench.lua"))
-	base := strings.TrimSpace(r.bash("mkdir -p ~/hub/acme/lib.git; cd ~/hub/acme/lib.git; echo broken >lib.py; " + commitAll +
-		"; git rev-parse HEAD; echo the answer >lib.py; git commit -qam later"))
-	instances := "\ufeff"
-	for i := 1; i <= 4; i++ {
-		instances += fmt.Sprintf(`{"instance_id":"acme__lib-%d","repo":"acme/lib","base_commit":%q,"problem_statement":"issue %[1]d"}`+"\r\n\r\n", i, base)
-	}
-	r.write("instances.jsonl", instances)
+	r.env = append(r.env, "SCRIPT="+r.example("workflows/swebench.lua"))
 
 	const run = `PATH=~/bin:$PATH sh -c 'AGENT_PID=$$ exec agent run -m lab/m --mode edit --continue "$SCRIPT" instances.jsonl 1/2' || echo "status $?"`
 	r.wantIn(r.bash(run+"; rm ~/bin/git"), "status 137")
@@ -80,7 +86,7 @@ func TestExampleSWEBenchWritesItsShardsPredictionsDespiteKills(t *testing.T) {
 		}
 		r.wantText(prediction["instance_id"]+" "+prediction["model_name_or_path"], "acme__lib-"+issue+" lab/m")
 		r.write("~/patch", prediction["model_patch"])
-		applied := r.bash(`cd "$(mktemp -d ~/XXXXXX)"; git clone -q ~/hub/acme/lib.git .; git checkout -q ` + base + "; git apply ~/patch; cat lib.py new.py")
+		applied := r.bash(`cd "$(mktemp -d ~/XXXXXX)"; git clone -q ~/hub/acme/lib.git .; git checkout -q HEAD~; git apply ~/patch; cat lib.py new.py`)
 		r.wantText(applied, "fixed for issue "+issue+"\nnew\n")
 	}
 	r.wantText(r.bash("ls checkouts"), "")
