@@ -319,6 +319,11 @@ func TestLimitsOnFilesWithoutEnd(t *testing.T) {
 	} {
 		c.wantIn(said, "/dev/zero is larger than")
 	}
+	if err := syscall.Mkfifo(c.path("pipe"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	c.wantIn(c.says("--rc", "pipe", "check"), "nothing was written to it")
+	c.wantIn(c.says("-p", "hello", "--schema", "pipe"), "pipe")
 	c.stdin = `print "it ran"`
 	c.wantIn(c.says("--rc", "/dev/stdin", "check"), "it ran")
 }
