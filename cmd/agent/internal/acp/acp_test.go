@@ -31,10 +31,10 @@ func TestHunksHoldTheWholeChange(t *testing.T) {
 		content, _ := diffContent(diff.Unified("f", "f", before, after), func(name string) string { return "/" + name })
 		got := before
 		for _, change := range content {
-			if change.Diff == nil || change.Diff.Path != "/f" {
+			if change.Path != "/f" {
 				t.Fatalf("seed %d: %+v is no diff of the file", seed, change)
 			}
-			got = strings.Replace(got, *change.Diff.OldText, change.Diff.NewText, 1)
+			got = strings.Replace(got, *change.OldText, *change.NewText, 1)
 		}
 		if got != after {
 			t.Fatalf("seed %d: got %q, want %q", seed, got, after)
@@ -46,10 +46,10 @@ func TestADiffsNotesStay(t *testing.T) {
 	content, _ := diffContent("--- a\n+++ b\n[it will be a link]\n--- c\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\n--- /dev/null\n+++ empty\n", func(name string) string { return name })
 	var got []string
 	for _, item := range content {
-		if item.Diff != nil {
-			got = append(got, fmt.Sprint(item.Diff.Path, " new:", item.Diff.OldText == nil))
+		if item.Type == "diff" {
+			got = append(got, fmt.Sprint(item.Path, " new:", item.OldText == nil))
 		} else {
-			got = append(got, item.Content.Content.Text.Text)
+			got = append(got, item.Content.Text)
 		}
 	}
 	if got, want := strings.Join(got, "|"), `Moves a to b|\[it will be a link]|Deletes c|c new:false|empty new:true`; got != want {

@@ -7,8 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	sdk "github.com/coder/acp-go-sdk"
-
 	"agentrc/agent"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
@@ -30,11 +28,11 @@ type callKey struct{ agent, id string }
 
 // call is a tool call that has not ended.
 type call struct {
-	id    sdk.ToolCallId
+	id    string
 	title string
 	args  json.RawMessage
 	// status is what the editor shows, and empty before it has heard of the call.
-	status sdk.ToolCallStatus
+	status status
 	tail   string
 	// grown: tail has more than the editor shows.
 	grown bool
@@ -54,7 +52,7 @@ func (c calls) get(agent, id string) *call {
 		if c.uses[id]++; c.uses[id] > 1 {
 			id = fmt.Sprintf("%s#%d", id, c.uses[id])
 		}
-		c.open[key] = &call{id: sdk.ToolCallId(id)}
+		c.open[key] = &call{id: id}
 	}
 	return c.open[key]
 }
@@ -79,7 +77,7 @@ func (c *call) setArgs(args string) {
 // knownArgs are the arguments that say how to show a call.
 type knownArgs struct {
 	Path, Plan string
-	Offset     int64
+	Offset     int
 }
 
 func (c *call) known() (args knownArgs) {
@@ -87,35 +85,35 @@ func (c *call) known() (args knownArgs) {
 	return args
 }
 
-func kindOf(tool string) sdk.ToolKind {
+func kindOf(tool string) string {
 	switch tool {
 	case "read_file", "stat_file", "read_skill", "lsp_hover", "lsp_diagnostics":
-		return sdk.ToolKindRead
+		return "read"
 	case "write_file", "edit_file", "apply_patch", "ast_edit", "lsp_rename", "lsp_code_actions":
-		return sdk.ToolKindEdit
+		return "edit"
 	case "delete_file":
-		return sdk.ToolKindDelete
+		return "delete"
 	case "grep", "list_files", "ast_grep", "repo_map", "repo_symbols", "lsp_definition", "lsp_references", "lsp_symbols",
 		"tool_search", "recall", "query_history", "search_sessions":
-		return sdk.ToolKindSearch
+		return "search"
 	case "execute_command", "spawn_background", "run_lua", "verify":
-		return sdk.ToolKindExecute
+		return "execute"
 	case "task", todos.Name:
-		return sdk.ToolKindThink
+		return "think"
 	case "web_fetch", "web_search":
-		return sdk.ToolKindFetch
+		return "fetch"
 	case agent.ExitPlanTool:
-		return sdk.ToolKindSwitchMode
+		return "switch_mode"
 	default:
-		return sdk.ToolKindOther
+		return "other"
 	}
 }
 
 // state is how a call should show. Content and places that are nil stay as they were.
 type state struct {
-	status  sdk.ToolCallStatus
-	content []sdk.ToolCallContent
-	places  []sdk.ToolCallLocation
+	status  status
+	content []callContent
+	places  []location
 }
 
 // show tells the editor of a call, or of what has changed.
@@ -124,33 +122,22 @@ func (v *view) show(from string, named session.Call, now state) {
 	known := c.status != ""
 	c.status = now.status
 	if known {
-		update := &sdk.SessionToolCallUpdate{ToolCallId: c.id, Status: sdk.PatchSet(now.status)}
-		if now.content != nil {
-			update.Content = sdk.PatchSet(now.content)
-		}
-		if now.places != nil {
-			update.Locations = sdk.PatchSet(now.places)
-		}
-		v.out.send(sdk.SessionUpdate{ToolCallUpdate: update})
+		v.out.send(changed(toolCall{ID: c.id, Status: now.status, Content: now.content, Locations: now.places}))
 		return
 	}
 	kind := kindOf(named.Name)
-	if c.title = transcript.Title(render.Style{}, named, callCells); kind != sdk.ToolKindExecute {
+	if c.title = transcript.Title(render.Style{}, named, callCells); kind != "execute" {
 		c.title = plain(c.title) // editors show a command as it is
 	}
 	if from != "" || named.Parent != "" {
 		c.title = "↳ " + c.title
 	}
 	// A subagent's paths may start in a worktree.
-	if args := c.known(); now.places == nil && args.Path != "" && from == "" && kind != sdk.ToolKindOther {
-		now.places = []sdk.ToolCallLocation{{Path: tools.Abs(v.place.Dir, v.place.Home, args.Path)}}
-		if args.Offset > 0 {
-			now.places[0].Line = &args.Offset
-		}
+	if args := c.known(); now.places == nil && args.Path != "" && from == "" && kind != "other" {
+		now.places = []location{{Path: tools.Abs(v.place.Dir, v.place.Home, args.Path), Line: max(0, args.Offset)}}
 	}
-	v.out.send(sdk.SessionUpdate{ToolCall: &sdk.SessionUpdateToolCall{
-		ToolCallId: c.id, Title: c.title, Kind: kind, Status: now.status, RawInput: c.args, Content: now.content, Locations: now.places,
-	}})
+	v.out.send(callUpdate{tag{"tool_call"}, toolCall{c.id, c.title, kind, now.status, c.args, now.content, now.places}})
+	v.out.unended = nil
 }
 
 func (v *view) startCall(from string, start session.CallStart) {
@@ -158,8 +145,8 @@ func (v *view) startCall(from string, start session.CallStart) {
 	if start.Args != "" {
 		c.setArgs(start.Args)
 	}
-	if c.status != sdk.ToolCallStatusInProgress {
-		v.show(from, start.Call, state{status: sdk.ToolCallStatusInProgress})
+	if c.status != inProgress {
+		v.show(from, start.Call, state{status: inProgress})
 	}
 }
 
@@ -174,15 +161,15 @@ func (v *view) sendOutput() {
 	for _, c := range v.calls.open {
 		if c.grown {
 			c.grown = false
-			v.out.send(sdk.UpdateToolCall(c.id, sdk.WithUpdateContent([]sdk.ToolCallContent{printed(strings.ToValidUTF8(c.tail, ""))})))
+			v.out.send(changed(toolCall{ID: c.id, Content: []callContent{printed(strings.ToValidUTF8(c.tail, ""))}}))
 		}
 	}
 }
 
 func (v *view) endCall(from string, end session.CallEnd) {
-	result, now := end.Result, state{status: sdk.ToolCallStatusCompleted, content: []sdk.ToolCallContent{}}
+	result, now := end.Result, state{status: completed, content: []callContent{}}
 	if result.Failed {
-		now.status = sdk.ToolCallStatusFailed
+		now.status = failed
 	}
 	switch plan := v.calls.get(from, end.ID).known().Plan; {
 	case end.Name == agent.ExitPlanTool && end.Fate == session.Ran && plan != "":
@@ -195,11 +182,11 @@ func (v *view) endCall(from string, end session.CallEnd) {
 	v.show(from, end.Call, now)
 	delete(v.calls.open, callKey{from, end.ID})
 	if end.Name == todos.Name && from == "" && !result.Failed {
-		entries := []sdk.PlanEntry{}
+		entries := []planEntry{}
 		for _, todo := range todos.Listed(result) {
-			entries = append(entries, sdk.PlanEntry{Content: todo.Content, Status: sdk.PlanEntryStatus(todo.Status), Priority: sdk.PlanEntryPriorityMedium})
+			entries = append(entries, planEntry{todo.Content, "medium", todo.Status})
 		}
-		v.out.send(sdk.UpdatePlan(entries...))
+		v.out.send(planUpdate{tag{"plan"}, entries})
 	}
 }
 
@@ -219,7 +206,7 @@ func (v *view) locator(writes []string) func(name string) string {
 func (v *view) abandonCalls() {
 	for key, c := range v.calls.open {
 		if c.status != "" {
-			v.out.send(sdk.UpdateToolCall(c.id, sdk.WithUpdateStatus(sdk.ToolCallStatusFailed)))
+			v.out.send(changed(toolCall{ID: c.id, Status: failed}))
 		}
 		delete(v.calls.open, key)
 	}

@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	sdk "github.com/coder/acp-go-sdk"
-
 	"agentrc/cmd/agent/internal/render"
 )
 
@@ -20,7 +18,7 @@ type hunk struct {
 
 // diffContent turns a unified diff into the protocol's diffs, one for each hunk,
 // so that a small edit of a large file stays small. Whatever else the diff says is kept as text.
-func diffContent(diff string, locate func(name string) string) (content []sdk.ToolCallContent, places []sdk.ToolCallLocation) {
+func diffContent(diff string, locate func(name string) string) (content []callContent, places []location) {
 	var from, to string
 	for rest := diff; rest != ""; {
 		line, after, _ := strings.Cut(rest, "\n")
@@ -34,19 +32,19 @@ func diffContent(diff string, locate func(name string) string) (content []sdk.To
 				content = append(content, markdown(plain("Deletes "+from)))
 				to = from
 			case from == noFile && !strings.HasPrefix(rest, "@@ -"):
-				content = append(content, sdk.ToolDiffContent(locate(to), ""))
+				content = append(content, callContent{Type: "diff", Path: locate(to), NewText: new("")})
 			case from != noFile && from != to:
 				content = append(content, markdown(plain("Moves "+from+" to "+to)))
 			}
 		case strings.HasPrefix(line, "@@ -"):
 			var h hunk
 			h, rest = readHunk(line, rest)
-			change := sdk.ToolDiffContent(locate(to), render.Safe(h.after))
+			change := callContent{Type: "diff", Path: locate(to), NewText: new(render.Safe(h.after))}
 			if from != noFile {
-				change.Diff.OldText = new(render.Safe(h.before))
+				change.OldText = new(render.Safe(h.before))
 			}
 			content = append(content, change)
-			places = append(places, sdk.ToolCallLocation{Path: change.Diff.Path, Line: new(int64(h.line))})
+			places = append(places, location{Path: change.Path, Line: h.line})
 		case line != "":
 			content = append(content, markdown(plain(line)))
 		}

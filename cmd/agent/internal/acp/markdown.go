@@ -4,8 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	sdk "github.com/coder/acp-go-sdk"
-
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/tools"
 )
@@ -39,9 +37,11 @@ func clip(text string) string {
 	return fmt.Sprintf("%s\n[%d more bytes]", kept, len(text)-len(kept))
 }
 
-func markdown(text string) sdk.ToolCallContent { return sdk.ToolContent(sdk.TextBlock(text)) }
+func textBlock(text string) block { return block{Type: "text", Text: text} }
+
+func markdown(text string) callContent { return callContent{Type: "content", Content: textBlock(text)} }
 
 // printed shows what a program or a tool put out.
-func printed(output string) sdk.ToolCallContent {
+func printed(output string) callContent {
 	return markdown(fenced("", render.Safe(render.LastDrawn(render.Uncolored(clip(output))))))
 }

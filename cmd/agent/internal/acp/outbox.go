@@ -26,24 +26,17 @@ const (
 	user
 )
 
-func (v voice) chunk(text string) sdk.SessionUpdate {
-	switch v {
-	case thought:
-		return sdk.UpdateAgentThoughtText(text)
-	case user:
-		return sdk.UpdateUserMessageText(text)
-	default:
-		return sdk.UpdateAgentMessageText(text)
-	}
+func (v voice) chunk(content block) update {
+	return chunkUpdate{tag{[...]string{speech: "agent_message_chunk", thought: "agent_thought_chunk", user: "user_message_chunk"}[v]}, content}
 }
 
 // outbox sends one session's updates in order. It joins pieces of text and paces
 // bursts, since a client on the same SDK hangs up once it is 1,024 notifications behind.
 type outbox struct {
-	editor *sdk.AgentSideConnection
+	editor *sdk.Connection
 	// session is empty, and updates are held, until the editor knows the session.
-	session sdk.SessionId
-	held    []sdk.SessionUpdate
+	session sessionID
+	held    []update
 
 	voice voice
 	text  strings.Builder
@@ -83,27 +76,24 @@ func (o *outbox) sendText() {
 		for size < len(text) && size > maxChunk-utf8.UTFMax && !utf8.RuneStart(text[size]) {
 			size--
 		}
-		o.transmit(o.voice.chunk(text[:size]))
+		o.transmit(o.voice.chunk(textBlock(text[:size])))
 		text = text[size:]
 	}
 	o.text.Reset()
 }
 
-func (o *outbox) send(update sdk.SessionUpdate) {
+func (o *outbox) send(update update) {
 	o.sendText()
-	if update.ToolCall != nil {
-		o.unended = nil
-	}
 	o.transmit(update)
 }
 
-func (o *outbox) transmit(update sdk.SessionUpdate) {
+func (o *outbox) transmit(update update) {
 	if o.session == "" {
 		o.held = append(o.held, update)
 		return
 	}
 	// An editor that has left ends the run, through the wire.
-	_ = o.editor.SessionUpdate(context.Background(), sdk.SessionNotification{SessionId: o.session, Update: update})
+	_ = o.editor.SendNotification(context.Background(), sdk.ClientMethodSessionUpdate, notification{o.session, update})
 	o.pace()
 }
 
@@ -119,7 +109,7 @@ func (o *outbox) pace() {
 	if time.Since(o.paced) < burstTime {
 		ctx, cancel := context.WithTimeout(context.Background(), burstTime)
 		defer cancel()
-		_, _ = o.editor.CallExtension(ctx, "_agent/ping", struct{}{})
+		_ = o.editor.SendRequestNoResult(ctx, "_agent/ping", struct{}{})
 		o.mute = ctx.Err() != nil
 	}
 	o.unpaced = 0

@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"context"
 	"encoding/base64"
 	"errors"
 	"fmt"
@@ -8,10 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	sdk "github.com/coder/acp-go-sdk"
-
 	"agentrc/agent"
 	"agentrc/cmd/agent/internal/app"
+	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/files/picture"
 )
@@ -24,6 +24,8 @@ const attachedMark = "\n\n<attached uri="
 type input struct {
 	agent.Message
 	embedded string
+	// sources are the local files that the editor has read for it.
+	sources []string
 }
 
 func (in *input) hasAttachments() bool { return in.embedded != "" || len(in.Attach)+len(in.Images) > 0 }
@@ -33,24 +35,24 @@ func withoutAttached(text string) string {
 	return words
 }
 
-func readPrompt(env *tools.Env, blocks []sdk.ContentBlock) (input, error) {
+func readPrompt(env *tools.Env, blocks []block) (input, error) {
 	var in input
 	for i, block := range blocks {
 		var err error
-		switch {
-		case block.Text != nil:
-			if i > 0 && blocks[i-1].Text != nil {
+		switch block.Type {
+		case "text":
+			if i > 0 && blocks[i-1].Type == "text" {
 				in.Text += "\n"
 			}
-			in.Text += block.Text.Text
-		case block.ResourceLink != nil:
-			if path := in.mention(env, block.ResourceLink.Uri); path != "" && !slices.Contains(in.Attach, path) {
+			in.Text += block.Text
+		case "resource_link":
+			if path := in.mention(env, block.URI); path != "" && !slices.Contains(in.Attach, path) {
 				in.Attach = append(in.Attach, path)
 			}
-		case block.Resource != nil:
-			err = in.embed(env, block.Resource.Resource)
-		case block.Image != nil:
-			err = in.addImage(block.Image.Data)
+		case "resource":
+			err = in.embed(env, block.Resource)
+		case "image":
+			err = in.addImage(block.Data)
 		default:
 			err = errors.New("only text, files and images can be sent")
 		}
@@ -83,16 +85,27 @@ func (in *input) mention(env *tools.Env, uri string) (path string) {
 	return path
 }
 
-func (in *input) embed(env *tools.Env, resource sdk.EmbeddedResourceResource) error {
-	if text := resource.TextResourceContents; text != nil {
-		in.mention(env, text.Uri)
+func (in *input) embed(env *tools.Env, file resource) error {
+	in.sources = append(in.sources, in.mention(env, file.URI))
+	if file.Blob == "" {
 		// Masked first, since what is too long goes to a file.
-		in.embedded += fmt.Sprintf("%s%q>\n%s\n</attached>", attachedMark, text.Uri, env.Cap(env.Launcher.Secrets.Mask(text.Text)))
+		in.embedded += fmt.Sprintf("%s%q>\n%s\n</attached>", attachedMark, file.URI, env.Cap(env.Launcher.Secrets.Mask(file.Text)))
+	} else if err := in.addImage(file.Blob); err != nil {
+		return fmt.Errorf("%s is not text, and %w", file.URI, err)
 	}
-	if blob := resource.BlobResourceContents; blob != nil {
-		in.mention(env, blob.Uri)
-		if err := in.addImage(blob.Blob); err != nil {
-			return fmt.Errorf("%s is not text, and %w", blob.Uri, err)
+	return nil
+}
+
+// checkSources refuses the content of a file that the agent may never read. One
+// that it would ask about has the consent of the user, who attached it.
+func (in *input) checkSources(ctx context.Context, current *agent.Agent) error {
+	for _, path := range in.sources {
+		if path == "" {
+			continue
+		}
+		read := agent.Call{Name: "read_file", Origin: agent.FromUser, Args: string(agent.JSON(map[string]string{"path": path}))}
+		if judged := current.Judge(current.Context(ctx), read); judged.Verdict == permissions.Deny && !judged.Invalid {
+			return fmt.Errorf("nothing was sent: %s", agent.Grounds(judged.Decision))
 		}
 	}
 	return nil

@@ -50,7 +50,7 @@ func (t *thread) Ask(ctx context.Context, question agent.Question) (agent.Answer
 		// The protocol asks only about calls.
 		asking = &agent.AskingCall{Call: session.Call{ID: "question_" + rand.Text(), Name: question.Title}}
 	}
-	request := sdk.RequestPermissionRequest{SessionId: t.id, ToolCall: t.pose(question, *asking), Options: optionsOf(question.Choices)}
+	request := permissionRequest{t.id, t.pose(question, *asking), optionsOf(question.Choices)}
 	t.announce("question", question.Title)
 	key, err := t.request(ctx, request)
 
@@ -58,39 +58,39 @@ func (t *thread) Ask(ctx context.Context, question agent.Question) (agent.Answer
 	t.change(func() {
 		switch {
 		case question.Call == nil:
-			status := sdk.ToolCallStatusFailed
+			status := failed
 			if agreed {
-				status = sdk.ToolCallStatusCompleted
+				status = completed
 			}
 			t.show("", asking.Call, state{status: status})
 			delete(t.calls.open, callKey{"", asking.ID})
 		case agreed:
-			t.show(asking.Agent, asking.Call, state{status: sdk.ToolCallStatusInProgress})
+			t.show(asking.Agent, asking.Call, state{status: inProgress})
 		}
 	})
 	return agent.Answer{Key: key}, err
 }
 
-func (t *thread) request(ctx context.Context, request sdk.RequestPermissionRequest) (key string, err error) {
-	response, err := t.editor.RequestPermission(ctx, request)
-	selected := response.Outcome.Selected
+func (t *thread) request(ctx context.Context, request permissionRequest) (key string, err error) {
+	response, err := sdk.SendRequest[permissionResponse](t.editor, ctx, sdk.ClientMethodSessionRequestPermission, request)
+	key = response.Outcome.OptionID
 	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil:
 		return "", agent.ErrNobody
-	case selected == nil:
+	case response.Outcome.Outcome != "selected":
 		return "", t.backOut()
-	case !slices.ContainsFunc(request.Options, func(option sdk.PermissionOption) bool { return option.OptionId == selected.OptionId }):
+	case !slices.ContainsFunc(request.Options, func(option permissionOption) bool { return option.ID == key }):
 		return refusal, nil
 	default:
-		return string(selected.OptionId), nil
+		return key, nil
 	}
 }
 
 // pose shows the call as waiting, and returns it with all that is to be decided.
-func (v *view) pose(question agent.Question, asking agent.AskingCall) (posed sdk.ToolCallUpdate) {
-	now := state{status: sdk.ToolCallStatusPending}
+func (v *view) pose(question agent.Question, asking agent.AskingCall) (posed toolCall) {
+	now := state{status: pending}
 	switch {
 	case question.Body == "":
 	case question.Format == agent.Diff:
@@ -111,22 +111,16 @@ func (v *view) pose(question agent.Question, asking agent.AskingCall) (posed sdk
 		v.show(asking.Agent, asking.Call, now)
 		c := v.calls.get(asking.Agent, asking.ID)
 		// Some clients decide from the request alone.
-		posed = sdk.ToolCallUpdate{ToolCallId: c.id, Title: sdk.PatchSet(c.title), Kind: sdk.PatchSet(kindOf(asking.Name))}
-		if c.args != nil {
-			posed.RawInput = sdk.PatchSet(c.args)
-		}
+		posed = toolCall{ID: c.id, Title: c.title, Kind: kindOf(asking.Name), RawInput: c.args, Content: now.content, Locations: now.places}
 	})
-	if now.content != nil {
-		posed.Content = sdk.PatchSet(now.content)
-	}
 	return posed
 }
 
 // optionsOf leaves out what needs typing, for which the protocol has no room.
-func optionsOf(choices []agent.Choice) []sdk.PermissionOption {
-	var options []sdk.PermissionOption
+func optionsOf(choices []agent.Choice) []permissionOption {
+	var options []permissionOption
 	for _, choice := range choices {
-		option := sdk.PermissionOption{OptionId: sdk.PermissionOptionId(choice.Key), Name: render.Exact(choice.Label), Kind: sdk.PermissionOptionKindAllowOnce}
+		option := permissionOption{ID: choice.Key, Name: render.Exact(choice.Label), Kind: "allow_once"}
 		if choice.TakesText {
 			option.Name, _, _ = strings.Cut(option.Name, ";")
 		}
@@ -134,9 +128,9 @@ func optionsOf(choices []agent.Choice) []sdk.PermissionOption {
 		case choice.Edits:
 			continue
 		case choice.Key == refusal:
-			option.Kind = sdk.PermissionOptionKindRejectOnce
+			option.Kind = "reject_once"
 		case choice.Lasts:
-			option.Kind = sdk.PermissionOptionKindAllowAlways
+			option.Kind = "allow_always"
 		}
 		options = append(options, option)
 	}
@@ -190,22 +184,19 @@ func (t *thread) fill(ctx context.Context, prompt string, choices []string) (str
 	const field = "answer"
 	t.flush()
 	t.announce("question", prompt)
-	response, err := t.editor.CreateElicitation(ctx, sdk.CreateElicitationRequest{Form: &sdk.CreateElicitationForm{
-		Message: strings.TrimSpace(prompt), Session: &sdk.ElicitationSessionScope{SessionId: t.id},
-		RequestedSchema: sdk.ElicitationSchema{
-			Required:   []string{field},
-			Properties: map[string]sdk.ElicitationPropertySchema{field: {String: &sdk.ElicitationPropertySchemaString{Enum: choices}}},
-		},
-	}})
+	response, err := sdk.SendRequest[formResponse](t.editor, ctx, sdk.ClientMethodElicitationCreate, formRequest{
+		SessionID: t.id, Mode: "form", Message: strings.TrimSpace(prompt),
+		Schema: schema{Type: "object", Required: []string{field}, Properties: map[string]schema{field: {Type: "string", Enum: choices}}},
+	})
 	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil:
 		return "", agent.ErrNobody
-	case response.Accept == nil || response.Accept.Content[field].String == nil:
+	case response.Action != "accept":
 		return "", t.backOut()
 	default:
-		return string(*response.Accept.Content[field].String), nil
+		return response.Content[field], nil
 	}
 }
 

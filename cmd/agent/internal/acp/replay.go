@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/base64"
 
-	sdk "github.com/coder/acp-go-sdk"
-
 	"agentrc/agent"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
@@ -21,7 +19,7 @@ func (t *thread) Replay(past []session.Event) {
 
 // replayLog shows a session that is open already, between two of its jobs.
 func (t *thread) replayLog(ctx context.Context) error {
-	_, err := t.run(ctx, func(context.Context, *job) (agent.Outcome, error) {
+	_, err := t.run(ctx, t.life, func(context.Context, *job) (agent.Outcome, error) {
 		var past []session.Event
 		for event, err := range t.app.Agent().Log().Events() {
 			if err != nil {
@@ -69,7 +67,7 @@ func (v *view) replayOne(payload session.Payload) {
 		v.out.write(user, withoutAttached(data.Text))
 		for _, part := range data.Attached {
 			if part.Kind == llm.PartImage {
-				v.out.send(sdk.UpdateUserMessage(sdk.ImageBlock(base64.StdEncoding.EncodeToString(part.Data), part.MediaType)))
+				v.out.send(user.chunk(block{Type: "image", Data: base64.StdEncoding.EncodeToString(part.Data), MimeType: part.MediaType}))
 			}
 		}
 	case session.Reply:

@@ -3,6 +3,7 @@ package acp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -17,12 +18,12 @@ import (
 	"agentrc/cmd/agent/internal/render"
 )
 
-// server is one editor's connection. It implements sdk.Agent and sdk.AgentLoader.
+// server is one editor's connection.
 type server struct {
 	options app.Options
 	version string
 	wire    *wire
-	editor  *sdk.AgentSideConnection
+	editor  *sdk.Connection
 	// working ends every turn once the editor has left.
 	working context.Context
 
@@ -32,8 +33,8 @@ type server struct {
 	opening sync.WaitGroup
 
 	mu      sync.Mutex
-	offers  sdk.ClientCapabilities
-	threads map[sdk.SessionId]*thread
+	offers  offers
+	threads map[sessionID]*thread
 	closed  bool
 }
 
@@ -42,8 +43,8 @@ type server struct {
 func Serve(ctx context.Context, options app.Options, version string, in io.Reader, out, log io.Writer) error {
 	working, stop := context.WithCancel(ctx)
 	defer stop()
-	s := &server{options: options, version: version, wire: newWire(out), working: working, threads: map[sdk.SessionId]*thread{}}
-	s.editor = sdk.NewAgentSideConnection(s, s.wire, s.wire.received)
+	s := &server{options: options, version: version, wire: newWire(out), working: working, threads: map[sessionID]*thread{}}
+	s.editor = sdk.NewConnection(s.handle, s.wire, s.wire.received)
 	s.editor.SetLogger(slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelWarn})))
 	go s.wire.receive(in)
 
@@ -77,58 +78,80 @@ func (s *server) closeAll() error {
 	return err
 }
 
-// Initialize implements sdk.Agent.
-func (s *server) Initialize(_ context.Context, request sdk.InitializeRequest) (sdk.InitializeResponse, error) {
+// handle takes a request or a notification. The result is whatever the method answers with.
+func (s *server) handle(ctx context.Context, method string, params json.RawMessage) (result any, _ *sdk.RequestError) {
+	var err error
+	switch method {
+	case sdk.AgentMethodInitialize:
+		result, err = invoke(ctx, params, s.initialize)
+	case sdk.AgentMethodSessionNew:
+		result, err = invoke(ctx, params, s.newSession)
+	case sdk.AgentMethodSessionLoad, sdk.AgentMethodSessionResume:
+		result, err = invoke(ctx, params, func(ctx context.Context, r openRequest) (menus, error) {
+			return s.load(ctx, r, method == sdk.AgentMethodSessionLoad)
+		})
+	case sdk.AgentMethodSessionList:
+		result, err = invoke(ctx, params, s.list)
+	case sdk.AgentMethodSessionClose:
+		result, err = invoke(ctx, params, s.closeSession)
+	case sdk.AgentMethodSessionPrompt:
+		result, err = s.prompt(ctx, params)
+	case sdk.AgentMethodSessionCancel:
+		result, err = invoke(ctx, params, s.cancel)
+	case sdk.AgentMethodSessionSetMode:
+		result, err = invoke(ctx, params, s.setMode)
+	case sdk.AgentMethodSessionSetConfigOption:
+		result, err = invoke(ctx, params, s.setOption)
+	default:
+		return nil, sdk.NewMethodNotFound(method)
+	}
+	return result, failure(err)
+}
+
+func invoke[Request, Response any](ctx context.Context, params json.RawMessage, method func(context.Context, Request) (Response, error)) (none Response, _ error) {
+	var request Request
+	if err := json.Unmarshal(params, &request); err != nil {
+		return none, invalid("the parameters do not fit: %w", err)
+	}
+	return method(ctx, request)
+}
+
+func (s *server) initialize(_ context.Context, r initializeRequest) (initializeResponse, error) {
 	s.mu.Lock()
-	s.offers = request.ClientCapabilities
+	s.offers = r.ClientCapabilities
 	s.mu.Unlock()
-	can := sdk.AgentCapabilities{
-		LoadSession:        !s.options.NoSession,
-		McpCapabilities:    sdk.McpCapabilities{Http: true, Sse: true},
-		PromptCapabilities: sdk.PromptCapabilities{EmbeddedContext: true, Image: true},
-		SessionCapabilities: sdk.SessionCapabilities{
-			Close: &sdk.SessionCloseCapabilities{}, AdditionalDirectories: &sdk.SessionAdditionalDirectoriesCapabilities{},
-		},
+	response := initializeResponse{ProtocolVersion: sdk.ProtocolVersionNumber}
+	response.Info.Name, response.Info.Version = "agent", s.version
+	can := &response.Can
+	can.MCP = map[string]bool{"http": true, "sse": true}
+	can.Prompt = map[string]bool{"embeddedContext": true, "image": true}
+	can.Session = map[string]capability{"close": {}, "additionalDirectories": {}}
+	if can.LoadSession = !s.options.NoSession; can.LoadSession {
+		can.Session["list"], can.Session["resume"] = capability{}, capability{}
 	}
-	if can.LoadSession {
-		can.SessionCapabilities.List, can.SessionCapabilities.Resume = &sdk.SessionListCapabilities{}, &sdk.SessionResumeCapabilities{}
-	}
-	return sdk.InitializeResponse{
-		ProtocolVersion: sdk.ProtocolVersionNumber, AgentCapabilities: can, AuthMethods: []sdk.AuthMethod{},
-		AgentInfo: &sdk.Implementation{Name: "agent", Version: s.version},
-	}, nil
-}
-
-// Authenticate implements sdk.Agent. No method is on offer.
-func (*server) Authenticate(context.Context, sdk.AuthenticateRequest) (sdk.AuthenticateResponse, error) {
-	return sdk.AuthenticateResponse{}, invalid(`to set up a provider, run "agent" in a terminal`)
-}
-
-// Logout implements sdk.Agent. It is not on offer.
-func (*server) Logout(context.Context, sdk.LogoutRequest) (sdk.LogoutResponse, error) {
-	return sdk.LogoutResponse{}, sdk.NewMethodNotFound(sdk.AgentMethodLogout)
-}
-
-// DeleteSession implements sdk.Agent. It is not on offer.
-func (*server) DeleteSession(context.Context, sdk.DeleteSessionRequest) (sdk.DeleteSessionResponse, error) {
-	return sdk.DeleteSessionResponse{}, sdk.NewMethodNotFound(sdk.AgentMethodSessionDelete)
+	return response, nil
 }
 
 // The protocol's error codes.
 const (
 	codeAuthRequired   = -32000
 	codeNotFound       = -32002
+	codeInterrupted    = -32800
 	codeInvalidRequest = -32600
 	codeInvalidParams  = -32602
 	codeInternal       = -32603
 )
 
 // failure puts the cause in the error's message, which is what editors show.
-func failure(err error) error {
+func failure(err error) *sdk.RequestError {
 	code := codeInternal
 	switch {
-	case err == nil || errors.Is(err, context.Canceled):
-		return err
+	case err == nil:
+		return nil
+	case errors.Is(err, context.Canceled):
+		code = codeInterrupted
+	case errors.As(err, new(missing)):
+		code = codeNotFound
 	case errors.Is(err, providers.ErrNoProvider) || errors.Is(err, providers.ErrNoKey) || llm.KindOf(err) == llm.ErrAuth:
 		code = codeAuthRequired
 	case errors.As(err, &app.UsageError{}):
@@ -137,10 +160,9 @@ func failure(err error) error {
 	return &sdk.RequestError{Code: code, Message: render.Safe(err.Error())}
 }
 
-func invalid(format string, args ...any) error {
-	return failure(app.Usage(fmt.Errorf(format, args...)))
-}
+func invalid(format string, args ...any) error { return app.Usage(fmt.Errorf(format, args...)) }
 
-func notFound(format string, args ...any) error {
-	return &sdk.RequestError{Code: codeNotFound, Message: fmt.Sprintf(format, args...)}
-}
+// missing says that there is no such session.
+type missing struct{ error }
+
+func notFound(format string, args ...any) error { return missing{fmt.Errorf(format, args...)} }

@@ -8,8 +8,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	sdk "github.com/coder/acp-go-sdk"
-
 	"agentrc/agent"
 	"agentrc/agent/llm/providers"
 	"agentrc/cmd/agent/internal/app"
@@ -56,50 +54,40 @@ func (s *settings) now() chosen {
 }
 
 // describe gives the menus, for an answer to the editor.
-func (s *settings) describe() (*sdk.SessionModeState, []sdk.SessionConfigOption) {
+func (s *settings) describe() menus {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.told = s.now()
 	return s.menus()
 }
 
-func (s *settings) menus() (*sdk.SessionModeState, []sdk.SessionConfigOption) {
-	state := &sdk.SessionModeState{CurrentModeId: sdk.SessionModeId(s.told.mode)}
-	var modes, models, efforts sdk.SessionConfigSelectOptionsUngrouped
-	item := func(value string) sdk.SessionConfigSelectOption {
-		return sdk.SessionConfigSelectOption{Value: sdk.SessionConfigValueId(value), Name: value}
-	}
+func (s *settings) menus() menus {
+	state := &modeState{Current: string(s.told.mode)}
+	var modes, models, efforts []menuItem
 	for _, offer := range s.modes {
-		if offer.Problem == nil {
-			mode := item(string(offer.Mode))
-			mode.Description = &offer.About
-			modes = append(modes, mode)
-			state.AvailableModes = append(state.AvailableModes, sdk.SessionMode{Id: sdk.SessionModeId(offer.Mode), Name: mode.Name, Description: mode.Description})
+		if name := string(offer.Mode); offer.Problem == nil {
+			modes = append(modes, menuItem{Value: name, Name: name, Description: offer.About})
+			state.Available = append(state.Available, menuItem{ID: name, Name: name, Description: offer.About})
 		}
 	}
 	if !slices.Contains(s.models, s.told.model) {
 		s.models = slices.Insert(s.models, 0, s.told.model)
 	}
 	for _, model := range s.models {
-		models = append(models, item(model.String()))
+		models = append(models, menuItem{Value: model.String(), Name: model.String()})
 	}
 	for _, effort := range agent.Efforts() {
-		efforts = append(efforts, item(effort))
+		efforts = append(efforts, menuItem{Value: effort, Name: effort})
 	}
-	menu := func(id sdk.SessionConfigId, name string, category sdk.SessionConfigOptionCategory, current string, items sdk.SessionConfigSelectOptionsUngrouped) sdk.SessionConfigOption {
-		return sdk.SessionConfigOption{Select: &sdk.SessionConfigOptionSelect{
-			Id: id, Name: name, Category: &category, CurrentValue: sdk.SessionConfigValueId(current), Options: sdk.SessionConfigSelectOptions{Ungrouped: &items},
-		}}
-	}
-	return state, []sdk.SessionConfigOption{
-		menu(modeOption, "Mode", sdk.SessionConfigOptionCategoryMode, string(s.told.mode), modes),
-		menu(modelOption, "Model", sdk.SessionConfigOptionCategoryModel, s.told.model.String(), models),
-		menu(effortOption, "Reasoning effort", sdk.SessionConfigOptionCategoryThoughtLevel, s.told.effort, efforts),
-	}
+	return menus{Modes: state, Options: []menu{
+		{"select", modeOption, "Mode", "mode", state.Current, modes},
+		{"select", modelOption, "Model", "model", s.told.model.String(), models},
+		{"select", effortOption, "Reasoning effort", "thought_level", s.told.effort, efforts},
+	}}
 }
 
 // set takes effect from the next call or request on, in a running turn too.
-func (s *settings) set(option sdk.SessionConfigId, value string) error {
+func (s *settings) set(option, value string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	current := s.app.Agent()
@@ -126,7 +114,7 @@ func (s *settings) set(option sdk.SessionConfigId, value string) error {
 	case effortOption:
 		return current.Change(agent.Setting{Name: effortOption, Value: agent.JSON(value), Source: "the editor"})
 	default:
-		return spell.Unknown("option", string(option), []string{modeOption, modelOption, effortOption})
+		return spell.Unknown("option", option, []string{modeOption, modelOption, effortOption})
 	}
 	return spell.Unknown("mode", value, known)
 }
@@ -141,39 +129,28 @@ func (t *thread) tellSettings() {
 	}
 	before := s.told
 	s.told = s.now()
-	state, options := s.menus()
 	if s.told.mode != before.mode {
-		t.update(sdk.SessionUpdate{CurrentModeUpdate: &sdk.SessionCurrentModeUpdate{CurrentModeId: state.CurrentModeId}})
+		t.update(modeUpdate{tag{"current_mode_update"}, string(s.told.mode)})
 	}
-	t.update(sdk.SessionUpdate{ConfigOptionUpdate: &sdk.SessionConfigOptionUpdate{ConfigOptions: options}})
+	t.update(menusUpdate{tag{"config_option_update"}, s.menus().Options})
 }
 
-// SetSessionMode implements sdk.Agent.
-func (s *server) SetSessionMode(_ context.Context, r sdk.SetSessionModeRequest) (sdk.SetSessionModeResponse, error) {
-	_, err := s.set(r.SessionId, modeOption, string(r.ModeId))
-	return sdk.SetSessionModeResponse{}, err
+func (s *server) setMode(ctx context.Context, r setRequest) (struct{}, error) {
+	r.ConfigID, r.Value = modeOption, r.ModeID
+	_, err := s.setOption(ctx, r)
+	return struct{}{}, err
 }
 
-// SetSessionConfigOption implements sdk.Agent.
-func (s *server) SetSessionConfigOption(_ context.Context, r sdk.SetSessionConfigOptionRequest) (sdk.SetSessionConfigOptionResponse, error) {
-	if r.ValueId == nil {
-		return sdk.SetSessionConfigOptionResponse{}, invalid("no option is a switch; give one of the option's values")
-	}
-	options, err := s.set(r.ValueId.SessionId, r.ValueId.ConfigId, string(r.ValueId.Value))
-	return sdk.SetSessionConfigOptionResponse{ConfigOptions: options}, err
-}
-
-func (s *server) set(id sdk.SessionId, option sdk.SessionConfigId, value string) ([]sdk.SessionConfigOption, error) {
-	t, err := s.find(id)
+func (s *server) setOption(_ context.Context, r setRequest) (menus, error) {
+	t, err := s.find(r.SessionID)
 	if err != nil {
-		return nil, err
+		return menus{}, err
 	}
-	if err := t.settings.set(option, value); err != nil {
-		return nil, invalid("%w", err)
+	if err := t.settings.set(r.ConfigID, r.Value); err != nil {
+		return menus{}, app.Usage(err)
 	}
 	t.tellSettings() // the mode has two menus
-	_, options := t.settings.describe()
-	return options, nil
+	return menus{Options: t.settings.describe().Options}, nil
 }
 
 func (t *thread) commands() []app.Command {
@@ -184,20 +161,17 @@ func (t *thread) commands() []app.Command {
 
 // offerCommands lists the slash commands, if they have changed.
 func (t *thread) offerCommands() {
-	var offered []sdk.AvailableCommand
+	var offered []offeredCommand
 	for _, command := range t.commands() {
-		entry := sdk.AvailableCommand{Name: command.Name, Description: command.Help}
-		if command.IsSkill() {
-			command.Args = "[TEXT]"
-		}
-		if command.Args != "" {
-			entry.Input = &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: command.Args}}
+		entry := offeredCommand{Name: command.Name, Description: command.Help}
+		if entry.Input.Hint = command.Args; command.IsSkill() && command.Args == "" {
+			entry.Input.Hint = "[TEXT]"
 		}
 		offered = append(offered, entry)
 	}
 	if listed := string(agent.JSON(offered)); listed != t.settings.commands {
 		t.settings.commands = listed
-		t.update(sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: offered}})
+		t.update(commandsUpdate{tag{"available_commands_update"}, offered})
 	}
 }
 
@@ -212,9 +186,9 @@ func (t *thread) help() {
 
 func (t *thread) tellUsage(current *agent.Agent) {
 	conversation := current.Conversation()
-	usage := &sdk.SessionUsageUpdate{Used: int64(conversation.Tokens()), Size: int64(current.Window())}
+	usage := usageUpdate{tag: tag{"usage_update"}, Used: conversation.Tokens(), Size: current.Window()}
 	if _, total := current.Usage(); total.Cost > 0 {
-		usage.Cost = &sdk.Cost{Amount: total.Cost, Currency: "USD"}
+		usage.Cost = cost{total.Cost, "USD"}
 	}
-	t.update(sdk.SessionUpdate{UsageUpdate: usage})
+	t.update(usage)
 }

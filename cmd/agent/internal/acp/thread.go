@@ -17,8 +17,8 @@ import (
 // thread is one session as the editor has it open. It is the app's UI.
 type thread struct {
 	*view
-	id       sdk.SessionId
-	editor   *sdk.AgentSideConnection
+	id       sessionID
+	editor   *sdk.Connection
 	app      *app.App
 	settings settings
 	// hasForms: the editor can ask for text.
@@ -43,16 +43,20 @@ type thread struct {
 
 	mu      sync.Mutex
 	workers sync.WaitGroup
+	// wanted ends at the next cancel, and with it every job that was asked for by then.
+	wanted context.Context
+	unwant context.CancelFunc
 }
 
-func newThread(ctx context.Context, editor *sdk.AgentSideConnection, offers sdk.ClientCapabilities) *thread {
+func newThread(ctx context.Context, editor *sdk.Connection, can offers) *thread {
 	t := &thread{
-		view:     newView(editor, offers.Session != nil && offers.Session.Notices != nil),
+		view:     newView(editor, can.Session.Notices != nil),
 		editor:   editor,
-		hasForms: offers.Elicitation != nil && offers.Elicitation.Form != nil,
+		hasForms: can.Elicitation.Form != nil,
 		begun:    make(chan struct{}), floor: make(chan struct{}, 1), rested: make(chan struct{}, 1),
 	}
 	t.life, t.end = context.WithCancel(ctx)
+	t.wanted, t.unwant = context.WithCancel(t.life)
 	t.close = sync.OnceValue(t.shutDown)
 	return t
 }
@@ -61,7 +65,7 @@ func newThread(ctx context.Context, editor *sdk.AgentSideConnection, offers sdk.
 func (t *thread) open(ctx context.Context, options app.Options, replay bool) (err error) {
 	options.Exit = func(status int) { t.interrupt(exited(status)) }
 	if t.app, err = app.Locate(options, t); err != nil {
-		return failure(err)
+		return err
 	}
 	t.place, t.replays = t.app.Place, replay
 	if id := options.Session; id != "" && (options.NoSession || t.app.Store().Describe(id).Updated.IsZero()) {
@@ -79,10 +83,10 @@ func (t *thread) open(ctx context.Context, options app.Options, replay bool) (er
 		err = fmt.Errorf("%w\nThe project's configuration was left out, since it is not trusted yet. Read it, then run \"agent trust\" in %s", err, t.place.Dir)
 	}
 	if err != nil {
-		return failure(err)
+		return err
 	}
 	// A session that was forked because it is open elsewhere keeps, in the editor, the id that was asked for.
-	t.id = sdk.SessionId(cmp.Or(options.Session, t.app.Agent().Log().ID(), rand.Text()))
+	t.id = sessionID(cmp.Or(options.Session, t.app.Agent().Log().ID(), rand.Text()))
 	t.settings.survey(ctx, t.app)
 	return nil
 }

@@ -2,11 +2,11 @@ package acp
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"sync"
 	"sync/atomic"
-
-	sdk "github.com/coder/acp-go-sdk"
 
 	"agentrc/agent"
 	"agentrc/cmd/agent/internal/app"
@@ -23,32 +23,50 @@ type exited int
 
 func (e exited) Error() string { return fmt.Sprintf("agent.exit(%d) ended this turn.", int(e)) }
 
-// Prompt implements sdk.Agent.
-func (s *server) Prompt(ctx context.Context, r sdk.PromptRequest) (sdk.PromptResponse, error) {
-	t, err := s.find(r.SessionId)
-	if err != nil {
-		return sdk.PromptResponse{}, err
-	}
-	stop, err := t.run(ctx, func(ctx context.Context, j *job) (agent.Outcome, error) {
+func (s *server) prompt(ctx context.Context, params json.RawMessage) (promptResponse, error) {
+	admit := sync.OnceFunc(func() { signal(s.wire.admitted) })
+	defer admit()
+	return invoke(ctx, params, func(ctx context.Context, r promptRequest) (promptResponse, error) {
+		t, err := s.find(r.SessionID)
+		if err != nil {
+			return promptResponse{}, err
+		}
+		wanted := t.ticket()
+		admit()
+		stop, err := t.prompt(ctx, wanted, r.Prompt)
+		return promptResponse{stop}, err
+	})
+}
+
+func (t *thread) prompt(ctx, wanted context.Context, blocks []block) (stopReason, error) {
+	return t.run(ctx, wanted, func(ctx context.Context, j *job) (agent.Outcome, error) {
 		t.beginJob()
 		if err := t.settleTrust(ctx); err != nil {
 			return agent.Outcome{}, err
 		}
 		t.tellSettings()
-		if err := t.submit(ctx, r.Prompt); err != nil {
+		if err := t.submit(ctx, blocks); err != nil {
 			return agent.Outcome{}, err
 		}
 		return t.answer(ctx, j), nil
 	})
-	return sdk.PromptResponse{StopReason: stop}, failure(err)
 }
 
-// Cancel implements sdk.Agent. It stops a turn that no prompt began, too.
-func (s *server) Cancel(_ context.Context, r sdk.CancelNotification) error {
-	if t, _ := s.find(r.SessionId); t != nil {
-		t.interrupt(context.Canceled)
+// cancel stops the job that runs, whoever began it, and those that wait.
+func (s *server) cancel(_ context.Context, r sessionRequest) (struct{}, error) {
+	if t, _ := s.find(r.SessionID); t != nil {
+		t.mu.Lock()
+		defer t.mu.Unlock()
+		t.unwant()
+		t.wanted, t.unwant = context.WithCancel(t.life)
 	}
-	return nil
+	return struct{}{}, nil
+}
+
+func (t *thread) ticket() context.Context {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.wanted
 }
 
 func (t *thread) interrupt(cause error) {
@@ -58,19 +76,19 @@ func (t *thread) interrupt(cause error) {
 }
 
 // run does work once no other job runs, and says how it ended. All its updates have been sent by then.
-func (t *thread) run(ctx context.Context, work func(context.Context, *job) (agent.Outcome, error)) (sdk.StopReason, error) {
-	ctx, cancel := context.WithCancelCause(ctx)
+func (t *thread) run(request, wanted context.Context, work func(context.Context, *job) (agent.Outcome, error)) (stopReason, error) {
+	ctx, cancel := context.WithCancelCause(wanted)
 	defer cancel(nil)
-	defer context.AfterFunc(t.life, func() { cancel(nil) })()
+	defer context.AfterFunc(request, func() { cancel(nil) })()
 	select {
 	case <-t.begun:
 	case <-ctx.Done():
-		return sdk.StopReasonCancelled, nil
+		return stopCancelled, nil
 	}
 	select {
 	case t.floor <- struct{}{}:
 	case <-ctx.Done():
-		return sdk.StopReasonCancelled, nil
+		return stopCancelled, nil
 	}
 	j := &job{cancel: cancel}
 	t.job.Store(j)
@@ -90,11 +108,11 @@ func (t *thread) run(ctx context.Context, work func(context.Context, *job) (agen
 	}
 	if exit, asked := errors.AsType[exited](context.Cause(ctx)); asked {
 		t.notify(exit.Error(), false)
-		return sdk.StopReasonEndTurn, nil
+		return stopDone, nil
 	}
 	switch {
 	case ctx.Err() != nil:
-		return sdk.StopReasonCancelled, nil
+		return stopCancelled, nil
 	case err != nil:
 		return "", err
 	case outcome.Stop == agent.Failed:
@@ -105,22 +123,25 @@ func (t *thread) run(ctx context.Context, work func(context.Context, *job) (agen
 	return t.reasonFor(outcome), nil
 }
 
-func (t *thread) reasonFor(outcome agent.Outcome) sdk.StopReason {
+func (t *thread) reasonFor(outcome agent.Outcome) stopReason {
 	switch {
 	case outcome.Stop == agent.Limited && outcome.Steps > 0 && t.wasCutOff():
-		return sdk.StopReasonMaxTokens
+		return stopTokens
 	case outcome.Stop == agent.Limited || outcome.Stop == agent.Looping:
-		return sdk.StopReasonMaxTurnRequests
+		return stopRequests
 	case outcome.Stop == agent.Refused || outcome.Stop == agent.Vetoed && outcome.Steps == 0:
-		return sdk.StopReasonRefusal
+		return stopRefusal
 	default:
-		return sdk.StopReasonEndTurn
+		return stopDone
 	}
 }
 
 // submit carries out a command, or queues a message.
-func (t *thread) submit(ctx context.Context, blocks []sdk.ContentBlock) error {
+func (t *thread) submit(ctx context.Context, blocks []block) error {
 	input, err := readPrompt(t.app.Agent().Env(), blocks)
+	if err == nil {
+		err = input.checkSources(ctx, t.app.Agent())
+	}
 	if err != nil {
 		return app.Usage(err)
 	}
@@ -220,7 +241,7 @@ func (t *thread) watch() {
 }
 
 func (t *thread) wake() {
-	_, err := t.run(t.life, func(ctx context.Context, j *job) (agent.Outcome, error) { return t.answer(ctx, j), nil })
+	_, err := t.run(t.life, t.ticket(), func(ctx context.Context, j *job) (agent.Outcome, error) { return t.answer(ctx, j), nil })
 	if err != nil {
 		t.notify(err.Error(), true)
 	}

@@ -36,7 +36,7 @@ type view struct {
 	cutOff  bool
 }
 
-func newView(editor *sdk.AgentSideConnection, hasNotices bool) *view {
+func newView(editor *sdk.Connection, hasNotices bool) *view {
 	return &view{out: outbox{editor: editor}, hasNotices: hasNotices, calls: newCalls()}
 }
 
@@ -61,13 +61,13 @@ func (v *view) flush() {
 	v.sendOutput()
 }
 
-func (v *view) update(update sdk.SessionUpdate) { v.change(func() { v.out.send(update) }) }
+func (v *view) update(update update) { v.change(func() { v.out.send(update) }) }
 
 // discard drops what is held back.
 func (v *view) discard() { v.change(func() { v.out = outbox{editor: v.out.editor} }) }
 
 // release sends what was held back, now that the editor knows the session.
-func (v *view) release(id sdk.SessionId) {
+func (v *view) release(id sessionID) {
 	v.change(func() {
 		v.out.session = id
 		for _, update := range v.out.held {
@@ -181,8 +181,7 @@ func (v *view) notice(notice session.Notice) {
 	switch {
 	case strings.TrimSpace(notice.Text) == "":
 	case notice.Warning && v.hasNotices:
-		title := render.Safe(clip(notice.Text))
-		v.out.send(sdk.SessionUpdate{Notice: &sdk.SessionUpdateNotice{Title: title, Severity: sdk.NoticeSeverityWarning}})
+		v.out.send(noticeUpdate{tag{"notice"}, "warning", render.Safe(clip(notice.Text))})
 	case v.reply[speech].shown.Len() > 0:
 		v.aside = append(v.aside, notice.Text)
 	default:

@@ -36,6 +36,8 @@ type wire struct {
 
 	unanswered atomic.Int64
 	answered   chan struct{}
+	// admitted signals that a prompt can now be cancelled.
+	admitted chan struct{}
 	// awaited holds what to do once the editor has been told a new session's id, by that id.
 	awaited sync.Map
 }
@@ -49,7 +51,7 @@ type envelope struct {
 }
 
 func newWire(out io.Writer) *wire {
-	w := &wire{ended: make(chan error, 2), written: make(chan struct{}), answered: make(chan struct{}, 1)}
+	w := &wire{ended: make(chan error, 2), written: make(chan struct{}), answered: make(chan struct{}, 1), admitted: make(chan struct{}, 1)}
 	w.received, w.inbound = io.Pipe()
 	var sent *io.PipeReader
 	sent, w.outbound = io.Pipe()
@@ -92,7 +94,13 @@ func (w *wire) pass(line []byte) {
 		if isRequest {
 			w.unanswered.Add(1)
 		}
-		_, _ = w.inbound.Write(append(line, '\n'))
+		// The SDK starts each request on a goroutine, so a cancel could overtake its prompt.
+		if _, err := w.inbound.Write(append(line, '\n')); err == nil && message.Method == sdk.AgentMethodSessionPrompt {
+			select {
+			case <-w.admitted:
+			case <-time.After(farewell): // the SDK has refused it
+			}
+		}
 	case isRequest:
 		text := fmt.Sprintf("the message has %.1f MB, and the limit is %d MB; attach less, or name the files and let the agent read them", float64(len(line))/(1<<20), maxLine>>20)
 		w.refuse(message.ID, &sdk.RequestError{Code: codeInvalidRequest, Message: text})
@@ -109,7 +117,7 @@ func (w *wire) Write(line []byte) (int, error) {
 	var message struct {
 		envelope
 		Result struct {
-			SessionID sdk.SessionId `json:"sessionId"`
+			SessionID sessionID `json:"sessionId"`
 		} `json:"result"`
 	}
 	// Most messages are updates, which need not be read.
@@ -126,7 +134,7 @@ func (w *wire) Write(line []byte) (int, error) {
 
 // told returns a channel that closes once an answer has named a new session.
 // An editor drops what it hears of the session before that.
-func (w *wire) told(id sdk.SessionId) <-chan struct{} {
+func (w *wire) told(id sessionID) <-chan struct{} {
 	told := make(chan struct{})
 	w.awaited.Store(id, told)
 	return told
