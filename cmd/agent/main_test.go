@@ -14,12 +14,13 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"agentrc/agent/llm/llmtest"
+	"agentrc/tools/lsp/lsptest"
 	"agentrc/tools/mcp/mcptest"
 )
 
 // TestMain puts the real program on PATH, with a small MCP server beside it.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"agent": main, "faulty-agent": faultyMain, "crashing-agent": crashingMain, "mcp-test": mcptest.Main})
+	testscript.Main(m, map[string]func(){"agent": main, "faulty-agent": faultyMain, "crashing-agent": crashingMain, "mcp-test": mcptest.Main, "lsp-test": lsptest.Main})
 }
 
 // isolated points every provider at url, and every folder into home.
