@@ -3,18 +3,15 @@ package headless
 import (
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"agentrc/agent"
 	"agentrc/agent/subagent"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/render"
+	"agentrc/permissions/trust"
 	"agentrc/tools/text"
 )
-
-const maxSchema = 1 << 20
 
 // Require makes the answer fit the JSON Schema in a file.
 func (u *UI) Require(path string) error {
@@ -32,16 +29,7 @@ func readSchema(path string) ([]byte, error) {
 	if strings.HasPrefix(strings.TrimSpace(path), "{") {
 		return nil, errors.New("give the name of a file that holds the schema")
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	raw, err := io.ReadAll(io.LimitReader(file, maxSchema+1))
-	if len(raw) > maxSchema {
-		return nil, fmt.Errorf("%s is larger than %d MiB", path, maxSchema>>20)
-	}
-	return raw, err
+	return trust.ReadNamed(path)
 }
 
 // settleValue ends a run that has a schema. In text, stdout gets the value or nothing.
