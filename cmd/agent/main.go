@@ -38,6 +38,7 @@ func main() {
 	// Catching SIGPIPE turns a closed stdout into an error, so that children are still ended.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
+	exitIfStuck(syscall.SIGTERM, syscall.SIGHUP)
 	status := run(ctx, os.Args[1:])
 	stop()
 	os.Exit(status)
@@ -106,10 +107,12 @@ func run(ctx context.Context, args []string) (status int) {
 	case in.version:
 		ui.Print(versionText())
 	case in.flags.NArg() > 0:
+		exitIfStuck(os.Interrupt)
 		err = runSubcommand(interruptible, in, ui)
 	case in.acp:
 		err = serveEditor(interruptible, in.Options)
 	case in.takesOneTurn():
+		exitIfStuck(os.Interrupt)
 		err = runHeadless(interruptible, in, ui)
 	default:
 		err = runREPL(ctx, interruptible, in)
