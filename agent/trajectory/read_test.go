@@ -15,7 +15,10 @@ import (
 
 func readEvents(t testing.TB, events ...session.Event) *Trajectory {
 	read, err := Read(Source{Secrets: &mask.Masker{}, KnowsCost: func(string, llm.Usage) bool { return true }, Events: func(yield func(session.Event, error) bool) {
-		for i := 0; i < len(events) && yield(events[i], nil); i++ {
+		for _, event := range events {
+			if !yield(event, nil) {
+				return
+			}
 		}
 	}})
 	tooltest.Must(t, err)

@@ -173,7 +173,7 @@ func TestOutputStreamsAndEndsProperlyOnASignal(t *testing.T) {
 	for _, signal := range []os.Signal{syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP} {
 		r := newRig(t, shell("sleep 600"))
 		r.write("~/.agentrc.lua", `allow_commands "sleep *"`)
-		cmd := r.command("--output", "jsonl", "--trajectory-out", "t.json", "-p", "wait")
+		cmd := r.command("--output", "jsonl", "--trajectory-out", "stopped.json", "-p", "wait")
 		stdout, err := cmd.StdoutPipe()
 		tooltest.Must(t, err)
 		tooltest.Must(t, cmd.Start())
@@ -185,7 +185,7 @@ func TestOutputStreamsAndEndsProperlyOnASignal(t *testing.T) {
 		}
 		r.wantText(fmt.Sprint(cmd.Wait()), "exit status 130")
 		r.wantFields(r.objects(last)[0], "type", `"result"`, "stop", `"interrupted"`, "steps", "1")
-		r.wantIn(r.trajectory("t.json").outline(), "user: wait\nagent: execute_command(ran)")
+		r.wantIn(r.trajectory("stopped.json").outline(), "user: wait\nagent: execute_command(ran)")
 	}
 }
 

@@ -7,6 +7,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -79,7 +80,7 @@ func (a *actionsRunner) job(name string) (dir, log string, ok bool) {
 		}
 		cmd := exec.Command("bash", "-eo", "pipefail", "-c", cmp.Or(step.Run, a.actOut(step)))
 		cmd.Dir = filepath.Join(dir, step.Dir)
-		cmd.Env = append(a.command().Env, "PATH="+a.path("~/bin")+":"+os.Getenv("PATH"), "RUNNER_TEMP="+temp, "PROJECT="+a.project, "EXAMPLES="+a.example(""),
+		cmd.Env = append(slices.Clone(a.env), "PATH="+a.path("~/bin")+":"+os.Getenv("PATH"), "RUNNER_TEMP="+temp, "PROJECT="+a.project, "EXAMPLES="+a.example(""),
 			"GITHUB_REPOSITORY=acme/project", "GITHUB_OUTPUT="+dir+"/outputs", "GITHUB_STEP_SUMMARY="+dir+"/summary")
 		for _, variables := range []map[string]string{a.workflow.Env, step.Env} {
 			for name, value := range variables {
