@@ -69,6 +69,9 @@ func (args editArgs) apply(from state) (change, error) {
 	if err != nil {
 		return change{}, err
 	}
+	if len(before)+len(starts)*(len(replacement)-len(old)) > maxChanged {
+		return change{}, fmt.Errorf("it would grow to over %d MB; change it with a command such as sed", maxChanged>>20)
+	}
 
 	var edits []udiff.Edit
 	within := diff.LineEdits(old, replacement)
