@@ -20,7 +20,7 @@ func FuzzRemember(f *testing.F) {
 		if err != nil {
 			t.Skip()
 		}
-		want := append(before, note{title: title, body: done.body})
+		want := slices.Concat(before, []note{{title: title, body: done.body}})
 		if got := parse(changed); !strings.HasPrefix(changed, content) ||
 			!slices.EqualFunc(got, want, func(a, b note) bool { return a.title == b.title && a.body == b.body }) {
 			t.Fatalf("%q is read as\n%+v, not\n%+v", changed, got, want)

@@ -12,6 +12,9 @@ import (
 	"agentrc/tools/text"
 )
 
+// maxInserted is more than the largest context window holds.
+const maxInserted = 16 << 20
+
 // placeholder takes in the whole of $10, $1.50 and $ARGUMENTS_FILE, so that they are left alone.
 var placeholder = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\\?\$(ARGUMENTS\[\d+\]|\{\w+\}|\d\w*([.,]\d+)?|\w+)|\{baseDir\}`)
@@ -27,7 +30,12 @@ func (l *Library) Expand(name, args string) (string, error) {
 		return "", fmt.Errorf("the skill %s is only for the model, since it sets user-invocable: false", doc.Name)
 	}
 	args = strings.TrimSpace(args)
-	return l.instructions(doc, &invocation{typed: args, words: text.Words(args), used: map[int]bool{}}), nil
+	call := &invocation{typed: args, words: text.Words(args), used: map[int]bool{}}
+	message := l.instructions(doc, call)
+	if call.inserted > maxInserted {
+		return "", fmt.Errorf("the skill %s would repeat these arguments to over %d MiB; put them in a file, and name that", doc.Name, maxInserted>>20)
+	}
+	return message, nil
 }
 
 func (l *Library) openNamed(name string) (document, error) {
@@ -62,6 +70,15 @@ type invocation struct {
 	// used holds the words that the text has taken one by one.
 	used    map[int]bool
 	usedAll bool
+	// inserted counts the bytes that have taken the place of placeholders.
+	inserted int
+}
+
+func (call *invocation) insert(argument string) string {
+	if call.inserted += len(argument); call.inserted > maxInserted {
+		return ""
+	}
+	return argument
 }
 
 // filler fills in the placeholders of a skill, in one pass, so that an argument is only ever text.
@@ -107,11 +124,11 @@ func (f *filler) replace(written string) string {
 	}
 	if written == "$ARGUMENTS" || written == "${ARGUMENTS}" {
 		f.call.usedAll = true
-		return f.call.typed
+		return f.call.insert(f.call.typed)
 	}
 	if index := f.position(written[1:]); index >= 0 && index < len(f.call.words) {
 		f.call.used[index] = true
-		return f.call.words[index]
+		return f.call.insert(f.call.words[index])
 	}
 	return written
 }
