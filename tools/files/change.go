@@ -132,7 +132,7 @@ func (c *changeCall) run(ctx context.Context, permit tools.Permit) (tools.Result
 func load(target Target) (state, error) {
 	info, err := target.stat()
 	if errors.Is(err, fs.ErrNotExist) {
-		return state{format: sniff(nil)}, nil
+		return state{format: Sniff(nil)}, nil
 	}
 	if err == nil {
 		err = checkWritable(target.Path, info)
@@ -141,7 +141,7 @@ func load(target Target) (state, error) {
 		return state{}, err
 	}
 	raw, err := readWhole(target.Name, target.Real, info)
-	return state{exists: true, kind: kindOf(info.Mode()), raw: raw, format: sniff(raw), outdated: target.env.Seen.Outdated(target.Real, tools.StampOf(info))}, err
+	return state{exists: true, kind: kindOf(info.Mode()), raw: raw, format: Sniff(raw), outdated: target.env.Seen.Outdated(target.Real, tools.StampOf(info))}, err
 }
 
 type writeArgs struct {

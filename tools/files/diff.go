@@ -75,7 +75,7 @@ func (e Entry) text() string {
 	if e.Kind == Link {
 		return string(e.Content) + "\n"
 	}
-	if format := sniff(e.Content); !format.Binary {
+	if format := Sniff(e.Content); !format.Binary {
 		if text, err := format.decode(e.Content); err == nil {
 			return text
 		}

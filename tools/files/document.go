@@ -41,7 +41,7 @@ func LoadDocument(path string) (Document, error) {
 
 // NewDocument is LoadDocument for an entry that is at hand, such as the After of an earlier change.
 func NewDocument(path string, entry Entry) (Document, error) {
-	d := Document{Format: sniff(entry.Content), path: path, entry: entry}
+	d := Document{Format: Sniff(entry.Content), path: path, entry: entry}
 	var err error
 	switch {
 	case entry.Kind == Absent:

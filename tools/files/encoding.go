@@ -34,8 +34,8 @@ type Format struct {
 	Text encoding.Encoding
 }
 
-// sniff tells a file's format from its start.
-func sniff(head []byte) Format {
+// Sniff tells a file's format from its start.
+func Sniff(head []byte) Format {
 	head = head[:min(len(head), sniffSize)]
 	format := Format{Text: encoding.Nop}
 	switch {
@@ -60,7 +60,7 @@ func SniffFile(file io.ReaderAt, buffer []byte) (Format, []byte, error) {
 	if errors.Is(err, io.EOF) {
 		err = nil
 	}
-	return sniff(head[:n]), head[:n], err
+	return Sniff(head[:n]), head[:n], err
 }
 
 // Reader streams the text of a file in this format.

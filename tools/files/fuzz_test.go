@@ -13,7 +13,7 @@ func FuzzEdit(f *testing.F) {
 	f.Fuzz(func(t *testing.T, raw []byte, old, replacement string, all bool) {
 		// A CR of its own may come to stand before a line end, and then reads as part of it.
 		loneCR := func(text string) bool { return strings.Contains(unixLines(text), "\r") }
-		from := state{exists: true, raw: raw, format: sniff(raw)}
+		from := state{exists: true, raw: raw, format: Sniff(raw)}
 		old, replacement = strings.ToValidUTF8(old, "?"), strings.ToValidUTF8(replacement, "?") // they come from JSON
 		if old == "" {
 			t.Skip()

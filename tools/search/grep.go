@@ -42,7 +42,7 @@ func prepareGrep(env *tools.Env, args grepArgs) (tools.Action, error) {
 		return tools.Action{}, err
 	}
 	return prepareSearch(env, args.Pattern, args.Glob, args.Path, func(ctx context.Context, top files.Target, wanted filter, permit tools.Permit) (tools.Result, error) {
-		search := &grep{env: env, pattern: pattern, top: top, found: newReport(env, matchSize), withoutRg: pattern.hasRareClue()}
+		search := &grep{env: env, pattern: pattern, top: top, found: newReport(env, matchSize), withoutRg: pattern.hasRareClues()}
 		return search.run(ctx, wanted, permit)
 	})
 }
@@ -57,6 +57,7 @@ type grep struct {
 	dir        string // what the names in a batch are relative to
 	withoutRg  bool
 	unreadable int
+	buffers    [maxWorkers][]byte
 }
 
 // candidate is a file to search.

@@ -1,10 +1,13 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math/rand/v2"
 	"os"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -119,6 +122,30 @@ func TestCancelledSearchIsNotAnEmptyResult(t *testing.T) {
 		must(t, err)
 		if _, err := action.Run(ctx, b.Permit); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
+func TestCluesLoseNoLine(t *testing.T) {
+	b := withoutRg(tooltest.New(t, Tools()...))
+	random := rand.New(rand.NewPCG(1, 1))
+	pick := func(count int, pieces ...string) (text string) {
+		for range 1 + random.IntN(count) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		return text
+	}
+	for range 500 {
+		content, expression := pick(60, "e", "e", "Z", "z", "q", "\n", "\r\n"), pick(1, "", "", "(?i)")+pick(4, "e", "Z", "eZ", "(q|Ze)", "z*", "^", "$")
+		wanted, number := "", 0
+		for line := range strings.Lines(content) {
+			if number, line = number+1, strings.TrimRight(line, "\r\n"); regexp.MustCompile(expression).MatchString(line) {
+				wanted += fmt.Sprintf("f:%d:%s\n", number, line)
+			}
+		}
+		b.Put("f", content)
+		if got := b.Call("grep", args{"pattern": expression}).Text; got != cmp.Or(wanted, "[No matches.]") {
+			t.Fatalf("%q in %q: got %q, want %q", expression, content, got, wanted)
 		}
 	}
 }

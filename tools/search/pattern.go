@@ -8,7 +8,6 @@ import (
 	"regexp/syntax"
 	"slices"
 	"strings"
-	"unicode/utf8"
 )
 
 // pattern is a regular expression that is matched against one line at a time.
@@ -17,7 +16,7 @@ type pattern struct {
 	tree *syntax.Regexp
 	// A line can match only if it holds one of the clues, when there are any.
 	// With folded set they are in lower case, and so must the line be.
-	clues  [][]byte
+	clues  []clue
 	folded bool
 }
 
@@ -42,14 +41,14 @@ func newPattern(expression string) (*pattern, error) {
 	literals := required(tree)
 	p.folded = slices.ContainsFunc(literals, folds)
 	for _, literal := range literals {
-		clue := []byte(string(literal.Rune))
-		if bytes.Contains(clue, []byte("\n")) {
+		text := []byte(string(literal.Rune))
+		if bytes.Contains(text, []byte("\n")) {
 			return nil, errors.New(`grep matches one line at a time, so a pattern cannot hold \n; search for one of the lines`)
 		}
 		if p.folded {
-			clue = lowerASCII(nil, clue)
+			text = lowerASCII(nil, text)
 		}
-		p.clues = append(p.clues, clue)
+		p.clues = append(p.clues, newClue(text))
 	}
 	return p, nil
 }
@@ -68,53 +67,6 @@ func anchorToLines(re *syntax.Regexp) {
 }
 
 func folds(literal *syntax.Regexp) bool { return literal.Flags&syntax.FoldCase != 0 }
-
-// required returns literals of which every match holds at least one, or none if it knows of none.
-func required(re *syntax.Regexp) (literals []*syntax.Regexp) {
-	switch re.Op {
-	case syntax.OpLiteral:
-		// U+FFFD also matches any invalid byte.
-		if !slices.ContainsFunc(re.Rune, func(r rune) bool { return r == utf8.RuneError || folds(re) && r >= utf8.RuneSelf }) {
-			return []*syntax.Regexp{re}
-		}
-	case syntax.OpCapture, syntax.OpPlus:
-		return required(re.Sub[0])
-	case syntax.OpConcat:
-		for _, part := range re.Sub {
-			if found := required(part); shortest(found) > shortest(literals) {
-				literals = found
-			}
-		}
-	case syntax.OpAlternate:
-		for _, choice := range re.Sub {
-			found := required(choice)
-			if found == nil {
-				return nil
-			}
-			literals = append(literals, found...)
-		}
-	}
-	return literals
-}
-
-func shortest(literals []*syntax.Regexp) int {
-	if len(literals) == 0 {
-		return 0
-	}
-	return len(slices.MinFunc(literals, func(a, b *syntax.Regexp) int { return len(a.Rune) - len(b.Rune) }).Rune)
-}
-
-// hasRareClue reports whether few lines will get as far as the regular
-// expression. Only there is rg faster, and handing it the files takes time.
-func (p *pattern) hasRareClue() bool {
-	const rareLength = 7
-	return !p.folded && len(p.clues) == 1 && len(p.clues[0]) >= rareLength
-}
-
-// mayMatch is the quick test. text must be in lower case if the pattern is folded.
-func (p *pattern) mayMatch(text []byte) bool {
-	return p.clues == nil || slices.ContainsFunc(p.clues, func(clue []byte) bool { return bytes.Contains(text, clue) })
-}
 
 // lowerASCII copies text into buffer. Unlike bytes.ToLower it moves no byte.
 func lowerASCII(buffer, text []byte) []byte {

@@ -5,11 +5,14 @@ import (
 	"context"
 	"errors"
 	"io"
-	"path/filepath"
+	"math"
+	"os"
 	"regexp"
 	"runtime"
 	"sync"
 	"sync/atomic"
+
+	"golang.org/x/sys/unix"
 
 	"agentrc/tools/files"
 )
@@ -24,16 +27,24 @@ const (
 
 // scanAll searches, in Go, the files of a batch that have these indexes, and counts the unreadable ones.
 func (g *grep) scanAll(ctx context.Context, batch []candidate, indexes []int, found *hits) int {
+	dir, err := os.Open(g.dir)
+	if err != nil {
+		return len(indexes)
+	}
+	defer dir.Close()
 	var next, unreadable atomic.Int64
 	var workers sync.WaitGroup
-	for range min(len(indexes), runtime.GOMAXPROCS(0), maxWorkers) {
+	for worker := range min(len(indexes), runtime.GOMAXPROCS(0), maxWorkers) {
+		if g.buffers[worker] == nil {
+			g.buffers[worker] = make([]byte, windowSize)
+		}
 		workers.Go(func() {
-			scan := scanner{pattern: g.pattern, found: found, buffer: make([]byte, windowSize)}
+			scan := scanner{pattern: g.pattern, found: found, dir: int(dir.Fd()), buffer: g.buffers[worker]}
 			for i := int(next.Add(1)) - 1; i < len(indexes) && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
 				if found.enoughBefore(indexes[i]) {
 					return
 				}
-				if scan.search(ctx, indexes[i], filepath.Join(g.dir, batch[indexes[i]].name)) != nil {
+				if scan.search(ctx, indexes[i], batch[indexes[i]].name) != nil {
 					unreadable.Add(1)
 				}
 			}
@@ -47,7 +58,9 @@ func (g *grep) scanAll(ctx context.Context, batch []candidate, indexes []int, fo
 type scanner struct {
 	pattern       *pattern
 	found         *hits
+	dir           int
 	buffer, lower []byte
+	ahead         []int
 	edged         map[string]*regexp.Regexp
 
 	file, line, matches int
@@ -56,32 +69,55 @@ type scanner struct {
 	matched bool
 }
 
-func (s *scanner) search(ctx context.Context, index int, path string) error {
-	file, err := files.Open(path)
+// descriptor is an open file. An os.File would cost a third more system calls, which are most of a search.
+type descriptor int
+
+func (d descriptor) ReadAt(buffer []byte, offset int64) (total int, err error) {
+	for total < len(buffer) {
+		switch n, err := unix.Pread(int(d), buffer[total:], offset+int64(total)); {
+		case errors.Is(err, unix.EINTR):
+		case err != nil:
+			return total, err
+		case n == 0:
+			return total, io.EOF
+		default:
+			total += n
+		}
+	}
+	return total, nil
+}
+
+func (s *scanner) search(ctx context.Context, index int, name string) error {
+	// O_NONBLOCK: a pipe may have taken the file's place.
+	fd, err := unix.Openat(s.dir, name, unix.O_RDONLY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return err
 	}
-	defer file.Close()
-	defer context.AfterFunc(ctx, func() { _ = file.Close() })()
-	format, _, err := files.SniffFile(file, s.buffer)
-	if err != nil || format.Binary {
-		return err
+	defer unix.Close(fd)
+	filled, err := descriptor(fd).ReadAt(s.buffer, 0)
+	format := files.Sniff(s.buffer[:filled])
+	if format.Binary {
+		return nil
 	}
-	text := format.Reader(file)
+	var rest io.Reader = io.NewSectionReader(descriptor(fd), int64(filled), math.MaxInt64)
+	if format.BOM != "" {
+		rest = format.Reader(descriptor(fd))
+		filled, err = io.ReadFull(rest, s.buffer)
+	}
 	s.file, s.line, s.matches, s.column, s.matched = index, 1, 0, 0, false
-	for held := 0; s.matches < s.found.wanted; {
-		n, err := io.ReadFull(text, s.buffer[held:])
+	for {
 		last := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 		if err != nil && !last {
 			return err
 		}
-		left := s.consume(s.buffer[:held+n], last)
-		if last {
-			break
+		left := s.consume(s.buffer[:filled], last)
+		if last || s.matches >= s.found.wanted || ctx.Err() != nil {
+			return nil
 		}
-		held = copy(s.buffer, left)
+		held := copy(s.buffer, left)
+		filled, err = io.ReadFull(rest, s.buffer[held:])
+		filled += held
 	}
-	return nil
 }
 
 // consume searches a chunk, and returns the end of it that must be seen again.
@@ -101,32 +137,36 @@ func (s *scanner) consume(chunk []byte, last bool) []byte {
 	if !last {
 		whole = bytes.LastIndexByte(chunk, '\n') + 1
 	}
-	s.lines(chunk[:whole])
+	s.lines(chunk[:whole], last)
 	return chunk[whole:]
 }
 
-func (s *scanner) lines(chunk []byte) {
-	clued := s.fold(chunk)
-	if !s.pattern.mayMatch(clued) {
-		s.line += bytes.Count(chunk, []byte("\n"))
-		return
-	}
-	for line := range bytes.Lines(chunk) {
-		if s.matches < s.found.wanted && s.pattern.mayMatch(clued[:len(line)]) {
-			text := bytes.TrimSuffix(bytes.TrimSuffix(line, []byte("\n")), []byte("\r"))
-			if match := s.pattern.FindIndex(text); match != nil {
-				s.hit(text, match[0])
-			}
+// lines jumps from clue to clue, and counts lines only if a number will be needed.
+func (s *scanner) lines(chunk []byte, last bool) {
+	clued, counted := s.pattern.cluesIn(s.fold(chunk), s.ahead[:0]), 0
+	s.ahead = clued.ahead
+	for from := 0; from < len(chunk) && s.matches < s.found.wanted; {
+		at := clued.next(from)
+		if at < 0 {
+			break
 		}
-		clued = clued[len(line):]
-		s.line++
+		start := from + bytes.LastIndexByte(chunk[from:at], '\n') + 1
+		line, _, _ := bytes.Cut(chunk[start:], []byte("\n"))
+		from, line = start+len(line)+1, bytes.TrimSuffix(line, []byte("\r"))
+		if s.pattern.Match(line) {
+			s.line, counted = s.line+bytes.Count(chunk[counted:start], []byte("\n")), start
+			s.hit(line, s.pattern.FindIndex(line)[0])
+		}
+	}
+	if !last {
+		s.line += bytes.Count(chunk[counted:], []byte("\n"))
 	}
 }
 
 // window searches part of a long line. At a cut edge the pattern must have a
 // character beside it, or ^, $ and \b would take the cut for the line's end.
 func (s *scanner) window(text []byte, ends bool) {
-	if s.matched || !s.pattern.mayMatch(s.fold(text)) {
+	if s.matched || s.pattern.cluesIn(s.fold(text), nil).next(0) < 0 {
 		return
 	}
 	expression := "(" + s.pattern.tree.String() + ")"
