@@ -198,6 +198,15 @@ func TestLimits(t *testing.T) {
 		"SKILL.md": {256 * kib, 256*kib + 1, "Use tabs.", "over 256 KiB", func(c *capped, n int) string {
 			return c.turnWith("~/.agents/skills/a/SKILL.md", padded("Use tabs.", n), call("read_skill", "name", "a"))
 		}},
+		"skill arguments": {160, 20_000, "it ran", "over 16 MiB", func(c *capped, n int) string {
+			c.write("~/.agents/skills/a/SKILL.md", strings.Repeat("$ARGUMENTS ", n))
+			c.model.Push(ran)
+			return c.says("-p", "/a "+strings.Repeat("x", 100_000))
+		}},
+		"edit": {2, 100_000, "in 100000 places", "over 128 MB", func(c *capped, n int) string {
+			c.write("f", strings.Repeat("a\n", 100_000))
+			return c.calls("edit_file", `{"path":"f","old_string":"a","replace_all":true,"new_string":"`+strings.Repeat("b", n)+`"}`)
+		}},
 		"MEMORY.md": {4 * mib, 4*mib + 1, "Use tabs", "over 4 MiB", func(c *capped, n int) string {
 			return c.turnWith(ownDir+"MEMORY.md", padded("## Use tabs\n", n))
 		}},
