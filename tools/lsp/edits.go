@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
 	"reflect"
 	"slices"
 	"sync"
@@ -46,9 +47,9 @@ func (v *visit) propose(edit workspaceEdit, turn *sync.Mutex) (tools.Result, err
 		plan.paths[file], plan.known[path] = path, cmp.Or(v.disk[path], stampOf(path))
 	}
 	paths := slices.Sorted(maps.Keys(plan.known))
-	subject := v.env.Show(paths[0])
-	if len(paths) > 1 {
-		subject = fmt.Sprintf("%d files", len(paths))
+	subject := fmt.Sprintf("%d files", len(paths))
+	if len(paths) == 1 {
+		subject = v.env.Show(paths[0])
 	}
 	change := &files.Several{Env: v.env, Plan: plan.changes, Turn: turn}
 	return tools.Result{Next: &tools.Action{
@@ -86,6 +87,10 @@ func (p *plan) changes() (changes []files.Change, _ error) {
 		path := p.paths[cmp.Or(step.Document.URI, step.URI, step.OldURI)]
 		if path == "" {
 			return nil, errors.New("the server's edit names no file")
+		}
+		// Paths are resolved, so the step would fall on what the link leads to.
+		if _, err := os.Readlink(cmp.Or(step.URI, step.OldURI).named()); err == nil {
+			return nil, fmt.Errorf("the server would move or delete a link to %s; do that with a command", p.env.Show(path))
 		}
 		// A link makes one file look like two, each of which gets the edits.
 		if earlier, again := edited[path]; again && step.Kind == "" && earlier.Document.URI != step.Document.URI {

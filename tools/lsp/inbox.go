@@ -16,6 +16,8 @@ const (
 	lull = 200 * time.Millisecond
 	// Work with no news for abandoned is not waited for: some servers show a lasting message that way.
 	abandoned = 15 * time.Second
+	// Work with no news for stuck is no reason to spare a server that does not answer.
+	stuck = 10 * time.Minute
 )
 
 // inbox takes what a server sends of its own accord.
@@ -144,7 +146,7 @@ func (in *inbox) doing() string {
 	in.mu.Lock()
 	defer in.mu.Unlock()
 	for _, title := range in.work {
-		if time.Since(in.stirred) < abandoned {
+		if time.Since(in.stirred) < stuck {
 			return title
 		}
 	}

@@ -38,6 +38,11 @@ func (c *client) sync(ctx context.Context, hidden func(string) bool) error {
 	if err != nil {
 		return err
 	}
+	if events := now.since(c.disk, hidden); events != nil {
+		c.notify("workspace/didChangeWatchedFiles", map[string][]fileEvent{"changes": events})
+		c.generation++
+	}
+	c.disk = now
 	recent := slices.SortedFunc(maps.Values(c.documents), func(a, b *document) int { return b.used.Compare(a.used) })
 	for i, d := range recent {
 		switch text, err := loadSource(d.path); {
@@ -50,11 +55,6 @@ func (c *client) sync(ctx context.Context, hidden func(string) bool) error {
 			c.generation++
 		}
 	}
-	if events := now.since(c.disk, hidden); events != nil {
-		c.notify("workspace/didChangeWatchedFiles", map[string][]fileEvent{"changes": events})
-		c.generation++
-	}
-	c.disk = now
 	return nil
 }
 

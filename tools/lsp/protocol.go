@@ -61,13 +61,21 @@ type uri string
 
 func uriOf(path string) uri { return uri((&url.URL{Scheme: "file", Path: path}).String()) }
 
-// path has its links resolved. It is empty for what is not a file on this machine.
-func (u uri) path() string {
+// named is empty for what is not a file on this machine.
+func (u uri) named() string {
 	parsed, err := url.Parse(string(u))
 	if err != nil || parsed.Scheme != "file" || parsed.Host != "" && parsed.Host != "localhost" || !filepath.IsAbs(parsed.Path) {
 		return ""
 	}
-	return permissions.Resolve(filepath.Clean(parsed.Path))
+	return filepath.Clean(parsed.Path)
+}
+
+// path is named with its links resolved.
+func (u uri) path() string {
+	if named := u.named(); named != "" {
+		return permissions.Resolve(named)
+	}
+	return ""
 }
 
 // position counts lines and UTF-16 units from 0.

@@ -80,10 +80,10 @@ func (a *codeAction) UnmarshalJSON(raw []byte) error {
 	return err
 }
 
-// refactorsByCommand picks out the commands that only propose an edit. Others install
-// packages, run tests or open a browser, which could be neither judged nor undone.
-func (a codeAction) refactorsByCommand() bool {
-	return strings.HasPrefix(a.Kind, "refactor") && offered(a.Command)
+// mayRun picks out the commands that propose an edit, where they can do nothing else. With no
+// sandbox they could write past the gate: TypeScript's command for a move makes the new file itself.
+func (v *visit) mayRun(a codeAction) bool {
+	return v.permit.Sandbox != nil && offered(a.Command) && strings.HasPrefix(a.Kind, "refactor") && a.Kind != "refactor.move.newFile"
 }
 
 func (a codeAction) uris() []uri {
@@ -128,7 +128,7 @@ func (v *visit) editOf(ctx context.Context, action codeAction) (_ workspaceEdit,
 	switch {
 	case action.Edit != nil:
 		return *action.Edit, nil
-	case !action.refactorsByCommand():
+	case !v.mayRun(action):
 		return workspaceEdit{}, nil
 	}
 	return certain(ctx, v, func() (workspaceEdit, error) {
@@ -164,7 +164,7 @@ func (v *visit) actionsFor(ctx context.Context, d *document, args actionsArgs) (
 		return uris
 	})
 	actions = slices.DeleteFunc(actions, func(a codeAction) bool {
-		return offered(a.Disabled) || a.Edit == nil && a.Data == nil && !a.refactorsByCommand()
+		return offered(a.Disabled) || a.Edit == nil && a.Data == nil && !v.mayRun(a)
 	})
 	// A title must name one action.
 	seen := map[string]int{}
