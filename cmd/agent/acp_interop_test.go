@@ -52,6 +52,17 @@ func TestAcpxAnswersAPermissionRequest(t *testing.T) {
 	r.wantText(r.read("allowed")+r.read("refused"), "x\n")
 }
 
+func TestAcpxTakesABurstOfCalls(t *testing.T) {
+	r := acpxRig(t)
+	r.write("~/.agentrc.lua", `print "by print"
+		skill "many" { description = "Call", run = function() for _ = 1, 300 do agent.call("list_files", {}) end end }`)
+	output := r.acpx("exec", "/many")
+	r.wantNotIn(output, "[error]")
+	if calls := strings.Count(r.read("~/stdout"), `"sessionUpdate":"tool_call"`); calls != 300 {
+		t.Errorf("%d calls were shown", calls)
+	}
+}
+
 func TestAcpxCancelsATurn(t *testing.T) {
 	r := acpxRig(t, shell("./job"), text("Going on."))
 	r.acpx("sessions", "new")

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"testing"
 	"time"
 
 	acp "github.com/coder/acp-go-sdk"
@@ -90,7 +91,7 @@ func (r *rig) ideWith(offers acp.ClientCapabilities, args ...string) *ide {
 			}
 			// The client would only log an update that does not fit the schema.
 			var update struct{ Params acp.SessionNotification }
-			if strings.Contains(line, `"method":"session/update"`) {
+			if _, timed := r.TB.(*testing.B); !timed && strings.Contains(line, `"method":"session/update"`) {
 				if err := json.Unmarshal([]byte(line), &update); err != nil {
 					r.Errorf("%v: %s", err, line)
 				}

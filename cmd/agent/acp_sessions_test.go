@@ -53,7 +53,7 @@ func TestACPForksASessionThatIsHeldElsewhere(t *testing.T) {
 	p := first.open()
 	p.say("one")
 	fork := second.load(p.id)
-	r.wantIn(fork.say("two").said, "First.\n\n> Session", "open in another process", "Forked.")
+	r.wantIn(fork.say("two").said, "First.\n\n> Session", "open in another process", ".\n\nForked.")
 	r.wantNotIn(first.load(p.id).now().said, "Forked.")
 
 	// Once it is closed, it can be had, here without a replay.
@@ -131,6 +131,19 @@ func TestACPSessionsRunSideBySide(t *testing.T) {
 	there.cancel()
 	r.write("finish", "")
 	r.wantText(fmt.Sprint(stop(), here.now().said, r.exists("made"), r.exists("~/other/made")), "end_turnHere.false true")
+}
+
+func TestACPTakesMoreFoldersAndShowsWarningsApart(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, call("read_file", "path", "~/more/a"), llmtest.Step{Text: "cut", Finish: "length"})
+	r.write("~/more/a", "from the other folder")
+	e := r.ideWith(acp.ClientCapabilities{Session: &acp.ClientSessionCapabilities{Notices: &acp.NoticeCapabilities{}}}, "--no-session")
+	opened, err := e.conn.NewSession(e.ctx(), acp.NewSessionRequest{Cwd: r.project, AdditionalDirectories: []string{r.path("~/more")}, McpServers: []acp.McpServer{}})
+	tooltest.Must(t, err)
+	p := e.opened(opened.SessionId, opened.Modes, nil)
+	r.wantText(p.send(acp.TextBlock("go"))+" "+p.now().said, "max_tokens cut")
+	r.wantIn(r.last().ToolResults[0], "from the other folder")
+	r.wantIn(e.wire(), `"loadSession":false`, `"sessionUpdate":"notice","severity":"warning","title":"the reply was cut off`)
 }
 
 func TestACPAsksForTrustAtTheFirstPrompt(t *testing.T) {

@@ -63,7 +63,7 @@ func readHunk(header, body string) (h hunk, rest string) {
 	_, oldLeft := span(oldSpan)
 	start, newLeft := span(newSpan)
 	var before, after strings.Builder
-	for changed := false; (oldLeft > 0 || newLeft > 0) && body != "" && strings.Contains(" +-", body[:1]); {
+	for changed := false; (oldLeft > 0 || newLeft > 0) && body != "" && strings.ContainsAny(body[:1], " +-"); {
 		mark := body[0]
 		line, next, _ := strings.Cut(body[1:], "\n")
 		if body = next; strings.HasPrefix(body, `\`) { // no newline at the end of the file

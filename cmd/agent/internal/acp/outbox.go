@@ -43,7 +43,7 @@ type outbox struct {
 	// unended is the voice of the last update if that was text within a paragraph.
 	unended *voice
 
-	// unpaced counts the updates since paced. mute: the editor does not answer pings.
+	// unpaced counts the updates since paced. mute: the editor is not pinged.
 	unpaced int
 	paced   time.Time
 	mute    bool
@@ -97,7 +97,7 @@ func (o *outbox) transmit(update update) {
 	o.pace()
 }
 
-// pace lets the editor catch up after a burst, such as a replay. It answers a
+// pace lets the editor catch up after a burst, such as a replay. The SDK's client answers a
 // request, if only with "no such method", once it has dealt with what came before.
 func (o *outbox) pace() {
 	if o.unpaced == 0 {

@@ -10,13 +10,14 @@ type sessionID string
 
 type capability struct{}
 
-// offers is what an editor can do.
+// offers is what an editor says of itself at the start.
 type offers struct {
-	Session     struct{ Notices *capability }
-	Elicitation struct{ Form *capability }
+	ClientInfo         struct{ Name string }
+	ClientCapabilities struct {
+		Session     struct{ Notices *capability }
+		Elicitation struct{ Form *capability }
+	}
 }
-
-type initializeRequest struct{ ClientCapabilities offers }
 
 type initializeResponse struct {
 	ProtocolVersion int `json:"protocolVersion"`
@@ -115,7 +116,7 @@ const (
 	stopTokens    stopReason = "max_tokens"
 	stopRequests  stopReason = "max_turn_requests"
 	stopRefusal   stopReason = "refusal"
-	stopCancelled stopReason = "cancelled" //nolint:misspell // the protocol's spelling
+	stopCancelled stopReason = "cancelled"
 )
 
 // block is a piece of a message: text, image, resource_link or resource.

@@ -51,6 +51,7 @@ func (v *view) replay(past []session.Event) {
 			v.out.paragraph(speech)
 			v.out.sendText()
 			v.out.held, v.out.unended = append(v.out.held, news...), new(speech)
+			v.quoting = true
 		}
 	})
 }

@@ -116,9 +116,9 @@ func invoke[Request, Response any](ctx context.Context, params json.RawMessage, 
 	return method(ctx, request)
 }
 
-func (s *server) initialize(_ context.Context, r initializeRequest) (initializeResponse, error) {
+func (s *server) initialize(_ context.Context, r offers) (initializeResponse, error) {
 	s.mu.Lock()
-	s.offers = r.ClientCapabilities
+	s.offers = r
 	s.mu.Unlock()
 	response := initializeResponse{ProtocolVersion: sdk.ProtocolVersionNumber}
 	response.Info.Name, response.Info.Version = "agent", s.version

@@ -50,9 +50,9 @@ type thread struct {
 
 func newThread(ctx context.Context, editor *sdk.Connection, can offers) *thread {
 	t := &thread{
-		view:     newView(editor, can.Session.Notices != nil),
+		view:     newView(editor, can),
 		editor:   editor,
-		hasForms: can.Elicitation.Form != nil,
+		hasForms: can.ClientCapabilities.Elicitation.Form != nil,
 		begun:    make(chan struct{}), floor: make(chan struct{}, 1), rested: make(chan struct{}, 1),
 	}
 	t.life, t.end = context.WithCancel(ctx)

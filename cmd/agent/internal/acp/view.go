@@ -36,8 +36,10 @@ type view struct {
 	cutOff  bool
 }
 
-func newView(editor *sdk.Connection, hasNotices bool) *view {
-	return &view{out: outbox{editor: editor}, hasNotices: hasNotices, calls: newCalls()}
+func newView(editor *sdk.Connection, can offers) *view {
+	// acpx keeps up without pings, and would show each as an error.
+	out := outbox{editor: editor, mute: can.ClientInfo.Name == "acpx"}
+	return &view{out: out, hasNotices: can.ClientCapabilities.Session.Notices != nil, calls: newCalls()}
 }
 
 // change lets draw add updates, and sees to it that they are sent soon.
@@ -64,7 +66,7 @@ func (v *view) flush() {
 func (v *view) update(update update) { v.change(func() { v.out.send(update) }) }
 
 // discard drops what is held back.
-func (v *view) discard() { v.change(func() { v.out = outbox{editor: v.out.editor} }) }
+func (v *view) discard() { v.change(func() { v.out = outbox{editor: v.out.editor, mute: v.out.mute} }) }
 
 // release sends what was held back, now that the editor knows the session.
 func (v *view) release(id sessionID) {
@@ -170,8 +172,15 @@ func (v *view) endJob() {
 	v.flush()
 }
 
-// beginJob follows the user's own message, which sets the reply apart.
-func (v *view) beginJob() { v.change(func() { v.out.unended = nil }) }
+// beginJob follows the user's own message, which sets the reply apart from the last.
+// A notice may have come just now, and is still to be ended.
+func (v *view) beginJob() {
+	v.change(func() {
+		if !v.quoting {
+			v.out.unended = nil
+		}
+	})
+}
 
 func (v *view) notify(text string, warning bool) {
 	v.change(func() { v.notice(session.Notice{Text: text, Warning: warning}) })
