@@ -48,6 +48,7 @@ func Fit(source io.Reader) (fitted tools.Image, caption string, err error) {
 	case isWebP(data):
 		return fitWebP(data)
 	}
+	data = withoutDamagedExtras(data)
 	config, format, err := image.DecodeConfig(bytes.NewReader(data))
 	if err == nil && (max(config.Width, config.Height) > maxInputSide || config.Width*config.Height > maxPixels) {
 		return fitted, "", fmt.Errorf("the image has %dx%d pixels, over %d megapixels or %d on a side; make a smaller copy",

@@ -3,11 +3,8 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io"
 	"runtime"
 
-	"agentrc/agent"
 	"agentrc/agent/llm/auth"
 	"agentrc/agent/llm/providers"
 	"agentrc/tools/proc"
@@ -19,21 +16,8 @@ func (a *App) chatGPT() auth.ChatGPT {
 
 // Login signs in to ChatGPT, with the account that was used before unless newAccount is set.
 func (a *App) Login(ctx context.Context, newAccount bool) error {
-	account, err := a.chatGPT().Login(ctx, auth.Login{
-		NewAccount: newAccount,
-		Show: func(url string) {
-			a.ui.Print("Sign in to ChatGPT at this address:\n\n" + url + "\n")
-			a.openBrowser(url)
-		},
-		Paste: func(ctx context.Context) (string, error) {
-			address, err := a.ui.Input(ctx, "If the browser is on another machine, paste the address that it ends at: ")
-			if errors.Is(err, agent.ErrNobody) {
-				err = io.EOF // the browser may still call back
-			}
-			return address, err
-		},
-		Problem: func(err error) { a.warn("%v", err) },
-	})
+	dialog := a.signinDialog("ChatGPT")
+	account, err := a.chatGPT().Login(ctx, auth.Login{NewAccount: newAccount, Show: dialog.Show, Paste: dialog.Paste, Problem: dialog.Problem})
 	if err == nil {
 		a.ui.Print("Signed in as " + account + ". The provider is called codex.")
 	}
