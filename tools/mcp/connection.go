@@ -90,11 +90,11 @@ func (c *connection) await(ctx context.Context, l *link) error {
 		case <-ctx.Done():
 			return fmt.Errorf("still starting: %w", ctx.Err())
 		case <-time.After(time.Until(l.began.Add(c.Timeout))):
-			return fmt.Errorf("no answer within %v; its tools are added if it answers soon%s", c.Timeout, l.lastWords())
+			return fmt.Errorf("no answer within %v; its tools are added if it answers soon%s", c.Timeout, l.lateWords())
 		}
 	}
 	if errors.Is(l.err, context.DeadlineExceeded) {
-		return fmt.Errorf("given up after %v with no answer%s", c.Timeout+patience, l.lastWords())
+		return fmt.Errorf("given up after %v with no answer%s", c.Timeout+patience, l.lateWords())
 	}
 	return l.err
 }
@@ -105,9 +105,12 @@ func (c *connection) survey(ctx context.Context) (*listing, error) {
 	if c.Command == "" && c.listed.Load() == nil {
 		pause = retryAfter // the network may be back, or the user signed in
 	}
-	l, first := c.connect(pause)
+	l, awaited := c.connect(pause)
+	if l.isReady() {
+		awaited = l
+	}
 	if c.listed.Load() == nil {
-		if err := c.await(ctx, first); err != nil {
+		if err := c.await(ctx, awaited); err != nil {
 			return nil, err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"sync"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -33,6 +34,8 @@ type link struct {
 	offered protocol.ServerCapabilities
 
 	process atomic.Pointer[process]
+	// lateWords is lastWords as of the timeout, so that a talkative server is not reported over and over.
+	lateWords func() string
 	// changed: the server has said that its tools or prompts are no longer as listed.
 	changed atomic.Bool
 	// ended ends with the link, and its cause says why.
@@ -43,6 +46,7 @@ type link struct {
 func newLink() *link {
 	l := &link{began: time.Now(), ready: make(chan struct{})}
 	l.ended, l.end = context.WithCancelCause(context.Background())
+	l.lateWords = sync.OnceValue(l.lastWords)
 	return l
 }
 

@@ -15,9 +15,13 @@ import (
 
 func TestASlowServersToolsComeLater(t *testing.T) {
 	b, slow := tooltest.New(t), server("real")
-	slow.Command, slow.Args, slow.Timeout = "bash", []string{"-c", `until [ -e go ]; do sleep 0.01; done; exec "$0"`, slow.Command}, 300*time.Millisecond
+	slow.Command, slow.Args, slow.Timeout = "bash", []string{"-c", `until [ -e go ]; do echo waiting $((n++)) >&2; sleep 0.01; done; exec "$0"`, slow.Command}, 300*time.Millisecond
 	set, problems := open(t, b, slow)
 	wantError(t, errors.Join(problems...), "no answer within 300ms")
+	time.Sleep(50 * time.Millisecond)
+	if _, again := set.Tools(t.Context()); fmt.Sprint(again) != fmt.Sprint(problems) {
+		t.Errorf("%v became the new problem %v", problems, again)
+	}
 	b.Put("go", "")
 	tooltest.Eventually(t, "they come", func() bool {
 		b.Tools, problems = set.Tools(t.Context())

@@ -85,14 +85,14 @@ func (a Account) plan(ctx context.Context, settings Settings, challenge *Challen
 	if challenge == nil && found.Metadata == "" && stored.Scopes == nil {
 		return record{}, errors.New("it does not ask for a sign-in")
 	}
-	scopes := supported
+	scopes := union(supported, stored.Scopes)
 	if len(settings.Scopes) > 0 {
 		scopes = settings.Scopes
 	} else if len(asked.Scopes) > 0 {
-		scopes = asked.Scopes
+		scopes = union(asked.Scopes, stored.Scopes)
 	}
 	a.Mask(settings.ClientSecret)
-	return record{Authority: found, Client: client{ID: settings.ClientID, Secret: settings.ClientSecret}, Scopes: union(scopes, stored.Scopes)}, nil
+	return record{Authority: found, Client: client{ID: settings.ClientID, Secret: settings.ClientSecret}, Scopes: scopes}, nil
 }
 
 // begin registers a client if there is none, and returns where the browser starts.

@@ -11,6 +11,7 @@ import (
 	"agentrc/tools"
 	"agentrc/tools/mcp"
 	"agentrc/tools/mcp/mcpfile"
+	"agentrc/tools/text"
 )
 
 func (a *App) addServer(ctx context.Context, r mcpRequest) error {
@@ -44,6 +45,10 @@ func (a *App) addServer(ctx context.Context, r mcpRequest) error {
 
 func (r mcpRequest) declaration() (d mcpfile.Declaration, err error) {
 	d = mcpfile.Declaration{Type: r.kind, URL: r.url, OAuth: r.oauth}
+	// A whole command line in quotes, unless it may be a path with a space.
+	if words := text.Words(strings.Join(r.rest, " ")); len(r.rest) == 1 && len(words) > 1 && !strings.Contains(words[0], "/") {
+		r.rest = words
+	}
 	switch {
 	case strings.ContainsAny(r.name, "/: ") || r.name != tools.OneLine(r.name):
 		return d, errors.New("the server's name comes first, and is one word")

@@ -1,0 +1,143 @@
+//go:build interop
+
+package main
+
+import (
+	"fmt"
+	"net"
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+	"time"
+
+	"agentrc/agent/llm/llmtest"
+	"agentrc/tools/tooltest"
+)
+
+func callWith(name string, args tooltest.Args) llmtest.Step {
+	return llmtest.Step{Calls: []llmtest.Call{{Name: name, Args: args}}}
+}
+
+// startEverything serves the MCP project's test server over HTTP until stop is called, or the test ends.
+func startEverything(t *testing.T, transport string, port int) (stop func()) {
+	cmd := exec.Command("mcp-server-everything", transport)
+	cmd.Env = append(cmd.Environ(), fmt.Sprint("PORT=", port))
+	tooltest.Must(t, cmd.Start())
+	stop = func() {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
+	}
+	t.Cleanup(stop)
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+		if conn, err := net.Dial("tcp", fmt.Sprint("127.0.0.1:", port)); err == nil {
+			conn.Close()
+			return stop
+		}
+	}
+	t.Fatal("the server does not listen")
+	return nil
+}
+
+func TestServerEverything(t *testing.T) {
+	for transport, path := range map[string]string{"stdio": "", "streamableHttp": "/mcp", "sse": "/sse"} {
+		t.Run(transport, func(t *testing.T) {
+			r := newRig(t,
+				call("mcp_all__echo", "message", "日本語"),
+				callWith("mcp_all__get-sum", tooltest.Args{"a": 2, "b": 3}),
+				call("mcp_all__get-tiny-image"),
+				call("mcp_all__get-structured-content", "location", "Chicago"),
+				callWith("mcp_all__get-resource-links", tooltest.Args{"count": 1}),
+				callWith("mcp_all__trigger-long-running-operation", tooltest.Args{"duration": 30, "steps": 30}),
+				call("mcp_all__echo", "message", "still here"), text("all called"))
+			where, restart := `command = "mcp-server-everything"`, func() {}
+			if path != "" {
+				listener, err := net.Listen("tcp", "127.0.0.1:0")
+				tooltest.Must(t, err)
+				port := listener.Addr().(*net.TCPAddr).Port
+				listener.Close()
+				stop := startEverything(t, transport, port)
+				where = fmt.Sprintf(`url = "http://localhost:%d%s"`, port, path)
+				restart = func() {
+					stop()
+					startEverything(t, transport, port)
+				}
+			}
+			r.write("~/.agentrc.lua", `approve_tools "mcp_*" mcp_server "all" { timeout = 60, call_timeout = 2, `+where+` }`)
+			c := r.repl()
+			c.say("go", "all called")
+			for i, want := range []string{"Echo: 日本語", "is 5", "png image", `"temperature"`, "[resource demo://", "no answer within 2s", "still here"} {
+				r.wantIn(r.last().ToolResults[i], want)
+			}
+			if len(r.last().Images) != 1 {
+				t.Errorf("the model got %d images", len(r.last().Images))
+			}
+
+			restart()
+			r.model.Push(call("mcp_all__echo", "message", "reconnected"), text("prompted"))
+			c.say("/all:args-prompt Oslo", "prompted")
+			r.wantIn(strings.Join(r.last().UserTexts, "\n"), "weather in Oslo")
+			r.wantIn(r.last().ToolResults[7], "Echo: reconnected")
+			c.quit()
+		})
+	}
+}
+
+// conformanceClient is what the suite runs, with its server's address. It signs in when the agent says to, as a user would.
+const conformanceClient = `#!/bin/bash
+set -e
+exec </dev/null
+node -e '
+  const given = JSON.parse(process.env.MCP_CONFORMANCE_CONTEXT || "{}")
+  const clientId = given.client_id ?? process.env.CLIENT_ID
+  console.log(JSON.stringify({ mcpServers: { s: { url: process.argv[1], oauth: { clientId, clientSecret: given.client_secret } } } }))
+' "$1" >.mcp.json
+agent trust
+if agent mcp list | grep 'mcp login'; then agent mcp login s; fi
+agent -p go 2>&1 | tee said
+if grep 'needs more rights' said; then agent mcp login s && agent -p again; fi
+`
+
+func TestMCPConformance(t *testing.T) {
+	listed, err := exec.Command("mcp-conformance", "list", "--client").Output()
+	tooltest.Must(t, err)
+	scenarios := regexp.MustCompile(`(?m)^  - (\S+)`).FindAllStringSubmatch(string(listed), -1)
+	if len(scenarios) == 0 {
+		t.Fatalf("no scenario in %s", listed)
+	}
+	_, unsupported, _ := strings.Cut(readDoc(t, "docs/mcp.md"), "| Scenario that does not pass |")
+	for _, match := range scenarios {
+		scenario := match[1]
+		t.Run(scenario, func(t *testing.T) {
+			step, result := call("mcp_s__test-tool"), "test"
+			switch scenario {
+			case "initialize", "auth/scope-retry-limit", "auth/resource-mismatch":
+				step, result = text("no call"), ""
+			case "tools_call":
+				step, result = callWith("mcp_s__add_numbers", tooltest.Args{"a": 2, "b": 3}), "5"
+			case "sse-retry":
+				step, result = call("mcp_s__test_reconnection"), "successfully"
+			case "elicitation-sep1034-client-defaults":
+				step = call("mcp_s__test_client_elicitation_defaults")
+			}
+			r := newRig(t, step, text("done"), step, text("done"))
+			r.write("client", conformanceClient)
+			r.write("browser", "#!/bin/sh\nexec node -e 'fetch(process.argv[1])' \"$1\"\n")
+			r.write("~/.agentrc.lua", `approve_tools "mcp_*"`)
+			suite := exec.Command("mcp-conformance", "client", "--command", "./client", "--scenario", scenario)
+			suite.Dir, suite.Env = r.project, append(r.env, "BROWSER="+r.path("browser"))
+			if scenario == "auth/basic-cimd" {
+				suite.Env = append(suite.Env, "CLIENT_ID=https://conformance-test.local/client-metadata.json")
+			}
+			report, err := suite.CombinedOutput()
+			switch documented := strings.Contains(unsupported, "`"+scenario+"`"); {
+			case (err != nil) != documented:
+				t.Errorf("got %v, but the manual has it failing: %v\n%s", err, documented, report)
+			case err == nil && result != "":
+				if results := r.last().ToolResults; len(results) == 0 || !strings.Contains(results[len(results)-1], result) || strings.Contains(results[len(results)-1], "MCP server") {
+					t.Errorf("the model got %q", results)
+				}
+			}
+		})
+	}
+}
