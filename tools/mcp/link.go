@@ -142,9 +142,25 @@ func (l *link) greet(ctx context.Context, over transport.Interface, probe time.D
 		return err
 	}
 	if l.offered = greeting.Capabilities; protocol.IsModernProtocol(greeting.ProtocolVersion) {
-		_, err = l.client.ListenAsync(l.ended, protocol.SubscriptionFilter{ToolsListChanged: true, PromptsListChanged: true}, nil)
+		go l.listen()
 	}
-	return err
+	return nil
+}
+
+// listen keeps the stream open on which a server of 2026-07-28 or later announces changes.
+func (l *link) listen() {
+	for pause := 100 * time.Millisecond; ; pause = min(2*pause, time.Minute) {
+		err := l.client.Listen(l.ended, protocol.SubscriptionFilter{ToolsListChanged: true, PromptsListChanged: true})
+		if _, dropped := errors.AsType[*transport.Error](err); !dropped {
+			return // it has refused the stream, or ended it on purpose
+		}
+		select {
+		case <-l.ended.Done():
+			return
+		case <-time.After(pause):
+			l.changed.Store(true) // an announcement may have been missed
+		}
+	}
 }
 
 // lastWords is the end of a program's stderr as a clause, or nothing.

@@ -45,7 +45,7 @@ func (c *connection) openRemote(ctx context.Context, l *link) error {
 	if !c.SSE {
 		streamable, err := transport.NewStreamableHTTP(c.URL,
 			transport.WithHTTPBasicClient(web), transport.WithHTTPLogger(quiet), transport.WithHTTPMaxMessageBytes(maxMessage),
-			transport.WithContinuousListening(), transport.WithContinuousListeningBackoff(time.Second, time.Minute))
+			transport.WithContinuousListening(), transport.WithContinuousListeningBackoff(time.Second, time.Minute)) //nolint:staticcheck // servers before 2026-07-28 announce changes in no other way
 		if err == nil {
 			err = l.greet(ctx, streamable, c.Timeout)
 		}

@@ -139,6 +139,20 @@ func TestAnEventStreamThatEndsIsOpenedAgain(t *testing.T) {
 	want(t, b.Call("mcp_s__echo", args{"text": "back"}), false, "back")
 }
 
+func TestAChangeIsSeenAfterTheStreamOfAnnouncementsDrops(t *testing.T) {
+	s, listening := mcptest.New(), atomic.Bool{}
+	inner := modernOnly(s)
+	web := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.Contains(peek(r), "subscriptions/listen") && !listening.Swap(true) {
+			panic(http.ErrAbortHandler)
+		}
+		inner.ServeHTTP(w, r)
+	}))
+	set, _ := open(t, tooltest.New(t), Server{Name: "s", URL: web.URL})
+	mcptest.Offer(s, "late")
+	tooltest.Eventually(t, "the list changes", func() bool { return set.Statuses(t.Context())["s"].Tools == 3 })
+}
+
 func TestNothingFollowsToAnotherHost(t *testing.T) {
 	other := serve(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("the other host got %v", r.Header) }))
 	mux := http.NewServeMux()
