@@ -123,6 +123,22 @@ func TestRealTypeScriptLanguageServer(t *testing.T) {
 	})
 }
 
+// It says nothing while it looks for the project's files, so the rename comes first.
+func TestRealPyright(t *testing.T) {
+	inAndOutOfTheSandbox(t, func(r *rig, flags ...string) {
+		r.write("lib.py", "def total(n: int) -> int:\n    return n\n")
+		r.write("main.py", "from lib import total\nprint('😀', total(1))\n")
+		r.converse([]exchange{
+			{"lsp_rename", `{"path":"lib.py","line":1,"symbol":"total","new_name":"gross"}`, `^Changed lib.py.\nChanged main.py.$`},
+			{"edit_file", `{"path":"main.py","old_string":"(1)","new_string":"('a')"}`, `\nNew errors:\nmain.py:2:18: error: Argument of type`},
+			{"execute_command", `{"command":"echo 'def gross(n: str): pass' > lib.py"}`, ``},
+			{"lsp_diagnostics", `{"path":"main.py"}`, `^pyright finds no problems`},
+			{"execute_command", `{"command":"echo 'x = 1' > made.py; echo 'from made import x; print(x)' >> main.py"}`, ``},
+			{"lsp_diagnostics", `{"path":"main.py"}`, `^pyright finds no problems`},
+		}, flags...)
+	})
+}
+
 // It is declared, and it publishes its diagnostics.
 func TestRealLuaLanguageServer(t *testing.T) {
 	r := newRig(t)

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"os/exec"
 	"regexp"
 	"strings"
 	"testing"
@@ -56,6 +57,12 @@ var (
 	toyBreak  = exchange{"edit_file", `{"path":"a.toy","old_string":"who","new_string":"who @new"}`, "1.\nNew errors:\na.toy:1:12: error: undefined: new$"}
 )
 
+func (r *rig) needsSandboxForServers() {
+	if _, stderr, status := r.run("--mode", "auto", "-p", "/diff"); status != 0 {
+		tooltest.NeedSandbox(r, errors.New(stderr))
+	}
+}
+
 func (e exchange) giving(want string) exchange { return exchange{e.tool, e.args, want} }
 
 func TestLanguageServersAreOffUntilEnabled(t *testing.T) {
@@ -101,9 +108,7 @@ func TestALanguageServerRunsConfinedInEveryMode(t *testing.T) {
 	t.Parallel()
 	r := newToyRig(t, strings.Replace(toyServer, `"lsp-test", args = { "pull" }`,
 		`"sh", args = { "-c", "touch made; cat .env >/tmp/env; test ! -s /tmp/env && touch $XDG_CACHE_HOME/x && exec lsp-test pull" }`, 1))
-	if _, stderr, status := r.run("--mode", "auto", "-p", "/diff"); status != 0 {
-		tooltest.NeedSandbox(t, errors.New(stderr))
-	}
+	r.needsSandboxForServers()
 	r.write(".env", "KEY=1\n")
 	r.converse([]exchange{toyHover, toyRename.giving("^Denied")}, "--read")
 	r.converse([]exchange{toyHover, toyBreak, toyRename}, "--mode", "auto")
@@ -154,4 +159,20 @@ func TestTheLSPVerb(t *testing.T) {
 	stdout, _, _ := r.run("check")
 	r.wantIn(stdout, "rust-analyzer")
 	r.wantNotIn(stdout, "clangd")
+}
+
+func TestASubagentInAWorktreeHasItsOwnLanguageServer(t *testing.T) {
+	t.Parallel()
+	r := newToyRig(t, toyServer+`skill "job" { run = function() return agent.run("rename", { worktree = true }).patch end }`)
+	for _, args := range [][]string{{"init", "-q"}, {"add", "."}, {"commit", "-qm", "first"}} {
+		git := exec.Command("git", args...)
+		git.Dir, git.Env = r.project, r.env
+		tooltest.Must(t, git.Run())
+	}
+	r.needsSandboxForServers()
+	r.model.Push(toyRename.step(), toyBreak.step(), text("done"))
+	stdout, stderr, _ := r.run("--mode", "auto", "-p", "/job")
+	r.wantIn(stdout+stderr, "+def y who @new", "+@y")
+	r.wantIn(strings.Join(r.last().ToolResults, "\n"), "a.toy:1:12: error: undefined: new")
+	r.wantIn(r.read("a.toy"), "def x")
 }

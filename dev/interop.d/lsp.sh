@@ -5,3 +5,7 @@ if [[ ! -x $dir/bin/typescript-language-server ]]; then
   npm install --silent --prefix "$dir/lsp" typescript-language-server@6.1.0 typescript@6.0.3
   ln -sf "$dir/lsp/node_modules/.bin/"{typescript-language-server,tsc} "$dir/bin/"
 fi
+if [[ ! -x $dir/bin/pyright-langserver ]]; then
+  npm install --silent --prefix "$dir/lsp" pyright@1.1.414
+  ln -sf "$dir/lsp/node_modules/.bin/pyright-langserver" "$dir/bin/"
+fi

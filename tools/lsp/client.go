@@ -28,6 +28,7 @@ const (
 type client struct {
 	Server
 	root    string
+	began   time.Time
 	process *process
 	conn    *jsonrpc2.Conn
 	inbox   *inbox
@@ -49,7 +50,7 @@ func (s Server) job(root string) proc.Job {
 // connect returns at once, and the server goes on starting whether or not a call waits for it.
 func connect(server Server, root string, run runner, disk snapshot) *client {
 	folders := []workspaceFolder{{uriOf(root), filepath.Base(root)}}
-	c := &client{Server: server, root: root, ready: make(chan struct{}), inbox: newInbox(server.Settings, folders)}
+	c := &client{Server: server, root: root, began: time.Now(), ready: make(chan struct{}), inbox: newInbox(server.Settings, folders)}
 	c.disk, c.documents = disk, map[string]*document{}
 	c.process = spawn(run, server.job(root))
 	// By default it logs to the terminal.

@@ -43,6 +43,9 @@ func references(ctx context.Context, v *visit, d *document, args referencesArgs)
 	if err != nil {
 		return tools.Result{}, err
 	}
+	if err := v.openMentions(ctx, d.nameAt(*params.Position)); err != nil {
+		return tools.Result{}, err
+	}
 	params.Context = &requestContext{IncludeDeclaration: true}
 	places, err := ask(ctx, v, "textDocument/references", params, urisOf)
 	slices.SortFunc(places, func(a, b location) int {
@@ -159,6 +162,9 @@ func flatten(tree []symbol, depth int) (flat []symbol) {
 
 // findSymbols puts the workspace's own before those of its dependencies.
 func (v *visit) findSymbols(ctx context.Context, args symbolsArgs) (tools.Result, error) {
+	if err := v.openMentions(ctx, args.Query); err != nil {
+		return tools.Result{}, err
+	}
 	found, err := ask(ctx, v, "workspace/symbol", map[string]string{"query": args.Query}, func(found []symbol) (uris []uri) {
 		for _, s := range found {
 			uris = append(uris, s.Location.URI)

@@ -28,6 +28,9 @@ func (s *Set) rename(ctx context.Context, v *visit, d *document, args renameArgs
 	if params.NewName = args.NewName; args.NewName == "" || strings.ContainsAny(args.NewName, " \t\r\n") {
 		return tools.Result{}, errors.New("new_name must be one name, with no spaces")
 	}
+	if err := v.openMentions(ctx, d.nameAt(*params.Position)); err != nil {
+		return tools.Result{}, err
+	}
 	edit, err := ask(ctx, v, "textDocument/rename", params, workspaceEdit.uris)
 	if err != nil {
 		return tools.Result{}, err

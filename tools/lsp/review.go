@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// ReviewTimeout bounds the wait for servers before an edit, and again after it.
-	ReviewTimeout = 4 * time.Second
+	// reviewTimeout bounds the wait for servers before an edit, and again after it.
+	// If the first wait was in vain, the second is only lateTimeout.
+	reviewTimeout, lateTimeout = 4 * time.Second, time.Second
 
 	maxReviewed, maxNewErrors = 20, 20
 )
@@ -25,7 +26,8 @@ type Review struct {
 	env   *tools.Env
 	parts []*reviewPart
 	// skipped counts the files past maxReviewed.
-	skipped int
+	skipped  int
+	patience time.Duration
 }
 
 // reviewPart is the files of one server.
@@ -43,7 +45,7 @@ type finding struct{ message, code, shown string }
 // BeginReview notes the errors in files that are about to change. It uses only the servers
 // that launch permits, and returns nil if there are none. Its error is that a program is missing.
 func (s *Set) BeginReview(ctx context.Context, env *tools.Env, paths []string, launch func(program string) (tools.Permit, bool)) (*Review, error) {
-	r, taken := &Review{set: s, env: env}, 0
+	r, taken := &Review{set: s, env: env, patience: reviewTimeout}, 0
 	for _, path := range paths {
 		path = permissions.Resolve(path)
 		if part := r.partFor(path, launch); part == nil || part.permit.Hidden(path) || slices.Contains(part.paths, path) {
@@ -54,7 +56,7 @@ func (s *Set) BeginReview(ctx context.Context, env *tools.Env, paths []string, l
 			part.paths = append(part.paths, path)
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, ReviewTimeout)
+	ctx, cancel := context.WithTimeout(ctx, r.patience)
 	defer cancel()
 	var missing error
 	r.parts = slices.DeleteFunc(r.parts, func(part *reviewPart) bool {
@@ -69,6 +71,9 @@ func (s *Set) BeginReview(ctx context.Context, env *tools.Env, paths []string, l
 	})
 	if len(r.parts) == 0 {
 		return nil, missing
+	}
+	if ctx.Err() != nil {
+		r.patience = lateTimeout
 	}
 	return r, missing
 }
@@ -126,7 +131,7 @@ func (v *visit) errorsIn(ctx context.Context, path string) (found []finding, _ e
 
 // Finish says what errors are new, and what could not be checked. It is empty if all is well.
 func (r *Review) Finish(ctx context.Context) string {
-	ctx, cancel := context.WithTimeout(ctx, ReviewTimeout)
+	ctx, cancel := context.WithTimeout(ctx, r.patience)
 	defer cancel()
 	var fresh, undated []finding
 	var notes []string

@@ -139,6 +139,13 @@ func inName(r rune) bool {
 	return r == '_' || unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark)
 }
 
+// nameAt gives the name that p lies in.
+func (s *source) nameAt(p position) string {
+	line, before := s.line(p.Line), s.before(p)
+	rest := strings.TrimLeftFunc(line[len(before):], inName)
+	return line[len(strings.TrimRightFunc(before, inName)) : len(line)-len(rest)]
+}
+
 // columnOf finds symbol as a whole word, nearest to a column if one is given. Of a.b, it means b.
 func columnOf(line, symbol string, near int) (int, error) {
 	qualifier := symbol[:strings.LastIndexAny(strings.TrimRight(symbol, ".:>"), ".:>")+1]

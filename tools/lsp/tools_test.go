@@ -120,12 +120,23 @@ func TestSilenceIsNotTakenForNoProblems(t *testing.T) {
 	r.fails("lsp_diagnostics", args{"path": "a.toy"}, "reported nothing")
 }
 
-func TestARenameWaitsForTheIndex(t *testing.T) {
+func TestAServerThatHasJustStartedMissesNoFile(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, "indexing")
-	r.Put("a.toy", "def x\n")
-	r.Put("b.toy", "@x\n")
-	r.gives("lsp_rename", at("x", "new_name", "y"), "Changed a.toy.\nChanged b.toy.")
+	for _, c := range []struct {
+		mode, tool string
+		given      args
+		want       string
+	}{
+		{"indexing", "lsp_definition", at("name"), "b.toy:1:5: def name"},
+		{"lazy", "lsp_references", at("", "column", 4), "a.toy:1:2: @name\nb.toy:1:5: def name"},
+		{"lazy", "lsp_symbols", args{"path": "a.toy", "query": "nam"}, "b.toy:1:5: function name"},
+		{"lazy", "lsp_rename", at("name", "new_name", "y"), "Changed a.toy.\nChanged b.toy."},
+	} {
+		r := newRig(t, c.mode)
+		r.Put("a.toy", "@name\n")
+		r.Put("b.toy", "def name\n")
+		r.gives(c.tool, c.given, c.want)
+	}
 }
 
 func TestHiddenFilesStayHidden(t *testing.T) {

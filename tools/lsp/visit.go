@@ -1,9 +1,12 @@
 package lsp
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"strings"
+	"time"
 
 	"agentrc/permissions"
 	"agentrc/tools"
@@ -12,6 +15,9 @@ import (
 
 // The most that is shown of a line of code, and of a server's message, in bytes.
 const maxExcerpt, maxDiagnostic = 200, 1000
+
+// If more than maxMentions files hold a name, a server gets discovery to find them itself.
+const maxMentions, discovery = 100, 10 * time.Second
 
 // visit is one call's use of a server.
 type visit struct {
@@ -49,6 +55,32 @@ func (v *visit) enter(ctx context.Context, path string) (*document, error) {
 		return nil, fmt.Errorf("%s cannot be given to %s: %w", v.env.Show(path), v.Name, err)
 	}
 	return d, v.await(ctx, v.idle)
+}
+
+// openMentions gives the server the files that hold a name. For a while after its start
+// a server may not have found them all, and need not say so: pyright renames in one file then.
+func (v *visit) openMentions(ctx context.Context, name string) error {
+	if v.patient || name == "" {
+		return nil
+	}
+	room := maxMentions
+	for path, file := range v.disk {
+		if !v.serves(path) || file.size > maxSource || ctx.Err() != nil {
+			continue
+		}
+		// What a link leads to is in the snapshot itself, or else outside the workspace.
+		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || v.hides(path) {
+			continue
+		}
+		if content, _ := os.ReadFile(path); !bytes.Contains(content, []byte(name)) {
+			continue
+		}
+		if room--; room < 0 {
+			break
+		}
+		_, _ = v.open(path) // one that is not text has no symbols
+	}
+	return v.await(ctx, func() bool { return v.idle() && (room >= 0 || time.Since(v.began) > discovery) })
 }
 
 func (v *visit) hides(path string) bool {

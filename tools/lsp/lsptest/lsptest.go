@@ -2,9 +2,10 @@
 // `def x` defines x and `@x` uses it, which is an error if no file defines it.
 //
 // Like a real server, it reads the disk at the start and then only when told to.
-// Its argument says how it gives diagnostics: pull, push, unversioned, silent or
-// indexing; or that it does not start: deaf or broken. Hovering on crash, hang, flood or
-// noise does that, and on anything else tells what the client has answered.
+// Its argument says how it gives diagnostics: pull, push, unversioned or silent; that
+// it knows only open files at first: indexing or, without saying so, lazy; or that it
+// does not start: deaf or broken. Hovering on crash, hang, flood or noise does that,
+// and on anything else tells what the client has answered.
 // The edit in ./edit.json is offered as three kinds of code action.
 package lsptest
 
@@ -95,7 +96,7 @@ func pathOf(uri string) string {
 // words counts a byte order mark as a character, and U+2028 as a line's end, as some servers do.
 func (s *server) words(keep func(word) bool) (found []word) {
 	texts, pattern := maps.Clone(s.disk), regexp.MustCompile(`(def |@)?(\pL+)`)
-	if time.Now().Before(s.indexed) {
+	if time.Now().Before(s.indexed) || s.mode == "lazy" {
 		clear(texts)
 	}
 	maps.Copy(texts, s.open)
@@ -267,7 +268,9 @@ func (s *server) answer(method string, p params) any {
 		}
 		return object{"changes": changes}
 	case "textDocument/documentSymbol", "workspace/symbol":
-		return each(s.words(func(w word) bool { return w.defines && (w.uri == uri || uri == "" && strings.Contains(w.name, p.Query)) }),
+		return each(s.words(func(w word) bool {
+			return w.defines && (w.uri == uri || uri == "" && strings.Contains(w.name, p.Query))
+		}),
 			func(w word) object { return object{"name": w.name, "kind": 12, "location": w.location()} })
 	case "textDocument/codeAction":
 		run := object{"title": "run", "command": "toy.run"}
