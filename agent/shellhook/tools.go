@@ -31,6 +31,8 @@ func builtinTools() []tool {
 		{"list_files", []string{"Glob"}, nil},
 		{"grep", []string{"Grep"}, nil},
 		{"task", []string{"Agent", "Task"}, nil},
+		{"web_fetch", []string{"WebFetch"}, nil},
+		{"web_search", []string{"WebSearch"}, nil},
 		{"exit_plan_mode", []string{"ExitPlanMode"}, nil},
 	}
 }

@@ -60,6 +60,7 @@ func Install(v *vm.VM, L *lua.LState, config *agent.Config, world World) *Builde
 		"protect":        b.ruleList(&rules.Protect, b.pathPattern),
 		"allow_dir":      b.ruleList(&rules.AllowDirs, b.folder),
 		"deny_dir":       b.ruleList(&rules.DenyDirs, b.folder),
+		"allow_hosts":    b.allowHosts,
 		"sandbox":        b.sandbox,
 		"pass_env":       b.passEnv,
 		"redact":         b.ruleList(&config.Redact, b.redaction),

@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
+	"strings"
 	"time"
 
 	"code.dny.dev/ssrf"
@@ -69,6 +70,17 @@ func (g Guard) Transport() http.RoundTripper {
 }
 
 type transport struct{ Guard }
+
+// Precheck refuses a host that is private on the face of it. It asks no resolver,
+// since a name that is looked up has left the machine.
+func (g Guard) Precheck(host, port string) error {
+	addr, err := netip.ParseAddr(host)
+	private := err == nil && !public(addr.Unmap()) || strings.HasSuffix("."+host, ".localhost")
+	if private && (g.Exempt == nil || !g.Exempt(host, port)) {
+		return &PrivateError{host, port, addr}
+	}
+	return nil
+}
 
 func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
 	proxy, err := t.proxyFor(req.Context(), req.URL)

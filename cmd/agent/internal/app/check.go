@@ -111,6 +111,7 @@ func (a *App) ruleRows() [][]string {
 	add("protect", rules.Protect)
 	add("allow_dir", rules.AllowDirs)
 	add("deny_dir", rules.DenyDirs)
+	add("allow_hosts", rules.AllowHosts)
 	add("sandbox write", rules.SandboxWrite)
 	if rules.SandboxNetwork != nil {
 		add("sandbox", []permissions.Rule{*rules.SandboxNetwork})

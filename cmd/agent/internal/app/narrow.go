@@ -37,7 +37,7 @@ func (a *App) restrict() {
 	for i, tool := range config.Tools {
 		config.Tools[i] = commandless{tool}
 	}
-	a.notice("Restricted: removed %s.", strings.Join(removed, ", "))
+	a.notice("Restricted: removed %s. Each web request asks.", strings.Join(removed, ", "))
 }
 
 // commandless is a Lua tool that cannot start a program.

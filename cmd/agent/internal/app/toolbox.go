@@ -18,9 +18,11 @@ import (
 	"agentrc/tools/command"
 	"agentrc/tools/files"
 	"agentrc/tools/memory"
+	"agentrc/tools/netguard"
 	"agentrc/tools/patch"
 	"agentrc/tools/search"
 	"agentrc/tools/todos"
+	"agentrc/tools/web"
 )
 
 func (a *App) builtinTools() []tools.Tool {
@@ -29,6 +31,7 @@ func (a *App) builtinTools() []tools.Tool {
 		[]tools.Tool{todos.Tool(), patch.Tool()}, files.Extras(), codetools.Tools(), tools.OptIn(codetools.Edit()), tools.OptIn(a.languages.Tools()...),
 		background.Tools(a.tasks.Load), memory.Tools(a.memoryPath()), a.skills.Tools(),
 		[]tools.Tool{compact.History(), a.searchSessionsTool(), a.getConfigTool(), a.setConfigTool(), agent.RecordApproval(), a.terminalActionTool()},
+		web.Tools(netguard.Guard{Getenv: a.options.Getenv, Exempt: a.Config.Rules.NamesHost}),
 	))...)
 }
 

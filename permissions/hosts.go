@@ -1,0 +1,129 @@
+package permissions
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
+)
+
+// standardSet is the pattern that stands for standardHosts.
+const standardSet = "standard"
+
+// standardHosts lists what allow_hosts "standard" allows. A request can carry data
+// in its URL, so it leaves out hosts where anyone can run a site and read its
+// statistics, and those that fetch a URL for others, such as proxies and archives.
+func standardHosts() []string {
+	return strings.Fields(`
+		github.com raw.githubusercontent.com docs.github.com gitlab.com docs.gitlab.com codeberg.org bitbucket.org
+		go.dev pkg.go.dev doc.rust-lang.org docs.rs docs.python.org peps.python.org www.lua.org
+		developer.mozilla.org nodejs.org www.typescriptlang.org react.dev
+		docs.oracle.com kotlinlang.org learn.microsoft.com developer.apple.com developer.android.com
+		en.cppreference.com docs.ruby-lang.org www.php.net
+		git-scm.com man7.org www.gnu.org docs.kernel.org www.postgresql.org www.sqlite.org
+		docs.docker.com kubernetes.io docs.aws.amazon.com www.rfc-editor.org stackoverflow.com`)
+}
+
+// CanonicalHost gives a host's name or address the one spelling in which it is
+// judged, shown and connected to: ASCII, in lower case, with no final dot.
+func CanonicalHost(host string) (string, error) {
+	if addr, err := netip.ParseAddr(host); err == nil && addr.Zone() == "" {
+		return addr.Unmap().String(), nil
+	}
+	// Real names have underscores and double hyphens, which the strict profile refuses.
+	name, err := idna.New(idna.MapForLookup(), idna.BidiRule(), idna.StrictDomainName(false), idna.CheckHyphens(false)).ToASCII(host)
+	name = strings.TrimSuffix(name, ".")
+	labels := strings.Split(name, ".")
+	if err != nil || !utf8.ValidString(host) || len(name) > 253 || slices.ContainsFunc(labels, func(label string) bool {
+		return label == "" || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") != ""
+	}) {
+		return "", fmt.Errorf("%q is not a host's name", host)
+	}
+	// Resolvers differ on 0x7f.1, 017700000001 and 127.1.
+	last := labels[len(labels)-1]
+	hex, isHex := strings.CutPrefix(last, "0x")
+	if strings.Trim(last, "0123456789") == "" || isHex && strings.Trim(hex, "0123456789abcdef") == "" {
+		if _, err := netip.ParseAddr(name); err != nil {
+			return "", fmt.Errorf("%q is ambiguous; write an address as four decimal numbers", host)
+		}
+	}
+	return name, nil
+}
+
+// hostPattern is one item of allow_hosts. An empty port stands for any.
+type hostPattern struct {
+	host, port string
+	wildcard   bool
+}
+
+// CheckHostPattern reports what is wrong with an item of allow_hosts.
+func CheckHostPattern(pattern string) error {
+	_, err := parseHostPattern(pattern)
+	return err
+}
+
+func parseHostPattern(pattern string) (p hostPattern, err error) {
+	if strings.ContainsAny(pattern, "/@") {
+		return p, fmt.Errorf(`%q is not a host; write one such as "example.com", with no scheme or path`, pattern)
+	}
+	p.host, p.port = splitHost(pattern)
+	p.host, p.wildcard = strings.CutPrefix(p.host, "*.")
+	if p.host, err = CanonicalHost(p.host); err != nil && !strings.Contains(strings.TrimPrefix(pattern, "*."), "*") {
+		return p, err
+	}
+	_, notAddress := netip.ParseAddr(p.host)
+	if err != nil || p.wildcard && (notAddress == nil || !strings.Contains(p.host, ".")) {
+		return p, fmt.Errorf(`%q: a wildcard has the form "*.example.com"; approve_tools "web_fetch" allows every public host`, pattern)
+	}
+	if p.port != "" {
+		p.port, err = CanonicalPort(p.port)
+	}
+	return p, err
+}
+
+// CanonicalPort gives a port's number with no leading zeros.
+func CanonicalPort(port string) (string, error) {
+	number, err := strconv.ParseUint(port, 10, 16)
+	if err != nil || number == 0 {
+		return "", errors.New(strconv.Quote(port) + " is not a port")
+	}
+	return strconv.FormatUint(number, 10), nil
+}
+
+// splitHost takes a host with or without a port.
+func splitHost(text string) (host, port string) {
+	if host, port, err := net.SplitHostPort(text); err == nil {
+		return host, port
+	}
+	return strings.TrimSuffix(strings.TrimPrefix(text, "["), "]"), ""
+}
+
+func (p hostPattern) matches(host, port string) bool {
+	if p == (hostPattern{host: standardSet}) {
+		return slices.Contains(standardHosts(), host)
+	}
+	return (p.port == "" || p.port == port) && (p.host == host || p.wildcard && strings.HasSuffix(host, "."+p.host))
+}
+
+// NamesHost reports whether allow_hosts has this very host, and so lets it be
+// private. Whoever controls a name below a wildcard could point it anywhere.
+func (r Rules) NamesHost(host, port string) bool {
+	return slices.ContainsFunc(r.AllowHosts, func(rule Rule) bool {
+		p, err := parseHostPattern(rule.Pattern)
+		return err == nil && !p.wildcard && p.host == host && p.matches(host, port)
+	})
+}
+
+// HostRule returns the narrowest allow_hosts for a canonical host.
+func HostRule(host, port string) string {
+	if port != "" && port != "80" && port != "443" {
+		host = net.JoinHostPort(host, port)
+	}
+	return fmt.Sprintf("allow_hosts { %q }", host)
+}
