@@ -36,13 +36,13 @@ func present(resp *http.Response) (tools.Result, error) {
 }
 
 func summary(resp *http.Response, headers ...string) string {
-	text := status(resp)
+	lines := []string{status(resp)}
 	for _, name := range headers {
 		if value := resp.Header.Get(name); value != "" {
-			text += "\n" + name + ": " + tools.Clip([]byte(value), 200)
+			lines = append(lines, name+": "+tools.Clip([]byte(value), 200))
 		}
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 func content(resp *http.Response) (tools.Result, error) {
