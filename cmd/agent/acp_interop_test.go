@@ -52,6 +52,14 @@ func TestAcpxAnswersAPermissionRequest(t *testing.T) {
 	r.wantText(r.read("allowed")+r.read("refused"), "x\n")
 }
 
+// By default acpx approves whatever is called a read.
+func TestAcpxReadsNoSecretUnasked(t *testing.T) {
+	r := acpxRig(t, call("read_file", "path", ".env"), text("Left alone."))
+	r.write(".env", "COLOUR=blue")
+	_ = r.acpxCommand("exec", "read it").Run() // its status tells of the refusal
+	r.wantIn(r.last().ToolResults[0], "declined")
+}
+
 func TestAcpxTakesABurstOfCalls(t *testing.T) {
 	r := acpxRig(t)
 	r.write("~/.agentrc.lua", `print "by print"

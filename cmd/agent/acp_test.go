@@ -114,6 +114,16 @@ func TestACPAQuestionHidesNothing(t *testing.T) {
 	r.wantText(content[0].Content.Content.Text.Text, "````\ntouch a\n```\n![x](y) <U+202E>^M\n````")
 }
 
+func TestACPAsksAboutASecretAsNoPlainRead(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, call("read_file", "path", ".env"), call("grep", "pattern", "x", "path", "~"), text("Done."))
+	r.write(".env", "A=1")
+	e := r.ide()
+	e.willAnswer("n", "n")
+	e.open().say("go")
+	r.wantText(fmt.Sprint(strings.Count(asJSON(e.questions()), `"kind":"other"`)), "2")
+}
+
 func TestACPCancel(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {
@@ -179,6 +189,19 @@ func TestACPStopReasons(t *testing.T) {
 		r.wantIn(p.send(acp.TextBlock(test[0])), test[1:]...)
 	}
 	r.wantIn(p.now().said, "limit of 1 steps", "not that")
+}
+
+// An editor erases a refused turn, so the model must not keep it, and one that has done work must stay.
+func TestACPARefusedPromptLeavesTheConversation(t *testing.T) {
+	t.Parallel()
+	refuses := llmtest.Step{Text: "no", Finish: "refusal"}
+	r := newRig(t, writes("a", "x"), refuses, refuses, text("Done."))
+	p := r.ide("--mode", "edit").open()
+	r.wantIn(p.say("the first").said, "refused to answer")
+	r.wantText(p.send(acp.TextBlock("the second")), "refusal")
+	p.say("the third")
+	r.wantIn(r.told(), "the first", "the third")
+	r.wantNotIn(r.told(), "the second")
 }
 
 func TestACPARetryShowsNoTextTwice(t *testing.T) {
@@ -315,10 +338,11 @@ func TestACPKeepsTheStreamsForTheProtocol(t *testing.T) {
 	p := e.open()
 	r.wantIn(p.say("go").said, "by print", "by write", "by stdout", "by execute", "Done.")
 	r.wantIn(p.say("/leave").said, "agent.exit(7)")
-	_, err := io.WriteString(e.stdin, "not JSON\r\n\n")
+	_, err := io.WriteString(e.stdin, "not JSON\r\n\n[]\n"+`{"jsonrpc":"2.0","id":"bare","method":"session/list"}`+"\n")
 	tooltest.Must(t, err)
 	r.wantIn(p.say("more").said, "Still here.")
-	r.wantIn(e.wire(), "-32700")
+	r.wantIn(e.wire(), "-32700", "-32600")
+	e.until("the list", func() bool { return strings.Contains(e.wire(), `"id":"bare","result"`) })
 	r.wantText(fmt.Sprint(e.quit()), "0")
 }
 
@@ -363,6 +387,8 @@ func TestIntoZed(t *testing.T) {
 	_, stderr, status := r.run("into", "zed")
 	r.wantIn(fmt.Sprint(status, stderr), "2agent: ", "was not changed", "line 1")
 	r.wantText(r.read("~/dotfiles/zed.json"), "{ broken")
+	_, stderr, status = r.run("--acp", "into", "zed")
+	r.wantIn(fmt.Sprint(status, stderr), "2agent: --acp does not go with")
 	_, stderr, _ = r.run("into", "vim")
 	r.wantIn(stderr, "--acp")
 }

@@ -106,6 +106,8 @@ func run(ctx context.Context, args []string) (status int) {
 		ui.Print(in.helpText())
 	case in.version:
 		ui.Print(versionText())
+	case in.acp && in.flags.NArg() > 0:
+		err = app.Usage(fmt.Errorf("--acp does not go with %q; it only serves an editor", in.flags.Arg(0)))
 	case in.flags.NArg() > 0:
 		exitIfStuck(os.Interrupt)
 		err = runSubcommand(interruptible, in, ui)

@@ -28,9 +28,12 @@ func TestHunksHoldTheWholeChange(t *testing.T) {
 		if r.IntN(3) == 0 {
 			after = strings.TrimSuffix(after, "\n")
 		}
-		content, _ := diffContent(diff.Unified("f", "f", before, after), func(name string) string { return "/" + name })
+		content, _ := diffContent(diff.Unified("f", "f", before, after), false, func(name string) string { return "/" + name })
 		got := before
 		for _, change := range content {
+			if change.Content.Text == "In f" { // an added line can look like a second file's name
+				continue
+			}
 			if change.Path != "/f" {
 				t.Fatalf("seed %d: %+v is no diff of the file", seed, change)
 			}
@@ -43,7 +46,7 @@ func TestHunksHoldTheWholeChange(t *testing.T) {
 }
 
 func TestADiffsNotesStay(t *testing.T) {
-	content, _ := diffContent("--- a\n+++ b\n[it will be a link]\n--- c\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\n--- /dev/null\n+++ empty\n", func(name string) string { return name })
+	content, _ := diffContent("--- a\n+++ b\n[it will be a link]\n--- c\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\n--- /dev/null\n+++ empty\n--- d\n+++ d\n@@ -1 +1 @@\n-x\n+y\n", false, func(name string) string { return name })
 	var got []string
 	for _, item := range content {
 		if item.Type == "diff" {
@@ -52,7 +55,7 @@ func TestADiffsNotesStay(t *testing.T) {
 			got = append(got, item.Content.Text)
 		}
 	}
-	if got, want := strings.Join(got, "|"), `Moves a to b|\[it will be a link]|Deletes c|c new:false|empty new:true`; got != want {
+	if got, want := strings.Join(got, "|"), `Moves a to b|\[it will be a link]|Deletes c|c new:false|In empty|empty new:true|In d|d new:false`; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

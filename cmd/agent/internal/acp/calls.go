@@ -116,21 +116,25 @@ type state struct {
 	places  []location
 }
 
+func titleOf(named session.Call) string { return transcript.Title(render.Style{}, named, callCells) }
+
 // show tells the editor of a call, or of what has changed.
 func (v *view) show(from string, named session.Call, now state) {
 	c := v.calls.get(from, named.ID)
-	known := c.status != ""
-	c.status = now.status
-	if known {
-		v.out.send(changed(toolCall{ID: c.id, Status: now.status, Content: now.content, Locations: now.places}))
-		return
-	}
-	kind := kindOf(named.Name)
-	if c.title = transcript.Title(render.Style{}, named, callCells); kind != "execute" {
+	before, kind := *c, kindOf(named.Name)
+	if c.status, c.title = now.status, titleOf(named); kind != "execute" {
 		c.title = plain(c.title) // editors show a command as it is
 	}
 	if from != "" || named.Parent != "" {
 		c.title = "↳ " + c.title
+	}
+	if before.status != "" {
+		change := toolCall{ID: c.id, Status: now.status, Content: now.content, Locations: now.places}
+		if c.title != before.title {
+			change.Title = c.title
+		}
+		v.out.send(changed(change))
+		return
 	}
 	// A subagent's paths may start in a worktree.
 	if args := c.known(); now.places == nil && args.Path != "" && from == "" && kind != "other" {
@@ -175,7 +179,7 @@ func (v *view) endCall(from string, end session.CallEnd) {
 	case end.Name == agent.ExitPlanTool && end.Fate == session.Ran && plan != "":
 		now.content = append(now.content, markdown(plan))
 	case result.Diff != "":
-		now.content, now.places = diffContent(clip(result.Diff), v.locator(end.Writes))
+		now.content, now.places = diffContent(clip(result.Diff), false, v.locator(end.Writes))
 	case cmp.Or(result.Show, result.Text) != "":
 		now.content = append(now.content, printed(cmp.Or(result.Show, result.Text)))
 	}

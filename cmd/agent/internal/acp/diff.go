@@ -18,7 +18,9 @@ type hunk struct {
 
 // diffContent turns a unified diff into the protocol's diffs, one for each hunk,
 // so that a small edit of a large file stays small. Whatever else the diff says is kept as text.
-func diffContent(diff string, locate func(name string) string) (content []callContent, places []location) {
+// Zed draws a diff without its path, so files are named if there are several, or if no title names the one.
+func diffContent(diff string, untitled bool, locate func(name string) string) (content []callContent, places []location) {
+	named := untitled || strings.Count(diff, "\n+++ ") > 1
 	var from, to string
 	for rest := diff; rest != ""; {
 		line, after, _ := strings.Cut(rest, "\n")
@@ -31,10 +33,13 @@ func diffContent(diff string, locate func(name string) string) (content []callCo
 			case to == noFile:
 				content = append(content, markdown(plain("Deletes "+from)))
 				to = from
-			case from == noFile && !strings.HasPrefix(rest, "@@ -"):
-				content = append(content, callContent{Type: "diff", Path: locate(to), NewText: new("")})
 			case from != noFile && from != to:
 				content = append(content, markdown(plain("Moves "+from+" to "+to)))
+			case named:
+				content = append(content, markdown(plain("In "+to)))
+			}
+			if from == noFile && !strings.HasPrefix(rest, "@@ -") {
+				content = append(content, callContent{Type: "diff", Path: locate(to), NewText: new("")})
 			}
 		case strings.HasPrefix(line, "@@ -"):
 			var h hunk

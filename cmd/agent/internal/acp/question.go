@@ -94,7 +94,7 @@ func (v *view) pose(question agent.Question, asking agent.AskingCall) (posed too
 	switch {
 	case question.Body == "":
 	case question.Format == agent.Diff:
-		now.content, now.places = diffContent(question.Body, v.locator(asking.Writes))
+		now.content, now.places = diffContent(question.Body, question.Call == nil, v.locator(asking.Writes))
 	case question.Format == agent.Markdown:
 		now.content = append(now.content, markdown(question.Body))
 	default:
@@ -103,15 +103,20 @@ func (v *view) pose(question agent.Question, asking agent.AskingCall) (posed too
 	if question.Reason != "" {
 		now.content = append(now.content, markdown(plain("Why: "+question.Reason)))
 	}
-	// The call's own title lacks what the question adds, such as "outside the sandbox" or a redirect's host.
-	if question.Call != nil && question.Title != asking.Name && question.Title != asking.Name+" "+asking.Subject {
-		now.content = slices.Insert(now.content, 0, markdown(plain(question.Title)))
+	// The call's own title may be cut short, and lacks what the question adds, such as "outside the sandbox".
+	if question.Title != asking.Name && question.Title != titleOf(asking.Call) {
+		now.content = slices.Insert(now.content, 0, markdown(plain(render.Exact(question.Title))))
+	}
+	// Some clients approve every read unseen, but the gate asks only about those that need a look, such as a secret's.
+	kind := kindOf(asking.Name)
+	if kind == "read" || kind == "search" {
+		kind = "other"
 	}
 	v.change(func() {
 		v.show(asking.Agent, asking.Call, now)
 		c := v.calls.get(asking.Agent, asking.ID)
 		// Some clients decide from the request alone.
-		posed = toolCall{ID: c.id, Title: c.title, Kind: kindOf(asking.Name), RawInput: c.args, Content: now.content, Locations: now.places}
+		posed = toolCall{ID: c.id, Title: c.title, Kind: kind, RawInput: c.args, Content: now.content, Locations: now.places}
 	})
 	return posed
 }

@@ -110,7 +110,7 @@ func (s *server) handle(ctx context.Context, method string, params json.RawMessa
 
 func invoke[Request, Response any](ctx context.Context, params json.RawMessage, method func(context.Context, Request) (Response, error)) (none Response, _ error) {
 	var request Request
-	if err := json.Unmarshal(params, &request); err != nil {
+	if err := json.Unmarshal(params, &request); err != nil && len(params) > 0 {
 		return none, invalid("the parameters do not fit: %w", err)
 	}
 	return method(ctx, request)

@@ -47,10 +47,8 @@ func (s *server) load(ctx context.Context, r openRequest, replay bool) (menus, e
 }
 
 func (s *server) open(ctx context.Context, r openRequest, replay bool) (*thread, error) {
-	for _, dir := range append([]string{r.Cwd}, r.AdditionalDirectories...) {
-		if !filepath.IsAbs(dir) {
-			return nil, invalid("the folder %q must be an absolute path", dir)
-		}
+	if err := checkAbsolute(append([]string{r.Cwd}, r.AdditionalDirectories...)...); err != nil {
+		return nil, err
 	}
 	options := s.options
 	options.Dir, options.DirGiven, options.Session = r.Cwd, true, string(r.SessionID)
@@ -86,6 +84,15 @@ func (s *server) open(ctx context.Context, r openRequest, replay bool) (*thread,
 		t.begin()
 	}
 	return t, nil
+}
+
+func checkAbsolute(dirs ...string) error {
+	for _, dir := range dirs {
+		if !filepath.IsAbs(dir) {
+			return invalid("the folder %q must be an absolute path", dir)
+		}
+	}
+	return nil
 }
 
 func serversOf(given []mcpServer) []mcp.Server {
@@ -163,6 +170,9 @@ func (s *server) list(_ context.Context, r listRequest) (listResponse, error) {
 func (s *server) saved(dir string, limit int) ([]session.Summary, error) {
 	options := s.options
 	options.Dir = cmp.Or(dir, options.Dir)
+	if err := checkAbsolute(options.Dir); err != nil {
+		return nil, err
+	}
 	a, err := app.Locate(options, newThread(s.working, s.editor, offers{}))
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"agentrc/agent"
+	"agentrc/agent/session"
 	"agentrc/cmd/agent/internal/app"
 )
 
@@ -16,6 +17,9 @@ import (
 type job struct {
 	cancel context.CancelCauseFunc
 	inTurn atomic.Bool
+	turns  int
+	// withdrawn: the prompt, and all that followed it, is not in the conversation.
+	withdrawn bool
 }
 
 // exited is the status that Lua gave to agent.exit.
@@ -48,8 +52,23 @@ func (t *thread) prompt(ctx, wanted context.Context, blocks []block) (stopReason
 		if err := t.submit(ctx, blocks); err != nil {
 			return agent.Outcome{}, err
 		}
-		return t.answer(ctx, j), nil
+		outcome := t.answer(ctx, j)
+		return outcome, t.withdraw(j, outcome)
 	})
+}
+
+// withdraw takes back a prompt that was refused before anything came of it. Only
+// such a one ends as a refusal, since an editor then erases the turn.
+func (t *thread) withdraw(j *job, outcome agent.Outcome) error {
+	switch current := t.app.Agent(); {
+	case j.turns != 1:
+	case outcome.Stop == agent.Vetoed:
+		j.withdrawn = outcome.Steps == 0
+	case outcome.Stop == agent.Refused && outcome.Steps == 1 && len(current.TurnChanges().Changes) == 0:
+		j.withdrawn = true
+		return current.Record(session.Undone{Turns: 1})
+	}
+	return nil
 }
 
 // cancel stops the job that runs, whoever began it, and those that wait.
@@ -120,16 +139,16 @@ func (t *thread) run(request, wanted context.Context, work func(context.Context,
 	case outcome.Err != nil:
 		t.notify(outcome.Err.Error(), true)
 	}
-	return t.reasonFor(outcome), nil
+	return t.reasonFor(j, outcome), nil
 }
 
-func (t *thread) reasonFor(outcome agent.Outcome) stopReason {
+func (t *thread) reasonFor(j *job, outcome agent.Outcome) stopReason {
 	switch {
 	case outcome.Stop == agent.Limited && outcome.Steps > 0 && t.wasCutOff():
 		return stopTokens
 	case outcome.Stop == agent.Limited || outcome.Stop == agent.Looping:
 		return stopRequests
-	case outcome.Stop == agent.Refused || outcome.Stop == agent.Vetoed && outcome.Steps == 0:
+	case j.withdrawn:
 		return stopRefusal
 	default:
 		return stopDone
@@ -182,6 +201,7 @@ func (t *thread) answer(ctx context.Context, j *job) agent.Outcome {
 	outcome, current := agent.Outcome{Stop: agent.Done}, t.app.Agent()
 	for outcome.Stop == agent.Done && ctx.Err() == nil && current.HasMail() {
 		outcome = current.Run(ctx)
+		j.turns++
 	}
 	if _, asked := t.app.TakeFollowUp(); asked {
 		t.notify("Use the editor to close this thread or to begin a new one.", false)

@@ -88,8 +88,10 @@ func (w *wire) pass(line []byte) {
 	err := json.Unmarshal(line, &message)
 	isRequest := message.Method != "" && message.ID != nil && string(message.ID) != "null"
 	switch {
-	case err != nil:
+	case errors.As(err, new(*json.SyntaxError)):
 		w.refuse(nil, sdk.NewParseError(err.Error()))
+	case err != nil || message.Method == "" && message.ID == nil:
+		w.refuse(nil, &sdk.RequestError{Code: codeInvalidRequest, Message: "a line must hold one JSON-RPC message"})
 	case len(line)+1 < maxLine:
 		if isRequest {
 			w.unanswered.Add(1)
