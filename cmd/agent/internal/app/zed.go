@@ -3,6 +3,7 @@ package app
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -81,6 +82,9 @@ func withAgentServer(settings []byte, executable string) ([]byte, error) {
 		}
 	}
 	const depth = 2
+	if runsAnother(hujson.Value{Value: object}, executable) {
+		return nil, errors.New(`its entry "agent" in "agent_servers" runs another program; rename or remove that entry, and run this again`)
+	}
 	style.member(object, depth, "type").Value = hujson.String("custom")
 	style.member(object, depth, "command").Value = hujson.Literal(agent.JSON(executable))
 	// Flags that the user has added, such as a model, stay.
@@ -90,6 +94,21 @@ func withAgentServer(settings []byte, executable string) ([]byte, error) {
 	}
 	style.member(object, depth, "env")
 	return slices.Concat(bom, tree.Pack()), nil
+}
+
+// runsAnother tells a namesake, or a wrapper of the user's, from this program at an earlier place.
+func runsAnother(entry hujson.Value, executable string) bool {
+	var known struct {
+		Command string
+		Args    []string
+	}
+	entry = entry.Clone()
+	entry.Standardize()
+	if json.Unmarshal(entry.Pack(), &known) != nil {
+		return true
+	}
+	moved := slices.Contains(known.Args, "--acp") && filepath.Base(known.Command) == filepath.Base(executable)
+	return known.Command != "" && known.Command != executable && !moved
 }
 
 func isString(value hujson.Value, text string) bool {

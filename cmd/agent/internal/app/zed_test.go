@@ -30,7 +30,7 @@ func TestZedSettingsKeepEveryOtherByte(t *testing.T) {
 			"{\n  \"agent_servers\": {\n    \"other\": {},\n    " + entry + "\n  }\n}\n",
 		},
 		"the user's own env and flags": {
-			`{"agent_servers": {"agent": {"env": {"K": "v"}, "command": /* old */ "/old", "type": "x", "args": ["--acp", "--plan"], "more": 1}}}` + "\n",
+			`{"agent_servers": {"agent": {"env": {"K": "v"}, "command": /* old */ "/old/agent", "type": "x", "args": ["--acp", "--plan"], "more": 1}}}` + "\n",
 			`{"agent_servers": {"agent": {"env": {"K": "v"}, "command": /* old */ "/bin/agent", "type": "custom", "args": ["--acp", "--plan"], "more": 1}}}` + "\n",
 		},
 	} {
@@ -40,7 +40,11 @@ func TestZedSettingsKeepEveryOtherByte(t *testing.T) {
 			}
 		}
 	}
-	for _, unusable := range []string{"[]", "{", `{"agent_servers": []}`, `{"agent_servers": {"agent": 1}}`} {
+	for _, unusable := range []string{
+		"[]", "{", `{"agent_servers": []}`, `{"agent_servers": {"agent": 1}}`,
+		`{"agent_servers": {"agent": {"command": "/opt/namesake/agent", "args": ["acp"], "env": {"ITS_KEY": "k"}}}}`,
+		`{"agent_servers": {"agent": {"command": "env", "args": ["-i", "/bin/agent", "--acp"]}}}`,
+	} {
 		if got, err := withAgentServer([]byte(unusable), "/bin/agent"); err == nil {
 			t.Errorf("%q became %q", unusable, got)
 		}
