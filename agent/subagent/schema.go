@@ -36,6 +36,10 @@ func NewSchema(raw json.RawMessage) (*Schema, error) {
 		return nil, err
 	}
 	root := resolved.Schema()
+	// A sample answer, or a provider's wrapper round a schema, may well have a title or a description.
+	for _, note := range []string{"$schema", "$id", "$comment", "title", "description", "default", "examples", "format"} {
+		delete(keywords, note)
+	}
 	if len(keywords) > 0 && len(root.Extra) == len(keywords) {
 		return nil, errors.New(`it has no keyword such as "type" or "properties", so anything would fit`)
 	}
@@ -56,6 +60,13 @@ func checkParts(root, part *jsonschema.Schema) error {
 	for _, name := range append([]string{part.Type}, part.Types...) {
 		if name != "" && !slices.Contains(types, name) {
 			return spell.Unknown("type", name, types)
+		}
+	}
+	// Unknown keywords are legal, so a misspelt one would silently drop its rule. Only near misses count.
+	rules := []string{"required", "properties", "additionalProperties", "items", "minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum", "pattern", "anyOf", "oneOf", "allOf"}
+	for name := range part.Extra {
+		if rule, near := spell.Nearest(name, rules); near && len(name) >= len(rule)-1 && len(name) <= len(rule)+2 && !strings.HasPrefix(name, "x-") {
+			return spell.Unknown("keyword", name, rules)
 		}
 	}
 	if leadsTo(root, part, part, map[*jsonschema.Schema]bool{}) {
@@ -132,7 +143,9 @@ func (s *Schema) Extract(answer string) (json.RawMessage, error) {
 func (s *Schema) fit(answer string) (json.RawMessage, error) {
 	text := strings.TrimSpace(answer)
 	if start, end := strings.Index(text, "```"), strings.LastIndex(text, "```"); !json.Valid([]byte(text)) && end >= start+len("```") {
-		text = strings.TrimPrefix(text[start+len("```"):end], "json")
+		if text = text[start+len("```") : end]; strings.HasPrefix(strings.ToLower(text), "json") {
+			text = text[len("json"):]
+		}
 	}
 	var value any
 	if err := json.Unmarshal([]byte(text), &value); err != nil {

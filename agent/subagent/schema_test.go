@@ -18,10 +18,15 @@ func TestASchemasMistakesAreNamed(t *testing.T) {
 		`[]`:                         "must be an object",
 		`{"verdict":"string"}`:       "anything would fit",
 		`{"items":{"type":"strin"}}`: `did you mean "string"`,
-		`{"required":"a"}`:           "required",
-		`{"pattern":"(?=a)"}`:        "pattern",
-		`{"$ref":"other.json"}`:      "other.json",
-		`{"$ref":"#"}`:               "back to itself",
+		`{"name":"n","description":"d","schema":{"type":"string"}}`: "anything would fit",
+		`{"type":"object","require":["a"]}`:                         `did you mean "required"`,
+		`{"properties":{"a":{"max_length":1}}}`:                     `did you mean "maxLength"`,
+		`{"title":"t"}`:                                             "<nil>",
+		`{"type":"object","nullable":true,"example":1,"discriminator":{},"propertyOrdering":[],"x-items":1,"id":"a"}`: "<nil>",
+		`{"required":"a"}`:      "required",
+		`{"pattern":"(?=a)"}`:   "pattern",
+		`{"$ref":"other.json"}`: "other.json",
+		`{"$ref":"#"}`:          "back to itself",
 		`{"$defs":{"a":{"allOf":[{"$ref":"#/$defs/b"}]},"b":{"$ref":"#/$defs/a"}}}`: "back to itself",
 	} {
 		if _, err := NewSchema([]byte(schema)); !strings.Contains(fmt.Sprint(err), want) {
@@ -37,7 +42,7 @@ func TestTheValueIsFoundInAnAnswer(t *testing.T) {
 	}
 	for answer, want := range map[string]string{
 		" [1, 2]\n": "[1,2]", "null": "null", "So:\n```json\r\n{\"a\": 1}\r\n```\nDone.": `{"a":1}`, "\"```a```\"": "\"```a```\"",
-		"": "", "````": "", "```": "", "{} {}": "",
+		"```JSON\n1\n```": "1", "": "", "````": "", "```": "", "{} {}": "",
 	} {
 		if value, err := schema.Extract(answer); string(value) != want || (err == nil) != (want != "") {
 			t.Errorf("%q: got %s, %v; want %s", answer, value, err, want)
