@@ -107,5 +107,6 @@ func TestExampleMatrixWorkflowPredictsEachInstanceOnce(t *testing.T) {
 	found := regexp.MustCompile(`"acme__lib-(\d)".*\+issue (\d)`).ReplaceAllString(r.read("~/artifacts/predictions/predictions.jsonl"), "<$1 $2>")
 	r.wantText(strings.Join(regexp.MustCompile(`<.*>`).FindAllString(found, -1), ""), "<1 1><3 3><2 2>")
 	r.wantIn(r.bash("cat "+dir+"/summary"), "predictions-1-of-2.jsonl: 4 steps", "predictions-2-of-2.jsonl: 2 steps")
+	r.wantIn(r.read("~/as-root"), "bubblewrap", "apparmor_restrict_unprivileged_userns=0")
 	r.wantIn(r.read("~/artifacts/shard-2/trajectory-2.json"), "issue 2")
 }

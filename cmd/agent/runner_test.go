@@ -55,6 +55,7 @@ func newActionsRunner(r *rig, path string, values map[string]string) *actionsRun
 		r.Error("the workflow does not begin with no permissions")
 	}
 	r.write("~/bin/go", fakeGo)
+	r.write("~/bin/sudo", "#!/bin/sh\necho \"$@\" >>~/as-root\n")
 	return run
 }
 

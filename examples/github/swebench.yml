@@ -83,6 +83,12 @@ jobs:
         with:
           path: data
           persist-credentials: false
+      # Ubuntu's AppArmor would keep bubblewrap from making namespaces.
+      - name: Set up the sandbox
+        run: |
+          sudo apt-get update -q
+          sudo apt-get install -qy bubblewrap
+          sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - name: Attempt the instances
         env:
           AGENT_PROVIDER: anthropic
