@@ -111,7 +111,9 @@ func (a *Agent) takeFloor(ctx context.Context) (release func(), err error) {
 func (a *Agent) describe(ctx context.Context, p *passage) (Question, error) {
 	effects := p.action.Effects
 	question := Question{Title: p.Call.Name, Reason: Grounds(p.Decision), Parent: cmp.Or(p.Call.Parent, a.id)}
-	question.Call = &AskingCall{Call: p.end.Call, Agent: a.id, Writes: effects.Writes}
+	question.Call = &AskingCall{Call: p.end.Call, Agent: a.id, Args: a.mask(p.Call.Args), Writes: effects.Writes}
+	// A call that goes on, as after a redirect, is about something else by now.
+	question.Call.Subject = a.mask(p.action.Subject)
 	switch {
 	case effects.Command != "":
 		question.Body = effects.Command

@@ -44,6 +44,8 @@ type AskingCall struct {
 	session.Call
 	// Agent is as in the call's events.
 	Agent string
+	// Args are as any hook has rewritten them.
+	Args string
 	// Writes lists the files that it would write.
 	Writes []string
 }

@@ -65,6 +65,8 @@ type Options struct {
 	DisallowedTools      []string
 	// Servers are the MCP servers that an editor asks for.
 	Servers []mcp.Server
+	// BriefTrust: a program may answer for the user, so a yes to the project's code is not saved.
+	BriefTrust bool
 
 	Continue bool
 	// Resume is nil without the flag, and empty for a picker.
@@ -96,6 +98,8 @@ type App struct {
 	closers []func()
 	current atomic.Pointer[agent.Agent]
 	skills  *skills.Library
+	// brieflyTrusted holds the content of each file that BriefTrust let in, by its path.
+	brieflyTrusted map[string]string
 	// lastPolicy is policy, for what may run during a reload.
 	lastPolicy atomic.Pointer[permissions.Policy]
 	// lastServers is servers, for the same.

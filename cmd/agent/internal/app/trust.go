@@ -59,9 +59,11 @@ func (c code) claims() []claim {
 }
 
 func (a *App) untrusted(claims []claim) ([]trust.Change, error) {
-	files := make([]trust.File, len(claims))
-	for i, claim := range claims {
-		files[i] = claim.File
+	var files []trust.File
+	for _, claim := range claims {
+		if content, found := a.brieflyTrusted[claim.Path]; !found || content != string(claim.Content) {
+			files = append(files, claim.File)
+		}
 	}
 	return trust.In(a.Place).Untrusted(files)
 }
@@ -72,11 +74,15 @@ func (a *App) requireTrust(ctx context.Context, claims []claim) error {
 	if err != nil || len(changes) == 0 {
 		return err
 	}
+	yes, accept := "trust it", trust.In(a.Place).Accept
+	if a.options.BriefTrust {
+		yes, accept = `trust it for this session ("agent trust" makes it last)`, a.trustBriefly
+	}
 	answer, err := a.ui.Ask(ctx, agent.Question{
 		Title: "Trust this project's configuration?", Body: a.diffOf(changes), Format: agent.Diff,
 		Reason: "it is new or has changed, and would run with all your rights",
 		Choices: []agent.Choice{
-			{Key: "y", Label: "trust it"},
+			{Key: "y", Label: yes},
 			{Key: "n", Label: "go on without these files and their rules"},
 		},
 	})
@@ -85,7 +91,7 @@ func (a *App) requireTrust(ctx context.Context, claims []claim) error {
 	case err != nil && !nobody:
 		return err
 	case answer.Key == "y":
-		return trust.In(a.Place).Accept(changes)
+		return accept(changes)
 	}
 	for _, claim := range claims {
 		if !slices.ContainsFunc(changes, func(change trust.Change) bool { return change.Path == claim.Path }) {
@@ -97,6 +103,16 @@ func (a *App) requireTrust(ctx context.Context, claims []claim) error {
 			return fmt.Errorf(`%s is not trusted, and running without it would drop its guards. Read it, then run "agent trust"; or pass --trust for one run, or --safe-mode to ignore the project's files`, name)
 		}
 		a.warn(`Skipped %s, which is not trusted; "agent trust" accepts it.`, name)
+	}
+	return nil
+}
+
+func (a *App) trustBriefly(changes []trust.Change) error {
+	if a.brieflyTrusted == nil {
+		a.brieflyTrusted = map[string]string{}
+	}
+	for _, change := range changes {
+		a.brieflyTrusted[change.Path] = string(change.Content)
 	}
 	return nil
 }
