@@ -30,7 +30,7 @@ type Effects struct {
 	// Program is the command line of a configured program, such as a language
 	// server, that reads the project and may run its code.
 	Program string
-	// Host is the host, without a port, to which the call sends a request.
+	// Host is the host and port to which the call sends a request.
 	Host string
 	// Search reports that the call sends its query to a search service.
 	Search bool
