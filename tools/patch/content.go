@@ -11,11 +11,16 @@ import (
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
+
+	"agentrc/tools/files"
 )
 
 // rewrite gives the content that a section makes of a file's.
-func rewrite(file *gitdiff.File, content []byte) ([]byte, error) {
+func (s *section) rewrite(entry files.Entry) ([]byte, error) {
+	file, content := s.File, entry.Content
 	switch {
+	case s.enveloped:
+		return s.rewriteEnveloped(entry)
 	case file.IsBinary:
 		return rewriteBinary(file, content)
 	case file.TextFragments == nil && file.OldOIDPrefix != file.NewOIDPrefix && compare(file.NewOIDPrefix, content) == different:

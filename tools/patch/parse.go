@@ -11,6 +11,7 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
+	"agentrc/tools"
 	"agentrc/tools/files"
 )
 
@@ -26,6 +27,10 @@ type section struct {
 	from, to spot
 	// was and becomes are Absent where the patch gives no mode.
 	was, becomes files.Kind
+	// enveloped: it is of an envelope, and has chunks or the lines of an added file in place of fragments.
+	enveloped bool
+	chunks    []chunk
+	added     []string
 }
 
 // main is the path that names the section.
@@ -33,7 +38,10 @@ func (s *section) main() spot { return cmp.Or(s.to, s.from) }
 
 func (s *section) moves() bool { return !s.IsNew && !s.IsDelete && !s.IsCopy && s.OldName != s.NewName }
 
-func parse(text string) ([]*section, error) {
+func parse(env *tools.Env, text string) ([]*section, error) {
+	if isEnvelope(text) {
+		return parseEnvelope(env, text)
+	}
 	lines, err := tidy(text)
 	if err != nil {
 		return nil, err
@@ -43,7 +51,7 @@ func parse(text string) ([]*section, error) {
 		return nil, malformed(lines, err)
 	}
 	if len(parsed) == 0 {
-		return nil, errors.New("the patch changes no file; it must be a unified diff, with lines that start with ---, +++ and @@ -LINE,COUNT +LINE,COUNT @@")
+		return nil, errors.New("the patch changes no file; it must start with *** Begin Patch, or be a unified diff, with lines that start with ---, +++ and @@ -LINE,COUNT +LINE,COUNT @@")
 	}
 	reader := rereader{lines: lines}
 	var sections []*section

@@ -1,4 +1,4 @@
-// Package patch holds apply_patch, which applies a unified diff wholly or not at all.
+// Package patch holds apply_patch, which applies a unified diff, or a patch as OpenAI's models write it, wholly or not at all.
 package patch
 
 import (
@@ -15,16 +15,16 @@ import (
 const Name = "apply_patch"
 
 type arguments struct {
-	Patch string `json:"patch" jsonschema:"a unified diff, as git diff writes it; paths start at the workspace"`
+	Patch string `json:"patch"`
 }
 
 // Tool returns apply_patch.
 func Tool() tools.Tool {
 	var turn sync.Mutex
 	return tools.New(Name,
-		"Apply a patch to one or more files, wholly or not at all. A hunk's context must match exactly, and in one place.",
+		"Change files, all or none. Between *** Begin Patch and *** End Patch: *** Add File: PATH (+lines), *** Delete File: PATH, or *** Update File: PATH (*** Move to: PATH, @@ hunks). Or a unified diff.",
 		func(env *tools.Env, args arguments) (tools.Action, error) {
-			sections, err := parse(args.Patch)
+			sections, err := parse(env, args.Patch)
 			if err != nil {
 				return tools.Action{}, err
 			}
@@ -32,7 +32,7 @@ func Tool() tools.Tool {
 				return tools.Action{}, err
 			}
 			call := &files.Several{Env: env, Turn: &turn, Plan: func() ([]files.Change, error) { return plan(sections) }}
-			return tools.Action{Effects: effects(sections), Subject: subject(env, sections), Preview: call.Preview, Run: call.Run}, nil
+			return tools.Action{Effects: effects(sections), Subject: subject(env, sections), Preview: call.Preview, Edits: call.Edits, Run: call.Run}, nil
 		})
 }
 

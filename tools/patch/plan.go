@@ -65,7 +65,7 @@ func (d *draft) apply(s *section) error {
 	if err != nil {
 		return err
 	}
-	if entry.Content, err = rewrite(s.File, entry.Content); err != nil {
+	if entry.Content, err = s.rewrite(entry); err != nil {
 		return err
 	}
 	d.held += len(entry.Content)
@@ -113,6 +113,8 @@ func (d *draft) source(s *section) (files.Entry, error) {
 		f.After = files.Entry{}
 	}
 	switch {
+	case entry.Kind == files.Absent && s.enveloped:
+		err = errors.New("it does not exist")
 	case entry.Kind == files.Absent:
 		err = errors.New("it does not exist; a patch's paths start at the workspace")
 	case entry.Kind == files.Folder, s.was != files.Absent && (s.was == files.Link) != (entry.Kind == files.Link):
