@@ -155,7 +155,7 @@ func (r *rewriting) action(call *files.Several, subject string) *tools.Action {
 	return &tools.Action{
 		Effects: permissions.Effects{Reads: paths, Writes: paths},
 		Subject: subject,
-		Preview: call.Preview,
+		Preview: call.Preview, Edits: call.Edits,
 		Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
 			result, err := call.Run(ctx, permit)
 			result.Text = strings.TrimSpace(fmt.Sprintf("Rewrote %s.\n%s\n%s", r.size(), result.Text, search.Footnote(r.notes)))

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"maps"
+	"path"
 	"strings"
 	"sync"
 	"time"
@@ -108,16 +109,15 @@ func (t *tree) parse(ctx context.Context, outlines []*outline, fresh []bool) err
 	byRules, waiting := map[bool][]*source{}, map[string]int{}
 	for i, s := range t.sources {
 		if fresh[i] && s.flaw == "" {
-			byRules[s.language.ownRules], waiting[s.argument()] = append(byRules[s.language.ownRules], s), i
+			byRules[s.language.ownRules], waiting[s.name] = append(byRules[s.language.ownRules], s), i
 		}
 	}
 	take := func(record []byte) error {
-		path, items, ok := decodeOutline(record)
-		i, known := waiting[path]
+		name, items, ok := decodeOutline(record)
+		i, known := waiting[path.Clean(name)]
 		if !ok || !known {
 			return unexpected(record)
 		}
-		delete(waiting, path)
 		outlines[i].fill(t.sources[i].language, items)
 		return nil
 	}

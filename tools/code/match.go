@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 )
@@ -53,14 +54,14 @@ func (t *tree) search(ctx context.Context, pattern string, flags []string, keep 
 	if err := inParallel(ctx, len(t.sources), func(i int, buffer *bytes.Buffer) { t.inspect(t.sources[i], buffer) }); err != nil {
 		return found, err
 	}
-	groups, byArgument := t.groups(), map[string]*source{}
+	groups, byName := t.groups(), map[string]*source{}
 	for _, s := range t.sources {
-		byArgument[s.argument()] = s
+		byName[s.name] = s
 	}
 	take := func(record []byte) error {
 		var m match
 		err := json.Unmarshal(record, &m)
-		if m.source = byArgument[m.File]; err != nil || m.source == nil {
+		if m.source = byName[path.Clean(m.File)]; err != nil || m.source == nil {
 			return unexpected(record)
 		}
 		if len(found.matches) == maxMatches {

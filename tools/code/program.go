@@ -61,15 +61,12 @@ func (h *head) Write(piece []byte) (int, error) {
 	return len(piece), nil
 }
 
-// argument names a file to ast-grep, which names it in the same way in its output.
-func (s *source) argument() string { return "./" + s.name }
-
 // stream runs ast-grep on files, and hands each line of its output to take. An error from take ends the run.
 func (t *tree) stream(ctx context.Context, args []string, stdin string, sources []*source, take func(record []byte) error) error {
 	for len(sources) > 0 {
 		batch := append(slices.Clone(args), "--json=stream", "--")
 		for size := 0; size < maxBatch && len(sources) > 0; sources = sources[1:] {
-			batch = append(batch, sources[0].argument())
+			batch = append(batch, "./"+sources[0].name)
 			size += len(batch[len(batch)-1]) + 1
 		}
 		if err := t.streamBatch(ctx, batch, stdin, take); err != nil {
