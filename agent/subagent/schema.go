@@ -89,7 +89,7 @@ func alongside(part *jsonschema.Schema) []*jsonschema.Schema {
 	return slices.Concat(part.AllOf, part.AnyOf, part.OneOf, []*jsonschema.Schema{part.Not, part.If, part.Then, part.Else})
 }
 
-// leadsTo finds a circle that never steps into the value, on which the validator overflows the stack.
+// leadsTo finds a circle that never steps into the value. The validator would blame each answer for it.
 func leadsTo(root, from, goal *jsonschema.Schema, seen map[*jsonschema.Schema]bool) bool {
 	if from == nil || seen[from] {
 		return false

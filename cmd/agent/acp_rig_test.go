@@ -34,6 +34,8 @@ type ide struct {
 	stderr bytes.Buffer
 	// slow makes it take its time over each update.
 	slow atomic.Bool
+	// dropsPings makes it answer none.
+	dropsPings atomic.Bool
 	// deafAfter makes it stop reading at a line with that text.
 	deafAfter atomic.Pointer[string]
 
@@ -102,7 +104,9 @@ func (r *rig) ideWith(offers acp.ClientCapabilities, args ...string) *ide {
 			if last := e.deafAfter.Load(); last != nil && strings.Contains(line, *last) {
 				return
 			}
-			_, _ = io.WriteString(sink, line+"\n")
+			if !e.dropsPings.Load() || !strings.Contains(line, "_agent/ping") {
+				_, _ = io.WriteString(sink, line+"\n")
+			}
 		}
 		if lines.Err() != nil {
 			r.Error(lines.Err())
@@ -287,6 +291,9 @@ func (p *pane) patch(update *acp.SessionToolCallUpdate) {
 	}
 	if status, set := update.Status.Value(); set {
 		call.Status = status
+	}
+	if title, set := update.Title.Value(); set {
+		call.Title = title
 	}
 	if content, set := update.Content.Value(); set {
 		call.Content = content

@@ -98,6 +98,14 @@ func TestACPLoadsALongSessionIntoASlowEditor(t *testing.T) {
 	r.wantText(fmt.Sprint(len(shown.user), len(shown.calls)), "600 600")
 }
 
+func TestACPGoesOnIfAPingIsNeverAnswered(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	id, e := r.longSession(400), r.ide()
+	e.dropsPings.Store(true)
+	r.wantText(fmt.Sprint(len(e.load(id).now().user), strings.Count(e.wire(), "_agent/ping")), "400 1")
+}
+
 func TestACPListsSessions(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
@@ -155,7 +163,7 @@ func TestACPAsksForTrustAtTheFirstPrompt(t *testing.T) {
 	e.willAnswer("cancel", "n", "y")
 	r.wantText(p.send(acp.TextBlock("go"))+fmt.Sprint(len(r.model.Requests())), "cancelled0")
 	r.wantIn(p.say("go").said, "Skipped .agentrc.lua", "Without.")
-	r.wantIn(asJSON(e.questions()[1]), "Trust this project", `"type":"diff"`, "deny_commands")
+	r.wantIn(asJSON(e.questions()[1]), "Trust this project", "for this session", "In .agentrc.lua", `"type":"diff"`, "deny_commands")
 	if r.exists("loaded") {
 		t.Fatal("the project's code ran without trust")
 	}
@@ -165,7 +173,17 @@ func TestACPAsksForTrustAtTheFirstPrompt(t *testing.T) {
 	shown := p.say("go")
 	r.wantNotIn(shown.said, "Skipped")
 	r.wantIn(r.last().ToolResults[0], "Denied", ".agentrc.lua:1")
-	r.wantText(fmt.Sprint(shown.mode, " ", e.open().now().mode), "ask edit")
+	r.wantText(string(shown.mode), "ask")
+
+	// The answer may be a program's, so it holds for that session and that content alone.
+	r.wantIn(p.say("/reload").said, "Reloaded")
+	r.runTo(exitUsage, "-p", "go")
+	r.wantText(string(e.open().now().mode), "ask")
+	r.write(".agentrc.lua", `set { mode = "edit" }`)
+	e.willAnswer("n")
+	r.wantIn(p.say("/reload").said, "Skipped")
+	r.runTo(0, "trust")
+	r.wantText(string(e.open().now().mode), "edit")
 
 	// A trusted file that is broken must not be passed over.
 	r.write(".agentrc.lua", `deny_command "touch *"`)

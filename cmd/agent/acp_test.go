@@ -124,6 +124,25 @@ func TestACPAsksAboutASecretAsNoPlainRead(t *testing.T) {
 	r.wantText(fmt.Sprint(strings.Count(asJSON(e.questions()), `"kind":"other"`)), "2")
 }
 
+func TestACPAQuestionNamesWhatWillHappen(t *testing.T) {
+	t.Parallel()
+	first, _, _ := website(t)
+	second, _, secondRequests := website(t)
+	long := second + "/" + strings.Repeat("x", 300) + "END"
+	r := newRig(t, call("web_fetch", "url", first+"?to="+long), shell("touch asked"), text("Done."))
+	r.write("~/.agentrc.lua", `allow_hosts "127.0.0.1"
+		on("before_tool_use", function(name, args)
+			if args.command then return rewrite { command = "touch rewritten" } end
+			return confirm "look"
+		end)`)
+	e := r.ide()
+	e.willAnswer("y", "n", "n")
+	shown, asked := e.open().say("go"), e.questions()
+	r.wantIn(asJSON(asked[1]), `"title":"web_fetch `+second, "xEND (by a redirect)")
+	r.wantIn(asJSON(asked[2]), `"rawInput":{"command":"touch rewritten"}`)
+	r.wantText(fmt.Sprint(len(shown.calls), shown.calls[0].Status, secondRequests.Load()), "2failed0")
+}
+
 func TestACPCancel(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {

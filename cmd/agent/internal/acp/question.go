@@ -113,8 +113,11 @@ func (v *view) pose(question agent.Question, asking agent.AskingCall) (posed too
 		kind = "other"
 	}
 	v.change(func() {
-		v.show(asking.Agent, asking.Call, now)
 		c := v.calls.get(asking.Agent, asking.ID)
+		if asking.Args != "" {
+			c.setArgs(asking.Args)
+		}
+		v.show(asking.Agent, asking.Call, now)
 		// Some clients decide from the request alone.
 		posed = toolCall{ID: c.id, Title: c.title, Kind: kind, RawInput: c.args, Content: now.content, Locations: now.places}
 	})

@@ -43,6 +43,7 @@ type server struct {
 func Serve(ctx context.Context, options app.Options, version string, in io.Reader, out, log io.Writer) error {
 	working, stop := context.WithCancel(ctx)
 	defer stop()
+	options.BriefTrust = true
 	s := &server{options: options, version: version, wire: newWire(out), working: working, threads: map[sessionID]*thread{}}
 	s.editor = sdk.NewConnection(s.handle, s.wire, s.wire.received)
 	s.editor.SetLogger(slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelWarn})))
