@@ -37,7 +37,7 @@ func NewRegistry(tools ...Tool) *Registry {
 			r.names = append(r.names, spec.Name)
 		}
 		r.entries[spec.Name] = entry{tool, sync.OnceValues(func() (*jsonschema.Resolved, error) {
-			return CompileSchema(spec.Schema)
+			return CompileSchema(spec.Schema())
 		})}
 	}
 	return r

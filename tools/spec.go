@@ -5,12 +5,17 @@ import (
 	"encoding/json"
 )
 
+// Given makes the Schema of a Spec from one that is already written.
+func Given(schema json.RawMessage) func() json.RawMessage {
+	return func() json.RawMessage { return schema }
+}
+
 // Offered returns the schema as the model gets it: compact, as the log holds
 // it. A built-in tool refuses unknown arguments without spending bytes to say so.
 func (s Spec) Offered() json.RawMessage {
 	var schema bytes.Buffer
-	if err := json.Compact(&schema, s.Schema); err != nil {
-		return s.Schema
+	if err := json.Compact(&schema, s.Schema()); err != nil {
+		return s.Schema()
 	}
 	if s.Source != "" {
 		return schema.Bytes()

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
@@ -26,7 +27,8 @@ type Tool interface {
 type Spec struct {
 	Name        string
 	Description string
-	Schema      json.RawMessage
+	// Schema is a function, since deriving one takes time and most tools are never shown in full.
+	Schema func() json.RawMessage
 	// Source is where the tool was defined; it is empty for a built-in tool.
 	Source string
 	// Deferred keeps it out of the full list; the model finds it by tool_search.
@@ -111,15 +113,22 @@ func Failure(text string) Result { return Result{Text: text, Failed: true} }
 // New makes a built-in tool whose schema is derived from the struct Args: a
 // field is optional if its json tag has omitempty, and a jsonschema tag describes it.
 func New[Args any](name, description string, prepare func(*Env, Args) (Action, error)) Tool {
-	schema, err := jsonschema.For[Args](nil)
-	var encoded []byte
-	if err == nil {
-		encoded, err = json.Marshal(schema)
-	}
-	if err != nil {
-		panic(fmt.Sprintf("tool %s: %v", name, err))
-	}
-	return typed[Args]{Spec{Name: name, Description: description, Schema: encoded}, prepare}
+	derive := func() (*jsonschema.Schema, error) { return jsonschema.For[Args](nil) }
+	return typed[Args]{Spec{Name: name, Description: description, Schema: derived(name, derive)}, prepare}
+}
+
+func derived(name string, derive func() (*jsonschema.Schema, error)) func() json.RawMessage {
+	return sync.OnceValue(func() json.RawMessage {
+		schema, err := derive()
+		var encoded []byte
+		if err == nil {
+			encoded, err = json.Marshal(schema)
+		}
+		if err != nil {
+			panic(fmt.Sprintf("tool %s: %v", name, err))
+		}
+		return encoded
+	})
 }
 
 type typed[Args any] struct {

@@ -90,7 +90,7 @@ func (r *rig) start(content string) *rig {
 type echoTool string
 
 func (e echoTool) Spec() tools.Spec {
-	return tools.Spec{Name: string(e), Schema: json.RawMessage(`{"type":"object"}`), Source: "test"}
+	return tools.Spec{Name: string(e), Schema: tools.Given(json.RawMessage(`{"type":"object"}`)), Source: "test"}
 }
 
 func (echoTool) Prepare(_ *tools.Env, args json.RawMessage) (tools.Action, error) {

@@ -118,7 +118,7 @@ func (t tool) fromClaude(registry *tools.Registry, given arguments) string {
 	}
 	for _, candidate := range registry.All() {
 		var schema struct{ Properties arguments }
-		if spec := candidate.Spec(); spec.Name == t.ours && json.Unmarshal(spec.Schema, &schema) == nil {
+		if spec := candidate.Spec(); spec.Name == t.ours && json.Unmarshal(spec.Schema(), &schema) == nil {
 			maps.DeleteFunc(args, func(name string, _ json.RawMessage) bool { return schema.Properties[name] == nil })
 		}
 	}

@@ -36,7 +36,7 @@ func (b *Builder) tool(c *call, name string, table *lua.LTable) {
 		c.fail("this built-in tool cannot be replaced")
 	}
 	tool := luaTool{b, c.atKey("run").function("run", f.get("run")), tools.Spec{
-		Name: name, Description: f.string("description"), Schema: schemaOf(f), ReadOnly: f.flag("read_only"), Source: c.where,
+		Name: name, Description: f.string("description"), Schema: tools.Given(schemaOf(f)), ReadOnly: f.flag("read_only"), Source: c.where,
 	}}
 	b.config.Tools = replace(b.config.Tools, tools.Tool(tool), func(t tools.Tool) string { return t.Spec().Name })
 }

@@ -178,7 +178,7 @@ func TestAFailureOfTheGateEndsTheScript(t *testing.T) {
 
 func TestTheToolIsBrief(t *testing.T) {
 	spec := Tool().Spec()
-	encoded, err := json.Marshal(map[string]any{"name": spec.Name, "description": spec.Description, "parameters": spec.Schema})
+	encoded, err := json.Marshal(map[string]any{"name": spec.Name, "description": spec.Description, "parameters": spec.Schema()})
 	if err != nil || len(encoded) > 350 {
 		t.Errorf("it adds %d bytes to every request: %s, %v", len(encoded), encoded, err)
 	}

@@ -15,7 +15,7 @@ func TestReferenceFilesystemServer(t *testing.T) {
 	_, problems := open(t, b, Server{Name: "fs", Command: "mcp-server-filesystem", Args: []string{b.Dir}})
 	must(t, errors.Join(problems...))
 	for _, tool := range b.Tools {
-		if _, err := tools.CompileSchema(tool.Spec().Schema); err != nil {
+		if _, err := tools.CompileSchema(tool.Spec().Schema()); err != nil {
 			t.Errorf("%s: %v", tool.Spec().Name, err)
 		}
 	}

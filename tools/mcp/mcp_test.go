@@ -98,7 +98,7 @@ func TestSchemasAreKeptAsSent(t *testing.T) {
 		t.Errorf("problems: %s", got)
 	}
 	for i, schema := range []string{oddSchema, `{"type":"object","properties":{}}`, `{"type":"object","required":true}`} {
-		if got := string(b.Tools[i].Spec().Schema); got != schema {
+		if got := string(b.Tools[i].Spec().Schema()); got != schema {
 			t.Errorf("got %s, want %s", got, schema)
 		}
 	}

@@ -109,7 +109,7 @@ func toolsOf(connections []*connection, listings []*listing) (found []tools.Tool
 				leftOut = append(leftOut, c.problem(fmt.Errorf("tool %q is left out: %w", listed.Name, err)))
 				continue
 			}
-			spec := tools.Spec{Name: uniqueName(c.Name, listed.Name, taken), Description: shorten(listed.Description, maxDescription), Schema: schema, Source: c.Source}
+			spec := tools.Spec{Name: uniqueName(c.Name, listed.Name, taken), Description: shorten(listed.Description, maxDescription), Schema: tools.Given(schema), Source: c.Source}
 			found = append(found, &tool{spec, listed.Name, c})
 		}
 	}

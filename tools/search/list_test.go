@@ -122,7 +122,7 @@ func TestBuiltInSpecsStaySmall(t *testing.T) {
 	size := 0
 	for _, tool := range append(append(files.Tools(), Tools()...), command.Tool()) {
 		spec := tool.Spec()
-		encoded, err := json.Marshal(args{"name": spec.Name, "description": spec.Description, "input_schema": spec.Schema})
+		encoded, err := json.Marshal(args{"name": spec.Name, "description": spec.Description, "input_schema": spec.Schema()})
 		must(t, err)
 		size += len(encoded)
 	}

@@ -111,7 +111,7 @@ func (s *Stage) Clarify(judgement agent.Judgement) agent.Judgement {
 type standIn struct{ name string }
 
 func (t standIn) Spec() tools.Spec {
-	return tools.Spec{Name: t.name, Schema: json.RawMessage(`{"type":"object"}`), Source: "mcp_server"}
+	return tools.Spec{Name: t.name, Schema: tools.Given(json.RawMessage(`{"type":"object"}`)), Source: "mcp_server"}
 }
 
 func (standIn) Prepare(_ *tools.Env, args json.RawMessage) (tools.Action, error) {
