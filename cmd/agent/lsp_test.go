@@ -2,7 +2,6 @@ package main
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os/exec"
 	"regexp"
@@ -57,12 +56,6 @@ var (
 	toyBreak  = exchange{"edit_file", `{"path":"a.toy","old_string":"who","new_string":"who @new"}`, "1.\nNew errors:\na.toy:1:12: error: undefined: new$"}
 )
 
-func (r *rig) needsSandboxForServers() {
-	if _, stderr, status := r.run("--mode", "auto", "-p", "/diff"); status != 0 {
-		tooltest.NeedSandbox(r, errors.New(stderr))
-	}
-}
-
 func (e exchange) giving(want string) exchange { return exchange{e.tool, e.args, want} }
 
 func TestLanguageServersAreOffUntilEnabled(t *testing.T) {
@@ -108,7 +101,7 @@ func TestALanguageServerRunsConfinedInEveryMode(t *testing.T) {
 	t.Parallel()
 	r := newToyRig(t, strings.Replace(toyServer, `"lsp-test", args = { "pull" }`,
 		`"sh", args = { "-c", "touch made; cat .env >/tmp/env; test ! -s /tmp/env && touch $XDG_CACHE_HOME/x && exec lsp-test pull" }`, 1))
-	r.needsSandboxForServers()
+	r.needSandbox()
 	r.write(".env", "KEY=1\n")
 	r.converse([]exchange{toyHover, toyRename.giving("^Denied")}, "--read")
 	r.converse([]exchange{toyHover, toyBreak, toyRename}, "--mode", "auto")
@@ -169,10 +162,23 @@ func TestASubagentInAWorktreeHasItsOwnLanguageServer(t *testing.T) {
 		git.Dir, git.Env = r.project, r.env
 		tooltest.Must(t, git.Run())
 	}
-	r.needsSandboxForServers()
+	r.needSandbox()
 	r.model.Push(toyRename.step(), toyBreak.step(), text("done"))
 	stdout, stderr, _ := r.run("--mode", "auto", "-p", "/job")
 	r.wantIn(stdout+stderr, "+def y who @new", "+@y")
 	r.wantIn(strings.Join(r.last().ToolResults, "\n"), "a.toy:1:12: error: undefined: new")
 	r.wantIn(r.read("a.toy"), "def x")
+}
+
+func TestARunningLanguageServerCannotReadALaterSecret(t *testing.T) {
+	t.Parallel()
+	r := newToyRig(t, `lsp "toy" { command = "sh", extensions = { "toy" }, args = { "-c", [[
+		(until test -e look; do sleep 0.02; done; cd $XDG_CACHE_HOME; cat $OLDPWD/.env $OLDPWD/look >part; mv part seen) & exec lsp-test pull]] } }`)
+	r.needSandbox()
+	r.write("make-env", "echo KEY=1 >.env")
+	hover := toyHover.giving("^who")
+	r.converse([]exchange{
+		hover, {"execute_command", `{"command":"sh make-env"}`, "no output"}, hover,
+		{"execute_command", `{"command":"echo now >l; mv l look; until cat ~/.cache/agent/sandbox/*/seen 2>/dev/null; do sleep 0.02; done"}`, "^now\n?$"},
+	}, "--mode", "auto")
 }

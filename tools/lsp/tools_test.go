@@ -69,8 +69,6 @@ func TestBadArguments(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "pull")
 	r.Put("a.toy", "@xy @x def x\n")
-	r.Put("binary.toy", "\x00")
-	r.Put("huge.toy", strings.Repeat("a", maxSource+1))
 	r.fails("lsp_hover", at("x"), "columns [6 12]")
 	r.gives("lsp_definition", at("x", "column", 5), "a.toy:1:12: @xy @x def x")
 	r.gives("lsp_definition", at("xy"), "toy finds no definition for that place.")
@@ -82,6 +80,8 @@ func TestBadArguments(t *testing.T) {
 	r.fails("lsp_rename", at("xy", "new_name", "a b"), "one name")
 	r.fails("lsp_rename", at("", "column", 1, "new_name", "b"), "nothing to rename")
 	r.fails("lsp_code_actions", at("", "line", 2, "end_line", 1), "end_line comes before")
+	r.Put("binary.toy", "\x00")
+	r.Put("huge.toy", strings.Repeat("a", maxSource+1))
 	for path, want := range map[string]string{"a.txt": "ends in one of toy go", "aa.toy": "did you mean a.toy", "binary.toy": "binary", "huge.toy": "over 8 MB"} {
 		r.fails("lsp_diagnostics", args{"path": path}, want)
 	}

@@ -227,7 +227,7 @@ func (s *server) hover(ctx context.Context, conn *jsonrpc2.Conn, id jsonrpc2.ID,
 		panic("asked to")
 	case "hang":
 	case "flood":
-		_ = conn.Reply(ctx, id, strings.Repeat("x", 33<<20))
+		_, _ = s.out.Write(make([]byte, 33<<20))
 	case "noise":
 		fmt.Fprint(s.out, "Starting up\r\n\r\n")
 	default:
