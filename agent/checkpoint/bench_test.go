@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"agentrc/tools"
 )
 
 func BenchmarkFileTool(b *testing.B) {
@@ -90,5 +92,17 @@ func steps(b *testing.B, r *rig, targets ...string) {
 	step()
 	for b.Loop() {
 		step()
+	}
+}
+
+// BenchmarkJournal is what the note before a write adds to it.
+func BenchmarkJournal(b *testing.B) {
+	r := newRig(b)
+	r.sh("seq 5000 >a")
+	writes := []tools.Write{{Path: r.path("a"), Content: make([]byte, 24_000)}}
+	for b.Loop() {
+		_, done, err := r.Journal(writes)
+		r.must(err)
+		done()
 	}
 }

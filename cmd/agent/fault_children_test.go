@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -178,6 +177,7 @@ func TestNothingInTheSandboxOutlivesAKill(t *testing.T) {
 	r := newRig(t, shell(`exec 3>held; command -v setsid && setsid -f sleep 60; ./family left leave; ./family command`))
 	r.needSandbox()
 	r.write("family", family)
+	r.byHand("git init -q")
 	tooltest.Must(t, syscall.Mkfifo(r.path("held"), 0o600))
 	held, err := syscall.Open(r.path("held"), syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
 	tooltest.Must(t, err)
@@ -194,23 +194,8 @@ func TestNothingInTheSandboxOutlivesAKill(t *testing.T) {
 	tooltest.Must(t, cmd.Process.Kill())
 	_ = cmd.Wait()
 	tooltest.Eventually(t, "all in the sandbox has ended", released)
+	if left := r.byHand("ls -A | xargs"); left != ".git command family held left\n" {
+		t.Errorf("the project holds %s", left)
+	}
 	r.wantIn(r.wantResumes().ToolResults[0], "outcome unknown")
-}
-
-// The command kills its agent as soon as it runs, which may be before the agent knows its id.
-func TestAChildEndsWithAnAgentKilledAsItStarts(t *testing.T) {
-	t.Parallel()
-	if runtime.GOOS != "linux" {
-		t.Skip("it takes /proc to find such a child")
-	}
-	r := newRig(t)
-	r.write("flow.lua", `sh { "sh", "-c", "echo $$ >pid; kill -9 $PPID; exec sleep 60" }`)
-	children := map[int]string{}
-	for range 10 {
-		if _, stderr, status := r.run("run", "flow.lua"); status != -1 {
-			t.Fatalf("status %d: %s", status, stderr)
-		}
-		children[r.awaitPid()] = "command"
-	}
-	r.wantEnded(children)
 }

@@ -113,7 +113,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 					t.Fatalf("with %d pages: status %d, %s\n%q", pages, status, output, files)
 				}
 				// With room again, the log is sound and agrees with the files.
-				m.wantNotIn(m.want(0, "agent --session s -p /compact"), "damaged")
+				m.wantNotIn(m.want(0, "agent --session s -p /compact"), "damaged", "killed")
 				turns := strings.Count(m.read(sessionLog), `"kind":"prompt"`) - strings.Count(m.read(sessionLog), `"kind":"undone"`)
 				if turns > 0 {
 					m.want(0, fmt.Sprintf("agent --session s -p '/undo %d'", turns))

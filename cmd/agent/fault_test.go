@@ -141,14 +141,7 @@ func TestTwentyAgentsShareAWorkspace(t *testing.T) {
 			shell(fmt.Sprintf("touch ran%d", n)), call("remember", "title", fmt.Sprintf("memory %d.", n), "body", "x"),
 			call("edit_file", "path", "../shared", "old_string", fmt.Sprintf("<%d>", n), "new_string", fmt.Sprintf("[%d]", n)),
 		}
-		switch results := request.ToolResults; {
-		case len(results) < len(steps):
-			return steps[len(results)]
-		case strings.Contains(results[len(results)-1], "has changed since it was read"):
-			return steps[2]
-		default:
-			return text("all done")
-		}
+		return append(steps, text("all done"))[len(request.ToolResults)]
 	}))
 	r.byHand("git init -q")
 	r.write("~/.agentrc.lua", `set { mode = "edit" }`)
@@ -188,6 +181,13 @@ func TestTwentyAgentsShareAWorkspace(t *testing.T) {
 		r.wantIn(r.read(r.state("grants.json")), fmt.Sprintf(`"touch ran%d"`, n))
 		r.wantIn(r.read(r.state("store.json")), fmt.Sprintf("key %d.", n))
 		r.wantIn(r.read("~/.config/agent/MEMORY.md"), fmt.Sprintf("memory %d.", n))
-		r.wantIn(r.read("shared"), fmt.Sprintf("[%d]", n))
+		// An edit that another overtakes is refused, and never lost.
+		if shown := consoles[n].Text(); strings.Contains(shown, "✓ edit_file") {
+			r.wantIn(r.read("shared"), fmt.Sprintf("[%d]", n))
+		} else {
+			r.wantIn(shown, "nothing was written")
+			r.wantIn(r.read("shared"), fmt.Sprintf("<%d>", n))
+		}
 	}
+	r.wantIn(r.read("shared"), "[")
 }

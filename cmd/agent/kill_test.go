@@ -5,7 +5,6 @@ import (
 	"bytes"
 	"fmt"
 	"io"
-	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"os"
@@ -22,17 +21,17 @@ import (
 	"agentrc/tools/tooltest"
 )
 
-// Four sessions are each killed 50 times. Every run resumes the session, and is
+// Ten sessions are each killed 20 times. Every run resumes the session, and is
 // checked once it has started, and again when it is dead.
 func TestTwoHundredKills(t *testing.T) {
 	t.Parallel()
-	for seed := range uint64(4) {
+	for seed := range uint64(10) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			t.Parallel()
 			k := newKiller(t, seed)
 			aims := []string{"turn", "edit", "compaction", "undo"}
-			for kills := 0; kills < 50; {
-				if k.round > 1000 {
+			for kills := 0; kills < 20; {
+				if k.round > 400 {
 					t.Fatalf("only %d kills fell within a run", kills)
 				}
 				if k.play(aims[(kills+int(seed))%len(aims)]) {
@@ -50,8 +49,9 @@ func TestTwoHundredKills(t *testing.T) {
 // all files to generation N with one patch.
 type killer struct {
 	*rig
-	random         *rand.Rand
-	round, putBack int
+	random          *rand.Rand
+	round, putBack  int
+	earlierRequests int
 	// window is, for each aim, the time within which the kill comes.
 	window map[string]time.Duration
 
@@ -66,13 +66,16 @@ type killer struct {
 
 func newKiller(t *testing.T, seed uint64) *killer {
 	k := &killer{rig: newRigWith(t, llmtest.StartFunc(playRound)), random: rand.New(rand.NewPCG(seed, 0)), possible: []int{0}}
-	k.window = map[string]time.Duration{"turn": 40 * time.Millisecond, "edit": 5 * time.Millisecond, "compaction": 5 * time.Millisecond, "undo": 10 * time.Millisecond}
 	for name, content := range generation(0) {
 		k.write(name, content)
 	}
 	k.write("~/mark", "#!/bin/sh\nsleep 60 &\necho $1 $! >>~/marks\n")
 	k.write("~/.agentrc.lua", fmt.Sprintf(`allow_commands "mark *"; set { mode = "edit" }; on("session_start", function() print %q end)`, started))
 	k.env = append(k.env, "PATH="+k.home+":"+os.Getenv("PATH"))
+	began := time.Now()
+	k.run("turn", false)
+	whole := time.Since(began)
+	k.window = map[string]time.Duration{"turn": whole / 2, "edit": whole / 10, "compaction": whole / 25, "undo": whole / 25}
 	return k
 }
 
@@ -82,7 +85,7 @@ const started = "it has started"
 func generation(n int) map[string]string {
 	files := map[string]string{fmt.Sprintf("new/%d/file", n): fmt.Sprintln(n)}
 	if n == 0 {
-		files["new/0/long"] = "0\n" + strings.Repeat("=", 1<<16) + "\n" // so that an undo needs room
+		files["new/0/long"] = "0\n" + strings.Repeat("=", 3*os.Getpagesize()) + "\n" // so that an undo needs room
 	}
 	for i := range 6 {
 		files[fmt.Sprintf("%c/%d", 'a'+i/2, i)] = fmt.Sprintf("%d\n%s\n", n, strings.Repeat("=", 1+n*37%200))
@@ -159,7 +162,7 @@ func (k *killer) lastTurnChangedFiles() bool {
 }
 
 func (k *killer) run(aim string, kill bool) (killed bool) {
-	k.round++
+	k.round, k.earlierRequests = k.round+1, len(k.model.Requests())
 	prompt := map[string]string{"compaction": "/compact", "undo": "/undo"}[aim]
 	if aim == "undo" && len(k.redoable) > 0 {
 		prompt = "/redo"
@@ -208,44 +211,42 @@ func (k *killer) run(aim string, kill bool) (killed bool) {
 
 // awaitMoment aims half the kills in an edit or an undo at the short time in which the files are replaced.
 func (k *killer) awaitMoment(aim string, ended chan struct{}) {
-	sign, delay := func() bool { return true }, time.Duration(k.random.Float64()*float64(k.window[aim]))
-	switch inTheMidst, name := k.random.IntN(2) == 0, []string{"a/0", "a/1", "b/2"}[k.random.IntN(3)]; {
-	case (aim == "edit" || aim == "undo") && inTheMidst:
-		sign, delay = func() bool { return k.read(name) != generation(k.generation)[name] }, 0
-	case aim == "edit":
-		sign = func() bool { return strings.Contains(k.read(sessionLog)[len(k.log):], `"saved":`) }
-	}
-	for moment := (time.Time{}); moment.IsZero() || time.Now().Before(moment); {
-		select {
-		case <-ended:
-			return
-		default:
-			if moment.IsZero() && sign() {
-				moment = time.Now().Add(delay)
+	poll := func(every time.Duration, reached func() bool) {
+		for !reached() {
+			select {
+			case <-ended:
+				return
+			default:
+				pause(every)
 			}
-			_, _ = unix.Select(0, nil, nil, nil, &unix.Timeval{Usec: 50}) // time.Sleep takes a millisecond or more
 		}
+	}
+	share, inTheMidst, name := k.random.Float64(), k.random.IntN(2) == 0, []string{"a/0", "a/1", "b/2"}[k.random.IntN(3)]
+	if aim == "edit" {
+		poll(time.Millisecond, func() bool { return k.requests() >= 2 })
+	}
+	if old := generation(k.generation)[name]; inTheMidst && (aim == "edit" || aim == "undo") {
+		poll(100*time.Microsecond, func() bool { return k.read(name) != old })
+	} else {
+		pause(time.Duration(share * float64(k.window[aim])))
 	}
 }
 
-const (
-	dataDir    = "~/.local/share/agent/"
-	sessionLog = dataDir + "sessions/s/events.jsonl"
-)
+// pause is finer than time.Sleep, which takes a millisecond or more.
+func pause(length time.Duration) {
+	for end := time.Now().Add(length); time.Now().Before(end); {
+		_, _ = unix.Select(0, nil, nil, nil, new(unix.NsecToTimeval(max(0, time.Until(end).Nanoseconds()))))
+	}
+}
 
-// tree returns the files below a folder, by their names there.
-func (r *rig) tree(dir string) map[string]string {
-	r.Helper()
-	files, root := map[string]string{}, os.DirFS(r.path(dir))
-	tooltest.Must(r, fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
-			var content []byte
-			content, err = fs.ReadFile(root, name)
-			files[name] = string(content)
+// requests counts those of this round's turn.
+func (k *killer) requests() (n int) {
+	for _, request := range k.model.Requests()[k.earlierRequests:] {
+		if round, _ := roundOf(request); round == k.round {
+			n++
 		}
-		return err
-	}))
-	return files
+	}
+	return n
 }
 
 func (k *killer) wantWholeFiles() {
@@ -285,12 +286,7 @@ func (k *killer) wantRecords(said string) {
 	}
 	k.log, k.events = log, past.Events
 
-	requests := 0
-	for _, request := range k.model.Requests() {
-		if round, _ := roundOf(request); round == k.round {
-			requests++
-		}
-	}
+	requests := k.requests()
 	for record, seen := range map[string]int{
 		"prompt": min(requests, 1), "reply": requests - 1, "result": requests - 1,
 		"mark":       strings.Count("\n"+k.read("~/marks"), fmt.Sprintf("\n%d ", k.round)),
@@ -354,4 +350,3 @@ func (k *killer) children() map[int]string {
 	}
 	return children
 }
-

@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/termtest"
 	"agentrc/permissions"
+	"agentrc/tools/tooltest"
 )
 
 // rig is a home, a project and a model server for one test of the real program.
@@ -64,6 +66,26 @@ func (r *rig) write(name, content string) {
 func (r *rig) read(name string) string {
 	content, _ := os.ReadFile(r.path(name))
 	return string(content)
+}
+
+const (
+	dataDir    = "~/.local/share/agent/"
+	sessionLog = dataDir + "sessions/s/events.jsonl"
+)
+
+// tree returns the files below a folder, by their names there.
+func (r *rig) tree(dir string) map[string]string {
+	r.Helper()
+	files, root := map[string]string{}, os.DirFS(r.path(dir))
+	tooltest.Must(r, fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			var content []byte
+			content, err = fs.ReadFile(root, name)
+			files[name] = string(content)
+		}
+		return err
+	}))
+	return files
 }
 
 func (r *rig) exists(name string) bool {
