@@ -143,6 +143,22 @@ func TestACPAQuestionNamesWhatWillHappen(t *testing.T) {
 	r.wantText(fmt.Sprint(len(shown.calls), shown.calls[0].Status, secondRequests.Load()), "2failed0")
 }
 
+func TestACPSendsNoSecret(t *testing.T) {
+	t.Parallel()
+	const secret = "abcdefghijklmnopqrstuvwx"
+	r := newRig(t, call("read_file", "path", "a"), call("edit_file", "path", "a", "old_string", "two", "new_string", "2"),
+		shell("echo $SOME_TOKEN; sleep 0.1; touch b"), llmtest.Step{Status: 401, Error: "bad " + secret})
+	r.env = append(r.env, "SOME_TOKEN="+secret)
+	r.write("a", secret+"\ntwo\n")
+	r.write("~/.agentrc.lua", `on("turn_end", function() print("it is " .. env.SOME_TOKEN) end)`)
+	e := r.ide()
+	e.willAnswer("y", "y")
+	p := e.open()
+	r.wantIn(p.send(acp.TextBlock("go")), "-32000", "bad [masked")
+	r.wantIn(p.say("/diff").said, "it is", "+2")
+	r.wantNotIn(e.wire(), secret)
+}
+
 func TestACPCancel(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]struct {

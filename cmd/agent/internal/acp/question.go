@@ -95,6 +95,14 @@ func (v *view) pose(question agent.Question, asking agent.AskingCall) (posed too
 	case question.Body == "":
 	case question.Format == agent.Diff:
 		now.content, now.places = diffContent(question.Body, question.Call == nil, v.locator(asking.Writes))
+		for _, change := range now.content {
+			for _, text := range []*string{change.OldText, change.NewText} {
+				// Code that is to be trusted shows whole.
+				if text != nil && question.Call != nil {
+					*text = v.mask(*text)
+				}
+			}
+		}
 	case question.Format == agent.Markdown:
 		now.content = append(now.content, markdown(question.Body))
 	default:

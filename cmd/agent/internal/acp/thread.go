@@ -68,6 +68,7 @@ func (t *thread) open(ctx context.Context, options app.Options, replay bool) (er
 		return err
 	}
 	t.place, t.replays = t.app.Place, replay
+	t.mask = func(text string) string { return t.app.Secrets().Mask(text) }
 	if id := options.Session; id != "" && (options.NoSession || t.app.Store().Describe(id).Updated.IsZero()) {
 		return notFound("there is no saved session %q", id)
 	}

@@ -27,6 +27,15 @@ type exited int
 
 func (e exited) Error() string { return fmt.Sprintf("agent.exit(%d) ended this turn.", int(e)) }
 
+// reworded is an error of the same kind, in other words.
+type reworded struct {
+	cause error
+	text  string
+}
+
+func (r reworded) Error() string { return r.text }
+func (r reworded) Unwrap() error { return r.cause }
+
 func (s *server) prompt(ctx context.Context, params json.RawMessage) (promptResponse, error) {
 	admit := sync.OnceFunc(func() { signal(s.wire.admitted) })
 	defer admit()
@@ -38,6 +47,9 @@ func (s *server) prompt(ctx context.Context, params json.RawMessage) (promptResp
 		wanted := t.ticket()
 		admit()
 		stop, err := t.prompt(ctx, wanted, r.Prompt)
+		if err != nil {
+			err = reworded{err, t.mask(err.Error())}
+		}
 		return promptResponse{stop}, err
 	})
 }

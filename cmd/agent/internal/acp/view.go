@@ -22,6 +22,8 @@ type view struct {
 	place permissions.Place
 	// hasNotices: the editor shows notices apart from the conversation.
 	hasNotices bool
+	// mask hides secrets in what the gate has not masked, since a client may log all that it gets.
+	mask func(string) string
 
 	mu    sync.Mutex
 	out   outbox
@@ -39,7 +41,7 @@ type view struct {
 func newView(editor *sdk.Connection, can offers) *view {
 	// acpx keeps up without pings, and would show each as an error.
 	out := outbox{editor: editor, mute: can.ClientInfo.Name == "acpx"}
-	return &view{out: out, hasNotices: can.ClientCapabilities.Session.Notices != nil, calls: newCalls()}
+	return &view{out: out, hasNotices: can.ClientCapabilities.Session.Notices != nil, calls: newCalls(), mask: strings.Clone}
 }
 
 // change lets draw add updates, and sees to it that they are sent soon.
@@ -104,7 +106,7 @@ func (v *view) apply(event session.Event) {
 	case session.Retry:
 		// As a thought it leaves the answer in one piece.
 		v.out.paragraph(thought)
-		v.out.write(thought, plain(transcript.RetryLine(data))+"\n\n")
+		v.out.write(thought, plain(v.mask(transcript.RetryLine(data)))+"\n\n")
 		if main {
 			v.reply[speech].rewind()
 			v.reply[thought].rewind()
@@ -187,7 +189,7 @@ func (v *view) notify(text string, warning bool) {
 }
 
 func (v *view) notice(notice session.Notice) {
-	switch {
+	switch notice.Text = v.mask(notice.Text); {
 	case strings.TrimSpace(notice.Text) == "":
 	case notice.Warning && v.hasNotices:
 		v.out.send(noticeUpdate{tag{"notice"}, "warning", render.Safe(clip(notice.Text))})
@@ -213,7 +215,7 @@ func (v *view) quote(text string) {
 func (v *view) PrintAnswer(text string) {
 	v.change(func() {
 		v.out.paragraph(speech)
-		v.out.write(speech, text)
+		v.out.write(speech, v.mask(text))
 		v.quoting = false
 	})
 }
