@@ -95,6 +95,14 @@ func run(ctx context.Context, args []string) (status int) {
 			return report(ui, app.Usage(err))
 		}
 	}
+	// A hook that opens /dev/stdout must not spoil the JSON.
+	if ui.Format.IsJSON() || in.schema != "" {
+		kept, err := divert(syscall.Stdout, os.Stderr)
+		if err != nil {
+			return report(ui, err)
+		}
+		ui.Stdout = kept
+	}
 	ctx, exit := context.WithCancelCause(ctx)
 	defer exit(nil)
 	in.Exit, ui.Abort = func(status int) { exit(exitStatus(status)) }, exit

@@ -189,6 +189,18 @@ func TestOutputStreamsAndEndsProperlyOnASignal(t *testing.T) {
 	}
 }
 
+func TestOutputIsJSONWhateverAHookPrints(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, text("1"), text("2"))
+	r.write("~/.agentrc.lua", noisyRC)
+	r.write("s.json", "{}")
+	stdout, _, _ := r.run("--output", "json", "-p", "go")
+	r.wantIn(stdout, `{"ok":true`)
+	r.wantNotIn(stdout, "by ")
+	stdout, _, _ = r.run("--schema", "s.json", "-p", "go")
+	r.wantText(stdout, "2\n")
+}
+
 func TestOutputThatNobodyReadsEndsTheRun(t *testing.T) {
 	t.Parallel()
 	for format, requests := range map[string]int{"jsonl": 0, "json": 1} {
