@@ -1,0 +1,29 @@
+package main
+
+import (
+	"slices"
+	"strings"
+)
+
+// fenceMCP takes the arguments from "mcp" on. It moves the program's own flags
+// to the front, and fences the rest off for the subcommand to read.
+func (in *invocation) fenceMCP(args []string) []string {
+	var own, rest []string
+	// In "add NAME make -C dir" the flag is meant for the server.
+	unfenced := slices.Contains(args, "add") && !slices.ContainsFunc(args, func(arg string) bool { return arg == "--" || strings.Contains(arg, "://") })
+	for len(args) > 0 && args[0] != "--" && !unfenced {
+		flag, taken := in.lookup(args[0]), 1
+		if flag == nil || flag.Name == "help" {
+			rest, args = append(rest, args[0]), args[1:]
+			continue
+		}
+		if flag.NoOptDefVal == "" && !strings.Contains(args[0], "=") {
+			taken = 2
+		}
+		if taken > len(args) {
+			return args // the flag's missing value is reported
+		}
+		own, args = append(own, args[:taken]...), args[taken:]
+	}
+	return slices.Concat(own, []string{"--"}, rest, args)
+}
