@@ -54,12 +54,7 @@ func TestDocsNameEveryFlagAndCommand(t *testing.T) {
 }
 
 func TestDocsLuaLoads(t *testing.T) {
-	pages, err := filepath.Glob("../../docs/*.md")
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, page := range append(pages, "../../README.md") {
-		page = strings.TrimPrefix(page, "../../")
+	for _, page := range manualPages(t) {
 		var rc string
 		for _, block := range regexp.MustCompile("(?s)```lua\n(.*?)```").FindAllStringSubmatch(readDoc(t, page), -1) {
 			if slices.Contains(followedPages, page) && namedFile(block[1]) != "" {
@@ -83,13 +78,8 @@ func TestDocsLuaLoads(t *testing.T) {
 }
 
 func TestDocsLinksLeadSomewhere(t *testing.T) {
-	pages, err := filepath.Glob("../../docs/*.md")
-	if err != nil {
-		t.Fatal(err)
-	}
 	link, code := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`), regexp.MustCompile("(?s)```.*?```")
-	for _, page := range append(pages, "../../README.md", "../../examples/README.md") {
-		page = strings.TrimPrefix(page, "../../")
+	for _, page := range manualPages(t) {
 		for _, match := range link.FindAllStringSubmatch(code.ReplaceAllString(readDoc(t, page), ""), -1) {
 			target := filepath.Join(filepath.Dir(page), cmp.Or(match[1], filepath.Base(page)))
 			heading := `(?mi)^#+ \W*` + strings.Join(strings.Split(regexp.QuoteMeta(match[2]), ""), `[^\w\n]*`) + `\W*$`
@@ -97,6 +87,14 @@ func TestDocsLinksLeadSomewhere(t *testing.T) {
 			if _, err := os.Stat(filepath.Join("../..", target)); err != nil || match[2] != "" && !regexp.MustCompile(heading).MatchString(readDoc(t, target)) {
 				t.Errorf("%s: nothing is at %s", page, match[0][1:])
 			}
+		}
+	}
+}
+
+func TestDocsIndexHasEveryPage(t *testing.T) {
+	for _, page := range manualPages(t) {
+		if strings.HasPrefix(page, "docs/") && !strings.Contains(readDoc(t, "README.md"), "]("+page+")") {
+			t.Errorf("README.md does not link %s", page)
 		}
 	}
 }

@@ -39,16 +39,20 @@ func TestDocsSnippetsGiveTheOutputShown(t *testing.T) {
 		for _, block := range regexp.MustCompile("(?s)```(\\w*)\n(.*?)```").FindAllStringSubmatch(readDoc(t, page), -1) {
 			switch kind, snippet := block[1], block[2]; {
 			case kind == "console":
-				for _, step := range strings.Split("\n"+snippet, "\n$ ")[1:] {
-					line, shown, _ := strings.Cut(step, "\n")
-					r.follow(line, shown)
-				}
+				r.followAll(snippet)
 			case kind == "lua" && namedFile(snippet) != "":
 				r.write(namedFile(snippet), r.read(namedFile(snippet))+snippet)
 			case kind != "lua" || page == "docs/tutorial.md":
 				t.Errorf("%s: nothing runs this snippet:\n%s", page, snippet)
 			}
 		}
+	}
+}
+
+func (r *rig) followAll(console string) {
+	for _, step := range strings.Split("\n"+console, "\n$ ")[1:] {
+		line, shown, _ := strings.Cut(step, "\n")
+		r.follow(line, shown)
 	}
 }
 
