@@ -9,7 +9,8 @@ builds:
   - main: ./cmd/agent
     env: [CGO_ENABLED=0]
     flags: [-trimpath, -buildvcs=true]
-    ldflags: [-s -w]
+    gcflags: ["{{ .Env.GO_GCFLAGS }}"]
+    ldflags: ["{{ .Env.GO_LDFLAGS }}"]
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     mod_timestamp: "{{ .CommitTimestamp }}"
