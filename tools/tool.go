@@ -31,6 +31,8 @@ type Spec struct {
 	Schema func() json.RawMessage
 	// Source is where the tool was defined; it is empty for a built-in tool.
 	Source string
+	// Guide is what the tool's server says about using its tools, the same for each of them.
+	Guide string
 	// Deferred keeps it out of the full list; the model finds it by tool_search.
 	Deferred bool
 	// OptIn keeps a built-in tool out of the standard set: it exists only if a rule names it.
@@ -96,6 +98,8 @@ type Result struct {
 	// gate judges it like a new call, and its result is the call's. If it may write, the
 	// action that leads to it must be Alone.
 	Next *Action `json:"-"`
+	// NextArgs, if set, is the arguments of the call that Next amounts to, which hooks are shown.
+	NextArgs json.RawMessage `json:"-"`
 }
 
 // Image is a picture for the model.

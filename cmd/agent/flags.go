@@ -57,7 +57,7 @@ func newInvocation() *invocation {
 	f.StringArrayVar(&in.RCs, "rc", nil, "load `FILE` after the other rc files")
 	f.BoolVar(&in.Trust, "trust", false, "trust the project's configuration for this run")
 	f.BoolVar(&in.SafeMode, "safe-mode", false, "load nothing that the project wrote")
-	f.BoolVar(&in.Restricted, "restricted", false, "as --safe-mode, and no tool runs a program")
+	f.BoolVar(&in.Restricted, "restricted", false, "as --safe-mode, and the model can run no program")
 	f.StringSliceVar(&in.DisallowedTools, "disallowed-tools", nil, "remove the tools that match `GLOBS`")
 	f.StringArrayVar(&in.AllowDirs, "allow-dir", nil, "treat `FOLDER` as part of the workspace")
 	f.StringArrayVar(&in.DenyDirs, "deny-dir", nil, "never read or write in `FOLDER`")
@@ -109,7 +109,10 @@ func (in *invocation) fillOptionalValues(args []string) []string {
 	var words []string
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		if !strings.HasPrefix(args[i], "-") {
-			if words = append(words, args[i]); len(words) == 2 && words[0] == "run" || len(words) == 1 && (words[0] == "mcp" || words[0] == "completion") {
+			if words = append(words, args[i]); words[0] == "mcp" {
+				return slices.Concat(args[:i], in.fenceMCP(args[i:]))
+			}
+			if len(words) == 2 && words[0] == "run" || words[0] == "completion" {
 				return slices.Insert(args, i, "--")
 			}
 			// The -C of an unquoted make -C dir is not ours.
