@@ -64,6 +64,8 @@ type Edit struct {
 	Path string `json:"path"`
 	Old  string `json:"old_string"`
 	New  string `json:"new_string"`
+	// Creates and Deletes say that the file itself comes or goes.
+	Creates, Deletes bool `json:"-"`
 }
 
 // Permit is what the gate hands to a call that it lets through.

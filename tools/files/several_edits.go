@@ -25,7 +25,9 @@ func (s *Several) Edits() (edits []tools.Edit) {
 				added.WriteString(line[1:])
 			}
 		}
-		edits = append(edits, tools.Edit{Path: c.Path, Old: removed.String(), New: added.String()})
+		edits = append(edits, tools.Edit{
+			Path: c.Path, Old: removed.String(), New: added.String(), Creates: c.Before.Kind == Absent, Deletes: c.After.Kind == Absent,
+		})
 	}
 	return edits
 }
