@@ -13,6 +13,7 @@ import (
 	"agentrc/agent/prompt"
 	"agentrc/agent/session"
 	"agentrc/permissions"
+	"agentrc/tools"
 )
 
 // FactSource states one more fact for the main agent, at the start of each turn.
@@ -132,6 +133,11 @@ func (a *Agent) readBriefing(ctx context.Context) {
 		for _, source := range a.knowledge {
 			a.learn(source(ctx, a))
 		}
+		var specs []tools.Spec
+		for _, tool := range a.Tools(ctx).All() {
+			specs = append(specs, tool.Spec())
+		}
+		a.learn(topicGuides, guidesOf(specs, maxGuideBytes), nil)
 	}
 }
 

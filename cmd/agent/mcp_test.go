@@ -24,7 +24,8 @@ const ownServers = "~/.config/agent/mcp.json"
 func manyServers(n int) string {
 	var servers []string
 	for i := range n {
-		servers = append(servers, fmt.Sprintf(`"service-%d": {"command": "mcp-test", "args": [26], "timeout": 60}`, i))
+		servers = append(servers, fmt.Sprintf(`"service-%d": {"command": "mcp-test", "args": [26], "timeout": 60, "env": {"GUIDE": "Begin here. %s End here."}}`,
+			i, strings.Repeat("Search before you write. ", 100)))
 	}
 	return `{"mcpServers": {` + strings.Join(servers, ",") + "}}"
 }
@@ -40,10 +41,26 @@ func TestThreeHundredToolsAddUnder4kB(t *testing.T) {
 	r.run("-p", "go")
 	first := r.model.Requests()[1].Body
 	t.Logf("%d bytes with no server, %d with 300 tools", without, len(first))
-	if len(first)-without >= 4000 || strings.Count(string(first), "__*(30)") != 10 {
+	if len(first)-without >= 4000 || strings.Count(string(first), "__*(30)") != 10 || strings.Count(string(first), "Begin here.") != 10 {
 		t.Errorf("the request is %s", first)
 	}
-	r.wantIn(strings.Join(r.last().ToolResults, "\n"), "What to look for.", "I am search_records_25")
+	r.wantIn(strings.Join(r.last().ToolResults, "\n"), "What to look for.", "End here.", "I am search_records_25")
+}
+
+func TestInstructionsComeWithAServersTools(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.write(ownServers, strings.Replace(manyServers(1), "[26]", "[]", 1))
+	r.run("-p", "go")
+	first := r.last()
+	r.wantIn(string(first.Body), "mcp_service-0__*: Begin here.", "End here.")
+	r.write(ownServers, strings.NewReplacer("[26]", "[]", "Begin", "Start").Replace(manyServers(1)))
+	if r.run("-c", "-p", "again"); !r.last().Extends(first) {
+		t.Error("new instructions changed the start of the request")
+	}
+	r.wantIn(strings.Join(r.last().UserTexts, "\n"), "Start here.")
+	r.run("--disallowed-tools", "mcp_*", "-p", "go")
+	r.wantNotIn(string(r.last().Body), "End here.")
 }
 
 func BenchmarkPromptWithServers(b *testing.B) {

@@ -1,9 +1,13 @@
 package mcp
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
@@ -12,10 +16,15 @@ import (
 	"agentrc/tools/files/picture"
 )
 
-// maxImages keeps one result from filling the window, or making every later request too large.
-const maxImages = 8
+const (
+	// maxImages keeps one result from filling the window, or making every later request too large.
+	maxImages = 8
+	// maxCompared keeps the comparison of a result's two forms from taking quadratic time.
+	maxCompared = 500
+)
 
-func convert(from *protocol.CallToolResult) tools.Result {
+// convert makes a result of what the server sent.
+func (c *connection) convert(from *protocol.CallToolResult) tools.Result {
 	result := tools.Result{Failed: from.IsError}
 	var parts []string
 	addImage := func(encoded string) {
@@ -31,23 +40,25 @@ func convert(from *protocol.CallToolResult) tools.Result {
 		}
 		parts = append(parts, "["+caption+"]")
 	}
-	hasText := false
+	var hasMedia, hasLink bool
 	for _, content := range from.Content {
 		switch content := content.(type) {
 		case protocol.TextContent:
-			parts, hasText = append(parts, content.Text), hasText || content.Text != ""
+			parts = append(parts, content.Text)
 		case protocol.ImageContent:
+			hasMedia = true
 			addImage(content.Data)
 		case protocol.AudioContent:
-			parts = append(parts, fmt.Sprintf("[audio (%s) is left out]", content.MIMEType))
+			parts, hasMedia = append(parts, fmt.Sprintf("[audio (%s) is left out]", content.MIMEType)), true
 		case protocol.ResourceLink:
 			parts = append(parts, strings.TrimSpace(fmt.Sprintf("[resource %s] %s %s", content.URI, content.Name, content.Description)))
+			hasLink = true
 		case protocol.EmbeddedResource:
 			switch resource := content.Resource.(type) {
 			case protocol.TextResourceContents:
-				parts, hasText = append(parts, fmt.Sprintf("[resource %s]\n%s", resource.URI, resource.Text)), true
+				parts = append(parts, fmt.Sprintf("[resource %s]\n%s", resource.URI, resource.Text))
 			case protocol.BlobResourceContents:
-				if strings.HasPrefix(resource.MIMEType, "image/") {
+				if hasMedia = true; strings.HasPrefix(resource.MIMEType, "image/") {
 					addImage(resource.Blob)
 				} else {
 					parts = append(parts, fmt.Sprintf("[binary resource %s (%s) is left out]", resource.URI, resource.MIMEType))
@@ -55,10 +66,41 @@ func convert(from *protocol.CallToolResult) tools.Result {
 			}
 		}
 	}
-	// A server is asked to repeat structured content in its other content, so it is only a stand-in.
-	if !hasText && len(result.Images) == 0 && from.StructuredContent != nil {
+	// Most servers repeat structured content in the text, but some only sum it up there. Beside media it holds their bytes.
+	if from.StructuredContent != nil && !hasMedia && !repeats(parts, from.RawStructuredContent) {
 		parts = append(parts, string(from.RawStructuredContent))
 	}
-	result.Text = cmp.Or(tools.ValidText([]byte(strings.Join(parts, "\n"))), "[no output]")
+	if hasLink && c.listed.Load().resources {
+		parts = append(parts, "[this server's "+readResource+" tool reads a resource]")
+	}
+	// After Adopt, the agent's masker is no longer the one that hears of renewed tokens.
+	if result.Text = cmp.Or(tools.ValidText([]byte(strings.Join(parts, "\n"))), "[no output]"); c.URL != "" {
+		result.Text = c.world.Launcher.Secrets.Mask(result.Text)
+	}
 	return result
+}
+
+// repeats reports whether the texts hold JSON, or else every value that structured does.
+func repeats(texts []string, structured json.RawMessage) bool {
+	if slices.ContainsFunc(texts, func(text string) bool { return strings.ContainsAny(text, "{[") && json.Valid([]byte(text)) }) {
+		return true
+	}
+	var value any
+	decoder := json.NewDecoder(bytes.NewReader(structured))
+	decoder.UseNumber()
+	text := strings.Join(texts, "\n")
+	return text != "" && decoder.Decode(&value) == nil && holds(text, value, new(maxCompared))
+}
+
+// holds gives up once it has searched for as many values as are left.
+func holds(text string, value any, left *int) bool {
+	switch value := value.(type) {
+	case map[string]any:
+		return holds(text, slices.Collect(maps.Values(value)), left)
+	case []any:
+		return !slices.ContainsFunc(value, func(item any) bool { return !holds(text, item, left) })
+	default:
+		*left--
+		return value == nil || *left >= 0 && strings.Contains(text, fmt.Sprint(value))
+	}
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -32,6 +33,7 @@ type link struct {
 	client  *client.Client
 	wire    *wire
 	offered protocol.ServerCapabilities
+	guide   string
 
 	process atomic.Pointer[process]
 	// lateWords is lastWords as of the timeout, so that a talkative server is not reported over and over.
@@ -141,6 +143,7 @@ func (l *link) greet(ctx context.Context, over transport.Interface, probe time.D
 	if err != nil {
 		return err
 	}
+	l.guide = strings.TrimSpace(greeting.Instructions)
 	if l.offered = greeting.Capabilities; protocol.IsModernProtocol(greeting.ProtocolVersion) {
 		go l.listen()
 	}

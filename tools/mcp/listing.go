@@ -11,26 +11,34 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 )
 
-// maxListed bounds a server's tools, its prompts and the pages of either.
-const maxListed = 5000
+const (
+	// maxListed bounds a server's tools, its prompts and the pages of either.
+	maxListed = 5000
+	maxGuide  = 4 << 10
+)
 
 // listing is what a server offered at one time. It is never changed.
 type listing struct {
 	tools, prompts []entry
+	// guide is the server's instructions.
+	guide     string
+	resources bool
 }
 
-// entry is a tool or a prompt as its server lists it.
+// entry is a tool, a prompt or a resource as its server lists it.
 type entry struct {
 	Name        string                    `json:"name"`
 	Description string                    `json:"description"`
 	InputSchema json.RawMessage           `json:"inputSchema"`
 	Arguments   []protocol.PromptArgument `json:"arguments"`
+	URI         string                    `json:"uri"`
+	URITemplate string                    `json:"uriTemplate"`
 }
 
 // list asks what the server offers now.
 func (c *connection) list(ctx context.Context, l *link) error {
 	l.changed.Store(false)
-	var next listing
+	next := listing{guide: shorten(c.world.Launcher.Secrets.Mask(l.guide), maxGuide), resources: l.offered.Resources != nil}
 	var err error
 	next.tools, err = readPages(ctx, "tools", func(ctx context.Context, page protocol.PaginatedRequest) error {
 		_, err := l.client.ListToolsByPage(ctx, protocol.ListToolsRequest{PaginatedRequest: page})
@@ -39,6 +47,7 @@ func (c *connection) list(ctx context.Context, l *link) error {
 	if err != nil && (l.offered.Tools != nil || !errors.Is(err, protocol.ErrMethodNotFound)) {
 		return err
 	}
+	next.tools = slices.DeleteFunc(next.tools, func(tool entry) bool { return slices.Contains(c.DisabledTools, tool.Name) })
 	if l.offered.Prompts != nil {
 		// The tools are worth having without them.
 		limited, cancel := context.WithTimeout(ctx, c.Timeout/2)
@@ -64,14 +73,14 @@ func readPages(ctx context.Context, what string, fetch func(context.Context, pro
 			return nil, err
 		}
 		var page struct {
-			Tools, Prompts []entry
-			NextCursor     protocol.Cursor
+			Tools, Prompts, Resources, ResourceTemplates []entry
+			NextCursor                                   protocol.Cursor
 		}
 		if err := json.Unmarshal(raw, &page); err != nil {
 			return nil, fmt.Errorf("its list of %s is malformed: %w", what, err)
 		}
-		for _, listed := range slices.Concat(page.Tools, page.Prompts) {
-			byName[listed.Name] = listed
+		for _, listed := range slices.Concat(page.Tools, page.Prompts, page.Resources, page.ResourceTemplates) {
+			byName[listed.URI+listed.URITemplate+listed.Name] = listed
 		}
 		if len(byName) > maxListed || len(asked) > maxListed {
 			return nil, fmt.Errorf("it lists over %d %s, or as many pages", maxListed, what)

@@ -116,7 +116,9 @@ func TestResults(t *testing.T) {
 		{args{"content": []args{text}, "isError": true}, "hello", 0},
 		{args{"content": []args{}}, "[no output]", 0},
 		{args{"structuredContent": data}, `{"n":9007199254740993}`, 0},
-		{args{"content": []args{text}, "structuredContent": data}, "hello", 0},
+		{args{"content": []args{text}, "structuredContent": data}, "hello\n" + `{"n":9007199254740993}`, 0},
+		{args{"content": []args{text, text}, "structuredContent": args{"result": []string{"hello", "hello"}}}, "hello\nhello", 0},
+		{args{"content": []args{{"type": "text", "text": `{"n": "\u00e9"}`}}, "structuredContent": args{"n": "é"}}, `{"n": "\u00e9"}`, 0},
 		{args{"content": []args{{"type": "image", "mimeType": "image/jpeg", "data": smallPNG()}}}, "[png image, 2x1]", 1},
 		{args{"content": slices.Repeat([]args{{"type": "image", "mimeType": "image/png", "data": smallPNG()}}, 9)},
 			strings.Repeat("[png image, 2x1]\n", 8) + "[an image is left out: a result may have 8]", 8},
@@ -216,5 +218,24 @@ func TestNamesAreValidAndUnique(t *testing.T) {
 	}
 	if !taken["mcp_fs__read"] || !taken["mcp_a_b__c_d"] {
 		t.Errorf("got %v", taken)
+	}
+}
+
+func TestKeysInArgumentsAndPathsAreNotShown(t *testing.T) {
+	const key = "k3y-0123456789-abcdefghij"
+	for _, arguments := range [][]string{{"--api-key", key}, {"--token=" + key}, {"--header", "X-Api-Key: " + key}} {
+		// The padding puts the start of the stderr that is kept within the first key.
+		usage := script("s", fmt.Sprintf(`printf '%s %%%ds %%s' usage: "$*" >&2`, key, stderrKept-len(strings.Join(arguments, " "))-12))
+		usage.Args = slices.Concat(usage.Args, []string{"name"}, arguments)
+		_, problems := open(t, tooltest.New(t), usage)
+		if got := fmt.Sprint(problems); strings.Contains(got, "fghij") || !strings.Contains(got, "[masked:") {
+			t.Errorf("got %s", got)
+		}
+	}
+	b, remote := tooltest.New(t), Server{URL: "https://me:pw@example.com/v1/s/" + key + "/mcp?a=b"}
+	kept := Server{Command: "x", Args: []string{"--auth", "--read-only-mode", "--ssh-key", "/home/me/id_ed25519"}}
+	NewSet([]Server{remote, kept}, worldOf(b)).Close()
+	if got := remote.Target() + b.Launcher.Secrets.Mask(fmt.Sprint(" ", key, kept.Args)); got != "https://example.com/v1/s/…/mcp [masked:url_key]"+fmt.Sprint(kept.Args) {
+		t.Errorf("got %s", got)
 	}
 }

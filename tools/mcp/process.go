@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"sync"
 	"time"
+	"unicode"
 
 	"github.com/mark3labs/mcp-go/client/transport"
 
@@ -103,7 +104,12 @@ func (p *process) obituary() error {
 func (p *process) lastWords() string {
 	p.stderr.mu.Lock()
 	defer p.stderr.mu.Unlock()
-	if said := bytes.TrimSpace(p.stderr.kept); len(said) > 0 {
+	said := p.stderr.kept
+	// The rest of a secret that was cut in two would not be masked.
+	if len(said) == stderrKept {
+		said = bytes.TrimLeftFunc(said, func(r rune) bool { return !unicode.IsSpace(r) })
+	}
+	if said = bytes.TrimSpace(said); len(said) > 0 {
 		return "; stderr: " + tools.ValidText(said)
 	}
 	return ""

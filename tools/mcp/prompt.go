@@ -88,7 +88,7 @@ func (s *Set) Expand(ctx context.Context, name, typed string) (string, error) {
 			return err
 		}
 		for _, message := range answer.Messages {
-			part := convert(&protocol.CallToolResult{Content: []protocol.Content{message.Content}})
+			part := c.convert(&protocol.CallToolResult{Content: []protocol.Content{message.Content}})
 			if len(part.Images) > 0 {
 				part.Text = "[an image is left out]"
 			}

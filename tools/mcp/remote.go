@@ -8,12 +8,15 @@ import (
 	"io"
 	"log/slog"
 	"net/http"
+	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
 
 	"agentrc/tools/mcp/oauth"
+	"agentrc/tools/netguard"
 	"agentrc/tools/signin"
 )
 
@@ -21,7 +24,10 @@ import (
 type remote struct {
 	name    string
 	headers http.Header
+	pool    *netguard.Pool
 	account oauth.Account
+	// moved is where the server's own address has been found to redirect.
+	moved atomic.Pointer[url.URL]
 	// anonymous sends no stored token, to see what the server asks for.
 	anonymous bool
 }
@@ -29,7 +35,9 @@ type remote struct {
 func (c *connection) newRemote() *remote {
 	address, _ := ParseURL(c.URL) // checked by resolve
 	guard, origin := c.world.Guard.From(address.Hostname())
-	r := &remote{name: c.Name, headers: http.Header{}, account: oauth.Account{
+	pool := guard.Pool()
+	context.AfterFunc(c.alive, pool.Close)
+	r := &remote{name: c.Name, headers: http.Header{}, pool: pool, account: oauth.Account{
 		URL: address, DataDir: c.world.Place.DataDir, Transport: guard.Transport(), Private: origin.Private,
 		Mask: func(secret string) { c.world.Launcher.Secrets.Add("mcp_token", secret) },
 	}}
@@ -40,8 +48,8 @@ func (c *connection) newRemote() *remote {
 }
 
 func (c *connection) openRemote(ctx context.Context, l *link) error {
-	// Nothing but the server's own origin gets a request from this client: the SSE transport checks its endpoint.
-	web, quiet := &http.Client{Transport: c.remote(), CheckRedirect: oauth.StayHome}, slog.New(slog.DiscardHandler)
+	// Nothing but the server itself gets a request from this client: the SSE transport checks its endpoint, and follow each redirect.
+	web, quiet := &http.Client{Transport: c.remote()}, slog.New(slog.DiscardHandler)
 	if !c.SSE {
 		streamable, err := transport.NewStreamableHTTP(c.URL,
 			transport.WithHTTPBasicClient(web), transport.WithHTTPLogger(quiet), transport.WithHTTPMaxMessageBytes(maxMessage),
@@ -118,10 +126,7 @@ func (r *remote) send(request *http.Request, token string) (*http.Response, erro
 	if token != "" {
 		signed.Header.Set("Authorization", "Bearer "+token)
 	}
-	if request.GetBody != nil {
-		signed.Body, _ = request.GetBody() // the library's bodies are in memory
-	}
-	return r.account.Transport.RoundTrip(signed)
+	return r.follow(signed)
 }
 
 // judge turns the answers that the library would misread into errors.

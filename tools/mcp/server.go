@@ -22,6 +22,8 @@ type Server struct {
 	Args          []string
 	// Env is added to the launcher's environment, unfiltered.
 	Env map[string]string
+	// EnvFile names a file of NAME=VALUE lines, which Env overrides.
+	EnvFile string
 	// Dir is the working folder; empty means the launcher's.
 	Dir string
 
@@ -34,6 +36,8 @@ type Server struct {
 	// Variables says what ${NAME} in the values above stands for.
 	Variables Variables
 	Disabled  bool
+	// DisabledTools are left out, by the names that the server gives them.
+	DisabledTools []string
 	// Flaw, if set, is why the declaration cannot be used.
 	Flaw string
 	// Timeout is how long its start is waited for; CallTimeout bounds one call.
@@ -51,17 +55,26 @@ func Merge(servers []Server, later ...Server) []Server {
 	return servers
 }
 
-// Target names the program or the address, without the arguments or the query, where keys are put.
+// Target names the program or the address, without the places where keys are put.
 func (s Server) Target() string {
 	if s.URL == "" {
 		return s.Command
 	}
 	address, _, _ := strings.Cut(s.URL, "?")
-	if scheme, rest, found := strings.Cut(address, "://"); found {
-		host, _, _ := strings.Cut(rest, "/")
-		return scheme + "://" + rest[strings.LastIndexByte(host, '@')+1:]
+	parts := strings.Split(address, "/")
+	for i, part := range parts {
+		if i == 2 { // the host
+			parts[i] = part[strings.LastIndexByte(part, '@')+1:]
+		} else if i > 2 && looksLikeKey(part) {
+			parts[i] = "…"
+		}
 	}
-	return address
+	return strings.Join(parts, "/")
+}
+
+// looksLikeKey judges one step of a path. Some services give each user an address that is the whole credential.
+func looksLikeKey(step string) bool {
+	return len(step) >= 20 && strings.ContainsAny(step, "0123456789") && !strings.Contains(step, "${")
 }
 
 // ParseURL checks a server's address. Its error does not quote it, since it may hold a key.

@@ -103,14 +103,21 @@ func toolsOf(connections []*connection, listings []*listing) (found []tools.Tool
 		if listings[i] == nil {
 			continue
 		}
+		add := func(name string, spec tools.Spec, send request) {
+			spec.Name, spec.Source, spec.Guide = uniqueName(c.Name, name, taken), c.Source, listings[i].guide
+			found = append(found, &tool{spec, c, send})
+		}
 		for _, listed := range listings[i].tools {
 			schema, err := objectSchema(listed.InputSchema)
 			if err != nil {
 				leftOut = append(leftOut, c.problem(fmt.Errorf("tool %q is left out: %w", listed.Name, err)))
 				continue
 			}
-			spec := tools.Spec{Name: uniqueName(c.Name, listed.Name, taken), Description: shorten(listed.Description, maxDescription), Schema: tools.Given(schema), Source: c.Source}
-			found = append(found, &tool{spec, listed.Name, c})
+			add(listed.Name, tools.Spec{Description: shorten(listed.Description, maxDescription), Schema: tools.Given(schema)}, callOf(listed.Name))
+		}
+		if listings[i].resources && !slices.Contains(c.DisabledTools, readResource) {
+			// Many servers offer resources and have none, so it is not worth a place in every request.
+			add(readResource, tools.Spec{Description: readResourceHelp, Schema: tools.Given([]byte(readResourceSchema)), Deferred: true}, fetchResource)
 		}
 	}
 	return slices.Clip(found), leftOut

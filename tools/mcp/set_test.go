@@ -71,7 +71,7 @@ func TestVariables(t *testing.T) {
 		"${LOOP} $A ${#A} ${A":                 "${A} $A ${#A} ${A",
 		"${workspaceFolder}":                   world.Place.Workspace,
 		"Bearer ${T}":                          "the variable T is not set",
-		"${input:api-key}":                     "the variable input:api-key is not set",
+		"${input:api-key}":                     "only VS Code asks for ${input:api-key}; name an environment variable in its place",
 	} {
 		resolved, err := Server{Command: "c", Args: []string{text}, Variables: NoProviderKeys}.resolve(world)
 		if err != nil {

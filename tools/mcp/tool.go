@@ -17,10 +17,13 @@ import (
 // maxName is the longest tool name that every provider accepts.
 const maxName = 64
 
+// request asks a server for a result.
+type request func(ctx context.Context, server *client.Client, args json.RawMessage) (*protocol.CallToolResult, error)
+
 type tool struct {
-	spec       tools.Spec
-	remoteName string
-	server     *connection
+	spec   tools.Spec
+	server *connection
+	send   request
 }
 
 func (t *tool) Spec() tools.Spec { return t.spec }
@@ -34,20 +37,22 @@ func (t *tool) Prepare(_ *tools.Env, args json.RawMessage) (tools.Action, error)
 }
 
 func (t *tool) call(ctx context.Context, args json.RawMessage) (result tools.Result, err error) {
-	var request protocol.CallToolRequest
-	request.Params.Name, request.Params.Arguments = t.remoteName, args
 	err = t.server.ask(ctx, func(ctx context.Context, c *client.Client) error {
-		answer, err := c.CallTool(ctx, request)
+		answer, err := t.send(ctx, c, args)
 		if err == nil {
-			result = convert(answer)
+			result = t.server.convert(answer)
 		}
 		return err
 	})
-	if t.server.URL != "" {
-		// After Adopt, the agent's masker is no longer the one that hears of renewed tokens.
-		result.Text = t.server.world.Launcher.Secrets.Mask(result.Text)
-	}
 	return result, err
+}
+
+func callOf(name string) request {
+	return func(ctx context.Context, server *client.Client, args json.RawMessage) (*protocol.CallToolResult, error) {
+		var call protocol.CallToolRequest
+		call.Params.Name, call.Params.Arguments = name, args
+		return server.CallTool(ctx, call)
+	}
 }
 
 // IsToolName reports whether name has the form that a server's tools get.

@@ -6,12 +6,15 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
+	"agentrc/permissions/trust"
 	"agentrc/tools/mask"
+	"agentrc/tools/text"
 )
 
 // Variables says which variables a declaration may use.
@@ -28,7 +31,7 @@ const (
 
 // variable matches ${NAME} and ${NAME:-default}, also with an editor's env: or input: before the name.
 var variable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\$\{(?:env:)?([A-Za-z_]\w*|input:[\w.-]+)(:-[^}]*)?\}`)
+	return regexp.MustCompile(`\$\{(?:env:)?([A-Za-z_]\w*|input:[\w.-]+|/)(:-[^}]*)?\}`)
 })
 
 // expansion replaces variables, and keeps the first failure.
@@ -60,9 +63,17 @@ func (e *expansion) text(text string, withKeys bool) string {
 				"use another variable, or declare the server in your own mcp.json", name))
 			return ""
 		}
-		switch {
-		case name == "workspaceFolder":
-			return e.world.Place.Workspace
+		switch place := e.world.Place; {
+		case name == "workspaceFolder", name == "CLAUDE_PROJECT_DIR" && !set && !hasFallback:
+			return place.Workspace
+		case name == "workspaceFolderBasename":
+			return filepath.Base(place.Workspace)
+		case name == "userHome":
+			return place.Home
+		case name == "pathSeparator", name == "/":
+			return "/"
+		case strings.HasPrefix(name, "input:") && !hasFallback:
+			e.err = cmp.Or(e.err, fmt.Errorf("only VS Code asks for ${%s}; name an environment variable in its place", name))
 		case !set && !hasFallback:
 			e.err = cmp.Or(e.err, fmt.Errorf("the variable %s is not set", name))
 		}
@@ -93,6 +104,9 @@ func (s Server) resolve(world World) (Server, error) {
 		for i, arg := range s.Args {
 			s.Args[i] = e.text(arg, true)
 		}
+		if s.EnvFile = e.text(s.EnvFile, true); e.err == nil && s.EnvFile != "" {
+			e.err = addEnvFile(s.Env, s.EnvFile)
+		}
 		if e.err != nil {
 			return s, e.err
 		}
@@ -105,10 +119,30 @@ func (s Server) resolve(world World) (Server, error) {
 	return s, err
 }
 
+// addEnvFile adds the variables of a .env file that env lacks.
+func addEnvFile(env map[string]string, path string) error {
+	file, err := trust.Read(path)
+	if err != nil {
+		return fmt.Errorf("its envFile: %w", err)
+	}
+	assignment := regexp.MustCompile(`(?m)^[ \t]*(?:export +)?(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(.*?))(?:[ \t]+#.*|[ \t]*)$`)
+	for _, found := range slices.Backward(assignment.FindAllStringSubmatch(text.Decode(file.Content), -1)) {
+		if _, set := env[found[1]]; !set {
+			env[found[1]] = strings.ReplaceAll(found[2], `\n`, "\n") + found[3] + found[4]
+		}
+	}
+	return nil
+}
+
 func (s Server) maskSecrets(secrets *mask.Masker) {
 	add := func(name, value string) {
 		if words := strings.Fields(value); namedLikeCredential(name) && len(words) > 0 {
 			secrets.Add(name, words[len(words)-1]) // after any "Bearer"
+		}
+	}
+	addArgument := func(name, value string) {
+		if value != "" && !strings.ContainsAny(value[:1], "-/.~") { // the next option, or the path of a key
+			add(name, value)
 		}
 	}
 	for name, value := range s.Env {
@@ -117,10 +151,24 @@ func (s Server) maskSecrets(secrets *mask.Masker) {
 	for name, value := range s.Headers {
 		add(name, value)
 	}
+	// As in --token VALUE, --api-key=VALUE and --header "Authorization: Bearer VALUE".
+	for i, arg := range s.Args {
+		if at := strings.IndexAny(arg, "=:"); at > 0 {
+			addArgument(strings.TrimLeft(arg[:at], "-"), arg[at+1:])
+		}
+		if i > 0 && strings.HasPrefix(s.Args[i-1], "-") {
+			addArgument(strings.TrimLeft(s.Args[i-1], "-"), arg)
+		}
+	}
 	add("client_secret", s.OAuth.ClientSecret)
 	if address, err := url.Parse(s.URL); err == nil {
 		password, _ := address.User.Password()
 		add("password", password)
+		for step := range strings.SplitSeq(address.EscapedPath(), "/") {
+			if looksLikeKey(step) {
+				add("url_key", step)
+			}
+		}
 		for name, values := range address.Query() {
 			add(name, values[0])
 		}

@@ -5,11 +5,14 @@ package netguard
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +30,8 @@ type Guard struct {
 	Lookup func(ctx context.Context, host string) ([]netip.Addr, error)
 	// Dial connects to a checked address, or to the proxy.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+	// Roots, if set, are trusted in place of the system's authorities.
+	Roots *x509.CertPool
 }
 
 // PrivateError is the refusal of a host. Nothing was sent to it.
@@ -47,11 +52,27 @@ func (e *PrivateError) Error() string {
 	}
 }
 
-const dialTimeout = 10 * time.Second
+const (
+	dialTimeout = 10 * time.Second
+	// idleTimeout is under the minute after which load balancers close a connection, perhaps under a new request.
+	idleTimeout = 50 * time.Second
+)
 
 // Transport returns a transport that guards every request, so redirects too.
 // It keeps no connection open after a request, and so needs no closing.
-func (g Guard) Transport() http.RoundTripper {
+func (g Guard) Transport() http.RoundTripper { return g.pool(false) }
+
+// Pool returns a transport that guards every request, and keeps its https connections. Each was
+// checked when it was made, and serves only that host; so Exempt must never take back a yes.
+func (g Guard) Pool() *Pool { return g.pool(true) }
+
+// Pool is a guarded transport.
+type Pool struct {
+	guard           Guard
+	direct, proxied *http.Transport
+}
+
+func (g Guard) pool(keep bool) *Pool {
 	if g.Getenv == nil {
 		g.Getenv = func(string) string { return "" }
 	}
@@ -59,17 +80,29 @@ func (g Guard) Transport() http.RoundTripper {
 		g.Exempt = func(_, _ string) bool { return false }
 	}
 	if g.Lookup == nil {
-		g.Lookup = func(ctx context.Context, host string) ([]netip.Addr, error) {
-			return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
-		}
+		g.Lookup = lookup
 	}
 	if g.Dial == nil {
 		g.Dial = (&net.Dialer{Timeout: dialTimeout}).DialContext
 	}
-	return transport{g}
+	route := func() *http.Transport {
+		return &http.Transport{
+			DialContext: g.dialChecked, DisableKeepAlives: !keep, ForceAttemptHTTP2: true, TLSClientConfig: &tls.Config{RootCAs: g.Roots},
+			TLSHandshakeTimeout: dialTimeout, IdleConnTimeout: idleTimeout, MaxResponseHeaderBytes: 256 << 10,
+			// A connection with an open stream is never idle, so only a ping shows that it died while a laptop slept.
+			HTTP2: &http.HTTP2Config{SendPingTimeout: idleTimeout},
+		}
+	}
+	p := &Pool{g, route(), route()}
+	// The user chose the proxy, so it may be private, but only as a proxy.
+	p.proxied.DialContext = g.Dial
+	p.proxied.Proxy = func(req *http.Request) (*url.URL, error) { return g.proxyOf(req.URL) }
+	return p
 }
 
-type transport struct{ Guard }
+func lookup(ctx context.Context, host string) ([]netip.Addr, error) {
+	return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
+}
 
 // Precheck refuses a host that is private on the face of it. It asks no resolver,
 // since a name that is looked up has left the machine.
@@ -82,23 +115,31 @@ func (g Guard) Precheck(host, port string) error {
 	return nil
 }
 
-func (t transport) RoundTrip(req *http.Request) (*http.Response, error) {
-	proxy, err := t.proxyFor(req.Context(), req.URL)
+// RoundTrip sends a request unless its host is refused.
+func (p *Pool) RoundTrip(req *http.Request) (*http.Response, error) {
+	proxy, err := p.guard.proxyFor(req.Context(), req.URL)
 	if err != nil {
 		if req.Body != nil {
 			req.Body.Close()
 		}
 		return nil, err
 	}
-	route := &http.Transport{
-		DialContext: t.dialChecked, DisableKeepAlives: true, ForceAttemptHTTP2: true,
-		TLSHandshakeTimeout: dialTimeout, MaxResponseHeaderBytes: 256 << 10,
+	// Plain http has no handshake to save, and a development server closes a connection
+	// within seconds. A POST that meets that close fails, and cannot safely be sent again.
+	if req.URL.Scheme != "https" {
+		req = req.WithContext(req.Context())
+		req.Close = true
 	}
 	if proxy != nil {
-		// The user chose the proxy, so it may be private, but only as a proxy.
-		route.Proxy, route.DialContext = http.ProxyURL(proxy), t.Dial
+		return p.proxied.RoundTrip(req)
 	}
-	return route.RoundTrip(req)
+	return p.direct.RoundTrip(req)
+}
+
+// Close closes the connections that are kept.
+func (p *Pool) Close() {
+	p.direct.CloseIdleConnections()
+	p.proxied.CloseIdleConnections()
 }
 
 // dialChecked connects to the very addresses that it checked, since a second lookup could give others.

@@ -3,7 +3,6 @@ package netguard
 import (
 	"context"
 	"fmt"
-	"net"
 	"net/netip"
 	"slices"
 	"strings"
@@ -25,9 +24,7 @@ type Origin struct {
 func (g Guard) From(host string) (Guard, *Origin) {
 	o := &Origin{host: host, lookup: g.Lookup}
 	if o.lookup == nil {
-		o.lookup = func(ctx context.Context, host string) ([]netip.Addr, error) {
-			return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
-		}
+		o.lookup = lookup
 	}
 	if literal, err := netip.ParseAddr(host); err == nil {
 		o.decided, o.private = true, !public(literal.Unmap())

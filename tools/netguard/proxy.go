@@ -11,12 +11,16 @@ import (
 	"golang.org/x/net/http/httpproxy"
 )
 
+func (g Guard) proxyOf(target *url.URL) (*url.URL, error) {
+	setting := func(name string) string { return cmp.Or(g.Getenv(strings.ToLower(name)), g.Getenv(name)) }
+	config := httpproxy.Config{HTTPProxy: setting("HTTP_PROXY"), HTTPSProxy: setting("HTTPS_PROXY"), NoProxy: setting("NO_PROXY")}
+	return config.ProxyFunc()(target)
+}
+
 // proxyFor returns the proxy for a URL, or nil if there is none. A proxy looks the
 // host up by itself, so all that can be done is to check it here beforehand.
 func (g Guard) proxyFor(ctx context.Context, target *url.URL) (*url.URL, error) {
-	setting := func(name string) string { return cmp.Or(g.Getenv(strings.ToLower(name)), g.Getenv(name)) }
-	config := httpproxy.Config{HTTPProxy: setting("HTTP_PROXY"), HTTPSProxy: setting("HTTPS_PROXY"), NoProxy: setting("NO_PROXY")}
-	proxy, err := config.ProxyFunc()(target)
+	proxy, err := g.proxyOf(target)
 	host, port := target.Hostname(), Port(target)
 	if proxy == nil || g.Exempt(host, port) {
 		return proxy, err

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -133,11 +134,12 @@ func (w *WordList) UnmarshalJSON(raw []byte) error {
 func decode(value hujson.Value) (mcp.Server, error) {
 	var d struct {
 		Declaration
-		Cwd, HTTPURL, ServerURL string
-		Disabled                bool
-		Enabled                 *bool
-		Timeout                 float64
-		CallTimeout             float64 `json:"call_timeout"`
+		Cwd, EnvFile, HTTPURL, ServerURL string
+		DisabledTools, ExcludeTools      []string
+		Disabled                         bool
+		Enabled                          *bool
+		Timeout                          float64
+		CallTimeout                      float64 `json:"call_timeout"`
 	}
 	value = value.Clone()
 	value.Standardize()
@@ -145,7 +147,9 @@ func decode(value hujson.Value) (mcp.Server, error) {
 		return mcp.Server{}, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(strings.TrimPrefix(wrong.Field, "Declaration."), "a server"), wrong.Value)
 	}
 	d.URL = cmp.Or(d.URL, d.HTTPURL, d.ServerURL)
+	d.SplitCommand()
 	server, err := d.Server()
+	server.EnvFile, server.DisabledTools = d.EnvFile, append(d.DisabledTools, d.ExcludeTools...)
 	server.Dir, server.Disabled = d.Cwd, d.Disabled || d.Enabled != nil && !*d.Enabled
 	// Other clients give the time for a call under this key, in milliseconds.
 	if d.Timeout >= 1000 {
@@ -157,6 +161,16 @@ func decode(value hujson.Value) (mcp.Server, error) {
 
 func seconds(n float64) time.Duration {
 	return time.Duration(min(max(n, 0), 1e9) * float64(time.Second))
+}
+
+// SplitCommand takes apart a whole command line, as Cursor allows one, unless it may be a path with a space.
+func (d *Declaration) SplitCommand() {
+	if words := text.Words(d.Command); len(words) > 1 && !strings.ContainsAny(words[0], "/$") {
+		d.Command = words[0]
+		for i, word := range words[1:] {
+			d.Args = slices.Insert(d.Args, i, Scalar(word))
+		}
+	}
 }
 
 // Server checks the declaration, and returns what it stands for.

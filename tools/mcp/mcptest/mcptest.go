@@ -22,8 +22,8 @@ func answer(text func(mcp.CallToolRequest) string) server.ToolHandlerFunc {
 
 // New returns a server that lists one item a page. Its tools are echo{text}, which returns the text,
 // and getenv{name}, which returns the variable's value or "[unset]". Its prompt is greet{who, tone?}.
-func New() *server.MCPServer {
-	s := server.NewMCPServer("mcptest", "1", server.WithPaginationLimit(1), server.WithToolCapabilities(true))
+func New(options ...server.ServerOption) *server.MCPServer {
+	s := server.NewMCPServer("mcptest", "1", append(options, server.WithPaginationLimit(1), server.WithToolCapabilities(true))...)
 	s.AddTool(mcp.NewTool("echo", mcp.WithDescription("Return the text."), mcp.WithString("text", mcp.Required())),
 		answer(func(call mcp.CallToolRequest) string { return call.GetString("text", "") }))
 	s.AddTool(mcp.NewTool("getenv", mcp.WithDescription("Return an environment variable."), mcp.WithString("name", mcp.Required())),
@@ -49,9 +49,9 @@ func Offer(s *server.MCPServer, name string) {
 }
 
 // Main serves New on the standard streams until the input ends. With a number
-// as its argument it has that many more tools, and also pid and die.
+// as its argument it has that many more tools, and also pid and die. GUIDE holds its instructions.
 func Main() {
-	s := New()
+	s := New(server.WithInstructions(os.Getenv("GUIDE"))) //nolint:forbidigo // this is a process of its own
 	if len(os.Args) > 1 {
 		more, _ := strconv.Atoi(os.Args[1])
 		for n := range more {

@@ -11,7 +11,6 @@ import (
 	"agentrc/tools"
 	"agentrc/tools/mcp"
 	"agentrc/tools/mcp/mcpfile"
-	"agentrc/tools/text"
 )
 
 func (a *App) addServer(ctx context.Context, r mcpRequest) error {
@@ -45,10 +44,6 @@ func (a *App) addServer(ctx context.Context, r mcpRequest) error {
 
 func (r mcpRequest) declaration() (d mcpfile.Declaration, err error) {
 	d = mcpfile.Declaration{Type: r.kind, URL: r.url, OAuth: r.oauth}
-	// A whole command line in quotes, unless it may be a path with a space.
-	if words := text.Words(strings.Join(r.rest, " ")); len(r.rest) == 1 && len(words) > 1 && !strings.Contains(words[0], "/") {
-		r.rest = words
-	}
 	switch {
 	case strings.ContainsAny(r.name, "/: ") || r.name != tools.OneLine(r.name):
 		return d, errors.New("the server's name comes first, and is one word")
@@ -59,6 +54,7 @@ func (r mcpRequest) declaration() (d mcpfile.Declaration, err error) {
 		for _, arg := range r.rest[1:] {
 			d.Args = append(d.Args, mcpfile.Scalar(arg))
 		}
+		d.SplitCommand()
 	case len(r.rest) > 0 || r.url == "":
 		return d, errors.New("give either one URL, or a command after --")
 	}
@@ -114,13 +110,23 @@ func (a *App) serverFilesIn(scope string) ([]*serverFile, error) {
 	return slices.DeleteFunc(files, func(file *serverFile) bool { return scope == workspaceScope && file.project == "" }), err
 }
 
-// changeServer edits the strongest file that declares the server.
+// changeServer edits the strongest file that declares the server. One that is not trusted has no say, and so comes last.
 func (a *App) changeServer(ctx context.Context, r mcpRequest, done string, edit func(*mcpfile.File) error) error {
 	files, err := a.serverFilesIn(r.scope)
 	if err != nil {
 		return Usage(err)
 	}
+	var applied, skipped []*serverFile
 	for _, file := range slices.Backward(files) {
+		if unknown, err := a.untrusted(code{servers: []*serverFile{file}}.claims()); err != nil {
+			return err
+		} else if a.options.SafeMode && file.project != "" || !a.options.Trust && len(unknown) > 0 {
+			skipped = append(skipped, file)
+		} else {
+			applied = append(applied, file)
+		}
+	}
+	for _, file := range append(applied, skipped...) {
 		name := a.Place.Show(file.Path)
 		parsed, err := mcpfile.Parse(name, file.Content)
 		if err != nil {
@@ -136,6 +142,7 @@ func (a *App) changeServer(ctx context.Context, r mcpRequest, done string, edit 
 		if err := a.applyServers(ctx, r.name); err != nil {
 			return err
 		}
+		_ = a.loadOnce(ctx) // only to see whether the edit is overridden; it stands either way
 		if at := slices.IndexFunc(a.declared, func(s mcp.Server) bool { return s.Name == r.name }); at >= 0 && !strings.HasPrefix(a.declared[at].Source, name+":") {
 			a.warn("The %s of %s applies.", r.name, a.declared[at].Source)
 		}

@@ -48,6 +48,8 @@ func (a *App) discoverServerFiles(withProject bool) ([]*serverFile, error) {
 		var err error
 		switch file.File, err = trust.Read(file.Path); {
 		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		case err != nil && file.project != "":
+			a.skipServerFile(err)
 		case err != nil:
 			return nil, err
 		case len(found) == 0 || permissions.Resolve(file.Path) != permissions.Resolve(found[0].Path):
@@ -56,6 +58,9 @@ func (a *App) discoverServerFiles(withProject bool) ([]*serverFile, error) {
 	}
 	return found, nil
 }
+
+// skipServerFile goes on without a project's file. It holds no guards, and may be there for another client.
+func (a *App) skipServerFile(problem error) { a.warn("%v; its servers are skipped.", problem) }
 
 func (a *App) serversIn(file *serverFile) ([]mcp.Server, error) {
 	parsed, err := mcpfile.Parse(a.Place.Show(file.Path), file.Content)
@@ -69,15 +74,20 @@ func (a *App) serversIn(file *serverFile) ([]mcp.Server, error) {
 	if file.project != "" {
 		base, variables = file.project, mcp.NoProviderKeys
 	}
+	abs := func(path string) string {
+		if strings.HasPrefix(path, "${") { // it stands for a whole path
+			return path
+		}
+		return tools.Abs(base, a.Place.Home, path)
+	}
 	for i := range servers {
 		server := &servers[i]
 		server.Variables = variables
-		// A variable at the start stands for a whole path.
-		if !strings.HasPrefix(server.Dir, "${") {
-			server.Dir = tools.Abs(base, a.Place.Home, server.Dir)
+		if server.Dir = abs(server.Dir); server.EnvFile != "" {
+			server.EnvFile = abs(server.EnvFile)
 		}
 		if strings.HasPrefix(server.Command, "~/") {
-			server.Command = tools.Abs(base, a.Place.Home, server.Command)
+			server.Command = abs(server.Command)
 		}
 	}
 	return servers, nil
@@ -92,8 +102,11 @@ func (a *App) declareServers(files []*serverFile) error {
 			continue
 		}
 		servers, err := a.serversIn(file)
-		if err != nil {
+		if err != nil && file.project == "" {
 			return err
+		} else if err != nil {
+			a.skipServerFile(err)
+			continue
 		}
 		if a.loaded = append(a.loaded, file.Path); file.project == "" {
 			own = servers
