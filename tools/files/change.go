@@ -20,6 +20,8 @@ const (
 	maxChanged = 128 << 20
 	// maxResultDiff bounds the diff that is logged with a result.
 	maxResultDiff = 64 << 10
+	// outdatedNote follows the name of a file that was changed all the same.
+	outdatedNote = " had changed since you last read it; read it again before relying on the rest."
 )
 
 // changer runs the calls that change a file.
@@ -117,7 +119,7 @@ func (c *changeCall) run(ctx context.Context, permit tools.Permit) (tools.Result
 	}
 	result := tools.Result{Text: planned.report, Diff: c.diff}
 	if planned.from.outdated {
-		result.Text += " The file had changed since you last read it; read it again before relying on the rest."
+		result.Text += " The file" + outdatedNote
 	} else {
 		result.Stamps = map[string]tools.Stamp{c.target.Real: tools.StampNow(c.target.Real)}
 	}

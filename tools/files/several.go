@@ -1,10 +1,10 @@
 package files
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -56,9 +56,17 @@ func (s *Several) Run(ctx context.Context, permit tools.Permit) (tools.Result, e
 	if _, err := s.Preview(); err != nil {
 		return tools.Result{}, err
 	}
-	known := slices.DeleteFunc(slices.Clone(s.changes), func(c Change) bool {
-		return !c.After.Kind.IsFile() || c.Before.Kind.IsFile() && s.Env.Seen.Outdated(c.Path, tools.StampNow(c.Path))
-	})
+	var known []Change
+	warnings := ""
+	for _, c := range s.changes {
+		switch origin := cmp.Or(c.MovedFrom, c.Path); {
+		case !c.After.Kind.IsFile():
+		case exists(origin) && s.Env.Seen.Outdated(origin, tools.StampNow(origin)):
+			warnings += "\n" + s.name(c.Path) + outdatedNote
+		default:
+			known = append(known, c)
+		}
+	}
 	if err := WriteAll(ctx, permit.Journal, s.changes); err != nil {
 		return tools.Result{}, err
 	}
@@ -67,7 +75,7 @@ func (s *Several) Run(ctx context.Context, permit tools.Permit) (tools.Result, e
 			s.removeEmpty(filepath.Dir(c.Path))
 		}
 	}
-	result := tools.Result{Text: s.report(), Diff: boundDiff(s.diff), Stamps: map[string]tools.Stamp{}}
+	result := tools.Result{Text: s.report() + warnings, Diff: boundDiff(s.diff), Stamps: map[string]tools.Stamp{}}
 	for _, c := range known {
 		result.Stamps[c.Path] = tools.StampNow(c.Path)
 	}

@@ -35,6 +35,8 @@ func isEnvelope(text string) bool {
 type envelopeReader struct {
 	env      *tools.Env
 	sections []*section
+	// ended holds between one envelope and the next.
+	ended bool
 }
 
 func parseEnvelope(env *tools.Env, text string) ([]*section, error) {
@@ -76,7 +78,7 @@ func parseEnvelope(env *tools.Env, text string) ([]*section, error) {
 
 func (r *envelopeReader) read(line string) error {
 	var s *section
-	if len(r.sections) > 0 {
+	if len(r.sections) > 0 && !r.ended {
 		s = r.sections[len(r.sections)-1]
 	}
 	updating := s != nil && !s.IsNew && !s.IsDelete
@@ -89,13 +91,16 @@ func (r *envelopeReader) read(line string) error {
 		if path, found := strings.CutPrefix(marked, marker); found {
 			name, err := r.name(path)
 			file := &gitdiff.File{OldName: name, NewName: name, IsNew: marker == addMarker, IsDelete: marker == deleteMarker}
-			r.sections = append(r.sections, &section{File: file, enveloped: true})
+			r.sections, r.ended = append(r.sections, &section{File: file, enveloped: true}), false
 			return err
 		}
 	}
 	switch path, moves := strings.CutPrefix(marked, moveMarker); {
+	case marked == beginMarker && s != nil:
+		return fmt.Errorf("it begins again before %s; is it cut short?", endMarker)
 	case marked == beginMarker || marked == endMarker:
-		return errors.New("a patch has one beginning and one end; put all files between them")
+		r.ended = true
+		return nil
 	case moves && updating && s.chunks == nil && !s.moves():
 		var err error
 		s.NewName, err = r.name(path)
@@ -140,9 +145,10 @@ func (s *section) readUpdate(line, marked string) error {
 	switch {
 	case opens:
 		// A unified diff's line numbers, which models slip into, name no line.
-		if anchor = strings.TrimPrefix(anchor, " "); anchor != "" && (!strings.HasPrefix(anchor, "-") || !strings.Contains(anchor, " @@")) {
-			c.anchors = append(c.anchors, anchor)
+		if anchor = strings.TrimPrefix(anchor, " "); anchor != "" && anchor != "@@" && (!strings.HasPrefix(anchor, "-") || !strings.Contains(anchor, " @@")) {
+			c.anchors = append(c.anchors, strings.TrimSuffix(anchor, " @@"))
 		}
+	case strings.HasPrefix(line, `\ No newline`):
 	case marked == eofMarker:
 		c.atEnd = true
 	case c.atEnd:

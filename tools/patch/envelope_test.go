@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentrc/tools/files"
 	"agentrc/tools/patch"
 	"agentrc/tools/tooltest"
 )
@@ -18,7 +19,7 @@ func envelope(body string) string { return "*** Begin Patch\n" + body + "*** End
 func update(body string) string   { return envelope("*** Update File: f\n" + body) }
 
 func TestEnvelopeHunks(t *testing.T) {
-	b := bench(t)
+	far := strings.Repeat("m\n", 30)
 	for name, c := range map[string]struct{ before, patch, after string }{
 		"plain":             {"a\nb\nc\n", update("@@\n a\n-b\n+B\n c\n"), "a\nB\nc\n"},
 		"no @@":             {"a\nb\n", update("-b\n+B\n"), "a\nB\n"},
@@ -41,8 +42,19 @@ func TestEnvelopeHunks(t *testing.T) {
 		"here-document":     {"a\n", "apply_patch <<'EOF'\n" + update("-a\n+b\n") + "EOF\n", "b\n"},
 		"marker as context": {"*** End Patch\na\n", update(" *** End Patch\n-a\n+b\n"), "*** End Patch\nb\n"},
 		"replaced":          {"a\n", envelope("*** Delete File: f\n*** Add File: f\n+x\n\n+\n\n"), "x\n\n\n"},
+		"part of a line":    {"def get_all():\n x\ndef get():\n x\n", update("@@ def get @@\n- x\n+ y\n"), "def get_all():\n x\ndef get():\n y\n"},
+		"below an anchor":   {"f {\n\ta\n}\n", update("@@ f {\n+\tb\n@@ \ta\n+\tc\n"), "f {\n\tb\n\ta\n\tc\n}\n"},
+		"out of order":      {"a\nb\nc\n", update("@@\n b\n-c\n+C\n@@\n-a\n+A\n b\n"), "A\nb\nC\n"},
+		"shared context":    {"a\nb\nc\n", update("@@\n-a\n b\n@@\n b\n+n\n c\n"), "b\nn\nc\n"},
+		"context as anchor": {"x\nA\nx\nx\n", update("@@\n A\n@@\n-x\n+y\n"), "x\nA\ny\nx\n"},
+		"near the last":     {"a\nx\n" + far + "x\n", update("@@\n-a\n@@\n-x\n+y\n"), "y\n" + far + "x\n"},
+		"two envelopes":     {"a\n", update("-a\n+b\n") + "\n" + update("-b\n+c\n") + "*** End Patch", "c\n"},
+		"git's remark":      {"a", update("-a\n\\ No newline at end of file\n+b\n"), "b"},
+		"replaced, CRLF":    {"\uFEFFa\r\n", envelope("*** Delete File: f\n*** Add File: f\n+x\n+y\n"), "\uFEFFx\r\ny\r\n"},
+		"replaced, binary":  {"\x00", envelope("*** Delete File: f\n*** Add File: f\n+x\n"), "x\n"},
 		"diff of a marker":  {"*** Begin Patch\n", head + "@@ -1 +1 @@\n-*** Begin Patch\n+b\n", "b\n"},
 	} {
+		b := bench(t)
 		b.Put("f", c.before)
 		if result := apply(b, c.patch); result.Failed || b.Get("f") != c.after {
 			t.Errorf("%s: got %q (%s), want %q", name, b.Get("f"), result.Text, c.after)
@@ -56,12 +68,17 @@ func TestEnvelopeRefusalsChangeNothing(t *testing.T) {
 	for text, reason := range map[string]string{
 		update("-x\n+y\n"):                                          "both at line 2 and at line 4",
 		update(" a\n-q\n"):                                          `line 2 is "x\n", not "q\n"`,
-		update("@@\n-b\n@@\n-a\n"):                                  "in the file's order",
+		update("@@\n-b\n@@\n-b\n"):                                  "overlaps",
+		update("@@\n a\n+1\n@@\n a\n+2\n"):                          "overlaps",
+		update("@@\n-a\n@@\n-x\n"):                                  "fits both",
+		update("@@ x\n-x\n"):                                        "fits both",
+		update("@@ x\n+new\n"):                                      "fits both",
+		update("@@\n-b\n-x\n@@\n-x\n"):                              "in the file's order",
 		update("@@ nowhere\n-a\n"):                                  `no line "nowhere"`,
-		update("@@ a\n+new\n"):                                      "no context",
+		update("@@ a\n+  new\n"):                                    "no context",
 		update("a\n"):                                               "line 3 of the patch",
 		update(" a\n"):                                              "starts with + or -",
-		update("-a\n") + update("-b\n"):                             "one beginning and one end",
+		update("-a\n" + update("-b\n")):                             "begins again",
 		update("-a\n") + "*** Delete File: f\n":                     "lies outside",
 		"*** Begin Patch\n*** Update File: f\n-a\n":                 "cut short",
 		envelope("*** Add File: f\n+new\n"):                         "already exists",
@@ -73,6 +90,42 @@ func TestEnvelopeRefusalsChangeNothing(t *testing.T) {
 			t.Fatalf("%q left %q", text, got)
 		}
 	}
+}
+
+func TestAddedLinesDoNotSplitABlockFromItsHead(t *testing.T) {
+	b := bench(t)
+	b.Put("f", "def a():\n  pass\n")
+	want(t, apply(b, update("@@ def a():\n+def b():\n+  pass\n")), true, "no context")
+}
+
+func TestWhatOccursTwiceSettlesNothing(t *testing.T) {
+	b := bench(t)
+	b.Put("f", strings.Repeat("a\nx\n"+strings.Repeat("m\n", 30), 2))
+	want(t, apply(b, update("@@\n-a\n@@\n-x\n")), true, "fits both")
+	want(t, apply(b, update("@@\n a\n@@\n-x\n")), true, "fits both")
+	b.Put("f", "A\n f\n  x\nB\n f\n  x\n")
+	want(t, apply(b, update("@@ f\n-  x\n")), true, "line 3 and at line 6")
+}
+
+func TestOnlyAFileAsItWasReadIsReplacedOrDeleted(t *testing.T) {
+	b := tooltest.New(t, append(files.Tools(), patch.Tool())...)
+	add, remove := "*** Add File: f\n+new\n", "*** Delete File: f\n"
+	path := b.Put("f", "old\r\n")
+	must(t, os.Chmod(path, 0o750))
+	for _, body := range []string{add, remove + add} {
+		b.Put("f", "old\r\n")
+		b.Call("read_file", tooltest.Args{"path": "f"})
+		want(t, apply(b, envelope(body)), false)
+		if info, err := os.Stat(path); err != nil || info.Mode() != 0o750 || b.Get("f") != "new\r\n" {
+			t.Errorf("%q gave %q, %v, %v", body, b.Get("f"), info, err)
+		}
+	}
+	b.Put("f", "new\nthe user's\n")
+	for _, body := range []string{add, remove, remove + add} {
+		want(t, apply(b, envelope(body)), true, "changed since you last read it")
+	}
+	want(t, apply(b, update("*** Move to: g\n-new\n")), false, "g had changed since")
+	want(t, apply(b, envelope("*** Add File: g\n+new\n")), true, "already exists")
 }
 
 func TestEnvelopePathsStartAtTheWorkingFolder(t *testing.T) {

@@ -31,7 +31,7 @@ func Tool() tools.Tool {
 			if err := locate(env.Workspace, sections); err != nil {
 				return tools.Action{}, err
 			}
-			call := &files.Several{Env: env, Turn: &turn, Plan: func() ([]files.Change, error) { return plan(sections) }}
+			call := &files.Several{Env: env, Turn: &turn, Plan: func() ([]files.Change, error) { return plan(env.Seen, sections) }}
 			return tools.Action{Effects: effects(sections), Subject: subject(env, sections), Preview: call.Preview, Edits: call.Edits, Run: call.Run}, nil
 		})
 }

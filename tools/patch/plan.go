@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"agentrc/tools"
 	"agentrc/tools/files"
 )
 
@@ -14,6 +15,7 @@ const maxHeld = 1 << 30
 
 // draft is the workspace as the sections so far would leave it.
 type draft struct {
+	seen  *tools.Seen
 	files map[string]*file
 	order []*file
 	held  int
@@ -28,8 +30,8 @@ type file struct {
 }
 
 // plan works out what the sections change.
-func plan(sections []*section) ([]files.Change, error) {
-	d := draft{files: map[string]*file{}}
+func plan(seen *tools.Seen, sections []*section) ([]files.Change, error) {
+	d := draft{seen: seen, files: map[string]*file{}}
 	for _, s := range sections {
 		if err := d.apply(s); err != nil {
 			return nil, fmt.Errorf("%s: %w", cmp.Or(s.from, s.to).name, err)
@@ -48,7 +50,7 @@ func plan(sections []*section) ([]files.Change, error) {
 	return changes, nil
 }
 
-var errExists = errors.New("the patch creates it, but it already exists")
+var errExists = errors.New("the patch creates it, but it already exists; read it, and then update or delete it")
 
 func (d *draft) open(at spot) (*file, error) {
 	if f := d.files[at.real]; f != nil {
@@ -96,12 +98,23 @@ func (d *draft) apply(s *section) error {
 
 // source gives what the section starts from, and takes that away if it is moved or deleted.
 func (d *draft) source(s *section) (files.Entry, error) {
-	if s.IsNew {
-		return files.Entry{Kind: files.Regular}, nil
-	}
-	f, err := d.open(s.from)
+	f, err := d.open(cmp.Or(s.from, s.to))
 	if err != nil {
 		return files.Entry{}, err
+	}
+	// These quote nothing of the file, so no mismatch would show that someone else has changed it.
+	blind := s.enveloped && (s.IsNew || s.IsDelete) && f.After.Kind.IsFile() && f.Before.Kind.IsFile()
+	if blind && d.seen.Outdated(f.Path, tools.StampNow(f.Path)) {
+		return files.Entry{}, errors.New("it has changed since you last read it; read it again, and keep what was added")
+	}
+	if s.IsNew {
+		// Models rewrite a file by adding it, with or without deleting it first. One that was never read may be news to them.
+		known := blind && (len(f.After.Content) == 0 || d.seen.Outdated(f.Path, ""))
+		if s.enveloped && f.Before.Kind.IsFile() && (known || f.After.Kind == files.Absent) {
+			f.After = files.Entry{}
+			return f.Before, nil
+		}
+		return files.Entry{Kind: files.Regular}, nil
 	}
 	entry := f.After
 	switch leaves := s.IsDelete || s.moves(); {
