@@ -11,7 +11,8 @@ import (
 )
 
 // Program finds on PATH a program that a read runs unasked and unconfined. It passes
-// over one in the workspace, which the project or the model may have put there.
+// over one in the workspace, which the project or the model may have put there. A workspace
+// that holds the home folder is no project: every edit in it asks, and the sandbox cannot write there.
 func Program(env *tools.Env, name string) (string, error) {
 	var folders string
 	for _, entry := range env.Launcher.Environ() {
@@ -20,13 +21,14 @@ func Program(env *tools.Env, name string) (string, error) {
 		}
 	}
 	workspace, missing := permissions.Resolve(env.Workspace), fmt.Errorf("%s is not on PATH", name)
+	holdsHome := env.Home != "" && permissions.Within(workspace, permissions.Resolve(env.Home))
 	for _, folder := range filepath.SplitList(folders) {
 		program, err := exec.LookPath(filepath.Join(folder, name))
 		if err != nil || !filepath.IsAbs(folder) {
 			continue
 		}
 		program = permissions.Resolve(program)
-		if !permissions.Within(workspace, permissions.Resolve(folder)) && !permissions.Within(workspace, program) {
+		if holdsHome || !permissions.Within(workspace, permissions.Resolve(folder)) && !permissions.Within(workspace, program) {
 			return filepath.Join(folder, name), nil
 		}
 		missing = fmt.Errorf("the %s in %s lies inside the workspace, so it is not run", name, folder)
