@@ -40,12 +40,24 @@ func prepare(env *tools.Env, args arguments) (tools.Action, error) {
 	if err := Check(args.Command); err != nil {
 		return tools.Action{}, err
 	}
+	if runsApplyPatch(args.Command) {
+		return tools.Action{}, errors.New("nothing was run: apply_patch is a tool here, not a program; call it with the text from *** Begin Patch to *** End Patch as patch")
+	}
 	if args.Timeout < 0 || args.Timeout > maxSeconds {
 		return tools.Action{}, fmt.Errorf("timeout is in seconds, from 1 to %d", maxSeconds)
 	}
 	action := Action(env, args.Command, time.Duration(cmp.Or(args.Timeout, defaultSeconds)*float64(time.Second)))
 	action.Effects.Unsandboxed = args.Unsandboxed
 	return action, nil
+}
+
+// runsApplyPatch spots a habit of OpenAI's models. The patch is not passed on, since rules and hooks go by the tool's name.
+func runsApplyPatch(line string) bool {
+	before, _, found := strings.Cut(line, "*** Begin Patch")
+	first, _, _ := strings.Cut(strings.TrimSpace(before), "\n")
+	last := strings.TrimSpace(first[strings.LastIndexAny(first, "&;|")+1:])
+	name := last[:strings.IndexAny(last+" ", " <")]
+	return found && (name == "apply_patch" || name == "applypatch")
 }
 
 // Action runs a line as execute_command does.

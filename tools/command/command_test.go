@@ -14,6 +14,15 @@ import (
 
 const name = "execute_command"
 
+func TestApplyPatchIsPointedToItsTool(t *testing.T) {
+	b := tooltest.New(t, command.Tool())
+	const body = "\n*** Begin Patch\n*** Delete File: f\n*** End Patch\nEOF"
+	for _, start := range []string{"apply_patch <<'EOF'", "cd x && apply_patch<<EOF", "cat <<EOF | applypatch"} {
+		tooltest.Want(t, b.Call(name, tooltest.Args{"command": start + body}), true, "is a tool here")
+	}
+	tooltest.Want(t, b.Call(name, tooltest.Args{"command": "cat <<EOF\napply_patch" + body}), false, "Delete File")
+}
+
 func TestResults(t *testing.T) {
 	b := tooltest.New(t, command.Tool())
 	for _, c := range []struct {
