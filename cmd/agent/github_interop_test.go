@@ -14,7 +14,7 @@ func TestActionlintPassesTheExampleWorkflows(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := newRig(t)
-	if output, err := exec.Command("actionlint", r.example("github/review.yml"), r.example("github/swebench.yml")).CombinedOutput(); err != nil {
+	if output, err := exec.Command("actionlint", r.example("github/review.yml"), r.example("github/swebench.yml"), "../../.github/workflows/ci.yml").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
 	r.write("bad.yml", strings.Replace(readDoc(t, "examples/github/review.yml"), `"$NUMBER"`, `$NUMBER ${{ github.event.pull_request.title }}`, 1))
