@@ -18,7 +18,7 @@ const noteRoom = 1000
 
 // Tools returns repo_map, repo_symbols and ast_grep.
 func Tools() []tools.Tool {
-	shared := &index{}
+	shared := newIndex()
 	return []tools.Tool{
 		tools.New("repo_map",
 			"Outline a codebase, folder or file: its most used types and functions, by file, with line numbers. Start here in unfamiliar code.",
@@ -61,7 +61,7 @@ func (s scope) action(env *tools.Env, subject string, run func(context.Context, 
 			if err != nil {
 				return tools.Result{}, err
 			}
-			found := &tree{env: env, program: program, top: top, wanted: wanted}
+			found := &tree{env: env, program: program, top: top, wanted: wanted, live: permit.Live}
 			if err := found.gather(ctx, permit.Hidden); err != nil {
 				return tools.Result{}, err
 			}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,8 +15,12 @@ import (
 	"agentrc/tools/search"
 )
 
-// maxRewritten bounds the matched and the new text of one call, all of which is in memory.
-const maxRewritten = 32 << 20
+const (
+	// maxRewritten bounds the matched and the new text of one call, all of which is in memory.
+	maxRewritten = 32 << 20
+	// maxLossy is how many of the matches that are left alone a note names.
+	maxLossy = 20
+)
 
 type editArgs struct {
 	patternArgs
@@ -54,9 +57,8 @@ func (e *editor) prepare(env *tools.Env, args editArgs) (tools.Action, error) {
 
 // checkVariables refuses what ast-grep would silently replace by nothing, or write out as it stands.
 func checkVariables(pattern, replacement string) error {
-	variable := regexp.MustCompile(`\$\$\$[A-Z_0-9]*|\$\$?[A-Z_][A-Z_0-9]*`)
-	captured := variable.FindAllString(pattern, -1)
-	for _, used := range variable.FindAllString(replacement, -1) {
+	captured := variables().FindAllString(pattern, -1)
+	for _, used := range variables().FindAllString(replacement, -1) {
 		if name := strings.TrimLeft(used, "$"); name == "" || name[0] == '_' || !slices.Contains(captured, used) {
 			return fmt.Errorf("the replacement has %s, which the pattern does not capture; write $NAME or $$$NAME alike in both, or use edit_file for a literal one", used)
 		}
@@ -79,6 +81,7 @@ func (t *tree) rewrite(ctx context.Context, pattern, replacement string) (*rewri
 		if held += len(m.Text) + len(m.Replacement); held > maxRewritten {
 			return errTooMany
 		}
+		m.guard(pattern)
 		return nil
 	})
 	if err != nil {
@@ -87,7 +90,18 @@ func (t *tree) rewrite(ctx context.Context, pattern, replacement string) (*rewri
 	if found.cut {
 		return nil, fmt.Errorf("nothing was written: there are over %d matches, or over %d MB of them; work on one folder at a time", maxMatches, maxRewritten>>20)
 	}
-	r, outer := &rewriting{notes: found.notes(t)}, outermost(found.matches)
+	r := &rewriting{notes: found.notes(t)}
+	var lossy []string
+	found.matches = slices.DeleteFunc(found.matches, func(m match) bool {
+		if m.lossy {
+			lossy = append(lossy, fmt.Sprint(t.show(m.source), ":", m.Range.Start.Line+1))
+		}
+		return m.lossy
+	})
+	if lossy != nil {
+		r.notes = append(r.notes, fmt.Sprintf("Not rewritten, since it would lose a body, modifier or comment that the pattern neither spells out nor captures: %s.", some(lossy, maxLossy)))
+	}
+	outer := outermost(found.matches)
 	for rest := outer; len(rest) > 0; {
 		s, count := rest[0].source, 0
 		for count < len(rest) && rest[count].source == s {

@@ -16,7 +16,7 @@ const (
 )
 
 type patternArgs struct {
-	Pattern string `json:"pattern" jsonschema:"code, in which $NAME matches one node and $$$NAME any number, like log($A, $$$REST)"`
+	Pattern string `json:"pattern" jsonschema:"code, in which $NAME matches one node and $$$NAME any number, like log($A, $$$REST) or def $F($$$): $$$"`
 	scope
 }
 

@@ -3,16 +3,17 @@ package code
 import (
 	"bytes"
 	"context"
-	"maps"
+	"fmt"
 	"path"
+	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"agentrc/permissions"
 )
+
+// progressStep is how many files are parsed between two lines of progress.
+const progressStep = 500
 
 // stamp identifies one state of a file. Unlike the time of its content, that of its last change cannot be set back.
 type stamp struct {
@@ -39,22 +40,32 @@ func stampOf(path string) stamp {
 // index keeps outlines between calls, by path. Every call walks and stamps the files anew, and
 // parses those that changed, so what is stale, hidden or ignored by now is never used.
 type index struct {
-	mu       sync.Mutex
+	// turn is held through a call, so that two at once do not both parse everything.
+	turn     chan struct{}
 	outlines map[string]*outline
+	last     survey
 }
 
-// outlinesOf gives the outline of each of a tree's sources.
-func (x *index) outlinesOf(ctx context.Context, t *tree) ([]*outline, error) {
-	paths, outlines, fresh := make([]string, len(t.sources)), make([]*outline, len(t.sources)), make([]bool, len(t.sources))
-	x.mu.Lock()
-	for i, s := range t.sources {
-		paths[i] = t.path(s)
-		outlines[i] = x.outlines[paths[i]]
+func newIndex() *index { return &index{turn: make(chan struct{}, 1), outlines: map[string]*outline{}} }
+
+// survey is the outline of each of a tree's sources, and the merit of each symbol in those.
+type survey struct {
+	outlines []*outline
+	merits   [][]float32
+}
+
+func (x *index) survey(ctx context.Context, t *tree) (survey, error) {
+	select {
+	case x.turn <- struct{}{}:
+		defer func() { <-x.turn }()
+	case <-ctx.Done():
+		return survey{}, ctx.Err()
 	}
-	x.mu.Unlock()
+	outlines, fresh := make([]*outline, len(t.sources)), make([]bool, len(t.sources))
 	err := inParallel(ctx, len(t.sources), func(i int, reader *wordReader) {
-		now := stampOf(paths[i])
-		if fresh[i] = outlines[i] == nil || outlines[i].stamp != now || now == (stamp{}); fresh[i] {
+		path := t.path(t.sources[i])
+		now, kept := stampOf(path), x.outlines[path]
+		if outlines[i], fresh[i] = kept, kept == nil || kept.stamp != now || now == (stamp{}); fresh[i] {
 			outlines[i] = t.read(t.sources[i], now, reader)
 		}
 	})
@@ -62,22 +73,21 @@ func (x *index) outlinesOf(ctx context.Context, t *tree) ([]*outline, error) {
 		err = t.parse(ctx, outlines, fresh)
 	}
 	if err != nil {
-		return nil, err
-	}
-	x.mu.Lock()
-	defer x.mu.Unlock()
-	if x.outlines == nil {
-		x.outlines = map[string]*outline{}
-	}
-	if len(x.outlines) > maxFiles {
-		maps.DeleteFunc(x.outlines, func(path string, _ *outline) bool { return !permissions.Within(t.dir, path) })
+		return survey{}, err
 	}
 	for i, s := range t.sources {
-		if s.flaw = outlines[i].flaw; fresh[i] {
-			x.outlines[paths[i]] = outlines[i]
-		}
+		s.flaw = outlines[i].flaw
 	}
-	return outlines, nil
+	if !slices.Equal(outlines, x.last.outlines) {
+		if len(x.outlines) > maxFiles {
+			clear(x.outlines)
+		}
+		for i, s := range t.sources {
+			x.outlines[t.path(s)] = outlines[i]
+		}
+		x.last = survey{outlines, meritsOf(outlines)}
+	}
+	return x.last, nil
 }
 
 // read starts an outline with what needs no parser.
@@ -112,6 +122,7 @@ func (t *tree) parse(ctx context.Context, outlines []*outline, fresh []bool) err
 			byRules[s.language.ownRules], waiting[s.name] = append(byRules[s.language.ownRules], s), i
 		}
 	}
+	parsed := 0
 	take := func(record []byte) error {
 		name, items, ok := decodeOutline(record)
 		i, known := waiting[path.Clean(name)]
@@ -119,11 +130,14 @@ func (t *tree) parse(ctx context.Context, outlines []*outline, fresh []bool) err
 			return unexpected(record)
 		}
 		outlines[i].fill(t.sources[i].language, items)
+		if parsed++; parsed%progressStep == 0 && t.live != nil {
+			fmt.Fprintf(t.live, "parsed %d of %d files\n", parsed, len(waiting))
+		}
 		return nil
 	}
-	args := []string{"outline", "--items=structure", "--view=expanded"}
-	if err := t.stream(ctx, args, "", byRules[false], take); err != nil {
+	args := []string{"outline", "--items=structure", "--view=expanded", "--outline-rules=/dev/stdin"}
+	if err := t.stream(ctx, args, outlineRules, byRules[false], take); err != nil {
 		return err
 	}
-	return t.stream(ctx, append(args, "--no-default-outline-rules", "--outline-rules=/dev/stdin"), outlineRules, byRules[true], take)
+	return t.stream(ctx, append(args, "--no-default-outline-rules"), outlineRules, byRules[true], take)
 }

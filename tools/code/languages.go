@@ -21,21 +21,35 @@ type language struct {
 }
 
 // frame sets a pattern in the code that makes it parse as one kind of node. The zero value leaves it alone.
-type frame struct{ before, after, kind string }
+type frame struct {
+	// around has a % where the pattern goes.
+	around, kind string
+	// also: a pattern that fits is read by the next frames too, as os.File may be a value or a type.
+	also bool
+}
 
 func languages() []language {
 	// Alone, Go's pkg.F(x) parses as a conversion and C's f(x) as a declaration, and neither matches a call.
-	c := []frame{{"void _() {\n", ";\n}", "call_expression"}, {}}
-	script := []frame{{}, {"class _ {\n", "\n}", "method_definition"}, {"_ = {\n", "\n}", "pair"}}
+	c := []frame{{"void _() {\n%;\n}", "call_expression", false}, {}}
+	golang := []frame{
+		{"func _() {\n%\n}", "call_expression", false}, {"var _ = %\n", "selector_expression", true},
+		{"var _ %\n", "pointer_type", true}, {"var _ %\n", "type_identifier", true}, {"var _ = _{%}", "keyed_element", false},
+		{}, {"func _() { switch {\n%\n} }", "expression_case", false},
+	}
+	script := []frame{{"_ = {\n%\n}", "pair", true}, {"try {} %", "catch_clause", false}, {}, {"class _ {\n%\n}", "method_definition", false}}
+	csharp := []frame{
+		{"class _ { async void _() {\n%;\n} }", "await_expression", false}, {"class _ { void _() {\n%\n} }", "throw_statement", false},
+		{"class _ {\n%\n}", "method_declaration", false}, {},
+	}
 	return []language{
-		{name: "go", aliases: "golang", extensions: "go", ownRules: true, frames: []frame{{"func _() {\n", "\n}", "call_expression"}, {}}},
-		{name: "rust", extensions: "rs"},
-		{name: "python", extensions: "py pyi"},
+		{name: "go", aliases: "golang", extensions: "go", ownRules: true, frames: golang},
+		{name: "rust", extensions: "rs", frames: []frame{{}, {"fn _() { match _ {\n%\n} }", "match_arm", false}}},
+		{name: "python", extensions: "py pyi", frames: []frame{{"_(%)", "keyword_argument", true}, {}, {"try: _\n%", "except_clause", false}}},
 		{name: "typescript", extensions: "ts mts cts", frames: script},
 		{name: "tsx", aliases: "typescript ts", extensions: "tsx", frames: script},
 		{name: "javascript", extensions: "js jsx mjs cjs", inHTML: true, frames: script},
-		{name: "csharp", aliases: "c#", extensions: "cs", frames: []frame{{"class _ {\n", "\n}", "method_declaration"}, {}}},
-		{name: "css", extensions: "css", ownRules: true, inHTML: true, frames: []frame{{"_ {\n", "\n}", "declaration"}, {}}},
+		{name: "csharp", aliases: "c#", extensions: "cs", frames: csharp},
+		{name: "css", extensions: "css", ownRules: true, inHTML: true, frames: []frame{{"_ {\n%\n}", "declaration", false}, {}}},
 		{name: "html", extensions: "html htm"},
 		{name: "bash", aliases: "shell", extensions: "sh bash", ownRules: true},
 		{name: "c", extensions: "c h", frames: c},

@@ -28,8 +28,11 @@ type match struct {
 		Start, End struct{ Line int }
 	}
 	ReplacementOffsets span
+	MetaVariables      captures
 
 	source *source
+	// lossy: rewriting it would drop code that the pattern passed over.
+	lossy bool
 }
 
 // group is the files that are searched as one language.
@@ -68,16 +71,18 @@ func (t *tree) search(ctx context.Context, pattern string, flags []string, keep 
 			return errTooMany
 		}
 		if err = keep(&m); err == nil {
+			m.MetaVariables = captures{}
 			found.matches = append(found.matches, m)
 		}
 		return err
 	}
 	for _, g := range groups {
-		args, err := t.program.compile(ctx, g.language, pattern)
-		if args != nil {
-			err = t.stream(ctx, append(args, flags...), "", g.sources, take)
-		} else {
+		readings, err := t.program.compile(ctx, g.language, pattern)
+		if readings == nil {
 			found.rejecting = append(found.rejecting, g.name)
+		}
+		for i := 0; i < len(readings) && err == nil; i++ {
+			err = t.stream(ctx, append(readings[i], flags...), "", g.sources, take)
 		}
 		if found.cut = errors.Is(err, errTooMany); found.cut {
 			break
@@ -87,12 +92,13 @@ func (t *tree) search(ctx context.Context, pattern string, flags []string, keep 
 	}
 	// Nearly any text is HTML or Bash, so that a pattern parses as one of those proves little.
 	if found.matches == nil && found.rejecting != nil && found.rejecting[0] == groups[0].name {
-		return found, fmt.Errorf("the pattern does not parse as %s; write one whole expression, statement or declaration, with $NAME for a node and $$$NAME for a list, or set language",
+		return found, fmt.Errorf("the pattern does not parse as %s; write one whole expression, statement or declaration, with $NAME (in capitals) for a node and $$$NAME for a list, or set language",
 			strings.Join(found.rejecting, " or "))
 	}
 	slices.SortFunc(found.matches, func(a, b match) int {
 		return cmp.Or(strings.Compare(a.File, b.File), a.Range.ByteOffset.Start-b.Range.ByteOffset.Start, b.Range.ByteOffset.End-a.Range.ByteOffset.End)
 	})
+	found.matches = slices.CompactFunc(found.matches, func(a, b match) bool { return a.source == b.source && a.Range == b.Range })
 	return found, nil
 }
 
@@ -119,7 +125,7 @@ func (t *tree) groups() (groups []group) {
 
 func (f findings) notes(t *tree) (notes []string) {
 	if f.matches == nil {
-		notes = append(notes, "No matches.")
+		notes = append(notes, "No matches. A pattern must have all of a match's parts: its modifiers, result type, base class, kind of quotes, and $$$ for other lines of a block.")
 	}
 	if f.rejecting != nil {
 		notes = append(notes, fmt.Sprintf("Not searched, since the pattern does not parse as it: %s.", strings.Join(f.rejecting, ", ")))

@@ -96,7 +96,7 @@ func (o *outline) parts(s *symbol) (owner, name, signature string) {
 func (o *outline) fill(l *language, items []item) {
 	var text []byte
 	add := func(it item, owner string, exported bool) {
-		s := symbol{start: uint32(len(text)), kind: kindOf(it), exported: exported, member: it.Role == "member", line: uint32(it.Range.Start.Line + 1), word: wordOf(it.Name)}
+		s := symbol{start: uint32(len(text)), kind: kindOf(it), exported: exported, member: it.Role == "member", line: uint32(it.Range.Start.Line + 1), word: wordOf(lastName(it.Name))}
 		signature := it.Signature
 		if l.name == "go" {
 			owner, signature = cmp.Or(owner, receiver(it)), goKeyword(it)+signature
@@ -126,6 +126,9 @@ func (o *outline) fill(l *language, items []item) {
 	}
 	o.text, o.symbols = string(text), slices.Clone(o.symbols)
 }
+
+// lastName is the word by which other files mention a name such as $Type or View.prototype.render.
+func lastName(name string) string { return name[strings.LastIndexAny(name, ".:$")+1:] }
 
 // isExported goes by the name where the language does, since ast-grep calls all of those exported.
 func isExported(l *language, it item, marked bool) bool {

@@ -29,3 +29,9 @@
 ---
 {id: lua-function, language: Lua, role: item, symbolType: function, name: $NAME,
  rule: {kind: function_declaration, has: {field: name, pattern: $NAME}}}
+---
+# This one adds to ast-grep's own: CommonJS defines by assigning.
+{id: js-assigned, language: JavaScript, role: item, symbolType: function, name: $NAME, isExported: true,
+ rule: {kind: expression_statement, has: {kind: assignment_expression, all: [
+   {has: {field: left, kind: member_expression, pattern: $NAME}},
+   {has: {field: right, any: [{kind: function_expression}, {kind: arrow_function}, {kind: class}]}}]}}}

@@ -34,16 +34,21 @@ func checkPattern(pattern string) error {
 	return checkText("pattern", pattern)
 }
 
-// compile gives the arguments that search one language for a pattern, or none if it does not parse as that.
+// compile gives the arguments of each search for a pattern in one language, or none if it does not parse as that.
 // A search alone cannot tell: for most broken patterns it just finds nothing.
-func (p program) compile(ctx context.Context, l *language, pattern string) ([]string, error) {
+func (p program) compile(ctx context.Context, l *language, pattern string) (readings [][]string, _ error) {
+	// The head of a block alone would match only an empty block, which Python lacks.
+	if pattern = strings.TrimSpace(pattern); l.name == "python" && strings.HasSuffix(pattern, ":") {
+		pattern += " $$$"
+	}
 	frames := l.frames
 	if frames == nil {
 		frames = []frame{{}}
 	}
 	for _, f := range frames {
+		before, after, _ := strings.Cut(f.around, "%")
 		// Joined to its flag, a pattern that starts with a dash is not taken for one.
-		args := []string{"run", "--lang=" + l.name, "--pattern=" + f.before + strings.TrimSpace(pattern) + f.after}
+		args := []string{"run", "--lang=" + l.name, "--pattern=" + before + pattern + after}
 		if f.kind != "" {
 			args = append(args, "--selector="+f.kind)
 		}
@@ -56,10 +61,12 @@ func (p program) compile(ctx context.Context, l *language, pattern string) ([]st
 		case !parsed:
 			return nil, failure(code, stderr)
 		case isSound(printed) && (f.kind == "" || leaves(printed) == withoutSpace(pattern)):
-			return args, nil
+			if readings = append(readings, args); !f.also {
+				return readings, nil
+			}
 		}
 	}
-	return nil, nil
+	return readings, nil
 }
 
 // isSound reports whether a printed tree has no node for text that did not parse.

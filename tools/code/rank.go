@@ -19,6 +19,8 @@ const (
 	crowdPenalty = 1
 	// maxLocalUsers bounds the mentions that count for a name that other packages cannot use as it stands.
 	maxLocalUsers = 4
+	// mainUsers is how many files the only main function counts as mentioned by.
+	mainUsers = 64
 	// wordBonus is for each step of a query's match, and outweighs all the rest.
 	wordBonus = 50
 )
@@ -40,11 +42,24 @@ type ranking struct {
 	symbols, files int
 }
 
-func rank(sources []*source, outlines []*outline, q query, limit int) (r ranking) {
-	counts, floor := newTally(outlines), math.Inf(-1)
-	var inFile []ranked
+// meritsOf scores each symbol of each outline by what no query changes.
+func meritsOf(outlines []*outline) [][]float32 {
+	counts, merits := newTally(outlines), make([][]float32, len(outlines))
 	for i, o := range outlines {
-		base, before := placeScore(sources[i].name, o.generated), r.symbols
+		merits[i] = make([]float32, len(o.symbols))
+		for j := range o.symbols {
+			merits[i][j] = float32(o.symbols[j].score(counts, o))
+		}
+	}
+	return merits
+}
+
+func rank(sources []*source, known survey, q query, limit int) (r ranking) {
+	floor := math.Inf(-1)
+	var inFile []ranked
+	for i, o := range known.outlines {
+		// A Go package such as httptest is there for tests.
+		base, before := placeScore(sources[i].name, o.generated || strings.HasSuffix(o.unit, "test")), r.symbols
 		inPath := q.inPath(sources[i].name)
 		inFile = inFile[:0]
 		for j := range o.symbols {
@@ -54,7 +69,7 @@ func rank(sources []*source, outlines []*outline, q query, limit int) (r ranking
 				continue
 			}
 			r.symbols++
-			if score := base + float64(match*wordBonus) + s.score(counts, o); score > floor {
+			if score := base + float64(match*wordBonus) + float64(known.merits[i][j]); score > floor {
 				inFile = append(inFile, ranked{s, i, score})
 			}
 		}
@@ -77,10 +92,13 @@ func rank(sources []*source, outlines []*outline, q query, limit int) (r ranking
 
 func (s *symbol) score(counts tally, o *outline) float64 {
 	users, score := counts.users(s.word), kindBonus*float64(s.kind)
-	switch {
+	switch _, name, _ := o.parts(s); {
+	case name == "main" && s.kind == function:
+		// Nothing mentions a program's start, which is where a newcomer looks first. Many share the credit.
+		return score + exportedBonus + math.Log2(1+mainUsers/math.Sqrt(float64(counts.slot(s.word).definitions)))
 	case !s.exported || s.kind == field:
 		users = min(users, maxLocalUsers)
-	case s.ownerSize > 0:
+	case s.ownerSize > 0 || strings.Contains(name, "."):
 		// A method's name is often a common word, so its mentions say less.
 		users = math.Sqrt(users)
 	case o.unit != "":
@@ -93,15 +111,15 @@ func (s *symbol) score(counts tally, o *outline) float64 {
 }
 
 // placeScore judges a file by its path below the top of the tree.
-func placeScore(name string, generated bool) (score float64) {
+func placeScore(name string, aside bool) (score float64) {
 	dir, file := path.Split(name)
 	stem := strings.TrimSuffix(file, path.Ext(file))
-	aside := generated || strings.HasPrefix(stem, "test_") ||
-		slices.ContainsFunc([]string{"_test", ".test", "_spec", ".spec", "Test", "Tests", ".min"}, func(end string) bool { return strings.HasSuffix(stem, end) })
+	aside = aside || strings.HasPrefix(stem, "test_") ||
+		slices.ContainsFunc([]string{"_test", ".test", "_spec", ".spec", "Test", "Tests", ".min", ".d"}, func(end string) bool { return strings.HasSuffix(stem, end) })
 	for folder := range strings.FieldsFuncSeq(dir, func(r rune) bool { return r == '/' }) {
 		score -= depthPenalty
 		switch folder {
-		case "test", "tests", "__tests__", "testdata", "fixtures", "examples", "vendor", "third_party", "node_modules":
+		case "test", "tests", "__tests__", "testdata", "fixtures", "example", "examples", "benchmarks", "dist", "vendor", "third_party", "node_modules":
 			aside = true
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -43,13 +44,15 @@ func flat(entries []entry) string {
 	return out.String()
 }
 
-// byFile puts the file with the best symbol first.
+// byFile keeps the files of a folder together. Among folders, and then files, that with the best symbol is first.
 func byFile(entries []entry) string {
 	places := map[string]int{}
 	for i, e := range slices.Backward(entries) {
-		places[e.path] = i
+		places[path.Dir(e.path)], places[e.path] = i, i
 	}
-	slices.SortStableFunc(entries, func(a, b entry) int { return cmp.Or(places[a.path]-places[b.path], cmp.Compare(a.line, b.line)) })
+	slices.SortStableFunc(entries, func(a, b entry) int {
+		return cmp.Or(places[path.Dir(a.path)]-places[path.Dir(b.path)], places[a.path]-places[b.path], cmp.Compare(a.line, b.line))
+	})
 	var out strings.Builder
 	for i, e := range entries {
 		if i == 0 || e.path != entries[i-1].path {
@@ -71,14 +74,14 @@ func (x *index) prepare(usualLimit int, lay layout) func(*tools.Env, symbolArgs)
 			return tools.Action{}, err
 		}
 		return args.action(env, args.Query, func(ctx context.Context, t *tree) (tools.Result, error) {
-			outlines, err := x.outlinesOf(ctx, t)
+			known, err := x.survey(ctx, t)
 			if err != nil {
 				return tools.Result{}, err
 			}
-			r := rank(t.sources, outlines, q, limit)
+			r := rank(t.sources, known, q, limit)
 			var entries []entry
 			for _, s := range r.best {
-				entries = append(entries, entry{t.show(t.sources[s.file]), outlines[s.file].describe(s.symbol), s.line})
+				entries = append(entries, entry{t.show(t.sources[s.file]), known.outlines[s.file].describe(s.symbol), s.line})
 			}
 			entries = entries[:fitting(env, entries, entry.size)]
 			var notes []string

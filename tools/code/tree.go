@@ -53,6 +53,7 @@ type tree struct {
 	program program
 	top     files.Target
 	wanted  map[string]*language
+	live    io.Writer
 
 	dir     string
 	oneFile bool

@@ -71,34 +71,50 @@ func (r *wordReader) add(w word) {
 	}
 }
 
-// tally counts, for each word, the files that mention it and the symbols that have it as their name.
-type tally []struct{ mentions, definitions uint16 }
+// tally counts, for each name that is defined, the files that mention it and the symbols that have it.
+// It is a hash table of its own, since a large tree asks it millions of times.
+type tally []count
+
+type count struct {
+	word                  word
+	mentions, definitions uint16
+}
 
 func newTally(outlines []*outline) tally {
-	size := 1 << 12
+	names := 0
 	for _, o := range outlines {
-		size += len(o.words)
+		names += 2 * len(o.symbols)
 	}
-	t := make(tally, 1<<bits.Len(uint(size)))
-	// maxFiles keeps mentions within 16 bits.
+	t := make(tally, 1<<bits.Len(uint(names+names/8)))
 	for _, o := range outlines {
-		for _, w := range o.words {
-			t[t.slot(w)].mentions++
-		}
 		for i := range o.symbols {
 			for _, w := range [...]word{o.symbols[i].word, o.symbols[i].qualified} {
-				count := &t[t.slot(w)].definitions
-				*count = max(*count, *count+1)
+				c := t.slot(w)
+				c.word, c.definitions = w, max(c.definitions, c.definitions+1)
+			}
+		}
+	}
+	for _, o := range outlines {
+		for _, w := range o.words {
+			if c := t.slot(w); c.definitions > 0 {
+				c.mentions++ // maxFiles keeps it within 16 bits
 			}
 		}
 	}
 	return t
 }
 
-func (t tally) slot(w word) int { return int(w) & (len(t) - 1) }
+// slot is where a word is, or would go.
+func (t tally) slot(w word) *count {
+	for i := int(w ^ w>>15); ; i++ {
+		if c := &t[i&(len(t)-1)]; c.word == w || c.definitions == 0 {
+			return c
+		}
+	}
+}
 
 // users estimates how many files mention one symbol, by sharing its name's mentions among all that have it.
 func (t tally) users(w word) float64 {
-	counts := t[t.slot(w)]
-	return float64(counts.mentions) / float64(max(1, counts.definitions))
+	c := t.slot(w)
+	return float64(c.mentions) / float64(max(1, c.definitions))
 }
