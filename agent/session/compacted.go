@@ -4,6 +4,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"agentrc/agent/llm"
 )
 
 // Compacted replaces older messages by a summary. The log keeps them.
@@ -17,12 +19,17 @@ type Compacted struct {
 	Kept int `json:"kept"`
 }
 
-func (c Compacted) note() string {
+// Shortens reports whether the record would take less room than the messages that it replaces.
+func (c Compacted) Shortens(messages []llm.Message) bool {
+	return Bytes(c.message()) < Bytes(messages[:len(messages)-c.Kept]...)
+}
+
+func (c Compacted) message() llm.Message {
 	parts := []string{"The earlier conversation is summarised here. The tool query_history finds its details.", c.Summary}
 	if len(c.Said) > 0 {
 		parts = append(parts, "The user's own messages, in order:\n<user>"+strings.Join(c.Said, "</user>\n<user>")+"</user>")
 	}
-	return strings.Join(append(parts, c.Lasting...), "\n\n")
+	return llm.Message{Role: llm.User, Parts: []llm.Part{llm.NotePart(strings.Join(append(parts, c.Lasting...), "\n\n"))}}
 }
 
 // without returns what the next compaction should start from once turns are undone.

@@ -108,8 +108,7 @@ func (c *Conversation) redo() {
 // compact puts one note in the place of all but the last messages.
 func (c *Conversation) compact(record Compacted) {
 	dropped := max(0, len(c.Messages)-max(0, record.Kept))
-	summary := llm.Message{Role: llm.User, Parts: []llm.Part{llm.NotePart(record.note())}}
-	c.replaceMessages(slices.Concat([]llm.Message{summary}, c.Messages[dropped:]))
+	c.replaceMessages(slices.Concat([]llm.Message{record.message()}, c.Messages[dropped:]))
 	c.Compacted, c.undone = record, nil
 	for i := range c.Turns {
 		turn := &c.Turns[i]

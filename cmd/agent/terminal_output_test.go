@@ -211,7 +211,7 @@ func TestAWakeIsNotReplayedAsTyped(t *testing.T) {
 
 func TestTheSpinnerSaysThatItIsCompacting(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, text("one"), text("two"), llmtest.Step{Text: "notes", Stall: 60}, llmtest.Step{Text: "slow", Stall: 60})
+	r := newRig(t, text(strings.Repeat("At length. ", 40)+"one"), text("two"), llmtest.Step{Text: "notes", Stall: 60}, llmtest.Step{Text: "slow", Stall: 60})
 	c := r.repl()
 	c.say("first", "one")
 	c.say("second", "two")

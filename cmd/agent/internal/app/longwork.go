@@ -16,12 +16,15 @@ func (a *App) compactCommand(ctx context.Context, focus string) error {
 	if err := current.AnswerOpenCalls(ctx); err != nil {
 		return err
 	}
-	err := compact.Compact(current.Context(ctx), current, focus)
-	if errors.Is(err, agent.ErrNothingToCompact) {
+	switch err := compact.IfShorter(current.Context(ctx), current, focus); {
+	case errors.Is(err, agent.ErrNothingToCompact):
 		a.notice("There is nothing to compact yet.")
-		return nil
+	case errors.Is(err, compact.ErrNoGain):
+		a.notice("The conversation stays as it is: %v.", err)
+	default:
+		return err
 	}
-	return err
+	return nil
 }
 
 func (a *App) goalCommand(ctx context.Context, args string) error {
