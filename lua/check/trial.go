@@ -22,7 +22,6 @@ const maxOutput = 1 << 20
 
 // trial is one run of one test. It is the agent's front end too.
 type trial struct {
-	stage.Nobody
 	world   World
 	stage   *stage.Stage
 	ctx     context.Context
@@ -160,14 +159,4 @@ func (t *trial) Emit(event session.Event) {
 	if t.turn != nil {
 		t.turn.see(event)
 	}
-}
-
-// Ask implements agent.UI.
-func (t *trial) Ask(context.Context, agent.Question) (agent.Answer, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.turn == nil || !t.turn.approves {
-		return agent.Answer{}, agent.ErrNobody
-	}
-	return agent.Answer{Key: "y"}, nil
 }

@@ -18,15 +18,17 @@ type turn struct {
 	Stop   agent.Stop `json:"stop"`
 	Error  string     `json:"error,omitempty"`
 	// Prompt is the user's message as the model got it.
-	Prompt   *string      `json:"prompt,omitempty"`
-	Printed  string       `json:"printed"`
-	Notices  []string     `json:"notices"`
-	Calls    []callRecord `json:"calls"`
-	Requests []request    `json:"requests"`
-	Effects  []string     `json:"effects"`
-	Unused   int          `json:"unused"`
+	Prompt    *string      `json:"prompt,omitempty"`
+	Printed   string       `json:"printed"`
+	Notices   []string     `json:"notices"`
+	Calls     []callRecord `json:"calls"`
+	Requests  []request    `json:"requests"`
+	Questions []string     `json:"questions"`
+	Effects   []string     `json:"effects"`
+	Unused    int          `json:"unused"`
 
 	steps      []step
+	answers    []lua.LValue
 	approves   bool
 	printed    []byte
 	unanswered []request
@@ -47,13 +49,14 @@ type callRecord struct {
 
 func (t *trial) takeTurn(c call) int {
 	t.mustBeRunning(c)
-	input, options := c.Get(1), c.options(3, "mode", "approve")
+	input, options := c.Get(1), c.options(3, "mode", "approve", "answers")
 	if input.Type() != lua.LTFunction {
 		as[lua.LString](c, "the first argument", "a string or a function", input)
 	}
 	current := &turn{
-		Stop: agent.Done, Notices: []string{}, Calls: []callRecord{}, Requests: []request{},
+		Stop: agent.Done, Notices: []string{}, Calls: []callRecord{}, Requests: []request{}, Questions: []string{},
 		steps: t.readSteps(c, c.Get(2)), approves: lua.LVAsBool(options.RawGetString("approve")),
+		answers: readAnswers(c, options.RawGetString("answers")),
 	}
 	mode, earlier := c.mode(options), len(t.effects.All())
 	if !t.setTurn(current) {
@@ -71,6 +74,9 @@ func (t *trial) takeTurn(c call) int {
 		t.fail(c, "expected no more requests, since no step is left for this one\ngot %s", show(lua.LString(current.unanswered[0].Text)))
 	}
 	c.check(err)
+	if len(current.answers) > 0 {
+		t.fail(c, "expected a question for the answer %s\ngot none", show(current.answers[0]))
+	}
 	current.Printed, current.Effects, current.Unused = string(current.printed), t.effects.All()[earlier:], len(current.steps)
 	return c.pushJSON(agent.JSON(current))
 }

@@ -43,7 +43,8 @@ var tests = Section{
 		}},
 		{Name: "TurnOptions", See: testingPage, Fields: []Field{
 			{"mode", modes + "?", "The mode for this turn."},
-			{"approve", "boolean?", "Answers each prompt with yes."},
+			{"answers", "(string|number|boolean)[]?", "What the user says to each question and prompt, in order."},
+			{"approve", "boolean?", "Answers each further prompt with yes."},
 		}},
 		{Name: "TestTurn", See: testingPage, Fields: []Field{
 			{"answer", "string", "The model's last text."},
@@ -54,6 +55,7 @@ var tests = Section{
 			{"notices", "string[]", "The notices that were shown."},
 			{"calls", "agent.TestCall[]", "Each call that was judged."},
 			{"requests", "agent.TestRequest[]", "Each request to the model."},
+			{"questions", "string[]", "What the user was asked."},
 			{"effects", "string[]", "What was stubbed."},
 			{"unused", "integer", "How many steps were left."},
 		}},

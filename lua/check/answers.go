@@ -1,0 +1,96 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"agentrc/agent"
+	"agentrc/tools/spell"
+)
+
+// readAnswers reads what the user is to say during a turn.
+func readAnswers(c call, value lua.LValue) []lua.LValue {
+	if value == lua.LNil {
+		return nil
+	}
+	var answers []lua.LValue
+	table := as[*lua.LTable](c, "answers", "a list", value)
+	table.ForEach(func(_, _ lua.LValue) {
+		answer := table.RawGetInt(len(answers) + 1)
+		if answer.Type() != lua.LTBool && !lua.LVCanConvToString(answer) {
+			c.fail("answer %d must be a string, a number, true or false, not %s", len(answers)+1, show(answer))
+		}
+		answers = append(answers, answer)
+	})
+	return answers
+}
+
+// nextAnswer notes a question and takes its answer. Once those have run out,
+// it gives nil, or true to a yes-or-no question if the turn approves.
+func (t *trial) nextAnswer(question string, yesOrNo bool) lua.LValue {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if t.turn == nil {
+		return lua.LNil
+	}
+	t.turn.Questions = append(t.turn.Questions, strings.TrimSpace(question))
+	if len(t.turn.answers) > 0 {
+		answer := t.turn.answers[0]
+		t.turn.answers = t.turn.answers[1:]
+		return answer
+	}
+	if yesOrNo && t.turn.approves {
+		return lua.LTrue
+	}
+	return lua.LNil
+}
+
+// misfit fails the test, even if the code that asked goes on without an answer.
+func (t *trial) misfit(question string, err error) error {
+	err = fmt.Errorf("the answer to %q does not fit: %w", strings.TrimSpace(question), err)
+	t.spoil(err.Error())
+	return err
+}
+
+// Ask implements agent.UI.
+func (t *trial) Ask(_ context.Context, question agent.Question) (agent.Answer, error) {
+	switch answer := t.nextAnswer(question.Title, true); answer {
+	case lua.LNil:
+		return agent.Answer{}, agent.ErrNobody
+	case lua.LTrue:
+		return agent.Answer{Key: "y"}, nil
+	case lua.LFalse:
+		return agent.Answer{Key: "n"}, nil
+	default:
+		return agent.Answer{}, t.misfit(question.Title, fmt.Errorf("it must be true or false, not %s", show(answer)))
+	}
+}
+
+// Input implements agent.UI.
+func (t *trial) Input(_ context.Context, question string) (string, error) {
+	switch answer := t.nextAnswer(question, false); answer {
+	case lua.LNil, lua.LFalse:
+		return "", agent.ErrNobody
+	case lua.LTrue:
+		return "", t.misfit(question, errors.New("it must be text, not true"))
+	default:
+		return answer.String(), nil
+	}
+}
+
+// Pick implements agent.UI.
+func (t *trial) Pick(ctx context.Context, question string, items []string) (int, error) {
+	answer, err := t.Input(ctx, question)
+	if err != nil {
+		return 0, err
+	}
+	if i := slices.Index(items, answer); i >= 0 {
+		return i, nil
+	}
+	return 0, t.misfit(question, spell.Unknown("choice", answer, items))
+}
