@@ -32,6 +32,9 @@ type Options struct {
 	Attribution      bool
 	ProactiveWake    bool
 	KeepSessions     int
+	MemoryTitles     int
+	RecallLimit      int
+	MemorySoftCap    int
 	Send             string
 	Bell             bool
 }
@@ -101,6 +104,12 @@ func OptionTable() []Option {
 			"Start a turn when a background task ends while the agent is idle."),
 		option("keep_sessions", atLeast(0, "a whole number"), 0, func(o *Options) *int { return &o.KeepSessions },
 			"Delete all but so many of a workspace's last sessions. 0 keeps them all."),
+		option("memory_titles", atLeast(0, "a whole number"), 15, func(o *Options) *int { return &o.MemoryTitles },
+			"How many of the newest memories the prompt names."),
+		option("recall_limit", atLeast(1, "a whole number"), 5, func(o *Options) *int { return &o.RecallLimit },
+			"The most memories that one `recall` gives in full."),
+		option("memory_soft_cap", atLeast(0, "a whole number"), 200, func(o *Options) *int { return &o.MemorySoftCap },
+			"Past so many memories the model is told to suggest a tidy-up. None is deleted. 0 is no cap."),
 		option("send", oneOf("enter", SendDoubleEnter), "enter", func(o *Options) *string { return &o.Send },
 			"Whether Enter sends a message, or an empty line does."),
 		option("bell", flag(), true, func(o *Options) *bool { return &o.Bell },

@@ -16,7 +16,7 @@ func FuzzRemember(f *testing.F) {
 		if title == "" || body == "" || len(titled(before, title)) > 0 {
 			t.Skip()
 		}
-		changed, done, err := new(memory).remember(content, title, body)
+		changed, done, err := (&memory{limits: limits}).remember(content, title, body)
 		if err != nil {
 			t.Skip()
 		}

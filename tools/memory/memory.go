@@ -23,14 +23,23 @@ const (
 
 // memory is one session's way to the file.
 type memory struct {
-	path string
+	path   string
+	limits func() Limits
 	// known holds, by folded title, the body that the model last saw. Only that may be replaced.
 	known sync.Map
 }
 
-// Tools returns remember, recall and forget, for the file at path.
-func Tools(path string) []tools.Tool {
-	m := &memory{path: path}
+// Limits are the user's settings.
+type Limits struct {
+	// Recalled is the most memories that one recall gives in full.
+	Recalled int
+	// SoftCap, unless it is 0, is the count past which a new memory comes with advice to tidy up.
+	SoftCap int
+}
+
+// Tools returns remember, recall and forget, for the file at path. Each call asks for the limits anew.
+func Tools(path string, limits func() Limits) []tools.Tool {
+	m := &memory{path: path, limits: limits}
 	return []tools.Tool{
 		tools.New("remember",
 			"Save a lasting fact or preference for later sessions, in all projects. The same title updates it. Never save secrets.",
@@ -85,10 +94,14 @@ func (m *memory) remember(content, title, body string) (string, outcome, error) 
 	added := escape(body)
 	done := outcome{fmt.Sprintf("Remembered %q.", title), unescape(added)}
 
-	same := titled(parse(content), title)
+	notes := parse(content)
+	same := titled(notes, title)
 	if len(same) == 0 {
 		if utf8.RuneCountInString(title) > maxTitle {
 			return "", done, fmt.Errorf("a title may have %d characters; put the rest in the body", maxTitle)
+		}
+		if softCap := m.limits().SoftCap; softCap > 0 && len(notes) >= softCap {
+			done.report += fmt.Sprintf(" There are now %d memories, over the soft cap of %d. Offer the user to merge or forget some.", len(notes)+1, softCap)
 		}
 		if content == "" {
 			content = fmt.Sprintf("%s%d. Each ## heading starts a memory. Edit freely. -->\n", versionStart, version)

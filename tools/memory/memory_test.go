@@ -16,6 +16,8 @@ import (
 	"agentrc/tools/tooltest"
 )
 
+func limits() Limits { return Limits{Recalled: 5} }
+
 type session struct {
 	*tooltest.Bench
 	path string
@@ -26,7 +28,7 @@ func newSession(t testing.TB) session {
 }
 
 func sessionAt(t testing.TB, path string) session {
-	return session{tooltest.New(t, Tools(path)...), path}
+	return session{tooltest.New(t, Tools(path, limits)...), path}
 }
 
 func (s session) remember(title, body string) tools.Result {
@@ -54,7 +56,7 @@ func (s session) want(t *testing.T, bodies map[string]string) {
 
 func TestRememberRecallForget(t *testing.T) {
 	s := newSession(t)
-	if index, err := Index(s.path); index != "" || err != nil {
+	if index, err := Index(s.path, maxIndexed); index != "" || err != nil {
 		t.Errorf("with no file the index is %q, %v", index, err)
 	}
 	tooltest.Want(t, s.recall("x"), false, "no memories")
@@ -168,7 +170,7 @@ func TestRefusalsChangeNothing(t *testing.T) {
 		for _, result := range []tools.Result{s.remember("a", "c"), s.forget("a"), s.recall("a")} {
 			tooltest.Want(t, result, true, why)
 		}
-		if _, err := Index(s.path); err == nil || s.Get(s.path) != content {
+		if _, err := Index(s.path, maxIndexed); err == nil || s.Get(s.path) != content {
 			t.Errorf("%s: the index gave %v, or the file changed", why, err)
 		}
 	}
@@ -194,7 +196,7 @@ func TestAnyBodyComesBackAsItWasGiven(t *testing.T) {
 	}
 	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 0))
-		m, content, want := &memory{}, "", map[string]string{}
+		m, content, want := &memory{limits: limits}, "", map[string]string{}
 		for range 6 {
 			var lines []string
 			for range r.IntN(5) {
@@ -218,11 +220,11 @@ func TestAnyBodyComesBackAsItWasGiven(t *testing.T) {
 func TestIndexIsOneShortLineOfTheNewest(t *testing.T) {
 	s := newSession(t)
 	s.Put(s.path, "## Changed\n"+stampStart+"2026-03-01T00:00:00Z -->\nx\n## Old\n"+stampStart+"2026-01-01T00:00:00Z -->\nx\n## By \x1b[2Jhand\nx\n")
-	if index, _ := Index(s.path); index != `Memories (recall reads them): "By \x1b[2Jhand", "Changed", "Old"` {
+	if index, _ := Index(s.path, maxIndexed); index != `Memories (recall reads them): "By \x1b[2Jhand", "Changed", "Old"` {
 		t.Errorf("got %q", index)
 	}
 	s.Put(s.path, many(500))
-	if index, _ := Index(s.path); len(index) > indexRoom+50 || !strings.Contains(index, `: "Fact 499"`) || !strings.HasSuffix(index, ", 485 more") {
+	if index, _ := Index(s.path, maxIndexed); len(index) > indexRoom+50 || !strings.Contains(index, `: "Fact 499"`) || !strings.HasSuffix(index, ", 485 more") {
 		t.Errorf("got %q", index)
 	}
 	s.OutputLimit = 1000
@@ -273,7 +275,7 @@ func BenchmarkIndex(b *testing.B) {
 			s.Put(s.path, many(count))
 			b.ReportAllocs()
 			for b.Loop() {
-				_, err := Index(s.path)
+				_, err := Index(s.path, maxIndexed)
 				tooltest.Must(b, err)
 			}
 		})

@@ -12,20 +12,21 @@ import (
 )
 
 const (
-	maxRecalled = 5
-	maxIndexed  = 15
-	indexRoom   = 500
+	// A list of maxIndexed titles may take indexRoom bytes, and a longer one more in proportion.
+	maxIndexed = 15
+	indexRoom  = 500
 	// listRoom is kept free for the titles of the matches that are not shown.
 	listRoom = 600
 )
 
-// Index gives one line for the system prompt with the newest titles, or "" if there are none.
-func Index(path string) (string, error) {
+// Index gives one line for the system prompt with the newest titles, up to most, or "" if there are none.
+func Index(path string, most int) (string, error) {
 	notes, err := load(path)
 	if len(notes) == 0 {
 		return "", err
 	}
-	return "Memories (recall reads them): " + listTitles(notes, maxIndexed, indexRoom), nil
+	most = min(most, len(notes))
+	return "Memories (recall reads them): " + listTitles(notes, most, max(indexRoom, most*indexRoom/maxIndexed)), nil
 }
 
 // listTitles names the first notes, as many as the limits allow, and counts the rest.
@@ -37,6 +38,9 @@ func listTitles(notes []note, most, room int) string {
 			break
 		}
 		titles = append(titles, title)
+	}
+	if len(titles) == 0 {
+		return fmt.Sprintf("%d in all", len(notes))
 	}
 	if more := len(notes) - len(titles); more > 0 {
 		titles = append(titles, fmt.Sprintf("%d more", more))
@@ -70,7 +74,7 @@ func (m *memory) recall(notes []note, query string, room int) string {
 		return "No memory matches. The newest are: " + listTitles(notes, len(notes), min(room/2, 4*indexRoom))
 	}
 	var sections []string
-	for _, n := range matches[:min(maxRecalled, len(matches))] {
+	for _, n := range matches[:min(m.limits().Recalled, len(matches))] {
 		section := "## " + n.title
 		if !n.updated.IsZero() {
 			section += " (saved " + n.updated.Local().Format(time.DateOnly) + ")"

@@ -29,7 +29,7 @@ func (a *App) builtinTools() []tools.Tool {
 	listed := slices.Concat(files.Tools(), search.Tools(), []tools.Tool{command.Tool(), subagent.Task(a.Config.Subagents), script.Tool()})
 	return append(listed, tools.Defer(slices.Concat(
 		[]tools.Tool{todos.Tool(), patch.Tool()}, files.Extras(), codetools.Tools(), tools.OptIn(codetools.Edit()), tools.OptIn(a.languages.Tools()...),
-		background.Tools(a.tasks.Load), memory.Tools(a.memoryPath()), a.skills.Tools(),
+		background.Tools(a.tasks.Load), memory.Tools(a.memoryPath(), a.memoryLimits), a.skills.Tools(),
 		[]tools.Tool{compact.History(), a.searchSessionsTool(), a.getConfigTool(), a.setConfigTool(), agent.RecordApproval(), a.terminalActionTool()},
 		web.Tools(netguard.Guard{Getenv: a.options.Getenv, Exempt: a.Config.Rules.NamesHost}),
 	))...)
@@ -48,6 +48,11 @@ func (a *App) builtinFor(choice providers.Choice) []tools.Tool {
 
 func (a *App) memoryPath() string { return filepath.Join(a.Place.ConfigDir, "MEMORY.md") }
 
+func (a *App) memoryLimits() memory.Limits {
+	options := a.optionsNow()
+	return memory.Limits{Recalled: options.RecallLimit, SoftCap: options.MemorySoftCap}
+}
+
 // knowledge names what the model can look up, as far as it has the tools to.
 func (a *App) knowledge() []agent.FactSource {
 	return []agent.FactSource{
@@ -55,7 +60,7 @@ func (a *App) knowledge() []agent.FactSource {
 			if !current.Tools(ctx).Has("recall") {
 				return "memories", "", nil
 			}
-			index, err := memory.Index(a.memoryPath())
+			index, err := memory.Index(a.memoryPath(), current.Options().MemoryTitles)
 			return "memories", index, err
 		},
 		func(ctx context.Context, current *agent.Agent) (string, string, error) {
