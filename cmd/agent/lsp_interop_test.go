@@ -123,6 +123,42 @@ func TestRealTypeScriptLanguageServer(t *testing.T) {
 	})
 }
 
+func TestRealTypeScriptRenamesThroughImportsAndExports(t *testing.T) {
+	r := newRig(t)
+	r.write("~/.agentrc.lua", `enable_tool "lsp_*"`)
+	r.write("tsconfig.json", `{"compilerOptions":{"strict":true,"noEmit":true,"module":"preserve"},"include":["src"]}`)
+	r.write("node_modules/@s/dep/index.d.ts", "export declare const dep: number;\n")
+	r.write("src/price.ts", "function total(n: number) { return n; }\nexport { total };\n")
+	r.write("src/index.ts", "export { total } from './price';\n")
+	r.write("src/main.ts", "import { total } from './index';\nimport { dep } from '@s/dep';\nimport { late } from '@s/late';\n({ total }).total(dep + late);\n")
+	r.write("script.ts", "import { total } from './src/price';\n")
+	r.converse([]exchange{
+		{"lsp_diagnostics", `{"path":"src/main.ts"}`, `Cannot find module '@s/late'`},
+		{"execute_command", `{"command":"cd node_modules/@s; mkdir late; echo 'export const late = 1' > late/index.d.ts"}`, ``},
+		{"lsp_diagnostics", `{"path":"src/main.ts"}`, `finds no problems`},
+		{"lsp_rename", `{"path":"src/main.ts","line":1,"symbol":"total","new_name":"gross"}`, `Changed src/price.ts.\n\[total is still in script.ts. [^\n]*$`},
+		{"lsp_rename", `{"path":"src/main.ts","line":4,"symbol":"dep","new_name":"own"}`, `^Changed src/main.ts.$`},
+	}, "--mode", "auto")
+	r.holds("src/price.ts", "function gross(n: number) { return n; }\nexport { gross };\n")
+	r.holds("src/index.ts", "export { gross } from './price';\n")
+	r.holds("src/main.ts", "import { gross } from './index';\nimport { dep as own } from '@s/dep';\nimport { late } from '@s/late';\n({ total: gross }).total(own + late);\n")
+	r.compiles("tsc")
+}
+
+func TestRealGoplsQuotesNoDeniedFile(t *testing.T) {
+	inAndOutOfTheSandbox(t, func(r *rig, flags ...string) {
+		r.write("go.mod", "module example.com/shop\n\ngo 1.24\n")
+		r.write("vault/vault.go", "package vault\n\nconst Key = \"private\"\n\nfunc Get() string { return \"private\" }\n")
+		r.write("main.go", "package main\n\nimport \"example.com/shop/vault\"\n\nconst key = vault.Key\n\nvar got = vault.Get()\n")
+		r.converse([]exchange{
+			{"lsp_hover", `{"path":"main.go","line":5,"symbol":"key"}`, `const key`},
+			{"lsp_code_actions", `{"path":"main.go","line":7,"symbol":"Get","apply":"Inline call to Get"}`, `^no action`},
+			{"edit_file", `{"path":"main.go","old_string":"key =","new_string":"key int ="}`, `^Edited`},
+		}, append(flags, "--deny-dir", "vault")...)
+		r.wantNotIn(strings.Join(r.last().ToolResults, "\n"), "private")
+	})
+}
+
 // It says nothing while it looks for the project's files, so the rename comes first.
 func TestRealPyright(t *testing.T) {
 	inAndOutOfTheSandbox(t, func(r *rig, flags ...string) {
@@ -134,6 +170,10 @@ func TestRealPyright(t *testing.T) {
 			{"execute_command", `{"command":"echo 'def gross(n: str): pass' > lib.py"}`, ``},
 			{"lsp_diagnostics", `{"path":"main.py"}`, `^pyright finds no problems`},
 			{"execute_command", `{"command":"echo 'x = 1' > made.py; echo 'from made import x; print(x)' >> main.py"}`, ``},
+			{"lsp_diagnostics", `{"path":"main.py"}`, `^pyright finds no problems`},
+			{"execute_command", `{"command":"python3 -m venv --without-pip .venv; echo 'import late; print(late.x)' >> main.py"}`, ``},
+			{"lsp_diagnostics", `{"path":"main.py"}`, `Import "late" could not be resolved`},
+			{"execute_command", `{"command":"cd .venv/lib/*/site-packages; echo 'x = 1' > late.py"}`, ``},
 			{"lsp_diagnostics", `{"path":"main.py"}`, `^pyright finds no problems`},
 		}, flags...)
 	})

@@ -9,6 +9,7 @@ import (
 	"log"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/sourcegraph/jsonrpc2"
@@ -24,7 +25,7 @@ const (
 	shutdownTimeout       = 300 * time.Millisecond
 )
 
-// client speaks to one process. But for close, one goroutine at a time may use it.
+// client speaks to one process. But for close and lags, one goroutine at a time may use it.
 type client struct {
 	Server
 	root    string
@@ -37,6 +38,10 @@ type client struct {
 	// ready is closed when the handshake is over, and can then is known.
 	ready chan struct{}
 	can   capabilities
+
+	// unanswered counts the requests that it still works on. outwaited: the last call gave up on it.
+	unanswered atomic.Int32
+	outwaited  atomic.Bool
 }
 
 func (s Server) job(root string) proc.Job {
@@ -49,9 +54,10 @@ func (s Server) job(root string) proc.Job {
 
 // connect returns at once, and the server goes on starting whether or not a call waits for it.
 func connect(server Server, root string, run runner, disk snapshot) *client {
+	server.Settings = server.settingsIn(root)
 	folders := []workspaceFolder{{uriOf(root), filepath.Base(root)}}
 	c := &client{Server: server, root: root, began: time.Now(), ready: make(chan struct{}), inbox: newInbox(server.Settings, folders)}
-	c.disk, c.documents = disk, map[string]*document{}
+	c.disk, c.documents, c.blanked = disk, map[string]*document{}, map[string]bool{}
 	c.process = spawn(run, server.job(root))
 	// By default it logs to the terminal.
 	c.conn = jsonrpc2.NewConn(context.Background(), c.process, c.inbox, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
@@ -97,9 +103,35 @@ func (c *client) notify(method string, params any) {
 	_ = c.conn.Notify(context.Background(), method, params)
 }
 
+// request goes on listening for the answer after ctx has ended, to learn when the server has caught up.
+func (c *client) request(ctx context.Context, method string, params, result any) error {
+	var answer json.RawMessage
+	done := make(chan error, 1)
+	c.unanswered.Add(1)
+	go func() {
+		err := c.conn.Call(context.WithoutCancel(ctx), method, params, &answer)
+		c.unanswered.Add(-1)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		if err != nil || result == nil {
+			return err
+		}
+		return json.Unmarshal(answer, result)
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// lags reports whether the server is still at the work that the last call waited for in vain.
+func (c *client) lags() bool {
+	return c.outwaited.Load() && c.process.alive() && (!c.started() || c.unanswered.Load() > 0 || !c.idle())
+}
+
 func (c *client) call(ctx context.Context, method string, params, result any) error {
-	for {
-		err := c.conn.Call(ctx, method, params, result)
+	for ctx.Err() == nil {
+		err := c.request(ctx, method, params, result)
 		refusal, refused := errors.AsType[*jsonrpc2.Error](err)
 		switch {
 		case err == nil || ctx.Err() != nil:
@@ -118,6 +150,7 @@ func (c *client) call(ctx context.Context, method string, params, result any) er
 			return err
 		}
 	}
+	return ctx.Err()
 }
 
 // reason leaves out the code of a server's error, and its stack.

@@ -2,6 +2,7 @@ package lsp
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -33,8 +34,8 @@ func (e workspaceEdit) uris() (uris []uri) {
 	return slices.DeleteFunc(uris, func(file uri) bool { return file == "" })
 }
 
-// propose hands a server's edit to the gate, as the way in which the call goes on.
-func (v *visit) propose(edit workspaceEdit, turn *sync.Mutex) (tools.Result, error) {
+// propose hands a server's edit to the gate, as the way in which the call goes on. note ends its result.
+func (v *visit) propose(edit workspaceEdit, note string, turn *sync.Mutex) (tools.Result, error) {
 	plan := &plan{env: v.env, steps: edit.steps(), paths: map[uri]string{}, known: snapshot{}}
 	for _, file := range edit.uris() {
 		path := file.path()
@@ -53,7 +54,12 @@ func (v *visit) propose(edit workspaceEdit, turn *sync.Mutex) (tools.Result, err
 	}
 	change := &files.Several{Env: v.env, Plan: plan.changes, Turn: turn}
 	return tools.Result{Next: &tools.Action{
-		Effects: permissions.Effects{Reads: paths, Writes: paths}, Subject: subject, Preview: change.Preview, Edits: change.Edits, Run: change.Run,
+		Effects: permissions.Effects{Reads: paths, Writes: paths}, Subject: subject, Preview: change.Preview, Edits: change.Edits,
+		Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
+			result, err := change.Run(ctx, permit)
+			result.Text += note
+			return result, err
+		},
 	}}, nil
 }
 

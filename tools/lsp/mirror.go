@@ -3,18 +3,25 @@ package lsp
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
 )
 
-// maxOpen is how many documents stay open between calls.
-const maxOpen = 24
+// maxOpen is how many documents stay open between calls, not counting the blank ones.
+const maxOpen, maxBlank = 24, 300
+
+// errOutdated calls for a new process, since servers remember which packages they did not find.
+var errOutdated = errors.New("packages are being installed; try again when that is done")
 
 // mirror is what a server has been told about the files.
 type mirror struct {
 	disk      snapshot
 	documents map[string]*document
+	// blanked holds the hidden files that the server takes for empty.
+	blanked map[string]bool
 	// generation counts the changes, and version the texts sent.
 	generation, version int
 }
@@ -38,7 +45,11 @@ func (c *client) sync(ctx context.Context, hidden func(string) bool) error {
 	if err != nil {
 		return err
 	}
-	if events := now.since(c.disk, hidden); events != nil {
+	events := now.since(c.disk, hidden)
+	if slices.ContainsFunc(events, func(e fileEvent) bool { return c.takesPackagesFrom(e.URI.named()) }) {
+		return errOutdated
+	}
+	if events != nil {
 		c.notify("workspace/didChangeWatchedFiles", map[string][]fileEvent{"changes": events})
 		c.generation++
 	}
@@ -58,6 +69,28 @@ func (c *client) sync(ctx context.Context, hidden func(string) bool) error {
 	return nil
 }
 
+// blank tells a server that the hidden files are empty. With no sandbox to keep it from reading them,
+// it would quote them wherever they are used: in a constant's value, an error or an inlined call.
+func (c *client) blank(hidden func(string) bool) error {
+	for path := range c.blanked {
+		if _, kept := c.disk[path]; !kept {
+			c.shut(&document{path: path})
+		}
+	}
+	for path := range c.disk {
+		if !c.serves(path) || c.blanked[path] || !hidden(path) {
+			continue
+		}
+		if len(c.blanked) == maxBlank {
+			return fmt.Errorf("with no sandbox, %s cannot be kept from the over %d files of its language that you may not read", c.Name, maxBlank)
+		}
+		c.announce(&document{source: &source{}, path: path})
+		c.blanked[path] = true
+		c.generation++
+	}
+	return nil
+}
+
 // open makes sure that the server has a file's text.
 func (c *client) open(path string) (*document, error) {
 	d := c.documents[path]
@@ -67,6 +100,10 @@ func (c *client) open(path string) (*document, error) {
 			return nil, err
 		}
 		d = &document{source: text, path: path}
+		// The call was allowed to read it.
+		if c.blanked[path] {
+			c.shut(d)
+		}
 		c.introduce(d)
 	}
 	d.used = time.Now()
@@ -75,6 +112,10 @@ func (c *client) open(path string) (*document, error) {
 
 func (c *client) introduce(d *document) {
 	c.documents[d.path], d.opened, d.openedIn = d, time.Now(), c.generation
+	c.announce(d)
+}
+
+func (c *client) announce(d *document) {
 	params := c.nextVersion(d)
 	params.Document.Language, params.Document.Text = c.languageOf(d.path), new(d.served())
 	c.notify("textDocument/didOpen", params)
@@ -104,6 +145,7 @@ func (c *client) nextVersion(d *document) documentParams {
 
 func (c *client) shut(d *document) {
 	delete(c.documents, d.path)
+	delete(c.blanked, d.path)
 	c.inbox.expect(d.path, 0)
 	c.notify("textDocument/didClose", d.params())
 }

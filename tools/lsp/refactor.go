@@ -12,35 +12,6 @@ import (
 	"agentrc/tools"
 )
 
-type renameArgs struct {
-	placeArgs
-	NewName string `json:"new_name"`
-}
-
-func (renameArgs) writes() bool { return true }
-
-func (s *Set) rename(ctx context.Context, v *visit, d *document, args renameArgs) (tools.Result, error) {
-	params, err := args.params(d)
-	if err != nil {
-		return tools.Result{}, err
-	}
-	// Some servers put in whatever they are given.
-	if params.NewName = args.NewName; args.NewName == "" || strings.ContainsAny(args.NewName, " \t\r\n") {
-		return tools.Result{}, errors.New("new_name must be one name, with no spaces")
-	}
-	if err := v.openMentions(ctx, d.nameAt(*params.Position)); err != nil {
-		return tools.Result{}, err
-	}
-	edit, err := ask(ctx, v, "textDocument/rename", params, workspaceEdit.uris)
-	if err != nil {
-		return tools.Result{}, err
-	}
-	if len(edit.steps()) == 0 {
-		return tools.Result{}, fmt.Errorf("%s finds nothing to rename at that place", v.Name)
-	}
-	return v.propose(edit, &s.writing)
-}
-
 type actionsArgs struct {
 	placeArgs
 	EndLine int    `json:"end_line,omitempty"`
@@ -119,7 +90,7 @@ func (s *Set) codeActions(ctx context.Context, v *visit, d *document, args actio
 	if len(edit.steps()) == 0 {
 		return tools.Result{}, fmt.Errorf("%s gives no edit for %q, so nothing was changed", v.Name, args.Apply)
 	}
-	return v.propose(edit, &s.writing)
+	return v.propose(edit, "", &s.writing)
 }
 
 func (v *visit) editOf(ctx context.Context, action codeAction) (_ workspaceEdit, err error) {

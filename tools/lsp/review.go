@@ -103,6 +103,9 @@ func (r *Review) check(ctx context.Context, part *reviewPart) (map[string][]find
 		}
 		return stampOf(path) == stamp{}
 	})
+	if r.set.lags(r.set.slot(part.server, r.env, part.permit)) {
+		return found, context.DeadlineExceeded
+	}
 	return found, r.set.use(ctx, part.server, r.env, part.permit, func(ctx context.Context, v *visit) (failure error) {
 		for _, path := range present {
 			if errs, err := v.errorsIn(ctx, path); err != nil {

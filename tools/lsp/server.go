@@ -96,6 +96,17 @@ func merged(base, over json.RawMessage) json.RawMessage {
 	return both
 }
 
+// settingsIn points a Python server to the project's virtual environment, which it would not look for.
+func (s Server) settingsIn(root string) json.RawMessage {
+	for _, name := range []string{".venv", "venv"} {
+		if python := filepath.Join(root, name, "bin", "python"); s.serves(".py") && stampOf(python) != (stamp{}) {
+			found, _ := json.Marshal(map[string]map[string]string{"python": {"pythonPath": python}}) // strings cannot fail
+			return merged(found, s.Settings)
+		}
+	}
+	return s.Settings
+}
+
 // Effective lists the servers in use. Of those that take an extension, the first serves it.
 func Effective(declared []Server) []Server {
 	all := slices.Clone(declared)

@@ -53,6 +53,12 @@ type slot struct {
 	fate   error
 }
 
+// end needs both turn and the set's lock.
+func (s *slot) end() {
+	s.client.close()
+	s.client = nil
+}
+
 // NewSet starts nothing.
 func NewSet(declared []Server) *Set { return &Set{servers: Effective(declared)} }
 
@@ -82,7 +88,8 @@ func (s *Set) Close() {
 	closing.Wait()
 }
 
-func (s *Set) slot(name, root string, confined bool) *slot {
+func (s *Set) slot(server Server, env *tools.Env, permit tools.Permit) *slot {
+	name, root, confined := server.Name, permissions.Resolve(env.Workspace), permit.Sandbox != nil
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	found := &slot{name: name, root: root, confined: confined, turn: make(chan struct{}, 1)}
@@ -94,11 +101,17 @@ func (s *Set) slot(name, root string, confined bool) *slot {
 	return found
 }
 
+func (s *Set) lags(slot *slot) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slot.client != nil && slot.client.lags()
+}
+
 // use runs work with a server that is up to date with the disk. work may be run twice.
 func (s *Set) use(ctx context.Context, server Server, env *tools.Env, permit tools.Permit, work func(context.Context, *visit) error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, server.timeout(), errTimeout)
 	defer cancel()
-	slot := s.slot(server.Name, permissions.Resolve(env.Workspace), permit.Sandbox != nil)
+	slot := s.slot(server, env, permit)
 	select {
 	case slot.turn <- struct{}{}:
 		defer func() { <-slot.turn }()
@@ -118,11 +131,16 @@ func (s *Set) use(ctx context.Context, server Server, env *tools.Env, permit too
 		if err == nil {
 			err = work(ctx, v)
 		}
-		switch {
+		switch c.outwaited.Store(errors.Is(err, context.DeadlineExceeded)); {
 		case err == nil:
 			return nil
 		case errors.Is(context.Cause(ctx), errTimeout):
 			return s.timedOut(slot)
+		case errors.Is(err, errOutdated) && !fresh:
+			s.mu.Lock()
+			slot.end()
+			s.mu.Unlock()
+			continue
 		case c.process.alive():
 			return err
 		}
@@ -188,8 +206,7 @@ func (s *Set) makeRoom() {
 		}
 		select {
 		case slot.turn <- struct{}{}:
-			slot.client.close()
-			slot.client = nil
+			slot.end()
 			running--
 			<-slot.turn
 		default:

@@ -192,6 +192,57 @@ func TestAReviewSaysWhatItCouldNotCheck(t *testing.T) {
 	}
 }
 
+func TestEditsDoNotWaitAgainForAServerThatLags(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "pull")
+	r.Put("a.toy", "who")
+	pid := r.pid()
+	tooltest.Must(t, syscall.Kill(pid, syscall.SIGSTOP))
+	brief, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+	defer cancel()
+	r.review(brief, "a.toy", "@x")
+	// A review that waited would get its answer.
+	wake := time.AfterFunc(reviewTimeout/2, func() { _ = syscall.Kill(pid, syscall.SIGCONT) })
+	if got := r.review(t.Context(), "a.toy", "@y"); !strings.Contains(got, "toy has not answered yet") {
+		t.Errorf("got %q", got)
+	}
+	for wake.Reset(0); r.set.lags(r.set.slots[0]); {
+		time.Sleep(pollEvery)
+	}
+	if got := r.review(t.Context(), "a.toy", "@y @z"); got != "New errors:\na.toy:1:5: error: undefined: z" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAServerStartsAfreshWhenItsPackagesChange(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "pull", func(s *Server) { s.Extensions = []string{"toy", "py"} })
+	r.Put("a.toy", "who")
+	r.Put(".venv/pyvenv.cfg", "")
+	pid := r.pid()
+	for name, restarts := range map[string]bool{
+		".venv/lib/python3.13/site-packages/a.py": true, "sub/venv/pyvenv.cfg": false, "node_modules/@a/b/index.js": false, "a.py": false,
+	} {
+		r.Put(name, "")
+		now := r.pid()
+		if (now != pid) != restarts || now != pid && tooltest.Running(pid) {
+			t.Errorf("%s: process %d follows %d", name, now, pid)
+		}
+		pid = now
+	}
+}
+
+func TestAPythonServerIsToldOfTheVirtualEnvironment(t *testing.T) {
+	r, pyright := newRig(t, "pull"), Builtin()[2]
+	python := r.Put(".venv/bin/python", "")
+	if got := pyright.settingsIn(r.Dir); !strings.Contains(string(got), python) || Builtin()[0].settingsIn(r.Dir) != nil {
+		t.Errorf("got %s, or gopls was told too", got)
+	}
+	if pyright.Settings = []byte(`{"python":{"pythonPath":"mine"}}`); string(pyright.settingsIn(r.Dir)) != string(pyright.Settings) {
+		t.Error("the user's choice was lost")
+	}
+}
+
 // BenchmarkSync is what every call spends on finding that no file has changed.
 func BenchmarkSync(b *testing.B) {
 	for _, count := range []int{100, 10_000} {

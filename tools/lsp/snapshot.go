@@ -5,13 +5,17 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"golang.org/x/sys/unix"
 )
 
-const maxFiles = 300_000
+const (
+	maxFiles     = 300_000
+	sitePackages = "lib/*/site-packages"
+)
 
 // stamp changes with a file's content, even if its size and time of modification are kept.
 type stamp struct {
@@ -40,6 +44,7 @@ func (s snapshot) add(ctx context.Context, dir string, top bool) error {
 	entries, _ := os.ReadDir(dir) // a server cannot read it either
 	// These mark build caches and Python environments.
 	if !top && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "CACHEDIR.TAG" || e.Name() == "pyvenv.cfg" }) {
+		s.addPackages(dir, sitePackages)
 		return nil
 	}
 	if len(s)+len(entries) > maxFiles {
@@ -49,9 +54,12 @@ func (s snapshot) add(ctx context.Context, dir string, top bool) error {
 		switch name, path := entry.Name(), strings.TrimSuffix(dir, "/")+"/"+entry.Name(); {
 		case !entry.IsDir():
 			s[path] = stampOf(path)
+		case name == ".venv":
+			s.addPackages(path, sitePackages)
 		case name[0] == '.' || name == "__pycache__":
 		case name == "node_modules":
-			s[path] = stampOf(path) // it changes when a package comes or goes
+			s[path] = stampOf(path)
+			s.addPackages(path, "@*")
 		default:
 			if err := s.add(ctx, path, false); err != nil {
 				return err
@@ -59,6 +67,22 @@ func (s snapshot) add(ctx context.Context, dir string, top bool) error {
 		}
 	}
 	return ctx.Err()
+}
+
+// addPackages stamps only the folders that hold packages, which change when one comes or goes.
+func (s snapshot) addPackages(dir, pattern string) {
+	names, _ := fs.Glob(os.DirFS(dir), pattern) // the pattern is right
+	for _, name := range names {
+		s[dir+"/"+name] = stampOf(dir + "/" + name)
+	}
+}
+
+// takesPackagesFrom reports whether path is such a folder, of the server's language.
+func (s Server) takesPackagesFrom(path string) bool {
+	if filepath.Base(path) == "site-packages" {
+		return s.serves(".py")
+	}
+	return (filepath.Base(path) == "node_modules" || filepath.Base(filepath.Dir(path)) == "node_modules") && (s.serves(".ts") || s.serves(".js"))
 }
 
 // since lists what has happened to the files that are not hidden.

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"os"
 	"slices"
@@ -139,6 +140,35 @@ func TestAServerThatHasJustStartedMissesNoFile(t *testing.T) {
 	}
 }
 
+func TestWithNoSandboxAServerTakesHiddenFilesForEmpty(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "pull")
+	r.Put("a.toy", "@key\n")
+	r.Put("secret.toy", "def key\n")
+	for range 2 {
+		r.gives("lsp_diagnostics", args{"path": "a.toy"}, "a.toy:1:2: error: undefined: key")
+		// One call that was allowed to read it opens it to no other.
+		r.gives("lsp_symbols", args{"path": "secret.toy"}, "1:5 function key")
+	}
+	tooltest.Want(t, r.call("lsp_rename", at("key", "new_name", "b")), false, "Changed a.toy.\n[key is still in files that you may not read.")
+	for n := range maxBlank {
+		r.Put(fmt.Sprint("secret/", n, ".toy"), "")
+	}
+	r.fails("lsp_diagnostics", args{"path": "a.toy"}, "cannot be kept from the over 300 files")
+	tooltest.Must(t, os.RemoveAll(r.Abs("secret")))
+	r.gives("lsp_diagnostics", args{"path": "a.toy"}, "a.toy:1:2: error: undefined: b")
+}
+
+func TestARenameNamesTheFilesThatItPassedOver(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "lazy", func(s *Server) { s.patient = true })
+	for name, content := range map[string]string{"a.toy": "def x", "b.toy": "@x", "c.toy": "@xx éx x_", "d.txt": "x", "e/e.toy": "x"} {
+		r.Put(name, content)
+	}
+	tooltest.Want(t, r.call("lsp_rename", at("x", "new_name", "y")), false, "Changed a.toy.\n[x is still in b.toy, e/e.toy. There")
+}
+
+// A server may still find them, as here through a link.
 func TestHiddenFilesStayHidden(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, "pull")
@@ -146,13 +176,10 @@ func TestHiddenFilesStayHidden(t *testing.T) {
 	r.Put("secret.toy", "def key password\n")
 	tooltest.Must(t, os.Symlink("secret.toy", r.Abs("link.toy")))
 	r.gives("lsp_definition", at("key"), "[1 in files that you may not read]")
-	r.gives("lsp_references", at("key"), "a.toy:1:2: @key\n[2 in files that you may not read]")
-	r.gives("lsp_symbols", args{"path": "a.toy", "query": "k"}, "[2 in files that you may not read]")
+	r.gives("lsp_references", at("key"), "a.toy:1:2: @key\n[1 in files that you may not read]")
+	r.gives("lsp_symbols", args{"path": "a.toy", "query": "k"}, "[1 in files that you may not read]")
 	r.fails("lsp_hover", at("key"), "may not read")
 	r.fails("lsp_rename", at("key", "new_name", "b"), "nothing was written", "may not read")
-	// One call that was allowed to read it opens it to no other.
-	r.gives("lsp_symbols", args{"path": "secret.toy"}, "1:5 function key")
-	r.gives("lsp_definition", at("key"), "[1 in files that you may not read]")
 }
 
 func TestFilesOutsideTheWorkspaceAreNamedButNeitherShownNorChanged(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"iter"
 	"os"
 	"strings"
 	"time"
@@ -45,7 +46,10 @@ func (v *visit) arrive(ctx context.Context, fresh bool) error {
 	if !v.process.alive() {
 		return v.process.fate
 	}
-	return v.sync(ctx, v.permit.Hidden)
+	if err := v.sync(ctx, v.permit.Hidden); err != nil || v.permit.Sandbox != nil {
+		return err
+	}
+	return v.blank(v.permit.Hidden)
 }
 
 // enter opens the document that a call is about, and waits until the server can speak for it.
@@ -64,15 +68,8 @@ func (v *visit) openMentions(ctx context.Context, name string) error {
 		return nil
 	}
 	room := maxMentions
-	for path, file := range v.disk {
-		if !v.serves(path) || file.size > maxSource || ctx.Err() != nil {
-			continue
-		}
-		// What a link leads to is in the snapshot itself, or else outside the workspace.
-		if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || v.hides(path) {
-			continue
-		}
-		if content, _ := os.ReadFile(path); !bytes.Contains(content, []byte(name)) {
+	for path := range v.holding(ctx, name) {
+		if v.hides(path) {
 			continue
 		}
 		if room--; room < 0 {
@@ -81,6 +78,24 @@ func (v *visit) openMentions(ctx context.Context, name string) error {
 		_, _ = v.open(path) // one that is not text has no symbols
 	}
 	return v.await(ctx, func() bool { return v.idle() && (room >= 0 || time.Since(v.began) > discovery) })
+}
+
+// holding yields the server's files that have the text in them, with their content.
+func (v *visit) holding(ctx context.Context, text string) iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		for path, file := range v.disk {
+			if !v.serves(path) || file.size > maxSource || ctx.Err() != nil {
+				continue
+			}
+			// What a link leads to is in the snapshot itself, or else outside the workspace.
+			if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() {
+				continue
+			}
+			if content, _ := os.ReadFile(path); bytes.Contains(content, []byte(text)) && !yield(path, content) {
+				return
+			}
+		}
+	}
 }
 
 func (v *visit) hides(path string) bool {
