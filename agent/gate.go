@@ -78,11 +78,16 @@ func (a *Agent) Judge(ctx context.Context, call Call) Judgement {
 	return judgement
 }
 
-// judgeNext judges how a call goes on. The hooks see it again, with its new paths.
-func (a *Agent) judgeNext(ctx context.Context, earlier Judgement, next tools.Action) Judgement {
-	judgement := Judgement{Call: earlier.Call, Rewritten: earlier.Rewritten, action: next}
+// judgeNext judges how a call goes on. The hooks see it again, with its new paths or arguments.
+func (a *Agent) judgeNext(ctx context.Context, earlier Judgement, result tools.Result) Judgement {
+	judgement := Judgement{Call: earlier.Call, Rewritten: earlier.Rewritten, action: *result.Next}
 	// The arguments have had their effect, so a hook's rewrite of them is not applied twice.
-	a.rule(ctx, &judgement, func(string) error { return nil })
+	rewrite := func(string) error { return nil }
+	if result.NextArgs != nil {
+		judgement.Call.Args = string(result.NextArgs)
+		rewrite = unchanged(judgement.Call.Args, "it rewrites "+judgement.Call.Args+", to which the call led; make that call yourself")
+	}
+	a.rule(ctx, &judgement, rewrite)
 	return judgement
 }
 

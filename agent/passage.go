@@ -72,7 +72,7 @@ func (a *Agent) enforce(ctx context.Context, p *passage) {
 // followOn takes each further action of a call through the gate, and runs it.
 func (a *Agent) followOn(ctx context.Context, p *passage) error {
 	for p.end.Result.Next != nil {
-		p.Judgement, p.continued = a.judgeNext(ctx, p.Judgement, *p.end.Result.Next), true
+		p.Judgement, p.continued = a.judgeNext(ctx, p.Judgement, p.end.Result), true
 		p.end.Result, p.end.Writes = tools.Result{}, p.action.Effects.Writes
 		if a.enforce(ctx, p); p.end.Fate == session.Ran && p.watch == nil && !p.onlyReads() {
 			if err := a.start(ctx, p); err != nil {
@@ -227,9 +227,7 @@ func (a *Agent) review(ctx context.Context, p *passage) tools.Result {
 	defer cancel()
 	var occasions []Occasion
 	if !p.end.Result.Failed {
-		for _, edit := range a.editsOf(p.Judgement, AfterToolUse) {
-			occasions = append(occasions, p.occasion(AfterToolUse).asEdit(edit))
-		}
+		occasions = a.standIns(p.Judgement, AfterToolUse)
 	}
 	result := p.end.Result
 	for _, occasion := range append(occasions, p.occasion(AfterToolUse)) {

@@ -4,8 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-
-	"agentrc/tools"
 )
 
 // Hooks are mostly written for these tools, so a call that does their work is shown as one of them too.
@@ -43,33 +41,35 @@ func (a *Agent) consultAsCommand(ctx context.Context, j *Judgement, earlier Ruli
 	return earlier
 }
 
-// editsOf gives what a change to several files does to each, if a hook of the user's would see it.
-func (a *Agent) editsOf(j Judgement, event HookEvent) []tools.Edit {
+// standIns shows a change to several files as calls of the tools that change one, if a hook of the user's would see them.
+// Guards see a file that comes or goes as an edit too. Afterwards each is shown once, so no formatter is sent to one that is gone.
+func (a *Agent) standIns(j Judgement, event HookEvent) (occasions []Occasion) {
 	if j.action.Edits == nil || !a.hasOwnHooks(event) {
 		return nil
 	}
-	return j.action.Edits()
+	for _, edit := range j.action.Edits() {
+		showAs := func(tool string, args json.RawMessage) {
+			occasion := Occasion{Event: event, Call: j.Call, Paths: []string{edit.Path}, Writes: []string{edit.Path}, standIn: true}
+			occasion.Call.Name, occasion.Call.Args = tool, string(args)
+			occasions = append(occasions, occasion)
+		}
+		if event == BeforeToolUse || !edit.Creates && !edit.Deletes {
+			showAs(editTool, JSON(edit))
+		}
+		switch {
+		case edit.Creates:
+			showAs(writeTool, JSON(map[string]string{"path": edit.Path, "content": edit.New}))
+		case edit.Deletes:
+			showAs(deleteTool, JSON(map[string]string{"path": edit.Path}))
+		}
+	}
+	return occasions
 }
 
-// asEdit is the occasion as if the call had made only this edit, by edit_file.
-func (o Occasion) asEdit(edit tools.Edit) Occasion {
-	o.Call.Name, o.Call.Args, o.standIn = editTool, string(JSON(edit)), true
-	o.Paths, o.Writes = []string{edit.Path}, []string{edit.Path}
-	return o
-}
-
-// consultAsEdits lets a guard written for edit_file deny or confirm any file of the change.
+// consultAsEdits lets a guard written for those tools deny or confirm any file of the change.
 func (a *Agent) consultAsEdits(ctx context.Context, j Judgement, earlier Ruling) Ruling {
-	for _, edit := range a.editsOf(j, BeforeToolUse) {
-		occasion := j.occasion(BeforeToolUse).asEdit(edit)
-		shown := occasion.Call.Args
-		ruling := a.consult(ctx, &occasion, func(rewritten string) error {
-			var was, now tools.Edit
-			if errors.Join(json.Unmarshal([]byte(shown), &was), json.Unmarshal([]byte(rewritten), &now)) != nil || now != was {
-				return errors.New("it rewrites the edit, which works only for edit_file itself; use that tool")
-			}
-			return nil
-		})
+	for _, occasion := range a.standIns(j, BeforeToolUse) {
+		ruling := a.consult(ctx, &occasion, unchanged(occasion.Call.Args, "it rewrites the edit, which works only for "+occasion.Call.Name+" itself; use that tool"))
 		if ruling.Deny {
 			return ruling
 		}
@@ -78,4 +78,20 @@ func (a *Agent) consultAsEdits(ctx context.Context, j Judgement, earlier Ruling)
 		}
 	}
 	return earlier
+}
+
+// unchanged takes only a rewrite that leaves the arguments that were shown, all of them strings, as they are.
+func unchanged(shown, refusal string) func(rewritten string) error {
+	return func(rewritten string) error {
+		var was map[string]string
+		var now map[string]json.RawMessage
+		err := errors.Join(json.Unmarshal([]byte(shown), &was), json.Unmarshal([]byte(rewritten), &now))
+		for name, value := range was {
+			var given string
+			if json.Unmarshal(now[name], &given) != nil || given != value {
+				return errors.New(refusal)
+			}
+		}
+		return err
+	}
 }

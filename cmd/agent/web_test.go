@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"agentrc/agent/llm/llmtest"
 )
 
 // website serves a page on loopback, or redirects to the parameter "to", and counts its requests.
@@ -60,5 +62,41 @@ func TestARedirectAsksAgain(t *testing.T) {
 	}
 	if results := r.last().ToolResults; !strings.Contains(results[0], "declined") || !strings.Contains(results[1], "# The manual") || secondRequests.Load() != 1 {
 		t.Errorf("got %q after %d requests", results, secondRequests.Load())
+	}
+}
+
+func TestHooksSeeEachRedirect(t *testing.T) {
+	t.Parallel()
+	site, host, requests := website(t)
+	fetch := func(to string) llmtest.Step { return call("web_fetch", "url", site+"?to=/%25"+to) }
+	// The first URL does not spell out where it leads.
+	r := newRig(t, fetch("61dmin"), fetch("6Fld"), fetch("6Danual"), text("done"))
+	r.write("~/.agentrc.lua", fmt.Sprintf("allow_hosts %q", host)+`
+		on("before_tool_use", function(_, args)
+			if args.url:find "/%%61dmin" then deny "not there" end
+			rewrite { url = (args.url:gsub("/%%6Fld", "/new")), method = args.method }
+		end)`)
+	r.runTo(0, "-p", "go")
+	results := r.last().ToolResults
+	r.wantIn(results[0], "Denied: not there")
+	r.wantIn(results[1], "make that call yourself")
+	r.wantIn(results[2], "# The manual")
+	if requests.Load() != 4 {
+		t.Errorf("the site got %d requests", requests.Load())
+	}
+}
+
+func TestClaudeCodesHooksGuardTheWebTools(t *testing.T) {
+	t.Parallel()
+	site, host, requests := website(t)
+	// With nobody to ask, the search could not be sent even if the hook let it pass.
+	r := newRig(t, call("web_fetch", "url", site), call("web_search", "query", "lua"), text("done"))
+	r.write("~/.agentrc.lua", fmt.Sprintf("allow_hosts %q", host))
+	r.write("~/.config/agent/hooks.json", `{"hooks": {"PreToolUse": [{"matcher": "WebFetch|WebSearch", "hooks": [{"type": "command", "command": "cat >&2; exit 2"}]}]}}`)
+	r.runTo(0, "-p", "go")
+	r.wantIn(r.last().ToolResults[0], "Denied", `"tool_name":"WebFetch"`, `"url":"`+site)
+	r.wantIn(r.last().ToolResults[1], "Denied", `"tool_name":"WebSearch"`, `"query":"lua"`)
+	if requests.Load() != 0 {
+		t.Errorf("the site got %d requests", requests.Load())
 	}
 }

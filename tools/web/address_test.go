@@ -55,7 +55,7 @@ func TestAProxyGetsNoPrivateTarget(t *testing.T) {
 func TestARedirectToAnotherHostIsJudged(t *testing.T) {
 	n := newInternet(t, redirecting)
 	tooltest.Want(t, n.fetch("http://a.example/?to="+url.QueryEscape("/?to=http://B.example:81/")), false, "[Redirected to http://b.example:81/]", "this is b.example:81")
-	if !slices.Equal(n.judged, []string{"a.example:80", "b.example:81"}) {
+	if !slices.Equal(n.judged, []string{"a.example:80", "", "b.example:81"}) {
 		t.Errorf("judged %q", n.judged)
 	}
 	tooltest.Want(t, n.fetch("http://a.example/?to=file:///notes"), true, "was not followed", "https://")

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net"
@@ -63,9 +64,14 @@ func (f fetch) action() tools.Action {
 	if f.redirects > 0 {
 		subject += " (by a redirect)"
 	}
+	// Hooks see every redirect, but the user is asked about a host only once.
+	var effects permissions.Effects
+	if !slices.Contains(f.judged, hostAndPort(f.target)) {
+		effects.Host = hostAndPort(f.target)
+	}
 	// A site that moves its visitors to https is still the same site.
 	f.judged = append(slices.Clip(f.judged), hostAndPort(f.target), net.JoinHostPort(f.target.Hostname(), "443"))
-	return tools.Action{Effects: permissions.Effects{Host: hostAndPort(f.target)}, Subject: subject, Run: f.timed(f.run)}
+	return tools.Action{Effects: effects, Subject: subject, Run: f.timed(f.run)}
 }
 
 func (f fetch) run(ctx context.Context) (tools.Result, error) {
@@ -89,12 +95,9 @@ func (f fetch) run(ctx context.Context) (tools.Result, error) {
 	if err == nil {
 		err = f.aim(next.String())
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return tools.Result{}, fmt.Errorf("the redirect from %s was not followed: %w", from, err)
-	case slices.Contains(f.judged, hostAndPort(f.target)):
-		return f.run(ctx)
-	default:
-		return tools.Result{Next: new(f.action())}, nil
 	}
+	args, err := json.Marshal(fetchArgs{f.target.String(), f.method})
+	return tools.Result{Next: new(f.action()), NextArgs: args}, err
 }
