@@ -7,6 +7,7 @@ import (
 	"net"
 	"os/exec"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -125,7 +126,7 @@ func TestMCPConformance(t *testing.T) {
 			r.write("browser", "#!/bin/sh\nexec node -e 'fetch(process.argv[1])' \"$1\"\n")
 			r.write("~/.agentrc.lua", `approve_tools "mcp_*"`)
 			suite := exec.Command("mcp-conformance", "client", "--command", "./client", "--scenario", scenario)
-			suite.Dir, suite.Env = r.project, append(r.env, "BROWSER="+r.path("browser"))
+			suite.Dir, suite.Env = r.project, slices.Concat(r.env, []string{"BROWSER=" + r.path("browser")})
 			if scenario == "auth/basic-cimd" {
 				suite.Env = append(suite.Env, "CLIENT_ID=https://conformance-test.local/client-metadata.json")
 			}

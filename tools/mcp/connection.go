@@ -197,6 +197,12 @@ func (c *connection) explain(err error) string {
 	if request, is := errors.AsType[*url.Error](err); is {
 		text = strings.Replace(text, request.Error(), request.Err.Error(), 1)
 	}
+	// Only here: such a step may as well be an id that the model needs in results.
+	for step := range strings.SplitSeq(c.URL, "/") {
+		if looksLikeKey(step) && !strings.Contains(c.Target(), step) {
+			text = strings.ReplaceAll(text, step, "…")
+		}
+	}
 	text = strings.NewReplacer(
 		"transport error: ", "", "failed to send request: ", "", "failed to connect to SSE stream: ", "",
 		transport.ErrMessageTooLarge.Error(), fmt.Sprintf("it sent a message of over %d MB", maxMessage>>20),

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
@@ -60,6 +61,8 @@ func (c *connection) convert(from *protocol.CallToolResult) tools.Result {
 			case protocol.BlobResourceContents:
 				if hasMedia = true; strings.HasPrefix(resource.MIMEType, "image/") {
 					addImage(resource.Blob)
+				} else if raw, err := base64.StdEncoding.DecodeString(resource.Blob); err == nil && utf8.Valid(raw) && !bytes.Contains(raw, []byte{0}) {
+					parts = append(parts, fmt.Sprintf("[resource %s]\n%s", resource.URI, raw))
 				} else {
 					parts = append(parts, fmt.Sprintf("[binary resource %s (%s) is left out]", resource.URI, resource.MIMEType))
 				}

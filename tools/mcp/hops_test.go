@@ -69,13 +69,14 @@ func TestCallsShareAConnection(t *testing.T) {
 			must(t, http.NewResponseController(w).Flush())
 			time.Sleep(time.Millisecond)
 		}), http2, "https://example.com/mcp")
-		const calls = 20
-		for range calls {
-			want(t, b.Call("mcp_s__echo", args{"text": "again"}), false, "again")
-		}
-		if dials.Load() >= calls/2 {
-			t.Errorf("HTTP/2 %v: %d connections for %d calls", http2, dials.Load(), calls)
-		}
+		tooltest.Eventually(t, "five calls need no new connection", func() bool {
+			before := dials.Load()
+			for range 5 {
+				want(t, b.Call("mcp_s__echo", args{"text": "again"}), false, "again")
+				time.Sleep(5 * time.Millisecond)
+			}
+			return dials.Load() == before
+		})
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/mark3labs/mcp-go/client"
 	protocol "github.com/mark3labs/mcp-go/mcp"
 )
 
@@ -40,10 +41,7 @@ func (c *connection) list(ctx context.Context, l *link) error {
 	l.changed.Store(false)
 	next := listing{guide: shorten(c.world.Launcher.Secrets.Mask(l.guide), maxGuide), resources: l.offered.Resources != nil}
 	var err error
-	next.tools, err = readPages(ctx, "tools", func(ctx context.Context, page protocol.PaginatedRequest) error {
-		_, err := l.client.ListToolsByPage(ctx, protocol.ListToolsRequest{PaginatedRequest: page})
-		return err
-	})
+	next.tools, err = readPages(ctx, l.client, "tools")
 	if err != nil && (l.offered.Tools != nil || !errors.Is(err, protocol.ErrMethodNotFound)) {
 		return err
 	}
@@ -52,10 +50,7 @@ func (c *connection) list(ctx context.Context, l *link) error {
 		// The tools are worth having without them.
 		limited, cancel := context.WithTimeout(ctx, c.Timeout/2)
 		defer cancel()
-		next.prompts, _ = readPages(limited, "prompts", func(ctx context.Context, page protocol.PaginatedRequest) error {
-			_, err := l.client.ListPromptsByPage(ctx, protocol.ListPromptsRequest{PaginatedRequest: page})
-			return err
-		})
+		next.prompts, _ = readPages(limited, l.client, "prompts")
 	}
 	c.listed.Store(&next)
 	return nil
@@ -63,13 +58,13 @@ func (c *connection) list(ctx context.Context, l *link) error {
 
 // readPages reads the pages as they were sent. The library's own reading rewrites
 // schemas, and loses every tool over one odd schema or a cursor that repeats.
-func readPages(ctx context.Context, what string, fetch func(context.Context, protocol.PaginatedRequest) error) ([]entry, error) {
+func readPages(ctx context.Context, server *client.Client, what string) ([]entry, error) {
 	byName := map[string]entry{}
 	var request protocol.PaginatedRequest
 	for asked := map[protocol.Cursor]bool{}; !asked[request.Params.Cursor]; {
 		asked[request.Params.Cursor] = true
-		var raw json.RawMessage
-		if err := fetch(context.WithValue(ctx, rawResultKey{}, &raw), request); raw == nil {
+		raw, err := fetchPage(ctx, server, what, request)
+		if raw == nil {
 			return nil, err
 		}
 		var page struct {
@@ -93,4 +88,15 @@ func readPages(ctx context.Context, what string, fetch func(context.Context, pro
 		entries = append(entries, byName[name])
 	}
 	return entries, nil
+}
+
+func fetchPage(ctx context.Context, server *client.Client, what string, page protocol.PaginatedRequest) (_ json.RawMessage, err error) {
+	call := &rawCall{method: what + "/list"}
+	if ctx = context.WithValue(ctx, rawCallKey{}, call); what == "tools" {
+		_, err = server.ListToolsByPage(ctx, protocol.ListToolsRequest{PaginatedRequest: page}) // the library needs to see these
+	} else {
+		// The other lists differ only in their method, and the library's types for them would weigh on the binary.
+		_, err = server.ListPromptsByPage(ctx, protocol.ListPromptsRequest{PaginatedRequest: page})
+	}
+	return call.result, err
 }

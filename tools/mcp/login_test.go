@@ -103,3 +103,17 @@ func TestWhatHasNoSignInSaysSo(t *testing.T) {
 		wantError(t, Login(t.Context(), declared, world, signin.Dialog{}), text)
 	}
 }
+
+func TestATokenGoesOnlyToTheAddressThatItIsFor(t *testing.T) {
+	guarded, b := mcptest.Guard(streamable(mcptest.New())), tooltest.New(t)
+	guarded.HandleFunc("/other", func(_ http.ResponseWriter, r *http.Request) {
+		if token := r.Header.Get("Authorization"); token != "" {
+			t.Errorf("a server of the same name got %s", token)
+		}
+	})
+	home := serve(t, guarded).URL
+	must(t, Login(t.Context(), Server{Name: "s", URL: home + "/mcp"}, worldOf(b), browser(t)))
+	for _, host := range []string{home, serve(t, guarded).URL} {
+		open(t, b, Server{Name: "s", URL: host + "/other"})
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"regexp"
 	"slices"
@@ -124,6 +125,8 @@ func TestResults(t *testing.T) {
 			strings.Repeat("[png image, 2x1]\n", 8) + "[an image is left out: a result may have 8]", 8},
 		{args{"content": []args{{"type": "image", "mimeType": "image/png", "data": "!!!!"}}}, "[an image is left out: illegal base64 data at input byte 0]", 0},
 		{args{"content": []args{{"type": "resource", "resource": args{"uri": "a:b", "text": "body"}}}}, "[resource a:b]\nbody", 0},
+		{args{"content": []args{{"type": "resource", "resource": args{"uri": "a:b", "blob": []byte("é,1")}}}}, "[resource a:b]\né,1", 0},
+		{args{"content": []args{{"type": "resource", "resource": args{"uri": "a:b", "mimeType": "x/y", "blob": []byte("a\x00")}}}}, "[binary resource a:b (x/y) is left out]", 0},
 		{args{"content": []args{{"type": "resource_link", "uri": "a:b", "name": "n"}}}, "[resource a:b] n", 0},
 		{args{"content": []args{{"type": "audio", "mimeType": "audio/wav", "data": ""}}}, "[audio (audio/wav) is left out]", 0},
 	} {
@@ -232,10 +235,14 @@ func TestKeysInArgumentsAndPathsAreNotShown(t *testing.T) {
 			t.Errorf("got %s", got)
 		}
 	}
-	b, remote := tooltest.New(t), Server{URL: "https://me:pw@example.com/v1/s/" + key + "/mcp?a=b"}
-	kept := Server{Command: "x", Args: []string{"--auth", "--read-only-mode", "--ssh-key", "/home/me/id_ed25519"}}
-	NewSet([]Server{remote, kept}, worldOf(b)).Close()
-	if got := remote.Target() + b.Launcher.Secrets.Mask(fmt.Sprint(" ", key, kept.Args)); got != "https://example.com/v1/s/…/mcp [masked:url_key]"+fmt.Sprint(kept.Args) {
+	web := serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.Error(w, "cannot POST "+r.URL.Path, http.StatusBadGateway)
+	}))
+	b, remote := tooltest.New(t), Server{Name: "s", URL: web.URL + "/v1/s/" + key + "/mcp?a=b"}
+	kept := Server{Command: "nonesuch", Args: []string{"--auth", "--read-only-mode", "--ssh-key", "/home/me/id_ed25519"}}
+	_, problems := open(t, b, remote, kept)
+	wantError(t, problems[0], "cannot POST /v1/s/…/mcp")
+	if got := remote.Target() + b.Launcher.Secrets.Mask(fmt.Sprint(kept.Args)); got != web.URL+"/v1/s/…/mcp"+fmt.Sprint(kept.Args) {
 		t.Errorf("got %s", got)
 	}
 }

@@ -37,15 +37,8 @@ func fetchResource(ctx context.Context, server *client.Client, args json.RawMess
 }
 
 func listResources(ctx context.Context, server *client.Client) (*protocol.CallToolResult, error) {
-	resources, err := readPages(ctx, "resources", func(ctx context.Context, page protocol.PaginatedRequest) error {
-		_, err := server.ListResourcesByPage(ctx, protocol.ListResourcesRequest{PaginatedRequest: page})
-		return err
-	})
-	// A server may have only one of the two lists.
-	templates, _ := readPages(ctx, "resources", func(ctx context.Context, page protocol.PaginatedRequest) error {
-		_, err := server.ListResourceTemplatesByPage(ctx, protocol.ListResourceTemplatesRequest{PaginatedRequest: page})
-		return err
-	})
+	resources, err := readPages(ctx, server, "resources")
+	templates, _ := readPages(ctx, server, "resources/templates") // a server may have only one of the two lists
 	if err != nil && len(templates) == 0 {
 		return nil, err
 	}

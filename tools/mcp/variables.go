@@ -164,11 +164,6 @@ func (s Server) maskSecrets(secrets *mask.Masker) {
 	if address, err := url.Parse(s.URL); err == nil {
 		password, _ := address.User.Password()
 		add("password", password)
-		for step := range strings.SplitSeq(address.EscapedPath(), "/") {
-			if looksLikeKey(step) {
-				add("url_key", step)
-			}
-		}
 		for name, values := range address.Query() {
 			add(name, values[0])
 		}

@@ -26,11 +26,22 @@ type wire struct {
 	noticing sync.RWMutex
 }
 
-// rawResultKey holds, in a request's context, where to put the result as it was sent.
-type rawResultKey struct{}
+// rawCall, in a request's context, sets its method and receives the result as it was sent.
+type rawCall struct {
+	method string
+	result json.RawMessage
+}
+
+type rawCallKey struct{}
 
 // SendRequest returns when ctx ends, even while writing to a server that has stopped reading.
 func (w *wire) SendRequest(ctx context.Context, request transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
+	raw, wanted := ctx.Value(rawCallKey{}).(*rawCall)
+	if wanted {
+		if request.Method = raw.method; request.Header.Get(protocol.HeaderMethod) != "" {
+			request.Header.Set(protocol.HeaderMethod, raw.method)
+		}
+	}
 	// Without ctx's deadline, which the SSE transport would race with a timer and an error of its own.
 	sending, cancel := context.WithCancel(w.ended)
 	defer cancel()
@@ -48,8 +59,8 @@ func (w *wire) SendRequest(ctx context.Context, request transport.JSONRPCRequest
 	case <-w.ended.Done():
 		return nil, transport.ErrTransportClosed
 	case err := <-done:
-		if raw, wanted := ctx.Value(rawResultKey{}).(*json.RawMessage); wanted && err == nil && response.Error == nil {
-			*raw = response.Result
+		if wanted && err == nil && response.Error == nil {
+			raw.result = response.Result
 		}
 		return response, err
 	}

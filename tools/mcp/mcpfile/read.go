@@ -138,7 +138,7 @@ func decode(value hujson.Value) (mcp.Server, error) {
 		DisabledTools, ExcludeTools      []string
 		Disabled                         bool
 		Enabled                          *bool
-		Timeout                          float64
+		Timeout                          float64 `json:"timeout"`
 		CallTimeout                      float64 `json:"call_timeout"`
 	}
 	value = value.Clone()
@@ -149,7 +149,7 @@ func decode(value hujson.Value) (mcp.Server, error) {
 	d.URL = cmp.Or(d.URL, d.HTTPURL, d.ServerURL)
 	d.SplitCommand()
 	server, err := d.Server()
-	server.EnvFile, server.DisabledTools = d.EnvFile, append(d.DisabledTools, d.ExcludeTools...)
+	server.EnvFile, server.DisabledTools = d.EnvFile, slices.Concat(d.DisabledTools, d.ExcludeTools)
 	server.Dir, server.Disabled = d.Cwd, d.Disabled || d.Enabled != nil && !*d.Enabled
 	// Other clients give the time for a call under this key, in milliseconds.
 	if d.Timeout >= 1000 {
@@ -166,10 +166,11 @@ func seconds(n float64) time.Duration {
 // SplitCommand takes apart a whole command line, as Cursor allows one, unless it may be a path with a space.
 func (d *Declaration) SplitCommand() {
 	if words := text.Words(d.Command); len(words) > 1 && !strings.ContainsAny(words[0], "/$") {
-		d.Command = words[0]
-		for i, word := range words[1:] {
-			d.Args = slices.Insert(d.Args, i, Scalar(word))
+		var args []Scalar
+		for _, word := range words[1:] {
+			args = append(args, Scalar(word))
 		}
+		d.Command, d.Args = words[0], append(args, d.Args...)
 	}
 }
 
