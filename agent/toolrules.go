@@ -143,6 +143,5 @@ func (c *Config) CheckToolNames(builtin []tools.Tool) error {
 
 // mayNameRemote reports whether a glob's wildcards begin early enough to match an MCP tool.
 func mayNameRemote(pattern string) bool {
-	literal := pattern[:max(0, strings.IndexAny(pattern, "*?[{"))]
-	return strings.HasPrefix("mcp_", literal) //nolint:gocritic // the literal may be the shorter of the two
+	return strings.HasPrefix("mcp_", literalStart(pattern)) //nolint:gocritic // the literal may be the shorter of the two
 }

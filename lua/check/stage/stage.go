@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
-	"strings"
 	"sync"
 
 	"agentrc/agent"
@@ -51,7 +50,7 @@ func (s *Stage) Begin(ctx context.Context, id string) {
 // Introduce takes it on trust that a configured MCP server has the tool name,
 // since it cannot be asked. It reports whether that added a tool.
 func (s *Stage) Introduce(name string) bool {
-	if !slices.ContainsFunc(s.Config().Servers, func(server mcp.Server) bool { return offers(server, name) }) {
+	if !mcp.IsToolName(name) || !slices.ContainsFunc(s.Config().Servers, func(server mcp.Server) bool { return agent.MayOffer(server, name) }) {
 		return false
 	}
 	s.mu.Lock()
@@ -62,13 +61,6 @@ func (s *Stage) Introduce(name string) bool {
 	s.standIns = append(slices.Clip(s.standIns), standIn{name})
 	s.ForgetTools()
 	return true
-}
-
-// offers allows for the characters of a server's name that a tool's name cannot hold.
-func offers(server mcp.Server, tool string) bool {
-	prefix := []rune("mcp_" + server.Name + "__")
-	return strings.HasPrefix(tool, "mcp_") && len(tool) > len(prefix) &&
-		slices.EqualFunc(prefix, []rune(tool[:len(prefix)]), func(given, written rune) bool { return given == written || written == '_' })
 }
 
 func called(name string) func(tools.Tool) bool {

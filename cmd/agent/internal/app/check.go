@@ -77,7 +77,7 @@ func (a *App) toolRows() [][]string {
 	registry := tools.NewRegistry(slices.Concat(a.builtin, a.Config.Tools)...)
 	rows := rowsOf(registry.All(), func(tool tools.Tool) []string {
 		if removal, removed := a.Config.ToolRules.Removal(tool.Spec()); removed {
-			return []string{tool.Spec().Name, "off", removal.Source}
+			return []string{tool.Spec().Name, "off", cmp.Or(removal.Source, "until enable_tool turns it on")}
 		}
 		return []string{tool.Spec().Name, "on", cmp.Or(tool.Spec().Source, builtIn)}
 	})
@@ -85,6 +85,15 @@ func (a *App) toolRows() [][]string {
 		rows = append(rows, []string{name, "on", builtIn})
 	}
 	return rows
+}
+
+// warnOfMisshapenRules speaks up unasked, since such a rule is meant for a server that is here, and guards nothing.
+func (a *App) warnOfMisshapenRules() {
+	for _, rule := range slices.Concat(a.Config.ToolRules.Deny, a.Config.Rules.ApproveTools) {
+		if why, misshapen := agent.IdleRule(a.declared, rule.Pattern); misshapen {
+			a.warn("%s: %q %s.", rule.Source, rule.Pattern, why)
+		}
+	}
 }
 
 func (a *App) ruleRows() [][]string {
@@ -97,7 +106,11 @@ func (a *App) ruleRows() [][]string {
 			if rule.Unsandboxed {
 				rule.Pattern += " (no sandbox)"
 			}
-			rows = append(rows, []string{verb, rule.Pattern, rule.Source})
+			row := []string{verb, rule.Pattern, rule.Source}
+			if why, _ := agent.IdleRule(a.declared, rule.Pattern); why != "" && (verb == "deny_tool" || verb == "approve_tools") {
+				row = append(row, why)
+			}
+			rows = append(rows, row)
 		}
 	}
 	rules, toolRules := a.Config.Rules, a.Config.ToolRules

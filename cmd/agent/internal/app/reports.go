@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"agentrc/agent/llm"
@@ -16,8 +17,29 @@ func (a *App) toolsCommand(ctx context.Context, _ string) error {
 	for _, tool := range a.Agent().Tools(ctx).All() {
 		rows = append(rows, []string{tool.Spec().Name, clip(tool.Spec().Description, 60)})
 	}
-	a.ui.Print(table(a.ui.Width(), rows))
+	text := table(a.ui.Width(), rows)
+	if off := a.offRows(); len(off) > 0 {
+		text += "\n\nOff\n" + table(a.ui.Width(), off)
+	}
+	a.ui.Print(text)
 	return ctx.Err()
+}
+
+// offRows names the tools that are off, in one row for each cause.
+func (a *App) offRows() [][]string {
+	var rows [][]string
+	for _, tool := range a.toolRows() {
+		name, state, cause := tool[0], tool[1], tool[2]
+		if state == "on" {
+			continue
+		}
+		if i := slices.IndexFunc(rows, func(row []string) bool { return row[0] == cause }); i >= 0 {
+			rows[i][1] += " " + name
+		} else {
+			rows = append(rows, []string{cause, name})
+		}
+	}
+	return rows
 }
 
 func (a *App) skillsCommand(context.Context, string) error {
