@@ -14,6 +14,7 @@ import (
 // Options are the settings that have one value each. OptionTable describes them.
 type Options struct {
 	Provider, Model  string
+	DefaultModels    []string
 	CustomBaseURL    string
 	ReasoningEffort  string
 	SubagentModel    string
@@ -68,6 +69,8 @@ func OptionTable() []Option {
 			"The provider. Empty picks the first that has credentials."),
 		option("model", text(), "", func(o *Options) *string { return &o.Model },
 			"The model, or `PROVIDER/MODEL`. Empty picks the provider's default."),
+		option("default_models", pairs(), []string{}, func(o *Options) *[]string { return &o.DefaultModels },
+			"Each `PROVIDER/MODEL` replaces that provider's default model. `/setup` keeps your picks here."),
 		option("custom_base_url", text(), "", func(o *Options) *string { return &o.CustomBaseURL },
 			"The address of the `custom` provider, unless `CUSTOM_BASE_URL` is set."),
 		option("reasoning_effort", oneOf(Efforts()...), DefaultEffort, func(o *Options) *string { return &o.ReasoningEffort },
@@ -126,6 +129,17 @@ type kind[T any] struct {
 func text() kind[string] { return kind[string]{name: "a string"} }
 
 func flag() kind[bool] { return kind[bool]{name: "true or false"} }
+
+func pairs() kind[[]string] {
+	return kind[[]string]{"a list of strings", func(names []string) error {
+		for _, name := range names {
+			if provider, model, _ := strings.Cut(name, "/"); provider == "" || model == "" {
+				return fmt.Errorf("takes PROVIDER/MODEL, not %q", name)
+			}
+		}
+		return nil
+	}}
+}
 
 func atLeast[T int | float64](least T, name string) kind[T] {
 	name = fmt.Sprintf("%s, %v or more", name, least)

@@ -113,3 +113,31 @@ func TestLoginAndLogout(t *testing.T) {
 		t.Error("the token is valid after logout")
 	}
 }
+
+func TestSetUpKeepsAModelForEachProvider(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.env = append(r.env, "AGENT_PROVIDER=")
+	c := r.repl("--provider", "custom")
+	c.Type("/setup model" + termtest.Enter)
+	c.pick("Choose a model of custom", "another")
+	c.awaits("Model:")
+	c.Type("not/listed" + termtest.Enter)
+	c.WaitFor("Saved in")
+	c.idle()
+	c.quit()
+	r.runTo(0, "-p", "/setup model anthropic older")
+	r.runTo(0, "-p", "/setup model claude-opus-4-8")
+	r.runTo(0, "-p", "/setup effort high")
+	r.runTo(2, "-p", "/setup effort hihg")
+	r.runTo(2, "-p", "/setup model nowhere x")
+	r.wantIn(r.runTo(0, "check"), "anthropic/claude-opus-4-8\n", `"high"`, `["custom/not/listed","anthropic/claude-opus-4-8"]`)
+	r.runTo(0, "--provider", "custom", "-p", "hi")
+	r.wantText(r.last().Model, "not/listed")
+
+	levels := r.runTo(0, "-p", "/effort")
+	r.wantIn(levels, "default\n", "high (current)\n")
+	r.wantNotIn(levels, "minimal")
+	r.write("~/.agentrc.lua", `set { default_models = { "qwen3" } }`)
+	r.wantIn(r.lastError(2, "check"), `takes PROVIDER/MODEL, not "qwen3"`)
+}

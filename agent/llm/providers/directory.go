@@ -45,6 +45,8 @@ type Sources struct {
 	Getenv func(string) string
 	// Configured are the provider blocks. One with a built-in name changes only what it sets.
 	Configured []llm.Endpoint
+	// DefaultModels holds a PROVIDER/MODEL for each provider whose default the user has replaced.
+	DefaultModels []string
 	// CustomURL is the address of the custom provider, if nothing else gives one.
 	CustomURL string
 	// StoredCustomURL is the address that its stored key was given for.
@@ -93,6 +95,11 @@ func newEntry(builtin Builtin, sources Sources) *entry {
 	e := &entry{Endpoint: llm.Endpoint{Name: builtin.Name}, defaultModel: builtin.DefaultModel}
 	if i := slices.IndexFunc(sources.Configured, func(c llm.Endpoint) bool { return c.Name == builtin.Name }); i >= 0 {
 		e.Endpoint = sources.Configured[i]
+	}
+	for _, pair := range sources.DefaultModels {
+		if provider, model, _ := strings.Cut(pair, "/"); Canonical(provider) == builtin.Name {
+			e.defaultModel = model
+		}
 	}
 	firstSet := func(names []string) string {
 		for _, name := range names {

@@ -42,7 +42,7 @@ func (a *App) builtinCommands() []Command {
 		{Name: "permissions", Args: "[revoke [N]]", Help: "Show or revoke what you have allowed", run: a.permissionsCommand},
 		{Name: "model", Args: "[PROVIDER] [MODEL]", Help: "Switch the model", run: a.modelCommand},
 		{Name: "effort", Args: "[LEVEL]", Help: "Set how hard the model reasons", run: a.effortCommand},
-		{Name: "setup", Args: "[OPTION VALUE]", Help: "Save a provider, key and model, or approval or attribution", run: a.setupCommand},
+		{Name: "setup", Args: "[OPTION VALUE]", Help: "Save a provider, key and model, or effort, approval or attribution", run: a.setupCommand},
 		{Name: "diff", Help: "Show what this session has changed", run: a.diffCommand},
 		{Name: "undo", Args: "[N]", Help: "Take back the last turn, or N of them, with their files", run: a.undoCommand},
 		{Name: "redo", Help: "Take back an undo", run: a.redoCommand},

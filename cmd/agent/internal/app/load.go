@@ -76,6 +76,7 @@ func (a *App) load(ctx context.Context) error {
 	if err := a.Config.CheckToolNames(a.builtin); err != nil {
 		return err
 	}
+	a.warnOfMisshapenRules()
 	var err error
 	if a.policy, err = permissions.NewPolicy(a.Place, a.Config.Rules); err != nil {
 		return err
@@ -161,7 +162,7 @@ func (a *App) loadProviders(trial map[string]string) error {
 		a.launcher.Withhold(key)
 	}
 	a.providers.Reset(providers.Sources{
-		Getenv: a.options.Getenv, Configured: a.Config.Providers, CustomURL: a.customURL, StoredCustomURL: a.savedCustomURL,
+		Getenv: a.options.Getenv, Configured: a.Config.Providers, DefaultModels: a.Config.DefaultModels, CustomURL: a.customURL, StoredCustomURL: a.savedCustomURL,
 		Stored: stored, ChatGPT: a.chatGPT(),
 	})
 	return nil

@@ -37,20 +37,25 @@ func (a *App) listModels(ctx context.Context, provider string) ([]string, error)
 }
 
 func (a *App) modelCommand(ctx context.Context, args string) error {
+	_, err := a.switchModel(ctx, strings.Fields(args))
+	return err
+}
+
+func (a *App) switchModel(ctx context.Context, words []string) (switched bool, _ error) {
 	current := a.Agent().Choice()
-	choice, err := a.nextModel(ctx, current, strings.Fields(args))
+	choice, err := a.nextModel(ctx, current, words)
 	if err == nil {
 		err = a.Config.CheckPrice(a.providers, choice)
 	}
 	switch {
 	case errors.Is(err, agent.ErrNobody):
-		return nil
+		return false, nil
 	case err != nil:
-		return usagef("staying with %s: %w", current, err)
+		return false, usagef("staying with %s: %w", current, err)
 	}
 	a.Agent().SetChoice(choice)
 	a.notice("Model: %s.", choice)
-	return nil
+	return true, nil
 }
 
 func (a *App) nextModel(ctx context.Context, current providers.Choice, words []string) (providers.Choice, error) {
@@ -85,47 +90,75 @@ func (a *App) nextModel(ctx context.Context, current providers.Choice, words []s
 	return choice, nil
 }
 
-// pickModel offers ids, with preferred first. With nobody to ask it prints them.
+// pickModel offers ids, with preferred first, and takes any other that is typed. With nobody to ask it prints them.
 func (a *App) pickModel(ctx context.Context, provider string, ids []string, preferred providers.Choice) (providers.Choice, error) {
-	if len(ids) == 0 {
-		id, err := a.ui.Input(ctx, "Model: ")
-		if id = strings.TrimSpace(id); err == nil && id == "" {
-			err = context.Canceled
-		}
-		return providers.Choice{Provider: provider, Model: id}, err
-	}
 	if i := slices.Index(ids, preferred.Model); i > 0 && provider == preferred.Provider {
 		ids = slices.Concat(ids[i:i+1], ids[:i], ids[i+1:])
 	}
-	picked, err := a.ui.Pick(ctx, fmt.Sprintf("Choose a model of %s", provider), ids)
-	if errors.Is(err, agent.ErrNobody) {
-		a.ui.Print(strings.Join(ids, "\n"))
+	if len(ids) > 0 {
+		rows := rowsOf(ids, func(id string) []string { return []string{clip(id, 200), describeModel(catalog.Lookup(provider, id))} })
+		picked, err := a.ui.Pick(ctx, "Choose a model of "+provider, append(aligned(rows), "(another)"))
+		if errors.Is(err, agent.ErrNobody) {
+			a.ui.Print(strings.Join(ids, "\n"))
+		}
+		if err != nil {
+			return providers.Choice{}, err
+		}
+		if picked < len(ids) {
+			return providers.Choice{Provider: provider, Model: ids[picked]}, nil
+		}
 	}
-	if err != nil {
-		return providers.Choice{}, err
+	id, err := a.ui.Input(ctx, "Model: ")
+	if id = strings.TrimSpace(id); err == nil && id == "" {
+		err = context.Canceled
 	}
-	return providers.Choice{Provider: provider, Model: ids[picked]}, nil
+	return providers.Choice{Provider: provider, Model: id}, err
+}
+
+func describeModel(info llm.Info) string {
+	var facts []string
+	if info.ContextWindow > 0 {
+		facts = append(facts, fmt.Sprintf("%dk window", info.ContextWindow/1000))
+	}
+	if price := info.Price; price != nil {
+		facts = append(facts, fmt.Sprintf("$%.4g in, $%.4g out", price.Input, price.Output))
+	}
+	return strings.Join(facts, ", ")
 }
 
 func (a *App) effortCommand(ctx context.Context, level string) error {
+	setting, err := a.chooseEffort(ctx, level, "/effort")
+	if setting == nil {
+		return err
+	}
+	if err := a.apply(*setting); err != nil {
+		return err
+	}
+	a.notice("Reasoning effort: %s.", a.Agent().Options().ReasoningEffort)
+	return nil
+}
+
+// chooseEffort offers the model's levels, unless one is given. With nobody to ask it prints them, and returns nil.
+func (a *App) chooseEffort(ctx context.Context, level, source string) (*agent.Setting, error) {
 	if level == "" {
+		choice, current := a.Agent().Choice(), a.Agent().Options().ReasoningEffort
+		known := catalog.Lookup(choice.Provider, choice.Model).Efforts
+		levels := slices.DeleteFunc(agent.Efforts(), func(effort string) bool {
+			return len(known) > 0 && !slices.Contains(known, effort) && effort != agent.DefaultEffort && effort != current
+		})
 		var items []string
-		for _, effort := range agent.Efforts() {
-			items = append(items, marked(effort, effort == a.Agent().Options().ReasoningEffort))
+		for _, effort := range levels {
+			items = append(items, marked(effort, effort == current))
 		}
 		picked, err := a.ui.Pick(ctx, "Reasoning effort", items)
 		if errors.Is(err, agent.ErrNobody) {
 			a.ui.Print(strings.Join(items, "\n"))
-			return nil
+			return nil, nil
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
-		level = agent.Efforts()[picked]
+		level = levels[picked]
 	}
-	if err := a.Agent().Change(agent.Setting{Name: "reasoning_effort", Value: agent.JSON(level), Source: "/effort"}); err != nil {
-		return Usage(err)
-	}
-	a.notice("Reasoning effort: %s.", level)
-	return nil
+	return &agent.Setting{Name: "reasoning_effort", Value: agent.JSON(level), Source: source}, nil
 }

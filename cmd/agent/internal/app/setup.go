@@ -14,7 +14,7 @@ import (
 
 func (a *App) setupCommand(ctx context.Context, args string) error {
 	if args != "" {
-		return a.setupOption(strings.Fields(args))
+		return a.setupOption(ctx, strings.Fields(args))
 	}
 	choice, err := a.guide(ctx, "Choose a provider")
 	if errors.Is(err, agent.ErrNobody) {
@@ -26,15 +26,39 @@ func (a *App) setupCommand(ctx context.Context, args string) error {
 	return err
 }
 
-func (a *App) setupOption(words []string) error {
+func (a *App) setupOption(ctx context.Context, words []string) error {
 	switch line := strings.Join(words, " "); {
 	case line == "attribution on" || line == "attribution off":
 		return a.change(agent.Setting{Name: words[0], Value: agent.JSON(words[1] == "on"), Source: "/setup"})
 	case len(words) == 2 && words[0] == "approval":
 		return a.change(agent.Setting{Name: words[0], Value: agent.JSON(words[1]), Source: "/setup"})
+	case words[0] == "model":
+		if switched, err := a.switchModel(ctx, words[1:]); !switched {
+			return err
+		}
+		return a.saveChoice(a.Agent().Choice())
+	case words[0] == "effort":
+		setting, err := a.chooseEffort(ctx, strings.Join(words[1:], " "), "/setup")
+		if setting == nil {
+			return err
+		}
+		return a.change(*setting)
 	default:
-		return usagef("use /setup, /setup approval protective|normal|off or /setup attribution on|off")
+		return usagef("use /setup alone, or with model [PROVIDER] [MODEL], effort [LEVEL], approval protective|normal|off or attribution on|off")
 	}
+}
+
+// saveChoice saves a choice, with any more settings. It stays the provider's default after a move to another.
+func (a *App) saveChoice(choice providers.Choice, more ...agent.Setting) error {
+	defaults := slices.DeleteFunc(append([]string{}, a.savedOptions.DefaultModels...), func(pair string) bool { return strings.HasPrefix(pair, choice.Provider+"/") })
+	if choice.Model != "" {
+		defaults = append(defaults, choice.String())
+	}
+	a.savedOptions.DefaultModels = defaults
+	return a.saveSettings(append([]agent.Setting{
+		{Name: "provider", Value: agent.JSON(choice.Provider)}, {Name: "model", Value: agent.JSON(choice.Model)},
+		{Name: "default_models", Value: agent.JSON(defaults)},
+	}, more...)...)
 }
 
 // guide takes the user through provider, credentials and model, and saves them.
@@ -68,11 +92,7 @@ func (a *App) pickProvider(ctx context.Context, title string) (string, error) {
 			rows[i][1] += " (connected)"
 		}
 	}
-	var items []string
-	for row := range strings.Lines(table(0, rows)) {
-		items = append(items, strings.TrimSpace(row))
-	}
-	picked, err := a.ui.Pick(ctx, title, items)
+	picked, err := a.ui.Pick(ctx, title, aligned(rows))
 	if err != nil {
 		return "", err
 	}
@@ -114,7 +134,7 @@ func (a *App) connect(ctx context.Context, name string) (choice providers.Choice
 		return choice, err
 	}
 
-	settings := []agent.Setting{{Name: "provider", Value: agent.JSON(name)}, {Name: "model", Value: agent.JSON(choice.Model)}}
+	var settings []agent.Setting
 	if moved {
 		settings = append(settings, agent.Setting{Name: "custom_base_url", Value: agent.JSON(a.customURL)})
 		if _, err := a.credentials().ForgetKey(name); err != nil {
@@ -126,7 +146,7 @@ func (a *App) connect(ctx context.Context, name string) (choice providers.Choice
 			return choice, err
 		}
 	}
-	return choice, a.saveSettings(settings...)
+	return choice, a.saveChoice(choice, settings...)
 }
 
 // askAccess gets whatever a provider needs, and returns a key if one was typed.

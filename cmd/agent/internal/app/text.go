@@ -46,6 +46,15 @@ func table(width int, rows [][]string) string {
 	return strings.Join(lines, "\n")
 }
 
+// aligned makes the items of a picker from rows.
+func aligned(rows [][]string) []string {
+	var items []string
+	for row := range strings.Lines(table(0, rows)) {
+		items = append(items, strings.TrimSpace(row))
+	}
+	return items
+}
+
 // clip puts text on one line of at most width cells.
 func clip(text string, width int) string {
 	text = text[:min(len(text), 16*width)]

@@ -52,8 +52,8 @@ func (p *picker) filter(query string) {
 		if slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(item, word) }) {
 			continue
 		}
-		// An item typed out in full is the one meant, even if others hold it too.
-		if item == query {
+		// An item whose first column is typed out in full is the one meant, even if others hold it too.
+		if first, _, _ := strings.Cut(item, "  "); first == query {
 			p.selected = len(p.matches)
 		}
 		p.matches = append(p.matches, i)

@@ -131,6 +131,10 @@ func TestPick(t *testing.T) {
 	s.WaitFor("␛[2Jgpt")
 	s.Type("gpt" + enter)
 	s.expect("answer 1")
+	s.do("pick", "Priced?", "gpt-mini  $1", "gpt       $5")
+	s.WaitFor("$5")
+	s.Type("gpt" + enter)
+	s.expect("answer 1")
 	s.do("pick", "Empty")
 	s.expect("error there is nothing to pick from")
 }
