@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"agentrc/agent"
+	"agentrc/lua/reference"
 )
 
 const luaSkill = "tools/skills/bundled/agent-lua.md"
@@ -30,7 +31,7 @@ func TestBundledLuaLoadsAndDoesWhatItSays(t *testing.T) {
 	r := luaSkillRig(t)
 	r.write(".agentrc.lua", `deny_commands { "make deploy" }`)
 	for want, args := range map[string][]string{
-		"1 passed":        {"test", "--safe-mode", ".agents/rules_test.lua"},
+		"2 passed":        {"test", "--safe-mode", ".agents/rules_test.lua"},
 		"ticket":          {"check", "--safe-mode"},
 		"finish the work": {"explain", "--safe-mode", "--tool", "write_file", `{"path": "a.go", "content": "TODO"}`},
 		"allow ":          {"explain", "--safe-mode", "cd sub && go build ./..."},
@@ -47,5 +48,14 @@ func TestBundledLuaNamesEveryEvent(t *testing.T) {
 	r := newRig(t)
 	for _, event := range agent.HookEvents() {
 		r.wantIn(readDoc(t, luaSkill), "`"+string(event)+"`")
+	}
+}
+
+func TestBundledLuaNamesEveryVerb(t *testing.T) {
+	skill := readDoc(t, luaSkill)
+	for _, verb := range reference.Sections()[0].Globals {
+		if !regexp.MustCompile("(?m)(^|`)" + verb.Name + `\b`).MatchString(skill) {
+			t.Errorf("%s does not show %s", luaSkill, verb.Name)
+		}
 	}
 }

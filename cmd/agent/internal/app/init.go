@@ -33,6 +33,18 @@ const starter = `-- Your configuration of agent, in Lua 5.1. Take the dashes off
 -- deny_commands { "git push *" }
 -- protect { ".github/workflows/**" }
 
+-- What the model's work must pass before a turn ends, or it commits.
+-- verify { "git diff --check", attempts = 3 }
+
+-- Let the model read well-known documentation sites without asking.
+-- allow_hosts { "standard" }
+
+-- Language servers: definitions, renames, and the errors that an edit brings in.
+-- enable_tool "lsp_*"
+
+-- An MCP server. "agent mcp add" keeps them in JSON instead, and a project's .mcp.json is read too.
+-- mcp_server "notes" { command = "notes-server", args = { "--stdio" } }
+
 -- A hook, for what a pattern cannot say.
 -- on("before_tool_use", function(name, args)
 --   if name == "execute_command" and args.command:find "deploy" then
