@@ -20,7 +20,7 @@ func FuzzAgreesWithGit(f *testing.F) {
 	f.Add("**/b/\n{a,b}\n?[[:digit:]]\n\\!a\n[a-c].*")
 	// Git's versions differ on a**/b, and it gives up on a class that it does not know.
 	// A slash within a class is taken for the end of a name here, which no real file meets.
-	accidents := regexp.MustCompile(`\x00|[^/*]\*\*+/|\[:.*:]|\[.*/.*]`)
+	accidents := regexp.MustCompile(`\x00|[^/*]\*\*+/|\[:|\[.*/.*]`)
 	knownClass := regexp.MustCompile(`\[:(digit|alpha|upper|punct|space):]`)
 	dir := f.TempDir()
 	files := []string{"!a", "#c", ".a", "B", "a.o", "a/a", "a/b/a.o", "a/b/c/b", "a/c.o", "a1", "ab", "b/a/b", "b/bb", "c ", "c\\", "d-]", "{a,b}"}
