@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 )
 
@@ -95,8 +96,10 @@ func (t *tree) search(ctx context.Context, pattern string, flags []string, keep 
 		return found, fmt.Errorf("the pattern does not parse as %s; write one whole expression, statement or declaration, with $NAME (in capitals) for a node and $$$NAME for a list, or set language",
 			strings.Join(found.rejecting, " or "))
 	}
-	slices.SortFunc(found.matches, func(a, b match) int {
-		return cmp.Or(strings.Compare(a.File, b.File), a.Range.ByteOffset.Start-b.Range.ByteOffset.Start, b.Range.ByteOffset.End-a.Range.ByteOffset.End)
+	// Unlike slices.SortFunc, this adds no copy of the sort to the binary.
+	sort.Slice(found.matches, func(i, j int) bool {
+		a, b := &found.matches[i], &found.matches[j]
+		return cmp.Or(strings.Compare(a.File, b.File), a.Range.ByteOffset.Start-b.Range.ByteOffset.Start, b.Range.ByteOffset.End-a.Range.ByteOffset.End) < 0
 	})
 	found.matches = slices.CompactFunc(found.matches, func(a, b match) bool { return a.source == b.source && a.Range == b.Range })
 	return found, nil
@@ -119,7 +122,7 @@ func (t *tree) groups() (groups []group) {
 			groups = append(groups, group{&l, sources})
 		}
 	}
-	slices.SortStableFunc(groups, func(a, b group) int { return len(byName[b.name]) - len(byName[a.name]) })
+	sort.SliceStable(groups, func(i, j int) bool { return len(byName[groups[i].name]) > len(byName[groups[j].name]) })
 	return groups
 }
 

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"sort"
 	"strings"
 
 	"agentrc/tools"
@@ -50,8 +51,9 @@ func byFile(entries []entry) string {
 	for i, e := range slices.Backward(entries) {
 		places[path.Dir(e.path)], places[e.path] = i, i
 	}
-	slices.SortStableFunc(entries, func(a, b entry) int {
-		return cmp.Or(places[path.Dir(a.path)]-places[path.Dir(b.path)], places[a.path]-places[b.path], cmp.Compare(a.line, b.line))
+	sort.SliceStable(entries, func(i, j int) bool {
+		a, b := entries[i], entries[j]
+		return cmp.Or(places[path.Dir(a.path)]-places[path.Dir(b.path)], places[a.path]-places[b.path], cmp.Compare(a.line, b.line)) < 0
 	})
 	var out strings.Builder
 	for i, e := range entries {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -68,7 +69,7 @@ func (d Document) Rewritten(text string) (Change, error) {
 // must not overlap. Those that insert at one place keep their order.
 func (d Document) Edited(edits []Edit) (Change, error) {
 	edits = slices.Clone(edits)
-	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
+	sort.SliceStable(edits, func(i, j int) bool { return cmp.Or(edits[i].Start-edits[j].Start, edits[i].End-edits[j].End) < 0 })
 	lines, done, dropped := d.Lines(), 0, 0
 	// advance turns a rising offset in Text into one in lines.
 	advance := func(offset int) int {

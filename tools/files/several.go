@@ -57,12 +57,12 @@ func (s *Several) Run(ctx context.Context, permit tools.Permit) (tools.Result, e
 		return tools.Result{}, err
 	}
 	var known []Change
-	warnings := ""
+	report := []string{s.report()}
 	for _, c := range s.changes {
 		switch origin := cmp.Or(c.MovedFrom, c.Path); {
 		case !c.After.Kind.IsFile():
 		case exists(origin) && s.Env.Seen.Outdated(origin, tools.StampNow(origin)):
-			warnings += "\n" + s.name(c.Path) + outdatedNote
+			report = append(report, s.name(c.Path)+outdatedNote)
 		default:
 			known = append(known, c)
 		}
@@ -75,7 +75,7 @@ func (s *Several) Run(ctx context.Context, permit tools.Permit) (tools.Result, e
 			s.removeEmpty(filepath.Dir(c.Path))
 		}
 	}
-	result := tools.Result{Text: s.report() + warnings, Diff: boundDiff(s.diff), Stamps: map[string]tools.Stamp{}}
+	result := tools.Result{Text: strings.Join(report, "\n"), Diff: boundDiff(s.diff), Stamps: map[string]tools.Stamp{}}
 	for _, c := range known {
 		result.Stamps[c.Path] = tools.StampNow(c.Path)
 	}

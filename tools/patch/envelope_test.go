@@ -182,6 +182,40 @@ func TestEnvelopeIsRightOrRefused(t *testing.T) {
 	}
 }
 
+// The same for several hunks, which settle each other's places.
+func TestSeveralHunksAreRightOrRefused(t *testing.T) {
+	b, applied := bench(t), 0
+	for seed := range uint64(300) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		var before, after, hunks strings.Builder
+		for hunk := range 2 + r.IntN(3) {
+			hunks.WriteString("@@\n")
+			for _, op := range strings.Repeat(".", r.IntN(3)) + []string{" -", "- ", "  "}[r.IntN(3)] {
+				line := fmt.Sprintln(r.IntN(4))
+				if before.WriteString(line); op != '-' {
+					after.WriteString(line)
+				}
+				if op != '.' {
+					hunks.WriteString(string(op) + line)
+				}
+			}
+			fmt.Fprintln(&after, "new", hunk)
+			fmt.Fprintln(&hunks, "+new", hunk)
+		}
+		b.Put("f", before.String())
+		result, wanted := apply(b, update(hunks.String())), before.String()
+		if !strings.Contains(result.Text, "fits both") {
+			wanted, applied = after.String(), applied+1
+		}
+		if got := b.Get("f"); got != wanted {
+			t.Fatalf("seed %d: %q on %q gave %q (%s)", seed, &hunks, &before, got, result.Text)
+		}
+	}
+	if applied < 100 {
+		t.Errorf("only %d were applied", applied)
+	}
+}
+
 func FuzzEnvelope(f *testing.F) {
 	f.Add("@@ a\n-b\n+B\n c\n\n*** End of File\n")
 	f.Add("*** Move to: g\n@@\n+x\n@@\n \n*** Add File: d/x\n+1\n*** Delete File: g\n")

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"unicode"
 )
@@ -90,7 +91,7 @@ func (p *page) inAnyOrder(hunks []placed) (places []placed, err error) {
 		}
 		places = append(places, at.bare())
 	}
-	slices.SortFunc(places, func(a, b placed) int { return a.line - b.line })
+	sort.Slice(places, func(i, j int) bool { return places[i].line < places[j].line })
 	for i := 1; i < len(places); i++ {
 		if places[i].line < max(places[i-1].end(), places[i-1].line+1) {
 			return nil, errUnsettled
