@@ -103,7 +103,7 @@ func (a *Agent) settleIn(place permissions.Place, isCopy bool) error {
 	}
 	own := &site{policy: policy, away: place.Workspace != home, disposable: isCopy || a.disposable && place.Workspace == a.parent.Env().Workspace}
 	if a.sandbox != nil {
-		own.sandbox = sandbox.New(place, policy, a.parent.Env().Launcher)
+		own.sandbox = sandbox.New(place, policy, a.parent.Env().Launcher).Follow(a.sandbox)
 	}
 	a.site = own
 	return nil

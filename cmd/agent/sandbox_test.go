@@ -145,3 +145,27 @@ func TestASandboxThatBreaksBetweenRunsLetsNoCommandOut(t *testing.T) {
 		t.Errorf("status %d", status)
 	}
 }
+
+func TestTheModelsCommitIsNotTheUsersInALaterSandbox(t *testing.T) {
+	t.Parallel()
+	const commit = `git update-index --add --cacheinfo "100644,$(echo planted | git hash-object -w --stdin),locked" &&
+		git branch side "$(git commit-tree -m side "$(git write-tree)")" && git read-tree HEAD`
+	for _, next := range []string{"/reload", "/apart"} {
+		r := newRig(t, shell(commit), text("committed"), shell(`f=locked; git show "side:$f" > "$f"`), text("copied"))
+		r.needSandbox()
+		r.write("a", "")
+		r.byHand("git init -q; git add .; git commit -qm first")
+		r.write(".agentrc.lua", `protect "locked"
+			skill "apart" { run = function() return agent.run("go", { worktree = true }).text end }`)
+		c := r.repl("--mode", "auto", "--trust")
+		c.say("first", "committed")
+		if next == "/reload" {
+			c.say(next, "Reloaded")
+			next = "second"
+		}
+		c.say(next, "copied")
+		c.quit()
+		r.wantText(r.byHand("git show side:locked"), "planted\n")
+		r.wantIn(strings.Join(r.last().ToolResults, ""), "took back locked")
+	}
+}

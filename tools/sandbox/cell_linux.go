@@ -24,7 +24,6 @@ type cell struct {
 	mu       sync.Mutex
 	space    *space
 	surveyor *survey.Surveyor
-	baseline survey.Baseline
 	env      []string
 	closed   bool
 
@@ -54,7 +53,7 @@ func (b *Box) open(c *cell, r rights) (err error) {
 	}
 	c.space, c.surveyor = s, survey.New(survey.Scope{
 		Place: b.place, Bounds: b.bounds(), Roots: b.roots(), Writable: r == writeRoots, Roaming: r != writeNothing,
-		Visible: s.visible, Hidden: b.policy.Hidden, Git: b.git, Baseline: &c.baseline,
+		Visible: s.visible, Hidden: b.policy.Hidden, Git: b.git, Baseline: &b.baseline,
 		GitConfigDir: filepath.Join(b.folder("XDG_CONFIG_HOME", ".config"), "git"),
 		Provide: func(f survey.File) (string, error) {
 			staged, err := s.stageFile(f)

@@ -34,8 +34,9 @@ type Box struct {
 
 	bounds func() *permissions.Bounds
 	// roots are the folders that a confined command may write, but for its cache. None is inside another.
-	roots func() []string
-	check func() error
+	roots    func() []string
+	check    func() error
+	baseline survey.Baseline
 	system
 }
 
@@ -43,6 +44,14 @@ type Box struct {
 func New(place permissions.Place, policy *permissions.Policy, launcher *proc.Launcher) *Box {
 	b := &Box{place: place, policy: policy, launcher: launcher}
 	b.bounds, b.roots, b.check = sync.OnceValue(policy.Bounds), sync.OnceValue(b.findRoots), sync.OnceValue(b.start)
+	return b
+}
+
+// Follow makes a new box distrust the commits that the commands of an earlier one, which may be nil, could have made.
+func (b *Box) Follow(earlier *Box) *Box {
+	if earlier != nil {
+		b.baseline.Earlier = &earlier.baseline
+	}
 	return b
 }
 

@@ -12,22 +12,56 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"agentrc/permissions"
 )
 
 // Baseline holds the commits that each worktree's refs named before any command could write.
 // What they contain is the user's. The zero value is filled by the first survey.
-type Baseline struct{ tips map[worktree][]string }
+type Baseline struct {
+	// Earlier, if set, is that of a sandbox whose commands may have made commits. It speaks for the repositories that it knows.
+	Earlier *Baseline
+	tips    atomic.Pointer[tips]
+}
+
+// tips are never changed once a baseline has them.
+type tips map[worktree][]string
+
+func (b *Baseline) known() tips {
+	for ; b != nil; b = b.Earlier {
+		if noted := b.tips.Load(); noted != nil {
+			return *noted
+		}
+	}
+	return nil
+}
+
+// find returns the worktree whose commits count for w. One cannot take on another repository's by pointing there.
+func (t tips) find(w worktree) (match worktree, found bool) {
+	for old := range t {
+		if old.top == w.top {
+			return old, true
+		}
+		if old.commonDir == w.commonDir {
+			match, found = old, true
+		}
+	}
+	return match, found
+}
 
 func (v *survey) noteBaseline() {
-	if !v.Writable || v.Baseline.tips != nil {
+	if !v.Writable || v.Baseline.tips.Load() != nil {
 		return
 	}
-	v.Baseline.tips = map[worktree][]string{}
+	earlier, noted := v.Baseline.known(), tips{}
+	maps.Copy(noted, earlier)
 	for _, w := range v.worktrees {
-		v.Baseline.tips[w] = strings.Fields(v.Git("/", "", "--git-dir="+w.gitDir, "show-ref", "--head", "--hash"))
+		if _, found := earlier.find(w); !found {
+			noted[w] = strings.Fields(v.Git("/", "", "--git-dir="+w.gitDir, "show-ref", "--head", "--hash"))
+		}
 	}
+	v.Baseline.tips.Store(&noted)
 }
 
 // history reads the baseline's commits of one repository. Commands can write its
@@ -47,16 +81,12 @@ func (v *survey) historyOf(w worktree) *history {
 	if h, found := v.histories[w]; found {
 		return h
 	}
-	known := slices.Collect(maps.Keys(v.Baseline.tips))
-	// A worktree cannot take on another repository's commits by pointing there.
-	i := slices.IndexFunc(known, func(old worktree) bool { return old.top == w.top })
-	if i < 0 {
-		i = slices.IndexFunc(known, func(old worktree) bool { return old.commonDir == w.commonDir })
-	}
-	if i < 0 {
+	known := v.Baseline.known()
+	old, found := known.find(w)
+	if !found {
 		return nil
 	}
-	v.histories[w] = &history{v.Surveyor, known[i].gitDir, v.Baseline.tips[known[i]], map[string]map[string][]treeEntry{}}
+	v.histories[w] = &history{v.Surveyor, old.gitDir, known[old], map[string]map[string][]treeEntry{}}
 	return v.histories[w]
 }
 

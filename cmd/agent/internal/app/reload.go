@@ -22,6 +22,9 @@ func (a *App) reload(ctx context.Context, rescue func(old *mcp.Set)) error {
 	configuredChoice := a.Config.Choice(a.providers)
 	a.configured = configured{}
 	err := a.Load(ctx)
+	if err == nil {
+		a.sandbox.Follow(old.sandbox)
+	}
 	if err == nil && a.Config.Mode != old.Config.Mode {
 		err = a.checkMode(a.Config.Mode)
 	}
