@@ -230,6 +230,12 @@ func TestDoubleEnterSends(t *testing.T) {
 	c.Type(termtest.Enter)
 	c.WaitFor("done")
 	r.wantIn(r.last().UserTexts[0], "one\ntwo")
+
+	c.idle()
+	r.write("~/.agentrc.lua", "")
+	r.model.Push(text("sent at once"))
+	c.say("/reload", "Reloaded")
+	c.say("three", "sent at once")
 }
 
 func TestWaysToLeave(t *testing.T) {

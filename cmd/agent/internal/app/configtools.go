@@ -90,7 +90,7 @@ func (a *App) setConfigTool() tools.Tool {
 }
 
 func whenItApplies(name string) string {
-	if slices.Contains([]string{"provider", "model", "default_models", "custom_base_url", "plan_mode", "read_only_commands", "send", "max_cost"}, name) {
+	if slices.Contains([]string{"provider", "model", "default_models", "custom_base_url", "plan_mode", "read_only_commands", "max_cost"}, name) {
 		return "It applies in full at the next start."
 	}
 	return "It applies now."

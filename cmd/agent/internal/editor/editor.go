@@ -159,6 +159,12 @@ func (e *Editor) SetDraft(text string) {
 	l.jobs.post(func() { l.prependDraft(text) })
 }
 
+// SetDoubleEnter changes the option of that name.
+func (e *Editor) SetDoubleEnter(on bool) {
+	l := e.loop
+	l.jobs.post(func() { l.opts.DoubleEnter = on })
+}
+
 // Bell rings the terminal's bell.
 func (e *Editor) Bell() {
 	l := e.loop

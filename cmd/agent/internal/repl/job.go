@@ -73,6 +73,7 @@ func (r *repl) finish(end ending) {
 	r.job.spinner.Stop()
 	r.job = nil
 	r.running.Store(nil)
+	r.input.SetDoubleEnter(r.app.Agent().Options().Send == agent.SendDoubleEnter) // the job may have changed it
 	r.input.SetBusy(false)
 	r.update(func(v *view, style render.Style) string { return v.endJob(style, end) })
 	if end.withdrawn != "" {
