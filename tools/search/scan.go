@@ -23,6 +23,8 @@ const (
 	windowSize = 256 << 10
 	overlap    = 16 << 10
 	maxWorkers = 8
+	// firstRead holds most source files whole, and little of a binary one.
+	firstRead = 16 << 10
 )
 
 // scanAll searches, in Go, the files of a batch that have these indexes, and counts the unreadable ones.
@@ -94,7 +96,7 @@ func (s *scanner) search(ctx context.Context, index int, name string) error {
 		return err
 	}
 	defer unix.Close(fd)
-	filled, err := descriptor(fd).ReadAt(s.buffer, 0)
+	filled, err := descriptor(fd).ReadAt(s.buffer[:firstRead], 0)
 	format := files.Sniff(s.buffer[:filled])
 	if format.Binary {
 		return nil
@@ -102,10 +104,15 @@ func (s *scanner) search(ctx context.Context, index int, name string) error {
 	var rest io.Reader = io.NewSectionReader(descriptor(fd), int64(filled), math.MaxInt64)
 	if format.BOM != "" {
 		rest = format.Reader(descriptor(fd))
-		filled, err = io.ReadFull(rest, s.buffer)
+		filled, err = 0, nil
 	}
 	s.file, s.line, s.matches, s.column, s.matched = index, 1, 0, 0, false
 	for {
+		if err == nil {
+			var more int
+			more, err = io.ReadFull(rest, s.buffer[filled:])
+			filled += more
+		}
 		last := errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
 		if err != nil && !last {
 			return err
@@ -114,9 +121,7 @@ func (s *scanner) search(ctx context.Context, index int, name string) error {
 		if last || s.matches >= s.found.wanted || ctx.Err() != nil {
 			return nil
 		}
-		held := copy(s.buffer, left)
-		filled, err = io.ReadFull(rest, s.buffer[held:])
-		filled += held
+		filled = copy(s.buffer, left)
 	}
 }
 
