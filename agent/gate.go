@@ -235,10 +235,7 @@ func (a *Agent) query(ctx context.Context, tool string, effects permissions.Effe
 			return works
 		},
 		Tracked: func(path string) bool {
-			exit, err := a.Env().Launcher.Run(ctx, proc.Job{
-				Argv: []string{"git", "-c", "core.fsmonitor=false", "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path},
-				Dir:  a.Env().Workspace,
-			})
+			exit, err := a.Env().Launcher.Run(ctx, proc.Git(a.Env().Workspace, "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path))
 			return err == nil && exit.Code == 0
 		},
 	}

@@ -115,13 +115,8 @@ func (r *repository) tracks(ctx context.Context, launcher *proc.Launcher, full s
 // listFiles gives nothing if git fails, so that what the rules match counts as ignored.
 func (r *repository) listFiles(ctx context.Context, launcher *proc.Launcher) string {
 	var out strings.Builder
-	// A sandboxed command may have written this repository's configuration, and
-	// git runs outside the sandbox. Reading an index starts no other program
-	// than a monitor, or a fetch to fill in a sparse one.
-	_, _ = launcher.Run(ctx, proc.Job{
-		Argv: []string{"git", "--git-dir=" + r.gitDir, "--work-tree=" + r.root, "-c", "core.fsmonitor=", "ls-files", "-z"},
-		Env:  []string{"GIT_INDEX_FILE=" + filepath.Join(r.gitDir, "index"), "GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1"},
-		Dir:  r.root, Stdout: &out, Timeout: gitTimeout,
-	})
+	job := proc.Git(r.root, "--git-dir="+r.gitDir, "--work-tree="+r.root, "ls-files", "-z")
+	job.Env, job.Stdout, job.Timeout = append(job.Env, "GIT_INDEX_FILE="+filepath.Join(r.gitDir, "index")), &out, gitTimeout
+	_, _ = launcher.Run(ctx, job)
 	return out.String()
 }

@@ -108,7 +108,7 @@ func Identity(ctx context.Context, place permissions.Place, launcher *proc.Launc
 	if !place.InRepository() {
 		return ""
 	}
-	git := proc.Job{Argv: []string{"git", "-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT"}, Dir: place.Workspace}
+	git := proc.Git(place.Workspace, "-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
 	output, _ := launcher.Command(ctx, git).Output() // with no identity there is none to state
 	if name, _, found := strings.Cut(string(output), ">"); found {
 		return "Git identity: " + name + ">."

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"agentrc/agent"
+	"agentrc/tools/proc"
 )
 
 // Exit statuses that mean something.
@@ -56,7 +57,7 @@ type output struct {
 }
 
 // read makes sense of a finished run. Its error is a failure of the hook.
-func (h hook) read(status int, stdout *capped, stderr string) (answer, error) {
+func (h hook) read(status int, stdout *proc.Head, stderr string) (answer, error) {
 	failure := func(what string) error { return errors.New(strings.TrimSuffix(what+": "+stderr, ": ")) }
 	exited := failure(fmt.Sprintf("it exited with status %d", status))
 	switch {
@@ -65,7 +66,7 @@ func (h hook) read(status int, stdout *capped, stderr string) (answer, error) {
 	case status > statusSignal && status <= statusSignal+maxSignal:
 		return answer{}, failure(fmt.Sprintf("it was killed by signal %d", status-statusSignal))
 	// Python's status for a missing script is 2, and the model should not be sent to mend that.
-	case status == statusBlock && h.event == stop && len(stdout.kept) == 0 && strings.Contains(stderr, "can't open file"):
+	case status == statusBlock && h.event == stop && stdout.String() == "" && strings.Contains(stderr, "can't open file"):
 		return answer{}, failure("it could not start")
 	case status != 0 && status != statusBlock && h.onFailure == "block":
 		return answer{}, exited
@@ -84,10 +85,10 @@ func (h hook) read(status int, stdout *capped, stderr string) (answer, error) {
 	return said, err
 }
 
-func (h hook) readOutput(stdout *capped, succeeded bool) (answer, error) {
-	printed := bytes.TrimSpace(bytes.TrimPrefix(stdout.kept, []byte("\uFEFF")))
+func (h hook) readOutput(stdout *proc.Head, succeeded bool) (answer, error) {
+	printed := bytes.TrimSpace([]byte(strings.TrimPrefix(stdout.String(), "\uFEFF")))
 	opens := bytes.HasPrefix(printed, []byte("{"))
-	if opens && stdout.cut {
+	if opens && stdout.Cut() {
 		return answer{}, fmt.Errorf("it printed more than %d MB of JSON", maxOutput>>20)
 	}
 	if !opens || !bytes.HasSuffix(printed, []byte("}")) {

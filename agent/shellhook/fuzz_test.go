@@ -1,7 +1,6 @@
 package shellhook
 
 import (
-	"bytes"
 	"testing"
 
 	"agentrc/tools/proc"
@@ -17,7 +16,9 @@ func FuzzAnswer(f *testing.F) {
 	f.Fuzz(func(t *testing.T, status uint8, printed []byte) {
 		for _, e := range []event{preToolUse, permissionRequest, userPromptSubmit, postToolUse, stop} {
 			h := hook{handler{event: e}, World{Launcher: launcher}}
-			said, err := h.read(int(status), &capped{kept: bytes.Clone(printed)}, "")
+			stdout := &proc.Head{Limit: len(printed)}
+			_, _ = stdout.Write(printed)
+			said, err := h.read(int(status), stdout, "")
 			ruling := h.rule(said)
 			switch {
 			case status == statusBlock && (err != nil || !ruling.Deny && e.ours().CanDeny()):

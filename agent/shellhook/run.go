@@ -94,13 +94,13 @@ func (h hook) ask(ctx context.Context, in input) (answer, error) {
 		job.Argv = slices.Concat(proc.Shell(detach), []string{"hook"}, job.Argv)
 	}
 	stdin := append(encode(in), '\n')
-	stdout, stderr := &capped{room: maxOutput + 2*len(stdin)}, &capped{room: maxOutput}
+	stdout, stderr := &proc.Head{Limit: maxOutput + 2*len(stdin)}, &proc.Head{Limit: maxOutput}
 	job.Stdin, job.Stdout, job.Stderr = bytes.NewReader(stdin), stdout, stderr
 	exit, err := h.Launcher.Run(ctx, job)
 	if err != nil {
 		return answer{}, err
 	}
-	return h.read(exit.Code, stdout, h.text(string(stderr.kept)))
+	return h.read(exit.Code, stdout, h.text(stderr.String()))
 }
 
 // fail leaves it to the agent to deny or to warn, unless the hook says which.
@@ -136,17 +136,4 @@ func (h hook) text(raw string) string {
 		return text
 	}
 	return strings.TrimSpace(tools.Clip([]byte(text), maxText)) + "\n[the rest of the hook's output is left out]"
-}
-
-// capped keeps the start of a stream.
-type capped struct {
-	room int
-	kept []byte
-	cut  bool
-}
-
-func (c *capped) Write(p []byte) (int, error) {
-	n := min(len(p), c.room-len(c.kept))
-	c.kept, c.cut = append(c.kept, p[:n]...), c.cut || n < len(p)
-	return len(p), nil
 }

@@ -40,30 +40,26 @@ func (g git) run(ctx context.Context, args ...string) (string, error) {
 func (g git) feed(ctx context.Context, input string, args ...string) (string, error) {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	out := &boundedText{overflow: stop}
+	out := &proc.Head{Limit: maxOutput, Overflow: stop}
 	var complaint strings.Builder
-	g = g.with("GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1")
-	job := proc.Job{
-		Argv:   slices.Concat(g.launch(), []string{"-c", "core.fsmonitor=", "-c", "core.hooksPath=/dev/null"}, args),
-		Env:    g.env,
-		Dir:    g.dir,
-		Stdout: out, Stderr: &complaint,
-	}
+	job := proc.Git(g.dir, append([]string{"-c", "core.hooksPath=/dev/null"}, args...)...)
+	g = g.with(job.Env...)
+	job.Argv, job.Env, job.Stdout, job.Stderr = append(g.unsetInherited(), job.Argv...), g.env, out, &complaint
 	if input != "" {
 		job.Stdin = strings.NewReader(input)
 	}
 	exit, err := g.launcher.Run(running, job)
 	switch {
-	case out.text.Len() > maxOutput:
+	case out.Cut():
 		err = errTooLong
 	case err == nil && exit.Code != 0:
 		err = fmt.Errorf("%w with status %d: %s", errGit, exit.Code, strings.TrimSpace(complaint.String()))
 	}
-	return out.text.String(), err
+	return out.String(), err
 }
 
-// launch keeps out inherited variables, such as the GIT_DIR of an agent that a git hook started.
-func (g git) launch() []string {
+// unsetInherited goes before git, to keep out inherited variables, such as the GIT_DIR of an agent that a git hook started.
+func (g git) unsetInherited() []string {
 	var unset []string
 	for _, entry := range g.launcher.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
@@ -74,22 +70,9 @@ func (g git) launch() []string {
 		}
 	}
 	if unset == nil {
-		return []string{"git"}
+		return nil
 	}
-	return slices.Concat([]string{"env"}, unset, []string{"git"})
-}
-
-type boundedText struct {
-	text     strings.Builder
-	overflow func()
-}
-
-func (b *boundedText) Write(piece []byte) (int, error) {
-	if b.text.Len() > maxOutput {
-		b.overflow()
-		return len(piece), nil
-	}
-	return b.text.Write(piece)
+	return append([]string{"env"}, unset...)
 }
 
 // split reads git's -z output, and join writes its input.

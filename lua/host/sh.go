@@ -60,10 +60,10 @@ func (h host) run(c call) outcome {
 	job, shown := h.readJob(c)
 	ctx, stop := context.WithCancel(c.Context())
 	defer stop()
-	stdout, stderr := &capture{overflow: stop}, &capture{overflow: stop}
+	stdout, stderr := &proc.Head{Limit: maxOutput, Overflow: stop}, &proc.Head{Limit: maxOutput, Overflow: stop}
 	job.Stdout, job.Stderr = stdout, stderr
 	exit, err := h.Run(ctx, c.LState, job)
-	result := outcome{Exit: exit, stdout: stdout.text.String(), stderr: stderr.text.String()}
+	result := outcome{Exit: exit, stdout: stdout.String(), stderr: stderr.String()}
 	switch {
 	case ctx.Err() != nil:
 		c.fail("%.200q printed more than %d MB; send its output to a file", shown, maxOutput>>20)
@@ -142,19 +142,4 @@ func (h host) readOptions(c call, options *lua.LTable, items int, job *proc.Job)
 			c.check(spell.Unknown("option", name, []string{"cwd", "env", "stdin", "timeout"}))
 		}
 	}
-}
-
-// capture keeps one stream, and calls overflow instead of growing past the limit.
-type capture struct {
-	text     strings.Builder
-	overflow func()
-}
-
-func (c *capture) Write(p []byte) (int, error) {
-	if c.text.Len()+len(p) > maxOutput {
-		c.overflow()
-		return len(p), nil
-	}
-	c.text.Grow(len(p)) // doubles, where Write alone would grow by a quarter
-	return c.text.Write(p)
 }

@@ -36,14 +36,7 @@ func (v *VM) path(L *lua.LState, name string) string {
 
 // Getenv returns a variable of the agent's environment, or one that Lua has set.
 func (v *VM) Getenv(name string) (string, bool) {
-	for _, entries := range [][]string{v.assigned, v.options.Environ} {
-		for _, entry := range slices.Backward(entries) {
-			if key, value, _ := strings.Cut(entry, "="); key == name {
-				return value, true
-			}
-		}
-	}
-	return "", false
+	return proc.LookupEnv(slices.Concat(v.options.Environ, v.assigned), name)
 }
 
 // Setenv sets a variable for this state and for the commands that it starts.

@@ -43,22 +43,14 @@ func findProgram(env *tools.Env) (program, error) {
 func (p program) run(ctx context.Context, job proc.Job, args ...string) (int, string, error) {
 	// With no --config it would load the project's sgconfig.yml, which can name native libraries.
 	job.Argv = slices.Concat([]string{p.path, args[0], "--config=" + os.DevNull, "--color=never"}, args[1:])
-	var stderr head
-	job.Stderr = &stderr
+	stderr := &proc.Head{Limit: maxStderr}
+	job.Stderr = stderr
 	exit, err := p.launcher.Run(ctx, job)
-	return exit.Code, string(stderr), err
+	return exit.Code, stderr.String(), err
 }
 
 func failure(code int, stderr string) error {
 	return fmt.Errorf("ast-grep failed with status %d: %s; if it is an old one, %s", code, tools.Clip([]byte(tools.OneLine(stderr)), 300), installHint)
-}
-
-// head keeps the start of what is written to it.
-type head []byte
-
-func (h *head) Write(piece []byte) (int, error) {
-	*h = append(*h, piece[:min(len(piece), maxStderr-len(*h))]...)
-	return len(piece), nil
 }
 
 // stream runs ast-grep on files, and hands each line of its output to take. An error from take ends the run.

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 
 	"github.com/sourcegraph/jsonrpc2"
 
@@ -38,7 +37,7 @@ type process struct {
 	output *io.PipeReader
 	budget io.LimitedReader
 	reader *bufio.Reader
-	stderr tail
+	stderr proc.Tail
 }
 
 func spawn(run runner, job proc.Job) *process {
@@ -47,6 +46,7 @@ func spawn(run runner, job proc.Job) *process {
 	output, sink := io.Pipe()
 	p := &process{stop: stop, ended: make(chan struct{}), outbox: make(chan []byte, maxUnread), output: output}
 	p.budget.R, p.reader = output, bufio.NewReader(&p.budget)
+	p.stderr.Limit = maxStderr
 	job.Stdin, job.Stdout, job.Stderr = input, sink, &p.stderr
 	go func() {
 		for {
@@ -63,7 +63,7 @@ func spawn(run runner, job proc.Job) *process {
 		if p.fate = cmp.Or(context.Cause(ctx), err); p.fate == nil {
 			p.fate = fmt.Errorf("it exited with status %d", exit.Code)
 		}
-		if said := p.stderr.String(); said != "" {
+		if said := tools.OneLine(tools.ValidText(p.stderr.Words())); said != "" {
 			p.fate = fmt.Errorf("%w, and last said: %s", p.fate, said)
 		}
 		close(p.ended)
@@ -118,24 +118,4 @@ func (p *process) ReadObject(message any) error {
 func (p *process) Close() error {
 	p.end(errors.New("its connection was closed"))
 	return nil
-}
-
-// tail keeps the end of what is written to it.
-type tail struct {
-	mu   sync.Mutex
-	kept []byte
-}
-
-func (t *tail) Write(piece []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.kept = append(t.kept, piece...)
-	t.kept = t.kept[max(0, len(t.kept)-maxStderr):]
-	return len(piece), nil
-}
-
-func (t *tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return tools.OneLine(tools.ValidText(t.kept))
 }

@@ -10,7 +10,6 @@ import (
 	"os/exec"
 	"sync"
 	"time"
-	"unicode"
 
 	"github.com/mark3labs/mcp-go/client/transport"
 
@@ -32,7 +31,7 @@ type process struct {
 	wait   func() error
 	stdin  io.WriteCloser
 	stdout io.ReadCloser
-	stderr tail
+	stderr proc.Tail
 
 	lineSize int
 	silence  sync.Once
@@ -47,6 +46,7 @@ func startProcess(server Server, launcher *proc.Launcher) (*process, error) {
 		job.Env = append(job.Env, name+"="+value)
 	}
 	p := &process{cmd: launcher.Command(context.Background(), job), silent: make(chan struct{}), stopped: make(chan struct{})}
+	p.stderr.Limit = stderrKept
 	p.cmd.Stderr, p.cmd.WaitDelay = &p.stderr, pipeGrace
 	var err error
 	if p.stdin, err = p.cmd.StdinPipe(); err != nil {
@@ -102,29 +102,8 @@ func (p *process) obituary() error {
 
 // lastWords is the end of stderr as a clause, or nothing.
 func (p *process) lastWords() string {
-	p.stderr.mu.Lock()
-	defer p.stderr.mu.Unlock()
-	said := p.stderr.kept
-	// The rest of a secret that was cut in two would not be masked.
-	if len(said) == stderrKept {
-		said = bytes.TrimLeftFunc(said, func(r rune) bool { return !unicode.IsSpace(r) })
-	}
-	if said = bytes.TrimSpace(said); len(said) > 0 {
+	if said := p.stderr.Words(); len(said) > 0 {
 		return "; stderr: " + tools.ValidText(said)
 	}
 	return ""
-}
-
-// tail keeps the end of what is written to it.
-type tail struct {
-	mu   sync.Mutex
-	kept []byte
-}
-
-func (t *tail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.kept = append(t.kept, p[max(0, len(p)-stderrKept):]...)
-	t.kept = t.kept[max(0, len(t.kept)-stderrKept):]
-	return len(p), nil
 }

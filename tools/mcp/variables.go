@@ -14,6 +14,7 @@ import (
 
 	"agentrc/permissions/trust"
 	"agentrc/tools/mask"
+	"agentrc/tools/proc"
 	"agentrc/tools/text"
 )
 
@@ -40,15 +41,6 @@ type expansion struct {
 	err   error
 }
 
-func lookup(environ []string, name string) (string, bool) {
-	for _, entry := range slices.Backward(environ) {
-		if value, found := strings.CutPrefix(entry, name+"="); found {
-			return value, true
-		}
-	}
-	return "", false
-}
-
 func (e *expansion) text(text string, withKeys bool) string {
 	if !strings.Contains(text, "${") {
 		return text
@@ -57,8 +49,8 @@ func (e *expansion) text(text string, withKeys bool) string {
 		parts := variable().FindStringSubmatch(reference)
 		name := parts[1]
 		fallback, hasFallback := strings.CutPrefix(parts[2], ":-")
-		value, set := lookup(e.world.Environ, name)
-		if _, passed := lookup(e.world.Launcher.Environ(), name); value != "" && !passed && !withKeys {
+		value, set := proc.LookupEnv(e.world.Environ, name)
+		if _, passed := proc.LookupEnv(e.world.Launcher.Environ(), name); value != "" && !passed && !withKeys {
 			e.err = cmp.Or(e.err, fmt.Errorf("%s is a model provider's key, which a project's file may not send to a server; "+
 				"use another variable, or declare the server in your own mcp.json", name))
 			return ""

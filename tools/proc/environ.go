@@ -69,3 +69,13 @@ func (l *Launcher) Environ() []string {
 		return slices.Contains(credentialNames, name) || slices.Contains(l.keys, strings.TrimSpace(value))
 	})
 }
+
+// LookupEnv finds a variable among NAME=value entries, of which the last counts.
+func LookupEnv(environ []string, name string) (string, bool) {
+	for _, entry := range slices.Backward(environ) {
+		if key, value, _ := strings.Cut(entry, "="); key == name {
+			return value, true
+		}
+	}
+	return "", false
+}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -71,6 +72,17 @@ type Exit struct {
 // Shell is the argument list that runs line in bash.
 func Shell(line string) []string { return []string{"bash", "-c", "--", line} }
 
+// Git describes a run of git outside the sandbox. A confined command may have written the
+// repository's configuration, so git starts no monitor, and no fetch to fill in what is missing.
+// Hooks and filters are the caller's concern.
+func Git(dir string, args ...string) Job {
+	return Job{
+		Argv: append([]string{"git", "-c", "core.fsmonitor="}, args...),
+		Env:  []string{"GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1"},
+		Dir:  dir,
+	}
+}
+
 // Line gives the job as a person would have typed it.
 func (j Job) Line() string {
 	if last := j.Argv[len(j.Argv)-1]; slices.Equal(j.Argv, Shell(last)) {
@@ -117,20 +129,26 @@ func locate(argv []string, dir string, env []string) (string, error) {
 	if strings.Contains(argv[0], "/") {
 		return argv[0], nil
 	}
-	for _, entry := range slices.Backward(env) {
-		folders, isPath := strings.CutPrefix(entry, "PATH=")
-		if !isPath {
-			continue
-		}
-		// A relative folder would let a project supply its own bash or rg.
-		for _, folder := range filepath.SplitList(folders) {
-			if program, err := exec.LookPath(filepath.Join(folder, argv[0])); err == nil && filepath.IsAbs(folder) {
-				return program, nil
+	path, isSet := LookupEnv(env, "PATH")
+	if !isSet {
+		return argv[0], nil
+	}
+	for folder := range FoldersWith(path, argv[0]) {
+		return filepath.Join(folder, argv[0]), nil
+	}
+	return "", fmt.Errorf("cannot run %s: %w", argv[0], exec.ErrNotFound)
+}
+
+// FoldersWith yields the folders of a PATH that hold the program. It passes over
+// relative ones, which would let a project supply its own bash or rg.
+func FoldersWith(path, program string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for _, folder := range filepath.SplitList(path) {
+			if _, err := exec.LookPath(filepath.Join(folder, program)); err == nil && filepath.IsAbs(folder) && !yield(folder) {
+				return
 			}
 		}
-		return "", fmt.Errorf("cannot run %s: %w", argv[0], exec.ErrNotFound)
 	}
-	return argv[0], nil
 }
 
 // Run runs job and returns when its own process exits, whatever that left

@@ -3,7 +3,6 @@ package sandbox
 import (
 	"context"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,10 +19,7 @@ var loaderVariables = []string{"LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT", "GCO
 
 // locate finds a program that runs outside the sandbox, and so must not be one that a confined command could have written.
 func (b *Box) locate(program string) (string, error) {
-	for _, dir := range filepath.SplitList(b.getenv("PATH")) {
-		if _, err := exec.LookPath(filepath.Join(dir, program)); err != nil || !filepath.IsAbs(dir) {
-			continue
-		}
+	for dir := range proc.FoldersWith(b.getenv("PATH"), program) {
 		path := filepath.Join(permissions.Resolve(dir), program)
 		end, links := permissions.Trace(path)
 		if !slices.ContainsFunc(append(links, end), func(step string) bool { return within(b.roots(), step) }) {
@@ -50,11 +46,8 @@ func (b *Box) git(dir, input string, args ...string) string {
 		return ""
 	}
 	var out strings.Builder
-	job := proc.Job{
-		Argv: append([]string{program, "-c", "core.fsmonitor="}, args...),
-		Env:  []string{"GIT_ALLOW_PROTOCOL=", "GIT_NO_LAZY_FETCH=1"},
-		Dir:  dir, Stdin: strings.NewReader(input), Stdout: &out, Timeout: gitTimeout,
-	}
+	job := proc.Git(dir, args...)
+	job.Argv[0], job.Stdin, job.Stdout, job.Timeout = program, strings.NewReader(input), &out, gitTimeout
 	b.withoutLoaderPaths(&job)
 	if exit, err := b.launcher.Run(context.Background(), job); err != nil || exit.Code != 0 {
 		return ""

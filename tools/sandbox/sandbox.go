@@ -7,7 +7,6 @@ import (
 	"errors"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 
 	"agentrc/permissions"
@@ -103,12 +102,8 @@ func within(dirs []string, path string) bool {
 }
 
 func (b *Box) getenv(name string) string {
-	for _, entry := range slices.Backward(b.launcher.Environ()) {
-		if value, found := strings.CutPrefix(entry, name+"="); found {
-			return value
-		}
-	}
-	return ""
+	value, _ := proc.LookupEnv(b.launcher.Environ(), name)
+	return value
 }
 
 // folder returns the absolute folder that a variable names, else one below home.

@@ -2,32 +2,22 @@ package search
 
 import (
 	"fmt"
-	"os/exec"
 	"path/filepath"
-	"strings"
 
 	"agentrc/permissions"
 	"agentrc/tools"
+	"agentrc/tools/proc"
 )
 
 // Program finds on PATH a program that a read runs unasked and unconfined. It passes
 // over one in the workspace, which the project or the model may have put there. A workspace
 // that holds the home folder is no project: every edit in it asks, and the sandbox cannot write there.
 func Program(env *tools.Env, name string) (string, error) {
-	var folders string
-	for _, entry := range env.Launcher.Environ() {
-		if value, isPath := strings.CutPrefix(entry, "PATH="); isPath {
-			folders = value
-		}
-	}
+	path, _ := proc.LookupEnv(env.Launcher.Environ(), "PATH")
 	workspace, missing := permissions.Resolve(env.Workspace), fmt.Errorf("%s is not on PATH", name)
 	holdsHome := env.Home != "" && permissions.Within(workspace, permissions.Resolve(env.Home))
-	for _, folder := range filepath.SplitList(folders) {
-		program, err := exec.LookPath(filepath.Join(folder, name))
-		if err != nil || !filepath.IsAbs(folder) {
-			continue
-		}
-		program = permissions.Resolve(program)
+	for folder := range proc.FoldersWith(path, name) {
+		program := permissions.Resolve(filepath.Join(folder, name))
 		if holdsHome || !permissions.Within(workspace, permissions.Resolve(folder)) && !permissions.Within(workspace, program) {
 			return filepath.Join(folder, name), nil
 		}

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 
@@ -78,12 +77,8 @@ type Options struct {
 
 // Getenv reads one of the agent's own variables.
 func (o Options) Getenv(name string) string {
-	for _, entry := range slices.Backward(o.Environ) {
-		if key, value, _ := strings.Cut(entry, "="); key == name {
-			return value
-		}
-	}
-	return ""
+	value, _ := proc.LookupEnv(o.Environ, name)
+	return value
 }
 
 // App is one configured agent with its current session.
