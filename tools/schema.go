@@ -10,6 +10,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/tailscale/hujson"
 
+	"agentrc/tools/jsonc"
 	"agentrc/tools/text"
 )
 
@@ -85,7 +86,7 @@ func (b branching) count(schema *hujson.Value) int {
 
 // applied returns what a keyword applies to the same value, or nil.
 func (b branching) applied(keyword *hujson.ObjectMember) *hujson.Value {
-	switch keyword.Name.Value.(hujson.Literal).String() {
+	switch jsonc.Key(*keyword) {
 	case "allOf", "anyOf", "oneOf", "not", "if", "then", "else":
 		return &keyword.Value
 	case "$ref":

@@ -60,11 +60,11 @@ func Parse(name string, content []byte) (*File, error) {
 	if len(content) > maxFileSize {
 		return nil, fmt.Errorf("%s is larger than %d MB; move long commands into scripts", name, maxFileSize>>20)
 	}
-	doc, top, err := readDocument(name, content)
+	doc, err := readDocument(name, content)
 	if err != nil {
 		return nil, err
 	}
-	members, err := doc.members(top, "the file must hold one object, such as "+fileExample)
+	members, err := doc.members(doc.Root, "the file must hold one object, such as "+fileExample)
 	if err != nil {
 		return nil, err
 	}
@@ -155,7 +155,7 @@ func (p *parser) group(e event, value hujson.Value) error {
 	}
 	hooks, found := fields["hooks"]
 	if !found {
-		return fmt.Errorf("%s: %s", p.at(value), want)
+		return fmt.Errorf("%s: %s", p.At(value), want)
 	}
 	matcher, err := p.matcher(e, fields["matcher"])
 	if err != nil {
@@ -166,7 +166,7 @@ func (p *parser) group(e event, value hujson.Value) error {
 		return err
 	}
 	for _, value := range values {
-		if err := p.handler(handler{event: e, source: p.at(value), matcher: matcher}, value); err != nil {
+		if err := p.handler(handler{event: e, source: p.At(value), matcher: matcher}, value); err != nil {
 			return err
 		}
 	}

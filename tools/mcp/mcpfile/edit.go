@@ -9,12 +9,14 @@ import (
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"agentrc/tools/text"
 )
 
 const blanks = " \t\n"
 
 // Has reports whether the file declares the server.
-func (f *File) Has(name string) bool { return f.tree.Find(pointer(f.key, name)) != nil }
+func (f *File) Has(name string) bool { return f.doc.Root.Find(pointer(f.key, name)) != nil }
 
 // Add declares a server that the file does not have.
 func (f *File) Add(name string, declaration Declaration) error {
@@ -48,7 +50,7 @@ func (f *File) Enable(name string, on bool) error {
 		return err
 	}
 	switch {
-	case f.tree.Find(pointer(f.key, name, "enabled")) != nil:
+	case f.doc.Root.Find(pointer(f.key, name, "enabled")) != nil:
 		return f.put(fmt.Append(nil, on), f.key, name, "enabled")
 	case !on:
 		return f.put([]byte("true"), f.key, name, "disabled")
@@ -58,7 +60,7 @@ func (f *File) Enable(name string, on bool) error {
 
 // Bytes returns the content, with the byte order mark and the line ends that it came with.
 func (f *File) Bytes() []byte {
-	content := f.tree.Pack()
+	content := f.doc.Root.Pack()
 	if bytes.Contains(f.original, []byte("\r\n")) {
 		content = bytes.ReplaceAll(content, []byte("\n"), []byte("\r\n"))
 	}
@@ -78,12 +80,12 @@ func pointer(path ...string) string {
 
 func (f *File) patch(op string, value []byte, path []string) error {
 	quoted, _ := json.Marshal(pointer(path...))
-	return f.tree.Patch(fmt.Appendf(nil, `[{"op":%q,"path":%s,"value":%s}]`, op, quoted, value))
+	return f.doc.Root.Patch(fmt.Appendf(nil, `[{"op":%q,"path":%s,"value":%s}]`, op, quoted, value))
 }
 
 func (f *File) remove(path ...string) error {
-	for f.tree.Find(pointer(path...)) != nil {
-		parent, isObject := f.tree.Find(pointer(path[:len(path)-1]...)).Value.(*hujson.Object)
+	for f.doc.Root.Find(pointer(path...)) != nil {
+		parent, isObject := f.doc.Root.Find(pointer(path[:len(path)-1]...)).Value.(*hujson.Object)
 		if !isObject {
 			return nil
 		}
@@ -101,8 +103,8 @@ func (f *File) remove(path ...string) error {
 
 // put sets a member, and lays out a new one like its neighbours. Formatting the whole file would change every line.
 func (f *File) put(value []byte, path ...string) error {
-	existed := f.tree.Find(pointer(path...)) != nil
-	parent, isObject := f.tree.Find(pointer(path[:len(path)-1]...)).Value.(*hujson.Object)
+	existed := f.doc.Root.Find(pointer(path...)) != nil
+	parent, isObject := f.doc.Root.Find(pointer(path[:len(path)-1]...)).Value.(*hujson.Object)
 	if !isObject {
 		return fmt.Errorf("%s: %s is not an object", f.name, strings.Join(path[:len(path)-1], "."))
 	}
@@ -125,7 +127,7 @@ func (f *File) put(value []byte, path ...string) error {
 // indent is that of the first indented line.
 func (f *File) indent() string {
 	var indent string
-	for line := range strings.Lines(string(f.content)) {
+	for line := range strings.Lines(text.Decode(f.original)) {
 		if rest := strings.TrimLeft(line, " \t"); strings.HasPrefix(rest, `"`) {
 			indent = cmp.Or(indent, line[:len(line)-len(rest)])
 		}

@@ -2,7 +2,6 @@
 package mcpfile
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
+	"agentrc/tools/jsonc"
 	"agentrc/tools/mcp"
 	"agentrc/tools/mcp/oauth"
 	"agentrc/tools/text"
@@ -25,39 +25,29 @@ const maxValues = 10_000
 type File struct {
 	name     string
 	original []byte
-	content  []byte
-	tree     hujson.Value
+	doc      *jsonc.Document
 	// key is the member that holds the servers.
 	key string
 }
 
 // Parse reads a file's content. name is how messages call it.
 func Parse(name string, original []byte) (*File, error) {
-	// The parser wants a line comment ended, even the file's last.
-	content := []byte(strings.TrimSuffix(text.Decode(original), "\n") + "\n")
-	if err := text.CheckJSON(content, maxValues); err != nil {
-		return nil, fmt.Errorf("%s: %w", name, err)
-	}
-	tree, err := hujson.Parse(content)
+	doc, err := jsonc.Parse(name, []byte(text.Decode(original)), maxValues)
 	if err != nil {
-		// A file with no value holds an empty object.
-		var emptyErr error
-		if tree, emptyErr = hujson.Parse(append(bytes.TrimLeft(content, "\n"), "{\n}\n"...)); emptyErr != nil {
-			return nil, fmt.Errorf("%s is not valid JSON: %s", name, strings.TrimPrefix(err.Error(), "hujson: "))
-		}
+		return nil, err
 	}
-	f := &File{name: name, original: original, content: content, tree: tree, key: "mcpServers"}
-	if f.servers() == nil && tree.Find("/servers") != nil {
+	f := &File{name: name, original: original, doc: doc, key: "mcpServers"}
+	if f.servers() == nil && doc.Root.Find("/servers") != nil {
 		f.key = "servers" // as VS Code has it
 	}
-	if _, isObject := tree.Value.(*hujson.Object); !isObject || f.servers() == nil && tree.Find("/"+f.key) != nil {
+	if _, isObject := doc.Root.Value.(*hujson.Object); !isObject || f.servers() == nil && doc.Root.Find("/"+f.key) != nil {
 		return nil, fmt.Errorf(`%s must have the form { "mcpServers": { "NAME": { ... } } }`, name)
 	}
 	return f, nil
 }
 
 func (f *File) servers() *hujson.Object {
-	if value := f.tree.Find("/" + f.key); value != nil {
+	if value := f.doc.Root.Find("/" + f.key); value != nil {
 		object, _ := value.Value.(*hujson.Object)
 		return object
 	}
@@ -66,7 +56,7 @@ func (f *File) servers() *hujson.Object {
 
 // Misplaced reports whether the file holds something, but no list of servers.
 func (f *File) Misplaced() bool {
-	return f.servers() == nil && len(f.tree.Value.(*hujson.Object).Members) > 0
+	return f.servers() == nil && len(f.doc.Root.Value.(*hujson.Object).Members) > 0
 }
 
 // Servers returns the declarations. One that makes no sense has a Flaw, and costs the others nothing.
@@ -78,8 +68,7 @@ func (f *File) Servers() []mcp.Server {
 			if err != nil {
 				server.Flaw = err.Error()
 			}
-			server.Name = member.Name.Value.(hujson.Literal).String()
-			server.Source = fmt.Sprintf("%s:%d", f.name, 1+bytes.Count(f.content[:member.Name.StartOffset], []byte("\n")))
+			server.Name, server.Source = jsonc.Key(member), f.doc.At(member.Name)
 			servers = mcp.Merge(servers, server)
 		}
 	}
@@ -141,9 +130,7 @@ func decode(value hujson.Value) (mcp.Server, error) {
 		Timeout                          float64 `json:"timeout"`
 		CallTimeout                      float64 `json:"call_timeout"`
 	}
-	value = value.Clone()
-	value.Standardize()
-	if wrong, is := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(value.Pack(), &d)); is {
+	if wrong, is := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(jsonc.Plain(value), &d)); is {
 		return mcp.Server{}, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(strings.TrimPrefix(wrong.Field, "Declaration."), "a server"), wrong.Value)
 	}
 	d.URL = cmp.Or(d.URL, d.HTTPURL, d.ServerURL)

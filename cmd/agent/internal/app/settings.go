@@ -1,7 +1,6 @@
 package app
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 
 	"agentrc/agent"
 	"agentrc/permissions/store"
+	"agentrc/tools/jsonc"
 	"agentrc/tools/text"
 )
 
@@ -29,33 +29,17 @@ type settingsFile struct {
 }
 
 func parseSettings(name string, content []byte) (settingsFile, error) {
-	content = []byte(text.Decode(content))
-	if len(bytes.TrimSpace(content)) == 0 {
-		content = []byte("{\n}\n")
-	}
-	// The parser wants a line comment ended, even the file's last.
-	if !bytes.HasSuffix(content, []byte("\n")) {
-		content = append(content, '\n')
-	}
-	if err := text.CheckJSON(content, maxSettingsValues); err != nil {
-		return settingsFile{}, fmt.Errorf("%s: %w", name, err)
-	}
-	tree, err := hujson.Parse(content)
+	doc, err := jsonc.Parse(name, []byte(text.Decode(content)), maxSettingsValues)
 	if err != nil {
-		return settingsFile{}, fmt.Errorf("%s: %w", name, err)
+		return settingsFile{}, err
 	}
-	object, ok := tree.Value.(*hujson.Object)
+	object, ok := doc.Root.Value.(*hujson.Object)
 	if !ok {
 		return settingsFile{}, fmt.Errorf(`%s must hold one object, such as { "mode": "edit" }`, name)
 	}
-	file := settingsFile{tree: tree}
+	file := settingsFile{tree: doc.Root}
 	for _, member := range object.Members {
-		value := member.Value.Clone()
-		value.Minimize()
-		setting := agent.Setting{
-			Name: member.Name.Value.(hujson.Literal).String(), Value: value.Pack(),
-			Source: fmt.Sprintf("%s:%d", name, 1+bytes.Count(content[:member.Name.StartOffset], []byte("\n"))),
-		}
+		setting := agent.Setting{Name: jsonc.Key(member), Value: jsonc.Plain(member.Value), Source: doc.At(member.Name)}
 		if setting.Name != "version" {
 			file.settings = append(file.settings, setting)
 			continue

@@ -14,6 +14,8 @@ import (
 
 	"agentrc/agent"
 	"agentrc/permissions/store"
+	"agentrc/tools/jsonc"
+	"agentrc/tools/text"
 )
 
 // Into adds the agent to an editor's settings.
@@ -50,23 +52,12 @@ func (a *App) Into(editor, executable string) error {
 func withAgentServer(settings []byte, executable string) ([]byte, error) {
 	content := bytes.TrimPrefix(settings, []byte("\uFEFF"))
 	bom := settings[:len(settings)-len(content)]
-	style := layout{newline: "\n", indent: "  "}
-	if bytes.Contains(content, []byte("\r\n")) {
-		style.newline = "\r\n"
-	}
-	// The parser wants a line comment ended, even the file's last.
-	if len(content) > 0 && !bytes.HasSuffix(content, []byte("\n")) {
-		content = slices.Concat(content, []byte(style.newline))
-	}
-	tree, err := hujson.Parse(content)
+	doc, err := jsonc.Parse("it", content, text.MaxValues)
 	if err != nil {
-		// A file may be empty but for comments.
-		var stillErr error
-		if tree, stillErr = hujson.Parse(slices.Concat(content, []byte("{}"+style.newline))); stillErr != nil {
-			return nil, fmt.Errorf("%w; correct that, and run this again", err)
-		}
+		return nil, fmt.Errorf("%w; correct that, and run this again", err)
 	}
-	object, ok := tree.Value.(*hujson.Object)
+	style := layout{newline: doc.Newline, indent: "  "}
+	object, ok := doc.Root.Value.(*hujson.Object)
 	if !ok {
 		return nil, errors.New("it must hold one object")
 	}
@@ -93,7 +84,7 @@ func withAgentServer(settings []byte, executable string) ([]byte, error) {
 		args.Value = &hujson.Array{Elements: []hujson.Value{{Value: hujson.String("--acp")}}}
 	}
 	style.member(object, depth, "env")
-	return slices.Concat(bom, tree.Pack()), nil
+	return slices.Concat(bom, doc.Root.Pack()), nil
 }
 
 // runsAnother tells a namesake, or a wrapper of the user's, from this program at an earlier place.
@@ -102,18 +93,16 @@ func runsAnother(entry hujson.Value, executable string) bool {
 		Command string
 		Args    []string
 	}
-	entry = entry.Clone()
-	entry.Standardize()
-	if json.Unmarshal(entry.Pack(), &known) != nil {
+	if json.Unmarshal(jsonc.Plain(entry), &known) != nil {
 		return true
 	}
 	moved := slices.Contains(known.Args, "--acp") && filepath.Base(known.Command) == filepath.Base(executable)
 	return known.Command != "" && known.Command != executable && !moved
 }
 
-func isString(value hujson.Value, text string) bool {
+func isString(value hujson.Value, want string) bool {
 	literal, ok := value.Value.(hujson.Literal)
-	return ok && literal.String() == text
+	return ok && literal.String() == want
 }
 
 // layout is how a JSON file breaks and indents its lines.
