@@ -4,12 +4,10 @@ package lua
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"agentrc/permissions"
 	"agentrc/permissions/trust"
@@ -106,7 +104,7 @@ func (d *discovery) addFolder(dir string, role Role, project string) {
 
 // note keeps any error but that of a file which is simply not there.
 func (d *discovery) note(err error) {
-	if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) {
+	if !permissions.IsAbsent(err) {
 		d.err = errors.Join(d.err, err)
 	}
 }

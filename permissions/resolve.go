@@ -1,9 +1,13 @@
 package permissions
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
+	"syscall"
 )
 
 // maxLinks is the kernel's own limit, past which opening the path fails too.
@@ -41,4 +45,14 @@ func Trace(path string) (resolved string, links []string) {
 func Within(dir, path string) bool {
 	rest, found := strings.CutPrefix(path, dir)
 	return found && (rest == "" || rest[0] == '/' || dir == "/")
+}
+
+// WithinAny reports whether path is within one of dirs.
+func WithinAny(dirs []string, path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(dir, path) })
+}
+
+// IsAbsent reports whether an error means that nothing is at a path, as when it leads through a file.
+func IsAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }

@@ -29,7 +29,7 @@ var (
 func (g *geography) isSecret(folded string) bool {
 	name := folded[strings.LastIndexByte(folded, '/')+1:]
 	if isSecretName(name) || name == "environ" && Within("/proc", folded) ||
-		slices.ContainsFunc(systemSecrets, func(dir string) bool { return Within(dir, folded) }) {
+		WithinAny(systemSecrets, folded) {
 		return true
 	}
 	return slices.ContainsFunc(g.secretDirs, func(dir string) bool {

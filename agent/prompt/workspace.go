@@ -2,14 +2,11 @@ package prompt
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"agentrc/permissions"
 	"agentrc/tools/proc"
@@ -55,7 +52,7 @@ func ProjectInstructions(place permissions.Place, folder string, readable func(p
 
 func instructions(place permissions.Place, path string) (string, error) {
 	switch info, err := os.Stat(path); {
-	case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+	case permissions.IsAbsent(err):
 		return "", nil
 	case err != nil:
 		return "", err

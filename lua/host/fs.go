@@ -9,11 +9,11 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"syscall"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/lua/vm"
+	"agentrc/permissions"
 	"agentrc/permissions/pathglob"
 	"agentrc/tools/files"
 )
@@ -77,17 +77,13 @@ func (h host) exists(c call) lua.LValue {
 	if name != "" {
 		h.onPath(c, name, func(absolute string) error {
 			_, err := os.Stat(absolute)
-			if found = err == nil; isAbsent(err) {
+			if found = err == nil; permissions.IsAbsent(err) {
 				return nil
 			}
 			return err
 		})
 	}
 	return lua.LBool(found)
-}
-
-func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }
 
 func (h host) glob(c call) lua.LValue {
@@ -104,7 +100,7 @@ func (h host) glob(c call) lua.LValue {
 	w := walk{ctx: c.Context(), pattern: pattern, foldersOnly: strings.HasSuffix(text, "/")}
 	h.onPath(c, start+".", func(absolute string) error {
 		w.root = absolute
-		if err := w.visit(""); !isAbsent(err) {
+		if err := w.visit(""); !permissions.IsAbsent(err) {
 			return err
 		}
 		return nil

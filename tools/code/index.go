@@ -7,34 +7,22 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sys/unix"
+
+	"agentrc/tools/stamp"
 )
 
 // progressStep is how many files are parsed between two lines of progress.
 const progressStep = 500
 
-// stamp identifies one state of a file. Unlike the time of its content, that of its last change cannot be set back.
-type stamp struct {
-	size, changed int64
-	inode         uint64
-}
-
 // stampOf gives the zero stamp, which matches nothing, for a file so fresh that it could change again within the same tick.
-func stampOf(path string) stamp {
+func stampOf(path string) stamp.Stamp {
 	var info unix.Stat_t
-	if unix.Lstat(path, &info) != nil {
-		return stamp{}
+	if unix.Lstat(path, &info) != nil || !stamp.Of(&info).Settled() {
+		return stamp.Stamp{}
 	}
-	tick := 20 * time.Millisecond
-	if info.Ctim.Nsec == 0 {
-		tick = 2 * time.Second
-	}
-	if time.Since(time.Unix(info.Ctim.Unix())) < tick {
-		return stamp{}
-	}
-	return stamp{info.Size, info.Ctim.Nano(), info.Ino}
+	return stamp.Of(&info)
 }
 
 // index keeps outlines between calls, by path. Every call walks and stamps the files anew, and
@@ -65,7 +53,7 @@ func (x *index) survey(ctx context.Context, t *tree) (survey, error) {
 	err := inParallel(ctx, len(t.sources), func(i int, reader *wordReader) {
 		path := t.path(t.sources[i])
 		now, kept := stampOf(path), x.outlines[path]
-		if outlines[i], fresh[i] = kept, kept == nil || kept.stamp != now || now == (stamp{}); fresh[i] {
+		if outlines[i], fresh[i] = kept, kept == nil || kept.stamp != now || !now.Exists(); fresh[i] {
 			outlines[i] = t.read(t.sources[i], now, reader)
 		}
 	})
@@ -91,7 +79,7 @@ func (x *index) survey(ctx context.Context, t *tree) (survey, error) {
 }
 
 // read starts an outline with what needs no parser.
-func (t *tree) read(s *source, now stamp, reader *wordReader) *outline {
+func (t *tree) read(s *source, now stamp.Stamp, reader *wordReader) *outline {
 	if t.inspect(s, &reader.content); s.flaw != "" {
 		return &outline{stamp: now, flaw: s.flaw}
 	}

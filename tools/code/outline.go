@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"agentrc/tools"
+	"agentrc/tools/stamp"
 )
 
 //go:embed outline.yml
@@ -77,7 +78,7 @@ type symbol struct {
 
 // outline is what is known of one state of one file. It is not changed once it is in the index.
 type outline struct {
-	stamp   stamp
+	stamp   stamp.Stamp
 	flaw    flaw
 	text    string
 	symbols []symbol

@@ -2,12 +2,10 @@ package files
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"agentrc/permissions"
 )
@@ -108,7 +106,7 @@ func look(path string) (fs.FileInfo, error) {
 		return nil, nil
 	}
 	info, err := os.Lstat(path)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if permissions.IsAbsent(err) {
 		return nil, nil
 	}
 	return info, err

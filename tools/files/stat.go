@@ -3,13 +3,11 @@ package files
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io/fs"
 	"math"
 	"os"
 	"strings"
-	"syscall"
 	"time"
 
 	"agentrc/permissions"
@@ -36,7 +34,7 @@ func describeTarget(target Target, permit tools.Permit) (string, error) {
 		subject = fmt.Sprintf("%s is a link to %q, which", target.Name, link)
 	}
 	info, err := target.stat()
-	switch missing := errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR); {
+	switch missing := permissions.IsAbsent(err); {
 	case missing && notLink == nil:
 		return subject + " does not exist", nil
 	case missing:

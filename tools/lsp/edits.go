@@ -14,6 +14,7 @@ import (
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/files"
+	"agentrc/tools/stamp"
 )
 
 // steps gives the edit in its newer form.
@@ -45,7 +46,7 @@ func (v *visit) propose(edit workspaceEdit, note string, turn *sync.Mutex) (tool
 		case path == "" || !permissions.Within(v.root, path):
 			return tools.Result{}, fmt.Errorf("nothing was written: that would change %s, which is outside the workspace", excerpt(cmp.Or(path, string(file))))
 		}
-		plan.paths[file], plan.known[path] = path, cmp.Or(v.disk[path], stampOf(path))
+		plan.paths[file], plan.known[path] = path, cmp.Or(v.disk[path], stamp.At(path))
 	}
 	paths := slices.Sorted(maps.Keys(plan.known))
 	subject := fmt.Sprintf("%d files", len(paths))
@@ -83,7 +84,7 @@ func (p *plan) changes() (changes []files.Change, _ error) {
 			return nil, err
 		case entry.Kind == files.Folder:
 			return nil, fmt.Errorf("the server would move or delete the folder %s; do that with a command", p.env.Show(path))
-		case stampOf(path) != p.known[path]:
+		case stamp.At(path) != p.known[path]:
 			return nil, fmt.Errorf("%s has just changed; make the call again", p.env.Show(path))
 		}
 		p.files[path] = &files.Change{Path: path, Before: entry, After: entry}

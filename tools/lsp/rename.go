@@ -125,7 +125,7 @@ func (r renaming) atOrigin(ctx context.Context, place location) (workspaceEdit, 
 	}
 	places, err := r.definitions(ctx, params)
 	for _, at := range places {
-		if path := at.URI.path(); r.disk[path] != (stamp{}) && !r.hides(path) && r.source(path) != nil && r.source(path).nameAt(at.Range.Start) == r.from {
+		if path := at.URI.path(); r.disk[path].Exists() && !r.hides(path) && r.source(path) != nil && r.source(path).nameAt(at.Range.Start) == r.from {
 			return r.at(ctx, at)
 		}
 	}

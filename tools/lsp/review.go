@@ -10,6 +10,7 @@ import (
 
 	"agentrc/permissions"
 	"agentrc/tools"
+	"agentrc/tools/stamp"
 )
 
 const (
@@ -98,10 +99,10 @@ func (r *Review) partFor(path string, launch func(string) (tools.Permit, bool)) 
 func (r *Review) check(ctx context.Context, part *reviewPart) (map[string][]finding, error) {
 	found := map[string][]finding{}
 	present := slices.DeleteFunc(slices.Clone(part.paths), func(path string) bool {
-		if stampOf(path) == (stamp{}) {
+		if !stamp.At(path).Exists() {
 			found[path] = nil
 		}
-		return stampOf(path) == stamp{}
+		return !stamp.At(path).Exists()
 	})
 	if r.set.lags(r.set.slot(part.server, r.env, part.permit)) {
 		return found, context.DeadlineExceeded

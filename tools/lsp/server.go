@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"agentrc/tools/stamp"
 )
 
 const defaultTimeout = time.Minute
@@ -99,7 +101,7 @@ func merged(base, over json.RawMessage) json.RawMessage {
 // settingsIn points a Python server to the project's virtual environment, which it would not look for.
 func (s Server) settingsIn(root string) json.RawMessage {
 	for _, name := range []string{".venv", "venv"} {
-		if python := filepath.Join(root, name, "bin", "python"); s.serves(".py") && stampOf(python) != (stamp{}) {
+		if python := filepath.Join(root, name, "bin", "python"); s.serves(".py") && stamp.At(python).Exists() {
 			found, _ := json.Marshal(map[string]map[string]string{"python": {"pythonPath": python}}) // strings cannot fail
 			return merged(found, s.Settings)
 		}

@@ -14,6 +14,7 @@ import (
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/proc"
+	"agentrc/tools/stamp"
 )
 
 const (
@@ -201,7 +202,7 @@ func (s *Set) makeRoom() {
 		if slot.client == nil {
 			continue
 		}
-		if running++; running < maxRunning && stampOf(slot.root) != (stamp{}) {
+		if running++; running < maxRunning && stamp.At(slot.root).Exists() {
 			continue
 		}
 		select {

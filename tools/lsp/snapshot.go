@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sys/unix"
+	"agentrc/tools/stamp"
 )
 
 const (
@@ -17,23 +17,8 @@ const (
 	sitePackages = "lib/*/site-packages"
 )
 
-// stamp changes with a file's content, even if its size and time of modification are kept.
-type stamp struct {
-	inode         uint64
-	size, changed int64
-}
-
-// stampOf is zero for a missing file.
-func stampOf(path string) stamp {
-	var stat unix.Stat_t
-	if unix.Stat(path, &stat) != nil {
-		return stamp{}
-	}
-	return stamp{stat.Ino, stat.Size, stat.Ctim.Nano()}
-}
-
 // snapshot stamps a workspace's files. Unlike a search it takes in those that git ignores, for generated code is compiled too.
-type snapshot map[string]stamp
+type snapshot map[string]stamp.Stamp
 
 func scan(ctx context.Context, root string, expected int) (snapshot, error) {
 	s := make(snapshot, expected)
@@ -53,12 +38,12 @@ func (s snapshot) add(ctx context.Context, dir string, top bool) error {
 	for _, entry := range entries {
 		switch name, path := entry.Name(), strings.TrimSuffix(dir, "/")+"/"+entry.Name(); {
 		case !entry.IsDir():
-			s[path] = stampOf(path)
+			s[path] = stamp.At(path)
 		case name == ".venv":
 			s.addPackages(path, sitePackages)
 		case name[0] == '.' || name == "__pycache__":
 		case name == "node_modules":
-			s[path] = stampOf(path)
+			s[path] = stamp.At(path)
 			s.addPackages(path, "@*")
 		default:
 			if err := s.add(ctx, path, false); err != nil {
@@ -73,7 +58,7 @@ func (s snapshot) add(ctx context.Context, dir string, top bool) error {
 func (s snapshot) addPackages(dir, pattern string) {
 	names, _ := fs.Glob(os.DirFS(dir), pattern) // the pattern is right
 	for _, name := range names {
-		s[dir+"/"+name] = stampOf(dir + "/" + name)
+		s[dir+"/"+name] = stamp.At(dir + "/" + name)
 	}
 }
 

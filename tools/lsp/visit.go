@@ -84,7 +84,7 @@ func (v *visit) openMentions(ctx context.Context, name string) error {
 func (v *visit) holding(ctx context.Context, text string) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
 		for path, file := range v.disk {
-			if !v.serves(path) || file.size > maxSource || ctx.Err() != nil {
+			if !v.serves(path) || file.Size > maxSource || ctx.Err() != nil {
 				continue
 			}
 			// What a link leads to is in the snapshot itself, or else outside the workspace.

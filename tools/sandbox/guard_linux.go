@@ -18,6 +18,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"agentrc/permissions"
 	"agentrc/tools/proc"
 	"agentrc/tools/sandbox/mounter"
 	"agentrc/tools/sandbox/survey"
@@ -105,7 +106,7 @@ func (b *Box) guard(ctx context.Context, s *space, guards map[string]survey.Guar
 			return fmt.Errorf("guarding %s: %w", g.Path, err)
 		}
 		mounts = append(mounts, needed...)
-		for dir := filepath.Dir(g.Path); s.writable && !parents[dir] && dir != "/" && within(b.roots(), filepath.Dir(dir)); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(g.Path); s.writable && !parents[dir] && dir != "/" && permissions.WithinAny(b.roots(), filepath.Dir(dir)); dir = filepath.Dir(dir) {
 			parents[dir] = true
 			if needed, err = s.pin(dir, pinned); err != nil {
 				return fmt.Errorf("guarding %s: %w", dir, err)

@@ -22,7 +22,7 @@ func (b *Box) locate(program string) (string, error) {
 	for dir := range proc.FoldersWith(b.getenv("PATH"), program) {
 		path := filepath.Join(permissions.Resolve(dir), program)
 		end, links := permissions.Trace(path)
-		if !slices.ContainsFunc(append(links, end), func(step string) bool { return within(b.roots(), step) }) {
+		if !slices.ContainsFunc(append(links, end), func(step string) bool { return permissions.WithinAny(b.roots(), step) }) {
 			return path, nil
 		}
 	}

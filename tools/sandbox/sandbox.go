@@ -90,15 +90,11 @@ func (b *Box) findRoots() []string {
 	slices.Sort(all)
 	var roots []string
 	for _, dir := range all {
-		if !within(roots, dir) {
+		if !permissions.WithinAny(roots, dir) {
 			roots = append(roots, dir)
 		}
 	}
 	return roots
-}
-
-func within(dirs []string, path string) bool {
-	return slices.ContainsFunc(dirs, func(dir string) bool { return permissions.Within(dir, path) })
 }
 
 func (b *Box) getenv(name string) string {

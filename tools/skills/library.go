@@ -74,7 +74,7 @@ func (l *Library) List() (skills []Skill, problems []error) {
 	s.addBundled()
 	var own []string
 	for _, shelf := range l.shelves() {
-		if _, err := os.Stat(shelf.dir); isAbsent(err) {
+		if _, err := os.Stat(shelf.dir); permissions.IsAbsent(err) {
 			continue
 		}
 		// The user's own are never also a project's, as in a repository of dotfiles.

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"unicode"
 
 	"agentrc/permissions"
@@ -113,7 +112,7 @@ func (s *search) skillIn(dir folder, scope Scope) (skill Skill, present bool, er
 	}
 	for _, name := range []string{mainFile, "skill.md", "Skill.md"} {
 		info, err := os.Lstat(filepath.Join(dir.resolved, name))
-		if isAbsent(err) {
+		if permissions.IsAbsent(err) {
 			continue
 		}
 		skill = Skill{Name: nameOf(dir.path), Path: filepath.Join(dir.path, name), Scope: scope}
@@ -149,8 +148,4 @@ func (s *search) describe(skill Skill, resolved string, info fs.FileInfo) (Skill
 	}
 	s.fresh[skill.Path] = known
 	return known.Skill, nil
-}
-
-func isAbsent(err error) bool {
-	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/permissions"
 	"agentrc/tools"
 )
 
@@ -149,7 +150,7 @@ func (l *Library) readOther(skill Skill, path string) (tools.Result, error) {
 		return tools.Result{}, err
 	}
 	switch info, err := os.Stat(resolved); {
-	case isAbsent(err):
+	case permissions.IsAbsent(err):
 		return tools.Result{}, l.about(path, fmt.Errorf("there is no such file; besides %s the skill has: [%s]", mainFile, l.filesOf(skill, filepath.Dir(skill.Path))))
 	case err == nil && info.IsDir():
 		return tools.Text(fmt.Sprintf("[Files in this folder: %s]", l.filesOf(skill, path))), nil

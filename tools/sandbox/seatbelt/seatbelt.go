@@ -130,7 +130,7 @@ func (p *profile) pin(path string) string {
 }
 
 func (p *profile) within(path string) bool {
-	return slices.ContainsFunc(p.Roots, func(root string) bool { return permissions.Within(root, path) })
+	return permissions.WithinAny(p.Roots, path)
 }
 
 // hide leaves sizes and times to be seen, so git finds a hidden file unchanged.

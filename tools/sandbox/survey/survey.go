@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"agentrc/permissions"
+	"agentrc/tools/stamp"
 )
 
 // Limits on the search, in folders.
@@ -189,7 +190,7 @@ func (v *survey) guard(g Guard) {
 
 // within reports whether a path is in one of the roots.
 func (s *Surveyor) within(path string) bool {
-	return slices.ContainsFunc(s.Roots, func(root string) bool { return permissions.Within(root, path) })
+	return permissions.WithinAny(s.Roots, path)
 }
 
 // memo remembers what was learnt from some files, until one of them changes.
@@ -197,24 +198,24 @@ type memo[T any] map[string]remembered[T]
 
 type remembered[T any] struct {
 	value T
-	from  map[string]stamp
+	from  map[string]stamp.Stamp
 }
 
 // get calls learn, which returns the value and any further files that it depends on, unless the value is known.
 func (m *memo[T]) get(key, file string, learn func() (T, []string)) T {
 	old, fresh := (*m)[key]
-	for path, stamp := range old.from {
-		fresh = fresh && stampAt(path) == stamp
+	for path, then := range old.from {
+		fresh = fresh && stamp.At(path) == then
 	}
 	if fresh {
 		return old.value
 	}
-	from := map[string]stamp{file: stampAt(file)}
-	settled := from[file].settled()
+	from := map[string]stamp.Stamp{file: stamp.At(file)}
+	settled := from[file].Settled()
 	value, others := learn()
 	for _, path := range others {
 		if path != file {
-			from[path] = stampAt(path)
+			from[path] = stamp.At(path)
 		}
 	}
 	if *m == nil {

@@ -6,49 +6,22 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"golang.org/x/sys/unix"
 
 	"agentrc/tools/notify"
+	"agentrc/tools/stamp"
 )
 
-const (
-	// watchFrom is how many folders are looked at before a notifier is used, since ending one holds up the program's exit.
-	watchFrom = 100
-	// A folder can change again within one tick of its file system's clock, and keep its time.
-	fineTick, coarseTick = 20 * time.Millisecond, 2 * time.Second
-)
-
-// stamp changes whenever a file does, or the list of names in a folder.
-type stamp struct {
-	inode         uint64
-	size, changed int64
-}
-
-func stampOf(info *unix.Stat_t) stamp { return stamp{info.Ino, info.Size, info.Ctim.Nano()} }
-
-func stampAt(path string) stamp {
-	var info unix.Stat_t
-	_ = unix.Stat(path, &info) // what is missing has the zero stamp
-	return stampOf(&info)
-}
-
-// settled reports whether the next change is sure to give another stamp.
-func (s stamp) settled() bool {
-	tick := fineTick
-	if s.changed%int64(time.Second) == 0 {
-		tick = coarseTick
-	}
-	return time.Since(time.Unix(0, s.changed)) > tick
-}
+// watchFrom is how many folders are looked at before a notifier is used, since ending one holds up the program's exit.
+const watchFrom = 100
 
 // folder is what is remembered of one folder.
 type folder struct {
 	path string
 	setting
 
-	stamp   stamp
+	stamp   stamp.Stamp
 	settled bool
 	watch   int32
 	offered bool // the notifier has been asked to watch it
@@ -106,7 +79,7 @@ func (t *tree) look(f *folder) bool {
 	if !t.listening && t.count > watchFrom {
 		t.notifier, t.listening = notify.New(), true
 	}
-	if f.settled && (f.offered || !t.listening) && stampAt(f.path) == f.stamp {
+	if f.settled && (f.offered || !t.listening) && stamp.At(f.path) == f.stamp {
 		return false
 	}
 	t.listings++
@@ -131,11 +104,11 @@ func (t *tree) list(f *folder) error {
 	if err := unix.Fstatat(fd, ".", &info, 0); err != nil { // the dot needs the right to search it
 		return err
 	}
-	if info.Ino != f.stamp.inode {
+	if info.Ino != f.stamp.Inode {
 		f.forget()
 	}
-	f.stamp, f.watch, f.offered = stampOf(&info), watch, t.listening
-	f.settled = f.stamp.settled()
+	f.stamp, f.watch, f.offered = stamp.Of(&info), watch, t.listening
+	f.settled = f.stamp.Settled()
 	entries, err := dir.ReadDir(-1)
 	if err != nil {
 		return err

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"agentrc/permissions"
+	"agentrc/tools/stamp"
 	"agentrc/tools/tooltest"
 )
 
@@ -44,7 +45,7 @@ func TestTheTreeKnowsWhatAWalkWouldFind(t *testing.T) {
 				_ = os.Remove(from + "/.env")
 			}
 			if r.IntN(10) == 0 {
-				time.Sleep(fineTick + time.Millisecond)
+				time.Sleep(stamp.Tick + time.Millisecond)
 			}
 			var got, want []string
 			s.inside.refresh()
@@ -67,7 +68,7 @@ func TestTheTreeKnowsWhatAWalkWouldFind(t *testing.T) {
 func TestOnlyChangedFoldersAreListedAgain(t *testing.T) {
 	s, root := newSurveyor(t, 2*watchFrom)
 	tooltest.Eventually(t, "the tree is at rest", func() bool { before := s.inside.refresh(); return s.inside.refresh() == before })
-	time.Sleep(fineTick)
+	time.Sleep(stamp.Tick)
 	s.inside.refresh()
 	before := s.inside.refresh()
 	tooltest.Must(t, os.WriteFile(root+"/0/7/.env", nil, 0o600))

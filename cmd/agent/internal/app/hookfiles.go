@@ -3,9 +3,7 @@ package app
 import (
 	"context"
 	"errors"
-	"io/fs"
 	"path/filepath"
-	"syscall"
 
 	"agentrc/agent/shellhook"
 	"agentrc/lua/vm"
@@ -29,7 +27,7 @@ func (a *App) discoverHookFiles(withProject bool) ([]*hookFile, error) {
 	var found []*hookFile
 	add := func(path, project string) error {
 		file, err := a.readHookFile(path, project)
-		if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		if permissions.IsAbsent(err) {
 			return nil
 		}
 		found = append(found, file)

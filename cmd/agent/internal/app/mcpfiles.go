@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"agentrc/permissions"
 	"agentrc/permissions/store"
@@ -47,7 +46,7 @@ func (a *App) discoverServerFiles(withProject bool) ([]*serverFile, error) {
 	for _, file := range candidates {
 		var err error
 		switch file.File, err = trust.Read(file.Path); {
-		case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		case permissions.IsAbsent(err):
 		case err != nil && file.project != "":
 			a.skipServerFile(err)
 		case err != nil:

@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"agentrc/agent"
 	"agentrc/lua/check"
@@ -91,7 +90,7 @@ func (a *App) testClaims() ([]claim, error) {
 		root := filepath.Join(dir, ".agents")
 		err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
 			switch {
-			case errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR):
+			case permissions.IsAbsent(err):
 				return nil
 			case err != nil:
 				return fmt.Errorf("%s: %w", a.Place.Show(root), err)
