@@ -155,7 +155,7 @@ func (a *Agent) readInstructions(ctx context.Context, folder string) {
 		return
 	}
 	a.learn(prompt.ProjectInstructions(a.Env().Place, folder, func(path string) bool {
-		return a.decide(ctx, "read_file", permissions.Effects{Reads: []string{path}}).Verdict == permissions.Allow
+		return a.decide(ctx, tools.ReadTool, permissions.Effects{Reads: []string{path}}).Verdict == permissions.Allow
 	}))
 }
 

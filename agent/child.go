@@ -17,7 +17,7 @@ import (
 const maxDepth = 4
 
 // mainOnly are the tools that act on the user's session. A subagent gets a directory of its own.
-var mainOnly = []string{ExitPlanTool, SearchTool, CallTool, "terminal_action", "set_config", spawnTool}
+var mainOnly = []string{ExitPlanTool, SearchTool, CallTool, "terminal_action", "set_config", tools.SpawnTool}
 
 // ChildSetup describes a subagent.
 type ChildSetup struct {

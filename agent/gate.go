@@ -99,7 +99,7 @@ func (a *Agent) rule(ctx context.Context, j *Judgement, prepare func(args string
 		occasion, j.Rewritten = j.occasion(BeforeToolUse), true
 		return err
 	})
-	if !ruling.Deny && j.action.Effects.Command != "" && j.Call.Name != commandTool {
+	if !ruling.Deny && j.action.Effects.Command != "" && j.Call.Name != tools.CommandTool {
 		ruling = a.consultAsCommand(ctx, j, ruling, prepare)
 	}
 	if !ruling.Deny {
@@ -188,7 +188,7 @@ func Grounds(decision permissions.Decision) string {
 
 // Readmit returns how to run a command that was allowed earlier, unless a rule or the mode now forbids it.
 func (a *Agent) Readmit(command string, confinement permissions.Confinement) (func(context.Context, proc.Job) (proc.Exit, error), error) {
-	decision := a.decide(context.Background(), spawnTool, permissions.Effects{Command: command})
+	decision := a.decide(context.Background(), tools.SpawnTool, permissions.Effects{Command: command})
 	switch {
 	case decision.Verdict == permissions.Deny:
 		return nil, errors.New(Grounds(decision))

@@ -129,7 +129,7 @@ func (a *Agent) accept(ctx context.Context, message Message, steers bool) error 
 
 // attach reads through the gate, since a path may be part of pasted text.
 func (a *Agent) attach(ctx context.Context, path string) ([]llm.Part, error) {
-	call := Call{Name: "read_file", Origin: FromUser, Args: string(JSON(map[string]string{"path": path}))}
+	call := Call{Name: tools.ReadTool, Origin: FromUser, Args: string(JSON(map[string]string{"path": path}))}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		call.Name = "list_files"
 	}

@@ -4,13 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+
+	"agentrc/tools"
 )
 
-// Hooks are mostly written for these tools, so a call that does their work is shown as one of them too.
-const (
-	commandTool, spawnTool          = "execute_command", "spawn_background"
-	editTool, writeTool, deleteTool = "edit_file", "write_file", "delete_file"
-)
+// Hooks are mostly written for the basic tools, so a call that does their work is shown as one of them too.
 
 // consultAsCommand shows the hooks another tool's command line as a call of
 // execute_command too, so that a guard written for that cannot be got round.
@@ -20,7 +18,7 @@ func (a *Agent) consultAsCommand(ctx context.Context, j *Judgement, earlier Ruli
 	}
 	describe := func() Occasion {
 		occasion := j.occasion(BeforeToolUse)
-		occasion.Call.Name, occasion.Call.Args = commandTool, string(JSON(line{j.action.Effects.Command}))
+		occasion.Call.Name, occasion.Call.Args = tools.CommandTool, string(JSON(line{j.action.Effects.Command}))
 		return occasion
 	}
 	occasion := describe()
@@ -54,13 +52,13 @@ func (a *Agent) standIns(j Judgement, event HookEvent) (occasions []Occasion) {
 			occasions = append(occasions, occasion)
 		}
 		if event == BeforeToolUse || !edit.Creates && !edit.Deletes {
-			showAs(editTool, JSON(edit))
+			showAs(tools.EditTool, JSON(edit))
 		}
 		switch {
 		case edit.Creates:
-			showAs(writeTool, JSON(map[string]string{"path": edit.Path, "content": edit.New}))
+			showAs(tools.WriteTool, JSON(map[string]string{"path": edit.Path, "content": edit.New}))
 		case edit.Deletes:
-			showAs(deleteTool, JSON(map[string]string{"path": edit.Path}))
+			showAs(tools.DeleteTool, JSON(map[string]string{"path": edit.Path}))
 		}
 	}
 	return occasions

@@ -56,10 +56,10 @@ func plainerThan(spec tools.Spec) []string {
 	switch {
 	case spec.Source != "":
 		return nil
-	case spec.Name == spawnTool:
-		return []string{commandTool}
+	case spec.Name == tools.SpawnTool:
+		return []string{tools.CommandTool}
 	case spec.Name == patch.Name:
-		return []string{editTool, writeTool, deleteTool}
+		return []string{tools.EditTool, tools.WriteTool, tools.DeleteTool}
 	default:
 		return nil
 	}

@@ -7,13 +7,14 @@ import (
 
 	"agentrc/agent"
 	"agentrc/permissions/shell"
+	"agentrc/tools"
 )
 
 func (v verifier) beforeCommit(ctx context.Context, occasion agent.Occasion) (agent.Ruling, error) {
 	a := agent.Acting(ctx)
 	var args struct{ Command string }
-	later := occasion.Call.Name == "spawn_background"
-	if occasion.Call.Name != "execute_command" && !later || json.Unmarshal([]byte(occasion.Call.Args), &args) != nil {
+	later := occasion.Call.Name == tools.SpawnTool
+	if occasion.Call.Name != tools.CommandTool && !later || json.Unmarshal([]byte(occasion.Call.Args), &args) != nil {
 		return agent.Ruling{}, nil //nolint:nilerr // a tool of that name with other arguments runs no command line
 	}
 	line, err := shell.Parse(args.Command, a.Env().Dir, a.Env().Home)

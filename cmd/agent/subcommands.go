@@ -14,6 +14,7 @@ import (
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/headless"
 	"agentrc/cmd/agent/internal/repl"
+	"agentrc/tools"
 	"agentrc/tools/spell"
 )
 
@@ -155,7 +156,7 @@ func (in *invocation) explain(ctx context.Context, a *app.App, args []string) er
 		if len(args) == 0 {
 			return app.Usage(errors.New(`explain what? Give a command, as in agent explain "git push", or --tool NAME JSON`))
 		}
-		tool, arguments = "execute_command", string(agent.JSON(map[string]string{"command": args[0]}))
+		tool, arguments = tools.CommandTool, string(agent.JSON(map[string]string{"command": args[0]}))
 	}
 	if err := a.Load(ctx); err != nil {
 		return err

@@ -10,6 +10,7 @@ import (
 	"agentrc/agent"
 	"agentrc/permissions"
 	"agentrc/permissions/shell"
+	"agentrc/tools"
 )
 
 func (t *trial) expectVerdict(want permissions.Verdict) func(call) int {
@@ -51,7 +52,7 @@ func (t *trial) readCall(c call) (toolCall agent.Call, shown string, options *lu
 	if c.Get(3) != lua.LNil {
 		c.fail("a command takes one table, of options")
 	}
-	toolCall.Name, toolCall.Args = "execute_command", string(agent.JSON(map[string]string{"command": first}))
+	toolCall.Name, toolCall.Args = tools.CommandTool, string(agent.JSON(map[string]string{"command": first}))
 	return toolCall, "the command " + shell.Show(first), c.options(2, known...)
 }
 

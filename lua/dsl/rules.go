@@ -83,7 +83,7 @@ func (b *Builder) addAllowed(f fields) {
 func (b *Builder) allowTool(c *call) int {
 	name, named := c.L.Get(1).(lua.LString)
 	configure := func(table *lua.LTable) {
-		if name != "execute_command" {
+		if name != tools.CommandTool {
 			c.fail("only execute_command takes a table")
 		}
 		f := c.fields(table, reference.ToolRules.Keys()...)

@@ -39,7 +39,7 @@ type toolset struct{ current func() *Manager }
 func Tools(current func() *Manager) []tools.Tool {
 	s := toolset{current}
 	return []tools.Tool{
-		tools.New("spawn_background",
+		tools.New(tools.SpawnTool,
 			"Run a bash command in the background: now, later or repeatedly. For long builds, servers and watching. "+
 				"Do not end it with &. You are told when it ends, so do not poll.", s.spawn),
 		tools.New("list_tasks", "List the background tasks.", s.list),

@@ -30,7 +30,7 @@ type arguments struct {
 
 // Tool returns execute_command.
 func Tool() tools.Tool {
-	return tools.New("execute_command",
+	return tools.New(tools.CommandTool,
 		"Run a bash command and get its output. Each call starts afresh in the working folder, with no stdin or terminal. "+
 			"To leave a server running, redirect its output to a file and end with &.",
 		prepare)

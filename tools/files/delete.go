@@ -15,7 +15,7 @@ import (
 // Extras returns delete_file and stat_file.
 func Extras() []tools.Tool {
 	return []tools.Tool{
-		tools.New("delete_file", "Delete one file, link or empty folder.", prepareDelete),
+		tools.New(tools.DeleteTool, "Delete one file, link or empty folder.", prepareDelete),
 		tools.New("stat_file", "Tell whether a path exists, and its kind, size, lines, mode and time of change.", prepareStat),
 	}
 }

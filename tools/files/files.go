@@ -26,13 +26,13 @@ const maxPath = 4096
 func Tools() []tools.Tool {
 	changes := &changer{}
 	return []tools.Tool{
-		tools.New("read_file",
+		tools.New(tools.ReadTool,
 			"Read a text file, or look at an image. Each line comes after its number and a tab, which are not part of the file.",
 			prepareRead),
-		tools.New("write_file",
+		tools.New(tools.WriteTool,
 			"Create a file, with its folders, or replace all of its content. To change part of a file, use edit_file.",
 			changes.prepareWrite),
-		tools.New("edit_file",
+		tools.New(tools.EditTool,
 			"Replace text in a file. old_string must match exactly, whitespace included, and only once unless replace_all is set.",
 			changes.prepareEdit),
 	}

@@ -103,7 +103,7 @@ func (in *input) checkSources(ctx context.Context, current *agent.Agent) error {
 		if path == "" {
 			continue
 		}
-		read := agent.Call{Name: "read_file", Origin: agent.FromUser, Args: string(agent.JSON(map[string]string{"path": path}))}
+		read := agent.Call{Name: tools.ReadTool, Origin: agent.FromUser, Args: string(agent.JSON(map[string]string{"path": path}))}
 		if judged := current.Judge(current.Context(ctx), read); judged.Verdict == permissions.Deny && !judged.Invalid {
 			return fmt.Errorf("nothing was sent: %s", agent.Grounds(judged.Decision))
 		}

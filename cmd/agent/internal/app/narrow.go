@@ -16,7 +16,7 @@ import (
 // restrict leaves the model no way to run a program, and says what that removed.
 func (a *App) restrict() {
 	config := a.Config
-	removed := []string{"execute_command", "spawn_background"}
+	removed := []string{tools.CommandTool, tools.SpawnTool}
 	denied := append(slices.Clone(removed), lsp.ToolPattern)
 	if a.checksEdits() {
 		removed = append(removed, "the language servers")
