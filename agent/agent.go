@@ -152,7 +152,7 @@ func Open(setup Setup) (*Agent, error) {
 	})
 	a.instructions, a.statesFacts = instructionsOf(config.Prompts)
 	a.SetMode(config.Mode)
-	a.SetMode(config.StartMode())
+	a.SetMode(config.startMode())
 	a.local, a.remote = slices.Concat(setup.Builtin, config.Tools), setup.Remote
 	for _, event := range setup.Past {
 		a.absorb(event)

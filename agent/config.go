@@ -160,8 +160,8 @@ func (c *Config) Choice(directory *providers.Directory) providers.Choice {
 	return choice
 }
 
-// StartMode is the mode in which a session begins.
-func (c *Config) StartMode() permissions.Mode {
+// startMode is the mode in which a session begins.
+func (c *Config) startMode() permissions.Mode {
 	if c.PlanMode {
 		return permissions.ModePlan
 	}

@@ -79,7 +79,7 @@ func compact(ctx context.Context, a *agent.Agent, focus string, mustGain bool) e
 	var err error
 	if record.Summary, err = a.OfferCompaction(ctx, old, focus); err == nil && record.Summary == "" {
 		if !futile() { // with no summary at all, which spares the request
-			record.Summary, err = summarise(ctx, a, conversation.Compacted.Summary, Transcript(old, maxResultBytes), focus, room)
+			record.Summary, err = summarise(ctx, a, conversation.Compacted.Summary, transcribe(old, maxResultBytes), focus, room)
 		}
 		if err == nil && futile() {
 			return ErrNoGain

@@ -9,8 +9,8 @@ import (
 	"agentrc/tools"
 )
 
-// Transcript writes messages as plain text, with each tool result shortened to maxResult bytes.
-func Transcript(messages []llm.Message, maxResult int) string {
+// transcribe writes messages as plain text, with each tool result shortened to maxResult bytes.
+func transcribe(messages []llm.Message, maxResult int) string {
 	var text strings.Builder
 	for _, message := range messages {
 		for _, part := range message.Parts {
@@ -44,5 +44,5 @@ func shorten(text string, limit int) string {
 func Recent(a *agent.Agent, model string) string {
 	conversation := a.Conversation()
 	room := int(0.7*float64(a.WindowOf(model))*conversation.BytesPerToken()) - conversation.Setup.Bytes()
-	return shorten(Transcript(conversation.Messages, tools.DefaultOutputLimit), max(room, maxResultBytes))
+	return shorten(transcribe(conversation.Messages, tools.DefaultOutputLimit), max(room, maxResultBytes))
 }

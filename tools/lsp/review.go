@@ -80,7 +80,7 @@ func (s *Set) BeginReview(ctx context.Context, env *tools.Env, paths []string, l
 }
 
 func (r *Review) partFor(path string, launch func(string) (tools.Permit, bool)) *reviewPart {
-	server, err := r.set.Serving(path)
+	server, err := r.set.serving(path)
 	if err != nil || !permissions.Within(permissions.Resolve(r.env.Workspace), path) {
 		return nil
 	}

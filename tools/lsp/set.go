@@ -63,8 +63,8 @@ func (s *slot) end() {
 // NewSet starts nothing.
 func NewSet(declared []Server) *Set { return &Set{servers: Effective(declared)} }
 
-// Serving finds the server for a file.
-func (s *Set) Serving(path string) (Server, error) {
+// serving finds the server for a file.
+func (s *Set) serving(path string) (Server, error) {
 	var known []string
 	for _, server := range s.servers {
 		if server.serves(path) {

@@ -71,7 +71,7 @@ func tool[Args arguments](s *Set, name, description string, run func(context.Con
 		if err != nil {
 			return tools.Action{}, err
 		}
-		server, err := s.Serving(target.Real)
+		server, err := s.serving(target.Real)
 		if err != nil {
 			return tools.Action{}, fmt.Errorf("%s: %w", target.Name, err)
 		}

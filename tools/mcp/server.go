@@ -12,8 +12,8 @@ import (
 
 // The time-outs of a server that sets none.
 const (
-	DefaultTimeout     = 10 * time.Second
-	DefaultCallTimeout = 120 * time.Second
+	defaultTimeout     = 10 * time.Second
+	defaultCallTimeout = 120 * time.Second
 )
 
 // Server says how to reach a server: by running Command, or else at URL.

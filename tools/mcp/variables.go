@@ -86,7 +86,7 @@ func (s Server) resolve(world World) (Server, error) {
 	if s.Flaw != "" {
 		return s, errors.New(s.Flaw)
 	}
-	s.Timeout, s.CallTimeout = cmp.Or(s.Timeout, DefaultTimeout), cmp.Or(s.CallTimeout, DefaultCallTimeout)
+	s.Timeout, s.CallTimeout = cmp.Or(s.Timeout, defaultTimeout), cmp.Or(s.CallTimeout, defaultCallTimeout)
 	if s.Variables != NoVariables {
 		e, keys := expansion{world: world}, s.Variables == AllVariables
 		s.URL, s.Headers = e.text(s.URL, keys), e.values(s.Headers, keys)

@@ -99,8 +99,8 @@ func SameOrigin(a, b *url.URL) bool {
 	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && netguard.Port(a) == netguard.Port(b)
 }
 
-// StayHome is a CheckRedirect that keeps a request, with its headers and its body, at the origin that it was meant for.
-func StayHome(next *http.Request, via []*http.Request) error {
+// stayHome is a CheckRedirect that keeps a request, with its headers and its body, at the origin that it was meant for.
+func stayHome(next *http.Request, via []*http.Request) error {
 	switch {
 	case len(via) >= maxRedirects:
 		return errors.New("it redirects in a loop")
@@ -116,7 +116,7 @@ func (a Account) httpClient() *http.Client {
 		if via[0].Method == http.MethodGet && len(via) < maxRedirects {
 			return nil
 		}
-		return StayHome(next, via)
+		return stayHome(next, via)
 	}}
 }
 

@@ -225,3 +225,10 @@ func (a *App) chooseModel(ctx context.Context) (providers.Choice, error) {
 	}
 	return choice, nil
 }
+
+func (a *App) loadOnce(ctx context.Context) error {
+	if a.Config != nil {
+		return nil
+	}
+	return a.Load(ctx)
+}

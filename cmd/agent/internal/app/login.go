@@ -3,11 +3,15 @@ package app
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io"
 	"runtime"
 
+	"agentrc/agent"
 	"agentrc/agent/llm/auth"
 	"agentrc/agent/llm/providers"
 	"agentrc/tools/proc"
+	"agentrc/tools/signin"
 )
 
 func (a *App) chatGPT() auth.ChatGPT {
@@ -54,4 +58,22 @@ func (a *App) Logout(ctx context.Context, provider string) error {
 		a.ui.Print("There is no " + what + ".")
 	}
 	return err
+}
+
+// signinDialog sends the user to the browser to sign in to a service.
+func (a *App) signinDialog(service string) signin.Dialog {
+	return signin.Dialog{
+		Show: func(url string) {
+			a.ui.Print("Sign in to " + service + " at this address:\n\n" + url + "\n")
+			a.openBrowser(url)
+		},
+		Paste: func(ctx context.Context) (string, error) {
+			address, err := a.ui.Input(ctx, "If the browser is on another machine, paste the address that it ends at: ")
+			if errors.Is(err, agent.ErrNobody) {
+				err = io.EOF // the browser may still call back
+			}
+			return address, err
+		},
+		Problem: func(err error) { a.warn("%v", err) },
+	}
 }

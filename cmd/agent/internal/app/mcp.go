@@ -16,7 +16,6 @@ import (
 	"agentrc/tools"
 	"agentrc/tools/mcp"
 	"agentrc/tools/mcp/mcpfile"
-	"agentrc/tools/signin"
 	"agentrc/tools/spell"
 	"agentrc/tools/text"
 )
@@ -123,13 +122,6 @@ func (a *App) applyServers(ctx context.Context, name string) error {
 	return a.reload(ctx, func(old *mcp.Set) { a.servers.Adopt(old, name) })
 }
 
-func (a *App) loadOnce(ctx context.Context) error {
-	if a.Config != nil {
-		return nil
-	}
-	return a.Load(ctx)
-}
-
 // whyIdle says why a declared server is not started, or returns "".
 func (a *App) whyIdle(server mcp.Server) string {
 	switch {
@@ -203,24 +195,6 @@ func (a *App) loginServer(ctx context.Context, r mcpRequest) error {
 	}
 	a.ui.Print("Signed in to " + r.name + ".")
 	return a.applyServers(ctx, r.name)
-}
-
-// signinDialog sends the user to the browser to sign in to a service.
-func (a *App) signinDialog(service string) signin.Dialog {
-	return signin.Dialog{
-		Show: func(url string) {
-			a.ui.Print("Sign in to " + service + " at this address:\n\n" + url + "\n")
-			a.openBrowser(url)
-		},
-		Paste: func(ctx context.Context) (string, error) {
-			address, err := a.ui.Input(ctx, "If the browser is on another machine, paste the address that it ends at: ")
-			if errors.Is(err, agent.ErrNobody) {
-				err = io.EOF // the browser may still call back
-			}
-			return address, err
-		},
-		Problem: func(err error) { a.warn("%v", err) },
-	}
 }
 
 func (a *App) logoutServer(ctx context.Context, r mcpRequest) error {

@@ -118,7 +118,7 @@ func (a *App) changeServer(ctx context.Context, r mcpRequest, done string, edit 
 	}
 	var applied, skipped []*serverFile
 	for _, file := range slices.Backward(files) {
-		if unknown, err := a.untrusted(code{servers: []*serverFile{file}}.claims()); err != nil {
+		if unknown, err := a.untrusted(runnable{servers: []*serverFile{file}}.claims()); err != nil {
 			return err
 		} else if a.options.SafeMode && file.project != "" || !a.options.Trust && len(unknown) > 0 {
 			skipped = append(skipped, file)

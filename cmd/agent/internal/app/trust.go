@@ -13,18 +13,18 @@ import (
 	"agentrc/tools/diff"
 )
 
-// code is all the configuration that can run something, read once.
-type code struct {
+// runnable is all the configuration that can run something, read once.
+type runnable struct {
 	lua     []lua.Source
 	hooks   []*hookFile
 	servers []*serverFile
 }
 
-func (a *App) discover(withProject bool, named []string) (code, error) {
+func (a *App) discover(withProject bool, named []string) (runnable, error) {
 	sources, luaErr := lua.Discover(a.Place, withProject, named)
 	hooks, hooksErr := a.discoverHookFiles(withProject)
 	servers, serversErr := a.discoverServerFiles(withProject)
-	return code{sources, hooks, servers}, errors.Join(luaErr, hooksErr, serversErr)
+	return runnable{sources, hooks, servers}, errors.Join(luaErr, hooksErr, serversErr)
 }
 
 // claim is a file of the project's that needs trust.
@@ -36,7 +36,7 @@ type claim struct {
 	rejected *bool
 }
 
-func (c code) claims() []claim {
+func (c runnable) claims() []claim {
 	var claims []claim
 	for i, source := range c.lua {
 		if source.Project != "" {

@@ -1,11 +1,11 @@
-package app
+package zed
 
 import (
 	"strings"
 	"testing"
 )
 
-func TestZedSettingsKeepEveryOtherByte(t *testing.T) {
+func TestSettingsKeepEveryOtherByte(t *testing.T) {
 	const entry = `"agent": {
       "type": "custom",
       "command": "/bin/agent",
@@ -35,7 +35,7 @@ func TestZedSettingsKeepEveryOtherByte(t *testing.T) {
 		},
 	} {
 		for _, before := range []string{test.before, test.after} {
-			if got, err := withAgentServer([]byte(before), "/bin/agent"); string(got) != test.after {
+			if got, err := WithAgent([]byte(before), "/bin/agent"); string(got) != test.after {
 				t.Errorf("%s: %q became %q (%v), want %q", name, before, got, err, test.after)
 			}
 		}
@@ -45,7 +45,7 @@ func TestZedSettingsKeepEveryOtherByte(t *testing.T) {
 		`{"agent_servers": {"agent": {"command": "/opt/namesake/agent", "args": ["acp"], "env": {"ITS_KEY": "k"}}}}`,
 		`{"agent_servers": {"agent": {"command": "env", "args": ["-i", "/bin/agent", "--acp"]}}}`,
 	} {
-		if got, err := withAgentServer([]byte(unusable), "/bin/agent"); err == nil {
+		if got, err := WithAgent([]byte(unusable), "/bin/agent"); err == nil {
 			t.Errorf("%q became %q", unusable, got)
 		}
 	}

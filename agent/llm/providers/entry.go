@@ -1,0 +1,151 @@
+package providers
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"agentrc/agent/llm"
+	"agentrc/agent/llm/catalog"
+	"agentrc/agent/llm/chat"
+	"agentrc/agent/llm/messages"
+	"agentrc/agent/llm/ollama"
+	"agentrc/agent/llm/responses"
+	"agentrc/agent/llm/sim"
+)
+
+// entry is one provider, as the built-in table, the configuration and the environment together describe it.
+type entry struct {
+	llm.Endpoint
+	defaultModel string
+	// listed is the first model on its list, once finding has fetched that.
+	listed  atomic.Pointer[string]
+	finding sync.Mutex
+	// offered: the user has set it up, so it may be picked unasked.
+	offered bool
+	// problem says why it cannot be used.
+	problem error
+	wire    func() llm.Provider
+}
+
+func newEntry(builtin Builtin, sources Sources) *entry {
+	e := &entry{Endpoint: llm.Endpoint{Name: builtin.Name}, defaultModel: builtin.DefaultModel}
+	if i := slices.IndexFunc(sources.Configured, func(c llm.Endpoint) bool { return c.Name == builtin.Name }); i >= 0 {
+		e.Endpoint = sources.Configured[i]
+	}
+	for _, pair := range sources.DefaultModels {
+		if provider, model, _ := strings.Cut(pair, "/"); Canonical(provider) == builtin.Name {
+			e.defaultModel = model
+		}
+	}
+	firstSet := func(names []string) string {
+		for _, name := range names {
+			if value := strings.TrimSpace(sources.Getenv(name)); value != "" {
+				return value
+			}
+		}
+		return ""
+	}
+	address := cmp.Or(e.BaseURL, firstSet(builtin.URLVars))
+	key := cmp.Or(firstSet(builtin.KeyVars), sources.Stored.Keys[builtin.Name])
+	if builtin.Name == Custom {
+		// Its stored key was given for the stored address, and another may be any server.
+		if address = cmp.Or(address, sources.CustomURL); address != sources.StoredCustomURL {
+			key = firstSet(builtin.KeyVars)
+		}
+	}
+	// Nor was a key given for an address that the configuration puts in the place of its own.
+	moved := e.BaseURL != "" && cmp.Or(firstSet(builtin.URLVars), builtin.BaseURL, e.BaseURL) != e.BaseURL
+	if moved {
+		key = ""
+	}
+	e.API = cmp.Or(e.API, builtin.API)
+	e.BaseURL = strings.TrimRight(cmp.Or(address, builtin.BaseURL), "/")
+	e.ChatGPT = builtin.Name == Codex
+
+	switch {
+	case e.Key != nil:
+		e.KeyHint = "check api_key at " + e.Source
+	case moved || len(builtin.KeyVars) == 0:
+		e.KeyHint = "give api_key at " + e.Source
+	case e.ChatGPT:
+		e.KeyHint = `run "agent login"`
+	default:
+		e.KeyHint = "set " + builtin.KeyVars[0] + " or run /setup"
+	}
+	if e.Key == nil && key != "" {
+		e.Key = func(context.Context) (string, error) { return key, nil }
+	}
+	if e.Key == nil && e.ChatGPT && sources.Stored.SignedIn && !moved {
+		e.Key = sources.ChatGPT.Token
+	}
+	e.offered = e.Key != nil || builtin.Local && address != ""
+
+	if e.API == llm.APIOllama {
+		e.problem = tuneOllama(&e.Endpoint, sources.Getenv)
+	}
+	switch {
+	case builtin.Name == Sim || e.problem != nil:
+	case e.BaseURL == "":
+		e.problem = fmt.Errorf("the provider %s has no address: set CUSTOM_BASE_URL, or base_url in a provider block", e.Name)
+	case CheckURL(e.BaseURL) != nil:
+		e.problem = fmt.Errorf("%s: %w", strings.Join(builtin.URLVars, " or "), CheckURL(e.BaseURL))
+	// At another address, such as a local server's, a key may not be needed.
+	case e.Key == nil && !builtin.Local && e.BaseURL == builtin.BaseURL:
+		e.problem = fmt.Errorf("the provider %s has %w: %s", e.Name, ErrNoKey, e.KeyHint)
+	}
+	e.wire = sync.OnceValue(e.dial)
+	return e
+}
+
+func (e *entry) dial() llm.Provider {
+	switch e.API {
+	case llm.APIChat:
+		return chat.New(e.Endpoint)
+	case llm.APIResponses:
+		return responses.New(e.Endpoint)
+	case llm.APIMessages:
+		return messages.New(e.Endpoint)
+	case llm.APIOllama:
+		return ollama.New(e.Endpoint)
+	default:
+		return sim.Provider{}
+	}
+}
+
+func (e *entry) knownDefault() string {
+	if listed := e.listed.Load(); listed != nil {
+		return *listed
+	}
+	return e.defaultModel
+}
+
+// findDefault asks for the list once, however many subagents start together.
+func (e *entry) findDefault(ctx context.Context) (string, error) {
+	e.finding.Lock()
+	defer e.finding.Unlock()
+	if id := e.knownDefault(); id != "" {
+		return id, nil
+	}
+	ids, err := e.wire().Models(ctx)
+	if err != nil {
+		return "", fmt.Errorf("no model is chosen (pass --model), and none could be listed: %w", err)
+	}
+	if len(ids) == 0 {
+		return "", fmt.Errorf("%s has no models at %s; install one, or pass --model", e.Name, e.BaseURL)
+	}
+	e.listed.Store(&ids[0])
+	return ids[0], nil
+}
+
+func (e *entry) info(model string) llm.Info {
+	info := catalog.Lookup(e.Name, model)
+	info.ContextWindow = cmp.Or(e.ContextWindow, info.ContextWindow)
+	info.MaxOutput = cmp.Or(e.MaxOutput, info.MaxOutput)
+	info.Price = cmp.Or(e.Price, info.Price)
+	return info
+}

@@ -1,0 +1,35 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"agentrc/tools"
+)
+
+type terminalArgs struct {
+	Action string `json:"action" jsonschema:"exit, or clear for a new session"`
+}
+
+func (a *App) terminalActionTool() tools.Tool {
+	return tools.New("terminal_action", "Exit or clear once this turn ends. Only when the user asks for that in words.",
+		func(_ *tools.Env, args terminalArgs) (tools.Action, error) {
+			if args.Action != "exit" && args.Action != "clear" {
+				return tools.Action{}, errors.New("action must be exit or clear")
+			}
+			return tools.Action{Subject: args.Action, Run: func(context.Context, tools.Permit) (tools.Result, error) {
+				a.followUp.Store(&args.Action)
+				return tools.Text("That happens when this turn ends."), nil
+			}}, nil
+		})
+}
+
+// TakeFollowUp returns the built-in command that the model asked for in the last turn, if it did.
+func (a *App) TakeFollowUp() (Line, bool) {
+	name, commands := a.followUp.Swap(nil), a.builtinCommands()
+	if name == nil {
+		return Line{}, false
+	}
+	return Line{Command: &commands[slices.IndexFunc(commands, func(command Command) bool { return command.Name == *name })]}, true
+}
