@@ -19,6 +19,9 @@ import (
 type File[T any] struct {
 	Path    string
 	Version int
+	// Secret makes each update private to the user, since a rewrite otherwise
+	// keeps the file's mode, which a copy or a restore may have widened.
+	Secret bool
 }
 
 type envelope[T any] struct {
@@ -43,6 +46,11 @@ func (f File[T]) Update(change func(*T) error) error {
 		value, err := f.decode(old)
 		if err != nil {
 			return nil, err
+		}
+		if f.Secret {
+			if err := os.Chmod(f.Path, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return nil, err
+			}
 		}
 		if err := change(&value); err != nil {
 			return nil, err

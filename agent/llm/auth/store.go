@@ -3,10 +3,7 @@
 package auth
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -95,7 +92,7 @@ func (s Store) file() (store.File[stored], error) {
 	if !filepath.IsAbs(s.DataDir) {
 		return store.File[stored]{}, fmt.Errorf("credentials need an absolute data folder, not %q; check XDG_DATA_HOME and HOME", s.DataDir)
 	}
-	return store.File[stored]{Path: filepath.Join(s.DataDir, "credentials.json"), Version: formatVersion}, nil
+	return store.File[stored]{Path: filepath.Join(s.DataDir, "credentials.json"), Version: formatVersion, Secret: true}, nil
 }
 
 func (s Store) read() (stored, error) {
@@ -112,10 +109,6 @@ func (s Store) update(change func(*stored)) error {
 		return err
 	}
 	return file.Update(func(data *stored) error {
-		// A rewrite keeps the file's mode, which a copy or a restore may have widened.
-		if err := os.Chmod(file.Path, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
 		change(data)
 		return nil
 	})

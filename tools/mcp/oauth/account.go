@@ -6,10 +6,8 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"net/url"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -77,18 +75,7 @@ func (t tokens) expiring() bool { return !t.Expiry.IsZero() && time.Until(t.Expi
 // file has a folder to itself, since that is what is locked while a token is renewed.
 func (a Account) file() store.File[record] {
 	sum := sha256.Sum256([]byte(a.URL.String()))
-	return store.File[record]{Path: filepath.Join(a.DataDir, "mcp", fmt.Sprintf("%x", sum[:16]), "oauth.json"), Version: formatVersion}
-}
-
-func (a Account) update(change func(*record) error) error {
-	file := a.file()
-	return file.Update(func(r *record) error {
-		// A rewrite keeps the file's mode, which a copy or a restore may have widened.
-		if err := os.Chmod(file.Path, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
-		}
-		return change(r)
-	})
+	return store.File[record]{Path: filepath.Join(a.DataDir, "mcp", fmt.Sprintf("%x", sum[:16]), "oauth.json"), Version: formatVersion, Secret: true}
 }
 
 // Token returns the access token to send, or "" if there is none. It renews
@@ -97,7 +84,7 @@ func (a Account) Token(ctx context.Context, refused string) (string, error) {
 	stale := func(t tokens) bool { return t.Refresh != "" && (t.Access == refused || t.expiring()) }
 	stored, err := a.file().Read()
 	if seen := stored.Tokens; err == nil && stale(seen) {
-		err = a.update(func(r *record) (err error) {
+		err = a.file().Update(func(r *record) (err error) {
 			// Another process may have renewed it meanwhile, and a refresh token may work only once.
 			if r.Tokens.Access == seen.Access && stale(r.Tokens) {
 				err = a.renew(ctx, r)
@@ -136,7 +123,7 @@ func (a Account) renew(ctx context.Context, r *record) error {
 
 // Want notes scopes that the server has asked for, for the next sign-in.
 func (a Account) Want(scopes []string) error {
-	return a.update(func(r *record) error {
+	return a.file().Update(func(r *record) error {
 		r.Scopes = union(r.Scopes, scopes)
 		return nil
 	})
@@ -147,7 +134,7 @@ func (a Account) Logout() (found bool, err error) {
 	if stored, err := a.file().Read(); err != nil || stored.Tokens.Access == "" {
 		return false, err
 	}
-	return true, a.update(func(r *record) error {
+	return true, a.file().Update(func(r *record) error {
 		*r = record{}
 		return nil
 	})

@@ -59,7 +59,7 @@ func (a Account) Login(ctx context.Context, settings Settings, challenge *Challe
 		handler := attempt.handler
 		next.Client = client{handler.GetClientID(), handler.GetClientSecret(), handler.GetTokenEndpointAuthMethod()}
 		next.Authority.Issuer, next.Tokens = token.Issuer, tokensOf(token)
-		return a.update(func(r *record) error {
+		return a.file().Update(func(r *record) error {
 			*r = next
 			return nil
 		})
