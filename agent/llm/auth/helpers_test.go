@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"agentrc/agent/llm/auth/authtest"
+	"agentrc/tools/signin"
 )
 
 // A rig is an empty store and a local issuer.
@@ -63,7 +64,9 @@ func (r *rig) approve(address string) string {
 	return callback
 }
 
-func (r *rig) login() (string, error) { return r.Login(r.t.Context(), Login{Show: r.browse}) }
+func (r *rig) login() (string, error) {
+	return r.Login(r.t.Context(), signin.Dialog{Show: r.browse}, false)
+}
 
 func (r *rig) mustLogin() {
 	r.t.Helper()

@@ -10,21 +10,11 @@ import (
 
 const callbackPath = "/auth/callback"
 
-// Login is how a sign-in talks to the user.
-type Login struct {
-	// Show, Paste and Problem are those of a signin.Dialog.
-	Show    func(url string)
-	Paste   func(ctx context.Context) (string, error)
-	Problem func(error)
-	// NewAccount registers afresh. Without it, a machine that has signed in
-	// before is tied to that account and workspace, even after Logout.
-	NewAccount bool
-}
-
 // Login signs in through the browser and returns the account's e-mail address,
 // or its id if it has none. An earlier sign-in stands until this one succeeds.
-// No function of l is called after it returns.
-func (c ChatGPT) Login(ctx context.Context, l Login) (account string, err error) {
+// newAccount registers afresh. Without it, a machine that has signed in
+// before is tied to that account and workspace, even after Logout.
+func (c ChatGPT) Login(ctx context.Context, dialog signin.Dialog, newAccount bool) (account string, err error) {
 	if err := checkIssuer(c.issuer()); err != nil {
 		return "", err
 	}
@@ -36,10 +26,9 @@ func (c ChatGPT) Login(ctx context.Context, l Login) (account string, err error)
 		return "", fmt.Errorf("cannot listen for the browser: %w", err)
 	}
 	defer listener.Close()
-	a, err := c.newAttempt("http://"+listener.Addr().String()+callbackPath, l.NewAccount)
+	a, err := c.newAttempt("http://"+listener.Addr().String()+callbackPath, newAccount)
 	if err != nil {
 		return "", err
 	}
-	dialog := signin.Dialog{Show: l.Show, Paste: l.Paste, Problem: l.Problem}
 	return a.close(dialog.Await(ctx, signin.Trip{Address: a.address(), Redirect: a.redirect, Path: callbackPath, Listener: listener, Offer: a.offer}))
 }

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"agentrc/agent/llm/auth/authtest"
+	"agentrc/tools/signin"
 )
 
 func parameter(address, name string) string {
@@ -62,7 +63,7 @@ func TestAnotherAccountNeedsANewRegistration(t *testing.T) {
 	if r.validToken() != before {
 		t.Fatal("the sign-in was replaced")
 	}
-	account, err := r.Login(t.Context(), Login{Show: r.browse, NewAccount: true})
+	account, err := r.Login(t.Context(), signin.Dialog{Show: r.browse}, true)
 	if account != "other@example.com" || err != nil || r.validToken() == before || r.server.Clients() != 2 {
 		t.Fatalf("got %q, %v with %d clients", account, err, r.server.Clients())
 	}
@@ -100,7 +101,7 @@ func TestFailedLogins(t *testing.T) {
 			}
 
 			r.server.SetFaults(test.faults)
-			_, err = r.Login(t.Context(), Login{Show: r.browse, NewAccount: true})
+			_, err = r.Login(t.Context(), signin.Dialog{Show: r.browse}, true)
 			r.fails(err, test.want)
 			if r.validToken() != token {
 				t.Error("a failed sign-in replaced a good one")
@@ -111,7 +112,7 @@ func TestFailedLogins(t *testing.T) {
 
 func TestStrayRequestsLeaveTheAttemptOpen(t *testing.T) {
 	r := newRig(t)
-	_, err := r.Login(t.Context(), Login{Show: func(address string) {
+	_, err := r.Login(t.Context(), signin.Dialog{Show: func(address string) {
 		callback, redirect := r.approve(address), parameter(address, "redirect_uri")
 		for _, stray := range []string{
 			redirect,
@@ -127,7 +128,7 @@ func TestStrayRequestsLeaveTheAttemptOpen(t *testing.T) {
 		r.wantSignedIn(false)
 		r.browse(callback)
 		r.browse(callback) // A reload must not spend the code again.
-	}})
+	}}, false)
 	r.ok(err)
 	r.validToken()
 }
@@ -139,9 +140,9 @@ func TestBadCallbacksEndTheAttempt(t *testing.T) {
 		{"client_id", "oaiapp_other", "another client"},
 	} {
 		r := signedInRig(t, time.Hour)
-		_, err := r.Login(t.Context(), Login{Show: func(address string) {
+		_, err := r.Login(t.Context(), signin.Dialog{Show: func(address string) {
 			r.browse(withParameter(r.approve(address), test.name, test.value))
-		}})
+		}}, false)
 		r.fails(err, test.want)
 		r.validToken()
 	}
@@ -149,10 +150,10 @@ func TestBadCallbacksEndTheAttempt(t *testing.T) {
 
 func TestASecondLoginTakesAnotherPort(t *testing.T) {
 	first, second := newRig(t), newRig(t)
-	_, err := first.Login(t.Context(), Login{Show: func(address string) {
+	_, err := first.Login(t.Context(), signin.Dialog{Show: func(address string) {
 		second.mustLogin()
 		first.browse(address)
-	}})
+	}}, false)
 	first.ok(err)
 	first.validToken()
 	second.validToken()
@@ -172,11 +173,11 @@ func TestPastesAsPeopleCopyThem(t *testing.T) {
 			var callback string
 			ctx, cancel := context.WithCancelCause(t.Context())
 			defer cancel(nil)
-			_, err := r.Login(ctx, Login{
+			_, err := r.Login(ctx, signin.Dialog{
 				Show:    func(address string) { callback = r.approve(address) },
 				Paste:   func(context.Context) (string, error) { return copied(callback), nil },
 				Problem: cancel,
-			})
+			}, false)
 			r.ok(err)
 			r.validToken()
 		})
@@ -187,7 +188,7 @@ func TestBadPastesKeepTheAttempt(t *testing.T) {
 	r := newRig(t)
 	var pastes []string
 	var problems []error
-	_, err := r.Login(t.Context(), Login{
+	_, err := r.Login(t.Context(), signin.Dialog{
 		Show: func(address string) {
 			good := r.approve(address)
 			cut := func(name string) string { return withParameter(good, name, parameter(good, name)[:10]) }
@@ -202,7 +203,7 @@ func TestBadPastesKeepTheAttempt(t *testing.T) {
 			return next, nil
 		},
 		Problem: func(err error) { problems = append(problems, err) },
-	})
+	}, false)
 	r.ok(err)
 	r.validToken()
 	want := []string{"not from this sign-in", "no code", "not from this sign-in", "no client", "invalid_client", "invalid_grant"}
@@ -225,14 +226,14 @@ func TestTheBrowserWinsOverPaste(t *testing.T) {
 			var address string
 			var returned bool
 			go func() {
-				_, err := r.Login(t.Context(), Login{
+				_, err := r.Login(t.Context(), signin.Dialog{
 					Show: func(shown string) { address = shown },
 					Paste: func(ctx context.Context) (string, error) {
 						defer func() { returned = true }()
 						asked <- address
 						return "", paste(ctx)
 					},
-				})
+				}, false)
 				done <- err
 			}()
 			r.browse(<-asked)
@@ -248,11 +249,11 @@ func TestTheBrowserWinsOverPaste(t *testing.T) {
 func TestLoginCanBeInterrupted(t *testing.T) {
 	r := newRig(t)
 	ctx, cancel := context.WithCancel(t.Context())
-	if _, err := r.Login(ctx, Login{Show: func(string) { cancel() }}); !errors.Is(err, context.Canceled) {
+	if _, err := r.Login(ctx, signin.Dialog{Show: func(string) { cancel() }}, false); !errors.Is(err, context.Canceled) {
 		t.Errorf("by its context: %v", err)
 	}
 	aborted := errors.New("aborted")
-	_, err := r.Login(t.Context(), Login{Show: func(string) {}, Paste: func(context.Context) (string, error) { return "", aborted }})
+	_, err := r.Login(t.Context(), signin.Dialog{Show: func(string) {}, Paste: func(context.Context) (string, error) { return "", aborted }}, false)
 	if !errors.Is(err, aborted) {
 		t.Errorf("at the prompt: %v", err)
 	}

@@ -20,8 +20,7 @@ func (a *App) chatGPT() auth.ChatGPT {
 
 // Login signs in to ChatGPT, with the account that was used before unless newAccount is set.
 func (a *App) Login(ctx context.Context, newAccount bool) error {
-	dialog := a.signinDialog("ChatGPT")
-	account, err := a.chatGPT().Login(ctx, auth.Login{NewAccount: newAccount, Show: dialog.Show, Paste: dialog.Paste, Problem: dialog.Problem})
+	account, err := a.chatGPT().Login(ctx, a.signinDialog("ChatGPT"), newAccount)
 	if err == nil {
 		a.ui.Print("Signed in as " + account + ". The provider is called codex.")
 	}
