@@ -345,10 +345,6 @@ func (p *pane) set(option, value string) error {
 	return err
 }
 
-func (r *rig) wantGone(pid int) {
-	tooltest.Eventually(r, "the command has ended", func() bool { return !tooltest.Running(pid) })
-}
-
 func asJSON(value any) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)

@@ -3,7 +3,6 @@ package main
 import (
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -23,43 +22,7 @@ func (r *rig) example(name string) string {
 	return path
 }
 
-// bash runs a line in the project, and ends the test if it fails.
-func (r *rig) bash(line string) string {
-	r.Helper()
-	cmd := exec.Command("bash", "-ec", line)
-	cmd.Dir, cmd.Env = r.project, r.env
-	output, err := cmd.CombinedOutput()
-	if err != nil {
-		r.Fatalf("%s: %v\n%s", line, err, output)
-	}
-	return string(output)
-}
-
 const commitAll = "git init -q; git add --all; git commit -qm first"
-
-// runTo runs the program, and ends the test unless it ends with status.
-func (r *rig) runTo(status int, args ...string) string {
-	r.Helper()
-	stdout, stderr, got := r.run(args...)
-	if got != status {
-		r.Fatalf("%q: status %d, want %d\n%s%s", args, got, status, stdout, stderr)
-	}
-	return stdout
-}
-
-func (r *rig) wantText(got, want string) {
-	r.Helper()
-	if got != want {
-		r.Errorf("got:\n%s\nwant:\n%s", got, want)
-	}
-}
-
-// taskOf joins what the user said in a request.
-func taskOf(request *llmtest.Request) string { return strings.Join(request.UserTexts, "\n") }
-
-func writes(path, content string) llmtest.Step {
-	return call("write_file", "path", path, "content", content)
-}
 
 func TestEachExampleIsRunAndListed(t *testing.T) {
 	tests, err := filepath.Glob("*_test.go")

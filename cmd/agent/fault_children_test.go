@@ -76,24 +76,6 @@ func (r *rig) wantEnded(children map[int]string) {
 	}
 }
 
-// start starts a command that is killed, at the latest, when the test ends.
-func (r *rig) start(cmd *exec.Cmd) *exec.Cmd {
-	r.Helper()
-	tooltest.Must(r, cmd.Start())
-	r.Cleanup(func() { _ = cmd.Process.Kill() })
-	return cmd
-}
-
-// awaitPid waits for a command to write its process id into the file pid.
-func (r *rig) awaitPid() (pid int) {
-	r.Helper()
-	tooltest.Eventually(r, "the command starts", func() bool {
-		_, err := fmt.Sscan(r.read("pid"), &pid)
-		return err == nil
-	})
-	return pid
-}
-
 // wantResumes checks that the last session goes on, and returns the request that it makes.
 func (r *rig) wantResumes() *llmtest.Request {
 	r.Helper()
@@ -177,7 +159,7 @@ func TestNothingInTheSandboxOutlivesAKill(t *testing.T) {
 	r := newRig(t, shell(`exec 3>held; command -v setsid && setsid -f sleep 60; ./family left leave; ./family command`))
 	r.needSandbox()
 	r.write("family", family)
-	r.byHand("git init -q")
+	r.bash("git init -q")
 	tooltest.Must(t, syscall.Mkfifo(r.path("held"), 0o600))
 	held, err := syscall.Open(r.path("held"), syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
 	tooltest.Must(t, err)
@@ -194,7 +176,7 @@ func TestNothingInTheSandboxOutlivesAKill(t *testing.T) {
 	tooltest.Must(t, cmd.Process.Kill())
 	_ = cmd.Wait()
 	tooltest.Eventually(t, "all in the sandbox has ended", released)
-	if left := r.byHand("ls -A | xargs"); left != ".git command family held left\n" {
+	if left := r.bash("ls -A | xargs"); left != ".git command family held left\n" {
 		t.Errorf("the project holds %s", left)
 	}
 	r.wantIn(r.wantResumes().ToolResults[0], "outcome unknown")

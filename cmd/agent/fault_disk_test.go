@@ -212,7 +212,7 @@ func TestAWorkspaceDeletedInMidTurn(t *testing.T) {
 			if mode == "auto" {
 				r.needSandbox()
 			}
-			r.byHand("git init -q")
+			r.bash("git init -q")
 			r.write("~/.agentrc.lua", `allow_commands "touch *"`)
 			if stdout, stderr, status := r.run("--session", "s", "--mode", mode, "-p", "go"); status != 0 || stdout != "done\n" {
 				t.Fatalf("status %d, %q, %s", status, stdout, stderr)

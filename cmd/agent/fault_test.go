@@ -143,7 +143,7 @@ func TestTwentyAgentsShareAWorkspace(t *testing.T) {
 		}
 		return append(steps, text("all done"))[len(request.ToolResults)]
 	}))
-	r.byHand("git init -q")
+	r.bash("git init -q")
 	r.write("~/.agentrc.lua", `set { mode = "edit" }`)
 	var consoles []console
 	for n := range agents {

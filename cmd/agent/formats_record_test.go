@@ -12,7 +12,6 @@ import (
 
 	"agentrc/agent/llm/auth/authtest"
 	"agentrc/agent/llm/llmtest"
-	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/termtest"
 	"agentrc/permissions"
 	"agentrc/tools/tooltest"
@@ -30,8 +29,6 @@ func (r *rig) localNames(run string) map[string]string {
 		"http://issuer.invalid": r.getenv("CODEX_ISSUER"),
 	}
 }
-
-func (r *rig) getenv(name string) string { return app.Options{Environ: r.env}.Getenv(name) }
 
 // runIn returns the id of the workflow's session in a home folder.
 func runIn(t *testing.T, home string) string {
@@ -56,7 +53,7 @@ func newSampleRig(t *testing.T) *rig {
 	r.project = r.path("~/project")
 	r.env = append(r.env, "HOME="+r.home, "TZ=UTC", "AGENT_PROVIDER=", "GIT_AUTHOR_DATE=@1700000000 +0000", "GIT_COMMITTER_DATE=@1700000000 +0000")
 	tooltest.Must(t, os.Mkdir(r.project, 0o755))
-	r.byHand("git init -q -b main && git commit -q --allow-empty -m first")
+	r.bash("git init -q -b main && git commit -q --allow-empty -m first")
 	return r
 }
 

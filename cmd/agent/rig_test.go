@@ -2,6 +2,8 @@ package main
 
 import (
 	"bytes"
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -10,7 +12,7 @@ import (
 	"testing"
 
 	"agentrc/agent/llm/llmtest"
-	"agentrc/cmd/agent/internal/termtest"
+	"agentrc/cmd/agent/internal/app"
 	"agentrc/permissions"
 	"agentrc/tools/tooltest"
 )
@@ -54,12 +56,8 @@ func (r *rig) state(name string) string {
 
 func (r *rig) write(name, content string) {
 	r.Helper()
-	if err := os.MkdirAll(filepath.Dir(r.path(name)), 0o755); err != nil {
-		r.Fatal(err)
-	}
-	if err := os.WriteFile(r.path(name), []byte(content), 0o755); err != nil {
-		r.Fatal(err)
-	}
+	tooltest.Must(r, os.MkdirAll(filepath.Dir(r.path(name)), 0o755))
+	tooltest.Must(r, os.WriteFile(r.path(name), []byte(content), 0o755))
 }
 
 // read gives a missing file as empty.
@@ -138,60 +136,6 @@ func (r *rig) wantNotIn(text string, unwanted ...string) {
 	}
 }
 
-// console is the program in a terminal.
-type console struct{ *termtest.Terminal }
-
-func (r *rig) terminal(args ...string) console {
-	return console{termtest.Start(r.TB, r.command(args...), 100, 40)}
-}
-
-// repl starts the program and waits for its prompt.
-func (r *rig) repl(args ...string) console {
-	c := r.terminal(args...)
-	c.idle()
-	return c
-}
-
-// awaits waits until the last row of the screen starts with prompt.
-func (c console) awaits(prompt string) {
-	c.WaitUntil(func(screen string) bool {
-		return strings.HasPrefix(screen[strings.LastIndexByte(screen, '\n')+1:], prompt)
-	})
-}
-
-// shows waits until text is on the screen itself.
-func (c console) shows(text string) {
-	c.WaitUntil(func(screen string) bool { return strings.Contains(screen, text) })
-}
-
-// idle waits for an empty prompt with nothing under way.
-func (c console) idle() {
-	c.WaitUntil(func(screen string) bool {
-		return strings.HasSuffix(screen, "\nyou>") && !strings.ContainsAny(screen, "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-	})
-}
-
-// say sends a line, and waits for some text and then for the agent to be idle.
-func (c console) say(line, awaited string) {
-	c.Type(line + termtest.Enter)
-	c.WaitFor(awaited)
-	c.idle()
-}
-
-// answer waits for the question that shows text, and replies.
-func (c console) answer(text, reply string) {
-	c.WaitUntil(func(screen string) bool {
-		question := screen[max(0, strings.LastIndex("\n"+screen, "\n? ")):]
-		return strings.Contains(question, text) && strings.HasSuffix(question, "/n]")
-	})
-	c.Type(reply + termtest.Enter)
-}
-
-func (c console) quit() int {
-	c.Type(termtest.Ctrl('d'))
-	return c.Wait()
-}
-
 func call(name string, keysAndValues ...string) llmtest.Step {
 	args := map[string]string{}
 	for i := 0; i < len(keysAndValues); i += 2 {
@@ -203,3 +147,79 @@ func call(name string, keysAndValues ...string) llmtest.Step {
 func shell(command string) llmtest.Step { return call("execute_command", "command", command) }
 
 func text(reply string) llmtest.Step { return llmtest.Step{Text: reply} }
+
+// bash runs a line in the project, and ends the test if it fails.
+func (r *rig) bash(line string) string {
+	r.Helper()
+	cmd := exec.Command("bash", "-ec", line)
+	cmd.Dir, cmd.Env = r.project, r.env
+	output, err := cmd.CombinedOutput()
+	if err != nil {
+		r.Fatalf("%s: %v\n%s", line, err, output)
+	}
+	return string(output)
+}
+
+// runTo runs the program, and ends the test unless it ends with status.
+func (r *rig) runTo(status int, args ...string) string {
+	r.Helper()
+	stdout, stderr, got := r.run(args...)
+	if got != status {
+		r.Fatalf("%q: status %d, want %d\n%s%s", args, got, status, stdout, stderr)
+	}
+	return stdout
+}
+
+func (r *rig) wantText(got, want string) {
+	r.Helper()
+	if got != want {
+		r.Errorf("got:\n%s\nwant:\n%s", got, want)
+	}
+}
+
+// taskOf joins what the user said in a request.
+func taskOf(request *llmtest.Request) string { return strings.Join(request.UserTexts, "\n") }
+
+func writes(path, content string) llmtest.Step {
+	return call("write_file", "path", path, "content", content)
+}
+
+func (r *rig) lastError(status int, args ...string) string {
+	r.Helper()
+	_, stderr, got := r.run(args...)
+	if got != status {
+		r.Errorf("%q: status %d, want %d", args, got, status)
+	}
+	return stderr
+}
+
+// start starts a command that is killed, at the latest, when the test ends.
+func (r *rig) start(cmd *exec.Cmd) *exec.Cmd {
+	r.Helper()
+	tooltest.Must(r, cmd.Start())
+	r.Cleanup(func() { _ = cmd.Process.Kill() })
+	return cmd
+}
+
+// awaitPid waits for a command to write its process id into the file pid.
+func (r *rig) awaitPid() (pid int) {
+	r.Helper()
+	tooltest.Eventually(r, "the command starts", func() bool {
+		_, err := fmt.Sscan(r.read("pid"), &pid)
+		return err == nil
+	})
+	return pid
+}
+
+func (r *rig) wantGone(pid int) {
+	tooltest.Eventually(r, "the command has ended", func() bool { return !tooltest.Running(pid) })
+}
+
+func (r *rig) needSandbox() {
+	r.Helper()
+	if _, stderr, status := r.run("explain", "--mode", "auto", "true"); status != 0 {
+		tooltest.NeedSandbox(r, errors.New(stderr))
+	}
+}
+
+func (r *rig) getenv(name string) string { return app.Options{Environ: r.env}.Getenv(name) }

@@ -58,10 +58,10 @@ func TestListen(t *testing.T) {
 `)
 	r.write("testdata/server.key", "a key for tests\n")
 	r.write(".gitignore", "/app\n")
-	r.byHand("git init -q; git add testdata; git commit -qm first")
+	r.bash("git init -q; git add testdata; git commit -qm first")
 	r.write(".env", "TOKEN=hunter2\n")
 	r.wantIn(r.inAuto("go build -o app . && ./app there", "go test ./...", "git add -A && git commit -m 'Add the app'"), "got there", "ok  \texample.com/app")
-	if got := r.byHand("git log -1 --format=%s; git status --short"); got != "Add the app\n?? .env\n" {
+	if got := r.bash("git log -1 --format=%s; git status --short"); got != "Add the app\n?? .env\n" {
 		t.Errorf("got %q", got)
 	}
 }
@@ -73,7 +73,7 @@ func TestAutoBuildsTestsAndServesAnNpmProject(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r.byHand("cp -a '" + filepath.Dir(filepath.Dir(server)) + "' node_modules; git init -q")
+	r.bash("cp -a '" + filepath.Dir(filepath.Dir(server)) + "' node_modules; git init -q")
 	r.env = append(r.env, "npm_config_update_notifier=false")
 	r.write("~/.npmrc", "//example.test/:_authToken=hunter2\n")
 	r.write(".gitignore", "node_modules\ndist\n")

@@ -1,33 +1,12 @@
 package main
 
 import (
-	"errors"
 	"os/exec"
 	"strings"
 	"testing"
 
 	"agentrc/agent/llm/llmtest"
-	"agentrc/tools/tooltest"
 )
-
-func (r *rig) needSandbox() {
-	r.Helper()
-	if _, stderr, status := r.run("explain", "--mode", "auto", "true"); status != 0 {
-		tooltest.NeedSandbox(r, errors.New(stderr))
-	}
-}
-
-// byHand runs a script as the user would.
-func (r *rig) byHand(script string) string {
-	r.Helper()
-	cmd := exec.Command("bash", "-ec", script)
-	cmd.Dir, cmd.Env = r.project, r.env
-	out, err := cmd.CombinedOutput()
-	if err != nil {
-		r.Fatalf("%s: %v\n%s", script, err, out)
-	}
-	return string(out)
-}
 
 // unattended has the model take some steps in a mode, with nobody to ask, and returns their results.
 func (r *rig) unattended(mode string, steps ...llmtest.Step) []string {
@@ -88,7 +67,7 @@ func TestReadOnlyCommandsRunUnaskedInEveryMode(t *testing.T) {
 		r.needSandbox()
 		r.write(".env", "TOKEN=hunter2\n")
 		r.write("a", "TOKEN is read here\n")
-		r.byHand("git init -q; git add .; git commit -qm first")
+		r.bash("git init -q; git add .; git commit -qm first")
 		results := r.unattended(mode, shell("grep -r TOKEN . | sort"), shell("git status"), shell("git show HEAD:.env"))
 		r.wantIn(results[0], "TOKEN is read here")
 		r.wantIn(results[1], "working tree clean")
@@ -104,7 +83,7 @@ func TestAutoRefusesToStartWithoutASandbox(t *testing.T) {
 		t.Skip("only bubblewrap can be made to fail")
 	}
 	r.write("~/bin/bwrap", "#!/bin/sh\necho 'bwrap: No permissions to create a new namespace' >&2; exit 1\n")
-	r.env = append(r.env, "PATH="+r.path("~/bin")+":"+strings.TrimSpace(r.byHand("echo $PATH")))
+	r.env = append(r.env, "PATH="+r.path("~/bin")+":"+strings.TrimSpace(r.bash("echo $PATH")))
 	_, stderr, status := r.run("--mode", "auto", "-p", "go")
 	r.wantIn(stderr, "No permissions", "user namespaces", "--no-sandbox")
 	if status != exitUsage || r.exists("a") {
@@ -137,7 +116,7 @@ func TestASandboxThatBreaksBetweenRunsLetsNoCommandOut(t *testing.T) {
 		t.Skip("only bubblewrap can be made to fail")
 	}
 	r.write("~/bin/bwrap", "#!/bin/sh\nexec "+bwrap+` "$@"`)
-	r.env = append(r.env, "PATH="+r.path("~/bin")+":"+strings.TrimSpace(r.byHand("echo $PATH")))
+	r.env = append(r.env, "PATH="+r.path("~/bin")+":"+strings.TrimSpace(r.bash("echo $PATH")))
 	r.wantIn(r.unattended("auto", shell("echo works"))[0], "works")
 	r.write("~/bin/bwrap", "#!/bin/sh\nexit 1\n")
 	r.wantIn(r.unattended("auto", shell("touch a"))[0], "bubblewrap does not work here")
@@ -154,7 +133,7 @@ func TestTheModelsCommitIsNotTheUsersInALaterSandbox(t *testing.T) {
 		r := newRig(t, shell(commit), text("committed"), shell(`f=locked; git show "side:$f" > "$f"`), text("copied"))
 		r.needSandbox()
 		r.write("a", "")
-		r.byHand("git init -q; git add .; git commit -qm first")
+		r.bash("git init -q; git add .; git commit -qm first")
 		r.write(".agentrc.lua", `protect "locked"
 			skill "apart" { run = function() return agent.run("go", { worktree = true }).text end }`)
 		c := r.repl("--mode", "auto", "--trust")
@@ -165,7 +144,7 @@ func TestTheModelsCommitIsNotTheUsersInALaterSandbox(t *testing.T) {
 		}
 		c.say(next, "copied")
 		c.quit()
-		r.wantText(r.byHand("git show side:locked"), "planted\n")
+		r.wantText(r.bash("git show side:locked"), "planted\n")
 		r.wantIn(strings.Join(r.last().ToolResults, ""), "took back locked")
 	}
 }

@@ -10,13 +10,6 @@ import (
 	"agentrc/cmd/agent/internal/termtest"
 )
 
-// pick filters the open picker down to one item, and takes it.
-func (c console) pick(title, filter string) {
-	c.WaitFor(title)
-	c.Type(filter)
-	c.Type(termtest.Enter)
-}
-
 func TestFirstRunSetUp(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

@@ -226,12 +226,3 @@ func TestTrajectoryDestroysNothing(t *testing.T) {
 	r.wantText(r.read("work.lua"), `sh "ln -s work.lua t.json"`)
 	r.wantIn(r.lastError(1, "run", "--trajectory-out", "blocked", "blocks.lua"), "--trajectory-out: ")
 }
-
-func (r *rig) lastError(status int, args ...string) string {
-	r.Helper()
-	_, stderr, got := r.run(args...)
-	if got != status {
-		r.Errorf("%q: status %d, want %d", args, got, status)
-	}
-	return stderr
-}
