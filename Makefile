@@ -65,6 +65,12 @@ compare: build ## the benchmark against other agents; Linux only
 	dev/install-peers $(PEERS)
 	python3 dev/compare.py --agent bin/agent --peers $(PEERS) $(COMPAREFLAGS)
 
+bench: build ## every feature at two sizes; ONLY=REGEXP picks rows, and UPDATE=1 writes docs/performance.md
+	@mkdir -p .cache
+	@PATH="$$PATH:$(INTEROP)/bin" go test ./cmd/agent -run '^$$' -bench Scale -benchtime 100ms -timeout 30m \
+		-only '$(ONLY)' -table "$(CURDIR)/.cache/bench.md" $(if $(UPDATE),-update) >&2
+	@cat .cache/bench.md
+
 dist: $(GORELEASER) ## archives, .deb files and a Homebrew recipe, in dist/
 	VERSION=$(VERSION) DIST_URL="$(DIST_URL)" MAINTAINER="$(MAINTAINER)" $(GORELEASER) release --snapshot --clean
 

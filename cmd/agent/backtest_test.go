@@ -4,13 +4,11 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
-	"time"
 
 	"agentrc/agent"
 	"agentrc/agent/llm"
@@ -245,62 +243,4 @@ func TestBacktestLeavesSessionsFreeToResume(t *testing.T) {
 	}
 	r.wantIn(stdout, "Back.")
 	r.wantNotIn(stderr, "fork")
-}
-
-// BenchmarkBacktest replays 10,000 calls whose results average 6 KB, and most of whose arguments differ.
-func BenchmarkBacktest(b *testing.B) {
-	for _, sessions := range []int{1, 100, 1000} {
-		b.Run(fmt.Sprint("sessions=", sessions), func(b *testing.B) {
-			r, random := newRig(b), rand.New(rand.NewPCG(1, 2))
-			r.write("~/.agentrc.lua", `
-				allow_commands { "go build *", "git add *" }
-				deny_commands { "git push *" }
-				protect { "migrations/**" }
-				on("before_tool_use", function(name, args)
-				  if name == "execute_command" and args.command:find("deploy") then return deny "through CI" end
-				end)`)
-			code := func(lines int) string {
-				return strings.Repeat("\tif err := step(\"a line\", i); err != nil {\n", lines)
-			}
-			for range sessions {
-				s := r.saveSession()
-				s.add(session.Setup{Instructions: code(200)})
-				for range 10_000 / sessions {
-					n := random.IntN(2000)
-					path, thought := fmt.Sprintf("internal/pkg%d/file%d.go", n%40, n), llm.Part{Kind: llm.PartReasoning, Text: code(random.IntN(20))}
-					r.write(path, "")
-					name, verdict, args := "execute_command", "ask", map[string]string{}
-					switch kind := random.IntN(100); {
-					case kind < 35:
-						name, verdict, args["path"] = "read_file", "allow", path
-					case kind < 45:
-						name, verdict, args["pattern"] = "grep", "allow", fmt.Sprint("Func", n)
-					case kind < 62:
-						name, args["path"], args["old_string"], args["new_string"] = "edit_file", path, code(5), code(10)
-					case kind < 65:
-						name, args["path"], args["content"] = "write_file", path, code(100)
-					case kind < 80:
-						args["command"] = fmt.Sprintf("go test -run Test%d ./%s", n, filepath.Dir(path))
-					case kind < 98:
-						verdict, args["command"] = "allow", "git diff "+path+" | head -50"
-					default:
-						args["command"] = fmt.Sprint("git push origin fix-", n%10)
-					}
-					s.call(verdict, session.Ran, name, args, code(random.IntN(280)), thought)
-				}
-				s.log.Close()
-			}
-			var cpu time.Duration
-			for b.Loop() {
-				cmd := r.command("backtest")
-				stdout, err := cmd.Output()
-				if err != nil {
-					b.Fatal(err)
-				}
-				r.wantIn(string(stdout), "ask -> deny", `allow_commands { "go test *" }`, "10000 calls in")
-				cpu += cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime()
-			}
-			b.ReportMetric(float64(cpu.Milliseconds())/float64(b.N), "cpu-ms/op")
-		})
-	}
 }

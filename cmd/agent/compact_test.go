@@ -2,12 +2,10 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"agentrc/agent/llm/llmtest"
 )
@@ -150,42 +148,6 @@ func TestTheFirstRequestIsSmall(t *testing.T) {
 	// The test's folder has a longer name than a project's.
 	if size := len(r.last().Body) - len(r.project) + len("/home/someone/src/project"); size > 5400 {
 		t.Errorf("the request has %d bytes:\n%s", size, r.last().Body)
-	}
-}
-
-// Time is from one request's arrival to the next one's, so it includes the test's own server.
-func BenchmarkTwoThousandSteps(b *testing.B) {
-	for b.Loop() {
-		var pid int
-		var started sync.WaitGroup
-		started.Add(1)
-		arrived, resident := map[int]time.Time{}, map[int]float64{}
-		work := reader(2001)
-		model := &windowed{tokens: 16_000, work: func(step int, request *llmtest.Request) llmtest.Step {
-			started.Wait()
-			if arrived[step] = time.Now(); step%200 == 0 {
-				var size, pages float64
-				statm, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", pid))
-				_, _ = fmt.Sscan(string(statm), &size, &pages) // without /proc it stays zero
-				resident[step] = pages * float64(os.Getpagesize()) / 1e6
-			}
-			return work(step, request)
-		}}
-		cmd := longRig(b, model, window16k).command("-p", "go")
-		var stdout strings.Builder
-		cmd.Stdout = &stdout
-		if err := cmd.Start(); err != nil {
-			b.Fatal(err)
-		}
-		pid = cmd.Process.Pid
-		started.Done()
-		if err := cmd.Wait(); err != nil || model.overflows > 0 || !strings.Contains(stdout.String(), "4-8-15") {
-			b.Fatalf("%v after %d overflows: %s", err, model.overflows, &stdout)
-		}
-		for _, step := range []int{200, 2000} {
-			b.ReportMetric(arrived[step].Sub(arrived[step-150]).Seconds()*1000/150, fmt.Sprintf("ms/step@%d", step))
-			b.ReportMetric(resident[step], fmt.Sprintf("MB@%d", step))
-		}
 	}
 }
 

@@ -1,8 +1,6 @@
 package main
 
 import (
-	"fmt"
-	"strings"
 	"testing"
 )
 
@@ -36,21 +34,4 @@ func TestTestFilesAreTrustedAtTheTerminal(t *testing.T) {
 		}
 	}
 	r.runTo(0, "test")
-}
-
-func BenchmarkConfigurationTests(b *testing.B) {
-	for _, tests := range []int{10, 100, 500} {
-		b.Run(fmt.Sprint("tests=", tests), func(b *testing.B) {
-			r := newRig(b)
-			r.write("~/.agentrc.lua", `deny_commands "git push *" on("before_tool_use", function() end)`)
-			r.write("a_test.lua", strings.Repeat(`test("pushes", function()
-				expect.denied "git push"
-				expect.equal(turn("go", { { call = "read_file", args = { path = "a" } }, { text = "Done." } }).answer, "Done.")
-			end)
-			`, tests))
-			for b.Loop() {
-				r.runTo(0, "test", "a_test.lua")
-			}
-		})
-	}
 }

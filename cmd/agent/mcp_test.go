@@ -9,7 +9,6 @@ import (
 	"strings"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/mark3labs/mcp-go/server"
 
@@ -61,24 +60,6 @@ func TestInstructionsComeWithAServersTools(t *testing.T) {
 	r.wantIn(strings.Join(r.last().UserTexts, "\n"), "Start here.")
 	r.run("--disallowed-tools", "mcp_*", "-p", "go")
 	r.wantNotIn(string(r.last().Body), "End here.")
-}
-
-func BenchmarkPromptWithServers(b *testing.B) {
-	for _, n := range []int{0, 10} {
-		b.Run(strconv.Itoa(n), func(b *testing.B) {
-			r := newRig(b)
-			r.write(ownServers, manyServers(n))
-			var waited time.Duration
-			for b.Loop() {
-				start := time.Now()
-				c := r.terminal()
-				c.awaits("you>")
-				waited += time.Since(start)
-				c.quit()
-			}
-			b.ReportMetric(waited.Seconds()*1000/float64(b.N), "ms/prompt")
-		})
-	}
 }
 
 func TestAServerThatNeverAnswersDoesNotHoldUpThePrompt(t *testing.T) {

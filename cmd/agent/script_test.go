@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/termtest"
@@ -140,36 +139,4 @@ func TestTheDocumentedScriptRuns(t *testing.T) {
 	r.write("b/package.json", "{}\n")
 	r.run("-p", "go")
 	r.wantIn(strings.Join(r.last().ToolResults, ""), "a/package.json\tMIT\nb/package.json\tnone")
-}
-
-// BenchmarkRunLua times whole sessions, and reports what each run or call adds to one with a single empty script.
-func BenchmarkRunLua(b *testing.B) {
-	session := func(b *testing.B, calls ...llmtest.Call) time.Duration {
-		r := newRig(b, llmtest.Step{Calls: calls}, text("done"))
-		r.write("a.txt", strings.Repeat("a line of about forty bytes, like most\n", 100))
-		start := time.Now()
-		_, stderr, status := r.run("-p", "go")
-		took := time.Since(start)
-		if status != 0 || slices.ContainsFunc(r.last().ToolResults, func(result string) bool { return result != "1" }) {
-			b.Fatal(stderr, r.last().ToolResults)
-		}
-		return took
-	}
-	empty := runLua(`return 1`).Calls
-	for _, c := range []struct {
-		unit  string
-		count int
-		calls []llmtest.Call
-	}{
-		{"run", 50, slices.Repeat(empty, 51)},
-		{"call", 1000, runLua(`for _ = 1, 1000 do assert(tools.read_file { path = "a.txt" }) end return 1`).Calls},
-	} {
-		b.Run(c.unit, func(b *testing.B) {
-			var added time.Duration
-			for b.Loop() {
-				added += session(b, c.calls...) - session(b, empty...)
-			}
-			b.ReportMetric(float64(added.Microseconds())/float64(b.N*c.count), "µs/"+c.unit)
-		})
-	}
 }

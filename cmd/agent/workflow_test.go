@@ -1,15 +1,12 @@
 package main
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"strings"
 	"sync"
-	"syscall"
 	"testing"
 	"time"
 
@@ -102,30 +99,5 @@ func TestAKilledWorkflowGivesTheSameResultAndRepeatsNoFinishedRequest(t *testing
 	}
 	if stdout, stderr, _ := r.run("run", "--continue", "flow.lua", "100"); stdout != unbroken {
 		t.Errorf("got:\n%s%s\nwant:\n%s", stdout, stderr, unbroken)
-	}
-}
-
-// The ideal is one second: ten rounds of a hundred requests that take 100 ms each.
-func BenchmarkThousandBranches(b *testing.B) {
-	for _, function := range []string{"ask", "run"} {
-		b.Run(function, func(b *testing.B) {
-			r := newRigWith(b, llmtest.StartFunc(func(*llmtest.Request) llmtest.Step { return llmtest.Step{Text: "ok", Stall: 0.1} }))
-			r.write("flow.lua", fmt.Sprintf(`
-				local items = {}
-				for i = 1, 1000 do items[i] = "question " .. i end
-				assert(#agent.map(items, function(text) return agent.%s(text) end, { limit = 100 }) == 1000)`, function))
-			for b.Loop() {
-				cmd := r.command("run", "flow.lua")
-				if output, err := cmd.CombinedOutput(); err != nil {
-					b.Fatalf("%v: %s", err, output)
-				}
-				// On Linux this includes what the test itself held when it forked, if that is more.
-				peak := float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss)
-				if runtime.GOOS == "linux" {
-					peak *= 1024
-				}
-				b.ReportMetric(peak/1e6, "peak-MB")
-			}
-		})
 	}
 }
