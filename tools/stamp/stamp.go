@@ -7,7 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A file can change again within one Tick of its file system's clock, and keep its time.
+// Tick is that of a file system's clock. Within one, a file can change again and keep its time.
 const Tick, coarseTick = 20 * time.Millisecond, 2 * time.Second
 
 // Stamp changes whenever a file does, or the list of names in a folder, even if the
