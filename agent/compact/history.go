@@ -39,7 +39,7 @@ func History() tools.Tool {
 func search(ctx context.Context, a *agent.Agent, query session.Query) (tools.Result, error) {
 	var hits []string
 	best, count := 1, 0
-	for event, err := range a.Log().Events() {
+	for event, err := range a.Log().Mentioning(query) {
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return tools.Result{}, err
 		}

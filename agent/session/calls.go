@@ -3,7 +3,6 @@ package session
 import (
 	"bufio"
 	"bytes"
-	"encoding/json"
 	"math"
 	"path/filepath"
 
@@ -43,32 +42,21 @@ func (s Store) Calls(id string) (Past, error) {
 // decodeForCalls passes over most of a log's bytes. It can search for keys as text,
 // since within a JSON string their quotes would be escaped.
 func decodeForCalls(text []byte) (Event, error) {
-	_, rest, _ := bytes.Cut(text, []byte(`,"kind":"`))
-	kind, _, _ := bytes.Cut(rest, []byte(`"`))
-	if !bytes.HasPrefix(text, []byte(`{"seq":`)) || bytes.IndexByte(text, 0) >= 0 {
-		kind = nil
+	kind := kindAsWritten(text)
+	if bytes.IndexByte(text, 0) >= 0 {
+		kind = ""
 	}
-	switch string(kind) {
-	case Reply{}.kind():
-		return decodeKnown[Reply](text)
+	switch kind {
 	case CallEnd{}.kind():
 		if head, _, found := bytes.Cut(text, []byte(`,"result":{`)); found {
 			text = append(bytes.Clone(head), "}}"...)
 		}
-		return decodeKnown[CallEnd](text)
-	case "", Start{}.kind(), Granted{}.kind():
+		return decodeLine(text)
+	case "", Start{}.kind(), Reply{}.kind(), Granted{}.kind():
 		return decodeLine(text)
 	default:
 		return Event{}, nil
 	}
-}
-
-func decodeKnown[R Record](text []byte) (Event, error) {
-	var stored line[R]
-	if err := json.Unmarshal(text, &stored); err != nil {
-		return Event{}, errDamaged
-	}
-	return Event{stored.Seq, stored.Time, stored.Agent, stored.Data}, nil
 }
 
 // OutputDirFor is Log.OutputDirFor for a session that is not open.

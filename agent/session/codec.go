@@ -5,9 +5,10 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
+	"math"
+	"slices"
 	"time"
 )
 
@@ -30,62 +31,62 @@ func (Began) kind() string     { return "began" }
 func (Workflow) kind() string  { return "workflow" }
 func (Step) kind() string      { return "step" }
 
-func decodeRecord(kind string, data []byte) (Record, error) {
+// decodeKind decodes a whole line, in one pass, if it is of that kind.
+func decodeKind(kind string, text []byte) (Event, error) {
 	switch kind {
 	case Start{}.kind():
-		return decodeStart(data)
+		return decodeAs[Start](text)
 	case Setup{}.kind():
-		return decodeAs[Setup](data)
+		return decodeAs[Setup](text)
 	case Prompt{}.kind():
-		return decodeAs[Prompt](data)
+		return decodeAs[Prompt](text)
 	case Note{}.kind():
-		return decodeAs[Note](data)
+		return decodeAs[Note](text)
 	case Reply{}.kind():
-		return decodeAs[Reply](data)
+		return decodeAs[Reply](text)
 	case CallStart{}.kind():
-		return decodeAs[CallStart](data)
+		return decodeAs[CallStart](text)
 	case CallEnd{}.kind():
-		return decodeAs[CallEnd](data)
+		return decodeAs[CallEnd](text)
 	case Granted{}.kind():
-		return decodeAs[Granted](data)
+		return decodeAs[Granted](text)
 	case Undone{}.kind():
-		return decodeAs[Undone](data)
+		return decodeAs[Undone](text)
 	case Redone{}.kind():
-		return decodeAs[Redone](data)
+		return decodeAs[Redone](text)
 	case Reverted{}.kind():
-		return decodeAs[Reverted](data)
+		return decodeAs[Reverted](text)
 	case Spent{}.kind():
-		return decodeAs[Spent](data)
+		return decodeAs[Spent](text)
 	case Goal{}.kind():
-		return decodeAs[Goal](data)
+		return decodeAs[Goal](text)
 	case Compacted{}.kind():
-		return decodeAs[Compacted](data)
+		return decodeAs[Compacted](text)
 	case Withheld{}.kind():
-		return decodeAs[Withheld](data)
+		return decodeAs[Withheld](text)
 	case Began{}.kind():
-		return decodeAs[Began](data)
+		return decodeAs[Began](text)
 	case Workflow{}.kind():
-		return decodeAs[Workflow](data)
+		return decodeAs[Workflow](text)
 	case Step{}.kind():
-		return decodeAs[Step](data)
+		return decodeAs[Step](text)
 	default:
-		return nil, fmt.Errorf("unknown kind %q", kind)
+		return Event{}, errDamaged
 	}
 }
 
-func decodeAs[R Record](data []byte) (Record, error) {
-	var record R
-	err := json.Unmarshal(data, &record)
-	return record, err
-}
-
-// decodeStart takes what it can of a newer format, which must be refused and not taken for damage.
-func decodeStart(data []byte) (Record, error) {
-	record, err := decodeAs[Start](data)
-	if record.(Start).Version > FormatVersion {
-		return record, nil
+func decodeAs[R Record](text []byte) (Event, error) {
+	var stored line[*R]
+	err := json.Unmarshal(text, &stored)
+	if stored.Data == nil || stored.Kind != (*stored.Data).kind() {
+		return Event{}, errDamaged
 	}
-	return record, err
+	event := Event{stored.Seq, stored.Time, stored.Agent, *stored.Data}
+	// A newer format must be refused, and not taken for damage.
+	if start, _ := event.Data.(Start); err != nil && start.Version <= FormatVersion {
+		return Event{}, errDamaged
+	}
+	return event, nil
 }
 
 // line is the stored form of an event.
@@ -106,33 +107,65 @@ func encode(out io.Writer, event Event, record Record) error {
 // errDamaged marks a line that is no event. The lines after it can still be read.
 var errDamaged = errors.New("damaged record")
 
-// decode yields one event or one error for each line of a log.
-func decode(in io.Reader) iter.Seq2[Event, error] {
+// decode yields one event or one error for each line of a log, or for those that wanted picks.
+func decode(in io.Reader, wanted func(line []byte) bool) iter.Seq2[Event, error] {
+	// Batches grow with what has been read, so that a reader of the first lines pays for no more.
+	const growth, maxBatch = 4, 2 << 20
+	type decoded struct {
+		event Event
+		err   error
+	}
 	return func(yield func(Event, error) bool) {
-		reader := bufio.NewReader(in)
-		for {
-			text, err := reader.ReadBytes('\n')
-			if err != nil && !errors.Is(err, io.EOF) {
-				yield(Event{}, err)
-				return
+		scanner := bufio.NewScanner(in)
+		scanner.Buffer(nil, math.MaxInt)
+		var batch []byte
+		for read, more := 0, true; more; read += len(batch) {
+			batch = batch[:0]
+			for more && len(batch) <= min(read/growth, maxBatch) {
+				if more = scanner.Scan(); more && (wanted == nil || wanted(scanner.Bytes())) {
+					batch = append(append(batch, scanner.Bytes()...), '\n')
+				}
 			}
-			if len(text) == 0 || !yield(decodeLine(text)) {
-				return
+			lines := slices.Collect(bytes.Lines(batch))
+			all := make([]decoded, len(lines))
+			share(len(lines), func(mine iter.Seq[int]) {
+				for i := range mine {
+					all[i].event, all[i].err = decodeLine(lines[i])
+				}
+			})
+			for _, one := range all {
+				if !yield(one.event, one.err) {
+					return
+				}
 			}
+		}
+		if err := scanner.Err(); err != nil {
+			yield(Event{}, err)
 		}
 	}
 }
 
 func decodeLine(text []byte) (Event, error) {
 	// After a power cut a run of NULs can stand in for lost bytes, with a whole record behind it.
-	text = text[bytes.LastIndexByte(text, 0)+1:]
-	var stored line[json.RawMessage]
-	if err := json.Unmarshal(text, &stored); err != nil {
+	if bytes.IndexByte(text, 0) >= 0 {
+		text = text[bytes.LastIndexByte(text, 0)+1:]
+	}
+	if event, err := decodeKind(kindAsWritten(text), text); err == nil {
+		return event, nil
+	}
+	var stored struct{ Kind string }
+	if json.Unmarshal(text, &stored) != nil {
 		return Event{}, errDamaged
 	}
-	record, err := decodeRecord(stored.Kind, stored.Data)
-	if err != nil {
-		return Event{}, errDamaged
+	return decodeKind(stored.Kind, text)
+}
+
+// kindAsWritten finds the kind without decoding, in a line that is as encode wrote it.
+func kindAsWritten(text []byte) string {
+	if !bytes.HasPrefix(text, []byte(`{"seq":`)) {
+		return ""
 	}
-	return Event{stored.Seq, stored.Time, stored.Agent, record}, nil
+	_, rest, _ := bytes.Cut(text, []byte(`,"kind":"`))
+	kind, _, _ := bytes.Cut(rest, []byte(`"`))
+	return string(kind)
 }

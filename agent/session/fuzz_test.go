@@ -28,7 +28,7 @@ func FuzzLog(f *testing.F) {
 			}
 		}
 		var conversation Conversation
-		for event, err := range decode(bytes.NewReader(log)) {
+		for event, err := range decode(bytes.NewReader(log), nil) {
 			if err == nil {
 				whole--
 				conversation.Apply(event.Data)

@@ -10,6 +10,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -161,7 +162,15 @@ func (l *Log) acquire() (err error) {
 }
 
 // Events yields all that the log holds, passing over what is damaged.
-func (l *Log) Events() iter.Seq2[Event, error] {
+func (l *Log) Events() iter.Seq2[Event, error] { return l.events(nil) }
+
+// Mentioning is Events, less most of those that hold no word of the query.
+func (l *Log) Mentioning(query Query) iter.Seq2[Event, error] {
+	terms := newTerms(query)
+	return l.events(func(line []byte) bool { return slices.ContainsFunc(terms, func(t term) bool { return t.in(line) }) })
+}
+
+func (l *Log) events(wanted func(line []byte) bool) iter.Seq2[Event, error] {
 	return func(yield func(Event, error) bool) {
 		l.mu.Lock()
 		memory, file := l.memory, l.file
@@ -174,7 +183,7 @@ func (l *Log) Events() iter.Seq2[Event, error] {
 		if file == nil {
 			return
 		}
-		for event, err := range decode(io.NewSectionReader(file, 0, math.MaxInt64)) {
+		for event, err := range decode(io.NewSectionReader(file, 0, math.MaxInt64), wanted) {
 			if !errors.Is(err, errDamaged) && !yield(event, err) {
 				return
 			}

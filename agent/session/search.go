@@ -89,9 +89,7 @@ func newSearch(store Store, words Query) *search {
 	if len(words) > 1 {
 		s.query = append(slices.Clip(words), strings.Join(words, " "))
 	}
-	for _, text := range s.query {
-		s.terms = append(s.terms, newTerm(text))
-	}
+	s.terms = newTerms(s.query)
 	return s
 }
 

@@ -123,6 +123,13 @@ type term struct {
 	offset int
 }
 
+func newTerms(query Query) (terms []term) {
+	for _, text := range query {
+		terms = append(terms, newTerm(text))
+	}
+	return terms
+}
+
 func newTerm(lower string) term {
 	const commonFirst = ` \entrsaoilcdu.pfmh,g_()b0123456789/v-ywk:xjqz`
 	lower = strings.ReplaceAll(lower, `\`, `\\`)

@@ -130,7 +130,7 @@ func (s Store) Fork(id string, place permissions.Place) (*Log, Past, error) {
 func read(file *os.File) (Past, error) {
 	var past Past
 	number := 0
-	for event, err := range decode(file) {
+	for event, err := range decode(file, nil) {
 		number++
 		switch {
 		case errors.Is(err, errDamaged):

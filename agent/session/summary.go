@@ -95,7 +95,7 @@ func (s Store) Describe(id string) Summary {
 		return summary
 	}
 	summary.Updated = info.ModTime()
-	for event, err := range decode(file) {
+	for event, err := range decode(file, nil) {
 		if err == nil && !summary.absorb(event) {
 			break
 		}
@@ -143,16 +143,16 @@ func share(count int, work func(mine iter.Seq[int])) {
 	const maxWorkers = 8
 	var dealt atomic.Int64
 	var workers sync.WaitGroup
-	for range min(count, maxWorkers, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			work(func(yield func(int) bool) {
-				for {
-					if i := int(dealt.Add(1)) - 1; i >= count || !yield(i) {
-						return
-					}
-				}
-			})
-		})
+	mine := func(yield func(int) bool) {
+		for {
+			if i := int(dealt.Add(1)) - 1; i >= count || !yield(i) {
+				return
+			}
+		}
 	}
+	for range min(count, maxWorkers, runtime.GOMAXPROCS(0)) - 1 {
+		workers.Go(func() { work(mine) })
+	}
+	work(mine)
 	workers.Wait()
 }
