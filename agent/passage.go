@@ -118,7 +118,9 @@ func (a *Agent) start(ctx context.Context, p *passage) error {
 			return a.recordStart(p, start)
 		}
 		var err error
-		if p.watch, err = a.checkpoints.Begin(ctx, effects.Writes, len(effects.Writes) == 0); err != nil {
+		done := a.Doing("saving a checkpoint")
+		p.watch, err = a.checkpoints.Begin(ctx, effects.Writes, len(effects.Writes) == 0)
+		if done(); err != nil {
 			p.refuse(session.Skipped, "Not run, since it could not have been undone: the checkpoint failed: "+err.Error())
 			return nil //nolint:nilerr // the model is told, and the turn goes on
 		}

@@ -18,7 +18,9 @@ const topicRemote = "changes to the MCP tools"
 
 // remoteTools returns the servers' tools as they are now, and reports each problem once.
 func (a *Agent) remoteTools(ctx context.Context) []tools.Tool {
+	done := a.Doing("waiting for MCP servers")
 	found, problems := a.remote(ctx)
+	done()
 	for _, problem := range problems {
 		if ctx.Err() != nil {
 			break

@@ -104,8 +104,7 @@ func (a *Agent) Notify(text string) { a.show(session.Notice{Text: text}) }
 
 // Doing tells the user what they are waiting for, until done is called.
 func (a *Agent) Doing(what string) (done func()) {
-	a.show(session.Activity{Text: what})
-	return func() { a.show(session.Activity{}) }
+	return session.Announce(what, a.show)
 }
 
 func (a *Agent) warn(format string, args ...any) {

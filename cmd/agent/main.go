@@ -83,7 +83,7 @@ func report(ui *headless.UI, err error) int {
 }
 
 func run(ctx context.Context, args []string) (status int) {
-	ui := &headless.UI{Stdout: os.Stdout, Stderr: os.Stderr, Terminal: isTerminal(os.Stdout)}
+	ui := &headless.UI{Stdout: os.Stdout, Stderr: os.Stderr, Terminal: isTerminal(os.Stdout), Watched: isTerminal(os.Stderr)}
 	in, err := parseArgs(args)
 	if err != nil {
 		ui.Format = formatAskedFor(args)

@@ -89,6 +89,7 @@ func (r *recording) readAtClose(a *app.App) {
 		return
 	}
 	current.OnClose(func() error {
+		defer a.Doing("writing the trajectory")()
 		r.document, r.err = trajectory.Read(trajectory.Source{
 			SessionID: current.Log().ID(), Version: version, Events: current.Log().Events(), Secrets: a.Secrets(), KnowsCost: current.KnowsCost,
 		})

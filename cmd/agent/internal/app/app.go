@@ -192,6 +192,11 @@ func (a *App) notice(format string, args ...any) {
 	a.ui.Emit(session.Event{Data: session.Notice{Text: fmt.Sprintf(format, args...)}})
 }
 
+// Doing tells the user what they are waiting for, until done is called.
+func (a *App) Doing(what string) (done func()) {
+	return session.Announce(what, func(activity session.Payload) { a.ui.Emit(session.Event{Data: activity}) })
+}
+
 func (a *App) warn(format string, args ...any) {
 	a.ui.Emit(session.Event{Data: session.Notice{Text: fmt.Sprintf(format, args...), Warning: true}})
 }

@@ -68,8 +68,9 @@ func (a *App) showSession(prefix string) error {
 	if err != nil {
 		return Usage(err)
 	}
+	done := a.Doing("reading the session")
 	past, err := a.sessions.Read(summary.ID)
-	if err != nil {
+	if done(); err != nil {
 		return err
 	}
 	a.warnOfDamage(summary.ID, past)

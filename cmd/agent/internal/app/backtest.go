@@ -28,6 +28,7 @@ func (a *App) Backtest(ctx context.Context) error {
 			_ = aside.Close() // it has no session to fail at ending
 		}
 	}()
+	done := a.Doing("replaying the sessions")
 	report, err := backtest.Run(ctx, backtest.Job{Store: a.sessions, Place: a.Place, Configure: func(ctx context.Context, dir string) (agent.Setup, error) {
 		if _, err := os.Stat(dir); err != nil {
 			dir = a.Place.Workspace
@@ -42,7 +43,7 @@ func (a *App) Backtest(ctx context.Context) error {
 		loaded = append(loaded, aside)
 		return aside.stageSetup(), nil
 	}})
-	if err != nil {
+	if done(); err != nil {
 		return err
 	}
 	for _, problem := range report.Problems {

@@ -47,6 +47,7 @@ func Locate(options Options, ui UI) (*App, error) {
 func (a *App) Load(ctx context.Context) error { return Usage(a.load(ctx)) }
 
 func (a *App) load(ctx context.Context) error {
+	defer a.Doing("loading the configuration")()
 	a.Config = agent.NewConfig()
 	if a.launcher == nil {
 		a.newLauncher()

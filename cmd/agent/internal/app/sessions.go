@@ -124,6 +124,7 @@ func (a *App) pickSession(ctx context.Context) (string, error) {
 }
 
 func (a *App) resume(ctx context.Context, id string, choice providers.Choice) error {
+	defer a.Doing("reading the session")()
 	log, past, err := a.sessions.Open(id, a.Place)
 	if errors.Is(err, session.ErrBusy) {
 		if log, past, err = a.sessions.Fork(id, a.Place); err == nil {
@@ -229,6 +230,7 @@ func (a *App) forkCommand(ctx context.Context, _ string) error {
 	if !old.Saved() {
 		return usagef("there is no saved conversation to fork")
 	}
+	defer a.Doing("copying the session")()
 	log, past, err := a.sessions.Fork(old.ID(), a.Place)
 	if err != nil {
 		return err

@@ -28,6 +28,8 @@ type UI struct {
 	Stdout, Stderr io.Writer
 	// Terminal says that Stdout is one. Anywhere else the answer is passed on unchanged.
 	Terminal bool
+	// Watched says that Stderr is one, so that someone wants to know what takes so long.
+	Watched bool
 	// Asker, if set, is someone to ask after all.
 	Asker  Asker
 	Format Format
@@ -132,6 +134,10 @@ func (u *UI) Emit(event session.Event) {
 			line = "[" + event.Agent + "] " + strings.TrimSpace(line)
 		}
 		fmt.Fprintln(u.Stderr, line)
+	case session.Activity:
+		if u.Watched && data.Text != "" && event.Agent == "" {
+			fmt.Fprintln(u.Stderr, data.Text+"…")
+		}
 	case session.Retry:
 		fmt.Fprintln(u.Stderr, transcript.RetryLine(data))
 	case session.Notice:

@@ -24,6 +24,7 @@ type Terminal struct {
 	in, out *os.File
 	getenv  func(string) string
 	color   bool
+	redraws bool
 
 	// running is the job, for the goroutines that print and ask.
 	running atomic.Pointer[job]
@@ -31,6 +32,8 @@ type Terminal struct {
 	mu     sync.Mutex
 	editor *editor.Editor
 	view   view
+	// doingShown: while there is no editor, the cursor's line holds view.doing.
+	doingShown bool
 	// lifetime ends when the prompt is about to close.
 	lifetime context.Context
 	// These do nothing until Run sets them.
@@ -42,9 +45,9 @@ type Terminal struct {
 
 // NewTerminal touches nothing until it is used.
 func NewTerminal(in, out *os.File, getenv func(string) string) *Terminal {
-	color := getenv("NO_COLOR") == "" && getenv("TERM") != "dumb" && term.IsTerminal(int(out.Fd()))
+	redraws := getenv("TERM") != "dumb" && term.IsTerminal(int(out.Fd()))
 	return &Terminal{
-		in: in, out: out, getenv: getenv, color: color, lifetime: context.Background(),
+		in: in, out: out, getenv: getenv, color: redraws && getenv("NO_COLOR") == "", redraws: redraws, lifetime: context.Background(),
 		onQuestion: func(string) {}, onCancel: func() {}, onChange: func() {},
 	}
 }
@@ -75,8 +78,19 @@ func (t *Terminal) update(change func(v *view, style render.Style) string) {
 	if text := change(&t.view, style); t.editor != nil {
 		t.editor.Show(text, t.view.live(style))
 	} else {
-		fmt.Fprint(t.out, text)
+		t.printPlainly(text, style)
 	}
+}
+
+// printPlainly keeps what the agent is doing on the last line, where the next output replaces it.
+func (t *Terminal) printPlainly(text string, style render.Style) {
+	if t.doingShown {
+		text = "\r\x1b[K" + text
+	}
+	if t.doingShown = t.view.doing != "" && t.redraws; t.doingShown {
+		text += style.Dim(render.Line(t.view.doing+"…", style.Width-1)) + "\r"
+	}
+	fmt.Fprint(t.out, text)
 }
 
 // set is update for a change that adds no lines.
