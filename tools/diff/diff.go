@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 )
@@ -50,18 +51,8 @@ func shift(span string, lines int) string {
 
 // commonLines measures the whole lines that a and b start and end with alike, less some context.
 func commonLines(a, b string, context int) (start, fromEnd int) {
-	shorter := min(len(a), len(b))
-	for _, step := range []int{compareBlock, 1} {
-		for start+step <= shorter && a[start:start+step] == b[start:start+step] {
-			start += step
-		}
-	}
-	start = strings.LastIndexByte(a[:start], '\n') + 1
-	for _, step := range []int{compareBlock, 1} {
-		for start+fromEnd+step <= shorter && a[len(a)-fromEnd-step:][:step] == b[len(b)-fromEnd-step:][:step] {
-			fromEnd += step
-		}
-	}
+	start = strings.LastIndexByte(a[:commonStart(a, b)], '\n') + 1
+	fromEnd = commonEnd(a[start:], b[start:])
 	for range context {
 		start = strings.LastIndexByte(a[:max(0, start-1)], '\n') + 1
 	}
@@ -70,6 +61,55 @@ func commonLines(a, b string, context int) (start, fromEnd int) {
 		_, end, _ = strings.Cut(end, "\n")
 	}
 	return start, len(end)
+}
+
+func commonStart(a, b string) (size int) {
+	for _, step := range []int{compareBlock, 1} {
+		for size+step <= min(len(a), len(b)) && a[size:size+step] == b[size:size+step] {
+			size += step
+		}
+	}
+	return size
+}
+
+func commonEnd(a, b string) (size int) {
+	for _, step := range []int{compareBlock, 1} {
+		for size+step <= min(len(a), len(b)) && a[len(a)-size-step:][:step] == b[len(b)-size-step:][:step] {
+			size += step
+		}
+	}
+	return size
+}
+
+// Abridge prepares a change within a very long line for showing: what the line
+// has before and after the change is left out, if that is over longest bytes.
+func Abridge(before, after string, longest int) (string, string) {
+	const context = 200
+	start := commonStart(before, after)
+	fromEnd := commonEnd(before[start:], after[start:])
+	head, tail := before[:start], before[len(before)-fromEnd:]
+	lead := head[strings.LastIndexByte(head, '\n')+1:]
+	trail, _, _ := strings.Cut(tail, "\n")
+	if len(lead) <= longest && len(trail) <= longest {
+		return before, after
+	}
+	gap := func(size int) string { return fmt.Sprintf("[… %d unchanged bytes …]", size) }
+	if len(lead) > longest {
+		cut := runeStart(lead, len(lead)-context)
+		head = head[:len(head)-len(lead)] + gap(cut) + lead[cut:]
+	}
+	if len(trail) > longest {
+		cut := runeStart(trail, context)
+		tail = trail[:cut] + gap(len(trail)-cut) + tail[len(trail):]
+	}
+	return head + before[start:len(before)-fromEnd] + tail, head + after[start:len(after)-fromEnd] + tail
+}
+
+func runeStart(text string, at int) int {
+	for stop := at - utf8.UTFMax; at > stop && !utf8.RuneStart(text[at]); {
+		at--
+	}
+	return at
 }
 
 // LineEdits lists, in order, the replacements of whole lines that turn before into after.

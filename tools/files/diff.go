@@ -24,6 +24,7 @@ func textDiff(oldName, newName, before, after string) string {
 	if unix := unixLines(before); unix != before {
 		before, after = unix, unixLines(after)
 	}
+	before, after = diff.Abridge(before, after, maxResultDiff/4)
 	return tools.ValidText([]byte(diff.Unified(oldName, newName, before, after)))
 }
 

@@ -58,6 +58,18 @@ func TestResultDiffIsBounded(t *testing.T) {
 	}
 }
 
+func TestAChangeInAHugeLineShowsTheChange(t *testing.T) {
+	work, filler := bench(t), strings.Repeat("f(x);", 100_000)
+	work.Put("f", "first\n"+filler+"old()"+filler+"\nlast\n")
+	diff := work.Call("edit_file", edit("old()", "new()")).Diff
+	line := func(call string) string {
+		return "[… 499800 unchanged bytes …]" + filler[:200] + call + filler[:198] + "[… 499802 unchanged bytes …]\n"
+	}
+	if want := "--- f\n+++ f\n@@ -1,3 +1,3 @@\n first\n-" + line("old()") + "+" + line("new()") + " last\n"; diff != want {
+		t.Errorf("got %.2000q", diff)
+	}
+}
+
 func BenchmarkLargeFile(b *testing.B) {
 	work := bench(b)
 	work.Put("f", numberedLines("\tthis is line %d of a large source file;", 250_000)) // 11 MB

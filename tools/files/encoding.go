@@ -85,8 +85,12 @@ func (f Format) decode(raw []byte) (string, error) {
 }
 
 func (f Format) encode(text string) []byte {
-	// Neither encoder can fail: UTF-16 has every character.
-	raw, _, _ := transform.Append(f.Text.NewEncoder(), append(make([]byte, 0, len(f.BOM)+len(text)), f.BOM...), []byte(text))
+	raw := append(make([]byte, 0, len(f.BOM)+len(text)), f.BOM...)
+	if f.Text == encoding.Nop {
+		return append(raw, text...)
+	}
+	// This cannot fail: UTF-16 has every character.
+	raw, _, _ = transform.Append(f.Text.NewEncoder(), raw, []byte(text))
 	return raw
 }
 

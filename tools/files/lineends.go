@@ -36,7 +36,11 @@ func splice(text string, edits []udiff.Edit) string {
 	}
 
 	var out strings.Builder
-	out.Grow(len(text))
+	size := len(text)
+	for _, edit := range edits {
+		size += len(edit.New) - (edit.End - edit.Start)
+	}
+	out.Grow(size)
 	for _, edit := range edits {
 		out.WriteString(take(edit.Start))
 		first := line
