@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	"agentrc/tools"
 )
@@ -42,12 +43,17 @@ func (a *Agent) consultAsCommand(ctx context.Context, j *Judgement, earlier Ruli
 // standIns shows a change to several files as calls of the tools that change one, if a hook of the user's would see them.
 // Guards see a file that comes or goes as an edit too. Afterwards each is shown once, so no formatter is sent to one that is gone.
 func (a *Agent) standIns(j Judgement, event HookEvent) (occasions []Occasion) {
-	if j.action.Edits == nil || !a.hasOwnHooks(event) {
+	// agent.apply brings in edits that the hooks saw when a subagent made them.
+	if j.action.Edits == nil || j.Call.Tool != nil || !a.hasOwnHooks(event) {
 		return nil
 	}
 	for _, edit := range j.action.Edits() {
+		path := edit.Path
+		if relative, below := strings.CutPrefix(path, a.Env().Dir+"/"); below {
+			edit.Path = relative // as a model would name it
+		}
 		showAs := func(tool string, args json.RawMessage) {
-			occasion := Occasion{Event: event, Call: j.Call, Paths: []string{edit.Path}, Writes: []string{edit.Path}, standIn: true}
+			occasion := Occasion{Event: event, Call: j.Call, Paths: []string{path}, Writes: []string{path}, standIn: true}
 			occasion.Call.Name, occasion.Call.Args = tool, string(args)
 			occasions = append(occasions, occasion)
 		}
