@@ -64,9 +64,11 @@ func Line(text string, width int) string {
 		text = strings.TrimSuffix(text[:len(text)-1], "\r")
 	}
 	// Only the start can show, so a huge text need not be read.
-	if limit := (max(width, 0) + 2) * maxCellBytes; len(text) > limit {
-		text = text[:limit]
+	limit := max(width, 0) + 2
+	if strings.ContainsFunc(text[:min(len(text), limit)], func(r rune) bool { return r < ' ' || r > '~' }) {
+		limit *= maxCellBytes
 	}
+	text = text[:min(len(text), limit)]
 	return Style{}.paint(cut([]span{{text: flatten(text)}}, width))
 }
 
