@@ -2,8 +2,10 @@ package command
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // symptom is how programs report one of the sandbox's limits.
@@ -57,18 +59,46 @@ func (w *stopWatcher) Write(p []byte) (int, error) {
 		line, _, _ := bytes.Cut(w.recent[start:], []byte("\n"))
 		clear(line)
 	}
+	// One pass, since a search for each sign would be most of what a flood costs.
+	starts := signStarts()
+	for at := range len(w.recent) - startSize + 1 {
+		if starts[hashStart(w.recent[at:])] {
+			w.lookAt(at)
+		}
+	}
+	return len(p), nil
+}
+
+func (w *stopWatcher) lookAt(at int) {
 	for i, s := range symptoms {
 		for _, sign := range s.signs {
-			if w.reported&(1<<i) == 0 && bytes.Contains(w.recent, []byte(sign)) {
+			if rest, found := bytes.CutPrefix(w.recent[at:], []byte(sign)); found {
 				w.mentioned |= 1 << i
-				if bytes.Contains(w.recent, []byte(": "+sign+"\n")) {
+				if bytes.HasSuffix(w.recent[:at], []byte(": ")) && bytes.HasPrefix(rest, []byte("\n")) {
 					w.reported |= 1 << i
 				}
 			}
 		}
 	}
-	return len(p), nil
 }
+
+// startSize is no more than the shortest sign.
+const startSize, startBits = 4, 14
+
+func hashStart(text []byte) uint32 {
+	return binary.LittleEndian.Uint32(text) * 0x9e3779b1 >> (32 - startBits)
+}
+
+// signStarts is true at the hash of each sign's start.
+var signStarts = sync.OnceValue(func() *[1 << startBits]bool {
+	var starts [1 << startBits]bool
+	for _, s := range symptoms {
+		for _, sign := range s.signs {
+			starts[hashStart([]byte(sign))] = true
+		}
+	}
+	return &starts
+})
 
 // advice tells the model what may have stopped the command, what the sandbox did about it, and how to ask.
 // Of a command that succeeded, output that merely mentions an error says nothing.
