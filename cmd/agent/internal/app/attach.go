@@ -1,6 +1,7 @@
 package app
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -61,10 +62,15 @@ func (a *App) Complete(before string) (start int, candidates []string) {
 		if !strings.HasPrefix(name, prefix) || prefix == "" && name[0] == '.' {
 			continue
 		}
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.IsDir() {
+		if entry.IsDir() || entry.Type()&fs.ModeSymlink != 0 && leadsToFolder(filepath.Join(dir, name)) {
 			name += "/"
 		}
 		candidates = append(candidates, "@"+strings.ReplaceAll(folder+name, " ", escapedSpace))
 	}
 	return start, candidates
+}
+
+func leadsToFolder(link string) bool {
+	info, err := os.Stat(link)
+	return err == nil && info.IsDir()
 }
