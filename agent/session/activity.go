@@ -2,14 +2,14 @@ package session
 
 import "time"
 
-// unnoticed is how long work may take before a person wonders what is going on.
-const unnoticed = 100 * time.Millisecond
+// Unnoticed is how long work may take before a person wonders what is going on.
+const Unnoticed = 100 * time.Millisecond
 
 // Announce shows an Activity from when the work has become noticeable until
 // done is called. Work that ends sooner shows nothing.
 func Announce(what string, show func(Payload)) (done func()) {
 	shown := make(chan struct{})
-	timer := time.AfterFunc(unnoticed, func() {
+	timer := time.AfterFunc(Unnoticed, func() {
 		defer close(shown)
 		show(Activity{Text: what})
 	})

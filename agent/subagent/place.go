@@ -33,6 +33,7 @@ func (j *Job) locate(ctx context.Context, parent *agent.Agent) (*worktree.Tree, 
 	if parent.Mode().ReadOnly() {
 		return nil, errors.New("no worktree is made in a mode that only reads")
 	}
+	defer parent.Doing("making a worktree")()
 	folder := worktreeFolder(place)
 	worktree.Sweep(folder)
 	sum := sha256.Sum256([]byte(parent.Log().Dir() + "\x00" + j.ID))

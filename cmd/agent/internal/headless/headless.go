@@ -47,6 +47,8 @@ type UI struct {
 	value  json.RawMessage
 	tally  tally
 	output *mask.Writer
+	// running holds the ids of the calls that are under way, if anyone watches.
+	running map[string]bool
 }
 
 // Attach names the app whose events follow, before it loads anything.
@@ -118,6 +120,9 @@ func (u *UI) Emit(event session.Event) {
 			u.stream(event, bill)
 		}
 	}
+	if u.Watched && event.Agent == "" {
+		u.showWaits(event.Data)
+	}
 	style := render.Style{Width: progressWidth}
 	switch data := event.Data.(type) {
 	case session.Reply:
@@ -134,10 +139,6 @@ func (u *UI) Emit(event session.Event) {
 			line = "[" + event.Agent + "] " + strings.TrimSpace(line)
 		}
 		fmt.Fprintln(u.Stderr, line)
-	case session.Activity:
-		if u.Watched && data.Text != "" && event.Agent == "" {
-			fmt.Fprintln(u.Stderr, data.Text+"…")
-		}
 	case session.Retry:
 		fmt.Fprintln(u.Stderr, transcript.RetryLine(data))
 	case session.Notice:

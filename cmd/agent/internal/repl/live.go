@@ -44,9 +44,13 @@ func (v *view) live(style render.Style) []string {
 	}
 }
 
-func (v *view) activity(style render.Style) []string {
+func spinner(style render.Style, since time.Time) string {
 	frames := []rune(spinnerFrames)
-	spinner := style.Cyan(string(frames[int(time.Since(v.busySince)/spinnerPeriod)%len(frames)])) + " "
+	return style.Cyan(string(frames[int(time.Since(since)/spinnerPeriod)%len(frames)])) + " "
+}
+
+func (v *view) activity(style render.Style) []string {
+	spinner := spinner(style, v.busySince)
 	var rows []string
 	for _, call := range v.running {
 		indent, clock := "", " "+elapsed(call.started)

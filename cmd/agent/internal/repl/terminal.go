@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/term"
 
@@ -32,8 +33,8 @@ type Terminal struct {
 	mu     sync.Mutex
 	editor *editor.Editor
 	view   view
-	// doingShown: while there is no editor, the cursor's line holds view.doing.
-	doingShown bool
+	// nextSpin is set while there is no editor and the cursor's line shows view.doing.
+	nextSpin *time.Timer
 	// lifetime ends when the prompt is about to close.
 	lifetime context.Context
 	// These do nothing until Run sets them.
@@ -84,11 +85,13 @@ func (t *Terminal) update(change func(v *view, style render.Style) string) {
 
 // printPlainly keeps what the agent is doing on the last line, where the next output replaces it.
 func (t *Terminal) printPlainly(text string, style render.Style) {
-	if t.doingShown {
-		text = "\r\x1b[K" + text
+	if t.nextSpin != nil {
+		t.nextSpin.Stop()
+		t.nextSpin, text = nil, "\r\x1b[K"+text
 	}
-	if t.doingShown = t.view.doing != "" && t.redraws; t.doingShown {
-		text += style.Dim(render.Line(t.view.doing+"…", style.Width-1)) + "\r"
+	if t.view.doing != "" && t.redraws {
+		text += spinner(style, time.Unix(0, 0)) + style.Dim(render.Line(t.view.doing, style.Width-3)) + "\r"
+		t.nextSpin = time.AfterFunc(spinnerPeriod, func() { t.set(func(*view) {}) })
 	}
 	fmt.Fprint(t.out, text)
 }

@@ -1,0 +1,34 @@
+package headless
+
+import (
+	"fmt"
+	"time"
+
+	"agentrc/agent/session"
+	"agentrc/cmd/agent/internal/render"
+	"agentrc/cmd/agent/internal/transcript"
+)
+
+// showWaits gives a line to whatever takes long enough to be noticed. u.mu is held.
+func (u *UI) showWaits(payload session.Payload) {
+	switch data := payload.(type) {
+	case session.Activity:
+		if data.Text != "" {
+			fmt.Fprintln(u.Stderr, "… "+data.Text)
+		}
+	case session.CallStart:
+		if u.running == nil {
+			u.running = map[string]bool{}
+		}
+		u.running[data.ID] = true
+		time.AfterFunc(session.Unnoticed, func() {
+			u.mu.Lock()
+			defer u.mu.Unlock()
+			if u.running[data.ID] {
+				fmt.Fprintln(u.Stderr, "… "+transcript.Title(render.Style{}, data.Call, progressWidth))
+			}
+		})
+	case session.CallEnd:
+		delete(u.running, data.ID)
+	}
+}
