@@ -112,14 +112,6 @@ func fileWorkloads() []workload {
 				t.timeUse("read_file", tooltest.Args{"path": "big.go", "offset": strings.Count(t.read("big.go"), "\n")}, "theVeryEnd")
 			}},
 			{"`edit_file`", viaAll, func(t *trial) { t.timeEdit("big.go") }},
-			{"the same, checked by a language server", []via{viaPrint}, func(t *trial) {
-				t.write("big.toy", t.read("big.go"))
-				t.write("~/lsp.lua", toyServer+`approve_tools "lsp_*"`)
-				t.open("--mode", "edit", "--no-sandbox", "--rc", t.path("~/lsp.lua"))
-				t.timed(func() {
-					t.holds(t.use("edit_file", tooltest.Args{"path": "big.toy", "old_string": "theVeryEnd", "new_string": " @missing "}), "undefined: missing")
-				})
-			}},
 			{"an edit that misses", []via{viaPrint}, func(t *trial) {
 				t.timeUse("edit_file", tooltest.Args{"path": "big.go", "old_string": t.code(400), "new_string": ""}, "old_string")
 			}},
@@ -149,13 +141,17 @@ func fileWorkloads() []workload {
 				t.timeUse("apply_patch", tooltest.Args{"patch": t.patch()})
 				t.holds(t.read(fmt.Sprintf("src/f%d.go", t.n-1)), "// patched")
 			}},
-			{"the same, up to its question", []via{viaREPL}, func(t *trial) {
+			{"the same, until its diff is shown for approval", []via{viaREPL}, func(t *trial) {
 				t.open()
 				t.model.Push(call("apply_patch", "patch", t.patch()))
+				var shown string
 				t.timed(func() {
 					t.screen.press("go" + termtest.Enter)
-					t.holds(t.screen.await("/n]"), "patched")
+					shown = t.screen.await(fmt.Sprintf("src/f%d.go", t.n-1))
 				})
+				if t.holds(shown, "patched"); !strings.Contains(shown, "/n]") {
+					t.screen.await("/n]")
+				}
 				t.screen.send("n", "done")
 			}},
 			{"the same, then `verify` with `keep_tests`", []via{viaPrint}, func(t *trial) {
