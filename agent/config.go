@@ -77,6 +77,8 @@ type Subagent struct {
 // Skill is a slash command that the user wrote.
 type Skill struct {
 	Name, Description, Source string
+	// Hint says what to type after the name.
+	Hint string
 	// Run gets the text after the skill's name.
 	Run func(ctx context.Context, args string) (SkillResult, error)
 }

@@ -72,7 +72,7 @@ func (a *App) Commands() []Command {
 	commands := a.builtinCommands()
 	for _, skill := range a.allSkills(a.Agent().Config()) {
 		commands = slices.DeleteFunc(commands, func(command Command) bool { return command.Name == skill.Name })
-		commands = append(commands, Command{Name: skill.Name, Help: skill.Description, skill: &skill})
+		commands = append(commands, Command{Name: skill.Name, Args: skill.Hint, Help: skill.Description, skill: &skill})
 	}
 	for _, prompt := range a.lastServers.Load().Prompts() {
 		commands = append(commands, a.promptCommand(prompt))
@@ -94,7 +94,7 @@ func (a *App) allSkills(config *agent.Config) []agent.Skill {
 		if filepath.IsAbs(skill.Path) {
 			source = a.Place.Show(skill.Path)
 		}
-		all = append(all, agent.Skill{Name: skill.Name, Description: clip(skill.Description, 60), Source: source, Run: func(_ context.Context, args string) (agent.SkillResult, error) {
+		all = append(all, agent.Skill{Name: skill.Name, Description: clip(skill.Description, 60), Source: source, Hint: clip(skill.ArgumentHint, 30), Run: func(_ context.Context, args string) (agent.SkillResult, error) {
 			text, err := a.skills.Expand(skill.Name, args)
 			return agent.SkillResult{Text: text, Prompt: true, Pin: "skill:" + skill.Name}, err
 		}})
