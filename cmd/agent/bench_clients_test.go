@@ -98,7 +98,7 @@ func (s *screen) send(line, last string) string {
 
 func (s *screen) close() {
 	s.press(termtest.Ctrl('c') + termtest.Ctrl('d'))
-	for range s.pieces { //nolint:revive // the program's last words
+	for range s.pieces { // the program's last words
 	}
 	tooltest.Must(s.t, s.wait())
 	s.pty.Close()
