@@ -45,7 +45,10 @@ func (j *Job) locate(ctx context.Context, parent *agent.Agent) (*worktree.Tree, 
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a worktree: %w", err)
 	}
-	parent.OnClose(tree.Close)
+	parent.OnClose(func() error {
+		defer parent.Doing("removing a worktree")()
+		return tree.Close()
+	})
 	j.Place, j.Copy = new(tree.Place()), true
 	return tree, nil
 }
