@@ -48,22 +48,14 @@ func fileWorkloads() []workload {
 				t.wantNotIn(t.read("NEWS"), change)
 			}},
 			{"`list_files`", viaAll, func(t *trial) { t.timeUse("list_files", tooltest.Args{"pattern": "**/needle*.go"}, needleFile) }},
-			{"`grep` for a rare word", viaAll, func(t *trial) {
-				t.needs("rg")
+			{"`grep` for a rare word, which never needs `rg`", viaAll, func(t *trial) {
 				t.timeUse("grep", tooltest.Args{"pattern": "FindTheNeedle"}, needleFile)
 			}},
-			{"the same with no `rg`", viaAll, func(t *trial) {
-				t.hide("rg")
-				t.timeUse("grep", tooltest.Args{"pattern": "FindTheNeedle"}, needleFile)
-			}},
-			{"`grep` for a common pattern", []via{viaPrint}, func(t *trial) {
-				t.needs("rg")
-				t.timeUse("grep", tooltest.Args{"pattern": `func [A-Z]\w+\(`}, "func ")
-			}},
-			{"a regular expression with no `rg`", []via{viaPrint}, func(t *trial) {
-				t.hide("rg")
-				t.timeUse("grep", tooltest.Args{"pattern": `(?i)func \w+needle\(`}, needleFile)
-			}},
+			{"`grep` for a common pattern", []via{viaPrint}, func(t *trial) { t.timeUse("grep", tooltest.Args{"pattern": `func [A-Z]\w+\(`}, "func ") }},
+			{"`grep` in any case", []via{viaLua}, grepWithRg(`(?i)func \w+needle\(`)},
+			{"`grep` in any case, with no `rg`", []via{viaLua}, grepWithoutRg(`(?i)func \w+needle\(`)},
+			{"`grep` for a pattern with no literal text", []via{viaLua}, grepWithRg(`([A-Z][a-z]+){3}\W{3}`)},
+			{"`grep` for that, with no `rg`", []via{viaLua}, grepWithoutRg(`([A-Z][a-z]+){3}\W{3}`)},
 			{"Tab after `@`, in a folder with a tenth of them", []via{viaREPL}, func(t *trial) {
 				t.open()
 				t.timed(func() {
@@ -96,10 +88,7 @@ func fileWorkloads() []workload {
 		{"One line", "MB", 5, func(in *input) { in.write("bundle.js", in.oneLine(in.n*1e6)+"theVeryEnd(0)") }, []feature{
 			{"`read_file`", viaAll, func(t *trial) { t.timeUse("read_file", tooltest.Args{"path": "bundle.js"}, "function") }},
 			{"`grep`", viaAll, func(t *trial) { t.timeUse("grep", tooltest.Args{"pattern": "theVeryEnd"}, "bundle.js:1") }},
-			{"the same with no `rg`", []via{viaPrint}, func(t *trial) {
-				t.hide("rg")
-				t.timeUse("grep", tooltest.Args{"pattern": "theVeryEnd"}, "bundle.js:1")
-			}},
+			{"`grep` in any case", []via{viaPrint}, func(t *trial) { t.timeUse("grep", tooltest.Args{"pattern": "(?i)theveryend"}, "bundle.js:1") }},
 			{"`edit_file`", viaAll, func(t *trial) { t.timeEdit("bundle.js") }},
 			{"`@path`", []via{viaREPL}, func(t *trial) {
 				t.open()
@@ -181,6 +170,20 @@ func fileWorkloads() []workload {
 }
 
 const needleFile = "services/search/internal/needle.go"
+
+func grepWithRg(pattern string) func(*trial) {
+	return func(t *trial) {
+		t.needs("rg")
+		t.timeUse("grep", tooltest.Args{"pattern": pattern}, needleFile)
+	}
+}
+
+func grepWithoutRg(pattern string) func(*trial) {
+	return func(t *trial) {
+		t.hide("rg")
+		t.timeUse("grep", tooltest.Args{"pattern": pattern}, needleFile)
+	}
+}
 
 // makeRepository commits files of 2 kB on average in a tree of uneven depth, and adds ignored ones.
 func makeRepository(in *input) {
