@@ -131,9 +131,23 @@ func brief(call session.CallEnd) string {
 }
 
 func diffCount(diff string) string {
-	// The file names above the first hunk start with + and - too.
-	_, hunks, _ := strings.Cut(diff, "@@")
-	return fmt.Sprintf("+%d -%d", strings.Count(hunks, "\n+"), strings.Count(hunks, "\n-"))
+	added, removed, previous := 0, 0, ""
+	for line := range strings.Lines(diff) {
+		switch {
+		case strings.HasPrefix(line, "+++ ") && strings.HasPrefix(previous, "--- "): // a file's names
+			removed--
+		case line[0] == '+':
+			added++
+		case line[0] == '-':
+			removed++
+		}
+		previous = line
+	}
+	count := fmt.Sprintf("+%d -%d", added, removed)
+	if strings.HasPrefix(previous, "[") && strings.HasSuffix(previous, " more lines of diff]\n") {
+		return "at least " + count
+	}
+	return count
 }
 
 // RetryLine says why the agent waits, and for what.
