@@ -16,10 +16,17 @@ const spotChecks = 50
 
 // Recent returns up to limit of a workspace's conversations, the last used first.
 func (s Store) Recent(workspace string, limit int) ([]Summary, error) {
+	return s.RecentWhere(workspace, limit, func(Summary) bool { return true })
+}
+
+// RecentWhere is Recent for those that match.
+func (s Store) RecentWhere(workspace string, limit int, matches func(Summary) bool) ([]Summary, error) {
 	here := keyOf(workspace)
 	return s.newest(limit,
 		func(e entry) bool { return e.workspace == here && e.script == 0 },
-		func(summary Summary) bool { return summary.Workspace == workspace && summary.Title != "" })
+		func(summary Summary) bool {
+			return summary.Workspace == workspace && summary.Title != "" && matches(summary)
+		})
 }
 
 // LastRun finds the last run of a workflow that was launched in dir. If run has no arguments, any will do.

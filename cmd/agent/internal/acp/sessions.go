@@ -3,7 +3,6 @@ package acp
 import (
 	"cmp"
 	"context"
-	"math"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -166,7 +165,7 @@ func (s *server) list(_ context.Context, r listRequest) (listResponse, error) {
 	return page, nil
 }
 
-// saved returns the conversations that began in dir or, if that is empty, the last limit of all.
+// saved returns the last limit of the conversations that began in dir or, if that is empty, anywhere.
 func (s *server) saved(dir string, limit int) ([]session.Summary, error) {
 	options := s.options
 	options.Dir = cmp.Or(dir, options.Dir)
@@ -181,6 +180,5 @@ func (s *server) saved(dir string, limit int) ([]session.Summary, error) {
 	if dir == "" {
 		return a.Store().Where(limit, func(summary session.Summary) bool { return summary.Title != "" && summary.Workflow == nil })
 	}
-	found, err := a.Store().Recent(a.Place.Workspace, math.MaxInt32)
-	return slices.DeleteFunc(found, func(summary session.Summary) bool { return permissions.Resolve(summary.Dir) != a.Place.Dir }), err
+	return a.Store().RecentWhere(a.Place.Workspace, limit, func(summary session.Summary) bool { return permissions.Resolve(summary.Dir) == a.Place.Dir })
 }
