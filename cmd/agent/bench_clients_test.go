@@ -24,10 +24,11 @@ const benchPatience = time.Minute
 
 // screen is the REPL in a pseudo-terminal.
 type screen struct {
-	t      *trial
-	pty    *os.File
-	pieces chan []byte
-	wait   func() error
+	t       *trial
+	program *os.Process
+	pty     *os.File
+	pieces  chan []byte
+	wait    func() error
 }
 
 func (t *trial) openScreen(args ...string) *screen {
@@ -35,7 +36,7 @@ func (t *trial) openScreen(args ...string) *screen {
 	cmd.Env = append(cmd.Env, "TERM=xterm-256color")
 	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 100, Rows: 40})
 	tooltest.Must(t, err)
-	s := &screen{t: t, pty: terminal, pieces: make(chan []byte, 1024), wait: t.watch(cmd)}
+	s := &screen{t: t, program: cmd.Process, pty: terminal, pieces: make(chan []byte, 1024), wait: t.watch(cmd)}
 	go func() {
 		defer close(s.pieces)
 		for buffer := make([]byte, 64<<10); ; {
@@ -97,6 +98,7 @@ func (s *screen) send(line, last string) string {
 }
 
 func (s *screen) close() {
+	defer time.AfterFunc(benchPatience, func() { _ = s.program.Kill() }).Stop()
 	s.press(termtest.Ctrl('c') + termtest.Ctrl('d'))
 	for range s.pieces { // the program's last words
 	}
