@@ -17,8 +17,11 @@ MAINTAINER ?= The agent authors
 
 .PHONY: build install uninstall test lint vulncheck fuzz interop compare bench dist check-dist screenshot
 
+# It is copied as an installed program is. The linker's own file lies in the page cache in blocks
+# of up to 2 MB, which Linux maps whole, so its resident size would vary by 4 MB from build to build.
 build: ## bin/agent, static and stripped
-	CGO_ENABLED=0 go build -trimpath -buildvcs=auto -gcflags='$(GO_GCFLAGS)' -ldflags='$(GO_LDFLAGS)' -o bin/agent ./cmd/agent
+	CGO_ENABLED=0 go build -trimpath -buildvcs=auto -gcflags='$(GO_GCFLAGS)' -ldflags='$(GO_LDFLAGS)' -o .cache/agent ./cmd/agent
+	install -d bin && install .cache/agent bin/agent
 
 SHARE = $(DESTDIR)$(PREFIX)/share
 INSTALLED := \

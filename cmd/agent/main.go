@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"syscall"
 
+	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
 	"agentrc/agent"
@@ -35,6 +36,7 @@ func main() {
 	}
 	// Start-up then ends before the first collection, which would take more memory than it frees.
 	debug.SetGCPercent(135)
+	spareWidthTable(runewidth.DefaultCondition)
 	// Catching SIGPIPE turns a closed stdout into an error, so that children are still ended.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)

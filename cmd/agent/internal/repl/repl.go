@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
@@ -105,12 +106,14 @@ func (t *Terminal) Run(ctx context.Context, a *app.App, keepHistory bool) error 
 const exitWindow = 2 * time.Second
 
 func (r *repl) serve(ctx context.Context, sent chan<- string) {
+	// The runtime would hold a turn's garbage for minutes, since an idle program sets off no collection.
+	var settled <-chan time.Time
 	for {
 		var done <-chan ending
 		var tick <-chan time.Time
 		mail := r.app.Agent().Ready()
 		if r.job != nil {
-			done, tick, mail = r.job.done, r.job.spinner.C, nil
+			done, tick, mail, settled = r.job.done, r.job.spinner.C, nil, nil
 		}
 		select {
 		case <-ctx.Done():
@@ -133,6 +136,9 @@ func (r *repl) serve(ctx context.Context, sent chan<- string) {
 			}
 			r.finish(end)
 			r.resume(ctx, end)
+			settled = time.After(time.Second)
+		case <-settled:
+			r.spawn(debug.FreeOSMemory)
 		case event := <-r.input.Events():
 			if event.Kind == editor.Submit && strings.TrimSpace(event.Text) != "" {
 				sent <- event.Text
