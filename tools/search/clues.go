@@ -59,6 +59,10 @@ type trail struct {
 
 // cluesIn keeps its notes in room. text must be in lower case if the pattern is folded.
 func (p *pattern) cluesIn(text []byte, room []int) trail {
+	// The Kelvin sign and the long s match k and s in any case, but hold no clue.
+	if p.folded && (bytes.Contains(text, []byte("\u212a")) || bytes.Contains(text, []byte("\u017f"))) {
+		return trail{}
+	}
 	for _, c := range p.clues {
 		room = append(room, c.find(text, 0))
 	}
@@ -120,5 +124,5 @@ func shortest(literals []*syntax.Regexp) int {
 // expression. Only there is rg faster, and handing it the files takes time.
 func (p *pattern) hasRareClues() bool {
 	const rareLength, few = 5, 3
-	return !p.folded && len(p.clues) > 0 && len(p.clues) <= few && !slices.ContainsFunc(p.clues, func(c clue) bool { return len(c.text) < rareLength })
+	return len(p.clues) > 0 && len(p.clues) <= few && !slices.ContainsFunc(p.clues, func(c clue) bool { return len(c.text) < rareLength })
 }

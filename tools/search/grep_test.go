@@ -53,6 +53,7 @@ func TestGrepMatchesLines(t *testing.T) {
 		{"caf\xe9 x", "x", "f:1:caf\uFFFD x\n"},
 		{"Été\nHELLO", "(?i)éTÉ|hello", "f:1:Été\nf:2:HELLO\n"},
 		{"aB\nAb\nAB", "A(?i:b)", "f:2:Ab\nf:3:AB\n"},
+		{"\u212aelvin\nclas\u017f", "(?i)kelvin|class", "f:1:\u212aelvin\nf:2:clas\u017f\n"},
 		{"a\n\nb\n", "^$", "f:2:\n"},
 		{"a\nb\n", `a\sb`, "[No matches.]"},
 		{"-x", "-x", "f:1:-x\n"},
@@ -146,6 +147,19 @@ func TestCluesLoseNoLine(t *testing.T) {
 		b.Put("f", content)
 		if got := b.Call("grep", args{"pattern": expression}).Text; got != cmp.Or(wanted, "[No matches.]") {
 			t.Fatalf("%q in %q: got %q, want %q", expression, content, got, wanted)
+		}
+	}
+}
+
+func TestLowerASCIIChangesOnlyCapitals(t *testing.T) {
+	var text, wanted []byte
+	for i := range 256 * 9 {
+		b := byte(i / 9)
+		if text = append(text, b); 'A' <= b && b <= 'Z' {
+			b += 'a' - 'A'
+		}
+		if wanted = append(wanted, b); string(lowerASCII(nil, text)) != string(wanted) {
+			t.Fatalf("byte %d of %q", i, text)
 		}
 	}
 }

@@ -68,17 +68,19 @@ func anchorToLines(re *syntax.Regexp) {
 
 func folds(literal *syntax.Regexp) bool { return literal.Flags&syntax.FoldCase != 0 }
 
-// lowerASCII copies text into buffer. Unlike bytes.ToLower it moves no byte.
+// lowerASCII copies text into buffer, eight bytes at a time. Unlike bytes.ToLower it moves no byte.
 func lowerASCII(buffer, text []byte) []byte {
-	buffer = append(buffer[:0], text...)
-	for i, b := range buffer {
-		var shift byte
-		if b-'A' <= 'Z'-'A' {
-			shift = 'a' - 'A'
-		}
-		buffer[i] = b + shift
+	const each = 0x0101010101010101
+	buffer = append(append(buffer[:0], text...), "padding"...)
+	for b := buffer; len(b) >= 8; b = b[8:] {
+		// Spelled out, since a release inlines nothing here. It compiles to one load and one store.
+		w := uint64(b[0]) | uint64(b[1])<<8 | uint64(b[2])<<16 | uint64(b[3])<<24 | uint64(b[4])<<32 | uint64(b[5])<<40 | uint64(b[6])<<48 | uint64(b[7])<<56
+		low := w & (0x7f * each)
+		capitals := ((low + (0x80-'A')*each) ^ (low + (0x7f-'Z')*each)) &^ w & (0x80 * each)
+		w |= capitals >> 2
+		b[0], b[1], b[2], b[3], b[4], b[5], b[6], b[7] = byte(w), byte(w>>8), byte(w>>16), byte(w>>24), byte(w>>32), byte(w>>40), byte(w>>48), byte(w>>56)
 	}
-	return buffer
+	return buffer[:len(text)]
 }
 
 // forRipgrep spells the pattern so that it means the same to rg, whose \w, \d
