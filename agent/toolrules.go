@@ -35,16 +35,18 @@ func (r ToolRules) Removal(spec tools.Spec) (permissions.Decision, bool) {
 		return permissions.Decision{Reason: spec.Name + " is removed by deny_tool", Source: r.Deny[i].Source}, true
 	}
 	listed := slices.Concat(r.Allow, r.Enable)
-	for _, plain := range plainerThan(spec) {
-		if i := slices.IndexFunc(r.Deny, naming(plain)); i >= 0 && !slices.ContainsFunc(listed, naming(spec.Name)) {
+	if spec.Source != "" || slices.ContainsFunc(listed, naming(spec.Name)) {
+		return permissions.Decision{}, false
+	}
+	for _, plain := range plainerThan(spec.Name) {
+		if i := slices.IndexFunc(r.Deny, naming(plain)); i >= 0 {
 			return permissions.Decision{Reason: spec.Name + " is removed along with " + plain, Source: r.Deny[i].Source}, true
 		}
 	}
-	if spec.OptIn && !slices.ContainsFunc(listed, naming(spec.Name)) {
+	if spec.OptIn {
 		return permissions.Decision{Reason: fmt.Sprintf("%s is off until enable_tool %q turns it on", spec.Name, spec.Name)}, true
 	}
-	if spec.Source != "" || len(r.Allow) == 0 || slices.ContainsFunc(listed, naming(spec.Name)) ||
-		slices.ContainsFunc(listed, func(rule permissions.Rule) bool { return rule.Pattern == standardSet }) {
+	if len(r.Allow) == 0 || slices.ContainsFunc(listed, func(rule permissions.Rule) bool { return rule.Pattern == standardSet }) {
 		return permissions.Decision{}, false
 	}
 	return permissions.Decision{Reason: spec.Name + " is not listed by allow_tool", Source: r.Allow[0].Source}, true
@@ -52,13 +54,11 @@ func (r ToolRules) Removal(spec tools.Spec) (permissions.Decision, bool) {
 
 // plainerThan names the tools whose work a built-in one can do too. Whoever
 // removes one of those wants that work not done, unless they say otherwise.
-func plainerThan(spec tools.Spec) []string {
-	switch {
-	case spec.Source != "":
-		return nil
-	case spec.Name == tools.SpawnTool:
+func plainerThan(name string) []string {
+	switch name {
+	case tools.SpawnTool:
 		return []string{tools.CommandTool}
-	case spec.Name == patch.Name:
+	case patch.Name:
 		return []string{tools.EditTool, tools.WriteTool, tools.DeleteTool}
 	default:
 		return nil

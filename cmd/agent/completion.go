@@ -11,6 +11,7 @@ import (
 	"agentrc/agent"
 	"agentrc/agent/llm/providers"
 	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/headless"
 	"agentrc/permissions"
 )
 
@@ -41,7 +42,7 @@ func (in *invocation) complete(before []string, typed string) []string {
 			awaiting = nil
 		case flag == nil:
 			words = append(words, word)
-		case flag.NoOptDefVal == "" && !strings.Contains(word, "="):
+		case takesNextWord(flag, word):
 			awaiting = flag
 		}
 	}
@@ -69,7 +70,7 @@ func valuesOf(flag string) (values []string) {
 	case "reasoning-effort":
 		values = agent.Efforts()
 	case "output":
-		values = []string{"text", "json", "jsonl"}
+		values = headless.Formats()
 	}
 	return values
 }

@@ -122,7 +122,7 @@ func (in *invocation) fillOptionalValues(args []string) []string {
 			continue
 		}
 		flag := in.lookup(args[i])
-		if flag == nil || flag.NoOptDefVal != "" || strings.Contains(args[i], "=") {
+		if flag == nil || !takesNextWord(flag, args[i]) {
 			continue
 		}
 		// A prompt may start with a dash, but must not swallow a flag such as --read.
@@ -145,6 +145,11 @@ func (in *invocation) lookup(arg string) *pflag.Flag {
 		return in.flags.ShorthandLookup(name[1:])
 	}
 	return nil
+}
+
+// takesNextWord reports whether a flag, as arg spells it, has its value in the following argument.
+func takesNextWord(flag *pflag.Flag, arg string) bool {
+	return flag.NoOptDefVal == "" && !strings.Contains(arg, "=")
 }
 
 func (in *invocation) checkCombination() error {

@@ -17,7 +17,7 @@ func (in *invocation) fenceMCP(args []string) []string {
 			rest, args = append(rest, args[0]), args[1:]
 			continue
 		}
-		if flag.NoOptDefVal == "" && !strings.Contains(args[0], "=") {
+		if takesNextWord(flag, args[0]) {
 			taken = 2
 		}
 		if taken > len(args) {

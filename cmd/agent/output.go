@@ -38,7 +38,7 @@ func (in *invocation) takesOneTurn() bool {
 
 // checkOutputFlags refuses a flag that would be ignored.
 func (in *invocation) checkOutputFlags() error {
-	if formats := []string{string(headless.Text), string(headless.JSON), string(headless.JSONLines)}; !slices.Contains(formats, in.output) {
+	if formats := headless.Formats(); !slices.Contains(formats, in.output) {
 		return fmt.Errorf("--output: %w", spell.Unknown("format", in.output, formats))
 	}
 	for flag, path := range map[string]string{"schema": in.schema, "trajectory-out": in.trajectory} {

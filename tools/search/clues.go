@@ -57,16 +57,17 @@ type trail struct {
 	ahead []int
 }
 
-// cluesIn keeps its notes in room. text must be in lower case if the pattern is folded.
-func (p *pattern) cluesIn(text []byte, room []int) trail {
+// cluesIn needs text in lower case if the pattern is folded.
+func (p *pattern) cluesIn(text []byte) trail {
 	// The Kelvin sign and the long s match k and s in any case, but hold no clue.
 	if p.folded && (bytes.Contains(text, []byte("\u212a")) || bytes.Contains(text, []byte("\u017f"))) {
 		return trail{}
 	}
-	for _, c := range p.clues {
-		room = append(room, c.find(text, 0))
+	ahead := make([]int, len(p.clues))
+	for i, c := range p.clues {
+		ahead[i] = c.find(text, 0)
 	}
-	return trail{p.clues, text, room}
+	return trail{p.clues, text, ahead}
 }
 
 // next returns the first place at or after from where a match may be, or -1.
@@ -121,7 +122,7 @@ func shortest(literals []*syntax.Regexp) int {
 }
 
 // hasRareClues reports whether few lines will get as far as the regular
-// expression. Only there is rg faster, and handing it the files takes time.
+// expression, which is the one part where rg is faster. Handing it the files takes time.
 func (p *pattern) hasRareClues() bool {
 	const rareLength, few = 5, 3
 	return len(p.clues) > 0 && len(p.clues) <= few && !slices.ContainsFunc(p.clues, func(c clue) bool { return len(c.text) < rareLength })

@@ -62,7 +62,6 @@ type scanner struct {
 	found         *hits
 	dir           int
 	buffer, lower []byte
-	ahead         []int
 	edged         map[string]*regexp.Regexp
 
 	file, line, matches int
@@ -148,8 +147,7 @@ func (s *scanner) consume(chunk []byte, last bool) []byte {
 
 // lines jumps from clue to clue, and counts lines only if a number will be needed.
 func (s *scanner) lines(chunk []byte, last bool) {
-	clued, counted := s.pattern.cluesIn(s.fold(chunk), s.ahead[:0]), 0
-	s.ahead = clued.ahead
+	clued, counted := s.pattern.cluesIn(s.fold(chunk)), 0
 	for from := 0; from < len(chunk) && s.matches < s.found.wanted; {
 		at := clued.next(from)
 		if at < 0 {
@@ -171,7 +169,7 @@ func (s *scanner) lines(chunk []byte, last bool) {
 // window searches part of a long line. At a cut edge the pattern must have a
 // character beside it, or ^, $ and \b would take the cut for the line's end.
 func (s *scanner) window(text []byte, ends bool) {
-	if s.matched || s.pattern.cluesIn(s.fold(text), nil).next(0) < 0 {
+	if s.matched || s.pattern.cluesIn(s.fold(text)).next(0) < 0 {
 		return
 	}
 	expression := "(" + s.pattern.tree.String() + ")"

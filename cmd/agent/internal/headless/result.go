@@ -23,6 +23,9 @@ const (
 	JSONLines Format = "jsonl"
 )
 
+// Formats names them all.
+func Formats() []string { return []string{string(Text), string(JSON), string(JSONLines)} }
+
 // IsJSON reports whether stdout holds JSON and nothing else.
 func (f Format) IsJSON() bool { return f == JSON || f == JSONLines }
 
