@@ -13,10 +13,11 @@ type approvalArgs struct {
 
 // RecordApproval makes the tool whose calls put the user's consent into the log. It grants nothing.
 func RecordApproval() tools.Tool {
-	return tools.New("record_approval", "Log that the user agreed in chat to an action, before you take it.",
+	return tools.New(tools.Spec{Name: "record_approval", Description: "Log that the user agreed in chat to an action, before you take it."},
 		func(_ *tools.Env, args approvalArgs) (tools.Action, error) {
 			return tools.Action{Subject: args.Action, Run: func(context.Context, tools.Permit) (tools.Result, error) {
 				return tools.Text("Recorded."), nil
 			}}, nil
 		})
+
 }

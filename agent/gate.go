@@ -124,7 +124,7 @@ func (a *Agent) prepare(ctx context.Context, call Call, args string) (_ tools.Ac
 	env := *a.Env()
 	// What a script reads, the model has not seen.
 	if call.Origin == FromScript {
-		env.OutputLimit, env.Seen = maxScriptResult, &tools.Seen{}
+		env.OutputLimit, env.Seen, env.ForScript = maxScriptResult, &tools.Seen{}, true
 	}
 	if call.Tool != nil {
 		return tools.NewRegistry(call.Tool).Prepare(&env, call.Name, args)

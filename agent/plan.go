@@ -48,7 +48,7 @@ type planArgs struct {
 }
 
 func (a *Agent) exitPlanTool() tools.Tool {
-	return tools.New(ExitPlanTool, "Only in plan mode: present the finished plan for the user's approval.",
+	return tools.New(tools.Spec{Name: ExitPlanTool, Description: "Only in plan mode: present the finished plan for the user's approval."},
 		func(_ *tools.Env, args planArgs) (tools.Action, error) {
 			switch {
 			case a.Mode() != permissions.ModePlan:
@@ -60,6 +60,7 @@ func (a *Agent) exitPlanTool() tools.Tool {
 				return a.reviewPlan(ctx, permit.CallID, args.Plan)
 			}}, nil
 		})
+
 }
 
 func (a *Agent) reviewPlan(ctx context.Context, callID, plan string) (tools.Result, error) {

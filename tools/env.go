@@ -20,6 +20,8 @@ type Env struct {
 	OutputLimit int
 	// OutputDir takes output that is longer than that. It is created on first use.
 	OutputDir string
+	// ForScript is set if the result goes to a script, which wants data and no layout.
+	ForScript bool
 }
 
 // Abs makes a path from the model absolute and clean. A leading ~ is the home folder.

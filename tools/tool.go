@@ -29,6 +29,11 @@ type Spec struct {
 	Description string
 	// Schema is a function, since deriving one takes time and most tools are never shown in full.
 	Schema func() json.RawMessage
+	// Aliases are the names that other agents give the tool. Case, _ and - do not count.
+	Aliases []string
+	// Adapt, if set, rewrites other agents' arguments as this tool's, before the schema is checked.
+	// name is the tool's own, or the alias by which it was called.
+	Adapt func(name string, args Args) error
 	// Source is where the tool was defined; it is empty for a built-in tool.
 	Source string
 	// Guide is what the tool's server says about using its tools, the same for each of them.
@@ -116,11 +121,11 @@ func Text(text string) Result { return Result{Text: text} }
 // Failure makes a failed result.
 func Failure(text string) Result { return Result{Text: text, Failed: true} }
 
-// New makes a built-in tool whose schema is derived from the struct Args: a
+// New makes a built-in tool whose schema is derived from the struct T: a
 // field is optional if its json tag has omitempty, and a jsonschema tag describes it.
-func New[Args any](name, description string, prepare func(*Env, Args) (Action, error)) Tool {
-	derive := func() (*jsonschema.Schema, error) { return jsonschema.For[Args](nil) }
-	return typed[Args]{Spec{Name: name, Description: description, Schema: derived(name, derive)}, prepare}
+func New[T any](spec Spec, prepare func(*Env, T) (Action, error)) Tool {
+	spec.Schema = derived(spec.Name, func() (*jsonschema.Schema, error) { return jsonschema.For[T](nil) })
+	return typed[T]{spec, prepare}
 }
 
 func derived(name string, derive func() (*jsonschema.Schema, error)) func() json.RawMessage {
@@ -137,15 +142,15 @@ func derived(name string, derive func() (*jsonschema.Schema, error)) func() json
 	})
 }
 
-type typed[Args any] struct {
+type typed[T any] struct {
 	spec    Spec
-	prepare func(*Env, Args) (Action, error)
+	prepare func(*Env, T) (Action, error)
 }
 
-func (t typed[Args]) Spec() Spec { return t.spec }
+func (t typed[T]) Spec() Spec { return t.spec }
 
-func (t typed[Args]) Prepare(env *Env, raw json.RawMessage) (Action, error) {
-	var args Args
+func (t typed[T]) Prepare(env *Env, raw json.RawMessage) (Action, error) {
+	var args T
 	if err := json.Unmarshal(raw, &args); err != nil {
 		return Action{}, fmt.Errorf("invalid arguments: %w", err)
 	}

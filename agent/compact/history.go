@@ -23,7 +23,7 @@ type historyArgs struct {
 
 // History makes the query_history tool, which reads the log and so finds what was summarised.
 func History() tools.Tool {
-	return tools.New(historyTool, "Search all of this conversation, also the parts that were summarised.",
+	return tools.New(tools.Spec{Name: historyTool, Description: "Search all of this conversation, also the parts that were summarised."},
 		func(_ *tools.Env, args historyArgs) (tools.Action, error) {
 			query := session.NewQuery(args.Query)
 			if len(query) == 0 {
@@ -33,6 +33,7 @@ func History() tools.Tool {
 				return search(ctx, agent.Acting(ctx), query)
 			}}, nil
 		})
+
 }
 
 // search gives the hits with the most of the query's words: the first few and the last few.

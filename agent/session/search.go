@@ -29,7 +29,7 @@ type searchArgs struct {
 
 // SearchTool makes the search_sessions tool for one workspace. current names the session to leave out.
 func (s Store) SearchTool(workspace string, current func() string) tools.Tool {
-	return tools.New(searchTool, "Search this workspace's other saved sessions, or list the recent ones.",
+	return tools.New(tools.Spec{Name: searchTool, Description: "Search this workspace's other saved sessions, or list the recent ones."},
 		func(env *tools.Env, args searchArgs) (tools.Action, error) {
 			query := NewQuery(args.Query)
 			if len(query) > maxWords {
@@ -50,6 +50,7 @@ func (s Store) SearchTool(workspace string, current func() string) tools.Tool {
 				}
 			}}, nil
 		})
+
 }
 
 func heading(s Summary) string {

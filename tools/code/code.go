@@ -20,14 +20,16 @@ const noteRoom = 1000
 func Tools() []tools.Tool {
 	shared := newIndex()
 	return []tools.Tool{
-		tools.New("repo_map",
-			"Outline a codebase, folder or file: its most used types and functions, by file, with line numbers. Start here in unfamiliar code.",
+		tools.New(tools.Spec{Name: "repo_map", Description: "Outline a codebase, folder or file: its most used types and functions, by file, with line numbers. Start here in unfamiliar code."},
+
 			shared.prepare(mapSize, byFile)),
-		tools.New("repo_symbols",
-			"Find where functions, types and other symbols are defined, by name. Gives path:line: signature, best first.",
+
+		tools.New(tools.Spec{Name: "repo_symbols", Description: "Find where functions, types and other symbols are defined, by name. Gives path:line: signature, best first."},
+
 			shared.prepare(listSize, flat)),
-		tools.New("ast_grep",
-			"Search code by its syntax tree, whatever its layout. Skips comments, strings and what .gitignore lists.",
+
+		tools.New(tools.Spec{Name: "ast_grep", Description: "Search code by its syntax tree, whatever its layout. Skips comments, strings and what .gitignore lists."},
+
 			prepareGrep),
 	}
 }
@@ -35,9 +37,10 @@ func Tools() []tools.Tool {
 // Edit returns ast_edit.
 func Edit() tools.Tool {
 	editor := &editor{turn: &sync.Mutex{}}
-	return tools.New("ast_edit",
-		"Rewrite every match of a syntax pattern, in all files or none. Only shows the diff unless dry_run is false.",
+	return tools.New(tools.Spec{Name: "ast_edit", Description: "Rewrite every match of a syntax pattern, in all files or none. Only shows the diff unless dry_run is false."},
+
 		editor.prepare)
+
 }
 
 // scope is the part of the disk that a call is about.

@@ -30,10 +30,11 @@ type arguments struct {
 
 // Tool returns execute_command.
 func Tool() tools.Tool {
-	return tools.New(tools.CommandTool,
-		"Run a bash command and get its output. Each call starts afresh in the working folder, with no stdin or terminal. "+
-			"To leave a server running, redirect its output to a file and end with &.",
+	return tools.New(tools.Spec{Name: tools.CommandTool, Description: "Run a bash command and get its output. Each call starts afresh in the working folder, with no stdin or terminal. " +
+		"To leave a server running, redirect its output to a file and end with &."},
+
 		prepare)
+
 }
 
 func prepare(env *tools.Env, args arguments) (tools.Action, error) {

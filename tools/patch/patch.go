@@ -21,8 +21,8 @@ type arguments struct {
 // Tool returns apply_patch.
 func Tool() tools.Tool {
 	var turn sync.Mutex
-	return tools.New(Name,
-		"Change files, all or none. Between *** Begin Patch and *** End Patch: *** Add File: PATH (+lines), *** Delete File: PATH, or *** Update File: PATH (*** Move to: PATH, @@ hunks). Or a unified diff.",
+	return tools.New(tools.Spec{Name: Name, Description: "Change files, all or none. Between *** Begin Patch and *** End Patch: *** Add File: PATH (+lines), *** Delete File: PATH, or *** Update File: PATH (*** Move to: PATH, @@ hunks). Or a unified diff."},
+
 		func(env *tools.Env, args arguments) (tools.Action, error) {
 			sections, err := parse(env, args.Patch)
 			if err != nil {
@@ -34,6 +34,7 @@ func Tool() tools.Tool {
 			call := &files.Several{Env: env, Turn: &turn, Plan: func() ([]files.Change, error) { return plan(env.Seen, sections) }}
 			return tools.Action{Effects: effects(sections), Subject: subject(env, sections), Preview: call.Preview, Edits: call.Edits, Run: call.Run}, nil
 		})
+
 }
 
 // effects lists each path both as it is named and as where it lands, since a rule may name either.

@@ -24,11 +24,12 @@ const noteRoom = 300
 // Tools returns list_files and grep.
 func Tools() []tools.Tool {
 	return []tools.Tool{
-		tools.New("list_files",
-			"List one folder or, given a pattern, find files at any depth. Skips what .gitignore lists.",
+		tools.New(tools.Spec{Name: "list_files", Description: "List one folder or, given a pattern, find files at any depth. Skips what .gitignore lists."},
+
 			prepareList),
-		tools.New("grep",
-			"Search file contents, giving path:line:text. Skips binary files and what .gitignore lists.",
+
+		tools.New(tools.Spec{Name: "grep", Description: "Search file contents, giving path:line:text. Skips binary files and what .gitignore lists."},
+
 			prepareGrep),
 	}
 }

@@ -30,7 +30,7 @@ type getConfigArgs struct {
 }
 
 func (a *App) getConfigTool() tools.Tool {
-	return tools.New("get_config", "Show this agent's settings, or one of them.", func(_ *tools.Env, args getConfigArgs) (tools.Action, error) {
+	return tools.New(tools.Spec{Name: "get_config", Description: "Show this agent's settings, or one of them."}, func(_ *tools.Env, args getConfigArgs) (tools.Action, error) {
 		return tools.Action{Subject: args.Key, Run: func(context.Context, tools.Permit) (tools.Result, error) {
 			options, table := a.optionsNow(), agent.OptionTable()
 			if i := slices.IndexFunc(table, func(option agent.Option) bool { return option.Name == args.Key }); i >= 0 {
@@ -43,6 +43,7 @@ func (a *App) getConfigTool() tools.Tool {
 			return tools.Text(strings.Join(lines, "\n")), nil
 		}}, nil
 	})
+
 }
 
 type setConfigArgs struct {
@@ -51,7 +52,7 @@ type setConfigArgs struct {
 }
 
 func (a *App) setConfigTool() tools.Tool {
-	return tools.New("set_config", "Change a setting that get_config shows, and save it. Only when the user asks for that.",
+	return tools.New(tools.Spec{Name: "set_config", Description: "Change a setting that get_config shows, and save it. Only when the user asks for that."},
 		func(_ *tools.Env, args setConfigArgs) (tools.Action, error) {
 			before := a.optionsNow()
 			after := agent.Config{Options: before, Sources: map[string]string{}}
@@ -65,7 +66,7 @@ func (a *App) setConfigTool() tools.Tool {
 				return tools.Action{}, err
 			}
 			action := tools.Action{Subject: fmt.Sprintf("%s = %s", setting.Name, setting.Value), Alone: true}
-			// A model that was misled must not hobble later sessions unasked, so only approval is saved so.
+
 			tighter := stricter(setting.Name, after.Options, before)
 			save := !tighter || setting.Name == "approval" && stricter(setting.Name, after.Options, a.savedOptions)
 			action.Run = func(context.Context, tools.Permit) (tools.Result, error) {
@@ -87,6 +88,7 @@ func (a *App) setConfigTool() tools.Tool {
 			}
 			return action, nil
 		})
+
 }
 
 func whenItApplies(name string) string {

@@ -1,0 +1,71 @@
+package tools
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// Args are the arguments of a call, before they are checked against the schema.
+type Args map[string]json.RawMessage
+
+// fold gives one form to file_path, filePath and File-Path.
+func fold(name string) string {
+	return strings.ToLower(strings.NewReplacer("_", "", "-", "", " ", "").Replace(name))
+}
+
+// spellings returns the keys that are one of names, in any case and with any separators.
+func (a Args) spellings(names ...string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(a)), func(key string) bool {
+		return !slices.ContainsFunc(names, func(name string) bool { return fold(name) == fold(key) })
+	})
+}
+
+// Rename gives name to the argument that goes by one of its aliases. One that
+// contradicts a value already there stays, so that the call is refused.
+func (a Args) Rename(name string, aliases ...string) {
+	for _, key := range a.spellings(append(aliases, name)...) {
+		present, taken := a[name]
+		if key == name || taken && !bytes.Equal(present, a[key]) {
+			continue
+		}
+		a[name] = a[key]
+		delete(a, key)
+	}
+}
+
+// Drop removes arguments that would not change what the call does.
+func (a Args) Drop(names ...string) {
+	for _, key := range a.spellings(names...) {
+		delete(a, key)
+	}
+}
+
+// Take removes an argument and returns its value, which may be in any honest spelling, such as "5" for 5.
+func Take[T any](args Args, name string, aliases ...string) (value T, found bool, err error) {
+	args.Rename(name, aliases...)
+	raw, found := args[name]
+	if !found {
+		return value, false, nil
+	}
+	delete(args, name)
+	if json.Unmarshal(raw, &value) != nil {
+		return value, true, fmt.Errorf("%s cannot be %.40s", name, raw)
+	}
+	return value, true, nil
+}
+
+// Set gives an argument a value.
+func Set[T any](args Args, name string, value T) { args[name] = encode(value) }
+
+// encode leaves <, > and & as they are, since hooks and the user read the result.
+func encode[T any](value T) json.RawMessage {
+	var encoded bytes.Buffer
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(value) // all that is passed came from JSON
+	return bytes.TrimSpace(encoded.Bytes())
+}
