@@ -13,11 +13,12 @@ type approvalArgs struct {
 
 // RecordApproval makes the tool whose calls put the user's consent into the log. It grants nothing.
 func RecordApproval() tools.Tool {
-	return tools.New(tools.Spec{Name: "record_approval", Description: "Log that the user agreed in chat to an action, before you take it."},
-		func(_ *tools.Env, args approvalArgs) (tools.Action, error) {
-			return tools.Action{Subject: args.Action, Run: func(context.Context, tools.Permit) (tools.Result, error) {
-				return tools.Text("Recorded."), nil
-			}}, nil
-		})
-
+	return tools.New(tools.Spec{
+		Name:        "record_approval",
+		Description: "Log that the user agreed in chat to an action, before you take it.",
+	}, func(_ *tools.Env, args approvalArgs) (tools.Action, error) {
+		return tools.Action{Subject: args.Action, Run: func(context.Context, tools.Permit) (tools.Result, error) {
+			return tools.Text("Recorded."), nil
+		}}, nil
+	})
 }

@@ -37,11 +37,13 @@ func TestAPanicInAnyPartOfAToolIsItsResult(t *testing.T) {
 				},
 			}
 		}
-		tool := tools.New(tools.Spec{Name: "frail", Description: ""}, func(*tools.Env, struct{}) (tools.Action, error) {
+		tool := tools.New(tools.Spec{
+			Name:        "frail",
+			Description: "",
+		}, func(*tools.Env, struct{}) (tools.Action, error) {
 			reach("Prepare")
 			return *action("", action("the next ", nil)), nil
 		})
-
 		b.DataDir, b.ConfigDir = t.TempDir(), t.TempDir()
 		policy, err := permissions.NewPolicy(b.Place, permissions.Rules{})
 		tooltest.Must(t, err)

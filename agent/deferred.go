@@ -57,18 +57,21 @@ func withDirectory(all []tools.Tool) []tools.Tool {
 	type searchArgs struct {
 		Query string `json:"query"`
 	}
-	search := tools.New(tools.Spec{Name: SearchTool, Description: searchIntro + indexOf(deferred)},
-		func(_ *tools.Env, args searchArgs) (tools.Action, error) {
-			return tools.Action{Subject: args.Query, Run: func(context.Context, tools.Permit) (tools.Result, error) {
-				return tools.Text(describeMatches(findable, args.Query)), nil
-			}}, nil
-		})
-
+	search := tools.New(tools.Spec{
+		Name:        SearchTool,
+		Description: searchIntro + indexOf(deferred),
+	}, func(_ *tools.Env, args searchArgs) (tools.Action, error) {
+		return tools.Action{Subject: args.Query, Run: func(context.Context, tools.Permit) (tools.Result, error) {
+			return tools.Text(describeMatches(findable, args.Query)), nil
+		}}, nil
+	})
 	// A call that makes sense is unwrapped before it gets here.
-	call := tools.New(tools.Spec{Name: CallTool, Description: "Run one of those."}, func(*tools.Env, wrappedCall) (tools.Action, error) {
+	call := tools.New(tools.Spec{
+		Name:        CallTool,
+		Description: "Run one of those.",
+	}, func(*tools.Env, wrappedCall) (tools.Action, error) {
 		return tools.Action{}, errors.New("name must be that of another tool")
 	})
-
 	return append(all, search, call)
 }
 

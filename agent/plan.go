@@ -48,19 +48,20 @@ type planArgs struct {
 }
 
 func (a *Agent) exitPlanTool() tools.Tool {
-	return tools.New(tools.Spec{Name: ExitPlanTool, Description: "Only in plan mode: present the finished plan for the user's approval."},
-		func(_ *tools.Env, args planArgs) (tools.Action, error) {
-			switch {
-			case a.Mode() != permissions.ModePlan:
-				return tools.Action{}, errors.New("plan mode is not on, so no plan needs approval; go on with the task")
-			case strings.TrimSpace(args.Plan) == "":
-				return tools.Action{}, errors.New("the plan is empty")
-			}
-			return tools.Action{Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
-				return a.reviewPlan(ctx, permit.CallID, args.Plan)
-			}}, nil
-		})
-
+	return tools.New(tools.Spec{
+		Name:        ExitPlanTool,
+		Description: "Only in plan mode: present the finished plan for the user's approval.",
+	}, func(_ *tools.Env, args planArgs) (tools.Action, error) {
+		switch {
+		case a.Mode() != permissions.ModePlan:
+			return tools.Action{}, errors.New("plan mode is not on, so no plan needs approval; go on with the task")
+		case strings.TrimSpace(args.Plan) == "":
+			return tools.Action{}, errors.New("the plan is empty")
+		}
+		return tools.Action{Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
+			return a.reviewPlan(ctx, permit.CallID, args.Plan)
+		}}, nil
+	})
 }
 
 func (a *Agent) reviewPlan(ctx context.Context, callID, plan string) (tools.Result, error) {

@@ -23,17 +23,18 @@ type historyArgs struct {
 
 // History makes the query_history tool, which reads the log and so finds what was summarised.
 func History() tools.Tool {
-	return tools.New(tools.Spec{Name: historyTool, Description: "Search all of this conversation, also the parts that were summarised."},
-		func(_ *tools.Env, args historyArgs) (tools.Action, error) {
-			query := session.NewQuery(args.Query)
-			if len(query) == 0 {
-				return tools.Action{}, errors.New("the query is empty")
-			}
-			return tools.Action{Subject: args.Query, Run: func(ctx context.Context, _ tools.Permit) (tools.Result, error) {
-				return search(ctx, agent.Acting(ctx), query)
-			}}, nil
-		})
-
+	return tools.New(tools.Spec{
+		Name:        historyTool,
+		Description: "Search all of this conversation, also the parts that were summarised.",
+	}, func(_ *tools.Env, args historyArgs) (tools.Action, error) {
+		query := session.NewQuery(args.Query)
+		if len(query) == 0 {
+			return tools.Action{}, errors.New("the query is empty")
+		}
+		return tools.Action{Subject: args.Query, Run: func(ctx context.Context, _ tools.Permit) (tools.Result, error) {
+			return search(ctx, agent.Acting(ctx), query)
+		}}, nil
+	})
 }
 
 // search gives the hits with the most of the query's words: the first few and the last few.

@@ -29,28 +29,29 @@ type searchArgs struct {
 
 // SearchTool makes the search_sessions tool for one workspace. current names the session to leave out.
 func (s Store) SearchTool(workspace string, current func() string) tools.Tool {
-	return tools.New(tools.Spec{Name: searchTool, Description: "Search this workspace's other saved sessions, or list the recent ones."},
-		func(env *tools.Env, args searchArgs) (tools.Action, error) {
-			query := NewQuery(args.Query)
-			if len(query) > maxWords {
-				return tools.Action{}, fmt.Errorf("the query has %d words; give at most %d", len(query), maxWords)
+	return tools.New(tools.Spec{
+		Name:        searchTool,
+		Description: "Search this workspace's other saved sessions, or list the recent ones.",
+	}, func(env *tools.Env, args searchArgs) (tools.Action, error) {
+		query := NewQuery(args.Query)
+		if len(query) > maxWords {
+			return tools.Action{}, fmt.Errorf("the query has %d words; give at most %d", len(query), maxWords)
+		}
+		return tools.Action{Subject: args.Query, Run: func(ctx context.Context, _ tools.Permit) (tools.Result, error) {
+			own := current()
+			others, err := s.All(func(m Summary) bool { return m.Workspace == workspace && m.ID != own && m.Version <= FormatVersion })
+			switch {
+			case err != nil:
+				return tools.Result{}, err
+			case len(others) == 0:
+				return tools.Text("This workspace has no other saved session."), nil
+			case len(query) == 0:
+				return fit(others, maxRecent, env.OutputLimit, heading), nil
+			default:
+				return newSearch(s, query).run(ctx, others, env.OutputLimit)
 			}
-			return tools.Action{Subject: args.Query, Run: func(ctx context.Context, _ tools.Permit) (tools.Result, error) {
-				own := current()
-				others, err := s.All(func(m Summary) bool { return m.Workspace == workspace && m.ID != own && m.Version <= FormatVersion })
-				switch {
-				case err != nil:
-					return tools.Result{}, err
-				case len(others) == 0:
-					return tools.Text("This workspace has no other saved session."), nil
-				case len(query) == 0:
-					return fit(others, maxRecent, env.OutputLimit, heading), nil
-				default:
-					return newSearch(s, query).run(ctx, others, env.OutputLimit)
-				}
-			}}, nil
-		})
-
+		}}, nil
+	})
 }
 
 func heading(s Summary) string {

@@ -33,17 +33,22 @@ type taskArgs struct {
 // Task makes the task tool. It mentions the defined subagents only if there are any.
 func Task(defined []agent.Subagent) tools.Tool {
 	if len(defined) == 0 {
-		return tools.New(tools.Spec{Name: taskTool, Description: taskDescription}, func(_ *tools.Env, args researchArgs) (tools.Action, error) {
+		return tools.New(tools.Spec{
+			Name:        taskTool,
+			Description: taskDescription,
+		}, func(_ *tools.Env, args researchArgs) (tools.Action, error) {
 			return prepare(agent.Subagent{}, args.Prompt)
 		})
-
 	}
 	description, names := taskDescription+" Or name another agent:", []string{}
 	for _, other := range defined {
 		description += "\n- " + strings.TrimSuffix(other.Name+": "+other.Description, ": ")
 		names = append(names, other.Name)
 	}
-	return tools.New(tools.Spec{Name: taskTool, Description: description}, func(_ *tools.Env, args taskArgs) (tools.Action, error) {
+	return tools.New(tools.Spec{
+		Name:        taskTool,
+		Description: description,
+	}, func(_ *tools.Env, args taskArgs) (tools.Action, error) {
 		if args.Agent == "" {
 			return prepare(agent.Subagent{}, args.Prompt)
 		}
@@ -53,7 +58,6 @@ func Task(defined []agent.Subagent) tools.Tool {
 		}
 		return prepare(defined[i], args.Prompt)
 	})
-
 }
 
 // prepare declares no effects, since each of the subagent's calls passes the gate.

@@ -26,14 +26,17 @@ type runningKey struct{ *agent.Agent }
 // Tool makes run_lua. The program's main function must start with Serve.
 func Tool() tools.Tool {
 	self := findProgram()
-	return tools.New(tools.Spec{Name: agent.ScriptTool, Description: description}, func(env *tools.Env, args arguments) (tools.Action, error) {
+	return tools.New(tools.Spec{
+		Name:        agent.ScriptTool,
+		Description: description,
+	}, func(env *tools.Env, args arguments) (tools.Action, error) {
 		if strings.TrimSpace(args.Code) == "" {
 			return tools.Action{}, errors.New("the code is empty")
 		}
-
+		// It has no effects of its own: each of the script's calls passes the gate.
 		return tools.Action{Subject: strings.TrimSpace(args.Code), Alone: true, Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
 			a := agent.Acting(ctx)
-
+			// A tool of the user's can call other tools, and so lead back here.
 			if ctx.Value(runningKey{a}) != nil {
 				return tools.Result{}, errors.New("run_lua cannot be called from inside a script")
 			}
@@ -44,7 +47,6 @@ func Tool() tools.Tool {
 			})
 		}}, nil
 	})
-
 }
 
 func callable(registry *tools.Registry) []string {

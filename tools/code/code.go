@@ -20,27 +20,28 @@ const noteRoom = 1000
 func Tools() []tools.Tool {
 	shared := newIndex()
 	return []tools.Tool{
-		tools.New(tools.Spec{Name: "repo_map", Description: "Outline a codebase, folder or file: its most used types and functions, by file, with line numbers. Start here in unfamiliar code."},
-
-			shared.prepare(mapSize, byFile)),
-
-		tools.New(tools.Spec{Name: "repo_symbols", Description: "Find where functions, types and other symbols are defined, by name. Gives path:line: signature, best first."},
-
-			shared.prepare(listSize, flat)),
-
-		tools.New(tools.Spec{Name: "ast_grep", Description: "Search code by its syntax tree, whatever its layout. Skips comments, strings and what .gitignore lists."},
-
-			prepareGrep),
+		tools.New(tools.Spec{
+			Name:        "repo_map",
+			Description: "Outline a codebase, folder or file: its most used types and functions, by file, with line numbers. Start here in unfamiliar code.",
+		}, shared.prepare(mapSize, byFile)),
+		tools.New(tools.Spec{
+			Name:        "repo_symbols",
+			Description: "Find where functions, types and other symbols are defined, by name. Gives path:line: signature, best first.",
+		}, shared.prepare(listSize, flat)),
+		tools.New(tools.Spec{
+			Name:        "ast_grep",
+			Description: "Search code by its syntax tree, whatever its layout. Skips comments, strings and what .gitignore lists.",
+		}, prepareGrep),
 	}
 }
 
 // Edit returns ast_edit.
 func Edit() tools.Tool {
 	editor := &editor{turn: &sync.Mutex{}}
-	return tools.New(tools.Spec{Name: "ast_edit", Description: "Rewrite every match of a syntax pattern, in all files or none. Only shows the diff unless dry_run is false."},
-
-		editor.prepare)
-
+	return tools.New(tools.Spec{
+		Name:        "ast_edit",
+		Description: "Rewrite every match of a syntax pattern, in all files or none. Only shows the diff unless dry_run is false.",
+	}, editor.prepare)
 }
 
 // scope is the part of the disk that a call is about.

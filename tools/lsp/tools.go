@@ -66,7 +66,10 @@ func (a placeArgs) params(d *document) (documentParams, error) {
 }
 
 func tool[Args arguments](s *Set, name, description string, run func(context.Context, *visit, *document, Args) (tools.Result, error)) tools.Tool {
-	return tools.New(tools.Spec{Name: name, Description: description}, func(env *tools.Env, args Args) (tools.Action, error) {
+	return tools.New(tools.Spec{
+		Name:        name,
+		Description: description,
+	}, func(env *tools.Env, args Args) (tools.Action, error) {
 		target, err := files.NewTarget(env, args.file())
 		if err != nil {
 			return tools.Action{}, err
@@ -94,7 +97,6 @@ func tool[Args arguments](s *Set, name, description string, run func(context.Con
 			},
 		}, nil
 	})
-
 }
 
 func diagnostics(ctx context.Context, v *visit, d *document, _ fileArgs) (tools.Result, error) {

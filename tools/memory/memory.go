@@ -41,12 +41,18 @@ type Limits struct {
 func Tools(path string, limits func() Limits) []tools.Tool {
 	m := &memory{path: path, limits: limits}
 	return []tools.Tool{
-		tools.New(tools.Spec{Name: "remember", Description: "Save a lasting fact or preference for later sessions, in all projects. The same title updates it. Never save secrets."},
-
-			m.prepareRemember),
-
-		tools.New(tools.Spec{Name: "recall", Description: "Find saved memories by title or words. An empty query lists the titles."}, m.prepareRecall),
-		tools.New(tools.Spec{Name: "forget", Description: "Delete a saved memory."}, m.prepareForget),
+		tools.New(tools.Spec{
+			Name:        "remember",
+			Description: "Save a lasting fact or preference for later sessions, in all projects. The same title updates it. Never save secrets.",
+		}, m.prepareRemember),
+		tools.New(tools.Spec{
+			Name:        "recall",
+			Description: "Find saved memories by title or words. An empty query lists the titles.",
+		}, m.prepareRecall),
+		tools.New(tools.Spec{
+			Name:        "forget",
+			Description: "Delete a saved memory.",
+		}, m.prepareForget),
 	}
 }
 

@@ -24,10 +24,22 @@ const (
 // Tools returns list_skills, read_skill, write_skill and activate_skill.
 func (l *Library) Tools() []tools.Tool {
 	return []tools.Tool{
-		tools.New(tools.Spec{Name: "list_skills", Description: "List the skills, or those that have a word of the query."}, l.prepareList),
-		tools.New(tools.Spec{Name: "read_skill", Description: "Read a skill's SKILL.md as written, or another of its files."}, l.prepareRead),
-		tools.New(tools.Spec{Name: "write_skill", Description: "Create or replace a skill's SKILL.md, or another of its files. The manage-skills skill gives the format."}, l.prepareWrite),
-		tools.New(tools.Spec{Name: "activate_skill", Description: "Load a skill's instructions, to follow for the rest of the session."}, l.prepareActivate),
+		tools.New(tools.Spec{
+			Name:        "list_skills",
+			Description: "List the skills, or those that have a word of the query.",
+		}, l.prepareList),
+		tools.New(tools.Spec{
+			Name:        "read_skill",
+			Description: "Read a skill's SKILL.md as written, or another of its files.",
+		}, l.prepareRead),
+		tools.New(tools.Spec{
+			Name:        "write_skill",
+			Description: "Create or replace a skill's SKILL.md, or another of its files. The manage-skills skill gives the format.",
+		}, l.prepareWrite),
+		tools.New(tools.Spec{
+			Name:        "activate_skill",
+			Description: "Load a skill's instructions, to follow for the rest of the session.",
+		}, l.prepareActivate),
 	}
 }
 

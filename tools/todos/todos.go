@@ -28,7 +28,10 @@ type arguments struct {
 
 // Tool returns write_todos.
 func Tool() tools.Tool {
-	return tools.New(tools.Spec{Name: Name, Description: "Replace your todo list. Keep one for work of several steps; the user sees it."}, prepare)
+	return tools.New(tools.Spec{
+		Name:        Name,
+		Description: "Replace your todo list. Keep one for work of several steps; the user sees it.",
+	}, prepare)
 }
 
 func boxes() map[string]string {

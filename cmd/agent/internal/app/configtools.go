@@ -30,7 +30,10 @@ type getConfigArgs struct {
 }
 
 func (a *App) getConfigTool() tools.Tool {
-	return tools.New(tools.Spec{Name: "get_config", Description: "Show this agent's settings, or one of them."}, func(_ *tools.Env, args getConfigArgs) (tools.Action, error) {
+	return tools.New(tools.Spec{
+		Name:        "get_config",
+		Description: "Show this agent's settings, or one of them.",
+	}, func(_ *tools.Env, args getConfigArgs) (tools.Action, error) {
 		return tools.Action{Subject: args.Key, Run: func(context.Context, tools.Permit) (tools.Result, error) {
 			options, table := a.optionsNow(), agent.OptionTable()
 			if i := slices.IndexFunc(table, func(option agent.Option) bool { return option.Name == args.Key }); i >= 0 {
@@ -43,7 +46,6 @@ func (a *App) getConfigTool() tools.Tool {
 			return tools.Text(strings.Join(lines, "\n")), nil
 		}}, nil
 	})
-
 }
 
 type setConfigArgs struct {
@@ -52,43 +54,44 @@ type setConfigArgs struct {
 }
 
 func (a *App) setConfigTool() tools.Tool {
-	return tools.New(tools.Spec{Name: "set_config", Description: "Change a setting that get_config shows, and save it. Only when the user asks for that."},
-		func(_ *tools.Env, args setConfigArgs) (tools.Action, error) {
-			before := a.optionsNow()
-			after := agent.Config{Options: before, Sources: map[string]string{}}
-			setting := agent.Setting{Name: args.Key, Value: agent.JSON(args.Value), Source: "set_config"}
-			err := after.Set(setting)
-			if quoted, is := args.Value.(string); err != nil && is && json.Valid([]byte(quoted)) {
-				setting.Value = json.RawMessage(quoted)
-				err = after.Set(setting)
+	return tools.New(tools.Spec{
+		Name:        "set_config",
+		Description: "Change a setting that get_config shows, and save it. Only when the user asks for that.",
+	}, func(_ *tools.Env, args setConfigArgs) (tools.Action, error) {
+		before := a.optionsNow()
+		after := agent.Config{Options: before, Sources: map[string]string{}}
+		setting := agent.Setting{Name: args.Key, Value: agent.JSON(args.Value), Source: "set_config"}
+		err := after.Set(setting)
+		if quoted, is := args.Value.(string); err != nil && is && json.Valid([]byte(quoted)) {
+			setting.Value = json.RawMessage(quoted)
+			err = after.Set(setting)
+		}
+		if err != nil {
+			return tools.Action{}, err
+		}
+		action := tools.Action{Subject: fmt.Sprintf("%s = %s", setting.Name, setting.Value), Alone: true}
+		// A model that was misled must not hobble later sessions unasked, so only approval is saved so.
+		tighter := stricter(setting.Name, after.Options, before)
+		save := !tighter || setting.Name == "approval" && stricter(setting.Name, after.Options, a.savedOptions)
+		action.Run = func(context.Context, tools.Permit) (tools.Result, error) {
+			if !save {
+				return tools.Text("It applies now, for this run only."), a.apply(setting)
 			}
-			if err != nil {
-				return tools.Action{}, err
-			}
-			action := tools.Action{Subject: fmt.Sprintf("%s = %s", setting.Name, setting.Value), Alone: true}
-
-			tighter := stricter(setting.Name, after.Options, before)
-			save := !tighter || setting.Name == "approval" && stricter(setting.Name, after.Options, a.savedOptions)
-			action.Run = func(context.Context, tools.Permit) (tools.Result, error) {
-				if !save {
-					return tools.Text("It applies now, for this run only."), a.apply(setting)
+			return tools.Text("Saved. " + whenItApplies(setting.Name)), a.change(setting)
+		}
+		if !tighter {
+			action.Effects.Writes = []string{a.settingsPath()}
+			action.Preview = func() (string, error) {
+				table := agent.OptionTable()
+				option := table[slices.IndexFunc(table, func(option agent.Option) bool { return option.Name == setting.Name })]
+				line := func(options agent.Options) string {
+					return fmt.Sprintf("%q: %s\n", option.Name, option.Value(&options))
 				}
-				return tools.Text("Saved. " + whenItApplies(setting.Name)), a.change(setting)
+				return diff.Unified("settings.json", "settings.json", line(before), line(after.Options)), nil
 			}
-			if !tighter {
-				action.Effects.Writes = []string{a.settingsPath()}
-				action.Preview = func() (string, error) {
-					table := agent.OptionTable()
-					option := table[slices.IndexFunc(table, func(option agent.Option) bool { return option.Name == setting.Name })]
-					line := func(options agent.Options) string {
-						return fmt.Sprintf("%q: %s\n", option.Name, option.Value(&options))
-					}
-					return diff.Unified("settings.json", "settings.json", line(before), line(after.Options)), nil
-				}
-			}
-			return action, nil
-		})
-
+		}
+		return action, nil
+	})
 }
 
 func whenItApplies(name string) string {

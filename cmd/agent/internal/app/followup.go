@@ -13,17 +13,18 @@ type terminalArgs struct {
 }
 
 func (a *App) terminalActionTool() tools.Tool {
-	return tools.New(tools.Spec{Name: "terminal_action", Description: "Exit or clear once this turn ends. Only when the user asks for that in words."},
-		func(_ *tools.Env, args terminalArgs) (tools.Action, error) {
-			if args.Action != "exit" && args.Action != "clear" {
-				return tools.Action{}, errors.New("action must be exit or clear")
-			}
-			return tools.Action{Subject: args.Action, Run: func(context.Context, tools.Permit) (tools.Result, error) {
-				a.followUp.Store(&args.Action)
-				return tools.Text("That happens when this turn ends."), nil
-			}}, nil
-		})
-
+	return tools.New(tools.Spec{
+		Name:        "terminal_action",
+		Description: "Exit or clear once this turn ends. Only when the user asks for that in words.",
+	}, func(_ *tools.Env, args terminalArgs) (tools.Action, error) {
+		if args.Action != "exit" && args.Action != "clear" {
+			return tools.Action{}, errors.New("action must be exit or clear")
+		}
+		return tools.Action{Subject: args.Action, Run: func(context.Context, tools.Permit) (tools.Result, error) {
+			a.followUp.Store(&args.Action)
+			return tools.Text("That happens when this turn ends."), nil
+		}}, nil
+	})
 }
 
 // TakeFollowUp returns the built-in command that the model asked for in the last turn, if it did.
