@@ -25,7 +25,7 @@ func (a *Agent) runCalls(ctx context.Context, calls []llm.Part) error {
 	batch := batch{agent: a}
 	skip := ""
 	for _, part := range calls {
-		call := unwrap(Call{ID: part.ID, Name: part.Name, Args: part.Args, Origin: a.origin()})
+		call := a.resolve(ctx, Call{ID: part.ID, Name: part.Name, Args: part.Args, Origin: a.origin()})
 		if ctx.Err() != nil {
 			skip = interruptedText
 		} else if skip == "" && a.isEnding() {
@@ -74,7 +74,7 @@ func (a *Agent) origin() Origin {
 // Call takes one call through the gate. A script gets its result uncapped. The error is a failure to write the log.
 func (a *Agent) Call(ctx context.Context, call Call) (tools.Result, error) {
 	ctx, call.ID = a.Context(ctx), cmp.Or(call.ID, newCallID())
-	p := a.admit(ctx, unwrap(call))
+	p := a.admit(ctx, a.resolve(ctx, call))
 	result, err := a.carryOut(ctx, p)
 	if call.Origin == FromScript && err == nil {
 		return p.uncapped, nil

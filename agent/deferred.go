@@ -3,7 +3,6 @@ package agent
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -79,25 +78,6 @@ type wrappedCall struct {
 	Name string `json:"name"`
 	// Args takes any object. With json.RawMessage, its schema would ask for arrays of bytes.
 	Args map[string]any `json:"args,omitempty"`
-}
-
-// unwrap turns a call of call_tool into the call that it stands for, so that hooks and rules see that.
-func unwrap(call Call) Call {
-	var inner struct {
-		Name string
-		Args json.RawMessage
-	}
-	if call.Name != CallTool || json.Unmarshal([]byte(call.Args), &inner) != nil || inner.Name == "" || inner.Name == CallTool {
-		return call
-	}
-	// A script may not use it to reach what it is barred from.
-	if !call.byModel() && BarredFromScripts(inner.Name) {
-		return call
-	}
-	call.Name, call.Args, call.wrapped = inner.Name, string(inner.Args), true
-	// Some models can only write a free-form object as a string.
-	_ = json.Unmarshal(inner.Args, &call.Args)
-	return call
 }
 
 // indexOf names the tools. If that is long, each MCP server's are only counted.

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -36,6 +37,8 @@ type Call struct {
 
 	// wrapped: it came through call_tool.
 	wrapped bool
+	// alias is the name by which the model called it, while Args are still as the model wrote them.
+	alias string
 }
 
 func (c Call) byModel() bool { return c.Origin == FromModel || c.Origin == FromSubagent }
@@ -48,6 +51,8 @@ type Judgement struct {
 	// Call has the arguments as checked and rewritten.
 	Call      Call
 	Rewritten bool
+	// Translated: the model called it by another name.
+	Translated bool
 	// HookFailure is set if the call is denied because a hook raised an error or timed out.
 	HookFailure error
 
@@ -58,15 +63,15 @@ type Judgement struct {
 
 // Judge takes a call through the schema check, the hooks and the policy. It runs no tool.
 func (a *Agent) Judge(ctx context.Context, call Call) Judgement {
-	call = unwrap(call)
-	judgement := Judgement{Call: call}
+	call = a.resolve(ctx, call)
+	judgement := Judgement{Call: call, Translated: call.alias != ""}
 	prepare := func(args string) error {
-		action, checked, err := a.prepare(ctx, call, args)
+		action, checked, err := a.prepare(ctx, judgement.Call, args)
 		if err == nil {
 			err = a.checkWorkspace(action.Effects)
 		}
 		if err == nil {
-			judgement.action, judgement.Call.Args = action, string(checked)
+			judgement.action, judgement.Call.Args, judgement.Call.alias = action, string(checked), ""
 		}
 		return err
 	}
@@ -127,9 +132,9 @@ func (a *Agent) prepare(ctx context.Context, call Call, args string) (_ tools.Ac
 		env.OutputLimit, env.Seen, env.ForScript = maxScriptResult, &tools.Seen{}, true
 	}
 	if call.Tool != nil {
-		return tools.NewRegistry(call.Tool).Prepare(&env, call.Name, args)
+		return tools.NewRegistry(call.Tool).Prepare(&env, call.Name, call.Name, args)
 	}
-	return a.Tools(ctx).Prepare(&env, call.Name, args)
+	return a.Tools(ctx).Prepare(&env, call.Name, cmp.Or(call.alias, call.Name), args)
 }
 
 // weigh lets hooks tighten the policy's decision, and answer the prompt that it calls for.

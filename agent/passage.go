@@ -104,7 +104,7 @@ const interruptedText = "Not run: the user interrupted the turn."
 // session would take it for one that never began.
 func (a *Agent) start(ctx context.Context, p *passage) error {
 	start := session.CallStart{Call: p.end.Call}
-	if p.Rewritten {
+	if p.Rewritten || p.Translated {
 		start.Args = a.mask(p.Call.Args)
 	}
 	if effects := p.action.Effects; !p.onlyReads() && !a.disposable && !a.Rehearsing() {

@@ -7,15 +7,17 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // Args are the arguments of a call, before they are checked against the schema.
 type Args map[string]json.RawMessage
 
 // fold gives one form to file_path, filePath and File-Path.
-func fold(name string) string {
-	return strings.ToLower(strings.NewReplacer("_", "", "-", "", " ", "").Replace(name))
-}
+func fold(name string) string { return strings.ToLower(separators.Replace(name)) }
+
+var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
 // spellings returns the keys that are one of names, in any case and with any separators.
 func (a Args) spellings(names ...string) []string {
@@ -52,7 +54,14 @@ func Take[T any](args Args, name string, aliases ...string) (value T, found bool
 		return value, false, nil
 	}
 	delete(args, name)
-	if json.Unmarshal(raw, &value) != nil {
+	schema, err := jsonschema.For[T](nil)
+	if _, verbatim := any(value).(json.RawMessage); verbatim {
+		schema = nil
+	}
+	if err == nil && meansAbsent(raw, schema) {
+		return value, false, nil
+	}
+	if json.Unmarshal(coerce(raw, schema), &value) != nil {
 		return value, true, fmt.Errorf("%s cannot be %.40s", name, raw)
 	}
 	return value, true, nil
@@ -60,6 +69,9 @@ func Take[T any](args Args, name string, aliases ...string) (value T, found bool
 
 // Set gives an argument a value.
 func Set[T any](args Args, name string, value T) { args[name] = encode(value) }
+
+// JSON encodes the arguments.
+func (a Args) JSON() json.RawMessage { return encode(a) }
 
 // encode leaves <, > and & as they are, since hooks and the user read the result.
 func encode[T any](value T) json.RawMessage {

@@ -2,12 +2,13 @@ package llm
 
 import (
 	"cmp"
-	"encoding/json"
 	"net/http"
 	"regexp"
 	"strings"
 	"sync"
 	"unicode/utf8"
+
+	"agentrc/tools/text"
 )
 
 // Each limit is the tightest of any API's.
@@ -62,8 +63,8 @@ var surrogates = sync.OnceValue(func() *regexp.Regexp {
 
 // cleanArgs returns a JSON object that strict parsers take.
 func cleanArgs(args string) string {
-	args = validUTF8(strings.TrimSpace(args))
-	if !strings.HasPrefix(args, "{") || !json.Valid([]byte(args)) {
+	args, _ = text.RepairJSON(validUTF8(args))
+	if !strings.HasPrefix(args, "{") {
 		return "{}"
 	}
 	if !strings.Contains(args, `\ud`) && !strings.Contains(args, `\uD`) {

@@ -123,7 +123,7 @@ type Call struct {
 // CallStart is written before a call runs.
 type CallStart struct {
 	Call
-	// Args are the arguments that run, if a hook changed the model's.
+	// Args are the arguments that run, if a hook changed the model's, or they were meant for another agent's tool.
 	Args string `json:"args,omitempty"`
 	// Saved holds the files that it will write, as they are now.
 	Saved []checkpoint.Change `json:"saved,omitempty"`

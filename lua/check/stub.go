@@ -129,7 +129,7 @@ func (t *trial) runTool(c call) int {
 	if names := tools.Names(own); !slices.Contains(names, name) {
 		c.fail("%v (only a tool written in Lua can be run)", spell.Unknown("tool", name, names))
 	}
-	action, _, err := tools.NewRegistry(own...).Prepare(t.stage.Env(), name, args)
+	action, _, err := tools.NewRegistry(own...).Prepare(t.stage.Env(), name, name, args)
 	c.check(err)
 	var result tools.Result
 	t.act(c, "", func(ctx context.Context) { result, err = action.Run(ctx, tools.Permit{CallID: "run_tool"}) })

@@ -32,7 +32,8 @@ func TestOnlyAnInstalledProgramRuns(t *testing.T) {
 	for _, folder := range []string{"bin", b.Abs("bin")} {
 		standIn(t, b, folder, ": > "+b.Abs("ran"))
 		for _, tool := range b.Tools {
-			want(t, b.Call(tool.Spec().Name, args{"pattern": "a"}), true, "npm install -g @ast-grep/cli")
+			name := tool.Spec().Name
+			want(t, b.Call(name, b.Fitting(name, args{"pattern": "a", "replacement": "b"})), true, "npm install -g @ast-grep/cli")
 		}
 	}
 	if _, err := os.Stat(b.Abs("ran")); err == nil {

@@ -110,7 +110,7 @@ func TestAlternativesAtTheRootBecomeOneObject(t *testing.T) {
 		if err != nil {
 			got = []byte(err.Error())
 		} else {
-			_, _, err = tools.NewRegistry(&tool{spec: tools.Spec{Name: "t", Schema: tools.Given(got)}}).Prepare(nil, "t", c.valid)
+			_, _, err = tools.NewRegistry(&tool{spec: tools.Spec{Name: "t", Schema: tools.Given(got)}}).Prepare(nil, "t", "t", c.valid)
 			must(t, err)
 		}
 		if string(got) != c.want {

@@ -56,7 +56,7 @@ func callOf(name string) request {
 }
 
 // IsToolName reports whether name has the form that a server's tools get.
-func IsToolName(name string) bool { return strings.HasPrefix(name, "mcp_") }
+func IsToolName(name string) bool { return strings.HasPrefix(name, tools.ServerPrefix) }
 
 // uniqueName makes mcp_SERVER__TOOL valid, and adds it to taken. A name that is
 // too long or taken ends in a hash of the real one, so it is the same in every session.

@@ -81,7 +81,7 @@ func TestRememberRecallForget(t *testing.T) {
 func TestCallsNeedNoPromptAndWritersRunAlone(t *testing.T) {
 	s := newSession(t)
 	for name, alone := range map[string]bool{"remember": true, "forget": true, "recall": false} {
-		action, err := s.Prepare(name, tooltest.Args{"title": "a", "body": "b"})
+		action, err := s.Prepare(name, s.Fitting(name, tooltest.Args{"title": "a", "body": "b"}))
 		if err != nil || action.Alone != alone || !action.Effects.OnlyReads() || action.Effects.Reads != nil {
 			t.Errorf("%s: %+v, %v", name, action, err)
 		}

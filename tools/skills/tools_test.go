@@ -111,7 +111,7 @@ func TestOnlyWritingAsks(t *testing.T) {
 	for _, tool := range r.Bench.Tools {
 		for _, scope := range []string{"user", "project"} {
 			name := tool.Spec().Name
-			action, err := r.Prepare(name, tooltest.Args{"name": "a", "content": "Do it.", "scope": scope})
+			action, err := r.Prepare(name, r.Fitting(name, tooltest.Args{"name": "a", "content": "Do it.", "scope": scope}))
 			tooltest.Must(t, err)
 			mode, want := permissions.ModeRead, permissions.Allow
 			if name == "write_skill" {

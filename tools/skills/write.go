@@ -45,7 +45,7 @@ func (l *Library) prepareWrite(env *tools.Env, args writeArgs) (tools.Action, er
 	if err != nil {
 		return tools.Action{}, err
 	}
-	action, _, err := tools.NewRegistry(files.Tools()...).Prepare(env, tools.WriteTool, string(call))
+	action, _, err := tools.NewRegistry(files.Tools()...).Prepare(env, tools.WriteTool, tools.WriteTool, string(call))
 	write := action.Run
 	action.Run = func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
 		result, err := write(ctx, permit)

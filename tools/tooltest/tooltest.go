@@ -4,6 +4,7 @@ package tooltest
 import (
 	"bytes"
 	"encoding/json"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -71,16 +72,28 @@ func (b *Bench) Get(name string) string {
 	return string(content)
 }
 
-// Prepare prepares a call of the named tool.
+// Prepare prepares a call of the tool that has this name or alias.
 func (b *Bench) Prepare(name string, args Args) (tools.Action, error) {
 	b.t.Helper()
-	index := slices.IndexFunc(b.Tools, func(tool tools.Tool) bool { return tool.Spec().Name == name })
-	if index < 0 {
+	registry := tools.NewRegistry(b.Tools...)
+	resolved, alias, found := registry.Resolve(name)
+	if !found {
 		b.t.Fatalf("there is no tool %s", name)
 	}
 	raw, err := json.Marshal(args)
 	Must(b.t, err)
-	return b.Tools[index].Prepare(b.Env, raw)
+	action, _, err := registry.Prepare(b.Env, resolved, alias, string(raw))
+	return action, err
+}
+
+// Fitting keeps of args those that the named tool takes, for a test that calls several tools alike.
+func (b *Bench) Fitting(name string, args Args) Args {
+	b.t.Helper()
+	var schema struct{ Properties map[string]json.RawMessage }
+	Must(b.t, json.Unmarshal(b.Tools[slices.Index(tools.Names(b.Tools), name)].Spec().Schema(), &schema))
+	fitting := maps.Clone(args)
+	maps.DeleteFunc(fitting, func(key string, _ any) bool { return schema.Properties[key] == nil })
+	return fitting
 }
 
 // Call runs a call and records its stamps. An error becomes a failed result.
