@@ -9,6 +9,7 @@ import (
 	"agentrc/agent/session"
 	"agentrc/permissions"
 	"agentrc/tools"
+	"agentrc/tools/command"
 )
 
 // ErrUnaskedEdit is why work counts as unfinished although the model has stopped.
@@ -116,6 +117,9 @@ func (a *Agent) describe(ctx context.Context, p *passage) (Question, error) {
 	question.Call.Subject = a.mask(p.action.Subject)
 	switch {
 	case effects.Command != "":
+		if err := a.checkFolder(ctx, p.Call.Name, effects.Dir); err != nil {
+			return question, err
+		}
 		question.Body = effects.Command
 		if p.action.Subject != effects.Command {
 			question.Title += " " + p.action.Subject
@@ -148,6 +152,21 @@ func (a *Agent) describe(ctx context.Context, p *passage) (Question, error) {
 		p.action.Run = func(context.Context, tools.Permit) (tools.Result, error) { return tools.Result{}, err }
 	}
 	return question, nil
+}
+
+// checkFolder fails if a command's folder is missing, and the model may know that unasked.
+func (a *Agent) checkFolder(ctx context.Context, tool, dir string) error {
+	if dir == "" || a.Rehearsing() {
+		return nil
+	}
+	if a.decide(ctx, tool, permissions.Effects{Reads: []string{dir}}).Verdict != permissions.Allow {
+		return nil
+	}
+	folder, err := command.NewFolder(a.Env(), dir)
+	if err == nil {
+		_, err = folder.Find(a.Env(), a.hidden)
+	}
+	return err
 }
 
 // reply is an answer that lets the call run.

@@ -192,8 +192,10 @@ func Grounds(decision permissions.Decision) string {
 }
 
 // Readmit returns how to run a command that was allowed earlier, unless a rule or the mode now forbids it.
-func (a *Agent) Readmit(command string, confinement permissions.Confinement) (func(context.Context, proc.Job) (proc.Exit, error), error) {
-	decision := a.decide(context.Background(), tools.SpawnTool, permissions.Effects{Command: command})
+func (a *Agent) Readmit(
+	effects permissions.Effects, confinement permissions.Confinement,
+) (func(context.Context, proc.Job) (proc.Exit, error), error) {
+	decision := a.decide(context.Background(), tools.SpawnTool, effects)
 	switch {
 	case decision.Verdict == permissions.Deny:
 		return nil, errors.New(Grounds(decision))

@@ -16,10 +16,12 @@ import (
 func (a *Agent) consultAsCommand(ctx context.Context, j *Judgement, earlier Ruling, prepare func(string) error) Ruling {
 	type line struct {
 		Command string `json:"command"`
+		Cwd     string `json:"cwd,omitempty"`
 	}
 	describe := func() Occasion {
 		occasion := j.occasion(BeforeToolUse)
-		occasion.Call.Name, occasion.Call.Args = tools.CommandTool, string(JSON(line{j.action.Effects.Command}))
+		shown := line{j.action.Effects.Command, j.action.Effects.Dir}
+		occasion.Call.Name, occasion.Call.Args = tools.CommandTool, string(JSON(shown))
 		return occasion
 	}
 	occasion := describe()
@@ -30,6 +32,9 @@ func (a *Agent) consultAsCommand(ctx context.Context, j *Judgement, earlier Ruli
 			return err
 		}
 		args["command"], j.Rewritten = JSON(changed.Command), true
+		if changed.Cwd != "" {
+			args["cwd"] = JSON(changed.Cwd)
+		}
 		err := prepare(string(JSON(args)))
 		occasion = describe()
 		return err

@@ -24,6 +24,8 @@ type approval struct {
 	free bool
 	// exempting means that only what leads out of the sandbox counts.
 	exempting bool
+	// elsewhere is the line's folder, unless that is the launch folder, for which rules are written.
+	elsewhere string
 	wholeLine bool
 	commands  map[*shell.Command]bool
 	words     map[*shell.Word]consent
@@ -56,9 +58,9 @@ func (a approval) with(line *shell.Line, rules []compiled[*shell.Pattern], grant
 
 func (a approval) exactGrant(line *shell.Line) Grant {
 	if a.exempting {
-		return Grant{GrantUnsandboxed, line.Text}
+		return Grant{GrantUnsandboxed, inFolder(a.elsewhere, line.Text)}
 	}
-	return Grant{GrantCommand, line.Text}
+	return Grant{GrantCommand, inFolder(a.elsewhere, line.Text)}
 }
 
 func (a *approval) applyRules(c *shell.Command, rules []compiled[*shell.Pattern], chained bool) {
@@ -67,6 +69,9 @@ func (a *approval) applyRules(c *shell.Command, rules []compiled[*shell.Pattern]
 	}
 	for _, rule := range rules {
 		if chained && !rule.Chains || a.exempting && !rule.Unsandboxed {
+			continue
+		}
+		if a.elsewhere != "" && (a.exempting || rule.matcher.Exact()) {
 			continue
 		}
 		spelled, matches := rule.matcher.Allows(c)
@@ -131,6 +136,8 @@ func (a approval) gap(line *shell.Line) string {
 			return "no rule names the command in " + shell.Show(outer.String()) + ", whose arguments come from its input"
 		case line.Chained:
 			return "no rule with chains = true allows " + shell.Show(c.String())
+		case a.elsewhere != "":
+			return "no rule allows " + shell.Show(c.String()) + " in that folder"
 		default:
 			return "no rule allows " + shell.Show(c.String())
 		}

@@ -63,15 +63,15 @@ func (j *judge) argument(p shell.Path, path string, named bool) {
 	}
 	switch {
 	case named && g.isSecret(s.folded[0]):
-		j.addAbout(p.Word, spelledOut, j.secret(s))
+		j.addAbout(p.Word, j.consentFor(p), j.secret(s))
 	case s.is(g.isSecret):
 		// Whoever allowed this command may never have seen where it leads.
 		j.add(j.secret(s))
 	case root != "":
 	case p.Access != shell.Read:
-		j.addAbout(p.Word, spelledOut, j.outside(s))
+		j.addAbout(p.Word, j.consentFor(p), j.outside(s))
 	case !j.mayRead(s):
-		j.addAbout(p.Word, spelledOut, j.outsideRead(s))
+		j.addAbout(p.Word, j.consentFor(p), j.outsideRead(s))
 	}
 }
 
@@ -81,7 +81,7 @@ func (j *judge) changedArgument(p shell.Path, s spot) {
 		j.addAbout(p.Word, exactly, warning(destructive+harm))
 	}
 	if f, locked := j.locked(s); locked {
-		j.addAbout(p.Word, spelledOut, f)
+		j.addAbout(p.Word, j.consentFor(p), f)
 	}
 	if j.isConfig(s) {
 		j.add(j.config(s))
@@ -91,7 +91,7 @@ func (j *judge) changedArgument(p shell.Path, s spot) {
 	}
 	for _, protection := range g.protected {
 		if protection.is(s.holds) {
-			j.addAbout(p.Word, spelledOut, j.protected(s, "holds what matches", protection.Rule))
+			j.addAbout(p.Word, j.consentFor(p), j.protected(s, "holds what matches", protection.Rule))
 		}
 	}
 	for _, zone := range g.denied {

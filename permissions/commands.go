@@ -13,13 +13,13 @@ func (j *judge) addAbout(word *shell.Word, liftedBy consent, f finding) {
 }
 
 func (j *judge) command() {
-	line, err := shell.Parse(j.Effects.Command, j.place.Dir, j.place.Home)
-	if err != nil {
-		j.add(denying(err.Error(), ""))
-		return
-	}
 	others := j.findings
 	j.findings = nil
+	line, err := shell.Parse(j.Effects.Command, j.workingFolder(), j.place.Home)
+	if err != nil {
+		j.findings = append(others, denying(err.Error(), ""))
+		return
+	}
 	j.catch(line, j.deny, Deny, "deny_commands")
 	j.catch(line, j.ask, Ask, "ask_commands")
 	for _, concern := range line.Concerns {
@@ -60,6 +60,7 @@ func (j *judge) catch(line *shell.Line, rules []compiled[*shell.Pattern], verdic
 
 // settle returns the findings that the rules and grants leave, with their ways out.
 func (j *judge) settle(line *shell.Line, found []finding, terms approval) []finding {
+	terms.elsewhere = j.elsewhere
 	approved := terms.with(line, j.allow, j.Grants)
 	open := approved.leaves(line, found)
 	if len(open) == 0 {

@@ -11,7 +11,7 @@ const leavesSandbox = "the command is to run outside the sandbox"
 
 // confine picks the sandbox for a line, and returns what still stands in its way there.
 func (j *judge) confine(line *shell.Line, found []finding) []finding {
-	exempting := approval{exempting: true}
+	exempting := approval{exempting: true, elsewhere: j.elsewhere}
 	leaves := j.Effects.Unsandboxed || !j.Mode.ReadOnly() && exempting.with(line, j.allow, j.Grants).gap(line) == ""
 	switch g := j.geography; {
 	case !leaves && j.onlyReads(line, found):

@@ -21,8 +21,10 @@ func (v Verdict) String() string {
 type Effects struct {
 	// Reads and Writes are absolute, clean paths whose links are not yet resolved.
 	Reads, Writes []string
-	// Command is a line for bash, run in the launch folder.
+	// Command is a line for bash, run in Dir.
 	Command string
+	// Dir is a path like those of Reads, or empty for the launch folder.
+	Dir string
 	// Unsandboxed reports that the model wants the command run outside the sandbox, which asks.
 	Unsandboxed bool
 	// Opaque marks a tool whose effects cannot be known, such as an MCP tool.

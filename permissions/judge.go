@@ -19,7 +19,9 @@ type judge struct {
 	// configs remembers where the configuration in each folder really lies.
 	configs map[string][]string
 	// strays is set once a command names a path that a read-only sandbox is not made for.
-	strays      bool
+	strays bool
+	// elsewhere is the folder in which the command starts, unless that is the launch folder.
+	elsewhere   string
 	confinement Confinement
 }
 

@@ -1,6 +1,7 @@
 package shellhook
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -69,7 +70,17 @@ func (f *filter) fit(w World, in input) fit {
 		return f.fitPath(w, path)
 	}
 	if in.ToolName == "Bash" {
-		return f.fitCommand(w.Place, in.ToolInput.text("command"))
+		return min(f.fitCommand(w.Place, in.ToolInput.text("command")), f.fitFolder(w.Place, in.ToolInput.text("cwd")))
+	}
+	return partly
+}
+
+// fitFolder lets a filter approve in another folder only where an allow rule would.
+func (f *filter) fitFolder(place permissions.Place, cwd string) fit {
+	dir := permissions.Resolve(cmp.Or(cwd, place.Dir))
+	covered := strings.Contains(f.pattern, "*") && permissions.Within(place.Workspace, dir)
+	if cwd == "" || dir == place.Dir || covered {
+		return wholly
 	}
 	return partly
 }

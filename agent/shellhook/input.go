@@ -1,6 +1,7 @@
 package shellhook
 
 import (
+	"cmp"
 	"encoding/json"
 	"path/filepath"
 
@@ -85,7 +86,12 @@ func (in *input) describeCall(a *agent.Agent, occasion agent.Occasion) (err erro
 	t := toolNamed(occasion.Call.Name)
 	in.names = t.names()
 	in.ToolName, in.ToolUseID = in.names[0], occasion.Call.ID
-	in.ToolInput, err = t.toClaude(a.Env(), occasion.Call.Args)
+	env := *a.Env()
+	env.ForScript = occasion.Call.Origin == agent.FromScript
+	in.ToolInput, err = t.toClaude(&env, occasion.Call.Args)
+	if t.isBuiltin() {
+		in.Cwd = cmp.Or(in.ToolInput.text("cwd"), in.Cwd)
+	}
 	if occasion.Call.Origin == agent.FromSubagent {
 		in.AgentType = subagentType
 	}

@@ -12,6 +12,7 @@ import (
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/proc"
+	"agentrc/tools/termtext"
 )
 
 const (
@@ -74,6 +75,10 @@ func (h hook) run(ctx context.Context, occasion agent.Occasion) (agent.Ruling, e
 	ruling := h.rule(said)
 	if said.input != nil && !ruling.Deny && h.event.ours().CanDeny() && h.event.isAboutTool() {
 		t, registry := toolNamed(occasion.Call.Name), a.Tools(ctx)
+		// Claude Code's Bash has no cwd, so a script that builds its answer afresh leaves it out.
+		if t.isBuiltin() && said.input["cwd"] == nil && in.ToolInput["cwd"] != nil {
+			said.input["cwd"] = in.ToolInput["cwd"]
+		}
 		if args := t.fromClaude(registry, said.input); args != t.fromClaude(registry, in.ToolInput) {
 			h.rewriteCall(&ruling, args)
 		}
@@ -131,7 +136,7 @@ func (h handler) argv(projectDir string) []string {
 
 // text readies a script's words for the model or the user. It masks first, since a cut secret would not be found.
 func (h hook) text(raw string) string {
-	text := tools.ValidText([]byte(strings.TrimSpace(h.Launcher.Secrets.Mask(raw))))
+	text := tools.ValidText([]byte(strings.TrimSpace(h.Launcher.Secrets.Mask(termtext.Plain(raw)))))
 	if len(text) <= maxText {
 		return text
 	}

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"agentrc/tools"
+	"agentrc/tools/command"
 )
 
 // tool is one of the agent's tools, as Claude Code's scripts know it.
@@ -96,10 +97,12 @@ func (t tool) toClaude(env *tools.Env, raw string) (arguments, error) {
 		return args, nil
 	}
 	// A guard on paths must not be passed by another spelling of one.
-	if path := args.text("path"); path != "" {
-		args["path"] = encode(env.Abs(path))
+	for _, name := range []string{"path", "cwd"} {
+		if path := args.text(name); path != "" {
+			args[name] = encode(env.Abs(path))
+		}
 	}
-	args.convertTimeout(func(seconds float64) float64 { return math.Ceil(seconds * 1000) })
+	args.convertTimeout(func(timeout float64) float64 { return math.Ceil(command.Seconds(env, timeout) * 1000) })
 	for ours, claude := range t.renamed {
 		args.rename(ours, claude)
 	}
@@ -112,7 +115,7 @@ func (t tool) fromClaude(registry *tools.Registry, given arguments) string {
 	if !t.isBuiltin() {
 		return string(encode(args))
 	}
-	args.convertTimeout(func(milliseconds float64) float64 { return milliseconds / 1000 })
+	args.convertTimeout(command.FromMilliseconds)
 	for ours, claude := range t.renamed {
 		args.rename(claude, ours)
 	}

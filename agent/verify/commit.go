@@ -6,18 +6,20 @@ import (
 	"slices"
 
 	"agentrc/agent"
+	"agentrc/permissions"
 	"agentrc/permissions/shell"
 	"agentrc/tools"
 )
 
 func (v verifier) beforeCommit(ctx context.Context, occasion agent.Occasion) (agent.Ruling, error) {
 	a := agent.Acting(ctx)
-	var args struct{ Command string }
+	var args struct{ Command, Cwd string }
 	later := occasion.Call.Name == tools.SpawnTool
 	if occasion.Call.Name != tools.CommandTool && !later || json.Unmarshal([]byte(occasion.Call.Args), &args) != nil {
 		return agent.Ruling{}, nil //nolint:nilerr // a tool of that name with other arguments runs no command line
 	}
-	line, err := shell.Parse(args.Command, a.Env().Dir, a.Env().Home)
+	dir := permissions.Resolve(a.Env().Abs(args.Cwd))
+	line, err := shell.Parse(args.Command, dir, a.Env().Home)
 	if err != nil {
 		return agent.Ruling{}, err
 	}
@@ -42,7 +44,7 @@ func (v verifier) beforeCommit(ctx context.Context, occasion agent.Occasion) (ag
 		return agent.Ruling{Deny: failure != "", Reason: "nothing was committed, since verification failed: " + failure}, err
 	}
 	// Only now, since the command may have reformatted a staged file.
-	mismatch, err := checkStaged(ctx, a, line.Commands[:last+1])
+	mismatch, err := checkStaged(ctx, a, dir, line.Commands[:last+1])
 	return agent.Ruling{Deny: mismatch != "", Reason: "nothing was committed, since " + mismatch}, err
 }
 

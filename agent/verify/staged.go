@@ -21,7 +21,7 @@ const statusTimeout = time.Minute
 
 // checkStaged says why the commands would commit a file otherwise than as it
 // stands, which is how it was verified, or returns "".
-func checkStaged(ctx context.Context, a *agent.Agent, commands []*shell.Command) (string, error) {
+func checkStaged(ctx context.Context, a *agent.Agent, dir string, commands []*shell.Command) (string, error) {
 	// It is a call since git may run the repository's filters, which belong in the sandbox.
 	result, err := a.Perform(ctx, "verify", tools.Action{
 		Effects: permissions.Effects{Command: "git status"},
@@ -31,7 +31,7 @@ func checkStaged(ctx context.Context, a *agent.Agent, commands []*shell.Command)
 			if permit.Sandbox != nil {
 				launch = permit.Sandbox
 			}
-			stale, err := staleAtCommit(ctx, launch, gitCalls(commands, a.Env().Dir, a.Env().Home))
+			stale, err := staleAtCommit(ctx, launch, gitCalls(commands, dir, a.Env().Home))
 			if err != nil || len(stale) == 0 {
 				return tools.Result{}, err
 			}

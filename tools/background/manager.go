@@ -12,7 +12,6 @@ import (
 
 	"agentrc/permissions"
 	"agentrc/tools"
-	"agentrc/tools/proc"
 )
 
 // listedEnded is how many of the tasks that are over List returns.
@@ -32,7 +31,7 @@ type Options struct {
 	Env func() *tools.Env
 	// Admit is asked before each scheduled run. It returns how to run the command,
 	// nil meaning unconfined, or why it is now forbidden. It must not prompt.
-	Admit func(command string, confinement permissions.Confinement) (run func(context.Context, proc.Job) (proc.Exit, error), err error)
+	Admit func(permissions.Effects, permissions.Confinement) (run runner, err error)
 	// Done is called once for each run that has ended by itself or could not start.
 	Done func(Task)
 	// Changed is called when Counts may have changed.

@@ -60,7 +60,7 @@ func (r *rig) settings() Options {
 	return Options{
 		Dir: r.folder,
 		Env: func() *tools.Env { return r.Env },
-		Admit: func(_ string, confinement permissions.Confinement) (runner, error) {
+		Admit: func(_ permissions.Effects, confinement permissions.Confinement) (runner, error) {
 			r.guard.Lock()
 			defer r.guard.Unlock()
 			r.admitted = append(r.admitted, confinement)

@@ -30,14 +30,14 @@ type runner = func(context.Context, proc.Job) (proc.Exit, error)
 type admission func() (*tools.Env, runner, error)
 
 // spawn adds a task that the gate has let through. It also reports whether schedules are armed.
-func (m *Manager) spawn(env *tools.Env, line string, when timing, permit tools.Permit) (task Task, armed bool, err error) {
+func (m *Manager) spawn(env *tools.Env, line, dir string, when timing, permit tools.Permit) (Task, bool, error) {
 	defer m.options.Changed()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now := m.now()
 	r := &record{
 		Task:     Task{Command: env.Launcher.Secrets.Mask(line), State: Scheduled, Every: when.every, Next: when.first(now)},
-		Approved: approved{line, env.Dir, permit.Confinement},
+		Approved: approved{line, dir, permit.Confinement},
 		number:   1, ended: make(chan struct{}),
 	}
 	if len(m.records) > 0 {
@@ -45,6 +45,7 @@ func (m *Manager) spawn(env *tools.Env, line string, when timing, permit tools.P
 	}
 	r.ID = idPrefix + strconv.Itoa(r.number)
 	due := !r.Next.After(now)
+	var err error
 	switch {
 	case m.closed:
 		err = errors.New("the session is closed")
@@ -102,7 +103,7 @@ func (m *Manager) dispatch() {
 
 func (m *Manager) readmit(what approved) admission {
 	return func() (*tools.Env, runner, error) {
-		sandbox, err := m.options.Admit(what.Line, what.Confinement)
+		sandbox, err := m.options.Admit(permissions.Effects{Command: what.Line, Dir: what.Dir}, what.Confinement)
 		return m.options.Env(), sandbox, err
 	}
 }
@@ -156,11 +157,11 @@ func execute(ctx context.Context, what approved, admit admission, logPath string
 		if launch == nil {
 			launch = env.Launcher.Run
 		}
-		masked := env.Launcher.Secrets.Writer(log)
-		job := command.Job(env, what.Line, maxRunTime, masked)
+		capture := env.NewCapture(log, nil)
+		job := command.Job(env, what.Line, maxRunTime, capture)
 		job.Dir = what.Dir
 		exit, err = launch(ctx, job)
-		_ = masked.Flush() // a logFile never fails
+		capture.Flush()
 	}
 	o := judge(exit, err, context.Cause(ctx))
 	if o.code != nil && o.state == Failed && what.Confinement != permissions.Unconfined {

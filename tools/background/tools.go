@@ -19,6 +19,7 @@ const unarmed = "This run of the agent fires no schedules; they fire when the se
 
 type spawnArguments struct {
 	Command string `json:"command"`
+	Cwd     string `json:"cwd,omitempty" jsonschema:"folder to run in"`
 	At      string `json:"at,omitempty" jsonschema:"first run: a delay (10m), a local time (14:30), RFC 3339 or now"`
 	Every   string `json:"every,omitempty" jsonschema:"repeat: a duration (1m or more) or five cron fields, in local time"`
 }
@@ -58,15 +59,23 @@ func (s toolset) spawn(env *tools.Env, args spawnArguments) (tools.Action, error
 	if err != nil {
 		return tools.Action{}, err
 	}
-	subject := args.Command
+	folder, err := command.NewFolder(env, args.Cwd)
+	if err != nil {
+		return tools.Action{}, err
+	}
+	subject := folder.Subject(args.Command)
 	if schedule := when.String(); schedule != "" {
 		subject = schedule + ": " + subject // first, where a long command cannot push it out of sight
 	}
 	return tools.Action{
-		Effects: permissions.Effects{Command: args.Command},
+		Effects: permissions.Effects{Command: args.Command, Dir: folder.Path()},
 		Subject: subject,
 		Run: func(_ context.Context, permit tools.Permit) (tools.Result, error) {
-			task, armed, err := s.current().spawn(env, args.Command, when, permit)
+			dir, err := folder.Find(env, permit.Hidden)
+			if err != nil {
+				return tools.Result{}, err
+			}
+			task, armed, err := s.current().spawn(env, args.Command, dir, when, permit)
 			if err != nil {
 				return tools.Result{}, err
 			}
@@ -93,14 +102,19 @@ func (s toolset) list(*tools.Env, struct{}) (tools.Action, error) {
 }
 
 func (s toolset) get(env *tools.Env, args getArguments) (tools.Action, error) {
-	if args.Wait < 0 || args.Wait > maxRunTime.Seconds() {
+	seconds := command.Seconds(env, args.Wait)
+	if seconds < 0 || seconds > maxRunTime.Seconds() {
 		return tools.Action{}, fmt.Errorf("wait is in seconds, from 0 to %g", maxRunTime.Seconds())
 	}
 	return tools.Action{
 		Subject: args.ID,
 		Alone:   args.Wait > 0, // the calls after it expect what the task wrote
 		Run: func(ctx context.Context, _ tools.Permit) (tools.Result, error) {
-			return s.show(ctx, env, args.ID, time.Duration(args.Wait*float64(time.Second)))
+			result, err := s.show(ctx, env, args.ID, time.Duration(seconds*float64(time.Second)))
+			if note := command.UnitNote("wait", args.Wait, seconds); note != "" {
+				result.Text += "\n" + note
+			}
+			return result, err
 		},
 	}, nil
 }

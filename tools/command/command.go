@@ -13,28 +13,35 @@ import (
 	"time"
 
 	"agentrc/permissions"
+	"agentrc/permissions/shell"
 	"agentrc/tools"
 	"agentrc/tools/proc"
 )
 
-const (
-	defaultSeconds = 120
-	maxSeconds     = 24 * 60 * 60
-)
-
 type arguments struct {
 	Command     string  `json:"command"`
+	Cwd         string  `json:"cwd,omitempty" jsonschema:"folder to run in"`
 	Timeout     float64 `json:"timeout,omitempty" jsonschema:"seconds; default 120"`
 	Unsandboxed bool    `json:"unsandboxed,omitempty" jsonschema:"only if the sandbox stopped it; asks the user"`
 }
 
 // Tool returns execute_command.
 func Tool() tools.Tool {
-	return tools.New(tools.Spec{Name: tools.CommandTool, Description: "Run a bash command and get its output. Each call starts afresh in the working folder, with no stdin or terminal. " +
-		"To leave a server running, redirect its output to a file and end with &."},
+	return tools.New(tools.Spec{
+		Name: tools.CommandTool,
+		Description: "Run a bash command and get its output. Each call is a fresh shell with no stdin or terminal: " +
+			"cd and export do not last. For servers and long jobs, start a background task with spawn_background.",
+	}, prepare)
+}
 
-		prepare)
-
+// call is one line to run.
+type call struct {
+	env     *tools.Env
+	line    string
+	folder  Folder
+	seconds float64
+	// unitNote is set if the timeout was given in milliseconds.
+	unitNote string
 }
 
 func prepare(env *tools.Env, args arguments) (tools.Action, error) {
@@ -42,12 +49,21 @@ func prepare(env *tools.Env, args arguments) (tools.Action, error) {
 		return tools.Action{}, err
 	}
 	if runsApplyPatch(args.Command) {
-		return tools.Action{}, errors.New("nothing was run: apply_patch is a tool here, not a program; call it with the text from *** Begin Patch to *** End Patch as patch")
+		return tools.Action{}, errors.New("nothing was run: apply_patch is a tool here, not a program; " +
+			"call it with the text from *** Begin Patch to *** End Patch as patch")
 	}
-	if args.Timeout < 0 || args.Timeout > maxSeconds {
+	seconds := Seconds(env, args.Timeout)
+	if seconds < 0 || seconds > maxSeconds {
 		return tools.Action{}, fmt.Errorf("timeout is in seconds, from 1 to %d", maxSeconds)
 	}
-	action := Action(env, args.Command, time.Duration(cmp.Or(args.Timeout, defaultSeconds)*float64(time.Second)))
+	folder, err := NewFolder(env, args.Cwd)
+	if err != nil {
+		return tools.Action{}, err
+	}
+	action := call{
+		env: env, line: args.Command, folder: folder,
+		seconds: cmp.Or(seconds, defaultSeconds), unitNote: UnitNote("timeout", args.Timeout, seconds),
+	}.action()
 	action.Effects.Unsandboxed = args.Unsandboxed
 	return action, nil
 }
@@ -63,40 +79,71 @@ func runsApplyPatch(line string) bool {
 
 // Action runs a line as execute_command does.
 func Action(env *tools.Env, line string, timeout time.Duration) tools.Action {
+	return call{env: env, line: line, seconds: timeout.Seconds()}.action()
+}
+
+func (c call) action() tools.Action {
 	return tools.Action{
-		Effects: permissions.Effects{Command: line},
-		Subject: line,
-		Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
-			return run(ctx, env, arguments{Command: line, Timeout: timeout.Seconds()}, permit)
-		},
+		Effects: permissions.Effects{Command: c.line, Dir: c.folder.Path()},
+		Subject: c.folder.Subject(c.line),
+		Run:     c.run,
 	}
 }
 
-func run(ctx context.Context, env *tools.Env, args arguments, permit tools.Permit) (tools.Result, error) {
-	launch, shown := env.Launcher.Run, permit.Live
-	var watch stopWatcher
-	if permit.Sandbox != nil {
-		launch, shown = permit.Sandbox, &tee{&watch, permit.Live}
+func (c call) run(ctx context.Context, permit tools.Permit) (tools.Result, error) {
+	dir, err := c.folder.Find(c.env, permit.Hidden)
+	if err != nil {
+		return tools.Result{}, err
 	}
-	output := env.NewOutput()
-	both := env.Launcher.Secrets.Writer(&tee{output, shown}) // before any of it reaches the disk
-	exit, err := launch(ctx, Job(env, args.Command, max(time.Millisecond, time.Duration(args.Timeout*float64(time.Second))), both))
-	_ = both.Flush() // an Output never fails
+	output := c.env.NewOutput()
+	var watch stopWatcher
+	launch, kept := c.env.Launcher.Run, io.Writer(output)
+	if permit.Sandbox != nil {
+		launch, kept = permit.Sandbox, io.MultiWriter(output, &watch)
+	}
+	capture := c.env.NewCapture(kept, permit.Live)
+	job := Job(c.env, c.line, max(time.Millisecond, time.Duration(c.seconds*float64(time.Second))), capture)
+	job.Dir = dir
+	exit, err := launch(ctx, job)
+	capture.Flush()
 	status := ""
 	switch {
 	case err != nil && ctx.Err() != nil:
 		status = "[interrupted]"
 	case errors.Is(err, syscall.E2BIG):
-		return tools.Result{}, errors.New("the command is too long for the system; put it in a file with write_file and run that")
+		return tools.Result{}, errors.New("the command is too long for the system; " +
+			"put it in a file with write_file and run that")
 	case err != nil:
 		return tools.Result{}, err
 	case exit.TimedOut:
-		status = fmt.Sprintf("[timed out after %g s and was ended; pass a larger timeout if it needs longer]", args.Timeout)
+		status = fmt.Sprintf("[timed out after %g s and was ended; pass a larger timeout if it needs longer]", c.seconds)
 	case exit.Code != 0:
 		status = fmt.Sprintf("[exit status %d]", exit.Code)
 	}
-	notes := strings.TrimSpace(watch.advice(status != "", exit.Note) + "\n" + status)
-	return tools.Result{Text: cmp.Or(output.Finish(notes), "[no output]"), Failed: status != ""}, nil
+	failed := status != ""
+	notes := []string{c.unitNote, watch.advice(failed, exit.Note), cmp.Or(status, c.lostNote())}
+	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
+	return tools.Result{Text: cmp.Or(output.Finish(strings.Join(notes, "\n")), "[no output]"), Failed: failed}, nil
+}
+
+// lostNote corrects a model that takes the shell for one that lasts.
+func (c call) lostNote() string {
+	if c.env.ForScript {
+		return ""
+	}
+	lost := shell.LostChanges(c.line)
+	var remarks []string
+	if lost.Folder {
+		remarks = append(remarks, "The cd does not last: pass cwd to run in another folder.")
+	}
+	if lost.Environment {
+		remarks = append(remarks, "What source, export or activate sets does not last: "+
+			"put it before each command that needs it, with &&.")
+	}
+	if remarks == nil {
+		return ""
+	}
+	return "[Each call is a fresh shell. " + strings.Join(remarks, " ") + "]"
 }
 
 // Check refuses a line that bash cannot be given.
@@ -139,17 +186,4 @@ func unattended(inherited []string) []string {
 		}
 	}
 	return env
-}
-
-// tee differs from io.MultiWriter in that a missing or failing display costs the model nothing.
-type tee struct {
-	output io.Writer
-	live   io.Writer
-}
-
-func (t *tee) Write(p []byte) (int, error) {
-	if t.live != nil {
-		_, _ = t.live.Write(p)
-	}
-	return t.output.Write(p)
 }

@@ -130,6 +130,54 @@ func TestTheModelIsToldWhatTheSandboxStopped(t *testing.T) {
 	}
 }
 
+func TestFolder(t *testing.T) {
+	b := tooltest.New(t, command.Tool())
+	b.Put("sub/f", "inside")
+	tooltest.Want(t, b.Call(name, tooltest.Args{"command": "cat f", "cwd": "sub"}), false, "inside")
+	tooltest.Want(t, b.Call(name, tooltest.Args{"command": "true", "cwd": "sbu"}), true, "cwd", "sbu does not exist")
+	tooltest.Want(t, b.Call(name, tooltest.Args{"command": "true", "cwd": "sub/f"}), true, "is a file")
+	action, err := b.Prepare(name, tooltest.Args{"command": "make", "cwd": "sub/"})
+	if err != nil || action.Effects.Dir != b.Abs("sub") || action.Subject != "in sub: make" {
+		t.Errorf("got %+v, %v", action, err)
+	}
+	tooltest.Want(t, b.Call(name, tooltest.Args{"command": "cd sub"}), false, "pass cwd")
+	tooltest.Want(t, b.Call(name, tooltest.Args{"command": "export A=1"}), false, "does not last")
+}
+
+func TestOutputIsPlain(t *testing.T) {
+	b := tooltest.New(t, command.Tool())
+	b.Launcher.Secrets.Add("OPENAI_API_KEY", "sk-0123456789abcdefghij")
+	for line, want := range map[string]string{
+		`printf '\033[3'; sleep 0.02; printf '2mok\033[0m'`: "ok",
+		`printf '%s\r' $(seq 20000); printf 'done\n'`:       "done\n",
+		`printf 'sk-01234\033[1m56789abcdefghij'`:           b.Launcher.Secrets.Mask("sk-0123456789abcdefghij"),
+	} {
+		if got := b.Call(name, tooltest.Args{"command": line}).Text; got != want || strings.Contains(got, "56789") {
+			t.Errorf("%s: got %.80q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestTimeoutInMilliseconds(t *testing.T) {
+	b := tooltest.New(t, command.Tool())
+	for given, want := range map[float64]float64{
+		0.5: 0.5, 600: 600, 1800: 1800, 3600: 3600, 7200: 7200, 86400: 86400,
+		1000: 1, 5000: 5, 7500: 7.5, 60000: 60, 1_800_000: 1800,
+	} {
+		if got := command.Seconds(b.Env, given); got != want {
+			t.Errorf("%g: got %g, want %g", given, got, want)
+		}
+		if got := command.Seconds(b.Env, command.FromMilliseconds(given*1000)); got != given {
+			t.Errorf("%g s in milliseconds: got %g", given, got)
+		}
+	}
+	tooltest.Want(t, b.Call(name, tooltest.Args{"command": "echo a", "timeout": 60000}), false, "a\n[", "60 seconds")
+	b.ForScript = true
+	if got := b.Call(name, tooltest.Args{"command": "echo a; cd .", "timeout": 60000}).Text; got != "a\n" {
+		t.Errorf("a script got %q", got)
+	}
+}
+
 func TestBadArguments(t *testing.T) {
 	b := tooltest.New(t, command.Tool())
 	for want, args := range map[string]tooltest.Args{

@@ -19,11 +19,13 @@ func (a *App) openTasks(log *session.Log) (*background.Manager, error) {
 	return background.Open(background.Options{
 		Dir: filepath.Join(log.OutputDir(), "background"),
 		Env: func() *tools.Env { return a.Agent().Env() },
-		Admit: func(command string, confinement permissions.Confinement) (func(context.Context, proc.Job) (proc.Exit, error), error) {
+		Admit: func(
+			effects permissions.Effects, confinement permissions.Confinement,
+		) (func(context.Context, proc.Job) (proc.Exit, error), error) {
 			if a.options.Restricted {
 				return nil, errors.New("no program runs under --restricted")
 			}
-			return a.Agent().Readmit(command, confinement)
+			return a.Agent().Readmit(effects, confinement)
 		},
 		Done: func(task background.Task) {
 			a.notice("Background: %s", task)

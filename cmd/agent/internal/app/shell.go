@@ -16,11 +16,11 @@ func (a *App) shellCommand(ctx context.Context, line string) error {
 	}
 	current := a.Agent()
 	shown, kept := a.commandOutput(ctx), current.Env().NewOutput()
-	masked := a.launcher.Secrets.Writer(kept)
-	output := io.MultiWriter(shown, masked)
+	capture := current.Env().NewCapture(kept, nil)
+	output := io.MultiWriter(shown, capture)
 	exit, err := a.launcher.Run(ctx, proc.Job{Argv: proc.Shell(line), Stdout: output, Stderr: output})
 	shown.Flush()
-	_ = masked.Flush() // an Output never fails
+	capture.Flush()
 	text := kept.Finish("")
 	ending := fmt.Sprintf("It exited with status %d.", exit.Code)
 	switch {

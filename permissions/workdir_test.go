@@ -1,0 +1,82 @@
+package permissions
+
+import "testing"
+
+func (w world) runIn(dir, command string, grants ...Grant) Query {
+	q := run(command, grants...)
+	q.Effects.Dir = w.abs(dir)
+	return q
+}
+
+func sandboxed(mode Mode, q Query) Query {
+	q.Mode, q.Sandbox = mode, func() bool { return true }
+	return q
+}
+
+func TestCommandIsJudgedInItsFolder(t *testing.T) {
+	w := newWorld(t)
+	policy := w.policy("denydir=private;; allow=make clean;; allow=go test *;; allow=go build -o *;; allow=cat *;; " +
+		"allow=rm *;; allow=head server.key *")
+	for _, c := range []struct {
+		dir, command string
+		want         Verdict
+		reason       string
+	}{
+		{".", "make clean", Allow, ""},
+		{"src", "make clean", Ask, "no rule allows"},
+		{"src", "go test ./...", Allow, ""},
+		{"src", "go build -o x", Allow, ""},
+		{"~/shared", "go test", Allow, ""},
+		{"~/other", "go test", Ask, "outside the workspace"},
+		{"otherlink", "go test", Ask, "outside the workspace"},
+		{"~/.ssh", "go test", Ask, "secrets"},
+		{"private", "go test", Deny, "deny_dir"},
+		{"privatelink", "go test", Deny, "deny_dir"},
+		{"src", "cat ../private/a.txt", Deny, "deny_dir"},
+		{"src", "cat ../README.md", Allow, ""},
+		{"src", "cat up", Ask, "secrets"},
+		{"keys", "cat *", Ask, "secrets"},
+		{"keys", "head server.key", Ask, "secrets"},
+		{"migrations", "rm 1.sql", Ask, "protect"},
+		{".git", "rm HEAD", Ask, "git"},
+		{"build", "rm -rf ../.git", Ask, "destructive"},
+	} {
+		w.expect(policy, w.runIn(c.dir, c.command), c.want, c.reason)
+	}
+}
+
+func TestExactGrantStaysInItsFolder(t *testing.T) {
+	w := newWorld(t)
+	policy := w.policy("")
+	folders := []string{".", "src", "build", "~/other"}
+	for _, granted := range folders {
+		grant := policy.Decide(w.runIn(granted, "make")).Offers[0]
+		for _, dir := range folders {
+			allowed := policy.Decide(w.runIn(dir, "make", grant)).Verdict == Allow
+			if allowed != (dir == granted) {
+				t.Errorf("%v in %s: allowed is %v", grant, dir, allowed)
+			}
+		}
+	}
+}
+
+func TestSandboxOfACommandInAnotherFolder(t *testing.T) {
+	w := newWorld(t)
+	policy := w.policy("exempt=npm *")
+	for _, c := range []struct {
+		query       Query
+		want        Verdict
+		confinement Confinement
+	}{
+		{sandboxed(ModeAuto, w.runIn(".", "npm ci")), Allow, Unconfined},
+		{sandboxed(ModeAuto, w.runIn("src", "npm ci")), Allow, Confined},
+		{sandboxed(ModeAuto, w.runIn("src", "make", Grant{GrantUnsandboxed, "make"})), Allow, Confined},
+		{sandboxed(ModeAuto, w.runIn("~/other", "make")), Ask, Confined},
+		{sandboxed(ModeRead, w.runIn("src", "ls")), Allow, ConfinedReadOnly},
+		{sandboxed(ModeRead, w.runIn("~/other", "ls")), Deny, Unconfined},
+	} {
+		if got := w.expect(policy, c.query, c.want, "").Confinement; got != c.confinement {
+			t.Errorf("%+v: confinement %v, want %v", c.query.Effects, got, c.confinement)
+		}
+	}
+}

@@ -1,0 +1,49 @@
+package command
+
+import (
+	"fmt"
+
+	"agentrc/tools"
+	"agentrc/tools/files"
+)
+
+// Folder is where a command starts. The zero value is the launch folder.
+type Folder struct{ target files.Target }
+
+// NewFolder locates a call's cwd.
+func NewFolder(env *tools.Env, cwd string) (Folder, error) {
+	if cwd == "" || env.Abs(cwd) == env.Dir {
+		return Folder{}, nil
+	}
+	target, err := files.NewTarget(env, cwd)
+	if err != nil {
+		return Folder{}, fmt.Errorf("cwd: %w", err)
+	}
+	return Folder{target}, nil
+}
+
+// Path is the Dir of the call's effects.
+func (f Folder) Path() string { return f.target.Path }
+
+// Subject names a line for the user. The folder is first, where a long line cannot push it out of sight.
+func (f Folder) Subject(line string) string {
+	if f.Path() == "" {
+		return line
+	}
+	return "in " + tools.OneLine(f.target.Name) + ": " + line
+}
+
+// Find returns the folder to run in, with its links resolved, or says why there is none.
+func (f Folder) Find(env *tools.Env, hidden func(string) bool) (string, error) {
+	if f.Path() == "" {
+		return env.Dir, nil
+	}
+	info, err := f.target.Find(hidden)
+	if err != nil {
+		return "", fmt.Errorf("nothing was run, since cwd must be a folder: %w", err)
+	}
+	if !info.IsDir() {
+		return "", fmt.Errorf("nothing was run, since cwd must be a folder: %s is a file", f.target.Name)
+	}
+	return f.target.Real, nil
+}
