@@ -18,9 +18,13 @@ type name struct {
 	anyDepth bool
 	literal  string
 	wildcard *glob.Pattern // nil for a literal
+	either   []name        // the readings of a loose name
 }
 
 func (n name) match(text string) bool {
+	if n.either != nil {
+		return slices.ContainsFunc(n.either, func(reading name) bool { return reading.match(text) })
+	}
 	if n.wildcard == nil {
 		return text == n.literal
 	}

@@ -30,8 +30,12 @@ type sequence []name
 
 // Compile parses a pattern. It is anchored at both ends, so `*.go` matches
 // `a.go` but not `x/a.go`. A leading `./` and a trailing `/` are ignored.
-func Compile(pattern string) (*Pattern, error) {
-	alternatives, err := compileAlternatives(pattern, compileSequence)
+func Compile(pattern string) (*Pattern, error) { return compile(pattern, compileName) }
+
+func compile(pattern string, compileName func(string) (name, error)) (*Pattern, error) {
+	alternatives, err := compileAlternatives(pattern, func(text string) (sequence, error) {
+		return compileSequence(text, compileName)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +60,7 @@ func compileAlternatives[T name | sequence](pattern string, compile func(string)
 	return alternatives, nil
 }
 
-func compileSequence(text string) (sequence, error) {
+func compileSequence(text string, compileName func(string) (name, error)) (sequence, error) {
 	var names sequence
 	for i, part := range splitNames(text) {
 		if part == "." || part == "" && i > 0 {

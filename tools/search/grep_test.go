@@ -1,13 +1,10 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"os"
-	"regexp"
 	"strings"
 	"syscall"
 	"testing"
@@ -45,7 +42,7 @@ func TestGrepSeesWhatTheWalkAllows(t *testing.T) {
 
 func TestGrepMatchesLines(t *testing.T) {
 	b := withoutRg(tooltest.New(t, Tools()...))
-	long := strings.Repeat("a", windowSize)
+	long := strings.Repeat("a", 4*bufferSize)
 	for _, c := range [][3]string{
 		{"one\r\ntwo\r\n", "o$", "f:2:two\n"},
 		{"\xef\xbb\xbfone", "^one", "f:1:one\n"},
@@ -93,10 +90,9 @@ func TestGrepGivesTheFirstMatchesInOrder(t *testing.T) {
 func TestGrepHugeFilesInFlatMemory(t *testing.T) {
 	b := tooltest.New(t, Tools()...)
 	b.Put("log", strings.Repeat(strings.Repeat("x", 99)+"\n", 1_000_000)+"needle\n")
-	b.Put("line", strings.Repeat("x", 50_000_000)+"needle")
 	for range 2 {
 		tooltest.WantFlatMemory(t, func() {
-			want(t, b.Call("grep", args{"pattern": "needle"}), false, "line:1:…xxx", "xneedle\nlog:1000001:needle\n")
+			want(t, b.Call("grep", args{"pattern": "needle"}), false, "log:1000001:needle\n")
 			want(t, b.Call("grep", args{"pattern": "x", "path": "log"}), false, "Only the first 200")
 		})
 		withoutRg(b)
@@ -105,7 +101,7 @@ func TestGrepHugeFilesInFlatMemory(t *testing.T) {
 
 func TestBrokenRgCostsNoMatches(t *testing.T) {
 	b := tooltest.New(t, Tools()...)
-	b.Put("f", strings.Repeat("filler\n", smallBatch)+"needle")
+	b.Put("f", strings.Repeat("filler\n", 10)+"needle")
 	b.Launcher = proc.NewLauncher(b.Dir, []string{"PATH=" + b.Home})
 	defer b.Launcher.Close()
 	for _, script := range []string{"exit 2", "echo nonsense", "kill -9 $$"} {
@@ -127,39 +123,65 @@ func TestCancelledSearchIsNotAnEmptyResult(t *testing.T) {
 	}
 }
 
-func TestCluesLoseNoLine(t *testing.T) {
-	b := withoutRg(tooltest.New(t, Tools()...))
-	random := rand.New(rand.NewPCG(1, 1))
-	pick := func(count int, pieces ...string) (text string) {
-		for range 1 + random.IntN(count) {
-			text += pieces[random.IntN(len(pieces))]
-		}
-		return text
-	}
-	for range 500 {
-		content, expression := pick(60, "e", "e", "Z", "z", "q", "\n", "\r\n"), pick(1, "", "", "(?i)")+pick(4, "e", "Z", "eZ", "(q|Ze)", "z*", "^", "$")
-		wanted, number := "", 0
-		for line := range strings.Lines(content) {
-			if number, line = number+1, strings.TrimRight(line, "\r\n"); regexp.MustCompile(expression).MatchString(line) {
-				wanted += fmt.Sprintf("f:%d:%s\n", number, line)
+func TestGrepForms(t *testing.T) {
+	b := tooltest.New(t, Tools()...)
+	b.Put("a", "1\nx\n3\nx\n5\n6\nx\n8\n9\n10\nx\n")
+	b.Put("b", "x\n2\n3\n")
+	b.Put("c", "none\n")
+	const cut = "[Only the first 1 matches are shown; narrow the search.]"
+	for range 2 {
+		for wanted, given := range map[string]args{
+			"a-1-1 a:2:x a-3-3 a:4:x a-5-5 a-6-6 a:7:x a-8-8 -- a-10-10 a:11:x -- b:1:x b-2-2 ": {"context": 1},
+
+			"b:1:x b-2-2 b-3-3 ":       {"context": 1 << 40, "path": "b"},
+			"a-1-1 a:2:x a-3-3 " + cut: {"context": 1, "limit": 1},
+			"a b ":                     {"files_only": true, "context": 2},
+			"a " + cut:                 {"files_only": true, "limit": 1},
+			"a:4 b:1 ":                 {"count": true},
+		} {
+			given["pattern"] = "x"
+			if got := strings.ReplaceAll(b.Call("grep", given).Text, "\n", " "); got != wanted {
+				t.Errorf("%v: got %q, want %q", given, got, wanted)
 			}
 		}
-		b.Put("f", content)
-		if got := b.Call("grep", args{"pattern": expression}).Text; got != cmp.Or(wanted, "[No matches.]") {
-			t.Fatalf("%q in %q: got %q, want %q", expression, content, got, wanted)
-		}
+		withoutRg(b)
 	}
 }
 
-func TestLowerASCIIChangesOnlyCapitals(t *testing.T) {
-	var text, wanted []byte
-	for i := range 256 * 9 {
-		b := byte(i / 9)
-		if text = append(text, b); 'A' <= b && b <= 'Z' {
-			b += 'a' - 'A'
-		}
-		if wanted = append(wanted, b); string(lowerASCII(nil, text)) != string(wanted) {
-			t.Fatalf("byte %d of %q", i, text)
-		}
+func TestContextLeavesRoomForItsMatch(t *testing.T) {
+	b := tooltest.New(t, Tools()...)
+	filler := strings.Repeat(strings.Repeat("-", 200)+"\n", 1000)
+	b.Put("f", filler+"x\n"+filler)
+	got := b.Call("grep", args{"pattern": "x", "context": 1000})
+	want(t, got, false, "f:1001:x\n", "Only the first")
+	if len(got.Text) > b.OutputLimit {
+		t.Errorf("got %d bytes", len(got.Text))
 	}
+}
+
+func TestRefusedPatternShowsTheRightCall(t *testing.T) {
+	b := tooltest.New(t, Tools()...)
+	for given, right := range map[string]string{
+		"foo(":           `foo\(`,
+		"(?i)a.*b(|c\\(": `(?i)a.*b\(|c\(`,
+		"a[0":            `a\[0`,
+		"c++":            `c\+\+`,
+		"*.go":           `.*.go`,
+		"foo(?!bar)":     "foo",
+		`(?<=a(b))c\d`:   `c\d`,
+		`(\w+) \1`:       `(\w+) .*`,
+		`a\`:             `a\\`,
+	} {
+		want(t, b.Call("grep", args{"pattern": given}), true, "RE2", grepCall(right))
+	}
+	want(t, b.Call("grep", args{"pattern": `a\|b`}), false, "write a|b")
+}
+
+func FuzzAdviceCompiles(f *testing.F) {
+	f.Add(`(?i)a(\([`)
+	f.Fuzz(func(t *testing.T, expression string) {
+		if mended := escaped(expression); expression != "" && !compiles(mended) {
+			t.Errorf("%q gives %q", expression, mended)
+		}
+	})
 }

@@ -24,7 +24,7 @@ func TestRgAndGoAgree(t *testing.T) {
 	b := tooltest.New(t, Tools()...)
 	for name, content := range map[string]string{
 		"-": "dash foo\n", "crlf": "foo\r\n\r\nbar foo \r\nx\r\n", "bom": "\xef\xbb\xbffoo\n", "utf16": "\xff\xfef\x00o\x00o\x00\n\x00\xe9\x00",
-		"latin1": "caf\xe9 foo\n", "binary": "foo\n\x00", "late-nul": strings.Repeat("filler\n", 20000) + "\x00 foo\n",
+		"empty": "", "latin1": "caf\xe9 foo\n", "binary": "foo\n\x00", "late-nul": strings.Repeat("filler\n", 20000) + "\x00 foo\n",
 		"unicode": "éfoo ٣ Été \"a/b\" a-b a&&b <T> #~\n", "a:1:b\nc": "foo", "long": strings.Repeat("é", 9000) + " foo " + strings.Repeat("é", 9000),
 	} {
 		b.Put(name, content)
@@ -49,8 +49,8 @@ func TestRgAndGoAgree(t *testing.T) {
 		b.Launcher = viaRg
 		compiled, err := newPattern(expression)
 		must(t, err)
-		search := grep{env: b.Env, pattern: compiled, dir: b.Dir}
-		if left := search.ripgrep(t.Context(), []candidate{{"late-nul", smallBatch + 1}, {"crlf", 1}}, &hits{wanted: 10}); left != nil {
+		search := grep{env: b.Env, pattern: compiled, dir: b.Dir, found: &report{}}
+		if left := search.narrow(t.Context(), []string{"empty"}); len(left) > 0 {
 			t.Errorf("%s: rg did not take %s", expression, compiled.forRipgrep())
 		}
 	}

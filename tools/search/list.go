@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 
 	"agentrc/tools"
-	"agentrc/tools/files"
 )
 
 // pathSize makes a listing of the default size hold 1,000 paths at most.
@@ -15,24 +14,35 @@ const pathSize = tools.DefaultOutputLimit / 1000
 type listArgs struct {
 	Path    string `json:"path,omitempty" jsonschema:"default: the working folder"`
 	Pattern string `json:"pattern,omitempty" jsonschema:"a glob below path, like *.go or src/**/*.{js,ts}"`
+	Limit   int    `json:"limit,omitempty"`
 }
 
 func prepareList(env *tools.Env, args listArgs) (tools.Action, error) {
-	return prepareSearch(env, args.Pattern, args.Pattern, args.Path, func(ctx context.Context, top files.Target, wanted filter, permit tools.Permit) (tools.Result, error) {
-		return list(ctx, env, top, wanted, permit)
-	})
+	scope, err := newScope(env, args.Path, args.Pattern)
+	if err != nil {
+		return tools.Action{}, err
+	}
+	return scope.action(scope.glob, func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
+		return list(ctx, env, scope, args.Limit, permit)
+	}), nil
 }
 
-func list(ctx context.Context, env *tools.Env, top files.Target, wanted filter, permit tools.Permit) (tools.Result, error) {
+func list(ctx context.Context, env *tools.Env, scope scope, limit int, permit tools.Permit) (tools.Result, error) {
+	top := scope.top
 	info, err := top.Find(permit.Hidden)
 	if err != nil {
 		return tools.Result{}, err
 	}
 	if !info.IsDir() {
-		return tools.Text(Show(env, top.Path) + "\n"), nil
+		text := Show(env, top.Path) + "\n"
+		if !env.ForScript {
+			text += "[This is a file, not a folder; read_file shows what it holds.]"
+		}
+		return tools.Text(text), nil
 	}
-	found := newReport(env, pathSize)
-	walk := walker{top: top.Real, wanted: wanted, shallow: wanted.glob == nil, hidden: permit.Hidden}
+	found := newReport(env, pathSize, limit)
+	found.hints = scope.hints()
+	walk := walker{top: top.Real, wanted: scope.wanted, shallow: scope.glob == "", hidden: permit.Hidden}
 	err = walk.run(ctx, env.Workspace, func(path string, entry fs.DirEntry) bool {
 		name := Show(env, filepath.Join(top.Path, path))
 		if entry.IsDir() {

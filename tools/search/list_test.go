@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -48,20 +49,84 @@ func TestList(t *testing.T) {
 		{"src", "!*.go", "src/.gitignore src/deep/ src/deep/d.ts"},
 		{"build", "", "build/out.go"},
 		{"link", "*", "link/e.go"},
-		{"a.go", "", "a.go"},
+		{"a.go", "", "a.go [This is a file, not a folder; read_file shows what it holds.]"},
+		{"src/*.go", "", "src/c.go src/c_test.go"},
+		{"s*", "*.ts", "src/deep/d.ts"},
+		{"src", "src/**/*.ts", "src/deep/d.ts"},
+		{"src", "../*.go", "a.go"},
+		{"build", b.Dir + "/src/*.go", "src/c.go src/c_test.go"},
+		{"", b.Dir + "/src/deep/", "src/deep/d.ts"},
+		{"", b.Dir + "/a.go", "a.go"},
+		{"src", "*.(go|ts)", "[No files. In a glob, ( and | are literal; write *.{js,ts} for either.]"},
 		{"src", "*.log", "[No files. Left out by .gitignore: 1; name one as path to look in it.]"},
 	} {
 		if got := b.Call("list_files", args{"path": c[0], "pattern": c[1]}); strings.Join(strings.Fields(got.Text), " ") != c[2] {
 			t.Errorf("%q: got %q", c, got.Text)
 		}
 	}
-	for _, pattern := range []string{"../outside/*", "/etc/*", "~/*", "src/../../*"} {
+	for _, pattern := range []string{"*/../../*", "!../outside/*", "!/a/*"} {
 		want(t, b.Call("list_files", args{"pattern": pattern}), true, "must stay below path")
 	}
 	want(t, b.Call("list_files", args{"pattern": "{..,x}/outside/*"}), false, "No files")
 	want(t, b.Call("list_files", args{"path": "scr"}), true, "did you mean src?")
 	b.Put("odd/a\nb", "")
 	want(t, b.Call("list_files", args{"path": "odd"}), false, `"odd/a\nb"`)
+}
+
+func TestTheGateJudgesTheFolderThatAGlobNames(t *testing.T) {
+	b := project(t)
+	for glob, folder := range map[string]string{
+		"../outside/*": "../outside", "/opt/a/**/*.go": "/opt/a", "~/*": "~", "src/../../*": "..", "..": "..", "/": "/",
+	} {
+		for _, call := range []struct {
+			tool string
+			args args
+		}{{"list_files", args{"pattern": glob}}, {"grep", args{"pattern": "x", "glob": glob}}} {
+			action, err := b.Prepare(call.tool, call.args)
+			if err != nil || !slices.Equal(action.Effects.Reads, []string{b.Abs(folder)}) {
+				t.Errorf("%v: reads %q, %v", call, action.Effects.Reads, err)
+			}
+		}
+	}
+}
+
+func TestBracketsInAGlobMayBeLiteral(t *testing.T) {
+	b := tooltest.New(t, Tools()...)
+	for _, name := range []string{"app/[id]/page.tsx", "app/[user-id]/a.ts", "app/(shop)/[[...all]].js", "app/[b"} {
+		b.Put(name, "x")
+	}
+	for glob, wanted := range map[string]string{
+		"app/[id]/page.tsx":        "app/[id]/page.tsx",
+		`app/\[id\]/*`:             "app/[id]/page.tsx",
+		"app/[[]id[]]/*":           "app/[id]/page.tsx",
+		"app/[*]/*.tsx":            "app/[id]/page.tsx",
+		b.Dir + "/app/[id]/*":      "app/[id]/page.tsx",
+		"**/[user-id]/*.[jt]s":     "app/[user-id]/a.ts",
+		"**/{[user-id],[x]}/*":     "app/[user-id]/a.ts",
+		"[[...all]].[jt]s":         "app/(shop)/[[...all]].js",
+		"app/(shop)/[[...all]].js": "app/(shop)/[[...all]].js",
+		"[b":                       "app/[b",
+	} {
+		listed := b.Call("list_files", args{"pattern": glob}).Text
+		searched := b.Call("grep", args{"pattern": "x", "glob": glob, "files_only": true}).Text
+		if listed != wanted+"\n" || searched != listed {
+			t.Errorf("%s: got %q and %q, want %q", glob, listed, searched, wanted)
+		}
+	}
+}
+
+func FuzzGlobStaysBelowItsFolder(f *testing.F) {
+	f.Add("../a/[[...b]]/*.{c,d}")
+	f.Fuzz(func(t *testing.T, glob string) {
+		if glob == "" || !leavesFolder(glob) {
+			_, _ = newFilter(glob)
+			return
+		}
+		folder, rest := splitGlob("/none/work", "/none/home", glob)
+		if _, err := newFilter(rest); !filepath.IsAbs(folder) || err == nil && leavesFolder(rest) {
+			t.Errorf("%q gives %q and %q", glob, folder, rest)
+		}
+	})
 }
 
 func TestListSaysWhenItIsCut(t *testing.T) {
@@ -126,7 +191,7 @@ func TestBuiltInSpecsStaySmall(t *testing.T) {
 		must(t, err)
 		size += len(encoded)
 	}
-	if t.Log(size); size > 2600 {
+	if t.Log(size); size > 3600 {
 		t.Errorf("the six specs take %d bytes", size)
 	}
 }

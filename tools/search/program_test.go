@@ -3,7 +3,6 @@ package search
 import (
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"agentrc/tools/proc"
@@ -27,7 +26,7 @@ func TestGrepRunsNoRgThatAnUnaskedEditCouldHaveWritten(t *testing.T) {
 		must(t, os.Mkdir(b.Abs("~/linked"), 0o755))
 		must(t, os.Symlink(rg, b.Abs("~/linked/rg")))
 		b.Workspace = b.Abs(c.workspace)
-		b.Dir = filepath.Dir(b.Put(b.Workspace+"/src/a", strings.Repeat("-\n", smallBatch)+"x\n"))
+		b.Dir = filepath.Dir(b.Put(b.Workspace+"/src/a", "x\n"))
 		b.Launcher = proc.NewLauncher(b.Dir, []string{"PATH=" + b.Abs(c.folder)})
 		t.Cleanup(b.Launcher.Close)
 		tooltest.Want(t, b.Call("grep", args{"pattern": "[xy]"}), false, ":x\n")
