@@ -35,6 +35,8 @@ type Setup struct {
 	Knowledge []FactSource
 	// IgnoreProject keeps the project's instructions from being read.
 	IgnoreProject bool
+	// Unattended says that nobody reads along, or can answer a question.
+	Unattended bool
 	// Compact, if set, makes room in an agent's conversation.
 	Compact func(ctx context.Context, a *Agent, focus string) error
 	// Rehearsal, if set, keeps every tool from running.
@@ -61,6 +63,7 @@ type family struct {
 	sandboxMissed  atomic.Bool
 	knowledge      []FactSource
 	ignoresProject bool
+	unattended     bool
 	compact        func(context.Context, *Agent, string) error
 	// windows holds, by providers.Choice, the tokens that an overflow has shown to be the limit.
 	windows sync.Map
@@ -97,9 +100,7 @@ type Agent struct {
 	// reloaded: it took over a session from another configuration, so any change of the tools counts.
 	reloaded bool
 	briefing briefing
-	// failures counts the calls that keep failing.
-	failures      map[string]int
-	failedInReply bool
+	repeats  repeats
 	// hookTurns counts the turns in a row that only hooks have asked for.
 	hookTurns     int
 	lacksApproval atomic.Bool
@@ -139,7 +140,7 @@ func Open(setup Setup) (*Agent, error) {
 			asking: make(chan struct{}, 1),
 			config: config, providers: setup.Providers, log: setup.Log, ui: setup.UI, logger: setup.Logger,
 			grants: grants, checkpoints: checkpoint.New(kept, setup.Launcher), meter: &meter{}, rehearsal: setup.Rehearsal,
-			knowledge: setup.Knowledge, ignoresProject: setup.IgnoreProject, compact: setup.Compact,
+			knowledge: setup.Knowledge, ignoresProject: setup.IgnoreProject, compact: setup.Compact, unattended: setup.Unattended,
 		},
 		site:   &site{policy: setup.Policy, sandbox: setup.Sandbox},
 		ready:  make(chan struct{}, 1),
@@ -268,7 +269,7 @@ func (a *Agent) Tools(ctx context.Context) *tools.Registry {
 	}
 	var all []tools.Tool
 	if a.parent == nil {
-		all = a.config.ToolRules.apply(slices.Clone(a.local), remote, a.exitPlanTool())
+		all = a.config.ToolRules.apply(tools.Checked(a.Env(), a.local), remote, a.exitPlanTool())
 	} else {
 		all = a.findTools(ctx)
 	}

@@ -43,14 +43,14 @@ func (a *Agent) fixSetup(ctx context.Context) error {
 	}
 	setup := session.Setup{Instructions: a.instructions, Safe: a.ignoresProject, Servers: a.serverNames()}
 	for _, tool := range a.Tools(ctx).All() {
-		if spec := tool.Spec(); !spec.Deferred {
+		if spec := tool.Spec(); spec.IsListed() {
 			setup.Tools = append(setup.Tools, llm.Tool{Name: spec.Name, Description: spec.Description, Schema: spec.Offered()})
 		}
 	}
 	if logged == nil || !sameSetup(*logged, setup) && (a.reloaded || !reachable || !a.onlyServersDiffer(*logged, setup)) {
 		a.briefing.remote = ""
 		if setup.Facts = a.facts(ctx); a.parent == nil && a.statesFacts {
-			setup.Facts[prompt.TopicIdentity] = prompt.Identity(ctx, a.Env().Place, a.Env().Launcher)
+			a.addGitFacts(ctx, setup.Facts, logged)
 		}
 		// A subfolder's instructions come as notes, which a compaction can drop.
 		maps.DeleteFunc(setup.Facts, func(topic, text string) bool {
@@ -69,6 +69,19 @@ func (a *Agent) fixSetup(ctx context.Context) error {
 	}
 	a.setupFixed = true
 	return nil
+}
+
+// addGitFacts adds those that take a process to find, and so are stated only once.
+func (a *Agent) addGitFacts(ctx context.Context, facts map[string]string, logged *session.Setup) {
+	env := a.Env()
+	identity := make(chan string, 1)
+	go func() { identity <- prompt.Identity(ctx, env.Place, env.Launcher) }()
+	if logged != nil {
+		facts[prompt.TopicStatus] = logged.Facts[prompt.TopicStatus] // by now some changes are the model's
+	} else if !a.ignoresProject {
+		facts[prompt.TopicStatus] = a.mask(prompt.Status(ctx, env.Place, env.Launcher, a.hidden))
+	}
+	facts[prompt.TopicIdentity] = <-identity
 }
 
 // refreshSetup brings the facts in the system prompt up to date, if that makes it shorter.
@@ -90,8 +103,13 @@ func (a *Agent) refreshSetup(ctx context.Context) (bool, error) {
 
 func sameSetup(a, b session.Setup) bool {
 	return a.Instructions == b.Instructions && a.Safe == b.Safe && slices.EqualFunc(a.Tools, b.Tools, func(x, y llm.Tool) bool {
-		return x.Name == y.Name && x.Description == y.Description && bytes.Equal(x.Schema, y.Schema)
+		return x.Name == y.Name && portable(x) == portable(y) && bytes.Equal(x.Schema, y.Schema)
 	})
+}
+
+// portable is a description less what depends on the front end, so that a session keeps its cache in another.
+func portable(tool llm.Tool) string {
+	return strings.Replace(tool.Description, " terminal_action", "", 1)
 }
 
 // facts returns what the model should know now, by topic. An empty text means that there is nothing.
@@ -108,7 +126,7 @@ func (a *Agent) facts(ctx context.Context) map[string]string {
 	}
 	maps.Copy(facts, prompt.Facts(a.Env().Place, time.Now()))
 	if options := a.Options(); a.parent == nil {
-		facts[prompt.TopicApproval], facts[prompt.TopicAttribution] = prompt.Approval(options.Approval), prompt.Attribution(options.Attribution)
+		facts[prompt.TopicApproval], facts[prompt.TopicAttribution] = prompt.Approval(options.Approval, a.unattended), prompt.Attribution(options.Attribution)
 	}
 	return facts
 }

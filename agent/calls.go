@@ -57,10 +57,7 @@ func (a *Agent) runCalls(ctx context.Context, calls []llm.Part) error {
 		}
 	}
 	batch.settle(ctx)
-	if !a.failedInReply {
-		a.failures = nil
-	}
-	a.failedInReply = false
+	a.repeats.endReply()
 	return batch.err
 }
 

@@ -16,9 +16,6 @@ import (
 // maxDepth ends a tool that starts a subagent that calls that tool.
 const maxDepth = 4
 
-// mainOnly are the tools that act on the user's session. A subagent gets a directory of its own.
-var mainOnly = []string{ExitPlanTool, SearchTool, CallTool, "terminal_action", "set_config", tools.SpawnTool}
-
 // ChildSetup describes a subagent.
 type ChildSetup struct {
 	// ID tells its events from those of other agents in the log.
@@ -64,7 +61,7 @@ func (a *Agent) Child(setup ChildSetup) (*Agent, error) {
 				return nil
 			}
 			return slices.DeleteFunc(a.Tools(ctx).All(), func(tool tools.Tool) bool {
-				return slices.Contains(mainOnly, tool.Spec().Name) || !setup.Keep(tool.Spec())
+				return tool.Spec().MainOnly || tool.Spec().Name == tools.SpawnTool || !setup.Keep(tool.Spec())
 			})
 		},
 	}

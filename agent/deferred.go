@@ -42,6 +42,9 @@ func withDirectory(all []tools.Tool) []tools.Tool {
 	var deferred, findable []tools.Spec
 	for _, tool := range all {
 		spec := tool.Spec()
+		if spec.Unavailable {
+			continue
+		}
 		if spec.Deferred {
 			deferred = append(deferred, spec)
 		}
@@ -56,9 +59,16 @@ func withDirectory(all []tools.Tool) []tools.Tool {
 	type searchArgs struct {
 		Query string `json:"query"`
 	}
+	// A subagent gets a pair of its own.
 	search := tools.New(tools.Spec{
 		Name:        SearchTool,
+		Kind:        tools.KindSearch,
+		MainOnly:    true,
 		Description: searchIntro + indexOf(deferred),
+		Adapt: func(_ string, args tools.Args) error {
+			args.Drop("max_results", "limit")
+			return nil
+		},
 	}, func(_ *tools.Env, args searchArgs) (tools.Action, error) {
 		return tools.Action{Subject: args.Query, Run: func(context.Context, tools.Permit) (tools.Result, error) {
 			return tools.Text(describeMatches(findable, args.Query)), nil
@@ -67,6 +77,7 @@ func withDirectory(all []tools.Tool) []tools.Tool {
 	// A call that makes sense is unwrapped before it gets here.
 	call := tools.New(tools.Spec{
 		Name:        CallTool,
+		MainOnly:    true,
 		Description: "Run one of those.",
 	}, func(*tools.Env, wrappedCall) (tools.Action, error) {
 		return tools.Action{}, errors.New("name must be that of another tool")
@@ -103,7 +114,7 @@ func indexOf(specs []tools.Spec) string {
 }
 
 func describeMatches(specs []tools.Spec, query string) string {
-	words := strings.FieldsFunc(strings.ToLower(query), func(r rune) bool { return strings.ContainsRune(" \t\n,*", r) })
+	words := strings.FieldsFunc(strings.ToLower(query), func(r rune) bool { return strings.ContainsRune(" \t\n,*:", r) })
 	const exact = 100
 	score := func(spec tools.Spec) (points int) {
 		name, description := strings.ToLower(spec.Name), strings.ToLower(spec.Description)

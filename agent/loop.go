@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/llm"
@@ -19,7 +18,7 @@ const (
 	Done        Stop = "done"
 	Failed      Stop = "error"   // the provider or the log failed
 	Limited     Stop = "limit"   // of steps, cost or output
-	Looping     Stop = "loop"    // the same call kept failing
+	Looping     Stop = "loop"    // the same call kept failing, or giving the same result
 	Vetoed      Stop = "vetoed"  // a hook refused the message, or stopped the turn
 	Unmet       Stop = "unmet"   // the work did not pass its check
 	Refused     Stop = "refusal" // the provider would not answer
@@ -29,8 +28,10 @@ const (
 // Outcome is how a turn ended.
 type Outcome struct {
 	Stop Stop
-	// Answer is the model's last text.
+	// Answer is the text of the model's last reply, unless that made calls or was unusable.
 	Answer string
+	// LastText is the last text of any kind, such as the preamble of a call.
+	LastText string
 	// Err explains any Stop but Done and Interrupted.
 	Err error
 	// Steps counts the requests.
@@ -45,8 +46,12 @@ type turn struct {
 	// counted is the step from which max_steps counts.
 	counted int
 	// futile counts the compactions since the window last had room.
-	futile int
-	answer string
+	futile           int
+	answer, lastText string
+	// nudges counts the unusable replies in a row.
+	nudges int
+	// wrapsUp: the subagent has been told that this is its last step.
+	wrapsUp bool
 	// owed: the model has results or a note that it has not answered.
 	owed bool
 	// repeats counts, by before_stop hook, how often it has kept the turn going.
@@ -60,7 +65,7 @@ type turn struct {
 }
 
 func (t *turn) end(why Stop, err error) *Outcome {
-	return &Outcome{Stop: why, Answer: t.answer, Err: err, Withdrawn: t.withdrawn}
+	return &Outcome{Stop: why, Answer: t.answer, LastText: t.lastText, Err: err, Withdrawn: t.withdrawn}
 }
 
 // Run takes one turn: it answers the queued messages, calling tools until the
@@ -71,7 +76,7 @@ func (a *Agent) Run(ctx context.Context) Outcome { return a.RunFor(ctx, Form{}) 
 func (a *Agent) RunFor(ctx context.Context, form Form) Outcome {
 	ctx = a.Context(ctx)
 	t := &turn{repeats: map[int]int{}, form: form}
-	a.briefing.facts, a.failures = nil, nil
+	a.briefing.facts, a.repeats = nil, repeats{}
 	var outcome *Outcome
 	if err := a.AnswerOpenCalls(ctx); err != nil {
 		outcome = t.end(Failed, err)
@@ -79,7 +84,8 @@ func (a *Agent) RunFor(ctx context.Context, form Form) Outcome {
 	// A subagent's conversation is one task, which goes on from wherever it stands.
 	if messages := a.Conversation().Messages; a.parent != nil && len(messages) > 0 {
 		last := messages[len(messages)-1]
-		if t.owed = last.Role == llm.User; !t.owed {
+		t.owed = last.Role == llm.User || a.flawOf(ctx, t, llm.Response{Message: last}) != nil
+		if !t.owed {
 			t.answer = last.Text()
 		}
 	}
@@ -144,15 +150,23 @@ func (a *Agent) gather(ctx context.Context, t *turn) *Outcome {
 
 // step makes one request and runs its calls. It returns the turn's outcome if that ends it.
 func (a *Agent) step(ctx context.Context, t *turn) *Outcome {
+	if err := a.wrapUp(t); err != nil {
+		return t.end(Failed, err)
+	}
 	t.steps++
+	t.answer = ""
 	reply, err := a.ask(ctx, t)
 	if err != nil {
 		return t.end(Failed, err)
 	}
-	calls := reply.Message.Calls()
+	calls, flaw := reply.Message.Calls(), a.flawOf(ctx, t, reply)
 	t.owed = len(calls) > 0
-	if text := reply.Message.Text(); text != "" {
-		t.answer = text
+	t.lastText = cmp.Or(reply.Message.Text(), t.lastText)
+	if flaw == nil && !t.owed {
+		t.answer = reply.Message.Text()
+	}
+	if flaw == nil {
+		t.nudges = 0
 	}
 	err = a.runCalls(ctx, calls)
 	switch ending := a.takeEnding(); {
@@ -160,17 +174,30 @@ func (a *Agent) step(ctx context.Context, t *turn) *Outcome {
 		return t.end(Failed, err)
 	case ending != nil:
 		return ending
-	case t.owed && ctx.Err() != nil:
+	case (t.owed || flaw != nil) && ctx.Err() != nil:
 		return t.end(Interrupted, nil)
-	case !t.owed && reply.Stop == llm.StopLength:
+	case t.wrapsUp:
+		return t.end(Limited, a.limitReached(t))
+	case flaw != nil:
+		return a.nudge(t, *flaw)
+	case t.owed:
+		return nil
+	case reply.Stop == llm.StopLength:
 		return t.end(Limited, errors.New("the reply was cut off at the model's output limit"))
-	case !t.owed && reply.Stop == llm.StopRefusal:
-		return t.end(Refused, errors.New("the provider refused to answer"))
-	case !t.owed && t.steps == 1 && a.parent == nil && strings.TrimSpace(t.answer) == "":
-		return t.end(Failed, errors.New("the model's reply was empty; send the message again, or try another model"))
+	case reply.Stop == llm.StopRefusal:
+		return a.refused(t)
 	default:
 		return nil
 	}
+}
+
+// refused takes back a message that got no answer at all, or it would get each later one refused too.
+func (a *Agent) refused(t *turn) *Outcome {
+	err := errors.New("the provider refused to answer")
+	if t.steps == 1 && a.parent == nil && t.answer == "" {
+		err = a.withdraw(t, err)
+	}
+	return t.end(Refused, err)
 }
 
 func (a *Agent) limitReached(t *turn) error {

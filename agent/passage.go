@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/session"
@@ -22,6 +23,7 @@ type passage struct {
 	configured bool
 	// continued: it is past its first action.
 	continued bool
+	took      time.Duration
 }
 
 // refuse gives the call its result without running it.
@@ -167,7 +169,9 @@ func (a *Agent) run(ctx context.Context, p *passage) {
 	if p.watch != nil {
 		permit.Journal = a.checkpoints.Journal
 	}
+	began := time.Now()
 	result, err := contained(p.Call.Name, func() (tools.Result, error) { return p.action.Run(ctx, permit) })
+	p.took = time.Since(began)
 	switch {
 	case errors.Is(err, context.Canceled):
 		result = tools.Failure("The user interrupted this call.")
@@ -216,7 +220,7 @@ func (a *Agent) finish(ctx context.Context, p *passage) error {
 	}
 	p.end.Result.Text = a.Env().Cap(p.end.Result.Text)
 	if p.Call.byModel() {
-		p.end.Result.Text += a.countFailure(p)
+		p.end.Result.Text += a.noticeRepeat(p)
 	}
 	if p.Call.byModel() && p.end.Fate == session.Ran {
 		a.touch(ctx, p.occasion(AfterToolUse).Paths)

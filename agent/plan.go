@@ -50,6 +50,8 @@ type planArgs struct {
 func (a *Agent) exitPlanTool() tools.Tool {
 	return tools.New(tools.Spec{
 		Name:        ExitPlanTool,
+		Kind:        tools.KindMode,
+		MainOnly:    true,
 		Description: "Only in plan mode: present the finished plan for the user's approval.",
 	}, func(_ *tools.Env, args planArgs) (tools.Action, error) {
 		switch {

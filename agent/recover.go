@@ -14,28 +14,48 @@ func refusesContent(err error) bool {
 	return llm.KindOf(err) == llm.ErrRequest || llm.KindOf(err) == llm.ErrOverflow
 }
 
-// recoverFrom keeps content that the provider refuses from staying in every
-// later request. It acts when a turn's first request was refused. If results
-// that never got a reply came before the message, it tries without them;
-// failing that, it takes the message back.
+// blamesContent adds the gateways that answer an oversized request with a rate limit or a broken connection.
+func (a *Agent) blamesContent(err error) bool {
+	return refusesContent(err) || llm.KindOf(err) == llm.ErrTransient && a.earlierCannotFit()
+}
+
+// recoverFrom keeps content that the provider refuses from staying in every later request. It acts when
+// a turn's first request was refused. It tries without what earlier turns left unanswered: the
+// results, then the messages too. Failing that, it takes the new message back.
 func (a *Agent) recoverFrom(ctx context.Context, t *turn, refusal error) (llm.Response, error) {
-	if messages, found := session.WithoutLastResults(a.Conversation().Messages); found {
-		a.warn("%v; trying without the last tool results", refusal)
-		if response, err := a.send(ctx, t, messages); err == nil {
-			return response, a.Record(session.Withheld{})
-		} else if !refusesContent(err) {
+	conversation := a.Conversation()
+	for _, withheld := range []session.Withheld{{}, {Messages: true}} {
+		messages, found := conversation.Without(withheld)
+		if !found {
+			continue
+		}
+		a.warn("%v; trying without %s", refusal, withheld.What())
+		response, err := a.send(ctx, t, messages)
+		if err == nil {
+			return response, a.Record(withheld)
+		}
+		if !a.blamesContent(err) {
 			return response, err
 		}
+		refusal = err
 	}
-	if len(checkpoint.Net(a.TurnChanges().Changes)) > 0 {
+	if !refusesContent(refusal) {
 		return llm.Response{}, refusal
+	}
+	return llm.Response{}, a.withdraw(t, refusal)
+}
+
+// withdraw takes the turn's message out of the conversation, and returns refusal with word of that.
+func (a *Agent) withdraw(t *turn, refusal error) error {
+	if len(checkpoint.Net(a.TurnChanges().Changes)) > 0 {
+		return refusal
 	}
 	turns := a.Conversation().Turns
 	if last := turns[len(turns)-1]; !last.Automatic {
 		t.withdrawn = last.Prompt
 	}
 	if err := a.Record(session.Undone{Turns: 1}); err != nil {
-		return llm.Response{}, err
+		return err
 	}
-	return llm.Response{}, fmt.Errorf("%w (your message was taken out of the conversation)", refusal)
+	return fmt.Errorf("%w (your message was taken out of the conversation)", refusal)
 }

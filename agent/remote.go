@@ -90,7 +90,7 @@ func (a *Agent) remoteChanges(ctx context.Context, logged []llm.Tool) (text stri
 	var unlisted, deferred []tools.Spec
 	for _, tool := range registry.All() {
 		spec := tool.Spec()
-		if spec.Deferred {
+		if spec.Deferred && !spec.Unavailable {
 			deferred = append(deferred, spec)
 		}
 		if was := listed[spec.Name]; mcp.IsToolName(spec.Name) && (was.Name == "" || was.Description != spec.Description || !bytes.Equal(was.Schema, spec.Offered())) {

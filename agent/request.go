@@ -26,7 +26,7 @@ func (a *Agent) ask(ctx context.Context, t *turn) (llm.Response, error) {
 		return llm.Response{}, err
 	}
 	response, err := a.sendWithRoom(ctx, t)
-	if refusesContent(err) && t.steps == 1 && a.parent == nil {
+	if t.steps == 1 && a.parent == nil && a.blamesContent(err) {
 		response, err = a.recoverFrom(ctx, t, err)
 	}
 	if err != nil {

@@ -99,6 +99,7 @@ func (a *Agent) makeRoom(ctx context.Context, t *turn, overflowed bool) (bool, e
 		return false, a.crowded(fmt.Errorf("the context window is still full after %d compactions", maxFutile))
 	}
 	err = a.compact(ctx, a, "")
+	a.repeats = repeats{} // what was summarised may well be read again
 	if errors.Is(err, ErrNothingToCompact) {
 		return refreshed, nil
 	}
@@ -108,12 +109,30 @@ func (a *Agent) makeRoom(ctx context.Context, t *turn, overflowed bool) (bool, e
 	return err == nil, err
 }
 
-// cannotFit reports whether the last message is too long whatever precedes it,
-// so that summarising the rest would lose detail for nothing.
+// cannotFit reports whether the messages that await an answer are too long whatever
+// precedes them, so that summarising the rest would lose detail for nothing.
 func (a *Agent) cannotFit() bool {
 	conversation := a.Conversation()
-	last := conversation.Messages[len(conversation.Messages)-1]
-	return last.Parts[0].Kind == llm.PartText && float64(conversation.Setup.Bytes()+session.Bytes(last))/conversation.BytesPerToken() > float64(a.Window())
+	return a.overflows(conversation.Messages[conversation.Unanswered():])
+}
+
+// earlierCannotFit is cannotFit for those that earlier turns left.
+func (a *Agent) earlierCannotFit() bool {
+	conversation := a.Conversation()
+	start := conversation.TurnStart()
+	return a.overflows(conversation.Messages[min(conversation.Unanswered(), start):start])
+}
+
+// overflows does not count results, which a compaction can summarise.
+func (a *Agent) overflows(messages []llm.Message) bool {
+	conversation := a.Conversation()
+	size := 0
+	for _, message := range messages {
+		if message.Role == llm.User && message.Parts[0].Kind == llm.PartText {
+			size += session.Bytes(message)
+		}
+	}
+	return size > 0 && float64(conversation.Setup.Bytes()+size)/conversation.BytesPerToken() > float64(a.Window())
 }
 
 // crowded adds to err how much of the window no compaction can free.

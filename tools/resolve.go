@@ -95,15 +95,14 @@ func withoutAffixes(word string) string {
 
 // unknown tells a model which tools there are.
 func (r *Registry) unknown(name string) error {
+	if _, near := spell.Nearest(name, r.names); near {
+		return spell.Unknown("tool", name, r.names)
+	}
 	var listed []string
 	for _, tool := range r.All() {
-		if spec := tool.Spec(); !spec.Deferred {
+		if spec := tool.Spec(); spec.IsListed() {
 			listed = append(listed, spec.Name)
 		}
 	}
-	problem := fmt.Sprintf("unknown tool %.200q", name)
-	if nearest, near := spell.Nearest(name, r.names); near {
-		problem += fmt.Sprintf("; did you mean %q?", nearest)
-	}
-	return fmt.Errorf("%s (the tools are: %s)", problem, strings.Join(listed, ", "))
+	return fmt.Errorf("unknown tool %.200q; the tools are: %s", name, strings.Join(listed, ", "))
 }

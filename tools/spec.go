@@ -3,6 +3,7 @@ package tools
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 )
 
 // Given makes the Schema of a Spec from one that is already written.
@@ -34,6 +35,20 @@ func OptIn(tools ...Tool) []Tool { return markAll(tools, func(spec *Spec) { spec
 
 // Listed returns the tool marked as one that the model sees in full.
 func Listed(tool Tool) Tool { return marked{tool, func(spec *Spec) { spec.Deferred = false }} }
+
+// Checked returns the tools, with those that cannot work in env marked as unavailable.
+func Checked(env *Env, tools []Tool) []Tool {
+	checked := slices.Clone(tools)
+	for i, tool := range checked {
+		if check := tool.Spec().Check; check != nil && check(env) != nil {
+			checked[i] = marked{tool, func(spec *Spec) { spec.Unavailable = true }}
+		}
+	}
+	return checked
+}
+
+// IsListed reports whether the model gets the tool in full, with every request.
+func (s Spec) IsListed() bool { return !s.Deferred && !s.Unavailable }
 
 func markAll(tools []Tool, mark func(*Spec)) []Tool {
 	all := make([]Tool, len(tools))

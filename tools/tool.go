@@ -29,6 +29,13 @@ type Spec struct {
 	Description string
 	// Schema is a function, since deriving one takes time and most tools are never shown in full.
 	Schema func() json.RawMessage
+	Kind   Kind
+	// MainOnly keeps a tool that acts on the user's session from subagents.
+	MainOnly bool
+	// Check, if set, says why the tool cannot work here. The model is then not offered it.
+	Check func(*Env) error
+	// Unavailable is set once Check has failed.
+	Unavailable bool
 	// Aliases are the names that other agents give the tool. Case, _ and - do not count.
 	Aliases []string
 	// Adapt, if set, rewrites other agents' arguments as this tool's, before the schema is checked.
@@ -45,6 +52,21 @@ type Spec struct {
 	// ReadOnly marks a configured tool that its author says changes nothing.
 	ReadOnly bool
 }
+
+// Kind is the sort of work that a tool does. It picks a subagent's tools and an editor's icon, and grants nothing.
+type Kind string
+
+// The kinds, by the names that editors know. The zero value is any other.
+const (
+	KindRead    Kind = "read"
+	KindSearch  Kind = "search"
+	KindEdit    Kind = "edit"
+	KindDelete  Kind = "delete"
+	KindExecute Kind = "execute"
+	KindFetch   Kind = "fetch"
+	KindThink   Kind = "think"
+	KindMode    Kind = "switch_mode"
+)
 
 // Action is one prepared call.
 type Action struct {

@@ -25,6 +25,7 @@ type historyArgs struct {
 func History() tools.Tool {
 	return tools.New(tools.Spec{
 		Name:        historyTool,
+		Kind:        tools.KindSearch,
 		Description: "Search all of this conversation, also the parts that were summarised.",
 	}, func(_ *tools.Env, args historyArgs) (tools.Action, error) {
 		query := session.NewQuery(args.Query)

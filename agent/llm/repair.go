@@ -126,6 +126,9 @@ func (r *repairer) addReply(message Message, signed bool) {
 	var results []Part
 	said := 0 // APIs refuse reasoning that nothing follows
 	for _, part := range message.Parts {
+		if part.isInline() {
+			continue
+		}
 		if !signed {
 			part.Opaque = nil
 		}

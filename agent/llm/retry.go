@@ -92,8 +92,10 @@ func (r Retry) try(ctx context.Context, model Model, raw Request, watch Watcher)
 	var refused []PartKind
 	req := Repair(raw, model.Name())
 	for attempt := 1; ; attempt++ {
-		response, err := model.Provider.Stream(ctx, req, watch.Delta)
+		splitter := thinkSplitter{emit: watch.Delta}
+		response, err := model.Provider.Stream(ctx, req, splitter.add)
 		if err == nil {
+			splitter.flush()
 			response.Message.Refused = refused
 			return settle(response, model, raw.Messages), attempt, nil
 		}

@@ -11,11 +11,13 @@ func settle(response Response, model Model, history []Message) Response {
 	message := &response.Message
 	message.Role, message.Author = Assistant, model.Name()
 
+	message.Parts = splitThinking(message.Parts)
 	var parts []Part
 	var taken map[string]bool
 	for i, part := range message.Parts {
 		if part.Kind == PartCall {
 			if unfinished(part, response.Stop, i == len(message.Parts)-1) {
+				response.CutCall = response.Stop == StopLength
 				continue
 			}
 			if taken == nil {

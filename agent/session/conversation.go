@@ -94,7 +94,7 @@ func (c *Conversation) Apply(payload Payload) {
 	case Began:
 		c.beginTurn(record.Title)
 	case Withheld:
-		messages, _ := WithoutLastResults(c.Messages)
+		messages, _ := c.Without(record)
 		c.replaceMessages(messages)
 	case Compacted:
 		c.compact(record)
@@ -160,19 +160,6 @@ func (c *Conversation) addResult(end CallEnd) {
 	c.open, c.pins = slices.Delete(c.open, i, i+1), c.pins.with(end.Result.Pins)
 	result := llm.Part{Kind: llm.PartResult, ID: end.ID, Text: end.Result.Text, Failed: end.Result.Failed}
 	c.addUser(append([]llm.Part{result}, ImageParts(end.Result)...)...)
-}
-
-// WithoutLastResults returns a copy of messages in which the results that
-// follow the last reply only say that they are withheld, if there are any.
-func WithoutLastResults(messages []llm.Message) (changed []llm.Message, found bool) {
-	changed = slices.Clone(messages)
-	for i := len(changed) - 1; i >= 0 && changed[i].Role == llm.User; i-- {
-		if result := changed[i].Parts[0]; result.Kind == llm.PartResult {
-			result.Text, result.Failed = "The call ran, but the provider refused its result: it was too large, or not allowed.", true
-			changed[i].Parts, found = []llm.Part{result}, true
-		}
-	}
-	return changed, found
 }
 
 // ImageParts returns a result's images as the model gets them.

@@ -172,9 +172,6 @@ type Judged struct {
 	NoSandbox bool `json:"no_sandbox,omitempty"`
 }
 
-// Withheld replaces the results that follow the last reply, which the provider refused.
-type Withheld struct{}
-
 // Began opens a turn in which a script of the user's, not the model, changes files.
 type Began struct {
 	Title string `json:"title"`

@@ -54,7 +54,7 @@ func records() []session.Record {
 			},
 			Record: checkpoint.Record{Changes: changes, Uncovered: []string{"a commit"}},
 		},
-		session.Withheld{},
+		session.Withheld{Messages: true},
 		session.Reverted{Changes: []checkpoint.Change{{Path: "/w/new", After: state("folder 755")}}},
 		session.Undone{Turns: 2, Changes: []checkpoint.Change{{Path: "/w/caf\xe9", Before: state("other 1")}}},
 		session.Redone{Changes: changes},

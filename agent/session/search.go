@@ -31,6 +31,7 @@ type searchArgs struct {
 func (s Store) SearchTool(workspace string, current func() string) tools.Tool {
 	return tools.New(tools.Spec{
 		Name:        searchTool,
+		Kind:        tools.KindSearch,
 		Description: "Search this workspace's other saved sessions, or list the recent ones.",
 	}, func(env *tools.Env, args searchArgs) (tools.Action, error) {
 		query := NewQuery(args.Query)

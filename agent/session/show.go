@@ -67,7 +67,7 @@ func shown(event Event) []Passage {
 	case Compacted:
 		return one(fmt.Sprintf("compacted: this summary took the place of the messages above, all but the last %d", record.Kept), record.Summary)
 	case Withheld:
-		return one("withheld: the provider refused the results above", "")
+		return one("withheld: the provider refused "+record.What(), "")
 	case Undone:
 		return one(fmt.Sprintf("/undo %d", record.Turns), "")
 	case Redone:

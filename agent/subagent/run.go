@@ -74,7 +74,7 @@ func Run(ctx context.Context, parent *agent.Agent, job Job) (Report, error) {
 		}
 	}
 	outcome, value := schema.Run(ctx, child)
-	report, failure := Report{Stop: outcome.Stop, Text: outcome.Answer, Value: value}, outcome.Err
+	report, failure := Report{Stop: outcome.Stop, Text: cmp.Or(outcome.Answer, outcome.LastText), Value: value}, outcome.Err
 	if failure == nil && child.LacksApproval() {
 		report.Stop, failure = agent.Unmet, agent.ErrUnaskedEdit
 	}

@@ -32,23 +32,22 @@ type taskArgs struct {
 
 // Task makes the task tool. It mentions the defined subagents only if there are any.
 func Task(defined []agent.Subagent) tools.Tool {
+	spec := tools.Spec{
+		Name: taskTool, Kind: tools.KindThink, Description: taskDescription,
+		Aliases: []string{"Agent", "subagent"}, Adapt: adapter(defined),
+	}
 	if len(defined) == 0 {
-		return tools.New(tools.Spec{
-			Name:        taskTool,
-			Description: taskDescription,
-		}, func(_ *tools.Env, args researchArgs) (tools.Action, error) {
+		return tools.New(spec, func(_ *tools.Env, args researchArgs) (tools.Action, error) {
 			return prepare(agent.Subagent{}, args.Prompt)
 		})
 	}
-	description, names := taskDescription+" Or name another agent:", []string{}
+	spec.Description += " Or name another agent:"
+	var names []string
 	for _, other := range defined {
-		description += "\n- " + strings.TrimSuffix(other.Name+": "+other.Description, ": ")
+		spec.Description += "\n- " + strings.TrimSuffix(other.Name+": "+other.Description, ": ")
 		names = append(names, other.Name)
 	}
-	return tools.New(tools.Spec{
-		Name:        taskTool,
-		Description: description,
-	}, func(_ *tools.Env, args taskArgs) (tools.Action, error) {
+	return tools.New(spec, func(_ *tools.Env, args taskArgs) (tools.Action, error) {
 		if args.Agent == "" {
 			return prepare(agent.Subagent{}, args.Prompt)
 		}
@@ -58,6 +57,20 @@ func Task(defined []agent.Subagent) tools.Tool {
 		}
 		return prepare(defined[i], args.Prompt)
 	})
+}
+
+// adapter takes Claude Code's arguments. Its built-in kinds of subagent all become the one that researches.
+func adapter(defined []agent.Subagent) func(string, tools.Args) error {
+	return func(_ string, args tools.Args) error {
+		args.Rename("prompt", "task", "question", "query", "message")
+		name, _, err := tools.Take[string](args, "agent", "subagent_type", "agent_type")
+		isDefined := slices.ContainsFunc(defined, func(kind agent.Subagent) bool { return kind.Name == name })
+		isDefault := slices.Contains([]string{"", "general-purpose", "general", "explore", "plan", "default"}, strings.ToLower(name))
+		if isDefined || !isDefault {
+			tools.Set(args, "agent", name)
+		}
+		return err
+	}
 }
 
 // prepare declares no effects, since each of the subagent's calls passes the gate.
@@ -82,14 +95,16 @@ func prepare(kind agent.Subagent, question string) (tools.Action, error) {
 	}}, nil
 }
 
+// reads picks the tools of a subagent in read mode, where the gate lets through only commands and scripts that read.
 func reads(spec tools.Spec) bool {
-	return spec.ReadOnly || spec.Source == "" && slices.Contains([]string{"read_file", "list_files", "grep"}, spec.Name)
+	kinds := []tools.Kind{tools.KindRead, tools.KindSearch, tools.KindFetch, tools.KindExecute}
+	return spec.ReadOnly || slices.Contains(kinds, spec.Kind)
 }
 
 func resultOf(report Report) tools.Result {
 	switch {
 	case !report.OK && report.Text != "":
-		return tools.Failure(fmt.Sprintf("The subagent did not finish: %s. Its last words:\n%s", report.Error, report.Text))
+		return tools.Failure(fmt.Sprintf("The subagent did not finish: %s. What it said last:\n%s", report.Error, report.Text))
 	case !report.OK:
 		return tools.Failure(fmt.Sprintf("The subagent did not finish: %s.", report.Error))
 	case strings.TrimSpace(report.Text) == "":

@@ -130,7 +130,7 @@ func (t *thread) read(payload session.Payload) {
 	case session.Spent:
 		t.add(fromSystem, "A request was made outside the conversation.").Extra.Metrics = metricsOf(bill)
 	case session.Withheld:
-		t.add(fromSystem, "The provider refused the last results, which are withheld from here on.")
+		t.add(fromSystem, "Withheld from here on, since the provider refused it: "+record.What()+".")
 	case session.Compacted:
 		t.addCompaction()
 	case session.Undone:

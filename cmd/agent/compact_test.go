@@ -43,7 +43,7 @@ func reader(steps int) func(int, *llmtest.Request) llmtest.Step {
 		case step == 3:
 			return call("read_file", "path", "fact.txt")
 		case step < steps:
-			return call("read_file", "path", "filler.txt")
+			return call("read_file", "path", "filler.txt", "limit", fmt.Sprint(100+step))
 		case step == steps:
 			return call("query_history", "query", "vault combination")
 		case step == steps+1:
@@ -146,7 +146,7 @@ func TestTheFirstRequestIsSmall(t *testing.T) {
 	r.run("-p", "hi")
 	r.wantIn(string(r.last().Body), "spawn_background", "Git branch: main")
 	// The test's folder has a longer name than a project's.
-	if size := len(r.last().Body) - len(r.project) + len("/home/someone/src/project"); size > 5400 {
+	if size := len(r.last().Body) - len(r.project) + len("/home/someone/src/project"); size > 7500 {
 		t.Errorf("the request has %d bytes:\n%s", size, r.last().Body)
 	}
 }
@@ -161,7 +161,7 @@ func TestParallelResultsAreSeenBeforeTheyAreSummarised(t *testing.T) {
 		if step > 12 {
 			return text("done")
 		}
-		return llmtest.Step{Calls: slices.Repeat(call("read_file", "path", "large.txt").Calls, 4)}
+		return llmtest.Step{Calls: slices.Repeat(call("read_file", "path", "large.txt", "limit", fmt.Sprint(400+step)).Calls, 4)}
 	}
 	r := longRig(t, model, window16k)
 	r.write("large.txt", strings.Repeat("some ordinary line of code;\n", 400))

@@ -125,6 +125,7 @@ func run(ctx context.Context, args []string) (status int) {
 		err = serveEditor(interruptible, in.Options)
 	case in.takesOneTurn():
 		exitIfStuck(os.Interrupt)
+		in.Unattended = true
 		err = runHeadless(interruptible, in, ui)
 	default:
 		err = runREPL(ctx, interruptible, in)

@@ -20,6 +20,11 @@ type arguments struct {
 	Code string `json:"code"`
 }
 
+func adapt(_ string, args tools.Args) error {
+	args.Rename("code", "script", "source", "lua")
+	return nil
+}
+
 // runningKey marks the context of the calls that an agent's script makes.
 type runningKey struct{ *agent.Agent }
 
@@ -28,6 +33,8 @@ func Tool() tools.Tool {
 	self := findProgram()
 	return tools.New(tools.Spec{
 		Name:        agent.ScriptTool,
+		Kind:        tools.KindExecute,
+		Adapt:       adapt,
 		Description: description,
 	}, func(env *tools.Env, args arguments) (tools.Action, error) {
 		if strings.TrimSpace(args.Code) == "" {

@@ -22,14 +22,20 @@ func Tools() []tools.Tool {
 	return []tools.Tool{
 		tools.New(tools.Spec{
 			Name:        "repo_map",
+			Kind:        tools.KindSearch,
+			Check:       checkProgram,
 			Description: "Outline a codebase, folder or file: its most used types and functions, by file, with line numbers. Start here in unfamiliar code.",
 		}, shared.prepare(mapSize, byFile)),
 		tools.New(tools.Spec{
 			Name:        "repo_symbols",
+			Kind:        tools.KindSearch,
+			Check:       checkProgram,
 			Description: "Find where functions, types and other symbols are defined, by name. Gives path:line: signature, best first.",
 		}, shared.prepare(listSize, flat)),
 		tools.New(tools.Spec{
 			Name:        "ast_grep",
+			Kind:        tools.KindSearch,
+			Check:       checkProgram,
 			Description: "Search code by its syntax tree, whatever its layout. Skips comments, strings and what .gitignore lists.",
 		}, prepareGrep),
 	}
@@ -40,6 +46,8 @@ func Edit() tools.Tool {
 	editor := &editor{turn: &sync.Mutex{}}
 	return tools.New(tools.Spec{
 		Name:        "ast_edit",
+		Kind:        tools.KindEdit,
+		Check:       checkProgram,
 		Description: "Rewrite every match of a syntax pattern, in all files or none. Only shows the diff unless dry_run is false.",
 	}, editor.prepare)
 }

@@ -39,6 +39,11 @@ func findProgram(env *tools.Env) (program, error) {
 	return program{env.Launcher, path}, nil
 }
 
+func checkProgram(env *tools.Env) error {
+	_, err := findProgram(env)
+	return err
+}
+
 // run gives the exit status and the start of stderr. args begins with the subcommand.
 func (p program) run(ctx context.Context, job proc.Job, args ...string) (int, string, error) {
 	// With no --config it would load the project's sgconfig.yml, which can name native libraries.

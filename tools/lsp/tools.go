@@ -22,13 +22,13 @@ const defaultLimit = 100
 // Tools returns the lsp_* tools.
 func (s *Set) Tools() []tools.Tool {
 	return []tools.Tool{
-		tool(s, DiagnosticsTool, "List a file's errors and warnings, from its language server.", diagnostics),
-		tool(s, "lsp_definition", "Find where a symbol is defined.", definition),
-		tool(s, "lsp_references", "Find every use of a symbol.", references),
-		tool(s, "lsp_hover", "Show a symbol's type and documentation.", hover),
-		tool(s, "lsp_rename", "Rename a symbol in every file that uses it.", s.rename),
-		tool(s, "lsp_symbols", "Outline a file or, with query, find symbols by name in all files of its language.", symbols),
-		tool(s, "lsp_code_actions", "List the fixes and refactorings for some lines or, with apply, make one.", s.codeActions),
+		tool(s, DiagnosticsTool, tools.KindRead, "List a file's errors and warnings, from its language server.", diagnostics),
+		tool(s, "lsp_definition", tools.KindSearch, "Find where a symbol is defined.", definition),
+		tool(s, "lsp_references", tools.KindSearch, "Find every use of a symbol.", references),
+		tool(s, "lsp_hover", tools.KindRead, "Show a symbol's type and documentation.", hover),
+		tool(s, "lsp_rename", tools.KindEdit, "Rename a symbol in every file that uses it.", s.rename),
+		tool(s, "lsp_symbols", tools.KindSearch, "Outline a file or, with query, find symbols by name in all files of its language.", symbols),
+		tool(s, "lsp_code_actions", tools.KindEdit, "List the fixes and refactorings for some lines or, with apply, make one.", s.codeActions),
 	}
 }
 
@@ -65,9 +65,10 @@ func (a placeArgs) params(d *document) (documentParams, error) {
 	return params, err
 }
 
-func tool[Args arguments](s *Set, name, description string, run func(context.Context, *visit, *document, Args) (tools.Result, error)) tools.Tool {
+func tool[Args arguments](s *Set, name string, kind tools.Kind, description string, run func(context.Context, *visit, *document, Args) (tools.Result, error)) tools.Tool {
 	return tools.New(tools.Spec{
 		Name:        name,
+		Kind:        kind,
 		Description: description,
 	}, func(env *tools.Env, args Args) (tools.Action, error) {
 		target, err := files.NewTarget(env, args.file())

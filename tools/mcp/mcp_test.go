@@ -67,7 +67,7 @@ func TestRealServerGetsNoCredentials(t *testing.T) {
 	if _, problems := open(t, b, declared); problems != nil || names(b.Tools) != "mcp_s__echo mcp_s__getenv" {
 		t.Fatalf("got %s, %v", names(b.Tools), problems)
 	}
-	action, err := b.Prepare("mcp_s__echo", args{})
+	action, err := b.Prepare("mcp_s__echo", args{"text": "a"})
 	if spec := b.Tools[0].Spec(); err != nil || !action.Effects.Opaque || spec.Source != "rc.lua:3" || spec.Description != "Return the text." {
 		t.Errorf("got %+v, %+v, %v", spec, action.Effects, err)
 	}

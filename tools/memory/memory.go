@@ -47,6 +47,7 @@ func Tools(path string, limits func() Limits) []tools.Tool {
 		}, m.prepareRemember),
 		tools.New(tools.Spec{
 			Name:        "recall",
+			Kind:        tools.KindSearch,
 			Description: "Find saved memories by title or words. An empty query lists the titles.",
 		}, m.prepareRecall),
 		tools.New(tools.Spec{

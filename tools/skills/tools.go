@@ -26,10 +26,12 @@ func (l *Library) Tools() []tools.Tool {
 	return []tools.Tool{
 		tools.New(tools.Spec{
 			Name:        "list_skills",
+			Kind:        tools.KindSearch,
 			Description: "List the skills, or those that have a word of the query.",
 		}, l.prepareList),
 		tools.New(tools.Spec{
 			Name:        "read_skill",
+			Kind:        tools.KindRead,
 			Description: "Read a skill's SKILL.md as written, or another of its files.",
 		}, l.prepareRead),
 		tools.New(tools.Spec{
@@ -38,6 +40,8 @@ func (l *Library) Tools() []tools.Tool {
 		}, l.prepareWrite),
 		tools.New(tools.Spec{
 			Name:        "activate_skill",
+			Aliases:     []string{"Skill"},
+			Adapt:       adaptActivate,
 			Description: "Load a skill's instructions, to follow for the rest of the session.",
 		}, l.prepareActivate),
 	}
@@ -99,6 +103,12 @@ func matching(lines, words []string) []string {
 
 type activateArgs struct {
 	Name string `json:"name"`
+}
+
+func adaptActivate(_ string, args tools.Args) error {
+	args.Rename("name", "skill")
+	args.Drop("args") // the model keeps them in its own context
+	return nil
 }
 
 func (l *Library) prepareActivate(_ *tools.Env, args activateArgs) (tools.Action, error) {

@@ -30,7 +30,10 @@ type arguments struct {
 func Tool() tools.Tool {
 	return tools.New(tools.Spec{
 		Name:        Name,
-		Description: "Replace your todo list. Keep one for work of several steps; the user sees it.",
+		Kind:        tools.KindThink,
+		Description: "Replace your todo list. Keep one for work of three steps or more; the user sees it.",
+		Aliases:     []string{"TodoWrite", "update_plan", "update_todos", "todo", "todos"},
+		Adapt:       adapt,
 	}, prepare)
 }
 

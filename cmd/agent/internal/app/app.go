@@ -66,6 +66,8 @@ type Options struct {
 	Servers []mcp.Server
 	// BriefTrust: a program may answer for the user, so a yes to the project's code is not saved.
 	BriefTrust bool
+	// Unattended: nobody reads along, or can answer a question.
+	Unattended bool
 
 	Continue bool
 	// Resume is nil without the flag, and empty for a picker.
@@ -178,7 +180,7 @@ func (a *App) setup(log *session.Log, past []session.Event, choice providers.Cho
 	setup := agent.Setup{
 		Config: a.Config, Place: a.Place, Policy: a.policy, Launcher: a.launcher, Providers: a.providers, Choice: choice,
 		UI: a.ui, Logger: a.options.Logger, Builtin: a.builtinFor(choice), Remote: a.servers.Tools, Log: log, Past: past,
-		Knowledge: a.knowledge(), IgnoreProject: a.options.SafeMode, Compact: compact.Compact,
+		Knowledge: a.knowledge(), IgnoreProject: a.options.SafeMode, Compact: compact.Compact, Unattended: a.options.Unattended,
 	}
 	if !a.options.NoSandbox {
 		setup.Sandbox = a.sandbox

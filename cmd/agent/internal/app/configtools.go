@@ -32,6 +32,7 @@ type getConfigArgs struct {
 func (a *App) getConfigTool() tools.Tool {
 	return tools.New(tools.Spec{
 		Name:        "get_config",
+		Kind:        tools.KindRead,
 		Description: "Show this agent's settings, or one of them.",
 	}, func(_ *tools.Env, args getConfigArgs) (tools.Action, error) {
 		return tools.Action{Subject: args.Key, Run: func(context.Context, tools.Permit) (tools.Result, error) {
@@ -56,6 +57,7 @@ type setConfigArgs struct {
 func (a *App) setConfigTool() tools.Tool {
 	return tools.New(tools.Spec{
 		Name:        "set_config",
+		MainOnly:    true,
 		Description: "Change a setting that get_config shows, and save it. Only when the user asks for that.",
 	}, func(_ *tools.Env, args setConfigArgs) (tools.Action, error) {
 		before := a.optionsNow()

@@ -13,10 +13,21 @@ type terminalArgs struct {
 }
 
 func (a *App) terminalActionTool() tools.Tool {
+	check := func(*tools.Env) error {
+		if a.options.Unattended {
+			return errors.New("this run has no terminal to act on; it ends with your answer")
+		}
+		return nil
+	}
 	return tools.New(tools.Spec{
 		Name:        "terminal_action",
+		MainOnly:    true,
+		Check:       check,
 		Description: "Exit or clear once this turn ends. Only when the user asks for that in words.",
-	}, func(_ *tools.Env, args terminalArgs) (tools.Action, error) {
+	}, func(env *tools.Env, args terminalArgs) (tools.Action, error) {
+		if err := check(env); err != nil {
+			return tools.Action{}, err
+		}
 		if args.Action != "exit" && args.Action != "clear" {
 			return tools.Action{}, errors.New("action must be exit or clear")
 		}

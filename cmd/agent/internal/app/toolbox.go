@@ -23,9 +23,9 @@ import (
 )
 
 func (a *App) builtinTools() []tools.Tool {
-	listed := slices.Concat(files.Tools(), search.Tools(), []tools.Tool{command.Tool(), subagent.Task(a.Config.Subagents), script.Tool()})
+	listed := slices.Concat(files.Tools(), search.Tools(), []tools.Tool{command.Tool(), subagent.Task(a.Config.Subagents), script.Tool(), todos.Tool()})
 	return append(listed, tools.Defer(slices.Concat(
-		[]tools.Tool{todos.Tool(), patch.Tool()}, files.Extras(), code.Tools(), tools.OptIn(code.Edit()), tools.OptIn(a.languages.Tools()...),
+		[]tools.Tool{patch.Tool()}, files.Extras(), code.Tools(), tools.OptIn(code.Edit()), tools.OptIn(a.languages.Tools()...),
 		background.Tools(a.tasks.Load), memory.Tools(a.memoryPath(), a.memoryLimits), a.skills.Tools(),
 		[]tools.Tool{compact.History(), a.searchSessionsTool(), a.getConfigTool(), a.setConfigTool(), agent.RecordApproval(), a.terminalActionTool()},
 		web.Tools(netguard.Guard{Getenv: a.options.Getenv, Exempt: a.Config.Rules.NamesHost}),
