@@ -61,7 +61,7 @@ func (a *Agent) Child(setup ChildSetup) (*Agent, error) {
 				return nil
 			}
 			return slices.DeleteFunc(a.Tools(ctx).All(), func(tool tools.Tool) bool {
-				return tool.Spec().MainOnly || tool.Spec().Name == tools.SpawnTool || !setup.Keep(tool.Spec())
+				return tool.Spec().MainOnly || !setup.Keep(tool.Spec())
 			})
 		},
 	}

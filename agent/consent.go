@@ -42,6 +42,9 @@ func (a *Agent) seekConsent(ctx context.Context, p *passage) {
 	answer, err := a.ui.Ask(ctx, question)
 	if errors.Is(err, ErrNobody) {
 		text := "Not run: " + Grounds(p.Decision) + ", and nobody can be asked."
+		if p.action.Effects.Unsandboxed {
+			text += " Unless the sandbox has stopped it already, call it again without unsandboxed."
+		}
 		if p.Remedy != "" {
 			text += " The user can allow it with " + p.Remedy
 		}

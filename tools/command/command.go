@@ -29,6 +29,7 @@ type arguments struct {
 func Tool() tools.Tool {
 	return tools.New(tools.Spec{
 		Name: tools.CommandTool,
+		Kind: tools.KindExecute,
 		Description: "Run a bash command and get its output. Each call is a fresh shell with no stdin or terminal: " +
 			"cd and export do not last. For servers and long jobs, start a background task with spawn_background.",
 	}, prepare)

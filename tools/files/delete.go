@@ -15,8 +15,8 @@ import (
 // Extras returns delete_file and stat_file.
 func Extras() []tools.Tool {
 	return []tools.Tool{
-		tools.New(tools.Spec{Name: tools.DeleteTool, Description: "Delete one file, link or empty folder."}, prepareDelete),
-		tools.New(tools.Spec{Name: "stat_file", Description: "Tell whether a path exists, and its kind, size, lines, mode and time of change."}, prepareStat),
+		tools.New(tools.Spec{Name: tools.DeleteTool, Kind: tools.KindDelete, Description: "Delete one file, link or empty folder."}, prepareDelete),
+		tools.New(tools.Spec{Name: "stat_file", Kind: tools.KindRead, Description: "Tell whether a path exists, and its kind, size, lines, mode and time of change."}, prepareStat),
 	}
 }
 

@@ -26,15 +26,15 @@ const maxPath = 4096
 func Tools() []tools.Tool {
 	changes := &changer{}
 	return []tools.Tool{
-		tools.New(tools.Spec{Name: tools.ReadTool, Description: "Read a text file, or look at an image. Each line comes after its number and a tab, which are not part of the file."},
+		tools.New(tools.Spec{Name: tools.ReadTool, Kind: tools.KindRead, Description: "Read a text file, or look at an image. Each line comes after its number and a tab, which are not part of the file."},
 
 			prepareRead),
 
-		tools.New(tools.Spec{Name: tools.WriteTool, Description: "Create a file, with its folders, or replace all of its content. To change part of a file, use edit_file."},
+		tools.New(tools.Spec{Name: tools.WriteTool, Kind: tools.KindEdit, Description: "Create a file, with its folders, or replace all of its content. To change part of a file, use edit_file."},
 
 			changes.prepareWrite),
 
-		tools.New(tools.Spec{Name: tools.EditTool, Description: "Replace text in a file. old_string must match exactly, whitespace included, and only once unless replace_all is set."},
+		tools.New(tools.Spec{Name: tools.EditTool, Kind: tools.KindEdit, Description: "Replace text in a file. old_string must match exactly, whitespace included, and only once unless replace_all is set."},
 
 			changes.prepareEdit),
 	}

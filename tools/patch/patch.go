@@ -21,7 +21,7 @@ type arguments struct {
 // Tool returns apply_patch.
 func Tool() tools.Tool {
 	var turn sync.Mutex
-	return tools.New(tools.Spec{Name: Name, Description: "Change files, all or none. Between *** Begin Patch and *** End Patch: *** Add File: PATH (+lines), *** Delete File: PATH, or *** Update File: PATH (*** Move to: PATH, @@ hunks). Or a unified diff."},
+	return tools.New(tools.Spec{Name: Name, Kind: tools.KindEdit, Description: "Change files, all or none. Between *** Begin Patch and *** End Patch: *** Add File: PATH (+lines), *** Delete File: PATH, or *** Update File: PATH (*** Move to: PATH, @@ hunks). Or a unified diff."},
 
 		func(env *tools.Env, args arguments) (tools.Action, error) {
 			sections, err := parse(env, args.Patch)

@@ -17,10 +17,12 @@ func Tools() []tools.Tool {
 	return []tools.Tool{
 		tools.New(tools.Spec{
 			Name:        "list_files",
+			Kind:        tools.KindSearch,
 			Description: "List one folder or, given a pattern, find files at any depth. Skips what .gitignore lists.",
 		}, prepareList),
 		tools.New(tools.Spec{
 			Name:        "grep",
+			Kind:        tools.KindSearch,
 			Description: "Search file contents, giving path:line:text. Skips binary files and what .gitignore lists.",
 		}, prepareGrep),
 	}

@@ -27,7 +27,7 @@ type searchArgs struct {
 }
 
 func (c client) searchTool(service searchService) tools.Tool {
-	return tools.New(tools.Spec{Name: "web_search", Description: "Search the web for titles, URLs and snippets. Read a result with web_fetch."},
+	return tools.New(tools.Spec{Name: "web_search", Kind: tools.KindFetch, Description: "Search the web for titles, URLs and snippets. Read a result with web_fetch."},
 		func(env *tools.Env, args searchArgs) (tools.Action, error) {
 			query := tools.OneLine(args.Query)
 			switch {
