@@ -76,6 +76,8 @@ func (t *thread) withdraw(j *job, outcome agent.Outcome) error {
 	case j.turns != 1:
 	case outcome.Stop == agent.Vetoed:
 		j.withdrawn = outcome.Steps == 0
+	case outcome.Stop == agent.Refused && outcome.Withdrawn != "":
+		j.withdrawn = true
 	case outcome.Stop == agent.Refused && outcome.Steps == 1 && len(current.TurnChanges().Changes) == 0:
 		j.withdrawn = true
 		return current.Record(session.Undone{Turns: 1})
