@@ -40,15 +40,34 @@ type toolset struct{ current func() *Manager }
 func Tools(current func() *Manager) []tools.Tool {
 	s := toolset{current}
 	return []tools.Tool{
-		tools.New(tools.Spec{Name: tools.SpawnTool, Kind: tools.KindExecute,
-			MainOnly: true, Description: "Run a bash command in the background: now, later or repeatedly. For long builds, servers and watching. " +
-				"Do not end it with &. You are told when it ends, so do not poll."},
-
-			s.spawn),
-
-		tools.New(tools.Spec{Name: "list_tasks", Kind: tools.KindRead, Description: "List the background tasks."}, s.list),
-		tools.New(tools.Spec{Name: "get_task", Kind: tools.KindRead, Description: "Get a background task's state and latest output, or wait for it to end."}, s.get),
-		tools.New(tools.Spec{Name: "cancel_task", Description: "End a background task and its schedule."}, s.cancel),
+		tools.New(tools.Spec{
+			Name:     tools.SpawnTool,
+			Kind:     tools.KindExecute,
+			MainOnly: true,
+			Description: "Run a bash command in the background: now, later or repeatedly. " +
+				"For long builds, servers and watching. Do not end it with &. You are told when it ends, so do not poll.",
+			Aliases: spawnAliases,
+			Adapt:   adaptSpawn,
+		}, s.spawn),
+		tools.New(tools.Spec{
+			Name:        "list_tasks",
+			Kind:        tools.KindRead,
+			Description: "List the background tasks.",
+			Aliases:     listAliases,
+		}, s.list),
+		tools.New(tools.Spec{
+			Name:        "get_task",
+			Kind:        tools.KindRead,
+			Description: "Get a background task's state and latest output, or wait for it to end.",
+			Aliases:     getAliases,
+			Adapt:       adaptGet,
+		}, s.get),
+		tools.New(tools.Spec{
+			Name:        "cancel_task",
+			Description: "End a background task and its schedule.",
+			Aliases:     cancelAliases,
+			Adapt:       adaptID,
+		}, s.cancel),
 	}
 }
 

@@ -32,6 +32,8 @@ func Tool() tools.Tool {
 		Kind: tools.KindExecute,
 		Description: "Run a bash command and get its output. Each call is a fresh shell with no stdin or terminal: " +
 			"cd and export do not last. For servers and long jobs, start a background task with spawn_background.",
+		Aliases: aliases,
+		Adapt:   adapt,
 	}, prepare)
 }
 

@@ -19,11 +19,15 @@ func Tools() []tools.Tool {
 			Name:        "list_files",
 			Kind:        tools.KindSearch,
 			Description: "List one folder or, given a pattern, find files at any depth. Skips what .gitignore lists.",
+			Aliases:     listAliases,
+			Adapt:       adaptList,
 		}, prepareList),
 		tools.New(tools.Spec{
 			Name:        "grep",
 			Kind:        tools.KindSearch,
 			Description: "Search file contents, giving path:line:text. Skips binary files and what .gitignore lists.",
+			Aliases:     grepAliases,
+			Adapt:       adaptGrep,
 		}, prepareGrep),
 	}
 }

@@ -27,22 +27,25 @@ type searchArgs struct {
 }
 
 func (c client) searchTool(service searchService) tools.Tool {
-	return tools.New(tools.Spec{Name: "web_search", Kind: tools.KindFetch, Description: "Search the web for titles, URLs and snippets. Read a result with web_fetch."},
-		func(env *tools.Env, args searchArgs) (tools.Action, error) {
-			query := tools.OneLine(args.Query)
-			switch {
-			case query == "":
-				return tools.Action{}, errors.New("the query is empty")
-			case len(query) > maxQuery:
-				return tools.Action{}, fmt.Errorf("the query is longer than %d bytes; use a few keywords", maxQuery)
-			case holdsSecret(args.Query, &env.Launcher.Secrets):
-				return tools.Action{}, errors.New("the query holds a secret, so it was not sent")
-			}
-			return tools.Action{Effects: permissions.Effects{Search: true}, Subject: query, Run: c.timed(func(ctx context.Context) (tools.Result, error) {
-				return c.search(ctx, service, query)
-			})}, nil
-		})
-
+	return tools.New(tools.Spec{
+		Name:        "web_search",
+		Kind:        tools.KindFetch,
+		Description: "Search the web for titles, URLs and snippets. Read a result with web_fetch.",
+		Aliases:     searchAliases,
+		Adapt:       adaptSearch,
+	}, func(env *tools.Env, args searchArgs) (tools.Action, error) {
+		query := tools.OneLine(args.Query)
+		switch {
+		case query == "":
+			return tools.Action{}, errors.New("the query is empty")
+		case len(query) > maxQuery:
+			return tools.Action{}, fmt.Errorf("the query is longer than %d bytes; use a few keywords", maxQuery)
+		case holdsSecret(args.Query, &env.Launcher.Secrets):
+			return tools.Action{}, errors.New("the query holds a secret, so it was not sent")
+		}
+		run := c.timed(func(ctx context.Context) (tools.Result, error) { return c.search(ctx, service, query) })
+		return tools.Action{Effects: permissions.Effects{Search: true}, Subject: query, Run: run}, nil
+	})
 }
 
 // search fails unless it has something to show, or both parts say that there is nothing.
