@@ -48,11 +48,11 @@ func fileWorkloads() []workload {
 				t.wantNotIn(t.read("NEWS"), change)
 			}},
 			{"`list_files`", viaAll, func(t *trial) { t.timeUse("list_files", tooltest.Args{"pattern": "**/needle*.go"}, needleFile) }},
-			{"`grep` for a rare word, which never needs `rg`", viaAll, func(t *trial) {
+			{"`grep` for a rare word", viaAll, func(t *trial) {
 				t.timeUse("grep", tooltest.Args{"pattern": "FindTheNeedle"}, needleFile)
 			}},
 			{"`grep` for a common pattern", []via{viaPrint}, func(t *trial) { t.timeUse("grep", tooltest.Args{"pattern": `func [A-Z]\w+\(`}, "func ") }},
-			{"`grep` for a word in any case, likewise", []via{viaLua}, grepWithoutRg(`(?i)func \w+needle\(`)},
+			{"`grep` for a word in any case, with no `rg`", []via{viaLua}, grepWithoutRg(`(?i)func \w+needle\(`)},
 			{"`grep` for a pattern with no literal text", []via{viaLua}, grepWithRg(`([A-Z][a-z]+){3}\W{3}`)},
 			{"`grep` for that, with no `rg`", []via{viaLua}, grepWithoutRg(`([A-Z][a-z]+){3}\W{3}`)},
 			{"Tab after `@`, in a folder with a tenth of them", []via{viaREPL}, func(t *trial) {

@@ -5,8 +5,8 @@ import "testing"
 func TestLostChanges(t *testing.T) {
 	for want, lines := range map[Lost][]string{
 		{Folder: true}: {
-			"cd sub", "mkdir a && cd a", "cd a || exit 1", "cd a && echo 'in a'", "make\ncd a # next", "pushd a >/dev/null",
-			"if [ -d a ]; then cd a; fi", "{ cd a; }",
+			"cd sub", "mkdir a && cd a", "cd a || exit 1", "cd a && echo 'in a'", "make\ncd a # next",
+			"pushd a >/dev/null", "if [ -d a ]; then cd a; fi", "{ cd a; }",
 		},
 		{Environment: true}: {
 			"source .venv/bin/activate", "python -m venv v && . v/bin/activate", "export A=1", "A=1", "conda activate x",
@@ -14,8 +14,9 @@ func TestLostChanges(t *testing.T) {
 		},
 		{Folder: true, Environment: true}: {"cd a && export A=1"},
 		{}: {
-			"", "cd a && make", "cd a; pwd", "(cd a)", "echo cd a", "export A=1; echo $A", "A=1 make", "export", "export -p",
-			"cd a && echo x > f", "cd a && echo *", "source v/bin/activate && pytest", "cat <<E\ncd a\nE", "conda list", "cd '",
+			"", "cd a && make", "cd a; pwd", "(cd a)", "echo cd a", "export A=1; echo $A", "A=1 make",
+			"export", "export -p", "conda list", "cd '",
+			"cd a && echo x > f", "cd a && echo *", "source v/bin/activate && pytest", "cat <<E\ncd a\nE",
 		},
 	} {
 		for _, line := range lines {

@@ -44,8 +44,8 @@ func Tools(current func() *Manager) []tools.Tool {
 			Name:     tools.SpawnTool,
 			Kind:     tools.KindExecute,
 			MainOnly: true,
-			Description: "Run a bash command in the background: now, later or repeatedly. " +
-				"For long builds, servers and watching. Do not end it with &. You are told when it ends, so do not poll.",
+			Description: "Run a bash command in the background: now, later or repeatedly. For long builds, " +
+				"servers and watching. Do not end it with &. You are told when it ends, so do not poll.",
 			Aliases: spawnAliases,
 			Adapt:   adaptSpawn,
 		}, s.spawn),

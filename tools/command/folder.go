@@ -19,6 +19,10 @@ func NewFolder(env *tools.Env, cwd string) (Folder, error) {
 	if err != nil {
 		return Folder{}, fmt.Errorf("cwd: %w", err)
 	}
+	// Hooks judge the cwd as it is written, so a name that only looks the same will not do.
+	if target.Path != env.Abs(cwd) {
+		return Folder{}, fmt.Errorf("nothing was run, since cwd %+q does not exist; did you mean %+q?", cwd, target.Name)
+	}
 	return Folder{target}, nil
 }
 

@@ -12,7 +12,7 @@ import (
 
 func TestForeignCalls(t *testing.T) {
 	tooltest.New(t, Tool()).WantReadAs([][3]string{
-		{"Bash", `{"command":"a","description":"d","timeout":500,"run_in_background":false}`, `{"command":"a","timeout":0.5}`},
+		{"Bash", `{"command":"a","description":"d","timeout":500}`, `{"command":"a","timeout":0.5}`},
 		{"bash", `{"command":"a","timeout":500}`, `{"command":"a","timeout":500}`},
 		{"Bash", `{"command":"a","dangerouslyDisableSandbox":true}`, `{"command":"a","unsandboxed":true}`},
 		{"Bash", `{"command":"a","run_in_background":true,"timeout":5}`, `call spawn_background {"command":"a"}`},
@@ -21,9 +21,10 @@ func TestForeignCalls(t *testing.T) {
 		{"shell", `{"command":["./bash","-c","a b"]}`, `{"command":"./bash -c 'a b'"}`},
 		{"shell", `{"command":"[\"ls\", \"-l\"]","timeout_ms":"250"}`, `{"command":"ls -l","timeout":0.25}`},
 		{"shell", `{"command":["ls -l"]}`, `{"command":"ls -l"}`},
-		{"shell_command", `{"command":"[ -f a ]","login":true,"sandbox_permissions":"use_default"}`, `{"command":"[ -f a ]"}`},
+		{"shell_command", `{"command":"[ -f a ]","login":true}`, `{"command":"[ -f a ]"}`},
+		{"shell", `{"command":"a","sandbox_permissions":"use_default","run_in_background":false}`, `{"command":"a"}`},
 		{"exec_command", `{"cmd":"a","yield_time_ms":1000,"max_output_tokens":9,"tty":false}`, `{"command":"a"}`},
-		{"exec_command", `{"cmd":"a","sandbox_permissions":"require_escalated","justification":"j"}`, `"unsandboxed":true}`},
+		{"exec_command", `{"cmd":"a","sandbox_permissions":"require_escalated"}`, `"unsandboxed":true}`},
 		{"exec_command", `{"cmd":"a","tty":true}`, "no terminal"},
 		{"exec_command", `{"cmd":"a","shell":"fish"}`, "fish -c"},
 		{"run_command", `{"command":"a","env":{"B":"c d","A":1}}`, `{"command":"export A=1 B='c d'; a"}`},

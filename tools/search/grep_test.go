@@ -99,6 +99,12 @@ func TestGrepHugeFilesInFlatMemory(t *testing.T) {
 	}
 }
 
+func TestALineThatIsTooLongIsNotTakenForNoMatch(t *testing.T) {
+	b := tooltest.New(t, Tools()...)
+	must(t, os.Truncate(b.Put("f", strings.Repeat("-", bufferSize)), maxLine+1))
+	want(t, b.Call("grep", args{"pattern": "x"}), false, "Could not be read: 1.")
+}
+
 func TestBrokenRgCostsNoMatches(t *testing.T) {
 	b := tooltest.New(t, Tools()...)
 	b.Put("f", strings.Repeat("filler\n", 10)+"needle")

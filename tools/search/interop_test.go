@@ -24,7 +24,8 @@ func TestRgAndGoAgree(t *testing.T) {
 	b := tooltest.New(t, Tools()...)
 	for name, content := range map[string]string{
 		"-": "dash foo\n", "crlf": "foo\r\n\r\nbar foo \r\nx\r\n", "bom": "\xef\xbb\xbffoo\n", "utf16": "\xff\xfef\x00o\x00o\x00\n\x00\xe9\x00",
-		"empty": "", "latin1": "caf\xe9 foo\n", "binary": "foo\n\x00", "late-nul": strings.Repeat("filler\n", 20000) + "\x00 foo\n",
+		"empty":  "",
+		"latin1": "caf\xe9 foo\n", "binary": "foo\n\x00", "late-nul": strings.Repeat("filler\n", 20000) + "\x00 foo\n",
 		"unicode": "éfoo ٣ Été \"a/b\" a-b a&&b <T> #~\n", "a:1:b\nc": "foo", "long": strings.Repeat("é", 9000) + " foo " + strings.Repeat("é", 9000),
 	} {
 		b.Put(name, content)

@@ -191,7 +191,7 @@ func TestBuiltInSpecsStaySmall(t *testing.T) {
 		must(t, err)
 		size += len(encoded)
 	}
-	if t.Log(size); size > 3600 {
+	if t.Log(size); size > 3500 {
 		t.Errorf("the six specs take %d bytes", size)
 	}
 }
