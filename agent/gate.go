@@ -71,7 +71,7 @@ func (a *Agent) Judge(ctx context.Context, call Call) Judgement {
 			err = a.checkWorkspace(action.Effects)
 		}
 		if err == nil {
-			judgement.action, judgement.Call.Args, judgement.Call.alias = action, string(checked), ""
+			judgement.action, judgement.Call.Args, judgement.Call.alias = action, a.withFoundPath(checked, action), ""
 		}
 		return err
 	}
@@ -100,7 +100,7 @@ func (a *Agent) judgeNext(ctx context.Context, earlier Judgement, result tools.R
 func (a *Agent) rule(ctx context.Context, j *Judgement, prepare func(args string) error) {
 	occasion := j.occasion(BeforeToolUse)
 	ruling := a.consult(ctx, &occasion, func(args string) error {
-		err := prepare(args)
+		err := prepare(withoutJoinedEdits(j.Call, args))
 		occasion, j.Rewritten = j.occasion(BeforeToolUse), true
 		return err
 	})
@@ -127,6 +127,7 @@ const maxScriptResult = 50_000_000
 func (a *Agent) prepare(ctx context.Context, call Call, args string) (_ tools.Action, _ json.RawMessage, err error) {
 	defer contain(call.Name, &err)
 	env := *a.Env()
+	env.Hidden = a.hidden
 	// What a script reads, the model has not seen.
 	if call.Origin == FromScript {
 		env.OutputLimit, env.Seen, env.ForScript = maxScriptResult, &tools.Seen{}, true
@@ -180,7 +181,7 @@ func (j Judgement) onlyReads() bool {
 func (j Judgement) occasion(event HookEvent) Occasion {
 	paths := slices.Concat(j.action.Effects.Reads, j.action.Effects.Writes)
 	slices.Sort(paths)
-	return Occasion{Event: event, Call: j.Call, Paths: slices.Compact(paths), Writes: j.action.Effects.Writes}
+	return Occasion{Event: event, Call: withJoinedEdits(j.Call), Paths: slices.Compact(paths), Writes: j.action.Effects.Writes}
 }
 
 // Grounds gives the reason for a decision, with the rule's place if a rule decided.

@@ -1,12 +1,16 @@
 package agent
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
+	"path/filepath"
+	"slices"
 	"strings"
 
 	"agentrc/tools"
+	"agentrc/tools/match"
 )
 
 // Hooks are mostly written for the basic tools, so a call that does their work is shown as one of them too.
@@ -48,9 +52,12 @@ func (a *Agent) consultAsCommand(ctx context.Context, j *Judgement, earlier Ruli
 // standIns shows a change to several files as calls of the tools that change one, if a hook of the user's would see them.
 // Guards see a file that comes or goes as an edit too. Afterwards each is shown once, so no formatter is sent to one that is gone.
 func (a *Agent) standIns(j Judgement, event HookEvent) (occasions []Occasion) {
+	if event == BeforeToolUse && a.hasOwnHooks(event) {
+		occasions = listedEdits(j)
+	}
 	// agent.apply brings in edits that the hooks saw when a subagent made them.
 	if j.action.Edits == nil || j.Call.Tool != nil || !a.hasOwnHooks(event) {
-		return nil
+		return occasions
 	}
 	for _, edit := range j.action.Edits() {
 		path := edit.Path
@@ -78,7 +85,11 @@ func (a *Agent) standIns(j Judgement, event HookEvent) (occasions []Occasion) {
 // consultAsEdits lets a guard written for those tools deny or confirm any file of the change.
 func (a *Agent) consultAsEdits(ctx context.Context, j Judgement, earlier Ruling) Ruling {
 	for _, occasion := range a.standIns(j, BeforeToolUse) {
-		ruling := a.consult(ctx, &occasion, unchanged(occasion.Call.Args, "it rewrites the edit, which works only for "+occasion.Call.Name+" itself; use that tool"))
+		refusal := "it rewrites the edit, which works only for " + occasion.Call.Name + " itself; use that tool"
+		if j.Call.Name == tools.EditTool {
+			refusal = "it rewrites one of the edits; make each in a call of its own"
+		}
+		ruling := a.consult(ctx, &occasion, unchanged(occasion.Call.Args, refusal))
 		if ruling.Deny {
 			return ruling
 		}
@@ -89,18 +100,113 @@ func (a *Agent) consultAsEdits(ctx context.Context, j Judgement, earlier Ruling)
 	return earlier
 }
 
-// unchanged takes only a rewrite that leaves the arguments that were shown, all of them strings, as they are.
+// unchanged takes only a rewrite that leaves the arguments that were shown as they are.
 func unchanged(shown, refusal string) func(rewritten string) error {
 	return func(rewritten string) error {
-		var was map[string]string
-		var now map[string]json.RawMessage
+		var was, now tools.Args
 		err := errors.Join(json.Unmarshal([]byte(shown), &was), json.Unmarshal([]byte(rewritten), &now))
 		for name, value := range was {
-			var given string
-			if json.Unmarshal(now[name], &given) != nil || given != value {
+			if !sameValue(value, now[name]) {
 				return errors.New(refusal)
 			}
 		}
 		return err
 	}
+}
+
+// sameValue compares strings however they are escaped.
+func sameValue(a, b json.RawMessage) bool {
+	var x, y string
+	return bytes.Equal(a, b) || json.Unmarshal(a, &x) == nil && json.Unmarshal(b, &y) == nil && x == y
+}
+
+// editCall is the arguments of edit_file, or one of its edits.
+type editCall struct {
+	Path       string     `json:"path"`
+	Old        string     `json:"old_string"`
+	New        string     `json:"new_string"`
+	ReplaceAll bool       `json:"replace_all,omitempty"`
+	Edits      []editCall `json:"edits,omitempty"`
+}
+
+// editList gives the arguments of a call of edit_file that has a list of edits.
+func editList(call Call) (args editCall, isList bool) {
+	if call.Name != tools.EditTool || call.Tool != nil {
+		return editCall{}, false
+	}
+	err := json.Unmarshal([]byte(call.Args), &args)
+	return args, err == nil && len(args.Edits) > 0
+}
+
+// listedEdits shows each edit of a list as a call of its own.
+func listedEdits(j Judgement) (occasions []Occasion) {
+	list, isList := editList(j.Call)
+	if !isList {
+		return nil
+	}
+	whole := j.occasion(BeforeToolUse)
+	for _, edit := range list.Edits {
+		edit.Path = list.Path
+		occasion := whole
+		occasion.Call.Args, occasion.standIn = string(JSON(edit)), true
+		occasions = append(occasions, occasion)
+	}
+	return occasions
+}
+
+// joinedEdits gives the strings of all the edits of a list, one below the other.
+func joinedEdits(call Call) tools.Args {
+	list, isList := editList(call)
+	if !isList {
+		return nil
+	}
+	var removed, added []string
+	for _, edit := range list.Edits {
+		removed, added = append(removed, edit.Old), append(added, edit.New)
+	}
+	return tools.Args{"old_string": JSON(strings.Join(removed, "\n")), "new_string": JSON(strings.Join(added, "\n"))}
+}
+
+// withJoinedEdits gives a list of edits an old_string and a new_string, on which a hook for edit_file may count.
+func withJoinedEdits(call Call) Call {
+	args := joinedEdits(call)
+	if args != nil && json.Unmarshal([]byte(call.Args), &args) == nil {
+		call.Args = string(args.JSON())
+	}
+	return call
+}
+
+// withoutJoinedEdits takes them out of a hook's rewrite. If the hook changed them they stay, and the tool refuses.
+func withoutJoinedEdits(call Call, rewritten string) string {
+	joined := joinedEdits(call)
+	var args tools.Args
+	if joined == nil || json.Unmarshal([]byte(rewritten), &args) != nil || args["edits"] == nil {
+		return rewritten
+	}
+	for name, value := range joined {
+		if sameValue(value, args[name]) {
+			delete(args, name)
+		}
+	}
+	return string(args.JSON())
+}
+
+// withFoundPath gives a call the name of the file that was found for one that only
+// looks like it, or a trailing space would get round a guard that reads its path.
+func (a *Agent) withFoundPath(checked json.RawMessage, action tools.Action) string {
+	var args tools.Args
+	var path string
+	if len(action.Effects.Reads) != 1 || json.Unmarshal(checked, &args) != nil || json.Unmarshal(args["path"], &path) != nil {
+		return string(checked)
+	}
+	given, found := a.Env().Abs(path), action.Effects.Reads[0]
+	alike := func(x, y string) bool { return match.Typography.Key(x) == match.Typography.Key(y) }
+	if given == found || !slices.EqualFunc(strings.Split(given, "/"), strings.Split(found, "/"), alike) {
+		return string(checked)
+	}
+	if !filepath.IsAbs(path) {
+		found = strings.TrimPrefix(found, a.Env().Dir+"/")
+	}
+	tools.Set(args, "path", found)
+	return string(args.JSON())
 }

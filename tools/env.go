@@ -16,6 +16,8 @@ type Env struct {
 	permissions.Place
 	Launcher *proc.Launcher
 	Seen     *Seen
+	// Hidden, if set, is the Hidden of a Permit, for a name that Prepare finds in a folder.
+	Hidden func(path string) bool
 	// OutputLimit is how many bytes of one result reach the model.
 	OutputLimit int
 	// OutputDir takes output that is longer than that. It is created on first use.

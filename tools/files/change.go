@@ -123,6 +123,7 @@ func (c *changeCall) run(ctx context.Context, permit tools.Permit) (tools.Result
 	} else {
 		result.Stamps = map[string]tools.Stamp{c.target.Real: tools.StampNow(c.target.Real)}
 	}
+	result.Text += c.target.nameNote()
 	if c.previewed == nil {
 		result.Diff = planned.diff(c.target.Name)
 	}
@@ -159,6 +160,9 @@ func (args writeArgs) plan(target Target, from state, _ tools.Permit) (change, e
 	if from.outdated {
 		return change{}, fmt.Errorf("%s has changed since you last read it, so nothing was written; read it again, and keep what was added", target.Name)
 	}
+	if err := target.checkTwin(from); err != nil {
+		return change{}, fmt.Errorf("nothing was written: %w", err)
+	}
 	planned := change{from: from, raw: []byte(args.Content), after: args.Content}
 	planned.report = fmt.Sprintf("Created %s.", target.Name)
 	if from.exists {
@@ -168,13 +172,9 @@ func (args writeArgs) plan(target Target, from state, _ tools.Permit) (change, e
 		planned.before = binaryNote(from.raw)
 		return planned, nil
 	}
-	if from.format.BOM != "" {
-		planned.after = strings.TrimPrefix(planned.after, bomUTF8)
-	}
+	planned.after = from.format.withoutExtraBOM(planned.after)
 	var err error
-	if planned.before, err = from.format.decode(from.raw); err == nil {
-		err = checkEncodable(planned.before, planned.after)
-	}
+	planned.before, err = from.format.decode(from.raw)
 	if err != nil {
 		return change{}, fmt.Errorf("%s was not changed: %w", target.Name, err)
 	}
@@ -182,5 +182,8 @@ func (args writeArgs) plan(target Target, from state, _ tools.Permit) (change, e
 		planned.after = splice(planned.before, diff.LineEdits(old, unixLines(planned.after)))
 	}
 	planned.raw = from.format.encode(planned.after)
+	if err := CheckText(target.Real, from.raw, planned.raw); err != nil {
+		return change{}, fmt.Errorf("%s was not changed: %w", target.Name, err)
+	}
 	return planned, nil
 }

@@ -44,7 +44,7 @@ func TestEditChangesOnlyTheMatch(t *testing.T) {
 		{"x", "x", "", ""},
 		{"\xef\xbb\xbfa\n", "a", "b", "\xef\xbb\xbfb\n"},
 		{"caf\xe9 = 1\n", "1", "2", "caf\xe9 = 2\n"},
-		{"é \xff 1", "1", "ü", "é \xff ü"},
+		{"日本語のテキスト \xff 1", "1", "ü", "日本語のテキスト \xff ü"},
 		{utf16Of("é\r\nb\r\n", false), "é\nb", "😀\nb\nc", utf16Of("😀\r\nb\r\nc\r\n", false)},
 	} {
 		b := bench(t)
@@ -68,11 +68,11 @@ func TestEditRefusalsChangeNothing(t *testing.T) {
 		{code, "return", "x", "at lines 4, 8;"},
 		{"aaa", "aa", "x", "at lines 1, 1;"},
 		{strings.Repeat("a\n", 50), "a", "x", "9, 10, …;"},
-		{code, "func two() {\n    return 2\n}", "x", "is:\n7\tfunc two() {\n8\t\treturn 2\n9\t}\n"},
+		{code, "func two() {\n    return 3\n}", "x", "is:\n7\tfunc two() {\n8\t\treturn 2\n9\t}\n"},
 		{code, "return compute(1,2)", "x", "is:\n4\t\treturn compute(1, 2)\n"},
-		{code, "7\tfunc two() {", "x", "is:\n7\tfunc two() {\n"},
+		{code, "6\tfunc two() {", "x", "is:\n7\tfunc two() {\n"},
 		{code, "above\nall\npackage a", "x", "is:\n1\tpackage a\n"},
-		{code, "zzzzqqq", "x", "nor anything like it"},
+		{code, "zzzzqqq", "x", "nothing like it"},
 		{code, "", "x", "write_file"},
 		{code, "one", "one", "the same"},
 		{"a\r\n", "a\r\n", "a\n", "only in line ends"},
@@ -95,7 +95,7 @@ func TestEditKeepsOtherLinesInEveryFormat(t *testing.T) {
 	formats := []func(string) string{
 		func(s string) string { return s },
 		func(s string) string { return "\xef\xbb\xbf" + s },
-		func(s string) string { return "caf\xe9 é\n" + s },
+		func(s string) string { return "caf\xe9 日本語のテキスト\n" + s },
 		func(s string) string { return utf16Of(s, false) },
 		func(s string) string { return utf16Of(s, true) },
 	}

@@ -15,8 +15,20 @@ import (
 // Extras returns delete_file and stat_file.
 func Extras() []tools.Tool {
 	return []tools.Tool{
-		tools.New(tools.Spec{Name: tools.DeleteTool, Kind: tools.KindDelete, Description: "Delete one file, link or empty folder."}, prepareDelete),
-		tools.New(tools.Spec{Name: "stat_file", Kind: tools.KindRead, Description: "Tell whether a path exists, and its kind, size, lines, mode and time of change."}, prepareStat),
+		tools.New(tools.Spec{
+			Name:        tools.DeleteTool,
+			Kind:        tools.KindDelete,
+			Description: "Delete one file, link or empty folder.",
+			Aliases:     deleteAliases,
+			Adapt:       adaptPath,
+		}, prepareDelete),
+		tools.New(tools.Spec{
+			Name:        "stat_file",
+			Kind:        tools.KindRead,
+			Description: "Tell whether a path exists, and its kind, size, lines, mode and time of change.",
+			Aliases:     statAliases,
+			Adapt:       adaptPath,
+		}, prepareStat),
 	}
 }
 
@@ -34,7 +46,8 @@ type deletion struct {
 }
 
 func prepareDelete(env *tools.Env, args pathArgs) (tools.Action, error) {
-	target, err := NewTarget(env, args.Path)
+	// A second try at deleting a file must not take one that looks like it.
+	target, err := exactTarget(env, args.Path)
 	if err != nil {
 		return tools.Action{}, err
 	}

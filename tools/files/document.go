@@ -11,6 +11,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"agentrc/tools/diff"
+	"agentrc/tools/notebook"
 )
 
 // Document is the text of a file, from which changes are worked out that keep
@@ -108,11 +109,10 @@ func shifted(offset int, edits []udiff.Edit) []udiff.Edit {
 }
 
 func (d Document) spliced(edits []udiff.Edit) (Change, error) {
-	var added strings.Builder
-	for _, edit := range edits {
-		added.WriteString(edit.New)
-	}
 	after := d.entry
-	after.Content = d.Format.encode(splice(d.Text, edits))
-	return Change{Path: d.path, Before: d.entry, After: after}, checkEncodable(d.Text, added.String())
+	after.Content = d.Format.encode(d.Format.withoutExtraBOM(splice(d.Text, edits)))
+	return Change{Path: d.path, Before: d.entry, After: after}, CheckText(d.path, d.entry.Content, after.Content)
 }
+
+// Notebook gives the document's cells, if it is a notebook.
+func (d Document) Notebook() (*notebook.Notebook, bool) { return parseNotebook(d.path, d.Text) }

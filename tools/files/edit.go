@@ -1,53 +1,97 @@
 package files
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"agentrc/tools"
-	"agentrc/tools/diff"
+	"agentrc/tools/match"
+	"agentrc/tools/notebook"
 )
 
-// maxListedMatches is how many lines the error for an ambiguous edit names.
-const maxListedMatches = 10
+const (
+	// maxEdits bounds a list of edits, each of which takes a pass over the file.
+	maxEdits = 200
+	// maxListedLines is how many lines the result of a list names.
+	maxListedLines = 10
+)
 
 type editArgs struct {
-	Path       string `json:"path"`
+	Path       string     `json:"path"`
+	Old        string     `json:"old_string,omitempty"`
+	New        *string    `json:"new_string,omitempty"`
+	ReplaceAll bool       `json:"replace_all,omitempty"`
+	Edits      []editItem `json:"edits,omitempty"`
+}
+
+type editItem struct {
 	Old        string `json:"old_string"`
 	New        string `json:"new_string"`
 	ReplaceAll bool   `json:"replace_all,omitempty"`
 }
 
+// editList is the edits of one call, which land together.
+type editList []editItem
+
 func (c *changer) prepareEdit(env *tools.Env, args editArgs) (tools.Action, error) {
-	switch args.Old {
-	case "":
-		return tools.Action{}, errors.New("old_string is empty; give the text to replace, or use write_file for a whole file")
-	case args.New:
-		return tools.Action{}, errors.New("old_string and new_string are the same, so there is nothing to change")
+	list, err := args.list()
+	if err != nil {
+		return tools.Action{}, err
 	}
-	return c.action(env, args.Path, args.plan)
+	return c.action(env, args.Path, list.plan)
 }
 
-func (args editArgs) plan(target Target, from state, permit tools.Permit) (change, error) {
+func (args editArgs) list() (editList, error) {
+	list := editList(args.Edits)
+	switch {
+	case len(list) > maxEdits:
+		return nil, fmt.Errorf("edits has over %d items; make several calls", maxEdits)
+	case len(list) > 0 && (args.Old != "" || args.New != nil || args.ReplaceAll):
+		return nil, errors.New("with edits, give old_string, new_string and replace_all only within its items")
+	case len(list) == 0 && args.New == nil:
+		return nil, errors.New(`give old_string and new_string ("" to delete), or edits, a list of such pairs`)
+	case len(list) == 0:
+		list = editList{{Old: args.Old, New: *args.New, ReplaceAll: args.ReplaceAll}}
+	}
+	for i, item := range list {
+		if item.Old == "" {
+			return nil, list.blame(i, errEmptyOld)
+		}
+	}
+	if !slices.ContainsFunc(list, func(item editItem) bool { return item.Old != item.New }) {
+		return nil, errors.New("old_string and new_string are the same, so there is nothing to change")
+	}
+	return list, nil
+}
+
+var errEmptyOld = errors.New("old_string is empty; give the text to replace, or use write_file for a whole file")
+
+func (list editList) blame(index int, err error) error {
+	if len(list) == 1 {
+		return err
+	}
+	return fmt.Errorf("edit %d of %d: %w", index+1, len(list), err)
+}
+
+func (list editList) plan(target Target, from state, permit tools.Permit) (change, error) {
 	if !from.exists {
 		return change{}, target.missing(permit.Hidden)
 	}
-	planned, err := args.apply(from)
+	planned, err := list.apply(target.Real, from)
 	if err != nil && from.outdated {
 		return change{}, fmt.Errorf("%s has changed since you last read it, and was not edited: %w", target.Name, err)
 	} else if err != nil {
 		return change{}, fmt.Errorf("%s was not edited: %w", target.Name, err)
 	}
-	planned.report = fmt.Sprintf("Edited %s %s.", target.Name, planned.report)
+	planned.report = fmt.Sprintf("Edited %s %s", target.Name, planned.report)
 	return planned, nil
 }
 
-// apply matches with line ends left out of account, since read_file does not show them.
-func (args editArgs) apply(from state) (change, error) {
+func (list editList) apply(path string, from state) (change, error) {
 	if from.format.Binary {
 		return change{}, errors.New("it is a binary file")
 	}
@@ -55,69 +99,91 @@ func (args editArgs) apply(from state) (change, error) {
 	if err != nil {
 		return change{}, err
 	}
-	if err := checkEncodable(before, args.New); err != nil {
-		return change{}, err
+	if from.format.BOM != "" {
+		list = list.mapped(func(text string) string { return strings.TrimLeft(text, bomUTF8) })
 	}
-	text, old, replacement := unixLines(before), unixLines(args.Old), args.New
-	if text != before || old != args.Old {
-		replacement = unixLines(replacement)
+	var result edited
+	book, isNotebook := parseNotebook(path, before)
+	if isNotebook {
+		result, err = list.editNotebook(book, before)
+	} else {
+		result, err = list.edit(before)
 	}
-	if replacement == old {
-		return change{}, errors.New("the strings differ only in line ends, which edits keep; convert those with a command")
-	}
-	starts, err := locate(text, old, args.ReplaceAll)
 	if err != nil {
 		return change{}, err
 	}
-	if len(before)+len(starts)*(len(replacement)-len(old)) > maxChanged {
-		return change{}, fmt.Errorf("it would grow to over %d MB; change it with a command such as sed", maxChanged>>20)
-	}
-
-	var edits []udiff.Edit
-	within := diff.LineEdits(old, replacement)
-	for _, start := range starts {
-		edits = append(edits, shifted(start, within)...)
-	}
-	planned := change{from: from, before: before, after: splice(before, edits)}
-	planned.raw = from.format.encode(planned.after)
-	planned.report = fmt.Sprintf("at line %d", lineAt(text, starts[0]))
-	if len(starts) > 1 {
-		planned.report = fmt.Sprintf("in %d places", len(starts))
-	}
-	return planned, nil
+	planned := change{from: from, before: before, after: result.text, report: result.report()}
+	planned.raw = from.format.encode(result.text)
+	return planned, CheckText(path, from.raw, planned.raw)
 }
 
-// locate finds where old is to be replaced.
-func locate(text, old string, all bool) ([]int, error) {
-	// Matches that overlap are ambiguous too, but only one of them can be replaced.
-	step := 1
-	if all {
-		step = len(old)
+func (list editList) mapped(change func(string) string) editList {
+	list = slices.Clone(list)
+	for i, item := range list {
+		list[i].Old, list[i].New = change(item.Old), change(item.New)
 	}
-	var starts []int
-	for at := 0; all || len(starts) <= maxListedMatches; at += step {
-		found := strings.Index(text[at:], old)
-		if found < 0 {
-			break
+	return list
+}
+
+// editNotebook edits the cells' text or, for what that does not show, the JSON.
+func (list editList) editNotebook(book *notebook.Notebook, raw string) (edited, error) {
+	result, err := list.mapped(notebook.WithoutOutputs).edit(book.Text())
+	if err == nil {
+		result.text, err = book.Rewritten(result.text)
+	}
+	if err == nil {
+		result.inCells = true
+		return result, nil
+	}
+	// Without a quote it would only be the text of an output.
+	if errors.Is(err, match.ErrNotFound) && strings.Contains(list[0].Old, `"`) {
+		inJSON, jsonErr := list.edit(raw)
+		if jsonErr == nil {
+			return inJSON, nil
 		}
-		at += found
-		starts = append(starts, at)
 	}
-	switch {
-	case len(starts) == 0:
-		return nil, notFound(text, old)
-	case len(starts) == 1 || all:
-		return starts, nil
-	}
-	var lines []string
-	for _, start := range starts {
-		lines = append(lines, strconv.Itoa(lineAt(text, start)))
-	}
-	if len(lines) > maxListedMatches {
-		lines[maxListedMatches] = "…"
-	}
-	return nil, fmt.Errorf("old_string occurs more than once, at lines %s; add the text around the one you mean, or set replace_all",
-		strings.Join(lines, ", "))
+	return edited{}, fmt.Errorf("%w\nIt is a notebook, whose lines count here without outputs. %s", err, notebook.Help)
 }
 
-func lineAt(text string, offset int) int { return strings.Count(text[:offset], "\n") + 1 }
+// edited is a text after some edits.
+type edited struct {
+	text string
+	// lines holds where each replacement is.
+	lines   []int
+	level   match.Level
+	remark  string
+	inCells bool
+}
+
+func (e *edited) add(p placement) {
+	e.lines = append(e.lines, p.lines...)
+	e.level = max(e.level, p.level)
+	e.remark = cmp.Or(e.remark, p.remark)
+}
+
+func (e edited) report() string {
+	var report string
+	switch {
+	case e.inCells:
+		report = "in its cells; outputs are as they were."
+	case len(e.lines) == 1:
+		report = fmt.Sprintf("at line %d.", e.lines[0])
+	case len(e.lines) > maxListedLines:
+		report = fmt.Sprintf("in %d places.", len(e.lines))
+	default:
+		var lines []string
+		for _, line := range e.lines {
+			lines = append(lines, strconv.Itoa(line))
+		}
+		report = fmt.Sprintf("in %d places, at lines %s.", len(lines), strings.Join(lines, ", "))
+	}
+	return report + LooseNote(e.level) + e.remark
+}
+
+// LooseNote follows the report of a change whose text was matched at a level.
+func LooseNote(level match.Level) string {
+	if level == match.Exact {
+		return ""
+	}
+	return fmt.Sprintf(" It matched loosely, ignoring %v; the new text follows the file's own.", level)
+}

@@ -94,19 +94,44 @@ func (f Format) encode(text string) []byte {
 	return raw
 }
 
-// checkEncodable refuses new text that would damage a file that is not UTF-8.
-func checkEncodable(old, added string) error {
-	switch {
-	case utf8.ValidString(old):
-		return nil
-	case strings.ContainsRune(added, utf8.RuneError):
-		return errors.New("it has bytes that are not UTF-8, which read_file shows as \uFFFD; use edit_file on the text around them")
-	case !isASCII(added) && isASCII(strings.ToValidUTF8(old, "")):
-		return errors.New("its encoding is not UTF-8, so only ASCII can be added safely; convert it with iconv first")
+func (f Format) isUTF16() bool { return f.Text != encoding.Nop }
+
+// text is decode for content that need not be written back.
+func (f Format) text(raw []byte) []byte {
+	if !f.isUTF16() {
+		return raw[len(f.BOM):]
 	}
-	return nil
+	text, _ := f.Text.NewDecoder().Bytes(raw[len(f.BOM):])
+	return text
 }
 
-func isASCII(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf })
+// withoutExtraBOM leaves the whole text of a file at most one byte order mark, and none if encode adds one.
+func (f Format) withoutExtraBOM(text string) string {
+	bare := strings.TrimLeft(text, bomUTF8)
+	if f.BOM == "" && bare != text {
+		return bomUTF8 + bare
+	}
+	return bare
 }
+
+// utf8Check is a writer that notes whether it is given anything but UTF-8.
+type utf8Check struct {
+	invalid bool
+	// pending is the start of a character whose end is yet to come.
+	pending []byte
+}
+
+func (c *utf8Check) Write(p []byte) (int, error) {
+	text := append(c.pending, p...) //nolint:gocritic // its room is used again below
+	end := len(text)
+	for i := max(0, end-utf8.UTFMax+1); i < end; i++ {
+		if !utf8.FullRune(text[i:]) {
+			end = i
+		}
+	}
+	c.invalid = c.invalid || !utf8.Valid(text[:end])
+	c.pending = append(text[:0], text[end:]...)
+	return len(p), nil
+}
+
+func (c *utf8Check) failed(ended bool) bool { return c.invalid || ended && len(c.pending) > 0 }

@@ -16,8 +16,11 @@ import (
 	"agentrc/tools/spell"
 )
 
-// maxNeighbours bounds the search for a near name in a crowded folder.
-const maxNeighbours = 5000
+// These bound the search of a crowded folder for a near name, and for one that looks the same.
+const (
+	maxNeighbours          = 5000
+	maxLookAlikeNeighbours = 100_000
+)
 
 // maxPath is the longest that Linux opens. Resolving links takes time by the square of the length.
 const maxPath = 4096
@@ -26,17 +29,30 @@ const maxPath = 4096
 func Tools() []tools.Tool {
 	changes := &changer{}
 	return []tools.Tool{
-		tools.New(tools.Spec{Name: tools.ReadTool, Kind: tools.KindRead, Description: "Read a text file, or look at an image. Each line comes after its number and a tab, which are not part of the file."},
-
-			prepareRead),
-
-		tools.New(tools.Spec{Name: tools.WriteTool, Kind: tools.KindEdit, Description: "Create a file, with its folders, or replace all of its content. To change part of a file, use edit_file."},
-
-			changes.prepareWrite),
-
-		tools.New(tools.Spec{Name: tools.EditTool, Kind: tools.KindEdit, Description: "Replace text in a file. old_string must match exactly, whitespace included, and only once unless replace_all is set."},
-
-			changes.prepareEdit),
+		tools.New(tools.Spec{
+			Name: tools.ReadTool,
+			Kind: tools.KindRead,
+			Description: "Read a text file or notebook, or look at an image. " +
+				"Each line comes after its number and a tab, which are not part of the file.",
+			Aliases: readAliases,
+			Adapt:   adaptRead,
+		}, prepareRead),
+		tools.New(tools.Spec{
+			Name: tools.WriteTool,
+			Kind: tools.KindEdit,
+			Description: "Create a file, with its folders, or replace all of its content. " +
+				"To change part of a file, use edit_file.",
+			Aliases: writeAliases,
+			Adapt:   adaptWrite,
+		}, changes.prepareWrite),
+		tools.New(tools.Spec{
+			Name: tools.EditTool,
+			Kind: tools.KindEdit,
+			Description: "Replace old_string with new_string in a file. Copy old_string exactly, with enough around it " +
+				"to occur once, or set replace_all. For several changes give edits instead: all land or none.",
+			Aliases: editAliases,
+			Adapt:   adaptEdit,
+		}, changes.prepareEdit),
 	}
 }
 
@@ -49,10 +65,26 @@ type Target struct {
 	// Name is Path as it is shown.
 	Name string
 	env  *tools.Env
+	// respelled is set if the model gave a name that only looks like Name.
+	respelled bool
 }
 
-// NewTarget locates a path from the model.
+// NewTarget locates a path from the model or, if nothing is there, the one that looks the same.
 func NewTarget(env *tools.Env, path string) (Target, error) {
+	target, err := exactTarget(env, path)
+	if err != nil {
+		return Target{}, err
+	}
+	found := Respell(env, target.Path)
+	if found == target.Path {
+		return target, nil
+	}
+	target, err = exactTarget(env, found)
+	target.respelled = true
+	return target, err
+}
+
+func exactTarget(env *tools.Env, path string) (Target, error) {
 	if strings.Contains(path, "\x00") {
 		return Target{}, errors.New("path holds a NUL byte")
 	}
@@ -90,6 +122,9 @@ func (t Target) Find(hidden func(string) bool) (fs.FileInfo, error) {
 }
 
 func (t Target) missing(hidden func(string) bool) error {
+	if err := LookAlikeError(t.env, t.Path); err != nil {
+		return fmt.Errorf("%s does not exist: %w", t.Name, err)
+	}
 	if near := nearName(t.Path); near != "" && (hidden == nil || !hidden(near)) {
 		return fmt.Errorf("%s does not exist; did you mean %s?", t.Name, t.env.Show(near))
 	}
@@ -102,13 +137,7 @@ func nearName(path string) string {
 	for dir != "/" && !exists(dir) {
 		dir, name, rest = filepath.Dir(dir), filepath.Base(dir), filepath.Join(name, rest)
 	}
-	folder, err := os.OpenFile(dir, os.O_RDONLY|syscall.O_DIRECTORY, 0)
-	if err != nil {
-		return ""
-	}
-	defer folder.Close()
-	names, _ := folder.Readdirnames(maxNeighbours)
-	nearest, found := spell.Nearest(name, names)
+	nearest, found := spell.Nearest(name, neighbours(dir, maxNeighbours))
 	if near := filepath.Join(dir, nearest, rest); found && exists(near) {
 		return near
 	}

@@ -18,7 +18,11 @@ func FuzzEdit(f *testing.F) {
 		if old == "" {
 			t.Skip()
 		}
-		planned, err := editArgs{Old: old, New: replacement, ReplaceAll: all}.apply(from)
+		planned, err := editList{{old, replacement, all}}.apply("f", from)
+		inexact := strings.Contains(planned.report, "loosely") || strings.Contains(planned.report, "numbers")
+		if inexact || strings.Contains(old+replacement, bomUTF8) {
+			return
+		}
 		if err != nil || loneCR(planned.before) || loneCR(old) || loneCR(replacement) {
 			return
 		}

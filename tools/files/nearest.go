@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"agentrc/tools"
+	"agentrc/tools/match"
 )
 
 const (
@@ -16,18 +17,31 @@ const (
 	maxVotes = 4
 )
 
-// notFound explains that old is not in text, and shows the part that is most like it.
-func notFound(text, old string) error {
-	if strings.ContainsRune(old, utf8.RuneError) && !utf8.ValidString(text) {
-		return errors.New("old_string was not found: \uFFFD stands for bytes that are not UTF-8, so match only the text around it")
+// explain words a failure of the matcher, and shows the part of text that is most like old.
+func explain(text, old string, err error) error {
+	switch {
+	case errors.Is(err, match.ErrIndentation):
+		return fmt.Errorf("old_string fits but for its indentation, so that of the new text would be a guess. %s",
+			nearest(text, old))
+	case !errors.Is(err, match.ErrNotFound):
+		return fmt.Errorf("old_string %w; add the text around the one you mean, or set replace_all", err)
+	case strings.ContainsRune(old, utf8.RuneError) && !utf8.ValidString(text):
+		return fmt.Errorf("old_string %w: \uFFFD stands for bytes that are not UTF-8, so match only the text around it", err)
+	case !utf8.ValidString(text):
+		return fmt.Errorf("old_string %w; the file is not UTF-8, so only ASCII can match. %s", err, nearest(text, old))
+	default:
+		return fmt.Errorf("old_string %w. %s", err, nearest(text, old))
 	}
+}
+
+func nearest(text, old string) string {
 	wanted := strings.Split(strings.TrimSuffix(old, "\n"), "\n")
 	first, found := alignByLines(text, wanted)
 	if !found {
 		first, found = alignByLikeness(text, wanted)
 	}
 	if !found {
-		return errors.New("old_string was not found, nor anything like it; read the file again")
+		return "There is nothing like it; read the file again."
 	}
 	var excerpt strings.Builder
 	index := 0
@@ -39,7 +53,13 @@ func notFound(text, old string) error {
 			excerpt.WriteString(numbered(index, tools.Clip([]byte(strings.TrimSuffix(line, "\n")), maxNearestWidth)))
 		}
 	}
-	return fmt.Errorf("old_string was not found; it must match exactly, whitespace included. The nearest text is:\n%s", &excerpt)
+	shown := "The nearest text is:\n" + excerpt.String()
+	for line := range strings.Lines(excerpt.String()) {
+		if match.Spell(line) != line {
+			return shown + "Spelled out, the first line with unusual characters is:\n" + match.Spell(line)
+		}
+	}
+	return shown
 }
 
 // alignByLines finds the line from which most of wanted matches but for

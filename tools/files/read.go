@@ -7,35 +7,39 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
+	"path/filepath"
 	"strings"
 
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/files/picture"
+	"agentrc/tools/notebook"
 )
 
 const (
 	bufferSize = 64 << 10
-	// noteRoom is kept free for the note on how to page on.
-	noteRoom = 120
-	// markRoom is kept free for a line's number and for the mark on a clipped line.
-	markRoom = 140
-	// clippedLine is how much is shown of a line that is too long for any page.
-	clippedLine = 2000
+	// noteRoom is kept free for the notes on how to page on, and on the kind of file.
+	noteRoom = 400
 	// maxCounted is the size of the largest file that is read to its end just to count its lines.
 	maxCounted = 256 << 20
+)
+
+const (
+	binaryFile = "%s is a binary file of %d bytes, starting %+q; inspect it with a command such as file, strings or xxd"
+	legacyNote = "[This file is not UTF-8: \uFFFD stands for other bytes. See its text with " +
+		"iconv -f ITS_ENCODING -t UTF-8. Edits keep those bytes, and can add only ASCII.]"
 )
 
 type readArgs struct {
 	Path   string `json:"path"`
 	Offset int    `json:"offset,omitempty" jsonschema:"first line, from 1"`
 	Limit  int    `json:"limit,omitempty" jsonschema:"number of lines"`
+	Column int    `json:"column,omitempty" jsonschema:"to go on in a cut line"`
 }
 
 func prepareRead(env *tools.Env, args readArgs) (tools.Action, error) {
-	if args.Offset < 0 || args.Limit < 0 {
-		return tools.Action{}, errors.New("offset and limit count lines and cannot be negative")
+	if args.Offset < 0 || args.Limit < 0 || args.Column < 0 {
+		return tools.Action{}, errors.New("offset, limit and column cannot be negative")
 	}
 	target, err := NewTarget(env, args.Path)
 	return tools.Action{
@@ -72,6 +76,9 @@ func read(ctx context.Context, target Target, args readArgs, permit tools.Permit
 
 	// Stamped before reading, so a change made meanwhile counts as unseen.
 	result := tools.Result{Stamps: map[string]tools.Stamp{target.Real: tools.StampOf(info)}}
+	if isSavedOutput(target) && (!picture.Is(head) || filepath.Ext(target.Real) == ".txt") {
+		format = Sniff(nil)
+	}
 	switch {
 	case format.Binary && picture.Is(head):
 		image, caption, err := picture.Fit(file)
@@ -81,109 +88,55 @@ func read(ctx context.Context, target Target, args readArgs, permit tools.Permit
 		}
 		result.Text, result.Images = fmt.Sprintf("%s: %s", target.Name, caption), []tools.Image{image}
 	case format.Binary:
-		result.Text = fmt.Sprintf("%s is a binary file of %d bytes, starting %+q; inspect it with a command such as file, strings or xxd",
-			target.Name, info.Size(), head[:min(len(head), 16)])
+		result.Text = fmt.Sprintf(binaryFile, target.Name, info.Size(), head[:min(len(head), 16)])
+		result.Failed = target.env.ForScript
+	case target.env.ForScript:
+		result.Text, err = readPlain(target, format.Reader(file), args)
+		return result, err
 	default:
-		pager := pager{text: bufio.NewReaderSize(format.Reader(file), bufferSize), room: target.env.OutputLimit - noteRoom}
-		result.Text, err = pager.page(max(args.Offset, 1), args.Limit, info.Size() <= maxCounted)
+		result.Text, err = readPage(target, format.Reader(file), args, info.Size())
 	}
+	result.Text += target.nameNote()
 	return result, err
 }
 
-// pager shows part of a text without ever holding more of it than fits on a page.
-type pager struct {
-	text *bufio.Reader
-	room int
+// isSavedOutput also holds for the folders of other sessions, from which this one may have been forked.
+func isSavedOutput(target Target) bool {
+	own := target.env.OutputDir
+	if own == "" {
+		return false
+	}
+	sessions := permissions.Resolve(filepath.Dir(filepath.Dir(own)))
+	session, _, _ := strings.Cut(strings.TrimPrefix(target.Real, sessions+"/"), "/")
+	return permissions.Within(filepath.Join(sessions, session, filepath.Base(own)), target.Real)
 }
 
-func (p pager) page(first, limit int, count bool) (string, error) {
-	skipped, err := p.skip(first - 1)
-	if err != nil {
-		return "", err
-	}
-	var page strings.Builder
-	shown, consumed := 0, 0
-	for limit == 0 || shown < limit {
-		line, err := p.next(limit == 1)
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
+// readPage gives numbered lines, for the model.
+func readPage(target Target, text io.Reader, args readArgs, size int64) (string, error) {
+	note := ""
+	if notebook.Named(target.Real) && size <= maxChanged {
+		raw, err := io.ReadAll(text)
+		if err != nil {
 			return "", err
 		}
-		consumed++
-		line = numbered(first+shown, line)
-		if shown > 0 && page.Len()+len(line) > p.room {
-			break
+		text = bytes.NewReader(raw)
+		book, isNotebook := notebook.Parse(string(raw))
+		if isNotebook {
+			text, note = strings.NewReader(book.TextWithOutputs()), "[A notebook. "+notebook.Help+"]"
 		}
-		page.WriteString(line)
-		shown++
 	}
-
-	last := first + shown - 1
-	_, err = p.text.Peek(1)
-	switch {
-	case shown == 0 && skipped == 0:
-		return "[empty file]", nil
-	case shown == 0:
-		return "", fmt.Errorf("offset %d is past the end; the last line is %d", first, skipped)
-	case consumed == shown && errors.Is(err, io.EOF):
-		return page.String(), nil
-	case !count:
-		return fmt.Sprintf("%s[Lines %d-%d of a very large file. Go on with offset %d.]", &page, first, last, last+1), nil
+	var check utf8Check
+	p := pager{
+		text: bufio.NewReaderSize(io.TeeReader(text, &check), bufferSize),
+		room: target.env.OutputLimit - noteRoom - len(target.nameNote()),
+		mask: target.env.Launcher.Secrets.Mask,
 	}
-	rest, err := p.skip(math.MaxInt)
-	return fmt.Sprintf("%s[Lines %d-%d of %d. Go on with offset %d.]", &page, first, last, skipped+consumed+rest, last+1), err
-}
-
-func numbered(number int, line string) string { return fmt.Sprintf("%d\t%s\n", number, line) }
-
-// next returns a line without its end. One that could never fit is clipped: to
-// a page if it was asked for alone, else so as to leave room for its neighbours.
-func (p pager) next(alone bool) (string, error) {
-	var line []byte
-	size, fits := 0, max(0, p.room-markRoom)
-	for more := true; more; {
-		part, continues, err := p.text.ReadLine()
-		if err != nil && (size == 0 || !errors.Is(err, io.EOF)) {
-			return "", err
-		}
-		if size += len(part); len(line) <= fits {
-			line = append(line, part...)
-		}
-		more = continues
+	page, err := p.page(args, size <= maxCounted)
+	if check.failed(size <= maxCounted) && !isSavedOutput(target) {
+		note = legacyNote
 	}
-	if text := tools.ValidText(line); len(text) <= fits {
-		return text, nil
+	if note != "" {
+		page = strings.TrimSuffix(page, "\n") + "\n" + note
 	}
-	if !alone {
-		fits = min(fits, clippedLine)
-	}
-	return fmt.Sprintf("%s[… cut: the line has %d bytes; see more with grep, or a command such as cut -b]", tools.Clip(line, fits), size), nil
-}
-
-// skip passes over up to n lines and says how many there were.
-func (p pager) skip(n int) (int, error) {
-	skipped, inLine := 0, false
-	for skipped < n {
-		if _, err := p.text.Peek(1); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return 0, err
-		}
-		chunk, _ := p.text.Peek(p.text.Buffered())
-		ends := bytes.Count(chunk, []byte("\n"))
-		for ; ends > 0 && skipped+ends >= n; ends-- {
-			chunk = chunk[:bytes.LastIndexByte(chunk, '\n')]
-			if skipped+ends == n {
-				_, err := p.text.Discard(len(chunk) + 1)
-				return n, err
-			}
-		}
-		skipped, inLine = skipped+ends, chunk[len(chunk)-1] != '\n'
-		_, _ = p.text.Discard(len(chunk))
-	}
-	if inLine {
-		skipped++
-	}
-	return skipped, nil
+	return page, err
 }

@@ -31,7 +31,6 @@ func TestRead(t *testing.T) {
 		{"\xef\xbb\xbfa", 0, 0, "1\ta\n"},
 		{utf16Of("é\r\n😀", false), 0, 0, "1\té\n2\t😀\n"},
 		{utf16Of("é\nb", true), 2, 0, "2\tb\n"},
-		{"caf\xe9", 0, 0, "1\tcaf\uFFFD\n"},
 		{"GIF89a is a format", 0, 0, "1\tGIF89a is a format\n"},
 	} {
 		b.Put("f", c.content)

@@ -78,7 +78,7 @@ func describeContent(path string, info fs.FileInfo) string {
 		facts = append(facts, "CRLF")
 	}
 	if info.Size() <= maxCounted {
-		if lines, err := (pager{text: text}).skip(math.MaxInt); err == nil {
+		if lines, err := (&pager{text: text}).skip(math.MaxInt); err == nil {
 			facts = append(facts, fmt.Sprintf("lines: %d", lines))
 		}
 	}

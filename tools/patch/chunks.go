@@ -1,11 +1,15 @@
 package patch
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
 	"agentrc/tools/files"
+	"agentrc/tools/notebook"
 )
+
+const bom = "\uFEFF"
 
 // chunk is a hunk of an envelope. It has no line numbers, and lies below the one before.
 type chunk struct {
@@ -20,40 +24,85 @@ func (c chunk) changes() bool {
 	return slices.ContainsFunc(c.lines, func(line string) bool { return line[0] != ' ' })
 }
 
-func (c chunk) old() (lines []string) {
+func (c chunk) old() []string { return c.side('+') }
+
+// side gives the text of the lines that do not have a mark.
+func (c chunk) side(without byte) (lines []string) {
 	for _, line := range c.lines {
-		if line[0] != '+' {
+		if line[0] != without {
 			lines = append(lines, line[1:])
 		}
 	}
 	return lines
 }
 
+// mapped gives chunks with other lines.
+func mapped(chunks []chunk, change func(lines []string) []string) []chunk {
+	chunks = slices.Clone(chunks)
+	for i, c := range chunks {
+		chunks[i].lines = change(slices.Clone(c.lines))
+	}
+	return chunks
+}
+
+func withoutBOMs(lines []string) []string {
+	for i, line := range lines {
+		lines[i] = line[:1] + strings.TrimLeft(line[1:], bom)
+	}
+	return lines
+}
+
+func withoutOutputs(lines []string) []string {
+	return slices.DeleteFunc(lines, func(line string) bool { return notebook.IsOutput(line[1:]) })
+}
+
 // rewriteEnveloped gives the content that an envelope's section makes of a file's.
 // For an added file, entry is the one that it replaces, if any.
 func (s *section) rewriteEnveloped(entry files.Entry) ([]byte, error) {
 	document, err := files.NewDocument(s.main().real, entry)
-	var text string
 	switch {
 	case s.IsDelete:
 		return nil, nil
+	case s.IsNew && (err != nil || len(entry.Content) == 0):
+		return []byte(s.addedText()), nil //nolint:nilerr // a binary file has no format to keep
 	case s.IsNew:
-		if text = s.addedText(); err != nil || len(entry.Content) == 0 {
-			return []byte(text), nil //nolint:nilerr // a binary file has no format to keep
-		}
+		change, err := document.Rewritten(s.addedText())
+		return change.After.Content, err
 	case s.chunks == nil:
 		return entry.Content, nil
-	case err == nil:
-		text, err = applyChunks(document.Lines(), s.chunks)
+	case err != nil:
+		return nil, err
 	}
+	return s.rewriteDocument(document, s.chunks)
+}
+
+func (s *section) rewriteDocument(document files.Document, chunks []chunk) ([]byte, error) {
+	if document.Format.BOM != "" {
+		chunks = mapped(chunks, withoutBOMs)
+	}
+	text, err := s.applyToDocument(document, chunks)
 	if err != nil {
 		return nil, err
 	}
-	if document.Format.BOM != "" {
-		text = strings.TrimPrefix(text, "\uFEFF")
-	}
 	change, err := document.Rewritten(text)
 	return change.After.Content, err
+}
+
+// applyToDocument changes a notebook's cells as read_file shows them or, failing that, its JSON.
+func (s *section) applyToDocument(document files.Document, chunks []chunk) (string, error) {
+	book, isNotebook := document.Notebook()
+	if !isNotebook {
+		return s.applyChunks(document.Lines(), chunks)
+	}
+	cells, err := s.applyChunks(book.Text(), mapped(chunks, withoutOutputs))
+	if err == nil {
+		return book.Rewritten(cells)
+	}
+	text, jsonErr := s.applyChunks(document.Lines(), chunks)
+	if jsonErr != nil {
+		return "", fmt.Errorf("%w. It is a notebook. %s", err, notebook.Help)
+	}
+	return text, nil
 }
 
 func (s *section) addedText() string {
@@ -65,11 +114,8 @@ func (s *section) addedText() string {
 	return text.String()
 }
 
-func applyChunks(text string, chunks []chunk) (string, error) {
-	p := &page{}
-	if text != "" {
-		p.lines = strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-	}
+func (s *section) applyChunks(text string, chunks []chunk) (string, error) {
+	p := newPage(text)
 	places, err := p.placeAll(chunks)
 	if err != nil {
 		return "", err
@@ -77,6 +123,7 @@ func applyChunks(text string, chunks []chunk) (string, error) {
 	var out []string
 	done := 0
 	for _, at := range places {
+		s.level = max(s.level, at.level)
 		out, done = append(out, p.lines[done:at.line]...), at.line
 		for _, line := range at.lines {
 			switch line[0] {

@@ -2,17 +2,20 @@ package patch
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
 	"hash"
+	"slices"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"agentrc/tools/files"
+	"agentrc/tools/match"
 )
 
 // rewrite gives the content that a section makes of a file's.
@@ -28,7 +31,58 @@ func (s *section) rewrite(entry files.Entry) ([]byte, error) {
 	case file.TextFragments == nil:
 		return content, nil
 	}
-	return rewriteText(file.TextFragments, content, compare(file.OldOIDPrefix, content))
+	return s.rewriteUnified(entry)
+}
+
+// rewriteUnified applies a diff byte for byte, as git does. One that a model
+// wrote, and that does not fit so, is matched as an envelope is.
+func (s *section) rewriteUnified(entry files.Entry) ([]byte, error) {
+	base := compare(s.OldOIDPrefix, entry.Content)
+	content, err := rewriteText(s.TextFragments, entry.Content, base)
+	if err == nil && (base == same || s.IsDelete || keepsBOM(s.TextFragments, entry.Content, content)) {
+		return content, nil
+	}
+	err = cmp.Or(err, errors.New("its lines would go before the byte order mark, or in another encoding; use edit_file"))
+	document, unreadable := files.NewDocument(s.main().real, entry)
+	chunks := asChunks(s.TextFragments)
+	if unreadable != nil || base == same || s.IsDelete || chunks == nil {
+		return nil, err
+	}
+	content, looseErr := s.rewriteDocument(document, chunks)
+	_, isNotebook := document.Notebook()
+	// Where the text is there exactly, it was refused for its place, and that stands.
+	if looseErr != nil || s.level == match.Exact && document.Format.BOM == "" && !isNotebook {
+		return nil, err
+	}
+	return content, nil
+}
+
+// keepsBOM reports whether a file still has its encoding and its byte order mark, or the diff removes that.
+func keepsBOM(fragments []*gitdiff.TextFragment, before, after []byte) bool {
+	mark := files.Sniff(before).BOM
+	if mark != bom {
+		return mark == ""
+	}
+	removes := func(line gitdiff.Line) bool { return line.Op == gitdiff.OpDelete && strings.HasPrefix(line.Line, bom) }
+	return bytes.HasPrefix(after, []byte(bom)) || slices.ContainsFunc(fragments[0].Lines, removes)
+}
+
+// asChunks gives nil for hunks that mean nothing without their line numbers, or that are about line ends.
+func asChunks(fragments []*gitdiff.TextFragment) (chunks []chunk) {
+	for _, fragment := range fragments {
+		c := chunk{atEnd: fragment.LeadingContext > 0 && fragment.TrailingContext == 0}
+		for _, line := range fragment.Lines {
+			if line.NoEOL() || strings.HasSuffix(line.Line, "\r\n") {
+				return nil
+			}
+			c.lines = append(c.lines, strings.TrimSuffix(line.String(), "\n"))
+		}
+		if c.old() == nil {
+			return nil
+		}
+		chunks = append(chunks, c)
+	}
+	return chunks
 }
 
 // rewriteBinary goes by the hashes, which gitdiff ignores: binary data has no context to match.

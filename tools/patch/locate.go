@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentrc/permissions"
+	"agentrc/tools"
 	"agentrc/tools/files"
 )
 
@@ -15,6 +16,31 @@ type spot struct {
 	name  string // as the patch has it
 	typed string // absolute
 	real  string // where the change lands
+}
+
+// respell gives each path that does not exist the name of the file that looks the same. A
+// file to delete must be named exactly, and so must two that the patch itself tells apart.
+func respell(env *tools.Env, sections []*section) {
+	named := map[string]bool{}
+	for _, s := range sections {
+		named[s.OldName], named[s.NewName] = true, true
+	}
+	for _, s := range sections {
+		for _, name := range []*string{&s.OldName, &s.NewName} {
+			if s.IsDelete || checkName(*name) != nil {
+				continue
+			}
+			typed := filepath.Join(env.Workspace, *name)
+			found, err := filepath.Rel(env.Workspace, files.Respell(env, typed))
+			switch {
+			case err != nil || found == filepath.Clean(*name):
+			case named[found]:
+				s.keepsNames = true
+			default:
+				*name = found
+			}
+		}
+	}
 }
 
 // locate works out where each section lands. It reads links, but no file.

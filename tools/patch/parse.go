@@ -13,6 +13,7 @@ import (
 
 	"agentrc/tools"
 	"agentrc/tools/files"
+	"agentrc/tools/match"
 )
 
 const (
@@ -31,6 +32,10 @@ type section struct {
 	enveloped bool
 	chunks    []chunk
 	added     []string
+	// keepsNames is set if the patch itself names the file that looks like this one.
+	keepsNames bool
+	// level is how loosely its hunks matched.
+	level match.Level
 }
 
 // main is the path that names the section.

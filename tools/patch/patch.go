@@ -2,6 +2,7 @@
 package patch
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"sync"
@@ -9,6 +10,7 @@ import (
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/files"
+	"agentrc/tools/match"
 )
 
 // Name is the tool's name.
@@ -21,20 +23,44 @@ type arguments struct {
 // Tool returns apply_patch.
 func Tool() tools.Tool {
 	var turn sync.Mutex
-	return tools.New(tools.Spec{Name: Name, Kind: tools.KindEdit, Description: "Change files, all or none. Between *** Begin Patch and *** End Patch: *** Add File: PATH (+lines), *** Delete File: PATH, or *** Update File: PATH (*** Move to: PATH, @@ hunks). Or a unified diff."},
+	return tools.New(tools.Spec{
+		Name: Name,
+		Kind: tools.KindEdit,
+		Description: "Change files, all or none. Between *** Begin Patch and *** End Patch: *** Add File: PATH (+lines), " +
+			"*** Delete File: PATH, or *** Update File: PATH (*** Move to: PATH, @@ hunks). Or a unified diff.",
+		Aliases: aliases,
+		Adapt:   adapt,
+	}, func(env *tools.Env, args arguments) (tools.Action, error) { return prepare(env, args.Patch, &turn) })
+}
 
-		func(env *tools.Env, args arguments) (tools.Action, error) {
-			sections, err := parse(env, args.Patch)
-			if err != nil {
-				return tools.Action{}, err
-			}
-			if err := locate(env.Workspace, sections); err != nil {
-				return tools.Action{}, err
-			}
-			call := &files.Several{Env: env, Turn: &turn, Plan: func() ([]files.Change, error) { return plan(env.Seen, sections) }}
-			return tools.Action{Effects: effects(sections), Subject: subject(env, sections), Preview: call.Preview, Edits: call.Edits, Run: call.Run}, nil
-		})
+func prepare(env *tools.Env, patch string, turn *sync.Mutex) (tools.Action, error) {
+	sections, err := parse(env, patch)
+	if err != nil {
+		return tools.Action{}, err
+	}
+	respell(env, sections)
+	if err := locate(env.Workspace, sections); err != nil {
+		return tools.Action{}, err
+	}
+	call := &files.Several{Env: env, Turn: turn, Plan: func() ([]files.Change, error) { return plan(env, sections) }}
+	return tools.Action{
+		Effects: effects(sections),
+		Subject: subject(env, sections),
+		Preview: call.Preview,
+		Edits:   call.Edits,
+		Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
+			result, err := call.Run(ctx, permit)
+			result.Text += files.LooseNote(loosest(sections))
+			return result, err
+		},
+	}, nil
+}
 
+func loosest(sections []*section) (level match.Level) {
+	for _, s := range sections {
+		level = max(level, s.level)
+	}
+	return level
 }
 
 // effects lists each path both as it is named and as where it lands, since a rule may name either.

@@ -7,6 +7,8 @@ import (
 	"sort"
 	"strings"
 	"unicode"
+
+	"agentrc/tools/match"
 )
 
 // nearby is how many lines below one hunk the next is taken to go on from it.
@@ -16,7 +18,9 @@ const nearby = 20
 type placed struct {
 	chunk
 	number, line int
-	level        looseness
+	level        match.Level
+	// misfit is set if its added lines cannot be fitted to that place.
+	misfit error
 }
 
 func (at placed) end() int { return at.line + len(at.old()) }
@@ -47,6 +51,11 @@ func (p *page) placeAll(chunks []chunk) ([]placed, error) {
 		var other error
 		if found, other = p.inAnyOrder(places); other != nil {
 			return nil, err
+		}
+	}
+	for _, at := range found {
+		if at.misfit != nil {
+			return nil, at.misfit
 		}
 	}
 	return append(found, appended...), nil
@@ -114,7 +123,7 @@ func (p *page) again(at placed) (placed, bool) {
 	if at.old() == nil {
 		at.line = from + 1
 	} else {
-		at.line = p.find(at.old(), at.level, from, len(p.lines))
+		at.line = p.find(at.old(), at.level, from)
 	}
 	return at, at.line >= 0
 }
@@ -168,7 +177,7 @@ func (p *page) place(at placed, from int) (placed, error) {
 			start = max(from, len(p.lines)-len(old))
 		}
 		if at.line, at.level = p.seek(old, start); at.line >= 0 {
-			return at, nil
+			return p.fit(at), nil
 		}
 		// An empty last line may only part the hunk from the next, or stand for the file's last newline.
 		if len(old) < 2 && at.changes() || at.lines[len(at.lines)-1] != " " {
@@ -190,6 +199,6 @@ func (p *page) takesBelow(line int, c chunk) bool {
 		return 0
 	}
 	own, below, added := indent(p.lines[line:], 0), indent(p.lines[line+1:], 0), indent(c.lines, 1)
-	whole := punctuation.key(p.lines[line]) == punctuation.key(c.anchors[len(c.anchors)-1])
+	whole := match.Typography.Key(p.lines[line]) == match.Typography.Key(c.anchors[len(c.anchors)-1])
 	return whole && (added == below || added == own && below < own)
 }

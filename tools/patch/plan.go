@@ -15,7 +15,7 @@ const maxHeld = 1 << 30
 
 // draft is the workspace as the sections so far would leave it.
 type draft struct {
-	seen  *tools.Seen
+	env   *tools.Env
 	files map[string]*file
 	order []*file
 	held  int
@@ -30,8 +30,8 @@ type file struct {
 }
 
 // plan works out what the sections change.
-func plan(seen *tools.Seen, sections []*section) ([]files.Change, error) {
-	d := draft{seen: seen, files: map[string]*file{}}
+func plan(env *tools.Env, sections []*section) ([]files.Change, error) {
+	d := draft{env: env, files: map[string]*file{}}
 	for _, s := range sections {
 		if err := d.apply(s); err != nil {
 			return nil, fmt.Errorf("%s: %w", cmp.Or(s.from, s.to).name, err)
@@ -67,7 +67,12 @@ func (d *draft) apply(s *section) error {
 	if err != nil {
 		return err
 	}
-	if entry.Content, err = s.rewrite(entry); err != nil {
+	before := entry.Content
+	entry.Content, err = s.rewrite(entry)
+	if err == nil && !s.IsBinary && !s.IsDelete {
+		err = files.CheckText(s.main().real, before, entry.Content)
+	}
+	if err != nil {
 		return err
 	}
 	d.held += len(entry.Content)
@@ -99,17 +104,20 @@ func (d *draft) apply(s *section) error {
 // source gives what the section starts from, and takes that away if it is moved or deleted.
 func (d *draft) source(s *section) (files.Entry, error) {
 	f, err := d.open(cmp.Or(s.from, s.to))
+	if err == nil && f.After.Kind == files.Absent && !s.keepsNames {
+		err = files.LookAlikeError(d.env, f.Path)
+	}
 	if err != nil {
 		return files.Entry{}, err
 	}
 	// These quote nothing of the file, so no mismatch would show that someone else has changed it.
 	blind := s.enveloped && (s.IsNew || s.IsDelete) && f.After.Kind.IsFile() && f.Before.Kind.IsFile()
-	if blind && d.seen.Outdated(f.Path, tools.StampNow(f.Path)) {
+	if blind && d.env.Seen.Outdated(f.Path, tools.StampNow(f.Path)) {
 		return files.Entry{}, errors.New("it has changed since you last read it; read it again, and keep what was added")
 	}
 	if s.IsNew {
 		// Models rewrite a file by adding it, with or without deleting it first. One that was never read may be news to them.
-		known := blind && (len(f.After.Content) == 0 || d.seen.Outdated(f.Path, ""))
+		known := blind && (len(f.After.Content) == 0 || d.env.Seen.Outdated(f.Path, ""))
 		if s.enveloped && f.Before.Kind.IsFile() && (known || f.After.Kind == files.Absent) {
 			f.After = files.Entry{}
 			return f.Before, nil
