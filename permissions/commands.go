@@ -17,7 +17,8 @@ func (j *judge) command() {
 	j.findings = nil
 	line, err := shell.Parse(j.Effects.Command, j.workingFolder(), j.place.Home)
 	if err != nil {
-		j.findings = append(others, denying(err.Error(), ""))
+		j.add(denying(err.Error(), ""))
+		j.findings = slices.Concat(others, j.findings)
 		return
 	}
 	j.catch(line, j.deny, Deny, "deny_commands")

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -96,8 +97,8 @@ func contextLine(name string, number int, line []byte) string {
 
 // lastWithin keeps the last lines that fit in room, so that context cannot crowd out its match.
 func lastWithin(lines []string, room int) []string {
-	for i := len(lines) - 1; i >= 0; i-- {
-		room -= len(lines[i]) + 1
+	for i, line := range slices.Backward(lines) {
+		room -= len(line) + 1
 		if room < 0 {
 			return lines[i+1:]
 		}
