@@ -196,7 +196,10 @@ func withoutJoinedEdits(call Call, rewritten string) string {
 func (a *Agent) withFoundPath(checked json.RawMessage, action tools.Action) string {
 	var args tools.Args
 	var path string
-	if len(action.Effects.Reads) != 1 || json.Unmarshal(checked, &args) != nil || json.Unmarshal(args["path"], &path) != nil {
+	if len(action.Effects.Reads) != 1 {
+		return string(checked)
+	}
+	if json.Unmarshal(checked, &args) != nil || json.Unmarshal(args["path"], &path) != nil {
 		return string(checked)
 	}
 	given, found := a.Env().Abs(path), action.Effects.Reads[0]

@@ -22,6 +22,10 @@ func (s Spec) Offered() json.RawMessage {
 		return schema.Bytes()
 	}
 	offered := bytes.ReplaceAll(schema.Bytes(), []byte(`,"additionalProperties":false`), nil)
+	// Go's lists and pointers can be null, which a model need not be told.
+	for _, kind := range []string{`"array"`, `"string"`} {
+		offered = bytes.ReplaceAll(offered, []byte(`["null",`+kind+`]`), []byte(kind))
+	}
 	return bytes.ReplaceAll(offered, []byte(`,"additionalProperties":true`), nil)
 }
 

@@ -32,7 +32,8 @@ func CheckText(path string, before, after []byte) error {
 		return errors.New("it would hold a second byte order mark (U+FEFF); leave that out, or write it as an escape")
 	}
 	if notebook.Named(path) && !json.Valid(now) && (json.Valid(was) || notebook.IsShown(string(now))) {
-		return errors.New("it would not be valid JSON, which a notebook must be; edit_file changes cells as they are shown")
+		return errors.New("it would not be valid JSON, which a notebook must be; " +
+			"edit_file changes cells as they are shown")
 	}
 	return nil
 }

@@ -61,18 +61,22 @@ func TestListsOfEdits(t *testing.T) {
 	both["old_string"], both["new_string"] = "c", "z"
 	all := args{"path": "f", "edits": []args{editAll("a", "x"), edit("b", "y")}}
 	checkOutcomes(t, "edit_file", map[string]outcome{
-		"any order":     {"a\r\nb\n", edits("b", "y", "a", "x\nx"), "x\r\nx\r\ny\n", "2 places"},
-		"in turn":       {"a\n", edits("a", "b", "b", "c"), "c\n", ""},
-		"made unique":   {"a1 a\n", edits("a1", "b", "a", "c"), "b c\n", ""},
-		"together":      {"a\nb\n", edits("a", "b", "b", "a"), "b\na\n", ""},
-		"one is idle":   {"a\nb\n", edits("a", "a", "b", "c"), "a\nc\n", ""},
-		"replace_all":   {"a a b\n", all, "x x y\n", "3 places"},
-		"two readings":  {"a b\n", args{"path": "f", "edits": []args{edit("a", "b"), editAll("b", "c")}}, "", "two ways"},
-		"one fails":     {"a\nb\n", edits("a", "x", "q", "y"), "", "edit 2 of 2: old_string was not found"},
-		"overlap":       {"abc\n", edits("ab", "x", "bc", "y"), "", "edit 2 of 2"},
-		"empty":         {"a\n", edits("a", "x", "", "y"), "", "edit 2 of 2: old_string is empty"},
-		"both forms":    {"a b c\n", both, "", "within its items"},
-		"half an item":  {"a\n", args{"path": "f", "edits": []args{{"old_string": "a"}}}, "", `"new_string" is missing`},
+		"any order":   {"a\r\nb\n", edits("b", "y", "a", "x\nx"), "x\r\nx\r\ny\n", "2 places"},
+		"in turn":     {"a\n", edits("a", "b", "b", "c"), "c\n", ""},
+		"made unique": {"a1 a\n", edits("a1", "b", "a", "c"), "b c\n", ""},
+		"together":    {"a\nb\n", edits("a", "b", "b", "a"), "b\na\n", ""},
+		"one is idle": {"a\nb\n", edits("a", "a", "b", "c"), "a\nc\n", ""},
+		"replace_all": {"a a b\n", all, "x x y\n", "3 places"},
+		"two readings": {
+			"a b\n", args{"path": "f", "edits": []args{edit("a", "b"), editAll("b", "c")}}, "", "two ways",
+		},
+		"one fails":  {"a\nb\n", edits("a", "x", "q", "y"), "", "edit 2 of 2: old_string was not found"},
+		"overlap":    {"abc\n", edits("ab", "x", "bc", "y"), "", "edit 2 of 2"},
+		"empty":      {"a\n", edits("a", "x", "", "y"), "", "edit 2 of 2: old_string is empty"},
+		"both forms": {"a b c\n", both, "", "within its items"},
+		"half an item": {
+			"a\n", args{"path": "f", "edits": []args{{"old_string": "a"}}}, "", `"new_string" is missing`,
+		},
 		"too many":      {"a\n", edits(strings.Split(strings.Repeat("ab", 201), "")...), "", "over 200"},
 		"another file":  {"a\n", args{"path": "g", "edits": []args{edit("a", "b")}}, "", "another file"},
 		"none of those": {"a\n", args{"path": "f", "edits": []args{}}, "", "or edits"},
@@ -93,7 +97,9 @@ func TestOneEncoding(t *testing.T) {
 			"listed": {head + "n = 1\n", edits("n", "m", "1", "é"), "", "iconv"},
 			"a BOM":  {head, edit("#", "\uFEFF#"), "", "iconv"},
 		})
-		checkOutcomes(t, "write_file", map[string]outcome{"write": {head, args{"path": "f", "content": text}, "", "iconv"}})
+		checkOutcomes(t, "write_file", map[string]outcome{
+			"write": {head, args{"path": "f", "content": text}, "", "iconv"},
+		})
 		b := bench(t)
 		b.Put("f", "n = 1\n"+head)
 		want(t, b.Call("read_file", args{"path": "f", "limit": 1}), false, "not UTF-8", "iconv")
@@ -118,20 +124,28 @@ func TestOtherAgentsCalls(t *testing.T) {
 	const text = "a\nb\nc\n"
 	pair := args{"oldText": "b", "newText": ""}
 	for tool, c := range map[string]outcome{
-		"Edit":               {text, args{"file_path": "f", "old_string": "b", "new_string": "x"}, "a\nx\nc\n", ""},
-		"edit":               {text, args{"path": "f", "edits": pair}, "a\n\nc\n", ""},
-		"MultiEdit":          {text, args{"file_path": "f", "edits": []args{pair, {"old_str": "a", "new_str": 1}}}, "1\n\nc\n", ""},
-		"edit_file":          {text, args{"path": "f", "edits": `[{"old":"a","new":"x"}]`, "old_string": ""}, "x\nb\nc\n", ""},
-		"str_replace_editor": {text, args{"command": "str_replace", "path": "f", "old_str": "a\n", "new_str": ""}, "b\nc\n", ""},
-		"str_replace":        {text, args{"path": "f", "old_str": "a", "new_str": "b", "dry_run": true}, "", "dry_run"},
-		"NotebookEdit":       {text, args{"notebook_path": "f", "new_source": "x"}, "", "[new cell: code]"},
-		"Write":              {text, args{"filename": "f", "contents": "x", "mode": "overwrite"}, "x", ""},
-		"write":              {text, args{"path": "f", "content": "x", "mode": "append"}, "", "mode"},
-		"create_file":        {text, args{"path": "f", "content": "x", "overwrite": false}, "", "overwrite"},
-		"Read":               {text, args{"file_path": "f", "offset": 3, "pages": "1"}, text, "3\tc"},
-		"read":               {text, args{"path": "f", "startLine": "2", "end_line": 2}, text, "2\tb\n[Lines 2-2"},
-		"view":               {text, args{"path": "f", "view_range": []int{2, -1}}, text, "2\tb\n3\tc"},
-		"view_image":         {text, args{"path": "f", "detail": "original"}, text, "1\ta"},
+		"Edit": {text, args{"file_path": "f", "old_string": "b", "new_string": "x"}, "a\nx\nc\n", ""},
+		"edit": {text, args{"path": "f", "edits": pair}, "a\n\nc\n", ""},
+		"MultiEdit": {
+			text, args{"file_path": "f", "edits": []args{pair, {"old_str": "a", "new_str": 1}}}, "1\n\nc\n", "",
+		},
+		"edit_file": {
+			text, args{"path": "f", "edits": `[{"old":"a","new":"x"}]`, "old_string": ""}, "x\nb\nc\n", "",
+		},
+		"str_replace_editor": {
+			text, args{"command": "str_replace", "path": "f", "old_str": "a\n", "new_str": ""}, "b\nc\n", "",
+		},
+		"str_replace": {
+			text, args{"path": "f", "old_str": "a", "new_str": "b", "dry_run": true}, "", "dry_run",
+		},
+		"NotebookEdit": {text, args{"notebook_path": "f", "new_source": "x"}, "", "[new cell: code]"},
+		"Write":        {text, args{"filename": "f", "contents": "x", "mode": "overwrite"}, "x", ""},
+		"write":        {text, args{"path": "f", "content": "x", "mode": "append"}, "", "mode"},
+		"create_file":  {text, args{"path": "f", "content": "x", "overwrite": false}, "", "overwrite"},
+		"Read":         {text, args{"file_path": "f", "offset": 3, "pages": "1"}, text, "3\tc"},
+		"read":         {text, args{"path": "f", "startLine": "2", "end_line": 2}, text, "2\tb\n[Lines 2-2"},
+		"view":         {text, args{"path": "f", "view_range": []int{2, -1}}, text, "2\tb\n3\tc"},
+		"view_image":   {text, args{"path": "f", "detail": "original"}, text, "1\ta"},
 	} {
 		checkOutcomes(t, tool, map[string]outcome{tool: c})
 	}

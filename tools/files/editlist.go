@@ -25,7 +25,7 @@ func (list editList) edit(text string) (edited, error) {
 	case !fits:
 		return inTurn, err
 	case err != nil, together.level < inTurn.level, unixLines(together.text) == unixLines(inTurn.text):
-		return together, nil
+		return together, nil //nolint:nilerr // the other reading fits
 	case inTurn.level < together.level:
 		return inTurn, nil
 	default:

@@ -122,7 +122,8 @@ type utf8Check struct {
 }
 
 func (c *utf8Check) Write(p []byte) (int, error) {
-	text := append(c.pending, p...) //nolint:gocritic // its room is used again below
+	c.pending = append(c.pending, p...)
+	text := c.pending
 	end := len(text)
 	for i := max(0, end-utf8.UTFMax+1); i < end; i++ {
 		if !utf8.FullRune(text[i:]) {
@@ -130,7 +131,7 @@ func (c *utf8Check) Write(p []byte) (int, error) {
 		}
 	}
 	c.invalid = c.invalid || !utf8.Valid(text[:end])
-	c.pending = append(text[:0], text[end:]...)
+	c.pending = append(c.pending[:0], text[end:]...)
 	return len(p), nil
 }
 

@@ -48,8 +48,9 @@ func Tools() []tools.Tool {
 		tools.New(tools.Spec{
 			Name: tools.EditTool,
 			Kind: tools.KindEdit,
-			Description: "Replace old_string with new_string in a file. Copy old_string exactly, with enough around it " +
-				"to occur once, or set replace_all. For several changes give edits instead: all land or none.",
+			Description: "Replace old_string with new_string in a file. Copy old_string exactly, " +
+				"with enough around it to occur once, or set replace_all. " +
+				"For several changes give edits instead: all land or none.",
 			Aliases: editAliases,
 			Adapt:   adaptEdit,
 		}, changes.prepareEdit),

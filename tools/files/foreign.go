@@ -14,7 +14,9 @@ import (
 
 // What other agents call these tools.
 var (
-	readAliases  = []string{"read", "view", "view_file", "view_image", "open_file", "read_text_file", "cat", "NotebookRead"}
+	readAliases = []string{
+		"read", "view", "view_file", "view_image", "open_file", "read_text_file", "cat", "NotebookRead",
+	}
 	writeAliases = []string{"write", "create_file", "write_to_file", "save_file", "create"}
 	editAliases  = []string{
 		"edit", "MultiEdit", "NotebookEdit", "replace", "str_replace", "search_replace", "replace_in_file",
@@ -101,11 +103,12 @@ func adaptWrite(name string, args tools.Args) error {
 func adaptEdit(name string, args tools.Args) error {
 	args.Rename("new_source")
 	if args["new_source"] != nil {
-		return errors.New("a notebook is edited by its text, as read_file shows it. " + notebook.Help)
+		return fmt.Errorf("a notebook is edited by its text, as read_file shows it. %s", notebook.Help)
 	}
 	dropIf(args, "command", "str_replace")
 	if args["command"] != nil {
-		return errors.New("it only replaces text, and takes no command; use read_file to view, and write_file to create")
+		return errors.New("it only replaces text, and takes no command; " +
+			"use read_file to view, and write_file to create")
 	}
 	adaptPair(args)
 	return errors.Join(adaptPath(name, args), adaptList(args))

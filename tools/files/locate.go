@@ -39,7 +39,8 @@ func (s subject) place(item editItem) (placement, error) {
 	case old == "":
 		return placement{}, errEmptyOld
 	case replacement == old && item.New != item.Old:
-		return placement{}, errors.New("the strings differ only in line ends, which edits keep; convert those with a command")
+		return placement{}, errors.New("the strings differ only in line ends, which edits keep; " +
+			"convert those with a command")
 	case item.ReplaceAll:
 		return s.placeAll(old, replacement)
 	}
@@ -71,7 +72,8 @@ func (s subject) placeAll(old, replacement string) (placement, error) {
 		return placement{}, s.explainInexact(old)
 	}
 	if len(s.text)+count*growth > maxChanged {
-		return placement{}, fmt.Errorf("it would grow to over %d MB; change it with a command such as sed", maxChanged>>20)
+		return placement{}, fmt.Errorf("it would grow to over %d MB; change it with a command such as sed",
+			maxChanged>>20)
 	}
 	var p placement
 	within := diff.LineEdits(old, replacement)

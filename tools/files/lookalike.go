@@ -86,7 +86,8 @@ func (t Target) checkTwin(from state) error {
 		return LookAlikeError(t.env, t.Path)
 	}
 	if t.respelled && !t.env.Seen.Outdated(t.Real, "") {
-		return fmt.Errorf("%s exists, and differs invisibly from the name that you gave; read it first", spelled(t.Name))
+		return fmt.Errorf("%s exists, and differs invisibly from the name that you gave; read it first",
+			spelled(t.Name))
 	}
 	return nil
 }

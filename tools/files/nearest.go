@@ -26,7 +26,8 @@ func explain(text, old string, err error) error {
 	case !errors.Is(err, match.ErrNotFound):
 		return fmt.Errorf("old_string %w; add the text around the one you mean, or set replace_all", err)
 	case strings.ContainsRune(old, utf8.RuneError) && !utf8.ValidString(text):
-		return fmt.Errorf("old_string %w: \uFFFD stands for bytes that are not UTF-8, so match only the text around it", err)
+		return fmt.Errorf("old_string %w: \uFFFD stands for bytes that are not UTF-8, "+
+			"so match only the text around it", err)
 	case !utf8.ValidString(text):
 		return fmt.Errorf("old_string %w; the file is not UTF-8, so only ASCII can match. %s", err, nearest(text, old))
 	default:

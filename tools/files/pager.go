@@ -59,10 +59,12 @@ func (p *pager) page(args readArgs, count bool) (string, error) {
 	case consumed == shown && errors.Is(err, io.EOF):
 		return page.String(), nil
 	case !count:
-		return fmt.Sprintf("%s[Lines %d-%d of a very large file. Go on with offset %d.]", &page, first, last, last+1), nil
+		return fmt.Sprintf("%s[Lines %d-%d of a very large file. Go on with offset %d.]",
+			&page, first, last, last+1), nil
 	}
 	rest, err := p.skip(math.MaxInt)
-	return fmt.Sprintf("%s[Lines %d-%d of %d. Go on with offset %d.]", &page, first, last, skipped+consumed+rest, last+1), err
+	return fmt.Sprintf("%s[Lines %d-%d of %d. Go on with offset %d.]",
+		&page, first, last, skipped+consumed+rest, last+1), err
 }
 
 func numbered(number int, line string) string { return fmt.Sprintf("%d\t%s\n", number, line) }

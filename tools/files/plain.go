@@ -36,7 +36,8 @@ func readPlain(target Target, text io.Reader, args readArgs) (string, error) {
 		}
 	}
 	if !utf8.Valid(content) && !isSavedOutput(target) {
-		return "", fmt.Errorf("%s is not UTF-8; read it with a command such as iconv -f ITS_ENCODING -t UTF-8", target.Name)
+		return "", fmt.Errorf("%s is not UTF-8; read it with a command such as iconv -f ITS_ENCODING -t UTF-8",
+			target.Name)
 	}
 	return strings.ToValidUTF8(string(content), "\uFFFD"), nil
 }

@@ -83,7 +83,8 @@ func origins(old, replacement []line) []int {
 		for ; to < change.ReplEnd; to++ {
 			origin, moved := elsewhere[now[to]]
 			if !moved || now[to] == "" {
-				first := max(change.Start, min(change.Start+to-change.ReplStart-maxCandidates/2, change.End-maxCandidates))
+				opposite := change.Start + to - change.ReplStart
+				first := max(change.Start, min(opposite-maxCandidates/2, change.End-maxCandidates))
 				origin = mostAlike(now[to], was, first, min(change.End, first+maxCandidates))
 			}
 			origins[to] = origin

@@ -86,7 +86,8 @@ func (p place) convert(old, found, replacement []line, shifts bool) ([]string, b
 	if style == to[:1] {
 		conversions = append(conversions, conversion{from: style, to: style, shifts: shifts})
 	}
-	conversions = append(conversions, conversion{from: from, to: to, shifts: shifts}, conversion{from: usualUnit, to: to})
+	conversions = append(conversions, conversion{from: from, to: to, shifts: shifts})
+	conversions = append(conversions, conversion{from: usualUnit, to: to})
 	for _, c := range conversions {
 		indents, fits := p.apply(c, pairs, replacement)
 		if fits {

@@ -34,6 +34,8 @@ func (s *section) rewrite(entry files.Entry) ([]byte, error) {
 	return s.rewriteUnified(entry)
 }
 
+var errLosesBOM = errors.New("its lines would go before the byte order mark, or in another encoding; use edit_file")
+
 // rewriteUnified applies a diff byte for byte, as git does. One that a model
 // wrote, and that does not fit so, is matched as an envelope is.
 func (s *section) rewriteUnified(entry files.Entry) ([]byte, error) {
@@ -42,7 +44,7 @@ func (s *section) rewriteUnified(entry files.Entry) ([]byte, error) {
 	if err == nil && (base == same || s.IsDelete || keepsBOM(s.TextFragments, entry.Content, content)) {
 		return content, nil
 	}
-	err = cmp.Or(err, errors.New("its lines would go before the byte order mark, or in another encoding; use edit_file"))
+	err = cmp.Or(err, errLosesBOM)
 	document, unreadable := files.NewDocument(s.main().real, entry)
 	chunks := asChunks(s.TextFragments)
 	if unreadable != nil || base == same || s.IsDelete || chunks == nil {

@@ -9,7 +9,9 @@ import (
 
 func TestHunksAreFittedToTheFile(t *testing.T) {
 	for name, c := range map[string]struct{ before, patch, after string }{
-		"tabs":             {"f {\n\ta\n}\n", update(" f {\n-    a\n+    b {\n+        c\n"), "f {\n\tb {\n\t\tc\n}\n"},
+		"tabs": {
+			"f {\n\ta\n}\n", update(" f {\n-    a\n+    b {\n+        c\n"), "f {\n\tb {\n\t\tc\n}\n",
+		},
 		"shifted":          {"    a\n    b\n", update(" a\n+c\n b\n"), "    a\n    c\n    b\n"},
 		"quotes":           {"say “a” now\n", update("-say \"a\" now\n+say \"a\" then\n"), "say “a” then\n"},
 		"unmarked context": {"    a\n    b\n", update("    a\n+    c\n    b\n"), "    a\n    c\n    b\n"},
@@ -64,7 +66,8 @@ func TestNotebookCells(t *testing.T) {
 
 func TestOtherAgentsCalls(t *testing.T) {
 	text := update("-a\n+b\n")
-	for _, args := range []tooltest.Args{{"input": text}, {"patchText": text}, {"command": []string{"apply_patch", text}}} {
+	calls := []tooltest.Args{{"input": text}, {"patchText": text}, {"command": []string{"apply_patch", text}}}
+	for _, args := range calls {
 		b := bench(t)
 		b.Put("f", "a\n")
 		want(t, b.Call("apply_patch", args), false, "Changed f.")

@@ -26,8 +26,9 @@ func Tool() tools.Tool {
 	return tools.New(tools.Spec{
 		Name: Name,
 		Kind: tools.KindEdit,
-		Description: "Change files, all or none. Between *** Begin Patch and *** End Patch: *** Add File: PATH (+lines), " +
-			"*** Delete File: PATH, or *** Update File: PATH (*** Move to: PATH, @@ hunks). Or a unified diff.",
+		Description: "Change files, all or none. Between *** Begin Patch and *** End Patch: " +
+			"*** Add File: PATH (+lines), *** Delete File: PATH, " +
+			"or *** Update File: PATH (*** Move to: PATH, @@ hunks). Or a unified diff.",
 		Aliases: aliases,
 		Adapt:   adapt,
 	}, func(env *tools.Env, args arguments) (tools.Action, error) { return prepare(env, args.Patch, &turn) })
