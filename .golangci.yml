@@ -43,7 +43,7 @@ linters:
         - pattern: ^os\.(Chdir|Getwd|Setenv|Unsetenv|Getenv|LookupEnv|Environ|Exit|Stdin|Stdout|Stderr)$
           msg: only cmd touches the process's own state, since several agents may share a process
         - pattern: ^exec\.Command(Context)?$
-          msg: start processes through tools/proc, which keeps credentials from them
+          msg: start processes through internal/proc, which keeps credentials from them
     gocritic:
       disabled-checks: [captLocal] # L is what Lua code everywhere calls its state
     errcheck:
@@ -52,7 +52,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - path: (^cmd/|^tools/proc/|_test\.go$)
+      - path: (^cmd/|^internal/proc/|_test\.go$)
         linters: [forbidigo]
       - path: _test\.go$
         linters: [misspell] # they misspell on purpose

@@ -11,16 +11,17 @@ import (
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/llm/providers"
 	"agentrc/agent/session"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
+	"agentrc/internal/sandbox"
 	"agentrc/permissions"
 	"agentrc/tools"
-	"agentrc/tools/proc"
-	"agentrc/tools/sandbox"
 )
 
 // Setup is what an Agent works with. The agent closes Log; the rest stays the caller's.
 type Setup struct {
 	Config   *Config
-	Place    permissions.Place
+	Dirs     paths.Dirs
 	Policy   *permissions.Policy
 	Launcher *proc.Launcher
 	// Sandbox is nil if none is to be used.
@@ -127,11 +128,11 @@ type Agent struct {
 // Open starts an agent where its log left off. It starts no process and makes no request.
 func Open(setup Setup) (*Agent, error) {
 	config := setup.Config
-	grants, err := loadGrants(setup.Place)
+	grants, err := loadGrants(setup.Dirs)
 	if err != nil {
 		return nil, err
 	}
-	kept := setup.Place
+	kept := setup.Dirs
 	if setup.Log.ID() == "" {
 		kept.DataDir = setup.Log.Dir() // an unsaved session leaves no checkpoints either
 	}
@@ -148,7 +149,7 @@ func Open(setup Setup) (*Agent, error) {
 	}
 	a.root = a
 	a.env.Store(&tools.Env{
-		Place: setup.Place, Launcher: setup.Launcher, Seen: &tools.Seen{},
+		Dirs: setup.Dirs, Launcher: setup.Launcher, Seen: &tools.Seen{},
 		OutputLimit: tools.DefaultOutputLimit, OutputDir: setup.Log.OutputDir(),
 	})
 	a.instructions, a.statesFacts = instructionsOf(config.Prompts)

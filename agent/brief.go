@@ -12,6 +12,7 @@ import (
 	"agentrc/agent/llm"
 	"agentrc/agent/prompt"
 	"agentrc/agent/session"
+	"agentrc/internal/paths"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
@@ -55,7 +56,7 @@ func (a *Agent) fixSetup(ctx context.Context) error {
 		// A subfolder's instructions come as notes, which a compaction can drop.
 		maps.DeleteFunc(setup.Facts, func(topic, text string) bool {
 			folders := prompt.InstructedFolders([]string{topic})
-			return text == "" || len(folders) > 0 && !permissions.Within(folders[0], a.Env().Dir)
+			return text == "" || len(folders) > 0 && !paths.Within(folders[0], a.Env().Dir)
 		})
 		if err := ctx.Err(); err != nil {
 			return err
@@ -75,11 +76,11 @@ func (a *Agent) fixSetup(ctx context.Context) error {
 func (a *Agent) addGitFacts(ctx context.Context, facts map[string]string, logged *session.Setup) {
 	env := a.Env()
 	identity := make(chan string, 1)
-	go func() { identity <- prompt.Identity(ctx, env.Place, env.Launcher) }()
+	go func() { identity <- prompt.Identity(ctx, env.Dirs, env.Launcher) }()
 	if logged != nil {
 		facts[prompt.TopicStatus] = logged.Facts[prompt.TopicStatus] // by now some changes are the model's
 	} else if !a.ignoresProject {
-		facts[prompt.TopicStatus] = a.mask(prompt.Status(ctx, env.Place, env.Launcher, a.hidden))
+		facts[prompt.TopicStatus] = a.mask(prompt.Status(ctx, env.Dirs, env.Launcher, a.hidden))
 	}
 	facts[prompt.TopicIdentity] = <-identity
 }
@@ -124,7 +125,7 @@ func (a *Agent) facts(ctx context.Context) map[string]string {
 	if !a.statesFacts {
 		return facts
 	}
-	maps.Copy(facts, prompt.Facts(a.Env().Place, time.Now()))
+	maps.Copy(facts, prompt.Facts(a.Env().Dirs, time.Now()))
 	if options := a.Options(); a.parent == nil {
 		facts[prompt.TopicApproval], facts[prompt.TopicAttribution] = prompt.Approval(options.Approval, a.unattended), prompt.Attribution(options.Attribution)
 	}
@@ -132,20 +133,20 @@ func (a *Agent) facts(ctx context.Context) map[string]string {
 }
 
 func (a *Agent) readBriefing(ctx context.Context) {
-	place, b := a.Env().Place, &a.briefing
+	dirs, b := a.Env().Dirs, &a.briefing
 	if b.facts = map[string]string{}; b.folders == nil {
 		b.folders, b.reported = map[string]bool{}, map[string]bool{}
 		conversation := a.Conversation()
-		for _, folder := range append(place.Folders(), prompt.InstructedFolders(conversation.Topics())...) {
+		for _, folder := range append(dirs.Folders(), prompt.InstructedFolders(conversation.Topics())...) {
 			b.folders[folder] = true
 		}
 	}
-	a.learn(prompt.OwnInstructions(place))
+	a.learn(prompt.OwnInstructions(dirs))
 	for folder := range b.folders {
 		a.readInstructions(ctx, folder)
 	}
 	if a.statesFacts {
-		b.facts[prompt.TopicBranch] = prompt.Branch(place)
+		b.facts[prompt.TopicBranch] = prompt.Branch(dirs)
 	}
 	if a.statesFacts && a.parent == nil {
 		for _, source := range a.knowledge {
@@ -172,21 +173,21 @@ func (a *Agent) readInstructions(ctx context.Context, folder string) {
 		a.learn(prompt.TopicOf(folder), "", nil) // a resumed session may have been told of them
 		return
 	}
-	a.learn(prompt.ProjectInstructions(a.Env().Place, folder, func(path string) bool {
+	a.learn(prompt.ProjectInstructions(a.Env().Dirs, folder, func(path string) bool {
 		return a.decide(ctx, tools.ReadTool, permissions.Effects{Reads: []string{path}}).Verdict == permissions.Allow
 	}))
 }
 
 // touch takes in the instructions of the folders above paths.
-func (a *Agent) touch(ctx context.Context, paths []string) {
-	if a.bare || len(paths) == 0 {
+func (a *Agent) touch(ctx context.Context, pathList []string) {
+	if a.bare || len(pathList) == 0 {
 		return
 	}
 	if a.briefing.facts == nil {
 		a.readBriefing(ctx)
 	}
-	for _, path := range paths {
-		for folder := filepath.Dir(path); permissions.Within(a.Env().Workspace, folder) && !a.briefing.folders[folder]; folder = filepath.Dir(folder) {
+	for _, path := range pathList {
+		for folder := filepath.Dir(path); paths.Within(a.Env().Workspace, folder) && !a.briefing.folders[folder]; folder = filepath.Dir(folder) {
 			a.briefing.folders[folder] = true
 			a.readInstructions(ctx, folder)
 		}

@@ -7,10 +7,11 @@ import (
 	"strings"
 
 	"agentrc/agent/session"
+	"agentrc/internal/pathglob"
+	"agentrc/internal/paths"
+	"agentrc/internal/sandbox"
 	"agentrc/permissions"
-	"agentrc/permissions/pathglob"
 	"agentrc/tools"
-	"agentrc/tools/sandbox"
 )
 
 // maxDepth ends a tool that starts a subagent that calls that tool.
@@ -31,8 +32,8 @@ type ChildSetup struct {
 	Keep func(tools.Spec) bool
 	// Place, if set, is where it works. Copy says that this is a disposable
 	// copy of the parent's workspace, in which the same rules hold.
-	Place *permissions.Place
-	Copy  bool
+	Dirs *paths.Dirs
+	Copy bool
 	// Past holds its own events from an earlier run, which it goes on from.
 	Past []session.Event
 }
@@ -67,9 +68,9 @@ func (a *Agent) Child(setup ChildSetup) (*Agent, error) {
 	}
 	env := *a.Env()
 	env.Seen = &tools.Seen{}
-	if setup.Place != nil {
-		env.Place = *setup.Place
-		if err := child.settleIn(env.Place, setup.Copy); err != nil {
+	if setup.Dirs != nil {
+		env.Dirs = *setup.Dirs
+		if err := child.settleIn(env.Dirs, setup.Copy); err != nil {
 			return nil, err
 		}
 	}
@@ -82,25 +83,25 @@ func (a *Agent) Child(setup ChildSetup) (*Agent, error) {
 
 // Reaches reports whether a folder, with its links resolved, lies where the user lets the session work.
 func (a *Agent) Reaches(dir string) bool {
-	return permissions.Within(a.root.Env().Workspace, dir) || slices.ContainsFunc(a.config.Rules.AllowDirs, func(rule permissions.Rule) bool {
-		return permissions.Within(permissions.Resolve(rule.Pattern), dir)
+	return paths.Within(a.root.Env().Workspace, dir) || slices.ContainsFunc(a.config.Rules.AllowDirs, func(rule permissions.Rule) bool {
+		return paths.Within(paths.Resolve(rule.Pattern), dir)
 	})
 }
 
 // settleIn gives a subagent the guards of its own place.
-func (a *Agent) settleIn(place permissions.Place, isCopy bool) error {
+func (a *Agent) settleIn(dirs paths.Dirs, isCopy bool) error {
 	rules, home := a.config.Rules, a.root.Env().Workspace
 	if isCopy {
-		rules.Protect = alsoBelow(rules.Protect, pathglob.Quote(home), pathglob.Quote(place.Workspace))
-		rules.DenyDirs = alsoBelow(rules.DenyDirs, home, place.Workspace)
+		rules.Protect = alsoBelow(rules.Protect, pathglob.Quote(home), pathglob.Quote(dirs.Workspace))
+		rules.DenyDirs = alsoBelow(rules.DenyDirs, home, dirs.Workspace)
 	}
-	policy, err := permissions.NewPolicy(place, rules)
+	policy, err := permissions.NewPolicy(dirs, rules)
 	if err != nil {
 		return err
 	}
-	own := &site{policy: policy, away: place.Workspace != home, disposable: isCopy || a.disposable && place.Workspace == a.parent.Env().Workspace}
+	own := &site{policy: policy, away: dirs.Workspace != home, disposable: isCopy || a.disposable && dirs.Workspace == a.parent.Env().Workspace}
 	if a.sandbox != nil {
-		own.sandbox = sandbox.New(place, policy, a.parent.Env().Launcher).Follow(a.sandbox)
+		own.sandbox = sandbox.New(dirs, policy, a.parent.Env().Launcher).Follow(a.sandbox)
 	}
 	a.site = own
 	return nil

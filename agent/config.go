@@ -10,11 +10,11 @@ import (
 
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/providers"
+	"agentrc/internal/suggest"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/lsp"
 	"agentrc/tools/mcp"
-	"agentrc/tools/spell"
 )
 
 // Config is everything that the user configured. It is built up source by
@@ -130,7 +130,7 @@ func (c *Config) Set(settings ...Setting) error {
 	for _, setting := range settings {
 		i := slices.Index(names, setting.Name)
 		if i < 0 {
-			return &SettingError{setting, spell.Unknown("key", setting.Name, names)}
+			return &SettingError{setting, suggest.Unknown("key", setting.Name, names)}
 		}
 		if err := table[i].set(&c.Options, setting.Value); err != nil {
 			return &SettingError{setting, err}

@@ -45,10 +45,10 @@ func TestAPanicInAnyPartOfAToolIsItsResult(t *testing.T) {
 			return *action("", action("the next ", nil)), nil
 		})
 		b.DataDir, b.ConfigDir = t.TempDir(), t.TempDir()
-		policy, err := permissions.NewPolicy(b.Place, permissions.Rules{})
+		policy, err := permissions.NewPolicy(b.Dirs, permissions.Rules{})
 		tooltest.Must(t, err)
 		a, err := Open(Setup{
-			Config: NewConfig(), Place: b.Place, Policy: policy, Launcher: b.Launcher,
+			Config: NewConfig(), Dirs: b.Dirs, Policy: policy, Launcher: b.Launcher,
 			UI: agreeable{}, Logger: slog.New(slog.DiscardHandler), Log: session.Unsaved(),
 		})
 		tooltest.Must(t, err)

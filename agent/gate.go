@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"slices"
 
+	"agentrc/internal/proc"
 	"agentrc/permissions"
 	"agentrc/tools"
-	"agentrc/tools/proc"
 )
 
 // Origin says who made a call.

@@ -6,8 +6,9 @@ import (
 	"sync"
 
 	"agentrc/agent/session"
+	"agentrc/internal/paths"
+	"agentrc/internal/statefile"
 	"agentrc/permissions"
-	"agentrc/permissions/store"
 )
 
 const grantsVersion = 1
@@ -15,14 +16,14 @@ const grantsVersion = 1
 // Grants are the standing consents that the user gave at prompts. A session's
 // live in its log; a project's live in the data folder, where no project can plant them.
 type Grants struct {
-	file store.File[[]permissions.Grant]
+	file statefile.File[[]permissions.Grant]
 
 	mu               sync.Mutex
 	session, project []permissions.Grant
 }
 
-func loadGrants(place permissions.Place) (*Grants, error) {
-	file := store.File[[]permissions.Grant]{Path: filepath.Join(place.StateDir(), "grants.json"), Version: grantsVersion}
+func loadGrants(dirs paths.Dirs) (*Grants, error) {
+	file := statefile.File[[]permissions.Grant]{Path: filepath.Join(dirs.StateDir(), "grants.json"), Version: grantsVersion}
 	project, err := file.Read()
 	return &Grants{file: file, project: project}, err
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"agentrc/agent/llm"
+	"agentrc/internal/suggest"
 	"agentrc/permissions"
-	"agentrc/tools/spell"
 )
 
 // Options are the settings that have one value each. OptionTable describes them.
@@ -158,7 +158,7 @@ func oneOf[T ~string](values ...T) kind[T] {
 	}
 	return kind[T]{`one of "` + strings.Join(names, `", "`) + `"`, func(value T) error {
 		if !slices.Contains(values, value) {
-			return fmt.Errorf("has an %w", spell.Unknown("value", string(value), names))
+			return fmt.Errorf("has an %w", suggest.Unknown("value", string(value), names))
 		}
 		return nil
 	}}

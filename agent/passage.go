@@ -8,6 +8,7 @@ import (
 
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/session"
+	"agentrc/internal/paths"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
@@ -190,7 +191,7 @@ func (a *Agent) permit(callID string, confinement permissions.Confinement) tools
 }
 
 func (a *Agent) hidden(path string) bool {
-	return a.policy.Hidden(path) && !permissions.Within(a.log.OutputDirFor(path), path)
+	return a.policy.Hidden(path) && !paths.Within(a.log.OutputDirFor(path), path)
 }
 
 type liveOutput struct {

@@ -6,8 +6,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"agentrc/internal/suggest"
 	"agentrc/tools/mcp"
-	"agentrc/tools/spell"
 )
 
 // MayOffer reports whether the server could have a tool that a name or a glob matches.
@@ -46,7 +46,7 @@ func IdleRule(servers []mcp.Server, pattern string) (why string, misshapen bool)
 		names = append(names, server.Name)
 	}
 	why = "matches no configured MCP server"
-	if nearest, near := spell.Nearest(named, names); near {
+	if nearest, near := suggest.Nearest(named, names); near {
 		why += "; did you mean mcp_" + nearest + "__?"
 	}
 	return why, false

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/internal/match"
 	"agentrc/tools"
-	"agentrc/tools/match"
 )
 
 // Hooks are mostly written for the basic tools, so a call that does their work is shown as one of them too.

@@ -7,10 +7,10 @@ import (
 
 	"github.com/gobwas/glob"
 
+	"agentrc/internal/suggest"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/patch"
-	"agentrc/tools/spell"
 )
 
 // standardSet stands in allow_tool for all the tools that are on by default.
@@ -127,9 +127,9 @@ func (c *Config) CheckToolNames(builtin []tools.Tool) error {
 			case list.builtinOnly && configured:
 				err = fmt.Errorf("%q is not a built-in tool, and is on already; approve_tools lets it run without a prompt", rule.Pattern)
 			case list.builtinOnly:
-				err = spell.Unknown("tool", rule.Pattern, append(builtinNames, standardSet))
+				err = suggest.Unknown("tool", rule.Pattern, append(builtinNames, standardSet))
 			case !configured && glob.QuoteMeta(rule.Pattern) == rule.Pattern:
-				err = spell.Unknown("tool", rule.Pattern, allNames)
+				err = suggest.Unknown("tool", rule.Pattern, allNames)
 			case !configured && list.verb == "deny_tool" && !mayNameRemote(rule.Pattern):
 				err = fmt.Errorf("no tool matches %q; agent check lists them", rule.Pattern)
 			}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"agentrc/internal/paths"
 	"agentrc/permissions"
 )
 
@@ -14,7 +15,7 @@ import (
 // moved. A write would otherwise make the folder anew, and the work go on in an empty one.
 func (a *Agent) checkWorkspace(effects permissions.Effects) error {
 	workspace := a.Env().Workspace
-	inside := func(path string) bool { return permissions.Within(workspace, path) }
+	inside := func(path string) bool { return paths.Within(workspace, path) }
 	if a.Rehearsing() || effects.Command == "" && !slices.ContainsFunc(slices.Concat(effects.Reads, effects.Writes), inside) {
 		return nil
 	}

@@ -7,13 +7,14 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/session"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
 	"agentrc/lua"
 	"agentrc/lua/dsl"
 	"agentrc/permissions"
 	"agentrc/permissions/trust"
 	"agentrc/tools"
 	"agentrc/tools/files"
-	"agentrc/tools/proc"
 )
 
 // The difference between the two is what a Lua hook adds to a call.
@@ -24,18 +25,18 @@ func BenchmarkJudge(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			dir, config := b.TempDir(), agent.NewConfig()
-			world := dsl.World{Place: permissions.Place{Dir: dir, Workspace: dir, Home: "/h", ConfigDir: "/h/c", DataDir: "/h/d"}, Launcher: proc.NewLauncher(dir, nil)}
+			world := dsl.World{Dirs: paths.Dirs{Dir: dir, Workspace: dir, Home: "/h", ConfigDir: "/h/c", DataDir: "/h/d"}, Launcher: proc.NewLauncher(dir, nil)}
 			runtime, err := lua.Load(b.Context(), []lua.Source{{File: trust.File{Path: "/rc.lua", Content: []byte(rc)}}}, lua.World{World: world}, config)
 			if err != nil {
 				b.Fatal(err)
 			}
 			defer runtime.Close()
-			policy, err := permissions.NewPolicy(world.Place, config.Rules)
+			policy, err := permissions.NewPolicy(world.Dirs, config.Rules)
 			if err != nil {
 				b.Fatal(err)
 			}
 			a, err := agent.Open(agent.Setup{
-				Config: config, Place: world.Place, Policy: policy, Launcher: world.Launcher, Builtin: files.Tools(), Log: session.Unsaved(),
+				Config: config, Dirs: world.Dirs, Policy: policy, Launcher: world.Launcher, Builtin: files.Tools(), Log: session.Unsaved(),
 				Logger: slog.New(slog.DiscardHandler), Remote: func(context.Context) ([]tools.Tool, []error) { return nil, nil },
 			})
 			if err != nil {

@@ -15,10 +15,10 @@ import (
 	gopher "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
+	"agentrc/internal/paths"
 	"agentrc/lua/dsl"
 	"agentrc/lua/host"
 	"agentrc/lua/vm"
-	"agentrc/permissions"
 	"agentrc/permissions/trust"
 )
 
@@ -68,8 +68,8 @@ func (r *Runtime) start(ctx context.Context) error {
 		return nil
 	}
 	r.state = vm.New(vm.Options{
-		Dir: r.world.Place.Dir, Environ: r.world.Environ, Launcher: r.world.Launcher, Output: r.world.Output,
-		Module: func(name string) (string, []byte, error) { return findModule(name, r.sources, r.world.Place) },
+		Dir: r.world.Dirs.Dir, Environ: r.world.Environ, Launcher: r.world.Launcher, Output: r.world.Output,
+		Module: func(name string) (string, []byte, error) { return findModule(name, r.sources, r.world.Dirs) },
 	})
 	return r.state.Do(ctx, func(L *gopher.LState) error {
 		host.Install(r.state, L)
@@ -82,8 +82,8 @@ func (r *Runtime) run(ctx context.Context, source Source) error {
 	if err := r.start(ctx); err != nil {
 		return err
 	}
-	place := r.world.Place
-	file := dsl.File{Name: place.Show(source.Path), Source: source.Content, Base: cmp.Or(source.Project, place.Workspace)}
+	dirs := r.world.Dirs
+	file := dsl.File{Name: dirs.Show(source.Path), Source: source.Content, Base: cmp.Or(source.Project, dirs.Workspace)}
 	if source.Role == Skill {
 		file.SkillName = strings.TrimSuffix(filepath.Base(source.Path), ".lua")
 	}
@@ -113,13 +113,13 @@ func (r *Runtime) Close() {
 
 // findModule looks in the user's folder first, so that a project cannot stand
 // in for the user's own code. A project's modules come from the trusted bytes.
-func findModule(name string, sources []Source, place permissions.Place) (chunkName string, source []byte, err error) {
-	stem, userDir := strings.ReplaceAll(name, ".", "/"), filepath.Join(place.ConfigDir, "lua")
+func findModule(name string, sources []Source, dirs paths.Dirs) (chunkName string, source []byte, err error) {
+	stem, userDir := strings.ReplaceAll(name, ".", "/"), filepath.Join(dirs.ConfigDir, "lua")
 	candidates := []string{stem + ".lua", stem + "/init.lua"}
 	for _, candidate := range candidates {
 		path := filepath.Join(userDir, candidate)
 		if file, err := trust.Read(path); !errors.Is(err, fs.ErrNotExist) {
-			return place.Show(path), file.Content, err
+			return dirs.Show(path), file.Content, err
 		}
 	}
 	for _, module := range slices.Backward(sources) {
@@ -128,9 +128,9 @@ func findModule(name string, sources []Source, place permissions.Place) (chunkNa
 			continue
 		}
 		if module.Untrusted {
-			return "", nil, fmt.Errorf(`%s is not trusted; run "agent trust"`, place.Show(module.Path))
+			return "", nil, fmt.Errorf(`%s is not trusted; run "agent trust"`, dirs.Show(module.Path))
 		}
-		return place.Show(module.Path), module.Content, nil
+		return dirs.Show(module.Path), module.Content, nil
 	}
-	return "", nil, fmt.Errorf("there is no %s in %s or .agents/lua", candidates[0], place.Show(userDir))
+	return "", nil, fmt.Errorf("there is no %s in %s or .agents/lua", candidates[0], dirs.Show(userDir))
 }

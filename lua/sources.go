@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/permissions/trust"
 )
 
@@ -37,12 +37,12 @@ type Source struct {
 // Discover reads the Lua files in the order in which they load: the user's,
 // then, if withProject, the project's from the workspace down to the launch
 // folder, then the named ones.
-func Discover(place permissions.Place, withProject bool, named []string) ([]Source, error) {
+func Discover(dirs paths.Dirs, withProject bool, named []string) ([]Source, error) {
 	var d discovery
-	d.addFolder(filepath.Join(place.Home, ".agents", "skills"), Skill, "")
-	d.add(filepath.Join(place.Home, ".agentrc.lua"), RC, "")
+	d.addFolder(filepath.Join(dirs.Home, ".agents", "skills"), Skill, "")
+	d.add(filepath.Join(dirs.Home, ".agentrc.lua"), RC, "")
 	if withProject {
-		for _, dir := range place.Folders() {
+		for _, dir := range dirs.Folders() {
 			d.addFolder(filepath.Join(dir, ".agents", "lua"), Module, dir)
 			d.addFolder(filepath.Join(dir, ".agents", "skills"), Skill, dir)
 			d.add(filepath.Join(dir, ".agentrc.lua"), RC, dir)
@@ -68,8 +68,8 @@ type discovery struct {
 }
 
 func sameFileAs(path string) func(Source) bool {
-	resolved := permissions.Resolve(path)
-	return func(source Source) bool { return permissions.Resolve(source.Path) == resolved }
+	resolved := paths.Resolve(path)
+	return func(source Source) bool { return paths.Resolve(source.Path) == resolved }
 }
 
 func (d *discovery) add(path string, role Role, project string) {
@@ -81,7 +81,7 @@ func (d *discovery) add(path string, role Role, project string) {
 	if d.seen == nil {
 		d.seen = map[string]bool{}
 	}
-	if resolved := permissions.Resolve(path); !d.seen[resolved] {
+	if resolved := paths.Resolve(path); !d.seen[resolved] {
 		d.seen[resolved] = true
 		d.sources = append(d.sources, Source{File: file, Role: role, Project: project})
 	}
@@ -104,7 +104,7 @@ func (d *discovery) addFolder(dir string, role Role, project string) {
 
 // note keeps any error but that of a file which is simply not there.
 func (d *discovery) note(err error) {
-	if !permissions.IsAbsent(err) {
+	if !paths.IsAbsent(err) {
 		d.err = errors.Join(d.err, err)
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/permissions/pathglob"
+	"agentrc/internal/pathglob"
 	"agentrc/permissions/shell"
 )
 
@@ -96,7 +96,7 @@ func (j *judge) changedArgument(p shell.Path, s spot) {
 	}
 	for _, zone := range g.denied {
 		if zone.is(s.holds) {
-			j.add(denying(j.show(s)+" holds deny_dir "+shell.Show(j.place.Show(zone.Pattern)), zone.Source))
+			j.add(denying(j.show(s)+" holds deny_dir "+shell.Show(j.dirs.Show(zone.Pattern)), zone.Source))
 		}
 	}
 }

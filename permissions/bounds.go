@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"agentrc/internal/paths"
 )
 
 // Bounds is what a sandbox must enforce for a policy. All paths are absolute.
@@ -35,19 +37,19 @@ func (p *Policy) Bounds() *Bounds {
 		}
 	}
 	for _, rule := range p.sandboxWrite {
-		b.Writable = append(b.Writable, Resolve(rule.Pattern))
+		b.Writable = append(b.Writable, paths.Resolve(rule.Pattern))
 	}
 	for _, path := range credentialPaths {
-		b.Secret = append(b.Secret, filepath.Join(p.place.Home, path))
+		b.Secret = append(b.Secret, filepath.Join(p.dirs.Home, path))
 	}
 	for _, name := range configNames {
-		b.Config = append(b.Config, filepath.Join(p.place.Home, name))
+		b.Config = append(b.Config, filepath.Join(p.dirs.Home, name))
 	}
-	if p.place.DataDir != "" {
-		b.Secret = append(b.Secret, p.place.DataDir)
+	if p.dirs.DataDir != "" {
+		b.Secret = append(b.Secret, p.dirs.DataDir)
 	}
-	if p.place.ConfigDir != "" {
-		b.Config = append(b.Config, p.place.ConfigDir)
+	if p.dirs.ConfigDir != "" {
+		b.Config = append(b.Config, p.dirs.ConfigDir)
 	}
 	for _, zone := range g.denied {
 		b.Denied = append(b.Denied, zone.typed)

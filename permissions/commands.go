@@ -15,7 +15,7 @@ func (j *judge) addAbout(word *shell.Word, liftedBy consent, f finding) {
 func (j *judge) command() {
 	others := j.findings
 	j.findings = nil
-	line, err := shell.Parse(j.Effects.Command, j.workingFolder(), j.place.Home)
+	line, err := shell.Parse(j.Effects.Command, j.workingFolder(), j.dirs.Home)
 	if err != nil {
 		j.add(denying(err.Error(), ""))
 		j.findings = slices.Concat(others, j.findings)

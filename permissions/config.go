@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"agentrc/internal/paths"
 )
 
 // configNames are the files and folders, in home or in any folder of a project,
@@ -20,12 +22,12 @@ func (j *judge) isConfig(s spot) bool {
 	named := s.is(func(folded string) bool {
 		return slices.ContainsFunc(configNames, func(name string) bool { return strings.Contains(folded+"/", "/"+fold(name)+"/") })
 	})
-	if named || j.configLeadsTo(s, j.place.ConfigDir, ".") || j.configLeadsTo(s, j.place.Home, configNames...) {
+	if named || j.configLeadsTo(s, j.dirs.ConfigDir, ".") || j.configLeadsTo(s, j.dirs.Home, configNames...) {
 		return true
 	}
 	workspace := j.geography().workspace.real
-	for _, dir := range []string{j.place.Dir, filepath.Dir(s.real)} {
-		for ; Within(workspace, dir); dir = filepath.Dir(dir) {
+	for _, dir := range []string{j.dirs.Dir, filepath.Dir(s.real)} {
+		for ; paths.Within(workspace, dir); dir = filepath.Dir(dir) {
 			if j.configLeadsTo(s, dir, configNames...) {
 				return true
 			}
@@ -46,7 +48,7 @@ func (j *judge) configLeadsTo(s spot, dir string, names ...string) bool {
 			path := filepath.Join(dir, name)
 			if _, err := os.Lstat(path); err == nil || name == "." {
 				for _, link := range append(LinksBelow(path), path) {
-					targets = append(targets, fold(Resolve(link)))
+					targets = append(targets, fold(paths.Resolve(link)))
 				}
 			}
 		}
@@ -55,7 +57,7 @@ func (j *judge) configLeadsTo(s spot, dir string, names ...string) bool {
 		}
 		j.configs[key] = targets
 	}
-	return slices.ContainsFunc(targets, func(target string) bool { return Within(target, fold(s.real)) })
+	return slices.ContainsFunc(targets, func(target string) bool { return paths.Within(target, fold(s.real)) })
 }
 
 // LinksBelow lists the symbolic links near the top of a folder of configuration.

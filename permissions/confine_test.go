@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/permissions/pathglob"
+	"agentrc/internal/pathglob"
 )
 
 var auto = setting{ModeAuto, true}
@@ -50,7 +50,7 @@ func TestAnExemptCommandThatAsksSaysWhereItWouldRun(t *testing.T) {
 
 func TestReadOnlyCommandsCanBeMadeToAsk(t *testing.T) {
 	w := newWorld(t)
-	policy, err := NewPolicy(w.Place, Rules{AskReadOnly: true})
+	policy, err := NewPolicy(w.Dirs, Rules{AskReadOnly: true})
 	w.must(err)
 	for mode, want := range map[Mode]Verdict{ModeAsk: Ask, ModeAuto: Allow, ModePlan: Deny} {
 		if q := (setting{mode, true}).apply(run("ls")); w.expect(policy, q, want, "").Confinement == ConfinedReadOnly {

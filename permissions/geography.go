@@ -9,7 +9,8 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"agentrc/permissions/pathglob"
+	"agentrc/internal/pathglob"
+	"agentrc/internal/paths"
 )
 
 // fold gives one spelling for all that a case-insensitive file system takes as
@@ -37,7 +38,7 @@ type spot struct {
 
 // locate takes an absolute path, which may hold "..".
 func locate(path string) spot {
-	s := spot{typed: filepath.Clean(path), real: Resolve(path)}
+	s := spot{typed: filepath.Clean(path), real: paths.Resolve(path)}
 	s.folded = slices.Compact([]string{fold(s.typed), fold(s.real)})
 	return s
 }
@@ -47,7 +48,7 @@ func (s spot) is(test func(folded string) bool) bool { return slices.ContainsFun
 
 // holds reports whether a folded path is the spot or lies below it.
 func (s spot) holds(folded string) bool {
-	return s.is(func(dir string) bool { return Within(dir, folded) })
+	return s.is(func(dir string) bool { return paths.Within(dir, folded) })
 }
 
 // zone is a folder that a rule names.
@@ -67,9 +68,9 @@ type geography struct {
 	gitDir     string   // folded
 }
 
-func survey(place Place, protect []compiled[*pathglob.Pattern], allowDirs, denyDirs []Rule) *geography {
-	g := &geography{home: locate(place.Home), workspace: locate(place.Workspace), launch: locate(place.Dir)}
-	g.roots, g.gitDir = []spot{g.workspace}, fold(GitDirOf(place.Workspace))
+func survey(dirs paths.Dirs, protect []compiled[*pathglob.Pattern], allowDirs, denyDirs []Rule) *geography {
+	g := &geography{home: locate(dirs.Home), workspace: locate(dirs.Workspace), launch: locate(dirs.Dir)}
+	g.roots, g.gitDir = []spot{g.workspace}, fold(GitDirOf(dirs.Workspace))
 	for _, rule := range allowDirs {
 		g.roots = append(g.roots, locate(rule.Pattern))
 	}
@@ -82,8 +83,8 @@ func survey(place Place, protect []compiled[*pathglob.Pattern], allowDirs, denyD
 	for _, path := range credentialPaths {
 		g.secretDirs = append(g.secretDirs, locate(filepath.Join(g.home.typed, path)).folded...)
 	}
-	if place.DataDir != "" {
-		g.secretDirs = append(g.secretDirs, locate(place.DataDir).folded...)
+	if dirs.DataDir != "" {
+		g.secretDirs = append(g.secretDirs, locate(dirs.DataDir).folded...)
 	}
 	return g
 }
@@ -103,7 +104,7 @@ func (g *geography) rootOf(s spot) string {
 	innermost := ""
 	for _, root := range g.roots {
 		// The links in /proc lead elsewhere for a command than they do for the agent.
-		if Within(root.real, s.real) && len(root.real) > len(innermost) && (!Within("/proc", s.typed) || Within(root.real, s.typed)) {
+		if paths.Within(root.real, s.real) && len(root.real) > len(innermost) && (!paths.Within("/proc", s.typed) || paths.Within(root.real, s.typed)) {
 			innermost = root.real
 		}
 	}
@@ -113,13 +114,13 @@ func (g *geography) rootOf(s spot) string {
 // holdsHome reports whether a folder is the home folder or lies above it.
 func (g *geography) holdsHome(dir string) bool {
 	folded := fold(dir)
-	return g.home.is(func(home string) bool { return Within(folded, home) })
+	return g.home.is(func(home string) bool { return paths.Within(folded, home) })
 }
 
 // namesOf splits a folded path into its names, without those of the workspace itself.
 func (g *geography) namesOf(folded string) []string {
 	for _, workspace := range g.workspace.folded {
-		if Within(workspace, folded) {
+		if paths.Within(workspace, folded) {
 			return strings.Split(folded[len(workspace):], "/")
 		}
 	}

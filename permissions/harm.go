@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/internal/paths"
 	"agentrc/permissions/shell"
 )
 
@@ -48,7 +49,7 @@ func (g *geography) harmAt(path string, p shell.Path) string {
 		return "it removes .git, the repository's history"
 	case g.isSystem(path):
 		return "it changes the system path " + shell.Show(path)
-	case g.home.is(func(home string) bool { return Within(filepath.Join(home, ".ssh"), path) }):
+	case g.home.is(func(home string) bool { return paths.Within(filepath.Join(home, ".ssh"), path) }):
 		return "it changes who can log in, or with what"
 	case inHome && p.Access != shell.Append && slices.Contains(startupFiles, name):
 		return "it replaces the shell's start-up file " + name
@@ -60,7 +61,7 @@ func (g *geography) harmAt(path string, p shell.Path) string {
 
 // vital names the most that would be lost with a folded path, if that is more than part of a project.
 func (g *geography) vital(path string) string {
-	holds := func(s spot) bool { return s.is(func(inner string) bool { return Within(path, inner) }) }
+	holds := func(s spot) bool { return s.is(func(inner string) bool { return paths.Within(path, inner) }) }
 	switch {
 	case path == "/":
 		return "the whole file system"
@@ -76,7 +77,7 @@ func (g *geography) vital(path string) string {
 
 // isSystem judges a folded path. A home or project below a system folder, such as /usr/src/app, is the user's own.
 func (g *geography) isSystem(path string) bool {
-	holdsPath := func(dir string) bool { return Within(dir, path) }
+	holdsPath := func(dir string) bool { return paths.Within(dir, path) }
 	index := slices.IndexFunc(systemDirs, holdsPath)
 	if index < 0 || slices.ContainsFunc(scratchDirs, holdsPath) {
 		return false

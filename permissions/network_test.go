@@ -8,10 +8,10 @@ import (
 func TestRequestsAskOncePerHost(t *testing.T) {
 	w := newWorld(t)
 	rules := Rules{AllowHosts: []Rule{{Pattern: "Docs.Example."}, {Pattern: "*.corp.example"}, {Pattern: "dev.example:3000"}, {Pattern: "standard"}}}
-	policy, err := NewPolicy(w.Place, rules)
+	policy, err := NewPolicy(w.Dirs, rules)
 	w.must(err)
 	rules.AskNetwork = true
-	restricted, err := NewPolicy(w.Place, rules)
+	restricted, err := NewPolicy(w.Dirs, rules)
 	w.must(err)
 	for _, s := range settings() {
 		for host, want := range map[string]Verdict{

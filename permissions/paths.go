@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/internal/paths"
 	"agentrc/permissions/shell"
 )
 
@@ -16,9 +17,9 @@ var generatedNames = []string{"node_modules", "target", "dist", "build", ".next"
 // show names a spot in a message, with where it leads if that is elsewhere.
 func (j *judge) show(s spot) string {
 	if s.typed == s.real {
-		return shell.Show(j.place.Show(s.typed))
+		return shell.Show(j.dirs.Show(s.typed))
 	}
-	return shell.Show(j.place.Show(s.typed)) + " (really " + shell.Show(j.place.Show(s.real)) + ")"
+	return shell.Show(j.dirs.Show(s.typed)) + " (really " + shell.Show(j.dirs.Show(s.real)) + ")"
 }
 
 // denied adds a finding if the spot is in a denied folder.
@@ -26,14 +27,14 @@ func (j *judge) denied(s spot) bool {
 	return s.is(func(folded string) bool {
 		zone := j.geography().denial(folded)
 		if zone != nil {
-			j.add(denying(fmt.Sprintf("%s is in deny_dir %q", j.show(s), j.place.Show(zone.Pattern)), zone.Source))
+			j.add(denying(fmt.Sprintf("%s is in deny_dir %q", j.show(s), j.dirs.Show(zone.Pattern)), zone.Source))
 		}
 		return zone != nil
 	})
 }
 
 func (j *judge) isSavedOutput(s spot) bool {
-	return j.OutputDir != "" && Within(Resolve(j.OutputDir), s.real)
+	return j.OutputDir != "" && paths.Within(paths.Resolve(j.OutputDir), s.real)
 }
 
 func (j *judge) secret(s spot) finding { return warning(j.show(s) + " may hold secrets") }
@@ -50,14 +51,14 @@ func (j *judge) fileRead(s spot) {
 
 func (j *judge) mayRead(s spot) bool {
 	return slices.ContainsFunc(j.Grants, func(grant Grant) bool {
-		return grant.Kind == GrantRead && grant.Value != "" && Within(grant.Value, s.real)
+		return grant.Kind == GrantRead && grant.Value != "" && paths.Within(grant.Value, s.real)
 	})
 }
 
 func (j *judge) outside(s spot) finding {
 	f := asking(j.show(s) + " is outside the workspace")
 	f.kind = outsidePath
-	if !Within("/proc", s.typed) {
+	if !paths.Within("/proc", s.typed) {
 		f.Remedy = "--allow-dir " + shell.Quote(folderOf(s))
 	}
 	return f
@@ -108,7 +109,7 @@ func (j *judge) fileWrite(s spot) {
 		j.add(asking(shell.Show(root) + " contains your home folder, so every edit in it asks"))
 	default:
 		if dir := j.generatedFolder(root, s); dir != "" {
-			j.add(asking(j.show(s) + " is in " + shell.Show(j.place.Show(dir)) + ", a generated folder that git does not track"))
+			j.add(asking(j.show(s) + " is in " + shell.Show(j.dirs.Show(dir)) + ", a generated folder that git does not track"))
 		}
 	}
 	if j.Mode != ModeEdit && j.Mode != ModeAuto {
@@ -132,7 +133,7 @@ func (j *judge) locked(s spot) (finding, bool) {
 		}
 	}
 	if s.is(func(folded string) bool {
-		return slices.Contains(g.namesOf(folded), ".git") || Within(g.gitDir, folded)
+		return slices.Contains(g.namesOf(folded), ".git") || paths.Within(g.gitDir, folded)
 	}) {
 		return asking(j.show(s) + " belongs to git, and is changed only by running git"), true
 	}
@@ -140,7 +141,7 @@ func (j *judge) locked(s spot) (finding, bool) {
 }
 
 func (j *judge) protected(s spot, relation string, rule Rule) finding {
-	f := asking(fmt.Sprintf("%s %s protect %q", j.show(s), relation, j.place.Show(rule.Pattern)))
+	f := asking(fmt.Sprintf("%s %s protect %q", j.show(s), relation, j.dirs.Show(rule.Pattern)))
 	f.Source = rule.Source
 	return f
 }
@@ -154,7 +155,7 @@ func GitDirOf(workspace string) string {
 			dir = under(workspace, target)
 		}
 	}
-	return Resolve(dir)
+	return paths.Resolve(dir)
 }
 
 // under makes a path absolute without cleaning it, since what .. means depends on links.
@@ -168,7 +169,7 @@ func under(dir, path string) string {
 // generatedFolder returns the untracked generated folder between root and the spot, or "".
 func (j *judge) generatedFolder(root string, s spot) string {
 	for _, path := range slices.Compact([]string{s.typed, s.real}) {
-		for dir := filepath.Dir(path); dir != root && Within(root, dir); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(path); dir != root && paths.Within(root, dir); dir = filepath.Dir(dir) {
 			if slices.Contains(generatedNames, fold(filepath.Base(dir))) && (j.Tracked == nil || !j.Tracked(dir)) {
 				return dir
 			}

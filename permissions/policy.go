@@ -7,7 +7,8 @@ import (
 	"slices"
 	"sync"
 
-	"agentrc/permissions/pathglob"
+	"agentrc/internal/pathglob"
+	"agentrc/internal/paths"
 	"agentrc/permissions/shell"
 )
 
@@ -32,7 +33,7 @@ type Query struct {
 
 // Policy judges calls. It is immutable and safe for concurrent use.
 type Policy struct {
-	place                       Place
+	dirs                        paths.Dirs
 	allow, ask, deny            []compiled[*shell.Pattern]
 	tools                       []compiled[*pathglob.Text]
 	sandboxWrite                []Rule
@@ -53,11 +54,11 @@ type compiled[T matcher] struct {
 }
 
 // NewPolicy compiles the rules. An error names the Source of each bad one.
-func NewPolicy(place Place, rules Rules) (*Policy, error) {
+func NewPolicy(dirs paths.Dirs, rules Rules) (*Policy, error) {
 	var errs []error
-	commands := shell.Compiler{Home: place.Home}
+	commands := shell.Compiler{Home: dirs.Home}
 	p := &Policy{
-		place: place,
+		dirs:  dirs,
 		allow: compileAll(rules.AllowCommands, commands.Compile, &errs),
 		ask:   compileAll(rules.AskCommands, commands.Compile, &errs),
 		deny:  compileAll(rules.DenyCommands, commands.Compile, &errs),
@@ -76,7 +77,7 @@ func NewPolicy(place Place, rules Rules) (*Policy, error) {
 		return nil, errors.Join(errs...)
 	}
 	allowDirs, denyDirs := slices.Clone(rules.AllowDirs), slices.Clone(rules.DenyDirs)
-	p.geography = sync.OnceValue(func() *geography { return survey(place, protect, allowDirs, denyDirs) })
+	p.geography = sync.OnceValue(func() *geography { return survey(dirs, protect, allowDirs, denyDirs) })
 	return p, nil
 }
 

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"agentrc/internal/paths"
 )
 
 func TestWaysOut(t *testing.T) {
@@ -159,7 +161,7 @@ func TestBadRules(t *testing.T) {
 		{AllowCommands: bad("a|b")}, {AskCommands: bad("")}, {DenyCommands: bad("'")}, {ApproveTools: bad("a[")},
 		{Protect: bad("/a/{")}, {Protect: bad("a")}, {AllowDirs: bad("")}, {DenyDirs: bad("a")},
 	} {
-		if _, err := NewPolicy(Place{}, rules); err == nil || !strings.HasPrefix(err.Error(), "rc.lua:7: ") {
+		if _, err := NewPolicy(paths.Dirs{}, rules); err == nil || !strings.HasPrefix(err.Error(), "rc.lua:7: ") {
 			t.Errorf("%+v: got %v", rules, err)
 		}
 	}
@@ -224,7 +226,7 @@ func BenchmarkNewPolicy(b *testing.B) {
 		rules := w.rules(text)
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				_, err := NewPolicy(w.Place, rules)
+				_, err := NewPolicy(w.Dirs, rules)
 				w.must(err)
 			}
 		})

@@ -122,7 +122,7 @@ func TestEveryWayOutLeadsToAllow(t *testing.T) {
 		remedies++
 		rules := w.rules(text)
 		follow(w, d.Remedy, &q, &rules)
-		policy, err := NewPolicy(w.Place, rules)
+		policy, err := NewPolicy(w.Dirs, rules)
 		w.must(err)
 		if after := policy.Decide(q); after.Verdict != Allow {
 			t.Fatalf("seed %d: %+v with %s: %+v", seed, q, d.Remedy, after)

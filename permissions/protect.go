@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/permissions/pathglob"
+	"agentrc/internal/pathglob"
+	"agentrc/internal/paths"
 )
 
 // protection is one protect rule. The zone is the literal path that its pattern starts with.
@@ -55,6 +56,6 @@ func (p *protection) covers(s spot) bool {
 func (p *protection) coversFolded(path string) bool {
 	return p.is(func(base string) bool {
 		below := strings.TrimPrefix(strings.TrimPrefix(path, base), "/")
-		return Within(base, path) && slices.ContainsFunc(p.globs, func(glob *pathglob.Pattern) bool { return glob.Match(below) })
+		return paths.Within(base, path) && slices.ContainsFunc(p.globs, func(glob *pathglob.Pattern) bool { return glob.Match(below) })
 	})
 }

@@ -45,7 +45,7 @@ func (j *judge) commandRemedy(line *shell.Line, found []finding, approved approv
 // suggest compiles patterns with the options of rule, and writes them as Lua.
 // It returns no rules if they are not fit to suggest.
 func (j *judge) suggest(patterns []string, rule Rule) (rules []compiled[*shell.Pattern], lua string) {
-	compiler := shell.Compiler{Home: j.place.Home}
+	compiler := shell.Compiler{Home: j.dirs.Home}
 	var items []string
 	for _, pattern := range patterns {
 		item := strconv.Quote(pattern)

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"agentrc/internal/paths"
 )
 
 // credentialPaths are the files and folders below home in which programs keep keys.
@@ -28,14 +30,14 @@ var (
 // isSecret judges a folded path.
 func (g *geography) isSecret(folded string) bool {
 	name := folded[strings.LastIndexByte(folded, '/')+1:]
-	if isSecretName(name) || name == "environ" && Within("/proc", folded) ||
-		WithinAny(systemSecrets, folded) {
+	if isSecretName(name) || name == "environ" && paths.Within("/proc", folded) ||
+		paths.WithinAny(systemSecrets, folded) {
 		return true
 	}
 	return slices.ContainsFunc(g.secretDirs, func(dir string) bool {
 		// A workspace below such a folder, as a worktree in DataDir is, was chosen to be worked in.
-		return Within(dir, folded) && !g.workspace.is(func(workspace string) bool {
-			return workspace != dir && Within(dir, workspace) && Within(workspace, folded)
+		return paths.Within(dir, folded) && !g.workspace.is(func(workspace string) bool {
+			return workspace != dir && paths.Within(dir, workspace) && paths.Within(workspace, folded)
 		})
 	})
 }

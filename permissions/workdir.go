@@ -5,11 +5,11 @@ import "agentrc/permissions/shell"
 // workingFolder judges the folder in which the command starts, and returns it with its links resolved.
 func (j *judge) workingFolder() string {
 	if j.Effects.Dir == "" {
-		return j.place.Dir
+		return j.dirs.Dir
 	}
 	g, s := j.geography(), locate(j.Effects.Dir)
 	if s.real == g.launch.real {
-		return j.place.Dir
+		return j.dirs.Dir
 	}
 	j.elsewhere = s.real
 	root := g.rootOf(s)

@@ -5,18 +5,20 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"agentrc/internal/paths"
 )
 
 // world is a home folder with a project in it.
 type world struct {
 	testing.TB
-	Place
+	paths.Dirs
 }
 
 func newWorld(t testing.TB) world {
-	home := filepath.Join(Resolve(t.TempDir()), "home")
+	home := filepath.Join(paths.Resolve(t.TempDir()), "home")
 	project := filepath.Join(home, "project")
-	w := world{t, Place{
+	w := world{t, paths.Dirs{
 		Dir: project, Workspace: project, Home: home,
 		ConfigDir: filepath.Join(home, ".config/agent"), DataDir: filepath.Join(home, ".local/share/agent"),
 	}}
@@ -62,7 +64,7 @@ func (w world) link(path, target string) {
 // policy reads rules such as "allow=ls *; deny=git push *". Each rule's Source is its text.
 func (w world) policy(text string) *Policy {
 	w.Helper()
-	policy, err := NewPolicy(w.Place, w.rules(text))
+	policy, err := NewPolicy(w.Dirs, w.rules(text))
 	w.must(err)
 	return policy
 }

@@ -3,8 +3,8 @@ package tools
 import (
 	"io"
 
-	"agentrc/tools/mask"
-	"agentrc/tools/termtext"
+	"agentrc/internal/mask"
+	"agentrc/internal/termtext"
 )
 
 // Capture takes a program's output, and passes it on as masked, plain text.

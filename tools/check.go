@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"agentrc/tools/spell"
+	"agentrc/internal/suggest"
 )
 
 var (
@@ -119,7 +119,7 @@ func validate(args Args, resolved *jsonschema.Resolved) error {
 
 func unknownArgument(key string, names []string) error {
 	problem := fmt.Sprintf("it takes no %.80q, so nothing was done", key)
-	if nearest, near := spell.Nearest(key, names); near {
+	if nearest, near := suggest.Nearest(key, names); near {
 		problem += fmt.Sprintf("; did you mean %q?", nearest)
 	}
 	return errors.New(problem)

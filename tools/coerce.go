@@ -10,7 +10,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"agentrc/tools/text"
+	"agentrc/internal/text"
 )
 
 // coerce respells a value as its schema wants it. What has no sure reading is left for the validator to refuse.

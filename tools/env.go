@@ -1,11 +1,8 @@
 package tools
 
 import (
-	"path/filepath"
-	"strings"
-
-	"agentrc/permissions"
-	"agentrc/tools/proc"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
 )
 
 // DefaultOutputLimit is how many bytes of one result reach the model.
@@ -13,7 +10,7 @@ const DefaultOutputLimit = 30_000
 
 // Env is the world in which one agent's tools work.
 type Env struct {
-	permissions.Place
+	paths.Dirs
 	Launcher *proc.Launcher
 	Seen     *Seen
 	// Hidden, if set, is the Hidden of a Permit, for a name that Prepare finds in a folder.
@@ -27,16 +24,4 @@ type Env struct {
 }
 
 // Abs makes a path from the model absolute and clean. A leading ~ is the home folder.
-func (e *Env) Abs(path string) string { return Abs(e.Dir, e.Home, path) }
-
-// Abs makes path absolute and clean, starting from dir. A leading ~ is home.
-func Abs(dir, home, path string) string {
-	switch {
-	case path == "~" || strings.HasPrefix(path, "~/"):
-		return filepath.Join(home, path[1:])
-	case filepath.IsAbs(path):
-		return filepath.Clean(path)
-	default:
-		return filepath.Join(dir, path)
-	}
-}
+func (e *Env) Abs(path string) string { return paths.Abs(e.Dir, e.Home, path) }

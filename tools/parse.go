@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"strings"
 
-	"agentrc/tools/text"
+	"agentrc/internal/text"
 )
 
 // ParseArgs reads what a model wrote as the arguments of a call.

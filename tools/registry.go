@@ -10,7 +10,7 @@ import (
 	"github.com/gobwas/glob"
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"agentrc/tools/spell"
+	"agentrc/internal/suggest"
 )
 
 // Registry is a fixed set of tools. A tool that is not in it does not exist.
@@ -74,7 +74,7 @@ func (r *Registry) Matching(globs []string) (names []string, err error) {
 	for _, source := range globs {
 		pattern, bad := glob.Compile(source)
 		if bad != nil || !slices.ContainsFunc(r.names, pattern.Match) {
-			err = errors.Join(err, spell.Unknown("tool", source, r.names))
+			err = errors.Join(err, suggest.Unknown("tool", source, r.names))
 			continue
 		}
 		names = append(names, slices.DeleteFunc(slices.Clone(r.names), func(name string) bool { return !pattern.Match(name) })...)

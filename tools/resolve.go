@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/tools/spell"
+	"agentrc/internal/suggest"
 )
 
 const (
@@ -95,8 +95,8 @@ func withoutAffixes(word string) string {
 
 // unknown tells a model which tools there are.
 func (r *Registry) unknown(name string) error {
-	if _, near := spell.Nearest(name, r.names); near {
-		return spell.Unknown("tool", name, r.names)
+	if _, near := suggest.Nearest(name, r.names); near {
+		return suggest.Unknown("tool", name, r.names)
 	}
 	var listed []string
 	for _, tool := range r.All() {

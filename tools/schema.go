@@ -10,8 +10,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	"github.com/tailscale/hujson"
 
-	"agentrc/tools/jsonc"
-	"agentrc/tools/text"
+	"agentrc/internal/jsonc"
+	"agentrc/internal/text"
 )
 
 const (

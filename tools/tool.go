@@ -11,8 +11,8 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"agentrc/internal/proc"
 	"agentrc/permissions"
-	"agentrc/tools/proc"
 )
 
 // Tool is something that the model can call.

@@ -89,7 +89,7 @@ type application struct {
 
 func (a *application) note(path string, err error) {
 	if err != nil && !missing(err) && !errors.Is(err, unix.ENOTEMPTY) {
-		a.failures = append(a.failures, fmt.Errorf("restoring %s: %w", a.store.place.Show(path), err))
+		a.failures = append(a.failures, fmt.Errorf("restoring %s: %w", a.store.dirs.Show(path), err))
 	}
 }
 

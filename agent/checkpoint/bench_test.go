@@ -37,14 +37,14 @@ func workspace(b *testing.B, r *rig) {
 	files := strings.Count(r.sh("find . -name .git -prune -o -type f -print"), "\n")
 	time.Sleep(r.limits.tick)
 	baseline := func(b *testing.B) *rig {
-		fresh := rigAt(b, r.place)
+		fresh := rigAt(b, r.dirs)
 		fresh.begin().forget()
 		return fresh
 	}
 	b.Run("first baseline", func(b *testing.B) {
 		for b.Loop() {
 			b.StopTimer()
-			r.must(os.RemoveAll(r.place.DataDir))
+			r.must(os.RemoveAll(r.dirs.DataDir))
 			b.StartTimer()
 			baseline(b).Close()
 		}
@@ -62,7 +62,7 @@ func workspace(b *testing.B, r *rig) {
 		b.ReportMetric(float64(heap()-before)/float64(files), "B/file")
 	})
 	b.Run("command without the notifier", func(b *testing.B) {
-		warm := rigAt(b, r.place)
+		warm := rigAt(b, r.dirs)
 		warm.limits.watched = 1 << 40
 		steps(b, warm)
 	})

@@ -125,8 +125,8 @@ func TestTheRepositoryIsNeitherTouchedNorObeyed(t *testing.T) {
 
 func TestAWorkspaceThatCannotBeCopiedStillCoversTargets(t *testing.T) {
 	for reason, arrange := range map[string]func(*rig){
-		"holds the home folder":       func(r *rig) { r.mirror.place.Home = r.path("me") },
-		"the agent's own data folder": func(r *rig) { r.mirror.place.DataDir = r.dir; r.mirror.dir = r.path("store") },
+		"holds the home folder":       func(r *rig) { r.mirror.dirs.Home = r.path("me") },
+		"the agent's own data folder": func(r *rig) { r.mirror.dirs.DataDir = r.dir; r.mirror.dir = r.path("store") },
 		"over 3 files":                func(r *rig) { r.limits.entries = 3 },
 		"MiB of files":                func(r *rig) { r.limits.total = 7 },
 	} {
@@ -175,9 +175,9 @@ func TestACommandDoesNotWaitForEver(t *testing.T) {
 }
 
 func TestTheAgentsDataIsNeverSaved(t *testing.T) {
-	place := newRig(t).place
-	place.DataDir = place.Workspace + "/data"
-	r := rigAt(t, place)
+	dirs := newRig(t).dirs
+	dirs.DataDir = dirs.Workspace + "/data"
+	r := rigAt(t, dirs)
 	r.sh("mkdir data; echo secret >data/key")
 	r.want("changed", r.names(r.call("echo secret2 >data/key; echo 1 >a").Changes), "a")
 	r.wantUncovered(r.call("echo secret3 >data/key", "data/key"), "private to the agent", "data/key")

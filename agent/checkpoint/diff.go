@@ -10,9 +10,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"agentrc/tools/diff"
+	"agentrc/internal/diff"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 )
 
 // Diff shows the net effect of changes as one patch, relative to the workspace,
@@ -40,12 +40,12 @@ func (s *Store) Patch(ctx context.Context, changes []Change) (text string, omitt
 		if c.Before.id == c.After.id && gitMode(c.Before) == gitMode(c.After) {
 			continue
 		}
-		if !permissions.Within(s.place.Workspace, c.Path) {
+		if !paths.Within(s.dirs.Workspace, c.Path) {
 			fmt.Fprintf(&notes, "Outside the workspace, %s: %s\n", verb(c), quote(c.Path))
 			omitted = append(omitted, c)
 			continue
 		}
-		name, _ := filepath.Rel(s.place.Workspace, c.Path)
+		name, _ := filepath.Rel(s.dirs.Workspace, c.Path)
 		before, beforeErr := s.Content(c.Before)
 		after, afterErr := s.Content(c.After)
 		switch err := errors.Join(beforeErr, afterErr); {

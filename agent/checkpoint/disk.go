@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 )
 
 const (
@@ -162,9 +162,9 @@ func (s *Store) capture(path string) (_ State, err error) {
 // private reports whether a path is in the agent's own data, which holds
 // credentials and the store itself. A workspace that lies there is not.
 func (s *Store) private(path string) bool {
-	data, workspace := s.mirror.dataDir(), s.place.Workspace
-	if permissions.Within(data, workspace) && permissions.Within(workspace, path) {
+	data, workspace := s.mirror.dataDir(), s.dirs.Workspace
+	if paths.Within(data, workspace) && paths.Within(workspace, path) {
 		return false
 	}
-	return permissions.Within(data, path)
+	return paths.Within(data, path)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 )
 
 // maxNamed is how many paths a phrase about what is not covered names.
@@ -20,7 +20,7 @@ func (r Record) MovedHead() bool {
 
 // gaps gathers what a call changed that cannot be undone.
 type gaps struct {
-	place permissions.Place
+	dirs  paths.Dirs
 	paths [movedHead + 1][]string
 }
 
@@ -42,13 +42,13 @@ func (g *gaps) phrases() (phrases []string) {
 		}
 		var names []string
 		for _, path := range paths[:min(len(paths), maxNamed)] {
-			names = append(names, quote(g.place.Show(path)))
+			names = append(names, quote(g.dirs.Show(path)))
 		}
 		list := strings.Join(names, ", ")
 		if len(paths) > maxNamed {
 			list += fmt.Sprintf(" and %d more", len(paths)-maxNamed)
 		}
-		if coverage(why) == movedHead && len(paths) == 1 && paths[0] == g.place.Workspace {
+		if coverage(why) == movedHead && len(paths) == 1 && paths[0] == g.dirs.Workspace {
 			phrases = append(phrases, subjects[why])
 		} else {
 			phrases = append(phrases, fmt.Sprintf("%s (%s)", subjects[why], list))

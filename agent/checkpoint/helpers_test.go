@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/permissions"
-	"agentrc/tools/proc"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
 	"agentrc/tools/tooltest"
 )
 
@@ -26,19 +26,19 @@ type rig struct {
 }
 
 func newRig(t testing.TB) *rig {
-	top := permissions.Resolve(t.TempDir())
+	top := paths.Resolve(t.TempDir())
 	t.Cleanup(func() { _ = exec.Command("chmod", "-R", "u+rwx", top).Run() })
 	dir := filepath.Join(top, "work")
 	tooltest.Must(t, os.Mkdir(dir, 0o755))
-	return rigAt(t, permissions.Place{Dir: dir, Workspace: dir, Home: filepath.Join(top, "home"), DataDir: filepath.Join(top, "data")})
+	return rigAt(t, paths.Dirs{Dir: dir, Workspace: dir, Home: filepath.Join(top, "home"), DataDir: filepath.Join(top, "data")})
 }
 
-func rigAt(t testing.TB, place permissions.Place) *rig {
-	launcher := proc.NewLauncher(place.Dir, []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + place.Home, "GIT_CONFIG_NOSYSTEM=1",
+func rigAt(t testing.TB, dirs paths.Dirs) *rig {
+	launcher := proc.NewLauncher(dirs.Dir, []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + dirs.Home, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=a", "GIT_AUTHOR_EMAIL=a@example.invalid", "GIT_COMMITTER_NAME=a", "GIT_COMMITTER_EMAIL=a@example.invalid",
 	})
-	r := &rig{Store: New(place, launcher), t: t, dir: place.Workspace}
+	r := &rig{Store: New(dirs, launcher), t: t, dir: dirs.Workspace}
 	t.Cleanup(launcher.Close)
 	t.Cleanup(r.Close)
 	return r
@@ -134,7 +134,7 @@ func (r *rig) undo(changes []Change) []Change {
 func (r *rig) names(changes []Change) string {
 	var names []string
 	for _, c := range changes {
-		names = append(names, r.place.Show(c.Path))
+		names = append(names, r.dirs.Show(c.Path))
 	}
 	return strings.Join(names, " ")
 }

@@ -48,7 +48,7 @@ func (r Receipt) written() bool {
 	return err == nil
 }
 
-func (s *Store) journalDir() string { return filepath.Join(s.place.StateDir(), journalFolder) }
+func (s *Store) journalDir() string { return filepath.Join(s.dirs.StateDir(), journalFolder) }
 
 // spareOf starts the names of the spare files of the write whose journal is at path.
 func spareOf(path string) string { return tools.SparePrefix + filepath.Base(path) + "-" }

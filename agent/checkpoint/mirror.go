@@ -6,14 +6,14 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"agentrc/permissions"
-	"agentrc/tools/notify"
-	"agentrc/tools/proc"
+	"agentrc/internal/fswatch"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
 )
 
 // mirror keeps the copy of the workspace against which commands are compared.
 type mirror struct {
-	place    permissions.Place
+	dirs     paths.Dirs
 	dir      string
 	launcher *proc.Launcher
 	limits   *limits
@@ -25,7 +25,7 @@ type mirror struct {
 	seed     maphash.Seed
 	latest   snapshot
 	unlisted bool // latest has copies that the index on disk lacks
-	notifier atomic.Pointer[notify.Notifier]
+	notifier atomic.Pointer[fswatch.Notifier]
 	listen   sync.Once
 	// trusted is set if the notifier has reported every change since latest.
 	trusted bool
@@ -40,7 +40,7 @@ type request struct {
 }
 
 func (m *mirror) dataDir() string {
-	m.resolve.Do(func() { m.data = permissions.Resolve(m.place.DataDir) })
+	m.resolve.Do(func() { m.data = paths.Resolve(m.dirs.DataDir) })
 	return m.data
 }
 
@@ -48,12 +48,12 @@ func (m *mirror) dataDir() string {
 func (m *mirror) refresh(ctx context.Context, r request) (*snapshot, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	switch workspace := m.place.Workspace; {
+	switch workspace := m.dirs.Workspace; {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
-	case workspace == "/" || m.place.Home != "" && permissions.Within(workspace, permissions.Resolve(m.place.Home)):
+	case workspace == "/" || m.dirs.Home != "" && paths.Within(workspace, paths.Resolve(m.dirs.Home)):
 		return nil, refusal("the workspace holds the home folder")
-	case permissions.Within(m.dataDir(), workspace) && permissions.Within(workspace, permissions.Resolve(m.dir)):
+	case paths.Within(m.dataDir(), workspace) && paths.Within(workspace, paths.Resolve(m.dir)):
 		return nil, refusal("the workspace is the agent's own data folder")
 	}
 

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools/files"
 )
 
@@ -157,7 +157,7 @@ func TestUndoTakesBackTheAgentsChangesAndKeepsTheUsers(t *testing.T) {
 		for name, want := range original {
 			related := false
 			for theirs := range meddled {
-				related = related || permissions.Within(theirs, name) || permissions.Within(name, theirs)
+				related = related || paths.Within(theirs, name) || paths.Within(name, theirs)
 			}
 			named := slices.ContainsFunc(plan.Conflicts, func(c Change) bool { return c.Path == r.path(name) })
 			keptFolder := want == "" && strings.HasPrefix(undone[name], "d")

@@ -35,11 +35,11 @@ func (s *Store) pruneSoon() {
 		return
 	}
 	s.background(func() {
-		marker := filepath.Join(s.place.DataDir, "checkpoints-pruned")
+		marker := filepath.Join(s.dirs.DataDir, "checkpoints-pruned")
 		if info, err := os.Stat(marker); err == nil && time.Since(info.ModTime()).Abs() < pruneEvery {
 			return
 		}
-		workspaces := filepath.Dir(s.place.StateDir())
+		workspaces := filepath.Dir(s.dirs.StateDir())
 		prune(s.life, workspaces, storeFolder, copyRetention())
 		prune(s.life, workspaces, filepath.Join(storeFolder, objectFolder), contentRetention())
 		if s.life.Err() == nil {

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"agentrc/permissions/store"
+	"agentrc/internal/statefile"
 )
 
 // Recovery is what became of the writes that kills left half done.
@@ -50,7 +50,7 @@ func (s *Store) recoverOne(ctx context.Context, path string, recovery *Recovery)
 	// One that was cut short itself came before any change.
 	whole := json.Unmarshal(content, &write) == nil
 	if write.Version > journalVersion {
-		return store.NewerError(path, write.Version, journalVersion)
+		return statefile.NewerError(path, write.Version, journalVersion)
 	}
 	if whole {
 		removeSpares(write.Changes, spareOf(path))

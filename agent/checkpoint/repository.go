@@ -13,8 +13,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"agentrc/permissions"
-	"agentrc/tools/proc"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
 )
 
 const (
@@ -63,7 +63,7 @@ func from(dir, path string) string {
 }
 
 func readGitFile(dir, name string) string {
-	_, content := look(permissions.Resolve(filepath.Join(dir, name)), maxGitFile)
+	_, content := look(paths.Resolve(filepath.Join(dir, name)), maxGitFile)
 	return string(bytes.TrimSpace(content))
 }
 
@@ -101,7 +101,7 @@ func (r *repository) tracks(ctx context.Context, launcher *proc.Launcher, full s
 		index.seed = maphash.MakeSeed()
 		last := ""
 		for name := range strings.SplitSeq(r.listFiles(ctx, launcher), "\x00") {
-			for p := name; p != "." && p != "/" && !permissions.Within(p, last); p = path.Dir(p) {
+			for p := name; p != "." && p != "/" && !paths.Within(p, last); p = path.Dir(p) {
 				index.tracked = append(index.tracked, maphash.String(index.seed, p))
 			}
 			last = name

@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"agentrc/tools/notify"
-	"agentrc/tools/search/ignore"
+	"agentrc/internal/fswatch"
+	"agentrc/internal/gitignore"
 )
 
 // maxWorkers bounds the threads that look at or copy files.
@@ -51,7 +51,7 @@ func (s *scan) run(ctx context.Context, old *node) (*node, error) {
 	defer s.fail(nil)
 	s.started = time.Now()
 	s.slots = make(chan struct{}, min(runtime.GOMAXPROCS(0), maxWorkers))
-	root := &node{path: s.place.Workspace}
+	root := &node{path: s.dirs.Workspace}
 	var info unix.Stat_t
 	if unix.Lstat(root.path, &info) == nil {
 		root.inode = info.Ino
@@ -69,7 +69,7 @@ func (s *scan) visit(n, old *node, above scope) {
 	if s.disturbed != nil && old.watch != 0 && !s.disturbed[old.watch] && !old.restless && old.inode == n.inode {
 		source := old.scope.source
 		if source.Repository { // the notifier does not report on .git
-			source = ignore.Read(n.path, old.has)
+			source = gitignore.Read(n.path, old.has)
 		}
 		if n.scope = s.enter(n, above, old.scope, source); n.scope.agrees(old) {
 			s.reuse(n, old)
@@ -127,14 +127,14 @@ func (s *scan) list(n, old *node, above scope) {
 	defer dir.Close()
 	// A small workspace does without, since ending a notifier holds up the program's exit.
 	if s.entries.Load() >= s.limits.watched {
-		s.listen.Do(func() { s.notifier.Store(notify.New()) })
+		s.listen.Do(func() { s.notifier.Store(fswatch.New()) })
 	}
 	n.watch = s.notifier.Load().Add(fd) // first, so that no change falls between the look and the watch
 	var info unix.Stat_t
 	err = unix.Fstat(fd, &info)
 	n.self, n.inode, n.stamp = shapeOf(&info), info.Ino, stampAt(&info, s.started, s.limits.tick)
 	names, listErr := s.namesIn(dir, n, old)
-	n.scope = s.enter(n, above, old.scope, ignore.Read(n.path, func(name string) bool {
+	n.scope = s.enter(n, above, old.scope, gitignore.Read(n.path, func(name string) bool {
 		_, found := slices.BinarySearch(names, name)
 		return found
 	}))

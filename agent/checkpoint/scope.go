@@ -3,13 +3,13 @@ package checkpoint
 import (
 	"hash/maphash"
 
-	"agentrc/tools/search/ignore"
+	"agentrc/internal/gitignore"
 )
 
 // scope is what decides which of a folder's entries are ignored.
 type scope struct {
-	source ignore.Source
-	rules  ignore.Rules
+	source gitignore.Source
+	rules  gitignore.Rules
 	// inIgnored is set in an ignored folder, where no rule brings anything back.
 	inIgnored bool
 	// key changes whenever the above do, here or in a folder further up.
@@ -18,11 +18,11 @@ type scope struct {
 }
 
 // enter works out the scope of a folder from the scope above it. old is its last one.
-func (s *scan) enter(n *node, above, old scope, source ignore.Source) scope {
+func (s *scan) enter(n *node, above, old scope, source gitignore.Source) scope {
 	here := scope{source: source, inIgnored: n.matched && !source.Repository, repo: above.repo}
 	type inputs struct {
 		above     uint64
-		source    ignore.Source
+		source    gitignore.Source
 		inIgnored bool
 	}
 	if here.key = maphash.Comparable(s.seed, inputs{above.key, source, here.inIgnored}); here.key == old.key {

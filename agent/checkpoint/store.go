@@ -17,8 +17,8 @@ import (
 	"sync"
 	"time"
 
-	"agentrc/permissions"
-	"agentrc/tools/proc"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
 )
 
 // storeFolder lies in a workspace's state folder. A new format gets a new name.
@@ -48,7 +48,7 @@ func defaultLimits() limits {
 // Store keeps the checkpoints of one workspace. It is safe for concurrent use,
 // and other processes may use the same data meanwhile.
 type Store struct {
-	place   permissions.Place
+	dirs    paths.Dirs
 	limits  limits
 	objects objects
 	mirror  mirror
@@ -69,10 +69,10 @@ type Store struct {
 }
 
 // New returns the store of a workspace. It does no work.
-func New(place permissions.Place, launcher *proc.Launcher) *Store {
-	dir := filepath.Join(place.StateDir(), storeFolder)
-	s := &Store{place: place, limits: defaultLimits(), objects: objects(filepath.Join(dir, objectFolder))}
-	s.mirror = mirror{place: place, dir: dir, launcher: launcher, limits: &s.limits}
+func New(dirs paths.Dirs, launcher *proc.Launcher) *Store {
+	dir := filepath.Join(dirs.StateDir(), storeFolder)
+	s := &Store{dirs: dirs, limits: defaultLimits(), objects: objects(filepath.Join(dir, objectFolder))}
+	s.mirror = mirror{dirs: dirs, dir: dir, launcher: launcher, limits: &s.limits}
 	s.life, s.stop = context.WithCancel(context.Background())
 	return s
 }

@@ -28,7 +28,7 @@ func TestTheStoreIsLazyAndPrivate(t *testing.T) {
 	r.want("before any call", r.sh("echo 1 >a; ls .."), "work\n")
 	r.call("echo 2 >a")
 	r.Close()
-	r.must(filepath.WalkDir(r.place.DataDir, func(path string, entry fs.DirEntry, err error) error {
+	r.must(filepath.WalkDir(r.dirs.DataDir, func(path string, entry fs.DirEntry, err error) error {
 		if info, _ := entry.Info(); info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("%s is %v", path, info.Mode())
 		}
@@ -43,7 +43,7 @@ func TestBeginFailsIfNothingCanBeSaved(t *testing.T) {
 	r := newRig(t)
 	r.sh("echo 1 >a; touch ../data")
 	for _, targets := range [][]string{nil, {r.path("a")}} {
-		if _, err := r.Begin(t.Context(), targets, targets == nil); err == nil || !strings.Contains(err.Error(), r.place.DataDir) {
+		if _, err := r.Begin(t.Context(), targets, targets == nil); err == nil || !strings.Contains(err.Error(), r.dirs.DataDir) {
 			t.Errorf("targets %q: got %v", targets, err)
 		}
 	}
@@ -58,7 +58,7 @@ func TestALaterProcessCopiesOnlyWhatChanged(t *testing.T) {
 	r.sh("echo 22 >b")
 	before := r.picture()
 
-	next := rigAt(t, r.place)
+	next := rigAt(t, r.dirs)
 	next.undo(next.call("rm -r *").Changes)
 	r.wantPicture("after undo", before)
 	r.want("packs", fmt.Sprint(r.packs()), fmt.Sprint([]int64{size + 3}))
@@ -69,7 +69,7 @@ func TestClosingInTheMiddleOfWarm(t *testing.T) {
 	first.sh("mkdir d{1..20}; seq 100 | tee d{1..20}/{1..10}")
 	before := first.picture()
 	for wait := range 20 {
-		r := rigAt(t, first.place)
+		r := rigAt(t, first.dirs)
 		r.Warm()
 		time.Sleep(time.Duration(wait) * 200 * time.Microsecond)
 		r.Close()
@@ -89,7 +89,7 @@ func TestDamageToTheCopiesNeverRestoresWrongBytes(t *testing.T) {
 		r.Close()
 		r.sh("cd " + r.mirror.dir + "; " + damage)
 
-		next := rigAt(t, r.place)
+		next := rigAt(t, r.dirs)
 		next.limits.tick = -time.Hour
 		record := next.call("echo 22 >a")
 		if r.want(damage, r.names(record.Changes), changed); changed == "" {
@@ -118,7 +118,7 @@ func TestOutdatedCopiesStayBounded(t *testing.T) {
 func TestAgentsShareAStore(t *testing.T) {
 	first := newRig(t)
 	first.sh("echo 0 | tee 0 1 2 3")
-	second := rigAt(t, first.place)
+	second := rigAt(t, first.dirs)
 	var agents sync.WaitGroup
 	for i, store := range []*Store{first.Store, first.Store, second.Store, second.Store} {
 		agents.Go(func() {
@@ -154,14 +154,14 @@ func TestPruning(t *testing.T) {
 	r.call("echo 1 >old; echo 2 >used")
 	r.working.Wait()
 	age := func(by time.Duration) {
-		r.must(filepath.WalkDir(r.place.DataDir, func(path string, _ fs.DirEntry, _ error) error {
+		r.must(filepath.WalkDir(r.dirs.DataDir, func(path string, _ fs.DirEntry, _ error) error {
 			return os.Chtimes(path, time.Time{}, time.Now().Add(-by))
 		}))
 	}
 	pruneFromElsewhere := func() {
-		place := r.place
-		place.Workspace = place.Home
-		elsewhere := rigAt(t, place)
+		dirs := r.dirs
+		dirs.Workspace = dirs.Home
+		elsewhere := rigAt(t, dirs)
 		elsewhere.Warm()
 		elsewhere.working.Wait()
 	}

@@ -7,7 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 )
 
 // snapshot is the workspace at one moment. It never changes, and shares the
@@ -105,7 +105,7 @@ func (n *node) sub(e entry) *node {
 // find returns the entry of a path, which may be absent, if the snapshot covers it.
 func (s *snapshot) find(path string) (e entry, ok bool) {
 	n := s.root
-	if path == n.path || !permissions.Within(n.path, path) {
+	if path == n.path || !paths.Within(n.path, path) {
 		return e, false
 	}
 	for name := range strings.SplitSeq(path[len(n.path)+1:], "/") {

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 )
 
 func TestUndoAndRedo(t *testing.T) {
@@ -118,7 +118,7 @@ func TestAKilledCallIsSettled(t *testing.T) {
 	before := r.picture()
 	r.sh("printf ha >a; mkdir d")
 
-	next := rigAt(t, r.place)
+	next := rigAt(t, r.dirs)
 	var saved []Change
 	r.must(json.Unmarshal(logged, &saved))
 	changes, err := next.Settle(t.Context(), saved)

@@ -10,7 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 )
 
 // Watch follows one call. Every Watch must be ended, whether or not its call ran.
@@ -66,26 +66,26 @@ func (w *Watch) begin(ctx context.Context, targets []string) (err error) {
 
 // reached lists what a write to the targets may change: each link and the file
 // behind it, the folders that would have to be made, and those that could be emptied and removed.
-func (s *Store) reached(targets []string) (paths []string) {
+func (s *Store) reached(targets []string) (pathList []string) {
 	for _, target := range targets {
 		dir, name := filepath.Split(target)
-		end := permissions.Resolve(target)
-		paths = append(paths, filepath.Join(permissions.Resolve(dir), name), end)
+		end := paths.Resolve(target)
+		pathList = append(pathList, filepath.Join(paths.Resolve(dir), name), end)
 		for dir := filepath.Dir(end); kindAt(dir) == absent; dir = filepath.Dir(dir) {
-			paths = append(paths, dir)
+			pathList = append(pathList, dir)
 		}
 	}
-	seen := map[string]bool{s.place.Workspace: true}
-	for _, path := range paths {
-		for dir := filepath.Dir(path); !seen[dir] && permissions.Within(s.place.Workspace, dir); dir = filepath.Dir(dir) {
+	seen := map[string]bool{s.dirs.Workspace: true}
+	for _, path := range pathList {
+		for dir := filepath.Dir(path); !seen[dir] && paths.Within(s.dirs.Workspace, dir); dir = filepath.Dir(dir) {
 			if seen[dir] = true; !holdsAtMost(dir, len(targets)) {
 				break
 			}
-			paths = append(paths, dir)
+			pathList = append(pathList, dir)
 		}
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	slices.Sort(pathList)
+	return slices.Compact(pathList)
 }
 
 func holdsAtMost(dir string, entries int) bool {
@@ -129,7 +129,7 @@ func (w *Watch) End(context.Context) (Record, error) {
 	defer w.forget()
 	defer s.pruneSoon()
 
-	missed := gaps{place: s.place}
+	missed := gaps{dirs: s.dirs}
 	changes, err := s.settle(w.saved)
 	if w.before != nil {
 		found, failure := w.commandChanges(&missed)

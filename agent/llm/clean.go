@@ -8,7 +8,7 @@ import (
 	"sync"
 	"unicode/utf8"
 
-	"agentrc/tools/text"
+	"agentrc/internal/text"
 )
 
 // Each limit is the tightest of any API's.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"agentrc/internal/paths"
 	"agentrc/permissions"
 )
 
@@ -48,10 +49,10 @@ const (
 )
 
 // Facts states where and when the agent works, by topic.
-func Facts(place permissions.Place, now time.Time) map[string]string {
-	where := fmt.Sprintf("Workspace: %s (%s, bash).", place.Workspace, runtime.GOOS)
-	if place.Dir != place.Workspace {
-		where += fmt.Sprintf(" Commands and relative paths start in %s.", place.Dir)
+func Facts(dirs paths.Dirs, now time.Time) map[string]string {
+	where := fmt.Sprintf("Workspace: %s (%s, bash).", dirs.Workspace, runtime.GOOS)
+	if dirs.Dir != dirs.Workspace {
+		where += fmt.Sprintf(" Commands and relative paths start in %s.", dirs.Dir)
 	}
 	return map[string]string{
 		TopicPlace: where,

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"agentrc/permissions"
-	"agentrc/tools/proc"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
 )
 
 const (
@@ -20,15 +20,15 @@ const (
 )
 
 // Status names the files that have uncommitted changes, but for the hidden ones. It is empty if git cannot tell in time.
-func Status(ctx context.Context, place permissions.Place, launcher *proc.Launcher, hidden func(path string) bool) string {
-	if !place.InRepository() {
+func Status(ctx context.Context, dirs paths.Dirs, launcher *proc.Launcher, hidden func(path string) bool) string {
+	if !dirs.InRepository() {
 		return ""
 	}
 	ctx, cancel := context.WithTimeout(ctx, statusPatience)
 	defer cancel()
 	git := func(env []string, args ...string) (output string, status int) {
 		head := &proc.Head{Limit: maxStatusBytes}
-		job := proc.Git(place.Workspace, args...)
+		job := proc.Git(dirs.Workspace, args...)
 		job.Stdout, job.Env = head, append(job.Env, env...)
 		exit, err := launcher.Run(ctx, job)
 		if err != nil || head.Cut() {
@@ -44,7 +44,7 @@ func Status(ctx context.Context, place permissions.Place, launcher *proc.Launche
 	if status != 0 {
 		return ""
 	}
-	return describeStatus(entries, func(name string) bool { return hidden(filepath.Join(place.Workspace, name)) })
+	return describeStatus(entries, func(name string) bool { return hidden(filepath.Join(dirs.Workspace, name)) })
 }
 
 // withoutFilters blanks the settings, since git status would run the programs that a stranger's repository names in them.

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/permissions"
-	"agentrc/tools/proc"
-	"agentrc/tools/text"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
+	"agentrc/internal/text"
 )
 
 const (
@@ -20,8 +20,8 @@ const (
 )
 
 // OwnInstructions reads the user's AGENTS.md.
-func OwnInstructions(place permissions.Place) (topic, fact string, err error) {
-	fact, err = instructions(place, filepath.Join(place.ConfigDir, "AGENTS.md"))
+func OwnInstructions(dirs paths.Dirs) (topic, fact string, err error) {
+	fact, err = instructions(dirs, filepath.Join(dirs.ConfigDir, "AGENTS.md"))
 	return topicInstructions, fact, err
 }
 
@@ -29,10 +29,10 @@ func OwnInstructions(place permissions.Place) (topic, fact string, err error) {
 func TopicOf(folder string) string { return topicInstructions + " " + folder }
 
 // ProjectInstructions reads a folder's AGENTS.md, else its CLAUDE.md, if readable allows that.
-func ProjectInstructions(place permissions.Place, folder string, readable func(path string) bool) (topic, fact string, err error) {
+func ProjectInstructions(dirs paths.Dirs, folder string, readable func(path string) bool) (topic, fact string, err error) {
 	topic = TopicOf(folder)
 	// What came with a dependency is not the project's word.
-	within := strings.Split(strings.TrimPrefix(folder, place.Workspace), "/")
+	within := strings.Split(strings.TrimPrefix(folder, dirs.Workspace), "/")
 	if slices.ContainsFunc(within, func(name string) bool { return name == "node_modules" || name == "vendor" || name == "site-packages" }) {
 		return topic, "", nil
 	}
@@ -42,29 +42,29 @@ func ProjectInstructions(place permissions.Place, folder string, readable func(p
 			continue
 		}
 		if !readable(path) {
-			return topic, "", fmt.Errorf("%s is skipped, since it is a secret or leads outside the workspace", place.Show(path))
+			return topic, "", fmt.Errorf("%s is skipped, since it is a secret or leads outside the workspace", dirs.Show(path))
 		}
-		fact, err = instructions(place, path)
+		fact, err = instructions(dirs, path)
 		return topic, fact, err
 	}
 	return topic, "", nil
 }
 
-func instructions(place permissions.Place, path string) (string, error) {
+func instructions(dirs paths.Dirs, path string) (string, error) {
 	switch info, err := os.Stat(path); {
-	case permissions.IsAbsent(err):
+	case paths.IsAbsent(err):
 		return "", nil
 	case err != nil:
 		return "", err
 	case !info.Mode().IsRegular() || info.Size() > maxInstructions:
-		return "", fmt.Errorf("%s is skipped, since it is not a file of at most %d KiB", place.Show(path), maxInstructions>>10)
+		return "", fmt.Errorf("%s is skipped, since it is not a file of at most %d KiB", dirs.Show(path), maxInstructions>>10)
 	}
 	raw, err := os.ReadFile(path)
 	content := strings.TrimSpace(text.Decode(raw))
 	if content == "" {
 		return "", err
 	}
-	return fmt.Sprintf("Follow these instructions from %s:\n%s", place.Show(path), content), err
+	return fmt.Sprintf("Follow these instructions from %s:\n%s", dirs.Show(path), content), err
 }
 
 // InstructedFolders returns the folders whose instructions are among topics.
@@ -78,11 +78,11 @@ func InstructedFolders(topics []string) (folders []string) {
 }
 
 // Branch names the git branch. It reads HEAD itself, since it is asked at every turn.
-func Branch(place permissions.Place) string {
-	dir := filepath.Join(place.Workspace, ".git")
+func Branch(dirs paths.Dirs) string {
+	dir := filepath.Join(dirs.Workspace, ".git")
 	if link := smallFile(dir); strings.HasPrefix(link, "gitdir: ") {
 		if dir = strings.TrimPrefix(link, "gitdir: "); !filepath.IsAbs(dir) {
-			dir = filepath.Join(place.Workspace, dir)
+			dir = filepath.Join(dirs.Workspace, dir)
 		}
 	}
 	// A repository that keeps its refs in a table has this placeholder.
@@ -101,11 +101,11 @@ func smallFile(path string) string {
 }
 
 // Identity names who commits in the workspace, as git itself works that out.
-func Identity(ctx context.Context, place permissions.Place, launcher *proc.Launcher) string {
-	if !place.InRepository() {
+func Identity(ctx context.Context, dirs paths.Dirs, launcher *proc.Launcher) string {
+	if !dirs.InRepository() {
 		return ""
 	}
-	git := proc.Git(place.Workspace, "-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
+	git := proc.Git(dirs.Workspace, "-c", "user.useConfigOnly=true", "var", "GIT_AUTHOR_IDENT")
 	output, _ := launcher.Command(ctx, git).Output() // with no identity there is none to state
 	if name, _, found := strings.Cut(string(output), ">"); found {
 		return "Git identity: " + name + ">."

@@ -6,7 +6,7 @@ import (
 	"math"
 	"path/filepath"
 
-	"agentrc/permissions/store"
+	"agentrc/internal/statefile"
 )
 
 // Calls returns what it takes to judge the calls of session id again: its
@@ -30,7 +30,7 @@ func (s Store) Calls(id string) (Past, error) {
 		switch record := event.Data.(type) {
 		case Start:
 			if record.Version > FormatVersion {
-				return Past{}, store.NewerError(file.Name(), record.Version, FormatVersion)
+				return Past{}, statefile.NewerError(file.Name(), record.Version, FormatVersion)
 			}
 		case Reply, Granted, CallEnd:
 			past.Events = append(past.Events, event)

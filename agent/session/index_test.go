@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"agentrc/agent/session"
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools/tooltest"
 )
 
@@ -69,7 +69,7 @@ func TestTheIndexAgreesWithTheLogsWhateverHappens(t *testing.T) {
 			}
 			switch action {
 			case "say", "run", "open":
-				log, past, err := store.Open(id, permissions.Place{Dir: workspace, Workspace: workspace})
+				log, past, err := store.Open(id, paths.Dirs{Dir: workspace, Workspace: workspace})
 				tooltest.Must(t, err)
 				switch {
 				case action == "open":
@@ -167,7 +167,7 @@ func TestTwentyAgentsKeepOneIndex(t *testing.T) {
 		agents.Go(func() {
 			workspace := fmt.Sprint("/w", i)
 			for count := 1; count <= 10; count++ {
-				log := store.New(permissions.Place{Workspace: workspace})
+				log := store.New(paths.Dirs{Workspace: workspace})
 				_, err := log.Append("", hello)
 				recent, listErr := store.Recent(workspace, 99)
 				if err := errors.Join(err, listErr, log.Close()); err != nil || len(recent) != count {
@@ -252,6 +252,6 @@ func TestFind(t *testing.T) {
 func BenchmarkFirstRecord(b *testing.B) {
 	store := session.Store{Dir: b.TempDir()}
 	for b.Loop() {
-		save(b, store.New(place), hello)
+		save(b, store.New(dirs), hello)
 	}
 }

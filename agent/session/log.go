@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"agentrc/agent/checkpoint"
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 )
 
 const logName, outputName = "events.jsonl", "output"
@@ -61,7 +61,7 @@ func (l *Log) OutputDir() string { return filepath.Join(l.dir, outputName) }
 // one of a session that this one was forked from, and otherwise OutputDir.
 func (l *Log) OutputDirFor(path string) string {
 	for _, id := range l.start.ForkOf {
-		if dir := filepath.Join(l.store.Dir, id, outputName); permissions.Within(dir, path) {
+		if dir := filepath.Join(l.store.Dir, id, outputName); paths.Within(dir, path) {
 			return dir
 		}
 	}

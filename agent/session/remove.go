@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"time"
 
-	"agentrc/permissions/store"
+	"agentrc/internal/statefile"
 )
 
 // remnantName marks the folder of a deleted session, in which a fork still reads long output.
@@ -98,7 +98,7 @@ func (s Store) remove(summary Summary, forked bool) error {
 		return refusal{fmt.Errorf("%s or its log is a link; remove it yourself", dir)}
 	}
 	if summary.Version > FormatVersion {
-		return refusal{store.NewerError(path, summary.Version, FormatVersion)}
+		return refusal{statefile.NewerError(path, summary.Version, FormatVersion)}
 	}
 	file, info, err := hold(path, os.O_RDWR|syscall.O_NOFOLLOW)
 	if err != nil {

@@ -60,7 +60,7 @@ func TestLongOutputLastsAsLongAsAFork(t *testing.T) {
 	put(t, store, "original/output/background/t1.json", "{}")
 	family := []string{"original"}
 	for i := range 2 {
-		fork, _, err := store.Fork(family[i], place)
+		fork, _, err := store.Fork(family[i], dirs)
 		tooltest.Must(t, err)
 		save(t, fork)
 		family = append(family, fork.ID())
@@ -112,7 +112,7 @@ func TestASessionIsNeverWrittenIntoADeletedLog(t *testing.T) {
 		}
 	})
 	for range 300 {
-		if log, _, err := store.Open("s", place); err == nil {
+		if log, _, err := store.Open("s", dirs); err == nil {
 			if _, err := log.Append("", hello); err != nil || store.Describe("s").Title == "" {
 				t.Errorf("the open session is not on disk; %v", err)
 			}

@@ -162,7 +162,7 @@ func BenchmarkSearch(b *testing.B) {
 	}
 	store, total := session.Store{Dir: b.TempDir()}, int64(0)
 	for range 5000 {
-		log := store.New(place)
+		log := store.New(dirs)
 		records := []session.Record{session.Prompt{Text: piece(prose, 200)}, session.Setup{Instructions: prose[:5000]}}
 		for step := range int(math.Exp(2.9 + r.NormFloat64())) {
 			if step%10 == 9 {

@@ -12,15 +12,15 @@ import (
 	"time"
 
 	"agentrc/agent/session"
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools/tooltest"
 )
 
-var place = permissions.Place{Dir: "/w/sub", Workspace: "/w"}
+var dirs = paths.Dirs{Dir: "/w/sub", Workspace: "/w"}
 
 func open(t testing.TB, store session.Store, id string) (*session.Log, session.Past) {
 	t.Helper()
-	log, past, err := store.Open(id, place)
+	log, past, err := store.Open(id, dirs)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,7 +43,7 @@ func save(t testing.TB, log *session.Log, records ...session.Record) {
 // saveAged saves a session that was last used some hours ago, behind the index's back.
 func saveAged(t testing.TB, store session.Store, id, workspace string, hours int, records ...session.Record) {
 	t.Helper()
-	log, _, err := store.Open(id, permissions.Place{Dir: workspace, Workspace: workspace})
+	log, _, err := store.Open(id, paths.Dirs{Dir: workspace, Workspace: workspace})
 	tooltest.Must(t, err)
 	save(t, log, records...)
 	age(t, store, id, hours)
@@ -119,10 +119,10 @@ func TestOneHolderAtATime(t *testing.T) {
 	if _, err := log.Append("", records()[1]); err != nil {
 		t.Fatal(err)
 	}
-	if _, _, err := store.Open("s", place); !errors.Is(err, session.ErrBusy) {
+	if _, _, err := store.Open("s", dirs); !errors.Is(err, session.ErrBusy) {
 		t.Fatalf("a second Open gave %v", err)
 	}
-	fork, _, err := store.Fork("s", place)
+	fork, _, err := store.Fork("s", dirs)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -137,7 +137,7 @@ func TestOneHolderAtATime(t *testing.T) {
 func TestAFolderOfOtherFilesDoesNotBecomeASession(t *testing.T) {
 	store := session.Store{Dir: t.TempDir()}
 	put(t, store, "src/main.go", "package main")
-	if _, _, err := store.Open("src", place); err == nil || exists(store, "src/events.jsonl") {
+	if _, _, err := store.Open("src", dirs); err == nil || exists(store, "src/events.jsonl") {
 		t.Errorf("Open gave %v", err)
 	}
 }
@@ -145,9 +145,9 @@ func TestAFolderOfOtherFilesDoesNotBecomeASession(t *testing.T) {
 func TestRecentGoesByLastUseWithinAWorkspace(t *testing.T) {
 	store := session.Store{Dir: t.TempDir()}
 	for hours, title := range []string{"elsewhere", "newest", "older", "oldest"} {
-		log := store.New(place)
+		log := store.New(dirs)
 		if hours == 0 {
-			log = store.New(permissions.Place{Workspace: "/other"})
+			log = store.New(paths.Dirs{Workspace: "/other"})
 		}
 		save(t, log, session.Prompt{Text: title})
 		age(t, store, log.ID(), hours)

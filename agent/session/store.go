@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"agentrc/permissions"
-	"agentrc/permissions/store"
+	"agentrc/internal/paths"
+	"agentrc/internal/statefile"
 )
 
 // Store is a folder of sessions.
@@ -36,12 +36,12 @@ func (p Past) start() Start {
 }
 
 // New begins a session under a fresh id.
-func (s Store) New(place permissions.Place) *Log {
-	return s.log(time.Now().Format("20060102-150405-")+strings.ToLower(rand.Text()[:6]), place)
+func (s Store) New(dirs paths.Dirs) *Log {
+	return s.log(time.Now().Format("20060102-150405-")+strings.ToLower(rand.Text()[:6]), dirs)
 }
 
-func (s Store) log(id string, place permissions.Place) *Log {
-	start := Start{Version: FormatVersion, Workspace: place.Workspace, Dir: place.Dir}
+func (s Store) log(id string, dirs paths.Dirs) *Log {
+	start := Start{Version: FormatVersion, Workspace: dirs.Workspace, Dir: dirs.Dir}
 	return &Log{store: s, id: id, dir: filepath.Join(s.Dir, id), start: start, entry: Summary{ID: id, Start: start}.pending()}
 }
 
@@ -58,11 +58,11 @@ func CheckID(id string) error {
 
 // Open takes hold of the session id, and begins it at place if it is new. It
 // returns ErrBusy if another process holds it.
-func (s Store) Open(id string, place permissions.Place) (*Log, Past, error) {
+func (s Store) Open(id string, dirs paths.Dirs) (*Log, Past, error) {
 	if err := CheckID(id); err != nil {
 		return nil, Past{}, err
 	}
-	log := s.log(id, place)
+	log := s.log(id, dirs)
 	if isForeign(log.dir) {
 		return nil, Past{}, fmt.Errorf("%s holds files but no session; choose another id", log.dir)
 	}
@@ -109,12 +109,12 @@ func (s Store) Read(id string) (Past, error) {
 }
 
 // Fork begins a new session with a copy of the session id, which may be in use.
-func (s Store) Fork(id string, place permissions.Place) (*Log, Past, error) {
+func (s Store) Fork(id string, dirs paths.Dirs) (*Log, Past, error) {
 	past, err := s.Read(id)
 	if err != nil {
 		return nil, Past{}, err
 	}
-	log := s.New(place)
+	log := s.New(dirs)
 	log.start.ForkOf = append(slices.Clip(past.start().ForkOf), id)
 	for _, event := range past.Events {
 		if _, isStart := event.Data.(Start); isStart {
@@ -140,7 +140,7 @@ func read(file *os.File) (Past, error) {
 			return Past{}, err
 		}
 		if start, ok := event.Data.(Start); ok && start.Version > FormatVersion {
-			return Past{}, store.NewerError(file.Name(), start.Version, FormatVersion)
+			return Past{}, statefile.NewerError(file.Name(), start.Version, FormatVersion)
 		}
 		past.Events = append(past.Events, event)
 	}

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"agentrc/agent"
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 )
 
 // Exit statuses that mean something.

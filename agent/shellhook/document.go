@@ -8,8 +8,8 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"agentrc/tools/jsonc"
-	"agentrc/tools/text"
+	"agentrc/internal/jsonc"
+	"agentrc/internal/text"
 )
 
 // document is a file of hooks.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/permissions"
-	"agentrc/permissions/pathglob"
+	"agentrc/internal/pathglob"
+	"agentrc/internal/paths"
 	"agentrc/permissions/shell"
 )
 
@@ -70,27 +70,27 @@ func (f *filter) fit(w World, in input) fit {
 		return f.fitPath(w, path)
 	}
 	if in.ToolName == "Bash" {
-		return min(f.fitCommand(w.Place, in.ToolInput.text("command")), f.fitFolder(w.Place, in.ToolInput.text("cwd")))
+		return min(f.fitCommand(w.Dirs, in.ToolInput.text("command")), f.fitFolder(w.Dirs, in.ToolInput.text("cwd")))
 	}
 	return partly
 }
 
 // fitFolder lets a filter approve in another folder only where an allow rule would.
-func (f *filter) fitFolder(place permissions.Place, cwd string) fit {
-	dir := permissions.Resolve(cmp.Or(cwd, place.Dir))
-	covered := strings.Contains(f.pattern, "*") && permissions.Within(place.Workspace, dir)
-	if cwd == "" || dir == place.Dir || covered {
+func (f *filter) fitFolder(dirs paths.Dirs, cwd string) fit {
+	dir := paths.Resolve(cmp.Or(cwd, dirs.Dir))
+	covered := strings.Contains(f.pattern, "*") && paths.Within(dirs.Workspace, dir)
+	if cwd == "" || dir == dirs.Dir || covered {
 		return wholly
 	}
 	return partly
 }
 
-func (f *filter) fitCommand(place permissions.Place, text string) fit {
+func (f *filter) fitCommand(dirs paths.Dirs, text string) fit {
 	pattern := f.pattern
 	if prefix, old := strings.CutSuffix(pattern, ":*"); old {
 		pattern = prefix + " *"
 	}
-	line, err := shell.Parse(text, place.Dir, place.Home)
+	line, err := shell.Parse(text, dirs.Dir, dirs.Home)
 	if err != nil {
 		return partly
 	}
@@ -107,7 +107,7 @@ func (f *filter) fitCommand(place permissions.Place, text string) fit {
 		return wholly
 	}
 	// As a deny rule, it also finds git push in git -C . push. Not every pattern is a valid one.
-	rule, err := (&shell.Compiler{Home: place.Home}).Compile(pattern)
+	rule, err := (&shell.Compiler{Home: dirs.Home}).Compile(pattern)
 	return fitIf(line.Unclear != "" || isLike(text) || slices.ContainsFunc(line.Commands, func(command *shell.Command) bool {
 		return !differs(command) || err == nil && rule.Catches(command) != shell.No
 	}), partly)
@@ -119,7 +119,7 @@ func (f *filter) fitPath(w World, path string) fit {
 	case strings.HasPrefix(pattern, "//"):
 		base = "/"
 	case strings.HasPrefix(pattern, "~/"):
-		base, pattern = w.Place.Home, pattern[1:]
+		base, pattern = w.Dirs.Home, pattern[1:]
 	case !strings.Contains(strings.TrimSuffix(pattern, "/"), "/"):
 		pattern = "**/" + pattern
 	}
@@ -128,7 +128,7 @@ func (f *filter) fitPath(w World, path string) fit {
 	switch {
 	case err != nil:
 		return partly
-	case glob.Match(permissions.Resolve(path)):
+	case glob.Match(paths.Resolve(path)):
 		return wholly
 	default:
 		anywhere, err := pathglob.Compile(filepath.Join("/", pattern))

@@ -3,7 +3,7 @@ package shellhook
 import (
 	"testing"
 
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 )
 
 // Whatever a guard prints, status 2 denies, only status 0 approves, and a refusal is never an approval.

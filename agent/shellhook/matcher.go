@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"agentrc/tools/spell"
+	"agentrc/internal/suggest"
 )
 
 // matcher picks occasions by a name, such as the tool's. The zero value picks all.
@@ -55,7 +55,7 @@ func (p *parser) matcher(e event, m member) (matcher, error) {
 func (p *parser) noteSlips(at string, names []string) {
 	for _, name := range names {
 		// A longer name, such as BashOutput, is another of Claude Code's tools.
-		nearest, found := spell.Nearest(name, claudeToolNames())
+		nearest, found := suggest.Nearest(name, claudeToolNames())
 		if found && len(name) <= len(nearest)+1 && len(toolNamed(name).claude) == 0 && !slices.Contains(names, nearest) {
 			p.note(at, "no built-in tool is named %q; did you mean %q?", name, nearest)
 		}

@@ -9,8 +9,8 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"agentrc/permissions"
-	"agentrc/permissions/pathglob"
+	"agentrc/internal/pathglob"
+	"agentrc/internal/paths"
 )
 
 // Bounds on the work that a file can cause before it is trusted.
@@ -27,10 +27,10 @@ func parseShell(text string) (*syntax.File, error) {
 }
 
 // mentions finds the words of the command that may name scripts.
-func (h handler) mentions(place permissions.Place, projectDir string) []mention {
+func (h handler) mentions(dirs paths.Dirs, projectDir string) []mention {
 	f := finder{
-		workspace: place.Workspace, folders: []string{projectDir},
-		variables: map[string]string{"CLAUDE_PROJECT_DIR": projectDir, "PWD": projectDir, "HOME": place.Home},
+		workspace: dirs.Workspace, folders: []string{projectDir},
+		variables: map[string]string{"CLAUDE_PROJECT_DIR": projectDir, "PWD": projectDir, "HOME": dirs.Home},
 	}
 	if h.args == nil {
 		f.script(h.command)
@@ -167,7 +167,7 @@ func (f *finder) glob(word *syntax.Word) {
 			path = filepath.Join(pathglob.Quote(folder), path)
 		}
 		// A wildcard further out could take in the whole disk.
-		if base, rest := pathglob.Split(path); permissions.Within(f.workspace, base) && strings.Count(rest, "/") <= maxGlobDepth {
+		if base, rest := pathglob.Split(path); paths.Within(f.workspace, base) && strings.Count(rest, "/") <= maxGlobDepth {
 			f.found = append(f.found, mention{path: path, wild: true})
 		}
 	}
@@ -179,7 +179,7 @@ func locate(folder, path string) string {
 	}
 	// What .. means depends on the links before it.
 	if before := strings.LastIndex(path, "/../"); before >= 0 {
-		return filepath.Join(permissions.Resolve(path[:before+len("/..")]), path[before+len("/../"):])
+		return filepath.Join(paths.Resolve(path[:before+len("/..")]), path[before+len("/../"):])
 	}
 	return filepath.Clean(path)
 }

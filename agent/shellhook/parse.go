@@ -12,7 +12,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"agentrc/tools/spell"
+	"agentrc/internal/suggest"
 )
 
 const (
@@ -91,7 +91,7 @@ func (p *parser) lack(at string, guards bool, what, remedy string) error {
 }
 
 func (p *parser) setting(m member) error {
-	_, misspelt := spell.Nearest(m.key, []string{"hooks"})
+	_, misspelt := suggest.Nearest(m.key, []string{"hooks"})
 	switch _, isList := m.value.Value.(*hujson.Array); {
 	case m.key == "hooks" && isList:
 		return fmt.Errorf("%s: hooks is a list, as in yolop's hooks.json, which is another format. Write it in Claude Code's: %s", m.at, fileExample)
@@ -100,7 +100,7 @@ func (p *parser) setting(m member) error {
 	case slices.Contains(allEvents(), m.key):
 		return fmt.Errorf(`%s: %s belongs inside "hooks", as in %s`, m.at, m.key, fileExample)
 	case misspelt && len(m.key) <= len("hooks")+1:
-		return fmt.Errorf("%s: %w", m.at, spell.Unknown("key", m.key, []string{"hooks"}))
+		return fmt.Errorf("%s: %w", m.at, suggest.Unknown("key", m.key, []string{"hooks"}))
 	default:
 		return nil
 	}
@@ -130,7 +130,7 @@ func (p *parser) event(m member) error {
 				return fmt.Errorf("%s: %s is the name in Lua; here it is %q", m.at, m.key, known)
 			}
 		}
-		return fmt.Errorf("%s: %w", m.at, spell.Unknown("event", m.key, allEvents()))
+		return fmt.Errorf("%s: %w", m.at, suggest.Unknown("event", m.key, allEvents()))
 	}
 	groups, err := m.elements("[" + groupExample + "]")
 	if err != nil {
@@ -242,8 +242,8 @@ func (p *parser) fields(value hujson.Value, want string, known ...string) (map[s
 		if isRemark(m.key) {
 			continue
 		}
-		if _, misspelt := spell.Nearest(m.key, known); misspelt {
-			return nil, fmt.Errorf("%s: %w", m.at, spell.Unknown("key", m.key, known))
+		if _, misspelt := suggest.Nearest(m.key, known); misspelt {
+			return nil, fmt.Errorf("%s: %w", m.at, suggest.Unknown("key", m.key, known))
 		}
 		p.note(m.at, "the key %q has no effect here", m.key)
 	}
@@ -260,5 +260,5 @@ func choose(m member, target *string, choices ...string) error {
 	if err := decode(m, target, "a string"); err != nil || *target == preset || slices.Contains(choices, *target) {
 		return err
 	}
-	return fmt.Errorf("%s: %w", m.at, spell.Unknown(m.key, *target, choices))
+	return fmt.Errorf("%s: %w", m.at, suggest.Unknown(m.key, *target, choices))
 }

@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"agentrc/agent/shellhook"
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 )
 
 const settings = `{
@@ -122,13 +122,13 @@ func FuzzUntrustedFile(f *testing.F) {
 	f.Add(settings, `a="${CLAUDE_PROJECT_DIR:-$(pwd)}"; cd "$a" && for h in x/*.sh; do sh -c "$h $((1+2)) ${a:1:2} ${a[@]}" <(b); done`)
 	f.Add(onLine3("Stop", `{"command": "x", "args": ["y"]}`), "a=xxxxxxxx;"+strings.Repeat(`a=$a$a;`, 60)+`${a//?/${a//?/${a//?/$a}}} {1..9999999999}`)
 	f.Add("{}", `a=a; ${a@K} ${a@k} ${a@Q} $((a)) $((a=1)) $((a++)) ${b:=c} ${!a} ${!a*} ${a: -9:-9} @(a|b) "$(<a)" $((1/0))`)
-	dir := permissions.Resolve(f.TempDir())
+	dir := paths.Resolve(f.TempDir())
 	f.Fuzz(func(t *testing.T, content, command string) {
 		for _, content := range []string{content, hooksFile("Stop", "", command)} {
 			file, err := shellhook.Parse("hooks.json", []byte(content))
 			if err != nil {
 				wantText(t, "the error", err.Error(), "hooks.json")
-			} else if scripts := file.Scripts(permissions.Place{Workspace: dir}, dir); len(scripts) > 0 {
+			} else if scripts := file.Scripts(paths.Dirs{Workspace: dir}, dir); len(scripts) > 0 {
 				t.Errorf("an empty project has the scripts %q", scripts)
 			}
 		}

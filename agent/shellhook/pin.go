@@ -8,18 +8,18 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 )
 
 // Scripts lists, by absolute path, the existing project files that the commands
 // name as code. They must be trusted together with the file. projectDir is the
 // folder that the file configures.
-func (f *File) Scripts(place permissions.Place, projectDir string) []string {
+func (f *File) Scripts(dirs paths.Dirs, projectDir string) []string {
 	var scripts []string
 	for _, h := range f.handlers {
-		for _, m := range h.mentions(place, projectDir) {
+		for _, m := range h.mentions(dirs, projectDir) {
 			for _, path := range m.paths() {
-				if info := m.script(place, path); info != nil && info.Mode().IsRegular() {
+				if info := m.script(dirs, path); info != nil && info.Mode().IsRegular() {
 					scripts = append(scripts, path)
 				}
 			}
@@ -35,16 +35,16 @@ func (h hook) checkScripts() error {
 		return nil
 	}
 	distrust := func(path, why string) error {
-		return fmt.Errorf(`%s %s, so it was not run. The user can restore it, or read it, run "agent trust" and start the agent again`, h.Place.Show(path), why)
+		return fmt.Errorf(`%s %s, so it was not run. The user can restore it, or read it, run "agent trust" and start the agent again`, h.Dirs.Show(path), why)
 	}
-	for _, m := range h.mentions(h.Place, h.ProjectDir) {
+	for _, m := range h.mentions(h.Dirs, h.ProjectDir) {
 		for path, trusted := range h.Pinned {
 			if m.covers(path) && !holds(path, trusted) {
 				return distrust(path, "has changed since it was trusted")
 			}
 		}
 		for _, path := range m.paths() {
-			if _, pinned := h.Pinned[path]; !pinned && m.script(h.Place, path) != nil {
+			if _, pinned := h.Pinned[path]; !pinned && m.script(h.Dirs, path) != nil {
 				return distrust(path, "did not exist when the hooks were trusted")
 			}
 		}
@@ -89,9 +89,9 @@ func (m mention) covers(path string) bool {
 
 // script describes the file if it is the project's and is code. Logs and other
 // data change all the time, and pinning them would stop the hook for nothing.
-func (m mention) script(place permissions.Place, path string) os.FileInfo {
+func (m mention) script(dirs paths.Dirs, path string) os.FileInfo {
 	info, err := os.Stat(path)
-	if err != nil || info.IsDir() || !permissions.Within(place.Workspace, path) && !permissions.Within(place.Workspace, permissions.Resolve(path)) {
+	if err != nil || info.IsDir() || !paths.Within(dirs.Workspace, path) && !paths.Within(dirs.Workspace, paths.Resolve(path)) {
 		return nil
 	}
 	const codeExtensions = ".sh .bash .zsh .fish .py .js .mjs .cjs .ts .mts .cts .rb .pl .php .lua .go .ps1 .exs .awk .jq .sed .mk .jar"

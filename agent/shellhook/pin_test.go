@@ -52,12 +52,12 @@ func TestScripts(t *testing.T) {
 		{`[ -f src/main.ts ] && prettier --write src/*.ts package.json; du . TODO`, ""},
 		{`bash ~/own.sh; /bin/sh -c true; ./h/missing.sh; ./h`, ""},
 	} {
-		scripts := parse(t, hooksFile("Stop", "", c.hook)).Scripts(r.Place, r.Dir)
+		scripts := parse(t, hooksFile("Stop", "", c.hook)).Scripts(r.Dirs, r.Dir)
 		if got := strings.ReplaceAll(strings.Join(scripts, " "), r.Dir+"/", ""); got != c.want {
 			t.Errorf("%v: got %q, want %q", c.hook, got, c.want)
 		}
 	}
-	nested := parse(t, hooksFile("Stop", "", "./a.sh; ../src/main.ts")).Scripts(r.Place, r.Abs("h"))
+	nested := parse(t, hooksFile("Stop", "", "./a.sh; ../src/main.ts")).Scripts(r.Dirs, r.Abs("h"))
 	wantText(t, "for a subfolder", strings.Join(nested, " "), r.Abs("h/a.sh")+" "+r.Abs("src/main.ts"))
 }
 
@@ -88,7 +88,7 @@ func TestOnlyTrustedBytesRun(t *testing.T) {
 			r.putScript("h/a.sh", "touch ran #1")
 			r.world.Pinned = map[string][]byte{r.putScript("other.sh", ""): []byte(r.Get("other.sh"))}
 			content := hooksFile("PreToolUse", "", c.command)
-			for _, path := range parse(t, content).Scripts(r.Place, r.Dir) {
+			for _, path := range parse(t, content).Scripts(r.Dirs, r.Dir) {
 				r.world.Pinned[path] = []byte(r.Get(path))
 			}
 			c.change(r.start(content))
@@ -121,7 +121,7 @@ func BenchmarkLoad(b *testing.B) {
 			content := hooksFile("PreToolUse", "Edit|Write", hooks...)
 			for b.Loop() {
 				file := parse(b, content)
-				file.Scripts(r.Place, r.Dir)
+				file.Scripts(r.Dirs, r.Dir)
 				file.Hooks(shellhook.World{})
 			}
 		})

@@ -41,7 +41,7 @@ type rig struct {
 func newRig(t testing.TB) *rig {
 	r := &rig{Bench: tooltest.New(t), t: t}
 	r.DataDir, r.ConfigDir = filepath.Join(r.Home, "data"), filepath.Join(r.Home, "config")
-	r.world = shellhook.World{Place: r.Place, ProjectDir: r.Dir, Launcher: r.Launcher}
+	r.world = shellhook.World{Dirs: r.Dirs, ProjectDir: r.Dir, Launcher: r.Launcher}
 	return r
 }
 
@@ -68,18 +68,18 @@ func (r *rig) start(content string) *rig {
 	config := agent.NewConfig()
 	config.Mode, config.Hooks = permissions.ModeEdit, parse(r.t, content).Hooks(r.world)
 	tooltest.Must(r.t, json.Unmarshal([]byte(`[{"Pattern": "echo *"}, {"Pattern": "false"}]`), &config.Rules.AllowCommands))
-	policy, err := permissions.NewPolicy(r.Place, config.Rules)
+	policy, err := permissions.NewPolicy(r.Dirs, config.Rules)
 	tooltest.Must(r.t, err)
 	directory := &providers.Directory{}
 	directory.Reset(providers.Sources{Getenv: func(string) string { return "" }})
 	r.agent, err = agent.Open(agent.Setup{
-		Config: config, Place: r.Place, Policy: policy, Launcher: r.Launcher, UI: r, Logger: slog.New(slog.DiscardHandler),
+		Config: config, Dirs: r.Dirs, Policy: policy, Launcher: r.Launcher, UI: r, Logger: slog.New(slog.DiscardHandler),
 		Providers: directory, Choice: providers.Choice{Provider: providers.Sim},
 		Builtin: slices.Concat(files.Tools(), search.Tools(), []tools.Tool{command.Tool(), subagent.Task(nil)}),
 		Remote: func(context.Context) ([]tools.Tool, []error) {
 			return []tools.Tool{echoTool("mcp_notes__add"), echoTool("ticket")}, nil
 		},
-		Log: session.Store{Dir: filepath.Join(r.DataDir, "sessions")}.New(r.Place),
+		Log: session.Store{Dir: filepath.Join(r.DataDir, "sessions")}.New(r.Dirs),
 	})
 	tooltest.Must(r.t, err)
 	r.t.Cleanup(func() { tooltest.Must(r.t, r.agent.Close()) })

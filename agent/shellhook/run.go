@@ -9,10 +9,10 @@ import (
 	"strings"
 
 	"agentrc/agent"
-	"agentrc/permissions"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
+	"agentrc/internal/termtext"
 	"agentrc/tools"
-	"agentrc/tools/proc"
-	"agentrc/tools/termtext"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 
 // World is where a file's hooks run.
 type World struct {
-	Place permissions.Place
+	Dirs paths.Dirs
 	// ProjectDir is the folder that the file configures. Commands start in it.
 	ProjectDir string
 	Launcher   *proc.Launcher

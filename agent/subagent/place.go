@@ -12,20 +12,20 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/worktree"
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools"
 )
 
 // locate works out where the job runs, and opens its worktree if it has one.
 // That lasts as long as the session, since the caller may still look into it.
 func (j *Job) locate(ctx context.Context, parent *agent.Agent) (*worktree.Tree, error) {
-	place := parent.Env().Place
+	dirs := parent.Env().Dirs
 	if j.Dir != "" {
 		setup, err := In(parent, j.Dir)
 		if err != nil {
 			return nil, err
 		}
-		place, j.Place, j.Copy = *setup.Place, setup.Place, setup.Copy
+		dirs, j.Dirs, j.Copy = *setup.Dirs, setup.Dirs, setup.Copy
 	}
 	if !j.Worktree || parent.Rehearsing() {
 		return nil, nil
@@ -34,12 +34,12 @@ func (j *Job) locate(ctx context.Context, parent *agent.Agent) (*worktree.Tree, 
 		return nil, errors.New("no worktree is made in a mode that only reads")
 	}
 	defer parent.Doing("making a worktree")()
-	folder := worktreeFolder(place)
+	folder := worktreeFolder(dirs)
 	worktree.Sweep(folder)
 	sum := sha256.Sum256([]byte(parent.Log().Dir() + "\x00" + j.ID))
 	name := hex.EncodeToString(sum[:8])
 	tree, err := worktree.Open(ctx, worktree.Spec{
-		Place: place, Launcher: parent.Env().Launcher,
+		Dirs: dirs, Launcher: parent.Env().Launcher,
 		Dir: filepath.Join(folder, name), State: filepath.Join(parent.Log().Dir(), "worktree-"+name),
 	})
 	if err != nil {
@@ -49,32 +49,32 @@ func (j *Job) locate(ctx context.Context, parent *agent.Agent) (*worktree.Tree, 
 		defer parent.Doing("removing a worktree")()
 		return tree.Close()
 	})
-	j.Place, j.Copy = new(tree.Place()), true
+	j.Dirs, j.Copy = new(tree.Place()), true
 	return tree, nil
 }
 
-func worktreeFolder(place permissions.Place) string {
-	return filepath.Join(place.Home, ".cache", "agent", "worktrees")
+func worktreeFolder(dirs paths.Dirs) string {
+	return filepath.Join(dirs.Home, ".cache", "agent", "worktrees")
 }
 
 // In returns the setting of a subagent that works in dir. If dir is gone or out
 // of bounds, it returns an error too, and the setting is good only for judging calls.
 func In(parent *agent.Agent, dir string) (agent.ChildSetup, error) {
-	place := parent.Env().Place
-	moved, err := place.MovedTo(dir)
-	setup := agent.ChildSetup{Keep: func(tools.Spec) bool { return true }, Place: &moved}
-	folder := permissions.Resolve(worktreeFolder(place))
+	dirs := parent.Env().Dirs
+	moved, err := dirs.MovedTo(dir)
+	setup := agent.ChildSetup{Keep: func(tools.Spec) bool { return true }, Dirs: &moved}
+	folder := paths.Resolve(worktreeFolder(dirs))
 	switch rest, inWorktree := strings.CutPrefix(moved.Dir, folder+"/"); {
 	case inWorktree:
 		name, _, _ := strings.Cut(rest, "/")
 		moved.Workspace, setup.Copy = filepath.Join(folder, name), true
 	// A folder within the workspace stays part of it, unless it is a repository of its own.
-	case permissions.Within(place.Workspace, moved.Dir) && (err != nil || !moved.InRepository()):
-		moved.Workspace = place.Workspace
+	case paths.Within(dirs.Workspace, moved.Dir) && (err != nil || !moved.InRepository()):
+		moved.Workspace = dirs.Workspace
 	case err != nil:
 		moved.Workspace = moved.Dir
 	case !parent.Reaches(moved.Dir):
-		err = fmt.Errorf("%s is outside the workspace; allow it with --allow-dir or allow_dirs", place.Show(moved.Dir))
+		err = fmt.Errorf("%s is outside the workspace; allow it with --allow-dir or allow_dirs", dirs.Show(moved.Dir))
 	// An allowed folder does not open the repository around it.
 	case !parent.Reaches(moved.Workspace):
 		moved.Workspace = moved.Dir

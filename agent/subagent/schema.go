@@ -13,8 +13,8 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"agentrc/agent"
+	"agentrc/internal/suggest"
 	"agentrc/tools"
-	"agentrc/tools/spell"
 )
 
 // Schema is a JSON Schema that an answer must fit.
@@ -59,14 +59,14 @@ func checkParts(root, part *jsonschema.Schema) error {
 	types := []string{"object", "array", "string", "number", "integer", "boolean", "null"}
 	for _, name := range append([]string{part.Type}, part.Types...) {
 		if name != "" && !slices.Contains(types, name) {
-			return spell.Unknown("type", name, types)
+			return suggest.Unknown("type", name, types)
 		}
 	}
 	// Unknown keywords are legal, so a misspelt one would silently drop its rule. Only near misses count.
 	rules := []string{"required", "properties", "additionalProperties", "items", "minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum", "pattern", "anyOf", "oneOf", "allOf"}
 	for name := range part.Extra {
-		if rule, near := spell.Nearest(name, rules); near && len(name) >= len(rule)-1 && len(name) <= len(rule)+2 && !strings.HasPrefix(name, "x-") {
-			return spell.Unknown("keyword", name, rules)
+		if rule, near := suggest.Nearest(name, rules); near && len(name) >= len(rule)-1 && len(name) <= len(rule)+2 && !strings.HasPrefix(name, "x-") {
+			return suggest.Unknown("keyword", name, rules)
 		}
 	}
 	if leadsTo(root, part, part, map[*jsonschema.Schema]bool{}) {

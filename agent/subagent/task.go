@@ -10,9 +10,9 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/prompt"
+	"agentrc/internal/suggest"
 	"agentrc/permissions"
 	"agentrc/tools"
-	"agentrc/tools/spell"
 )
 
 const (
@@ -53,7 +53,7 @@ func Task(defined []agent.Subagent) tools.Tool {
 		}
 		i := slices.Index(names, args.Agent)
 		if i < 0 {
-			return tools.Action{}, spell.Unknown("agent", args.Agent, names)
+			return tools.Action{}, suggest.Unknown("agent", args.Agent, names)
 		}
 		return prepare(defined[i], args.Prompt)
 	})

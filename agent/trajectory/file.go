@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 )
 
 // File is a place that can take a trajectory.
@@ -24,7 +24,7 @@ func Reserve(path string) (File, error) {
 	if err := checkReplaceable(path); err != nil {
 		return File{}, err
 	}
-	file := File{permissions.Resolve(path)}
+	file := File{paths.Resolve(path)}
 	pending, err := file.begin()
 	if err != nil {
 		return File{}, err

@@ -11,7 +11,7 @@ import (
 	"agentrc/agent/llm"
 	"agentrc/agent/prompt"
 	"agentrc/agent/session"
-	"agentrc/tools/mask"
+	"agentrc/internal/mask"
 )
 
 // Source is a session, and what its log does not say.

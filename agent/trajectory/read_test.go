@@ -8,8 +8,8 @@ import (
 
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
+	"agentrc/internal/mask"
 	"agentrc/tools"
-	"agentrc/tools/mask"
 	"agentrc/tools/tooltest"
 )
 

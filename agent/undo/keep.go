@@ -9,7 +9,7 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/checkpoint"
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 )
 
 // keep saves what the changes replaced, as a patch and as copies of what a
@@ -63,7 +63,7 @@ func keepCopy(a *agent.Agent, dir string, change checkpoint.Change) error {
 		return err
 	}
 	path := filepath.Join(dir, "outside", change.Path)
-	if workspace := a.Env().Workspace; permissions.Within(workspace, change.Path) {
+	if workspace := a.Env().Workspace; paths.Within(workspace, change.Path) {
 		path = filepath.Join(dir, "workspace", strings.TrimPrefix(change.Path, workspace))
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {

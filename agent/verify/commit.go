@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"agentrc/agent"
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/permissions/shell"
 	"agentrc/tools"
 )
@@ -18,7 +18,7 @@ func (v verifier) beforeCommit(ctx context.Context, occasion agent.Occasion) (ag
 	if occasion.Call.Name != tools.CommandTool && !later || json.Unmarshal([]byte(occasion.Call.Args), &args) != nil {
 		return agent.Ruling{}, nil //nolint:nilerr // a tool of that name with other arguments runs no command line
 	}
-	dir := permissions.Resolve(a.Env().Abs(args.Cwd))
+	dir := paths.Resolve(a.Env().Abs(args.Cwd))
 	line, err := shell.Parse(args.Command, dir, a.Env().Home)
 	if err != nil {
 		return agent.Ruling{}, err

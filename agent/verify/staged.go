@@ -11,10 +11,10 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/undo"
+	"agentrc/internal/proc"
 	"agentrc/permissions"
 	"agentrc/permissions/shell"
 	"agentrc/tools"
-	"agentrc/tools/proc"
 )
 
 const statusTimeout = time.Minute

@@ -13,7 +13,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 )
 
 const (
@@ -110,7 +110,7 @@ func (c *claim) release() {
 // nothing has changed for a week, with git's records of them. It leaves
 // everything else, and whatever it fails to remove, alone.
 func Sweep(parent string) {
-	parent = permissions.Resolve(parent)
+	parent = paths.Resolve(parent)
 	entries, _ := os.ReadDir(parent)
 	since := time.Now().Add(-abandonedFor)
 	for _, entry := range entries {

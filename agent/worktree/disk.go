@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools/files"
 )
 
@@ -79,7 +79,7 @@ func (l leaves) stat(name string) fs.FileInfo {
 	dir := filepath.Dir(path)
 	direct, known := l.direct[dir]
 	if !known {
-		direct = permissions.Resolve(dir) == dir
+		direct = paths.Resolve(dir) == dir
 		l.direct[dir] = direct
 	}
 	if info, err := os.Lstat(path); err == nil && direct && filepath.IsLocal(name) && info.Mode().Type()&^fs.ModeSymlink == 0 {

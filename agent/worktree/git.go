@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 )
 
 // maxOutput bounds what git may print, and so the size of a patch.

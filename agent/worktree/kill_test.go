@@ -16,8 +16,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agentrc/agent/worktree"
-	"agentrc/permissions"
-	"agentrc/tools/proc"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
 )
 
 const agentVariable = "WORKTREE_TEST_AGENT"
@@ -30,7 +30,7 @@ func TestMain(m *testing.M) {
 		return
 	}
 	spec := worktree.Spec{
-		Place:    permissions.Place{Workspace: workspace, Dir: workspace},
+		Dirs:     paths.Dirs{Workspace: workspace, Dir: workspace},
 		Launcher: proc.NewLauncher(workspace, os.Environ()), Dir: os.Args[1], State: os.Args[2],
 	}
 	fmt.Println("started")

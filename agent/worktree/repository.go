@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/permissions"
-	"agentrc/tools/proc"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
 )
 
 // repository is the user's. No command that runs in it reads a working file's content, so none runs a filter.
@@ -22,7 +22,7 @@ type repository struct {
 }
 
 func findRepository(ctx context.Context, launcher *proc.Launcher, workspace string) (repository, error) {
-	r := repository{root: permissions.Resolve(workspace)}
+	r := repository{root: paths.Resolve(workspace)}
 	r.git = git{launcher: launcher, dir: r.root, configured: true}
 	if !hasGit(r.root) {
 		return r, fmt.Errorf("%s is not a git repository; run git init and commit, or do without a worktree", workspace)
@@ -91,7 +91,7 @@ func (r repository) list(ctx context.Context, dir string, skip func(path string)
 		case !filepath.IsLocal(name) || path == dir || skip(path):
 		case !isFolder(path):
 			names = append(names, strings.TrimPrefix(path[len(r.root):], "/"))
-		case hasGit(path) && permissions.Resolve(path) == path && !skip(path+claimSuffix):
+		case hasGit(path) && paths.Resolve(path) == path && !skip(path+claimSuffix):
 			nested, err := r.list(ctx, path, skip)
 			if err != nil {
 				return nil, fmt.Errorf("in %s: %w", path, err)

@@ -45,7 +45,7 @@ func (r *rig) commit(dir string) {
 
 func (r *rig) spec(name string) worktree.Spec {
 	return worktree.Spec{
-		Place: r.Place, Launcher: r.Launcher,
+		Dirs: r.Dirs, Launcher: r.Launcher,
 		Dir: filepath.Join(r.root, "trees", name), State: filepath.Join(r.root, "session", name),
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 )
 
 const (

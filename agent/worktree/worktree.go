@@ -16,8 +16,8 @@ import (
 	"sync"
 	"time"
 
-	"agentrc/permissions"
-	"agentrc/tools/proc"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
 )
 
 // closeTimeout ends a git that hangs, as it does on a named pipe called .gitignore.
@@ -26,7 +26,7 @@ const closeTimeout = 5 * time.Minute
 // Spec describes a worktree. Its paths are absolute.
 type Spec struct {
 	// Place is the caller's. Its Workspace must be a git repository with a commit.
-	Place    permissions.Place
+	Dirs     paths.Dirs
 	Launcher *proc.Launcher
 	// Dir is where the worktree goes. While it is there, so is Dir + ".worktree".
 	Dir string
@@ -63,11 +63,11 @@ func open(ctx context.Context, spec Spec) (t *Tree, err error) {
 		return nil, fmt.Errorf("%q and %q must be absolute paths", spec.Dir, spec.State)
 	}
 	spec.Dir, spec.State = resolveFolder(spec.Dir), resolveFolder(spec.State)
-	if permissions.Within(spec.Dir, spec.State) {
+	if paths.Within(spec.Dir, spec.State) {
 		return nil, fmt.Errorf("its state, %s, would be removed with it", spec.State)
 	}
 	t = &Tree{spec: spec, store: store{spec.Launcher, spec.State + ".git", spec.Dir}}
-	if t.repo, err = findRepository(ctx, spec.Launcher, spec.Place.Workspace); err != nil {
+	if t.repo, err = findRepository(ctx, spec.Launcher, spec.Dirs.Workspace); err != nil {
 		return nil, err
 	}
 	t.record = recordOf(t.repo.commonDir, spec.Dir)
@@ -84,7 +84,7 @@ func open(ctx context.Context, spec Spec) (t *Tree, err error) {
 // resolveFolder resolves the links above a path.
 func resolveFolder(path string) string {
 	path = filepath.Clean(path)
-	return filepath.Join(permissions.Resolve(filepath.Dir(path)), filepath.Base(path))
+	return filepath.Join(paths.Resolve(filepath.Dir(path)), filepath.Base(path))
 }
 
 func (t *Tree) setUp(ctx context.Context) (err error) {
@@ -93,8 +93,8 @@ func (t *Tree) setUp(ctx context.Context) (err error) {
 	}
 	mine := owner{Record: t.record.path, State: t.spec.State}
 	switch {
-	case t.state.Workspace != "" && t.state.Workspace != t.spec.Place.Workspace:
-		return fmt.Errorf("it was made from %s, not from %s", t.state.Workspace, t.spec.Place.Workspace)
+	case t.state.Workspace != "" && t.state.Workspace != t.spec.Dirs.Workspace:
+		return fmt.Errorf("it was made from %s, not from %s", t.state.Workspace, t.spec.Dirs.Workspace)
 	case t.state.Live != "" && (t.state.Live != t.spec.Dir || !isFolder(t.spec.Dir)):
 		return t.lost()
 	case t.state.Live == "" && t.claim.owner != mine && !isVacant(t.spec.Dir):
@@ -151,14 +151,14 @@ func (t *Tree) copyWorkspace(ctx context.Context) error {
 		return err
 	}
 	base, err := t.store.begin(ctx, names)
-	t.state = state{Workspace: t.spec.Place.Workspace, Base: base, Saved: base, Head: t.repo.head}
+	t.state = state{Workspace: t.spec.Dirs.Workspace, Base: base, Saved: base, Head: t.repo.head}
 	return err
 }
 
 // isOwn picks out the agent's own files, which a workspace such as the home folder holds.
 func (t *Tree) isOwn(path string) bool {
-	for _, own := range []string{t.spec.Place.DataDir, t.spec.Dir, t.store.dir} {
-		if own != "" && permissions.Within(own, path) && !permissions.Within(own, t.repo.root) {
+	for _, own := range []string{t.spec.Dirs.DataDir, t.spec.Dir, t.store.dir} {
+		if own != "" && paths.Within(own, path) && !paths.Within(own, t.repo.root) {
 			return true
 		}
 	}
@@ -197,17 +197,17 @@ func (t *Tree) register(ctx context.Context) error {
 }
 
 func (t *Tree) launchFolder() string {
-	if rel, err := filepath.Rel(t.spec.Place.Workspace, t.spec.Place.Dir); err == nil && filepath.IsLocal(rel) {
+	if rel, err := filepath.Rel(t.spec.Dirs.Workspace, t.spec.Dirs.Dir); err == nil && filepath.IsLocal(rel) {
 		return rel
 	}
 	return "."
 }
 
 // Place is the caller's, with Workspace and Dir moved into the worktree.
-func (t *Tree) Place() permissions.Place {
-	place := t.spec.Place
-	place.Workspace, place.Dir = t.spec.Dir, filepath.Join(t.spec.Dir, t.launchFolder())
-	return place
+func (t *Tree) Place() paths.Dirs {
+	dirs := t.spec.Dirs
+	dirs.Workspace, dirs.Dir = t.spec.Dir, filepath.Join(t.spec.Dir, t.launchFolder())
+	return dirs
 }
 
 // Patch gives all that has changed since the first Open, committed or not, as

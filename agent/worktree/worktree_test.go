@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"agentrc/agent/worktree"
+	"agentrc/internal/proc"
 	"agentrc/tools/files/filetest"
-	"agentrc/tools/proc"
 )
 
 const seeds = 12
@@ -71,8 +71,8 @@ func TestTheUsersRepositoryIsLeftAsItWas(t *testing.T) {
 	before := filetest.Read(t, gitDir)
 
 	tree, dir := r.open("w")
-	if place := tree.Place(); place.Dir != filepath.Join(dir, "empty", "folder") || !exists(place.Dir) || place.Home != r.Home {
-		t.Errorf("got %+v", place)
+	if dirs := tree.Place(); dirs.Dir != filepath.Join(dir, "empty", "folder") || !exists(dirs.Dir) || dirs.Home != r.Home {
+		t.Errorf("got %+v", dirs)
 	}
 	if got := r.git(dir, "status", "--porcelain", "--ignored"); got != " M main.go\n?? staged\n?? untracked\n" {
 		t.Errorf("git status:\n%s", got)
@@ -312,9 +312,9 @@ func TestOpenRefusals(t *testing.T) {
 		wantError(t, err, reason)
 	}
 	spec := r.spec("w")
-	spec.Place.Workspace = filepath.Dir(r.Put("~/plain/file", ""))
+	spec.Dirs.Workspace = filepath.Dir(r.Put("~/plain/file", ""))
 	try(spec, "is not a git repository")
-	r.git(spec.Place.Workspace, "init")
+	r.git(spec.Dirs.Workspace, "init")
 	try(spec, "has no commit yet")
 	r.wantNoWorktrees()
 

@@ -11,7 +11,7 @@ import (
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/llmtest"
 	"agentrc/agent/session"
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
 )
@@ -68,8 +68,8 @@ func TestACPForksASessionThatIsHeldElsewhere(t *testing.T) {
 
 // longSession saves turns that each have a call.
 func (r *rig) longSession(turns int) acp.SessionId {
-	project := permissions.Resolve(r.project)
-	log := r.sessionStore().New(permissions.Place{Workspace: project, Dir: project})
+	project := paths.Resolve(r.project)
+	log := r.sessionStore().New(paths.Dirs{Workspace: project, Dir: project})
 	reply := func(part llm.Part) session.Reply {
 		return session.Reply{Response: llm.Response{Message: llm.Message{Role: llm.Assistant, Parts: []llm.Part{part}}}}
 	}

@@ -19,7 +19,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"agentrc/agent/llm/llmtest"
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools/tooltest"
 )
 
@@ -53,7 +53,7 @@ func TestACPShowsATurn(t *testing.T) {
 	e.willAnswer("a")
 	shown := e.open().say("go")
 
-	path := permissions.Resolve(r.path("a.txt"))
+	path := paths.Resolve(r.path("a.txt"))
 	diff := fmt.Sprintf(`{"newText":"one\n2\nthree\n","oldText":"one\ntwo\nthree\n","path":%q,"type":"diff"}`, path)
 	r.wantText(shown.said+"|"+shown.thought+"|"+strings.Join(shown.order, " "), "Looking.Done.|Let me think.|thought said call said")
 	r.wantIn(asJSON(shown.calls[0]), `"kind":"read"`, `"status":"completed"`, `"rawInput":{"path":"a.txt"}`, `"locations":[{"path":"`+path, "three")
@@ -96,7 +96,7 @@ func TestACPPromptsCarryFilesAndImages(t *testing.T) {
 	r.write("~/.agentrc.lua", `on("user_prompt_submit", function(text) if text:find("FORBIDDEN") then deny "no" end end)`)
 	r.env = append(r.env, "SOME_TOKEN=abcdefghijklmnopqrstuvwx")
 	e := r.ide("--deny-dir", r.path("private"))
-	p, root := e.open(), "file://"+permissions.Resolve(r.project)
+	p, root := e.open(), "file://"+paths.Resolve(r.project)
 	r.wantText(p.send(acp.TextBlock("see "), acp.ResourceLinkBlock("n", root+"/my%20notes.txt"), acp.ResourceLinkBlock("k", root+"/private/key"),
 		acp.TextBlock(" and"), embedded(root+"/b.go#L3:4", "unsaved abcdefghijklmnopqrstuvwx"), acp.ResourceLinkBlock("w", "https://example.com/x"), pngBlock(t, 3000)), "end_turn")
 	r.wantIn(r.told(), "see @my notes.txt @private/key and @b.go#L3:4 https://example.com/x", "linked text", "unsaved")

@@ -13,6 +13,7 @@ import (
 	"agentrc/agent"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
+	"agentrc/internal/paths"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
@@ -29,8 +30,8 @@ func (r *rig) sessionStore() session.Store {
 }
 
 func (r *rig) saveSession() *savedSession {
-	dir := permissions.Resolve(r.project)
-	s := &savedSession{rig: r, log: r.sessionStore().New(permissions.Place{Workspace: dir, Dir: dir})}
+	dir := paths.Resolve(r.project)
+	s := &savedSession{rig: r, log: r.sessionStore().New(paths.Dirs{Workspace: dir, Dir: dir})}
 	r.Cleanup(func() { s.log.Close() })
 	s.add(session.Prompt{Text: "go"})
 	return s
@@ -196,7 +197,7 @@ func TestBacktestChangesNothingWhateverTheLogsHold(t *testing.T) {
 		logs[kind] = r.saveSession()
 		logs[kind].asked(session.Ran, "make one", "make two")
 		logs[kind].call("allow", session.Ran, "execute_command", map[string]string{"command": "ls"}, "")
-		logs[kind].call("allow", session.Ran, "read_file", map[string]string{"path": permissions.Resolve(logs[kind].log.OutputDir()) + "/1.txt"}, "")
+		logs[kind].call("allow", session.Ran, "read_file", map[string]string{"path": paths.Resolve(logs[kind].log.OutputDir()) + "/1.txt"}, "")
 	}
 	edit := func(kind, old, replacement string) {
 		logs[kind].log.Close()

@@ -6,7 +6,7 @@ import (
 
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/termtest"
-	"agentrc/permissions/store"
+	"agentrc/internal/statefile"
 	"agentrc/tools/tooltest"
 )
 
@@ -161,6 +161,6 @@ func (t *trial) timeMap(expression string) {
 	t.timed(func() { t.holds(t.lua(mapping(t.n, expression)), fmt.Sprint(t.n, " done")) })
 }
 
-func (r *rig) history() store.File[[]string] {
-	return store.File[[]string]{Path: r.path(r.state("history.json")), Version: 1}
+func (r *rig) history() statefile.File[[]string] {
+	return statefile.File[[]string]{Path: r.path(r.state("history.json")), Version: 1}
 }

@@ -10,7 +10,7 @@ import (
 	"agentrc/agent/llm/llmtest"
 	"agentrc/agent/session"
 	"agentrc/cmd/agent/internal/termtest"
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools/tooltest"
 )
 
@@ -130,8 +130,8 @@ func makeManySessions(in *input) {
 // saveWork writes a session of about size bytes: turns of a few calls, whose
 // results average 5 kB, and a compaction whenever a window is full.
 func (in *input) saveWork(id, opening string, size, window int) {
-	project := permissions.Resolve(in.project)
-	log, _, err := in.sessionStore().Open(id, permissions.Place{Workspace: project, Dir: project})
+	project := paths.Resolve(in.project)
+	log, _, err := in.sessionStore().Open(id, paths.Dirs{Workspace: project, Dir: project})
 	tooltest.Must(in, err)
 	defer log.Close()
 	s, windowsLeft := &savedSession{rig: in.rig, log: log}, size/window

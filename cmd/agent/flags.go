@@ -14,8 +14,8 @@ import (
 
 	"agentrc/agent"
 	"agentrc/cmd/agent/internal/app"
-	"agentrc/tools"
-	"agentrc/tools/spell"
+	"agentrc/internal/paths"
+	"agentrc/internal/suggest"
 )
 
 // invocation is the command line, understood.
@@ -80,7 +80,7 @@ func parseArgs(args []string) (*invocation, error) {
 	in := newInvocation()
 	err := in.flags.Parse(in.fillOptionalValues(args))
 	if unknown, ok := errors.AsType[*pflag.NotExistError](err); ok && unknown.GetSpecifiedShortnames() == "" {
-		err = spell.Unknown("flag", "--"+unknown.GetSpecifiedName(), in.flagNames())
+		err = suggest.Unknown("flag", "--"+unknown.GetSpecifiedName(), in.flagNames())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w (see agent --help)", err)
@@ -208,18 +208,18 @@ func (in *invocation) flagSettings() []agent.Setting {
 
 // makePathsAbsolute reads the flags' paths from the shell's folder, where they were typed and completed.
 func (in *invocation) makePathsAbsolute() error {
-	paths := []*string{&in.Dir}
+	pathList := []*string{&in.Dir}
 	if in.SessionDir != "" {
-		paths = append(paths, &in.SessionDir)
+		pathList = append(pathList, &in.SessionDir)
 	}
 	for _, list := range [][]string{in.RCs, in.AllowDirs, in.DenyDirs} {
 		for i := range list {
-			paths = append(paths, &list[i])
+			pathList = append(pathList, &list[i])
 		}
 	}
-	for _, path := range paths {
+	for _, path := range pathList {
 		// The shell leaves the ~ in --deny-dir=~/x as it is.
-		absolute, err := filepath.Abs(tools.Abs("", in.Getenv("HOME"), *path))
+		absolute, err := filepath.Abs(paths.Abs("", in.Getenv("HOME"), *path))
 		if err != nil {
 			return fmt.Errorf("cannot find the working folder: %w", err)
 		}

@@ -13,7 +13,7 @@ import (
 	"agentrc/agent/llm/auth/authtest"
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/termtest"
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools/tooltest"
 )
 
@@ -49,7 +49,7 @@ print(fs.read(report.dir .. "/apart.txt"))
 // newSampleRig has its project within its home, in a repository whose commit is always the same.
 func newSampleRig(t *testing.T) *rig {
 	r := newRig(t)
-	r.home = permissions.Resolve(r.home)
+	r.home = paths.Resolve(r.home)
 	r.project = r.path("~/project")
 	r.env = append(r.env, "HOME="+r.home, "TZ=UTC", "AGENT_PROVIDER=", "GIT_AUTHOR_DATE=@1700000000 +0000", "GIT_COMMITTER_DATE=@1700000000 +0000")
 	tooltest.Must(t, os.Mkdir(r.project, 0o755))

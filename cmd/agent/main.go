@@ -18,8 +18,8 @@ import (
 	"agentrc/cmd/agent/internal/headless"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/repl"
+	"agentrc/internal/paths"
 	"agentrc/lua/script"
-	"agentrc/tools"
 )
 
 // The exit statuses.
@@ -182,7 +182,7 @@ func loadAndStart(ctx context.Context, a *app.App) error {
 func runHeadless(ctx context.Context, in *invocation, ui *headless.UI) error {
 	return withApp(in, ui, func(a *app.App) error {
 		if in.schema != "" {
-			if err := ui.Require(tools.Abs("", in.Getenv("HOME"), in.schema)); err != nil {
+			if err := ui.Require(paths.Abs("", in.Getenv("HOME"), in.schema)); err != nil {
 				return err
 			}
 		}
@@ -204,7 +204,7 @@ func runREPL(ctx, startup context.Context, in *invocation) error {
 	terminal := repl.NewTerminal(os.Stdin, os.Stdout, in.Getenv)
 	defer terminal.Close()
 	return withApp(in, terminal, func(a *app.App) error {
-		terminal.Greet(version, a.Place)
+		terminal.Greet(version, a.Dirs)
 		if err := loadAndStart(startup, a); err != nil {
 			return err
 		}

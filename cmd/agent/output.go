@@ -12,8 +12,8 @@ import (
 	"agentrc/agent/trajectory"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/headless"
-	"agentrc/tools"
-	"agentrc/tools/spell"
+	"agentrc/internal/paths"
+	"agentrc/internal/suggest"
 )
 
 // formatAskedFor finds --output in a command line that is otherwise wrong, since a program awaits JSON even then.
@@ -39,7 +39,7 @@ func (in *invocation) takesOneTurn() bool {
 // checkOutputFlags refuses a flag that would be ignored.
 func (in *invocation) checkOutputFlags() error {
 	if formats := headless.Formats(); !slices.Contains(formats, in.output) {
-		return fmt.Errorf("--output: %w", spell.Unknown("format", in.output, formats))
+		return fmt.Errorf("--output: %w", suggest.Unknown("format", in.output, formats))
 	}
 	for flag, path := range map[string]string{"schema": in.schema, "trajectory-out": in.trajectory} {
 		if in.flags.Changed(flag) && (path == "" || path[0] == '-') {
@@ -71,7 +71,7 @@ type recording struct {
 }
 
 func (in *invocation) record() (*recording, error) {
-	path, err := filepath.Abs(tools.Abs("", in.Getenv("HOME"), in.trajectory))
+	path, err := filepath.Abs(paths.Abs("", in.Getenv("HOME"), in.trajectory))
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,7 @@ import (
 
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/app"
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools/tooltest"
 )
 
@@ -51,7 +51,7 @@ func (r *rig) path(name string) string {
 
 // state names one of the files in which the agent keeps what it knows of the project.
 func (r *rig) state(name string) string {
-	return filepath.Join(permissions.Place{DataDir: dataDir, Workspace: permissions.Resolve(r.project)}.StateDir(), name)
+	return filepath.Join(paths.Dirs{DataDir: dataDir, Workspace: paths.Resolve(r.project)}.StateDir(), name)
 }
 
 func (r *rig) write(name, content string) {

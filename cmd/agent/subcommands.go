@@ -14,8 +14,8 @@ import (
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/headless"
 	"agentrc/cmd/agent/internal/repl"
+	"agentrc/internal/suggest"
 	"agentrc/tools"
-	"agentrc/tools/spell"
 )
 
 type subcommand struct {
@@ -103,7 +103,7 @@ func runSubcommand(ctx context.Context, in *invocation, plain *headless.UI) erro
 	command, known := commands[name]
 	if !known {
 		return app.Usage(fmt.Errorf(`%w. A prompt goes after -p, in quotes: agent -p "fix the tests"`,
-			spell.Unknown("command", name, wordsAfter(nil))))
+			suggest.Unknown("command", name, wordsAfter(nil))))
 	}
 	// These would be swallowed from an unquoted command, such as rm -r x.
 	args, turnFlag := in.flags.Args()[1:], slices.ContainsFunc([]string{"print", "resume", "session"}, in.flags.Changed) || in.Continue && name != "run"

@@ -10,7 +10,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
-	"agentrc/tools/spell"
+	"agentrc/internal/suggest"
 )
 
 // readAnswers reads what the user is to say during a turn.
@@ -92,5 +92,5 @@ func (t *trial) Pick(ctx context.Context, question string, items []string) (int,
 	if i := slices.Index(items, answer); i >= 0 {
 		return i, nil
 	}
-	return 0, t.misfit(question, spell.Unknown("choice", answer, items))
+	return 0, t.misfit(question, suggest.Unknown("choice", answer, items))
 }

@@ -8,10 +8,10 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent/subagent"
+	"agentrc/internal/suggest"
 	"agentrc/lua/host"
 	"agentrc/lua/vm"
 	"agentrc/permissions"
-	"agentrc/tools/spell"
 )
 
 // call is one use of a test function. Its errors name that function.
@@ -52,7 +52,7 @@ func (c call) optionalText(table *lua.LTable, key string) string {
 func unknownKey(table *lua.LTable, known []string) error {
 	for key, _ := table.Next(lua.LNil); key != lua.LNil; key, _ = table.Next(key) {
 		if !slices.Contains(known, key.String()) {
-			return spell.Unknown("key", key.String(), known)
+			return suggest.Unknown("key", key.String(), known)
 		}
 	}
 	return nil

@@ -6,8 +6,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/diff"
 	"agentrc/lua/vm"
-	"agentrc/tools/diff"
 )
 
 const (

@@ -10,9 +10,9 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
+	"agentrc/internal/suggest"
 	"agentrc/lua/host"
 	"agentrc/tools"
-	"agentrc/tools/spell"
 )
 
 // resultOf reads an outcome as a Lua tool gives it: a string, a table for JSON, or nil and a reason.
@@ -69,7 +69,7 @@ type toolStub func(args string) tools.Result
 func (t *trial) stubTool(c call) int {
 	name := c.text("the tool's name", c.Get(1))
 	if !t.exists(c, name) {
-		c.check(spell.Unknown("tool", name, tools.Names(t.stage.Tools(c.Context()).All())))
+		c.check(suggest.Unknown("tool", name, tools.Names(t.stage.Tools(c.Context()).All())))
 	}
 	var stub toolStub
 	if function, ok := c.Get(2).(*lua.LFunction); ok {
@@ -127,7 +127,7 @@ func (t *trial) runTool(c call) int {
 	t.mustBeRunning(c)
 	name, args, own := c.text("the tool's name", c.Get(1)), c.arguments(c.Get(2)), t.stage.Config().Tools
 	if names := tools.Names(own); !slices.Contains(names, name) {
-		c.fail("%v (only a tool written in Lua can be run)", spell.Unknown("tool", name, names))
+		c.fail("%v (only a tool written in Lua can be run)", suggest.Unknown("tool", name, names))
 	}
 	action, _, err := tools.NewRegistry(own...).Prepare(t.stage.Env(), name, name, args)
 	c.check(err)

@@ -13,14 +13,14 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/subagent"
+	"agentrc/internal/statefile"
+	"agentrc/internal/suggest"
 	"agentrc/lua/host"
 	"agentrc/lua/reference"
 	"agentrc/lua/vm"
 	"agentrc/lua/workflow"
-	"agentrc/permissions/store"
 	"agentrc/tools"
 	"agentrc/tools/patch"
-	"agentrc/tools/spell"
 )
 
 // agentTable makes the global agent, through which the user's code drives the agent.
@@ -168,7 +168,7 @@ func sessionField(c *call) int {
 		for name := range status {
 			names = append(names, name)
 		}
-		c.check(spell.Unknown("field", key, names))
+		c.check(suggest.Unknown("field", key, names))
 	}
 	return c.pushJSON(value)
 }
@@ -179,8 +179,8 @@ func messages(c *call) int {
 
 const storeVersion = 1
 
-func (b *Builder) storeFile() store.File[map[string]json.RawMessage] {
-	return store.File[map[string]json.RawMessage]{Path: filepath.Join(b.world.Place.StateDir(), "store.json"), Version: storeVersion}
+func (b *Builder) storeFile() statefile.File[map[string]json.RawMessage] {
+	return statefile.File[map[string]json.RawMessage]{Path: filepath.Join(b.world.Dirs.StateDir(), "store.json"), Version: storeVersion}
 }
 
 func (b *Builder) storeGet(c *call) int {

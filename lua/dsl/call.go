@@ -10,8 +10,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/suggest"
 	"agentrc/lua/vm"
-	"agentrc/tools/spell"
 )
 
 // call is one use of a verb. Its methods read arguments, and raise a Lua error
@@ -133,7 +133,7 @@ func (c *call) mixed(table *lua.LTable, known ...string) fields {
 	items, keys := c.split(table)
 	for _, key := range keys {
 		if !slices.Contains(known, key) {
-			c.atKey(key).check(spell.Unknown("key", key, known))
+			c.atKey(key).check(suggest.Unknown("key", key, known))
 		}
 	}
 	return fields{c, table, items}

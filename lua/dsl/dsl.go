@@ -10,15 +10,14 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
 	"agentrc/lua/vm"
-	"agentrc/permissions"
-	"agentrc/tools"
-	"agentrc/tools/proc"
 )
 
 // World is what the verbs act on, beside the configuration.
 type World struct {
-	Place    permissions.Place
+	Dirs     paths.Dirs
 	Launcher *proc.Launcher
 	// Exit ends the run with a status.
 	Exit func(status int)
@@ -184,7 +183,7 @@ func (b *Builder) awaitTable(c *call, take func(*lua.LTable)) int {
 	return 1
 }
 
-func (b *Builder) abs(path string) string { return tools.Abs(b.base, b.world.Place.Home, path) }
+func (b *Builder) abs(path string) string { return paths.Abs(b.base, b.world.Dirs.Home, path) }
 
 // replace puts item in the place of the one with its name, or else at the end.
 func replace[T any](list []T, item T, name func(T) string) []T {

@@ -7,10 +7,10 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
+	"agentrc/internal/suggest"
 	"agentrc/lua/host"
 	"agentrc/lua/reference"
 	"agentrc/lua/vm"
-	"agentrc/tools/spell"
 )
 
 func (b *Builder) on(c *call) int {
@@ -20,7 +20,7 @@ func (b *Builder) on(c *call) int {
 		known = append(known, string(event))
 	}
 	if !slices.Contains(known, name) {
-		c.check(spell.Unknown("event", name, known))
+		c.check(suggest.Unknown("event", name, known))
 	}
 	function := c.function("the hook", c.L.Get(2))
 	hook := agent.Hook{Event: agent.HookEvent(name), Source: c.where}

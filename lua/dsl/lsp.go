@@ -7,11 +7,11 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/suggest"
 	"agentrc/lua/host"
 	"agentrc/lua/reference"
 	"agentrc/permissions"
 	"agentrc/tools/lsp"
-	"agentrc/tools/spell"
 )
 
 // languageServer adds a server, or changes the keys that it gives of one with that name.
@@ -47,7 +47,7 @@ func (b *Builder) languageServer(c *call, name string, table *lua.LTable) {
 	case i >= 0:
 		server = server.Over(known[i])
 	case server.Command == "":
-		c.fail("%v (a new one needs command and extensions)", spell.Unknown("server", name, names))
+		c.fail("%v (a new one needs command and extensions)", suggest.Unknown("server", name, names))
 	}
 	if !server.Disabled {
 		if server.Extensions == nil {

@@ -13,9 +13,9 @@ import (
 
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/providers"
+	"agentrc/internal/suggest"
 	"agentrc/lua/host"
 	"agentrc/lua/reference"
-	"agentrc/tools/spell"
 )
 
 func (b *Builder) use(c *call) int {
@@ -71,7 +71,7 @@ func (b *Builder) provider(c *call, name string, table *lua.LTable) {
 
 	apis := []string{string(llm.APIChat), string(llm.APIResponses), string(llm.APIMessages), string(llm.APIOllama)}
 	if f.has("api") && !slices.Contains(apis, f.string("api")) {
-		c.atKey("api").check(spell.Unknown("api", f.string("api"), apis))
+		c.atKey("api").check(suggest.Unknown("api", f.string("api"), apis))
 	}
 	if f.has("price") {
 		price := c.atKey("price").fields(f.subtable("price"), reference.Price.Keys()...)

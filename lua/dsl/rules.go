@@ -8,9 +8,10 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/pathglob"
+	"agentrc/internal/paths"
 	"agentrc/lua/reference"
 	"agentrc/permissions"
-	"agentrc/permissions/pathglob"
 	"agentrc/tools"
 )
 
@@ -62,7 +63,7 @@ func (b *Builder) folder(path string) (string, error) { return b.abs(path), nil 
 
 func (b *Builder) pathPattern(pattern string) (string, error) {
 	// The folders' own names are literal, whatever characters they hold.
-	pattern = tools.Abs(pathglob.Quote(b.base), pathglob.Quote(b.world.Place.Home), filepath.Clean(pattern))
+	pattern = paths.Abs(pathglob.Quote(b.base), pathglob.Quote(b.world.Dirs.Home), filepath.Clean(pattern))
 	_, err := pathglob.Compile(pattern)
 	return pattern, err
 }

@@ -111,7 +111,7 @@ func (b *Builder) statusLine(c *call) int {
 
 // do runs the user's code in the folder of the agent that it acts for.
 func (b *Builder) do(ctx context.Context, run func(*lua.LState) error) error {
-	if acting := agent.Acting(ctx); acting != nil && acting.Env().Dir != cmp.Or(vm.ScopeOf(ctx).Cwd, b.world.Place.Dir) {
+	if acting := agent.Acting(ctx); acting != nil && acting.Env().Dir != cmp.Or(vm.ScopeOf(ctx).Cwd, b.world.Dirs.Dir) {
 		ctx = vm.WithScope(ctx, func(scope *vm.Scope) { scope.Cwd = acting.Env().Dir })
 	}
 	return vm.Traced(b.vm.Do(ctx, run))

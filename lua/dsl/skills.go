@@ -8,9 +8,9 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
+	"agentrc/internal/text"
 	"agentrc/lua/reference"
 	"agentrc/lua/vm"
-	"agentrc/tools/text"
 )
 
 func (b *Builder) skill(c *call, name string, table *lua.LTable) {

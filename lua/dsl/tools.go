@@ -14,12 +14,12 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
+	"agentrc/internal/suggest"
 	"agentrc/lua/host"
 	"agentrc/lua/reference"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/mcp"
-	"agentrc/tools/spell"
 )
 
 const (
@@ -87,7 +87,7 @@ func shorthandSchema(f fields) json.RawMessage {
 		kind, optional := strings.CutSuffix(strings.TrimSpace(kind), "?")
 		kind, list := strings.CutSuffix(kind, "[]")
 		if !slices.Contains(types, kind) {
-			at.fail(`params.%s: %v (a list is written "string[]")`, name, spell.Unknown("type", kind, types))
+			at.fail(`params.%s: %v (a list is written "string[]")`, name, suggest.Unknown("type", kind, types))
 		}
 		property := &jsonschema.Schema{Type: kind}
 		if list {

@@ -12,7 +12,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/tools/text"
+	"agentrc/internal/text"
 )
 
 // maxEncoded stops tables that share their parts from multiplying without end.

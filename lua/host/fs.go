@@ -12,9 +12,9 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/pathglob"
+	"agentrc/internal/paths"
 	"agentrc/lua/vm"
-	"agentrc/permissions"
-	"agentrc/permissions/pathglob"
 	"agentrc/tools/files"
 )
 
@@ -77,7 +77,7 @@ func (h host) exists(c call) lua.LValue {
 	if name != "" {
 		h.onPath(c, name, func(absolute string) error {
 			_, err := os.Stat(absolute)
-			if found = err == nil; permissions.IsAbsent(err) {
+			if found = err == nil; paths.IsAbsent(err) {
 				return nil
 			}
 			return err
@@ -100,7 +100,7 @@ func (h host) glob(c call) lua.LValue {
 	w := walk{ctx: c.Context(), pattern: pattern, foldersOnly: strings.HasSuffix(text, "/")}
 	h.onPath(c, start+".", func(absolute string) error {
 		w.root = absolute
-		if err := w.visit(""); !permissions.IsAbsent(err) {
+		if err := w.visit(""); !paths.IsAbsent(err) {
 			return err
 		}
 		return nil

@@ -7,8 +7,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/paths"
 	"agentrc/lua/vm"
-	"agentrc/tools"
 )
 
 type host struct{ *vm.VM }
@@ -33,7 +33,7 @@ func (h host) abs(c call, path string) string {
 	if home == "" && strings.HasPrefix(path+"/", "~/") {
 		c.fail("cannot find %s, since HOME is not set", path)
 	}
-	return tools.Abs(h.Dir(c.LState), home, path)
+	return paths.Abs(h.Dir(c.LState), home, path)
 }
 
 // envTable holds nothing itself, so that it agrees with os.getenv and no key

@@ -12,9 +12,9 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/proc"
 	"agentrc/lua/host"
 	"agentrc/lua/vm"
-	"agentrc/tools/proc"
 )
 
 // newState returns a state with the host functions, whose home is the folder home in its own.

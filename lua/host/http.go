@@ -14,8 +14,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/suggest"
 	"agentrc/lua/vm"
-	"agentrc/tools/spell"
 )
 
 const (
@@ -107,7 +107,7 @@ func (r *request) readOptions(c call, options *lua.LTable) {
 		case "timeout":
 			r.timeout = c.seconds(name, value)
 		default:
-			c.check(spell.Unknown("option", name, []string{"headers", "timeout"}))
+			c.check(suggest.Unknown("option", name, []string{"headers", "timeout"}))
 		}
 	})
 }

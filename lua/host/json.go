@@ -10,7 +10,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/tools/text"
+	"agentrc/internal/text"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/suggest"
 	"agentrc/lua/vm"
-	"agentrc/tools/spell"
 )
 
 const (
@@ -84,7 +84,7 @@ func mapArguments(c call) (items []lua.LValue, function lua.LValue, limit int) {
 	}
 	c.table("the options", c.Get(3)).ForEach(func(key, value lua.LValue) {
 		if key != lua.LString("limit") {
-			c.check(spell.Unknown("option", key.String(), []string{"limit"}))
+			c.check(suggest.Unknown("option", key.String(), []string{"limit"}))
 		}
 		number, ok := value.(lua.LNumber)
 		if !ok || !(number >= 1 && number <= maxLimit) {

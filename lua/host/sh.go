@@ -8,9 +8,9 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/proc"
+	"agentrc/internal/suggest"
 	"agentrc/lua/vm"
-	"agentrc/tools/proc"
-	"agentrc/tools/spell"
 )
 
 const (
@@ -139,7 +139,7 @@ func (h host) readOptions(c call, options *lua.LTable, items int, job *proc.Job)
 		case "timeout":
 			job.Timeout = c.seconds(name, value)
 		default:
-			c.check(spell.Unknown("option", name, []string{"cwd", "env", "stdin", "timeout"}))
+			c.check(suggest.Unknown("option", name, []string{"cwd", "env", "stdin", "timeout"}))
 		}
 	}
 }

@@ -13,21 +13,21 @@ import (
 	"agentrc/agent"
 	"agentrc/agent/llm"
 	"agentrc/agent/subagent"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
+	"agentrc/internal/suggest"
 	"agentrc/lua/dsl"
 	"agentrc/lua/host"
 	"agentrc/lua/reference"
 	"agentrc/lua/vm"
-	"agentrc/permissions"
 	"agentrc/tools/background"
-	"agentrc/tools/proc"
-	"agentrc/tools/spell"
 )
 
 // inState runs use in a state that has all of the API.
 func inState(t *testing.T, use func(*vm.VM, *gopher.LState)) {
 	t.Helper()
 	dir := t.TempDir()
-	world := dsl.World{Place: permissions.Place{Dir: dir, Workspace: dir, Home: dir}, Launcher: proc.NewLauncher(dir, nil)}
+	world := dsl.World{Dirs: paths.Dirs{Dir: dir, Workspace: dir, Home: dir}, Launcher: proc.NewLauncher(dir, nil)}
 	state := vm.New(vm.Options{Dir: dir, Launcher: world.Launcher})
 	defer state.Close()
 	if err := state.Do(vm.DryRun(new(agent.Agent).Context(t.Context()), func(string) {}), func(L *gopher.LState) error {
@@ -161,7 +161,7 @@ func TestEachFunctionTakesItsKeysAndNoOthers(t *testing.T) {
 	for name, call := range inputs {
 		keys := shapes()[name].Keys()
 		// The error for an unknown key lists the known ones, if they are few. Long lists come from the reference itself.
-		_, want, _ := strings.Cut(spell.Unknown("key", "zzz", keys).Error(), "key")
+		_, want, _ := strings.Cut(suggest.Unknown("key", "zzz", keys).Error(), "key")
 		if err := evaluate(t, fmt.Sprintf(call, "zzz = 1")); err == nil || !strings.HasSuffix(err.Error(), want) {
 			t.Errorf("%s: got %v, want an error that ends with%s", name, err, want)
 		}

@@ -8,9 +8,9 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
+	"agentrc/internal/suggest"
 	"agentrc/lua/host"
 	"agentrc/lua/vm"
-	"agentrc/tools/spell"
 )
 
 // pureGlobals are those that reach nothing outside the state. All others are
@@ -52,7 +52,7 @@ func (c *child) toolTable(L *lua.LState) *lua.LTable {
 		if agent.BarredFromScripts(name) {
 			vm.Raise(L, "%s cannot be called from inside a script", name)
 		}
-		vm.Raise(L, "%v", spell.Unknown("tool", name, c.Tools))
+		vm.Raise(L, "%v", suggest.Unknown("tool", name, c.Tools))
 		return 0
 	}))
 	return t

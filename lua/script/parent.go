@@ -10,8 +10,8 @@ import (
 	"strings"
 	"sync"
 
+	"agentrc/internal/proc"
 	"agentrc/tools"
-	"agentrc/tools/proc"
 )
 
 // caller makes one of a script's calls. Several may run at once. An error ends the script.

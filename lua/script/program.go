@@ -7,7 +7,7 @@ import (
 	"os/exec"
 	"runtime"
 
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 )
 
 // childFlag makes the program a script's process.

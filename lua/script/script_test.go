@@ -13,9 +13,9 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/proc"
 	"agentrc/lua/vm"
 	"agentrc/tools"
-	"agentrc/tools/proc"
 	"agentrc/tools/tooltest"
 )
 

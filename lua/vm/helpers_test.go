@@ -9,8 +9,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/proc"
 	"agentrc/lua/vm"
-	"agentrc/tools/proc"
 )
 
 // state is a VM in a folder of its own, whose output is kept.

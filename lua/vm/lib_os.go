@@ -7,7 +7,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 )
 
 func (v *VM) openOS() {

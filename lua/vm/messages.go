@@ -6,8 +6,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/suggest"
 	"agentrc/lua/vm/internal/compile"
-	"agentrc/tools/spell"
 )
 
 var noName compile.Operand
@@ -66,8 +66,8 @@ func badCall(L *lua.LState, f frame, called lua.LValue) string {
 	callee := f.callee()
 	if callee.Kind == "global" && called == lua.LNil {
 		known := globalFunctions(L, f.fn.Env)
-		if _, near := spell.Nearest(callee.Name, known); near {
-			return spell.Unknown("function", callee.Name, known).Error()
+		if _, near := suggest.Nearest(callee.Name, known); near {
+			return suggest.Unknown("function", callee.Name, known).Error()
 		}
 	}
 	return misuse("call", callee, called.Type().String())

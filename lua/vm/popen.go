@@ -8,7 +8,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 )
 
 // command is the other end of a file from io.popen.

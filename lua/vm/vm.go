@@ -12,8 +12,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/proc"
 	"agentrc/lua/vm/internal/compile"
-	"agentrc/tools/proc"
 )
 
 // ErrClosed is what Do returns after Close.

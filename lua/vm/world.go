@@ -13,7 +13,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 )
 
 // Cwd returns the state's own working folder.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/permissions/pathglob"
+	"agentrc/internal/pathglob"
 )
 
 // Certainty says how surely a pattern catches a command.

@@ -8,7 +8,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"agentrc/permissions/pathglob"
+	"agentrc/internal/pathglob"
 )
 
 // Pattern is a rule's command pattern: shell words, in which a lone * stands

@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"agentrc/permissions"
-	"agentrc/permissions/store"
+	"agentrc/internal/paths"
+	"agentrc/internal/statefile"
 )
 
 const formatVersion = 1
@@ -40,12 +40,12 @@ type record struct {
 
 // Ledger holds what is trusted in one workspace.
 type Ledger struct {
-	file store.File[map[string]record]
+	file statefile.File[map[string]record]
 }
 
 // In returns the ledger of place's workspace.
-func In(place permissions.Place) Ledger {
-	return Ledger{store.File[map[string]record]{Path: filepath.Join(place.StateDir(), "trust.json"), Version: formatVersion}}
+func In(dirs paths.Dirs) Ledger {
+	return Ledger{statefile.File[map[string]record]{Path: filepath.Join(dirs.StateDir(), "trust.json"), Version: formatVersion}}
 }
 
 // Untrusted returns those of files whose content has never been trusted at their path.

@@ -13,8 +13,8 @@ import (
 	"strings"
 	"time"
 
+	"agentrc/internal/statefile"
 	"agentrc/permissions"
-	"agentrc/permissions/store"
 )
 
 const (
@@ -51,8 +51,8 @@ type approved struct {
 	Confinement permissions.Confinement `json:"confinement"`
 }
 
-func (m *Manager) file(id string) store.File[*record] {
-	return store.File[*record]{Path: filepath.Join(m.options.Dir, id+".json"), Version: formatVersion}
+func (m *Manager) file(id string) statefile.File[*record] {
+	return statefile.File[*record]{Path: filepath.Join(m.options.Dir, id+".json"), Version: formatVersion}
 }
 
 func (m *Manager) logPath(id string, run int) string {

@@ -11,9 +11,9 @@ import (
 	"testing/synctest"
 	"time"
 
+	"agentrc/internal/proc"
 	"agentrc/permissions"
 	"agentrc/tools"
-	"agentrc/tools/proc"
 	"agentrc/tools/tooltest"
 )
 

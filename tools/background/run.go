@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"agentrc/internal/proc"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/command"
-	"agentrc/tools/proc"
 )
 
 const (

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"agentrc/internal/proc"
 	"agentrc/tools/code"
-	"agentrc/tools/proc"
 	"agentrc/tools/tooltest"
 )
 

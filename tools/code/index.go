@@ -10,19 +10,19 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"agentrc/tools/stamp"
+	"agentrc/internal/fingerprint"
 )
 
 // progressStep is how many files are parsed between two lines of progress.
 const progressStep = 500
 
 // stampOf gives the zero stamp, which matches nothing, for a file so fresh that it could change again within the same tick.
-func stampOf(path string) stamp.Stamp {
+func stampOf(path string) fingerprint.Stamp {
 	var info unix.Stat_t
-	if unix.Lstat(path, &info) != nil || !stamp.Of(&info).Settled() {
-		return stamp.Stamp{}
+	if unix.Lstat(path, &info) != nil || !fingerprint.Of(&info).Settled() {
+		return fingerprint.Stamp{}
 	}
-	return stamp.Of(&info)
+	return fingerprint.Of(&info)
 }
 
 // index keeps outlines between calls, by path. Every call walks and stamps the files anew, and
@@ -79,7 +79,7 @@ func (x *index) survey(ctx context.Context, t *tree) (survey, error) {
 }
 
 // read starts an outline with what needs no parser.
-func (t *tree) read(s *source, now stamp.Stamp, reader *wordReader) *outline {
+func (t *tree) read(s *source, now fingerprint.Stamp, reader *wordReader) *outline {
 	if t.inspect(s, &reader.content); s.flaw != "" {
 		return &outline{stamp: now, flaw: s.flaw}
 	}

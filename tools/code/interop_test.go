@@ -172,7 +172,7 @@ func BenchmarkMap(t *testing.B) {
 		}
 	})
 	b := bench(t)
-	policy, err := permissions.NewPolicy(b.Place, permissions.Rules{})
+	policy, err := permissions.NewPolicy(b.Dirs, permissions.Rules{})
 	must(t, err)
 	b.Permit.Hidden = policy.Hidden
 	t.Run("first", func(t *testing.B) {

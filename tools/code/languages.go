@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/tools/spell"
+	"agentrc/internal/suggest"
 )
 
 // language is one that ast-grep parses.
@@ -81,7 +81,7 @@ func extensionsOf(name string) (map[string]*language, error) {
 		}
 	}
 	if len(found) == 0 {
-		return nil, spell.Unknown("language", name, languageNames())
+		return nil, suggest.Unknown("language", name, languageNames())
 	}
 	return found, nil
 }

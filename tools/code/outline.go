@@ -10,8 +10,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"agentrc/internal/fingerprint"
 	"agentrc/tools"
-	"agentrc/tools/stamp"
 )
 
 //go:embed outline.yml
@@ -78,7 +78,7 @@ type symbol struct {
 
 // outline is what is known of one state of one file. It is not changed once it is in the index.
 type outline struct {
-	stamp   stamp.Stamp
+	stamp   fingerprint.Stamp
 	flaw    flaw
 	text    string
 	symbols []symbol

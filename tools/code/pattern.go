@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"agentrc/internal/proc"
 	"agentrc/tools"
-	"agentrc/tools/proc"
 )
 
 const (

@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/internal/proc"
 	"agentrc/tools"
-	"agentrc/tools/proc"
 	"agentrc/tools/search"
 )
 

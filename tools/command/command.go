@@ -12,10 +12,10 @@ import (
 	"syscall"
 	"time"
 
+	"agentrc/internal/proc"
 	"agentrc/permissions"
 	"agentrc/permissions/shell"
 	"agentrc/tools"
-	"agentrc/tools/proc"
 )
 
 type arguments struct {

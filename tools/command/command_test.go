@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"agentrc/internal/proc"
 	"agentrc/tools/command"
-	"agentrc/tools/proc"
 	"agentrc/tools/tooltest"
 )
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"sync"
 
+	"agentrc/internal/diff"
 	"agentrc/permissions"
 	"agentrc/tools"
-	"agentrc/tools/diff"
 )
 
 const (

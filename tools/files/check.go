@@ -7,7 +7,7 @@ import (
 	"iter"
 	"unicode/utf8"
 
-	"agentrc/tools/notebook"
+	"agentrc/internal/notebook"
 )
 
 // validPerStray is how many bytes of UTF-8, other than ASCII, outweigh one that is not.

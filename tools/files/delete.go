@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"agentrc/internal/paths"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
@@ -51,7 +52,7 @@ func prepareDelete(env *tools.Env, args pathArgs) (tools.Action, error) {
 	if err != nil {
 		return tools.Action{}, err
 	}
-	call := &deletion{target: target, entry: filepath.Join(permissions.Resolve(filepath.Dir(target.Path)), filepath.Base(target.Path))}
+	call := &deletion{target: target, entry: filepath.Join(paths.Resolve(filepath.Dir(target.Path)), filepath.Base(target.Path))}
 	paths := []string{target.Path}
 	// A link below a linked folder lies neither where it was named nor where it leads.
 	if call.entry != target.Path && call.entry != target.Real {
@@ -99,7 +100,7 @@ func (d *deletion) check(info fs.FileInfo) error {
 	switch {
 	case info.Mode()&fs.ModeSymlink != 0:
 		return nil
-	case info.IsDir() && permissions.Within(d.entry, d.target.env.Dir):
+	case info.IsDir() && paths.Within(d.entry, d.target.env.Dir):
 		return fmt.Errorf("%s is not deleted, since the agent works in it", name)
 	case info.IsDir():
 		entries, err := os.ReadDir(d.entry)
@@ -120,7 +121,7 @@ func (d *deletion) run(ctx context.Context, permit tools.Permit) (tools.Result, 
 	if err != nil {
 		return tools.Result{}, err
 	}
-	if _, err := d.target.stat(); err != nil && permissions.Resolve(d.target.Path) != d.target.Real {
+	if _, err := d.target.stat(); err != nil && paths.Resolve(d.target.Path) != d.target.Real {
 		return tools.Result{}, err
 	}
 	result := tools.Result{Text: fmt.Sprintf("Deleted %s.", d.target.Name), Diff: boundDiff(diff)}

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"agentrc/internal/diff"
 	"agentrc/tools"
-	"agentrc/tools/diff"
 )
 
 const noFile = "/dev/null"

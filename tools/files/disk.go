@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools"
 )
 
@@ -35,7 +35,7 @@ func Write(path string, content []byte) error {
 	if !filepath.IsAbs(path) {
 		return fmt.Errorf("%s is not an absolute path", path)
 	}
-	path = permissions.Resolve(path)
+	path = paths.Resolve(path)
 	mode := newFileMode
 	old, err := os.Stat(path)
 	switch {

@@ -10,8 +10,8 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"agentrc/tools/diff"
-	"agentrc/tools/notebook"
+	"agentrc/internal/diff"
+	"agentrc/internal/notebook"
 )
 
 // Document is the text of a file, from which changes are worked out that keep

@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"agentrc/internal/match"
+	"agentrc/internal/notebook"
 	"agentrc/tools"
-	"agentrc/tools/match"
-	"agentrc/tools/notebook"
 )
 
 const (

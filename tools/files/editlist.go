@@ -7,7 +7,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"agentrc/tools/match"
+	"agentrc/internal/match"
 )
 
 var errOrderMatters = errors.New("an edit matches text that an earlier one writes, as well as the file's own, " +

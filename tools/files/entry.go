@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 )
 
 // Kind is the sort of thing that stands at a path.
@@ -102,11 +102,11 @@ func readWhole(name, path string, info fs.FileInfo) ([]byte, error) {
 
 // look describes what stands at path, or gives nil if nothing does.
 func look(path string) (fs.FileInfo, error) {
-	if dir := filepath.Dir(path); permissions.Resolve(dir) != dir {
+	if dir := filepath.Dir(path); paths.Resolve(dir) != dir {
 		return nil, nil
 	}
 	info, err := os.Lstat(path)
-	if permissions.IsAbsent(err) {
+	if paths.IsAbsent(err) {
 		return nil, nil
 	}
 	return info, err

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"syscall"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
+	"agentrc/internal/suggest"
 	"agentrc/tools"
-	"agentrc/tools/spell"
 )
 
 // These bound the search of a crowded folder for a near name, and for one that looks the same.
@@ -96,12 +96,12 @@ func exactTarget(env *tools.Env, path string) (Target, error) {
 		return Target{}, fmt.Errorf("path is longer than %d bytes", maxPath)
 	}
 	abs := env.Abs(path)
-	return Target{Path: abs, Real: permissions.Resolve(abs), Name: env.Show(abs), env: env}, nil
+	return Target{Path: abs, Real: paths.Resolve(abs), Name: env.Show(abs), env: env}, nil
 }
 
 // stat fails if a link has been turned elsewhere since the call was judged.
 func (t Target) stat() (fs.FileInfo, error) {
-	if permissions.Resolve(t.Path) != t.Real {
+	if paths.Resolve(t.Path) != t.Real {
 		return nil, fmt.Errorf("a link on the way to %s has just changed; make the call again", t.Name)
 	}
 	return os.Stat(t.Real)
@@ -138,7 +138,7 @@ func nearName(path string) string {
 	for dir != "/" && !exists(dir) {
 		dir, name, rest = filepath.Dir(dir), filepath.Base(dir), filepath.Join(name, rest)
 	}
-	nearest, found := spell.Nearest(name, neighbours(dir, maxNeighbours))
+	nearest, found := suggest.Nearest(name, neighbours(dir, maxNeighbours))
 	if near := filepath.Join(dir, nearest, rest); found && exists(near) {
 		return near
 	}

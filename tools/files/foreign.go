@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/internal/notebook"
 	"agentrc/tools"
-	"agentrc/tools/notebook"
 )
 
 // What other agents call these tools.

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"strings"
 
+	"agentrc/internal/diff"
+	"agentrc/internal/match"
 	"agentrc/tools"
-	"agentrc/tools/diff"
-	"agentrc/tools/match"
 )
 
 // maxSpelled is how much of a text an error spells out.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"syscall"
 
-	"agentrc/permissions"
+	"agentrc/internal/match"
+	"agentrc/internal/paths"
 	"agentrc/tools"
-	"agentrc/tools/match"
 )
 
 // Respell gives the path that exists and differs only invisibly from an absolute one that
@@ -28,7 +28,7 @@ func Respell(env *tools.Env, path string) string {
 
 func isAbsent(path string) bool {
 	_, err := os.Lstat(path)
-	return permissions.IsAbsent(err)
+	return paths.IsAbsent(err)
 }
 
 // lookAlikes lists the paths in its folder that pass for one that does not exist.

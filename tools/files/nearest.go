@@ -6,8 +6,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"agentrc/internal/match"
 	"agentrc/tools"
-	"agentrc/tools/match"
 )
 
 const (

@@ -10,10 +10,11 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentrc/internal/notebook"
+	"agentrc/internal/paths"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/files/picture"
-	"agentrc/tools/notebook"
 )
 
 const (
@@ -106,9 +107,9 @@ func isSavedOutput(target Target) bool {
 	if own == "" {
 		return false
 	}
-	sessions := permissions.Resolve(filepath.Dir(filepath.Dir(own)))
+	sessions := paths.Resolve(filepath.Dir(filepath.Dir(own)))
 	session, _, _ := strings.Cut(strings.TrimPrefix(target.Real, sessions+"/"), "/")
-	return permissions.Within(filepath.Join(sessions, session, filepath.Base(own)), target.Real)
+	return paths.Within(filepath.Join(sessions, session, filepath.Base(own)), target.Real)
 }
 
 // readPage gives numbered lines, for the model.

@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"unicode"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools"
 )
 
@@ -83,7 +83,7 @@ func (s *Several) Run(ctx context.Context, permit tools.Permit) (tools.Result, e
 }
 
 func (s *Several) removeEmpty(dir string) {
-	for permissions.Within(s.Env.Workspace, dir) && !permissions.Within(dir, s.Env.Dir) && syscall.Rmdir(dir) == nil {
+	for paths.Within(s.Env.Workspace, dir) && !paths.Within(dir, s.Env.Dir) && syscall.Rmdir(dir) == nil {
 		dir = filepath.Dir(dir)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"agentrc/internal/paths"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
@@ -34,7 +35,7 @@ func describeTarget(target Target, permit tools.Permit) (string, error) {
 		subject = fmt.Sprintf("%s is a link to %q, which", target.Name, link)
 	}
 	info, err := target.stat()
-	switch missing := permissions.IsAbsent(err); {
+	switch missing := paths.IsAbsent(err); {
 	case missing && notLink == nil:
 		return subject + " does not exist", nil
 	case missing:

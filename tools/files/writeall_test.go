@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"testing"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools/files/filetest"
 	"agentrc/tools/tooltest"
 )
@@ -64,7 +64,7 @@ func shape(t *testing.T, dir string) string {
 }
 
 func randomWorld(t *testing.T, seed uint64) (r *rand.Rand, dir string, before, after filetest.Tree) {
-	r, root := rand.New(rand.NewPCG(seed, 0)), permissions.Resolve(t.TempDir())
+	r, root := rand.New(rand.NewPCG(seed, 0)), paths.Resolve(t.TempDir())
 	dir, before = filepath.Join(root, "work"), filetest.Random(r)
 	before.Write(t, dir)
 	for i, name := range before.Names() {

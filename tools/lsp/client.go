@@ -14,7 +14,7 @@ import (
 
 	"github.com/sourcegraph/jsonrpc2"
 
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 )
 
 const (

@@ -11,10 +11,11 @@ import (
 	"slices"
 	"sync"
 
+	"agentrc/internal/fingerprint"
+	"agentrc/internal/paths"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/files"
-	"agentrc/tools/stamp"
 )
 
 // steps gives the edit in its newer form.
@@ -43,10 +44,10 @@ func (v *visit) propose(edit workspaceEdit, note string, turn *sync.Mutex) (tool
 		switch {
 		case path != "" && v.hides(path):
 			return tools.Result{}, errors.New("nothing was written: that would change a file that you may not read")
-		case path == "" || !permissions.Within(v.root, path):
+		case path == "" || !paths.Within(v.root, path):
 			return tools.Result{}, fmt.Errorf("nothing was written: that would change %s, which is outside the workspace", excerpt(cmp.Or(path, string(file))))
 		}
-		plan.paths[file], plan.known[path] = path, cmp.Or(v.disk[path], stamp.At(path))
+		plan.paths[file], plan.known[path] = path, cmp.Or(v.disk[path], fingerprint.At(path))
 	}
 	paths := slices.Sorted(maps.Keys(plan.known))
 	subject := fmt.Sprintf("%d files", len(paths))
@@ -84,7 +85,7 @@ func (p *plan) changes() (changes []files.Change, _ error) {
 			return nil, err
 		case entry.Kind == files.Folder:
 			return nil, fmt.Errorf("the server would move or delete the folder %s; do that with a command", p.env.Show(path))
-		case stamp.At(path) != p.known[path]:
+		case fingerprint.At(path) != p.known[path]:
 			return nil, fmt.Errorf("%s has just changed; make the call again", p.env.Show(path))
 		}
 		p.files[path] = &files.Change{Path: path, Before: entry, After: entry}

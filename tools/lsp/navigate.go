@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools"
 )
 
@@ -176,7 +176,7 @@ func (v *visit) findSymbols(ctx context.Context, args symbolsArgs) (tools.Result
 	}
 	var own, others []symbol
 	for _, s := range found {
-		if permissions.Within(v.root, s.Location.URI.path()) {
+		if paths.Within(v.root, s.Location.URI.path()) {
 			own = append(own, s)
 		} else {
 			others = append(others, s)

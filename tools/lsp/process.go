@@ -11,8 +11,8 @@ import (
 
 	"github.com/sourcegraph/jsonrpc2"
 
+	"agentrc/internal/proc"
 	"agentrc/tools"
-	"agentrc/tools/proc"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"path/filepath"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 )
 
 // clientCapabilities leaves positions in UTF-16, which every server must speak.
@@ -73,7 +73,7 @@ func (u uri) named() string {
 // path is named with its links resolved.
 func (u uri) path() string {
 	if named := u.named(); named != "" {
-		return permissions.Resolve(named)
+		return paths.Resolve(named)
 	}
 	return ""
 }

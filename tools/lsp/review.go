@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"agentrc/permissions"
+	"agentrc/internal/fingerprint"
+	"agentrc/internal/paths"
 	"agentrc/tools"
-	"agentrc/tools/stamp"
 )
 
 const (
@@ -45,10 +45,10 @@ type finding struct{ message, code, shown string }
 
 // BeginReview notes the errors in files that are about to change. It uses only the servers
 // that launch permits, and returns nil if there are none. Its error is that a program is missing.
-func (s *Set) BeginReview(ctx context.Context, env *tools.Env, paths []string, launch func(program string) (tools.Permit, bool)) (*Review, error) {
+func (s *Set) BeginReview(ctx context.Context, env *tools.Env, pathList []string, launch func(program string) (tools.Permit, bool)) (*Review, error) {
 	r, taken := &Review{set: s, env: env, patience: reviewTimeout}, 0
-	for _, path := range paths {
-		path = permissions.Resolve(path)
+	for _, path := range pathList {
+		path = paths.Resolve(path)
 		if part := r.partFor(path, launch); part == nil || part.permit.Hidden(path) || slices.Contains(part.paths, path) {
 			continue
 		} else if taken++; taken > maxReviewed {
@@ -81,7 +81,7 @@ func (s *Set) BeginReview(ctx context.Context, env *tools.Env, paths []string, l
 
 func (r *Review) partFor(path string, launch func(string) (tools.Permit, bool)) *reviewPart {
 	server, err := r.set.serving(path)
-	if err != nil || !permissions.Within(permissions.Resolve(r.env.Workspace), path) {
+	if err != nil || !paths.Within(paths.Resolve(r.env.Workspace), path) {
 		return nil
 	}
 	if i := slices.IndexFunc(r.parts, func(part *reviewPart) bool { return part.server.Name == server.Name }); i >= 0 {
@@ -99,10 +99,10 @@ func (r *Review) partFor(path string, launch func(string) (tools.Permit, bool)) 
 func (r *Review) check(ctx context.Context, part *reviewPart) (map[string][]finding, error) {
 	found := map[string][]finding{}
 	present := slices.DeleteFunc(slices.Clone(part.paths), func(path string) bool {
-		if !stamp.At(path).Exists() {
+		if !fingerprint.At(path).Exists() {
 			found[path] = nil
 		}
-		return !stamp.At(path).Exists()
+		return !fingerprint.At(path).Exists()
 	})
 	if r.set.lags(r.set.slot(part.server, r.env, part.permit)) {
 		return found, context.DeadlineExceeded

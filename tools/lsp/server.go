@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"agentrc/tools/stamp"
+	"agentrc/internal/fingerprint"
 )
 
 const defaultTimeout = time.Minute
@@ -101,7 +101,7 @@ func merged(base, over json.RawMessage) json.RawMessage {
 // settingsIn points a Python server to the project's virtual environment, which it would not look for.
 func (s Server) settingsIn(root string) json.RawMessage {
 	for _, name := range []string{".venv", "venv"} {
-		if python := filepath.Join(root, name, "bin", "python"); s.serves(".py") && stamp.At(python).Exists() {
+		if python := filepath.Join(root, name, "bin", "python"); s.serves(".py") && fingerprint.At(python).Exists() {
 			found, _ := json.Marshal(map[string]map[string]string{"python": {"pythonPath": python}}) // strings cannot fail
 			return merged(found, s.Settings)
 		}

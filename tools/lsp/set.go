@@ -11,10 +11,10 @@ import (
 	"sync"
 	"time"
 
-	"agentrc/permissions"
+	"agentrc/internal/fingerprint"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
 	"agentrc/tools"
-	"agentrc/tools/proc"
-	"agentrc/tools/stamp"
 )
 
 const (
@@ -90,7 +90,7 @@ func (s *Set) Close() {
 }
 
 func (s *Set) slot(server Server, env *tools.Env, permit tools.Permit) *slot {
-	name, root, confined := server.Name, permissions.Resolve(env.Workspace), permit.Sandbox != nil
+	name, root, confined := server.Name, paths.Resolve(env.Workspace), permit.Sandbox != nil
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	found := &slot{name: name, root: root, confined: confined, turn: make(chan struct{}, 1)}
@@ -202,7 +202,7 @@ func (s *Set) makeRoom() {
 		if slot.client == nil {
 			continue
 		}
-		if running++; running < maxRunning && stamp.At(slot.root).Exists() {
+		if running++; running < maxRunning && fingerprint.At(slot.root).Exists() {
 			continue
 		}
 		select {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/tools/stamp"
+	"agentrc/internal/fingerprint"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 )
 
 // snapshot stamps a workspace's files. Unlike a search it takes in those that git ignores, for generated code is compiled too.
-type snapshot map[string]stamp.Stamp
+type snapshot map[string]fingerprint.Stamp
 
 func scan(ctx context.Context, root string, expected int) (snapshot, error) {
 	s := make(snapshot, expected)
@@ -38,12 +38,12 @@ func (s snapshot) add(ctx context.Context, dir string, top bool) error {
 	for _, entry := range entries {
 		switch name, path := entry.Name(), strings.TrimSuffix(dir, "/")+"/"+entry.Name(); {
 		case !entry.IsDir():
-			s[path] = stamp.At(path)
+			s[path] = fingerprint.At(path)
 		case name == ".venv":
 			s.addPackages(path, sitePackages)
 		case name[0] == '.' || name == "__pycache__":
 		case name == "node_modules":
-			s[path] = stamp.At(path)
+			s[path] = fingerprint.At(path)
 			s.addPackages(path, "@*")
 		default:
 			if err := s.add(ctx, path, false); err != nil {
@@ -58,7 +58,7 @@ func (s snapshot) add(ctx context.Context, dir string, top bool) error {
 func (s snapshot) addPackages(dir, pattern string) {
 	names, _ := fs.Glob(os.DirFS(dir), pattern) // the pattern is right
 	for _, name := range names {
-		s[dir+"/"+name] = stamp.At(dir + "/" + name)
+		s[dir+"/"+name] = fingerprint.At(dir + "/" + name)
 	}
 }
 

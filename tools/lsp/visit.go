@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
 	"agentrc/tools"
-	"agentrc/tools/proc"
 )
 
 // The most that is shown of a line of code, and of a server's message, in bytes.
@@ -161,7 +161,7 @@ func (v *visit) place(at location) (place, code string) {
 	if text == nil {
 		return fmt.Sprintf("%s:%d", name, start.Line+1), ""
 	}
-	if permissions.Within(v.root, path) {
+	if paths.Within(v.root, path) {
 		code = excerpt(text.line(start.Line))
 	}
 	return name + ":" + text.show(start), code

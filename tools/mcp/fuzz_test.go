@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 )
 
 // A project's file cannot spell a provider's key, not even through another variable's value.

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"time"
 
+	"agentrc/internal/netguard"
 	"agentrc/tools/mcp/oauth"
-	"agentrc/tools/netguard"
 )
 
 const (

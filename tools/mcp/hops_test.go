@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"agentrc/internal/netguard"
 	"agentrc/tools/mcp/mcptest"
-	"agentrc/tools/netguard"
 	"agentrc/tools/tooltest"
 )
 

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"testing"
 
+	"agentrc/internal/signin"
 	"agentrc/tools/mcp/mcptest"
-	"agentrc/tools/signin"
 	"agentrc/tools/tooltest"
 )
 

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"agentrc/internal/proc"
 	"agentrc/tools"
-	"agentrc/tools/proc"
 	"agentrc/tools/tooltest"
 )
 
@@ -32,7 +32,7 @@ func script(name, line string) Server {
 
 func worldOf(b *tooltest.Bench) World {
 	b.DataDir = b.Abs("~/data")
-	return World{Place: b.Place, Launcher: b.Launcher}
+	return World{Dirs: b.Dirs, Launcher: b.Launcher}
 }
 
 func open(t *testing.T, b *tooltest.Bench, servers ...Server) (set *Set, problems []error) {

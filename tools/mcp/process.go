@@ -13,8 +13,8 @@ import (
 
 	"github.com/mark3labs/mcp-go/client/transport"
 
+	"agentrc/internal/proc"
 	"agentrc/tools"
-	"agentrc/tools/proc"
 )
 
 const (

@@ -9,9 +9,9 @@ import (
 	"github.com/mark3labs/mcp-go/client"
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
+	"agentrc/internal/suggest"
+	"agentrc/internal/text"
 	"agentrc/tools"
-	"agentrc/tools/spell"
-	"agentrc/tools/text"
 )
 
 // Prompt is a message that a server writes for the user to send.
@@ -73,7 +73,7 @@ func (s *Set) Expand(ctx context.Context, name, typed string) (string, error) {
 	}
 	at := slices.Index(names, name)
 	if at < 0 {
-		return "", spell.Unknown("prompt", name, names)
+		return "", suggest.Unknown("prompt", name, names)
 	}
 	prompt := listed.prompts[at]
 	var request protocol.GetPromptRequest

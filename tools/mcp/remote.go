@@ -15,9 +15,9 @@ import (
 
 	"github.com/mark3labs/mcp-go/client/transport"
 
+	"agentrc/internal/netguard"
+	"agentrc/internal/signin"
 	"agentrc/tools/mcp/oauth"
-	"agentrc/tools/netguard"
-	"agentrc/tools/signin"
 )
 
 // remote carries the requests to a server at a URL, and adds its credentials.
@@ -38,7 +38,7 @@ func (c *connection) newRemote() *remote {
 	pool := guard.Pool()
 	context.AfterFunc(c.alive, pool.Close)
 	r := &remote{name: c.Name, headers: http.Header{}, pool: pool, account: oauth.Account{
-		URL: address, DataDir: c.world.Place.DataDir, Transport: guard.Transport(), Private: origin.Private,
+		URL: address, DataDir: c.world.Dirs.DataDir, Transport: guard.Transport(), Private: origin.Private,
 		Mask: func(secret string) { c.world.Launcher.Secrets.Add("mcp_token", secret) },
 	}}
 	for name, value := range c.Headers {

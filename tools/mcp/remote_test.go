@@ -18,9 +18,9 @@ import (
 	protocol "github.com/mark3labs/mcp-go/mcp"
 	mcpserver "github.com/mark3labs/mcp-go/server"
 
+	"agentrc/internal/netguard"
+	"agentrc/internal/signin"
 	"agentrc/tools/mcp/mcptest"
-	"agentrc/tools/netguard"
-	"agentrc/tools/signin"
 	"agentrc/tools/tooltest"
 )
 

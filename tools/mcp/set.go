@@ -8,10 +8,10 @@ import (
 	"slices"
 	"sync"
 
-	"agentrc/permissions"
+	"agentrc/internal/netguard"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
 	"agentrc/tools"
-	"agentrc/tools/netguard"
-	"agentrc/tools/proc"
 )
 
 // maxDescription bounds what one tool adds to every request.
@@ -19,7 +19,7 @@ const maxDescription = 8 << 10
 
 // World is what servers are reached through.
 type World struct {
-	Place    permissions.Place
+	Dirs     paths.Dirs
 	Launcher *proc.Launcher
 	// Environ is the agent's whole environment, keys included.
 	Environ []string

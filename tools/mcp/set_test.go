@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"agentrc/internal/proc"
 	"agentrc/tools"
-	"agentrc/tools/proc"
 	"agentrc/tools/tooltest"
 )
 
@@ -64,12 +64,12 @@ func TestPrompts(t *testing.T) {
 func TestVariables(t *testing.T) {
 	world := worldOf(tooltest.New(t))
 	world.Environ = []string{"A=a", "EMPTY=", "LOOP=${A}", "OPENAI_API_KEY=sk-provider"}
-	world.Launcher = proc.NewLauncher(world.Place.Dir, world.Environ)
+	world.Launcher = proc.NewLauncher(world.Dirs.Dir, world.Environ)
 	for text, wanted := range map[string]string{
 		"${A}/${env:A}/${A:-d}":                "a/a/a",
 		"${NO:-d}/${EMPTY:-d}/${NO:-}${EMPTY}": "d/d/",
 		"${LOOP} $A ${#A} ${A":                 "${A} $A ${#A} ${A",
-		"${workspaceFolder}":                   world.Place.Workspace,
+		"${workspaceFolder}":                   world.Dirs.Workspace,
 		"Bearer ${T}":                          "the variable T is not set",
 		"${input:api-key}":                     "only VS Code asks for ${input:api-key}; name an environment variable in its place",
 	} {

@@ -12,10 +12,10 @@ import (
 	"strings"
 	"sync"
 
+	"agentrc/internal/mask"
+	"agentrc/internal/proc"
+	"agentrc/internal/text"
 	"agentrc/permissions/trust"
-	"agentrc/tools/mask"
-	"agentrc/tools/proc"
-	"agentrc/tools/text"
 )
 
 // Variables says which variables a declaration may use.
@@ -55,13 +55,13 @@ func (e *expansion) text(text string, withKeys bool) string {
 				"use another variable, or declare the server in your own mcp.json", name))
 			return ""
 		}
-		switch place := e.world.Place; {
+		switch dirs := e.world.Dirs; {
 		case name == "workspaceFolder", name == "CLAUDE_PROJECT_DIR" && !set && !hasFallback:
-			return place.Workspace
+			return dirs.Workspace
 		case name == "workspaceFolderBasename":
-			return filepath.Base(place.Workspace)
+			return filepath.Base(dirs.Workspace)
 		case name == "userHome":
-			return place.Home
+			return dirs.Home
 		case name == "pathSeparator", name == "/":
 			return "/"
 		case strings.HasPrefix(name, "input:") && !hasFallback:

@@ -8,9 +8,9 @@ import (
 	"os"
 	"strings"
 
-	"agentrc/permissions/store"
+	"agentrc/internal/statefile"
+	"agentrc/internal/text"
 	"agentrc/tools/files"
-	"agentrc/tools/text"
 )
 
 const maxFile = 4 << 20
@@ -37,7 +37,7 @@ func rewrite(path string, change func(content string) (string, error)) error {
 	if err := checkFile(path); err != nil {
 		return err
 	}
-	return store.Rewrite(path, func(old []byte) ([]byte, error) {
+	return statefile.Rewrite(path, func(old []byte) ([]byte, error) {
 		format, _, _ := files.SniffFile(bytes.NewReader(old), nil) // reading from memory cannot fail
 		content, err := format.Text.NewDecoder().String(string(old[len(format.BOM):]))
 		if err == nil {
@@ -74,7 +74,7 @@ func checkContent(path, content string) error {
 	}
 	var found int
 	if _, err := fmt.Sscanf(firstLine(content), versionStart+"%d", &found); err == nil && found > version {
-		return store.NewerError(path, found, version)
+		return statefile.NewerError(path, found, version)
 	}
 	return nil
 }

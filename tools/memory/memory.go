@@ -12,8 +12,8 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"agentrc/internal/suggest"
 	"agentrc/tools"
-	"agentrc/tools/spell"
 )
 
 const (
@@ -160,7 +160,7 @@ func (m *memory) prepareForget(_ *tools.Env, args forgetArgs) (tools.Action, err
 		notes := parse(content)
 		switch same := titled(notes, title); len(same) {
 		case 0:
-			return "", outcome{}, spell.Unknown("memory", title, titlesOf(notes))
+			return "", outcome{}, suggest.Unknown("memory", title, titlesOf(notes))
 		case 1:
 			// The text goes into the session's log, from where a mistake can be put right.
 			report := fmt.Sprintf("Forgot %q, which read:\n%s", same[0].title, same[0].body)

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/internal/notebook"
 	"agentrc/tools/files"
-	"agentrc/tools/notebook"
 )
 
 const bom = "\uFEFF"

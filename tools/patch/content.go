@@ -14,8 +14,8 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
+	"agentrc/internal/match"
 	"agentrc/tools/files"
-	"agentrc/tools/match"
 )
 
 // rewrite gives the content that a section makes of a file's.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools"
 )
 
@@ -124,8 +124,8 @@ func (r *envelopeReader) name(path string) (string, error) {
 		return "", fmt.Errorf("%q is not the path of a file", path)
 	}
 	abs := r.env.Abs(path)
-	for _, root := range []string{r.env.Workspace, permissions.Resolve(r.env.Workspace)} {
-		if permissions.Within(root, abs) {
+	for _, root := range []string{r.env.Workspace, paths.Resolve(r.env.Workspace)} {
+		if paths.Within(root, abs) {
 			return filepath.Rel(root, abs)
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/tools/match"
+	"agentrc/internal/match"
 )
 
 // fit rewrites the added lines of a hunk that matched loosely as the file would have them.

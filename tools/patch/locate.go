@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools"
 	"agentrc/tools/files"
 )
@@ -67,7 +67,7 @@ func locate(workspace string, sections []*section) error {
 			}
 		}
 	}
-	root := permissions.Resolve(workspace)
+	root := paths.Resolve(workspace)
 	for _, s := range spots {
 		// What the patch replaces is not followed: by the time it matters, it is gone or the patch is refused.
 		top := s.typed
@@ -76,12 +76,12 @@ func locate(workspace string, sections []*section) error {
 				top = dir
 			}
 		}
-		s.real = filepath.Join(permissions.Resolve(filepath.Dir(top)), filepath.Base(top), s.typed[len(top):])
-		if !permissions.Within(root, s.real) {
+		s.real = filepath.Join(paths.Resolve(filepath.Dir(top)), filepath.Base(top), s.typed[len(top):])
+		if !paths.Within(root, s.real) {
 			return fmt.Errorf("%s leads out of the workspace through a link, which a patch may not", s.name)
 		}
 		if !replaced[top] {
-			s.real = permissions.Resolve(s.real)
+			s.real = paths.Resolve(s.real)
 		}
 	}
 	return nil

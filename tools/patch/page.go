@@ -5,7 +5,7 @@ import (
 	"sort"
 	"strings"
 
-	"agentrc/tools/match"
+	"agentrc/internal/match"
 )
 
 // page is a file's lines.

@@ -11,9 +11,9 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
+	"agentrc/internal/match"
 	"agentrc/tools"
 	"agentrc/tools/files"
-	"agentrc/tools/match"
 )
 
 const (

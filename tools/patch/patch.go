@@ -7,10 +7,10 @@ import (
 	"slices"
 	"sync"
 
+	"agentrc/internal/match"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/files"
-	"agentrc/tools/match"
 )
 
 // Name is the tool's name.

@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"testing"
 
+	"agentrc/internal/diff"
 	"agentrc/tools"
-	"agentrc/tools/diff"
 	"agentrc/tools/files/filetest"
 	"agentrc/tools/patch"
 	"agentrc/tools/tooltest"

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"agentrc/tools/match"
+	"agentrc/internal/match"
 )
 
 // nearby is how many lines below one hunk the next is taken to go on from it.

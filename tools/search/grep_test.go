@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 	"agentrc/tools/tooltest"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 	"agentrc/tools/tooltest"
 )
 

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"agentrc/internal/proc"
 	"agentrc/tools/command"
 	"agentrc/tools/files"
-	"agentrc/tools/proc"
 	"agentrc/tools/tooltest"
 )
 

@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 	"agentrc/tools/tooltest"
 )
 

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 )
 
 // largeFile is the size from which a file is looked at before it is given to rg.

@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/internal/pathglob"
+	"agentrc/internal/paths"
 	"agentrc/permissions"
-	"agentrc/permissions/pathglob"
 	"agentrc/tools"
 	"agentrc/tools/files"
 )
@@ -65,7 +66,7 @@ func repeatsFolder(env *tools.Env, path, glob string) bool {
 	}
 	named, _ := splitGlob(env.Dir, env.Home, glob)
 	below, _ := splitGlob(top, env.Home, glob)
-	return permissions.Within(top, named) && !exists(below)
+	return paths.Within(top, named) && !exists(below)
 }
 
 // splitGlob follows the folders that a glob spells out, and returns the last with the rest of the glob.

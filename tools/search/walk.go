@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/tools/search/ignore"
+	"agentrc/internal/gitignore"
 )
 
 // Omissions counts the files and folders that a search passed over.
@@ -54,11 +54,11 @@ func (w *walker) run(ctx context.Context, workspace string, visit visitor) error
 	if err != nil {
 		return err
 	}
-	w.folder(ctx, w.top, entries, ignore.Above(w.top, workspace), visit)
+	w.folder(ctx, w.top, entries, gitignore.Above(w.top, workspace), visit)
 	return ctx.Err()
 }
 
-func (w *walker) folder(ctx context.Context, dir string, entries []fs.DirEntry, rules ignore.Rules, visit visitor) bool {
+func (w *walker) folder(ctx context.Context, dir string, entries []fs.DirEntry, rules gitignore.Rules, visit visitor) bool {
 	rules = rules.Enter(dir, func(name string) bool {
 		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
 	})

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"agentrc/tools/text"
+	"agentrc/internal/text"
 )
 
 // maxInserted is more than the largest context window holds.
@@ -55,7 +55,7 @@ func (l *Library) instructions(doc document, call *invocation) string {
 		if strings.Contains(body, "!`") || strings.Contains(body, "```!") {
 			intro += " Commands marked with ! have not been run."
 		}
-		body = (&filler{document: doc, call: call, workspace: l.place.Workspace}).fill()
+		body = (&filler{document: doc, call: call, workspace: l.dirs.Workspace}).fill()
 	}
 	if call != nil && !call.usedAll && len(call.used) < len(call.words) {
 		body += "\n\nARGUMENTS: " + call.typed

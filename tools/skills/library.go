@@ -13,8 +13,9 @@ import (
 	"strings"
 	"sync"
 
+	"agentrc/internal/paths"
+	"agentrc/internal/suggest"
 	"agentrc/permissions"
-	"agentrc/tools/spell"
 )
 
 //go:embed bundled
@@ -26,7 +27,7 @@ type Library struct {
 	// makes it cover secrets; set it to a policy's, before use, to cover denied folders too.
 	Hidden func(path string) bool
 
-	place       permissions.Place
+	dirs        paths.Dirs
 	withProject bool
 
 	mu sync.Mutex
@@ -40,9 +41,9 @@ type knownSkill struct {
 }
 
 // New does not touch the disk.
-func New(place permissions.Place, withProject bool) *Library {
-	policy, _ := permissions.NewPolicy(place, permissions.Rules{}) // only a rule can be wrong
-	return &Library{Hidden: policy.Hidden, place: place, withProject: withProject}
+func New(dirs paths.Dirs, withProject bool) *Library {
+	policy, _ := permissions.NewPolicy(dirs, permissions.Rules{}) // only a rule can be wrong
+	return &Library{Hidden: policy.Hidden, dirs: dirs, withProject: withProject}
 }
 
 // shelf is a folder of skills.
@@ -56,9 +57,9 @@ func (l *Library) shelves() []shelf {
 	in := func(dir string, scope Scope) []shelf {
 		return []shelf{{filepath.Join(dir, ".claude", "skills"), scope}, {filepath.Join(dir, ".agents", "skills"), scope}}
 	}
-	shelves := in(l.place.Home, User)
+	shelves := in(l.dirs.Home, User)
 	if l.withProject {
-		for _, dir := range l.place.Folders() {
+		for _, dir := range l.dirs.Folders() {
 			shelves = append(shelves, in(dir, Project)...)
 		}
 	}
@@ -74,11 +75,11 @@ func (l *Library) List() (skills []Skill, problems []error) {
 	s.addBundled()
 	var own []string
 	for _, shelf := range l.shelves() {
-		if _, err := os.Stat(shelf.dir); permissions.IsAbsent(err) {
+		if _, err := os.Stat(shelf.dir); paths.IsAbsent(err) {
 			continue
 		}
 		// The user's own are never also a project's, as in a repository of dotfiles.
-		resolved := permissions.Resolve(shelf.dir)
+		resolved := paths.Resolve(shelf.dir)
 		if shelf.scope == User {
 			own = append(own, resolved)
 		} else if slices.Contains(own, resolved) {
@@ -106,7 +107,7 @@ func (l *Library) find(name string) (Skill, error) {
 			return broken.Skill, problem
 		}
 	}
-	return Skill{}, spell.Unknown("skill", name, names)
+	return Skill{}, suggest.Unknown("skill", name, names)
 }
 
 // brokenSkill is a problem with one skill.

@@ -27,7 +27,7 @@ func newRig(t testing.TB) *rig {
 }
 
 func (r *rig) restart(withProject bool) {
-	r.Library = New(r.Place, withProject)
+	r.Library = New(r.Dirs, withProject)
 	r.Bench.Tools = r.Library.Tools()
 }
 
@@ -212,6 +212,6 @@ func BenchmarkIndexOfNone(b *testing.B) {
 	r := newRig(b)
 	b.ReportAllocs()
 	for b.Loop() {
-		New(r.Place, true).Index(4000)
+		New(r.Dirs, true).Index(4000)
 	}
 }

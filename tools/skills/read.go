@@ -10,10 +10,10 @@ import (
 	"strings"
 	"unicode"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
+	"agentrc/internal/text"
 	"agentrc/tools"
 	"agentrc/tools/files"
-	"agentrc/tools/text"
 )
 
 const (
@@ -30,7 +30,7 @@ func (l *Library) admit(scope Scope, resolved string) error {
 	switch {
 	case l.Hidden(resolved):
 		return errors.New("it leads to a secret or into a denied folder, so it is not read")
-	case scope == Project && !permissions.Within(l.place.Workspace, resolved):
+	case scope == Project && !paths.Within(l.dirs.Workspace, resolved):
 		return errors.New("it leads outside the workspace, so it is not read; copy it in, or link it from ~/.agents/skills")
 	}
 	return nil
@@ -41,7 +41,7 @@ func (l *Library) about(path string, err error) error {
 	if cause, ok := errors.AsType[*fs.PathError](err); ok {
 		err = cause.Err
 	}
-	name := l.place.Show(path)
+	name := l.dirs.Show(path)
 	if strings.ContainsFunc(name, unicode.IsControl) {
 		name = strconv.Quote(name)
 	}
@@ -133,10 +133,10 @@ func (l *Library) read(skill Skill, path string, limit int64) (tools.Result, err
 // reach resolves a path below a skill's folder, unless a link leads it out.
 // Where a dotfile manager links each file, the folder is also where SKILL.md really is.
 func (l *Library) reach(skill Skill, path string) (string, error) {
-	resolved := permissions.Resolve(path)
+	resolved := paths.Resolve(path)
 	err := l.admit(skill.Scope, resolved)
-	if err == nil && !permissions.Within(permissions.Resolve(filepath.Dir(skill.Path)), resolved) &&
-		!permissions.Within(filepath.Dir(permissions.Resolve(skill.Path)), resolved) {
+	if err == nil && !paths.Within(paths.Resolve(filepath.Dir(skill.Path)), resolved) &&
+		!paths.Within(filepath.Dir(paths.Resolve(skill.Path)), resolved) {
 		err = errors.New("it leads outside the skill's folder; use read_file")
 	}
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools"
 )
 
@@ -50,7 +50,7 @@ type folder struct {
 func (f folder) child(name string, mode fs.FileMode) folder {
 	child := folder{filepath.Join(f.path, name), filepath.Join(f.resolved, name), f.depth + 1}
 	if mode&fs.ModeSymlink != 0 {
-		child.resolved = permissions.Resolve(child.resolved)
+		child.resolved = paths.Resolve(child.resolved)
 	}
 	return child
 }
@@ -112,7 +112,7 @@ func (s *search) skillIn(dir folder, scope Scope) (skill Skill, present bool, er
 	}
 	for _, name := range []string{mainFile, "skill.md", "Skill.md"} {
 		info, err := os.Lstat(filepath.Join(dir.resolved, name))
-		if permissions.IsAbsent(err) {
+		if paths.IsAbsent(err) {
 			continue
 		}
 		skill = Skill{Name: nameOf(dir.path), Path: filepath.Join(dir.path, name), Scope: scope}

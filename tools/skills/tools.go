@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools"
 )
 
@@ -172,7 +172,7 @@ func (l *Library) readOther(skill Skill, path string) (tools.Result, error) {
 		return tools.Result{}, err
 	}
 	switch info, err := os.Stat(resolved); {
-	case permissions.IsAbsent(err):
+	case paths.IsAbsent(err):
 		return tools.Result{}, l.about(path, fmt.Errorf("there is no such file; besides %s the skill has: [%s]", mainFile, l.filesOf(skill, filepath.Dir(skill.Path))))
 	case err == nil && info.IsDir():
 		return tools.Text(fmt.Sprintf("[Files in this folder: %s]", l.filesOf(skill, path))), nil

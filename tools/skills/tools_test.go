@@ -106,7 +106,7 @@ func TestReadStaysInTheSkillsFolder(t *testing.T) {
 
 func TestOnlyWritingAsks(t *testing.T) {
 	r := newRig(t)
-	policy, err := permissions.NewPolicy(r.Place, permissions.Rules{})
+	policy, err := permissions.NewPolicy(r.Dirs, permissions.Rules{})
 	tooltest.Must(t, err)
 	for _, tool := range r.Bench.Tools {
 		for _, scope := range []string{"user", "project"} {

@@ -10,10 +10,10 @@ import (
 	"strings"
 	"unicode"
 
+	"agentrc/internal/suggest"
+	"agentrc/internal/text"
 	"agentrc/tools"
 	"agentrc/tools/files"
-	"agentrc/tools/spell"
-	"agentrc/tools/text"
 )
 
 const maxName = 64
@@ -50,7 +50,7 @@ func (l *Library) prepareWrite(env *tools.Env, args writeArgs) (tools.Action, er
 	action.Run = func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
 		result, err := write(ctx, permit)
 		if winner, unusable := l.find(skill.Name); unusable == nil && winner.Scope > skill.Scope {
-			result.Text += fmt.Sprintf(" In this project, %s is used instead.", l.place.Show(winner.Path))
+			result.Text += fmt.Sprintf(" In this project, %s is used instead.", l.dirs.Show(winner.Path))
 		}
 		return result, err
 	}
@@ -67,13 +67,13 @@ func checkMain(content string) error {
 
 // destination gives the skill of a name in a scope, or else where a new one would be.
 func (l *Library) destination(name, scopeName string) (Skill, error) {
-	scope, dir := User, l.place.Home
+	scope, dir := User, l.dirs.Home
 	switch scopeName {
 	case "", User.String():
 	case Project.String():
-		scope, dir = Project, l.place.Workspace
+		scope, dir = Project, l.dirs.Workspace
 	default:
-		return Skill{}, spell.Unknown("scope", scopeName, []string{User.String(), Project.String()})
+		return Skill{}, suggest.Unknown("scope", scopeName, []string{User.String(), Project.String()})
 	}
 	if scope == Project && !l.withProject {
 		return Skill{}, errors.New("this session does not load the project's skills; write to the scope user")

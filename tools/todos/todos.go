@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/internal/suggest"
 	"agentrc/tools"
-	"agentrc/tools/spell"
 )
 
 // Name is the tool's name.
@@ -61,7 +61,7 @@ func prepare(_ *tools.Env, args arguments) (tools.Action, error) {
 	for _, item := range args.Todos {
 		box, known := boxes[cmp.Or(item.Status, "pending")]
 		if !known {
-			return tools.Action{}, spell.Unknown("status", item.Status, slices.Collect(maps.Keys(boxes)))
+			return tools.Action{}, suggest.Unknown("status", item.Status, slices.Collect(maps.Keys(boxes)))
 		}
 		if lines = append(lines, box+" "+tools.OneLine(item.Content)); item.Status == "completed" {
 			done++

@@ -15,9 +15,9 @@ import (
 	"testing"
 	"time"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
 	"agentrc/tools"
-	"agentrc/tools/proc"
 )
 
 // Args are a call's arguments.
@@ -33,10 +33,10 @@ type Bench struct {
 
 // New makes an empty workspace whose processes get only PATH and HOME.
 func New(t testing.TB, offered ...tools.Tool) *Bench {
-	root := permissions.Resolve(t.TempDir())
+	root := paths.Resolve(t.TempDir())
 	dir := filepath.Join(root, "work")
 	env := &tools.Env{
-		Place:       permissions.Place{Dir: dir, Workspace: dir, Home: filepath.Join(root, "home")},
+		Dirs:        paths.Dirs{Dir: dir, Workspace: dir, Home: filepath.Join(root, "home")},
 		Seen:        &tools.Seen{},
 		OutputLimit: tools.DefaultOutputLimit,
 		OutputDir:   filepath.Join(root, "output"),

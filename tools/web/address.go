@@ -8,9 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"agentrc/internal/mask"
+	"agentrc/internal/netguard"
 	"agentrc/permissions"
-	"agentrc/tools/mask"
-	"agentrc/tools/netguard"
 )
 
 const maxURL = 8000

@@ -12,10 +12,10 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/internal/mask"
+	"agentrc/internal/netguard"
 	"agentrc/permissions"
 	"agentrc/tools"
-	"agentrc/tools/mask"
-	"agentrc/tools/netguard"
 )
 
 type fetchArgs struct {

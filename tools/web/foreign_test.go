@@ -3,7 +3,7 @@ package web
 import (
 	"testing"
 
-	"agentrc/tools/netguard"
+	"agentrc/internal/netguard"
 	"agentrc/tools/tooltest"
 )
 

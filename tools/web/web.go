@@ -9,9 +9,9 @@ import (
 	"net/url"
 	"time"
 
+	"agentrc/internal/netguard"
 	"agentrc/permissions"
 	"agentrc/tools"
-	"agentrc/tools/netguard"
 )
 
 const (

@@ -11,9 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"agentrc/internal/netguard"
 	"agentrc/permissions"
 	"agentrc/tools"
-	"agentrc/tools/netguard"
 	"agentrc/tools/tooltest"
 )
 

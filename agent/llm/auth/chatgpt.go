@@ -8,7 +8,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 )
 
 const (
@@ -121,7 +121,7 @@ func (c ChatGPT) lockTokens(ctx context.Context) (*flock.Flock, error) {
 	}
 	ctx, cancel := context.WithTimeout(ctx, lockTimeout)
 	defer cancel()
-	lock := flock.New(permissions.Resolve(file.Path) + ".lock")
+	lock := flock.New(paths.Resolve(file.Path) + ".lock")
 	_, err = lock.TryLockContext(ctx, lockPoll)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = fmt.Errorf("another agent, perhaps a suspended one, holds %s", lock.Path())

@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"agentrc/agent/llm/auth/authtest"
-	"agentrc/tools/signin"
+	"agentrc/internal/signin"
 )
 
 // A rig is an empty store and a local issuer.

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"net"
 
-	"agentrc/tools/signin"
+	"agentrc/internal/signin"
 )
 
 const callbackPath = "/auth/callback"

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"agentrc/agent/llm/auth/authtest"
-	"agentrc/tools/signin"
+	"agentrc/internal/signin"
 )
 
 func parameter(address, name string) string {

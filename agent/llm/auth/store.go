@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"agentrc/permissions/store"
+	"agentrc/internal/statefile"
 )
 
 const formatVersion = 1
@@ -87,12 +87,12 @@ func (s Store) ForgetKey(provider string) (found bool, err error) {
 	return true, s.update(func(data *stored) { delete(data.Keys, provider) })
 }
 
-func (s Store) file() (store.File[stored], error) {
+func (s Store) file() (statefile.File[stored], error) {
 	// A relative folder would put secrets in the user's project.
 	if !filepath.IsAbs(s.DataDir) {
-		return store.File[stored]{}, fmt.Errorf("credentials need an absolute data folder, not %q; check XDG_DATA_HOME and HOME", s.DataDir)
+		return statefile.File[stored]{}, fmt.Errorf("credentials need an absolute data folder, not %q; check XDG_DATA_HOME and HOME", s.DataDir)
 	}
-	return store.File[stored]{Path: filepath.Join(s.DataDir, "credentials.json"), Version: formatVersion, Secret: true}, nil
+	return statefile.File[stored]{Path: filepath.Join(s.DataDir, "credentials.json"), Version: formatVersion, Secret: true}, nil
 }
 
 func (s Store) read() (stored, error) {

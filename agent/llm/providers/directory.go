@@ -12,7 +12,7 @@ import (
 
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/auth"
-	"agentrc/tools/spell"
+	"agentrc/internal/suggest"
 )
 
 // Choice names a provider and a model. An empty field means the default.
@@ -121,7 +121,7 @@ func (d *Directory) find(name string) (*entry, error) {
 	if name == "" {
 		return nil, ErrNoProvider
 	}
-	return nil, spell.Unknown("provider", name, d.Names())
+	return nil, suggest.Unknown("provider", name, d.Names())
 }
 
 // usable finds a provider that is ready for a request.

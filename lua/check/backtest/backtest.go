@@ -15,6 +15,7 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/session"
+	"agentrc/internal/paths"
 	"agentrc/lua/check/stage"
 	"agentrc/lua/vm"
 	"agentrc/permissions"
@@ -23,7 +24,7 @@ import (
 // Job is a backtest to run.
 type Job struct {
 	Store session.Store
-	Place permissions.Place
+	Dirs  paths.Dirs
 	// Configure gives the configuration of a launch folder. It is called once for each.
 	Configure func(ctx context.Context, dir string) (agent.Setup, error)
 }
@@ -59,7 +60,7 @@ type run struct {
 
 // Run replays the workspace's sessions. It changes nothing on disk.
 func Run(ctx context.Context, job Job) (report Report, err error) {
-	summaries, err := job.Store.Where(math.MaxInt, func(s session.Summary) bool { return s.Workspace == job.Place.Workspace })
+	summaries, err := job.Store.Where(math.MaxInt, func(s session.Summary) bool { return s.Workspace == job.Dirs.Workspace })
 	if err != nil {
 		return report, err
 	}
@@ -109,7 +110,7 @@ func (r *run) judgeFor(ctx context.Context, dir string) (*judge, error) {
 	}
 	setup, err := r.Configure(ctx, dir)
 	if err != nil {
-		r.Problems = append(r.Problems, fmt.Sprintf("Skipped the sessions that began in %s: %v", r.Place.Show(dir), err))
+		r.Problems = append(r.Problems, fmt.Sprintf("Skipped the sessions that began in %s: %v", r.Dirs.Show(dir), err))
 	} else if j, err = newJudge(setup, r.Store, r.effects.Add); err != nil {
 		return nil, err
 	}
@@ -173,7 +174,7 @@ func (r *run) compare(j *judge, call pastCall, now agent.Judgement, blind bool) 
 	source := now.Source
 	// A rule's place is relative to the folder for which it was loaded.
 	if strings.Contains(source, ":") && !strings.ContainsAny(source[:1], "~/-") {
-		source = r.Place.Show(filepath.Join(j.Env().Dir, source))
+		source = r.Dirs.Show(filepath.Join(j.Env().Dir, source))
 	}
 	r.Changes[Change{
 		From: call.judged.Verdict, To: now.Verdict.String(), Tool: now.Call.Name, Subject: cmp.Or(call.subject, call.Args),

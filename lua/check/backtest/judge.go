@@ -96,7 +96,7 @@ func (j *judge) with(more permissions.Rules) (*judge, error) {
 	config.Rules.AllowCommands = slices.Concat(config.Rules.AllowCommands, more.AllowCommands)
 	config.Rules.ApproveTools = slices.Concat(config.Rules.ApproveTools, more.ApproveTools)
 	var err error
-	if setup.Policy, err = permissions.NewPolicy(setup.Place, config.Rules); err != nil {
+	if setup.Policy, err = permissions.NewPolicy(setup.Dirs, config.Rules); err != nil {
 		return nil, err
 	}
 	setup.Config = &config

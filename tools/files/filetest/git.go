@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 )
 
 // Git runs git in a folder, and ends the test if that fails.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"agentrc/tools/text"
+	"agentrc/internal/text"
 )
 
 const blanks = " \t\n"

@@ -12,10 +12,10 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"agentrc/tools/jsonc"
+	"agentrc/internal/jsonc"
+	"agentrc/internal/text"
 	"agentrc/tools/mcp"
 	"agentrc/tools/mcp/oauth"
-	"agentrc/tools/text"
 )
 
 // maxValues is room for hundreds of servers.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/client/transport"
 
-	"agentrc/permissions/store"
+	"agentrc/internal/statefile"
 )
 
 const (
@@ -73,9 +73,9 @@ func tokensOf(token *transport.Token) tokens {
 func (t tokens) expiring() bool { return !t.Expiry.IsZero() && time.Until(t.Expiry) < expiryMargin }
 
 // file has a folder to itself, since that is what is locked while a token is renewed.
-func (a Account) file() store.File[record] {
+func (a Account) file() statefile.File[record] {
 	sum := sha256.Sum256([]byte(a.URL.String()))
-	return store.File[record]{Path: filepath.Join(a.DataDir, "mcp", fmt.Sprintf("%x", sum[:16]), "oauth.json"), Version: formatVersion, Secret: true}
+	return statefile.File[record]{Path: filepath.Join(a.DataDir, "mcp", fmt.Sprintf("%x", sum[:16]), "oauth.json"), Version: formatVersion, Secret: true}
 }
 
 // Token returns the access token to send, or "" if there is none. It renews

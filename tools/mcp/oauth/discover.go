@@ -11,7 +11,7 @@ import (
 	"regexp"
 	"strings"
 
-	"agentrc/tools/netguard"
+	"agentrc/internal/netguard"
 )
 
 const maxMetadata, maxRedirects = 1 << 20, 10

@@ -15,7 +15,7 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 	"golang.org/x/oauth2"
 
-	"agentrc/tools/signin"
+	"agentrc/internal/signin"
 )
 
 const callbackPath = "/callback"

@@ -8,7 +8,7 @@ import (
 	"net/http"
 
 	"agentrc/agent/llm"
-	"agentrc/tools/text"
+	"agentrc/internal/text"
 )
 
 // events reads a stream with one JSON event on a line: server-sent events, or

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/tools/diff"
+	"agentrc/internal/diff"
 )
 
 // Putting each hunk's new text in the place of its old one gives the new file.

@@ -12,7 +12,7 @@ import (
 	"agentrc/agent/session"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/transcript"
-	"agentrc/tools"
+	"agentrc/internal/paths"
 	"agentrc/tools/todos"
 )
 
@@ -138,7 +138,7 @@ func (v *view) show(from string, named session.Call, now state) {
 	}
 	// A subagent's paths may start in a worktree.
 	if args := c.known(); now.places == nil && args.Path != "" && from == "" && kind != "other" {
-		now.places = []location{{Path: tools.Abs(v.place.Dir, v.place.Home, args.Path), Line: max(0, args.Offset)}}
+		now.places = []location{{Path: paths.Abs(v.dirs.Dir, v.dirs.Home, args.Path), Line: max(0, args.Offset)}}
 	}
 	v.out.send(callUpdate{tag{"tool_call"}, toolCall{c.id, c.title, kind, now.status, c.args, now.content, now.places}})
 	v.out.unended = nil
@@ -197,7 +197,7 @@ func (v *view) endCall(from string, end session.CallEnd) {
 // locator returns how to find the file that a diff names, among those that its call writes.
 func (v *view) locator(writes []string) func(name string) string {
 	return func(name string) string {
-		path := tools.Abs(v.place.Dir, v.place.Home, name)
+		path := paths.Abs(v.dirs.Dir, v.dirs.Home, name)
 		// A subagent's names may start in a worktree.
 		if i := slices.IndexFunc(writes, func(written string) bool { return strings.HasSuffix(written, "/"+name) }); i >= 0 && !slices.Contains(writes, path) {
 			return writes[i]

@@ -11,7 +11,7 @@ import (
 	"agentrc/agent/session"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/render"
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 	"agentrc/tools/mcp"
 )
 
@@ -180,5 +180,5 @@ func (s *server) saved(dir string, limit int) ([]session.Summary, error) {
 	if dir == "" {
 		return a.Store().Where(limit, func(summary session.Summary) bool { return summary.Title != "" && summary.Workflow == nil })
 	}
-	return a.Store().RecentWhere(a.Place.Workspace, limit, func(summary session.Summary) bool { return permissions.Resolve(summary.Dir) == a.Place.Dir })
+	return a.Store().RecentWhere(a.Dirs.Workspace, limit, func(summary session.Summary) bool { return paths.Resolve(summary.Dir) == a.Dirs.Dir })
 }

@@ -11,8 +11,8 @@ import (
 	"agentrc/agent"
 	"agentrc/agent/llm/providers"
 	"agentrc/cmd/agent/internal/app"
+	"agentrc/internal/suggest"
 	"agentrc/permissions"
-	"agentrc/tools/spell"
 )
 
 // The ids of the session's options.
@@ -110,13 +110,13 @@ func (s *settings) set(option, value string) error {
 				return nil
 			}
 		}
-		return fmt.Errorf("%w; /model takes any name", spell.Unknown("model", value, known))
+		return fmt.Errorf("%w; /model takes any name", suggest.Unknown("model", value, known))
 	case effortOption:
 		return current.Change(agent.Setting{Name: effortOption, Value: agent.JSON(value), Source: "the editor"})
 	default:
-		return spell.Unknown("option", option, []string{modeOption, modelOption, effortOption})
+		return suggest.Unknown("option", option, []string{modeOption, modelOption, effortOption})
 	}
-	return spell.Unknown("mode", value, known)
+	return suggest.Unknown("mode", value, known)
 }
 
 // tellSettings brings the editor's menus up to date.

@@ -67,7 +67,7 @@ func (t *thread) open(ctx context.Context, options app.Options, replay bool) (er
 	if t.app, err = app.Locate(options, t); err != nil {
 		return err
 	}
-	t.place, t.replays = t.app.Place, replay
+	t.dirs, t.replays = t.app.Dirs, replay
 	t.mask = func(text string) string { return t.app.Secrets().Mask(text) }
 	if id := options.Session; id != "" && (options.NoSession || t.app.Store().Describe(id).Updated.IsZero()) {
 		return notFound("there is no saved session %q", id)
@@ -81,7 +81,7 @@ func (t *thread) open(ctx context.Context, options app.Options, replay bool) (er
 		err = t.app.Start(ctx)
 	}
 	if err != nil && t.trustPending.Load() {
-		err = fmt.Errorf("%w\nThe project's configuration was left out, since it is not trusted yet. Read it, then run \"agent trust\" in %s", err, t.place.Dir)
+		err = fmt.Errorf("%w\nThe project's configuration was left out, since it is not trusted yet. Read it, then run \"agent trust\" in %s", err, t.dirs.Dir)
 	}
 	if err != nil {
 		return err

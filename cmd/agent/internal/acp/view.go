@@ -11,7 +11,7 @@ import (
 	"agentrc/agent/session"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/transcript"
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 )
 
 // frame is how long streamed text and output wait for more.
@@ -19,7 +19,7 @@ const frame = 25 * time.Millisecond
 
 // view turns a session's events into the editor's updates.
 type view struct {
-	place permissions.Place
+	dirs paths.Dirs
 	// hasNotices: the editor shows notices apart from the conversation.
 	hasNotices bool
 	// mask hides secrets in what the gate has not masked, since a client may log all that it gets.

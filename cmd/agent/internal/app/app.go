@@ -16,14 +16,15 @@ import (
 	"agentrc/agent/llm/auth"
 	"agentrc/agent/llm/providers"
 	"agentrc/agent/session"
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
+	"agentrc/internal/sandbox"
 	"agentrc/lua"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/background"
 	"agentrc/tools/lsp"
 	"agentrc/tools/mcp"
-	"agentrc/tools/proc"
-	"agentrc/tools/sandbox"
 	"agentrc/tools/skills"
 )
 
@@ -85,7 +86,7 @@ func (o Options) Getenv(name string) string {
 
 // App is one configured agent with its current session.
 type App struct {
-	Place permissions.Place
+	Dirs paths.Dirs
 	configured
 
 	options  Options
@@ -147,7 +148,7 @@ func (c configured) release() {
 }
 
 func (a *App) newLauncher() {
-	a.launcher = proc.NewLauncher(a.Place.Dir, a.options.Environ)
+	a.launcher = proc.NewLauncher(a.Dirs.Dir, a.options.Environ)
 	a.closers = append(a.closers, a.launcher.Close)
 }
 
@@ -178,7 +179,7 @@ func (a *App) Close() error {
 
 func (a *App) setup(log *session.Log, past []session.Event, choice providers.Choice) agent.Setup {
 	setup := agent.Setup{
-		Config: a.Config, Place: a.Place, Policy: a.policy, Launcher: a.launcher, Providers: a.providers, Choice: choice,
+		Config: a.Config, Dirs: a.Dirs, Policy: a.policy, Launcher: a.launcher, Providers: a.providers, Choice: choice,
 		UI: a.ui, Logger: a.options.Logger, Builtin: a.builtinFor(choice), Remote: a.servers.Tools, Log: log, Past: past,
 		Knowledge: a.knowledge(), IgnoreProject: a.options.SafeMode, Compact: compact.Compact, Unattended: a.options.Unattended,
 	}
@@ -188,7 +189,7 @@ func (a *App) setup(log *session.Log, past []session.Event, choice providers.Cho
 	return setup
 }
 
-func (a *App) credentials() auth.Store { return auth.Store{DataDir: a.Place.DataDir} }
+func (a *App) credentials() auth.Store { return auth.Store{DataDir: a.Dirs.DataDir} }
 
 func (a *App) notice(format string, args ...any) {
 	a.ui.Emit(session.Event{Data: session.Notice{Text: fmt.Sprintf(format, args...)}})

@@ -34,7 +34,7 @@ func (a *App) Sessions(args []string) error {
 }
 
 func (a *App) listSessions(everywhere bool) error {
-	found, err := a.sessions.All(func(summary session.Summary) bool { return everywhere || summary.Workspace == a.Place.Workspace })
+	found, err := a.sessions.All(func(summary session.Summary) bool { return everywhere || summary.Workspace == a.Dirs.Workspace })
 	switch {
 	case err != nil:
 		return err
@@ -53,7 +53,7 @@ func (a *App) sessionLines(sessions []session.Summary, withWorkspace bool) strin
 	rows := make([][]string, len(sessions))
 	for i, summary := range sessions {
 		if run := summary.Workflow; run != nil {
-			summary.Workflow = &session.Workflow{File: a.Place.Show(run.File), Args: run.Args}
+			summary.Workflow = &session.Workflow{File: a.Dirs.Show(run.File), Args: run.Args}
 		}
 		rows[i] = []string{summary.ID, summary.Updated.Format(listedTime), clip(summary.Label(), labelWidth)}
 		if withWorkspace {
@@ -64,7 +64,7 @@ func (a *App) sessionLines(sessions []session.Summary, withWorkspace bool) strin
 }
 
 func (a *App) showSession(prefix string) error {
-	summary, err := a.sessions.Find(prefix, a.Place.Workspace)
+	summary, err := a.sessions.Find(prefix, a.Dirs.Workspace)
 	if err != nil {
 		return Usage(err)
 	}
@@ -113,7 +113,7 @@ func (a *App) pruneSessions(current *session.Log) {
 		return
 	}
 	keep := a.optionsNow().KeepSessions
-	removed, err := a.sessions.Prune(a.Place.Workspace, keep)
+	removed, err := a.sessions.Prune(a.Dirs.Workspace, keep)
 	if len(removed) > 0 {
 		named := a.sessionLines(removed[:min(len(removed), maxNamedDeletions)], false)
 		if len(removed) > maxNamedDeletions {
@@ -127,5 +127,5 @@ func (a *App) pruneSessions(current *session.Log) {
 }
 
 func (a *App) searchSessionsTool() tools.Tool {
-	return a.sessions.SearchTool(a.Place.Workspace, func() string { return a.Agent().Log().ID() })
+	return a.sessions.SearchTool(a.Dirs.Workspace, func() string { return a.Agent().Log().ID() })
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/tools"
+	"agentrc/internal/paths"
 )
 
 // escapedSpace stands for a space within an @path.
@@ -16,7 +16,7 @@ const escapedSpace = `\ `
 // attachments returns the existing paths that text names as @path. Any other
 // word with an @, such as a decorator, is only text.
 func (a *App) attachments(text string) []string {
-	var paths []string
+	var pathList []string
 	for word := range strings.FieldsSeq(strings.ReplaceAll(text, escapedSpace, "\x00")) {
 		name, marked := strings.CutPrefix(strings.TrimLeft(word, `("'`), "@")
 		if !marked {
@@ -24,16 +24,16 @@ func (a *App) attachments(text string) []string {
 		}
 		name = strings.ReplaceAll(name, "\x00", " ")
 		for _, candidate := range []string{name, strings.TrimRight(name, `.,;:!?)"'`)} {
-			path := tools.Abs(a.Place.Dir, a.Place.Home, candidate)
+			path := paths.Abs(a.Dirs.Dir, a.Dirs.Home, candidate)
 			if _, err := os.Stat(path); err == nil && candidate != "" {
-				if !slices.Contains(paths, path) {
-					paths = append(paths, path)
+				if !slices.Contains(pathList, path) {
+					pathList = append(pathList, path)
 				}
 				break
 			}
 		}
 	}
-	return paths
+	return pathList
 }
 
 // Complete returns where the last word of before starts, and what it could
@@ -55,7 +55,7 @@ func (a *App) Complete(before string) (start int, candidates []string) {
 		return start, nil
 	}
 	folder, prefix := filepath.Split(typed)
-	dir := tools.Abs(a.Place.Dir, a.Place.Home, folder)
+	dir := paths.Abs(a.Dirs.Dir, a.Dirs.Home, folder)
 	entries, _ := os.ReadDir(dir) // a folder that cannot be read offers nothing
 	for _, entry := range entries {
 		name := entry.Name()

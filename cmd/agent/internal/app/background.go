@@ -8,10 +8,10 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/session"
+	"agentrc/internal/proc"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/background"
-	"agentrc/tools/proc"
 )
 
 // openTasks takes up the background tasks of the session log.

@@ -29,11 +29,11 @@ func (a *App) Backtest(ctx context.Context) error {
 		}
 	}()
 	done := a.Doing("replaying the sessions")
-	report, err := backtest.Run(ctx, backtest.Job{Store: a.sessions, Place: a.Place, Configure: func(ctx context.Context, dir string) (agent.Setup, error) {
+	report, err := backtest.Run(ctx, backtest.Job{Store: a.sessions, Dirs: a.Dirs, Configure: func(ctx context.Context, dir string) (agent.Setup, error) {
 		if _, err := os.Stat(dir); err != nil {
-			dir = a.Place.Workspace
+			dir = a.Dirs.Workspace
 		}
-		if dir == a.Place.Dir {
+		if dir == a.Dirs.Dir {
 			return a.stageSetup(), nil
 		}
 		aside, err := a.loadAside(ctx, dir, io.Discard)

@@ -22,7 +22,7 @@ func (a *App) Check() {
 			sections = append(sections, title+"\n"+table(0, rows))
 		}
 	}
-	section("Files", rowsOf(a.loaded, func(path string) []string { return []string{a.Place.Show(path)} }))
+	section("Files", rowsOf(a.loaded, func(path string) []string { return []string{a.Dirs.Show(path)} }))
 	section("Settings", rowsOf(agent.OptionTable(), func(option agent.Option) []string {
 		return []string{option.Name, string(option.Value(&config.Options)), cmp.Or(config.Sources[option.Name], "default")}
 	}))

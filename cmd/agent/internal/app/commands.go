@@ -10,8 +10,8 @@ import (
 	"unicode"
 
 	"agentrc/agent"
+	"agentrc/internal/suggest"
 	"agentrc/tools/mcp"
-	"agentrc/tools/spell"
 )
 
 // ErrExit is how a command asks the front end to leave.
@@ -92,7 +92,7 @@ func (a *App) allSkills(config *agent.Config) []agent.Skill {
 		}
 		source := builtIn
 		if filepath.IsAbs(skill.Path) {
-			source = a.Place.Show(skill.Path)
+			source = a.Dirs.Show(skill.Path)
 		}
 		all = append(all, agent.Skill{Name: skill.Name, Description: clip(skill.Description, 60), Source: source, Hint: clip(skill.ArgumentHint, 30), Run: func(_ context.Context, args string) (agent.SkillResult, error) {
 			text, err := a.skills.Expand(skill.Name, args)
@@ -148,9 +148,9 @@ func (a *App) Parse(text string, typed bool) (Line, error) {
 		return Line{Command: new(a.promptCommand(mcp.Prompt{Name: name})), Args: args}, nil
 	}
 	// A word like /etc or, in a sentence, /api is a path. Any other is a slip.
-	_, near := spell.Nearest(word, names)
+	_, near := suggest.Nearest(word, names)
 	if _, err := os.Lstat(word); slashed && err != nil && isCommandName(name) && (near || word == trimmed) {
-		return Line{}, usagef("%w (/help lists the commands)", spell.Unknown("command", word, names))
+		return Line{}, usagef("%w (/help lists the commands)", suggest.Unknown("command", word, names))
 	}
 	if typed {
 		message.Message.Attach = a.attachments(text)

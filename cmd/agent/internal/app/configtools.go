@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"agentrc/agent"
+	"agentrc/internal/diff"
 	"agentrc/permissions"
 	"agentrc/tools"
-	"agentrc/tools/diff"
 )
 
 // optionsNow returns the options as they stand, with the mode and the model that are in use.

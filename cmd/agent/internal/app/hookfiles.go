@@ -6,9 +6,10 @@ import (
 	"path/filepath"
 
 	"agentrc/agent/shellhook"
+	"agentrc/internal/pathglob"
+	"agentrc/internal/paths"
 	"agentrc/lua/vm"
 	"agentrc/permissions"
-	"agentrc/permissions/pathglob"
 	"agentrc/permissions/trust"
 )
 
@@ -23,19 +24,19 @@ type hookFile struct {
 }
 
 func (a *App) discoverHookFiles(withProject bool) ([]*hookFile, error) {
-	own := filepath.Join(a.Place.ConfigDir, "hooks.json")
+	own := filepath.Join(a.Dirs.ConfigDir, "hooks.json")
 	var found []*hookFile
 	add := func(path, project string) error {
 		file, err := a.readHookFile(path, project)
-		if permissions.IsAbsent(err) {
+		if paths.IsAbsent(err) {
 			return nil
 		}
 		found = append(found, file)
 		return err
 	}
 	err := add(own, "")
-	for _, dir := range a.Place.Folders() {
-		if path := filepath.Join(dir, ".agents", "hooks.json"); withProject && permissions.Resolve(path) != permissions.Resolve(own) {
+	for _, dir := range a.Dirs.Folders() {
+		if path := filepath.Join(dir, ".agents", "hooks.json"); withProject && paths.Resolve(path) != paths.Resolve(own) {
 			err = errors.Join(err, add(path, dir))
 		}
 	}
@@ -48,10 +49,10 @@ func (a *App) readHookFile(path, project string) (*hookFile, error) {
 		return nil, err
 	}
 	file := &hookFile{files: []trust.File{source}, project: project}
-	if file.File, err = shellhook.Parse(a.Place.Show(path), source.Content); err != nil || project == "" {
+	if file.File, err = shellhook.Parse(a.Dirs.Show(path), source.Content); err != nil || project == "" {
 		return file, err
 	}
-	for _, path := range file.Scripts(a.Place, project) {
+	for _, path := range file.Scripts(a.Dirs, project) {
 		script, err := trust.Read(path)
 		if err != nil {
 			return nil, errors.New(err.Error()) // not to be taken for a missing hooks.json
@@ -62,13 +63,13 @@ func (a *App) readHookFile(path, project string) (*hookFile, error) {
 }
 
 func (a *App) addShellHooks(file *hookFile) {
-	world := shellhook.World{Place: a.Place, ProjectDir: a.Place.Workspace, Launcher: a.launcher, Pretend: pretend}
+	world := shellhook.World{Dirs: a.Dirs, ProjectDir: a.Dirs.Workspace, Launcher: a.launcher, Pretend: pretend}
 	if file.project != "" {
 		world.ProjectDir, world.Pinned = file.project, map[string][]byte{}
 		for _, script := range file.files[1:] {
 			world.Pinned[script.Path] = script.Content
 			// It runs outside the sandbox, so the model must not swap it between the check and the run.
-			rule := permissions.Rule{Pattern: pathglob.Quote(script.Path), Source: a.Place.Show(file.files[0].Path)}
+			rule := permissions.Rule{Pattern: pathglob.Quote(script.Path), Source: a.Dirs.Show(file.files[0].Path)}
 			a.Config.Rules.Protect = append(a.Config.Rules.Protect, rule)
 		}
 	}

@@ -78,7 +78,7 @@ that you open in your editor:
 // Init writes a starter rc, unless there is one, and the editor's type stubs.
 // It needs no configuration, so it works while the rc is broken.
 func (a *App) Init() error {
-	rc, stubs := filepath.Join(a.Place.Home, ".agentrc.lua"), filepath.Join(a.Place.ConfigDir, "types", "agent.lua")
+	rc, stubs := filepath.Join(a.Dirs.Home, ".agentrc.lua"), filepath.Join(a.Dirs.ConfigDir, "types", "agent.lua")
 	switch err := writeNew(rc, starter); {
 	case errors.Is(err, fs.ErrExist):
 		a.ui.Print("~/.agentrc.lua is already there, and stays as it is.")
@@ -93,7 +93,7 @@ func (a *App) Init() error {
 	if err := files.Write(stubs, []byte(reference.Stubs())); err != nil {
 		return err
 	}
-	a.ui.Print(fmt.Sprintf("Wrote the type stubs to %s.\n\n"+luarcAdvice, a.Place.Show(stubs), agent.JSON(filepath.Dir(stubs))))
+	a.ui.Print(fmt.Sprintf("Wrote the type stubs to %s.\n\n"+luarcAdvice, a.Dirs.Show(stubs), agent.JSON(filepath.Dir(stubs))))
 	return nil
 }
 

@@ -11,7 +11,7 @@ import (
 
 const fewSkills, minSkillIndex, maxSkillIndex = 6, 1500, 8000
 
-func (a *App) memoryPath() string { return filepath.Join(a.Place.ConfigDir, "MEMORY.md") }
+func (a *App) memoryPath() string { return filepath.Join(a.Dirs.ConfigDir, "MEMORY.md") }
 
 func (a *App) memoryLimits() memory.Limits {
 	options := a.optionsNow()

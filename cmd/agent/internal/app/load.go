@@ -15,30 +15,30 @@ import (
 	"agentrc/agent/llm/providers"
 	"agentrc/agent/session"
 	"agentrc/agent/verify"
+	"agentrc/internal/pathglob"
+	"agentrc/internal/sandbox"
+	"agentrc/internal/suggest"
 	"agentrc/lua"
 	"agentrc/lua/dsl"
 	"agentrc/permissions"
-	"agentrc/permissions/pathglob"
 	"agentrc/tools/mcp"
-	"agentrc/tools/sandbox"
 	"agentrc/tools/skills"
-	"agentrc/tools/spell"
 )
 
 // Locate finds where the agent works, and reads no configuration. A session
 // that is resumed by its id takes the agent back to its own folder.
 func Locate(options Options, ui UI) (*App, error) {
-	place, err := findPlace(options.Dir, options.Getenv)
+	dirs, err := findPlace(options.Dir, options.Getenv)
 	if err != nil {
 		return nil, Usage(err)
 	}
-	a := &App{Place: place, options: options, ui: ui, tasksChanged: make(chan struct{}, 1)}
-	a.sessions = session.Store{Dir: cmp.Or(options.SessionDir, filepath.Join(place.DataDir, "sessions"))}
+	a := &App{Dirs: dirs, options: options, ui: ui, tasksChanged: make(chan struct{}, 1)}
+	a.sessions = session.Store{Dir: cmp.Or(options.SessionDir, filepath.Join(dirs.DataDir, "sessions"))}
 	if err := a.followSession(); err != nil {
 		return nil, Usage(err)
 	}
 	a.newLauncher()
-	a.skills = skills.New(a.Place, !options.SafeMode)
+	a.skills = skills.New(a.Dirs, !options.SafeMode)
 	a.skills.Hidden = func(path string) bool { return a.lastPolicy.Load().Hidden(path) }
 	return a, nil
 }
@@ -79,11 +79,11 @@ func (a *App) load(ctx context.Context) error {
 	}
 	a.warnOfMisshapenRules()
 	var err error
-	if a.policy, err = permissions.NewPolicy(a.Place, a.Config.Rules); err != nil {
+	if a.policy, err = permissions.NewPolicy(a.Dirs, a.Config.Rules); err != nil {
 		return err
 	}
 	a.lastPolicy.Store(a.policy)
-	a.sandbox = sandbox.New(a.Place, a.policy, a.launcher)
+	a.sandbox = sandbox.New(a.Dirs, a.policy, a.launcher)
 	a.closers = append(a.closers, a.sandbox.Close)
 	a.providers, a.customURL = &providers.Directory{}, a.Config.CustomBaseURL
 	if err := a.loadProviders(nil); err != nil {
@@ -115,7 +115,7 @@ func (a *App) loadCode(ctx context.Context) error {
 	}
 	a.printed = a.luaOutput()
 	defer a.FlushOutput()
-	world := lua.World{World: dsl.World{Place: a.Place, Launcher: a.launcher, Exit: a.options.Exit}, Environ: a.options.Environ, Output: a.printed}
+	world := lua.World{World: dsl.World{Dirs: a.Dirs, Launcher: a.launcher, Exit: a.options.Exit}, Environ: a.options.Environ, Output: a.printed}
 	a.lua, err = lua.Load(ctx, found.lua, world, a.Config)
 	for _, file := range found.hooks {
 		if !file.untrusted {
@@ -176,7 +176,7 @@ func (a *App) checkProviderNames() error {
 	}
 	for _, endpoint := range a.Config.Providers {
 		if endpoint.BaseURL == "" && !slices.Contains(builtin, endpoint.Name) {
-			return fmt.Errorf("%s: %w (a new provider needs base_url)", endpoint.Source, spell.Unknown("provider", endpoint.Name, builtin))
+			return fmt.Errorf("%s: %w (a new provider needs base_url)", endpoint.Source, suggest.Unknown("provider", endpoint.Name, builtin))
 		}
 	}
 	if name := a.Config.Provider; name != "" {
@@ -207,7 +207,7 @@ func (a *App) chooseModel(ctx context.Context) (providers.Choice, error) {
 	others = slices.DeleteFunc(append(others, a.Config.SubagentModel, a.Config.EvaluatorModel), func(name string) bool { return name == "" })
 	for _, name := range append(others, a.Config.Model) {
 		prefix, _, paired := strings.Cut(name, "/")
-		if nearest, near := spell.Nearest(prefix, a.providers.Names()); paired && near && a.providers.Check(prefix) != nil && choice.Provider != "openrouter" && len(prefix) <= len(nearest)+1 {
+		if nearest, near := suggest.Nearest(prefix, a.providers.Names()); paired && near && a.providers.Check(prefix) != nil && choice.Provider != "openrouter" && len(prefix) <= len(nearest)+1 {
 			a.warn("%q is taken for a model of %s; did you mean the provider %q?", name, choice.Provider, nearest)
 		}
 	}

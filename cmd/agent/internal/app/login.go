@@ -10,8 +10,8 @@ import (
 	"agentrc/agent"
 	"agentrc/agent/llm/auth"
 	"agentrc/agent/llm/providers"
-	"agentrc/tools/proc"
-	"agentrc/tools/signin"
+	"agentrc/internal/proc"
+	"agentrc/internal/signin"
 )
 
 func (a *App) chatGPT() auth.ChatGPT {

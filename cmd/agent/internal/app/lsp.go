@@ -42,7 +42,7 @@ func (a *App) languageServerRows() [][]string {
 		if server.Source == "" {
 			row[3] = builtIn
 		}
-		if server.Find(a.launcher, a.Place.Workspace) != nil {
+		if server.Find(a.launcher, a.Dirs.Workspace) != nil {
 			row[1] += " (not installed)"
 		}
 		return row

@@ -13,11 +13,11 @@ import (
 	"github.com/spf13/pflag"
 
 	"agentrc/agent"
+	"agentrc/internal/suggest"
+	"agentrc/internal/text"
 	"agentrc/tools"
 	"agentrc/tools/mcp"
 	"agentrc/tools/mcp/mcpfile"
-	"agentrc/tools/spell"
-	"agentrc/tools/text"
 )
 
 const mcpHelp = `After "agent mcp" or "/mcp":
@@ -67,7 +67,7 @@ func (a *App) MCP(ctx context.Context, args []string) error {
 		a.ui.Print(mcpHelp)
 		return nil
 	case actions[action] == nil:
-		return usagef("mcp: %w", spell.Unknown("action", action, slices.Sorted(maps.Keys(actions))))
+		return usagef("mcp: %w", suggest.Unknown("action", action, slices.Sorted(maps.Keys(actions))))
 	case err != nil:
 		return usagef(`mcp %s: %w; "agent mcp help" shows the forms`, action, err)
 	}
@@ -108,7 +108,7 @@ func parseMCP(action string, args []string) (r mcpRequest, err error) {
 	// The last three are what other clients call them.
 	scope, known := map[string]string{"": "", globalScope: globalScope, workspaceScope: workspaceScope, "user": globalScope, "project": workspaceScope, "effective": ""}[r.scope]
 	if !known {
-		return r, spell.Unknown("scope", r.scope, []string{globalScope, workspaceScope})
+		return r, suggest.Unknown("scope", r.scope, []string{globalScope, workspaceScope})
 	}
 	r.scope = scope
 	return r, nil
@@ -182,7 +182,7 @@ func (a *App) declaredServer(ctx context.Context, name string) (mcp.Server, erro
 			return server, nil
 		}
 	}
-	return mcp.Server{}, Usage(spell.Unknown("MCP server", name, names))
+	return mcp.Server{}, Usage(suggest.Unknown("MCP server", name, names))
 }
 
 func (a *App) loginServer(ctx context.Context, r mcpRequest) error {

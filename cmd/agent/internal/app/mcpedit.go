@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/internal/paths"
 	"agentrc/tools"
 	"agentrc/tools/mcp"
 	"agentrc/tools/mcp/mcpfile"
@@ -16,7 +17,7 @@ import (
 func (a *App) addServer(ctx context.Context, r mcpRequest) error {
 	file := a.ownServerFile()
 	if r.scope == workspaceScope {
-		file = projectServerFile(a.Place.Workspace)
+		file = projectServerFile(a.Dirs.Workspace)
 	}
 	declaration, err := r.declaration()
 	if err != nil {
@@ -24,21 +25,21 @@ func (a *App) addServer(ctx context.Context, r mcpRequest) error {
 	}
 	// The server will not be started from here.
 	if command := declaration.Command; strings.Contains(command, "/") && !strings.ContainsAny(command[:1], "/~$") {
-		declaration.Command = tools.Abs(a.Place.Dir, a.Place.Home, command)
+		declaration.Command = paths.Abs(a.Dirs.Dir, a.Dirs.Home, command)
 		if relative, err := filepath.Rel(file.project, declaration.Command); err == nil {
 			declaration.Command = "./" + relative
 		}
 	}
 	err = a.editServers(file, func(parsed *mcpfile.File) error {
 		if parsed.Has(r.name) {
-			return fmt.Errorf("%s already has a server %q; remove that first", a.Place.Show(file.Path), r.name)
+			return fmt.Errorf("%s already has a server %q; remove that first", a.Dirs.Show(file.Path), r.name)
 		}
 		return parsed.Add(r.name, declaration)
 	})
 	if err != nil {
 		return err
 	}
-	a.ui.Print(fmt.Sprintf("Added %s to %s.", r.name, a.Place.Show(file.Path)))
+	a.ui.Print(fmt.Sprintf("Added %s to %s.", r.name, a.Dirs.Show(file.Path)))
 	return a.applyServers(ctx, r.name)
 }
 
@@ -127,7 +128,7 @@ func (a *App) changeServer(ctx context.Context, r mcpRequest, done string, edit 
 		}
 	}
 	for _, file := range append(applied, skipped...) {
-		name := a.Place.Show(file.Path)
+		name := a.Dirs.Show(file.Path)
 		parsed, err := mcpfile.Parse(name, file.Content)
 		if err != nil {
 			return Usage(err)

@@ -7,13 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/permissions"
-	"agentrc/permissions/store"
+	"agentrc/internal/netguard"
+	"agentrc/internal/paths"
+	"agentrc/internal/statefile"
 	"agentrc/permissions/trust"
-	"agentrc/tools"
 	"agentrc/tools/mcp"
 	"agentrc/tools/mcp/mcpfile"
-	"agentrc/tools/netguard"
 )
 
 const projectServers = ".mcp.json"
@@ -27,7 +26,7 @@ type serverFile struct {
 }
 
 func (a *App) ownServerFile() *serverFile {
-	return &serverFile{File: trust.File{Path: filepath.Join(a.Place.ConfigDir, "mcp.json")}}
+	return &serverFile{File: trust.File{Path: filepath.Join(a.Dirs.ConfigDir, "mcp.json")}}
 }
 
 func projectServerFile(dir string) *serverFile {
@@ -38,7 +37,7 @@ func projectServerFile(dir string) *serverFile {
 func (a *App) discoverServerFiles(withProject bool) ([]*serverFile, error) {
 	candidates := []*serverFile{a.ownServerFile()}
 	if withProject {
-		for _, dir := range a.Place.Folders() {
+		for _, dir := range a.Dirs.Folders() {
 			candidates = append(candidates, projectServerFile(dir))
 		}
 	}
@@ -46,12 +45,12 @@ func (a *App) discoverServerFiles(withProject bool) ([]*serverFile, error) {
 	for _, file := range candidates {
 		var err error
 		switch file.File, err = trust.Read(file.Path); {
-		case permissions.IsAbsent(err):
+		case paths.IsAbsent(err):
 		case err != nil && file.project != "":
 			a.skipServerFile(err)
 		case err != nil:
 			return nil, err
-		case len(found) == 0 || permissions.Resolve(file.Path) != permissions.Resolve(found[0].Path):
+		case len(found) == 0 || paths.Resolve(file.Path) != paths.Resolve(found[0].Path):
 			found = append(found, file)
 		}
 	}
@@ -62,14 +61,14 @@ func (a *App) discoverServerFiles(withProject bool) ([]*serverFile, error) {
 func (a *App) skipServerFile(problem error) { a.warn("%v; its servers are skipped.", problem) }
 
 func (a *App) serversIn(file *serverFile) ([]mcp.Server, error) {
-	parsed, err := mcpfile.Parse(a.Place.Show(file.Path), file.Content)
+	parsed, err := mcpfile.Parse(a.Dirs.Show(file.Path), file.Content)
 	if err != nil {
 		return nil, err
 	}
 	if parsed.Misplaced() {
-		a.warn(`%s declares no server: they go under the key "mcpServers".`, a.Place.Show(file.Path))
+		a.warn(`%s declares no server: they go under the key "mcpServers".`, a.Dirs.Show(file.Path))
 	}
-	servers, base, variables := parsed.Servers(), a.Place.Dir, mcp.AllVariables
+	servers, base, variables := parsed.Servers(), a.Dirs.Dir, mcp.AllVariables
 	if file.project != "" {
 		base, variables = file.project, mcp.NoProviderKeys
 	}
@@ -77,7 +76,7 @@ func (a *App) serversIn(file *serverFile) ([]mcp.Server, error) {
 		if strings.HasPrefix(path, "${") { // it stands for a whole path
 			return path
 		}
-		return tools.Abs(base, a.Place.Home, path)
+		return paths.Abs(base, a.Dirs.Home, path)
 	}
 	for i := range servers {
 		server := &servers[i]
@@ -114,7 +113,7 @@ func (a *App) declareServers(files []*serverFile) error {
 		}
 	}
 	for _, server := range a.Config.Servers {
-		if strings.HasPrefix(server.Source, a.Place.Show(filepath.Join(a.Place.Home, ".agentrc.lua"))+":") || strings.HasPrefix(server.Source, a.Place.Show(a.Place.ConfigDir)+"/") {
+		if strings.HasPrefix(server.Source, a.Dirs.Show(filepath.Join(a.Dirs.Home, ".agentrc.lua"))+":") || strings.HasPrefix(server.Source, a.Dirs.Show(a.Dirs.ConfigDir)+"/") {
 			own = append(own, server)
 		} else {
 			project = append(project, server)
@@ -126,7 +125,7 @@ func (a *App) declareServers(files []*serverFile) error {
 }
 
 func (a *App) serverWorld() mcp.World {
-	return mcp.World{Place: a.Place, Launcher: a.launcher, Environ: a.options.Environ, Guard: netguard.Guard{Getenv: a.options.Getenv}}
+	return mcp.World{Dirs: a.Dirs, Launcher: a.launcher, Environ: a.options.Environ, Guard: netguard.Guard{Getenv: a.options.Getenv}}
 }
 
 // editServers changes a file. What the user does to a trusted or a new .mcp.json
@@ -136,8 +135,8 @@ func (a *App) editServers(file *serverFile, edit func(*mcpfile.File) error) erro
 		return err
 	}
 	var before, after []byte
-	err := store.Rewrite(file.Path, func(old []byte) ([]byte, error) {
-		parsed, err := mcpfile.Parse(a.Place.Show(file.Path), old)
+	err := statefile.Rewrite(file.Path, func(old []byte) ([]byte, error) {
+		parsed, err := mcpfile.Parse(a.Dirs.Show(file.Path), old)
 		if err == nil {
 			err = edit(parsed)
 		}
@@ -150,13 +149,13 @@ func (a *App) editServers(file *serverFile, edit func(*mcpfile.File) error) erro
 	if err != nil || file.project == "" {
 		return err
 	}
-	ledger := trust.In(a.Place)
+	ledger := trust.In(a.Dirs)
 	unknown, err := ledger.Untrusted([]trust.File{{Path: file.Path, Content: before}})
 	if err != nil {
 		return err
 	}
 	if len(before) > 0 && len(unknown) > 0 {
-		a.warn(`The rest of %s is not trusted; "agent trust" accepts it.`, a.Place.Show(file.Path))
+		a.warn(`The rest of %s is not trusted; "agent trust" accepts it.`, a.Dirs.Show(file.Path))
 		return nil
 	}
 	return ledger.Accept([]trust.Change{{File: trust.File{Path: file.Path, Content: after}}})

@@ -12,7 +12,7 @@ import (
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/catalog"
 	"agentrc/agent/llm/providers"
-	"agentrc/tools/spell"
+	"agentrc/internal/suggest"
 )
 
 const listTimeout = 10 * time.Second
@@ -85,7 +85,7 @@ func (a *App) nextModel(ctx context.Context, current providers.Choice, words []s
 	}
 	// Services take aliases that they do not list, so this is no refusal.
 	if len(ids) > 0 && !slices.Contains(ids, choice.Model) && !slices.Contains(ids, choice.Model+":latest") {
-		a.warn("%s does not list it: %v", choice.Provider, spell.Unknown("model", choice.Model, ids))
+		a.warn("%s does not list it: %v", choice.Provider, suggest.Unknown("model", choice.Model, ids))
 	}
 	return choice, nil
 }

@@ -52,9 +52,9 @@ func (a *App) skillsCommand(context.Context, string) error {
 }
 
 func (a *App) cwdCommand(context.Context, string) error {
-	text := a.Place.Dir
-	if a.Place.Workspace != a.Place.Dir {
-		text += " (in the workspace " + a.Place.Workspace + ")"
+	text := a.Dirs.Dir
+	if a.Dirs.Workspace != a.Dirs.Dir {
+		text += " (in the workspace " + a.Dirs.Workspace + ")"
 	}
 	a.ui.Print(text)
 	return nil

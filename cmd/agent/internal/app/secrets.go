@@ -1,6 +1,6 @@
 package app
 
-import "agentrc/tools/mask"
+import "agentrc/internal/mask"
 
 // Secrets masks what is known to be secret so far. It works from Locate on, and during a reload.
 func (a *App) Secrets() *mask.Masker {

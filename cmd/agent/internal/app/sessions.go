@@ -22,7 +22,7 @@ func (a *App) followSession() error {
 	switch {
 	case options.Resume != nil && *options.Resume != "":
 		var err error
-		if summary, err = a.sessions.Find(*options.Resume, a.Place.Workspace); err != nil {
+		if summary, err = a.sessions.Find(*options.Resume, a.Dirs.Workspace); err != nil {
 			return err
 		}
 		options.Resume, options.Session = nil, summary.ID
@@ -33,15 +33,15 @@ func (a *App) followSession() error {
 		// A session that does not exist yet begins here.
 		summary = a.sessions.Describe(options.Session)
 	}
-	if summary.Dir == "" || options.DirGiven || summary.Workspace == a.Place.Workspace {
+	if summary.Dir == "" || options.DirGiven || summary.Workspace == a.Dirs.Workspace {
 		return nil
 	}
-	place, err := findPlace(summary.Dir, options.Getenv)
+	dirs, err := findPlace(summary.Dir, options.Getenv)
 	if err != nil {
 		return fmt.Errorf("session %s: %w; pass -C to resume it elsewhere", summary.ID, err)
 	}
-	a.Place = place
-	a.notice("Working in %s, where this session began.", place.Dir)
+	a.Dirs = dirs
+	a.notice("Working in %s, where this session began.", dirs.Dir)
 	return nil
 }
 
@@ -79,11 +79,11 @@ func (a *App) newLog() *session.Log {
 	if a.options.NoSession {
 		return session.Unsaved()
 	}
-	return a.sessions.New(a.Place)
+	return a.sessions.New(a.Dirs)
 }
 
 func (a *App) lastSession() (string, error) {
-	recent, err := a.sessions.Recent(a.Place.Workspace, 1)
+	recent, err := a.sessions.Recent(a.Dirs.Workspace, 1)
 	if err != nil {
 		return "", err
 	}
@@ -96,7 +96,7 @@ func (a *App) lastSession() (string, error) {
 
 // pickSession returns an empty id if there is none to pick.
 func (a *App) pickSession(ctx context.Context) (string, error) {
-	recent, err := a.sessions.Recent(a.Place.Workspace, maxListedSessions)
+	recent, err := a.sessions.Recent(a.Dirs.Workspace, maxListedSessions)
 	if err != nil {
 		return "", err
 	}
@@ -125,9 +125,9 @@ func (a *App) pickSession(ctx context.Context) (string, error) {
 
 func (a *App) resume(ctx context.Context, id string, choice providers.Choice) error {
 	defer a.Doing("reading the session")()
-	log, past, err := a.sessions.Open(id, a.Place)
+	log, past, err := a.sessions.Open(id, a.Dirs)
 	if errors.Is(err, session.ErrBusy) {
-		if log, past, err = a.sessions.Fork(id, a.Place); err == nil {
+		if log, past, err = a.sessions.Fork(id, a.Dirs); err == nil {
 			a.warn("Session %s is open in another process, so this is a fork of it: %s.", id, log.ID())
 		}
 	}
@@ -218,8 +218,8 @@ func (a *App) sessionToResume(ctx context.Context, prefix string) (string, error
 	if prefix == "" {
 		return a.pickSession(ctx)
 	}
-	summary, err := a.sessions.Find(prefix, a.Place.Workspace)
-	if err == nil && summary.Workspace != "" && summary.Workspace != a.Place.Workspace {
+	summary, err := a.sessions.Find(prefix, a.Dirs.Workspace)
+	if err == nil && summary.Workspace != "" && summary.Workspace != a.Dirs.Workspace {
 		err = fmt.Errorf("that session belongs to %s; leave, and run agent --resume %s", summary.Workspace, summary.ID)
 	}
 	return summary.ID, Usage(err)
@@ -231,7 +231,7 @@ func (a *App) forkCommand(ctx context.Context, _ string) error {
 		return usagef("there is no saved conversation to fork")
 	}
 	defer a.Doing("copying the session")()
-	log, past, err := a.sessions.Fork(old.ID(), a.Place)
+	log, past, err := a.sessions.Fork(old.ID(), a.Dirs)
 	if err != nil {
 		return err
 	}

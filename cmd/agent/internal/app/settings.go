@@ -11,16 +11,16 @@ import (
 	"github.com/tailscale/hujson"
 
 	"agentrc/agent"
-	"agentrc/permissions/store"
-	"agentrc/tools/jsonc"
-	"agentrc/tools/text"
+	"agentrc/internal/jsonc"
+	"agentrc/internal/statefile"
+	"agentrc/internal/text"
 )
 
 const settingsVersion = 1
 
 const maxSettingsValues = 10_000
 
-func (a *App) settingsPath() string { return filepath.Join(a.Place.ConfigDir, "settings.json") }
+func (a *App) settingsPath() string { return filepath.Join(a.Dirs.ConfigDir, "settings.json") }
 
 // settingsFile is settings.json, with its comments and layout.
 type settingsFile struct {
@@ -49,21 +49,21 @@ func parseSettings(name string, content []byte) (settingsFile, error) {
 			return settingsFile{}, fmt.Errorf("%s: version must be a whole number", setting.Source)
 		}
 		if version > settingsVersion {
-			return settingsFile{}, store.NewerError(name, version, settingsVersion)
+			return settingsFile{}, statefile.NewerError(name, version, settingsVersion)
 		}
 	}
 	return file, nil
 }
 
 func (a *App) loadSettings() error {
-	content, err := store.ReadFile(a.settingsPath())
+	content, err := statefile.ReadFile(a.settingsPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	file, err := parseSettings(a.Place.Show(a.settingsPath()), content)
+	file, err := parseSettings(a.Dirs.Show(a.settingsPath()), content)
 	if err != nil {
 		return err
 	}
@@ -82,8 +82,8 @@ func (a *App) saveSettings(settings ...agent.Setting) error {
 	for _, setting := range settings {
 		patch = append(patch, operation{"add", "/" + setting.Name, setting.Value})
 	}
-	name := a.Place.Show(a.settingsPath())
-	err := store.Rewrite(a.settingsPath(), func(old []byte) ([]byte, error) {
+	name := a.Dirs.Show(a.settingsPath())
+	err := statefile.Rewrite(a.settingsPath(), func(old []byte) ([]byte, error) {
 		file, err := parseSettings(name, old)
 		if err != nil {
 			return nil, err

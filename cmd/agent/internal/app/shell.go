@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"agentrc/cmd/agent/internal/render"
-	"agentrc/tools/proc"
+	"agentrc/internal/proc"
 )
 
 // shellCommand runs the user's own command. It passes no gate, and has no time limit.

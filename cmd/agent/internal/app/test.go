@@ -12,8 +12,8 @@ import (
 	"strings"
 
 	"agentrc/agent"
+	"agentrc/internal/paths"
 	"agentrc/lua/check"
-	"agentrc/permissions"
 	"agentrc/permissions/trust"
 )
 
@@ -25,7 +25,7 @@ func (a *App) Test(ctx context.Context, named []string) (passed bool, err error)
 	}
 	var good, bad int
 	for _, file := range files {
-		name := a.Place.Show(file.Path)
+		name := a.Dirs.Show(file.Path)
 		a.ui.Print(name)
 		suite := check.File{Name: name, Source: file.Content, Sandbox: !a.options.NoSandbox}
 		suite.Load = func(ctx context.Context, output io.Writer) (check.World, error) {
@@ -49,8 +49,8 @@ func (a *App) Test(ctx context.Context, named []string) (passed bool, err error)
 func (a *App) testFiles(ctx context.Context, named []string) ([]trust.File, error) {
 	var files []trust.File
 	for _, path := range named {
-		if !permissions.Within(a.Place.Workspace, path) {
-			path = permissions.Resolve(path) // the shell's folder may be a link to the workspace
+		if !paths.Within(a.Dirs.Workspace, path) {
+			path = paths.Resolve(path) // the shell's folder may be a link to the workspace
 		}
 		file, err := trust.Read(path)
 		if err != nil {
@@ -86,14 +86,14 @@ func (a *App) testFiles(ctx context.Context, named []string) ([]trust.File, erro
 // testClaims finds the project's tests. Only agent test runs them, so no other run needs them trusted.
 func (a *App) testClaims() ([]claim, error) {
 	var claims []claim
-	for _, dir := range a.Place.Folders() {
+	for _, dir := range a.Dirs.Folders() {
 		root := filepath.Join(dir, ".agents")
 		err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
 			switch {
-			case permissions.IsAbsent(err):
+			case paths.IsAbsent(err):
 				return nil
 			case err != nil:
-				return fmt.Errorf("%s: %w", a.Place.Show(root), err)
+				return fmt.Errorf("%s: %w", a.Dirs.Show(root), err)
 			case entry.IsDir() || !strings.HasSuffix(path, "_test.lua") || entry.Name()[0] == '.': // editors leave dot files
 				return nil
 			}
@@ -111,11 +111,11 @@ func (a *App) testClaims() ([]claim, error) {
 // folderOf returns the launch folder for a test file. One in .agents/ runs in
 // the folder that has it, so that its paths mean the same from anywhere.
 func (a *App) folderOf(path string) string {
-	dir, _, found := strings.Cut(strings.TrimPrefix(path, a.Place.Workspace), "/.agents/")
-	if found && permissions.Within(a.Place.Workspace, path) {
-		return a.Place.Workspace + dir
+	dir, _, found := strings.Cut(strings.TrimPrefix(path, a.Dirs.Workspace), "/.agents/")
+	if found && paths.Within(a.Dirs.Workspace, path) {
+		return a.Dirs.Workspace + dir
 	}
-	return a.Place.Dir
+	return a.Dirs.Dir
 }
 
 func (a *App) loadWorld(ctx context.Context, dir string, output io.Writer) (check.World, error) {

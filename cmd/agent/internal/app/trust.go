@@ -8,9 +8,9 @@ import (
 	"strings"
 
 	"agentrc/agent"
+	"agentrc/internal/diff"
 	"agentrc/lua"
 	"agentrc/permissions/trust"
-	"agentrc/tools/diff"
 )
 
 // runnable is all the configuration that can run something, read once.
@@ -21,7 +21,7 @@ type runnable struct {
 }
 
 func (a *App) discover(withProject bool, named []string) (runnable, error) {
-	sources, luaErr := lua.Discover(a.Place, withProject, named)
+	sources, luaErr := lua.Discover(a.Dirs, withProject, named)
 	hooks, hooksErr := a.discoverHookFiles(withProject)
 	servers, serversErr := a.discoverServerFiles(withProject)
 	return runnable{sources, hooks, servers}, errors.Join(luaErr, hooksErr, serversErr)
@@ -65,7 +65,7 @@ func (a *App) untrusted(claims []claim) ([]trust.Change, error) {
 			files = append(files, claim.File)
 		}
 	}
-	return trust.In(a.Place).Untrusted(files)
+	return trust.In(a.Dirs).Untrusted(files)
 }
 
 // requireTrust asks about the project's new code, and rejects what stays untrusted.
@@ -74,7 +74,7 @@ func (a *App) requireTrust(ctx context.Context, claims []claim) error {
 	if err != nil || len(changes) == 0 {
 		return err
 	}
-	yes, accept := "trust it", trust.In(a.Place).Accept
+	yes, accept := "trust it", trust.In(a.Dirs).Accept
 	if a.options.BriefTrust {
 		yes, accept = `trust it for this session ("agent trust" makes it last)`, a.trustBriefly
 	}
@@ -98,7 +98,7 @@ func (a *App) requireTrust(ctx context.Context, claims []claim) error {
 			continue
 		}
 		*claim.rejected = true
-		name := a.Place.Show(claim.Path)
+		name := a.Dirs.Show(claim.Path)
 		if nobody && claim.guards {
 			return fmt.Errorf(`%s is not trusted, and running without it would drop its guards. Read it, then run "agent trust"; or pass --trust for one run, or --safe-mode to ignore the project's files`, name)
 		}
@@ -120,7 +120,7 @@ func (a *App) trustBriefly(changes []trust.Change) error {
 func (a *App) diffOf(changes []trust.Change) string {
 	var text strings.Builder
 	for _, change := range changes {
-		name := a.Place.Show(change.Path)
+		name := a.Dirs.Show(change.Path)
 		before, after := change.Previous, string(change.Content)
 		// A shell reads past NULs, so only what the kernel itself would load is summed up.
 		if strings.HasPrefix(after, "\x7fELF") || strings.HasPrefix(after, "\xcf\xfa\xed\xfe") {
@@ -146,12 +146,12 @@ func (a *App) Trust() error {
 		a.ui.Print("There is nothing new to trust here.")
 		return nil
 	}
-	if err := trust.In(a.Place).Accept(changes); err != nil {
+	if err := trust.In(a.Dirs).Accept(changes); err != nil {
 		return err
 	}
 	a.ui.PrintDiff(a.diffOf(changes))
 	for _, change := range changes {
-		a.ui.Print("Trusted " + a.Place.Show(change.Path))
+		a.ui.Print("Trusted " + a.Dirs.Show(change.Path))
 	}
 	return nil
 }

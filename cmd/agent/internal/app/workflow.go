@@ -7,8 +7,8 @@ import (
 	"io"
 
 	"agentrc/agent/session"
+	"agentrc/internal/paths"
 	"agentrc/lua/workflow"
-	"agentrc/permissions"
 	"agentrc/permissions/trust"
 )
 
@@ -27,7 +27,7 @@ func (a *App) RunWorkflow(ctx context.Context, path string, args []string, stdou
 	if err != nil {
 		return err
 	}
-	run := session.Workflow{File: permissions.Resolve(path), Args: args}
+	run := session.Workflow{File: paths.Resolve(path), Args: args}
 	log, past, err := a.openRun(&run)
 	if err != nil {
 		return err
@@ -42,7 +42,7 @@ func (a *App) RunWorkflow(ctx context.Context, path string, args []string, stdou
 	if err := a.adopt(ctx, reason, log, past, choice); err != nil {
 		return err
 	}
-	err = workflow.Run(ctx, state, a.Agent(), workflow.Script{Name: a.Place.Show(path), Source: source, Args: run.Args, Stdout: stdout, Past: past.Events})
+	err = workflow.Run(ctx, state, a.Agent(), workflow.Script{Name: a.Dirs.Show(path), Source: source, Args: run.Args, Stdout: stdout, Past: past.Events})
 	if errors.As(err, &workflow.SyntaxError{}) {
 		return Usage(err)
 	}
@@ -61,7 +61,7 @@ func (a *App) openRun(run *session.Workflow) (*session.Log, session.Past, error)
 	if !a.options.Continue {
 		return a.newLog(), session.Past{}, nil
 	}
-	last, found, err := a.sessions.LastRun(a.Place.Dir, *run)
+	last, found, err := a.sessions.LastRun(a.Dirs.Dir, *run)
 	if err != nil {
 		return nil, session.Past{}, err
 	}
@@ -70,7 +70,7 @@ func (a *App) openRun(run *session.Workflow) (*session.Log, session.Past, error)
 		return a.newLog(), session.Past{}, nil
 	}
 	run.Args = last.Workflow.Args
-	log, past, err := a.sessions.Open(last.ID, a.Place)
+	log, past, err := a.sessions.Open(last.ID, a.Dirs)
 	if err != nil {
 		return nil, past, fmt.Errorf("cannot continue the run %s: %w", last.ID, err)
 	}

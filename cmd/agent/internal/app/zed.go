@@ -8,7 +8,7 @@ import (
 	"runtime"
 
 	"agentrc/cmd/agent/internal/zed"
-	"agentrc/permissions/store"
+	"agentrc/internal/statefile"
 )
 
 // Into adds the agent to an editor's settings.
@@ -19,11 +19,11 @@ func (a *App) Into(editor, executable string) error {
 	base := a.options.Getenv("XDG_CONFIG_HOME")
 	// On macOS Zed does not read the variable.
 	if !filepath.IsAbs(base) || runtime.GOOS == "darwin" {
-		base = filepath.Join(a.Place.Home, ".config")
+		base = filepath.Join(a.Dirs.Home, ".config")
 	}
 	path := filepath.Join(base, "zed", "settings.json")
 	errSame := errors.New("nothing changes")
-	switch err := store.Rewrite(path, func(old []byte) ([]byte, error) {
+	switch err := statefile.Rewrite(path, func(old []byte) ([]byte, error) {
 		changed, err := zed.WithAgent(old, executable)
 		if err == nil && bytes.Equal(changed, old) {
 			err = errSame
@@ -31,11 +31,11 @@ func (a *App) Into(editor, executable string) error {
 		return changed, Usage(err)
 	}); {
 	case errors.Is(err, errSame):
-		a.ui.Print(a.Place.Show(path) + " already names this agent.")
+		a.ui.Print(a.Dirs.Show(path) + " already names this agent.")
 	case err != nil:
-		return fmt.Errorf("%s was not changed: %w", a.Place.Show(path), err)
+		return fmt.Errorf("%s was not changed: %w", a.Dirs.Show(path), err)
 	default:
-		a.ui.Print("Added to " + a.Place.Show(path) + `. In Zed's agent panel, start a new thread with "agent".`)
+		a.ui.Print("Added to " + a.Dirs.Show(path) + `. In Zed's agent panel, start a new thread with "agent".`)
 	}
 	return nil
 }

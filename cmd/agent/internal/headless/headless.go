@@ -17,7 +17,7 @@ import (
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/transcript"
-	"agentrc/tools/mask"
+	"agentrc/internal/mask"
 )
 
 // progressWidth bounds a line about a call.

@@ -9,8 +9,8 @@ import (
 	"agentrc/agent"
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/session"
-	"agentrc/permissions"
-	"agentrc/tools/mask"
+	"agentrc/internal/mask"
+	"agentrc/internal/paths"
 )
 
 // Format is the value of --output.
@@ -111,19 +111,19 @@ func (u *UI) count(event session.Event, bill session.Bill) {
 
 // changed lists the files that differ in the end, as a program in the launch folder would open them.
 func (u *UI) changed(changes []checkpoint.Change) []string {
-	paths := []string{}
+	pathList := []string{}
 	isFile := func(state checkpoint.State) bool { return state.Exists() && !state.IsFolder() }
 	for _, change := range checkpoint.Net(changes) {
 		if !isFile(change.Before) && !isFile(change.After) {
 			continue
 		}
-		path, place := change.Path, u.app.Place
-		if relative, err := filepath.Rel(place.Dir, path); err == nil && permissions.Within(place.Workspace, path) {
+		path, dirs := change.Path, u.app.Dirs
+		if relative, err := filepath.Rel(dirs.Dir, path); err == nil && paths.Within(dirs.Workspace, path) {
 			path = relative
 		}
-		paths = append(paths, u.mask(path))
+		pathList = append(pathList, u.mask(path))
 	}
-	return paths
+	return pathList
 }
 
 // Finish prints the result, if the format has one. The app must have been closed.

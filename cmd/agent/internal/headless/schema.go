@@ -9,8 +9,8 @@ import (
 	"agentrc/agent/subagent"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/render"
+	"agentrc/internal/text"
 	"agentrc/permissions/trust"
-	"agentrc/tools/text"
 )
 
 // Require makes the answer fit the JSON Schema in a file.

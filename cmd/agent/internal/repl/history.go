@@ -4,8 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"agentrc/permissions"
-	"agentrc/permissions/store"
+	"agentrc/internal/paths"
+	"agentrc/internal/statefile"
 )
 
 const (
@@ -15,12 +15,12 @@ const (
 	maxHistoryEntries = 1000
 )
 
-func historyOf(place permissions.Place) store.File[[]string] {
-	return store.File[[]string]{Path: filepath.Join(place.StateDir(), "history.json"), Version: historyVersion}
+func historyOf(dirs paths.Dirs) statefile.File[[]string] {
+	return statefile.File[[]string]{Path: filepath.Join(dirs.StateDir(), "history.json"), Version: historyVersion}
 }
 
 // remember adds a message to the file as it is now, which other agents may have added to.
-func remember(history store.File[[]string], message string) error {
+func remember(history statefile.File[[]string], message string) error {
 	// One huge paste would push out everything else; the session's log has it.
 	if len(message) > maxHistoryBytes/4 {
 		return nil

@@ -10,7 +10,7 @@ import (
 	"agentrc/agent"
 	"agentrc/agent/session"
 	"agentrc/cmd/agent/internal/render"
-	"agentrc/permissions"
+	"agentrc/internal/paths"
 )
 
 // Emit implements app.UI.
@@ -66,8 +66,8 @@ func (t *Terminal) PrintAnswer(text string) {
 }
 
 // Greet says what has started, and where.
-func (t *Terminal) Greet(version string, place permissions.Place) {
-	where := render.Safe(permissions.Place{Home: place.Home}.Show(place.Dir))
+func (t *Terminal) Greet(version string, dirs paths.Dirs) {
+	where := render.Safe(paths.Dirs{Home: dirs.Home}.Show(dirs.Dir))
 	t.update(func(_ *view, style render.Style) string {
 		return style.Dim(style.Wrap(fmt.Sprintf("agent %s in %s · /help for commands and keys", version, where), "")) + "\n\n"
 	})

@@ -48,7 +48,7 @@ func (t *Terminal) Run(ctx context.Context, a *app.App, keepHistory bool) error 
 	t.lifetime = ctx
 	t.mu.Unlock()
 
-	options, history := t.editorOptions(), historyOf(a.Place)
+	options, history := t.editorOptions(), historyOf(a.Dirs)
 	options.Prompt, options.Complete, options.Edit = prompt, a.Complete, t.editExternally
 	options.DoubleEnter = a.Config.Send == agent.SendDoubleEnter
 	var err error

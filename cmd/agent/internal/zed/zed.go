@@ -13,8 +13,8 @@ import (
 	"github.com/tailscale/hujson"
 
 	"agentrc/agent"
-	"agentrc/tools/jsonc"
-	"agentrc/tools/text"
+	"agentrc/internal/jsonc"
+	"agentrc/internal/text"
 )
 
 // WithAgent sets the agent's entry in Zed's settings. Every other byte

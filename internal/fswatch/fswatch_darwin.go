@@ -1,0 +1,18 @@
+// Package fswatch says in which folders something has happened.
+package fswatch
+
+// Notifier reports on nothing here, so every folder gets a look: FSEvents
+// needs cgo and reports late, and kqueue needs every file held open.
+type Notifier struct{}
+
+// New returns nil.
+func New() *Notifier { return nil }
+
+// Add returns 0.
+func (*Notifier) Add(int) int32 { return 0 }
+
+// Drain returns nil.
+func (*Notifier) Drain() map[int32]bool { return nil }
+
+// Close does nothing.
+func (*Notifier) Close() {}

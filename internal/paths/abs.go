@@ -1,0 +1,18 @@
+package paths
+
+import (
+	"path/filepath"
+	"strings"
+)
+
+// Abs makes path absolute and clean, starting from dir. A leading ~ is home.
+func Abs(dir, home, path string) string {
+	switch {
+	case path == "~" || strings.HasPrefix(path, "~/"):
+		return filepath.Join(home, path[1:])
+	case filepath.IsAbs(path):
+		return filepath.Clean(path)
+	default:
+		return filepath.Join(dir, path)
+	}
+}

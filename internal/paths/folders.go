@@ -1,0 +1,42 @@
+package paths
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// Folders lists the folders that may hold a project's configuration: from the
+// workspace down to the launch folder.
+func (p Dirs) Folders() []string {
+	folders := []string{p.Dir}
+	for dir := p.Dir; dir != p.Workspace && Within(p.Workspace, dir); {
+		dir = filepath.Dir(dir)
+		folders = append(folders, dir)
+	}
+	slices.Reverse(folders)
+	return folders
+}
+
+// MovedTo returns the place for the launch folder dir. Its workspace is the
+// nearest folder at or above dir that has a .git, else dir.
+func (p Dirs) MovedTo(dir string) (Dirs, error) {
+	p.Dir = Resolve(dir)
+	if info, err := os.Stat(p.Dir); err != nil || !info.IsDir() {
+		return p, fmt.Errorf("cannot work in %s: there is no such folder", p.Dir)
+	}
+	for p.Workspace = p.Dir; !p.InRepository(); p.Workspace = filepath.Dir(p.Workspace) {
+		if p.Workspace == "/" {
+			p.Workspace = p.Dir
+			break
+		}
+	}
+	return p, nil
+}
+
+// InRepository reports whether the workspace is a git root.
+func (p Dirs) InRepository() bool {
+	_, err := os.Lstat(filepath.Join(p.Workspace, ".git"))
+	return err == nil
+}

@@ -1,0 +1,58 @@
+package paths
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"syscall"
+)
+
+// maxLinks is the kernel's own limit, past which opening the path fails too.
+const maxLinks = 40
+
+// Resolve follows every symbolic link in an absolute path. Unlike
+// filepath.EvalSymlinks it accepts a path that does not exist yet, and follows
+// a dangling link to where a write through it would land.
+func Resolve(path string) string {
+	resolved, _ := Trace(path)
+	return resolved
+}
+
+// Trace is Resolve that also lists, in order, the links that it followed.
+func Trace(path string) (resolved string, links []string) {
+	resolved, rest := "/", strings.Split(path, "/")
+	for len(rest) > 0 {
+		next := filepath.Join(resolved, rest[0])
+		rest = rest[1:]
+		target, err := os.Readlink(next)
+		if err != nil || len(links) == maxLinks {
+			resolved = next
+			continue
+		}
+		links = append(links, next)
+		if filepath.IsAbs(target) {
+			resolved = "/"
+		}
+		rest = append(strings.Split(target, "/"), rest...)
+	}
+	return resolved, links
+}
+
+// Within reports whether path is dir or lies below it. Both must be clean.
+func Within(dir, path string) bool {
+	rest, found := strings.CutPrefix(path, dir)
+	return found && (rest == "" || rest[0] == '/' || dir == "/")
+}
+
+// WithinAny reports whether path is within one of dirs.
+func WithinAny(dirs []string, path string) bool {
+	return slices.ContainsFunc(dirs, func(dir string) bool { return Within(dir, path) })
+}
+
+// IsAbsent reports whether an error means that nothing is at a path, as when it leads through a file.
+func IsAbsent(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}

@@ -1,0 +1,81 @@
+package proc
+
+import (
+	"slices"
+	"strings"
+
+	"agentrc/internal/mask"
+)
+
+// credentialNames are the variables that hold keys to model providers.
+var credentialNames = []string{
+	"API_KEY", "AI_GATEWAY_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN",
+	"AWS_ACCESS_KEY_ID", "AWS_BEARER_TOKEN_BEDROCK", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN",
+	"AZURE_OPENAI_API_KEY", "CEREBRAS_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "CODEX_ACCESS_TOKEN",
+	"CODEX_API_KEY", "COHERE_API_KEY", "CUSTOM_API_KEY", "DEEPSEEK_API_KEY", "FIREWORKS_API_KEY",
+	"GEMINI_API_KEY", "GOOGLE_API_KEY", "GROQ_API_KEY", "MINIMAX_API_KEY", "MISTRAL_API_KEY",
+	"MOONSHOT_API_KEY", "OLLAMA_API_KEY", "OPENAI_API_KEY", "OPENROUTER_API_KEY",
+	"PERPLEXITY_API_KEY", "TOGETHER_API_KEY", "XAI_API_KEY", "ZAI_API_KEY",
+}
+
+// keptNames stay even when they double as a provider's key, so that gh works.
+var keptNames = []string{"GITHUB_TOKEN", "GH_TOKEN"}
+
+func (l *Launcher) maskEnviron() {
+	l.Secrets.AddEnviron(l.environ)
+	for _, entry := range l.environ {
+		if name, value, _ := strings.Cut(entry, "="); slices.Contains(credentialNames, name) {
+			l.Secrets.Add(name, value)
+		}
+	}
+}
+
+// Withhold keeps from children every variable that holds key, whatever its name, and masks it.
+func (l *Launcher) Withhold(key string) {
+	l.Secrets.Add("api_key", key)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(key) >= mask.MinKeyLength && !slices.Contains(l.keys, key) {
+		l.keys = append(l.keys, key)
+	}
+}
+
+// WithholdName keeps a variable from children, and masks its value.
+func (l *Launcher) WithholdName(name string) {
+	for _, entry := range l.environ {
+		if value, found := strings.CutPrefix(entry, name+"="); found {
+			l.Withhold(strings.TrimSpace(value))
+		}
+	}
+}
+
+// Pass lets children have the named variable although it is a credential.
+func (l *Launcher) Pass(name string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.passed = append(l.passed, name)
+}
+
+// Environ returns the environment that a child gets.
+func (l *Launcher) Environ() []string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	// Never nil: exec takes a nil environment to mean this process's own.
+	return slices.DeleteFunc(append([]string{}, l.environ...), func(entry string) bool {
+		name, value, _ := strings.Cut(entry, "=")
+		if slices.Contains(keptNames, name) || slices.Contains(l.passed, name) {
+			return false
+		}
+		return slices.Contains(credentialNames, name) || slices.Contains(l.keys, strings.TrimSpace(value))
+	})
+}
+
+// LookupEnv finds a variable among NAME=value entries, of which the last counts.
+func LookupEnv(environ []string, name string) (string, bool) {
+	for _, entry := range slices.Backward(environ) {
+		if key, value, _ := strings.Cut(entry, "="); key == name {
+			return value, true
+		}
+	}
+	return "", false
+}

@@ -1,0 +1,70 @@
+package sandbox
+
+import (
+	"testing"
+
+	"agentrc/internal/proc"
+	"agentrc/permissions"
+	"agentrc/tools/tooltest"
+)
+
+func BenchmarkCommand(b *testing.B) {
+	const goSource = `cp -r "$(go env GOROOT)/src/." .; chmod -R u+w .`
+	for _, c := range []struct{ name, script, protect string }{
+		{"small", "put a", ""},
+		{"Go's source", goSource, ""},
+		{"Go's source, tests protected", goSource, "**/*_test.go"},
+	} {
+		b.Run(c.name, func(b *testing.B) {
+			r := newRig(b)
+			if c.protect != "" {
+				r.rules.Protect = r.paths(c.protect)
+			}
+			r.user(c.script + "; git init -q; git add .; git -c gc.auto=0 commit -qm a; put .env; sleep 0.1")
+			r.start()
+			echo := func(b *testing.B, box *Box, c permissions.Confinement, line string) {
+				run := box.Runner(c)
+				if run == nil {
+					run = box.launcher.Run
+				}
+				if exit, err := run(b.Context(), proc.Job{Argv: proc.Shell(line)}); err != nil || exit.Code != 0 {
+					b.Fatal(exit, err)
+				}
+			}
+			b.Run("first", func(b *testing.B) {
+				for b.Loop() {
+					box := r.newBox()
+					echo(b, box, permissions.Confined, "echo")
+					b.StopTimer()
+					box.Close()
+					b.StartTimer()
+				}
+			})
+			for confinement, name := range []string{"unconfined", "confined", "read-only"} {
+				b.Run(name, func(b *testing.B) {
+					echo(b, r.box, permissions.Confinement(confinement), "echo")
+					for b.Loop() {
+						echo(b, r.box, permissions.Confinement(confinement), "echo")
+					}
+				})
+			}
+			b.Run("confined, creating a file", func(b *testing.B) {
+				for b.Loop() {
+					echo(b, r.box, permissions.Confined, "echo > file.$$")
+				}
+			})
+		})
+	}
+}
+
+func BenchmarkCheck(b *testing.B) {
+	r := newRig(b)
+	r.start()
+	for b.Loop() {
+		box := r.newBox()
+		tooltest.Must(b, box.Check())
+		b.StopTimer()
+		box.Close()
+		b.StartTimer()
+	}
+}

@@ -1,0 +1,76 @@
+package sandbox
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentrc/internal/proc"
+	"agentrc/permissions/shell"
+)
+
+// checkCheckouts refuses a line in which git would have to change a guarded file. Git
+// would change the others first, and could strand the user's work. This is no guard itself.
+func (b *Box) checkCheckouts(ctx context.Context, job proc.Job) error {
+	if !strings.Contains(job.Line(), "git") {
+		return nil
+	}
+	line, err := shell.Parse(job.Line(), job.Dir, b.dirs.Home)
+	if err != nil {
+		return nil //nolint:nilerr // the policy has had its say on such a line
+	}
+	for _, checkout := range line.Checkouts() {
+		paths, known := b.listed(ctx, checkout.Dir, checkout.Listings)
+		if !known {
+			paths, _ = b.listed(ctx, checkout.Dir, checkout.Guess)
+		}
+		if guarded := b.guardedAmong(paths); guarded != nil {
+			return fmt.Errorf("not run: `%s` would have to change %s, which the sandbox guards, and would stop halfway; "+
+				"run it again with unsandboxed = true, which asks the user", checkout.Name, list(guarded))
+		}
+	}
+	return nil
+}
+
+// listed returns the paths that the listings print, and whether any of them worked.
+func (b *Box) listed(ctx context.Context, dir string, listings [][]string) (paths []string, known bool) {
+	for _, args := range listings {
+		names, worked := b.confinedGit(ctx, dir, args...)
+		if known = known || worked; !worked || names == "" {
+			continue
+		}
+		top, _ := b.confinedGit(ctx, dir, "rev-parse", "--show-toplevel")
+		for name := range strings.SplitSeq(strings.TrimSuffix(names, "\x00"), "\x00") {
+			paths = append(paths, filepath.Join(strings.TrimSuffix(top, "\n"), name))
+		}
+	}
+	return paths, known
+}
+
+// confinedGit returns what git prints. It runs in the sandbox,
+// since comparing files starts filters, and must see the files as the command would.
+func (b *Box) confinedGit(ctx context.Context, dir string, args ...string) (output string, worked bool) {
+	var out strings.Builder
+	c := &b.cells[writeRoots]
+	exit, err := b.runIn(ctx, proc.Job{Argv: append([]string{"git", "-C", dir}, args...), Dir: "/", Stdout: &out, Timeout: gitTimeout}, writeRoots)
+	if exit.Note != "" {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.notes = append(c.notes, exit.Note)
+	}
+	return out.String(), err == nil && exit.Code == 0
+}
+
+func (b *Box) guardedAmong(paths []string) (shown []string) {
+	c := &b.cells[writeRoots]
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
+		if c.surveyor != nil && c.surveyor.Covers(path) {
+			shown = append(shown, b.dirs.Show(path))
+		}
+	}
+	return shown
+}

@@ -1,0 +1,208 @@
+package sandbox
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
+	"agentrc/internal/sandbox/mounter"
+	"agentrc/internal/sandbox/survey"
+)
+
+// maxGuards keeps well below the kernel's limit of 100,000 mounts.
+const maxGuards = 20_000
+
+// guarded is what a space knows of the mounts that were added to it. None is ever removed.
+type guarded struct {
+	// stage is a folder in memory that holds what is mounted over other things. Commands see only its files/.
+	stage       *os.File
+	stageDevice uint64
+	sealed      bool
+	files       map[survey.File]stagedFile
+	// placed has the Version at which each guard was last known to be in place.
+	placed map[string]uint64
+	pinned map[identity]bool
+}
+
+type identity struct{ device, inode uint64 }
+
+type stagedFile struct {
+	name  string
+	inode uint64
+}
+
+func (s *space) staged(info os.FileInfo) bool {
+	stat, ok := info.Sys().(*syscall.Stat_t)
+	return ok && stat.Dev == s.stageDevice
+}
+
+func (s *space) inStage(name string) string { return fdPath(s.stage) + "/" + name }
+
+func (s *space) prepareStage() error {
+	var info unix.Stat_t
+	err := errors.Join(
+		unix.Fstat(int(s.stage.Fd()), &info),
+		os.Mkdir(s.inStage("files"), 0o700),
+		// It can be listed, so walks go on. It cannot be searched, so git takes nothing in it for deleted.
+		os.Mkdir(s.inStage("empty"), 0o400),
+	)
+	s.stageDevice, s.files, s.placed, s.pinned = info.Dev, map[survey.File]stagedFile{}, map[string]uint64{}, map[identity]bool{}
+	return err
+}
+
+// stageFile makes a file in the stage, once.
+func (s *space) stageFile(f survey.File) (stagedFile, error) {
+	if staged, found := s.files[f]; found {
+		return staged, nil
+	}
+	name, mode := "files/"+strconv.Itoa(len(s.files)), os.FileMode(0o644)
+	if f.Executable {
+		mode = 0o755
+	}
+	// git must never take a stand-in's time for that of the real file.
+	path, longAgo := s.inStage(name), time.Unix(1, 0)
+	var info unix.Stat_t
+	if err := errors.Join(os.WriteFile(path, []byte(f.Text), mode), os.Truncate(path, f.Size), os.Chtimes(path, longAgo, longAgo), unix.Stat(path, &info)); err != nil {
+		return stagedFile{}, err
+	}
+	s.files[f] = stagedFile{name, info.Ino}
+	return s.files[f], nil
+}
+
+func mount(from, to string) mounter.Mount { return mounter.Mount{From: []byte(from), To: []byte(to)} }
+
+// guard adds the mounts that are missing. The kernel drops one when its file is replaced from outside, as by an editor.
+func (b *Box) guard(ctx context.Context, s *space, guards map[string]survey.Guard) error {
+	if len(guards) > maxGuards {
+		return fmt.Errorf("%d secret or protected files are more than the %d that can be guarded one by one; protect whole folders instead", len(guards), maxGuards)
+	}
+	var pins, mounts []mounter.Mount
+	placed, parents, pinned := map[string]uint64{}, map[string]bool{}, map[identity]bool{}
+	var doubted []survey.Guard
+	for path, g := range guards {
+		if placed[path] = g.Version; g.Version == 0 || s.placed[path] != g.Version {
+			doubted = append(doubted, g)
+		}
+	}
+	slices.SortFunc(doubted, func(a, b survey.Guard) int { return strings.Compare(a.Path, b.Path) })
+	for _, g := range doubted {
+		needed, err := s.mountsFor(g)
+		if err != nil {
+			return fmt.Errorf("guarding %s: %w", g.Path, err)
+		}
+		mounts = append(mounts, needed...)
+		for dir := filepath.Dir(g.Path); s.writable && !parents[dir] && dir != "/" && paths.WithinAny(b.roots(), filepath.Dir(dir)); dir = filepath.Dir(dir) {
+			parents[dir] = true
+			if needed, err = s.pin(dir, pinned); err != nil {
+				return fmt.Errorf("guarding %s: %w", dir, err)
+			}
+			pins = append(pins, needed...)
+		}
+	}
+	request := mounter.Request{Seal: !s.sealed, Mounts: append(pins, mounts...)}
+	if request.Seal {
+		request.Mounts = append(request.Mounts, mount("files", stageDir))
+		for _, device := range []string{"null", "zero", "full", "random", "urandom", "tty"} {
+			// They are the system's own, whose modes root could change.
+			request.Mounts = append(request.Mounts, mount("/dev/"+device, "/dev/"+device))
+		}
+	}
+	if len(request.Mounts) > 0 {
+		if err := b.runMounter(ctx, s, request); err != nil {
+			return err
+		}
+	}
+	s.sealed, s.placed = true, placed
+	maps.Copy(s.pinned, pinned)
+	return nil
+}
+
+// inspect describes a path as commands find it. The mode is zero if they cannot reach it.
+func (s *space) inspect(path string) (info unix.Stat_t, readOnly bool, err error) {
+	found, err := s.open(path, unix.O_PATH|unix.O_NOFOLLOW)
+	if errors.Is(err, os.ErrNotExist) || errors.Is(err, os.ErrPermission) || errors.Is(err, unix.ENOTDIR) {
+		return info, false, nil
+	} else if err != nil {
+		return info, false, err
+	}
+	defer found.Close()
+	var system unix.Statfs_t
+	err = errors.Join(unix.Fstat(int(found.Fd()), &info), unix.Fstatfs(int(found.Fd()), &system))
+	return info, system.Flags&unix.ST_RDONLY != 0, err
+}
+
+// mountsFor returns nothing for a guard that is in place.
+func (s *space) mountsFor(g survey.Guard) ([]mounter.Mount, error) {
+	info, readOnly, err := s.inspect(g.Path)
+	switch kind := info.Mode & unix.S_IFMT; {
+	case err != nil || kind == 0:
+		return nil, err
+	case g.Kind == survey.Frozen && !readOnly:
+		return []mounter.Mount{mount(g.Path, g.Path)}, nil
+	case g.Kind == survey.Replaced:
+		staged, err := s.stageFile(g.StandIn)
+		if err != nil || info.Dev == s.stageDevice && info.Ino == staged.inode {
+			return nil, err
+		}
+		return []mounter.Mount{mount(staged.name, g.Path)}, nil
+	case g.Kind == survey.Hidden && kind == unix.S_IFDIR && info.Dev != s.stageDevice:
+		return []mounter.Mount{mount("empty", g.Path)}, nil
+	case g.Kind == survey.Hidden && kind != unix.S_IFDIR && kind != unix.S_IFCHR:
+		// A device that cannot be opened. Searches and .env loaders pass over it, as it is no file.
+		hide := mount("/dev/null", g.Path)
+		hide.NoDevices = true
+		return []mounter.Mount{hide}, nil
+	}
+	return nil, nil
+}
+
+// pin keeps a folder from being renamed, which the kernel refuses if anything
+// is mounted on it anywhere in the namespace. That is done to a second view of
+// the folder, in the stage: on the folder itself, it would keep files from being moved in and out.
+func (s *space) pin(dir string, pinned map[identity]bool) ([]mounter.Mount, error) {
+	info, _, err := s.inspect(dir)
+	id := identity{info.Dev, info.Ino}
+	if err != nil || info.Mode&unix.S_IFMT != unix.S_IFDIR || s.pinned[id] {
+		return nil, err
+	}
+	pinned[id] = true
+	name := fmt.Sprintf("%d-%d", id.device, id.inode)
+	return []mounter.Mount{mount(dir, name), mount("empty", name)}, os.MkdirAll(s.inStage(name), 0o700)
+}
+
+func (b *Box) runMounter(ctx context.Context, s *space, request mounter.Request) error {
+	input, err := json.Marshal(request)
+	program, programErr := os.OpenFile("/proc/self/exe", unix.O_PATH, 0)
+	namespace, namespaceErr := os.Open(fdPath(s.firstDir) + "/ns/mnt")
+	defer closeAll(program, namespace)
+	if err := errors.Join(err, programErr, namespaceErr); err != nil {
+		return err
+	}
+	// An interrupt must not leave a pin half made.
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), setUpTimeout)
+	defer cancel()
+	cmd := b.launcher.Command(ctx, proc.Job{Dir: "/", Argv: []string{
+		b.programs.nsenter, "--preserve-credentials", "--user=" + fdPath(s.owner), "/proc/self/fd/" + strconv.Itoa(mounter.ProgramFD), mounter.Argument,
+	}})
+	// The race detector would wait a second at exit.
+	cmd.Env, cmd.Stdin, cmd.ExtraFiles = []string{"GORACE=atexit_sleep_ms=0"}, bytes.NewReader(input), []*os.File{program, namespace, s.stage}
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return errors.New(cmp.Or(strings.TrimSpace(string(output)), err.Error()))
+	}
+	return nil
+}

@@ -1,0 +1,112 @@
+// Package sandbox runs commands under the kernel's sandbox: bubblewrap on Linux
+// and Seatbelt on macOS. docs/sandbox.md says what that guarantees.
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
+	"agentrc/internal/sandbox/survey"
+	"agentrc/permissions"
+)
+
+var errClosed = errors.New("the sandbox has been closed")
+
+// rights says what a confined job may write.
+type rights int
+
+const (
+	writeNothing rights = iota
+	writeScratch        // a temporary folder and a cache
+	writeRoots          // those, and the workspace
+)
+
+// Box is the sandbox of one agent. It is safe for concurrent use.
+type Box struct {
+	dirs     paths.Dirs
+	policy   *permissions.Policy
+	launcher *proc.Launcher
+
+	bounds func() *permissions.Bounds
+	// roots are the folders that a confined command may write, but for its cache. None is inside another.
+	roots    func() []string
+	check    func() error
+	baseline survey.Baseline
+	system
+}
+
+// New starts nothing.
+func New(dirs paths.Dirs, policy *permissions.Policy, launcher *proc.Launcher) *Box {
+	b := &Box{dirs: dirs, policy: policy, launcher: launcher}
+	b.bounds, b.roots, b.check = sync.OnceValue(policy.Bounds), sync.OnceValue(b.findRoots), sync.OnceValue(b.start)
+	return b
+}
+
+// Follow makes a new box distrust the commits that the commands of an earlier one, which may be nil, could have made.
+func (b *Box) Follow(earlier *Box) *Box {
+	if earlier != nil {
+		b.baseline.Earlier = &earlier.baseline
+	}
+	return b
+}
+
+// Check returns nil if the sandbox works here, and else says how to fix that. Only the first call does any work.
+func (b *Box) Check() error { return b.check() }
+
+// Name is that of the system's sandbox.
+func (b *Box) Name() string { return name }
+
+// Runner returns what runs a job so confined, as proc.Launcher.Run would unconfined. It is nil for Unconfined.
+func (b *Box) Runner(c permissions.Confinement) func(context.Context, proc.Job) (proc.Exit, error) {
+	if c == permissions.Unconfined {
+		return nil
+	}
+	return func(ctx context.Context, job proc.Job) (proc.Exit, error) {
+		if err := errors.Join(ctx.Err(), b.Check()); err != nil {
+			return proc.Exit{Code: -1}, err
+		}
+		if !filepath.IsAbs(job.Dir) {
+			job.Dir = filepath.Join(b.dirs.Dir, job.Dir)
+		}
+		switch {
+		case c == permissions.Confined:
+			return b.run(ctx, job, writeRoots)
+		case job.Scratch:
+			return b.run(ctx, job, writeScratch)
+		}
+		return b.run(ctx, job, writeNothing)
+	}
+}
+
+func (b *Box) findRoots() []string {
+	all := slices.Clone(b.bounds().Writable)
+	if dir := survey.GitFolder(b.dirs.Workspace); dir != "" && slices.Contains(all, paths.Resolve(b.dirs.Workspace)) {
+		all = append(all, dir)
+	}
+	slices.Sort(all)
+	var roots []string
+	for _, dir := range all {
+		if !paths.WithinAny(roots, dir) {
+			roots = append(roots, dir)
+		}
+	}
+	return roots
+}
+
+func (b *Box) getenv(name string) string {
+	value, _ := proc.LookupEnv(b.launcher.Environ(), name)
+	return value
+}
+
+// folder returns the absolute folder that a variable names, else one below home.
+func (b *Box) folder(variable, belowHome string) string {
+	if dir := b.getenv(variable); filepath.IsAbs(dir) {
+		return dir
+	}
+	return filepath.Join(b.dirs.Home, belowHome)
+}

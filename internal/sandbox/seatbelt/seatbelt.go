@@ -1,0 +1,162 @@
+// Package seatbelt writes the profile under which macOS runs a confined
+// command. It builds on every system, so that its tests run on every system.
+package seatbelt
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentrc/internal/pathglob"
+	"agentrc/internal/paths"
+	"agentrc/permissions"
+)
+
+// Scope says what a profile is for.
+type Scope struct {
+	Dirs   paths.Dirs
+	Bounds *permissions.Bounds
+	// Roots are the folders that commands work in, and Scratch their temporary folder and cache, if they have any.
+	Roots, Scratch []string
+	// Writable is false for commands that may not write the roots.
+	Writable bool
+	// GitPrograms are the hooks and the like that git's configuration names.
+	GitPrograms []string
+}
+
+// base lets ordinary programs run. It names no service that holds keys or starts programs.
+const base = `(version 1)
+(deny default)
+(allow process-exec process-fork file-read* sysctl-read ipc-posix-sem ipc-posix-shm pseudo-tty)
+(allow signal process-info* (target same-sandbox))
+(deny sysctl-read (sysctl-name-prefix "kern.procargs"))
+(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo" "com.apple.system.opendirectoryd.membership" "com.apple.system.logger" "com.apple.logd" "com.apple.system.notification_center" "com.apple.bsd.dirhelper" "com.apple.FSEvents"))
+(allow file-write-data file-ioctl (literal "/dev/null") (literal "/dev/zero") (literal "/dev/ptmx") (subpath "/dev/fd"))
+(allow file-write* file-ioctl (require-all (regex "^/dev/ttys[0-9]+") (extension "com.apple.sandbox.pty")))
+`
+
+const loopback = `(allow network-bind network-inbound (local ip "localhost:*"))
+(allow network-outbound (remote ip "localhost:*"))
+`
+
+const network = `(allow network-bind network-inbound (local ip "*:*"))
+(allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))
+(allow system-socket)
+(allow mach-lookup (global-name "com.apple.SystemConfiguration.configd" "com.apple.SystemConfiguration.DNSConfiguration" "com.apple.trustd.agent"))
+`
+
+// gitControls follows the path of a repository's own folder. It takes in its submodules' and worktrees' too.
+const gitControls = "{,/modules/**,/worktrees/*}/{config,config.worktree,commondir,hooks}"
+
+// Profile returns the text for sandbox-exec -p. Of the rules that match, the last decides.
+func Profile(s Scope) string {
+	p := profile{Scope: s}
+	p.WriteString(base)
+	if s.Writable {
+		p.rule("allow file-write*", each("subpath", slices.Concat(s.Roots, s.Scratch))...)
+		p.WriteString(loopback)
+		p.rule("allow system-socket", "(socket-domain AF_UNIX)")
+		p.rule("allow network-bind network-inbound network-outbound", each("subpath", s.Scratch)...)
+		if s.Bounds.Network {
+			p.WriteString(network)
+		}
+		p.freeze()
+	} else {
+		p.rule("allow file-write*", each("subpath", s.Scratch)...)
+	}
+	p.hide()
+	return p.String()
+}
+
+type profile struct {
+	Scope
+	strings.Builder
+}
+
+// rule writes nothing with no filters, where it would match everything.
+func (p *profile) rule(action string, filters ...string) {
+	if len(filters) > 0 {
+		p.WriteString("(" + action + " " + strings.Join(filters, " ") + ")\n")
+	}
+}
+
+func filter(kind, text string) string {
+	return "(" + kind + ` "` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `")`
+}
+
+func each(kind string, paths []string) (filters []string) {
+	for _, path := range paths {
+		filters = append(filters, filter(kind, path))
+	}
+	return filters
+}
+
+// covering matches what a glob does, and all below that.
+func covering(glob string) string { return filter("regex", "^"+globRegex(glob)+"(/|$)") }
+
+func (p *profile) freeze() {
+	for _, root := range p.Roots {
+		top := pathglob.Quote(root)
+		p.rule("deny file-write*", covering(top+"/**/{"+strings.Join(p.Bounds.ConfigNames, ",")+"}"), covering(top+"/**/.git"+gitControls))
+		// These could be made elsewhere, with hooks or skills in them, and moved into place.
+		p.rule("deny file-write-create file-write-unlink", filter("literal", root), filter("regex", "^"+globRegex(top+"/**/{.git,.git/modules,.git/worktrees,.claude}")+"$"))
+		if strings.HasSuffix(root, ".git") {
+			p.rule("deny file-write*", covering(top+gitControls))
+		}
+	}
+	for _, path := range slices.Concat(p.Bounds.Config, p.GitPrograms) {
+		for _, path := range append(permissions.LinksBelow(path), path) {
+			if end := p.pin(path); p.within(end) {
+				p.rule("deny file-write*", covering(pathglob.Quote(end)))
+			}
+		}
+	}
+	for _, pattern := range p.Bounds.Protect {
+		start, rest := pathglob.Split(pattern)
+		p.rule("deny file-write*", covering(pathglob.Quote(p.pin(start))+rest))
+	}
+}
+
+// pin keeps a path leading to the same place, which it returns.
+func (p *profile) pin(path string) string {
+	end, links := paths.Trace(path)
+	var steps []string
+	for _, step := range append(links, end) {
+		for ; p.within(step) && step != "/"; step = filepath.Dir(step) {
+			steps = append(steps, step)
+		}
+	}
+	p.rule("deny file-write-unlink", each("literal", steps)...)
+	return end
+}
+
+func (p *profile) within(path string) bool {
+	return paths.WithinAny(p.Roots, path)
+}
+
+// hide leaves sizes and times to be seen, so git finds a hidden file unchanged.
+func (p *profile) hide() {
+	const deny = "deny file-read-data file-write* network-outbound"
+	name := func(glob string) string { return filter("regex", "/"+globRegex(glob)+"$") }
+	// Certificates share their extension with keys, and cannot be told apart by content here.
+	places := "(require-any " + strings.Join(each("subpath", append([]string{paths.Resolve(p.Dirs.Home)}, p.Roots...)), " ") + ")"
+	spared := []string{"(require-not (vnode-type DIRECTORY))", "(require-not " + name("{cacert,cert}.pem") + ")"}
+	for _, glob := range slices.Backward(permissions.SecretGlobs()) {
+		if glob.Secret {
+			p.rule(deny, "(require-all "+strings.Join(append([]string{places, name(glob.Glob)}, spared...), " ")+")")
+		} else {
+			spared = append(spared, "(require-not "+name(glob.Glob)+")")
+		}
+	}
+	workspace := paths.Resolve(p.Dirs.Workspace)
+	for _, path := range p.Bounds.Secret {
+		if path = p.pin(path); path != workspace && paths.Within(path, workspace) {
+			p.rule(deny, "(require-all "+filter("subpath", path)+" (require-not "+filter("subpath", workspace)+"))")
+		} else {
+			p.rule(deny, filter("subpath", path))
+		}
+	}
+	for _, path := range p.Bounds.Denied {
+		p.rule(deny, filter("subpath", p.pin(path)))
+	}
+}

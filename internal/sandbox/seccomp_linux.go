@@ -1,0 +1,75 @@
+package sandbox
+
+import (
+	"fmt"
+	"runtime"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+
+	"agentrc/internal/proc"
+)
+
+// filtered runs start on a thread whose children inherit a filter of system calls. The thread ends with it.
+func filtered(start func() (proc.Exit, error)) (exit proc.Exit, err error) {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		runtime.LockOSThread()
+		if exit.Code, err = -1, installFilter(); err == nil {
+			exit, err = start()
+		}
+	}()
+	<-done
+	return exit, err
+}
+
+// installFilter closes the ways out that no namespace does: the kernel's
+// keyrings, and a virtual machine's sockets to its host, which io_uring could open too. It
+// also refuses a new mount namespace, in which a process would miss later guards and could shed pins.
+func installFilter() error {
+	architecture, known := map[string]uint32{
+		"amd64": unix.AUDIT_ARCH_X86_64, "arm64": unix.AUDIT_ARCH_AARCH64, "riscv64": unix.AUDIT_ARCH_RISCV64,
+	}[runtime.GOARCH]
+	if !known {
+		return fmt.Errorf("the sandbox does not know the system calls of %s", runtime.GOARCH)
+	}
+	const (
+		callAt, architectureAt, firstArgumentAt = 0, 4, 16 // in struct seccomp_data
+		x32Calls                                = 1 << 30
+	)
+	load := func(offset uint32) unix.SockFilter {
+		return unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: offset}
+	}
+	skip := func(test uint16, value uint32, ifSo, ifNot uint8) unix.SockFilter {
+		return unix.SockFilter{Code: unix.BPF_JMP | test | unix.BPF_K, K: value, Jt: ifSo, Jf: ifNot}
+	}
+	allow := unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ALLOW}
+	refuse := unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)}
+
+	// The calls of another architecture have other numbers.
+	filter := []unix.SockFilter{
+		load(architectureAt), skip(unix.BPF_JEQ, architecture, 1, 0), refuse,
+		load(callAt), skip(unix.BPF_JGE, x32Calls, 0, 1), refuse,
+	}
+	// A filter cannot see the flags of clone3. Programs fall back on clone.
+	for _, call := range []uint32{unix.SYS_CLONE3, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_IO_URING_SETUP} {
+		filter = append(filter, skip(unix.BPF_JEQ, call, 0, 1), refuse)
+	}
+	refuseIf := func(call uint32, test uint16, firstArgument uint32) {
+		filter = append(filter, skip(unix.BPF_JEQ, call, 0, 4), load(firstArgumentAt), skip(test, firstArgument, 0, 1), refuse, allow)
+	}
+	refuseIf(unix.SYS_SOCKET, unix.BPF_JEQ, unix.AF_VSOCK)
+	refuseIf(unix.SYS_CLONE, unix.BPF_JSET, unix.CLONE_NEWNS)
+	refuseIf(unix.SYS_UNSHARE, unix.BPF_JSET, unix.CLONE_NEWNS)
+	filter = append(filter, allow)
+
+	if err := unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0); err != nil {
+		return err
+	}
+	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
+	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW, uintptr(unsafe.Pointer(&program))); errno != 0 {
+		return fmt.Errorf("filtering system calls: %w", errno)
+	}
+	return nil
+}

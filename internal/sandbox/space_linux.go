@@ -1,0 +1,229 @@
+package sandbox
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"agentrc/internal/proc"
+)
+
+const (
+	setUpTimeout = 30 * time.Second
+	endTimeout   = 2 * time.Second
+)
+
+// space is a set of namespaces that bubblewrap has made. Its first process does
+// nothing but wait for the end of its input, which comes when the agent ends,
+// however it does. The kernel then kills all that is in the space.
+type space struct {
+	frame
+	lifeline *os.File
+	// first is a pidfd for the first process, and firstDir its folder in /proc.
+	first, firstDir *os.File
+	// owner is the user namespace whose root may change the mounts.
+	owner *os.File
+	root  *os.File
+	guarded
+}
+
+func (b *Box) openSpace(f frame) (_ *space, err error) {
+	s := &space{frame: f}
+	defer func() {
+		if err != nil {
+			s.close()
+		}
+	}()
+	// Unlike a pipe, a socket cannot be opened again through /proc, and so kept open.
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	_ = unix.SetNonblock(pair[0], true) // for the deadline
+	s.lifeline = os.NewFile(uintptr(pair[0]), "lifeline")
+	theirs := os.NewFile(uintptr(pair[1]), "lifeline")
+
+	// A capability that commands lack keeps them from tracing it. With SIGCHLD ignored, it leaves no zombies.
+	cmd := b.launcher.Command(context.Background(), proc.Job{Dir: "/", Argv: slices.Concat([]string{b.programs.bwrap}, f.arguments(), []string{
+		"--as-pid-1", "--cap-drop", "ALL", "--cap-add", "CAP_WAKE_ALARM", "--info-fd", "3", "--",
+		b.programs.bash, "--norc", "-c", `trap '' CHLD; exec "$0"`, b.programs.cat,
+	})})
+	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = []string{}, theirs, theirs, theirs, []*os.File{theirs}
+	err = cmd.Start()
+	_ = theirs.Close()
+	if err != nil {
+		return nil, err
+	}
+	// Once it has set up, bubblewrap itself would only wait, and take memory.
+	defer func() {
+		_ = cmd.Process.Kill()
+		go func() { _ = cmd.Wait() }()
+	}()
+	pid, err := s.awaitFirst()
+	if err != nil {
+		return nil, err
+	}
+	return s, s.attach(pid)
+}
+
+// awaitFirst returns once the first process has echoed a byte.
+func (s *space) awaitFirst() (pid int, err error) {
+	_ = s.lifeline.SetDeadline(time.Now().Add(setUpTimeout))
+	_, _ = s.lifeline.Write([]byte{0}) // if it has failed already, it has said why
+	var said []byte
+	for buffer := make([]byte, 1024); err == nil && !slices.Contains(said, 0); {
+		var n int
+		n, err = s.lifeline.Read(buffer)
+		said = append(said, buffer[:n]...)
+	}
+	before, rest, _ := strings.Cut(string(said), "{")
+	report, after, _ := strings.Cut(rest, "}")
+	var info struct {
+		PID int `json:"child-pid"`
+	}
+	if err == nil {
+		err = json.Unmarshal([]byte("{"+report+"}"), &info)
+	}
+	if complaint := strings.TrimSpace(before + after); err != nil && complaint != "" {
+		err = errors.New(complaint)
+	}
+	return info.PID, err
+}
+
+func (s *space) attach(pid int) (err error) {
+	if s.first, err = file(unix.PidfdOpen(pid, 0)); err != nil {
+		return fmt.Errorf("pidfd_open: %w", err)
+	}
+	if s.firstDir, err = os.Open("/proc/" + strconv.Itoa(pid)); err != nil {
+		return err
+	}
+	if s.root, err = os.OpenFile(fdPath(s.firstDir)+"/root", unix.O_PATH, 0); err != nil {
+		return err
+	}
+	mounts, err := os.Open(fdPath(s.firstDir) + "/ns/mnt")
+	if err != nil {
+		return err
+	}
+	defer mounts.Close()
+	if s.owner, err = file(unix.IoctlRetInt(int(mounts.Fd()), unix.NS_GET_USERNS)); err != nil {
+		return err
+	}
+	// With no attributes to set, this only tells whether the kernel has the call.
+	if err := unix.MountSetattr(-1, "", 0, &unix.MountAttr{}); errors.Is(err, unix.ENOSYS) {
+		return errors.New("it needs Linux 5.12 or later")
+	}
+	if s.stage, err = s.open(stageDir, unix.O_PATH); err != nil {
+		return err
+	}
+	return s.prepareStage()
+}
+
+// open opens a path as a command would find it.
+func (s *space) open(path string, flags uint64) (*os.File, error) {
+	how := &unix.OpenHow{Flags: flags | unix.O_CLOEXEC, Resolve: unix.RESOLVE_IN_ROOT | unix.RESOLVE_NO_MAGICLINKS}
+	for {
+		// The kernel gives up on a path with .. in it if anything is renamed meanwhile.
+		if opened, err := file(unix.Openat2(int(s.root.Fd()), path, how)); !errors.Is(err, unix.EAGAIN) {
+			return opened, err
+		}
+	}
+}
+
+// stale reports whether the space has ended, or no longer shows the folders that it was made for.
+func (s *space) stale() bool {
+	return s.ended() || slices.ContainsFunc(s.missing, isFolder) || slices.ContainsFunc(s.layers, func(l layer) bool {
+		if l.kind < shown {
+			return false
+		}
+		outside, err := os.Stat(l.path)
+		if err != nil {
+			return false
+		}
+		inside, err := os.Stat(fdPath(s.root) + l.path)
+		// What is hidden lies in the stage.
+		return err != nil && !errors.Is(err, os.ErrPermission) || err == nil && !os.SameFile(outside, inside) && !s.staged(inside)
+	})
+}
+
+func (s *space) ended() bool {
+	for {
+		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(s.first.Fd()), Events: unix.POLLIN}}, 0)
+		if !errors.Is(err, unix.EINTR) {
+			return ready > 0
+		}
+	}
+}
+
+// processes lists the folders in /proc of all that run in the space, but for the first.
+func (s *space) processes() []string {
+	dir := fdPath(s.root) + "/proc/"
+	entries, _ := os.ReadDir(dir) // none are left if it is gone
+	var found []string
+	for _, entry := range entries {
+		if pid, _ := strconv.Atoi(entry.Name()); pid <= 1 {
+			continue
+		}
+		// The system's init may be slow to reap a job that was ended.
+		if stat, err := os.ReadFile(dir + entry.Name() + "/stat"); err == nil && !bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" Z")) {
+			found = append(found, dir+entry.Name())
+		}
+	}
+	return found
+}
+
+// kill ends the processes that have a variable, which finds those that have left their job's session.
+func (s *space) kill(variable string) {
+	for again, passes := true, 0; again && passes < 8; passes++ {
+		again = false
+		for _, path := range s.processes() {
+			process, err := os.Open(path)
+			if err != nil {
+				continue
+			}
+			if environ, _ := os.ReadFile(fdPath(process) + "/environ"); strings.Contains(string(environ), variable+"\x00") {
+				again = unix.PidfdSendSignal(int(process.Fd()), unix.SIGKILL, nil, 0) == nil || again
+			}
+			_ = process.Close()
+		}
+	}
+}
+
+// close returns when all that ran in the space has ended.
+func (s *space) close() {
+	if s.root != nil && len(s.processes()) > 0 {
+		_ = unix.PidfdSendSignal(int(s.first.Fd()), unix.SIGKILL, nil, 0)
+		for deadline := time.Now().Add(endTimeout); len(s.processes()) > 0 && time.Now().Before(deadline); {
+			time.Sleep(time.Millisecond)
+		}
+	}
+	// The lifeline is last, so that the first process, not this one, waits for the kernel to undo the mounts.
+	closeAll(s.stage, s.root, s.owner, s.firstDir, s.first, s.lifeline)
+}
+
+func closeAll[T io.Closer](files ...T) {
+	for _, f := range files {
+		_ = f.Close()
+	}
+}
+
+func file(fd int, err error) (*os.File, error) {
+	if err != nil {
+		return nil, err
+	}
+	return os.NewFile(uintptr(fd), ""), nil
+}
+
+// fdPath names an open file, for this process and its children.
+func fdPath(f *os.File) string {
+	return "/proc/" + strconv.Itoa(os.Getpid()) + "/fd/" + strconv.Itoa(int(f.Fd()))
+}

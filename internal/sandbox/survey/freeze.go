@@ -1,0 +1,173 @@
+package survey
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+
+	"agentrc/internal/pathglob"
+	"agentrc/internal/paths"
+	"agentrc/permissions"
+)
+
+// suspect is a path that no command may create. No mount can prevent that.
+type suspect struct {
+	path string
+	// harmless, if set, excuses what git itself would have made there.
+	harmless func(path string) bool
+	// stray marks what a person hardly ever creates.
+	stray bool
+}
+
+func (v *survey) freezeAll() {
+	for _, path := range v.Bounds.Config {
+		v.freezeWithLinks(path)
+	}
+	for _, pattern := range v.Bounds.Protect {
+		if base, rest := pathglob.Split(pattern); rest == "" || v.Bounds.Protects(base) {
+			v.freeze(base)
+		} else {
+			_, links := paths.Trace(base)
+			v.forbidAll(links)
+		}
+	}
+	for _, root := range v.Roots {
+		if v.Bounds.Protects(root) {
+			v.freeze(root)
+		}
+	}
+	for _, m := range v.inside.marks {
+		switch name := filepath.Base(m.path); {
+		case m.kind == gitFolder:
+			v.freezeGitFolder(m.path)
+		case m.kind == configLink:
+			v.freeze(m.path)
+		case m.kind == config && (m.link || permissions.ConfigAt(name) != name):
+			path := filepath.Join(filepath.Dir(m.path), permissions.ConfigAt(name))
+			v.suspects = append(v.suspects, suspect{path: path})
+			v.freezeWithLinks(path)
+		case m.kind == protected && m.link:
+			v.forbid(suspect{path: m.path})
+		case m.kind == config || m.kind == protected:
+			v.suspects = append(v.suspects, suspect{path: m.path})
+			v.guard(Guard{Path: m.path, Version: m.listing})
+		}
+	}
+	for _, w := range v.worktrees {
+		v.freezeWorktree(w)
+	}
+}
+
+// forbid freezes a path whose folder has no links in it, and suspects it if it is new.
+func (v *survey) forbid(s suspect) (exists bool) {
+	if !v.within(s.path) {
+		return false
+	}
+	v.suspects = append(v.suspects, s)
+	info, err := os.Lstat(s.path)
+	switch {
+	case err != nil:
+	case info.Mode().Type() == os.ModeSymlink:
+		v.freeze(s.path)
+	default:
+		v.guard(Guard{Path: s.path})
+	}
+	return err == nil
+}
+
+func (v *survey) forbidAll(paths []string) {
+	for _, path := range paths {
+		v.forbid(suspect{path: path})
+	}
+}
+
+// freeze keeps a path leading to the same content. What it leads to is only
+// suspected if it is missing: a new link must not cast suspicion on an old file.
+func (v *survey) freeze(path string) {
+	end := v.freezeLinks(path)
+	if !v.within(end) {
+		return
+	}
+	if _, err := os.Lstat(end); err == nil {
+		v.guard(Guard{Path: end})
+	} else {
+		v.suspects = append(v.suspects, suspect{path: end})
+	}
+}
+
+// freezeLinks keeps a path leading to the same place, which it returns.
+func (v *survey) freezeLinks(path string) string {
+	end, links := paths.Trace(path)
+	for _, link := range links {
+		if v.Writable && v.within(link) {
+			v.guard(Guard{Path: link})
+		}
+	}
+	return end
+}
+
+func (v *survey) freezeWithLinks(path string) {
+	for _, path := range append(permissions.LinksBelow(path), path) {
+		v.freeze(path)
+	}
+}
+
+// Intrusion is something that has appeared where no command may put it.
+type Intrusion struct {
+	Path string
+	// Unlistable means that it is a folder that was closed to the survey.
+	Unlistable bool
+}
+
+// Intrusions lists what has appeared since Guards. Nothing says who made it. So
+// unless a command has run meanwhile, as opposed to what one left running, it lists only strays.
+func (s *Surveyor) Intrusions(commandRan bool) ([]Intrusion, error) {
+	if s.last == nil || s.inside.refresh() == s.last.listings {
+		return nil, nil
+	}
+	now, err := s.begin()
+	if err != nil {
+		return nil, err
+	}
+	var found []Intrusion
+	add := func(intrusion Intrusion) {
+		if s.within(intrusion.Path) && !s.last.covers(intrusion.Path) && !slices.Contains(found, intrusion) {
+			found = append(found, intrusion)
+		}
+	}
+	for _, m := range s.inside.marks {
+		if m.kind == unlistable && commandRan {
+			add(Intrusion{m.path, true})
+		}
+	}
+	for _, suspect := range slices.Concat(now.suspects, s.last.suspects) {
+		if !commandRan && !suspect.stray || s.last.covers(suspect.path) {
+			continue
+		}
+		// Git's own files, which have a test for what is harmless, never come from a commit.
+		if suspect.harmless == nil && now.leadsToCommitted(suspect.path, map[string]bool{}) {
+			continue
+		}
+		if _, links := paths.Trace(suspect.path); len(links) > 0 {
+			add(Intrusion{Path: links[0]})
+		} else if _, err := os.Lstat(suspect.path); err == nil && (suspect.harmless == nil || !suspect.harmless(suspect.path)) {
+			add(Intrusion{Path: suspect.path})
+		}
+	}
+	return found, nil
+}
+
+// Covers reports whether one of the latest guards keeps commands from changing a path.
+func (s *Surveyor) Covers(path string) bool {
+	return s.last != nil && filepath.IsAbs(path) && s.last.covers(path)
+}
+
+// covers reports whether a path was out of the commands' reach.
+func (v *survey) covers(path string) bool {
+	for ; path != "/"; path = filepath.Dir(path) {
+		if _, found := v.guards[path]; found {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,130 @@
+package survey
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"agentrc/internal/fingerprint"
+	"agentrc/internal/fswatch"
+)
+
+// watchFrom is how many folders are looked at before a notifier is used, since ending one holds up the program's exit.
+const watchFrom = 100
+
+// folder is what is remembered of one folder.
+type folder struct {
+	path string
+	setting
+
+	stamp   fingerprint.Stamp
+	settled bool
+	watch   int32
+	offered bool // the notifier has been asked to watch it
+
+	marks    []mark
+	children []*folder
+}
+
+// tree keeps the marks of some folders up to date. It lists again only those that have changed.
+type tree struct {
+	tops []*folder
+	// read gives a folder's marks, and the folders in it that matter.
+	read  func(f *folder, entries []fs.DirEntry) ([]mark, []*folder)
+	limit int
+
+	notifier  *fswatch.Notifier
+	listening bool
+	disturbed map[int32]bool
+	listings  uint64
+
+	// The results of the last refresh. It saw all if count is within limit.
+	marks []mark
+	count int
+}
+
+// refresh returns a number that changes whenever any folder's list of names may have.
+func (t *tree) refresh() uint64 {
+	t.disturbed, t.marks, t.count = t.notifier.Drain(), t.marks[:0], 0
+	for _, top := range t.tops {
+		t.visit(top, true)
+	}
+	return t.listings
+}
+
+// visit is told to doubt a folder whose parent has changed, since another may now have its name.
+func (t *tree) visit(f *folder, doubt bool) {
+	if t.count++; t.count > t.limit {
+		f.forget()
+		return
+	}
+	listed := false
+	if doubt || f.watch == 0 || t.disturbed == nil || t.disturbed[f.watch] {
+		listed = t.look(f)
+	}
+	t.marks = append(t.marks, f.marks...)
+	for _, child := range f.children {
+		t.visit(child, listed)
+	}
+}
+
+func (f *folder) forget() { *f = folder{path: f.path, setting: f.setting} }
+
+// look lists a folder if it may have changed, and reports whether it did.
+func (t *tree) look(f *folder) bool {
+	if !t.listening && t.count > watchFrom {
+		t.notifier, t.listening = fswatch.New(), true
+	}
+	if f.settled && (f.offered || !t.listening) && fingerprint.At(f.path) == f.stamp {
+		return false
+	}
+	t.listings++
+	if err := t.list(f); err != nil {
+		f.forget()
+		if errors.Is(err, fs.ErrPermission) {
+			f.marks = []mark{{path: f.path, kind: unlistable}}
+		}
+	}
+	return true
+}
+
+func (t *tree) list(f *folder) error {
+	fd, err := unix.Open(f.path, unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	dir := os.NewFile(uintptr(fd), f.path)
+	defer dir.Close()
+	watch := t.notifier.Add(fd) // first, so that no change falls between the look and the watch
+	var info unix.Stat_t
+	if err := unix.Fstatat(fd, ".", &info, 0); err != nil { // the dot needs the right to search it
+		return err
+	}
+	if info.Ino != f.stamp.Inode {
+		f.forget()
+	}
+	f.stamp, f.watch, f.offered = fingerprint.Of(&info), watch, t.listening
+	f.settled = f.stamp.Settled()
+	entries, err := dir.ReadDir(-1)
+	if err != nil {
+		return err
+	}
+
+	marks, children := t.read(f, entries)
+	for i := range marks {
+		marks[i].listing = t.listings
+	}
+	byPath := func(a, b *folder) int { return strings.Compare(a.path, b.path) }
+	slices.SortFunc(children, byPath)
+	for i, child := range children {
+		if old, found := slices.BinarySearchFunc(f.children, child, byPath); found {
+			children[i] = f.children[old]
+		}
+	}
+	f.marks, f.children = marks, children
+	return nil
+}

@@ -1,0 +1,96 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
+	"agentrc/internal/sandbox/seatbelt"
+	"agentrc/internal/sandbox/survey"
+)
+
+const (
+	name        = "Seatbelt"
+	sandboxExec = "/usr/bin/sandbox-exec"
+)
+
+// Seatbelt judges each path as it is used, so there is nothing to find in advance or to keep alive.
+type system struct {
+	mu     sync.Mutex
+	temp   string
+	closed bool
+	// jobs starts the confined jobs, so that Close can end them and no others.
+	jobs     *proc.Launcher
+	surveyor *survey.Surveyor
+}
+
+// Forecast says whether the sandbox will work.
+func (b *Box) Forecast() error { return b.Check() }
+
+func (b *Box) start() error {
+	var complaint strings.Builder
+	exit, err := b.run(context.Background(), proc.Job{Argv: []string{"/usr/bin/true"}, Dir: "/", Stderr: &complaint}, writeNothing)
+	if err == nil && exit.Code != 0 {
+		err = errors.New(strings.TrimSpace(complaint.String()))
+	}
+	if err != nil {
+		return fmt.Errorf("sandbox-exec does not work here (%w); inside another sandbox, pass --no-sandbox", err)
+	}
+	return nil
+}
+
+func (b *Box) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
+	if err := b.prepare(); err != nil {
+		return proc.Exit{Code: -1}, err
+	}
+	env, err := b.environ(r, b.temp)
+	if err != nil {
+		return proc.Exit{Code: -1}, err
+	}
+	scope := seatbelt.Scope{Dirs: b.dirs, Bounds: b.bounds(), Roots: b.roots(), Writable: r == writeRoots}
+	if r != writeNothing {
+		scope.Scratch = []string{b.temp, b.cacheDir(r)}
+	}
+	if scope.Writable {
+		b.mu.Lock()
+		scope.GitPrograms = b.surveyor.GitPrograms()
+		b.mu.Unlock()
+	}
+	job.Argv = append([]string{sandboxExec, "-p", seatbelt.Profile(scope), "--"}, job.Argv...)
+	job.Env = slices.Concat(b.launcher.Environ(), env, []string{"PWD=" + job.Dir}, job.Env)
+	return b.jobs.Run(ctx, job)
+}
+
+func (b *Box) prepare() error {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.closed {
+		return errClosed
+	}
+	if b.jobs != nil {
+		return nil
+	}
+	// A short path, since that of a socket may have only 104 bytes.
+	temp, err := os.MkdirTemp("/tmp", "agent-")
+	if err == nil {
+		b.temp, b.jobs = paths.Resolve(temp), proc.NewLauncher(b.dirs.Dir, nil)
+		b.surveyor = survey.New(survey.Scope{Dirs: b.dirs, Git: b.git})
+	}
+	return err
+}
+
+// Close ends whatever runs in the sandbox.
+func (b *Box) Close() {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.closed = true; b.jobs != nil {
+		b.jobs.Close()
+		_ = os.RemoveAll(b.temp)
+	}
+}

@@ -1,0 +1,106 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"strings"
+	"sync"
+
+	"golang.org/x/sys/unix"
+
+	"agentrc/internal/proc"
+)
+
+const name = "bubblewrap"
+
+type system struct {
+	programs struct{ bwrap, nsenter, setpriv, env, bash, cat, mv string }
+	// There is one sandbox for each of the rights.
+	cells [writeRoots + 1]cell
+}
+
+// openFirst opens the sandbox that needs the least.
+func (b *Box) openFirst() error {
+	const orElse = "; in a container that confines commands already, pass --no-sandbox"
+	var missing error
+	find := func(program, from string) string {
+		path, err := b.locate(program)
+		if err != nil && missing == nil {
+			missing = fmt.Errorf("%w; install the package %s, as with `sudo apt install %[2]s` or `sudo dnf install %[2]s`%s", err, from, orElse)
+		}
+		return path
+	}
+	p := &b.programs
+	p.bwrap, p.nsenter, p.bash = find("bwrap", "bubblewrap"), find("nsenter", "util-linux"), find("bash", "bash")
+	p.env, p.cat, p.mv = find("env", "coreutils"), find("cat", "coreutils"), find("mv", "coreutils")
+	if os.Geteuid() == 0 {
+		p.setpriv = find("setpriv", "util-linux")
+	}
+	if missing != nil {
+		return missing
+	}
+	// A file or socket that the agent inherited would be a way out. A kernel too old for this fails below.
+	_ = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
+	c := &b.cells[writeNothing]
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if err := b.open(c, writeNothing); err != nil {
+		return fmt.Errorf("bubblewrap does not work here (%w); %s%s", err, namespaceAdvice(), orElse)
+	}
+	return nil
+}
+
+func namespaceAdvice() string {
+	is := func(setting, value string) bool {
+		text, _ := os.ReadFile("/proc/sys/" + setting)
+		return strings.TrimSpace(string(text)) == value
+	}
+	switch {
+	case is("kernel/apparmor_restrict_unprivileged_userns", "1"):
+		return "AppArmor restricts user namespaces, so give bwrap a profile with the rule `userns,`, as docs/sandbox.md shows"
+	case is("kernel/unprivileged_userns_clone", "0"):
+		return "turn on user namespaces with `sudo sysctl kernel.unprivileged_userns_clone=1`"
+	case is("user/max_user_namespaces", "0"):
+		return "turn on user namespaces with `sudo sysctl user.max_user_namespaces=10000`"
+	}
+	return "it needs the right to make user namespaces"
+}
+
+func (b *Box) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
+	if r == writeRoots {
+		if err := b.checkCheckouts(ctx, job); err != nil {
+			return proc.Exit{Code: -1}, err
+		}
+	}
+	return b.runIn(ctx, job, r)
+}
+
+func (b *Box) runIn(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
+	c := &b.cells[r]
+	e, err := b.admit(ctx, c, job, r)
+	if err != nil {
+		return proc.Exit{Code: -1}, errors.Join(ctx.Err(), fmt.Errorf("not run, since the sandbox could not be set up: %w", err))
+	}
+	defer closeAll(e.files...)
+	exit, err := filtered(func() (proc.Exit, error) { return b.launcher.Run(ctx, e.job) })
+	exit.Note = b.release(c, e, exit.TimedOut || ctx.Err() != nil)
+	return exit, err
+}
+
+// Close ends whatever runs in the sandbox, and returns when it has ended.
+func (b *Box) Close() {
+	var closing sync.WaitGroup
+	for i := range b.cells {
+		c := &b.cells[i]
+		closing.Go(func() {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.closed = true
+			b.shut(c)
+		})
+	}
+	closing.Wait()
+}

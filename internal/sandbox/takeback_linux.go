@@ -1,0 +1,114 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"agentrc/internal/proc"
+	"agentrc/internal/sandbox/survey"
+)
+
+const (
+	// maxRounds bounds the search through folders that were closed one inside another.
+	maxRounds = 64
+	maxNamed  = 10
+)
+
+// takeBack undoes what no mount can prevent: the creation of something that
+// must stay unchanged. It may be the user's own work, so it is moved, never deleted.
+func (b *Box) takeBack(c *cell, commandRan bool) {
+	if !c.space.writable {
+		return
+	}
+	keep := filepath.Join(b.dirs.StateDir(), "taken-back", time.Now().Format("2006-01-02T15.04.05.000000"))
+	var moved, reopened []string
+	for again, round := true, 0; again && round < maxRounds; round++ {
+		intrusions, err := c.surveyor.Intrusions(commandRan)
+		if err != nil {
+			c.notes = append(c.notes, "The sandbox could not check what the command created: "+err.Error()+".")
+		}
+		again = false
+		for _, intrusion := range intrusions {
+			if _, readOnly, _ := c.space.inspect(intrusion.Path); readOnly {
+				continue // an earlier guard still holds, so no command made it
+			}
+			switch shown := b.dirs.Show(intrusion.Path); {
+			case intrusion.Unlistable && reopen(intrusion.Path) == nil:
+				reopened, again = append(reopened, shown), true
+			case intrusion.Unlistable:
+			default:
+				if err := b.moveAway(intrusion, keep); err == nil {
+					moved = append(moved, shown)
+				} else if !errors.Is(err, os.ErrNotExist) {
+					c.notes = append(c.notes, fmt.Sprintf("%s must not be created from the sandbox, and could not be taken back (%v); tell the user.", shown, err))
+				}
+			}
+		}
+	}
+	if reopened != nil {
+		c.notes = append(c.notes, "The sandbox made "+list(reopened)+" readable again, as it must see what folders hold.")
+	}
+	if moved != nil {
+		c.notes = append(c.notes, fmt.Sprintf("The sandbox took back %s: a command in it may not create protected paths, the agent's configuration, "+
+			"or git's hooks and settings. What was there is kept in %s; tell the user. "+
+			"If git tracks it, do not commit its deletion: run `git restore` on it with unsandboxed = true.", list(moved), b.dirs.Show(keep)))
+	}
+}
+
+func list(paths []string) string {
+	if len(paths) > maxNamed {
+		return fmt.Sprintf("%s and %d more", strings.Join(paths[:maxNamed], ", "), len(paths)-maxNamed)
+	}
+	return strings.Join(paths, ", ")
+}
+
+// openFolder follows no link, so that no command can steer what the agent does outside the sandbox.
+func openFolder(path string) (*os.File, error) {
+	return file(unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_DIRECTORY | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}))
+}
+
+// reopen gives a folder's owner every right to it.
+func reopen(path string) error {
+	dir, err := openFolder(path)
+	if err != nil {
+		return err
+	}
+	defer dir.Close()
+	info, err := dir.Stat()
+	if err != nil {
+		return err
+	}
+	return os.Chmod(fdPath(dir), info.Mode()|0o700)
+}
+
+func (b *Box) moveAway(intrusion survey.Intrusion, keep string) error {
+	parent, err := openFolder(filepath.Dir(intrusion.Path))
+	if err != nil {
+		return err
+	}
+	defer parent.Close()
+	from, to := fdPath(parent)+"/"+filepath.Base(intrusion.Path), filepath.Join(keep, intrusion.Path)
+	if _, err := os.Lstat(from); err != nil {
+		return err
+	}
+	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
+		return err
+	}
+	_, _ = reopen(filepath.Dir(intrusion.Path)), reopen(intrusion.Path) // if that was needed and failed, mv says so
+	var complaint strings.Builder
+	// The data folder may be on another file system.
+	job := proc.Job{Argv: []string{b.programs.mv, "--", from, to}, Dir: "/", Stderr: &complaint}
+	b.withoutLoaderPaths(&job)
+	exit, err := b.launcher.Run(context.Background(), job)
+	if err == nil && exit.Code != 0 {
+		err = errors.New(strings.TrimSpace(complaint.String()))
+	}
+	return err
+}
