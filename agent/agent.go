@@ -1,3 +1,5 @@
+// Package agent runs the conversation: the loop, the gate that every tool call
+// passes, and the hooks. It knows nothing of Lua or the terminal.
 package agent
 
 import (
@@ -9,6 +11,8 @@ import (
 	"sync/atomic"
 
 	"agentrc/agent/checkpoint"
+	"agentrc/agent/config"
+	"agentrc/agent/event"
 	"agentrc/agent/llm/providers"
 	"agentrc/agent/session"
 	"agentrc/internal/paths"
@@ -20,15 +24,15 @@ import (
 
 // Setup is what an Agent works with. The agent closes Log; the rest stays the caller's.
 type Setup struct {
-	Config   *Config
+	Config   *config.Config
 	Dirs     paths.Dirs
 	Policy   *permissions.Policy
 	Launcher *proc.Launcher
 	// Sandbox is nil if none is to be used.
-	Sandbox   *sandbox.Box
-	Providers *providers.Directory
-	Choice    providers.Choice
-	UI        UI
+	Sandbox   *sandbox.Sandbox
+	Providers *providers.Registry
+	Choice    providers.ModelRef
+	UI        event.UI
 	Logger    *slog.Logger
 	Builtin   []tools.Tool
 	// Remote waits for the tools that come from servers. While they are the same, so are the values that it returns.
@@ -44,17 +48,17 @@ type Setup struct {
 	Rehearsal *Rehearsal
 
 	Log  *session.Log
-	Past []session.Event
+	Past []event.Event
 }
 
 // family is what an agent shares with its subagents.
 type family struct {
 	// root is the main agent.
 	root        *Agent
-	config      *Config
-	providers   *providers.Directory
+	cfg      *config.Config
+	providers   *providers.Registry
 	log         *session.Log
-	ui          UI
+	ui          event.UI
 	logger      *slog.Logger
 	grants      *Grants
 	checkpoints *checkpoint.Store
@@ -112,10 +116,10 @@ type Agent struct {
 	registry     *tools.Registry
 	// registered is what remote gave for registry.
 	registered []tools.Tool
-	choice     providers.Choice
+	ref        providers.ModelRef
 	// options and changes are the main agent's.
-	options        Options
-	changes        []Setting
+	options        config.Options
+	changes        []config.Setting
 	mode           permissions.Mode
 	modeBeforePlan permissions.Mode
 	// ending is set by a tool or a hook that ends the turn.
@@ -127,7 +131,7 @@ type Agent struct {
 
 // Open starts an agent where its log left off. It starts no process and makes no request.
 func Open(setup Setup) (*Agent, error) {
-	config := setup.Config
+	cfg := setup.Config
 	grants, err := loadGrants(setup.Dirs)
 	if err != nil {
 		return nil, err
@@ -139,25 +143,25 @@ func Open(setup Setup) (*Agent, error) {
 	a := &Agent{
 		family: &family{
 			asking: make(chan struct{}, 1),
-			config: config, providers: setup.Providers, log: setup.Log, ui: setup.UI, logger: setup.Logger,
+			cfg: cfg, providers: setup.Providers, log: setup.Log, ui: setup.UI, logger: setup.Logger,
 			grants: grants, checkpoints: checkpoint.New(kept, setup.Launcher), meter: &meter{}, rehearsal: setup.Rehearsal,
 			knowledge: setup.Knowledge, ignoresProject: setup.IgnoreProject, compact: setup.Compact, unattended: setup.Unattended,
 		},
-		site:   &site{policy: setup.Policy, sandbox: setup.Sandbox},
-		ready:  make(chan struct{}, 1),
-		choice: setup.Choice, options: config.Options, mode: permissions.ModeAsk,
+		site:  &site{policy: setup.Policy, sandbox: setup.Sandbox},
+		ready: make(chan struct{}, 1),
+		ref:   setup.Choice, options: cfg.Options, mode: permissions.ModeAsk,
 	}
 	a.root = a
 	a.env.Store(&tools.Env{
 		Dirs: setup.Dirs, Launcher: setup.Launcher, Seen: &tools.Seen{},
 		OutputLimit: tools.DefaultOutputLimit, OutputDir: setup.Log.OutputDir(),
 	})
-	a.instructions, a.statesFacts = instructionsOf(config.Prompts)
-	a.SetMode(config.Mode)
-	a.SetMode(config.startMode())
-	a.local, a.remote = slices.Concat(setup.Builtin, config.Tools), setup.Remote
-	for _, event := range setup.Past {
-		a.absorb(event)
+	a.instructions, a.statesFacts = instructionsOf(cfg.Prompts)
+	a.SetMode(cfg.Mode)
+	a.SetMode(cfg.StartMode())
+	a.local, a.remote = slices.Concat(setup.Builtin, cfg.Tools), setup.Remote
+	for _, ev := range setup.Past {
+		a.absorb(ev)
 	}
 	// A workflow is one run, however often it is continued.
 	if !slices.ContainsFunc(setup.Past[:min(2, len(setup.Past))], isWorkflow) {
@@ -166,8 +170,8 @@ func Open(setup Setup) (*Agent, error) {
 	return a, nil
 }
 
-func isWorkflow(event session.Event) bool {
-	_, is := event.Data.(session.Workflow)
+func isWorkflow(ev event.Event) bool {
+	_, is := ev.Data.(event.Workflow)
 	return is
 }
 
@@ -193,8 +197,8 @@ func (a *Agent) Reload(setup Setup) (*Agent, error) {
 	next.Succeed(a)
 	next.reloaded = true
 	// What the configuration now says differently wins over what was chosen since.
-	if next.config.Mode != a.config.Mode {
-		next.SetMode(next.config.Mode)
+	if next.cfg.Mode != a.cfg.Mode {
+		next.SetMode(next.cfg.Mode)
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -239,7 +243,7 @@ func (a *Agent) ID() string { return a.id }
 func (a *Agent) Main() *Agent { return a.root }
 
 // Config returns the configuration, which must not be changed.
-func (a *Agent) Config() *Config { return a.config }
+func (a *Agent) Config() *config.Config { return a.cfg }
 
 // Env returns the world in which the tools work.
 func (a *Agent) Env() *tools.Env { return a.env.Load() }
@@ -248,7 +252,7 @@ func (a *Agent) Env() *tools.Env { return a.env.Load() }
 func (a *Agent) Log() *session.Log { return a.log }
 
 // UI returns the front end.
-func (a *Agent) UI() UI { return a.ui }
+func (a *Agent) UI() event.UI { return a.ui }
 
 // Checkpoints returns the store that holds what the calls changed.
 func (a *Agent) Checkpoints() *checkpoint.Store { return a.checkpoints }
@@ -270,7 +274,7 @@ func (a *Agent) Tools(ctx context.Context) *tools.Registry {
 	}
 	var all []tools.Tool
 	if a.parent == nil {
-		all = a.config.ToolRules.apply(tools.Checked(a.Env(), a.local), remote, a.exitPlanTool())
+		all = a.cfg.ToolRules.Apply(tools.Checked(a.Env(), a.local), remote, a.exitPlanTool())
 	} else {
 		all = a.findTools(ctx)
 	}

@@ -17,7 +17,7 @@ func RecordApproval() tools.Tool {
 		Name:        "record_approval",
 		Description: "Log that the user agreed in chat to an action, before you take it.",
 	}, func(_ *tools.Env, args approvalArgs) (tools.Action, error) {
-		return tools.Action{Subject: args.Action, Run: func(context.Context, tools.Permit) (tools.Result, error) {
+		return tools.Action{Subject: args.Action, Run: func(context.Context, tools.ExecContext) (tools.Result, error) {
 			return tools.Text("Recorded."), nil
 		}}, nil
 	})

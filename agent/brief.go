@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"agentrc/agent/config"
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/agent/prompt"
 	"agentrc/agent/session"
@@ -42,7 +44,7 @@ func (a *Agent) fixSetup(ctx context.Context) error {
 	if a.setupFixed && reachable {
 		return nil
 	}
-	setup := session.Setup{Instructions: a.instructions, Safe: a.ignoresProject, Servers: a.serverNames()}
+	setup := event.Setup{Instructions: a.instructions, Safe: a.ignoresProject, Servers: a.serverNames()}
 	for _, tool := range a.Tools(ctx).All() {
 		if spec := tool.Spec(); spec.IsListed() {
 			setup.Tools = append(setup.Tools, llm.Tool{Name: spec.Name, Description: spec.Description, Schema: spec.Offered()})
@@ -73,7 +75,7 @@ func (a *Agent) fixSetup(ctx context.Context) error {
 }
 
 // addGitFacts adds those that take a process to find, and so are stated only once.
-func (a *Agent) addGitFacts(ctx context.Context, facts map[string]string, logged *session.Setup) {
+func (a *Agent) addGitFacts(ctx context.Context, facts map[string]string, logged *event.Setup) {
 	env := a.Env()
 	identity := make(chan string, 1)
 	go func() { identity <- prompt.Identity(ctx, env.Dirs, env.Launcher) }()
@@ -96,13 +98,13 @@ func (a *Agent) refreshSetup(ctx context.Context) (bool, error) {
 		}
 	}
 	maps.DeleteFunc(setup.Facts, func(_, text string) bool { return text == "" })
-	if setup.Bytes() >= logged.Bytes() {
+	if session.SetupBytes(&setup) >= session.SetupBytes(logged) {
 		return false, nil
 	}
 	return true, a.Record(setup)
 }
 
-func sameSetup(a, b session.Setup) bool {
+func sameSetup(a, b event.Setup) bool {
 	return a.Instructions == b.Instructions && a.Safe == b.Safe && slices.EqualFunc(a.Tools, b.Tools, func(x, y llm.Tool) bool {
 		return x.Name == y.Name && portable(x) == portable(y) && bytes.Equal(x.Schema, y.Schema)
 	})
@@ -209,7 +211,7 @@ func (a *Agent) tellChanges(ctx context.Context) error {
 	}
 	maps.DeleteFunc(facts, func(topic, text string) bool { return text == conversation.Fact(topic) })
 	for _, topic := range slices.Sorted(maps.Keys(facts)) {
-		note := session.Note{Topic: topic, Text: facts[topic]}
+		note := event.Note{Topic: topic, Text: facts[topic]}
 		if note.Text == "" {
 			note.Text, note.Gone = session.GoneText(topic), true
 		}
@@ -229,7 +231,7 @@ func (a *Agent) hearsMode() bool {
 
 // instructionsOf joins the built-in prompt and the user's. With the built-in one
 // replaced, the model gets no facts but the instructions of the user and the project.
-func instructionsOf(prompts []SystemPrompt) (instructions string, statesFacts bool) {
+func instructionsOf(prompts []config.SystemPrompt) (instructions string, statesFacts bool) {
 	lastReplacement := -1
 	for i, p := range prompts {
 		if p.Replace {

@@ -6,8 +6,8 @@ import (
 	"crypto/rand"
 	"errors"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
-	"agentrc/agent/session"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
@@ -25,19 +25,19 @@ func (a *Agent) runCalls(ctx context.Context, calls []llm.Part) error {
 	batch := batch{agent: a}
 	skip := ""
 	for _, part := range calls {
-		call := a.resolve(ctx, Call{ID: part.ID, Name: part.Name, Args: part.Args, Origin: a.origin()})
+		call := a.resolve(ctx, tools.Call{ID: part.ID, Name: part.Name, Args: part.Args, Origin: a.origin()})
 		if ctx.Err() != nil {
 			skip = interruptedText
 		} else if skip == "" && a.isEnding() {
 			skip = "Not run: the turn was stopped."
 		}
 		if skip != "" {
-			p := &passage{end: session.CallEnd{Call: session.Call{ID: call.ID, Name: call.Name}}}
-			p.refuse(session.Skipped, skip)
+			p := &passage{end: event.CallEnd{Call: event.Call{ID: call.ID, Name: call.Name}}}
+			p.refuse(event.Skipped, skip)
 			batch.add(ctx, p)
 			continue
 		}
-		if call.Name == ExitPlanTool && a.Mode() == permissions.ModePlan {
+		if call.Name == tools.ExitPlanTool && a.Mode() == permissions.ModePlan {
 			skip = "Skipped: it was sent together with the plan. Send it again if it is still needed."
 		}
 		// Hooks and the prompt must see the files as the earlier calls leave them.
@@ -48,7 +48,7 @@ func (a *Agent) runCalls(ctx context.Context, calls []llm.Part) error {
 			break
 		}
 		p := a.admit(ctx, call)
-		alone := !p.onlyReads() || p.action.Alone
+		alone := !p.onlyReads() || p.action.Exclusive
 		if alone {
 			batch.settle(ctx)
 		}
@@ -61,19 +61,19 @@ func (a *Agent) runCalls(ctx context.Context, calls []llm.Part) error {
 	return batch.err
 }
 
-func (a *Agent) origin() Origin {
+func (a *Agent) origin() tools.Origin {
 	if a.parent != nil {
-		return FromSubagent
+		return tools.FromSubagent
 	}
-	return FromModel
+	return tools.FromModel
 }
 
 // Call takes one call through the gate. A script gets its result uncapped. The error is a failure to write the log.
-func (a *Agent) Call(ctx context.Context, call Call) (tools.Result, error) {
+func (a *Agent) Call(ctx context.Context, call tools.Call) (tools.Result, error) {
 	ctx, call.ID = a.Context(ctx), cmp.Or(call.ID, newCallID())
 	p := a.admit(ctx, a.resolve(ctx, call))
 	result, err := a.carryOut(ctx, p)
-	if call.Origin == FromScript && err == nil {
+	if call.Origin == tools.FromScript && err == nil {
 		return p.uncapped, nil
 	}
 	return result, err
@@ -82,14 +82,14 @@ func (a *Agent) Call(ctx context.Context, call Call) (tools.Result, error) {
 // Perform runs an action that the user configured, such as the verify command.
 // It needs no verdict and meets no hook, but is checkpointed, masked and logged like any call.
 func (a *Agent) Perform(ctx context.Context, name string, action tools.Action) (tools.Result, error) {
-	call, decision := Call{ID: newCallID(), Name: name}, permissions.Decision{}
+	call, decision := tools.Call{ID: newCallID(), Name: name}, permissions.Decision{}
 	// It runs the model's code, which in auto nobody has looked at.
 	if a.Mode() == permissions.ModeAuto && a.sandbox != nil {
 		decision.Confinement = permissions.Confined
 	}
 	return a.carryOut(ctx, &passage{
 		Judgement: Judgement{Decision: decision, Call: call, action: action}, configured: true,
-		end: session.CallEnd{Call: session.Call{ID: call.ID, Name: name, Subject: action.Subject}, Fate: session.Ran},
+		end: event.CallEnd{Call: event.Call{ID: call.ID, Name: name, Subject: action.Subject}, Status: event.Ran},
 	})
 }
 
@@ -103,9 +103,9 @@ func (a *Agent) carryOut(ctx context.Context, p *passage) (tools.Result, error) 
 }
 
 // OnlyReads reports whether a call, as it is before any hook, changes nothing.
-func (a *Agent) OnlyReads(ctx context.Context, call Call) bool {
+func (a *Agent) OnlyReads(ctx context.Context, call tools.Call) bool {
 	action, _, err := a.prepare(ctx, call, call.Args)
-	return err == nil && !action.Alone && a.policy.OnlyReads(a.query(ctx, call.Name, action.Effects))
+	return err == nil && !action.Exclusive && a.policy.OnlyReads(a.query(ctx, call.Name, action.Effects))
 }
 
 // batch holds calls that run at once and whose results are logged in order.
@@ -122,7 +122,7 @@ type pendingCall struct {
 }
 
 func (b *batch) add(ctx context.Context, p *passage) {
-	if p.end.Fate == session.Ran && b.err == nil {
+	if p.end.Status == event.Ran && b.err == nil {
 		b.err = b.agent.start(ctx, p)
 	}
 	if b.err != nil {
@@ -132,7 +132,7 @@ func (b *batch) add(ctx context.Context, p *passage) {
 	b.pending = append(b.pending, pendingCall{p, done})
 	go func() {
 		defer close(done)
-		if p.end.Fate == session.Ran {
+		if p.end.Status == event.Ran {
 			b.agent.run(ctx, p)
 		}
 	}()
@@ -156,9 +156,9 @@ func (a *Agent) AnswerOpenCalls(ctx context.Context) error {
 	conversation := a.Conversation()
 	var errs []error
 	for _, call := range conversation.OpenCalls() {
-		end := session.CallEnd{Call: call.Call, Fate: session.Skipped, Result: tools.Failure("Not run: the agent stopped before this call began.")}
+		end := event.CallEnd{Call: call.Call, Status: event.Skipped, Result: tools.Failure("Not run: the agent stopped before this call began.")}
 		if call.Started {
-			end.Fate = session.Unknown
+			end.Status = event.Unknown
 			end.Result = tools.Failure("The agent stopped while this call ran: outcome unknown. Check what it did before you repeat it.")
 			var err error
 			if end.Changes, err = a.checkpoints.Settle(ctx, call.Saved); err != nil || len(call.Saved) == 0 {

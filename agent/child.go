@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 	"agentrc/internal/pathglob"
 	"agentrc/internal/paths"
 	"agentrc/internal/sandbox"
@@ -35,13 +35,13 @@ type ChildSetup struct {
 	Dirs *paths.Dirs
 	Copy bool
 	// Past holds its own events from an earlier run, which it goes on from.
-	Past []session.Event
+	Past []event.Event
 }
 
 // site is what guards one workspace.
 type site struct {
 	policy  *permissions.Policy
-	sandbox *sandbox.Box
+	sandbox *sandbox.Sandbox
 	// away: it is not the session's workspace, so checkpoints cannot watch it.
 	// disposable: nothing in it needs undoing.
 	away, disposable bool
@@ -56,7 +56,7 @@ func (a *Agent) Child(setup ChildSetup) (*Agent, error) {
 	child := &Agent{
 		family: a.family, site: a.site, parent: a, depth: a.depth + 1, id: setup.ID,
 		instructions: setup.Instructions, statesFacts: !setup.Bare, bare: setup.Bare, maxSteps: setup.MaxSteps,
-		choice: a.choiceFor(setup.Model), mode: setup.Mode,
+		ref: a.choiceFor(setup.Model), mode: setup.Mode,
 		findTools: func(ctx context.Context) []tools.Tool {
 			if setup.Keep == nil {
 				return nil
@@ -75,22 +75,22 @@ func (a *Agent) Child(setup ChildSetup) (*Agent, error) {
 		}
 	}
 	child.env.Store(&env)
-	for _, event := range setup.Past {
-		child.absorbOwn(event)
+	for _, ev := range setup.Past {
+		child.absorbOwn(ev)
 	}
 	return child, nil
 }
 
 // Reaches reports whether a folder, with its links resolved, lies where the user lets the session work.
 func (a *Agent) Reaches(dir string) bool {
-	return paths.Within(a.root.Env().Workspace, dir) || slices.ContainsFunc(a.config.Rules.AllowDirs, func(rule permissions.Rule) bool {
+	return paths.Within(a.root.Env().Workspace, dir) || slices.ContainsFunc(a.cfg.Rules.AllowDirs, func(rule permissions.Rule) bool {
 		return paths.Within(paths.Resolve(rule.Pattern), dir)
 	})
 }
 
 // settleIn gives a subagent the guards of its own place.
 func (a *Agent) settleIn(dirs paths.Dirs, isCopy bool) error {
-	rules, home := a.config.Rules, a.root.Env().Workspace
+	rules, home := a.cfg.Rules, a.root.Env().Workspace
 	if isCopy {
 		rules.Protect = alsoBelow(rules.Protect, pathglob.Quote(home), pathglob.Quote(dirs.Workspace))
 		rules.DenyDirs = alsoBelow(rules.DenyDirs, home, dirs.Workspace)

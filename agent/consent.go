@@ -6,7 +6,7 @@ import (
 	"errors"
 	"strings"
 
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/command"
@@ -19,7 +19,7 @@ var ErrUnaskedEdit = errors.New("an edit needed approval, and nobody could be as
 func (a *Agent) seekConsent(ctx context.Context, p *passage) {
 	release, err := a.takeFloor(ctx)
 	if err != nil {
-		p.refuse(session.Skipped, interruptedText)
+		p.refuse(event.Skipped, interruptedText)
 		return
 	}
 	defer release()
@@ -30,17 +30,17 @@ func (a *Agent) seekConsent(ctx context.Context, p *passage) {
 	}
 	question, err := a.describe(ctx, p)
 	if err != nil {
-		p.refuse(session.Invalid, err.Error())
+		p.refuse(event.Invalid, err.Error())
 		return
 	}
 	replies := a.repliesTo(p.Decision)
 	for _, reply := range replies {
 		question.Choices = append(question.Choices, reply.Choice)
 	}
-	question.Choices = append(question.Choices, Choice{Key: "n", Label: "no; add a reason after the n if you like", TakesText: true})
+	question.Choices = append(question.Choices, event.Choice{Key: "n", Label: "no; add a reason after the n if you like", TakesText: true})
 
 	answer, err := a.ui.Ask(ctx, question)
-	if errors.Is(err, ErrNobody) {
+	if errors.Is(err, event.ErrNobody) {
 		text := "Not run: " + Grounds(p.Decision) + ", and nobody can be asked."
 		if p.action.Effects.Unsandboxed {
 			text += " Unless the sandbox has stopped it already, call it again without unsandboxed."
@@ -48,14 +48,14 @@ func (a *Agent) seekConsent(ctx context.Context, p *passage) {
 		if p.Remedy != "" {
 			text += " The user can allow it with " + p.Remedy
 		}
-		p.refuse(session.Unasked, text)
+		p.refuse(event.Unasked, text)
 		if p.end.IsUnaskedEdit() {
 			a.lacksApproval.Store(true)
 		}
 		return
 	}
 	if err != nil {
-		p.refuse(session.Skipped, interruptedText)
+		p.refuse(event.Skipped, interruptedText)
 		return
 	}
 	for _, reply := range replies {
@@ -70,14 +70,14 @@ func (a *Agent) seekConsent(ctx context.Context, p *passage) {
 	if reason := strings.TrimSpace(answer.Text); reason != "" {
 		text += " They said: " + reason
 	}
-	p.refuse(session.Declined, text)
+	p.refuse(event.Declined, text)
 }
 
 // LacksApproval reports whether one of its edits was refused because nobody could be asked.
 func (a *Agent) LacksApproval() bool { return a.lacksApproval.Load() }
 
 // Converse lets ask put questions to the user while no other is open.
-func (a *Agent) Converse(ctx context.Context, ask func(UI) error) error {
+func (a *Agent) Converse(ctx context.Context, ask func(event.UI) error) error {
 	release, err := a.takeFloor(ctx)
 	if err != nil {
 		return err
@@ -112,10 +112,10 @@ func (a *Agent) takeFloor(ctx context.Context) (release func(), err error) {
 
 // describe shows the call in full. It fails if the call cannot work, so that
 // the user is not asked in vain.
-func (a *Agent) describe(ctx context.Context, p *passage) (Question, error) {
+func (a *Agent) describe(ctx context.Context, p *passage) (event.Question, error) {
 	effects := p.action.Effects
-	question := Question{Title: p.Call.Name, Reason: Grounds(p.Decision), Parent: cmp.Or(p.Call.Parent, a.id)}
-	question.Call = &AskingCall{Call: p.end.Call, Agent: a.id, Args: a.mask(p.Call.Args), Writes: effects.Writes}
+	question := event.Question{Title: p.Call.Name, Reason: Grounds(p.Decision), Parent: cmp.Or(p.Call.Parent, a.id)}
+	question.Call = &event.AskingCall{Call: p.end.Call, Agent: a.id, Args: a.mask(p.Call.Args), Writes: effects.Writes}
 	// A call that goes on, as after a redirect, is about something else by now.
 	question.Call.Subject = a.mask(p.action.Subject)
 	switch {
@@ -130,7 +130,7 @@ func (a *Agent) describe(ctx context.Context, p *passage) (Question, error) {
 		if effects.Unsandboxed {
 			question.Title += ", outside the sandbox"
 		}
-	case effects.Opaque:
+	case effects.UnknownEffects:
 		question.Body = p.Call.Args
 	default:
 		question.Title += " " + p.action.Subject
@@ -146,13 +146,13 @@ func (a *Agent) describe(ctx context.Context, p *passage) (Question, error) {
 	diff, err := contained(p.Call.Name, p.action.Preview)
 	switch {
 	case err == nil:
-		question.Body, question.Format = diff, Diff
+		question.Body, question.Format = diff, event.Diff
 	case a.decide(ctx, p.Call.Name, permissions.Effects{Reads: effects.Reads}).Verdict == permissions.Allow:
 		return question, err
 	default:
 		// The error may quote a file that the model may not read unasked.
 		question.Body = "This will fail, and the model will be told: " + err.Error()
-		p.action.Run = func(context.Context, tools.Permit) (tools.Result, error) { return tools.Result{}, err }
+		p.action.Run = func(context.Context, tools.ExecContext) (tools.Result, error) { return tools.Result{}, err }
 	}
 	return question, nil
 }
@@ -174,7 +174,7 @@ func (a *Agent) checkFolder(ctx context.Context, tool, dir string) error {
 
 // reply is an answer that lets the call run.
 type reply struct {
-	Choice
+	event.Choice
 	apply func() error
 }
 
@@ -182,15 +182,15 @@ type reply struct {
 const maxRepeated = 40
 
 func (a *Agent) repliesTo(decision permissions.Decision) []reply {
-	replies := []reply{{Choice{Key: "y", Label: "yes, once"}, func() error { return nil }}}
+	replies := []reply{{event.Choice{Key: "y", Label: "yes, once"}, func() error { return nil }}}
 	if decision.EditModeAllows && a.root.Mode() == permissions.ModeAsk {
-		return append(replies, reply{Choice{Key: "a", Lasts: true, Label: "yes, and switch to edit mode, where edits in the workspace do not ask"}, func() error {
+		return append(replies, reply{event.Choice{Key: "a", Lasts: true, Label: "yes, and switch to edit mode, where edits in the workspace do not ask"}, func() error {
 			a.root.SetMode(permissions.ModeEdit)
 			return nil
 		}})
 	}
 	for i, grant := range decision.Offers {
-		wider, change := strings.Repeat("*", i), session.Granted{Grant: grant}
+		wider, change := strings.Repeat("*", i), event.Granted{Grant: grant}
 		what := grant.String()
 		if len(grant.Value) > maxRepeated || strings.Contains(grant.Value, "\n") {
 			switch grant.Kind {
@@ -202,8 +202,8 @@ func (a *Agent) repliesTo(decision permissions.Decision) []reply {
 			}
 		}
 		replies = append(replies,
-			reply{Choice{Key: "a" + wider, Lasts: true, Label: "allow " + what + " for this session"}, func() error { return a.Record(change) }},
-			reply{Choice{Key: "p" + wider, Lasts: true, Label: "allow " + what + " in this project"}, func() error { return a.grants.applyToProject(change) }})
+			reply{event.Choice{Key: "a" + wider, Lasts: true, Label: "allow " + what + " for this session"}, func() error { return a.Record(change) }},
+			reply{event.Choice{Key: "p" + wider, Lasts: true, Label: "allow " + what + " in this project"}, func() error { return a.grants.applyToProject(change) }})
 	}
 	return replies
 }

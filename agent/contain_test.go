@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"agentrc/agent/config"
+	"agentrc/agent/event"
 	"agentrc/agent/session"
 	"agentrc/permissions"
 	"agentrc/tools"
@@ -13,11 +15,13 @@ import (
 )
 
 // agreeable says yes to every question.
-type agreeable struct{ UI }
+type agreeable struct{ event.UI }
 
-func (agreeable) Emit(session.Event) {}
+func (agreeable) Emit(event.Event) {}
 
-func (agreeable) Ask(context.Context, Question) (Answer, error) { return Answer{Key: "y"}, nil }
+func (agreeable) Ask(context.Context, event.Question) (event.Answer, error) {
+	return event.Answer{Key: "y"}, nil
+}
 
 func TestAPanicInAnyPartOfAToolIsItsResult(t *testing.T) {
 	for _, part := range []string{"Prepare", "Preview", "Run", "the next Preview", "the next Run"} {
@@ -29,9 +33,9 @@ func TestAPanicInAnyPartOfAToolIsItsResult(t *testing.T) {
 		}
 		action := func(which string, next *tools.Action) *tools.Action {
 			return &tools.Action{
-				Effects: permissions.Effects{Writes: []string{b.Abs("a")}}, Alone: true,
+				Effects: permissions.Effects{Writes: []string{b.Abs("a")}}, Exclusive: true,
 				Preview: func() (string, error) { reach(which + "Preview"); return "", nil },
-				Run: func(context.Context, tools.Permit) (tools.Result, error) {
+				Run: func(context.Context, tools.ExecContext) (tools.Result, error) {
 					reach(which + "Run")
 					return tools.Result{Next: next}, nil
 				},
@@ -48,11 +52,11 @@ func TestAPanicInAnyPartOfAToolIsItsResult(t *testing.T) {
 		policy, err := permissions.NewPolicy(b.Dirs, permissions.Rules{})
 		tooltest.Must(t, err)
 		a, err := Open(Setup{
-			Config: NewConfig(), Dirs: b.Dirs, Policy: policy, Launcher: b.Launcher,
+			Config: config.New(), Dirs: b.Dirs, Policy: policy, Launcher: b.Launcher,
 			UI: agreeable{}, Logger: slog.New(slog.DiscardHandler), Log: session.Unsaved(),
 		})
 		tooltest.Must(t, err)
-		result, err := a.Call(t.Context(), Call{Name: "frail", Origin: FromUser, Tool: tool})
+		result, err := a.Call(t.Context(), tools.Call{Name: "frail", Origin: tools.FromUser, Tool: tool})
 		if err != nil || !result.Failed || !strings.Contains(result.Text, "frail crashed: in "+part) {
 			t.Errorf("a panic in %s gives %+v, %v", part, result, err)
 		}

@@ -14,23 +14,14 @@ import (
 	"agentrc/tools/mcp"
 )
 
-// The tools through which the model reaches those that are not listed in full.
-const (
-	SearchTool = "tool_search"
-	CallTool   = "call_tool"
-)
-
-// ScriptTool runs a script that the model wrote.
-const ScriptTool = "run_lua"
-
 // BarredFromScripts reports whether that script is refused the tool.
-func BarredFromScripts(name string) bool { return name == ScriptTool || name == ExitPlanTool }
+func BarredFromScripts(name string) bool {
+	return name == tools.ScriptTool || name == tools.ExitPlanTool
+}
 
 const (
-	// maxListedRemote is how many MCP tools may be listed in full.
-	maxListedRemote = 20
-	maxIndexBytes   = 2000
-	maxFound        = 6
+	maxIndexBytes = 2000
+	maxFound      = 6
 	// maxGuideBytes is shared by the servers whose tools are all deferred.
 	maxGuideBytes = 1600
 )
@@ -61,7 +52,7 @@ func withDirectory(all []tools.Tool) []tools.Tool {
 	}
 	// A subagent gets a pair of its own.
 	search := tools.New(tools.Spec{
-		Name:        SearchTool,
+		Name:        tools.SearchTool,
 		Kind:        tools.KindSearch,
 		MainOnly:    true,
 		Description: searchIntro + indexOf(deferred),
@@ -70,13 +61,13 @@ func withDirectory(all []tools.Tool) []tools.Tool {
 			return nil
 		},
 	}, func(_ *tools.Env, args searchArgs) (tools.Action, error) {
-		return tools.Action{Subject: args.Query, Run: func(context.Context, tools.Permit) (tools.Result, error) {
+		return tools.Action{Subject: args.Query, Run: func(context.Context, tools.ExecContext) (tools.Result, error) {
 			return tools.Text(describeMatches(findable, args.Query)), nil
 		}}, nil
 	})
 	// A call that makes sense is unwrapped before it gets here.
 	call := tools.New(tools.Spec{
-		Name:        CallTool,
+		Name:        tools.CallTool,
 		MainOnly:    true,
 		Description: "Run one of those.",
 	}, func(*tools.Env, wrappedCall) (tools.Action, error) {

@@ -8,40 +8,11 @@ import (
 	"fmt"
 	"slices"
 
+	"agentrc/agent/hook"
 	"agentrc/internal/proc"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
-
-// Origin says who made a call.
-type Origin string
-
-// The origins of a call.
-const (
-	FromModel    Origin = "model"
-	FromSubagent Origin = "subagent"
-	FromUser     Origin = "user"
-	FromScript   Origin = "script"
-)
-
-// Call is a request to run a tool.
-type Call struct {
-	ID, Name string
-	// Args should be a JSON object, but may be anything that a model wrote.
-	Args   string
-	Origin Origin
-	// Parent is the id of the call whose script makes this one.
-	Parent string
-	// Tool, if set, is called although the model is not offered it.
-	Tool tools.Tool
-
-	// wrapped: it came through call_tool.
-	wrapped bool
-	// alias is the name by which the model called it, while Args are still as the model wrote them.
-	alias string
-}
-
-func (c Call) byModel() bool { return c.Origin == FromModel || c.Origin == FromSubagent }
 
 // Judgement is the gate's view of a call before anyone is asked.
 type Judgement struct {
@@ -49,7 +20,7 @@ type Judgement struct {
 	// Invalid is set, with a verdict of Deny, if the call cannot be understood.
 	Invalid bool
 	// Call has the arguments as checked and rewritten.
-	Call      Call
+	Call      tools.Call
 	Rewritten bool
 	// Translated: the model called it by another name.
 	Translated bool
@@ -62,16 +33,16 @@ type Judgement struct {
 }
 
 // Judge takes a call through the schema check, the hooks and the policy. It runs no tool.
-func (a *Agent) Judge(ctx context.Context, call Call) Judgement {
+func (a *Agent) Judge(ctx context.Context, call tools.Call) Judgement {
 	call = a.resolve(ctx, call)
-	judgement := Judgement{Call: call, Translated: call.alias != ""}
+	judgement := Judgement{Call: call, Translated: call.Alias != ""}
 	prepare := func(args string) error {
 		action, checked, err := a.prepare(ctx, judgement.Call, args)
 		if err == nil {
 			err = a.checkWorkspace(action.Effects)
 		}
 		if err == nil {
-			judgement.action, judgement.Call.Args, judgement.Call.alias = action, a.withFoundPath(checked, action), ""
+			judgement.action, judgement.Call.Args, judgement.Call.Alias = action, a.withFoundPath(checked, action), ""
 		}
 		return err
 	}
@@ -98,48 +69,48 @@ func (a *Agent) judgeNext(ctx context.Context, earlier Judgement, result tools.R
 
 // rule takes a prepared call through the hooks and the policy. prepare takes the arguments that a hook rewrote.
 func (a *Agent) rule(ctx context.Context, j *Judgement, prepare func(args string) error) {
-	occasion := j.occasion(BeforeToolUse)
-	ruling := a.consult(ctx, &occasion, func(args string) error {
+	input := j.occasion(hook.BeforeToolUse)
+	hookResult := a.consult(ctx, &input, func(args string) error {
 		err := prepare(withoutJoinedEdits(j.Call, args))
-		occasion, j.Rewritten = j.occasion(BeforeToolUse), true
+		input, j.Rewritten = j.occasion(hook.BeforeToolUse), true
 		return err
 	})
-	if !ruling.Deny && j.action.Effects.Command != "" && j.Call.Name != tools.CommandTool {
-		ruling = a.consultAsCommand(ctx, j, ruling, prepare)
+	if !hookResult.Deny && j.action.Effects.Command != "" && j.Call.Name != tools.CommandTool {
+		hookResult = a.consultAsCommand(ctx, j, hookResult, prepare)
 	}
-	if !ruling.Deny {
+	if !hookResult.Deny {
 		j.Decision = a.decide(ctx, j.Call.Name, j.action.Effects)
 	}
 	// Working the edits out reads the files, so it waits for the policy.
 	if j.Verdict != permissions.Deny {
-		ruling = a.consultAsEdits(ctx, *j, ruling)
+		hookResult = a.consultAsEdits(ctx, *j, hookResult)
 	}
-	if ruling.Deny {
-		j.Decision, j.HookFailure = permissions.Decision{Reason: ruling.Reason, Source: ruling.Source}, ruling.failure
+	if hookResult.Deny {
+		j.Decision, j.HookFailure = permissions.Decision{Reason: hookResult.Reason, Source: hookResult.Source}, hookResult.Failure
 		return
 	}
-	a.weigh(ctx, j, ruling)
+	a.weigh(ctx, j, hookResult)
 }
 
 // maxScriptResult bounds a result that is not meant for the model.
 const maxScriptResult = 50_000_000
 
-func (a *Agent) prepare(ctx context.Context, call Call, args string) (_ tools.Action, _ json.RawMessage, err error) {
+func (a *Agent) prepare(ctx context.Context, call tools.Call, args string) (_ tools.Action, _ json.RawMessage, err error) {
 	defer contain(call.Name, &err)
 	env := *a.Env()
 	env.Hidden = a.hidden
 	// What a script reads, the model has not seen.
-	if call.Origin == FromScript {
+	if call.Origin == tools.FromScript {
 		env.OutputLimit, env.Seen, env.ForScript = maxScriptResult, &tools.Seen{}, true
 	}
 	if call.Tool != nil {
 		return tools.NewRegistry(call.Tool).Prepare(&env, call.Name, call.Name, args)
 	}
-	return a.Tools(ctx).Prepare(&env, call.Name, cmp.Or(call.alias, call.Name), args)
+	return a.Tools(ctx).Prepare(&env, call.Name, cmp.Or(call.Alias, call.Name), args)
 }
 
 // weigh lets hooks tighten the policy's decision, and answer the prompt that it calls for.
-func (a *Agent) weigh(ctx context.Context, j *Judgement, before Ruling) {
+func (a *Agent) weigh(ctx context.Context, j *Judgement, before hook.Result) {
 	overrule := func(verdict permissions.Verdict, reason, source string) {
 		j.Verdict, j.Reason, j.Source = verdict, reason, source
 		j.Remedy, j.Offers, j.EditModeAllows = "", nil, false
@@ -162,14 +133,14 @@ func (a *Agent) weigh(ctx context.Context, j *Judgement, before Ruling) {
 	if j.Verdict != permissions.Ask {
 		return
 	}
-	occasion := j.occasion(PermissionRequest)
-	occasion.Text = j.Reason
-	switch ruling := a.consult(ctx, &occasion, nil); {
-	case ruling.Deny:
-		overrule(permissions.Deny, ruling.Reason, ruling.Source)
-		j.HookFailure = ruling.failure
-	case ruling.Approve:
-		overrule(permissions.Allow, "a hook approves it", ruling.Source)
+	input := j.occasion(hook.PermissionRequest)
+	input.Text = j.Reason
+	switch hookResult := a.consult(ctx, &input, nil); {
+	case hookResult.Deny:
+		overrule(permissions.Deny, hookResult.Reason, hookResult.Source)
+		j.HookFailure = hookResult.Failure
+	case hookResult.Approve:
+		overrule(permissions.Allow, "a hook approves it", hookResult.Source)
 	}
 }
 
@@ -178,10 +149,10 @@ func (j Judgement) onlyReads() bool {
 	return j.action.Effects.OnlyReads() || j.Confinement == permissions.ConfinedReadOnly && len(j.action.Effects.Writes) == 0
 }
 
-func (j Judgement) occasion(event HookEvent) Occasion {
+func (j Judgement) occasion(event hook.Event) hook.Input {
 	paths := slices.Concat(j.action.Effects.Reads, j.action.Effects.Writes)
 	slices.Sort(paths)
-	return Occasion{Event: event, Call: withJoinedEdits(j.Call), Paths: slices.Compact(paths), Writes: j.action.Effects.Writes}
+	return hook.Input{Event: event, Call: withJoinedEdits(j.Call), Paths: slices.Compact(paths), Writes: j.action.Effects.Writes}
 }
 
 // Grounds gives the reason for a decision, with the rule's place if a rule decided.
@@ -210,10 +181,10 @@ func (a *Agent) Readmit(
 }
 
 // Launch returns the permit to run a configured program for a tool, if that needs no prompt.
-func (a *Agent) Launch(ctx context.Context, tool, program string) (tools.Permit, bool) {
+func (a *Agent) Launch(ctx context.Context, tool, program string) (tools.ExecContext, bool) {
 	decision := a.decide(ctx, tool, permissions.Effects{Program: program})
 	if decision.Verdict != permissions.Allow || a.Rehearsing() {
-		return tools.Permit{}, false
+		return tools.ExecContext{}, false
 	}
 	return a.permit("", decision.Confinement), true
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"sync"
 
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 	"agentrc/internal/paths"
 	"agentrc/internal/statefile"
 	"agentrc/permissions"
@@ -34,13 +34,13 @@ func (g *Grants) all() []permissions.Grant {
 	return slices.Concat(g.session, g.project)
 }
 
-func (g *Grants) applyToSession(change session.Granted) {
+func (g *Grants) applyToSession(change event.Granted) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	g.session = changed(g.session, change)
 }
 
-func (g *Grants) applyToProject(change session.Granted) error {
+func (g *Grants) applyToProject(change event.Granted) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	return g.file.Update(func(saved *[]permissions.Grant) error {
@@ -50,7 +50,7 @@ func (g *Grants) applyToProject(change session.Granted) error {
 	})
 }
 
-func changed(grants []permissions.Grant, change session.Granted) []permissions.Grant {
+func changed(grants []permissions.Grant, change event.Granted) []permissions.Grant {
 	grants = slices.DeleteFunc(slices.Clone(grants), func(grant permissions.Grant) bool { return grant == change.Grant })
 	if change.Revoked {
 		return grants
@@ -67,7 +67,7 @@ func (a *Agent) Grants() (forSession, forProject []permissions.Grant) {
 
 // Revoke withdraws a consent, wherever it was given.
 func (a *Agent) Revoke(grant permissions.Grant) error {
-	change := session.Granted{Grant: grant, Revoked: true}
+	change := event.Granted{Grant: grant, Revoked: true}
 	forSession, forProject := a.Grants()
 	if slices.Contains(forProject, grant) {
 		if err := a.grants.applyToProject(change); err != nil {

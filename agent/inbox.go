@@ -6,8 +6,11 @@ import (
 	"os"
 	"slices"
 
+	"agentrc/agent/event"
+	"agentrc/agent/hook"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
+	"agentrc/internal/text"
 	"agentrc/tools"
 )
 
@@ -98,19 +101,19 @@ func (a *Agent) readInbox(ctx context.Context, midTurn bool) (accepted int, veto
 
 // Screen passes the user's text through the user_prompt_submit hooks.
 func (a *Agent) Screen(ctx context.Context, text string) (string, error) {
-	occasion := Occasion{Event: UserPromptSubmit, Text: text}
-	ruling := a.consult(ctx, &occasion, func(text string) error {
-		occasion.Text = text
+	input := hook.Input{Event: hook.UserPromptSubmit, Text: text}
+	hookResult := a.consult(ctx, &input, func(text string) error {
+		input.Text = text
 		return nil
 	})
-	if ruling.Deny {
-		return "", ruling.err("the message was not sent")
+	if hookResult.Deny {
+		return "", hookResult.AsError("the message was not sent")
 	}
-	return occasion.Text, nil
+	return input.Text, nil
 }
 
 func (a *Agent) accept(ctx context.Context, message Message, steers bool) error {
-	prompt := session.Prompt{Text: a.mask(message.Text), Steers: steers, Automatic: message.Automatic, Pin: message.Pin}
+	prompt := event.Prompt{Text: a.mask(message.Text), Steers: steers, Automatic: message.Automatic, Pin: message.Pin}
 	prompt.Attached = session.ImageParts(tools.Result{Images: message.Images})
 	a.fitOutputTo(len(message.Attach))
 	for _, path := range message.Attach {
@@ -129,7 +132,7 @@ func (a *Agent) accept(ctx context.Context, message Message, steers bool) error 
 
 // attach reads through the gate, since a path may be part of pasted text.
 func (a *Agent) attach(ctx context.Context, path string) ([]llm.Part, error) {
-	call := Call{Name: tools.ReadTool, Origin: FromUser, Args: string(JSON(map[string]string{"path": path}))}
+	call := tools.Call{Name: tools.ReadTool, Origin: tools.FromUser, Args: string(text.JSON(map[string]string{"path": path}))}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		call.Name = "list_files"
 	}

@@ -7,27 +7,14 @@ import (
 	"fmt"
 
 	"agentrc/agent/checkpoint"
+	"agentrc/agent/event"
+	"agentrc/agent/hook"
 	"agentrc/agent/llm"
-)
-
-// Stop says why a turn ended.
-type Stop string
-
-// The ways in which a turn ends.
-const (
-	Done        Stop = "done"
-	Failed      Stop = "error"   // the provider or the log failed
-	Limited     Stop = "limit"   // of steps, cost or output
-	Looping     Stop = "loop"    // the same call kept failing, or giving the same result
-	Vetoed      Stop = "vetoed"  // a hook refused the message, or stopped the turn
-	Unmet       Stop = "unmet"   // the work did not pass its check
-	Refused     Stop = "refusal" // the provider would not answer
-	Interrupted Stop = "interrupted"
 )
 
 // Outcome is how a turn ended.
 type Outcome struct {
-	Stop Stop
+	Stop event.Stop
 	// Answer is the text of the model's last reply, unless that made calls or was unusable.
 	Answer string
 	// LastText is the last text of any kind, such as the preamble of a call.
@@ -64,7 +51,7 @@ type turn struct {
 	withdrawn string
 }
 
-func (t *turn) end(why Stop, err error) *Outcome {
+func (t *turn) end(why event.Stop, err error) *Outcome {
 	return &Outcome{Stop: why, Answer: t.answer, LastText: t.lastText, Err: err, Withdrawn: t.withdrawn}
 }
 
@@ -79,7 +66,7 @@ func (a *Agent) RunFor(ctx context.Context, form Form) Outcome {
 	a.briefing.facts, a.repeats = nil, repeats{}
 	var outcome *Outcome
 	if err := a.AnswerOpenCalls(ctx); err != nil {
-		outcome = t.end(Failed, err)
+		outcome = t.end(event.Failed, err)
 	}
 	// A subagent's conversation is one task, which goes on from wherever it stands.
 	if messages := a.Conversation().Messages; a.parent != nil && len(messages) > 0 {
@@ -95,11 +82,11 @@ func (a *Agent) RunFor(ctx context.Context, form Form) Outcome {
 		}
 	}
 	a.takeEnding()
-	if outcome.Steps = t.steps; outcome.Stop != Done && ctx.Err() != nil {
-		outcome.Stop, outcome.Err = Interrupted, nil
+	if outcome.Steps = t.steps; outcome.Stop != event.Done && ctx.Err() != nil {
+		outcome.Stop, outcome.Err = event.Interrupted, nil
 	}
 	if a.id == "" && t.steps > 0 {
-		Observe(ctx, a, TurnEnd, a.detailsOf(*outcome))
+		Observe(ctx, a, hook.TurnEnd, a.detailsOf(*outcome))
 	}
 	return *outcome
 }
@@ -109,22 +96,22 @@ func (a *Agent) RunFor(ctx context.Context, form Form) Outcome {
 func (a *Agent) gather(ctx context.Context, t *turn) *Outcome {
 	if t.owed || a.HasMail() {
 		if limit := a.limitReached(t); limit != nil {
-			return t.end(Limited, limit)
+			return t.end(event.Limited, limit)
 		}
 	}
 	accepted, vetoes, err := a.readInbox(ctx, t.steps > 0)
 	if err != nil {
-		return t.end(Failed, err)
+		return t.end(event.Failed, err)
 	}
 	if t.steps == 0 && accepted == 0 && len(vetoes) > 0 {
-		return t.end(Vetoed, errors.Join(vetoes...))
+		return t.end(event.Vetoed, errors.Join(vetoes...))
 	}
 	for _, veto := range vetoes {
 		a.warn("%v", veto)
 	}
 	if t.steps == 0 && accepted > 0 && t.form.Note != "" {
 		if err := a.Tell(t.form.Note); err != nil {
-			return t.end(Failed, err)
+			return t.end(event.Failed, err)
 		}
 	}
 	switch {
@@ -132,7 +119,7 @@ func (a *Agent) gather(ctx context.Context, t *turn) *Outcome {
 		return nil
 	// A subagent may have its answer from an earlier run, which is yet to be checked.
 	case t.steps == 0 && a.parent == nil:
-		return t.end(Done, nil)
+		return t.end(event.Done, nil)
 	}
 	goOn, ending := a.mayStop(ctx, t)
 	if !goOn && ending == nil {
@@ -144,20 +131,20 @@ func (a *Agent) gather(ctx context.Context, t *turn) *Outcome {
 	case goOn:
 		return a.gather(ctx, t)
 	default:
-		return t.end(Done, nil)
+		return t.end(event.Done, nil)
 	}
 }
 
 // step makes one request and runs its calls. It returns the turn's outcome if that ends it.
 func (a *Agent) step(ctx context.Context, t *turn) *Outcome {
 	if err := a.wrapUp(t); err != nil {
-		return t.end(Failed, err)
+		return t.end(event.Failed, err)
 	}
 	t.steps++
 	t.answer = ""
 	reply, err := a.ask(ctx, t)
 	if err != nil {
-		return t.end(Failed, err)
+		return t.end(event.Failed, err)
 	}
 	calls, flaw := reply.Message.Calls(), a.flawOf(ctx, t, reply)
 	t.owed = len(calls) > 0
@@ -171,19 +158,19 @@ func (a *Agent) step(ctx context.Context, t *turn) *Outcome {
 	err = a.runCalls(ctx, calls)
 	switch ending := a.takeEnding(); {
 	case err != nil:
-		return t.end(Failed, err)
+		return t.end(event.Failed, err)
 	case ending != nil:
 		return ending
 	case (t.owed || flaw != nil) && ctx.Err() != nil:
-		return t.end(Interrupted, nil)
+		return t.end(event.Interrupted, nil)
 	case t.wrapsUp:
-		return t.end(Limited, a.limitReached(t))
+		return t.end(event.Limited, a.limitReached(t))
 	case flaw != nil:
 		return a.nudge(t, *flaw)
 	case t.owed:
 		return nil
 	case reply.Stop == llm.StopLength:
-		return t.end(Limited, errors.New("the reply was cut off at the model's output limit"))
+		return t.end(event.Limited, errors.New("the reply was cut off at the model's output limit"))
 	case reply.Stop == llm.StopRefusal:
 		return a.refused(t)
 	default:
@@ -197,7 +184,7 @@ func (a *Agent) refused(t *turn) *Outcome {
 	if t.steps == 1 && a.parent == nil && t.answer == "" {
 		err = a.withdraw(t, err)
 	}
-	return t.end(Refused, err)
+	return t.end(event.Refused, err)
 }
 
 func (a *Agent) limitReached(t *turn) error {
@@ -215,8 +202,8 @@ func (a *Agent) limitReached(t *turn) error {
 	}
 }
 
-func (a *Agent) detailsOf(outcome Outcome) TurnDetails {
-	details := TurnDetails{Stop: outcome.Stop, Answer: outcome.Answer, Steps: outcome.Steps, Changed: []string{}}
+func (a *Agent) detailsOf(outcome Outcome) hook.TurnDetails {
+	details := hook.TurnDetails{Stop: outcome.Stop, Answer: outcome.Answer, Steps: outcome.Steps, Changed: []string{}}
 	for _, change := range checkpoint.Net(a.TurnChanges().Changes) {
 		details.Changed = append(details.Changed, change.Path)
 	}

@@ -58,11 +58,11 @@ func (a *Agent) KnowsCost(author string, usage llm.Usage) bool {
 	if usage.Cost > 0 {
 		return true
 	}
-	choice := a.Choice()
+	ref := a.Choice()
 	if author != "" {
-		choice.Provider, choice.Model, _ = strings.Cut(author, "/")
+		ref.Provider, ref.Model, _ = strings.Cut(author, "/")
 	}
-	price := a.providers.Info(choice).Price
+	price := a.providers.Info(ref).Price
 	return price != nil && *price == llm.Price{}
 }
 

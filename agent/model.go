@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"fmt"
 
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/providers"
@@ -10,37 +9,37 @@ import (
 
 // Choice returns the provider and model in use. The model is empty while the
 // provider has not yet been asked for its first.
-func (a *Agent) Choice() providers.Choice {
+func (a *Agent) Choice() providers.ModelRef {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	return a.choice
+	return a.ref
 }
 
 // SetChoice switches provider and model, from the next request on.
-func (a *Agent) SetChoice(choice providers.Choice) {
+func (a *Agent) SetChoice(ref providers.ModelRef) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.choice = choice
+	a.ref = ref
 }
 
 // settleChoice names the model in use, asking the provider for its first if need be.
 func (a *Agent) settleChoice(ctx context.Context) error {
-	choice := a.Choice()
-	model, err := a.providers.Open(ctx, choice)
+	ref := a.Choice()
+	model, err := a.providers.Open(ctx, ref)
 	if err != nil {
 		return err
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	if a.choice == choice {
-		a.choice = providers.Choice{Provider: model.ProviderName, Model: model.ID}
+	if a.ref == ref {
+		a.ref = providers.ModelRef{Provider: model.ProviderName, Model: model.ID}
 	}
 	return nil
 }
 
 // models opens the chosen model, followed by its fallbacks.
-func (a *Agent) models(ctx context.Context, choice providers.Choice) ([]llm.Model, error) {
-	first, err := a.providers.Open(ctx, choice)
+func (a *Agent) models(ctx context.Context, ref providers.ModelRef) ([]llm.Model, error) {
+	first, err := a.providers.Open(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -52,18 +51,9 @@ func (a *Agent) models(ctx context.Context, choice providers.Choice) ([]llm.Mode
 		}
 	}
 	for _, model := range models {
-		if err := a.config.CheckPrice(a.providers, providers.Choice{Provider: model.ProviderName, Model: model.ID}); err != nil {
+		if err := a.cfg.CheckPrice(a.providers, providers.ModelRef{Provider: model.ProviderName, Model: model.ID}); err != nil {
 			return nil, err
 		}
 	}
 	return models, nil
-}
-
-// CheckPrice refuses a model whose cost cannot be counted while max_cost is set.
-func (c *Config) CheckPrice(directory *providers.Directory, choice providers.Choice) error {
-	if c.MaxCost == 0 || directory.Info(choice).Price != nil {
-		return nil
-	}
-	return fmt.Errorf("%s: max_cost cannot be kept, since the price of %s is unknown; give it as provider %q { price = { input = ..., output = ... } }",
-		c.Sources["max_cost"], choice, choice.Provider)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 )
 
@@ -16,28 +17,28 @@ const maxNudges = 2
 type flaw struct {
 	// nudge is for the model. stop and problem end the turn if it does not help.
 	nudge   string
-	stop    Stop
+	stop    event.Stop
 	problem string
 }
 
 var (
 	emptyReply = flaw{
 		"Your reply was empty. If work remains, make the next tool call; otherwise give your final answer.",
-		Failed, "the model's reply was empty; send the message again, or try another model",
+		event.Failed, "the model's reply was empty; send the message again, or try another model",
 	}
 	callInText = flaw{
 		"Nothing ran: you wrote a tool call as text. Make it again in your format for tool calls, with no code fence. " +
 			"If it was only an example, answer again with it in a ```text block.",
-		Failed, "the model writes its tool calls as text, so nothing ran; check that the server has tool calling on, or try another model",
+		event.Failed, "the model writes its tool calls as text, so nothing ran; check that the server has tool calling on, or try another model",
 	}
 	cutCall = flaw{
 		"Your last tool call was cut off at the output limit, and did not run. " +
 			"Do it in smaller calls: for a long file, write the first part and add the rest with edits.",
-		Limited, "the model's tool call was cut off at its output limit",
+		event.Limited, "the model's tool call was cut off at its output limit",
 	}
 	cutReasoning = flaw{
 		"Your reply reached the output limit before it said anything. Think less, and make one small step.",
-		Limited, "the reply was cut off at the model's output limit",
+		event.Limited, "the reply was cut off at the model's output limit",
 	}
 )
 
@@ -78,7 +79,7 @@ func (a *Agent) nudge(t *turn, f flaw) *Outcome {
 	brief, _, _ := strings.Cut(f.problem, ";")
 	a.Notify(fmt.Sprintf("Asking again, since %s.", brief))
 	if err := a.Tell(f.nudge); err != nil {
-		return t.end(Failed, err)
+		return t.end(event.Failed, err)
 	}
 	t.owed = true
 	return nil

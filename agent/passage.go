@@ -7,7 +7,8 @@ import (
 	"time"
 
 	"agentrc/agent/checkpoint"
-	"agentrc/agent/session"
+	"agentrc/agent/event"
+	"agentrc/agent/hook"
 	"agentrc/internal/paths"
 	"agentrc/permissions"
 	"agentrc/tools"
@@ -16,7 +17,7 @@ import (
 // passage is a call on its way through the gate.
 type passage struct {
 	Judgement
-	end   session.CallEnd
+	end   event.CallEnd
 	watch *checkpoint.Watch
 	// uncapped is the whole result, which a script gets.
 	uncapped tools.Result
@@ -28,17 +29,17 @@ type passage struct {
 }
 
 // refuse gives the call its result without running it.
-func (p *passage) refuse(fate session.Fate, text string) {
-	p.end.Fate, p.end.Result = fate, tools.Failure(text)
+func (p *passage) refuse(fate event.CallStatus, text string) {
+	p.end.Status, p.end.Result = fate, tools.Failure(text)
 }
 
 // admit judges a call and asks the user if it must. Afterwards the call either
 // has its result, or has the fate Ran and is yet to be run.
-func (a *Agent) admit(ctx context.Context, call Call) *passage {
+func (a *Agent) admit(ctx context.Context, call tools.Call) *passage {
 	p := &passage{Judgement: a.Judge(ctx, call)}
-	p.end = session.CallEnd{
-		Call: session.Call{ID: call.ID, Name: call.Name, Parent: call.Parent, Subject: a.mask(p.action.Subject)},
-		Fate: session.Ran, Writes: p.action.Effects.Writes,
+	p.end = event.CallEnd{
+		Call:   event.Call{ID: call.ID, Name: call.Name, Parent: call.Parent, Subject: a.mask(p.action.Subject)},
+		Status: event.Ran, Writes: p.action.Effects.Writes,
 	}
 	if !p.Invalid {
 		p.end.Judged = a.judged(call, p.Verdict)
@@ -55,20 +56,20 @@ func (a *Agent) enforce(ctx context.Context, p *passage) {
 	a.logger.Debug("call", "tool", p.Call.Name, "verdict", p.Verdict, "reason", p.Reason, "source", p.Source)
 	switch {
 	case p.Invalid:
-		p.refuse(session.Invalid, p.Reason)
+		p.refuse(event.Invalid, p.Reason)
 	case p.Verdict == permissions.Deny:
-		p.refuse(session.Denied, "Denied: "+Grounds(p.Decision))
+		p.refuse(event.Denied, "Denied: "+Grounds(p.Decision))
 	case p.Verdict == permissions.Ask:
 		a.seekConsent(ctx, p)
 	}
-	if p.end.Fate == session.Ran {
-		occasion := p.occasion(BeforeRun)
-		if ruling := a.consult(ctx, &occasion, nil); ruling.Deny {
-			p.refuse(session.Denied, ruling.err("Denied").Error())
+	if p.end.Status == event.Ran {
+		input := p.occasion(hook.BeforeRun)
+		if hookResult := a.consult(ctx, &input, nil); hookResult.Deny {
+			p.refuse(event.Denied, hookResult.AsError("Denied").Error())
 		}
 	}
 	if ctx.Err() != nil {
-		p.refuse(session.Skipped, interruptedText)
+		p.refuse(event.Skipped, interruptedText)
 	}
 }
 
@@ -77,21 +78,21 @@ func (a *Agent) followOn(ctx context.Context, p *passage) error {
 	for p.end.Result.Next != nil {
 		p.Judgement, p.continued = a.judgeNext(ctx, p.Judgement, p.end.Result), true
 		p.end.Result, p.end.Writes = tools.Result{}, p.action.Effects.Writes
-		if a.enforce(ctx, p); p.end.Fate == session.Ran && p.watch == nil && !p.onlyReads() {
+		if a.enforce(ctx, p); p.end.Status == event.Ran && p.watch == nil && !p.onlyReads() {
 			if err := a.start(ctx, p); err != nil {
 				return err
 			}
 		}
-		if p.end.Fate == session.Ran {
+		if p.end.Status == event.Ran {
 			a.run(ctx, p)
 		}
 	}
 	return nil
 }
 
-func (a *Agent) judged(call Call, verdict permissions.Verdict) *session.Judged {
-	judged := &session.Judged{Verdict: verdict.String(), Mode: a.Mode(), Origin: string(call.Origin), NoSandbox: a.sandboxMissed.Load()}
-	if !call.byModel() || call.wrapped {
+func (a *Agent) judged(call tools.Call, verdict permissions.Verdict) *event.Judged {
+	judged := &event.Judged{Verdict: verdict.String(), Mode: a.Mode(), Origin: string(call.Origin), NoSandbox: a.sandboxMissed.Load()}
+	if !call.ByModel() || call.Wrapped {
 		judged.Args = a.mask(call.Args)
 	}
 	if dir := a.Env().Dir; dir != a.log.LaunchDir() {
@@ -106,13 +107,13 @@ const interruptedText = "Not run: the user interrupted the turn."
 // the call is refused. If the second does, it must not run either, or a resumed
 // session would take it for one that never began.
 func (a *Agent) start(ctx context.Context, p *passage) error {
-	start := session.CallStart{Call: p.end.Call}
+	start := event.CallStart{Call: p.end.Call}
 	if p.Rewritten || p.Translated {
 		start.Args = a.mask(p.Call.Args)
 	}
 	if effects := p.action.Effects; !p.onlyReads() && !a.disposable && !a.Rehearsing() {
 		if title := a.root.setUnbegun(""); title != "" {
-			if err := a.root.Record(session.Began{Title: title}); err != nil {
+			if err := a.root.Record(event.Began{Title: title}); err != nil {
 				return err
 			}
 		}
@@ -124,7 +125,7 @@ func (a *Agent) start(ctx context.Context, p *passage) error {
 		done := a.Doing("saving a checkpoint")
 		p.watch, err = a.checkpoints.Begin(ctx, effects.Writes, len(effects.Writes) == 0)
 		if done(); err != nil {
-			p.refuse(session.Skipped, "Not run, since it could not have been undone: the checkpoint failed: "+err.Error())
+			p.refuse(event.Skipped, "Not run, since it could not have been undone: the checkpoint failed: "+err.Error())
 			return nil //nolint:nilerr // the model is told, and the turn goes on
 		}
 		start.Saved = p.watch.Saved()
@@ -137,7 +138,7 @@ func (a *Agent) start(ctx context.Context, p *passage) error {
 }
 
 // recordStart shows a call's start once, although the log has each checkpoint.
-func (a *Agent) recordStart(p *passage, start session.CallStart) error {
+func (a *Agent) recordStart(p *passage, start event.CallStart) error {
 	if p.continued {
 		_, err := a.store(start)
 		return err
@@ -166,12 +167,12 @@ func (a *Agent) run(ctx context.Context, p *passage) {
 		a.writing.Lock()
 		defer a.writing.Unlock()
 	}
-	permit := a.permit(p.Call.ID, p.Confinement)
+	execCtx := a.permit(p.Call.ID, p.Confinement)
 	if p.watch != nil {
-		permit.Journal = a.checkpoints.Journal
+		execCtx.Journal = a.checkpoints.Journal
 	}
 	began := time.Now()
-	result, err := contained(p.Call.Name, func() (tools.Result, error) { return p.action.Run(ctx, permit) })
+	result, err := contained(p.Call.Name, func() (tools.Result, error) { return p.action.Run(ctx, execCtx) })
 	p.took = time.Since(began)
 	switch {
 	case errors.Is(err, context.Canceled):
@@ -182,12 +183,12 @@ func (a *Agent) run(ctx context.Context, p *passage) {
 	p.end.Result = result
 }
 
-func (a *Agent) permit(callID string, confinement permissions.Confinement) tools.Permit {
-	permit := tools.Permit{CallID: callID, Confinement: confinement, Hidden: a.hidden, Live: liveOutput{a, callID}}
+func (a *Agent) permit(callID string, confinement permissions.Confinement) tools.ExecContext {
+	execCtx := tools.ExecContext{CallID: callID, Confinement: confinement, Hidden: a.hidden, Live: liveOutput{a, callID}}
 	if confinement != permissions.Unconfined {
-		permit.Sandbox = a.sandbox.Runner(confinement)
+		execCtx.Sandbox = a.sandbox.Runner(confinement)
 	}
-	return permit
+	return execCtx
 }
 
 func (a *Agent) hidden(path string) bool {
@@ -200,7 +201,7 @@ type liveOutput struct {
 }
 
 func (o liveOutput) Write(piece []byte) (int, error) {
-	o.agent.show(session.Output{CallID: o.callID, Text: string(piece)})
+	o.agent.show(event.Output{CallID: o.callID, Text: string(piece)})
 	return len(piece), nil
 }
 
@@ -211,20 +212,20 @@ func (a *Agent) finish(ctx context.Context, p *passage) error {
 	for topic, text := range result.Pins {
 		result.Pins[topic] = a.mask(text)
 	}
-	if p.end.Fate == session.Ran && !p.configured && a.hasHooks(AfterToolUse) {
+	if p.end.Status == event.Ran && !p.configured && a.hasHooks(hook.AfterToolUse) {
 		p.end.Result = a.review(ctx, p)
 		p.end.Result.Text = a.mask(p.end.Result.Text)
 	}
 	a.endWatch(ctx, p)
-	if p.uncapped = p.end.Result; p.Call.Origin == FromScript {
+	if p.uncapped = p.end.Result; p.Call.Origin == tools.FromScript {
 		p.end.Result.Stamps = nil
 	}
 	p.end.Result.Text = a.Env().Cap(p.end.Result.Text)
-	if p.Call.byModel() {
+	if p.Call.ByModel() {
 		p.end.Result.Text += a.noticeRepeat(p)
 	}
-	if p.Call.byModel() && p.end.Fate == session.Ran {
-		a.touch(ctx, p.occasion(AfterToolUse).Paths)
+	if p.Call.ByModel() && p.end.Status == event.Ran {
+		a.touch(ctx, p.occasion(hook.AfterToolUse).Paths)
 	}
 	return a.Record(p.end)
 }
@@ -232,21 +233,21 @@ func (a *Agent) finish(ctx context.Context, p *passage) error {
 func (a *Agent) review(ctx context.Context, p *passage) tools.Result {
 	ctx, cancel := withGrace(ctx)
 	defer cancel()
-	var occasions []Occasion
+	var occasions []hook.Input
 	if !p.end.Result.Failed {
-		occasions = a.standIns(p.Judgement, AfterToolUse)
+		occasions = a.standIns(p.Judgement, hook.AfterToolUse)
 	}
 	result := p.end.Result
-	for _, occasion := range append(occasions, p.occasion(AfterToolUse)) {
-		occasion.Result = result
-		ruling := a.consult(ctx, &occasion, func(text string) error {
-			occasion.Result.Text = text
+	for _, input := range append(occasions, p.occasion(hook.AfterToolUse)) {
+		input.Result = result
+		hookResult := a.consult(ctx, &input, func(text string) error {
+			input.Result.Text = text
 			return nil
 		})
-		if ruling.Deny {
-			return tools.Failure(ruling.err("The call ran, but its result is withheld").Error())
+		if hookResult.Deny {
+			return tools.Failure(hookResult.AsError("The call ran, but its result is withheld").Error())
 		}
-		result = occasion.Result
+		result = input.Result
 	}
 	// What a hook did to a written file, such as formatting it, is not someone else's change.
 	if len(p.action.Effects.Writes) > 0 {

@@ -5,13 +5,10 @@ import (
 	"errors"
 	"strings"
 
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
-
-// ExitPlanTool is the tool with which the model presents its plan. It always exists.
-const ExitPlanTool = "exit_plan_mode"
 
 // Mode returns the permission mode.
 func (a *Agent) Mode() permissions.Mode {
@@ -49,7 +46,7 @@ type planArgs struct {
 
 func (a *Agent) exitPlanTool() tools.Tool {
 	return tools.New(tools.Spec{
-		Name:        ExitPlanTool,
+		Name:        tools.ExitPlanTool,
 		Kind:        tools.KindMode,
 		MainOnly:    true,
 		Description: "Only in plan mode: present the finished plan for the user's approval.",
@@ -60,25 +57,25 @@ func (a *Agent) exitPlanTool() tools.Tool {
 		case strings.TrimSpace(args.Plan) == "":
 			return tools.Action{}, errors.New("the plan is empty")
 		}
-		return tools.Action{Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
-			return a.reviewPlan(ctx, permit.CallID, args.Plan)
+		return tools.Action{Run: func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
+			return a.reviewPlan(ctx, execCtx.CallID, args.Plan)
 		}}, nil
 	})
 }
 
 func (a *Agent) reviewPlan(ctx context.Context, callID, plan string) (tools.Result, error) {
-	answer, err := a.ui.Ask(ctx, Question{
-		Title: "Carry out this plan?", Body: plan, Format: Markdown,
-		Call: &AskingCall{Call: session.Call{ID: callID, Name: ExitPlanTool}, Agent: a.id},
-		Choices: []Choice{
+	answer, err := a.ui.Ask(ctx, event.Question{
+		Title: "Carry out this plan?", Body: plan, Format: event.Markdown,
+		Call: &event.AskingCall{Call: event.Call{ID: callID, Name: tools.ExitPlanTool}, Agent: a.id},
+		Choices: []event.Choice{
 			{Key: "y", Label: "yes"},
 			{Key: "e", Label: "edit it, then carry it out", Edits: true},
 			{Key: "n", Label: "no; say what to change after the n", TakesText: true},
 		},
 	})
 	switch {
-	case errors.Is(err, ErrNobody):
-		a.endTurn(Outcome{Stop: Done, Answer: plan})
+	case errors.Is(err, event.ErrNobody):
+		a.endTurn(Outcome{Stop: event.Done, Answer: plan})
 		return tools.Text("The plan was shown to the user, who has not approved it yet."), nil
 	case err != nil:
 		return tools.Result{}, errors.New("the user did not approve the plan")
@@ -89,7 +86,7 @@ func (a *Agent) reviewPlan(ctx context.Context, callID, plan string) (tools.Resu
 		a.LeavePlan()
 		return tools.Text("The user edited the plan and approved this version. Carry it out.\n\n" + answer.Text), nil
 	case strings.TrimSpace(answer.Text) == "":
-		a.endTurn(Outcome{Stop: Done})
+		a.endTurn(Outcome{Stop: event.Done})
 		return tools.Text("The user rejected the plan. Plan mode is still on."), nil
 	default:
 		return tools.Text("The user rejected the plan. Revise it. They said: " + answer.Text), nil

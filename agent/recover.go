@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"agentrc/agent/checkpoint"
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
-	"agentrc/agent/session"
 )
 
 // refusesContent reports whether sending the same conversation again would fail again.
@@ -24,7 +24,7 @@ func (a *Agent) blamesContent(err error) bool {
 // results, then the messages too. Failing that, it takes the new message back.
 func (a *Agent) recoverFrom(ctx context.Context, t *turn, refusal error) (llm.Response, error) {
 	conversation := a.Conversation()
-	for _, withheld := range []session.Withheld{{}, {Messages: true}} {
+	for _, withheld := range []event.Withheld{{}, {Messages: true}} {
 		messages, found := conversation.Without(withheld)
 		if !found {
 			continue
@@ -54,7 +54,7 @@ func (a *Agent) withdraw(t *turn, refusal error) error {
 	if last := turns[len(turns)-1]; !last.Automatic {
 		t.withdrawn = last.Prompt
 	}
-	if err := a.Record(session.Undone{Turns: 1}); err != nil {
+	if err := a.Record(event.Undone{Turns: 1}); err != nil {
 		return err
 	}
 	return fmt.Errorf("%w (your message was taken out of the conversation)", refusal)

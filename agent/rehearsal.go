@@ -13,7 +13,7 @@ type Rehearsal struct {
 	// Judged hears the verdict on each call that is made, before anyone is asked.
 	Judged func(Judgement)
 	// Result gives the result of each call that would run.
-	Result func(Call) tools.Result
+	Result func(tools.Call) tools.Result
 }
 
 // ForgetTools makes the next use of Tools look for them anew.

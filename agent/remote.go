@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
-	"agentrc/agent/session"
 	"agentrc/tools"
 	"agentrc/tools/mcp"
 )
@@ -34,7 +34,7 @@ func (a *Agent) remoteTools(ctx context.Context) []tools.Tool {
 
 func (a *Agent) serverNames() []string {
 	var names []string
-	for _, server := range a.config.Servers {
+	for _, server := range a.cfg.Servers {
 		names = append(names, server.Name)
 	}
 	slices.Sort(names)
@@ -42,9 +42,9 @@ func (a *Agent) serverNames() []string {
 }
 
 // onlyServersDiffer reports whether what sets two setups apart is the servers' doing, and not the user's.
-func (a *Agent) onlyServersDiffer(logged, now session.Setup) bool {
+func (a *Agent) onlyServersDiffer(logged, now event.Setup) bool {
 	if !slices.Equal(logged.Servers, now.Servers) || slices.ContainsFunc(logged.Tools, func(tool llm.Tool) bool {
-		_, removed := a.config.ToolRules.Removal(tools.Spec{Name: tool.Name, Source: "a server"})
+		_, removed := a.cfg.ToolRules.Removal(tools.Spec{Name: tool.Name, Source: "a server"})
 		return removed && mcp.IsToolName(tool.Name)
 	}) {
 		return false
@@ -57,10 +57,10 @@ func (a *Agent) onlyServersDiffer(logged, now session.Setup) bool {
 func withoutRemote(listed []llm.Tool) []llm.Tool {
 	var local []llm.Tool
 	for _, tool := range listed {
-		if tool.Name == SearchTool {
+		if tool.Name == tools.SearchTool {
 			tool.Description = strings.Join(slices.DeleteFunc(indexIn(tool), mcp.IsToolName), " ")
 		}
-		if !mcp.IsToolName(tool.Name) && tool.Name != CallTool && (tool.Name != SearchTool || tool.Description != "") {
+		if !mcp.IsToolName(tool.Name) && tool.Name != tools.CallTool && (tool.Name != tools.SearchTool || tool.Description != "") {
 			local = append(local, tool)
 		}
 	}
@@ -74,14 +74,14 @@ func indexIn(search llm.Tool) []string {
 // remoteChanges compares the servers' tools with what the logged setup says of them.
 // reachable is false if there are new ones, and no call_tool to run them by.
 func (a *Agent) remoteChanges(ctx context.Context, logged []llm.Tool) (text string, reachable bool) {
-	if len(a.config.Servers) == 0 {
+	if len(a.cfg.Servers) == 0 {
 		return "", true
 	}
 	registry := a.Tools(ctx)
 	var gone, indexed []string
 	listed := map[string]llm.Tool{}
 	for _, tool := range logged {
-		if listed[tool.Name] = tool; tool.Name == SearchTool {
+		if listed[tool.Name] = tool; tool.Name == tools.SearchTool {
 			indexed = slices.DeleteFunc(indexIn(tool), func(name string) bool { return !mcp.IsToolName(name) })
 		} else if mcp.IsToolName(tool.Name) && !registry.Has(tool.Name) {
 			gone = append(gone, tool.Name)
@@ -114,10 +114,10 @@ func (a *Agent) remoteChanges(ctx context.Context, logged []llm.Tool) (text stri
 		}
 	}
 	if len(added) > 0 {
-		text = "These MCP tools are new or have changed; " + SearchTool + " describes them and " + CallTool + " runs them: " + strings.Join(added, " ") + "\n"
+		text = "These MCP tools are new or have changed; " + tools.SearchTool + " describes them and " + tools.CallTool + " runs them: " + strings.Join(added, " ") + "\n"
 	}
 	if len(gone) > 0 {
 		text += "These MCP tools are not available now: " + strings.Join(gone, " ")
 	}
-	return strings.TrimSpace(text), len(added) == 0 || listed[CallTool].Name != "" && registry.Has(CallTool)
+	return strings.TrimSpace(text), len(added) == 0 || listed[tools.CallTool].Name != "" && registry.Has(tools.CallTool)
 }

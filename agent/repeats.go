@@ -6,7 +6,7 @@ import (
 	"maps"
 	"time"
 
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 )
 
 const (
@@ -67,7 +67,7 @@ func (r *repeats) endReply() {
 
 // noticeRepeat returns a warning for the result of a model's call, if there is one.
 func (a *Agent) noticeRepeat(p *passage) string {
-	if p.end.Fate == session.Skipped {
+	if p.end.Status == event.Skipped {
 		return ""
 	}
 	count := a.repeats.add(p)
@@ -81,7 +81,7 @@ func (a *Agent) noticeRepeat(p *passage) string {
 	case !p.end.Result.Failed && p.took >= waitingCall:
 		return fmt.Sprintf("\n[This same call has %s %d times running.]", what, count)
 	case count >= limit:
-		a.endTurn(Outcome{Stop: Looping, Err: fmt.Errorf("stopped, since the same call of %s has %s %d times running", p.Call.Name, what, count)})
+		a.endTurn(Outcome{Stop: event.Looping, Err: fmt.Errorf("stopped, since the same call of %s has %s %d times running", p.Call.Name, what, count)})
 	}
 	return fmt.Sprintf("\n[Warning: this same call has %s %d times running. Do something else; at %d the turn ends.]", what, count, limit)
 }

@@ -7,10 +7,12 @@ import (
 	"strings"
 	"time"
 
+	"agentrc/agent/config"
+	"agentrc/agent/event"
+	"agentrc/agent/hook"
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/providers"
 	"agentrc/agent/prompt"
-	"agentrc/agent/session"
 )
 
 // ask sends the conversation to the model and records its reply.
@@ -32,7 +34,7 @@ func (a *Agent) ask(ctx context.Context, t *turn) (llm.Response, error) {
 	if err != nil {
 		return response, err
 	}
-	if err := a.Record(session.Reply{Response: response}); err != nil {
+	if err := a.Record(event.Reply{Response: response}); err != nil {
 		return response, err
 	}
 	a.fitOutputTo(len(response.Message.Calls()))
@@ -49,7 +51,7 @@ func (a *Agent) send(ctx context.Context, t *turn, messages []llm.Message) (llm.
 			if part.Kind == llm.PartText {
 				shown.WriteString(part.Text)
 			}
-			a.show(session.Delta{Text: part.Text, Reasoning: part.Kind == llm.PartReasoning})
+			a.show(event.Delta{Text: part.Text, Reasoning: part.Kind == llm.PartReasoning})
 		},
 		Retry: func(llm.Wait) { shown.Reset() },
 	})
@@ -73,7 +75,7 @@ func (a *Agent) Aside(ctx context.Context, model, system, text string) (string, 
 	if err != nil {
 		return "", err
 	}
-	if err = a.Record(session.Spent{Usage: response.Usage}); err == nil && response.Stop != llm.StopEnd {
+	if err = a.Record(event.Spent{Usage: response.Usage}); err == nil && response.Stop != llm.StopEnd {
 		err = ErrCutOff
 	}
 	return strings.TrimSpace(response.Message.Text()), err
@@ -81,23 +83,23 @@ func (a *Agent) Aside(ctx context.Context, model, system, text string) (string, 
 
 // transmit takes a request through the hooks to the model, with retries and
 // fallbacks. fallback holds the name of one that has had to stand in before.
-func (a *Agent) transmit(ctx context.Context, choice providers.Choice, request llm.Request, fallback *string, watch llm.Watcher) (llm.Response, error) {
+func (a *Agent) transmit(ctx context.Context, ref providers.ModelRef, request llm.Request, fallback *string, watch llm.Watcher) (llm.Response, error) {
 	options := a.Options()
-	if options.ReasoningEffort != DefaultEffort {
+	if options.ReasoningEffort != config.DefaultEffort {
 		request.Effort = options.ReasoningEffort
 	}
-	choice, err := a.offer(ctx, choice, &request)
+	ref, err := a.offer(ctx, ref, &request)
 	if err != nil {
 		return llm.Response{}, err
 	}
-	models, err := a.models(ctx, choice)
+	models, err := a.models(ctx, ref)
 	if err != nil {
 		return llm.Response{}, err
 	}
 	first := models[0].Name()
 	models = models[max(0, slices.IndexFunc(models, func(model llm.Model) bool { return model.Name() == *fallback })):]
 	failed := func(err error, retrying bool) {
-		Observe(ctx, a, ProviderError, ErrorDetails{Error: err.Error(), Kind: llm.KindOf(err), Retrying: retrying})
+		Observe(ctx, a, hook.ProviderError, hook.ErrorDetails{Error: err.Error(), Kind: llm.KindOf(err), Retrying: retrying})
 	}
 
 	a.logger.Debug("request", "model", models[0].Name(), "messages", len(request.Messages), "tools", len(request.Tools))
@@ -106,7 +108,7 @@ func (a *Agent) transmit(ctx context.Context, choice providers.Choice, request l
 		if watch.Retry != nil {
 			watch.Retry(wait)
 		}
-		a.show(session.Retry{Wait: wait})
+		a.show(event.Retry{Wait: wait})
 		failed(wait.Err, true)
 	}})
 	a.logger.Debug("response", "stop", response.Stop, "usage", response.Usage, "error", err)
@@ -122,12 +124,12 @@ func (a *Agent) transmit(ctx context.Context, choice providers.Choice, request l
 	if response.Usage == (llm.Usage{}) {
 		a.meter.goBlind()
 	}
-	Observe(ctx, a, AfterResponse, detailsOfResponse(response))
+	Observe(ctx, a, hook.AfterResponse, detailsOfResponse(response))
 	return response, nil
 }
 
-func detailsOfResponse(response llm.Response) ResponseDetails {
-	details := ResponseDetails{Model: response.Message.Author, Text: response.Message.Text(), Calls: []string{}, Stop: response.Stop, Usage: response.Usage}
+func detailsOfResponse(response llm.Response) hook.ResponseDetails {
+	details := hook.ResponseDetails{Model: response.Message.Author, Text: response.Message.Text(), Calls: []string{}, Stop: response.Stop, Usage: response.Usage}
 	for _, call := range response.Message.Calls() {
 		details.Calls = append(details.Calls, call.Name)
 	}
@@ -142,7 +144,7 @@ func (a *Agent) keepInterrupted(shown string) {
 		return
 	}
 	message := llm.Message{Role: llm.Assistant, Author: a.Choice().String(), Parts: []llm.Part{llm.TextPart(shown)}}
-	err := a.Record(session.Reply{Response: llm.Response{Message: message, Stop: stopInterrupted}})
+	err := a.Record(event.Reply{Response: llm.Response{Message: message, Stop: stopInterrupted}})
 	if err == nil {
 		err = a.Tell("The user interrupted that reply.")
 	}

@@ -34,15 +34,15 @@ func (a *Agent) Window() int { return a.WindowOf("") }
 
 // WindowOf returns that of the named model, or of the one in use if the name is empty.
 func (a *Agent) WindowOf(model string) int {
-	choice := a.choiceFor(model)
-	window := cmp.Or(a.providers.Info(choice).ContextWindow, defaultWindow)
-	if learnt, found := a.windows.Load(choice); found {
+	ref := a.choiceFor(model)
+	window := cmp.Or(a.providers.Info(ref).ContextWindow, defaultWindow)
+	if learnt, found := a.windows.Load(ref); found {
 		return min(window, learnt.(int))
 	}
 	return window
 }
 
-func (a *Agent) choiceFor(model string) providers.Choice {
+func (a *Agent) choiceFor(model string) providers.ModelRef {
 	if model == "" {
 		return a.Choice()
 	}
@@ -132,13 +132,13 @@ func (a *Agent) overflows(messages []llm.Message) bool {
 			size += session.Bytes(message)
 		}
 	}
-	return size > 0 && float64(conversation.Setup.Bytes()+size)/conversation.BytesPerToken() > float64(a.Window())
+	return size > 0 && float64(session.SetupBytes(conversation.Setup)+size)/conversation.BytesPerToken() > float64(a.Window())
 }
 
 // crowded adds to err how much of the window no compaction can free.
 func (a *Agent) crowded(err error) error {
 	conversation := a.Conversation()
-	fixed := int(float64(conversation.Setup.Bytes()) / conversation.BytesPerToken())
+	fixed := int(float64(session.SetupBytes(conversation.Setup)) / conversation.BytesPerToken())
 	if window := a.Window(); fixed > window/2 {
 		return fmt.Errorf("%w: the system prompt, AGENTS.md and the tool list alone take about %d of its %d tokens; shorten them, or use a larger context_window", err, fixed, window)
 	}

@@ -9,7 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/agent/hook"
 	"agentrc/internal/match"
+	"agentrc/internal/text"
 	"agentrc/tools"
 )
 
@@ -17,42 +19,42 @@ import (
 
 // consultAsCommand shows the hooks another tool's command line as a call of
 // execute_command too, so that a guard written for that cannot be got round.
-func (a *Agent) consultAsCommand(ctx context.Context, j *Judgement, earlier Ruling, prepare func(string) error) Ruling {
+func (a *Agent) consultAsCommand(ctx context.Context, j *Judgement, earlier hook.Result, prepare func(string) error) hook.Result {
 	type line struct {
 		Command string `json:"command"`
 		Cwd     string `json:"cwd,omitempty"`
 	}
-	describe := func() Occasion {
-		occasion := j.occasion(BeforeToolUse)
+	describe := func() hook.Input {
+		input := j.occasion(hook.BeforeToolUse)
 		shown := line{j.action.Effects.Command, j.action.Effects.Dir}
-		occasion.Call.Name, occasion.Call.Args = tools.CommandTool, string(JSON(shown))
-		return occasion
+		input.Call.Name, input.Call.Args = tools.CommandTool, string(text.JSON(shown))
+		return input
 	}
-	occasion := describe()
-	ruling := a.consult(ctx, &occasion, func(rewritten string) error {
+	input := describe()
+	hookResult := a.consult(ctx, &input, func(rewritten string) error {
 		var changed line
 		var args map[string]json.RawMessage
 		if err := errors.Join(json.Unmarshal([]byte(rewritten), &changed), json.Unmarshal([]byte(j.Call.Args), &args)); err != nil {
 			return err
 		}
-		args["command"], j.Rewritten = JSON(changed.Command), true
+		args["command"], j.Rewritten = text.JSON(changed.Command), true
 		if changed.Cwd != "" {
-			args["cwd"] = JSON(changed.Cwd)
+			args["cwd"] = text.JSON(changed.Cwd)
 		}
-		err := prepare(string(JSON(args)))
-		occasion = describe()
+		err := prepare(string(text.JSON(args)))
+		input = describe()
 		return err
 	})
-	if ruling.Deny || ruling.Confirm {
-		return ruling
+	if hookResult.Deny || hookResult.Confirm {
+		return hookResult
 	}
 	return earlier
 }
 
 // standIns shows a change to several files as calls of the tools that change one, if a hook of the user's would see them.
 // Guards see a file that comes or goes as an edit too. Afterwards each is shown once, so no formatter is sent to one that is gone.
-func (a *Agent) standIns(j Judgement, event HookEvent) (occasions []Occasion) {
-	if event == BeforeToolUse && a.hasOwnHooks(event) {
+func (a *Agent) standIns(j Judgement, event hook.Event) (occasions []hook.Input) {
+	if event == hook.BeforeToolUse && a.hasOwnHooks(event) {
 		occasions = listedEdits(j)
 	}
 	// agent.apply brings in edits that the hooks saw when a subagent made them.
@@ -65,36 +67,36 @@ func (a *Agent) standIns(j Judgement, event HookEvent) (occasions []Occasion) {
 			edit.Path = relative // as a model would name it
 		}
 		showAs := func(tool string, args json.RawMessage) {
-			occasion := Occasion{Event: event, Call: j.Call, Paths: []string{path}, Writes: []string{path}, standIn: true}
-			occasion.Call.Name, occasion.Call.Args = tool, string(args)
-			occasions = append(occasions, occasion)
+			input := hook.Input{Event: event, Call: j.Call, Paths: []string{path}, Writes: []string{path}, Synthetic: true}
+			input.Call.Name, input.Call.Args = tool, string(args)
+			occasions = append(occasions, input)
 		}
-		if event == BeforeToolUse || !edit.Creates && !edit.Deletes {
-			showAs(tools.EditTool, JSON(edit))
+		if event == hook.BeforeToolUse || !edit.Creates && !edit.Deletes {
+			showAs(tools.EditTool, text.JSON(edit))
 		}
 		switch {
 		case edit.Creates:
-			showAs(tools.WriteTool, JSON(map[string]string{"path": edit.Path, "content": edit.New}))
+			showAs(tools.WriteTool, text.JSON(map[string]string{"path": edit.Path, "content": edit.New}))
 		case edit.Deletes:
-			showAs(tools.DeleteTool, JSON(map[string]string{"path": edit.Path}))
+			showAs(tools.DeleteTool, text.JSON(map[string]string{"path": edit.Path}))
 		}
 	}
 	return occasions
 }
 
 // consultAsEdits lets a guard written for those tools deny or confirm any file of the change.
-func (a *Agent) consultAsEdits(ctx context.Context, j Judgement, earlier Ruling) Ruling {
-	for _, occasion := range a.standIns(j, BeforeToolUse) {
-		refusal := "it rewrites the edit, which works only for " + occasion.Call.Name + " itself; use that tool"
+func (a *Agent) consultAsEdits(ctx context.Context, j Judgement, earlier hook.Result) hook.Result {
+	for _, input := range a.standIns(j, hook.BeforeToolUse) {
+		refusal := "it rewrites the edit, which works only for " + input.Call.Name + " itself; use that tool"
 		if j.Call.Name == tools.EditTool {
 			refusal = "it rewrites one of the edits; make each in a call of its own"
 		}
-		ruling := a.consult(ctx, &occasion, unchanged(occasion.Call.Args, refusal))
-		if ruling.Deny {
-			return ruling
+		hookResult := a.consult(ctx, &input, unchanged(input.Call.Args, refusal))
+		if hookResult.Deny {
+			return hookResult
 		}
-		if ruling.Confirm {
-			earlier = ruling
+		if hookResult.Confirm {
+			earlier = hookResult
 		}
 	}
 	return earlier
@@ -130,7 +132,7 @@ type editCall struct {
 }
 
 // editList gives the arguments of a call of edit_file that has a list of edits.
-func editList(call Call) (args editCall, isList bool) {
+func editList(call tools.Call) (args editCall, isList bool) {
 	if call.Name != tools.EditTool || call.Tool != nil {
 		return editCall{}, false
 	}
@@ -139,23 +141,23 @@ func editList(call Call) (args editCall, isList bool) {
 }
 
 // listedEdits shows each edit of a list as a call of its own.
-func listedEdits(j Judgement) (occasions []Occasion) {
+func listedEdits(j Judgement) (occasions []hook.Input) {
 	list, isList := editList(j.Call)
 	if !isList {
 		return nil
 	}
-	whole := j.occasion(BeforeToolUse)
+	whole := j.occasion(hook.BeforeToolUse)
 	for _, edit := range list.Edits {
 		edit.Path = list.Path
-		occasion := whole
-		occasion.Call.Args, occasion.standIn = string(JSON(edit)), true
-		occasions = append(occasions, occasion)
+		input := whole
+		input.Call.Args, input.Synthetic = string(text.JSON(edit)), true
+		occasions = append(occasions, input)
 	}
 	return occasions
 }
 
 // joinedEdits gives the strings of all the edits of a list, one below the other.
-func joinedEdits(call Call) tools.Args {
+func joinedEdits(call tools.Call) tools.Args {
 	list, isList := editList(call)
 	if !isList {
 		return nil
@@ -164,11 +166,11 @@ func joinedEdits(call Call) tools.Args {
 	for _, edit := range list.Edits {
 		removed, added = append(removed, edit.Old), append(added, edit.New)
 	}
-	return tools.Args{"old_string": JSON(strings.Join(removed, "\n")), "new_string": JSON(strings.Join(added, "\n"))}
+	return tools.Args{"old_string": text.JSON(strings.Join(removed, "\n")), "new_string": text.JSON(strings.Join(added, "\n"))}
 }
 
 // withJoinedEdits gives a list of edits an old_string and a new_string, on which a hook for edit_file may count.
-func withJoinedEdits(call Call) Call {
+func withJoinedEdits(call tools.Call) tools.Call {
 	args := joinedEdits(call)
 	if args != nil && json.Unmarshal([]byte(call.Args), &args) == nil {
 		call.Args = string(args.JSON())
@@ -177,7 +179,7 @@ func withJoinedEdits(call Call) Call {
 }
 
 // withoutJoinedEdits takes them out of a hook's rewrite. If the hook changed them they stay, and the tool refuses.
-func withoutJoinedEdits(call Call, rewritten string) string {
+func withoutJoinedEdits(call tools.Call, rewritten string) string {
 	joined := joinedEdits(call)
 	var args tools.Args
 	if joined == nil || json.Unmarshal([]byte(rewritten), &args) != nil || args["edits"] == nil {

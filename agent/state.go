@@ -5,57 +5,58 @@ import (
 	"slices"
 
 	"agentrc/agent/checkpoint"
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
 )
 
 // Record stores an event, and only then lets it take effect.
-func (a *Agent) Record(record session.Record) error {
-	event, err := a.store(record)
+func (a *Agent) Record(record event.Record) error {
+	ev, err := a.store(record)
 	if err == nil {
-		a.ui.Emit(event)
+		a.ui.Emit(ev)
 	}
 	return err
 }
 
-func (a *Agent) store(record session.Record) (session.Event, error) {
-	event, err := a.log.Append(a.id, record)
+func (a *Agent) store(record event.Record) (event.Event, error) {
+	ev, err := a.log.Append(a.id, record)
 	if err == nil {
-		a.absorb(event)
+		a.absorb(ev)
 	}
-	return event, err
+	return ev, err
 }
 
 // absorb updates the session's state by an event, new or from the log.
-func (a *Agent) absorb(event session.Event) {
-	switch record := event.Data.(type) {
-	case session.Prompt:
-		if event.Agent == "" && !record.Steers {
+func (a *Agent) absorb(ev event.Event) {
+	switch record := ev.Data.(type) {
+	case event.Prompt:
+		if ev.Agent == "" && !record.Steers {
 			a.meter.beginTurn()
 		}
-	case session.Reply:
+	case event.Reply:
 		a.meter.add(record.Usage)
-	case session.Spent:
+	case event.Spent:
 		a.meter.add(record.Usage)
-	case session.Granted:
+	case event.Granted:
 		a.grants.applyToSession(record)
-	case session.CallEnd:
+	case event.CallEnd:
 		a.root.addChanges(record.Record)
-	case session.Reverted:
+	case event.Reverted:
 		a.root.addChanges(checkpoint.Record{Changes: record.Changes})
 	}
-	if event.Agent == a.id {
-		a.absorbOwn(event)
+	if ev.Agent == a.id {
+		a.absorbOwn(ev)
 	}
 }
 
-func (a *Agent) absorbOwn(event session.Event) {
-	if end, ok := event.Data.(session.CallEnd); ok {
+func (a *Agent) absorbOwn(ev event.Event) {
+	if end, ok := ev.Data.(event.CallEnd); ok {
 		a.Env().Seen.Record(end.Result.Stamps)
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.conversation.Apply(event.Data)
+	a.conversation.Apply(ev.Data)
 }
 
 func (a *Agent) addChanges(record checkpoint.Record) {
@@ -97,23 +98,23 @@ func (a *Agent) setUnbegun(title string) (previous string) {
 func (a *Agent) Usage() (turn, total llm.Usage) { return a.meter.read() }
 
 // Tell adds a note from the agent to the conversation, for the model's next request.
-func (a *Agent) Tell(text string) error { return a.Record(session.Note{Text: a.mask(text)}) }
+func (a *Agent) Tell(text string) error { return a.Record(event.Note{Text: a.mask(text)}) }
 
 // Notify tells the user something.
-func (a *Agent) Notify(text string) { a.show(session.Notice{Text: text}) }
+func (a *Agent) Notify(text string) { a.show(event.Notice{Text: text}) }
 
 // Doing tells the user what they are waiting for, until done is called.
 func (a *Agent) Doing(what string) (done func()) {
-	return session.Announce(what, a.show)
+	return event.Announce(what, a.show)
 }
 
 func (a *Agent) warn(format string, args ...any) {
-	a.show(session.Notice{Text: fmt.Sprintf(format, args...), Warning: true})
+	a.show(event.Notice{Text: fmt.Sprintf(format, args...), Warning: true})
 }
 
 // show passes on an event that is not stored.
-func (a *Agent) show(payload session.Payload) {
-	a.ui.Emit(session.Event{Agent: a.id, Data: payload})
+func (a *Agent) show(payload event.Payload) {
+	a.ui.Emit(event.Event{Agent: a.id, Data: payload})
 }
 
 func (a *Agent) mask(text string) string { return a.Env().Launcher.Secrets.Mask(text) }

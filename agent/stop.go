@@ -5,6 +5,9 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"agentrc/agent/event"
+	"agentrc/agent/hook"
 )
 
 const (
@@ -32,7 +35,7 @@ func (a *Agent) checkForm(t *turn) (goOn bool, ending *Outcome) {
 		return false, nil
 	}
 	if t.misfits++; t.misfits == maxMisfits {
-		return false, t.end(Unmet, fmt.Errorf("after %d tries the answer does not fit the schema: %w", maxMisfits, misfit))
+		return false, t.end(event.Unmet, fmt.Errorf("after %d tries the answer does not fit the schema: %w", maxMisfits, misfit))
 	}
 	// agent.ask has no steps to spare.
 	if a.parent != nil {
@@ -40,7 +43,7 @@ func (a *Agent) checkForm(t *turn) (goOn bool, ending *Outcome) {
 	}
 	// The note is repeated, since a compaction may have taken it.
 	if err := a.Tell(strings.TrimSpace(fmt.Sprintf("That answer does not fit: %v. Answer again, with the JSON alone. %s", misfit, t.form.Note))); err != nil {
-		return false, t.end(Failed, err)
+		return false, t.end(event.Failed, err)
 	}
 	return true, nil
 }
@@ -49,25 +52,25 @@ func (a *Agent) checkForm(t *turn) (goOn bool, ending *Outcome) {
 // or ends it badly.
 func (a *Agent) mayStop(ctx context.Context, t *turn) (goOn bool, ending *Outcome) {
 	answer, repeats := t.answer, t.repeats
-	for i, hook := range a.config.Hooks {
-		if hook.Event != BeforeStop || a.id != "" {
+	for i, h := range a.cfg.Hooks {
+		if h.Event != hook.BeforeStop || a.id != "" {
 			continue
 		}
-		ruling := a.runHook(ctx, i, &Occasion{Event: BeforeStop, Text: answer, Repeats: repeats[i]}, nil)
-		switch limit := cmp.Or(hook.MaxRepeats, defaultMaxRepeats); {
-		case ruling.Deny:
-			return false, &Outcome{Stop: Unmet, Answer: answer, Err: ruling.err("the turn did not pass")}
-		case ruling.Prompt == "":
+		hookResult := a.runHook(ctx, i, &hook.Input{Event: hook.BeforeStop, Text: answer, Repeats: repeats[i]}, nil)
+		switch limit := cmp.Or(h.MaxRepeats, defaultMaxRepeats); {
+		case hookResult.Deny:
+			return false, &Outcome{Stop: event.Unmet, Answer: answer, Err: hookResult.AsError("the turn did not pass")}
+		case hookResult.Prompt == "":
 		case repeats[i] == limit:
-			ruling.Reason = ruling.Prompt
-			return false, &Outcome{Stop: Limited, Answer: answer, Err: ruling.err("a before_stop hook is still not satisfied")}
+			hookResult.Reason = hookResult.Prompt
+			return false, &Outcome{Stop: event.Limited, Answer: answer, Err: hookResult.AsError("a before_stop hook is still not satisfied")}
 		default:
-			if repeats[i]++; ruling.NewTurn {
+			if repeats[i]++; hookResult.NewTurn {
 				clear(repeats)
 				t.counted = t.steps
 			}
-			if err := a.Tell(ruling.Prompt); err != nil {
-				return false, &Outcome{Stop: Failed, Answer: answer, Err: err}
+			if err := a.Tell(hookResult.Prompt); err != nil {
+				return false, &Outcome{Stop: event.Failed, Answer: answer, Err: err}
 			}
 			return true, nil
 		}

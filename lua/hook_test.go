@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"agentrc/agent"
+	"agentrc/agent/config"
 	"agentrc/agent/session"
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
@@ -24,19 +25,19 @@ func BenchmarkJudge(b *testing.B) {
 		"one hook": `on("before_tool_use", function(name, args) if args.path:find("secret") then return deny "no" end end)`,
 	} {
 		b.Run(name, func(b *testing.B) {
-			dir, config := b.TempDir(), agent.NewConfig()
+			dir, cfg := b.TempDir(), config.New()
 			world := dsl.World{Dirs: paths.Dirs{Dir: dir, Workspace: dir, Home: "/h", ConfigDir: "/h/c", DataDir: "/h/d"}, Launcher: proc.NewLauncher(dir, nil)}
-			runtime, err := lua.Load(b.Context(), []lua.Source{{File: trust.File{Path: "/rc.lua", Content: []byte(rc)}}}, lua.World{World: world}, config)
+			runtime, err := lua.Load(b.Context(), []lua.Source{{File: trust.File{Path: "/rc.lua", Content: []byte(rc)}}}, lua.World{World: world}, cfg)
 			if err != nil {
 				b.Fatal(err)
 			}
 			defer runtime.Close()
-			policy, err := permissions.NewPolicy(world.Dirs, config.Rules)
+			policy, err := permissions.NewPolicy(world.Dirs, cfg.Rules)
 			if err != nil {
 				b.Fatal(err)
 			}
 			a, err := agent.Open(agent.Setup{
-				Config: config, Dirs: world.Dirs, Policy: policy, Launcher: world.Launcher, Builtin: files.Tools(), Log: session.Unsaved(),
+				Config: cfg, Dirs: world.Dirs, Policy: policy, Launcher: world.Launcher, Builtin: files.Tools(), Log: session.Unsaved(),
 				Logger: slog.New(slog.DiscardHandler), Remote: func(context.Context) ([]tools.Tool, []error) { return nil, nil },
 			})
 			if err != nil {
@@ -44,7 +45,7 @@ func BenchmarkJudge(b *testing.B) {
 			}
 			defer a.Close()
 			for b.Loop() {
-				if judgement := a.Judge(b.Context(), agent.Call{Name: "read_file", Args: `{"path":"main.go"}`}); judgement.Verdict != permissions.Allow {
+				if judgement := a.Judge(b.Context(), tools.Call{Name: "read_file", Args: `{"path":"main.go"}`}); judgement.Verdict != permissions.Allow {
 					b.Fatal(judgement.Reason)
 				}
 			}

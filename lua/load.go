@@ -14,7 +14,7 @@ import (
 
 	gopher "github.com/yuin/gopher-lua"
 
-	"agentrc/agent"
+	"agentrc/agent/config"
 	"agentrc/internal/paths"
 	"agentrc/lua/dsl"
 	"agentrc/lua/host"
@@ -37,15 +37,15 @@ type World struct {
 type Runtime struct {
 	sources []Source
 	world   World
-	config  *agent.Config
+	cfg  *config.Config
 	// state is nil until it is needed.
 	state   *vm.VM
 	builder *dsl.Builder
 }
 
 // Load runs the trusted sources against config.
-func Load(ctx context.Context, sources []Source, world World, config *agent.Config) (*Runtime, error) {
-	r := &Runtime{sources: sources, world: world, config: config}
+func Load(ctx context.Context, sources []Source, world World, cfg *config.Config) (*Runtime, error) {
+	r := &Runtime{sources: sources, world: world, cfg: cfg}
 	ctx, cancel := context.WithTimeout(ctx, loadTimeout)
 	defer cancel()
 	for _, source := range sources {
@@ -73,7 +73,7 @@ func (r *Runtime) start(ctx context.Context) error {
 	})
 	return r.state.Do(ctx, func(L *gopher.LState) error {
 		host.Install(r.state, L)
-		r.builder = dsl.Install(r.state, L, r.config, r.world.World)
+		r.builder = dsl.Install(r.state, L, r.cfg, r.world.World)
 		return nil
 	})
 }

@@ -46,7 +46,7 @@ func (j *judge) settleFreely(line *shell.Line, found []finding, reason string) [
 // onlyReads reports whether the line belongs in the read-only sandbox. Deny and ask rules hold there too.
 func (j *judge) onlyReads(line *shell.Line, found []finding) bool {
 	return line.ReadOnly && !j.strays && len(without(found, caughtByRule)) == 0 &&
-		len(j.Effects.Writes) == 0 && !j.Effects.Opaque && j.mayReadUnasked()
+		len(j.Effects.Writes) == 0 && !j.Effects.UnknownEffects && j.mayReadUnasked()
 }
 
 func (j *judge) mayReadUnasked() bool {

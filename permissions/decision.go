@@ -27,8 +27,8 @@ type Effects struct {
 	Dir string
 	// Unsandboxed reports that the model wants the command run outside the sandbox, which asks.
 	Unsandboxed bool
-	// Opaque marks a tool whose effects cannot be known, such as an MCP tool.
-	Opaque bool
+	// UnknownEffects marks a tool whose effects cannot be known, such as an MCP tool.
+	UnknownEffects bool
 	// Program is the command line of a configured program, such as a language
 	// server, that reads the project and may run its code.
 	Program string
@@ -40,7 +40,7 @@ type Effects struct {
 
 // OnlyReads reports whether the call changes nothing, and so may run beside others.
 func (e Effects) OnlyReads() bool {
-	return len(e.Writes) == 0 && e.Command == "" && !e.Opaque
+	return len(e.Writes) == 0 && e.Command == "" && !e.UnknownEffects
 }
 
 // Decision is a verdict with its grounds.

@@ -110,7 +110,7 @@ func (p *Policy) Hidden(path string) bool {
 // Decide judges one call. Its verdict is the strictest that any effect gets.
 func (p *Policy) Decide(q Query) Decision {
 	j := judge{Policy: p, Query: q, allowed: Decision{Verdict: Allow, Reason: "it only reads, and reading there is free"}}
-	if q.Mode.ReadOnly() && (len(q.Effects.Writes) > 0 || q.Effects.Opaque) {
+	if q.Mode.ReadOnly() && (len(q.Effects.Writes) > 0 || q.Effects.UnknownEffects) {
 		return j.refuseChange()
 	}
 	for _, path := range q.Effects.Reads {
@@ -119,7 +119,7 @@ func (p *Policy) Decide(q Query) Decision {
 	for _, path := range q.Effects.Writes {
 		j.fileWrite(locate(path))
 	}
-	if q.Effects.Opaque {
+	if q.Effects.UnknownEffects {
 		j.opaqueTool()
 	}
 	if q.Effects.Program != "" {

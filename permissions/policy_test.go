@@ -12,7 +12,7 @@ import (
 func TestWaysOut(t *testing.T) {
 	w := newWorld(t)
 	policy := w.policy("allow=cat *;; chain=cd *;; ask=git commit *;; deny=git push *")
-	opaque := Query{Tool: "mcp_a__b", Effects: Effects{Opaque: true}}
+	opaque := Query{Tool: "mcp_a__b", Effects: Effects{UnknownEffects: true}}
 	for _, c := range []struct {
 		query          Query
 		remedy, offers string
@@ -114,7 +114,7 @@ func TestOpaqueTools(t *testing.T) {
 	w := newWorld(t)
 	policy := w.policy("tool=mcp_fs__*")
 	call := func(tool string, mode Mode, grants ...Grant) Query {
-		return Query{Tool: tool, Mode: mode, Grants: grants, Effects: Effects{Opaque: true}}
+		return Query{Tool: tool, Mode: mode, Grants: grants, Effects: Effects{UnknownEffects: true}}
 	}
 	w.expect(policy, call("mcp_fs__read", ModeAsk), Allow, "approve_tools")
 	w.expect(policy, call("mcp_fs__read", ModePlan), Deny, "exit_plan_mode")

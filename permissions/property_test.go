@@ -56,7 +56,7 @@ func randomQuery(r *rand.Rand, w world, rows []row) (q Query, rules string) {
 	case 1:
 		q = w.write(pick(r, Modes()), pick(r, paths))
 	case 2:
-		q.Effects.Opaque, q.Effects.Reads = r.IntN(2) == 0, []string{w.abs(pick(r, paths))}
+		q.Effects.UnknownEffects, q.Effects.Reads = r.IntN(2) == 0, []string{w.abs(pick(r, paths))}
 	case 3:
 		q = run(row.command + pick(r, []string{" && ", " | ", "; "}) + pick(r, rows).command)
 	}

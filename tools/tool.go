@@ -73,9 +73,9 @@ type Action struct {
 	Effects permissions.Effects
 	// Subject is what the call acts on, as a person would name it.
 	Subject string
-	// Alone keeps other calls from running beside one that has no effects of its
+	// Exclusive keeps other calls from running beside one that has no effects of its
 	// own, but makes calls that may.
-	Alone bool
+	Exclusive bool
 	// Preview, if set, gives the change as a unified diff. If the call then
 	// runs, it makes the previewed change or fails.
 	Preview func() (string, error)
@@ -83,7 +83,7 @@ type Action struct {
 	Edits func() []Edit
 	// Run does the work and returns soon after ctx ends. Its error becomes a
 	// failed result, so it should tell the model what to do next.
-	Run func(ctx context.Context, permit Permit) (Result, error)
+	Run func(ctx context.Context, execCtx ExecContext) (Result, error)
 }
 
 // Edit is what a change does to one file, in the terms of edit_file: the lines that go, and those that come.
@@ -95,8 +95,8 @@ type Edit struct {
 	Creates, Deletes bool `json:"-"`
 }
 
-// Permit is what the gate hands to a call that it lets through.
-type Permit struct {
+// ExecContext is what the gate hands to a call that it lets through.
+type ExecContext struct {
 	CallID string
 	// Hidden reports whether a file or folder that was found by walking, and so
 	// never judged, must be left out. It is safe for concurrent use.

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
 	"agentrc/tools"
@@ -71,8 +72,8 @@ func compact(ctx context.Context, a *agent.Agent, focus string, mustGain bool) e
 
 	lasting := fitLasting(conversation.Lasting(), messages[len(old):], room(lastingShare))
 	said := slices.DeleteFunc(slices.Concat(conversation.Compacted.Said, saidIn(old)), func(text string) bool { return slices.Contains(lasting, text) })
-	record := session.Compacted{Said: fit(said, room(saidShare)), Lasting: lasting, Kept: len(messages) - len(old)}
-	futile := func() bool { return mustGain && !record.Shortens(conversation.Messages) }
+	record := event.Compacted{Said: fit(said, room(saidShare)), Lasting: lasting, Kept: len(messages) - len(old)}
+	futile := func() bool { return mustGain && !session.Shortens(record, conversation.Messages) }
 
 	defer a.Doing("compacting")()
 	before := conversation.Tokens()

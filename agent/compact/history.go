@@ -32,7 +32,7 @@ func History() tools.Tool {
 		if len(query) == 0 {
 			return tools.Action{}, errors.New("the query is empty")
 		}
-		return tools.Action{Subject: args.Query, Run: func(ctx context.Context, _ tools.Permit) (tools.Result, error) {
+		return tools.Action{Subject: args.Query, Run: func(ctx context.Context, _ tools.ExecContext) (tools.Result, error) {
 			return search(ctx, agent.Acting(ctx), query)
 		}}, nil
 	})
@@ -42,14 +42,14 @@ func History() tools.Tool {
 func search(ctx context.Context, a *agent.Agent, query session.Query) (tools.Result, error) {
 	var hits []string
 	best, count := 1, 0
-	for event, err := range a.Log().Mentioning(query) {
+	for ev, err := range a.Log().Mentioning(query) {
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return tools.Result{}, err
 		}
-		if event.Agent != a.ID() {
+		if ev.Agent != a.ID() {
 			continue
 		}
-		for _, passage := range session.Passages(event) {
+		for _, passage := range session.Passages(ev) {
 			words, excerpt := query.Match(passage.Text, a.Env().OutputLimit/(maxHits+2))
 			if words < best || passage.Tool == historyTool {
 				continue
@@ -60,7 +60,7 @@ func search(ctx context.Context, a *agent.Agent, query session.Query) (tools.Res
 			if count++; len(hits) == maxHits {
 				hits = slices.Delete(hits, maxHits/2, maxHits/2+1)
 			}
-			hits = append(hits, fmt.Sprintf("#%d %s: %s", event.Seq, passage.Speaker, excerpt))
+			hits = append(hits, fmt.Sprintf("#%d %s: %s", ev.Seq, passage.Speaker, excerpt))
 		}
 	}
 	if count == 0 {

@@ -6,6 +6,7 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/llm"
+	"agentrc/agent/session"
 	"agentrc/tools"
 )
 
@@ -43,6 +44,6 @@ func shorten(text string, limit int) string {
 // of model, or of the one in use if that is empty.
 func Recent(a *agent.Agent, model string) string {
 	conversation := a.Conversation()
-	room := int(0.7*float64(a.WindowOf(model))*conversation.BytesPerToken()) - conversation.Setup.Bytes()
+	room := int(0.7*float64(a.WindowOf(model))*conversation.BytesPerToken()) - session.SetupBytes(conversation.Setup)
 	return shorten(transcribe(conversation.Messages, tools.DefaultOutputLimit), max(room, maxResultBytes))
 }

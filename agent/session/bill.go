@@ -3,6 +3,7 @@ package session
 import (
 	"math"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 )
 
@@ -15,14 +16,14 @@ type Bill struct {
 
 // BillFor returns what the request behind a Reply or a Spent used, and nothing for other
 // payloads. knowsCost is given the model that answered, if the log has it.
-func BillFor(payload Payload, knowsCost func(author string, usage llm.Usage) bool) Bill {
+func BillFor(payload event.Payload, knowsCost func(author string, usage llm.Usage) bool) Bill {
 	switch record := payload.(type) {
-	case Reply:
+	case event.Reply:
 		// No provider counts a reply that was broken off, and that must not void the rest of the bill.
 		if record.Stop != "interrupted" {
 			return Bill{record.Usage, !knowsCost(record.Message.Author, record.Usage)}
 		}
-	case Spent:
+	case event.Spent:
 		return Bill{record.Usage, !knowsCost("", record.Usage)}
 	}
 	return Bill{}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"path/filepath"
 
+	"agentrc/agent/event"
 	"agentrc/internal/statefile"
 )
 
@@ -23,17 +24,17 @@ func (s Store) Calls(id string) (Past, error) {
 	lines.Split(func(data []byte, _ bool) (int, []byte, error) { return bufio.ScanLines(data, false) })
 	var past Past
 	for number := 1; lines.Scan(); number++ {
-		event, err := decodeForCalls(lines.Bytes())
+		ev, err := decodeForCalls(lines.Bytes())
 		if err != nil {
 			past.Damaged = append(past.Damaged, number)
 		}
-		switch record := event.Data.(type) {
-		case Start:
+		switch record := ev.Data.(type) {
+		case event.Start:
 			if record.Version > FormatVersion {
 				return Past{}, statefile.NewerError(file.Name(), record.Version, FormatVersion)
 			}
-		case Reply, Granted, CallEnd:
-			past.Events = append(past.Events, event)
+		case event.Reply, event.Granted, event.CallEnd:
+			past.Events = append(past.Events, ev)
 		}
 	}
 	return past, lines.Err()
@@ -41,21 +42,21 @@ func (s Store) Calls(id string) (Past, error) {
 
 // decodeForCalls passes over most of a log's bytes. It can search for keys as text,
 // since within a JSON string their quotes would be escaped.
-func decodeForCalls(text []byte) (Event, error) {
+func decodeForCalls(text []byte) (event.Event, error) {
 	kind := kindAsWritten(text)
 	if bytes.IndexByte(text, 0) >= 0 {
 		kind = ""
 	}
 	switch kind {
-	case CallEnd{}.kind():
+	case event.CallEnd{}.Kind():
 		if head, _, found := bytes.Cut(text, []byte(`,"result":{`)); found {
 			text = append(bytes.Clone(head), "}}"...)
 		}
 		return decodeLine(text)
-	case "", Start{}.kind(), Reply{}.kind(), Granted{}.kind():
+	case "", event.Start{}.Kind(), event.Reply{}.Kind(), event.Granted{}.Kind():
 		return decodeLine(text)
 	default:
-		return Event{}, nil
+		return event.Event{}, nil
 	}
 }
 

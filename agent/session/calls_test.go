@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/internal/paths"
 	"agentrc/tools"
@@ -17,9 +18,9 @@ func TestCallsAgreesWithRead(t *testing.T) {
 	store := Store{Dir: t.TempDir()}
 	log := store.New(paths.Dirs{Workspace: "/w", Dir: "/w"})
 	defer log.Close()
-	reply := Reply{llm.Response{Message: llm.Message{Parts: []llm.Part{{Kind: llm.PartCall, ID: "1", Args: decoy}}}}}
-	end := CallEnd{Call: Call{ID: "1", Subject: decoy}, Fate: Ran, Judged: &Judged{Verdict: "ask", Args: decoy}, Result: tools.Text(strings.Repeat(decoy, 10_000))}
-	for _, record := range []Record{Prompt{Text: decoy}, reply, Granted{Revoked: true}, CallStart{Call: end.Call}, end} {
+	reply := event.Reply{Response: llm.Response{Message: llm.Message{Parts: []llm.Part{{Kind: llm.PartCall, ID: "1", Args: decoy}}}}}
+	end := event.CallEnd{Call: event.Call{ID: "1", Subject: decoy}, Status: event.Ran, Judged: &event.Judged{Verdict: "ask", Args: decoy}, Result: tools.Text(strings.Repeat(decoy, 10_000))}
+	for _, record := range []event.Record{event.Prompt{Text: decoy}, reply, event.Granted{Revoked: true}, event.CallStart{Call: end.Call}, end} {
 		if _, err := log.Append(decoy, record); err != nil {
 			t.Fatal(err)
 		}
@@ -39,7 +40,7 @@ func TestCallsAgreesWithRead(t *testing.T) {
 		t.Fatal(err)
 	}
 	end.Result = tools.Result{}
-	want := []Event{whole.Events[2], whole.Events[3], whole.Events[5], whole.Events[6]}
+	want := []event.Event{whole.Events[2], whole.Events[3], whole.Events[5], whole.Events[6]}
 	want[2].Data = end
 	got, err := store.Calls(log.ID())
 	if err != nil || !reflect.DeepEqual(got.Events, want) || !slices.Equal(got.Damaged, []int{7}) {

@@ -10,83 +10,69 @@ import (
 	"math"
 	"slices"
 	"time"
+
+	"agentrc/agent/event"
 )
 
-func (Start) kind() string     { return "start" }
-func (Setup) kind() string     { return "setup" }
-func (Prompt) kind() string    { return "prompt" }
-func (Note) kind() string      { return "note" }
-func (Reply) kind() string     { return "reply" }
-func (CallStart) kind() string { return "call_start" }
-func (CallEnd) kind() string   { return "call_end" }
-func (Granted) kind() string   { return "granted" }
-func (Undone) kind() string    { return "undone" }
-func (Redone) kind() string    { return "redone" }
-func (Reverted) kind() string  { return "reverted" }
-func (Spent) kind() string     { return "spent" }
-func (Goal) kind() string      { return "goal" }
-func (Compacted) kind() string { return "compacted" }
-func (Withheld) kind() string  { return "withheld" }
-func (Began) kind() string     { return "began" }
-func (Workflow) kind() string  { return "workflow" }
-func (Step) kind() string      { return "step" }
+// FormatVersion is the version of the log that this program writes.
+const FormatVersion = 1
 
 // decodeKind decodes a whole line, in one pass, if it is of that kind.
-func decodeKind(kind string, text []byte) (Event, error) {
+func decodeKind(kind string, text []byte) (event.Event, error) {
 	switch kind {
-	case Start{}.kind():
-		return decodeAs[Start](text)
-	case Setup{}.kind():
-		return decodeAs[Setup](text)
-	case Prompt{}.kind():
-		return decodeAs[Prompt](text)
-	case Note{}.kind():
-		return decodeAs[Note](text)
-	case Reply{}.kind():
-		return decodeAs[Reply](text)
-	case CallStart{}.kind():
-		return decodeAs[CallStart](text)
-	case CallEnd{}.kind():
-		return decodeAs[CallEnd](text)
-	case Granted{}.kind():
-		return decodeAs[Granted](text)
-	case Undone{}.kind():
-		return decodeAs[Undone](text)
-	case Redone{}.kind():
-		return decodeAs[Redone](text)
-	case Reverted{}.kind():
-		return decodeAs[Reverted](text)
-	case Spent{}.kind():
-		return decodeAs[Spent](text)
-	case Goal{}.kind():
-		return decodeAs[Goal](text)
-	case Compacted{}.kind():
-		return decodeAs[Compacted](text)
-	case Withheld{}.kind():
-		return decodeAs[Withheld](text)
-	case Began{}.kind():
-		return decodeAs[Began](text)
-	case Workflow{}.kind():
-		return decodeAs[Workflow](text)
-	case Step{}.kind():
-		return decodeAs[Step](text)
+	case event.Start{}.Kind():
+		return decodeAs[event.Start](text)
+	case event.Setup{}.Kind():
+		return decodeAs[event.Setup](text)
+	case event.Prompt{}.Kind():
+		return decodeAs[event.Prompt](text)
+	case event.Note{}.Kind():
+		return decodeAs[event.Note](text)
+	case event.Reply{}.Kind():
+		return decodeAs[event.Reply](text)
+	case event.CallStart{}.Kind():
+		return decodeAs[event.CallStart](text)
+	case event.CallEnd{}.Kind():
+		return decodeAs[event.CallEnd](text)
+	case event.Granted{}.Kind():
+		return decodeAs[event.Granted](text)
+	case event.Undone{}.Kind():
+		return decodeAs[event.Undone](text)
+	case event.Redone{}.Kind():
+		return decodeAs[event.Redone](text)
+	case event.Reverted{}.Kind():
+		return decodeAs[event.Reverted](text)
+	case event.Spent{}.Kind():
+		return decodeAs[event.Spent](text)
+	case event.Goal{}.Kind():
+		return decodeAs[event.Goal](text)
+	case event.Compacted{}.Kind():
+		return decodeAs[event.Compacted](text)
+	case event.Withheld{}.Kind():
+		return decodeAs[event.Withheld](text)
+	case event.Began{}.Kind():
+		return decodeAs[event.Began](text)
+	case event.Workflow{}.Kind():
+		return decodeAs[event.Workflow](text)
+	case event.Step{}.Kind():
+		return decodeAs[event.Step](text)
 	default:
-		return Event{}, errDamaged
+		return event.Event{}, errDamaged
 	}
 }
 
-func decodeAs[R Record](text []byte) (Event, error) {
+func decodeAs[R event.Record](text []byte) (event.Event, error) {
 	var stored line[*R]
 	err := json.Unmarshal(text, &stored)
-	if stored.Data == nil || stored.Kind != (*stored.Data).kind() {
-		return Event{}, errDamaged
+	if stored.Data == nil || stored.Kind != (*stored.Data).Kind() {
+		return event.Event{}, errDamaged
 	}
-	event := Event{stored.Seq, stored.Time, stored.Agent, *stored.Data}
+	ev := event.Event{Seq: stored.Seq, Time: stored.Time, Agent: stored.Agent, Data: *stored.Data}
 	// A newer format must be refused, and not taken for damage.
-	if start, _ := event.Data.(Start); err != nil && start.Version <= FormatVersion {
-		return Event{}, errDamaged
+	if start, _ := ev.Data.(event.Start); err != nil && start.Version <= FormatVersion {
+		return event.Event{}, errDamaged
 	}
-	return event, nil
+	return ev, nil
 }
 
 // line is the stored form of an event.
@@ -98,24 +84,24 @@ type line[Data any] struct {
 	Data  Data      `json:"data"`
 }
 
-func encode(out io.Writer, event Event, record Record) error {
+func encode(out io.Writer, ev event.Event, record event.Record) error {
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(line[Record]{event.Seq, event.Time, record.kind(), event.Agent, record})
+	return encoder.Encode(line[event.Record]{ev.Seq, ev.Time, record.Kind(), ev.Agent, record})
 }
 
 // errDamaged marks a line that is no event. The lines after it can still be read.
 var errDamaged = errors.New("damaged record")
 
 // decode yields one event or one error for each line of a log, or for those that wanted picks.
-func decode(in io.Reader, wanted func(line []byte) bool) iter.Seq2[Event, error] {
+func decode(in io.Reader, wanted func(line []byte) bool) iter.Seq2[event.Event, error] {
 	// Batches grow with what has been read, so that a reader of the first lines pays for no more.
 	const growth, maxBatch = 4, 2 << 20
 	type decoded struct {
-		event Event
+		ev event.Event
 		err   error
 	}
-	return func(yield func(Event, error) bool) {
+	return func(yield func(event.Event, error) bool) {
 		scanner := bufio.NewScanner(in)
 		scanner.Buffer(nil, math.MaxInt)
 		var batch []byte
@@ -130,32 +116,32 @@ func decode(in io.Reader, wanted func(line []byte) bool) iter.Seq2[Event, error]
 			all := make([]decoded, len(lines))
 			share(len(lines), func(mine iter.Seq[int]) {
 				for i := range mine {
-					all[i].event, all[i].err = decodeLine(lines[i])
+					all[i].ev, all[i].err = decodeLine(lines[i])
 				}
 			})
 			for _, one := range all {
-				if !yield(one.event, one.err) {
+				if !yield(one.ev, one.err) {
 					return
 				}
 			}
 		}
 		if err := scanner.Err(); err != nil {
-			yield(Event{}, err)
+			yield(event.Event{}, err)
 		}
 	}
 }
 
-func decodeLine(text []byte) (Event, error) {
+func decodeLine(text []byte) (event.Event, error) {
 	// After a power cut a run of NULs can stand in for lost bytes, with a whole record behind it.
 	if bytes.IndexByte(text, 0) >= 0 {
 		text = text[bytes.LastIndexByte(text, 0)+1:]
 	}
-	if event, err := decodeKind(kindAsWritten(text), text); err == nil {
-		return event, nil
+	if ev, err := decodeKind(kindAsWritten(text), text); err == nil {
+		return ev, nil
 	}
 	var stored struct{ Kind string }
 	if json.Unmarshal(text, &stored) != nil {
-		return Event{}, errDamaged
+		return event.Event{}, errDamaged
 	}
 	return decodeKind(stored.Kind, text)
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"agentrc/agent/event"
 )
 
 func TestALongLogIsDecodedInOrder(t *testing.T) {
@@ -13,7 +15,7 @@ func TestALongLogIsDecodedInOrder(t *testing.T) {
 	var log bytes.Buffer
 	damaged := func(number int) bool { return number%97 == 0 }
 	for number := 1; number <= lines; number++ {
-		if err := encode(&log, Event{Seq: number}, Prompt{Text: fmt.Sprint(number, strings.Repeat("x", number%300))}); err != nil {
+		if err := encode(&log, event.Event{Seq: number}, event.Prompt{Text: fmt.Sprint(number, strings.Repeat("x", number%300))}); err != nil {
 			t.Fatal(err)
 		}
 		if damaged(number) {
@@ -22,11 +24,11 @@ func TestALongLogIsDecodedInOrder(t *testing.T) {
 		}
 	}
 	number := 0
-	for event, err := range decode(&log, nil) {
+	for ev, err := range decode(&log, nil) {
 		number++
-		prompt, _ := event.Data.(Prompt)
+		prompt, _ := ev.Data.(event.Prompt)
 		if errors.Is(err, errDamaged) != damaged(number) || err == nil && strings.TrimRight(prompt.Text, "x") != fmt.Sprint(number) {
-			t.Fatalf("line %d gave %v, %v", number, event, err)
+			t.Fatalf("line %d gave %v, %v", number, ev, err)
 		}
 	}
 	if number != lines {

@@ -5,26 +5,16 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 )
 
-// Compacted replaces older messages by a summary. The log keeps them.
-type Compacted struct {
-	Summary string `json:"summary"`
-	// Said holds the user's own earlier messages, and Lasting the facts that
-	// outlast a compaction, both as far as there is room.
-	Said    []string `json:"said,omitempty"`
-	Lasting []string `json:"lasting,omitempty"`
-	// Kept is how many of the last messages stay as they are.
-	Kept int `json:"kept"`
-}
-
 // Shortens reports whether the record would take less room than the messages that it replaces.
-func (c Compacted) Shortens(messages []llm.Message) bool {
-	return Bytes(c.message()) < Bytes(messages[:len(messages)-c.Kept]...)
+func Shortens(c event.Compacted, messages []llm.Message) bool {
+	return Bytes(summaryMessage(c)) < Bytes(messages[:len(messages)-c.Kept]...)
 }
 
-func (c Compacted) message() llm.Message {
+func summaryMessage(c event.Compacted) llm.Message {
 	parts := []string{"The earlier conversation is summarised here. The tool query_history finds its details.", c.Summary}
 	if len(c.Said) > 0 {
 		parts = append(parts, "The user's own messages, in order:\n<user>"+strings.Join(c.Said, "</user>\n<user>")+"</user>")
@@ -32,8 +22,8 @@ func (c Compacted) message() llm.Message {
 	return llm.Message{Role: llm.User, Parts: []llm.Part{llm.NotePart(strings.Join(append(parts, c.Lasting...), "\n\n"))}}
 }
 
-// without returns what the next compaction should start from once turns are undone.
-func (c Compacted) without(turns []Turn, notice string) Compacted {
+// withoutTurns returns what the next compaction should start from once turns are undone.
+func withoutTurns(c event.Compacted, turns []Turn, notice string) event.Compacted {
 	const recognisable = 100 // a long message is kept shortened
 	c.Said = slices.DeleteFunc(slices.Clone(c.Said), func(said string) bool {
 		return slices.ContainsFunc(turns, func(turn Turn) bool {
@@ -57,7 +47,7 @@ func (c *Conversation) Lasting() map[string]string {
 			delete(lasting, topic)
 		}
 	}
-	if c.Goal.State == GoalActive {
+	if c.Goal.State == event.GoalActive {
 		lasting["goal"] = "Work until this is true: " + c.Goal.Condition
 	}
 	return lasting

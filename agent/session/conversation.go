@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agentrc/agent/checkpoint"
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/tools"
 )
@@ -13,15 +14,15 @@ import (
 // resumed one build it in the same way, so they send the same requests.
 type Conversation struct {
 	// Setup is nil before the first request.
-	Setup    *Setup
+	Setup    *event.Setup
 	Messages []llm.Message
 	// Turns leaves out those that were undone.
 	Turns []Turn
 	// Author is the model that replied last.
 	Author string
-	Goal   Goal
+	Goal   event.Goal
 	// Compacted is the last compaction.
-	Compacted Compacted
+	Compacted event.Compacted
 	// Replies and Usage count all that this agent was ever answered.
 	Replies int
 	Usage   llm.Usage
@@ -50,19 +51,19 @@ func (t topics) with(more map[string]string) topics {
 
 // OpenCall is a call that has no result yet.
 type OpenCall struct {
-	Call
+	event.Call
 	Started bool
 	Saved   []checkpoint.Change
 }
 
 // Apply adds one event's payload.
-func (c *Conversation) Apply(payload Payload) {
+func (c *Conversation) Apply(payload event.Payload) {
 	switch record := payload.(type) {
-	case Setup:
+	case event.Setup:
 		c.Setup = &record
 		c.told = maps.Clone(c.told)
 		maps.DeleteFunc(c.told, func(topic, _ string) bool { return record.Facts[topic] != "" })
-	case Prompt:
+	case event.Prompt:
 		if !record.Steers {
 			c.beginTurn(record.Text)
 			c.Turns[len(c.Turns)-1].Automatic = record.Automatic
@@ -75,34 +76,34 @@ func (c *Conversation) Apply(payload Payload) {
 			text = llm.NotePart(record.Text)
 		}
 		c.addUser(append([]llm.Part{text}, record.Attached...)...)
-	case Note:
+	case event.Note:
 		if record.Gone {
 			c.told = c.told.with(topics{record.Topic: ""})
 		} else if record.Topic != "" {
 			c.told = c.told.with(topics{record.Topic: record.Text})
 		}
 		c.addUser(llm.NotePart(record.Text))
-	case Reply:
+	case event.Reply:
 		record.Message.Role = llm.Assistant // whatever a damaged log says
 		c.addReply(record)
-	case CallStart:
+	case event.CallStart:
 		if i := c.findOpen(record.ID); i >= 0 {
 			c.open[i] = OpenCall{record.Call, true, record.Saved}
 		}
-	case CallEnd:
+	case event.CallEnd:
 		c.addResult(record)
-	case Began:
+	case event.Began:
 		c.beginTurn(record.Title)
-	case Withheld:
+	case event.Withheld:
 		messages, _ := c.Without(record)
 		c.replaceMessages(messages)
-	case Compacted:
+	case event.Compacted:
 		c.compact(record)
-	case Goal:
+	case event.Goal:
 		c.Goal = record
-	case Undone:
+	case event.Undone:
 		c.undo(record)
-	case Redone:
+	case event.Redone:
 		c.redo()
 	}
 }
@@ -142,17 +143,17 @@ func (c *Conversation) add(message llm.Message) {
 	c.Messages, c.bytes = append(c.Messages, message), c.bytes+Bytes(message)
 }
 
-func (c *Conversation) addReply(reply Reply) {
+func (c *Conversation) addReply(reply event.Reply) {
 	c.add(reply.Message)
 	c.Author, c.Replies, c.Usage = reply.Message.Author, c.Replies+1, c.Usage.Plus(reply.Usage)
 	c.calibrate(reply.Usage)
 	c.open = nil
 	for _, call := range reply.Message.Calls() {
-		c.open = append(c.open, OpenCall{Call: Call{ID: call.ID, Name: call.Name}})
+		c.open = append(c.open, OpenCall{Call: event.Call{ID: call.ID, Name: call.Name}})
 	}
 }
 
-func (c *Conversation) addResult(end CallEnd) {
+func (c *Conversation) addResult(end event.CallEnd) {
 	i := c.findOpen(end.ID)
 	if i < 0 {
 		return // the model did not make this call

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"agentrc/agent/checkpoint"
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
 	"agentrc/permissions"
@@ -18,7 +19,7 @@ import (
 )
 
 // records has every kind of record but Start, with every field set somewhere. testdata/v1 holds them in format 1.
-func records() []session.Record {
+func records() []event.Record {
 	state := func(text string) (s checkpoint.State) {
 		if err := s.UnmarshalText([]byte(text)); err != nil {
 			panic(err)
@@ -27,15 +28,15 @@ func records() []session.Record {
 	}
 	const content = "0123456789abcdef0123456789abcdef01234567"
 	changes := []checkpoint.Change{{Path: "/w/a.go", Before: state("file 644 " + content + " 7"), After: state("link " + content)}}
-	call := session.Call{ID: "c1", Name: "write_file", Subject: "a.go", Parent: "c0"}
+	call := event.Call{ID: "c1", Name: "write_file", Subject: "a.go", Parent: "c0"}
 	usage := llm.Usage{Input: 1, Output: 2, CacheRead: 3, CacheWrite: 4, Cost: 0.5}
-	return []session.Record{
-		session.Note{Topic: "mode", Text: "Plan mode is on", Gone: true},
-		session.Prompt{Text: "fix <a> & \"b\"\n日本語", Steers: true, Automatic: true, Pin: "skill", Attached: []llm.Part{
+	return []event.Record{
+		event.Note{Topic: "mode", Text: "Plan mode is on", Gone: true},
+		event.Prompt{Text: "fix <a> & \"b\"\n日本語", Steers: true, Automatic: true, Pin: "skill", Attached: []llm.Part{
 			{Kind: llm.PartImage, MediaType: "image/png", Data: []byte{0, 1}}, {Kind: llm.PartText, Text: "a file", Failed: true},
 		}},
-		session.Setup{Instructions: "be good", Facts: map[string]string{"today": "Monday"}, Safe: true, Servers: []string{"files"}, Tools: []llm.Tool{{Name: "t", Description: "d", Schema: []byte(`{"type":"object"}`)}}},
-		session.Reply{Response: llm.Response{
+		event.Setup{Instructions: "be good", Facts: map[string]string{"today": "Monday"}, Safe: true, Servers: []string{"files"}, Tools: []llm.Tool{{Name: "t", Description: "d", Schema: []byte(`{"type":"object"}`)}}},
+		event.Reply{Response: llm.Response{
 			Message: llm.Message{Role: llm.Assistant, Author: "p/m", Refused: []llm.PartKind{llm.PartImage}, Parts: []llm.Part{
 				{Kind: llm.PartReasoning, Text: "hm", Opaque: []byte(`{"signature":"s"}`)},
 				{Kind: llm.PartText, Text: "on it"},
@@ -43,30 +44,30 @@ func records() []session.Record {
 			}},
 			Stop: llm.StopEnd, Usage: usage,
 		}},
-		session.Granted{Grant: permissions.Grant{Kind: permissions.GrantPrefix, Value: "go test"}, Revoked: true},
-		session.CallStart{Call: call, Args: `{"path":"a.go"}`, Saved: changes},
-		session.CallEnd{
-			Call: call, Fate: session.Ran, Writes: []string{"/w/a.go"},
-			Judged: &session.Judged{Verdict: "allow", Mode: "edit", Origin: "model", Args: `{"path":"b.go"}`, Dir: "/w", NoSandbox: true},
+		event.Granted{Grant: permissions.Grant{Kind: permissions.GrantPrefix, Value: "go test"}, Revoked: true},
+		event.CallStart{Call: call, Args: `{"path":"a.go"}`, Saved: changes},
+		event.CallEnd{
+			Call: call, Status: event.Ran, Writes: []string{"/w/a.go"},
+			Judged: &event.Judged{Verdict: "allow", Mode: "edit", Origin: "model", Args: `{"path":"b.go"}`, Dir: "/w", NoSandbox: true},
 			Result: tools.Result{
 				Text: "no", Failed: true, Diff: "+x", Show: "a list", Pins: map[string]string{"todos": "one"},
 				Images: []tools.Image{{MediaType: "image/gif", Data: []byte{2}}}, Stamps: map[string]tools.Stamp{"/w/a.go": "1@2"},
 			},
 			Record: checkpoint.Record{Changes: changes, Uncovered: []string{"a commit"}},
 		},
-		session.Withheld{Messages: true},
-		session.Reverted{Changes: []checkpoint.Change{{Path: "/w/new", After: state("folder 755")}}},
-		session.Undone{Turns: 2, Changes: []checkpoint.Change{{Path: "/w/caf\xe9", Before: state("other 1")}}},
-		session.Redone{Changes: changes},
-		session.Spent{Usage: usage},
-		session.Goal{
-			Condition: "the tests pass", State: session.GoalPaused, Since: time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC),
+		event.Withheld{Messages: true},
+		event.Reverted{Changes: []checkpoint.Change{{Path: "/w/new", After: state("folder 755")}}},
+		event.Undone{Turns: 2, Changes: []checkpoint.Change{{Path: "/w/caf\xe9", Before: state("other 1")}}},
+		event.Redone{Changes: changes},
+		event.Spent{Usage: usage},
+		event.Goal{
+			Condition: "the tests pass", State: event.GoalPaused, Since: time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC),
 			Turns: 3, Reason: "one fails", TurnsBefore: 1, TokensBefore: 900,
 		},
-		session.Compacted{Summary: "so far", Said: []string{"fix it"}, Lasting: []string{"a todo"}, Kept: 2},
-		session.Began{Title: "/format"},
-		session.Workflow{File: "/w/review.lua", Args: []string{"main"}},
-		session.Step{ID: "3/7.2", Name: "sh", Args: "5d41", Results: []byte(`["out"]`), Error: "exit status 1", Failed: true},
+		event.Compacted{Summary: "so far", Said: []string{"fix it"}, Lasting: []string{"a todo"}, Kept: 2},
+		event.Began{Title: "/format"},
+		event.Workflow{File: "/w/review.lua", Args: []string{"main"}},
+		event.Step{ID: "3/7.2", Name: "sh", Args: "5d41", Results: []byte(`["out"]`), Error: "exit status 1", Failed: true},
 	}
 }
 
@@ -80,7 +81,7 @@ func fixture(t *testing.T) session.Past {
 func TestFormatOneOpensWhole(t *testing.T) {
 	past := fixture(t)
 	wantRecords(t, past, records())
-	want := session.Start{Version: 1, Workspace: "/w", Dir: "/w/sub", ForkOf: []string{"original"}}
+	want := event.Start{Version: 1, Workspace: "/w", Dir: "/w/sub", ForkOf: []string{"original"}}
 	if !reflect.DeepEqual(past.Events[0].Data, want) || len(past.Damaged) > 0 {
 		t.Errorf("it starts with %+v, and has the damaged lines %v", past.Events[0].Data, past.Damaged)
 	}
@@ -105,12 +106,12 @@ func TestEveryKindHasASampleAndIsDocumented(t *testing.T) {
 		}
 		return text
 	}
-	source, sampled := read("*.go"), map[string]bool{}
-	for _, event := range fixture(t).Events {
-		sampled[reflect.TypeOf(event.Data).Name()] = true
+	source, sampled := read("../event/*.go"), map[string]bool{}
+	for _, ev := range fixture(t).Events {
+		sampled[reflect.TypeOf(ev.Data).Name()] = true
 	}
-	kinds := regexp.MustCompile(`(\w+)\) kind\(\) string\s*\{\s*return "(\w+)"`).FindAllStringSubmatch(source, -1)
-	if methods := strings.Count(source, ") kind"+"() string"); len(kinds) != methods || methods < len(sampled) {
+	kinds := regexp.MustCompile(`(\w+)\) Kind\(\) string\s*\{\s*return "(\w+)"`).FindAllStringSubmatch(source, -1)
+	if methods := strings.Count(source, ") Kind"+"() string"); len(kinds) != methods || methods < len(sampled) {
 		t.Fatalf("%d of %d kinds were understood", len(kinds), methods)
 	}
 	for _, kind := range kinds {
@@ -143,9 +144,9 @@ func TestEveryFieldHasASample(t *testing.T) {
 			}
 		}
 	}
-	for _, event := range fixture(t).Events {
-		visit(reflect.ValueOf(event))
-		visit(reflect.ValueOf(event.Data))
+	for _, ev := range fixture(t).Events {
+		visit(reflect.ValueOf(ev))
+		visit(reflect.ValueOf(ev.Data))
 	}
 	for name, isSet := range set {
 		if !isSet {

@@ -28,10 +28,10 @@ func FuzzLog(f *testing.F) {
 			}
 		}
 		var conversation Conversation
-		for event, err := range decode(bytes.NewReader(log), nil) {
+		for ev, err := range decode(bytes.NewReader(log), nil) {
 			if err == nil {
 				whole--
-				conversation.Apply(event.Data)
+				conversation.Apply(ev.Data)
 			}
 		}
 		if whole > 0 {

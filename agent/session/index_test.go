@@ -12,12 +12,13 @@ import (
 	"testing"
 	"time"
 
+	"agentrc/agent/event"
 	"agentrc/agent/session"
 	"agentrc/internal/paths"
 	"agentrc/tools/tooltest"
 )
 
-var hello = session.Prompt{Text: "hello"}
+var hello = event.Prompt{Text: "hello"}
 
 // crowded has the sessions s0 to s199 in /w, s0 being the last used, and an index that knows their ages.
 func crowded(t *testing.T) session.Store {
@@ -61,7 +62,7 @@ func TestTheIndexAgreesWithTheLogsWhateverHappens(t *testing.T) {
 		for step := range 80 {
 			id, other, workspace := fmt.Sprint("s", r.IntN(20)), fmt.Sprint("s", r.IntN(20)), pick("/w", "/x")
 			dir := filepath.Join(store.Dir, id)
-			run := session.Workflow{File: pick("a.lua", "b.lua"), Args: []string{pick("1", "2")}}
+			run := event.Workflow{File: pick("a.lua", "b.lua"), Args: []string{pick("1", "2")}}
 			content, _ := os.ReadFile(index)
 			action := pick("say", "say", "say", "run", "open", "delete", "copy", "rename", "rm", "flip", "cut", "lose")
 			if action == "delete" || action == "copy" || action == "rename" {

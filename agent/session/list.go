@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"agentrc/agent/event"
 )
 
 // spotChecks is how many logs beyond those needed are compared with the index.
@@ -30,7 +32,7 @@ func (s Store) RecentWhere(workspace string, limit int, matches func(Summary) bo
 }
 
 // LastRun finds the last run of a workflow that was launched in dir. If run has no arguments, any will do.
-func (s Store) LastRun(dir string, run Workflow) (Summary, bool, error) {
+func (s Store) LastRun(dir string, run event.Workflow) (Summary, bool, error) {
 	script, args, anyArgs := keyOf(dir, run.File), keyOf(run.Args...), len(run.Args) == 0
 	found, err := s.newest(1,
 		func(e entry) bool { return e.script == script && (anyArgs || e.args == args) },

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"agentrc/agent/checkpoint"
+	"agentrc/agent/event"
 	"agentrc/internal/paths"
 )
 
@@ -25,7 +26,7 @@ const logName, outputName = "events.jsonl", "output"
 type Log struct {
 	store   Store
 	id, dir string
-	start   Start
+	start   event.Start
 	unsaved bool
 
 	mu     sync.Mutex
@@ -35,7 +36,7 @@ type Log struct {
 	closed bool
 	keep   bool
 	// memory holds the events of an unsaved session.
-	memory []Event
+	memory []event.Event
 	// entry is what the index was last told.
 	entry entry
 }
@@ -69,55 +70,55 @@ func (l *Log) OutputDirFor(path string) string {
 }
 
 // Append stores a record. Once it returns, killing the process cannot lose it.
-func (l *Log) Append(agent string, record Record) (Event, error) {
+func (l *Log) Append(agent string, record event.Record) (event.Event, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	event, err := l.append(agent, record)
+	ev, err := l.append(agent, record)
 	if err != nil {
-		return event, fmt.Errorf("cannot write the session log (--no-session runs without one): %w", err)
+		return ev, fmt.Errorf("cannot write the session log (--no-session runs without one): %w", err)
 	}
-	return event, nil
+	return ev, nil
 }
 
-func (l *Log) append(agent string, record Record) (Event, error) {
+func (l *Log) append(agent string, record event.Record) (event.Event, error) {
 	if l.closed {
-		return Event{}, os.ErrClosed
+		return event.Event{}, os.ErrClosed
 	}
 	if !l.unsaved {
 		if err := l.prepareFor(record); err != nil {
-			return Event{}, err
+			return event.Event{}, err
 		}
 	}
 	if l.seq == 0 {
 		if _, err := l.write("", l.start); err != nil {
-			return Event{}, err
+			return event.Event{}, err
 		}
 	}
 	return l.write(agent, record)
 }
 
-func (l *Log) write(agent string, record Record) (Event, error) {
-	event := Event{Seq: l.seq + 1, Time: time.Now().UTC(), Agent: agent, Data: record}
+func (l *Log) write(agent string, record event.Record) (event.Event, error) {
+	ev := event.Event{Seq: l.seq + 1, Time: time.Now().UTC(), Agent: agent, Data: record}
 	if l.unsaved {
-		l.memory = append(l.memory, event)
+		l.memory = append(l.memory, ev)
 	} else {
 		var text bytes.Buffer
 		if l.torn {
 			text.WriteByte('\n')
 		}
-		if err := encode(&text, event, record); err != nil {
-			return Event{}, err
+		if err := encode(&text, ev, record); err != nil {
+			return event.Event{}, err
 		}
 		written, err := l.file.Write(text.Bytes())
 		if written > 0 && (err == nil || !l.takeBack(written)) {
 			l.torn = text.Bytes()[written-1] != '\n'
 		}
 		if err != nil {
-			return Event{}, err
+			return event.Event{}, err
 		}
 	}
 	l.seq++
-	return event, nil
+	return ev, nil
 }
 
 // takeBack removes the part of a record that fitted on the disk, which would count as damage for ever.
@@ -127,8 +128,8 @@ func (l *Log) takeBack(written int) bool {
 }
 
 // prepareFor tells the index of a record before it is written, so that a kill cannot hide it.
-func (l *Log) prepareFor(record Record) error {
-	if run, ok := record.(Workflow); ok {
+func (l *Log) prepareFor(record event.Record) error {
+	if run, ok := record.(event.Workflow); ok {
 		l.entry = Summary{ID: l.id, Start: l.start, Workflow: &run}.pending()
 	}
 	switch {
@@ -162,29 +163,29 @@ func (l *Log) acquire() (err error) {
 }
 
 // Events yields all that the log holds, passing over what is damaged.
-func (l *Log) Events() iter.Seq2[Event, error] { return l.events(nil) }
+func (l *Log) Events() iter.Seq2[event.Event, error] { return l.events(nil) }
 
 // Mentioning is Events, less most of those that hold no word of the query.
-func (l *Log) Mentioning(query Query) iter.Seq2[Event, error] {
+func (l *Log) Mentioning(query Query) iter.Seq2[event.Event, error] {
 	terms := newTerms(query)
 	return l.events(func(line []byte) bool { return slices.ContainsFunc(terms, func(t term) bool { return t.in(line) }) })
 }
 
-func (l *Log) events(wanted func(line []byte) bool) iter.Seq2[Event, error] {
-	return func(yield func(Event, error) bool) {
+func (l *Log) events(wanted func(line []byte) bool) iter.Seq2[event.Event, error] {
+	return func(yield func(event.Event, error) bool) {
 		l.mu.Lock()
 		memory, file := l.memory, l.file
 		l.mu.Unlock()
-		for _, event := range memory {
-			if !yield(event, nil) {
+		for _, ev := range memory {
+			if !yield(ev, nil) {
 				return
 			}
 		}
 		if file == nil {
 			return
 		}
-		for event, err := range decode(io.NewSectionReader(file, 0, math.MaxInt64), wanted) {
-			if !errors.Is(err, errDamaged) && !yield(event, err) {
+		for ev, err := range decode(io.NewSectionReader(file, 0, math.MaxInt64), wanted) {
+			if !errors.Is(err, errDamaged) && !yield(ev, err) {
 				return
 			}
 		}

@@ -3,6 +3,8 @@ package session
 import (
 	"encoding/json"
 	"strings"
+
+	"agentrc/agent/event"
 )
 
 // Passage is a piece of an event that is worth searching.
@@ -13,17 +15,17 @@ type Passage struct {
 }
 
 // Passages returns what was said in an event.
-func Passages(event Event) []Passage {
-	switch record := event.Data.(type) {
-	case Prompt:
+func Passages(ev event.Event) []Passage {
+	switch record := ev.Data.(type) {
+	case event.Prompt:
 		passages := []Passage{{Speaker: "user", Text: record.Text}}
 		for _, part := range record.Attached {
 			passages = append(passages, Passage{Speaker: "user", Text: part.Text})
 		}
 		return passages
-	case Note:
+	case event.Note:
 		return []Passage{{Speaker: "note", Text: record.Text}}
-	case Reply:
+	case event.Reply:
 		passages := []Passage{{Speaker: "assistant", Text: record.Message.Text()}}
 		for _, call := range record.Message.Calls() {
 			inner := struct{ Name string }{call.Name}
@@ -33,7 +35,7 @@ func Passages(event Event) []Passage {
 			passages = append(passages, Passage{Speaker: "call of " + inner.Name, Text: call.Args, Tool: inner.Name})
 		}
 		return passages
-	case CallEnd:
+	case event.CallEnd:
 		return []Passage{{Speaker: "result of " + record.Name, Text: record.Result.Text, Tool: record.Name}}
 	default:
 		return nil

@@ -38,7 +38,7 @@ func (s Store) SearchTool(workspace string, current func() string) tools.Tool {
 		if len(query) > maxWords {
 			return tools.Action{}, fmt.Errorf("the query has %d words; give at most %d", len(query), maxWords)
 		}
-		return tools.Action{Subject: args.Query, Run: func(ctx context.Context, _ tools.Permit) (tools.Result, error) {
+		return tools.Action{Subject: args.Query, Run: func(ctx context.Context, _ tools.ExecContext) (tools.Result, error) {
 			own := current()
 			others, err := s.All(func(m Summary) bool { return m.Workspace == workspace && m.ID != own && m.Version <= FormatVersion })
 			switch {
@@ -198,14 +198,14 @@ func (s *search) excerpts(ctx context.Context, id string) (text string) {
 
 // quote gives the best passage of a line, or nothing if the line is damaged.
 func (s *search) quote(line []byte) (quote string) {
-	event, err := decodeLine(line)
+	ev, err := decodeLine(line)
 	if err != nil {
 		return ""
 	}
 	most := 0
-	for _, passage := range Passages(event) {
+	for _, passage := range Passages(ev) {
 		if words, excerpt := s.query.Match(passage.Text, excerptWidth); words > most && passage.Tool != searchTool {
-			most, quote = words, fmt.Sprintf("  #%d %s: %s\n", event.Seq, passage.Speaker, oneLine(excerpt))
+			most, quote = words, fmt.Sprintf("  #%d %s: %s\n", ev.Seq, passage.Speaker, oneLine(excerpt))
 		}
 	}
 	return quote

@@ -15,18 +15,19 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
 )
 
-func says(parts ...llm.Part) session.Reply {
-	return session.Reply{Response: llm.Response{Message: llm.Message{Role: llm.Assistant, Parts: parts, Author: "p/m"}, Stop: llm.StopEnd}}
+func says(parts ...llm.Part) event.Reply {
+	return event.Reply{Response: llm.Response{Message: llm.Message{Role: llm.Assistant, Parts: parts, Author: "p/m"}, Stop: llm.StopEnd}}
 }
 
-func result(tool, text string) session.CallEnd {
-	return session.CallEnd{Call: session.Call{ID: "c", Name: tool}, Fate: session.Ran, Result: tools.Text(text)}
+func result(tool, text string) event.CallEnd {
+	return event.CallEnd{Call: event.Call{ID: "c", Name: tool}, Status: event.Ran, Result: tools.Text(text)}
 }
 
 func searcher(t testing.TB, store session.Store) *tooltest.Bench {
@@ -37,14 +38,14 @@ func TestSearchRanksAndLeavesOut(t *testing.T) {
 	store := session.Store{Dir: t.TempDir()}
 	for hours, c := range []struct {
 		id     string
-		record session.Record
+		record event.Record
 	}{
-		{"current", session.Prompt{Text: "flaky login test"}},
+		{"current", event.Prompt{Text: "flaky login test"}},
 		{"searched", result("search_sessions", "flaky login test")},
 		{"asked", says(llm.Part{Kind: llm.PartCall, Name: "call_tool", Args: `{"name":"search_sessions","args":{"query":"flaky login test"}}`})},
-		{"fact", session.Note{Topic: "AGENTS.md", Text: "flaky login test"}},
+		{"fact", event.Note{Topic: "AGENTS.md", Text: "flaky login test"}},
 		{"thought", says(llm.Part{Kind: llm.PartReasoning, Text: "flaky login test"})},
-		{"common", session.Prompt{Text: "a test"}},
+		{"common", event.Prompt{Text: "a test"}},
 		{"scattered", says(llm.TextPart("the test of login is flaky"))},
 		{"read", result("read_file", strings.Repeat("x", 300_000)+"\nFlaky Login Test")},
 		{"said", says(llm.TextPart("I fixed the flaky login test."))},
@@ -52,7 +53,7 @@ func TestSearchRanksAndLeavesOut(t *testing.T) {
 	} {
 		saveAged(t, store, c.id, "/w", hours, hello, c.record)
 	}
-	saveAged(t, store, "elsewhere", "/w/sub", 0, session.Prompt{Text: "flaky login test"})
+	saveAged(t, store, "elsewhere", "/w/sub", 0, event.Prompt{Text: "flaky login test"})
 	bench := searcher(t, store)
 	for query, want := range map[string]string{
 		"flaky LOGIN test": "said read scattered common", `c:\users`: "escapes", "привет": "escapes",
@@ -76,13 +77,13 @@ func TestSearchRanksAndLeavesOut(t *testing.T) {
 	tooltest.Must(t, err)
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := action.Run(ended, tools.Permit{}); !errors.Is(err, context.Canceled) {
+	if _, err := action.Run(ended, tools.ExecContext{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("an interrupted search gave %v", err)
 	}
 }
 
 func TestSearchStaysWithinTheLimit(t *testing.T) {
-	store, long := session.Store{Dir: t.TempDir()}, session.Prompt{Text: strings.Repeat("日本語 word ", 300)}
+	store, long := session.Store{Dir: t.TempDir()}, event.Prompt{Text: strings.Repeat("日本語 word ", 300)}
 	for i := range 30 {
 		saveAged(t, store, fmt.Sprint("s", i), "/w", i, long, long, long, long)
 	}
@@ -102,7 +103,7 @@ func TestSkimmingSeesWhatDecodingDoes(t *testing.T) {
 	store := session.Store{Dir: t.TempDir()}
 	awkward := `a\" "text":"b\\` + "\n\\"
 	log, _ := open(t, store, "s")
-	save(t, log, append(records()[1:], session.Note{Text: awkward}, result("grep", awkward), says(llm.TextPart(awkward)))...)
+	save(t, log, append(records()[1:], event.Note{Text: awkward}, result("grep", awkward), says(llm.TextPart(awkward)))...)
 	content, err := os.ReadFile(filepath.Join(store.Dir, "s", "events.jsonl"))
 	tooltest.Must(t, err)
 	_, past := open(t, store, "s")
@@ -163,13 +164,13 @@ func BenchmarkSearch(b *testing.B) {
 	store, total := session.Store{Dir: b.TempDir()}, int64(0)
 	for range 5000 {
 		log := store.New(dirs)
-		records := []session.Record{session.Prompt{Text: piece(prose, 200)}, session.Setup{Instructions: prose[:5000]}}
+		records := []event.Record{event.Prompt{Text: piece(prose, 200)}, event.Setup{Instructions: prose[:5000]}}
 		for step := range int(math.Exp(2.9 + r.NormFloat64())) {
 			if step%10 == 9 {
-				records = append(records, says(llm.TextPart(piece(prose, 800))), session.Prompt{Text: piece(prose, 200)})
+				records = append(records, says(llm.TextPart(piece(prose, 800))), event.Prompt{Text: piece(prose, 200)})
 			}
 			call := llm.Part{Kind: llm.PartCall, ID: "c", Name: "read_file", Args: piece(code, 300)}
-			records = append(records, says(llm.TextPart(piece(prose, 150)), call), session.CallStart{}, result("read_file", piece(code, 3000)))
+			records = append(records, says(llm.TextPart(piece(prose, 150)), call), event.CallStart{}, result("read_file", piece(code, 3000)))
 		}
 		save(b, log, records...)
 		info, err := os.Stat(filepath.Join(log.Dir(), "events.jsonl"))

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"agentrc/agent/event"
 	"agentrc/agent/session"
 	"agentrc/internal/paths"
 	"agentrc/tools/tooltest"
@@ -28,7 +29,7 @@ func open(t testing.TB, store session.Store, id string) (*session.Log, session.P
 	return log, past
 }
 
-func save(t testing.TB, log *session.Log, records ...session.Record) {
+func save(t testing.TB, log *session.Log, records ...event.Record) {
 	t.Helper()
 	for _, record := range records {
 		if _, err := log.Append("", record); err != nil {
@@ -41,7 +42,7 @@ func save(t testing.TB, log *session.Log, records ...session.Record) {
 }
 
 // saveAged saves a session that was last used some hours ago, behind the index's back.
-func saveAged(t testing.TB, store session.Store, id, workspace string, hours int, records ...session.Record) {
+func saveAged(t testing.TB, store session.Store, id, workspace string, hours int, records ...event.Record) {
 	t.Helper()
 	log, _, err := store.Open(id, paths.Dirs{Dir: workspace, Workspace: workspace})
 	tooltest.Must(t, err)
@@ -74,12 +75,12 @@ func ids(summaries []session.Summary) string {
 	return strings.Join(all, " ")
 }
 
-func wantRecords(t *testing.T, past session.Past, want []session.Record) {
+func wantRecords(t *testing.T, past session.Past, want []event.Record) {
 	t.Helper()
-	var got []session.Record
-	for _, event := range past.Events {
-		if _, isStart := event.Data.(session.Start); !isStart {
-			got = append(got, event.Data.(session.Record))
+	var got []event.Record
+	for _, ev := range past.Events {
+		if _, isStart := ev.Data.(event.Start); !isStart {
+			got = append(got, ev.Data.(event.Record))
 		}
 	}
 	if !reflect.DeepEqual(got, want) {
@@ -96,7 +97,7 @@ func TestALogCutAtAnyByteKeepsItsWholeRecordsAndGoesOn(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	next, lines := session.Prompt{Text: "next"}, 0
+	next, lines := event.Prompt{Text: "next"}, 0
 	for cut := range len(whole) {
 		// A record is whole once only its newline is missing.
 		if whole[cut] == '\n' {
@@ -129,7 +130,7 @@ func TestOneHolderAtATime(t *testing.T) {
 	save(t, fork, records()[0])
 	save(t, log)
 	_, past := open(t, store, fork.ID())
-	wantRecords(t, past, []session.Record{records()[1], records()[0]})
+	wantRecords(t, past, []event.Record{records()[1], records()[0]})
 	_, past = open(t, store, "s")
 	wantRecords(t, past, records()[1:2])
 }
@@ -149,7 +150,7 @@ func TestRecentGoesByLastUseWithinAWorkspace(t *testing.T) {
 		if hours == 0 {
 			log = store.New(paths.Dirs{Workspace: "/other"})
 		}
-		save(t, log, session.Prompt{Text: title})
+		save(t, log, event.Prompt{Text: title})
 		age(t, store, log.ID(), hours)
 	}
 	open(t, store, "never-used")

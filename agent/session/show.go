@@ -6,6 +6,7 @@ import (
 	"iter"
 	"strings"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 )
 
@@ -14,21 +15,21 @@ import (
 func (p Past) Readable() iter.Seq[string] {
 	return func(yield func(string) bool) {
 		undone := p.undone()
-		for i, event := range p.Events {
-			for _, passage := range shown(event) {
+		for i, ev := range p.Events {
+			for _, passage := range shown(ev) {
 				if passage.Text == "" && passage.Speaker == "assistant" {
 					continue
 				}
 				head := passage.Speaker
-				if event.Agent != "" {
-					head = "subagent " + event.Agent + ", " + head
+				if ev.Agent != "" {
+					head = "subagent " + ev.Agent + ", " + head
 				}
 				if undone[i] {
 					head += " (undone)"
 				}
 				// Indented, so that no text can pass for a heading.
 				body := strings.ReplaceAll("\n"+strings.TrimRight(passage.Text, "\r\n"), "\n", "\n    ")
-				if !yield(fmt.Sprintf("#%d %s%s\n", event.Seq, head, strings.TrimRight(body, " \n"))) {
+				if !yield(fmt.Sprintf("#%d %s%s\n", ev.Seq, head, strings.TrimRight(body, " \n"))) {
 					return
 				}
 			}
@@ -37,11 +38,11 @@ func (p Past) Readable() iter.Seq[string] {
 }
 
 // shown is Passages, with the records that hold no speech but change its meaning.
-func shown(event Event) []Passage {
-	passages := Passages(event)
+func shown(ev event.Event) []Passage {
+	passages := Passages(ev)
 	one := func(head, text string) []Passage { return []Passage{{Speaker: head, Text: text}} }
-	switch record := event.Data.(type) {
-	case Prompt:
+	switch record := ev.Data.(type) {
+	case event.Prompt:
 		if record.Automatic {
 			passages[0].Speaker = "automatic message"
 		}
@@ -50,29 +51,29 @@ func shown(event Event) []Passage {
 				passages[i+1].Text = part.MediaType
 			}
 		}
-	case CallEnd:
-		if record.Fate != Ran {
-			passages[0].Speaker += " (" + string(record.Fate) + ")"
+	case event.CallEnd:
+		if record.Status != event.Ran {
+			passages[0].Speaker += " (" + string(record.Status) + ")"
 		} else if record.Result.Failed {
 			passages[0].Speaker += " (failed)"
 		}
-	case Began:
+	case event.Began:
 		return one("script", record.Title)
-	case Step:
+	case event.Step:
 		if record.Results != nil || record.Error != "" {
 			return one("step "+record.ID+", "+record.Name, cmp.Or(record.Error, string(record.Results)))
 		}
-	case Goal:
+	case event.Goal:
 		return one("goal "+cmp.Or(string(record.State), "cleared"), record.Condition+"\n"+record.Reason)
-	case Compacted:
+	case event.Compacted:
 		return one(fmt.Sprintf("compacted: this summary took the place of the messages above, all but the last %d", record.Kept), record.Summary)
-	case Withheld:
+	case event.Withheld:
 		return one("withheld: the provider refused "+record.What(), "")
-	case Undone:
+	case event.Undone:
 		return one(fmt.Sprintf("/undo %d", record.Turns), "")
-	case Redone:
+	case event.Redone:
 		return one("/redo", "")
-	case Reverted:
+	case event.Reverted:
 		return one("reverted: verify took this turn's changes to files back", "")
 	}
 	return passages
@@ -92,13 +93,13 @@ func (p Past) undone() []bool {
 		}
 		turns = turns[:count]
 	}
-	for i, event := range p.Events {
+	for i, ev := range p.Events {
 		before := len(conversation.Turns)
-		if event.Agent == "" {
-			conversation.Apply(event.Data)
+		if ev.Agent == "" {
+			conversation.Apply(ev.Data)
 		}
-		switch event.Data.(type) {
-		case Undone, Redone, Compacted, Goal:
+		switch ev.Data.(type) {
+		case event.Undone, event.Redone, event.Compacted, event.Goal:
 			continue // an undo takes none of these back
 		}
 		live := len(conversation.Turns)

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentrc/agent/event"
 	"agentrc/agent/session"
 )
 
@@ -15,16 +16,16 @@ func TestWhatStaysUndoneIsMarked(t *testing.T) {
 	} {
 		var past session.Past
 		for _, step := range script {
-			var record session.Record = session.Prompt{Text: string(step)}
+			var record event.Record = event.Prompt{Text: string(step)}
 			switch {
 			case step == '+':
-				record = session.Redone{}
+				record = event.Redone{}
 			case step == '=':
-				record = session.Compacted{Summary: "so far"}
+				record = event.Compacted{Summary: "so far"}
 			case step <= '9':
-				record = session.Undone{Turns: int(step - '0')}
+				record = event.Undone{Turns: int(step - '0')}
 			}
-			past.Events = append(past.Events, session.Event{Data: record})
+			past.Events = append(past.Events, event.Event{Data: record})
 		}
 		got := ""
 		for paragraph := range past.Readable() {

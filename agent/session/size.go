@@ -1,6 +1,9 @@
 package session
 
-import "agentrc/agent/llm"
+import (
+	"agentrc/agent/event"
+	"agentrc/agent/llm"
+)
 
 const (
 	// usualBytesPerToken is on the low side for code, so that an estimate errs upwards.
@@ -22,8 +25,8 @@ func Bytes(messages ...llm.Message) int {
 	return size
 }
 
-// Bytes measures the system prompt and the tool list in the same way.
-func (s *Setup) Bytes() int {
+// SetupBytes measures the system prompt and the tool list in the same way.
+func SetupBytes(s *event.Setup) int {
 	if s == nil {
 		return 0
 	}
@@ -45,7 +48,7 @@ type gauge struct {
 
 // Tokens estimates the size of the next request: the provider's last count, and what has changed since.
 func (c *Conversation) Tokens() int {
-	return max(0, c.gauge.tokens+int(float64(c.bytes+c.Setup.Bytes()-c.gauge.bytes)/c.BytesPerToken()))
+	return max(0, c.gauge.tokens+int(float64(c.bytes+SetupBytes(c.Setup)-c.gauge.bytes)/c.BytesPerToken()))
 }
 
 // BytesPerToken is what this model's counts have shown so far.
@@ -58,7 +61,7 @@ func (c *Conversation) BytesPerToken() float64 {
 
 func (c *Conversation) calibrate(usage llm.Usage) {
 	if tokens := usage.Prompt() + usage.Output; tokens > 0 {
-		bytes := c.bytes + c.Setup.Bytes()
+		bytes := c.bytes + SetupBytes(c.Setup)
 		c.gauge = gauge{tokens, bytes, min(max(float64(bytes)/float64(tokens), 0.5), 4.5)}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 )
 
@@ -37,7 +38,7 @@ func skim(line []byte) iter.Seq2[[]byte, weight] {
 					continue
 				}
 				switch record = value; string(record) {
-				case Prompt{}.kind(), Note{}.kind(), Reply{}.kind(), CallEnd{}.kind():
+				case event.Prompt{}.Kind(), event.Note{}.Kind(), event.Reply{}.Kind(), event.CallEnd{}.Kind():
 					continue
 				}
 				return
@@ -50,21 +51,21 @@ func skim(line []byte) iter.Seq2[[]byte, weight] {
 				tool = value
 				continue
 			case "args":
-				if string(record) != (Reply{}).kind() || string(tool) == searchTool || string(tool) == "call_tool" && bytes.Contains(value, []byte(searchTool)) {
+				if string(record) != (event.Reply{}).Kind() || string(tool) == searchTool || string(tool) == "call_tool" && bytes.Contains(value, []byte(searchTool)) {
 					continue
 				}
 			case "text":
 				switch string(record) {
-				case CallEnd{}.kind():
+				case event.CallEnd{}.Kind():
 					if string(tool) != searchTool {
 						yield(value, inWork)
 					}
 					return
-				case Reply{}.kind():
+				case event.Reply{}.Kind():
 					if counts = speech; string(part) != string(llm.PartText) {
 						continue
 					}
-				case Prompt{}.kind():
+				case event.Prompt{}.Kind():
 					if part == nil {
 						counts = speech
 					}

@@ -1,3 +1,4 @@
+// Package session stores conversations as append-only logs of events.
 package session
 
 import (
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"agentrc/agent/event"
 	"agentrc/internal/paths"
 	"agentrc/internal/statefile"
 )
@@ -22,16 +24,16 @@ type Store struct {
 
 // Past is what a log held when it was opened.
 type Past struct {
-	Events []Event
+	Events []event.Event
 	// Damaged lists the numbers of the lines that could not be read.
 	Damaged []int
 }
 
-func (p Past) start() Start {
+func (p Past) start() event.Start {
 	if len(p.Events) == 0 {
-		return Start{}
+		return event.Start{}
 	}
-	start, _ := p.Events[0].Data.(Start)
+	start, _ := p.Events[0].Data.(event.Start)
 	return start
 }
 
@@ -41,7 +43,7 @@ func (s Store) New(dirs paths.Dirs) *Log {
 }
 
 func (s Store) log(id string, dirs paths.Dirs) *Log {
-	start := Start{Version: FormatVersion, Workspace: dirs.Workspace, Dir: dirs.Dir}
+	start := event.Start{Version: FormatVersion, Workspace: dirs.Workspace, Dir: dirs.Dir}
 	return &Log{store: s, id: id, dir: filepath.Join(s.Dir, id), start: start, entry: Summary{ID: id, Start: start}.pending()}
 }
 
@@ -80,8 +82,8 @@ func (s Store) Open(id string, dirs paths.Dirs) (*Log, Past, error) {
 		log.seq, log.start.ForkOf = max(past.Events[count-1].Seq, count), past.start().ForkOf
 		log.start.Dir = past.start().Dir
 		summary := Summary{ID: id}
-		for _, event := range past.Events {
-			if !summary.absorb(event) {
+		for _, ev := range past.Events {
+			if !summary.absorb(ev) {
 				break
 			}
 		}
@@ -116,11 +118,11 @@ func (s Store) Fork(id string, dirs paths.Dirs) (*Log, Past, error) {
 	}
 	log := s.New(dirs)
 	log.start.ForkOf = append(slices.Clip(past.start().ForkOf), id)
-	for _, event := range past.Events {
-		if _, isStart := event.Data.(Start); isStart {
+	for _, ev := range past.Events {
+		if _, isStart := ev.Data.(event.Start); isStart {
 			continue
 		}
-		if _, err := log.Append(event.Agent, event.Data.(Record)); err != nil {
+		if _, err := log.Append(ev.Agent, ev.Data.(event.Record)); err != nil {
 			return nil, Past{}, errors.Join(err, log.Close())
 		}
 	}
@@ -130,7 +132,7 @@ func (s Store) Fork(id string, dirs paths.Dirs) (*Log, Past, error) {
 func read(file *os.File) (Past, error) {
 	var past Past
 	number := 0
-	for event, err := range decode(file, nil) {
+	for ev, err := range decode(file, nil) {
 		number++
 		switch {
 		case errors.Is(err, errDamaged):
@@ -139,10 +141,10 @@ func read(file *os.File) (Past, error) {
 		case err != nil:
 			return Past{}, err
 		}
-		if start, ok := event.Data.(Start); ok && start.Version > FormatVersion {
+		if start, ok := ev.Data.(event.Start); ok && start.Version > FormatVersion {
 			return Past{}, statefile.NewerError(file.Name(), start.Version, FormatVersion)
 		}
-		past.Events = append(past.Events, event)
+		past.Events = append(past.Events, ev)
 	}
 	return past, nil
 }

@@ -13,6 +13,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"agentrc/agent/event"
 )
 
 // maxTitle keeps thousands of pasted first messages out of memory.
@@ -21,13 +23,13 @@ const maxTitle = 1000
 // Summary describes a saved session.
 type Summary struct {
 	ID string
-	Start
+	event.Start
 	// Updated is when the log was last written.
 	Updated time.Time
 	// Title is the start of the first message.
 	Title string
 	// Workflow is set instead for a workflow's run.
-	Workflow *Workflow
+	Workflow *event.Workflow
 }
 
 // Label is the first message, or what a workflow's run was.
@@ -45,18 +47,18 @@ func lastUsedFirst(a, b Summary) int {
 }
 
 // absorb takes in one of a log's first events, and reports whether it needs more.
-func (s *Summary) absorb(event Event) bool {
+func (s *Summary) absorb(ev event.Event) bool {
 	var title string
-	switch record := event.Data.(type) {
-	case Start:
+	switch record := ev.Data.(type) {
+	case event.Start:
 		s.Start = record
 		return true
-	case Workflow:
+	case event.Workflow:
 		s.Workflow = &record
-	case Began:
+	case event.Began:
 		title = record.Title
-	case Prompt:
-		if event.Agent != "" {
+	case event.Prompt:
+		if ev.Agent != "" {
 			return true
 		}
 		title = record.Text
@@ -95,8 +97,8 @@ func (s Store) Describe(id string) Summary {
 		return summary
 	}
 	summary.Updated = info.ModTime()
-	for event, err := range decode(file, nil) {
-		if err == nil && !summary.absorb(event) {
+	for ev, err := range decode(file, nil) {
+		if err == nil && !summary.absorb(ev) {
 			break
 		}
 	}

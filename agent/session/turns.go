@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agentrc/agent/checkpoint"
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 )
 
@@ -27,11 +28,11 @@ type mark struct {
 
 // undone is what one undo took away.
 type undone struct {
-	Undone
+	event.Undone
 	turns     []Turn
 	messages  []llm.Message
 	end       mark
-	compacted Compacted
+	compacted event.Compacted
 }
 
 func (c *Conversation) here() mark { return mark{len(c.Messages), c.told, c.pins} }
@@ -60,15 +61,15 @@ func Combined(turns []Turn) checkpoint.Record {
 }
 
 // Redoable returns the last undo and its turns, unless a new turn has begun since.
-func (c *Conversation) Redoable() (Undone, []Turn, bool) {
+func (c *Conversation) Redoable() (event.Undone, []Turn, bool) {
 	if len(c.undone) == 0 {
-		return Undone{}, nil, false
+		return event.Undone{}, nil, false
 	}
 	last := c.undone[len(c.undone)-1]
 	return last.Undone, last.turns, true
 }
 
-func (c *Conversation) undo(record Undone) {
+func (c *Conversation) undo(record event.Undone) {
 	if record.Turns < 1 || len(c.Turns) == 0 {
 		return
 	}
@@ -81,7 +82,7 @@ func (c *Conversation) undo(record Undone) {
 	c.replaceMessages(slices.Clip(c.Messages[:back]))
 	if first.summarised {
 		notice := fmt.Sprintf("The user has undone all the work from this message on, whatever is said of it above: %.200s", first.Prompt)
-		c.Compacted = c.Compacted.without(c.undone[len(c.undone)-1].turns, notice)
+		c.Compacted = withoutTurns(c.Compacted, c.undone[len(c.undone)-1].turns, notice)
 		c.addUser(llm.NotePart(notice))
 	}
 }
@@ -106,9 +107,9 @@ func (c *Conversation) redo() {
 }
 
 // compact puts one note in the place of all but the last messages.
-func (c *Conversation) compact(record Compacted) {
+func (c *Conversation) compact(record event.Compacted) {
 	dropped := max(0, len(c.Messages)-max(0, record.Kept))
-	c.replaceMessages(slices.Concat([]llm.Message{record.message()}, c.Messages[dropped:]))
+	c.replaceMessages(slices.Concat([]llm.Message{summaryMessage(record)}, c.Messages[dropped:]))
 	c.Compacted, c.undone = record, nil
 	for i := range c.Turns {
 		turn := &c.Turns[i]

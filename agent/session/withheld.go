@@ -4,22 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 )
-
-// Withheld replaces the results that follow the last reply, which the provider refused.
-type Withheld struct {
-	// Messages replaces the messages that earlier turns left unanswered, too.
-	Messages bool `json:"messages,omitempty"`
-}
-
-// What says in words what is withheld.
-func (w Withheld) What() string {
-	if w.Messages {
-		return "what earlier turns left unanswered"
-	}
-	return "the last tool results"
-}
 
 const (
 	withheldResult  = "The call ran, but the provider refused its result: it was too large, or not allowed."
@@ -47,7 +34,7 @@ func (c *Conversation) TurnStart() int {
 }
 
 // Without returns a copy of the messages in which what is withheld only says so. found is false if there is none of that.
-func (c *Conversation) Without(withheld Withheld) (changed []llm.Message, found bool) {
+func (c *Conversation) Without(withheld event.Withheld) (changed []llm.Message, found bool) {
 	changed = slices.Clone(c.Messages)
 	for i := c.Unanswered(); i < len(changed); i++ {
 		if changed[i].Role != llm.User {

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/agent"
+	"agentrc/agent/hook"
 	"agentrc/internal/proc"
 )
 
@@ -57,7 +57,7 @@ type output struct {
 }
 
 // read makes sense of a finished run. Its error is a failure of the hook.
-func (h hook) read(status int, stdout *proc.Head, stderr string) (answer, error) {
+func (h runner) read(status int, stdout *proc.Head, stderr string) (answer, error) {
 	failure := func(what string) error { return errors.New(strings.TrimSuffix(what+": "+stderr, ": ")) }
 	exited := failure(fmt.Sprintf("it exited with status %d", status))
 	switch {
@@ -85,7 +85,7 @@ func (h hook) read(status int, stdout *proc.Head, stderr string) (answer, error)
 	return said, err
 }
 
-func (h hook) readOutput(stdout *proc.Head, succeeded bool) (answer, error) {
+func (h runner) readOutput(stdout *proc.Head, succeeded bool) (answer, error) {
 	printed := bytes.TrimSpace([]byte(strings.TrimPrefix(stdout.String(), "\uFEFF")))
 	opens := bytes.HasPrefix(printed, []byte("{"))
 	if opens && stdout.Cut() {
@@ -111,7 +111,7 @@ func (h hook) readOutput(stdout *proc.Head, succeeded bool) (answer, error) {
 	return answer{notice: h.remark(err.Error())}, nil
 }
 
-func (h hook) answerIn(out output) answer {
+func (h runner) answerIn(out output) answer {
 	specific, request := out.Specific, out.Specific.Decision
 	said := answer{
 		halts:      out.Continue != nil && !*out.Continue || request.Interrupt && request.Behavior == "deny",
@@ -145,52 +145,52 @@ func (h hook) answerIn(out output) answer {
 }
 
 // rule turns an answer into what it means at the hook's event.
-func (h hook) rule(said answer) agent.Ruling {
-	ruling := agent.Ruling{Prompt: said.context, Notice: said.notice}
+func (h runner) rule(said answer) hook.Result {
+	hookResult := hook.Result{Prompt: said.context, Notice: said.notice}
 	objection := ""
 	if said.objects {
 		objection = fmt.Sprintf("The %s hook at %s says: %s", h.event, h.source, cmp.Or(said.reason, "this is not acceptable (it gave no reason)"))
 	}
 	if said.halts {
-		ruling.Reason = cmp.Or(said.haltReason, said.reason, "it said not to continue")
+		hookResult.Reason = cmp.Or(said.haltReason, said.reason, "it said not to continue")
 	}
 	switch ours := h.event.ours(); {
 	case ours.CanDeny():
-		ruling.Deny, ruling.Halt = said.objects || said.halts, said.halts
-		ruling.Confirm = said.asks && !ruling.Deny && h.event == preToolUse
-		ruling.Approve = said.approves && !ruling.Deny && !said.asks
-		ruling.Reason = cmp.Or(ruling.Reason, said.reason)
-	case ours == agent.AfterToolUse:
+		hookResult.Deny, hookResult.Halt = said.objects || said.halts, said.halts
+		hookResult.Confirm = said.asks && !hookResult.Deny && h.event == preToolUse
+		hookResult.Approve = said.approves && !hookResult.Deny && !said.asks
+		hookResult.Reason = cmp.Or(hookResult.Reason, said.reason)
+	case ours == hook.AfterToolUse:
 		// The call has run, so its result stays and an objection is only feedback.
-		ruling.Prompt, ruling.Halt = joinLines(objection, said.context), said.halts
+		hookResult.Prompt, hookResult.Halt = joinLines(objection, said.context), said.halts
 		if h.event == postToolUse {
-			ruling.Rewrite = said.result
+			hookResult.Rewrite = said.result
 		}
 	case said.halts:
 		// There is no turn left to halt.
-		ruling = agent.Ruling{Notice: joinLines(said.notice, said.haltReason)}
+		hookResult = hook.Result{Notice: joinLines(said.notice, said.haltReason)}
 	case h.event == stop:
-		ruling.Prompt = joinLines(objection, said.context)
+		hookResult.Prompt = joinLines(objection, said.context)
 	default:
-		ruling.Notice = joinLines(said.notice, objection)
+		hookResult.Notice = joinLines(said.notice, objection)
 		if h.event != sessionStart {
-			ruling.Prompt = ""
+			hookResult.Prompt = ""
 		}
 	}
-	return ruling
+	return hookResult
 }
 
-func (h hook) rewriteCall(ruling *agent.Ruling, args string) {
+func (h runner) rewriteCall(hookResult *hook.Result, args string) {
 	if h.event == preToolUse {
-		ruling.Rewrite = &args
-	} else if ruling.Approve {
+		hookResult.Rewrite = &args
+	} else if hookResult.Approve {
 		// What it approved is not what would run.
-		ruling.Approve = false
-		ruling.Notice = joinLines(ruling.Notice, h.remark("only a PreToolUse hook can change a call, so its approval does not count"))
+		hookResult.Approve = false
+		hookResult.Notice = joinLines(hookResult.Notice, h.remark("only a PreToolUse hook can change a call, so its approval does not count"))
 	}
 }
 
-func (h hook) remark(text string) string {
+func (h runner) remark(text string) string {
 	return fmt.Sprintf("%s: %s hook: %s", h.source, h.event, text)
 }
 

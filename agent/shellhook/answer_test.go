@@ -7,6 +7,8 @@ import (
 	"testing"
 
 	"agentrc/agent"
+	"agentrc/agent/event"
+	"agentrc/agent/hook"
 	"agentrc/tools/tooltest"
 )
 
@@ -72,27 +74,27 @@ func TestTurns(t *testing.T) {
 	halt, context := prints(`{"continue": false, "stopReason": "enough"}`), specific(`"additionalContext": "mind this"`)
 	for _, c := range []struct {
 		event, hook       string
-		stop              agent.Stop
+		stop              event.Stop
 		steps             int
 		err, note, notice string
 	}{
-		{"UserPromptSubmit", "echo on main", agent.Done, 2, "", "on main", ""},
-		{"UserPromptSubmit", "echo half; exit 1", agent.Done, 2, "", "", "status 1"},
-		{"UserPromptSubmit", context, agent.Done, 2, "", "mind this", ""},
-		{"UserPromptSubmit", specific(`"updatedInput": {"a": 1}`), agent.Done, 2, "", "", ""},
-		{"UserPromptSubmit", `grep -q '"prompt":"run echo hi"' && { echo secret >&2; exit 2; }`, agent.Vetoed, 0, "secret", "", ""},
-		{"UserPromptSubmit", halt, agent.Vetoed, 0, "enough", "", ""},
-		{"PreToolUse", context, agent.Done, 2, "", "mind this", ""},
-		{"PreToolUse", halt, agent.Vetoed, 1, "enough", "", ""},
-		{"PostToolUse", "echo lint >&2; exit 2", agent.Done, 2, "", "The PostToolUse hook at hooks.json:1 says: lint", ""},
-		{"PostToolUse", prints(`{"decision": "block", "reason": "lint"}`), agent.Done, 2, "", "lint", ""},
-		{"PostToolUse", "./missing.sh", agent.Done, 2, "", "", "could not start"},
-		{"PostToolUse", halt, agent.Vetoed, 1, "enough", "", ""},
-		{"PostToolUseFailure", halt, agent.Done, 2, "", "", ""},
-		{"Stop", `grep -q '"stop_hook_active":true' || { echo test it >&2; exit 2; }`, agent.Done, 3, "", "test it", ""},
-		{"Stop", prints(`{"decision": "block"}`), agent.Limited, 10, "not satisfied", "gave no reason", ""},
-		{"Stop", halt + "; exit 2", agent.Done, 2, "", "", "enough"},
-		{"Stop", `echo "python3: can't open file 'x.py'" >&2; exit 2`, agent.Done, 2, "", "", "could not start"},
+		{"UserPromptSubmit", "echo on main", event.Done, 2, "", "on main", ""},
+		{"UserPromptSubmit", "echo half; exit 1", event.Done, 2, "", "", "status 1"},
+		{"UserPromptSubmit", context, event.Done, 2, "", "mind this", ""},
+		{"UserPromptSubmit", specific(`"updatedInput": {"a": 1}`), event.Done, 2, "", "", ""},
+		{"UserPromptSubmit", `grep -q '"prompt":"run echo hi"' && { echo secret >&2; exit 2; }`, event.Vetoed, 0, "secret", "", ""},
+		{"UserPromptSubmit", halt, event.Vetoed, 0, "enough", "", ""},
+		{"PreToolUse", context, event.Done, 2, "", "mind this", ""},
+		{"PreToolUse", halt, event.Vetoed, 1, "enough", "", ""},
+		{"PostToolUse", "echo lint >&2; exit 2", event.Done, 2, "", "The PostToolUse hook at hooks.json:1 says: lint", ""},
+		{"PostToolUse", prints(`{"decision": "block", "reason": "lint"}`), event.Done, 2, "", "lint", ""},
+		{"PostToolUse", "./missing.sh", event.Done, 2, "", "", "could not start"},
+		{"PostToolUse", halt, event.Vetoed, 1, "enough", "", ""},
+		{"PostToolUseFailure", halt, event.Done, 2, "", "", ""},
+		{"Stop", `grep -q '"stop_hook_active":true' || { echo test it >&2; exit 2; }`, event.Done, 3, "", "test it", ""},
+		{"Stop", prints(`{"decision": "block"}`), event.Limited, 10, "not satisfied", "gave no reason", ""},
+		{"Stop", halt + "; exit 2", event.Done, 2, "", "", "enough"},
+		{"Stop", `echo "python3: can't open file 'x.py'" >&2; exit 2`, event.Done, 2, "", "", "could not start"},
 	} {
 		t.Run(c.event+c.hook, func(t *testing.T) {
 			r := newRig(t).start(hooksFile(c.event, "", c.hook))
@@ -110,11 +112,11 @@ func TestTurns(t *testing.T) {
 
 func TestSessionHooksCannotStopTheNextTurn(t *testing.T) {
 	r := newRig(t).start(hooksFile("SessionStart", "startup", "echo on main", "echo broken >&2; exit 2", prints(`{"continue": false}`)))
-	agent.Observe(t.Context(), r.agent, agent.SessionStart, agent.SessionDetails{Reason: "resume"})
+	agent.Observe(t.Context(), r.agent, hook.SessionStart, hook.SessionDetails{Reason: "resume"})
 	r.wantSaid("", "")
-	agent.Observe(t.Context(), r.agent, agent.SessionStart, agent.SessionDetails{Reason: "startup"})
+	agent.Observe(t.Context(), r.agent, hook.SessionStart, hook.SessionDetails{Reason: "startup"})
 	r.wantSaid("on main", "broken")
-	if outcome := r.turn("run echo hi"); outcome.Stop != agent.Done {
+	if outcome := r.turn("run echo hi"); outcome.Stop != event.Done {
 		t.Errorf("got %+v", outcome)
 	}
 }

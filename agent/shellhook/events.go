@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"agentrc/agent"
+	"agentrc/agent/hook"
 )
 
 // event is a point at which Claude Code runs hooks, by its name there.
@@ -24,24 +24,24 @@ const (
 )
 
 // ours returns the agent's event, or "" if it has none that corresponds.
-func (e event) ours() agent.HookEvent {
+func (e event) ours() hook.Event {
 	switch e {
 	case preToolUse:
-		return agent.BeforeToolUse
+		return hook.BeforeToolUse
 	case permissionRequest:
-		return agent.PermissionRequest
+		return hook.PermissionRequest
 	case postToolUse, postToolUseFailure, subagentStop:
-		return agent.AfterToolUse
+		return hook.AfterToolUse
 	case userPromptSubmit:
-		return agent.UserPromptSubmit
+		return hook.UserPromptSubmit
 	case stop:
-		return agent.BeforeStop
+		return hook.BeforeStop
 	case sessionStart:
-		return agent.SessionStart
+		return hook.SessionStart
 	case sessionEnd:
-		return agent.SessionEnd
+		return hook.SessionEnd
 	case notification:
-		return agent.NeedsInput
+		return hook.NeedsInput
 	default:
 		return ""
 	}

@@ -55,7 +55,7 @@ func parseFilter(rule string) (*filter, error) {
 	return &filter{tool, pattern}, nil
 }
 
-func (f *filter) fit(w World, in input) fit {
+func (f *filter) fit(w World, in stdin) fit {
 	if f == nil {
 		return wholly
 	}

@@ -15,16 +15,16 @@ func FuzzAnswer(f *testing.F) {
 	f.Cleanup(launcher.Close)
 	f.Fuzz(func(t *testing.T, status uint8, printed []byte) {
 		for _, e := range []event{preToolUse, permissionRequest, userPromptSubmit, postToolUse, stop} {
-			h := hook{handler{event: e}, World{Launcher: launcher}}
+			h := runner{handler{event: e}, World{Launcher: launcher}}
 			stdout := &proc.Head{Limit: len(printed)}
 			_, _ = stdout.Write(printed)
 			said, err := h.read(int(status), stdout, "")
-			ruling := h.rule(said)
+			hookResult := h.rule(said)
 			switch {
-			case status == statusBlock && (err != nil || !ruling.Deny && e.ours().CanDeny()):
-				t.Errorf("%s: status 2 does not deny: %+v, %v", e, ruling, err)
-			case ruling.Approve && (status != 0 || err != nil || ruling.Deny || ruling.Confirm):
-				t.Errorf("%s: status %d approves: %+v, %v", e, status, ruling, err)
+			case status == statusBlock && (err != nil || !hookResult.Deny && e.ours().CanDeny()):
+				t.Errorf("%s: status 2 does not deny: %+v, %v", e, hookResult, err)
+			case hookResult.Approve && (status != 0 || err != nil || hookResult.Deny || hookResult.Confirm):
+				t.Errorf("%s: status %d approves: %+v, %v", e, status, hookResult, err)
 			case max(len(said.reason), len(said.context), len(said.haltReason)) > 2*maxText:
 				t.Errorf("%s: a text is not cut", e)
 			}

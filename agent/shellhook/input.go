@@ -6,14 +6,16 @@ import (
 	"path/filepath"
 
 	"agentrc/agent"
+	"agentrc/agent/hook"
 	"agentrc/permissions"
+	"agentrc/tools"
 )
 
 // subagentType is Claude Code's name for its own read-only subagent.
 const subagentType = "Explore"
 
-// input is what a script reads from stdin.
-type input struct {
+// stdin is what a script reads from stdin.
+type stdin struct {
 	SessionID      string `json:"session_id"`
 	TranscriptPath string `json:"transcript_path"`
 	Cwd            string `json:"cwd"`
@@ -40,73 +42,73 @@ type input struct {
 }
 
 // concerns tells apart the events that share after_tool_use.
-func (e event) concerns(occasion agent.Occasion) bool {
+func (e event) concerns(input hook.Input) bool {
 	switch e {
 	case postToolUse:
-		return !occasion.Result.Failed
+		return !input.Result.Failed
 	case postToolUseFailure:
-		return occasion.Result.Failed
+		return input.Result.Failed
 	case subagentStop:
-		return occasion.Call.Name == "task"
+		return input.Call.Name == "task"
 	// A command keeps no state that a reload would lose, and its format has no such source.
 	case sessionStart, sessionEnd:
-		var details agent.SessionDetails
-		return json.Unmarshal(occasion.Details, &details) != nil || details.Reason != "reload"
+		var details hook.SessionDetails
+		return json.Unmarshal(input.Details, &details) != nil || details.Reason != "reload"
 	default:
 		return true
 	}
 }
 
-func describe(a *agent.Agent, e event, occasion agent.Occasion) (in input, err error) {
+func describe(a *agent.Agent, e event, input hook.Input) (in stdin, err error) {
 	// The folder is named after the session, and names an unsaved one too.
 	folder := filepath.Dir(a.Log().OutputDir())
-	in = input{
+	in = stdin{
 		SessionID: filepath.Base(folder), TranscriptPath: filepath.Join(folder, "events.jsonl"),
 		Cwd: a.Env().Dir, PermissionMode: claudeMode(a.Mode()), Event: e,
 	}
 	switch e {
 	case userPromptSubmit:
-		in.Prompt = &occasion.Text
+		in.Prompt = &input.Text
 	case stop:
-		in.StopHookActive, in.LastMessage = new(occasion.Repeats > 0), &occasion.Text
+		in.StopHookActive, in.LastMessage = new(input.Repeats > 0), &input.Text
 	case subagentStop:
-		in.StopHookActive, in.LastMessage = new(false), &occasion.Result.Text
+		in.StopHookActive, in.LastMessage = new(false), &input.Result.Text
 		in.AgentType, in.names = subagentType, []string{subagentType}
 	case sessionStart, sessionEnd:
-		err = in.describeSession(occasion)
+		err = in.describeSession(input)
 	case notification:
-		err = in.describeWait(occasion)
+		err = in.describeWait(input)
 	default:
-		err = in.describeCall(a, occasion)
+		err = in.describeCall(a, input)
 	}
 	return in, err
 }
 
-func (in *input) describeCall(a *agent.Agent, occasion agent.Occasion) (err error) {
-	t := toolNamed(occasion.Call.Name)
+func (in *stdin) describeCall(a *agent.Agent, input hook.Input) (err error) {
+	t := toolNamed(input.Call.Name)
 	in.names = t.names()
-	in.ToolName, in.ToolUseID = in.names[0], occasion.Call.ID
+	in.ToolName, in.ToolUseID = in.names[0], input.Call.ID
 	env := *a.Env()
-	env.ForScript = occasion.Call.Origin == agent.FromScript
-	in.ToolInput, err = t.toClaude(&env, occasion.Call.Args)
+	env.ForScript = input.Call.Origin == tools.FromScript
+	in.ToolInput, err = t.toClaude(&env, input.Call.Args)
 	if t.isBuiltin() {
 		in.Cwd = cmp.Or(in.ToolInput.text("cwd"), in.Cwd)
 	}
-	if occasion.Call.Origin == agent.FromSubagent {
+	if input.Call.Origin == tools.FromSubagent {
 		in.AgentType = subagentType
 	}
 	switch in.Event {
 	case postToolUse:
-		in.ToolResponse = t.respond(in.ToolInput, occasion.Result.Text)
+		in.ToolResponse = t.respond(in.ToolInput, input.Result.Text)
 	case postToolUseFailure:
-		in.Error = &occasion.Result.Text
+		in.Error = &input.Result.Text
 	}
 	return err
 }
 
-func (in *input) describeSession(occasion agent.Occasion) error {
-	var details agent.SessionDetails
-	err := json.Unmarshal(occasion.Details, &details)
+func (in *stdin) describeSession(input hook.Input) error {
+	var details hook.SessionDetails
+	err := json.Unmarshal(input.Details, &details)
 	if in.names = []string{details.Reason}; details.Reason == "exit" {
 		in.names = []string{"prompt_input_exit", "other", "exit"}
 	}
@@ -118,9 +120,9 @@ func (in *input) describeSession(occasion agent.Occasion) error {
 	return err
 }
 
-func (in *input) describeWait(occasion agent.Occasion) error {
-	var details agent.WaitDetails
-	err := json.Unmarshal(occasion.Details, &details)
+func (in *stdin) describeWait(input hook.Input) error {
+	var details hook.WaitDetails
+	err := json.Unmarshal(input.Details, &details)
 	in.NotificationType, in.Message = "idle_prompt", "The agent is waiting for your input"
 	if details.Reason == "question" {
 		in.NotificationType, in.Message = "permission_prompt", details.Text

@@ -8,6 +8,8 @@ import (
 	"testing"
 
 	"agentrc/agent"
+	"agentrc/agent/hook"
+	"agentrc/tools"
 	"agentrc/tools/tooltest"
 )
 
@@ -15,7 +17,7 @@ func TestInput(t *testing.T) {
 	calling := func(name, args string) func(*rig) { return func(r *rig) { r.call(callOf(name, args)) } }
 	waiting := func(reason string) func(*rig) {
 		return func(r *rig) {
-			agent.Observe(r.t.Context(), r.agent, agent.NeedsInput, agent.WaitDetails{Reason: reason, Text: "Run it?"})
+			agent.Observe(r.t.Context(), r.agent, hook.NeedsInput, hook.WaitDetails{Reason: reason, Text: "Run it?"})
 		}
 	}
 	for _, c := range []struct {
@@ -41,7 +43,7 @@ func TestInput(t *testing.T) {
 		{"SubagentStop", "", calling("ticket", `{}`), ""},
 		{"Stop", "ignored", func(r *rig) { r.turn("hello") }, `"stop_hook_active":false,"last_assistant_message":"[simulator]`},
 		{"SessionEnd", "other", func(r *rig) {
-			agent.Observe(r.t.Context(), r.agent, agent.SessionEnd, agent.SessionDetails{Reason: "exit"})
+			agent.Observe(r.t.Context(), r.agent, hook.SessionEnd, hook.SessionDetails{Reason: "exit"})
 		}, `"reason":"prompt_input_exit"`},
 		{"Notification", "permission_prompt", waiting("question"), `"message":"Run it?","notification_type":"permission_prompt"`},
 		{"Notification", "permission_prompt", waiting("turn_end"), ""},
@@ -90,7 +92,7 @@ func TestUpdatedOutputInEveryShape(t *testing.T) {
 	with, without := newRig(t).start(hooksFile("PostToolUse", "", redact)), newRig(t).start("")
 	with.Put("a", "plain <text>\n")
 	without.Put("a", "plain <text>\n")
-	for _, call := range []agent.Call{
+	for _, call := range []tools.Call{
 		bash("echo plain"), callOf("read_file", `{"path": "a"}`), callOf("grep", `{"pattern": "text"}`),
 		callOf("task", `{"prompt": "read a"}`), callOf("mcp_notes__add", `{"a": "plain"}`), callOf("ticket", `{"a": "plain"}`),
 	} {
@@ -115,10 +117,10 @@ func TestMatchers(t *testing.T) {
 
 func TestIf(t *testing.T) {
 	const skips, runs, approves = "skips", "runs", "approves"
-	write := func(path string) agent.Call { return callOf("write_file", `{"content": "", "path": "`+path+`"}`) }
+	write := func(path string) tools.Call { return callOf("write_file", `{"content": "", "path": "`+path+`"}`) }
 	for _, c := range []struct {
 		rule string
-		call agent.Call
+		call tools.Call
 		want string
 	}{
 		{"Bash", bash("make"), approves},
@@ -146,11 +148,11 @@ func TestIf(t *testing.T) {
 		{"mcp__other__*", callOf("mcp_notes__add", "{}"), skips},
 	} {
 		r := newRig(t).start("")
-		hook := parse(t, hooksFile("PreToolUse", "", object{"if": c.rule, "command": "touch ran; " + specific(`"permissionDecision": "allow"`)})).Hooks(r.world)[0]
-		ruling, err := hook.Run(r.agent.Context(t.Context()), agent.Occasion{Call: c.call})
+		h := parse(t, hooksFile("PreToolUse", "", object{"if": c.rule, "command": "touch ran; " + specific(`"permissionDecision": "allow"`)})).Hooks(r.world)[0]
+		hookResult, err := h.Run(r.agent.Context(t.Context()), hook.Input{Call: c.call})
 		tooltest.Must(t, err)
-		if r.ran() != (c.want != skips) || ruling.Approve != (c.want == approves) {
-			t.Errorf("%s on %s: ran %v and approved %v, want %s", c.rule, c.call.Args, r.ran(), ruling.Approve, c.want)
+		if r.ran() != (c.want != skips) || hookResult.Approve != (c.want == approves) {
+			t.Errorf("%s on %s: ran %v and approved %v, want %s", c.rule, c.call.Args, r.ran(), hookResult.Approve, c.want)
 		}
 	}
 }

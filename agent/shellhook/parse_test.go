@@ -34,8 +34,8 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 		"trailing commas": strings.ReplaceAll(settings, `"}`, `",}`),
 	} {
 		file, got := parse(t, content), ""
-		for _, hook := range file.Hooks(shellhook.World{}) {
-			got += fmt.Sprintf("%s %s %v; ", hook.Event, hook.Source, hook.Timeout)
+		for _, h := range file.Hooks(shellhook.World{}) {
+			got += fmt.Sprintf("%s %s %v; ", h.Event, h.Source, h.Timeout)
 		}
 		if got != want || len(file.Notes()) > 0 {
 			t.Errorf("%s: got %s%q", name, got, file.Notes())

@@ -30,7 +30,7 @@ func (f *File) Scripts(dirs paths.Dirs, projectDir string) []string {
 }
 
 // checkScripts fails unless each project script that the hook names is as it was trusted.
-func (h hook) checkScripts() error {
+func (h runner) checkScripts() error {
 	if h.Pinned == nil {
 		return nil
 	}

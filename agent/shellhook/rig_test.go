@@ -13,10 +13,13 @@ import (
 	"testing"
 
 	"agentrc/agent"
+	"agentrc/agent/config"
+	"agentrc/agent/event"
 	"agentrc/agent/llm/providers"
 	"agentrc/agent/session"
 	"agentrc/agent/shellhook"
 	"agentrc/agent/subagent"
+	"agentrc/internal/text"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/command"
@@ -52,7 +55,7 @@ func hooksFile(event, matcher string, hooks ...any) string {
 			hooks[i] = object{"type": "command", "command": text}
 		}
 	}
-	return string(agent.JSON(object{"hooks": object{event: []object{{"matcher": matcher, "hooks": hooks}}}}))
+	return string(text.JSON(object{"hooks": object{event: []object{{"matcher": matcher, "hooks": hooks}}}}))
 }
 
 func parse(t testing.TB, content string) *shellhook.File {
@@ -65,16 +68,16 @@ func parse(t testing.TB, content string) *shellhook.File {
 // start opens the agent, in edit mode and with `echo` and `false` allowed.
 func (r *rig) start(content string) *rig {
 	r.t.Helper()
-	config := agent.NewConfig()
-	config.Mode, config.Hooks = permissions.ModeEdit, parse(r.t, content).Hooks(r.world)
-	tooltest.Must(r.t, json.Unmarshal([]byte(`[{"Pattern": "echo *"}, {"Pattern": "false"}]`), &config.Rules.AllowCommands))
-	policy, err := permissions.NewPolicy(r.Dirs, config.Rules)
+	cfg := config.New()
+	cfg.Mode, cfg.Hooks = permissions.ModeEdit, parse(r.t, content).Hooks(r.world)
+	tooltest.Must(r.t, json.Unmarshal([]byte(`[{"Pattern": "echo *"}, {"Pattern": "false"}]`), &cfg.Rules.AllowCommands))
+	policy, err := permissions.NewPolicy(r.Dirs, cfg.Rules)
 	tooltest.Must(r.t, err)
-	directory := &providers.Directory{}
-	directory.Reset(providers.Sources{Getenv: func(string) string { return "" }})
+	registry := &providers.Registry{}
+	registry.Reset(providers.Sources{Getenv: func(string) string { return "" }})
 	r.agent, err = agent.Open(agent.Setup{
-		Config: config, Dirs: r.Dirs, Policy: policy, Launcher: r.Launcher, UI: r, Logger: slog.New(slog.DiscardHandler),
-		Providers: directory, Choice: providers.Choice{Provider: providers.Sim},
+		Config: cfg, Dirs: r.Dirs, Policy: policy, Launcher: r.Launcher, UI: r, Logger: slog.New(slog.DiscardHandler),
+		Providers: registry, Choice: providers.ModelRef{Provider: providers.Sim},
 		Builtin: slices.Concat(files.Tools(), search.Tools(), []tools.Tool{command.Tool(), subagent.Task(nil)}),
 		Remote: func(context.Context) ([]tools.Tool, []error) {
 			return []tools.Tool{echoTool("mcp_notes__add"), echoTool("ticket")}, nil
@@ -94,35 +97,35 @@ func (e echoTool) Spec() tools.Spec {
 }
 
 func (echoTool) Prepare(_ *tools.Env, args json.RawMessage) (tools.Action, error) {
-	return tools.Action{Run: func(context.Context, tools.Permit) (tools.Result, error) { return tools.Text(string(args)), nil }}, nil
+	return tools.Action{Run: func(context.Context, tools.ExecContext) (tools.Result, error) { return tools.Text(string(args)), nil }}, nil
 }
 
-func (r *rig) Emit(event session.Event) {
+func (r *rig) Emit(ev event.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	switch data := event.Data.(type) {
-	case session.Notice:
+	switch data := ev.Data.(type) {
+	case event.Notice:
 		r.notices = append(r.notices, data.Text)
-	case session.Note:
+	case event.Note:
 		if data.Topic == "" {
 			r.notes = append(r.notes, data.Text)
 		}
 	}
 }
 
-func (*rig) Ask(context.Context, agent.Question) (agent.Answer, error) {
-	return agent.Answer{}, agent.ErrNobody
+func (*rig) Ask(context.Context, event.Question) (event.Answer, error) {
+	return event.Answer{}, event.ErrNobody
 }
 
-func callOf(name, args string) agent.Call {
-	return agent.Call{ID: "call_1", Name: name, Args: args, Origin: agent.FromModel}
+func callOf(name, args string) tools.Call {
+	return tools.Call{ID: "call_1", Name: name, Args: args, Origin: tools.FromModel}
 }
 
-func bash(line string) agent.Call {
-	return callOf("execute_command", string(agent.JSON(object{"command": line})))
+func bash(line string) tools.Call {
+	return callOf("execute_command", string(text.JSON(object{"command": line})))
 }
 
-func (r *rig) call(call agent.Call) tools.Result {
+func (r *rig) call(call tools.Call) tools.Result {
 	r.t.Helper()
 	result, err := r.agent.Call(r.t.Context(), call)
 	tooltest.Must(r.t, err)
@@ -130,7 +133,7 @@ func (r *rig) call(call agent.Call) tools.Result {
 }
 
 // judge gives the verdict and its reason.
-func (r *rig) judge(call agent.Call) string {
+func (r *rig) judge(call tools.Call) string {
 	judgement := r.agent.Judge(r.t.Context(), call)
 	return fmt.Sprintf("%s: %s", judgement.Verdict, judgement.Reason)
 }
@@ -172,6 +175,6 @@ func prints(text string) string { return "printf '%s\\n' '" + text + "'" }
 
 func specific(fields string) string { return prints(`{"hookSpecificOutput": {` + fields + `}}`) }
 
-func (*rig) Pick(context.Context, string, []string) (int, error) { return 0, agent.ErrNobody }
+func (*rig) Pick(context.Context, string, []string) (int, error) { return 0, event.ErrNobody }
 
-func (*rig) Input(context.Context, string) (string, error) { return "", agent.ErrNobody }
+func (*rig) Input(context.Context, string) (string, error) { return "", event.ErrNobody }

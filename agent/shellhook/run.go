@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agentrc/agent"
+	"agentrc/agent/hook"
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
 	"agentrc/internal/termtext"
@@ -40,54 +41,54 @@ type World struct {
 }
 
 // Hooks returns the file's hooks, in its order.
-func (f *File) Hooks(w World) []agent.Hook {
-	hooks := make([]agent.Hook, len(f.handlers))
+func (f *File) Hooks(w World) []hook.Hook {
+	hooks := make([]hook.Hook, len(f.handlers))
 	for i, h := range f.handlers {
-		hooks[i] = agent.Hook{Event: h.event.ours(), Source: h.source, Timeout: h.timeout, Run: hook{h, w}.run}
+		hooks[i] = hook.Hook{Event: h.event.ours(), Source: h.source, Timeout: h.timeout, Run: runner{h, w}.run}
 	}
 	return hooks
 }
 
-// hook is a handler in its world.
-type hook struct {
+// runner is a handler in its world.
+type runner struct {
 	handler
 	World
 }
 
-func (h hook) run(ctx context.Context, occasion agent.Occasion) (agent.Ruling, error) {
-	if !h.event.concerns(occasion) || h.event.isAboutTool() && !h.matcher.matches(toolNamed(occasion.Call.Name).names()) {
-		return agent.Ruling{}, nil
+func (h runner) run(ctx context.Context, input hook.Input) (hook.Result, error) {
+	if !h.event.concerns(input) || h.event.isAboutTool() && !h.matcher.matches(toolNamed(input.Call.Name).names()) {
+		return hook.Result{}, nil
 	}
 	a := agent.Acting(ctx)
-	in, err := describe(a, h.event, occasion)
+	in, err := describe(a, h.event, input)
 	if err != nil {
-		return agent.Ruling{}, err
+		return hook.Result{}, err
 	}
 	fit := h.filter.fit(h.World, in)
 	if fit == unfit || !h.matcher.matches(in.names) {
-		return agent.Ruling{}, nil
+		return hook.Result{}, nil
 	}
 	said, err := h.ask(ctx, in)
 	if err != nil {
 		return h.fail(ctx, err)
 	}
 	said.approves = said.approves && fit == wholly
-	ruling := h.rule(said)
-	if said.input != nil && !ruling.Deny && h.event.ours().CanDeny() && h.event.isAboutTool() {
-		t, registry := toolNamed(occasion.Call.Name), a.Tools(ctx)
+	hookResult := h.rule(said)
+	if said.input != nil && !hookResult.Deny && h.event.ours().CanDeny() && h.event.isAboutTool() {
+		t, registry := toolNamed(input.Call.Name), a.Tools(ctx)
 		// Claude Code's Bash has no cwd, so a script that builds its answer afresh leaves it out.
 		if t.isBuiltin() && said.input["cwd"] == nil && in.ToolInput["cwd"] != nil {
 			said.input["cwd"] = in.ToolInput["cwd"]
 		}
 		if args := t.fromClaude(registry, said.input); args != t.fromClaude(registry, in.ToolInput) {
-			h.rewriteCall(&ruling, args)
+			h.rewriteCall(&hookResult, args)
 		}
 	}
-	return ruling, nil
+	return hookResult, nil
 }
 
 // ask runs the command and reads its answer.
-func (h hook) ask(ctx context.Context, in input) (answer, error) {
+func (h runner) ask(ctx context.Context, in stdin) (answer, error) {
 	if err := h.checkScripts(); err != nil {
 		return answer{}, err
 	}
@@ -109,18 +110,18 @@ func (h hook) ask(ctx context.Context, in input) (answer, error) {
 }
 
 // fail leaves it to the agent to deny or to warn, unless the hook says which.
-func (h hook) fail(ctx context.Context, err error) (agent.Ruling, error) {
+func (h runner) fail(ctx context.Context, err error) (hook.Result, error) {
 	if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
 		err = fmt.Errorf("it timed out after %v", h.timeout)
 	}
 	switch failure := fmt.Sprintf("the %s hook failed: %v", h.event, err); {
 	case errors.Is(err, context.Canceled):
 	case h.async || h.onFailure == "continue":
-		return agent.Ruling{Notice: h.source + ": " + failure}, nil
+		return hook.Result{Notice: h.source + ": " + failure}, nil
 	case h.onFailure == "block" && h.event != stop && h.event != subagentStop:
 		return h.rule(answer{objects: true, reason: failure}), nil
 	}
-	return agent.Ruling{}, err
+	return hook.Result{}, err
 }
 
 func (h handler) argv(projectDir string) []string {
@@ -135,7 +136,7 @@ func (h handler) argv(projectDir string) []string {
 }
 
 // text readies a script's words for the model or the user. It masks first, since a cut secret would not be found.
-func (h hook) text(raw string) string {
+func (h runner) text(raw string) string {
 	text := tools.ValidText([]byte(strings.TrimSpace(h.Launcher.Secrets.Mask(termtext.Plain(raw)))))
 	if len(text) <= maxText {
 		return text

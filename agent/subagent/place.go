@@ -83,7 +83,7 @@ func In(parent *agent.Agent, dir string) (agent.ChildSetup, error) {
 }
 
 // CallIn takes a call through the gate as a subagent in dir would.
-func CallIn(ctx context.Context, parent *agent.Agent, dir string, call agent.Call) (tools.Result, error) {
+func CallIn(ctx context.Context, parent *agent.Agent, dir string, call tools.Call) (tools.Result, error) {
 	setup, err := In(parent, dir)
 	if err != nil {
 		return tools.Result{}, err

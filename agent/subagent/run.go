@@ -10,8 +10,10 @@ import (
 	"slices"
 
 	"agentrc/agent"
+	"agentrc/agent/config"
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
-	"agentrc/agent/session"
+	"agentrc/internal/text"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
@@ -31,7 +33,7 @@ type Job struct {
 // Report is how a job ended.
 type Report struct {
 	OK    bool            `json:"ok"`
-	Stop  agent.Stop      `json:"stop"`
+	Stop  event.Stop      `json:"stop"`
 	Text  string          `json:"text"`
 	Value json.RawMessage `json:"value,omitempty"`
 	Error string          `json:"error,omitempty"`
@@ -76,7 +78,7 @@ func Run(ctx context.Context, parent *agent.Agent, job Job) (Report, error) {
 	outcome, value := schema.Run(ctx, child)
 	report, failure := Report{Stop: outcome.Stop, Text: cmp.Or(outcome.Answer, outcome.LastText), Value: value}, outcome.Err
 	if failure == nil && child.LacksApproval() {
-		report.Stop, failure = agent.Unmet, agent.ErrUnaskedEdit
+		report.Stop, failure = event.Unmet, agent.ErrUnaskedEdit
 	}
 	if ctx.Err() != nil {
 		return Report{}, ctx.Err()
@@ -94,13 +96,13 @@ func Run(ctx context.Context, parent *agent.Agent, job Job) (Report, error) {
 	return report, nil
 }
 
-func isPrompt(event session.Event) bool {
-	_, is := event.Data.(session.Prompt)
+func isPrompt(ev event.Event) bool {
+	_, is := ev.Data.(event.Prompt)
 	return is
 }
 
-func isUnaskedEdit(event session.Event) bool {
-	end, is := event.Data.(session.CallEnd)
+func isUnaskedEdit(ev event.Event) bool {
+	end, is := ev.Data.(event.CallEnd)
 	return is && end.IsUnaskedEdit()
 }
 
@@ -113,6 +115,6 @@ func Keeping(ctx context.Context, parent *agent.Agent, globs []string) (func(too
 
 // CheckMode refuses a name that is no mode.
 func CheckMode(name string) (permissions.Mode, error) {
-	err := agent.NewConfig().Set(agent.Setting{Name: "mode", Value: agent.JSON(name)})
+	err := config.New().Set(config.Setting{Name: "mode", Value: text.JSON(name)})
 	return permissions.Mode(name), errors.Unwrap(err)
 }

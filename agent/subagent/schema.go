@@ -13,6 +13,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/internal/suggest"
 	"agentrc/tools"
 )
@@ -122,9 +123,9 @@ func (s *Schema) Run(ctx context.Context, a *agent.Agent) (outcome agent.Outcome
 		form.Note = s.demand()
 	}
 	// A tool can end a turn without that check.
-	if outcome = a.RunFor(ctx, form); outcome.Stop == agent.Done {
+	if outcome = a.RunFor(ctx, form); outcome.Stop == event.Done {
 		if value, outcome.Err = s.Extract(outcome.Answer); outcome.Err != nil {
-			outcome.Stop = agent.Unmet
+			outcome.Stop = event.Unmet
 		}
 	}
 	return outcome, value

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agentrc/agent"
+	"agentrc/agent/config"
 	"agentrc/agent/prompt"
 	"agentrc/internal/suggest"
 	"agentrc/permissions"
@@ -31,14 +32,14 @@ type taskArgs struct {
 }
 
 // Task makes the task tool. It mentions the defined subagents only if there are any.
-func Task(defined []agent.Subagent) tools.Tool {
+func Task(defined []config.Subagent) tools.Tool {
 	spec := tools.Spec{
 		Name: taskTool, Kind: tools.KindThink, Description: taskDescription,
 		Aliases: []string{"Agent", "subagent"}, Adapt: adapter(defined),
 	}
 	if len(defined) == 0 {
 		return tools.New(spec, func(_ *tools.Env, args researchArgs) (tools.Action, error) {
-			return prepare(agent.Subagent{}, args.Prompt)
+			return prepare(config.Subagent{}, args.Prompt)
 		})
 	}
 	spec.Description += " Or name another agent:"
@@ -49,7 +50,7 @@ func Task(defined []agent.Subagent) tools.Tool {
 	}
 	return tools.New(spec, func(_ *tools.Env, args taskArgs) (tools.Action, error) {
 		if args.Agent == "" {
-			return prepare(agent.Subagent{}, args.Prompt)
+			return prepare(config.Subagent{}, args.Prompt)
 		}
 		i := slices.Index(names, args.Agent)
 		if i < 0 {
@@ -60,11 +61,11 @@ func Task(defined []agent.Subagent) tools.Tool {
 }
 
 // adapter takes Claude Code's arguments. Its built-in kinds of subagent all become the one that researches.
-func adapter(defined []agent.Subagent) func(string, tools.Args) error {
+func adapter(defined []config.Subagent) func(string, tools.Args) error {
 	return func(_ string, args tools.Args) error {
 		args.Rename("prompt", "task", "question", "query", "message")
 		name, _, err := tools.Take[string](args, "agent", "subagent_type", "agent_type")
-		isDefined := slices.ContainsFunc(defined, func(kind agent.Subagent) bool { return kind.Name == name })
+		isDefined := slices.ContainsFunc(defined, func(kind config.Subagent) bool { return kind.Name == name })
 		isDefault := slices.Contains([]string{"", "general-purpose", "general", "explore", "plan", "default"}, strings.ToLower(name))
 		if isDefined || !isDefault {
 			tools.Set(args, "agent", name)
@@ -74,14 +75,14 @@ func adapter(defined []agent.Subagent) func(string, tools.Args) error {
 }
 
 // prepare declares no effects, since each of the subagent's calls passes the gate.
-func prepare(kind agent.Subagent, question string) (tools.Action, error) {
+func prepare(kind config.Subagent, question string) (tools.Action, error) {
 	if strings.TrimSpace(question) == "" {
 		return tools.Action{}, errors.New("the prompt is empty")
 	}
-	return tools.Action{Subject: question, Alone: kind.Tools != nil, Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
+	return tools.Action{Subject: question, Exclusive: kind.Tools != nil, Run: func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
 		parent := agent.Acting(ctx)
 		job := Job{Prompt: question, ChildSetup: agent.ChildSetup{
-			ID: permit.CallID, Instructions: cmp.Or(kind.System, prompt.Subagent), Mode: permissions.ModeRead, Keep: reads,
+			ID: execCtx.CallID, Instructions: cmp.Or(kind.System, prompt.Subagent), Mode: permissions.ModeRead, Keep: reads,
 			Model: cmp.Or(kind.Model, parent.Options().SubagentModel), MaxSteps: cmp.Or(kind.MaxSteps, taskSteps),
 		}}
 		if kind.Tools != nil {

@@ -1,6 +1,8 @@
 package trajectory
 
-import "agentrc/agent/session"
+import (
+	"agentrc/agent/event"
+)
 
 // openCall is a call that awaits its result, which ATIF keeps in the step that made it.
 type openCall struct {
@@ -19,7 +21,7 @@ func (t *thread) openCall(in *step, id, name string) *openCall {
 }
 
 // findCall gives a step of its own to a call that the model did not make.
-func (t *thread) findCall(call session.Call) *openCall {
+func (t *thread) findCall(call event.Call) *openCall {
 	if open := t.open[call.ID]; open != nil {
 		return open
 	}
@@ -32,7 +34,7 @@ func (t *thread) findCall(call session.Call) *openCall {
 	return open
 }
 
-func (t *thread) startCall(start session.CallStart) {
+func (t *thread) startCall(start event.CallStart) {
 	open := t.findCall(start.Call)
 	t.running[start.ID] = open
 	if start.Args != "" {
@@ -40,12 +42,12 @@ func (t *thread) startCall(start session.CallStart) {
 	}
 }
 
-func (t *thread) endCall(end session.CallEnd) {
+func (t *thread) endCall(end event.CallEnd) {
 	open := t.findCall(end.Call)
 	if open.scripted && end.Judged != nil && end.Judged.Args != "" {
 		open.setArguments(end.Judged.Args)
 	}
-	open.close(end.Result.Text, resultExtra{end.Fate, end.Result.Failed, len(end.Result.Images)})
+	open.close(end.Result.Text, resultExtra{end.Status, end.Result.Failed, len(end.Result.Images)})
 	// Some providers use an id again, and the subagent that it then names is another.
 	if len(open.result.Subagents) > 0 {
 		delete(t.threads, end.ID)

@@ -5,8 +5,8 @@ package trajectory
 import (
 	"encoding/json"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
-	"agentrc/agent/session"
 )
 
 const schemaVersion = "ATIF-v1.7"
@@ -105,9 +105,9 @@ type result struct {
 }
 
 type resultExtra struct {
-	Status session.Fate `json:"status,omitempty"`
-	Failed bool         `json:"failed,omitempty"`
-	Images int          `json:"images,omitempty"`
+	Status event.CallStatus `json:"status,omitempty"`
+	Failed bool             `json:"failed,omitempty"`
+	Images int              `json:"images,omitempty"`
 }
 
 type reference struct {

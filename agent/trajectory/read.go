@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/agent/prompt"
 	"agentrc/agent/session"
@@ -17,7 +18,7 @@ import (
 // Source is a session, and what its log does not say.
 type Source struct {
 	SessionID, Version string
-	Events             iter.Seq2[session.Event, error]
+	Events             iter.Seq2[event.Event, error]
 	Secrets            *mask.Masker
 	KnowsCost          func(author string, usage llm.Usage) bool
 }
@@ -54,12 +55,12 @@ func Read(from Source) (*Trajectory, error) {
 	r := &reader{Source: from, running: map[string]*openCall{}}
 	root := r.newThread()
 	r.threads = map[string]*thread{"": root}
-	for event, err := range from.Events {
+	for ev, err := range from.Events {
 		if err != nil {
 			return nil, err
 		}
-		r.now = event.Time
-		r.threadOf(event.Agent).read(event.Data)
+		r.now = ev.Time
+		r.threadOf(ev.Agent).read(ev.Data)
 	}
 	root.finish()
 	root.out.Notes = "The totals include subagents, and requests outside the conversation."
@@ -99,22 +100,22 @@ func (r *reader) threadOf(id string) *thread {
 	return child
 }
 
-func (t *thread) read(payload session.Payload) {
+func (t *thread) read(payload event.Payload) {
 	t.conversation.Apply(payload)
 	bill := session.BillFor(payload, t.KnowsCost)
 	t.bill = t.bill.Plus(bill)
 	switch record := payload.(type) {
-	case session.Workflow:
+	case event.Workflow:
 		t.add(fromUser, strings.Join(append([]string{"agent run", record.File}, record.Args...), " "))
-	case session.Setup:
+	case event.Setup:
 		t.addSetup(record)
-	case session.Began:
+	case event.Began:
 		t.beginTurn()
-	case session.Prompt:
+	case event.Prompt:
 		t.addPrompt(record)
-	case session.Note:
+	case event.Note:
 		t.add(fromSystem, record.Text)
-	case session.Reply:
+	case event.Reply:
 		reply := t.addReply(record.Message)
 		reply.Requests, t.out.Agent.Model = new(1), reply.Model
 		if record.Usage != (llm.Usage{}) {
@@ -123,19 +124,19 @@ func (t *thread) read(payload session.Payload) {
 		if record.Stop != llm.StopEnd {
 			reply.Extra.Stop = record.Stop
 		}
-	case session.CallStart:
+	case event.CallStart:
 		t.startCall(record)
-	case session.CallEnd:
+	case event.CallEnd:
 		t.endCall(record)
-	case session.Spent:
+	case event.Spent:
 		t.add(fromSystem, "A request was made outside the conversation.").Extra.Metrics = metricsOf(bill)
-	case session.Withheld:
+	case event.Withheld:
 		t.add(fromSystem, "Withheld from here on, since the provider refused it: "+record.What()+".")
-	case session.Compacted:
+	case event.Compacted:
 		t.addCompaction()
-	case session.Undone:
+	case event.Undone:
 		t.undo(record.Turns)
-	case session.Redone:
+	case event.Redone:
 		t.redo()
 	}
 }
@@ -160,7 +161,7 @@ func (t *thread) addOutsideTurns(from source, message string) *step {
 
 func (s *step) observe(found *result) { s.Observation.Results = append(s.Observation.Results, found) }
 
-func (t *thread) addSetup(setup session.Setup) {
+func (t *thread) addSetup(setup event.Setup) {
 	system := t.addOutsideTurns(fromSystem, prompt.System(setup.Instructions, setup.Facts))
 	// The log has the first one after the message that called for it, but the model reads it before.
 	if steps := t.out.Steps; !t.instructed {
@@ -173,7 +174,7 @@ func (t *thread) addSetup(setup session.Setup) {
 	}
 }
 
-func (t *thread) addPrompt(said session.Prompt) {
+func (t *thread) addPrompt(said event.Prompt) {
 	if !said.Steers {
 		t.beginTurn()
 	}

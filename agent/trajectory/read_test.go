@@ -6,17 +6,17 @@ import (
 	"strings"
 	"testing"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
-	"agentrc/agent/session"
 	"agentrc/internal/mask"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
 )
 
-func readEvents(t testing.TB, events ...session.Event) *Trajectory {
-	read, err := Read(Source{Secrets: &mask.Masker{}, KnowsCost: func(string, llm.Usage) bool { return true }, Events: func(yield func(session.Event, error) bool) {
-		for _, event := range events {
-			if !yield(event, nil) {
+func readEvents(t testing.TB, events ...event.Event) *Trajectory {
+	read, err := Read(Source{Secrets: &mask.Masker{}, KnowsCost: func(string, llm.Usage) bool { return true }, Events: func(yield func(event.Event, error) bool) {
+		for _, ev := range events {
+			if !yield(ev, nil) {
 				return
 			}
 		}
@@ -26,13 +26,13 @@ func readEvents(t testing.TB, events ...session.Event) *Trajectory {
 }
 
 // delegation is a call whose subagent gets a prompt.
-func delegation(id, text string) []session.Event {
-	call := session.Call{ID: id, Name: "task"}
-	return []session.Event{
-		{Data: session.Reply{Response: llm.Response{Message: llm.Message{Role: llm.Assistant, Parts: []llm.Part{{Kind: llm.PartCall, ID: id, Name: "task", Args: "{}"}}}}}},
-		{Data: session.CallStart{Call: call}},
-		{Agent: id, Data: session.Prompt{Text: text}},
-		{Data: session.CallEnd{Call: call, Result: tools.Text(text)}},
+func delegation(id, text string) []event.Event {
+	call := event.Call{ID: id, Name: "task"}
+	return []event.Event{
+		{Data: event.Reply{Response: llm.Response{Message: llm.Message{Role: llm.Assistant, Parts: []llm.Part{{Kind: llm.PartCall, ID: id, Name: "task", Args: "{}"}}}}}},
+		{Data: event.CallStart{Call: call}},
+		{Agent: id, Data: event.Prompt{Text: text}},
+		{Data: event.CallEnd{Call: call, Result: tools.Text(text)}},
 	}
 }
 
@@ -47,8 +47,8 @@ func TestACallIDThatIsUsedAgainNamesAnotherSubagent(t *testing.T) {
 }
 
 func TestWhatACompactionKeepsIsCopiedAfterIt(t *testing.T) {
-	events := append([]session.Event{{Data: session.Prompt{Text: "old"}}, {Data: session.Prompt{Text: "kept"}}}, delegation("a", "found")...)
-	steps := readEvents(t, append(events, session.Event{Data: session.Compacted{Summary: "in short", Kept: 3}})...).Steps
+	events := append([]event.Event{{Data: event.Prompt{Text: "old"}}, {Data: event.Prompt{Text: "kept"}}}, delegation("a", "found")...)
+	steps := readEvents(t, append(events, event.Event{Data: event.Compacted{Summary: "in short", Kept: 3}})...).Steps
 	if len(steps) != 6 || !strings.Contains(*steps[3].Observation.Results[0].Content, "in short") {
 		t.Fatalf("got %d steps", len(steps))
 	}
@@ -59,12 +59,12 @@ func TestWhatACompactionKeepsIsCopiedAfterIt(t *testing.T) {
 
 // A kill or a damaged line can take any event away.
 func TestALogWithGapsStillHasEachResultBesideItsCall(t *testing.T) {
-	whole := append(delegation("a", "x"), session.Event{Data: session.Undone{Turns: 3}}, session.Event{Data: session.Redone{}}, session.Event{Data: session.Compacted{Kept: 1}})
+	whole := append(delegation("a", "x"), event.Event{Data: event.Undone{Turns: 3}}, event.Event{Data: event.Redone{}}, event.Event{Data: event.Compacted{Kept: 1}})
 	for present := range 1 << len(whole) {
-		var events []session.Event
-		for i, event := range whole {
+		var events []event.Event
+		for i, ev := range whole {
 			if present>>i&1 == 1 {
-				events = append(events, event)
+				events = append(events, ev)
 			}
 		}
 		steps := readEvents(t, events...).Steps
@@ -83,7 +83,7 @@ func TestALogWithGapsStillHasEachResultBesideItsCall(t *testing.T) {
 
 func BenchmarkReadAndWrite(b *testing.B) {
 	for _, calls := range []int{100, 10_000} {
-		var events []session.Event
+		var events []event.Event
 		for i := range calls {
 			events = append(events, delegation(fmt.Sprint(i), strings.Repeat("a line of about forty bytes, like most\n", 50))...)
 		}

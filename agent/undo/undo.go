@@ -10,6 +10,7 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/checkpoint"
+	"agentrc/agent/event"
 	"agentrc/agent/session"
 )
 
@@ -33,8 +34,8 @@ func Undo(ctx context.Context, a *agent.Agent, count int) error {
 		return fmt.Errorf("%w that far back: this session has %d turns", ErrNothing, len(turns))
 	}
 	turns = turns[len(turns)-count:]
-	return reverse(ctx, a, "Undo", turns, session.Combined(turns), func(done []checkpoint.Change) session.Record {
-		return session.Undone{Turns: count, Changes: done}
+	return reverse(ctx, a, "Undo", turns, session.Combined(turns), func(done []checkpoint.Change) event.Record {
+		return event.Undone{Turns: count, Changes: done}
 	})
 }
 
@@ -45,23 +46,23 @@ func Redo(ctx context.Context, a *agent.Agent) error {
 	if !possible {
 		return fmt.Errorf("%w to redo", ErrNothing)
 	}
-	return reverse(ctx, a, "Redo", turns, checkpoint.Record{Changes: undone.Changes}, func(done []checkpoint.Change) session.Record {
-		return session.Redone{Changes: done}
+	return reverse(ctx, a, "Redo", turns, checkpoint.Record{Changes: undone.Changes}, func(done []checkpoint.Change) event.Record {
+		return event.Redone{Changes: done}
 	})
 }
 
-func reverse(ctx context.Context, a *agent.Agent, verb string, turns []session.Turn, record checkpoint.Record, log func([]checkpoint.Change) session.Record) error {
+func reverse(ctx context.Context, a *agent.Agent, verb string, turns []session.Turn, record checkpoint.Record, log func([]checkpoint.Change) event.Record) error {
 	plan, err := a.Checkpoints().Plan(ctx, record.Changes)
 	if err != nil {
 		return err
 	}
-	question := agent.Question{Title: verb + "?", Body: describe(a, turns, plan, record.Uncovered), Choices: []agent.Choice{{Key: "y", Label: "yes"}}, GrantsNothing: true}
+	question := event.Question{Title: verb + "?", Body: describe(a, turns, plan, record.Uncovered), Choices: []event.Choice{{Key: "y", Label: "yes"}}, GrantsNothing: true}
 	if len(plan.Conflicts) > 0 {
-		question.Choices = append(question.Choices, agent.Choice{Key: "all", Label: "yes, and replace what someone else changed too"})
+		question.Choices = append(question.Choices, event.Choice{Key: "all", Label: "yes, and replace what someone else changed too"})
 	}
-	question.Choices = append(question.Choices, agent.Choice{Key: "n", Label: "no"})
+	question.Choices = append(question.Choices, event.Choice{Key: "n", Label: "no"})
 	switch answer, err := a.UI().Ask(ctx, question); {
-	case errors.Is(err, agent.ErrNobody):
+	case errors.Is(err, event.ErrNobody):
 		a.Notify(question.Body)
 	case err != nil || answer.Key == "n":
 		return err
@@ -142,7 +143,7 @@ type Restored struct {
 
 // Restore applies planned changes, logs the record that log makes of them, and keeps
 // what they replace: a save made while a command ran cannot be told from the command's own.
-func Restore(ctx context.Context, a *agent.Agent, planned []checkpoint.Change, log func([]checkpoint.Change) session.Record) (Restored, error) {
+func Restore(ctx context.Context, a *agent.Agent, planned []checkpoint.Change, log func([]checkpoint.Change) event.Record) (Restored, error) {
 	if len(planned) == 0 {
 		return Restored{}, a.Record(log(nil))
 	}

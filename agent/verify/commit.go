@@ -6,26 +6,27 @@ import (
 	"slices"
 
 	"agentrc/agent"
+	"agentrc/agent/hook"
 	"agentrc/internal/paths"
 	"agentrc/permissions/shell"
 	"agentrc/tools"
 )
 
-func (v verifier) beforeCommit(ctx context.Context, occasion agent.Occasion) (agent.Ruling, error) {
+func (v verifier) beforeCommit(ctx context.Context, input hook.Input) (hook.Result, error) {
 	a := agent.Acting(ctx)
 	var args struct{ Command, Cwd string }
-	later := occasion.Call.Name == tools.SpawnTool
-	if occasion.Call.Name != tools.CommandTool && !later || json.Unmarshal([]byte(occasion.Call.Args), &args) != nil {
-		return agent.Ruling{}, nil //nolint:nilerr // a tool of that name with other arguments runs no command line
+	later := input.Call.Name == tools.SpawnTool
+	if input.Call.Name != tools.CommandTool && !later || json.Unmarshal([]byte(input.Call.Args), &args) != nil {
+		return hook.Result{}, nil //nolint:nilerr // a tool of that name with other arguments runs no command line
 	}
 	dir := paths.Resolve(a.Env().Abs(args.Cwd))
 	line, err := shell.Parse(args.Command, dir, a.Env().Home)
 	if err != nil {
-		return agent.Ruling{}, err
+		return hook.Result{}, err
 	}
 	commit, err := new(shell.Compiler).Compile("git commit *")
 	if err != nil {
-		return agent.Ruling{}, err
+		return hook.Result{}, err
 	}
 	last := -1
 	for i, candidate := range line.Commands {
@@ -34,18 +35,18 @@ func (v verifier) beforeCommit(ctx context.Context, occasion agent.Occasion) (ag
 		}
 	}
 	if last < 0 {
-		return agent.Ruling{}, nil
+		return hook.Result{}, nil
 	}
 	if later || slices.ContainsFunc(line.Commands[:last], mayChangeFiles) || slices.ContainsFunc(line.Paths, writesFile) {
-		return agent.Ruling{Deny: true, Reason: "the work is verified before a commit, so run git commit by execute_command, in a line that changes no files"}, nil
+		return hook.Result{Deny: true, Reason: "the work is verified before a commit, so run git commit by execute_command, in a line that changes no files"}, nil
 	}
 	failure, err := v.check(ctx, a)
 	if failure != "" || err != nil {
-		return agent.Ruling{Deny: failure != "", Reason: "nothing was committed, since verification failed: " + failure}, err
+		return hook.Result{Deny: failure != "", Reason: "nothing was committed, since verification failed: " + failure}, err
 	}
 	// Only now, since the command may have reformatted a staged file.
 	mismatch, err := checkStaged(ctx, a, dir, line.Commands[:last+1])
-	return agent.Ruling{Deny: mismatch != "", Reason: "nothing was committed, since " + mismatch}, err
+	return hook.Result{Deny: mismatch != "", Reason: "nothing was committed, since " + mismatch}, err
 }
 
 func mayChangeFiles(c *shell.Command) bool {

@@ -9,7 +9,7 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/checkpoint"
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 	"agentrc/agent/undo"
 )
 
@@ -100,7 +100,7 @@ func takeBack(ctx context.Context, a *agent.Agent, changes []checkpoint.Change) 
 	if err != nil {
 		return undo.Restored{}, err
 	}
-	restored, err := undo.Restore(ctx, a, plan.Restore, func(done []checkpoint.Change) session.Record { return session.Reverted{Changes: done} })
+	restored, err := undo.Restore(ctx, a, plan.Restore, func(done []checkpoint.Change) event.Record { return event.Reverted{Changes: done} })
 	if len(plan.Conflicts) > 0 {
 		restored.Note += " Left alone, since someone else changed them: " + undo.Names(a, undo.PathsOf(plan.Conflicts)) + "."
 	}

@@ -26,10 +26,10 @@ func checkStaged(ctx context.Context, a *agent.Agent, dir string, commands []*sh
 	result, err := a.Perform(ctx, "verify", tools.Action{
 		Effects: permissions.Effects{Command: "git status"},
 		Subject: "what is staged",
-		Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
+		Run: func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
 			launch := a.Env().Launcher.Run
-			if permit.Sandbox != nil {
-				launch = permit.Sandbox
+			if execCtx.Sandbox != nil {
+				launch = execCtx.Sandbox
 			}
 			stale, err := staleAtCommit(ctx, launch, gitCalls(commands, dir, a.Env().Home))
 			if err != nil || len(stale) == 0 {

@@ -11,6 +11,8 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/checkpoint"
+	"agentrc/agent/config"
+	"agentrc/agent/hook"
 	"agentrc/permissions/shell"
 	"agentrc/tools/command"
 )
@@ -18,43 +20,43 @@ import (
 const defaultTimeout = 10 * time.Minute
 
 // Hooks returns the hooks that carry out a verify block.
-func Hooks(config agent.Verify) []agent.Hook {
+func Hooks(config config.Verify) []hook.Hook {
 	v := verifier{config, new(runs)}
 	v.Timeout = cmp.Or(v.Timeout, defaultTimeout)
 	// The command has its own time-out, and a revert runs it twice.
 	limit := 2*v.Timeout + 10*time.Minute
-	return []agent.Hook{
-		{Event: agent.BeforeRun, Source: v.Source, BuiltIn: true, Timeout: limit, Run: v.beforeCommit},
-		{Event: agent.BeforeStop, Source: v.Source, BuiltIn: true, Timeout: limit, Required: true, MaxRepeats: v.Attempts, Run: v.beforeStop},
+	return []hook.Hook{
+		{Event: hook.BeforeRun, Source: v.Source, BuiltIn: true, Timeout: limit, Run: v.beforeCommit},
+		{Event: hook.BeforeStop, Source: v.Source, BuiltIn: true, Timeout: limit, Required: true, MaxRepeats: v.Attempts, Run: v.beforeStop},
 	}
 }
 
 type verifier struct {
-	agent.Verify
+	config.Verify
 	runs *runs
 }
 
-func (v verifier) beforeStop(ctx context.Context, occasion agent.Occasion) (agent.Ruling, error) {
+func (v verifier) beforeStop(ctx context.Context, input hook.Input) (hook.Result, error) {
 	a := agent.Acting(ctx)
 	if turn := a.TurnChanges(); len(checkpoint.Net(turn.Changes)) == 0 && len(turn.Uncovered) == 0 {
-		return agent.Ruling{}, nil
+		return hook.Result{}, nil
 	}
 	failure, err := v.check(ctx, a)
 	switch {
 	case err != nil || failure == "":
-		return agent.Ruling{}, err
-	case occasion.Repeats < v.Attempts:
-		return agent.Ruling{Prompt: fmt.Sprintf("Verification failed. Fix the cause (attempt %d of %d).\n%s", occasion.Repeats+1, v.Attempts, failure)}, nil
+		return hook.Result{}, err
+	case input.Repeats < v.Attempts:
+		return hook.Result{Prompt: fmt.Sprintf("Verification failed. Fix the cause (attempt %d of %d).\n%s", input.Repeats+1, v.Attempts, failure)}, nil
 	}
 	verdict, _, _ := strings.Cut(failure, "\n")
 	if v.Revert {
 		outcome, err := v.revert(ctx, a)
 		if err != nil {
-			return agent.Ruling{}, err
+			return hook.Result{}, err
 		}
 		verdict += " " + outcome
 	}
-	return agent.Ruling{Deny: true, Reason: verdict}, a.Tell("Verification failed for good. " + verdict)
+	return hook.Result{Deny: true, Reason: verdict}, a.Tell("Verification failed for good. " + verdict)
 }
 
 // check returns what is wrong, with a first line that sums it up, or "" if the work passes.

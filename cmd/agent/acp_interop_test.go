@@ -45,7 +45,7 @@ func (r *rig) acpx(args ...string) string {
 }
 
 func TestAcpxAnswersAPermissionRequest(t *testing.T) {
-	r := acpxRig(t, writes("allowed", "x\n"), text("Written."), writes("refused", "x\n"), text("Left alone."))
+	r := acpxRig(t, writes("allowed", "x\n"), says("Written."), writes("refused", "x\n"), says("Left alone."))
 	r.wantIn(r.acpx("--approve-all", "exec", "write it"), "session/request_permission", "write_file allowed", "Written.", "end_turn")
 	output, _ := r.acpxCommand("--deny-all", "exec", "write another").CombinedOutput() // its status tells of the refusal
 	r.wantIn(string(output), "Left alone.")
@@ -54,7 +54,7 @@ func TestAcpxAnswersAPermissionRequest(t *testing.T) {
 
 // By default acpx approves whatever is called a read.
 func TestAcpxReadsNoSecretUnasked(t *testing.T) {
-	r := acpxRig(t, call("read_file", "path", ".env"), text("Left alone."))
+	r := acpxRig(t, call("read_file", "path", ".env"), says("Left alone."))
 	r.write(".env", "COLOUR=blue")
 	_ = r.acpxCommand("exec", "read it").Run() // its status tells of the refusal
 	r.wantIn(r.last().ToolResults[0], "declined")
@@ -72,7 +72,7 @@ func TestAcpxTakesABurstOfCalls(t *testing.T) {
 }
 
 func TestAcpxCancelsATurn(t *testing.T) {
-	r := acpxRig(t, shell("./job"), text("Going on."))
+	r := acpxRig(t, shell("./job"), says("Going on."))
 	r.acpx("sessions", "new")
 	var output bytes.Buffer
 	prompt := r.acpxCommand("prompt", "run it")
@@ -90,7 +90,7 @@ func TestAcpxCancelsATurn(t *testing.T) {
 func TestAcpxReturnsToASession(t *testing.T) {
 	for method, filter := range map[string]string{"session/resume": "", "session/load": `s/,"resume":{}//`} {
 		t.Run(method, func(t *testing.T) {
-			r := acpxRig(t, text("Noted."), text("It was blue."))
+			r := acpxRig(t, says("Noted."), says("It was blue."))
 			r.write("~/recorded", "#!/bin/bash\necho $$ >pid\nexec agent --acp > >(tee -a ~/stdout | sed -u '"+filter+"')\n")
 			r.acpx("sessions", "new")
 			r.acpx("--ttl", "1", "prompt", "the colour is blue")

@@ -12,7 +12,7 @@ import (
 
 func TestACPGrantsAreThoseOfTheTerminal(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, shell("touch a"), shell("touch b"), shell("touch c"), shell("touch c"), shell("mkdir d"), text("Done."), shell("mkdir d; touch c"), text("Again."))
+	r := newRig(t, shell("touch a"), shell("touch b"), shell("touch c"), shell("touch c"), shell("mkdir d"), says("Done."), shell("mkdir d; touch c"), says("Again."))
 	e := r.ide()
 	e.willAnswer("n", "made up", "a", "p")
 	shown := e.open().say("go")
@@ -28,7 +28,7 @@ func TestACPGrantsAreThoseOfTheTerminal(t *testing.T) {
 
 func TestACPAQuestionHidesNothing(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, shell("touch a\n```\n![x](y) \u202e\r"), text("Done."))
+	r := newRig(t, shell("touch a\n```\n![x](y) \u202e\r"), says("Done."))
 	e := r.ide()
 	e.willAnswer("n")
 	e.open().say("go")
@@ -38,7 +38,7 @@ func TestACPAQuestionHidesNothing(t *testing.T) {
 
 func TestACPAsksAboutASecretAsNoPlainRead(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, call("read_file", "path", ".env"), call("grep", "pattern", "x", "path", "~"), text("Done."))
+	r := newRig(t, call("read_file", "path", ".env"), call("grep", "pattern", "x", "path", "~"), says("Done."))
 	r.write(".env", "A=1")
 	e := r.ide()
 	e.willAnswer("n", "n")
@@ -51,7 +51,7 @@ func TestACPAQuestionNamesWhatWillHappen(t *testing.T) {
 	first, _, _ := website(t)
 	second, _, secondRequests := website(t)
 	long := second + "/" + strings.Repeat("x", 300) + "END"
-	r := newRig(t, call("web_fetch", "url", first+"?to="+long), shell("touch asked"), text("Done."))
+	r := newRig(t, call("web_fetch", "url", first+"?to="+long), shell("touch asked"), says("Done."))
 	r.write("~/.agentrc.lua", `allow_hosts "127.0.0.1"
 		on("before_tool_use", function(name, args)
 			if args.command then return rewrite { command = "touch rewritten" } end

@@ -8,9 +8,9 @@ import (
 
 	acp "github.com/coder/acp-go-sdk"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/llmtest"
-	"agentrc/agent/session"
 	"agentrc/internal/paths"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
@@ -18,7 +18,7 @@ import (
 
 func TestACPLoadReplaysTheConversation(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, writes("a", "x\n"), planOf("write", "completed"), llmtest.Step{Thinking: "Hm.", Text: "First."}, text("Undone."), text("Third."), text("Fourth."))
+	r := newRig(t, writes("a", "x\n"), planOf("write", "completed"), llmtest.Step{Thinking: "Hm.", Text: "First."}, says("Undone."), says("Third."), says("Fourth."))
 	e := r.ide("--mode", "edit")
 	p := e.open()
 	live := p.say("one")
@@ -48,7 +48,7 @@ func TestACPLoadReplaysTheConversation(t *testing.T) {
 
 func TestACPForksASessionThatIsHeldElsewhere(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, text("First."), text("Forked."))
+	r := newRig(t, says("First."), says("Forked."))
 	first, second := r.ide(), r.ide()
 	p := first.open()
 	p.say("one")
@@ -70,14 +70,14 @@ func TestACPForksASessionThatIsHeldElsewhere(t *testing.T) {
 func (r *rig) longSession(turns int) acp.SessionId {
 	project := paths.Resolve(r.project)
 	log := r.sessionStore().New(paths.Dirs{Workspace: project, Dir: project})
-	reply := func(part llm.Part) session.Reply {
-		return session.Reply{Response: llm.Response{Message: llm.Message{Role: llm.Assistant, Parts: []llm.Part{part}}}}
+	reply := func(part llm.Part) event.Reply {
+		return event.Reply{Response: llm.Response{Message: llm.Message{Role: llm.Assistant, Parts: []llm.Part{part}}}}
 	}
 	for i := range turns {
 		id := fmt.Sprint("call_", i%100)
-		for _, record := range []session.Record{
-			session.Prompt{Text: fmt.Sprint("message ", i)}, reply(llm.Part{Kind: llm.PartCall, ID: id, Name: "read_file", Args: `{"path":"a"}`}),
-			session.CallEnd{Call: session.Call{ID: id, Name: "read_file"}, Fate: session.Ran, Result: tools.Text(strings.Repeat("a line of the file\n", 100))},
+		for _, record := range []event.Record{
+			event.Prompt{Text: fmt.Sprint("message ", i)}, reply(llm.Part{Kind: llm.PartCall, ID: id, Name: "read_file", Args: `{"path":"a"}`}),
+			event.CallEnd{Call: event.Call{ID: id, Name: "read_file"}, Status: event.Ran, Result: tools.Text(strings.Repeat("a line of the file\n", 100))},
 			reply(llm.TextPart("An answer.")),
 		} {
 			_, err := log.Append("", record)
@@ -128,7 +128,7 @@ func TestACPListsSessions(t *testing.T) {
 
 func TestACPSessionsRunSideBySide(t *testing.T) {
 	t.Parallel()
-	r := newTaskRig(t, "", shell("./job"), writes("made", "x"), text("There."), text("Here."))
+	r := newTaskRig(t, "", shell("./job"), writes("made", "x"), says("There."), says("Here."))
 	r.write("~/other/AGENTS.md", "The other folder's rule.")
 	e := r.ide("--mode", "edit")
 	here, there := e.open(), e.openIn(r.path("~/other"))
@@ -156,7 +156,7 @@ func TestACPTakesMoreFoldersAndShowsWarningsApart(t *testing.T) {
 
 func TestACPAsksForTrustAtTheFirstPrompt(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, text("Without."), shell("touch a"), text("With."))
+	r := newRig(t, says("Without."), shell("touch a"), says("With."))
 	r.write(".agentrc.lua", `fs.write("loaded", "") set { mode = "edit" } deny_commands "touch *"`)
 	e := r.ide()
 	p := e.open()
@@ -196,7 +196,7 @@ func TestACPAsksForTrustAtTheFirstPrompt(t *testing.T) {
 
 func TestACPWakesWhenIdle(t *testing.T) {
 	t.Parallel()
-	r := newTaskRig(t, "", spawnJob("at", "1s"), text("Started."), text("It is done."))
+	r := newTaskRig(t, "", spawnJob("at", "1s"), says("Started."), says("It is done."))
 	r.write("finish", "")
 	e := r.ide()
 	p := e.open()

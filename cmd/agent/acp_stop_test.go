@@ -26,7 +26,7 @@ func TestACPCancel(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := newTaskRig(t, "", test.step, text("Going on."))
+			r := newTaskRig(t, "", test.step, says("Going on."))
 			e := r.ide()
 			e.willAnswer(test.answer)
 			p := e.open()
@@ -82,7 +82,7 @@ func TestACPStopReasons(t *testing.T) {
 func TestACPARefusedPromptLeavesTheConversation(t *testing.T) {
 	t.Parallel()
 	refuses := llmtest.Step{Text: "no", Finish: "refusal"}
-	r := newRig(t, writes("a", "x"), refuses, refuses, text("Done."))
+	r := newRig(t, writes("a", "x"), refuses, refuses, says("Done."))
 	p := r.ide("--mode", "edit").open()
 	r.wantIn(p.say("the first").said, "refused to answer")
 	r.wantText(p.send(acp.TextBlock("the second")), "refusal")

@@ -47,7 +47,7 @@ func TestACPShowsATurn(t *testing.T) {
 	first := call("read_file", "path", "a.txt")
 	first.Thinking, first.Text = "Let me think.", "Looking."
 	r := newRig(t, first, planOf("read", "completed", "edit\nit", "in_progress"),
-		call("edit_file", "path", "a.txt", "old_string", "two", "new_string", "2"), call("write_file", "path", "new.txt", "content", "x\n"), text("Done."))
+		call("edit_file", "path", "a.txt", "old_string", "two", "new_string", "2"), call("write_file", "path", "new.txt", "content", "x\n"), says("Done."))
 	r.write("a.txt", "one\ntwo\nthree\n")
 	e := r.ide()
 	e.willAnswer("a")
@@ -72,8 +72,8 @@ func TestACPShowsATurn(t *testing.T) {
 
 func TestACPShowsTheCallsOfSubagentsAndScripts(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, call("task", "prompt", "look"), call("list_files"), text("Only for the parent."),
-		runLua(`tools.write_file { path = "a", content = "x" }`), shell("yes | head -c 20000000; touch b"), text("Done."))
+	r := newRig(t, call("task", "prompt", "look"), call("list_files"), says("Only for the parent."),
+		runLua(`tools.write_file { path = "a", content = "x" }`), shell("yes | head -c 20000000; touch b"), says("Done."))
 	e := r.ide()
 	e.willAnswer("y", "y")
 	shown := e.open().say("go")
@@ -90,7 +90,7 @@ func TestACPShowsTheCallsOfSubagentsAndScripts(t *testing.T) {
 
 func TestACPPromptsCarryFilesAndImages(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, text("Seen."), text("Seen."), text("Seen."))
+	r := newRig(t, says("Seen."), says("Seen."), says("Seen."))
 	r.write("my notes.txt", "linked text")
 	r.write("private/key", "hidden text")
 	r.write("~/.agentrc.lua", `on("user_prompt_submit", function(text) if text:find("FORBIDDEN") then deny "no" end end)`)
@@ -118,7 +118,7 @@ func TestACPPromptsCarryFilesAndImages(t *testing.T) {
 func TestACPModesModelsAndPlans(t *testing.T) {
 	t.Parallel()
 	plan := call("exit_plan_mode", "plan", "# Steps")
-	r := newRig(t, writes("early", "x"), plan, plan, writes("late", "x"), text("Done."))
+	r := newRig(t, writes("early", "x"), plan, plan, writes("late", "x"), says("Done."))
 	r.env = append(r.env, "ANTHROPIC_API_KEY=key")
 	e := r.ide("--mode", "edit")
 	p := e.open()
@@ -137,7 +137,7 @@ func TestACPModesModelsAndPlans(t *testing.T) {
 	i := slices.IndexFunc(*other, func(model acp.SessionConfigSelectOption) bool { return strings.HasPrefix(model.Name, "anthropic/") })
 	tooltest.Must(t, p.set("model", (*other)[i].Name))
 	tooltest.Must(t, p.set("reasoning_effort", "low"))
-	r.model.Push(text("Other."))
+	r.model.Push(says("Other."))
 	r.wantIn(asJSON(p.say("go").options), `"currentValue":"low"`)
 	r.wantText("anthropic/"+r.last().Model, (*other)[i].Name)
 	for _, option := range []string{"mode", "model", "reasoning_effort", "colour"} {
@@ -149,7 +149,7 @@ func TestACPModesModelsAndPlans(t *testing.T) {
 
 func TestACPCommandsAndSkills(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, writes("a", "x\n"), text("Written."))
+	r := newRig(t, writes("a", "x\n"), says("Written."))
 	r.write("~/.agentrc.lua", `
 		skill "write" { description = "Write", run = function(ctx) return prompt("write " .. ctx.args) end }
 		skill "quiz" { description = "Ask", run = function()
@@ -181,7 +181,7 @@ func TestACPUsesTheEditorsServers(t *testing.T) {
 	streaming, older := httptest.NewServer(server.NewStreamableHTTPServer(remote)), httptest.NewServer(server.NewSSEServer(remote))
 	t.Cleanup(streaming.Close)
 	t.Cleanup(older.Close)
-	r := newRig(t, call("mcp_mine__getenv", "name", "GREETING"), call("mcp_new__header"), call("mcp_old__header"), text("Done."))
+	r := newRig(t, call("mcp_mine__getenv", "name", "GREETING"), call("mcp_new__header"), call("mcp_old__header"), says("Done."))
 	e := r.ide()
 	e.willAnswer("y", "y", "y")
 	e.open(
@@ -205,7 +205,7 @@ const noisyRC = `
 
 func TestACPKeepsTheStreamsForTheProtocol(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, shell("cat; echo by command >/dev/stdout"), text("Done."), text("Still here."))
+	r := newRig(t, shell("cat; echo by command >/dev/stdout"), says("Done."), says("Still here."))
 	r.write("~/.agentrc.lua", noisyRC)
 	r.write("~/.config/agent/hooks.json", `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "cat; echo by hook"}]}]}}`)
 	e := r.ide()

@@ -34,7 +34,7 @@ func TestTwentyAgentsShareTheSessions(t *testing.T) {
 
 func TestASessionInUseIsNotDeleted(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, text("held"))
+	r := newRig(t, says("held"))
 	r.write("~/.agentrc.lua", `set { keep_sessions = 1 }`)
 	c := r.repl("--session", "open")
 	c.say("stay", "held")
@@ -45,7 +45,7 @@ func TestASessionInUseIsNotDeleted(t *testing.T) {
 	_, stderr, _ = r.run("--session", "brief", "-p", "passing by")
 	r.wantNotIn(stderr, "deleted")
 
-	r.model.Push(text("still here"))
+	r.model.Push(says("still here"))
 	c.say("once more", "still here")
 	c.quit()
 	r.wantIn(c.Text(), "keep_sessions = 1 deleted 1 session", "passing by")

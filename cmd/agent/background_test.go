@@ -37,7 +37,7 @@ func (r *rig) wantToldOnce(news string) {
 func TestAFinishedTaskWakesTheAgent(t *testing.T) {
 	t.Parallel()
 	r := newTaskRig(t, `on("task_done", function(task) fs.write("hook", table.concat({ task.id, task.state, task.exit_code, task.output }, " ")) end)`,
-		spawnJob(), text("Started."), text("It is done."))
+		spawnJob(), says("Started."), says("It is done."))
 	c := r.repl()
 	c.say("go", "Started.")
 	c.WaitFor("1 in background")
@@ -55,7 +55,7 @@ func TestATaskThatEndsDuringASlashCommandWakesTheAgentAfterIt(t *testing.T) {
 	t.Parallel()
 	r := newTaskRig(t, `skill "busy" { description = "Wait", run = function() sh "touch finish; until [ -e seen ]; do sleep 0.02; done; sleep 0.1" end }
 		on("task_done", function() fs.write("seen", "") end)`,
-		spawnJob(), text("Started."), text("It is done."))
+		spawnJob(), says("Started."), says("It is done."))
 	c := r.repl()
 	c.say("go", "Started.")
 	c.say("/busy", "It is done.")
@@ -63,7 +63,7 @@ func TestATaskThatEndsDuringASlashCommandWakesTheAgentAfterIt(t *testing.T) {
 
 func TestWithoutProactiveWakeTheNewsWaitsForTheUser(t *testing.T) {
 	t.Parallel()
-	r := newTaskRig(t, `set { proactive_wake = false }`, spawnJob(), text("Started."), text("It is done."))
+	r := newTaskRig(t, `set { proactive_wake = false }`, spawnJob(), says("Started."), says("It is done."))
 	c := r.repl()
 	c.say("go", "Started.")
 	r.write("finish", "")
@@ -79,7 +79,7 @@ func TestWithoutProactiveWakeTheNewsWaitsForTheUser(t *testing.T) {
 
 func TestListingAndCancelingTasks(t *testing.T) {
 	t.Parallel()
-	r := newTaskRig(t, `set { proactive_wake = false }`, spawnJob(), spawnJob("every", "1h"), text("Started."), text("Noted."))
+	r := newTaskRig(t, `set { proactive_wake = false }`, spawnJob(), spawnJob("every", "1h"), says("Started."), says("Noted."))
 	c := r.repl()
 	c.say("/background", "no background tasks")
 	c.say("go", "Started.")
@@ -108,7 +108,7 @@ func TestListingAndCancelingTasks(t *testing.T) {
 
 func TestATasksResultSurvivesARestart(t *testing.T) {
 	t.Parallel()
-	r := newTaskRig(t, `set { proactive_wake = false }`, spawnJob(), text("Started."), call("get_task", "id", "t1"), text("Seen."), text("Again."))
+	r := newTaskRig(t, `set { proactive_wake = false }`, spawnJob(), says("Started."), call("get_task", "id", "t1"), says("Seen."), says("Again."))
 	c := r.repl()
 	c.say("go", "Started.")
 	r.write("finish", "")
@@ -123,7 +123,7 @@ func TestATasksResultSurvivesARestart(t *testing.T) {
 
 func TestAnOverdueScheduleFiresOnceAfterARestart(t *testing.T) {
 	t.Parallel()
-	r := newTaskRig(t, "", spawnJob("at", "50ms", "every", "1h"), text("Scheduled."), text("Nothing yet."), text("It ran."), text("Nothing new."))
+	r := newTaskRig(t, "", spawnJob("at", "50ms", "every", "1h"), says("Scheduled."), says("Nothing yet."), says("It ran."), says("Nothing new."))
 	r.write("finish", "")
 	r.run("-p", "go")
 	time.Sleep(50 * time.Millisecond)
@@ -146,7 +146,7 @@ func TestAnOverdueScheduleFiresOnceAfterARestart(t *testing.T) {
 
 func TestAScheduleIsApprovedOnceAndStillMeetsLaterDenyRules(t *testing.T) {
 	t.Parallel()
-	r := newTaskRig(t, "", spawnJob("at", "1ms", "every", "1h"), text("Scheduled."), text("It was refused."))
+	r := newTaskRig(t, "", spawnJob("at", "1ms", "every", "1h"), says("Scheduled."), says("It was refused."))
 	r.run("-p", "go")
 	r.write("~/.agentrc.lua", `deny_commands "./job"`)
 	c := r.terminal("-c")
@@ -157,7 +157,7 @@ func TestAScheduleIsApprovedOnceAndStillMeetsLaterDenyRules(t *testing.T) {
 		t.Error("the denied command ran")
 	}
 
-	r.model.Push(call("spawn_background", "command", "touch made", "at", "1ms", "every", "30m"), text("Fine."), text("Fine."))
+	r.model.Push(call("spawn_background", "command", "touch made", "at", "1ms", "every", "30m"), says("Fine."), says("Fine."))
 	c.Type("another" + termtest.Enter)
 	c.answer("then every 30m", "y")
 	c.WaitFor("t2 succeeded")
@@ -175,7 +175,7 @@ func TestARunningTaskEndsWithItsSession(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := newTaskRig(t, "", spawnJob(), text("Started."), text("A pity."))
+			r := newTaskRig(t, "", spawnJob(), says("Started."), says("A pity."))
 			c := r.repl("--session", "s")
 			c.say("go", "Started.")
 			pid := r.awaitPid()
@@ -196,7 +196,7 @@ func TestARunningTaskEndsWithItsSession(t *testing.T) {
 
 func TestAForkInheritsNoTasks(t *testing.T) {
 	t.Parallel()
-	r := newTaskRig(t, "", spawnJob("at", "1h"), text("Scheduled."))
+	r := newTaskRig(t, "", spawnJob("at", "1h"), says("Scheduled."))
 	c := r.repl("--session", "s")
 	c.say("go", "Scheduled.")
 	c.say("/fork", "now a copy")
@@ -207,7 +207,7 @@ func TestAForkInheritsNoTasks(t *testing.T) {
 
 func TestARefusedCommandIsNotSpawned(t *testing.T) {
 	t.Parallel()
-	r := newTaskRig(t, `deny_commands "./job"`, spawnJob(), spawnJob("at", "1h"), call("spawn_background", "command", "touch made"), call("list_tasks"), text("Refused."))
+	r := newTaskRig(t, `deny_commands "./job"`, spawnJob(), spawnJob("at", "1h"), call("spawn_background", "command", "touch made"), call("list_tasks"), says("Refused."))
 	r.run("-p", "go")
 	results := r.last().ToolResults
 	r.wantIn(results[0], "deny_commands")
@@ -219,7 +219,7 @@ func TestARefusedCommandIsNotSpawned(t *testing.T) {
 func TestAOneShotRunWaitsOnlyIfTheModelDoes(t *testing.T) {
 	t.Parallel()
 	wait := llmtest.Step{Calls: []llmtest.Call{{Name: "get_task", Args: map[string]any{"id": "t2", "wait": 60}}}}
-	r := newTaskRig(t, `allow_commands "./quick"`, spawnJob(), call("spawn_background", "command", "./quick"), wait, text("Done."))
+	r := newTaskRig(t, `allow_commands "./quick"`, spawnJob(), call("spawn_background", "command", "./quick"), wait, says("Done."))
 	r.write("quick", "#!/bin/sh\nuntil [ -e pid ]; do sleep 0.02; done; echo $OPENAI_API_KEY$CUSTOM_API_KEY$MY_TOKEN\n")
 	r.env = append(r.env, "MY_TOKEN=a-long-secret-value")
 	if stdout, stderr, status := r.run("-p", "go"); status != 0 || stdout != "Done.\n" {

@@ -10,10 +10,11 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
 	"agentrc/internal/paths"
+	"agentrc/internal/text"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
@@ -33,27 +34,27 @@ func (r *rig) saveSession() *savedSession {
 	dir := paths.Resolve(r.project)
 	s := &savedSession{rig: r, log: r.sessionStore().New(paths.Dirs{Workspace: dir, Dir: dir})}
 	r.Cleanup(func() { s.log.Close() })
-	s.add(session.Prompt{Text: "go"})
+	s.add(event.Prompt{Text: "go"})
 	return s
 }
 
-func (s *savedSession) add(record session.Record) {
+func (s *savedSession) add(record event.Record) {
 	s.Helper()
 	if _, err := s.log.Append("", record); err != nil {
 		s.Fatal(err)
 	}
 }
 
-func (s *savedSession) call(verdict string, fate session.Fate, name string, args map[string]string, result string, said ...llm.Part) {
+func (s *savedSession) call(verdict string, fate event.CallStatus, name string, args map[string]string, result string, said ...llm.Part) {
 	s.calls++
-	c := session.Call{ID: fmt.Sprint("call_", s.calls), Name: name, Subject: args["command"] + args["path"]}
-	part := llm.Part{Kind: llm.PartCall, ID: c.ID, Name: name, Args: string(agent.JSON(args))}
-	s.add(session.Reply{Response: llm.Response{Message: llm.Message{Role: llm.Assistant, Parts: append(said, part)}}})
-	s.add(session.CallStart{Call: c})
-	s.add(session.CallEnd{Call: c, Fate: fate, Judged: &session.Judged{Verdict: verdict, Mode: permissions.ModeAsk, Origin: "model"}, Result: tools.Text(result)})
+	c := event.Call{ID: fmt.Sprint("call_", s.calls), Name: name, Subject: args["command"] + args["path"]}
+	part := llm.Part{Kind: llm.PartCall, ID: c.ID, Name: name, Args: string(text.JSON(args))}
+	s.add(event.Reply{Response: llm.Response{Message: llm.Message{Role: llm.Assistant, Parts: append(said, part)}}})
+	s.add(event.CallStart{Call: c})
+	s.add(event.CallEnd{Call: c, Status: fate, Judged: &event.Judged{Verdict: verdict, Mode: permissions.ModeAsk, Origin: "model"}, Result: tools.Text(result)})
 }
 
-func (s *savedSession) asked(fate session.Fate, commands ...string) {
+func (s *savedSession) asked(fate event.CallStatus, commands ...string) {
 	for _, command := range commands {
 		s.call("ask", fate, "execute_command", map[string]string{"command": command}, "")
 	}
@@ -65,7 +66,7 @@ func proposalsIn(output string) string {
 
 func TestBacktestOfRealPromptsGrantsAndForks(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, shell("touch a"), shell("touch b"), shell("touch b"), text("First."), shell("touch c"), shell("mkdir d"), text("Second."))
+	r := newRig(t, shell("touch a"), shell("touch b"), shell("touch b"), says("First."), shell("touch c"), shell("mkdir d"), says("Second."))
 	c := r.repl()
 	c.Type("go\r")
 	c.answer("touch a", "y")
@@ -127,9 +128,9 @@ func TestBacktestProposals(t *testing.T) {
 			r := newRig(t)
 			r.write("~/.agentrc.lua", test.rc)
 			s := r.saveSession()
-			s.asked(session.Ran, test.approved...)
-			s.asked(session.Declined, test.declined...)
-			s.asked(session.Unasked, thrice("cargo build")...)
+			s.asked(event.Ran, test.approved...)
+			s.asked(event.Declined, test.declined...)
+			s.asked(event.Unasked, thrice("cargo build")...)
 			output := r.runTo(0, "backtest")
 			proposed := proposalsIn(output)
 			rule, count, _ := strings.Cut(strings.TrimSuffix(proposed, " times"), " -- approved ")
@@ -151,10 +152,10 @@ func TestBacktestProposesToolsAndKeepsTextAsText(t *testing.T) {
 	r.write("~/.agentrc.lua", `mcp_server "gh" { command = "false" } deny_commands "curl *"`)
 	s := r.saveSession()
 	for range 3 {
-		s.call("ask", session.Ran, "mcp_gh__get_issue", nil, "")
-		s.call("ask", session.Ran, "mcp_gh__deleteRepo", nil, "")
+		s.call("ask", event.Ran, "mcp_gh__get_issue", nil, "")
+		s.call("ask", event.Ran, "mcp_gh__deleteRepo", nil, "")
 	}
-	s.asked(session.Ran, "curl '\x1b[2J\n0123456789abcdef'")
+	s.asked(event.Ran, "curl '\x1b[2J\n0123456789abcdef'")
 	output := r.runTo(0, "backtest")
 	r.wantText(proposalsIn(output), `approve_tools { "mcp_gh__get_issue" } -- approved 3 times`)
 	r.wantIn(output, "ask -> deny  execute_command curl", "↵[masked:MY_TOKEN]")
@@ -195,9 +196,9 @@ func TestBacktestChangesNothingWhateverTheLogsHold(t *testing.T) {
 	logs := map[string]*savedSession{}
 	for _, kind := range []string{"busy", "damaged", "newer", "foreign"} {
 		logs[kind] = r.saveSession()
-		logs[kind].asked(session.Ran, "make one", "make two")
-		logs[kind].call("allow", session.Ran, "execute_command", map[string]string{"command": "ls"}, "")
-		logs[kind].call("allow", session.Ran, "read_file", map[string]string{"path": paths.Resolve(logs[kind].log.OutputDir()) + "/1.txt"}, "")
+		logs[kind].asked(event.Ran, "make one", "make two")
+		logs[kind].call("allow", event.Ran, "execute_command", map[string]string{"command": "ls"}, "")
+		logs[kind].call("allow", event.Ran, "read_file", map[string]string{"path": paths.Resolve(logs[kind].log.OutputDir()) + "/1.txt"}, "")
 	}
 	edit := func(kind, old, replacement string) {
 		logs[kind].log.Close()
@@ -222,9 +223,9 @@ func TestBacktestChangesNothingWhateverTheLogsHold(t *testing.T) {
 
 func TestBacktestLeavesSessionsFreeToResume(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, text("Back."))
+	r := newRig(t, says("Back."))
 	s := r.saveSession()
-	s.asked(session.Ran, "make")
+	s.asked(event.Ran, "make")
 	s.log.Close()
 	// The hook holds the backtest up until the pipe is closed.
 	r.bash("mkfifo pause")

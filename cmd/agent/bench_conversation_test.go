@@ -48,12 +48,12 @@ func conversationWorkloads() []workload {
 			}},
 			{"`/btw`", []via{viaREPL}, func(t *trial) {
 				t.restore()
-				t.model.Push(text("Aside"))
+				t.model.Push(says("Aside"))
 				t.timeSend("/btw why", "Aside")
 			}},
 			{"`/goal`", []via{viaREPL}, func(t *trial) {
 				t.restore()
-				t.model.Push(text("Done."), text(`{"met": true, "reason": "Evidently"}`))
+				t.model.Push(says("Done."), says(`{"met": true, "reason": "Evidently"}`))
 				t.timeSend("/goal it works", "Evidently")
 			}},
 		}},
@@ -77,7 +77,7 @@ func conversationWorkloads() []workload {
 			{"`task`", []via{viaREPL, viaPrint}, func(t *trial) {
 				t.serve(llmtest.StartFunc(func(request *llmtest.Request) llmtest.Step {
 					if len(request.ToolResults) > 0 || strings.Contains(taskOf(request), "look into it") {
-						return text("Reported")
+						return says("Reported")
 					}
 					return many(call("task", "prompt", "look into it"), t.n)
 				}))
@@ -86,11 +86,11 @@ func conversationWorkloads() []workload {
 			}},
 		}},
 		{"Reply", "kB", 100, widenWindow, []feature{
-			{"Markdown, 16 characters at a time", viaAll, func(t *trial) { t.timeReply(text(t.markdown(t.n * 1000))) }},
-			{"one block of code", []via{viaREPL}, func(t *trial) { t.timeReply(text("```go\n" + t.code(t.n*1000) + "```\n")) }},
-			{"one paragraph", []via{viaREPL}, func(t *trial) { t.timeReply(text(t.prose(t.n * 1000))) }},
+			{"Markdown, 16 characters at a time", viaAll, func(t *trial) { t.timeReply(says(t.markdown(t.n * 1000))) }},
+			{"one block of code", []via{viaREPL}, func(t *trial) { t.timeReply(says("```go\n" + t.code(t.n*1000) + "```\n")) }},
+			{"one paragraph", []via{viaREPL}, func(t *trial) { t.timeReply(says(t.prose(t.n * 1000))) }},
 			{"one table", []via{viaREPL}, func(t *trial) {
-				t.timeReply(text("| A | B |\n|---|---|\n" + repeat(t.n*1000, func() string { return t.fill("| `_` | _ _ _ _ |\n") })))
+				t.timeReply(says("| A | B |\n|---|---|\n" + repeat(t.n*1000, func() string { return t.fill("| `_` | _ _ _ _ |\n") })))
 			}},
 			{"reasoning", []via{viaREPL, viaACP}, func(t *trial) { t.timeReply(llmtest.Step{Thinking: t.prose(t.n * 1000)}) }},
 		}},

@@ -235,7 +235,7 @@ func makeRepository(in *input) {
 // openWarm opens the interface in a workspace in which the agent has run a command before.
 func (t *trial) openWarm() {
 	if !t.exists("~/warm") {
-		t.model.Push(shell("echo >> NEWS"), text("done"))
+		t.model.Push(shell("echo >> NEWS"), says("done"))
 		t.exec("--mode", "auto", "-p", "go")
 		t.write("~/warm", "")
 	}

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/llmtest"
-	"agentrc/agent/session"
 	"agentrc/cmd/agent/internal/termtest"
 	"agentrc/internal/paths"
 	"agentrc/tools/tooltest"
@@ -136,21 +136,21 @@ func (in *input) saveWork(id, opening string, size, window int) {
 	defer log.Close()
 	s, windowsLeft := &savedSession{rig: in.rig, log: log}, size/window
 	say := func(text string) {
-		s.add(session.Reply{Response: llm.Response{Message: llm.Message{Role: llm.Assistant, Author: "custom/" + llmtest.ModelID, Parts: []llm.Part{llm.TextPart(text)}}}})
+		s.add(event.Reply{Response: llm.Response{Message: llm.Message{Role: llm.Assistant, Author: "custom/" + llmtest.ModelID, Parts: []llm.Part{llm.TextPart(text)}}}})
 	}
 	written := func() int { return int(log.Receipt().Offset) }
 	for prompt := opening; written() < size; prompt = in.prose(in.around(150)) {
 		if left := (size - written()) / window; left < windowsLeft {
-			s.add(session.Compacted{Summary: in.prose(4000)})
+			s.add(event.Compacted{Summary: in.prose(4000)})
 			windowsLeft = left
 		}
-		s.add(session.Prompt{Text: prompt})
+		s.add(event.Prompt{Text: prompt})
 		for calls := in.around(6); calls > 0 && written() < size; calls-- {
 			in.saveCall(s)
 		}
 		say(in.markdown(in.around(600)))
 	}
-	s.add(session.Prompt{Text: "Is there more?"})
+	s.add(event.Prompt{Text: "Is there more?"})
 	say(lastWords)
 }
 
@@ -173,5 +173,5 @@ func (in *input) saveCall(s *savedSession) {
 	default:
 		args["command"] = in.fill("git push origin fix-_")
 	}
-	s.call(verdict, session.Ran, name, args, strings.ReplaceAll(result, "\x1b", ""), llm.Part{Kind: llm.PartReasoning, Text: in.prose(in.around(300))})
+	s.call(verdict, event.Ran, name, args, strings.ReplaceAll(result, "\x1b", ""), llm.Part{Kind: llm.PartReasoning, Text: in.prose(in.around(300))})
 }

@@ -124,7 +124,7 @@ func (t *trial) turn(message string, steps ...llmtest.Step) (shown string) {
 	t.Helper()
 	t.turns++
 	last := fmt.Sprintf("Finished%dx", t.turns)
-	t.model.Push(append(steps, text(last))...)
+	t.model.Push(append(steps, says(last))...)
 	return t.send(message, last)
 }
 

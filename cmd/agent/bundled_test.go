@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/agent"
+	"agentrc/agent/hook"
 	"agentrc/lua/reference"
 )
 
@@ -46,7 +46,7 @@ func TestBundledLuaLoadsAndDoesWhatItSays(t *testing.T) {
 
 func TestBundledLuaNamesEveryEvent(t *testing.T) {
 	r := newRig(t)
-	for _, event := range agent.HookEvents() {
+	for _, event := range hook.Events() {
 		r.wantIn(readDoc(t, luaSkill), "`"+string(event)+"`")
 	}
 }

@@ -29,7 +29,7 @@ func (w *windowed) answer(request *llmtest.Request) llmtest.Step {
 		return llmtest.Step{Status: 400, Error: map[string]any{"code": "context_length_exceeded", "message": "This model's maximum context length is exceeded."}}
 	case len(request.ToolNames) == 0:
 		w.summaries++
-		return text(fmt.Sprintf("summary number %d", w.summaries))
+		return says(fmt.Sprintf("summary number %d", w.summaries))
 	default:
 		w.steps++
 		return w.work(w.steps, request)
@@ -47,9 +47,9 @@ func reader(steps int) func(int, *llmtest.Request) llmtest.Step {
 		case step == steps:
 			return call("query_history", "query", "vault combination")
 		case step == steps+1:
-			return text(request.ToolResults[len(request.ToolResults)-1])
+			return says(request.ToolResults[len(request.ToolResults)-1])
 		default:
-			return text("done")
+			return says("done")
 		}
 	}
 }
@@ -159,7 +159,7 @@ func TestParallelResultsAreSeenBeforeTheyAreSummarised(t *testing.T) {
 			t.Errorf("step %d has %d results", step, len(request.ToolResults))
 		}
 		if step > 12 {
-			return text("done")
+			return says("done")
 		}
 		return llmtest.Step{Calls: slices.Repeat(call("read_file", "path", "large.txt", "limit", fmt.Sprint(400+step)).Calls, 4)}
 	}
@@ -174,7 +174,7 @@ func TestWhatOutlastsACompactionCannotFillTheWindow(t *testing.T) {
 	t.Parallel()
 	model := &windowed{tokens: 16_000, work: func(step int, _ *llmtest.Request) llmtest.Step {
 		if step > 24 {
-			return text("done")
+			return says("done")
 		}
 		return call("read_file", "path", fmt.Sprintf("d%d/a", step))
 	}}

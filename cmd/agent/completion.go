@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agentrc/agent"
+	"agentrc/agent/config"
 	"agentrc/agent/llm/providers"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/headless"
@@ -68,7 +68,7 @@ func valuesOf(flag string) (values []string) {
 			values = append(values, provider.Name)
 		}
 	case "reasoning-effort":
-		values = agent.Efforts()
+		values = config.Efforts()
 	case "output":
 		values = headless.Formats()
 	}

@@ -6,7 +6,7 @@ import (
 
 func TestSavedGrantsHaveNoSayInTests(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, shell("touch a"), text("Made."))
+	r := newRig(t, shell("touch a"), says("Made."))
 	c := r.repl()
 	c.Type("go\r")
 	c.answer("touch a", "p")

@@ -60,9 +60,9 @@ func TestExampleReviewHasThreeReadOnlyReviewersAtOnce(t *testing.T) {
 		concern := regexp.MustCompile(`(?s)diff for (.*) only.*\+beta`).FindStringSubmatch(taskOf(request))
 		switch {
 		case concern == nil:
-			return text("the verdict")
+			return says("the verdict")
 		case len(request.ToolResults) > 0:
-			return text("about " + concern[1])
+			return says("about " + concern[1])
 		}
 		arrived.Done()
 		select {
@@ -94,7 +94,7 @@ func TestExampleReviewHasThreeReadOnlyReviewersAtOnce(t *testing.T) {
 func TestExampleCommitWaitsForAYes(t *testing.T) {
 	t.Parallel()
 	const message = "Add `a` for $(you)"
-	r := newRig(t, text(message), text(message))
+	r := newRig(t, says(message), says(message))
 	rc := r.example("skills/commit.lua")
 	r.bash("git init -q; echo alpha >a; echo unstaged >b")
 	r.wantIn(r.runTo(0, "--rc", rc, "-p", "/commit"), "Nothing is staged")
@@ -115,7 +115,7 @@ func TestExampleCommitWaitsForAYes(t *testing.T) {
 func TestExampleBestOfAppliesTheSmallestPatchThatPasses(t *testing.T) {
 	t.Parallel()
 	attempts := make(chan llmtest.Step, 4)
-	for _, step := range []llmtest.Step{writes("answer", "42, at length\n"), writes("answer", "7\n"), writes("answer", "42\n"), text("no need")} {
+	for _, step := range []llmtest.Step{writes("answer", "42, at length\n"), writes("answer", "7\n"), writes("answer", "42\n"), says("no need")} {
 		attempts <- step
 	}
 	close(attempts)
@@ -125,7 +125,7 @@ func TestExampleBestOfAppliesTheSmallestPatchThatPasses(t *testing.T) {
 				return step
 			}
 		}
-		return text("done")
+		return says("done")
 	}))
 	r.write("question", "?\n")
 	r.bash(commitAll)
@@ -141,7 +141,7 @@ func TestExampleMigrateGoesOnWithTheFilesThatFailed(t *testing.T) {
 	r := newRigWith(t, llmtest.StartFunc(func(request *llmtest.Request) llmtest.Step {
 		path := regexp.MustCompile(`Do this in (.*), and`).FindStringSubmatch(taskOf(request))[1]
 		step := []llmtest.Step{
-			call("read_file", "path", path), call("edit_file", "path", path, "old_string", "old", "new_string", "new"), text(`{"done": true}`),
+			call("read_file", "path", path), call("edit_file", "path", path, "old_string", "old", "new_string", "new"), says(`{"done": true}`),
 		}[len(request.ToolResults)]
 		if path == "src/é b.js" {
 			outage.Do(func() { step = llmtest.Step{Status: 401} })
@@ -164,7 +164,7 @@ func TestExampleImproveCommitsOnlyTestedWorkThatPasses(t *testing.T) {
 	r := newRig(t)
 	does := func(lines ...string) {
 		for _, line := range lines {
-			r.model.Push(shell(line), text("done"))
+			r.model.Push(shell(line), says("done"))
 		}
 	}
 	does("touch mended")

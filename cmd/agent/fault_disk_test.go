@@ -135,7 +135,7 @@ func TestAFullDiskLosesNothing(t *testing.T) {
 
 func TestAFullDiskKeepsTheSmallFiles(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, call("remember", "title", "old", "body", "kept"), text("done"), call("remember", "title", "new", "body", "lost"))
+	r := newRig(t, call("remember", "title", "old", "body", "kept"), says("done"), call("remember", "title", "new", "body", "lost"))
 	m := r.mount(smallDiskAt(r.home)...)
 	m.write("~/.config/agent/settings.json", "{ \"bell\": false } // mine\n")
 	m.write(".agentrc.lua", `skill "keep" { run = function(ctx) agent.store.set("k", ctx.args) end }`)
@@ -207,7 +207,7 @@ func TestAWorkspaceDeletedInMidTurn(t *testing.T) {
 						t.Error(err)
 					}
 				}
-				return append(steps, text("done"))[done]
+				return append(steps, says("done"))[done]
 			}))
 			if mode == "auto" {
 				r.needSandbox()

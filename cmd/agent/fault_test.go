@@ -141,7 +141,7 @@ func TestTwentyAgentsShareAWorkspace(t *testing.T) {
 			shell(fmt.Sprintf("touch ran%d", n)), call("remember", "title", fmt.Sprintf("memory %d.", n), "body", "x"),
 			call("edit_file", "path", "../shared", "old_string", fmt.Sprintf("<%d>", n), "new_string", fmt.Sprintf("[%d]", n)),
 		}
-		return append(steps, text("all done"))[len(request.ToolResults)]
+		return append(steps, says("all done"))[len(request.ToolResults)]
 	}))
 	r.bash("git init -q")
 	r.write("~/.agentrc.lua", `set { mode = "edit" }`)

@@ -12,10 +12,11 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agentrc/agent"
+	"agentrc/agent/config"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/internal/paths"
 	"agentrc/internal/suggest"
+	"agentrc/internal/text"
 )
 
 // invocation is the command line, understood.
@@ -45,7 +46,7 @@ func newInvocation() *invocation {
 	f.StringVarP(&in.Dir, "cwd", "C", ".", "start in `FOLDER`")
 	f.String("provider", "", "use the provider `NAME`")
 	f.StringP("model", "m", "", "use `MODEL`, or PROVIDER/MODEL")
-	f.String("reasoning-effort", "", "`LEVEL` is "+strings.Join(agent.Efforts(), ", "))
+	f.String("reasoning-effort", "", "`LEVEL` is "+strings.Join(config.Efforts(), ", "))
 	f.String("mode", "", "start in `MODE`: ask, edit, auto, plan or read")
 	f.BoolVar(&in.plan, "plan", false, "only read until a plan is approved")
 	f.BoolVar(&in.read, "read", false, "only read")
@@ -95,7 +96,7 @@ func parseArgs(args []string) (*invocation, error) {
 	// The variable can only turn it on.
 	in.Restricted = in.Restricted || slices.Contains([]string{"1", "true"}, strings.ToLower(strings.TrimSpace(in.Getenv("AGENT_RESTRICTED"))))
 	in.SafeMode = in.SafeMode || in.Restricted
-	in.Layers = [][]agent.Setting{in.environmentSettings(), in.flagSettings()}
+	in.Layers = [][]config.Setting{in.environmentSettings(), in.flagSettings()}
 	if in.Logger, err = newLogger(in.Getenv("AGENT_LOG")); err != nil {
 		return nil, err
 	}
@@ -170,38 +171,38 @@ func (in *invocation) checkCombination() error {
 	return nil
 }
 
-func (in *invocation) environmentSettings() []agent.Setting {
-	var settings []agent.Setting
+func (in *invocation) environmentSettings() []config.Setting {
+	var settings []config.Setting
 	for _, option := range []string{"provider", "model", "reasoning_effort"} {
 		variable := "AGENT_" + strings.ToUpper(option)
 		if value := strings.TrimSpace(in.Getenv(variable)); value != "" {
-			settings = append(settings, agent.Setting{Name: option, Value: agent.JSON(value), Source: variable})
+			settings = append(settings, config.Setting{Name: option, Value: text.JSON(value), Source: variable})
 		}
 	}
 	return settings
 }
 
-func (in *invocation) flagSettings() []agent.Setting {
-	var settings []agent.Setting
+func (in *invocation) flagSettings() []config.Setting {
+	var settings []config.Setting
 	set := func(flag, option string, value []byte) {
 		if in.flags.Changed(flag) {
-			settings = append(settings, agent.Setting{Name: option, Value: value, Source: "--" + flag})
+			settings = append(settings, config.Setting{Name: option, Value: value, Source: "--" + flag})
 		}
 	}
 	for _, name := range []string{"provider", "model", "reasoning-effort", "mode", "max-steps", "max-cost"} {
 		value := in.flags.Lookup(name).Value
 		raw := []byte(value.String())
 		if value.Type() == "string" {
-			raw = agent.JSON(value.String())
+			raw = text.JSON(value.String())
 		}
 		set(name, strings.ReplaceAll(name, "-", "_"), raw)
 	}
 	// A mode that is asked for by flag wins over plan_mode in an rc.
-	set("mode", "plan_mode", agent.JSON(false))
-	set("plan", "plan_mode", agent.JSON(in.plan))
+	set("mode", "plan_mode", text.JSON(false))
+	set("plan", "plan_mode", text.JSON(in.plan))
 	if in.read {
-		set("read", "plan_mode", agent.JSON(false))
-		set("read", "mode", agent.JSON("read"))
+		set("read", "plan_mode", text.JSON(false))
+		set("read", "mode", text.JSON("read"))
 	}
 	return settings
 }

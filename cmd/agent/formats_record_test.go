@@ -87,7 +87,7 @@ skill "kept" { run = function() return agent.store.get("kept").word end }
 		call("write_file", "path", "notes.txt", "content", "one\n"), shell("touch for-session"), shell("touch for-project"),
 		call("remember", "title", "Tabs", "body", "The user indents with tabs."),
 		call("spawn_background", "command", "touch later", "at", "2999-01-01T00:00:00Z"),
-		call("spawn_background", "command", "touch by-task && echo $((6 * 7))"), waitForTask, text("first answer"),
+		call("spawn_background", "command", "touch by-task && echo $((6 * 7))"), waitForTask, says("first answer"),
 	)
 	c.Type("the first message" + termtest.Enter)
 	for _, reply := range [][2]string{{"for-session", "a"}, {"for-project", "p"}, {"later", "y"}, {"by-task", "y"}} {
@@ -95,9 +95,9 @@ skill "kept" { run = function() return agent.store.get("kept").word end }
 	}
 	c.WaitFor("first answer")
 	c.idle()
-	r.model.Push(text("A summary of the first turn."))
+	r.model.Push(says("A summary of the first turn."))
 	c.say("/compact", "Compacted")
-	r.model.Push(call("write_file", "path", "notes.txt", "content", "two\n"), text("second answer"))
+	r.model.Push(call("write_file", "path", "notes.txt", "content", "two\n"), says("second answer"))
 	c.say("the second message", "second answer")
 	c.Type("/undo" + termtest.Enter)
 	c.answer("notes.txt", "y")
@@ -106,7 +106,7 @@ skill "kept" { run = function() return agent.store.get("kept").word end }
 	c.say("/keep this word", "stored this word")
 	c.quit()
 
-	r.model.Push(text("an answer from the journal"), call("write_file", "path", "apart.txt", "content", "made apart"), text("done"))
+	r.model.Push(says("an answer from the journal"), call("write_file", "path", "apart.txt", "content", "made apart"), says("done"))
 	_, stderr, _ := r.run("run", "--mode", "edit", "flow.lua")
 	r.wantIn(stderr, "stopped")
 

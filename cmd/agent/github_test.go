@@ -27,7 +27,7 @@ func TestExampleReviewWorkflowTreatsAPullRequestAsText(t *testing.T) {
 		call("read_file", "path", "lib.go").Calls, call("read_file", "path", ".git/config").Calls, call("read_file", "path", "../change.diff").Calls,
 		shell("touch ran").Calls, writes("written", "").Calls,
 	)}
-	r := newRig(t, tries, text("lib.go:1 is wrong.\n```\n@everyone\r![x](pixel.png) "+strings.Repeat("and so on ", 10000)), llmtest.Step{Status: 401})
+	r := newRig(t, tries, says("lib.go:1 is wrong.\n```\n@everyone\r![x](pixel.png) "+strings.Repeat("and so on ", 10000)), llmtest.Step{Status: 401})
 	r.write("lib.go", "the old code\n")
 	r.write(".agentrc.lua", `error "the project's rc ran"`)
 	r.bash("mkdir -p .github/agent; cp " + r.example("github/review.lua") + " .github/agent; " + commitAll + "; git tag base")
@@ -69,7 +69,7 @@ func TestExampleMatrixWorkflowPredictsEachInstanceOnce(t *testing.T) {
 	t.Parallel()
 	var outage sync.Once
 	r := newRigWith(t, llmtest.StartFunc(func(request *llmtest.Request) llmtest.Step {
-		issue, step := regexp.MustCompile(`issue \d`).FindString(taskOf(request)), text("done")
+		issue, step := regexp.MustCompile(`issue \d`).FindString(taskOf(request)), says("done")
 		if len(request.ToolResults) == 0 {
 			step = llmtest.Step{Calls: slices.Concat(writes("fix", issue+"\n").Calls, call("read_file", "path", "../../../data/the set.jsonl").Calls)}
 		} else if !strings.Contains(request.ToolResults[1], "--deny-dir") {

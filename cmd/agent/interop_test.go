@@ -54,7 +54,7 @@ func TestFullExampleWithTheRealFilesystemServer(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := newRig(t)
-	r.model.Push(call("mcp_filesystem__read_text_file", "path", r.path("a.txt")), text("it was read"))
+	r.model.Push(call("mcp_filesystem__read_text_file", "path", r.path("a.txt")), says("it was read"))
 	r.write("a.txt", "alpha through MCP\n")
 	r.write("~/.agentrc.lua", readDoc(t, "examples/full.lua"))
 	// The real npx runs the installed package, and fetches nothing.

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm/llmtest"
 	"agentrc/agent/session"
 	"agentrc/tools/tooltest"
@@ -56,7 +57,7 @@ type killer struct {
 	window map[string]time.Duration
 
 	log    string
-	events []session.Event
+	events []event.Event
 	// possible are the generations that the files may have after a start, and generation the one that they had.
 	possible   []int
 	generation int
@@ -125,7 +126,7 @@ func playRound(request *llmtest.Request) llmtest.Step {
 	case !bytes.Contains(request.Body, fmt.Appendf(nil, "+++ b/new/%d/file", round)):
 		return call("apply_patch", "patch", patchBetween(generation(from), generation(round)))
 	default:
-		return text("done")
+		return says("done")
 	}
 }
 
@@ -140,8 +141,8 @@ func roundOf(request *llmtest.Request) (round, from int) {
 // play reports whether the kill came before the run's end.
 func (k *killer) play(aim string) bool {
 	var conversation session.Conversation
-	for _, event := range k.events {
-		conversation.Apply(event.Data)
+	for _, ev := range k.events {
+		conversation.Apply(ev.Data)
 	}
 	hasReply := len(conversation.Messages) > 3
 	if aim == "compaction" && !hasReply || aim == "undo" && len(k.redoable) == 0 && !k.lastTurnChangedFiles() {
@@ -278,11 +279,11 @@ func (k *killer) wantRecords(said string) {
 	}
 	k.possible = []int{k.generation}
 	logged := map[string]int{}
-	for i, event := range past.Events[len(k.events):] {
-		if event.Seq != len(k.events)+i+1 {
-			k.Fatalf("round %d: record %d follows %d", k.round, event.Seq, len(k.events)+i)
+	for i, ev := range past.Events[len(k.events):] {
+		if ev.Seq != len(k.events)+i+1 {
+			k.Fatalf("round %d: record %d follows %d", k.round, ev.Seq, len(k.events)+i)
 		}
-		logged[k.follow(event.Data)]++
+		logged[k.follow(ev.Data)]++
 	}
 	k.log, k.events = log, past.Events
 
@@ -299,40 +300,40 @@ func (k *killer) wantRecords(said string) {
 }
 
 // follow takes in a record, and names it.
-func (k *killer) follow(payload session.Payload) string {
+func (k *killer) follow(payload event.Payload) string {
 	move := func(from, to *[]int) string {
 		last := len(*from) - 1
 		k.possible, *from, *to = []int{(*from)[last]}, (*from)[:last], append(*to, k.generation)
 		return "undo"
 	}
 	switch record := payload.(type) {
-	case session.Prompt:
+	case event.Prompt:
 		k.undoable, k.redoable = append(k.undoable, k.generation), nil
 		return "prompt"
-	case session.Reply:
+	case event.Reply:
 		return "reply"
-	case session.CallStart:
+	case event.CallStart:
 		if record.Name == "execute_command" {
 			return "mark"
 		}
 		k.possible = append(k.possible, k.round)
-	case session.CallEnd:
-		if record.Fate != session.Unknown && record.Fate != session.Skipped && record.Result.Failed {
+	case event.CallEnd:
+		if record.Status != event.Unknown && record.Status != event.Skipped && record.Result.Failed {
 			k.Fatalf("round %d: %s", k.round, record.Result.Text)
 		}
-		if record.Fate != session.Ran {
+		if record.Status != event.Ran {
 			break
 		}
 		if record.Name == "apply_patch" {
 			k.possible = []int{k.round}
 		}
 		return "result"
-	case session.Compacted:
+	case event.Compacted:
 		k.redoable = nil
 		return "compaction"
-	case session.Undone:
+	case event.Undone:
 		return move(&k.undoable, &k.redoable)
-	case session.Redone:
+	case event.Redone:
 		return move(&k.redoable, &k.undoable)
 	}
 	return ""

@@ -133,7 +133,7 @@ done`
 // Each input works at its limit, and is refused just past it.
 func TestLimits(t *testing.T) {
 	t.Parallel()
-	ran, readPicture := text("it ran"), call("read_file", "path", "a.png")
+	ran, readPicture := says("it ran"), call("read_file", "path", "a.png")
 	for name, limit := range map[string]struct {
 		within, past   int
 		works, refusal string

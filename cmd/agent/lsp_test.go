@@ -26,7 +26,7 @@ func (r *rig) converse(exchanges []exchange, flags ...string) (stderr string) {
 	for _, e := range exchanges {
 		r.model.Push(e.step())
 	}
-	r.model.Push(text("done"))
+	r.model.Push(says("done"))
 	_, stderr, _ = r.run(append(flags, "-p", "go")...)
 	results := r.last().ToolResults
 	if len(results) != len(exchanges) {
@@ -114,7 +114,7 @@ func TestALanguageServerAsksOnceAndEndsOnReloadAndExit(t *testing.T) {
 	t.Parallel()
 	r := newToyRig(t, toyServer)
 	c := r.repl("--no-sandbox")
-	r.model.Push(toyRename.step(), text("renamed"))
+	r.model.Push(toyRename.step(), says("renamed"))
 	c.Type("go" + termtest.Enter)
 	c.answer("lsp-test pull", "a")
 	c.shows("+ def y")
@@ -122,7 +122,7 @@ func TestALanguageServerAsksOnceAndEndsOnReloadAndExit(t *testing.T) {
 	c.WaitFor("renamed")
 	c.idle()
 	for i, end := range []func(){func() { c.say("/reload", "Reloaded") }, func() { c.quit() }} {
-		r.model.Push(toyHover.step(), text(fmt.Sprint("hovered ", i)))
+		r.model.Push(toyHover.step(), says(fmt.Sprint("hovered ", i)))
 		c.say("again", fmt.Sprint("hovered ", i))
 		var pid int
 		_, err := fmt.Sscanf(r.last().ToolResults[i+1], "who, by process %d", &pid)
@@ -163,7 +163,7 @@ func TestASubagentInAWorktreeHasItsOwnLanguageServer(t *testing.T) {
 		tooltest.Must(t, git.Run())
 	}
 	r.needSandbox()
-	r.model.Push(toyRename.step(), toyBreak.step(), text("done"))
+	r.model.Push(toyRename.step(), toyBreak.step(), says("done"))
 	stdout, stderr, _ := r.run("--mode", "auto", "-p", "/job")
 	r.wantIn(stdout+stderr, "+def y who @new", "+@y")
 	r.wantIn(strings.Join(r.last().ToolResults, "\n"), "a.toy:1:12: error: undefined: new")

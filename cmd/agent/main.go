@@ -13,7 +13,7 @@ import (
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
-	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/headless"
 	"agentrc/cmd/agent/internal/render"
@@ -53,16 +53,16 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 func endingOf(err error) headless.Ending {
 	if err == nil {
-		return headless.Ending{Stop: agent.Done}
+		return headless.Ending{Stop: event.Done}
 	}
-	ending := headless.Ending{Status: exitFailure, Stop: agent.Failed, Reason: err.Error()}
+	ending := headless.Ending{Status: exitFailure, Stop: event.Failed, Reason: err.Error()}
 	status, asked := errors.AsType[exitStatus](err)
 	unfinished, stopped := errors.AsType[headless.UnfinishedError](err)
 	switch {
 	case asked && status != exitInterrupted:
 		ending.Status, ending.Stop = int(status), headless.Exited
 	case asked || errors.Is(err, context.Canceled):
-		ending = headless.Ending{Status: exitInterrupted, Stop: agent.Interrupted, Reason: "interrupted"}
+		ending = headless.Ending{Status: exitInterrupted, Stop: event.Interrupted, Reason: "interrupted"}
 	case errors.As(err, &app.UsageError{}):
 		ending.Status, ending.Stop = exitUsage, headless.Misused
 	case stopped:

@@ -50,7 +50,7 @@ func TestServerEverything(t *testing.T) {
 				call("mcp_all__get-structured-content", "location", "Chicago"),
 				callWith("mcp_all__get-resource-links", tooltest.Args{"count": 1}),
 				callWith("mcp_all__trigger-long-running-operation", tooltest.Args{"duration": 30, "steps": 30}),
-				call("mcp_all__echo", "message", "still here"), text("all called"))
+				call("mcp_all__echo", "message", "still here"), says("all called"))
 			where, restart := `command = "mcp-server-everything"`, func() {}
 			if path != "" {
 				listener, err := net.Listen("tcp", "127.0.0.1:0")
@@ -75,7 +75,7 @@ func TestServerEverything(t *testing.T) {
 			}
 
 			restart()
-			r.model.Push(call("mcp_all__echo", "message", "reconnected"), text("prompted"))
+			r.model.Push(call("mcp_all__echo", "message", "reconnected"), says("prompted"))
 			c.say("/all:args-prompt Oslo", "prompted")
 			r.wantIn(strings.Join(r.last().UserTexts, "\n"), "weather in Oslo")
 			r.wantIn(r.last().ToolResults[7], "Echo: reconnected")
@@ -113,7 +113,7 @@ func TestMCPConformance(t *testing.T) {
 			step, result := call("mcp_s__test-tool"), "test"
 			switch scenario {
 			case "initialize", "auth/scope-retry-limit", "auth/resource-mismatch":
-				step, result = text("no call"), ""
+				step, result = says("no call"), ""
 			case "tools_call":
 				step, result = callWith("mcp_s__add_numbers", tooltest.Args{"a": 2, "b": 3}), "5"
 			case "sse-retry":
@@ -121,7 +121,7 @@ func TestMCPConformance(t *testing.T) {
 			case "elicitation-sep1034-client-defaults":
 				step = call("mcp_s__test_client_elicitation_defaults")
 			}
-			r := newRig(t, step, text("done"), step, text("done"))
+			r := newRig(t, step, says("done"), step, says("done"))
 			r.write("client", conformanceClient)
 			r.write("browser", "#!/bin/sh\nexec node -e 'fetch(process.argv[1])' \"$1\"\n")
 			r.write("~/.agentrc.lua", `approve_tools "mcp_*"`)

@@ -110,7 +110,7 @@ func TestServersChangeWithinASession(t *testing.T) {
 	turns := 0
 	result := func(name string, args ...string) string {
 		turns++
-		r.model.Push(call(name, args...), text(fmt.Sprint("answer ", turns)))
+		r.model.Push(call(name, args...), says(fmt.Sprint("answer ", turns)))
 		c.say("go", fmt.Sprint("answer ", turns))
 		return r.last().ToolResults[len(r.last().ToolResults)-1]
 	}

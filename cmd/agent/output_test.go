@@ -115,8 +115,8 @@ func TestOutputCountsThisRunWithItsSubagentsAndCommands(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	for _, step := range []llmtest.Step{
-		shell("touch by-command gone"), shell("rm gone"), call("task", "prompt", "write", "agent", "writer"), writes("../deep/é by subagent", "x"), text("written"),
-		shell("git push"), text("All <done>."), text("again"), text("free"), text("unpriced"),
+		shell("touch by-command gone"), shell("rm gone"), call("task", "prompt", "write", "agent", "writer"), writes("../deep/é by subagent", "x"), says("written"),
+		shell("git push"), says("All <done>."), says("again"), says("free"), says("unpriced"),
 	} {
 		r.model.Push(counted(step, 100_000, 10_000))
 	}
@@ -136,7 +136,7 @@ func TestOutputCountsThisRunWithItsSubagentsAndCommands(t *testing.T) {
 	r.wantFields(r.result(0, "-p", "hi"), "usage", tokens+"null}")
 	r.wantIn(string(r.result(0, "-p", "/help")["answer"]), `"Commands\n`)
 
-	r.model.Push(writes("b", ""), text("I could not."))
+	r.model.Push(writes("b", ""), says("I could not."))
 	refused := r.result(3, "-p", "write")
 	r.wantFields(refused, "stop", `"unapproved"`, "answer", `"I could not."`)
 	r.wantIn(string(refused["denied"]), `"status":"unasked"`)
@@ -146,7 +146,7 @@ func TestOutputLinesAreTheDocumentedOnesAndHoldNoSecret(t *testing.T) {
 	t.Parallel()
 	const secret = `hunter2"hunter2\é`
 	r := newRig(t, llmtest.Step{Status: 503, Headers: map[string]string{"Retry-After": "0"}},
-		llmtest.Step{Text: secret, Thinking: secret, Calls: slices.Concat(writes("a", secret).Calls, []llmtest.Call{{Name: "grep", Args: "{broken"}})}, text("done "+secret))
+		llmtest.Step{Text: secret, Thinking: secret, Calls: slices.Concat(writes("a", secret).Calls, []llmtest.Call{{Name: "grep", Args: "{broken"}})}, says("done "+secret))
 	r.env = append(r.env, "MY_TOKEN="+secret)
 	r.write("x.lua", `io.write(env.MY_TOKEN:sub(1, 9)) io.stdout:flush() print(env.MY_TOKEN:sub(10)) agent.ui.notify(env.MY_TOKEN) io.write(agent.run("go").text)`)
 	stdout := r.runTo(0, "run", "--mode", "edit", "--output", "jsonl", "--trajectory-out", "t.json", "x.lua")
@@ -191,7 +191,7 @@ func TestOutputStreamsAndEndsProperlyOnASignal(t *testing.T) {
 
 func TestOutputIsJSONWhateverAHookPrints(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, text("1"), text("2"))
+	r := newRig(t, says("1"), says("2"))
 	r.write("~/.agentrc.lua", noisyRC)
 	r.write("s.json", "{}")
 	stdout, _, _ := r.run("--output", "json", "-p", "go")
@@ -204,7 +204,7 @@ func TestOutputIsJSONWhateverAHookPrints(t *testing.T) {
 func TestOutputThatNobodyReadsEndsTheRun(t *testing.T) {
 	t.Parallel()
 	for format, requests := range map[string]int{"jsonl": 0, "json": 1} {
-		r := newRig(t, text("unheard"))
+		r := newRig(t, says("unheard"))
 		reader, writer, err := os.Pipe()
 		tooltest.Must(t, err)
 		tooltest.Must(t, reader.Close())

@@ -19,8 +19,8 @@ func TestFixesABugInAGoModule(t *testing.T) {
 		call("read_file", "path", "sum.go"),
 		call("edit_file", "path", "sum.go", "old_string", "total -= n", "new_string", "total += n"),
 		shell("go test -count=1 ./..."),
-		text("Fixed: it subtracted."),
-		text("Still here."),
+		says("Fixed: it subtracted."),
+		says("Still here."),
 	)
 	cache, err := exec.Command("go", "env", "GOCACHE").Output()
 	if err != nil {
@@ -59,7 +59,7 @@ func TestFixesABugInAGoModule(t *testing.T) {
 
 func TestGrantsLastForTheSessionOrTheProject(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, shell("touch a*"), shell("touch a*"), shell("touch abc"), shell("touch kept"), text("first done"))
+	r := newRig(t, shell("touch a*"), shell("touch a*"), shell("touch abc"), shell("touch kept"), says("first done"))
 	c := r.repl()
 	c.Type("go" + termtest.Enter)
 	c.answer("exactly `touch a*` for this session", "a")
@@ -90,7 +90,7 @@ func TestGrantsLastForTheSessionOrTheProject(t *testing.T) {
 func TestEditsAskEachTimeUntilEditMode(t *testing.T) {
 	t.Parallel()
 	write := func(name string) llmtest.Step { return call("write_file", "path", name, "content", "in "+name+"\n") }
-	r := newRig(t, write("one"), write("two"), write("three"), text("all written"))
+	r := newRig(t, write("one"), write("two"), write("three"), says("all written"))
 	c := r.repl()
 	c.Type("go" + termtest.Enter)
 	c.answer("in one", "y")
@@ -103,7 +103,7 @@ func TestEditsAskEachTimeUntilEditMode(t *testing.T) {
 
 func TestAFileSavedDuringThePromptIsNotOverwritten(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, call("write_file", "path", "a", "content", "theirs\n"), text("over"))
+	r := newRig(t, call("write_file", "path", "a", "content", "theirs\n"), says("over"))
 	r.write("a", "old\n")
 	c := r.repl()
 	c.Type("go" + termtest.Enter)
@@ -117,7 +117,7 @@ func TestAFileSavedDuringThePromptIsNotOverwritten(t *testing.T) {
 func TestPlanIsRejectedEditedAndCarriedOut(t *testing.T) {
 	t.Parallel()
 	write := call("write_file", "path", "a", "content", "x")
-	r := newRig(t, write, call("exit_plan_mode", "plan", "Plan one"), call("exit_plan_mode", "plan", "Plan two"), write, text("carried out"))
+	r := newRig(t, write, call("exit_plan_mode", "plan", "Plan one"), call("exit_plan_mode", "plan", "Plan two"), write, says("carried out"))
 	r.write("~/editor", "#!/bin/sh\necho ' and a half' >>\"$1\"\n")
 	r.env = append(r.env, "EDITOR="+r.path("~/editor"))
 	c := r.repl("--mode", "edit")
@@ -166,7 +166,7 @@ func TestTrustIsAskedAtTheTerminal(t *testing.T) {
 
 func TestClearResumeAndFork(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, text("about apples"), text("about pears"), text("back to apples"), text("in the fork"), text("in the second agent"))
+	r := newRig(t, says("about apples"), says("about pears"), says("back to apples"), says("in the fork"), says("in the second agent"))
 	c := r.repl()
 	c.say("apples?", "about apples")
 	c.say("/clear", "A new session begins")
@@ -233,7 +233,7 @@ func TestDoubleEnterSends(t *testing.T) {
 
 	c.idle()
 	r.write("~/.agentrc.lua", "")
-	r.model.Push(text("sent at once"))
+	r.model.Push(says("sent at once"))
 	c.say("/reload", "Reloaded")
 	c.say("three", "sent at once")
 }
@@ -265,7 +265,7 @@ func TestWaysToLeave(t *testing.T) {
 
 func TestUndoAsksAndCanReplaceTheUsersChange(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, call("write_file", "path", "a", "content", "theirs\n"), text("written"))
+	r := newRig(t, call("write_file", "path", "a", "content", "theirs\n"), says("written"))
 	r.write("a", "old\n")
 	c := r.repl("--mode", "edit")
 	c.say("go", "written")
@@ -287,7 +287,7 @@ func TestUndoAsksAndCanReplaceTheUsersChange(t *testing.T) {
 
 func TestReload(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, text("before"), shell("touch made"), text("after"))
+	r := newRig(t, says("before"), shell("touch made"), says("after"))
 	r.write("~/.agentrc.lua", `skill "version" { run = function() return "version one" end }
 		on("session_end", function(e) fs.write("ended", e.reason) end)`)
 	c := r.repl()
@@ -309,7 +309,7 @@ func TestReload(t *testing.T) {
 
 func TestAHooksTimeDoesNotPassWhileItWaitsForTheUser(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, text("heard"))
+	r := newRig(t, says("heard"))
 	r.write("~/.agentrc.lua", `on("user_prompt_submit", function() assert(agent.ui.confirm "Sure?") end, { timeout = 1 })`)
 	c := r.repl()
 	c.Type("go" + termtest.Enter)
@@ -321,7 +321,7 @@ func TestAHooksTimeDoesNotPassWhileItWaitsForTheUser(t *testing.T) {
 
 func TestLuaTalksToTheUser(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, text("heard"))
+	r := newRig(t, says("heard"))
 	r.write("~/.agentrc.lua", `skill "form" { run = function()
 		local colour, name = agent.ui.select("Which colour?", { "red", "green" }), agent.ui.input "Name?"
 		if agent.ui.confirm "Send it?" then agent.send(name .. " likes " .. colour) end
@@ -339,7 +339,7 @@ func TestLuaTalksToTheUser(t *testing.T) {
 func TestTheModelCanBeAskedToClearAndToExit(t *testing.T) {
 	t.Parallel()
 	todos := llmtest.Step{Calls: []llmtest.Call{{Name: "write_todos", Args: `{"todos":[{"content":"tidy up","status":"completed"}]}`}}}
-	r := newRig(t, todos, call("terminal_action", "action", "clear"), text("clearing"), call("terminal_action", "action", "exit"), text("bye"))
+	r := newRig(t, todos, call("terminal_action", "action", "clear"), says("clearing"), call("terminal_action", "action", "exit"), says("bye"))
 	c := r.repl()
 	c.say("start afresh", "A new session begins")
 	r.wantIn(c.Text(), "[x] tidy up")

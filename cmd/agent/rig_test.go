@@ -146,7 +146,7 @@ func call(name string, keysAndValues ...string) llmtest.Step {
 
 func shell(command string) llmtest.Step { return call("execute_command", "command", command) }
 
-func text(reply string) llmtest.Step { return llmtest.Step{Text: reply} }
+func says(reply string) llmtest.Step { return llmtest.Step{Text: reply} }
 
 // bash runs a line in the project, and ends the test if it fails.
 func (r *rig) bash(line string) string {

@@ -11,7 +11,7 @@ import (
 // unattended has the model take some steps in a mode, with nobody to ask, and returns their results.
 func (r *rig) unattended(mode string, steps ...llmtest.Step) []string {
 	r.Helper()
-	r.model.Push(append(steps, text("done"))...)
+	r.model.Push(append(steps, says("done"))...)
 	if stdout, stderr, _ := r.run("--mode", mode, "-p", "go"); stdout != "done\n" {
 		r.Fatalf("%q, %s", stdout, stderr)
 	}
@@ -45,7 +45,7 @@ func TestAutoRunsCommandsInTheSandbox(t *testing.T) {
 
 func TestAnApprovedCommandLeavesTheSandboxOnlyIfItAskedTo(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, shell("touch ~/first"), unsandboxed("touch ~/second"), text("all done"))
+	r := newRig(t, shell("touch ~/first"), unsandboxed("touch ~/second"), says("all done"))
 	r.needSandbox()
 	r.write("~/.agentrc.lua", `ask_commands "touch ~/first"`)
 	c := r.repl("--mode", "auto")
@@ -77,7 +77,7 @@ func TestReadOnlyCommandsRunUnaskedInEveryMode(t *testing.T) {
 
 func TestAutoRefusesToStartWithoutASandbox(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, shell("touch a"), text("done"))
+	r := newRig(t, shell("touch a"), says("done"))
 	r.needSandbox()
 	if report, _, _ := r.run("check"); !strings.Contains(report, "bubblewrap") {
 		t.Skip("only bubblewrap can be made to fail")
@@ -96,7 +96,7 @@ func TestAutoRefusesToStartWithoutASandbox(t *testing.T) {
 
 func TestASubagentInANarrowerModeStaysInTheSandbox(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, shell("./build"), text("done"))
+	r := newRig(t, shell("./build"), says("done"))
 	r.needSandbox()
 	r.write("build", "#!/bin/sh\ntouch inside ~/outside\n")
 	r.write("~/.agentrc.lua", `allow_commands "./build"
@@ -130,7 +130,7 @@ func TestTheModelsCommitIsNotTheUsersInALaterSandbox(t *testing.T) {
 	const commit = `git update-index --add --cacheinfo "100644,$(echo planted | git hash-object -w --stdin),locked" &&
 		git branch side "$(git commit-tree -m side "$(git write-tree)")" && git read-tree HEAD`
 	for _, next := range []string{"/reload", "/apart"} {
-		r := newRig(t, shell(commit), text("committed"), shell(`f=locked; git show "side:$f" > "$f"`), text("copied"))
+		r := newRig(t, shell(commit), says("committed"), shell(`f=locked; git show "side:$f" > "$f"`), says("copied"))
 		r.needSandbox()
 		r.write("a", "")
 		r.bash("git init -q; git add .; git commit -qm first")

@@ -20,7 +20,7 @@ func TestAScriptSendsATenthOfTheBytes(t *testing.T) {
 	t.Parallel()
 	const files, wanted = 50, "timeout = 37"
 	sent := func(step llmtest.Step) (bytes int) {
-		r := newRig(t, step, text("f37.conf"))
+		r := newRig(t, step, says("f37.conf"))
 		r.write("~/.agentrc.lua", `provider "custom" { context_window = 1000000 }`) // or the 50 results are cut to fit
 		for n := range files {
 			r.write(fmt.Sprintf("f%d.conf", n), strings.Repeat("# a line of about forty bytes, like most\n", 100)+fmt.Sprintf("timeout = %d\n", n))
@@ -61,7 +61,7 @@ func TestTheSessionOutlivesARunawayScript(t *testing.T) {
 	for _, c := range cases {
 		r.model.Push(runLua(c[0]))
 	}
-	r.model.Push(text("done"))
+	r.model.Push(says("done"))
 	if stdout, stderr, status := r.run("-p", "go"); status != 0 || stdout != "done\n" || len(r.last().ToolResults) != len(cases) {
 		t.Fatalf("status %d, %q, %s", status, stdout, stderr)
 	}
@@ -74,8 +74,8 @@ func TestAScriptsCallsAskAndCanBeInterrupted(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, runLua(`
 		print(tools.write_file { path = "yes.txt", content = "y" })
-		print(tools.write_file { path = "no.txt", content = "n" })`), text("asked twice"),
-		runLua(`tools.write_file { path = "started", content = "" } while true do end`), text("went on"))
+		print(tools.write_file { path = "no.txt", content = "n" })`), says("asked twice"),
+		runLua(`tools.write_file { path = "started", content = "" } while true do end`), says("went on"))
 	c := r.repl()
 	c.Type("go" + termtest.Enter)
 	c.answer("yes.txt", "y")
@@ -101,7 +101,7 @@ func TestConcurrentEditsOfOneFileAllLand(t *testing.T) {
 	r := newRig(t, runLua(`
 		local list = {}
 		for n = 1, 32 do list[n] = { path = "a.txt", old_string = "<" .. n .. ">", new_string = "x" } end
-		return select(2, map(list, function(args) assert(tools.edit_file(args)) end, { limit = 16 }))`), text("done"))
+		return select(2, map(list, function(args) assert(tools.edit_file(args)) end, { limit = 16 }))`), says("done"))
 	var content strings.Builder
 	for n := range 32 {
 		fmt.Fprintf(&content, "<%d>", n+1)
@@ -115,7 +115,7 @@ func TestConcurrentEditsOfOneFileAllLand(t *testing.T) {
 
 // The child runs outside the sandbox, and the agent's file may lie in the workspace.
 func TestAScriptNeverRunsAReplacedExecutable(t *testing.T) {
-	r := newRig(t, shell("mv impostor agent"), runLua(`return "the " .. "real one"`), text("done"))
+	r := newRig(t, shell("mv impostor agent"), runLua(`return "the " .. "real one"`), says("done"))
 	cmd := r.command("-p", "go")
 	program, err := os.ReadFile(cmd.Path)
 	tooltest.Must(t, err)
@@ -134,7 +134,7 @@ func TestTheDocumentedScriptRuns(t *testing.T) {
 	t.Parallel()
 	_, example, _ := strings.Cut(readDoc(t, "docs/run-lua.md"), "```\n")
 	example, _, _ = strings.Cut(example, "```")
-	r := newRig(t, runLua(example), text("done"))
+	r := newRig(t, runLua(example), says("done"))
 	r.write("a/package.json", "{\n  \"license\": \"MIT\"\n}\n")
 	r.write("b/package.json", "{}\n")
 	r.run("-p", "go")

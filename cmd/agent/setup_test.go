@@ -54,7 +54,7 @@ func TestFirstRunSetUp(t *testing.T) {
 
 func TestSwitchingModelAndEffort(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, text("one"), text("two"), text("three"))
+	r := newRig(t, says("one"), says("two"), says("three"))
 	r.env = append(r.env, "OPENROUTER_BASE_URL=not-an-address")
 	c := r.repl("-m", "first")
 	c.Type("/model" + termtest.Enter)

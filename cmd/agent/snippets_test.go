@@ -43,11 +43,11 @@ var standIns = map[string]string{
 func obliging(request *llmtest.Request) llmtest.Step {
 	switch task := taskOf(request); {
 	case strings.Contains(task, "Is it met?"):
-		return text(`{"met": true, "reason": "it passes"}`)
+		return says(`{"met": true, "reason": "it passes"}`)
 	case strings.Contains(task, "safe to deploy"):
-		return text(`{"safe": true}`)
+		return says(`{"safe": true}`)
 	}
-	return text("done")
+	return says("done")
 }
 
 // newReader is someone with a changed repository. Any address that they type leads to an MCP server on loopback.

@@ -10,11 +10,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"agentrc/agent"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/headless"
 	"agentrc/cmd/agent/internal/repl"
 	"agentrc/internal/suggest"
+	"agentrc/internal/text"
 	"agentrc/tools"
 )
 
@@ -156,7 +156,7 @@ func (in *invocation) explain(ctx context.Context, a *app.App, args []string) er
 		if len(args) == 0 {
 			return app.Usage(errors.New(`explain what? Give a command, as in agent explain "git push", or --tool NAME JSON`))
 		}
-		tool, arguments = tools.CommandTool, string(agent.JSON(map[string]string{"command": args[0]}))
+		tool, arguments = tools.CommandTool, string(text.JSON(map[string]string{"command": args[0]}))
 	}
 	if err := a.Load(ctx); err != nil {
 		return err

@@ -27,7 +27,7 @@ func solver(t *testing.T) func(*llmtest.Request) llmtest.Step {
 		if strings.Contains(results, "the answer") {
 			t.Error("the model saw a later commit")
 		}
-		step := text("done")
+		step := says("done")
 		switch solved := regexp.MustCompile(`(?s)new\.py.*fixed for`).MatchString(results); {
 		case !solved:
 			read := call("read_file", "path", "lib.py").Calls

@@ -123,7 +123,7 @@ func TestTheBellRingsAfterALongTurn(t *testing.T) {
 		wait  bool
 		bells int
 	}{{"", false, 0}, {"", true, 1}, {"set { bell = false }", true, 0}} {
-		r := waitingRig(t, shell("touch x"), text("over"))
+		r := waitingRig(t, shell("touch x"), says("over"))
 		r.write("bell.lua", test.rc)
 		c := r.repl("--rc", "bell.lua")
 		c.Type("go" + termtest.Enter)

@@ -61,7 +61,7 @@ func TestLongOutputIsShownWhole(t *testing.T) {
 
 func TestProgramsColoursAreDropped(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, shell("cat loud"), shell("head -1 loud"), text("over"))
+	r := newRig(t, shell("cat loud"), shell("head -1 loud"), says("over"))
 	r.write("loud", "\x1b[01;31m\x1b[Kred\x1b(B\x1b[m one\n10%\r\x1b[K100%\r\n\x1b[2Jclear\n")
 	r.write("~/.agentrc.lua", `allow_commands { "cat *", "head *" }
 		skill "say" { run = function() print "\27[31mfrom\27[0m Lua\27[2J"; io.write "no line end" end }`)
@@ -104,7 +104,7 @@ func TestAnUnfinishedLineShowsAtOnce(t *testing.T) {
 
 func TestAFailureSaysWhy(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, call("short"), call("long"), call("tall"), text("over"))
+	r := newRig(t, call("short"), call("long"), call("tall"), says("over"))
 	short, long := strings.Repeat("fits ", 10)+"beside", strings.Repeat("goes on ", 20)+"to the cause"
 	r.write("~/.agentrc.lua", fmt.Sprintf(`
 		for name, why in pairs { short = %q, long = %q, tall = "1\n2\n3\n4\n5\nthe last" } do
@@ -133,7 +133,7 @@ func TestSubagentsLinesStandUnderTheirOwnParent(t *testing.T) {
 		case step := <-steps[request.UserTexts[0]]:
 			return step
 		case <-t.Context().Done():
-			return text("late")
+			return says("late")
 		}
 	}))
 	r.write("~/.agentrc.lua", `
@@ -160,7 +160,7 @@ func TestSubagentsLinesStandUnderTheirOwnParent(t *testing.T) {
 	steps["pears"] <- call("read_file", "path", "asked")
 	under("pears", "? read_file asked")
 	r.write("go-on", "")
-	steps["apples"] <- text("ripe")
+	steps["apples"] <- says("ripe")
 	c.WaitUntil(func(string) bool { return len(steps["apples"]) == 0 })
 	r.wantNotIn(c.Screen(), "✓ slow")
 	c.answer("asked", "n")
@@ -197,7 +197,7 @@ func TestOnlyAMarkerIsYellow(t *testing.T) {
 
 func TestAWakeIsNotReplayedAsTyped(t *testing.T) {
 	t.Parallel()
-	r := newTaskRig(t, "", spawnJob(), text("Started."), text("It is done."))
+	r := newTaskRig(t, "", spawnJob(), says("Started."), says("It is done."))
 	c := r.repl()
 	c.say("go", "Started.")
 	r.write("finish", "")
@@ -211,7 +211,7 @@ func TestAWakeIsNotReplayedAsTyped(t *testing.T) {
 
 func TestTheSpinnerSaysThatItIsCompacting(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, text(strings.Repeat("At length. ", 40)+"one"), text("two"), llmtest.Step{Text: "notes", Stall: 60}, llmtest.Step{Text: "slow", Stall: 60})
+	r := newRig(t, says(strings.Repeat("At length. ", 40)+"one"), says("two"), llmtest.Step{Text: "notes", Stall: 60}, llmtest.Step{Text: "slow", Stall: 60})
 	c := r.repl()
 	c.say("first", "one")
 	c.say("second", "two")

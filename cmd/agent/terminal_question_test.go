@@ -15,7 +15,7 @@ func TestAnAnswerGivenUnreadGrantsNothing(t *testing.T) {
 	for _, term := range []string{"xterm", "dumb"} {
 		t.Run(term, func(t *testing.T) {
 			t.Parallel()
-			r := newRig(t, shell("touch first"), shell("touch second"), text("over"))
+			r := newRig(t, shell("touch first"), shell("touch second"), says("over"))
 			r.env = append(r.env, "TERM="+term)
 			c := r.repl()
 			tooSoon := func(key, body string, times int) {
@@ -47,7 +47,7 @@ func TestAnAnswerGivenUnreadGrantsNothing(t *testing.T) {
 
 func TestWhoeverSeesTheChoicesIsHeard(t *testing.T) {
 	t.Parallel()
-	r := waitingRig(t, shell("touch granted"), text("over"))
+	r := waitingRig(t, shell("touch granted"), says("over"))
 	c := r.repl()
 	c.Type("go" + termtest.Enter)
 	c.WaitFor("live output")
@@ -109,7 +109,7 @@ func TestAQuestionHidesNothingOfACommand(t *testing.T) {
 
 func TestPickers(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, text("one"), text("two"))
+	r := newRig(t, says("one"), says("two"))
 	c := r.repl()
 	c.say("apples", "one")
 	c.say("/resume", "no other saved sessions")

@@ -21,7 +21,7 @@ func waitingRig(t *testing.T, after ...llmtest.Step) *rig {
 
 func TestTypingDuringATurnSteersIt(t *testing.T) {
 	t.Parallel()
-	r := waitingRig(t, text("steered"))
+	r := waitingRig(t, says("steered"))
 	c := r.repl()
 	c.Type("go" + termtest.Enter)
 	c.WaitFor("live output")
@@ -45,7 +45,7 @@ func TestStoppingATurn(t *testing.T) {
 	for name, key := range map[string]string{"Esc": termtest.Esc, "Ctrl-C": termtest.Ctrl('c')} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			r := waitingRig(t, llmtest.Step{Text: "first half. second half.", Chunk: 4, Stall: 60}, shell("touch never"), text("going on"))
+			r := waitingRig(t, llmtest.Step{Text: "first half. second half.", Chunk: 4, Stall: 60}, shell("touch never"), says("going on"))
 			c := r.repl()
 			interrupted := func(times int) {
 				c.Type(key)
@@ -79,7 +79,7 @@ func TestStoppingATurn(t *testing.T) {
 
 func TestQueuedInputsStayListedAndOnlyMessagesComeBack(t *testing.T) {
 	t.Parallel()
-	r := waitingRig(t, text("never"))
+	r := waitingRig(t, says("never"))
 	c := r.repl()
 	c.Type("!until test -e begin; do sleep 0.02; done" + termtest.Enter)
 	c.shows("Esc stops")
@@ -101,7 +101,7 @@ func TestQueuedInputsStayListedAndOnlyMessagesComeBack(t *testing.T) {
 func TestAGoalCanBeEndedDuringItsTurn(t *testing.T) {
 	t.Parallel()
 	for command, reply := range map[string]string{"/goal pause": "The goal is paused.", "/goal clear": "The goal is cleared."} {
-		r := waitingRig(t, text("over"))
+		r := waitingRig(t, says("over"))
 		c := r.repl()
 		c.Type("/goal it works" + termtest.Enter)
 		c.shows("live output")
@@ -130,7 +130,7 @@ func TestTypingTakesBackACtrlC(t *testing.T) {
 
 func TestKeysTypedBeforeAPromptDoNotAnswerIt(t *testing.T) {
 	t.Parallel()
-	r := waitingRig(t, shell("touch granted"), text("over"))
+	r := waitingRig(t, shell("touch granted"), says("over"))
 	c := r.repl()
 	c.Type("go" + termtest.Enter)
 	c.WaitFor("live output")
@@ -150,7 +150,7 @@ func TestKeysTypedBeforeAPromptDoNotAnswerIt(t *testing.T) {
 
 func TestControlSequencesAreShownAsText(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, call("read_file", "path", "\x1b[2Jname"), shell("cat loud"), shell("echo safe\rtouch \u202ehidden"), text("said \x1b]0;title\a\x1b[2J end"))
+	r := newRig(t, call("read_file", "path", "\x1b[2Jname"), shell("cat loud"), shell("echo safe\rtouch \u202ehidden"), says("said \x1b]0;title\a\x1b[2J end"))
 	r.write("loud", "one\x1b[2J\ntwo\x1b]52;c;eA==\a\n")
 	r.write("~/.agentrc.lua", `allow_commands "cat *"`)
 	c := r.repl()
@@ -163,7 +163,7 @@ func TestControlSequencesAreShownAsText(t *testing.T) {
 
 func TestShellAndAttachments(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, text("noted"), text("read it"))
+	r := newRig(t, says("noted"), says("read it"))
 	r.write("notes/my plan.txt", "the plan's text\n")
 	c := r.repl()
 	c.say("!echo out$((6*7)); exit 3", "exit status 3")
@@ -250,7 +250,7 @@ func TestAPasteIsOneUnsentMessage(t *testing.T) {
 func TestPlainTerminals(t *testing.T) {
 	t.Parallel()
 	for setting, forbidden := range map[string]string{"NO_COLOR=1": "m", "TERM=dumb": ""} {
-		r := newRig(t, call("write_file", "path", "a", "content", "new\n"), text("# Title\n\n**bold** `code`"))
+		r := newRig(t, call("write_file", "path", "a", "content", "new\n"), says("# Title\n\n**bold** `code`"))
 		r.env = append(r.env, setting)
 		c := r.repl()
 		c.Type("go" + termtest.Enter)

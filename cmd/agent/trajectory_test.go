@@ -148,9 +148,9 @@ func TestTrajectoryCoversTheWholeSession(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	for _, step := range []llmtest.Step{
-		call("task", "prompt", "look"), call("list_files"), text("seen"),
+		call("task", "prompt", "look"), call("list_files"), says("seen"),
 		{Thinking: "hm", Calls: []llmtest.Call{{Name: "grep", Args: "{broken"}, {Name: "grep", Args: "[1]"}, {Name: "nothing"}}},
-		runLua(`tools.list_files { pattern = "*.go" }`), text("one"), text("two"), text("three"), text("aside"),
+		runLua(`tools.list_files { pattern = "*.go" }`), says("one"), says("two"), says("three"), says("aside"),
 	} {
 		r.model.Push(counted(step, 1000, 100))
 	}
@@ -179,7 +179,7 @@ system: Turns undone by the user: 1.
 	r.wantIn(r.read("t.json"), `"invalid_arguments":"{broken"`, `"arguments":{"pattern":"*.go"}`, `"llm_call_count":0`, `"reasoning_content":"hm"`, `"session_id":"s"`)
 	r.wantText(fmt.Sprint(whole.Totals.Prompt, whole.Totals.Completion, *whole.Totals.Cost, whole.Subagents[0].Totals.Prompt), "9000 900 0.018 2000")
 
-	r.model.Push(text("the summary"))
+	r.model.Push(says("the summary"))
 	r.runTo(0, "--session", "s", "--trajectory-out", "t.json", "-p", "/compact")
 	compacted := r.trajectory("t.json")
 	r.wantIn(compacted.outline(), "user: first\n", "system: The older messages were replaced by a summary.\n")
@@ -191,7 +191,7 @@ system: Turns undone by the user: 1.
 
 func TestTrajectoryIsWrittenHoweverTheRunEnds(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, text("hello"), llmtest.Step{Status: 401}, call("task", "prompt", "inner"), text("found"), text("outer done"))
+	r := newRig(t, says("hello"), llmtest.Step{Status: 401}, call("task", "prompt", "inner"), says("found"), says("outer done"))
 	c := r.repl("--no-session", "--trajectory-out", "t.json")
 	c.say("hi", "hello")
 	c.quit()

@@ -21,15 +21,15 @@ func tutor(request *llmtest.Request) llmtest.Step {
 	task, results := taskOf(request), request.ToolResults
 	switch {
 	case strings.Contains(task, "Summarise this file in one line:\nCopy it freely."):
-		return text("Anyone may copy it.")
+		return says("Anyone may copy it.")
 	case strings.Contains(task, "Use notes") && len(results) == 0:
 		return call("notes", "tag", "TODO")
 	case strings.Contains(task, "Use notes") && strings.Contains(results[0], "greet by name"):
-		return text("Start with the greeting in hello.lua.")
+		return says("Start with the greeting in hello.lua.")
 	case strings.Contains(task, "remove its comment: hello.lua:1:") && len(results) == 0:
 		return call("edit_file", "path", "hello.lua", "old_string", `"hi") -- TODO: greet by name`, "new_string", `"hi " .. arg[1])`)
 	}
-	return text("done")
+	return says("done")
 }
 
 func TestDocsSnippetsGiveTheOutputShown(t *testing.T) {

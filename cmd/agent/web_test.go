@@ -29,8 +29,8 @@ func TestWebFetchPassesTheGate(t *testing.T) {
 	t.Parallel()
 	listed, listedHost, listedRequests := website(t)
 	other, _, otherRequests := website(t)
-	r := newRig(t, call("web_fetch", "url", listed), call("web_fetch", "url", other), call("web_fetch", "url", listed+"?to="+other), text("done"),
-		call("web_fetch", "url", listed), text("done"))
+	r := newRig(t, call("web_fetch", "url", listed), call("web_fetch", "url", other), call("web_fetch", "url", listed+"?to="+other), says("done"),
+		call("web_fetch", "url", listed), says("done"))
 	r.write("~/.agentrc.lua", fmt.Sprintf("allow_hosts %q; approve_tools 'web_*'", listedHost))
 	r.runTo(0, "--read", "-p", "go")
 	results := r.last().ToolResults
@@ -50,7 +50,7 @@ func TestARedirectAsksAgain(t *testing.T) {
 	first, _, _ := website(t)
 	second, _, secondRequests := website(t)
 	fetch := call("web_fetch", "url", first+"?to="+second)
-	r := newRig(t, fetch, text("refused"), fetch, text("read"))
+	r := newRig(t, fetch, says("refused"), fetch, says("read"))
 	r.write("~/.agentrc.lua", `allow_hosts "127.0.0.1"`)
 	c := r.repl("--restricted")
 	for _, turn := range [][2]string{{"n", "refused"}, {"y", "read"}} {
@@ -70,7 +70,7 @@ func TestHooksSeeEachRedirect(t *testing.T) {
 	site, host, requests := website(t)
 	fetch := func(to string) llmtest.Step { return call("web_fetch", "url", site+"?to=/%25"+to) }
 	// The first URL does not spell out where it leads.
-	r := newRig(t, fetch("61dmin"), fetch("6Fld"), fetch("6Danual"), text("done"))
+	r := newRig(t, fetch("61dmin"), fetch("6Fld"), fetch("6Danual"), says("done"))
 	r.write("~/.agentrc.lua", fmt.Sprintf("allow_hosts %q", host)+`
 		on("before_tool_use", function(_, args)
 			if args.url:find "/%%61dmin" then deny "not there" end
@@ -90,7 +90,7 @@ func TestClaudeCodesHooksGuardTheWebTools(t *testing.T) {
 	t.Parallel()
 	site, host, requests := website(t)
 	// With nobody to ask, the search could not be sent even if the hook let it pass.
-	r := newRig(t, call("web_fetch", "url", site), call("web_search", "query", "lua"), text("done"))
+	r := newRig(t, call("web_fetch", "url", site), call("web_search", "query", "lua"), says("done"))
 	r.write("~/.agentrc.lua", fmt.Sprintf("allow_hosts %q", host))
 	r.write("~/.config/agent/hooks.json", `{"hooks": {"PreToolUse": [{"matcher": "WebFetch|WebSearch", "hooks": [{"type": "command", "command": "cat >&2; exit 2"}]}]}}`)
 	r.runTo(0, "-p", "go")

@@ -22,7 +22,7 @@ func BenchmarkCommand(b *testing.B) {
 			}
 			r.user(c.script + "; git init -q; git add .; git -c gc.auto=0 commit -qm a; put .env; sleep 0.1")
 			r.start()
-			echo := func(b *testing.B, box *Box, c permissions.Confinement, line string) {
+			echo := func(b *testing.B, box *Sandbox, c permissions.Confinement, line string) {
 				run := box.Runner(c)
 				if run == nil {
 					run = box.launcher.Run

@@ -34,7 +34,7 @@ type cell struct {
 }
 
 // open makes sure that the cell has a space that fits. It needs the lock.
-func (b *Box) open(c *cell, r rights) (err error) {
+func (b *Sandbox) open(c *cell, r rights) (err error) {
 	switch {
 	case c.closed:
 		return errClosed
@@ -64,7 +64,7 @@ func (b *Box) open(c *cell, r rights) (err error) {
 }
 
 // shut needs the lock.
-func (b *Box) shut(c *cell) {
+func (b *Sandbox) shut(c *cell) {
 	if c.space == nil {
 		return
 	}
@@ -79,7 +79,7 @@ func (b *Box) shut(c *cell) {
 }
 
 // admit brings the guards up to date, and returns the job as it is to be started.
-func (b *Box) admit(ctx context.Context, c *cell, job proc.Job, r rights) (*entry, error) {
+func (b *Sandbox) admit(ctx context.Context, c *cell, job proc.Job, r rights) (*entry, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err := b.open(c, r); err != nil {
@@ -116,7 +116,7 @@ func (b *Box) admit(ctx context.Context, c *cell, job proc.Job, r rights) (*entr
 }
 
 // release cleans up after a job, and returns what the model should know.
-func (b *Box) release(c *cell, e *entry, stopped bool) string {
+func (b *Sandbox) release(c *cell, e *entry, stopped bool) string {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if stopped && c.space == e.space {
@@ -130,7 +130,7 @@ func (b *Box) release(c *cell, e *entry, stopped bool) string {
 }
 
 // keepPatrol needs the lock. A look for strays must follow it, for the last process may just have made one.
-func (b *Box) keepPatrol(c *cell) {
+func (b *Sandbox) keepPatrol(c *cell) {
 	if c.patrol != nil || c.space == nil || !c.space.writable || len(c.space.processes()) == 0 {
 		return
 	}
@@ -145,7 +145,7 @@ func (b *Box) keepPatrol(c *cell) {
 }
 
 // takeBackLate deals with what processes that are still at work have made.
-func (b *Box) takeBackLate(c *cell) {
+func (b *Sandbox) takeBackLate(c *cell) {
 	if c.running > 0 || c.patrol != nil {
 		b.takeBack(c, c.running > 0)
 	}

@@ -13,7 +13,7 @@ import (
 
 // checkCheckouts refuses a line in which git would have to change a guarded file. Git
 // would change the others first, and could strand the user's work. This is no guard itself.
-func (b *Box) checkCheckouts(ctx context.Context, job proc.Job) error {
+func (b *Sandbox) checkCheckouts(ctx context.Context, job proc.Job) error {
 	if !strings.Contains(job.Line(), "git") {
 		return nil
 	}
@@ -35,7 +35,7 @@ func (b *Box) checkCheckouts(ctx context.Context, job proc.Job) error {
 }
 
 // listed returns the paths that the listings print, and whether any of them worked.
-func (b *Box) listed(ctx context.Context, dir string, listings [][]string) (paths []string, known bool) {
+func (b *Sandbox) listed(ctx context.Context, dir string, listings [][]string) (paths []string, known bool) {
 	for _, args := range listings {
 		names, worked := b.confinedGit(ctx, dir, args...)
 		if known = known || worked; !worked || names == "" {
@@ -51,7 +51,7 @@ func (b *Box) listed(ctx context.Context, dir string, listings [][]string) (path
 
 // confinedGit returns what git prints. It runs in the sandbox,
 // since comparing files starts filters, and must see the files as the command would.
-func (b *Box) confinedGit(ctx context.Context, dir string, args ...string) (output string, worked bool) {
+func (b *Sandbox) confinedGit(ctx context.Context, dir string, args ...string) (output string, worked bool) {
 	var out strings.Builder
 	c := &b.cells[writeRoots]
 	exit, err := b.runIn(ctx, proc.Job{Argv: append([]string{"git", "-C", dir}, args...), Dir: "/", Stdout: &out, Timeout: gitTimeout}, writeRoots)
@@ -63,7 +63,7 @@ func (b *Box) confinedGit(ctx context.Context, dir string, args ...string) (outp
 	return out.String(), err == nil && exit.Code == 0
 }
 
-func (b *Box) guardedAmong(paths []string) (shown []string) {
+func (b *Sandbox) guardedAmong(paths []string) (shown []string) {
 	c := &b.cells[writeRoots]
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -26,7 +26,7 @@ type entry struct {
 }
 
 // enter puts before a job's program those that take it into the space and rid it of all capabilities.
-func (b *Box) enter(c *cell, job proc.Job) (*entry, error) {
+func (b *Sandbox) enter(c *cell, job proc.Job) (*entry, error) {
 	s := c.space
 	e := &entry{space: s, tag: "AGENT_SANDBOX_JOB=" + strconv.Itoa(c.started)}
 	// nsenter would look the folder up outside, and so start the command there.

@@ -15,7 +15,7 @@ var downloads = []string{"Cypress", "huggingface", "ms-playwright", "node", "pyp
 
 // cacheDir is kept for this workspace alone, so that a confined command cannot poison what unconfined builds trust.
 // For the same reason, jobs that may not write the workspace do not share one with those that may.
-func (b *Box) cacheDir(r rights) string {
+func (b *Sandbox) cacheDir(r rights) string {
 	name := filepath.Base(b.dirs.StateDir())
 	if r == writeScratch {
 		name += "-servers"
@@ -23,12 +23,12 @@ func (b *Box) cacheDir(r rights) string {
 	return filepath.Join(paths.Resolve(b.folder("XDG_CACHE_HOME", ".cache")), "agent", "sandbox", name)
 }
 
-func (b *Box) online(r rights) bool {
+func (b *Sandbox) online(r rights) bool {
 	return r == writeRoots && b.bounds().Network
 }
 
 // openCache makes the workspace's cache, and returns the variables that send build tools there.
-func (b *Box) openCache(r rights) ([]string, error) {
+func (b *Sandbox) openCache(r rights) ([]string, error) {
 	cache := b.cacheDir(r)
 	if err := os.MkdirAll(cache, 0o700); err != nil {
 		return nil, fmt.Errorf("making the sandbox's cache: %w", err)
@@ -69,7 +69,7 @@ func (b *Box) openCache(r rights) ([]string, error) {
 }
 
 // environ returns the variables that every confined command gets.
-func (b *Box) environ(r rights, temp string) ([]string, error) {
+func (b *Sandbox) environ(r rights, temp string) ([]string, error) {
 	env := []string{"TMPDIR=" + temp, "TMP=" + temp, "TEMP=" + temp}
 	if r != writeRoots {
 		env = append(env, "GIT_OPTIONAL_LOCKS=0")

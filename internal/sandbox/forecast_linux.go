@@ -10,18 +10,18 @@ import (
 
 // Forecast is Check, except that it starts nothing if the sandbox last worked
 // in the same circumstances. If it is wrong, commands fail; none runs unconfined.
-func (b *Box) Forecast() error {
+func (b *Sandbox) Forecast() error {
 	if last, err := b.lastWorked().Read(); err == nil && last == b.circumstances() {
 		return nil
 	}
 	return b.Check()
 }
 
-func (b *Box) lastWorked() statefile.File[string] {
+func (b *Sandbox) lastWorked() statefile.File[string] {
 	return statefile.File[string]{Path: filepath.Join(b.dirs.DataDir, "sandbox.json"), Version: 1}
 }
 
-func (b *Box) circumstances() string {
+func (b *Sandbox) circumstances() string {
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	users, _ := os.Readlink("/proc/self/ns/user")
 	mounts, _ := os.Readlink("/proc/self/ns/mnt")
@@ -29,7 +29,7 @@ func (b *Box) circumstances() string {
 }
 
 // start opens the sandbox, and notes for Forecast how that went.
-func (b *Box) start() error {
+func (b *Sandbox) start() error {
 	failure, note := b.openFirst(), ""
 	if failure == nil {
 		note = b.circumstances()

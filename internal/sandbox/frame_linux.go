@@ -37,7 +37,7 @@ type frame struct {
 	writable, online bool
 }
 
-func (b *Box) frame(r rights) frame {
+func (b *Sandbox) frame(r rights) frame {
 	f := frame{writable: r == writeRoots, online: b.online(r)}
 	temp, work, roots := blank, shown, b.roots()
 	if r != writeNothing {

@@ -87,7 +87,7 @@ func (s *space) stageFile(f survey.File) (stagedFile, error) {
 func mount(from, to string) mounter.Mount { return mounter.Mount{From: []byte(from), To: []byte(to)} }
 
 // guard adds the mounts that are missing. The kernel drops one when its file is replaced from outside, as by an editor.
-func (b *Box) guard(ctx context.Context, s *space, guards map[string]survey.Guard) error {
+func (b *Sandbox) guard(ctx context.Context, s *space, guards map[string]survey.Guard) error {
 	if len(guards) > maxGuards {
 		return fmt.Errorf("%d secret or protected files are more than the %d that can be guarded one by one; protect whole folders instead", len(guards), maxGuards)
 	}
@@ -185,7 +185,7 @@ func (s *space) pin(dir string, pinned map[identity]bool) ([]mounter.Mount, erro
 	return []mounter.Mount{mount(dir, name), mount("empty", name)}, os.MkdirAll(s.inStage(name), 0o700)
 }
 
-func (b *Box) runMounter(ctx context.Context, s *space, request mounter.Request) error {
+func (b *Sandbox) runMounter(ctx context.Context, s *space, request mounter.Request) error {
 	input, err := json.Marshal(request)
 	program, programErr := os.OpenFile("/proc/self/exe", unix.O_PATH, 0)
 	namespace, namespaceErr := os.Open(fdPath(s.firstDir) + "/ns/mnt")

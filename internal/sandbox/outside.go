@@ -18,7 +18,7 @@ const gitTimeout = 10 * time.Second
 var loaderVariables = []string{"LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT", "GCONV_PATH"}
 
 // locate finds a program that runs outside the sandbox, and so must not be one that a confined command could have written.
-func (b *Box) locate(program string) (string, error) {
+func (b *Sandbox) locate(program string) (string, error) {
 	for dir := range proc.FoldersWith(b.getenv("PATH"), program) {
 		path := filepath.Join(paths.Resolve(dir), program)
 		end, links := paths.Trace(path)
@@ -30,7 +30,7 @@ func (b *Box) locate(program string) (string, error) {
 }
 
 // withoutLoaderPaths blanks the loader's variables for a program that starts outside the sandbox, and returns what they were.
-func (b *Box) withoutLoaderPaths(job *proc.Job) (withheld []string) {
+func (b *Sandbox) withoutLoaderPaths(job *proc.Job) (withheld []string) {
 	for _, entry := range append(b.launcher.Environ(), job.Env...) {
 		if name, _, _ := strings.Cut(entry, "="); slices.Contains(loaderVariables, name) {
 			withheld, job.Env = append(withheld, entry), append(job.Env, name+"=")
@@ -40,7 +40,7 @@ func (b *Box) withoutLoaderPaths(job *proc.Job) (withheld []string) {
 }
 
 // git runs a git command that starts no other program, whatever the repository's configuration says.
-func (b *Box) git(dir, input string, args ...string) string {
+func (b *Sandbox) git(dir, input string, args ...string) string {
 	program, err := b.locate("git")
 	if err != nil {
 		return ""

@@ -93,7 +93,7 @@ type rig struct {
 	paths.Dirs
 	rules   permissions.Rules
 	environ []string
-	box     *Box
+	box     *Sandbox
 }
 
 func newRig(t testing.TB) *rig {
@@ -148,7 +148,7 @@ func (r *rig) paths(paths ...string) (rules []permissions.Rule) {
 	return rules
 }
 
-func (r *rig) newBox() *Box {
+func (r *rig) newBox() *Sandbox {
 	policy, err := permissions.NewPolicy(r.Dirs, r.rules)
 	tooltest.Must(r, err)
 	launcher := proc.NewLauncher(r.Dir, r.environ)
@@ -158,7 +158,7 @@ func (r *rig) newBox() *Box {
 	return box
 }
 
-func (r *rig) start() *Box {
+func (r *rig) start() *Sandbox {
 	if r.box == nil {
 		r.box = r.newBox()
 		tooltest.NeedSandbox(r, r.box.Check())

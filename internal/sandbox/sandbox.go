@@ -26,8 +26,8 @@ const (
 	writeRoots          // those, and the workspace
 )
 
-// Box is the sandbox of one agent. It is safe for concurrent use.
-type Box struct {
+// Sandbox is the sandbox of one agent. It is safe for concurrent use.
+type Sandbox struct {
 	dirs     paths.Dirs
 	policy   *permissions.Policy
 	launcher *proc.Launcher
@@ -41,14 +41,14 @@ type Box struct {
 }
 
 // New starts nothing.
-func New(dirs paths.Dirs, policy *permissions.Policy, launcher *proc.Launcher) *Box {
-	b := &Box{dirs: dirs, policy: policy, launcher: launcher}
+func New(dirs paths.Dirs, policy *permissions.Policy, launcher *proc.Launcher) *Sandbox {
+	b := &Sandbox{dirs: dirs, policy: policy, launcher: launcher}
 	b.bounds, b.roots, b.check = sync.OnceValue(policy.Bounds), sync.OnceValue(b.findRoots), sync.OnceValue(b.start)
 	return b
 }
 
 // Follow makes a new box distrust the commits that the commands of an earlier one, which may be nil, could have made.
-func (b *Box) Follow(earlier *Box) *Box {
+func (b *Sandbox) Follow(earlier *Sandbox) *Sandbox {
 	if earlier != nil {
 		b.baseline.Earlier = &earlier.baseline
 	}
@@ -56,13 +56,13 @@ func (b *Box) Follow(earlier *Box) *Box {
 }
 
 // Check returns nil if the sandbox works here, and else says how to fix that. Only the first call does any work.
-func (b *Box) Check() error { return b.check() }
+func (b *Sandbox) Check() error { return b.check() }
 
 // Name is that of the system's sandbox.
-func (b *Box) Name() string { return name }
+func (b *Sandbox) Name() string { return name }
 
 // Runner returns what runs a job so confined, as proc.Launcher.Run would unconfined. It is nil for Unconfined.
-func (b *Box) Runner(c permissions.Confinement) func(context.Context, proc.Job) (proc.Exit, error) {
+func (b *Sandbox) Runner(c permissions.Confinement) func(context.Context, proc.Job) (proc.Exit, error) {
 	if c == permissions.Unconfined {
 		return nil
 	}
@@ -83,7 +83,7 @@ func (b *Box) Runner(c permissions.Confinement) func(context.Context, proc.Job) 
 	}
 }
 
-func (b *Box) findRoots() []string {
+func (b *Sandbox) findRoots() []string {
 	all := slices.Clone(b.bounds().Writable)
 	if dir := survey.GitFolder(b.dirs.Workspace); dir != "" && slices.Contains(all, paths.Resolve(b.dirs.Workspace)) {
 		all = append(all, dir)
@@ -98,13 +98,13 @@ func (b *Box) findRoots() []string {
 	return roots
 }
 
-func (b *Box) getenv(name string) string {
+func (b *Sandbox) getenv(name string) string {
 	value, _ := proc.LookupEnv(b.launcher.Environ(), name)
 	return value
 }
 
 // folder returns the absolute folder that a variable names, else one below home.
-func (b *Box) folder(variable, belowHome string) string {
+func (b *Sandbox) folder(variable, belowHome string) string {
 	if dir := b.getenv(variable); filepath.IsAbs(dir) {
 		return dir
 	}

@@ -37,7 +37,7 @@ type space struct {
 	guarded
 }
 
-func (b *Box) openSpace(f frame) (_ *space, err error) {
+func (b *Sandbox) openSpace(f frame) (_ *space, err error) {
 	s := &space{frame: f}
 	defer func() {
 		if err != nil {

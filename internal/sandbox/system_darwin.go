@@ -31,9 +31,9 @@ type system struct {
 }
 
 // Forecast says whether the sandbox will work.
-func (b *Box) Forecast() error { return b.Check() }
+func (b *Sandbox) Forecast() error { return b.Check() }
 
-func (b *Box) start() error {
+func (b *Sandbox) start() error {
 	var complaint strings.Builder
 	exit, err := b.run(context.Background(), proc.Job{Argv: []string{"/usr/bin/true"}, Dir: "/", Stderr: &complaint}, writeNothing)
 	if err == nil && exit.Code != 0 {
@@ -45,7 +45,7 @@ func (b *Box) start() error {
 	return nil
 }
 
-func (b *Box) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
+func (b *Sandbox) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
 	if err := b.prepare(); err != nil {
 		return proc.Exit{Code: -1}, err
 	}
@@ -67,7 +67,7 @@ func (b *Box) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, error
 	return b.jobs.Run(ctx, job)
 }
 
-func (b *Box) prepare() error {
+func (b *Sandbox) prepare() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.closed {
@@ -86,7 +86,7 @@ func (b *Box) prepare() error {
 }
 
 // Close ends whatever runs in the sandbox.
-func (b *Box) Close() {
+func (b *Sandbox) Close() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.closed = true; b.jobs != nil {

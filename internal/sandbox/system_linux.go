@@ -23,7 +23,7 @@ type system struct {
 }
 
 // openFirst opens the sandbox that needs the least.
-func (b *Box) openFirst() error {
+func (b *Sandbox) openFirst() error {
 	const orElse = "; in a container that confines commands already, pass --no-sandbox"
 	var missing error
 	find := func(program, from string) string {
@@ -69,7 +69,7 @@ func namespaceAdvice() string {
 	return "it needs the right to make user namespaces"
 }
 
-func (b *Box) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
+func (b *Sandbox) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
 	if r == writeRoots {
 		if err := b.checkCheckouts(ctx, job); err != nil {
 			return proc.Exit{Code: -1}, err
@@ -78,7 +78,7 @@ func (b *Box) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, error
 	return b.runIn(ctx, job, r)
 }
 
-func (b *Box) runIn(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
+func (b *Sandbox) runIn(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
 	c := &b.cells[r]
 	e, err := b.admit(ctx, c, job, r)
 	if err != nil {
@@ -91,7 +91,7 @@ func (b *Box) runIn(ctx context.Context, job proc.Job, r rights) (proc.Exit, err
 }
 
 // Close ends whatever runs in the sandbox, and returns when it has ended.
-func (b *Box) Close() {
+func (b *Sandbox) Close() {
 	var closing sync.WaitGroup
 	for i := range b.cells {
 		c := &b.cells[i]

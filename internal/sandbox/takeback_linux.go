@@ -23,7 +23,7 @@ const (
 
 // takeBack undoes what no mount can prevent: the creation of something that
 // must stay unchanged. It may be the user's own work, so it is moved, never deleted.
-func (b *Box) takeBack(c *cell, commandRan bool) {
+func (b *Sandbox) takeBack(c *cell, commandRan bool) {
 	if !c.space.writable {
 		return
 	}
@@ -88,7 +88,7 @@ func reopen(path string) error {
 	return os.Chmod(fdPath(dir), info.Mode()|0o700)
 }
 
-func (b *Box) moveAway(intrusion survey.Intrusion, keep string) error {
+func (b *Sandbox) moveAway(intrusion survey.Intrusion, keep string) error {
 	parent, err := openFolder(filepath.Dir(intrusion.Path))
 	if err != nil {
 		return err

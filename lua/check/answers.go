@@ -9,7 +9,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/internal/suggest"
 )
 
@@ -58,16 +58,16 @@ func (t *trial) misfit(question string, err error) error {
 }
 
 // Ask implements agent.UI.
-func (t *trial) Ask(_ context.Context, question agent.Question) (agent.Answer, error) {
+func (t *trial) Ask(_ context.Context, question event.Question) (event.Answer, error) {
 	switch answer := t.nextAnswer(question.Title, true); answer {
 	case lua.LNil:
-		return agent.Answer{}, agent.ErrNobody
+		return event.Answer{}, event.ErrNobody
 	case lua.LTrue:
-		return agent.Answer{Key: "y"}, nil
+		return event.Answer{Key: "y"}, nil
 	case lua.LFalse:
-		return agent.Answer{Key: "n"}, nil
+		return event.Answer{Key: "n"}, nil
 	default:
-		return agent.Answer{}, t.misfit(question.Title, fmt.Errorf("it must be true or false, not %s", show(answer)))
+		return event.Answer{}, t.misfit(question.Title, fmt.Errorf("it must be true or false, not %s", show(answer)))
 	}
 }
 
@@ -75,7 +75,7 @@ func (t *trial) Ask(_ context.Context, question agent.Question) (agent.Answer, e
 func (t *trial) Input(_ context.Context, question string) (string, error) {
 	switch answer := t.nextAnswer(question, false); answer {
 	case lua.LNil, lua.LFalse:
-		return "", agent.ErrNobody
+		return "", event.ErrNobody
 	case lua.LTrue:
 		return "", t.misfit(question, errors.New("it must be text, not true"))
 	default:

@@ -8,6 +8,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
+	"agentrc/internal/text"
 	"agentrc/permissions"
 	"agentrc/permissions/shell"
 	"agentrc/tools"
@@ -38,9 +39,9 @@ func (t *trial) expectVerdict(want permissions.Verdict) func(call) int {
 }
 
 // readCall reads (command, options) or (tool, args, options).
-func (t *trial) readCall(c call) (toolCall agent.Call, shown string, options *lua.LTable) {
+func (t *trial) readCall(c call) (toolCall tools.Call, shown string, options *lua.LTable) {
 	first, known := c.text("the command or the tool's name", c.Get(1)), []string{"mode", "reason"}
-	toolCall = agent.Call{ID: "expect", Name: first, Origin: agent.FromModel}
+	toolCall = tools.Call{ID: "expect", Name: first, Origin: tools.FromModel}
 	second, hasTable := c.Get(2).(*lua.LTable)
 	if hasTable && !strings.ContainsAny(first, " \t\n") {
 		key, _ := second.Next(lua.LNil)
@@ -52,7 +53,7 @@ func (t *trial) readCall(c call) (toolCall agent.Call, shown string, options *lu
 	if c.Get(3) != lua.LNil {
 		c.fail("a command takes one table, of options")
 	}
-	toolCall.Name, toolCall.Args = tools.CommandTool, string(agent.JSON(map[string]string{"command": first}))
+	toolCall.Name, toolCall.Args = tools.CommandTool, string(text.JSON(map[string]string{"command": first}))
 	return toolCall, "the command " + shell.Show(first), c.options(2, known...)
 }
 

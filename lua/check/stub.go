@@ -9,8 +9,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/agent"
 	"agentrc/internal/suggest"
+	"agentrc/internal/text"
 	"agentrc/lua/host"
 	"agentrc/tools"
 )
@@ -106,7 +106,7 @@ func (t *trial) computed(name string, function *lua.LFunction) toolStub {
 }
 
 // result answers for a tool.
-func (t *trial) result(toolCall agent.Call) tools.Result {
+func (t *trial) result(toolCall tools.Call) tools.Result {
 	t.mu.Lock()
 	stub, inTurn := t.tools[toolCall.Name], t.turn != nil
 	t.mu.Unlock()
@@ -120,7 +120,7 @@ func (t *trial) result(toolCall agent.Call) tools.Result {
 	return stub(toolCall.Args)
 }
 
-func (t *trial) listEffects(c call) int { return c.pushJSON(agent.JSON(t.effects.All())) }
+func (t *trial) listEffects(c call) int { return c.pushJSON(text.JSON(t.effects.All())) }
 
 // runTool runs one of the user's Lua tools, past the gate but with its effects stubbed.
 func (t *trial) runTool(c call) int {
@@ -132,7 +132,7 @@ func (t *trial) runTool(c call) int {
 	action, _, err := tools.NewRegistry(own...).Prepare(t.stage.Env(), name, name, args)
 	c.check(err)
 	var result tools.Result
-	t.act(c, "", func(ctx context.Context) { result, err = action.Run(ctx, tools.Permit{CallID: "run_tool"}) })
+	t.act(c, "", func(ctx context.Context) { result, err = action.Run(ctx, tools.ExecContext{CallID: "run_tool"}) })
 	if err != nil {
 		c.Push(lua.LNil)
 		c.Push(lua.LString(err.Error()))

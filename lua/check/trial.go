@@ -11,7 +11,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 	"agentrc/lua/check/stage"
 	"agentrc/lua/vm"
 	"agentrc/permissions"
@@ -149,14 +149,14 @@ func (t *trial) Write(text []byte) (int, error) {
 }
 
 // Emit implements agent.UI.
-func (t *trial) Emit(event session.Event) {
+func (t *trial) Emit(ev event.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	// The failure of a hook that cannot deny is only a warning, and would go unseen.
-	if notice, ok := event.Data.(session.Notice); ok && notice.Warning && len(t.output) < maxOutput {
+	if notice, ok := ev.Data.(event.Notice); ok && notice.Warning && len(t.output) < maxOutput {
 		t.output = append(t.output, "warning: "+notice.Text+"\n"...)
 	}
 	if t.turn != nil {
-		t.turn.see(event)
+		t.turn.see(ev)
 	}
 }

@@ -8,14 +8,16 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
-	"agentrc/agent/session"
+	"agentrc/agent/event"
+	"agentrc/internal/text"
 	"agentrc/lua/vm"
+	"agentrc/tools"
 )
 
 // turn is a turn under way. Its exported fields are what the test gets back.
 type turn struct {
 	Answer string     `json:"answer"`
-	Stop   agent.Stop `json:"stop"`
+	Stop   event.Stop `json:"stop"`
 	Error  string     `json:"error,omitempty"`
 	// Prompt is the user's message as the model got it.
 	Prompt    *string      `json:"prompt,omitempty"`
@@ -40,7 +42,7 @@ type callRecord struct {
 	Verdict string          `json:"verdict"`
 	Reason  string          `json:"reason"`
 	Source  string          `json:"source,omitempty"`
-	Origin  agent.Origin    `json:"origin"`
+	Origin  tools.Origin    `json:"origin"`
 	Ran     bool            `json:"ran"`
 	Result  string          `json:"result"`
 
@@ -54,7 +56,7 @@ func (t *trial) takeTurn(c call) int {
 		as[lua.LString](c, "the first argument", "a string or a function", input)
 	}
 	current := &turn{
-		Stop: agent.Done, Notices: []string{}, Calls: []callRecord{}, Requests: []request{}, Questions: []string{},
+		Stop: event.Done, Notices: []string{}, Calls: []callRecord{}, Requests: []request{}, Questions: []string{},
 		steps: t.readSteps(c, c.Get(2)), approves: lua.LVAsBool(options.RawGetString("approve")),
 		answers: readAnswers(c, options.RawGetString("answers")),
 	}
@@ -78,7 +80,7 @@ func (t *trial) takeTurn(c call) int {
 		t.fail(c, "expected a question for the answer %s\ngot none", show(current.answers[0]))
 	}
 	current.Printed, current.Effects, current.Unused = string(current.printed), t.effects.All()[earlier:], len(current.steps)
-	return c.pushJSON(agent.JSON(current))
+	return c.pushJSON(text.JSON(current))
 }
 
 // setTurn refuses to replace one turn by another.
@@ -108,7 +110,7 @@ func (t *trial) say(ctx context.Context, input lua.LValue) error {
 }
 
 func (t *trial) answer(ctx context.Context, current *turn) {
-	for current.Stop == agent.Done && t.stage.HasMail() {
+	for current.Stop == event.Done && t.stage.HasMail() {
 		outcome := t.stage.Run(ctx)
 		if current.Answer, current.Stop = outcome.Answer, outcome.Stop; outcome.Err != nil {
 			current.Error = outcome.Err.Error()
@@ -136,18 +138,18 @@ func (t *trial) judged(judgement agent.Judgement) {
 	}
 }
 
-func (t *turn) see(event session.Event) {
-	switch data := event.Data.(type) {
-	case session.Prompt:
-		if event.Agent == "" && t.Prompt == nil {
+func (t *turn) see(ev event.Event) {
+	switch data := ev.Data.(type) {
+	case event.Prompt:
+		if ev.Agent == "" && t.Prompt == nil {
 			t.Prompt = &data.Text
 		}
-	case session.Notice:
+	case event.Notice:
 		t.Notices = append(t.Notices, data.Text)
-	case session.CallEnd:
+	case event.CallEnd:
 		for i, record := range slices.Backward(t.Calls) {
 			if record.id == data.ID {
-				t.Calls[i].Ran, t.Calls[i].Result = data.Fate == session.Ran, data.Result.Text
+				t.Calls[i].Ran, t.Calls[i].Result = data.Status == event.Ran, data.Result.Text
 				break
 			}
 		}

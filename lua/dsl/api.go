@@ -12,9 +12,12 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
+	"agentrc/agent/event"
+	"agentrc/agent/hook"
 	"agentrc/agent/subagent"
 	"agentrc/internal/statefile"
 	"agentrc/internal/suggest"
+	"agentrc/internal/text"
 	"agentrc/lua/host"
 	"agentrc/lua/reference"
 	"agentrc/lua/vm"
@@ -93,26 +96,26 @@ func (b *Builder) callTool(c *call) int {
 		args, err = host.ToJSON(c.table("the arguments", c.L.Get(2)))
 		c.check(err)
 	}
-	if name == agent.ExitPlanTool {
+	if name == tools.ExitPlanTool {
 		c.fail("only the model presents a plan")
 	}
-	return b.throughGate(c, agent.Call{Name: name, Args: string(args)}, c.options(3, reference.CallOptions.Keys()...).string("cwd"))
+	return b.throughGate(c, tools.Call{Name: name, Args: string(args)}, c.options(3, reference.CallOptions.Keys()...).string("cwd"))
 }
 
 func (b *Builder) apply(c *call) int {
-	text, tool := c.text("the patch", c.L.Get(1)), patch.Tool()
-	if strings.TrimSpace(text) == "" {
+	textValue, tool := c.text("the patch", c.L.Get(1)), patch.Tool()
+	if strings.TrimSpace(textValue) == "" {
 		return c.push(lua.LString("The patch is empty."))
 	}
-	if !utf8.ValidString(text) {
+	if !utf8.ValidString(textValue) {
 		return c.push(lua.LNil, lua.LString("the patch is not UTF-8, and would be changed on its way through the gate"))
 	}
-	return b.throughGate(c, agent.Call{Name: tool.Spec().Name, Tool: tool, Args: string(agent.JSON(map[string]string{"patch": text}))}, "")
+	return b.throughGate(c, tools.Call{Name: tool.Spec().Name, Tool: tool, Args: string(text.JSON(map[string]string{"patch": textValue}))}, "")
 }
 
-func (b *Builder) throughGate(c *call, toolCall agent.Call, dir string) int {
+func (b *Builder) throughGate(c *call, toolCall tools.Call, dir string) int {
 	acting := c.agent()
-	toolCall.Origin = agent.FromScript
+	toolCall.Origin = tools.FromScript
 	var result tools.Result
 	b.wait(c, func(ctx context.Context) (err error) {
 		if dir == "" {
@@ -160,7 +163,7 @@ func (b *Builder) exit(c *call) int {
 func sessionField(c *call) int {
 	c.label = "agent.session"
 	var status map[string]json.RawMessage
-	c.check(json.Unmarshal(agent.JSON(c.agent().Main().Status()), &status))
+	c.check(json.Unmarshal(text.JSON(c.agent().Main().Status()), &status))
 	key := c.text("the key", c.L.Get(2))
 	value, known := status[key]
 	if !known {
@@ -174,7 +177,7 @@ func sessionField(c *call) int {
 }
 
 func messages(c *call) int {
-	return c.pushJSON(agent.JSON(agent.Shown(c.agent().Main().Conversation().Messages)))
+	return c.pushJSON(text.JSON(hook.Shown(c.agent().Main().Conversation().Messages)))
 }
 
 const storeVersion = 1
@@ -212,11 +215,11 @@ func (b *Builder) storeSet(c *call) int {
 }
 
 // converse asks the user, and reports whether anyone answered.
-func (b *Builder) converse(c *call, ask func(context.Context, agent.UI) error) (answered bool) {
+func (b *Builder) converse(c *call, ask func(context.Context, event.UI) error) (answered bool) {
 	acting := c.agent()
 	b.wait(c, func(ctx context.Context) error {
-		err := acting.Converse(ctx, func(ui agent.UI) error { return ask(ctx, ui) })
-		if answered = err == nil; errors.Is(err, agent.ErrNobody) {
+		err := acting.Converse(ctx, func(ui event.UI) error { return ask(ctx, ui) })
+		if answered = err == nil; errors.Is(err, event.ErrNobody) {
 			return nil
 		}
 		return err
@@ -225,9 +228,9 @@ func (b *Builder) converse(c *call, ask func(context.Context, agent.UI) error) (
 }
 
 func (b *Builder) uiConfirm(c *call) int {
-	question := agent.Question{Title: c.text("the question", c.L.Get(1)), Choices: []agent.Choice{{Key: "y", Label: "yes"}, {Key: "n", Label: "no"}}}
-	var answer agent.Answer
-	b.converse(c, func(ctx context.Context, ui agent.UI) (err error) {
+	question := event.Question{Title: c.text("the question", c.L.Get(1)), Choices: []event.Choice{{Key: "y", Label: "yes"}, {Key: "n", Label: "no"}}}
+	var answer event.Answer
+	b.converse(c, func(ctx context.Context, ui event.UI) (err error) {
 		answer, err = ui.Ask(ctx, question)
 		return err
 	})
@@ -245,7 +248,7 @@ func (b *Builder) uiSelect(c *call) int {
 		c.fail("there are no choices")
 	}
 	var picked int
-	if !b.converse(c, func(ctx context.Context, ui agent.UI) (err error) {
+	if !b.converse(c, func(ctx context.Context, ui event.UI) (err error) {
 		picked, err = ui.Pick(ctx, title, items)
 		return err
 	}) {
@@ -257,7 +260,7 @@ func (b *Builder) uiSelect(c *call) int {
 func (b *Builder) uiInput(c *call) int {
 	prompt := strings.TrimSpace(c.text("the question", c.L.Get(1))) + " "
 	var line string
-	if !b.converse(c, func(ctx context.Context, ui agent.UI) (err error) {
+	if !b.converse(c, func(ctx context.Context, ui event.UI) (err error) {
 		line, err = ui.Input(ctx, prompt)
 		return err
 	}) {

@@ -8,9 +8,9 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/agent"
 	"agentrc/agent/prompt"
 	"agentrc/agent/subagent"
+	"agentrc/internal/text"
 	"agentrc/lua/reference"
 	"agentrc/lua/workflow"
 	"agentrc/tools"
@@ -84,5 +84,5 @@ func (b *Builder) run(c *call) int {
 		}
 		return 0
 	}
-	return c.pushJSON(agent.JSON(b.delegate(c, job)))
+	return c.pushJSON(text.JSON(b.delegate(c, job)))
 }

@@ -9,7 +9,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/agent"
+	"agentrc/agent/config"
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
 	"agentrc/lua/vm"
@@ -26,7 +26,7 @@ type World struct {
 // Builder applies verbs to a configuration. All its methods need the VM's lock.
 type Builder struct {
 	vm     *vm.VM
-	config *agent.Config
+	cfg *config.Config
 	world  World
 
 	verbs map[string]lua.LValue
@@ -40,9 +40,9 @@ type Builder struct {
 }
 
 // Install defines the verbs as globals.
-func Install(v *vm.VM, L *lua.LState, config *agent.Config, world World) *Builder {
-	b := &Builder{vm: v, config: config, world: world, lines: map[string][]string{}, verbs: map[string]lua.LValue{}}
-	rules, toolRules := &config.Rules, &config.ToolRules
+func Install(v *vm.VM, L *lua.LState, cfg *config.Config, world World) *Builder {
+	b := &Builder{vm: v, cfg: cfg, world: world, lines: map[string][]string{}, verbs: map[string]lua.LValue{}}
+	rules, toolRules := &cfg.Rules, &cfg.ToolRules
 	for name, verb := range map[string]func(*call) int{
 		"use":            b.use,
 		"set":            b.set,
@@ -62,7 +62,7 @@ func Install(v *vm.VM, L *lua.LState, config *agent.Config, world World) *Builde
 		"allow_hosts":    b.allowHosts,
 		"sandbox":        b.sandbox,
 		"pass_env":       b.passEnv,
-		"redact":         b.ruleList(&config.Redact, b.redaction),
+		"redact":         b.ruleList(&cfg.Redact, b.redaction),
 		"mcp_server":     b.named(b.mcpServer),
 		"lsp":            b.named(b.languageServer),
 		"tool":           b.named(b.tool),
@@ -147,8 +147,8 @@ func (b *Builder) checkGlobals(L *lua.LState, file string) error {
 			return mistake(name, name+" { ... } with no =")
 		}
 	}
-	for _, option := range agent.OptionTable() {
-		if kind := L.GetGlobal(option.Name).Type(); kind != lua.LTNil && kind != lua.LTFunction && b.config.Sources[option.Name] == "" {
+	for _, option := range config.OptionTable() {
+		if kind := L.GetGlobal(option.Name).Type(); kind != lua.LTNil && kind != lua.LTFunction && b.cfg.Sources[option.Name] == "" {
 			return mistake(option.Name, "set { "+option.Name+" = ... }")
 		}
 	}

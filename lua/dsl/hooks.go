@@ -6,7 +6,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/agent"
+	"agentrc/agent/hook"
 	"agentrc/internal/suggest"
 	"agentrc/lua/host"
 	"agentrc/lua/reference"
@@ -16,22 +16,22 @@ import (
 func (b *Builder) on(c *call) int {
 	name := c.text("the event", c.L.Get(1))
 	var known []string
-	for _, event := range agent.HookEvents() {
+	for _, event := range hook.Events() {
 		known = append(known, string(event))
 	}
 	if !slices.Contains(known, name) {
 		c.check(suggest.Unknown("event", name, known))
 	}
 	function := c.function("the hook", c.L.Get(2))
-	hook := agent.Hook{Event: agent.HookEvent(name), Source: c.where}
+	h := hook.Hook{Event: hook.Event(name), Source: c.where}
 	if c.L.Get(3) != lua.LNil {
 		f := c.fields(c.table("the third argument", c.L.Get(3)), reference.HookOptions.Keys()...)
-		hook.Timeout, hook.Required = f.seconds("timeout"), f.flag("required")
+		h.Timeout, h.Required = f.seconds("timeout"), f.flag("required")
 	}
-	hook.Run = func(ctx context.Context, occasion agent.Occasion) (agent.Ruling, error) {
-		run := &hookRun{event: occasion.Event}
+	h.Run = func(ctx context.Context, input hook.Input) (hook.Result, error) {
+		run := &hookRun{event: input.Event}
 		err := b.do(context.WithValue(ctx, hookKey{}, run), func(L *lua.LState) error {
-			args, err := hookArguments(L, occasion)
+			args, err := hookArguments(L, input)
 			if err != nil {
 				return err
 			}
@@ -39,44 +39,44 @@ func (b *Builder) on(c *call) int {
 			// `return deny` and `return confirm` mean what they say, though nothing is called.
 			switch result := first(results); {
 			case (result == lua.LString("deny") || result == b.verbs["deny"]) && run.event.CanDeny():
-				run.ruling.Deny = true
-			case result == b.verbs["confirm"] && run.event == agent.BeforeToolUse:
-				run.ruling.Confirm = true
+				run.hookResult.Deny = true
+			case result == b.verbs["confirm"] && run.event == hook.BeforeToolUse:
+				run.hookResult.Confirm = true
 			}
-			if text, ok := promptIn(results); ok && run.event == agent.BeforeStop {
-				run.ruling.Prompt = text
+			if text, ok := promptIn(results); ok && run.event == hook.BeforeStop {
+				run.hookResult.Prompt = text
 			}
 			return err
 		})
-		return run.ruling, err
+		return run.hookResult, err
 	}
-	b.config.Hooks = append(b.config.Hooks, hook)
+	b.cfg.Hooks = append(b.cfg.Hooks, h)
 	return 0
 }
 
-func hookArguments(L *lua.LState, occasion agent.Occasion) ([]lua.LValue, error) {
+func hookArguments(L *lua.LState, input hook.Input) ([]lua.LValue, error) {
 	switch {
-	case occasion.Details != nil:
-		details, err := host.FromJSON(L, occasion.Details)
+	case input.Details != nil:
+		details, err := host.FromJSON(L, input.Details)
 		return []lua.LValue{details}, err
-	case occasion.Event == agent.UserPromptSubmit, occasion.Event == agent.BeforeStop:
-		return []lua.LValue{lua.LString(occasion.Text)}, nil
+	case input.Event == hook.UserPromptSubmit, input.Event == hook.BeforeStop:
+		return []lua.LValue{lua.LString(input.Text)}, nil
 	}
-	name := lua.LString(occasion.Call.Name)
-	args, err := host.FromJSON(L, []byte(occasion.Call.Args))
+	name := lua.LString(input.Call.Name)
+	args, err := host.FromJSON(L, []byte(input.Call.Args))
 	paths, call := L.NewTable(), L.NewTable()
-	for _, path := range occasion.Paths {
+	for _, path := range input.Paths {
 		paths.Append(lua.LString(path))
 	}
-	call.RawSetString("id", lua.LString(occasion.Call.ID))
-	call.RawSetString("origin", lua.LString(occasion.Call.Origin))
+	call.RawSetString("id", lua.LString(input.Call.ID))
+	call.RawSetString("origin", lua.LString(input.Call.Origin))
 	call.RawSetString("paths", paths)
-	switch occasion.Event {
-	case agent.PermissionRequest:
-		return []lua.LValue{name, args, lua.LString(occasion.Text), call}, err
-	case agent.AfterToolUse:
-		call.RawSetString("ok", lua.LBool(!occasion.Result.Failed))
-		return []lua.LValue{name, args, lua.LString(occasion.Result.Text), call}, err
+	switch input.Event {
+	case hook.PermissionRequest:
+		return []lua.LValue{name, args, lua.LString(input.Text), call}, err
+	case hook.AfterToolUse:
+		call.RawSetString("ok", lua.LBool(!input.Result.Failed))
+		return []lua.LValue{name, args, lua.LString(input.Result.Text), call}, err
 	default:
 		return []lua.LValue{name, args, call}, err
 	}
@@ -85,14 +85,14 @@ func hookArguments(L *lua.LState, occasion agent.Occasion) ([]lua.LValue, error)
 // hookRun collects what one running hook rules. It travels in the Lua thread's
 // context, since several hooks may be under way at once.
 type hookRun struct {
-	event  agent.HookEvent
-	ruling agent.Ruling
+	event   hook.Event
+	hookResult hook.Result
 }
 
 type hookKey struct{}
 
 // runningHook returns the hook that called verb, if its event allows the verb.
-func runningHook(L *lua.LState, verb string, allows func(agent.HookEvent) bool) (*call, *hookRun) {
+func runningHook(L *lua.LState, verb string, allows func(hook.Event) bool) (*call, *hookRun) {
 	c := &call{L: L, label: verb, where: vm.Where(L)}
 	run, inHook := L.Context().Value(hookKey{}).(*hookRun)
 	switch {
@@ -106,36 +106,36 @@ func runningHook(L *lua.LState, verb string, allows func(agent.HookEvent) bool) 
 
 // deny takes effect when it is called, so a forgotten return cannot let a call through.
 func deny(L *lua.LState) int {
-	_, run := runningHook(L, "deny", agent.HookEvent.CanDeny)
-	if !run.ruling.Deny {
-		run.ruling.Deny, run.ruling.Reason = true, lua.LVAsString(L.Get(1))
+	_, run := runningHook(L, "deny", hook.Event.CanDeny)
+	if !run.hookResult.Deny {
+		run.hookResult.Deny, run.hookResult.Reason = true, lua.LVAsString(L.Get(1))
 	}
 	L.Push(lua.LString("deny"))
 	return 1
 }
 
 func rewrite(L *lua.LState) int {
-	c, run := runningHook(L, "rewrite", agent.HookEvent.CanRewrite)
-	if run.event != agent.BeforeToolUse && run.event != agent.BeforeRequest {
-		run.ruling.Rewrite = new(c.text("the argument", L.Get(1)))
+	c, run := runningHook(L, "rewrite", hook.Event.CanRewrite)
+	if run.event != hook.BeforeToolUse && run.event != hook.BeforeRequest {
+		run.hookResult.Rewrite = new(c.text("the argument", L.Get(1)))
 		return 0
 	}
 	args, err := host.ToJSON(c.table("the argument", L.Get(1)))
 	c.check(err)
-	run.ruling.Rewrite = new(string(args))
+	run.hookResult.Rewrite = new(string(args))
 	return 0
 }
 
 func confirm(L *lua.LState) int {
-	_, run := runningHook(L, "confirm", func(event agent.HookEvent) bool { return event == agent.BeforeToolUse })
-	if !run.ruling.Deny {
-		run.ruling.Confirm, run.ruling.Reason = true, lua.LVAsString(L.Get(1))
+	_, run := runningHook(L, "confirm", func(event hook.Event) bool { return event == hook.BeforeToolUse })
+	if !run.hookResult.Deny {
+		run.hookResult.Confirm, run.hookResult.Reason = true, lua.LVAsString(L.Get(1))
 	}
 	return 0
 }
 
 func approve(L *lua.LState) int {
-	_, run := runningHook(L, "approve", func(event agent.HookEvent) bool { return event == agent.PermissionRequest })
-	run.ruling.Approve = true
+	_, run := runningHook(L, "approve", func(event hook.Event) bool { return event == hook.PermissionRequest })
+	run.hookResult.Approve = true
 	return 0
 }

@@ -3,7 +3,7 @@ package dsl
 import "agentrc/permissions"
 
 func (b *Builder) allowHosts(c *call) int {
-	return b.ruleList(&b.config.Rules.AllowHosts, func(pattern string) (string, error) {
+	return b.ruleList(&b.cfg.Rules.AllowHosts, func(pattern string) (string, error) {
 		return pattern, permissions.CheckHostPattern(pattern)
 	})(c)
 }

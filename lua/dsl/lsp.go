@@ -38,7 +38,7 @@ func (b *Builder) languageServer(c *call, name string, table *lua.LTable) {
 		server.Extensions = append(server.Extensions, extension)
 	}
 
-	known := slices.Concat(b.config.LanguageServers, lsp.Builtin())
+	known := slices.Concat(b.cfg.LanguageServers, lsp.Builtin())
 	var names []string
 	for _, other := range known {
 		names = append(names, other.Name)
@@ -53,11 +53,11 @@ func (b *Builder) languageServer(c *call, name string, table *lua.LTable) {
 		if server.Extensions == nil {
 			c.fail(`extensions is missing, as in extensions = { "rb" }`)
 		}
-		if on := &b.config.ToolRules.Enable; !slices.ContainsFunc(*on, func(rule permissions.Rule) bool { return rule.Pattern == lsp.ToolPattern }) {
+		if on := &b.cfg.ToolRules.Enable; !slices.ContainsFunc(*on, func(rule permissions.Rule) bool { return rule.Pattern == lsp.ToolPattern }) {
 			*on = append(*on, permissions.Rule{Pattern: lsp.ToolPattern, Source: c.where})
 		}
 	}
-	b.config.LanguageServers = replace(b.config.LanguageServers, server, func(s lsp.Server) string { return s.Name })
+	b.cfg.LanguageServers = replace(b.cfg.LanguageServers, server, func(s lsp.Server) string { return s.Name })
 }
 
 // object gives a table as JSON, or nil if there is none.

@@ -34,15 +34,15 @@ func (b *Builder) use(c *call) int {
 	}
 	endpoint.Source = c.where
 	b.setAccess(f, &endpoint)
-	b.config.Providers = replace(b.config.Providers, endpoint, endpointName)
+	b.cfg.Providers = replace(b.cfg.Providers, endpoint, endpointName)
 	return 0
 }
 
 func endpointName(endpoint llm.Endpoint) string { return endpoint.Name }
 
 func (b *Builder) endpoint(name string) (llm.Endpoint, bool) {
-	if i := slices.IndexFunc(b.config.Providers, func(e llm.Endpoint) bool { return e.Name == name }); i >= 0 {
-		return b.config.Providers[i], true
+	if i := slices.IndexFunc(b.cfg.Providers, func(e llm.Endpoint) bool { return e.Name == name }); i >= 0 {
+		return b.cfg.Providers[i], true
 	}
 	return llm.Endpoint{Name: name}, false
 }
@@ -93,7 +93,7 @@ func (b *Builder) provider(c *call, name string, table *lua.LTable) {
 			c.atKey("body").fail("body must be a table of named fields that JSON can hold")
 		}
 	}
-	b.config.Providers = replace(b.config.Providers, endpoint, endpointName)
+	b.cfg.Providers = replace(b.cfg.Providers, endpoint, endpointName)
 }
 
 func fileOf(where string) string { return where[:max(0, strings.LastIndexByte(where, ':'))] }

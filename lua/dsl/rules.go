@@ -77,7 +77,7 @@ func (b *Builder) addAllowed(f fields) {
 	chains, unsandboxed := f.flag("chains"), f.has("sandbox") && !f.flag("sandbox")
 	for _, rule := range f.rules(commandPattern) {
 		rule.Chains, rule.Unsandboxed = chains, unsandboxed
-		b.config.Rules.AllowCommands = append(b.config.Rules.AllowCommands, rule)
+		b.cfg.Rules.AllowCommands = append(b.cfg.Rules.AllowCommands, rule)
 	}
 }
 
@@ -98,12 +98,12 @@ func (b *Builder) allowTool(c *call) int {
 	if len(rules) == 0 {
 		c.fail(`it needs a tool's name; deny_tool "*" removes every tool`)
 	}
-	b.config.ToolRules.Allow = append(b.config.ToolRules.Allow, rules...)
+	b.cfg.ToolRules.Allow = append(b.cfg.ToolRules.Allow, rules...)
 	return b.awaitTable(c, configure)
 }
 
 func (b *Builder) sandbox(c *call) int {
-	f, rules := c.fields(c.table("the argument", c.L.Get(1)), reference.Sandbox.Keys()...), &b.config.Rules
+	f, rules := c.fields(c.table("the argument", c.L.Get(1)), reference.Sandbox.Keys()...), &b.cfg.Rules
 	rules.SandboxWrite = append(rules.SandboxWrite, c.atKey("write").mixed(f.subtable("write")).rules(b.folder)...)
 	if f.flag("network") {
 		rules.SandboxNetwork = &permissions.Rule{Pattern: "network", Source: c.atKey("network").where}
@@ -116,7 +116,7 @@ func (b *Builder) sandbox(c *call) int {
 func (b *Builder) passEnv(c *call) int {
 	for _, rule := range c.patterns().rules(nil) {
 		b.world.Launcher.Pass(rule.Pattern)
-		b.config.PassEnv = append(b.config.PassEnv, rule)
+		b.cfg.PassEnv = append(b.cfg.PassEnv, rule)
 	}
 	return 0
 }

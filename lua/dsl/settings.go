@@ -11,6 +11,9 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
+	"agentrc/agent/config"
+	"agentrc/agent/event"
+	"agentrc/internal/text"
 	"agentrc/lua/host"
 	"agentrc/lua/reference"
 	"agentrc/lua/vm"
@@ -28,7 +31,7 @@ func (b *Builder) set(c *call) int {
 
 // setOptions sets those of keys that table has.
 func (b *Builder) setOptions(c *call, table *lua.LTable, keys []string) {
-	var settings []agent.Setting
+	var settings []config.Setting
 	for _, key := range keys {
 		value := table.RawGetString(key)
 		if value == lua.LNil {
@@ -43,21 +46,21 @@ func (b *Builder) setOptions(c *call, table *lua.LTable, keys []string) {
 		if string(raw) == "{}" {
 			raw = json.RawMessage("[]")
 		}
-		settings = append(settings, agent.Setting{Name: key, Value: raw, Source: at.where})
+		settings = append(settings, config.Setting{Name: key, Value: raw, Source: at.where})
 	}
-	if bad, ok := errors.AsType[*agent.SettingError](b.config.Set(settings...)); ok {
+	if bad, ok := errors.AsType[*config.SettingError](b.cfg.Set(settings...)); ok {
 		c.atKey(bad.Name).check(bad.Err)
 	}
 }
 
 func (b *Builder) planMode(c *call) int {
 	on := c.L.GetTop() == 0 || bool(as[lua.LBool](c, "the argument", "true or false", c.L.Get(1)))
-	c.check(b.config.Set(agent.Setting{Name: "plan_mode", Value: agent.JSON(on), Source: c.where}))
+	c.check(b.cfg.Set(config.Setting{Name: "plan_mode", Value: text.JSON(on), Source: c.where}))
 	return 0
 }
 
 func (b *Builder) systemPrompt(c *call) int {
-	prompt := agent.SystemPrompt{Source: c.where}
+	prompt := config.SystemPrompt{Source: c.where}
 	if table, ok := c.L.Get(1).(*lua.LTable); ok {
 		f := c.mixed(table, reference.SystemPrompt.Keys()...)
 		if prompt.Replace = f.flag("replace"); f.has("text") {
@@ -70,7 +73,7 @@ func (b *Builder) systemPrompt(c *call) int {
 	} else {
 		prompt.Text = c.text("the text", c.L.Get(1))
 	}
-	b.config.Prompts = append(b.config.Prompts, prompt)
+	b.cfg.Prompts = append(b.cfg.Prompts, prompt)
 	return 0
 }
 
@@ -81,21 +84,21 @@ func (b *Builder) verify(c *call) int {
 	if len(f.items) != 1 || strings.TrimSpace(c.text("the command", f.items[0])) == "" {
 		c.fail(`it takes one command, as in { "go build ./... && go test ./...", attempts = 3 }`)
 	}
-	b.config.Verify = &agent.Verify{
+	b.cfg.Verify = &config.Verify{
 		Command: f.items[0].String(), Timeout: f.seconds("timeout"), Attempts: defaultAttempts,
 		Revert: f.flag("revert"), KeepTests: f.flag("keep_tests"), Source: c.where,
 	}
 	if f.has("attempts") {
-		b.config.Verify.Attempts = int(f.amount("attempts"))
+		b.cfg.Verify.Attempts = int(f.amount("attempts"))
 	}
 	return 0
 }
 
 func (b *Builder) statusLine(c *call) int {
 	draw := c.function("the argument", c.L.Get(1))
-	b.config.StatusLine = &agent.StatusLine{Source: c.where, Run: func(ctx context.Context, status agent.Status) (string, error) {
+	b.cfg.StatusLine = &config.StatusLine{Source: c.where, Run: func(ctx context.Context, status event.Status) (string, error) {
 		var line string
-		err := b.invoke(ctx, draw, []json.RawMessage{agent.JSON(status)}, func(results []lua.LValue) error {
+		err := b.invoke(ctx, draw, []json.RawMessage{text.JSON(status)}, func(results []lua.LValue) error {
 			switch text := first(results); text.Type() {
 			case lua.LTString, lua.LTNumber, lua.LTNil:
 				line = lua.LVAsString(text)

@@ -7,7 +7,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/agent"
+	"agentrc/agent/config"
 	"agentrc/internal/text"
 	"agentrc/lua/reference"
 	"agentrc/lua/vm"
@@ -19,10 +19,10 @@ func (b *Builder) skill(c *call, name string, table *lua.LTable) {
 		c.fail("the name must be one word with no slash")
 	}
 	run := c.atKey("run").function("run", f.get("run"))
-	skill := agent.Skill{Name: name, Description: f.string("description"), Source: c.where}
-	skill.Run = func(ctx context.Context, args string) (agent.SkillResult, error) {
-		var result agent.SkillResult
-		argument := agent.JSON(struct {
+	skill := config.Skill{Name: name, Description: f.string("description"), Source: c.where}
+	skill.Run = func(ctx context.Context, args string) (config.SkillResult, error) {
+		var result config.SkillResult
+		argument := text.JSON(struct {
 			Args string   `json:"args"`
 			Argv []string `json:"argv"`
 		}{args, append([]string{}, text.Words(args)...)})
@@ -34,7 +34,7 @@ func (b *Builder) skill(c *call, name string, table *lua.LTable) {
 		})
 		return result, err
 	}
-	b.config.Skills = replace(b.config.Skills, skill, func(s agent.Skill) string { return s.Name })
+	b.cfg.Skills = replace(b.cfg.Skills, skill, func(s config.Skill) string { return s.Name })
 }
 
 // promptText is what prompt(text) returns.

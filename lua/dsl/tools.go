@@ -13,8 +13,9 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/agent"
+	"agentrc/agent/config"
 	"agentrc/internal/suggest"
+	"agentrc/internal/text"
 	"agentrc/lua/host"
 	"agentrc/lua/reference"
 	"agentrc/permissions"
@@ -32,13 +33,13 @@ func (b *Builder) tool(c *call, name string, table *lua.LTable) {
 	if name == "" || len(name) > maxNameLength || strings.Trim(name, nameCharacters) != "" {
 		c.fail("the name must be 1 to %d letters, digits, '_' and '-', as providers require", maxNameLength)
 	}
-	if name == agent.ExitPlanTool {
+	if name == tools.ExitPlanTool {
 		c.fail("this built-in tool cannot be replaced")
 	}
 	tool := luaTool{b, c.atKey("run").function("run", f.get("run")), tools.Spec{
 		Name: name, Description: f.string("description"), Schema: tools.Given(schemaOf(f)), ReadOnly: f.flag("read_only"), Source: c.where,
 	}}
-	b.config.Tools = replace(b.config.Tools, tools.Tool(tool), func(t tools.Tool) string { return t.Spec().Name })
+	b.cfg.Tools = replace(b.cfg.Tools, tools.Tool(tool), func(t tools.Tool) string { return t.Spec().Name })
 }
 
 func schemaOf(f fields) json.RawMessage {
@@ -99,7 +100,7 @@ func shorthandSchema(f fields) json.RawMessage {
 			schema.Required = append(schema.Required, name)
 		}
 	}
-	return agent.JSON(&schema)
+	return text.JSON(&schema)
 }
 
 type luaTool struct {
@@ -112,9 +113,9 @@ func (t luaTool) Spec() tools.Spec { return t.spec }
 
 func (t luaTool) Prepare(_ *tools.Env, args json.RawMessage) (tools.Action, error) {
 	return tools.Action{
-		Effects: permissions.Effects{Opaque: !t.spec.ReadOnly},
+		Effects: permissions.Effects{UnknownEffects: !t.spec.ReadOnly},
 		Subject: string(args),
-		Run: func(ctx context.Context, _ tools.Permit) (tools.Result, error) {
+		Run: func(ctx context.Context, _ tools.ExecContext) (tools.Result, error) {
 			var text string
 			err := t.builder.invoke(ctx, t.run, []json.RawMessage{args}, func(results []lua.LValue) (err error) {
 				text, err = textOf(results)
@@ -144,14 +145,14 @@ func textOf(results []lua.LValue) (string, error) {
 
 func (b *Builder) subagent(c *call, name string, table *lua.LTable) {
 	f := c.fields(table, reference.Subagent.Keys()...)
-	defined := agent.Subagent{
+	defined := config.Subagent{
 		Name: name, Description: f.string("description"), Model: f.string("model"), System: f.string("system"),
 		MaxSteps: int(f.amount("max_steps")), Source: c.where,
 	}
 	if f.has("tools") {
 		defined.Tools = append([]string{}, f.strings("tools")...)
 	}
-	b.config.Subagents = replace(b.config.Subagents, defined, func(s agent.Subagent) string { return s.Name })
+	b.cfg.Subagents = replace(b.cfg.Subagents, defined, func(s config.Subagent) string { return s.Name })
 }
 
 func (b *Builder) mcpServer(c *call, name string, table *lua.LTable) {
@@ -172,5 +173,5 @@ func (b *Builder) mcpServer(c *call, name string, table *lua.LTable) {
 	case strings.Contains(server.Command, "/"):
 		server.Command = b.abs(server.Command)
 	}
-	b.config.Servers = mcp.Merge(b.config.Servers, server)
+	b.cfg.Servers = mcp.Merge(b.cfg.Servers, server)
 }

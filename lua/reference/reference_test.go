@@ -11,6 +11,9 @@ import (
 	gopher "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
+	"agentrc/agent/config"
+	"agentrc/agent/event"
+	"agentrc/agent/hook"
 	"agentrc/agent/llm"
 	"agentrc/agent/subagent"
 	"agentrc/internal/paths"
@@ -32,7 +35,7 @@ func inState(t *testing.T, use func(*vm.VM, *gopher.LState)) {
 	defer state.Close()
 	if err := state.Do(vm.DryRun(new(agent.Agent).Context(t.Context()), func(string) {}), func(L *gopher.LState) error {
 		host.Install(state, L)
-		dsl.Install(state, L, agent.NewConfig(), world)
+		dsl.Install(state, L, config.New(), world)
 		use(state, L)
 		return nil
 	}); err != nil {
@@ -121,13 +124,13 @@ func TestEventsAreThoseOfTheAgent(t *testing.T) {
 	for _, section := range reference.Sections() {
 		for _, event := range section.Events {
 			described = append(described, event.Name)
-			hook := agent.HookEvent(event.Name)
+			hook := hook.Event(event.Name)
 			if strings.Contains(event.Doc, "deny(") != hook.CanDeny() || strings.Contains(event.Doc, "rewrite(") != hook.CanRewrite() {
 				t.Errorf("the reference is wrong about what a hook on %s may do", hook)
 			}
 		}
 	}
-	for _, event := range agent.HookEvents() {
+	for _, event := range hook.Events() {
 		actual = append(actual, string(event))
 	}
 	wantSame(t, "events", described, actual)
@@ -177,9 +180,9 @@ func TestEachFunctionTakesItsKeysAndNoOthers(t *testing.T) {
 
 // structs has the Go types whose JSON Lua gets.
 var structs = map[string]any{
-	"Request": agent.RequestDetails{}, "SessionEvent": agent.SessionDetails{}, "Turn": agent.TurnDetails{},
-	"Response": agent.ResponseDetails{}, "ProviderError": agent.ErrorDetails{}, "Wait": agent.WaitDetails{},
-	"Status": agent.Status{}, "Report": subagent.Report{}, "Usage": llm.Usage{}, "ListedTool": llm.Tool{}, "Part": llm.Part{},
+	"Request": hook.RequestDetails{}, "SessionEvent": hook.SessionDetails{}, "Turn": hook.TurnDetails{},
+	"Response": hook.ResponseDetails{}, "ProviderError": hook.ErrorDetails{}, "Wait": hook.WaitDetails{},
+	"Status": event.Status{}, "Report": subagent.Report{}, "Usage": llm.Usage{}, "ListedTool": llm.Tool{}, "Part": llm.Part{},
 	"Task": background.Task{},
 }
 

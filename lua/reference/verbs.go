@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"strings"
 
-	"agentrc/agent"
+	"agentrc/agent/config"
 )
 
 const patterns = "...: string|string[]"
@@ -131,7 +131,7 @@ var skillContext = Shape{Name: "SkillContext", Fields: []Field{
 
 func options() Section {
 	shape := &Shape{Name: "Options"}
-	for _, option := range agent.OptionTable() {
+	for _, option := range config.OptionTable() {
 		doc := option.Description
 		if string(option.Default) != `""` {
 			doc += fmt.Sprintf(" Default: `%s`.", strings.NewReplacer("[", "{", "]", "}").Replace(string(option.Default)))
@@ -144,7 +144,7 @@ func options() Section {
 	}
 }
 
-func optionType(option agent.Option) string {
+func optionType(option config.Option) string {
 	if choices, found := strings.CutPrefix(option.Type, "one of "); found {
 		return strings.ReplaceAll(choices, ", ", "|")
 	}

@@ -32,7 +32,7 @@ type runningKey struct{ *agent.Agent }
 func Tool() tools.Tool {
 	self := findProgram()
 	return tools.New(tools.Spec{
-		Name:        agent.ScriptTool,
+		Name:        tools.ScriptTool,
 		Kind:        tools.KindExecute,
 		Adapt:       adapt,
 		Description: description,
@@ -41,7 +41,7 @@ func Tool() tools.Tool {
 			return tools.Action{}, errors.New("the code is empty")
 		}
 		// It has no effects of its own: each of the script's calls passes the gate.
-		return tools.Action{Subject: strings.TrimSpace(args.Code), Alone: true, Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
+		return tools.Action{Subject: strings.TrimSpace(args.Code), Exclusive: true, Run: func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
 			a := agent.Acting(ctx)
 			// A tool of the user's can call other tools, and so lead back here.
 			if ctx.Value(runningKey{a}) != nil {
@@ -50,7 +50,7 @@ func Tool() tools.Tool {
 			ctx = context.WithValue(ctx, runningKey{a}, true)
 			job := job{Code: args.Code, Tools: callable(a.Tools(ctx)), Limits: standardLimits()}
 			return run(ctx, self, env.Launcher, job, func(ctx context.Context, name, args string) (tools.Result, error) {
-				return a.Call(ctx, agent.Call{Name: name, Args: args, Origin: agent.FromScript, Parent: permit.CallID})
+				return a.Call(ctx, tools.Call{Name: name, Args: args, Origin: tools.FromScript, Parent: execCtx.CallID})
 			})
 		}}, nil
 	})

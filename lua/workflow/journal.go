@@ -12,7 +12,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 )
 
 // journal is what earlier runs did. It does not change during this one.
@@ -20,23 +20,23 @@ type journal struct {
 	agent *agent.Agent
 	// stop ends the run, whatever pcall or branch it is in.
 	stop  context.CancelCauseFunc
-	steps map[string]session.Step
+	steps map[string]event.Step
 	// reached holds, for each branch, the number of its last call.
 	reached map[string]int
 	// subagents holds the events of the subagent that each step started.
-	subagents map[string][]session.Event
+	subagents map[string][]event.Event
 }
 
-func readJournal(past []session.Event) *journal {
-	j := &journal{steps: map[string]session.Step{}, reached: map[string]int{}, subagents: map[string][]session.Event{}}
-	for _, event := range past {
-		if step, ok := event.Data.(session.Step); ok {
+func readJournal(past []event.Event) *journal {
+	j := &journal{steps: map[string]event.Step{}, reached: map[string]int{}, subagents: map[string][]event.Event{}}
+	for _, ev := range past {
+		if step, ok := ev.Data.(event.Step); ok {
 			j.steps[step.ID] = step
 			branch := step.ID[:strings.LastIndexByte(step.ID, '.')+1]
 			number, _ := strconv.Atoi(step.ID[len(branch):])
 			j.reached[branch] = max(j.reached[branch], number)
-		} else if event.Agent != "" {
-			j.subagents[event.Agent] = append(j.subagents[event.Agent], event)
+		} else if ev.Agent != "" {
+			j.subagents[ev.Agent] = append(j.subagents[ev.Agent], ev)
 		}
 	}
 	return j
@@ -75,7 +75,7 @@ func (c *cursor) movedOn() bool {
 
 // Claim returns the id under which the running call should start its subagent,
 // and what that subagent did in earlier runs. Outside a workflow the id is empty.
-func Claim(L *lua.LState) (id string, past []session.Event) {
+func Claim(L *lua.LState) (id string, past []event.Event) {
 	c := cursorOf(L)
 	if c == nil || !c.unclaimed {
 		return "", nil
@@ -100,8 +100,8 @@ func Branches(L *lua.LState) (branch func(context.Context, int) context.Context,
 	}
 	c.advance(L)
 	id, total := c.id(), list.Len()
-	if _, seen := c.recall(L, session.Step{ID: id, Name: "agent.map"}); !seen {
-		c.record(L, session.Step{ID: id, Name: "agent.map"})
+	if _, seen := c.recall(L, event.Step{ID: id, Name: "agent.map"}); !seen {
+		c.record(L, event.Step{ID: id, Name: "agent.map"})
 	}
 	var ended atomic.Int64
 	branch = func(ctx context.Context, index int) context.Context {

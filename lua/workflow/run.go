@@ -9,7 +9,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 	"agentrc/lua/vm"
 )
 
@@ -22,7 +22,7 @@ type Script struct {
 	// Stdout takes what the script prints.
 	Stdout io.Writer
 	// Past is the log of the run to go on with.
-	Past []session.Event
+	Past []event.Event
 }
 
 // SyntaxError is a script that could not be compiled.
@@ -61,18 +61,18 @@ func Run(ctx context.Context, state *vm.VM, a *agent.Agent, script Script) error
 }
 
 // dropDelivered takes out of the queue what agent.send delivered in an earlier run.
-func dropDelivered(a *agent.Agent, past []session.Event) {
+func dropDelivered(a *agent.Agent, past []event.Event) {
 	inbox, answered := a.TakeInbox(), true
-	for _, event := range past {
-		if event.Agent != "" {
+	for _, ev := range past {
+		if ev.Agent != "" {
 			continue
 		}
-		switch data := event.Data.(type) {
-		case session.Prompt:
+		switch data := ev.Data.(type) {
+		case event.Prompt:
 			if answered = false; !data.Automatic && len(inbox) > 0 {
 				inbox = inbox[1:]
 			}
-		case session.Reply:
+		case event.Reply:
 			answered = len(data.Message.Calls()) == 0
 		}
 	}

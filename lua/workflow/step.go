@@ -7,10 +7,10 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/agent"
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 	"agentrc/lua/host"
 	"agentrc/lua/vm"
+	"agentrc/tools"
 )
 
 // kind says what a call that was cut short needs.
@@ -34,7 +34,7 @@ func journalled(name string, kind kind, function lua.LGFunction) lua.LGFunction 
 		c.busy, c.unclaimed = true, kind == delegated
 		defer func() { c.busy, c.unclaimed, c.replaying = false, false, false }()
 
-		step := session.Step{ID: c.id(), Name: name, Args: hashArguments(L)}
+		step := event.Step{ID: c.id(), Name: name, Args: hashArguments(L)}
 		earlier, seen := c.recall(L, step)
 		switch ended := earlier.Results != nil || earlier.Error != ""; {
 		case ended && (!earlier.Failed || c.movedOn()):
@@ -61,7 +61,7 @@ func (c *cursor) isRisky(L *lua.LState, kind kind) bool {
 		return kind == risky
 	}
 	args, _ := host.ToJSON(L.Get(2))
-	return !c.agent.OnlyReads(L.Context(), agent.Call{Name: L.Get(1).String(), Args: string(args)})
+	return !c.agent.OnlyReads(L.Context(), tools.Call{Name: L.Get(1).String(), Args: string(args)})
 }
 
 // advance moves on to the next call. Once the budget has refused a request there
@@ -76,7 +76,7 @@ func (c *cursor) advance(L *lua.LState) {
 }
 
 // recall finds the call in the journal, and stops the run if another call had its place.
-func (c *cursor) recall(L *lua.LState, step session.Step) (earlier session.Step, seen bool) {
+func (c *cursor) recall(L *lua.LState, step event.Step) (earlier event.Step, seen bool) {
 	earlier, seen = c.steps[step.ID]
 	// A call that failed may have been mended, unless what it began must be gone on with.
 	mended := earlier.Failed && !c.movedOn() && c.subagents[step.ID] == nil
@@ -90,7 +90,7 @@ func (c *cursor) recall(L *lua.LState, step session.Step) (earlier session.Step,
 	return earlier, seen
 }
 
-func (c *cursor) replay(L *lua.LState, earlier session.Step, function lua.LGFunction) int {
+func (c *cursor) replay(L *lua.LState, earlier event.Step, function lua.LGFunction) int {
 	if earlier.Error != "" {
 		L.Error(lua.LString(earlier.Error), 0)
 	}
@@ -105,7 +105,7 @@ func (c *cursor) replay(L *lua.LState, earlier session.Step, function lua.LGFunc
 	return count
 }
 
-func (c *cursor) perform(L *lua.LState, step session.Step, kind kind, function lua.LGFunction) int {
+func (c *cursor) perform(L *lua.LState, step event.Step, kind kind, function lua.LGFunction) int {
 	c.record(L, step)
 	secrets := &c.agent.Env().Launcher.Secrets
 	defer func() {
@@ -139,7 +139,7 @@ func (c *cursor) perform(L *lua.LState, step session.Step, kind kind, function l
 	return count
 }
 
-func (c *cursor) record(L *lua.LState, step session.Step) {
+func (c *cursor) record(L *lua.LState, step event.Step) {
 	if err := c.agent.Record(step); err != nil {
 		c.halt(L, err)
 	}

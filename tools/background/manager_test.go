@@ -80,7 +80,7 @@ func TestAScheduleFiresOnceAfterASleep(t *testing.T) {
 
 func TestARestart(t *testing.T) {
 	simulate(t, func(t *testing.T, r *rig) {
-		r.Permit.Confinement = permissions.Confined
+		r.ExecCtx.Confinement = permissions.Confined
 		approvedIn := r.Dir
 		r.add("1s")
 		r.add("2s")
@@ -250,7 +250,7 @@ func TestAnInterruptedWaitLeavesTheTask(t *testing.T) {
 		tooltest.Must(t, err)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
-		if _, err := action.Run(ctx, r.Permit); !errors.Is(err, context.DeadlineExceeded) {
+		if _, err := action.Run(ctx, r.ExecCtx); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("the wait ended with %v", err)
 		}
 		pass(5 * time.Minute)

@@ -80,7 +80,7 @@ func (r *rig) settings() Options {
 func simulate(t *testing.T, test func(t *testing.T, r *rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := newRig(t)
-		r.scheduled, r.Permit.Sandbox = r.pretend, r.pretend
+		r.scheduled, r.ExecCtx.Sandbox = r.pretend, r.pretend
 		r.Start()
 		test(t, r)
 	})

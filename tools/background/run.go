@@ -30,14 +30,14 @@ type runner = func(context.Context, proc.Job) (proc.Exit, error)
 type admission func() (*tools.Env, runner, error)
 
 // spawn adds a task that the gate has let through. It also reports whether schedules are armed.
-func (m *Manager) spawn(env *tools.Env, line, dir string, when timing, permit tools.Permit) (Task, bool, error) {
+func (m *Manager) spawn(env *tools.Env, line, dir string, when timing, execCtx tools.ExecContext) (Task, bool, error) {
 	defer m.options.Changed()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now := m.now()
 	r := &record{
 		Task:     Task{Command: env.Launcher.Secrets.Mask(line), State: Scheduled, Every: when.every, Next: when.first(now)},
-		Approved: approved{line, dir, permit.Confinement},
+		Approved: approved{line, dir, execCtx.Confinement},
 		number:   1, ended: make(chan struct{}),
 	}
 	if len(m.records) > 0 {
@@ -54,7 +54,7 @@ func (m *Manager) spawn(env *tools.Env, line, dir string, when timing, permit to
 	case (!due || r.Every != "") && m.schedules() >= maxScheduled:
 		err = fmt.Errorf("%d tasks are scheduled, which is the most; drop one with cancel_task", maxScheduled)
 	case due:
-		err = m.begin(r, func() (*tools.Env, runner, error) { return env, permit.Sandbox, nil })
+		err = m.begin(r, func() (*tools.Env, runner, error) { return env, execCtx.Sandbox, nil })
 	default:
 		err = m.save(r)
 	}

@@ -90,12 +90,12 @@ func (s toolset) spawn(env *tools.Env, args spawnArguments) (tools.Action, error
 	return tools.Action{
 		Effects: permissions.Effects{Command: args.Command, Dir: folder.Path()},
 		Subject: subject,
-		Run: func(_ context.Context, permit tools.Permit) (tools.Result, error) {
-			dir, err := folder.Find(env, permit.Hidden)
+		Run: func(_ context.Context, execCtx tools.ExecContext) (tools.Result, error) {
+			dir, err := folder.Find(env, execCtx.Hidden)
 			if err != nil {
 				return tools.Result{}, err
 			}
-			task, armed, err := s.current().spawn(env, args.Command, dir, when, permit)
+			task, armed, err := s.current().spawn(env, args.Command, dir, when, execCtx)
 			if err != nil {
 				return tools.Result{}, err
 			}
@@ -112,7 +112,7 @@ func (s toolset) spawn(env *tools.Env, args spawnArguments) (tools.Action, error
 }
 
 func (s toolset) list(*tools.Env, struct{}) (tools.Action, error) {
-	return tools.Action{Run: func(context.Context, tools.Permit) (tools.Result, error) {
+	return tools.Action{Run: func(context.Context, tools.ExecContext) (tools.Result, error) {
 		var lines []string
 		for _, task := range s.current().List() {
 			lines = append(lines, task.String())
@@ -127,9 +127,9 @@ func (s toolset) get(env *tools.Env, args getArguments) (tools.Action, error) {
 		return tools.Action{}, fmt.Errorf("wait is in seconds, from 0 to %g", maxRunTime.Seconds())
 	}
 	return tools.Action{
-		Subject: args.ID,
-		Alone:   args.Wait > 0, // the calls after it expect what the task wrote
-		Run: func(ctx context.Context, _ tools.Permit) (tools.Result, error) {
+		Subject:   args.ID,
+		Exclusive: args.Wait > 0, // the calls after it expect what the task wrote
+		Run: func(ctx context.Context, _ tools.ExecContext) (tools.Result, error) {
 			result, err := s.show(ctx, env, args.ID, time.Duration(seconds*float64(time.Second)))
 			if note := command.UnitNote("wait", args.Wait, seconds); note != "" {
 				result.Text += "\n" + note
@@ -141,9 +141,9 @@ func (s toolset) get(env *tools.Env, args getArguments) (tools.Action, error) {
 
 func (s toolset) cancel(env *tools.Env, args cancelArguments) (tools.Action, error) {
 	return tools.Action{
-		Subject: args.ID,
-		Alone:   true,
-		Run: func(ctx context.Context, _ tools.Permit) (tools.Result, error) {
+		Subject:   args.ID,
+		Exclusive: true,
+		Run: func(ctx context.Context, _ tools.ExecContext) (tools.Result, error) {
 			if err := s.current().Cancel(args.ID); err != nil {
 				return tools.Result{}, err
 			}

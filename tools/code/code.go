@@ -68,13 +68,13 @@ func (s scope) action(env *tools.Env, subject string, run func(context.Context, 
 	return tools.Action{
 		Effects: permissions.Effects{Reads: []string{top.Path}},
 		Subject: search.Subject(subject, top),
-		Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
+		Run: func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
 			program, err := findProgram(env)
 			if err != nil {
 				return tools.Result{}, err
 			}
-			found := &tree{env: env, program: program, top: top, wanted: wanted, live: permit.Live}
-			if err := found.gather(ctx, permit.Hidden); err != nil {
+			found := &tree{env: env, program: program, top: top, wanted: wanted, live: execCtx.Live}
+			if err := found.gather(ctx, execCtx.Hidden); err != nil {
 				return tools.Result{}, err
 			}
 			return run(ctx, found)

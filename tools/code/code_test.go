@@ -51,7 +51,7 @@ func TestHiddenAndIgnoredFilesNeverReachTheProgram(t *testing.T) {
 	b.Put("latin.go", "// \xe9\n")
 	b.Put("min.js", strings.Repeat("a;", 50_000))
 	must(t, os.Symlink("secret.go", b.Abs("link.go")))
-	b.Permit.Hidden = func(path string) bool { return strings.HasSuffix(path, "secret.go") }
+	b.ExecCtx.Hidden = func(path string) bool { return strings.HasSuffix(path, "secret.go") }
 	standIn(t, b, b.Home, `echo "$@" >> `+b.Home+"/args")
 	want(t, b.Call("repo_map", args{}), false, "over 512 KiB: big.go", "not UTF-8: latin.go", "minified: min.js", "off limits: 1")
 	given := strings.Fields(b.Get("~/args"))

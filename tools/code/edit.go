@@ -51,7 +51,7 @@ func (e *editor) prepare(env *tools.Env, args editArgs) (tools.Action, error) {
 		heading := fmt.Sprintf("Dry run: would rewrite %s. Nothing was written; set dry_run to false to write it. %s", r.size(), search.Footnote(r.notes))
 		return tools.Text(strings.TrimSpace(heading) + "\n" + diff), err
 	})
-	action.Alone = !dry
+	action.Exclusive = !dry
 	return action, err
 }
 
@@ -170,8 +170,8 @@ func (r *rewriting) action(call *files.Several, subject string) *tools.Action {
 		Effects: permissions.Effects{Reads: paths, Writes: paths},
 		Subject: subject,
 		Preview: call.Preview, Edits: call.Edits,
-		Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
-			result, err := call.Run(ctx, permit)
+		Run: func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
+			result, err := call.Run(ctx, execCtx)
 			result.Text = strings.TrimSpace(fmt.Sprintf("Rewrote %s.\n%s\n%s", r.size(), result.Text, search.Footnote(r.notes)))
 			return result, err
 		},

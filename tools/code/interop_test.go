@@ -59,7 +59,7 @@ func TestInteropEditKeepsBytes(t *testing.T) {
 	if next == nil || !slices.Equal(next.Effects.Writes, []string{path}) {
 		t.Fatalf("it goes on as %+v", next)
 	}
-	result, err := next.Run(t.Context(), b.Permit)
+	result, err := next.Run(t.Context(), b.ExecCtx)
 	must(t, err)
 	want(t, result, false, "2 matches in 1 file", "inside other matches: 1")
 	if got := b.Get(path); got != "\uFEFFé = g(\r\nf(1))\r\ng(\r\n2)\r\n" {
@@ -132,7 +132,7 @@ func TestInteropEditLosesNothingUnasked(t *testing.T) {
 func TestInteropMapShowsTheStartAndItsProgress(t *testing.T) {
 	b := bench(t)
 	var live strings.Builder
-	b.Permit.Live = &live
+	b.ExecCtx.Live = &live
 	b.Put("cmd/x/main.go", "package main\nfunc main() {}\n")
 	for i := range 500 {
 		b.Put(fmt.Sprintf("lib/%d.go", i), fmt.Sprintf("package lib\ntype T%d int\n", i))
@@ -174,7 +174,7 @@ func BenchmarkMap(t *testing.B) {
 	b := bench(t)
 	policy, err := permissions.NewPolicy(b.Dirs, permissions.Rules{})
 	must(t, err)
-	b.Permit.Hidden = policy.Hidden
+	b.ExecCtx.Hidden = policy.Hidden
 	t.Run("first", func(t *testing.B) {
 		defer reportCPU(t, cpuTime(t))
 		for t.Loop() {

@@ -93,18 +93,18 @@ func (c call) action() tools.Action {
 	}
 }
 
-func (c call) run(ctx context.Context, permit tools.Permit) (tools.Result, error) {
-	dir, err := c.folder.Find(c.env, permit.Hidden)
+func (c call) run(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
+	dir, err := c.folder.Find(c.env, execCtx.Hidden)
 	if err != nil {
 		return tools.Result{}, err
 	}
 	output := c.env.NewOutput()
 	var watch stopWatcher
 	launch, kept := c.env.Launcher.Run, io.Writer(output)
-	if permit.Sandbox != nil {
-		launch, kept = permit.Sandbox, io.MultiWriter(output, &watch)
+	if execCtx.Sandbox != nil {
+		launch, kept = execCtx.Sandbox, io.MultiWriter(output, &watch)
 	}
-	capture := c.env.NewCapture(kept, permit.Live)
+	capture := c.env.NewCapture(kept, execCtx.Live)
 	job := Job(c.env, c.line, max(time.Millisecond, time.Duration(c.seconds*float64(time.Second))), capture)
 	job.Dir = dir
 	exit, err := launch(ctx, job)

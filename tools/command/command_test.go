@@ -89,8 +89,8 @@ func TestOutputStreamsAndSurvivesAnInterrupt(t *testing.T) {
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	live := &cancelOnWrite{cancel: cancel}
-	b.Permit.Live = live
-	got, err := action.Run(ctx, b.Permit)
+	b.ExecCtx.Live = live
+	got, err := action.Run(ctx, b.ExecCtx)
 	if err != nil || !got.Failed || got.Text != "so far\n[interrupted]" || live.String() != "so far\n" {
 		t.Errorf("got %+v, %v; live %q", got, err, live)
 	}
@@ -100,7 +100,7 @@ func TestTheModelIsToldWhatTheSandboxStopped(t *testing.T) {
 	b := tooltest.New(t, command.Tool())
 	const ask = "unsandboxed = true"
 	note := ""
-	b.Permit.Sandbox = func(ctx context.Context, job proc.Job) (proc.Exit, error) {
+	b.ExecCtx.Sandbox = func(ctx context.Context, job proc.Job) (proc.Exit, error) {
 		exit, err := b.Launcher.Run(ctx, job)
 		exit.Note = note
 		return exit, err
@@ -121,7 +121,7 @@ func TestTheModelIsToldWhatTheSandboxStopped(t *testing.T) {
 	note = "The sandbox took back x."
 	tooltest.Want(t, b.Call(name, tooltest.Args{"command": "true"}), false, note, ask)
 
-	b.Permit.Sandbox = nil
+	b.ExecCtx.Sandbox = nil
 	if got := b.Call(name, tooltest.Args{"command": "echo 'a: Permission denied'; false"}).Text; strings.Contains(got, "sandbox") {
 		t.Errorf("unconfined: got %q", got)
 	}

@@ -54,7 +54,7 @@ type change struct {
 }
 
 // planner works out a change without making it.
-type planner func(Target, state, tools.Permit) (change, error)
+type planner func(Target, state, tools.ExecContext) (change, error)
 
 func (c *changer) action(env *tools.Env, path string, plan planner) (tools.Action, error) {
 	if strings.HasSuffix(path, "/") {
@@ -85,7 +85,7 @@ func (c *changeCall) preview() (string, error) {
 		return "", err
 	}
 	// With no permit yet, nothing is known to be safe to name.
-	planned, err := c.plan(c.target, now, tools.Permit{Hidden: func(string) bool { return true }})
+	planned, err := c.plan(c.target, now, tools.ExecContext{Hidden: func(string) bool { return true }})
 	if err != nil {
 		return "", err
 	}
@@ -93,7 +93,7 @@ func (c *changeCall) preview() (string, error) {
 	return c.diff, nil
 }
 
-func (c *changeCall) run(ctx context.Context, permit tools.Permit) (tools.Result, error) {
+func (c *changeCall) run(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
 	c.turn.Lock()
 	defer c.turn.Unlock()
 	now, err := load(c.target)
@@ -102,7 +102,7 @@ func (c *changeCall) run(ctx context.Context, permit tools.Permit) (tools.Result
 	}
 	var planned change
 	if c.previewed == nil {
-		if planned, err = c.plan(c.target, now, permit); err != nil {
+		if planned, err = c.plan(c.target, now, execCtx); err != nil {
 			return tools.Result{}, err
 		}
 	} else if planned = *c.previewed; now.exists != planned.from.exists || !bytes.Equal(now.raw, planned.from.raw) {
@@ -114,7 +114,7 @@ func (c *changeCall) run(ctx context.Context, permit tools.Permit) (tools.Result
 
 	if now.exists && bytes.Equal(now.raw, planned.raw) {
 		planned.report = c.target.Name + " already has this content."
-	} else if err := WriteAll(ctx, permit.Journal, []Change{now.becomes(c.target.Real, planned.raw)}); err != nil {
+	} else if err := WriteAll(ctx, execCtx.Journal, []Change{now.becomes(c.target.Real, planned.raw)}); err != nil {
 		return tools.Result{}, err
 	}
 	result := tools.Result{Text: planned.report, Diff: c.diff}
@@ -156,7 +156,7 @@ func (c *changer) prepareWrite(env *tools.Env, args writeArgs) (tools.Action, er
 	return c.action(env, args.Path, args.plan)
 }
 
-func (args writeArgs) plan(target Target, from state, _ tools.Permit) (change, error) {
+func (args writeArgs) plan(target Target, from state, _ tools.ExecContext) (change, error) {
 	if from.outdated {
 		return change{}, fmt.Errorf("%s has changed since you last read it, so nothing was written; read it again, and keep what was added", target.Name)
 	}

@@ -191,7 +191,7 @@ func TestRunMakesThePreviewedChangeOrFails(t *testing.T) {
 			t.Fatalf("preview: %q, %v", diff, err)
 		}
 		must(t, meanwhile(path))
-		result, err := action.Run(t.Context(), b.Permit)
+		result, err := action.Run(t.Context(), b.ExecCtx)
 		if name == "" && (result.Diff != diff || b.Get("f") != "x\nb\n") || name != "" && (!strings.Contains(fmt.Sprint(err), name) || b.Get("f")[0] != 'a') {
 			t.Errorf("%q: got %+v, %v and %q", name, result, err, b.Get("f"))
 		}

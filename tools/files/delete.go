@@ -116,8 +116,8 @@ func (d *deletion) check(info fs.FileInfo) error {
 	return checkWritable(d.target.Path, info)
 }
 
-func (d *deletion) run(ctx context.Context, permit tools.Permit) (tools.Result, error) {
-	diff, err := d.preview(permit.Hidden)
+func (d *deletion) run(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
+	diff, err := d.preview(execCtx.Hidden)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -134,5 +134,5 @@ func (d *deletion) run(ctx context.Context, permit tools.Permit) (tools.Result, 
 	if d.lost.Kind == Link {
 		result.Text = fmt.Sprintf("Deleted the link %s, but not what it led to.", d.target.Name)
 	}
-	return result, WriteAll(ctx, permit.Journal, []Change{{Path: d.entry, Before: *d.lost}})
+	return result, WriteAll(ctx, execCtx.Journal, []Change{{Path: d.entry, Before: *d.lost}})
 }

@@ -77,9 +77,9 @@ func (list editList) blame(index int, err error) error {
 	return fmt.Errorf("edit %d of %d: %w", index+1, len(list), err)
 }
 
-func (list editList) plan(target Target, from state, permit tools.Permit) (change, error) {
+func (list editList) plan(target Target, from state, execCtx tools.ExecContext) (change, error) {
 	if !from.exists {
-		return change{}, target.missing(permit.Hidden)
+		return change{}, target.missing(execCtx.Hidden)
 	}
 	planned, err := list.apply(target.Real, from)
 	if err != nil && from.outdated {

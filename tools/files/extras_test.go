@@ -71,7 +71,7 @@ func TestDeleteLosesOnlyWhatWasPreviewed(t *testing.T) {
 		t.Errorf("the preview is %q, %v", diff, err)
 	}
 	b.Put("a.txt", "two\n")
-	if _, err := action.Run(t.Context(), b.Permit); err == nil || b.Get("a.txt") != "two\n" {
+	if _, err := action.Run(t.Context(), b.ExecCtx); err == nil || b.Get("a.txt") != "two\n" {
 		t.Errorf("a file that changed after the preview: %v", err)
 	}
 }

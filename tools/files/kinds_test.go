@@ -40,7 +40,7 @@ func TestNoGuessAmongLookAlikes(t *testing.T) {
 	want(t, b.Call("read_file", args{"path": "a b"}), true, "<U+00A0>", "<U+202F>")
 	want(t, b.Call("write_file", args{"path": "a b", "content": ""}), true, "<U+00A0>", "<U+202F>")
 	b.Hidden = func(string) bool { return true }
-	b.Permit.Hidden = b.Hidden
+	b.ExecCtx.Hidden = b.Hidden
 	b.Put("it’s", "")
 	want(t, b.Call("read_file", args{"path": "it's"}), true, "it's does not exist; list_files")
 }

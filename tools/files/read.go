@@ -46,8 +46,8 @@ func prepareRead(env *tools.Env, args readArgs) (tools.Action, error) {
 	return tools.Action{
 		Effects: permissions.Effects{Reads: []string{target.Path}},
 		Subject: target.Name,
-		Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
-			result, err := read(ctx, target, args, permit)
+		Run: func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
+			result, err := read(ctx, target, args, execCtx)
 			if err != nil && ctx.Err() != nil {
 				err = ctx.Err()
 			}
@@ -56,8 +56,8 @@ func prepareRead(env *tools.Env, args readArgs) (tools.Action, error) {
 	}, err
 }
 
-func read(ctx context.Context, target Target, args readArgs, permit tools.Permit) (tools.Result, error) {
-	info, err := target.Find(permit.Hidden)
+func read(ctx context.Context, target Target, args readArgs, execCtx tools.ExecContext) (tools.Result, error) {
+	info, err := target.Find(execCtx.Hidden)
 	if err == nil {
 		err = checkRegular(target.Name, info)
 	}

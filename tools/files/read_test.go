@@ -85,7 +85,7 @@ func TestReadWhatIsNotText(t *testing.T) {
 	b := bench(t)
 	b.Put("src/main.go", "")
 	b.Put("secret.pem", "")
-	b.Permit.Hidden = func(path string) bool { return strings.HasSuffix(path, ".pem") }
+	b.ExecCtx.Hidden = func(path string) bool { return strings.HasSuffix(path, ".pem") }
 	must(t, syscall.Mkfifo(b.Abs("pipe"), 0o644))
 	for path, reason := range map[string]string{
 		"pipe": "named pipe", os.DevNull: "device", "src": "list_files", "": "empty", "a\x00": "NUL",

@@ -50,7 +50,7 @@ func (s *Several) Preview() (string, error) {
 }
 
 // Run is the Run of a tools.Action. It also removes the folders that it empties.
-func (s *Several) Run(ctx context.Context, permit tools.Permit) (tools.Result, error) {
+func (s *Several) Run(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
 	s.Turn.Lock()
 	defer s.Turn.Unlock()
 	if _, err := s.Preview(); err != nil {
@@ -67,7 +67,7 @@ func (s *Several) Run(ctx context.Context, permit tools.Permit) (tools.Result, e
 			known = append(known, c)
 		}
 	}
-	if err := WriteAll(ctx, permit.Journal, s.changes); err != nil {
+	if err := WriteAll(ctx, execCtx.Journal, s.changes); err != nil {
 		return tools.Result{}, err
 	}
 	for _, c := range s.changes {

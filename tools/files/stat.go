@@ -20,15 +20,15 @@ func prepareStat(env *tools.Env, args pathArgs) (tools.Action, error) {
 	return tools.Action{
 		Effects: permissions.Effects{Reads: []string{target.Path}},
 		Subject: target.Name,
-		Run: func(_ context.Context, permit tools.Permit) (tools.Result, error) {
-			description, err := describeTarget(target, permit)
+		Run: func(_ context.Context, execCtx tools.ExecContext) (tools.Result, error) {
+			description, err := describeTarget(target, execCtx)
 			return tools.Text(description), err
 		},
 	}, err
 }
 
 // describeTarget takes a missing file for an answer, not for a failure.
-func describeTarget(target Target, permit tools.Permit) (string, error) {
+func describeTarget(target Target, execCtx tools.ExecContext) (string, error) {
 	subject := target.Name
 	link, notLink := os.Readlink(target.Path)
 	if notLink == nil {
@@ -39,7 +39,7 @@ func describeTarget(target Target, permit tools.Permit) (string, error) {
 	case missing && notLink == nil:
 		return subject + " does not exist", nil
 	case missing:
-		return target.missing(permit.Hidden).Error(), nil
+		return target.missing(execCtx.Hidden).Error(), nil
 	case err != nil:
 		return "", err
 	}

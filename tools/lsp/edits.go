@@ -57,8 +57,8 @@ func (v *visit) propose(edit workspaceEdit, note string, turn *sync.Mutex) (tool
 	change := &files.Several{Env: v.env, Plan: plan.changes, Turn: turn}
 	return tools.Result{Next: &tools.Action{
 		Effects: permissions.Effects{Reads: paths, Writes: paths}, Subject: subject, Preview: change.Preview, Edits: change.Edits,
-		Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
-			result, err := change.Run(ctx, permit)
+		Run: func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
+			result, err := change.Run(ctx, execCtx)
 			result.Text += note
 			return result, err
 		},

@@ -27,7 +27,7 @@ func TestCodeActions(t *testing.T) {
 	r.Put("a.toy", "x\n")
 	r.offer(replacing("a.toy", 0, 0, "+"))
 	r.gives("lsp_code_actions", at(""), "Fix [quickfix]\n(2) Fix")
-	r.Permit.Sandbox = r.Launcher.Run
+	r.ExecCtx.Sandbox = r.Launcher.Run
 	r.gives("lsp_code_actions", at(""), "Fix [quickfix]\n(2) Fix\nExtract [refactor.extract]")
 	for _, title := range []string{"Fix", "Fix [quickfix]", "(2) Fix", "Extract"} {
 		r.gives("lsp_code_actions", at("", "apply", title), "Changed a.toy.")
@@ -80,7 +80,7 @@ func TestARenameIsJudgedOnEveryPathAndRefusesNewerText(t *testing.T) {
 	r := newRig(t, "pull")
 	paths := []string{r.Put("a.toy", "def x\n"), r.Put("b.toy", "@x\n")}
 	first, err := r.Prepare("lsp_rename", at("x", "new_name", "y"))
-	if err != nil || !first.Alone || first.Effects.Program == "" || first.Effects.Writes != nil {
+	if err != nil || !first.Exclusive || first.Effects.Program == "" || first.Effects.Writes != nil {
 		t.Fatalf("got %+v, %v", first, err)
 	}
 	next := r.Call("lsp_rename", at("x", "new_name", "y")).Next

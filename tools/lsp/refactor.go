@@ -57,7 +57,7 @@ func (a *codeAction) UnmarshalJSON(raw []byte) error {
 // mayRun picks out the commands that propose an edit, where they can do nothing else. With no
 // sandbox they could write past the gate: TypeScript's command for a move makes the new file itself.
 func (v *visit) mayRun(a codeAction) bool {
-	return v.permit.Sandbox != nil && offered(a.Command) && strings.HasPrefix(a.Kind, "refactor") && a.Kind != "refactor.move.newFile"
+	return v.execCtx.Sandbox != nil && offered(a.Command) && strings.HasPrefix(a.Kind, "refactor") && a.Kind != "refactor.move.newFile"
 }
 
 func (a codeAction) uris() []uri {

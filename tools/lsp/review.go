@@ -33,9 +33,9 @@ type Review struct {
 
 // reviewPart is the files of one server.
 type reviewPart struct {
-	server Server
-	permit tools.Permit
-	paths  []string
+	server  Server
+	execCtx tools.ExecContext
+	paths   []string
 	// before lacks a file that could not be checked.
 	before map[string][]finding
 }
@@ -45,11 +45,11 @@ type finding struct{ message, code, shown string }
 
 // BeginReview notes the errors in files that are about to change. It uses only the servers
 // that launch permits, and returns nil if there are none. Its error is that a program is missing.
-func (s *Set) BeginReview(ctx context.Context, env *tools.Env, pathList []string, launch func(program string) (tools.Permit, bool)) (*Review, error) {
+func (s *Set) BeginReview(ctx context.Context, env *tools.Env, pathList []string, launch func(program string) (tools.ExecContext, bool)) (*Review, error) {
 	r, taken := &Review{set: s, env: env, patience: reviewTimeout}, 0
 	for _, path := range pathList {
 		path = paths.Resolve(path)
-		if part := r.partFor(path, launch); part == nil || part.permit.Hidden(path) || slices.Contains(part.paths, path) {
+		if part := r.partFor(path, launch); part == nil || part.execCtx.Hidden(path) || slices.Contains(part.paths, path) {
 			continue
 		} else if taken++; taken > maxReviewed {
 			r.skipped++
@@ -79,7 +79,7 @@ func (s *Set) BeginReview(ctx context.Context, env *tools.Env, pathList []string
 	return r, missing
 }
 
-func (r *Review) partFor(path string, launch func(string) (tools.Permit, bool)) *reviewPart {
+func (r *Review) partFor(path string, launch func(string) (tools.ExecContext, bool)) *reviewPart {
 	server, err := r.set.serving(path)
 	if err != nil || !paths.Within(paths.Resolve(r.env.Workspace), path) {
 		return nil
@@ -87,11 +87,11 @@ func (r *Review) partFor(path string, launch func(string) (tools.Permit, bool)) 
 	if i := slices.IndexFunc(r.parts, func(part *reviewPart) bool { return part.server.Name == server.Name }); i >= 0 {
 		return r.parts[i]
 	}
-	permit, allowed := launch(server.Program())
+	execCtx, allowed := launch(server.Program())
 	if !allowed {
 		return nil
 	}
-	r.parts = append(r.parts, &reviewPart{server: server, permit: permit})
+	r.parts = append(r.parts, &reviewPart{server: server, execCtx: execCtx})
 	return r.parts[len(r.parts)-1]
 }
 
@@ -104,10 +104,10 @@ func (r *Review) check(ctx context.Context, part *reviewPart) (map[string][]find
 		}
 		return !fingerprint.At(path).Exists()
 	})
-	if r.set.lags(r.set.slot(part.server, r.env, part.permit)) {
+	if r.set.lags(r.set.slot(part.server, r.env, part.execCtx)) {
 		return found, context.DeadlineExceeded
 	}
-	return found, r.set.use(ctx, part.server, r.env, part.permit, func(ctx context.Context, v *visit) (failure error) {
+	return found, r.set.use(ctx, part.server, r.env, part.execCtx, func(ctx context.Context, v *visit) (failure error) {
 		for _, path := range present {
 			if errs, err := v.errorsIn(ctx, path); err != nil {
 				failure = err

@@ -44,7 +44,7 @@ func newRig(t testing.TB, mode string, changes ...func(*Server)) *rig {
 	}
 	set := NewSet([]Server{server})
 	r := &rig{tooltest.New(t, set.Tools()...), t, set}
-	r.Permit.Hidden = func(path string) bool { return strings.Contains(strings.TrimPrefix(path, r.Workspace), "secret") }
+	r.ExecCtx.Hidden = func(path string) bool { return strings.Contains(strings.TrimPrefix(path, r.Workspace), "secret") }
 	t.Cleanup(set.Close)
 	return r
 }
@@ -56,7 +56,7 @@ func (r *rig) call(name string, given args) tools.Result {
 	if result.Next == nil {
 		return result
 	}
-	result, err := result.Next.Run(r.t.Context(), r.Permit)
+	result, err := result.Next.Run(r.t.Context(), r.ExecCtx)
 	if err != nil {
 		return tools.Failure(err.Error())
 	}

@@ -89,8 +89,8 @@ func (s *Set) Close() {
 	closing.Wait()
 }
 
-func (s *Set) slot(server Server, env *tools.Env, permit tools.Permit) *slot {
-	name, root, confined := server.Name, paths.Resolve(env.Workspace), permit.Sandbox != nil
+func (s *Set) slot(server Server, env *tools.Env, execCtx tools.ExecContext) *slot {
+	name, root, confined := server.Name, paths.Resolve(env.Workspace), execCtx.Sandbox != nil
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	found := &slot{name: name, root: root, confined: confined, turn: make(chan struct{}, 1)}
@@ -109,10 +109,10 @@ func (s *Set) lags(slot *slot) bool {
 }
 
 // use runs work with a server that is up to date with the disk. work may be run twice.
-func (s *Set) use(ctx context.Context, server Server, env *tools.Env, permit tools.Permit, work func(context.Context, *visit) error) error {
+func (s *Set) use(ctx context.Context, server Server, env *tools.Env, execCtx tools.ExecContext, work func(context.Context, *visit) error) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, server.timeout(), errTimeout)
 	defer cancel()
-	slot := s.slot(server, env, permit)
+	slot := s.slot(server, env, execCtx)
 	select {
 	case slot.turn <- struct{}{}:
 		defer func() { <-slot.turn }()
@@ -122,12 +122,12 @@ func (s *Set) use(ctx context.Context, server Server, env *tools.Env, permit too
 	for {
 		fresh := slot.client == nil
 		if fresh {
-			if err := s.start(ctx, slot, server, env, permit); err != nil {
+			if err := s.start(ctx, slot, server, env, execCtx); err != nil {
 				return err
 			}
 		}
 		c := slot.client
-		v := &visit{client: c, env: env, permit: permit, sources: map[string]*source{}}
+		v := &visit{client: c, env: env, execCtx: execCtx, sources: map[string]*source{}}
 		err := v.arrive(ctx, fresh)
 		if err == nil {
 			err = work(ctx, v)
@@ -169,7 +169,7 @@ func (s *Set) retire(slot *slot) {
 	slot.client, slot.fate, slot.stops = nil, slot.client.process.fate, append(slot.stops, time.Now())
 }
 
-func (s *Set) start(ctx context.Context, slot *slot, server Server, env *tools.Env, permit tools.Permit) error {
+func (s *Set) start(ctx context.Context, slot *slot, server Server, env *tools.Env, execCtx tools.ExecContext) error {
 	slot.stops = slices.DeleteFunc(slot.stops, func(at time.Time) bool { return time.Since(at) > stopWindow })
 	if len(slot.stops) >= maxStops {
 		return fmt.Errorf("%s has stopped %d times, so it is left off for a few minutes or until /reload; the last time %w", server.Name, maxStops, slot.fate)
@@ -182,8 +182,8 @@ func (s *Set) start(ctx context.Context, slot *slot, server Server, env *tools.E
 		return err
 	}
 	run := runner(env.Launcher.Run)
-	if permit.Sandbox != nil {
-		run = permit.Sandbox
+	if execCtx.Sandbox != nil {
+		run = execCtx.Sandbox
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

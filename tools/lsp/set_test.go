@@ -79,7 +79,7 @@ func TestAnInterruptLeavesTheServerRunning(t *testing.T) {
 	tooltest.Must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	time.AfterFunc(50*time.Millisecond, cancel)
-	if _, err := action.Run(ctx, r.Permit); !errors.Is(err, context.Canceled) || r.pid() != before {
+	if _, err := action.Run(ctx, r.ExecCtx); !errors.Is(err, context.Canceled) || r.pid() != before {
 		t.Errorf("got %v, or another process", err)
 	}
 }
@@ -137,7 +137,7 @@ func (r *rig) review(ctx context.Context, contents ...string) string {
 	for i := 0; i < len(contents); i += 2 {
 		paths = append(paths, r.Abs(contents[i]))
 	}
-	review, err := r.set.BeginReview(ctx, r.Env, paths, func(string) (tools.Permit, bool) { return r.Permit, true })
+	review, err := r.set.BeginReview(ctx, r.Env, paths, func(string) (tools.ExecContext, bool) { return r.ExecCtx, true })
 	tooltest.Must(r.t, err)
 	for i := 0; i < len(contents); i += 2 {
 		r.Put(contents[i], contents[i+1])

@@ -81,12 +81,12 @@ func tool[Args arguments](s *Set, name string, kind tools.Kind, description stri
 		}
 		return tools.Action{
 			Effects: permissions.Effects{Reads: []string{target.Path}, Program: server.Program()},
-			Subject: target.Name, Alone: args.writes(),
-			Run: func(ctx context.Context, permit tools.Permit) (result tools.Result, err error) {
-				if _, err := target.Find(permit.Hidden); err != nil {
+			Subject: target.Name, Exclusive: args.writes(),
+			Run: func(ctx context.Context, execCtx tools.ExecContext) (result tools.Result, err error) {
+				if _, err := target.Find(execCtx.Hidden); err != nil {
 					return result, err
 				}
-				err = s.use(ctx, server, env, permit, func(ctx context.Context, v *visit) error {
+				err = s.use(ctx, server, env, execCtx, func(ctx context.Context, v *visit) error {
 					v.subject = target.Real
 					d, err := v.enter(ctx, target.Real)
 					if err == nil {

@@ -23,8 +23,8 @@ const maxMentions, discovery = 100, 10 * time.Second
 // visit is one call's use of a server.
 type visit struct {
 	*client
-	env    *tools.Env
-	permit tools.Permit
+	env     *tools.Env
+	execCtx tools.ExecContext
 	// subject is the file for which the call was judged.
 	subject string
 	// sources holds the files that answers have pointed into. One that cannot be read is nil.
@@ -38,18 +38,18 @@ func (v *visit) arrive(ctx context.Context, fresh bool) error {
 		return ctx.Err()
 	}
 	// The start of any job makes a sandbox hide the secrets that have appeared since the last.
-	if v.permit.Sandbox != nil && !fresh {
-		if _, err := v.permit.Sandbox(ctx, proc.Job{Argv: []string{"true"}, Dir: v.root, Scratch: true}); err != nil {
+	if v.execCtx.Sandbox != nil && !fresh {
+		if _, err := v.execCtx.Sandbox(ctx, proc.Job{Argv: []string{"true"}, Dir: v.root, Scratch: true}); err != nil {
 			return err
 		}
 	}
 	if !v.process.alive() {
 		return v.process.fate
 	}
-	if err := v.sync(ctx, v.permit.Hidden); err != nil || v.permit.Sandbox != nil {
+	if err := v.sync(ctx, v.execCtx.Hidden); err != nil || v.execCtx.Sandbox != nil {
 		return err
 	}
-	return v.blank(v.permit.Hidden)
+	return v.blank(v.execCtx.Hidden)
 }
 
 // enter opens the document that a call is about, and waits until the server can speak for it.
@@ -99,7 +99,7 @@ func (v *visit) holding(ctx context.Context, text string) iter.Seq2[string, []by
 }
 
 func (v *visit) hides(path string) bool {
-	return path != "" && path != v.subject && v.permit.Hidden(path)
+	return path != "" && path != v.subject && v.execCtx.Hidden(path)
 }
 
 func (v *visit) source(path string) *source {

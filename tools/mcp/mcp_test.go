@@ -68,7 +68,7 @@ func TestRealServerGetsNoCredentials(t *testing.T) {
 		t.Fatalf("got %s, %v", names(b.Tools), problems)
 	}
 	action, err := b.Prepare("mcp_s__echo", args{"text": "a"})
-	if spec := b.Tools[0].Spec(); err != nil || !action.Effects.Opaque || spec.Source != "rc.lua:3" || spec.Description != "Return the text." {
+	if spec := b.Tools[0].Spec(); err != nil || !action.Effects.UnknownEffects || spec.Source != "rc.lua:3" || spec.Description != "Return the text." {
 		t.Errorf("got %+v, %+v, %v", spec, action.Effects, err)
 	}
 	want(t, b.Call("mcp_s__echo", args{"text": "日本\n"}), false, "日本\n")
@@ -151,7 +151,7 @@ func TestCallsEnd(t *testing.T) {
 	must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	time.AfterFunc(20*time.Millisecond, cancel)
-	if _, err := action.Run(ctx, b.Permit); !errors.Is(err, context.Canceled) {
+	if _, err := action.Run(ctx, b.ExecCtx); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 	want(t, b.Call("mcp_s__die", args{}), true, "exit status 7", "out of cheese", "may have taken effect")

@@ -30,9 +30,9 @@ func (t *tool) Spec() tools.Spec { return t.spec }
 
 func (t *tool) Prepare(_ *tools.Env, args json.RawMessage) (tools.Action, error) {
 	return tools.Action{
-		Effects: permissions.Effects{Opaque: true},
+		Effects: permissions.Effects{UnknownEffects: true},
 		Subject: string(args),
-		Run:     func(ctx context.Context, _ tools.Permit) (tools.Result, error) { return t.call(ctx, args) },
+		Run:     func(ctx context.Context, _ tools.ExecContext) (tools.Result, error) { return t.call(ctx, args) },
 	}, nil
 }
 

@@ -79,7 +79,7 @@ func (m *memory) prepareRemember(_ *tools.Env, args rememberArgs) (tools.Action,
 type outcome struct{ report, body string }
 
 func (m *memory) changing(title string, change func(content string) (string, outcome, error)) tools.Action {
-	return tools.Action{Subject: title, Alone: true, Run: func(context.Context, tools.Permit) (tools.Result, error) {
+	return tools.Action{Subject: title, Exclusive: true, Run: func(context.Context, tools.ExecContext) (tools.Result, error) {
 		var done outcome
 		err := rewrite(m.path, func(content string) (changed string, err error) {
 			changed, done, err = change(content)

@@ -82,7 +82,7 @@ func TestCallsNeedNoPromptAndWritersRunAlone(t *testing.T) {
 	s := newSession(t)
 	for name, alone := range map[string]bool{"remember": true, "forget": true, "recall": false} {
 		action, err := s.Prepare(name, s.Fitting(name, tooltest.Args{"title": "a", "body": "b"}))
-		if err != nil || action.Alone != alone || !action.Effects.OnlyReads() || action.Effects.Reads != nil {
+		if err != nil || action.Exclusive != alone || !action.Effects.OnlyReads() || action.Effects.Reads != nil {
 			t.Errorf("%s: %+v, %v", name, action, err)
 		}
 	}

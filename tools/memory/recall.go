@@ -54,7 +54,7 @@ type recallArgs struct {
 
 func (m *memory) prepareRecall(env *tools.Env, args recallArgs) (tools.Action, error) {
 	query := oneLine(args.Query)
-	return tools.Action{Subject: query, Run: func(context.Context, tools.Permit) (tools.Result, error) {
+	return tools.Action{Subject: query, Run: func(context.Context, tools.ExecContext) (tools.Result, error) {
 		notes, err := load(m.path)
 		if err != nil {
 			return tools.Result{}, err

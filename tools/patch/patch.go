@@ -49,8 +49,8 @@ func prepare(env *tools.Env, patch string, turn *sync.Mutex) (tools.Action, erro
 		Subject: subject(env, sections),
 		Preview: call.Preview,
 		Edits:   call.Edits,
-		Run: func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
-			result, err := call.Run(ctx, permit)
+		Run: func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
+			result, err := call.Run(ctx, execCtx)
 			result.Text += files.LooseNote(loosest(sections))
 			return result, err
 		},

@@ -153,7 +153,7 @@ func TestEveryPathIsJudgedWhereItLands(t *testing.T) {
 	if !slices.Equal(action.Effects.Writes, writes) || !slices.Equal(action.Effects.Reads, reads) {
 		t.Errorf("got %+v", action.Effects)
 	}
-	_, err := action.Run(t.Context(), b.Permit)
+	_, err := action.Run(t.Context(), b.ExecCtx)
 	must(t, err)
 	if now := filetest.Read(t, b.Workspace); !now["f"].Link || now["real/f"].Content != "a\nB\nc\n" || now["real/new"].Content != "new\n" {
 		t.Errorf("got %+v", now)
@@ -164,7 +164,7 @@ func TestALinkMadeAfterJudgingIsNotFollowed(t *testing.T) {
 	b := bench(t)
 	action := prepare(t, b, create("dir/x"))
 	must(t, os.Symlink("..", b.Abs("dir")))
-	if _, err := action.Run(t.Context(), b.Permit); err == nil || tools.StampNow(b.Abs("../x")) != "" {
+	if _, err := action.Run(t.Context(), b.ExecCtx); err == nil || tools.StampNow(b.Abs("../x")) != "" {
 		t.Errorf("got %v", err)
 	}
 }
@@ -184,7 +184,7 @@ func TestPreviewIsWhatLands(t *testing.T) {
 	}
 	before["f"] = filetest.File{Content: "a\nb\nc\nsaved\n"}
 	b.Put("f", before["f"].Content)
-	if _, err := action.Run(t.Context(), b.Permit); err == nil || !strings.Contains(err.Error(), "f has changed") {
+	if _, err := action.Run(t.Context(), b.ExecCtx); err == nil || !strings.Contains(err.Error(), "f has changed") {
 		t.Errorf("after a save: got %v", err)
 	}
 	before.Want(t, b.Dir, "after a save")

@@ -56,15 +56,15 @@ func prepareGrep(env *tools.Env, args grepArgs) (tools.Action, error) {
 	if err != nil {
 		return tools.Action{}, err
 	}
-	return scope.action(args.Pattern, func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
+	return scope.action(args.Pattern, func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
 		g := &grep{grepArgs: args, env: env, pattern: pattern, scope: scope}
-		return g.run(ctx, permit)
+		return g.run(ctx, execCtx)
 	}), nil
 }
 
-func (g *grep) run(ctx context.Context, permit tools.Permit) (tools.Result, error) {
+func (g *grep) run(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
 	top := g.scope.top
-	info, err := top.Find(permit.Hidden)
+	info, err := top.Find(execCtx.Hidden)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -77,7 +77,7 @@ func (g *grep) run(ctx context.Context, permit tools.Permit) (tools.Result, erro
 		return g.oneFile(ctx, top)
 	}
 	g.dir, g.shownDir = top.Real, top.Path
-	walk := walker{top: top.Real, wanted: g.scope.wanted, hidden: permit.Hidden}
+	walk := walker{top: top.Real, wanted: g.scope.wanted, hidden: execCtx.Hidden}
 	var batch []string
 	size := 0
 	err = walk.run(ctx, g.env.Workspace, func(name string, entry fs.DirEntry) bool {

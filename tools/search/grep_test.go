@@ -123,7 +123,7 @@ func TestCancelledSearchIsNotAnEmptyResult(t *testing.T) {
 	for _, name := range []string{"grep", "list_files"} {
 		action, err := b.Prepare(name, args{"pattern": "absent"})
 		must(t, err)
-		if _, err := action.Run(ctx, b.Permit); !errors.Is(err, context.Canceled) {
+		if _, err := action.Run(ctx, b.ExecCtx); !errors.Is(err, context.Canceled) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

@@ -22,14 +22,14 @@ func prepareList(env *tools.Env, args listArgs) (tools.Action, error) {
 	if err != nil {
 		return tools.Action{}, err
 	}
-	return scope.action(scope.glob, func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
-		return list(ctx, env, scope, args.Limit, permit)
+	return scope.action(scope.glob, func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
+		return list(ctx, env, scope, args.Limit, execCtx)
 	}), nil
 }
 
-func list(ctx context.Context, env *tools.Env, scope scope, limit int, permit tools.Permit) (tools.Result, error) {
+func list(ctx context.Context, env *tools.Env, scope scope, limit int, execCtx tools.ExecContext) (tools.Result, error) {
 	top := scope.top
-	info, err := top.Find(permit.Hidden)
+	info, err := top.Find(execCtx.Hidden)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -42,7 +42,7 @@ func list(ctx context.Context, env *tools.Env, scope scope, limit int, permit to
 	}
 	found := newReport(env, pathSize, limit)
 	found.hints = scope.hints()
-	walk := walker{top: top.Real, wanted: scope.wanted, shallow: scope.glob == "", hidden: permit.Hidden}
+	walk := walker{top: top.Real, wanted: scope.wanted, shallow: scope.glob == "", hidden: execCtx.Hidden}
 	err = walk.run(ctx, env.Workspace, func(path string, entry fs.DirEntry) bool {
 		name := Show(env, filepath.Join(top.Path, path))
 		if entry.IsDir() {

@@ -32,7 +32,7 @@ func project(t *testing.T) *tooltest.Bench {
 	b.Put("src/.gitignore", "gen.go\n")
 	must(t, os.Symlink("../outside", b.Abs("link")))
 	must(t, os.Symlink(".env", b.Abs("alias")))
-	b.Permit.Hidden = func(path string) bool { return path == b.Abs(".env") || path == b.Abs("vault") }
+	b.ExecCtx.Hidden = func(path string) bool { return path == b.Abs(".env") || path == b.Abs("vault") }
 	return b
 }
 

@@ -97,7 +97,7 @@ func exists(path string) bool {
 }
 
 // action makes the call that looks for pattern in the scope.
-func (s scope) action(pattern string, run func(context.Context, tools.Permit) (tools.Result, error)) tools.Action {
+func (s scope) action(pattern string, run func(context.Context, tools.ExecContext) (tools.Result, error)) tools.Action {
 	return tools.Action{
 		Effects: permissions.Effects{Reads: []string{s.top.Path}},
 		Subject: Subject(pattern, s.top),

@@ -49,7 +49,7 @@ func (l *Library) Tools() []tools.Tool {
 
 // bookkeeping is an action with no effects, which therefore never asks.
 func bookkeeping(subject string, run func() (tools.Result, error)) (tools.Action, error) {
-	return tools.Action{Subject: subject, Run: func(context.Context, tools.Permit) (tools.Result, error) { return run() }}, nil
+	return tools.Action{Subject: subject, Run: func(context.Context, tools.ExecContext) (tools.Result, error) { return run() }}, nil
 }
 
 type listArgs struct {

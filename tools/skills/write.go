@@ -47,8 +47,8 @@ func (l *Library) prepareWrite(env *tools.Env, args writeArgs) (tools.Action, er
 	}
 	action, _, err := tools.NewRegistry(files.Tools()...).Prepare(env, tools.WriteTool, tools.WriteTool, string(call))
 	write := action.Run
-	action.Run = func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
-		result, err := write(ctx, permit)
+	action.Run = func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
+		result, err := write(ctx, execCtx)
 		if winner, unusable := l.find(skill.Name); unusable == nil && winner.Scope > skill.Scope {
 			result.Text += fmt.Sprintf(" In this project, %s is used instead.", l.dirs.Show(winner.Path))
 		}

@@ -71,5 +71,5 @@ func prepare(_ *tools.Env, args arguments) (tools.Action, error) {
 	if len(lines) > 0 {
 		result.Pins["todos"] = "Your todo list:\n" + result.Show
 	}
-	return tools.Action{Run: func(context.Context, tools.Permit) (tools.Result, error) { return result, nil }}, nil
+	return tools.Action{Run: func(context.Context, tools.ExecContext) (tools.Result, error) { return result, nil }}, nil
 }

@@ -26,9 +26,9 @@ type Args = map[string]any
 // Bench is a workspace with some tools.
 type Bench struct {
 	*tools.Env
-	Tools  []tools.Tool
-	Permit tools.Permit
-	t      testing.TB
+	Tools   []tools.Tool
+	ExecCtx tools.ExecContext
+	t       testing.TB
 }
 
 // New makes an empty workspace whose processes get only PATH and HOME.
@@ -102,7 +102,7 @@ func (b *Bench) Call(name string, args Args) tools.Result {
 	var result tools.Result
 	action, err := b.Prepare(name, args)
 	if err == nil {
-		result, err = action.Run(b.t.Context(), b.Permit)
+		result, err = action.Run(b.t.Context(), b.ExecCtx)
 	}
 	if err != nil {
 		return tools.Failure(err.Error())

@@ -35,8 +35,8 @@ type client struct {
 }
 
 // timed makes an action's Run of work that must end within the time limit.
-func (c client) timed(work func(context.Context) (tools.Result, error)) func(context.Context, tools.Permit) (tools.Result, error) {
-	return func(ctx context.Context, _ tools.Permit) (tools.Result, error) {
+func (c client) timed(work func(context.Context) (tools.Result, error)) func(context.Context, tools.ExecContext) (tools.Result, error) {
+	return func(ctx context.Context, _ tools.ExecContext) (tools.Result, error) {
 		ctx, cancel := context.WithTimeoutCause(ctx, c.timeLimit, fmt.Errorf("no complete answer within %s", c.timeLimit))
 		defer cancel()
 		result, err := work(ctx)

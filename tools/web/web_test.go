@@ -85,7 +85,7 @@ func (n *internet) fetch(address string) tools.Result {
 	result := tools.Result{Next: &action}
 	for err == nil && result.Next != nil {
 		n.judged = append(n.judged, result.Next.Effects.Host)
-		result, err = result.Next.Run(n.t.Context(), n.Permit)
+		result, err = result.Next.Run(n.t.Context(), n.ExecCtx)
 	}
 	if err != nil {
 		return tools.Failure(err.Error())

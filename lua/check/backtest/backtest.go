@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"agentrc/agent"
+	"agentrc/agent/hook"
 	"agentrc/agent/session"
 	"agentrc/internal/paths"
 	"agentrc/lua/check/stage"
@@ -143,7 +144,7 @@ func (r *run) replay(ctx context.Context, past pastSession) error {
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return err
 		}
-		if errors.Is(now.HookFailure, agent.ErrHookTimeout) {
+		if errors.Is(now.HookFailure, hook.ErrTimeout) {
 			return fmt.Errorf("the backtest stops, rather than wait as long for each call: %s", agent.Grounds(now.Decision))
 		}
 		r.Calls++
@@ -170,7 +171,7 @@ func (r *run) compare(j *judge, call pastCall, now agent.Judgement, blind bool) 
 	if now.Verdict.String() == call.judged.Verdict {
 		return
 	}
-	byHook := slices.ContainsFunc(j.Config().Hooks, func(hook agent.Hook) bool { return hook.Source == now.Source })
+	byHook := slices.ContainsFunc(j.Config().Hooks, func(h hook.Hook) bool { return h.Source == now.Source })
 	source := now.Source
 	// A rule's place is relative to the folder for which it was loaded.
 	if strings.Contains(source, ":") && !strings.ContainsAny(source[:1], "~/-") {

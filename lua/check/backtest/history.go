@@ -6,17 +6,18 @@ import (
 	"hash/maphash"
 	"slices"
 
-	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
 	"agentrc/permissions"
+	"agentrc/tools"
 )
 
 // pastCall is a call as the gate once judged it.
 type pastCall struct {
-	agent.Call
-	judged  session.Judged
-	fate    session.Fate
+	tools.Call
+	judged  event.Judged
+	fate    event.CallStatus
 	subject string
 	session *session.Summary
 	// grants are the session's own, as they were then.
@@ -67,19 +68,19 @@ func (h *history) read(summary *session.Summary) pastSession {
 	type callKey struct{ agent, id string }
 	written := map[callKey]llm.Part{}
 	var grants []permissions.Grant
-	for _, event := range past.Events {
-		switch record := event.Data.(type) {
-		case session.Reply:
+	for _, ev := range past.Events {
+		switch record := ev.Data.(type) {
+		case event.Reply:
 			for _, part := range record.Message.Calls() {
-				written[callKey{event.Agent, part.ID}] = part
+				written[callKey{ev.Agent, part.ID}] = part
 			}
-		case session.Granted:
+		case event.Granted:
 			grants = slices.DeleteFunc(slices.Clone(grants), func(grant permissions.Grant) bool { return grant == record.Grant })
 			if !record.Revoked {
 				grants = append(grants, record.Grant)
 			}
-		case session.CallEnd:
-			key := callKey{event.Agent, record.ID}
+		case event.CallEnd:
+			key := callKey{ev.Agent, record.ID}
 			call, complete := recall(record, written[key])
 			delete(written, key)
 			if !complete {
@@ -100,13 +101,13 @@ func (h *history) read(summary *session.Summary) pastSession {
 }
 
 // recall fails for a call that was never judged, or whose reply was on a damaged line.
-func recall(end session.CallEnd, written llm.Part) (call pastCall, complete bool) {
+func recall(end event.CallEnd, written llm.Part) (call pastCall, complete bool) {
 	if end.Judged == nil {
 		return call, false
 	}
-	call = pastCall{judged: *end.Judged, fate: end.Fate, subject: end.Subject}
-	call.Call = agent.Call{ID: end.ID, Name: end.Name, Args: end.Judged.Args, Origin: agent.Origin(end.Judged.Origin), Parent: end.Parent}
-	if call.Args != "" || call.Origin != agent.FromModel && call.Origin != agent.FromSubagent {
+	call = pastCall{judged: *end.Judged, fate: end.Status, subject: end.Subject}
+	call.Call = tools.Call{ID: end.ID, Name: end.Name, Args: end.Judged.Args, Origin: tools.Origin(end.Judged.Origin), Parent: end.Parent}
+	if call.Args != "" || call.Origin != tools.FromModel && call.Origin != tools.FromSubagent {
 		return call, true
 	}
 	call.Name, call.Args = written.Name, written.Args

@@ -67,7 +67,7 @@ func (j *judge) judge(ctx context.Context, past pastCall) (agent.Judgement, erro
 		dir = past.session.Dir
 	}
 	// agent.apply brings its tool along.
-	if call.Name == patch.Name && call.Origin == agent.FromScript && !j.Tools(ctx).Has(call.Name) {
+	if call.Name == patch.Name && call.Origin == tools.FromScript && !j.Tools(ctx).Has(call.Name) {
 		call.Tool = patch.Tool()
 	}
 	if dir == j.Env().Dir {
@@ -92,14 +92,14 @@ func (j *judge) judge(ctx context.Context, past pastCall) (agent.Judgement, erro
 
 // with returns a judge that has more rules.
 func (j *judge) with(more permissions.Rules) (*judge, error) {
-	setup, config := j.setup, *j.setup.Config
-	config.Rules.AllowCommands = slices.Concat(config.Rules.AllowCommands, more.AllowCommands)
-	config.Rules.ApproveTools = slices.Concat(config.Rules.ApproveTools, more.ApproveTools)
+	setup, cfg := j.setup, *j.setup.Config
+	cfg.Rules.AllowCommands = slices.Concat(cfg.Rules.AllowCommands, more.AllowCommands)
+	cfg.Rules.ApproveTools = slices.Concat(cfg.Rules.ApproveTools, more.ApproveTools)
 	var err error
-	if setup.Policy, err = permissions.NewPolicy(setup.Dirs, config.Rules); err != nil {
+	if setup.Policy, err = permissions.NewPolicy(setup.Dirs, cfg.Rules); err != nil {
 		return nil, err
 	}
-	setup.Config = &config
+	setup.Config = &cfg
 	return newJudge(setup, j.store, func(string) {})
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"agentrc/agent"
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 	"agentrc/permissions"
 )
 
@@ -46,7 +46,7 @@ type answerKey struct {
 	judge           *judge
 	name, args, dir string
 	mode            permissions.Mode
-	fate            session.Fate
+	fate            event.CallStatus
 }
 
 func (a *answers) note(j *judge, call pastCall, now agent.Judgement) {
@@ -55,9 +55,9 @@ func (a *answers) note(j *judge, call pastCall, now agent.Judgement) {
 		return
 	}
 	list := &a.approved
-	if call.fate == session.Declined {
+	if call.fate == event.Declined {
 		list = &a.declined
-	} else if call.fate != session.Ran {
+	} else if call.fate != event.Ran {
 		return
 	}
 	key := answerKey{j, call.Name, call.Args, call.judged.Dir, call.judged.Mode, call.fate}

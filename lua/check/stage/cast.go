@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
-	"agentrc/agent/session"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
@@ -13,7 +13,7 @@ import (
 // Cast stands in for the tools, the user and the model.
 type Cast struct {
 	agent.Rehearsal
-	UI    agent.UI
+	UI    event.UI
 	Model Model
 }
 
@@ -23,7 +23,7 @@ func Extras(report func(effect string)) Cast {
 		Rehearsal: agent.Rehearsal{
 			Assume: func(*permissions.Query) {},
 			Judged: func(agent.Judgement) {},
-			Result: func(call agent.Call) tools.Result {
+			Result: func(call tools.Call) tools.Result {
 				report("call " + call.Name + " " + call.Args)
 				return tools.Result{}
 			},
@@ -53,15 +53,15 @@ func (Model) Models(context.Context) ([]string, error) { return nil, nil }
 type Nobody struct{}
 
 // Emit implements agent.UI.
-func (Nobody) Emit(session.Event) {}
+func (Nobody) Emit(event.Event) {}
 
 // Ask implements agent.UI.
-func (Nobody) Ask(context.Context, agent.Question) (agent.Answer, error) {
-	return agent.Answer{}, agent.ErrNobody
+func (Nobody) Ask(context.Context, event.Question) (event.Answer, error) {
+	return event.Answer{}, event.ErrNobody
 }
 
 // Pick implements agent.UI.
-func (Nobody) Pick(context.Context, string, []string) (int, error) { return 0, agent.ErrNobody }
+func (Nobody) Pick(context.Context, string, []string) (int, error) { return 0, event.ErrNobody }
 
 // Input implements agent.UI.
-func (Nobody) Input(context.Context, string) (string, error) { return "", agent.ErrNobody }
+func (Nobody) Input(context.Context, string) (string, error) { return "", event.ErrNobody }

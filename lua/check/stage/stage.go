@@ -9,6 +9,8 @@ import (
 	"sync"
 
 	"agentrc/agent"
+	"agentrc/agent/config"
+	"agentrc/agent/hook"
 	"agentrc/agent/llm/providers"
 	"agentrc/agent/session"
 	"agentrc/permissions"
@@ -44,13 +46,13 @@ func Open(setup agent.Setup, cast Cast) (*Stage, error) {
 
 // Begin runs the session_start hooks, which may prepare what other hooks rely on.
 func (s *Stage) Begin(ctx context.Context, id string) {
-	agent.Observe(ctx, s.Agent, agent.SessionStart, agent.SessionDetails{ID: id, Reason: "startup"})
+	agent.Observe(ctx, s.Agent, hook.SessionStart, hook.SessionDetails{ID: id, Reason: "startup"})
 }
 
 // Introduce takes it on trust that a configured MCP server has the tool name,
 // since it cannot be asked. It reports whether that added a tool.
 func (s *Stage) Introduce(name string) bool {
-	if !mcp.IsToolName(name) || !slices.ContainsFunc(s.Config().Servers, func(server mcp.Server) bool { return agent.MayOffer(server, name) }) {
+	if !mcp.IsToolName(name) || !slices.ContainsFunc(s.Config().Servers, func(server mcp.Server) bool { return config.MayOffer(server, name) }) {
 		return false
 	}
 	s.mu.Lock()
@@ -81,7 +83,7 @@ func (s *Stage) Tool(name string) tools.Tool {
 }
 
 // Judge gives the gate's verdict on a call.
-func (s *Stage) Judge(ctx context.Context, call agent.Call) agent.Judgement {
+func (s *Stage) Judge(ctx context.Context, call tools.Call) agent.Judgement {
 	s.Introduce(call.Name)
 	return s.Clarify(s.Agent.Judge(ctx, call))
 }
@@ -107,5 +109,5 @@ func (t standIn) Spec() tools.Spec {
 }
 
 func (standIn) Prepare(_ *tools.Env, args json.RawMessage) (tools.Action, error) {
-	return tools.Action{Effects: permissions.Effects{Opaque: true}, Subject: string(args)}, nil
+	return tools.Action{Effects: permissions.Effects{UnknownEffects: true}, Subject: string(args)}, nil
 }

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
-	"agentrc/agent/session"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/transcript"
 	"agentrc/internal/paths"
+	"agentrc/tools"
 	"agentrc/tools/todos"
 )
 
@@ -61,7 +61,7 @@ func (c calls) get(agent, id string) *call {
 func (c calls) expect(from string, parts []llm.Part) {
 	for _, part := range parts {
 		var wrapper struct{ Args json.RawMessage }
-		if part.Name == agent.CallTool && json.Unmarshal([]byte(part.Args), &wrapper) == nil {
+		if part.Name == tools.CallTool && json.Unmarshal([]byte(part.Args), &wrapper) == nil {
 			part.Args = string(wrapper.Args)
 		}
 		c.get(from, part.ID).setArgs(part.Args)
@@ -102,7 +102,7 @@ func kindOf(tool string) string {
 		return "think"
 	case "web_fetch", "web_search":
 		return "fetch"
-	case agent.ExitPlanTool:
+	case tools.ExitPlanTool:
 		return "switch_mode"
 	default:
 		return "other"
@@ -116,10 +116,10 @@ type state struct {
 	places  []location
 }
 
-func titleOf(named session.Call) string { return transcript.Title(render.Style{}, named, callCells) }
+func titleOf(named event.Call) string { return transcript.Title(render.Style{}, named, callCells) }
 
 // show tells the editor of a call, or of what has changed.
-func (v *view) show(from string, named session.Call, now state) {
+func (v *view) show(from string, named event.Call, now state) {
 	c := v.calls.get(from, named.ID)
 	before, kind := *c, kindOf(named.Name)
 	if c.status, c.title = now.status, titleOf(named); kind != "execute" {
@@ -144,7 +144,7 @@ func (v *view) show(from string, named session.Call, now state) {
 	v.out.unended = nil
 }
 
-func (v *view) startCall(from string, start session.CallStart) {
+func (v *view) startCall(from string, start event.CallStart) {
 	c := v.calls.get(from, start.ID)
 	if start.Args != "" {
 		c.setArgs(start.Args)
@@ -154,7 +154,7 @@ func (v *view) startCall(from string, start session.CallStart) {
 	}
 }
 
-func (v *view) addOutput(from string, output session.Output) {
+func (v *view) addOutput(from string, output event.Output) {
 	if c := v.calls.open[callKey{from, output.CallID}]; c != nil && c.status != "" {
 		c.tail += output.Text[max(0, len(output.Text)-tailBytes):]
 		c.tail, c.grown = c.tail[max(0, len(c.tail)-tailBytes):], true
@@ -170,13 +170,13 @@ func (v *view) sendOutput() {
 	}
 }
 
-func (v *view) endCall(from string, end session.CallEnd) {
+func (v *view) endCall(from string, end event.CallEnd) {
 	result, now := end.Result, state{status: completed, content: []callContent{}}
 	if result.Failed {
 		now.status = failed
 	}
 	switch plan := v.calls.get(from, end.ID).known().Plan; {
-	case end.Name == agent.ExitPlanTool && end.Fate == session.Ran && plan != "":
+	case end.Name == tools.ExitPlanTool && end.Status == event.Ran && plan != "":
 		now.content = append(now.content, markdown(plan))
 	case result.Diff != "":
 		now.content, now.places = diffContent(clip(result.Diff), false, v.locator(end.Writes))

@@ -11,6 +11,7 @@ import (
 
 	"agentrc/agent"
 	"agentrc/cmd/agent/internal/app"
+	"agentrc/internal/text"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/files/picture"
@@ -103,7 +104,7 @@ func (in *input) checkSources(ctx context.Context, current *agent.Agent) error {
 		if path == "" {
 			continue
 		}
-		read := agent.Call{Name: tools.ReadTool, Origin: agent.FromUser, Args: string(agent.JSON(map[string]string{"path": path}))}
+		read := tools.Call{Name: tools.ReadTool, Origin: tools.FromUser, Args: string(text.JSON(map[string]string{"path": path}))}
 		if judged := current.Judge(current.Context(ctx), read); judged.Verdict == permissions.Deny && !judged.Invalid {
 			return fmt.Errorf("nothing was sent: %s", agent.Grounds(judged.Decision))
 		}

@@ -9,8 +9,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"agentrc/agent"
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/render"
 )
 
@@ -32,23 +31,23 @@ func (t *thread) canAsk() bool {
 }
 
 // Ask implements app.UI.
-func (t *thread) Ask(ctx context.Context, question agent.Question) (agent.Answer, error) {
+func (t *thread) Ask(ctx context.Context, question event.Question) (event.Answer, error) {
 	if !t.canAsk() {
 		// While the configuration loads the one question is that of trust, which is put again at the first prompt.
 		if t.loading.Load() {
 			t.trustPending.Store(true)
-			return agent.Answer{Key: refusal}, nil
+			return event.Answer{Key: refusal}, nil
 		}
-		return agent.Answer{}, agent.ErrNobody
+		return event.Answer{}, event.ErrNobody
 	}
 	if len(question.Body) > maxBody {
 		t.notify(question.Title+": that is too long to show in full, so it cannot be approved here. Use a terminal.", true)
-		return agent.Answer{}, agent.ErrNobody
+		return event.Answer{}, event.ErrNobody
 	}
 	asking := question.Call
 	if asking == nil {
 		// The protocol asks only about calls.
-		asking = &agent.AskingCall{Call: session.Call{ID: "question_" + rand.Text(), Name: question.Title}}
+		asking = &event.AskingCall{Call: event.Call{ID: "question_" + rand.Text(), Name: question.Title}}
 	}
 	request := permissionRequest{t.id, t.pose(question, *asking), optionsOf(question.Choices)}
 	t.announce("question", question.Title)
@@ -68,7 +67,7 @@ func (t *thread) Ask(ctx context.Context, question agent.Question) (agent.Answer
 			t.show(asking.Agent, asking.Call, state{status: inProgress})
 		}
 	})
-	return agent.Answer{Key: key}, err
+	return event.Answer{Key: key}, err
 }
 
 func (t *thread) request(ctx context.Context, request permissionRequest) (key string, err error) {
@@ -78,7 +77,7 @@ func (t *thread) request(ctx context.Context, request permissionRequest) (key st
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil:
-		return "", agent.ErrNobody
+		return "", event.ErrNobody
 	case response.Outcome.Outcome != "selected":
 		return "", t.backOut()
 	case !slices.ContainsFunc(request.Options, func(option permissionOption) bool { return option.ID == key }):
@@ -89,11 +88,11 @@ func (t *thread) request(ctx context.Context, request permissionRequest) (key st
 }
 
 // pose shows the call as waiting, and returns it with all that is to be decided.
-func (v *view) pose(question agent.Question, asking agent.AskingCall) (posed toolCall) {
+func (v *view) pose(question event.Question, asking event.AskingCall) (posed toolCall) {
 	now := state{status: pending}
 	switch {
 	case question.Body == "":
-	case question.Format == agent.Diff:
+	case question.Format == event.Diff:
 		now.content, now.places = diffContent(question.Body, question.Call == nil, v.locator(asking.Writes))
 		for _, change := range now.content {
 			for _, text := range []*string{change.OldText, change.NewText} {
@@ -103,7 +102,7 @@ func (v *view) pose(question agent.Question, asking agent.AskingCall) (posed too
 				}
 			}
 		}
-	case question.Format == agent.Markdown:
+	case question.Format == event.Markdown:
 		now.content = append(now.content, markdown(question.Body))
 	default:
 		now.content = append(now.content, markdown(fenced("", render.Exact(question.Body))))
@@ -133,7 +132,7 @@ func (v *view) pose(question agent.Question, asking agent.AskingCall) (posed too
 }
 
 // optionsOf leaves out what needs typing, for which the protocol has no room.
-func optionsOf(choices []agent.Choice) []permissionOption {
+func optionsOf(choices []event.Choice) []permissionOption {
 	var options []permissionOption
 	for _, choice := range choices {
 		option := permissionOption{ID: choice.Key, Name: render.Exact(choice.Label), Kind: "allow_once"}
@@ -156,7 +155,7 @@ func optionsOf(choices []agent.Choice) []permissionOption {
 // Pick implements app.UI.
 func (t *thread) Pick(ctx context.Context, title string, items []string) (int, error) {
 	if !t.canAsk() {
-		return 0, agent.ErrNobody
+		return 0, event.ErrNobody
 	}
 	if len(items) > maxButtons {
 		item, err := t.fill(ctx, title, items)
@@ -165,11 +164,11 @@ func (t *thread) Pick(ctx context.Context, title string, items []string) (int, e
 		}
 		return 0, t.backOut()
 	}
-	question := agent.Question{Title: title}
+	question := event.Question{Title: title}
 	for i, item := range items {
-		question.Choices = append(question.Choices, agent.Choice{Key: strconv.Itoa(i), Label: item})
+		question.Choices = append(question.Choices, event.Choice{Key: strconv.Itoa(i), Label: item})
 	}
-	question.Choices = append(question.Choices, agent.Choice{Key: refusal, Label: "none of these"})
+	question.Choices = append(question.Choices, event.Choice{Key: refusal, Label: "none of these"})
 	answer, err := t.Ask(ctx, question)
 	switch {
 	case err != nil:
@@ -195,7 +194,7 @@ func (t *thread) Input(ctx context.Context, prompt string) (string, error) {
 // fill asks by a form with one field, which takes any text unless there are choices.
 func (t *thread) fill(ctx context.Context, prompt string, choices []string) (string, error) {
 	if !t.hasForms || !t.canAsk() {
-		return "", agent.ErrNobody
+		return "", event.ErrNobody
 	}
 	const field = "answer"
 	t.flush()
@@ -208,7 +207,7 @@ func (t *thread) fill(ctx context.Context, prompt string, choices []string) (str
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil:
-		return "", agent.ErrNobody
+		return "", event.ErrNobody
 	case response.Action != "accept":
 		return "", t.backOut()
 	default:
@@ -217,4 +216,4 @@ func (t *thread) fill(ctx context.Context, prompt string, choices []string) (str
 }
 
 // Secret implements app.UI. The protocol forbids asking for one in a form.
-func (*thread) Secret(context.Context, string) (string, error) { return "", agent.ErrNobody }
+func (*thread) Secret(context.Context, string) (string, error) { return "", event.ErrNobody }

@@ -5,13 +5,14 @@ import (
 	"encoding/base64"
 
 	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
-	"agentrc/agent/session"
 	"agentrc/cmd/agent/internal/transcript"
+	"agentrc/tools"
 )
 
 // Replay implements app.UI.
-func (t *thread) Replay(past []session.Event) {
+func (t *thread) Replay(past []event.Event) {
 	if t.replays {
 		t.replay(past)
 	}
@@ -20,22 +21,22 @@ func (t *thread) Replay(past []session.Event) {
 // replayLog shows a session that is open already, between two of its jobs.
 func (t *thread) replayLog(ctx context.Context) error {
 	_, err := t.run(ctx, t.life, func(context.Context, *job) (agent.Outcome, error) {
-		var past []session.Event
-		for event, err := range t.app.Agent().Log().Events() {
+		var past []event.Event
+		for ev, err := range t.app.Agent().Log().Events() {
 			if err != nil {
 				return agent.Outcome{}, err
 			}
-			past = append(past, event)
+			past = append(past, ev)
 		}
 		t.replay(past)
 		t.settings.commands = "" // the editor begins anew
-		return agent.Outcome{Stop: agent.Done}, nil
+		return agent.Outcome{Stop: event.Done}, nil
 	})
 	return err
 }
 
 // replay shows the whole conversation, less the turns that were undone.
-func (v *view) replay(past []session.Event) {
+func (v *view) replay(past []event.Event) {
 	v.change(func() {
 		// What was said while the session opened, such as that it is a fork, belongs at the end.
 		v.out.sendText()
@@ -56,10 +57,10 @@ func (v *view) replay(past []session.Event) {
 	})
 }
 
-func (v *view) replayOne(payload session.Payload) {
+func (v *view) replayOne(payload event.Payload) {
 	v.quoting = false
 	switch data := payload.(type) {
-	case session.Prompt:
+	case event.Prompt:
 		if data.Automatic {
 			v.quote("Background tasks ended.")
 			return
@@ -71,7 +72,7 @@ func (v *view) replayOne(payload session.Payload) {
 				v.out.send(user.chunk(block{Type: "image", Data: base64.StdEncoding.EncodeToString(part.Data), MimeType: part.MediaType}))
 			}
 		}
-	case session.Reply:
+	case event.Reply:
 		v.calls.expect("", data.Message.Calls())
 		for _, part := range data.Message.Parts {
 			voice := speech
@@ -83,9 +84,9 @@ func (v *view) replayOne(payload session.Payload) {
 				v.out.write(voice, part.Text)
 			}
 		}
-	case session.CallEnd:
+	case event.CallEnd:
 		// The reading of an attachment comes before its message, and would show under the last one.
-		if data.Judged == nil || data.Judged.Origin != string(agent.FromUser) {
+		if data.Judged == nil || data.Judged.Origin != string(tools.FromUser) {
 			v.endCall("", data)
 		}
 	}

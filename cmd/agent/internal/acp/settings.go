@@ -9,9 +9,11 @@ import (
 	"sync/atomic"
 
 	"agentrc/agent"
+	"agentrc/agent/config"
 	"agentrc/agent/llm/providers"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/internal/suggest"
+	"agentrc/internal/text"
 	"agentrc/permissions"
 )
 
@@ -30,14 +32,14 @@ type settings struct {
 	mu     sync.Mutex
 	app    *app.App
 	modes  []app.ModeOffer
-	models []providers.Choice
+	models []providers.ModelRef
 	// told is what the editor shows, or zero if the lists have changed since.
 	told chosen
 }
 
 type chosen struct {
 	mode   permissions.Mode
-	model  providers.Choice
+	model  providers.ModelRef
 	effort string
 }
 
@@ -45,7 +47,7 @@ func (s *settings) survey(ctx context.Context, a *app.App) {
 	modes, models := a.Modes(), a.Models(ctx)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.app, s.modes, s.models, s.told.model, s.surveyed = a, modes, models, providers.Choice{}, a.Agent().Choice().Provider
+	s.app, s.modes, s.models, s.told.model, s.surveyed = a, modes, models, providers.ModelRef{}, a.Agent().Choice().Provider
 }
 
 func (s *settings) now() chosen {
@@ -76,7 +78,7 @@ func (s *settings) menus() menus {
 	for _, model := range s.models {
 		models = append(models, menuItem{Value: model.String(), Name: model.String()})
 	}
-	for _, effort := range agent.Efforts() {
+	for _, effort := range config.Efforts() {
 		efforts = append(efforts, menuItem{Value: effort, Name: effort})
 	}
 	return menus{Modes: state, Options: []menu{
@@ -112,7 +114,7 @@ func (s *settings) set(option, value string) error {
 		}
 		return fmt.Errorf("%w; /model takes any name", suggest.Unknown("model", value, known))
 	case effortOption:
-		return current.Change(agent.Setting{Name: effortOption, Value: agent.JSON(value), Source: "the editor"})
+		return current.Change(config.Setting{Name: effortOption, Value: text.JSON(value), Source: "the editor"})
 	default:
 		return suggest.Unknown("option", option, []string{modeOption, modelOption, effortOption})
 	}
@@ -169,7 +171,7 @@ func (t *thread) offerCommands() {
 		}
 		offered = append(offered, entry)
 	}
-	if listed := string(agent.JSON(offered)); listed != t.settings.commands {
+	if listed := string(text.JSON(offered)); listed != t.settings.commands {
 		t.settings.commands = listed
 		t.update(commandsUpdate{tag{"available_commands_update"}, offered})
 	}

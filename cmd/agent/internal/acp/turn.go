@@ -9,7 +9,8 @@ import (
 	"sync/atomic"
 
 	"agentrc/agent"
-	"agentrc/agent/session"
+	"agentrc/agent/event"
+	"agentrc/agent/hook"
 	"agentrc/cmd/agent/internal/app"
 )
 
@@ -74,13 +75,13 @@ func (t *thread) prompt(ctx, wanted context.Context, blocks []block) (stopReason
 func (t *thread) withdraw(j *job, outcome agent.Outcome) error {
 	switch current := t.app.Agent(); {
 	case j.turns != 1:
-	case outcome.Stop == agent.Vetoed:
+	case outcome.Stop == event.Vetoed:
 		j.withdrawn = outcome.Steps == 0
-	case outcome.Stop == agent.Refused && outcome.Withdrawn != "":
+	case outcome.Stop == event.Refused && outcome.Withdrawn != "":
 		j.withdrawn = true
-	case outcome.Stop == agent.Refused && outcome.Steps == 1 && len(current.TurnChanges().Changes) == 0:
+	case outcome.Stop == event.Refused && outcome.Steps == 1 && len(current.TurnChanges().Changes) == 0:
 		j.withdrawn = true
-		return current.Record(session.Undone{Turns: 1})
+		return current.Record(event.Undone{Turns: 1})
 	}
 	return nil
 }
@@ -136,7 +137,7 @@ func (t *thread) run(request, wanted context.Context, work func(context.Context,
 	}()
 
 	outcome, err := work(ctx, j)
-	if err != nil || outcome.Stop != agent.Done || ctx.Err() != nil {
+	if err != nil || outcome.Stop != event.Done || ctx.Err() != nil {
 		t.stall()
 	}
 	if exit, asked := errors.AsType[exited](context.Cause(ctx)); asked {
@@ -148,7 +149,7 @@ func (t *thread) run(request, wanted context.Context, work func(context.Context,
 		return stopCancelled, nil
 	case err != nil:
 		return "", err
-	case outcome.Stop == agent.Failed:
+	case outcome.Stop == event.Failed:
 		return "", outcome.Err
 	case outcome.Err != nil:
 		t.notify(outcome.Err.Error(), true)
@@ -158,9 +159,9 @@ func (t *thread) run(request, wanted context.Context, work func(context.Context,
 
 func (t *thread) reasonFor(j *job, outcome agent.Outcome) stopReason {
 	switch {
-	case outcome.Stop == agent.Limited && outcome.Steps > 0 && t.wasCutOff():
+	case outcome.Stop == event.Limited && outcome.Steps > 0 && t.wasCutOff():
 		return stopTokens
-	case outcome.Stop == agent.Limited || outcome.Stop == agent.Looping:
+	case outcome.Stop == event.Limited || outcome.Stop == event.Looping:
 		return stopRequests
 	case j.withdrawn:
 		return stopRefusal
@@ -212,8 +213,8 @@ func (t *thread) submit(ctx context.Context, blocks []block) error {
 func (t *thread) answer(ctx context.Context, j *job) agent.Outcome {
 	j.inTurn.Store(true)
 	defer j.inTurn.Store(false)
-	outcome, current := agent.Outcome{Stop: agent.Done}, t.app.Agent()
-	for outcome.Stop == agent.Done && ctx.Err() == nil && current.HasMail() {
+	outcome, current := agent.Outcome{Stop: event.Done}, t.app.Agent()
+	for outcome.Stop == event.Done && ctx.Err() == nil && current.HasMail() {
 		outcome = current.Run(ctx)
 		j.turns++
 	}
@@ -231,7 +232,7 @@ func (t *thread) answer(ctx context.Context, j *job) agent.Outcome {
 func (t *thread) announce(reason, text string) {
 	current := t.app.Agent()
 	t.spawn(func() {
-		agent.Observe(t.life, current, agent.NeedsInput, agent.WaitDetails{Reason: reason, Text: text})
+		agent.Observe(t.life, current, hook.NeedsInput, hook.WaitDetails{Reason: reason, Text: text})
 	})
 }
 

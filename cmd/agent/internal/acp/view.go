@@ -7,8 +7,8 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
-	"agentrc/agent/session"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/transcript"
 	"agentrc/internal/paths"
@@ -83,27 +83,27 @@ func (v *view) release(id sessionID) {
 }
 
 // Emit implements app.UI.
-func (t *thread) Emit(event session.Event) {
-	t.change(func() { t.apply(event) })
-	switch event.Data.(type) {
-	case session.CallStart, session.CallEnd: // an answer or a plan may have changed the mode
+func (t *thread) Emit(ev event.Event) {
+	t.change(func() { t.apply(ev) })
+	switch ev.Data.(type) {
+	case event.CallStart, event.CallEnd: // an answer or a plan may have changed the mode
 		t.tellSettings()
 	}
 }
 
-func (v *view) apply(event session.Event) {
-	main := event.Agent == ""
-	switch data := event.Data.(type) {
-	case session.Delta:
+func (v *view) apply(ev event.Event) {
+	main := ev.Agent == ""
+	switch data := ev.Data.(type) {
+	case event.Delta:
 		if main {
 			v.stream(data)
 		}
-	case session.Reply:
-		v.calls.expect(event.Agent, data.Message.Calls())
+	case event.Reply:
+		v.calls.expect(ev.Agent, data.Message.Calls())
 		if main {
 			v.endReply(data.Stop)
 		}
-	case session.Retry:
+	case event.Retry:
 		// As a thought it leaves the answer in one piece.
 		v.out.paragraph(thought)
 		v.out.write(thought, plain(v.mask(transcript.RetryLine(data)))+"\n\n")
@@ -111,18 +111,18 @@ func (v *view) apply(event session.Event) {
 			v.reply[speech].rewind()
 			v.reply[thought].rewind()
 		}
-	case session.CallStart:
-		v.startCall(event.Agent, data)
-	case session.Output:
-		v.addOutput(event.Agent, data)
-	case session.CallEnd:
-		v.endCall(event.Agent, data)
-	case session.Notice:
+	case event.CallStart:
+		v.startCall(ev.Agent, data)
+	case event.Output:
+		v.addOutput(ev.Agent, data)
+	case event.CallEnd:
+		v.endCall(ev.Agent, data)
+	case event.Notice:
 		v.notice(data)
 	}
 }
 
-func (v *view) stream(delta session.Delta) {
+func (v *view) stream(delta event.Delta) {
 	voice := speech
 	if delta.Reasoning {
 		voice = thought
@@ -185,10 +185,10 @@ func (v *view) beginJob() {
 }
 
 func (v *view) notify(text string, warning bool) {
-	v.change(func() { v.notice(session.Notice{Text: text, Warning: warning}) })
+	v.change(func() { v.notice(event.Notice{Text: text, Warning: warning}) })
 }
 
-func (v *view) notice(notice session.Notice) {
+func (v *view) notice(notice event.Notice) {
 	switch notice.Text = v.mask(notice.Text); {
 	case strings.TrimSpace(notice.Text) == "":
 	case notice.Warning && v.hasNotices:

@@ -13,7 +13,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"agentrc/agent"
+	"agentrc/internal/text"
 )
 
 const (
@@ -110,7 +110,7 @@ func (w *wire) pass(line []byte) {
 }
 
 func (w *wire) refuse(id json.RawMessage, why *sdk.RequestError) {
-	_, _ = w.outbound.Write(append(agent.JSON(envelope{Version: "2.0", ID: id, Error: why}), '\n'))
+	_, _ = w.outbound.Write(append(text.JSON(envelope{Version: "2.0", ID: id, Error: why}), '\n'))
 }
 
 // Write takes one whole message from the SDK.

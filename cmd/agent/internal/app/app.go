@@ -13,6 +13,8 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/compact"
+	"agentrc/agent/config"
+	"agentrc/agent/event"
 	"agentrc/agent/llm/auth"
 	"agentrc/agent/llm/providers"
 	"agentrc/agent/session"
@@ -31,7 +33,7 @@ import (
 // UI is what a front end offers. Where there is nobody to ask, each method
 // that asks returns agent.ErrNobody; if the user backs out, context.Canceled.
 type UI interface {
-	agent.UI
+	event.UI
 	// Print shows a command's own output.
 	Print(text string)
 	// PrintDiff shows a unified diff as such output.
@@ -42,7 +44,7 @@ type UI interface {
 	Width() int
 	Secret(ctx context.Context, prompt string) (string, error)
 	// Replay shows how a resumed session ended.
-	Replay(past []session.Event)
+	Replay(past []event.Event)
 }
 
 // Options come from the command line and the environment.
@@ -56,7 +58,7 @@ type Options struct {
 	Exit func(status int)
 
 	// Layers hold the settings of the environment, then those of the flags.
-	Layers           [][]agent.Setting
+	Layers           [][]config.Setting
 	RCs              []string
 	Trust, NoSandbox bool
 	// Restricted comes with SafeMode.
@@ -113,16 +115,16 @@ type App struct {
 
 // configured is what one loading of the configuration gives.
 type configured struct {
-	Config *agent.Config
+	Config *config.Config
 
 	launcher  *proc.Launcher
 	lua       *lua.Runtime
 	printed   *lineWriter
 	policy    *permissions.Policy
-	providers *providers.Directory
+	providers *providers.Registry
 	servers   *mcp.Set
 	languages *lsp.Set
-	sandbox   *sandbox.Box
+	sandbox   *sandbox.Sandbox
 	builtin   []tools.Tool
 	// declared lists the MCP servers, with those that are turned off.
 	declared []mcp.Server
@@ -130,7 +132,7 @@ type configured struct {
 	// savedCustomURL the one in settings.json.
 	customURL, savedCustomURL string
 	// savedOptions are those of settings.json alone.
-	savedOptions agent.Options
+	savedOptions config.Options
 	// loaded lists the configuration files that were read.
 	loaded []string
 }
@@ -177,10 +179,10 @@ func (a *App) Close() error {
 	return err
 }
 
-func (a *App) setup(log *session.Log, past []session.Event, choice providers.Choice) agent.Setup {
+func (a *App) setup(log *session.Log, past []event.Event, ref providers.ModelRef) agent.Setup {
 	setup := agent.Setup{
-		Config: a.Config, Dirs: a.Dirs, Policy: a.policy, Launcher: a.launcher, Providers: a.providers, Choice: choice,
-		UI: a.ui, Logger: a.options.Logger, Builtin: a.builtinFor(choice), Remote: a.servers.Tools, Log: log, Past: past,
+		Config: a.Config, Dirs: a.Dirs, Policy: a.policy, Launcher: a.launcher, Providers: a.providers, Choice: ref,
+		UI: a.ui, Logger: a.options.Logger, Builtin: a.builtinFor(ref), Remote: a.servers.Tools, Log: log, Past: past,
 		Knowledge: a.knowledge(), IgnoreProject: a.options.SafeMode, Compact: compact.Compact, Unattended: a.options.Unattended,
 	}
 	if !a.options.NoSandbox {
@@ -192,16 +194,16 @@ func (a *App) setup(log *session.Log, past []session.Event, choice providers.Cho
 func (a *App) credentials() auth.Store { return auth.Store{DataDir: a.Dirs.DataDir} }
 
 func (a *App) notice(format string, args ...any) {
-	a.ui.Emit(session.Event{Data: session.Notice{Text: fmt.Sprintf(format, args...)}})
+	a.ui.Emit(event.Event{Data: event.Notice{Text: fmt.Sprintf(format, args...)}})
 }
 
 // Doing tells the user what they are waiting for, until done is called.
 func (a *App) Doing(what string) (done func()) {
-	return session.Announce(what, func(activity session.Payload) { a.ui.Emit(session.Event{Data: activity}) })
+	return event.Announce(what, func(activity event.Payload) { a.ui.Emit(event.Event{Data: activity}) })
 }
 
 func (a *App) warn(format string, args ...any) {
-	a.ui.Emit(session.Event{Data: session.Notice{Text: fmt.Sprintf(format, args...), Warning: true}})
+	a.ui.Emit(event.Event{Data: event.Notice{Text: fmt.Sprintf(format, args...), Warning: true}})
 }
 
 // UsageError is a mistake in what the user typed or configured.

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/agent/event"
 	"agentrc/agent/session"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/tools"
@@ -53,7 +54,7 @@ func (a *App) sessionLines(sessions []session.Summary, withWorkspace bool) strin
 	rows := make([][]string, len(sessions))
 	for i, summary := range sessions {
 		if run := summary.Workflow; run != nil {
-			summary.Workflow = &session.Workflow{File: a.Dirs.Show(run.File), Args: run.Args}
+			summary.Workflow = &event.Workflow{File: a.Dirs.Show(run.File), Args: run.Args}
 		}
 		rows[i] = []string{summary.ID, summary.Updated.Format(listedTime), clip(summary.Label(), labelWidth)}
 		if withWorkspace {

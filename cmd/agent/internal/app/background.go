@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentrc/agent"
+	"agentrc/agent/hook"
 	"agentrc/agent/session"
 	"agentrc/internal/proc"
 	"agentrc/permissions"
@@ -29,7 +30,7 @@ func (a *App) openTasks(log *session.Log) (*background.Manager, error) {
 		},
 		Done: func(task background.Task) {
 			a.notice("Background: %s", task)
-			agent.Observe(context.Background(), a.Agent(), agent.TaskDone, task)
+			agent.Observe(context.Background(), a.Agent(), hook.TaskDone, task)
 			a.signalTasks()
 		},
 		Changed: a.signalTasks,

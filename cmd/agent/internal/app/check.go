@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/agent"
+	"agentrc/agent/config"
+	"agentrc/agent/hook"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/mcp"
@@ -15,7 +16,7 @@ const builtIn = "built in"
 
 // Check prints the effective configuration, each part with its source. It prints no credential.
 func (a *App) Check() {
-	config := a.Config
+	cfg := a.Config
 	var sections []string
 	section := func(title string, rows [][]string) {
 		if len(rows) > 0 {
@@ -23,11 +24,11 @@ func (a *App) Check() {
 		}
 	}
 	section("Files", rowsOf(a.loaded, func(path string) []string { return []string{a.Dirs.Show(path)} }))
-	section("Settings", rowsOf(agent.OptionTable(), func(option agent.Option) []string {
-		return []string{option.Name, string(option.Value(&config.Options)), cmp.Or(config.Sources[option.Name], "default")}
+	section("Settings", rowsOf(config.OptionTable(), func(option config.Option) []string {
+		return []string{option.Name, string(option.Value(&cfg.Options)), cmp.Or(cfg.Sources[option.Name], "default")}
 	}))
 	section("Providers", a.providerRows())
-	section("System prompt", rowsOf(config.Prompts, func(prompt agent.SystemPrompt) []string {
+	section("System prompt", rowsOf(cfg.Prompts, func(prompt config.SystemPrompt) []string {
 		if prompt.Replace {
 			return []string{"replace", clip(prompt.Text, 50), prompt.Source}
 		}
@@ -38,17 +39,17 @@ func (a *App) Check() {
 	section("Language servers (not started)", a.languageServerRows())
 	section("Sandbox", [][]string{{a.describeSandbox()}})
 	section("Rules", a.ruleRows())
-	own := slices.DeleteFunc(slices.Clone(config.Hooks), func(hook agent.Hook) bool { return hook.BuiltIn })
-	hooks := rowsOf(own, func(hook agent.Hook) []string { return []string{string(hook.Event), hook.Source} })
-	if verify := config.Verify; verify != nil {
+	own := slices.DeleteFunc(slices.Clone(cfg.Hooks), func(h hook.Hook) bool { return h.BuiltIn })
+	hooks := rowsOf(own, func(h hook.Hook) []string { return []string{string(h.Event), h.Source} })
+	if verify := cfg.Verify; verify != nil {
 		hooks = append(hooks, []string{"verify " + clip(verify.Command, 50), verify.Source})
 	}
-	if config.StatusLine != nil {
-		hooks = append(hooks, []string{"status_line", config.StatusLine.Source})
+	if cfg.StatusLine != nil {
+		hooks = append(hooks, []string{"status_line", cfg.StatusLine.Source})
 	}
 	section("Hooks", hooks)
-	section("Subagents", rowsOf(config.Subagents, func(defined agent.Subagent) []string { return []string{defined.Name, defined.Source} }))
-	section("Skills", rowsOf(a.allSkills(config), func(skill agent.Skill) []string { return []string{"/" + skill.Name, skill.Source} }))
+	section("Subagents", rowsOf(cfg.Subagents, func(defined config.Subagent) []string { return []string{defined.Name, defined.Source} }))
+	section("Skills", rowsOf(a.allSkills(cfg), func(skill config.Skill) []string { return []string{"/" + skill.Name, skill.Source} }))
 	a.ui.Print(strings.Join(sections, "\n\n"))
 }
 
@@ -65,12 +66,12 @@ func (a *App) providerRows() [][]string {
 	for _, endpoint := range a.Config.Providers {
 		rows = append(rows, []string{endpoint.Name, endpoint.Source})
 	}
-	choice, err := a.providers.Settle(a.Config.Choice(a.providers))
+	ref, err := a.providers.Settle(a.Config.ModelRef(a.providers))
 	if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), ". ")
 		return append(rows, []string{"in use", "none: " + reason})
 	}
-	return append(rows, []string{"in use", choice.String()})
+	return append(rows, []string{"in use", ref.String()})
 }
 
 func (a *App) toolRows() [][]string {
@@ -81,7 +82,7 @@ func (a *App) toolRows() [][]string {
 		}
 		return []string{tool.Spec().Name, "on", cmp.Or(tool.Spec().Source, builtIn)}
 	})
-	for _, name := range []string{agent.ExitPlanTool, agent.SearchTool, agent.CallTool} {
+	for _, name := range []string{tools.ExitPlanTool, tools.SearchTool, tools.CallTool} {
 		rows = append(rows, []string{name, "on", builtIn})
 	}
 	return rows
@@ -90,7 +91,7 @@ func (a *App) toolRows() [][]string {
 // warnOfMisshapenRules speaks up unasked, since such a rule is meant for a server that is here, and guards nothing.
 func (a *App) warnOfMisshapenRules() {
 	for _, rule := range slices.Concat(a.Config.ToolRules.Deny, a.Config.Rules.ApproveTools) {
-		if why, misshapen := agent.IdleRule(a.declared, rule.Pattern); misshapen {
+		if why, misshapen := config.IdleRule(a.declared, rule.Pattern); misshapen {
 			a.warn("%s: %q %s.", rule.Source, rule.Pattern, why)
 		}
 	}
@@ -107,7 +108,7 @@ func (a *App) ruleRows() [][]string {
 				rule.Pattern += " (no sandbox)"
 			}
 			row := []string{verb, rule.Pattern, rule.Source}
-			if why, _ := agent.IdleRule(a.declared, rule.Pattern); why != "" && (verb == "deny_tool" || verb == "approve_tools") {
+			if why, _ := config.IdleRule(a.declared, rule.Pattern); why != "" && (verb == "deny_tool" || verb == "approve_tools") {
 				row = append(row, why)
 			}
 			rows = append(rows, row)

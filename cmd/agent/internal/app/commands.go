@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"agentrc/agent"
+	"agentrc/agent/config"
 	"agentrc/internal/suggest"
 	"agentrc/tools/mcp"
 )
@@ -30,7 +31,7 @@ type Command struct {
 	untypedWith []string
 
 	run   func(ctx context.Context, args string) error
-	skill *agent.Skill
+	skill *config.Skill
 }
 
 func (a *App) builtinCommands() []Command {
@@ -82,11 +83,11 @@ func (a *App) Commands() []Command {
 
 // allSkills adds to the Lua skills each SKILL.md that the user may invoke. One
 // of those needs no trust, and so takes the place of no other command.
-func (a *App) allSkills(config *agent.Config) []agent.Skill {
-	all, builtin := slices.Clone(config.Skills), a.builtinCommands()
+func (a *App) allSkills(cfg *config.Config) []config.Skill {
+	all, builtin := slices.Clone(cfg.Skills), a.builtinCommands()
 	found, _ := a.skills.List() // a turn reports the problems
 	for _, skill := range found {
-		if !skill.UserInvocable || slices.ContainsFunc(config.Skills, func(s agent.Skill) bool { return s.Name == skill.Name }) ||
+		if !skill.UserInvocable || slices.ContainsFunc(cfg.Skills, func(s config.Skill) bool { return s.Name == skill.Name }) ||
 			slices.ContainsFunc(builtin, func(c Command) bool { return c.Name == skill.Name }) {
 			continue
 		}
@@ -94,9 +95,9 @@ func (a *App) allSkills(config *agent.Config) []agent.Skill {
 		if filepath.IsAbs(skill.Path) {
 			source = a.Dirs.Show(skill.Path)
 		}
-		all = append(all, agent.Skill{Name: skill.Name, Description: clip(skill.Description, 60), Source: source, Hint: clip(skill.ArgumentHint, 30), Run: func(_ context.Context, args string) (agent.SkillResult, error) {
+		all = append(all, config.Skill{Name: skill.Name, Description: clip(skill.Description, 60), Source: source, Hint: clip(skill.ArgumentHint, 30), Run: func(_ context.Context, args string) (config.SkillResult, error) {
 			text, err := a.skills.Expand(skill.Name, args)
-			return agent.SkillResult{Text: text, Prompt: true, Pin: "skill:" + skill.Name}, err
+			return config.SkillResult{Text: text, Prompt: true, Pin: "skill:" + skill.Name}, err
 		}})
 	}
 	return all

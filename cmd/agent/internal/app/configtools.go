@@ -8,20 +8,21 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/agent"
+	"agentrc/agent/config"
 	"agentrc/internal/diff"
+	"agentrc/internal/text"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
 
 // optionsNow returns the options as they stand, with the mode and the model that are in use.
-func (a *App) optionsNow() agent.Options {
+func (a *App) optionsNow() config.Options {
 	current := a.Agent()
 	if current == nil {
 		return a.Config.Options
 	}
-	options, choice := current.Options(), current.Choice()
-	options.Mode, options.Provider, options.Model = current.Mode(), choice.Provider, choice.Model
+	options, ref := current.Options(), current.Choice()
+	options.Mode, options.Provider, options.Model = current.Mode(), ref.Provider, ref.Model
 	return options
 }
 
@@ -35,9 +36,9 @@ func (a *App) getConfigTool() tools.Tool {
 		Kind:        tools.KindRead,
 		Description: "Show this agent's settings, or one of them.",
 	}, func(_ *tools.Env, args getConfigArgs) (tools.Action, error) {
-		return tools.Action{Subject: args.Key, Run: func(context.Context, tools.Permit) (tools.Result, error) {
-			options, table := a.optionsNow(), agent.OptionTable()
-			if i := slices.IndexFunc(table, func(option agent.Option) bool { return option.Name == args.Key }); i >= 0 {
+		return tools.Action{Subject: args.Key, Run: func(context.Context, tools.ExecContext) (tools.Result, error) {
+			options, table := a.optionsNow(), config.OptionTable()
+			if i := slices.IndexFunc(table, func(option config.Option) bool { return option.Name == args.Key }); i >= 0 {
 				table = table[i : i+1]
 			}
 			var lines []string
@@ -61,8 +62,8 @@ func (a *App) setConfigTool() tools.Tool {
 		Description: "Change a setting that get_config shows, and save it. Only when the user asks for that.",
 	}, func(_ *tools.Env, args setConfigArgs) (tools.Action, error) {
 		before := a.optionsNow()
-		after := agent.Config{Options: before, Sources: map[string]string{}}
-		setting := agent.Setting{Name: args.Key, Value: agent.JSON(args.Value), Source: "set_config"}
+		after := config.Config{Options: before, Sources: map[string]string{}}
+		setting := config.Setting{Name: args.Key, Value: text.JSON(args.Value), Source: "set_config"}
 		err := after.Set(setting)
 		if quoted, is := args.Value.(string); err != nil && is && json.Valid([]byte(quoted)) {
 			setting.Value = json.RawMessage(quoted)
@@ -71,11 +72,11 @@ func (a *App) setConfigTool() tools.Tool {
 		if err != nil {
 			return tools.Action{}, err
 		}
-		action := tools.Action{Subject: fmt.Sprintf("%s = %s", setting.Name, setting.Value), Alone: true}
+		action := tools.Action{Subject: fmt.Sprintf("%s = %s", setting.Name, setting.Value), Exclusive: true}
 		// A model that was misled must not hobble later sessions unasked, so only approval is saved so.
 		tighter := stricter(setting.Name, after.Options, before)
 		save := !tighter || setting.Name == "approval" && stricter(setting.Name, after.Options, a.savedOptions)
-		action.Run = func(context.Context, tools.Permit) (tools.Result, error) {
+		action.Run = func(context.Context, tools.ExecContext) (tools.Result, error) {
 			if !save {
 				return tools.Text("It applies now, for this run only."), a.apply(setting)
 			}
@@ -84,9 +85,9 @@ func (a *App) setConfigTool() tools.Tool {
 		if !tighter {
 			action.Effects.Writes = []string{a.settingsPath()}
 			action.Preview = func() (string, error) {
-				table := agent.OptionTable()
-				option := table[slices.IndexFunc(table, func(option agent.Option) bool { return option.Name == setting.Name })]
-				line := func(options agent.Options) string {
+				table := config.OptionTable()
+				option := table[slices.IndexFunc(table, func(option config.Option) bool { return option.Name == setting.Name })]
+				line := func(options config.Options) string {
 					return fmt.Sprintf("%q: %s\n", option.Name, option.Value(&options))
 				}
 				return diff.Unified("settings.json", "settings.json", line(before), line(after.Options)), nil
@@ -104,7 +105,7 @@ func whenItApplies(name string) string {
 }
 
 // stricter reports whether the named option allows no more in next than in last.
-func stricter(name string, next, last agent.Options) bool {
+func stricter(name string, next, last config.Options) bool {
 	rights := map[permissions.Mode]int{permissions.ModeRead: 0, permissions.ModePlan: 1, permissions.ModeAsk: 1, permissions.ModeEdit: 2, permissions.ModeAuto: 3}
 	levels := []string{"protective", "normal", "off"}
 	switch name {
@@ -120,14 +121,14 @@ func stricter(name string, next, last agent.Options) bool {
 }
 
 // change applies a setting to this run, and saves it.
-func (a *App) change(setting agent.Setting) error {
+func (a *App) change(setting config.Setting) error {
 	if err := a.apply(setting); err != nil {
 		return err
 	}
 	return a.saveSettings(setting)
 }
 
-func (a *App) apply(setting agent.Setting) error {
+func (a *App) apply(setting config.Setting) error {
 	if setting.Name != "mode" {
 		return Usage(a.Agent().Change(setting))
 	}

@@ -14,22 +14,22 @@ const menuTimeout = time.Second
 
 // Models lists the models to offer in a menu: the catalogue's, for each provider
 // that is set up, and those that the provider in use lists if the catalogue has none.
-func (a *App) Models(ctx context.Context) []providers.Choice {
+func (a *App) Models(ctx context.Context) []providers.ModelRef {
 	ctx, cancel := context.WithTimeout(ctx, menuTimeout)
 	defer cancel()
-	var choices []providers.Choice
+	var refs []providers.ModelRef
 	for _, provider := range a.providers.Offered() {
 		ids := catalog.Models(provider)
 		if len(ids) == 0 && provider == a.Agent().Choice().Provider {
 			ids, _ = a.providers.Models(ctx, provider) // a turn says what is wrong
 		}
 		for _, id := range ids {
-			if choice := (providers.Choice{Provider: provider, Model: id}); a.Config.CheckPrice(a.providers, choice) == nil {
-				choices = append(choices, choice)
+			if ref := (providers.ModelRef{Provider: provider, Model: id}); a.Config.CheckPrice(a.providers, ref) == nil {
+				refs = append(refs, ref)
 			}
 		}
 	}
-	return choices
+	return refs
 }
 
 // Store returns the saved sessions.

@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/agent/session"
 	"agentrc/lua/check/stage"
 	"agentrc/lua/vm"
 	"agentrc/permissions"
+	"agentrc/tools"
 )
 
 // Explain prints what the gate would do with a call. No tool runs, no server
@@ -30,7 +32,7 @@ func (a *App) Explain(ctx context.Context, name, args string) error {
 
 	ctx = vm.DryRun(ctx, stubbed.Add)
 	judge.Begin(ctx, "explain")
-	judgement := judge.Judge(ctx, agent.Call{ID: "explain", Name: name, Args: args, Origin: agent.FromModel})
+	judgement := judge.Judge(ctx, tools.Call{ID: "explain", Name: name, Args: args, Origin: tools.FromModel})
 	lines := []string{fmt.Sprintf("%s %s", judgement.Verdict, agent.Grounds(judgement.Decision))}
 	if judgement.Rewritten {
 		lines = append(lines, "  a hook rewrites the arguments to "+judgement.Call.Args)
@@ -47,11 +49,11 @@ func (a *App) Explain(ctx context.Context, name, args string) error {
 
 // stageSetup is the setup for stage.Open. Which keys are at hand has no say in its model.
 func (a *App) stageSetup() agent.Setup {
-	choice := a.Config.Choice(a.providers)
-	if choice.Provider != "" {
-		choice, _ = a.providers.Settle(choice) // no key is needed
+	ref := a.Config.ModelRef(a.providers)
+	if ref.Provider != "" {
+		ref, _ = a.providers.Settle(ref) // no key is needed
 	}
-	return a.setup(session.Unsaved(), nil, choice)
+	return a.setup(session.Unsaved(), nil, ref)
 }
 
 // loadAside loads the configuration once more, as it is in the launch folder
@@ -73,12 +75,12 @@ func (a *App) loadAside(ctx context.Context, dir string, output io.Writer) (*App
 // onlooker shows notices, and has nobody to ask.
 type onlooker struct {
 	stage.Nobody
-	shown agent.UI
+	shown event.UI
 }
 
-func (o onlooker) Emit(event session.Event) {
-	if _, isNotice := event.Data.(session.Notice); isNotice {
-		o.shown.Emit(event)
+func (o onlooker) Emit(ev event.Event) {
+	if _, isNotice := ev.Data.(event.Notice); isNotice {
+		o.shown.Emit(ev)
 	}
 }
 
@@ -88,8 +90,8 @@ type offstage struct {
 	output io.Writer
 }
 
-func (o offstage) Emit(event session.Event) {
-	if notice, ok := event.Data.(session.Notice); ok {
+func (o offstage) Emit(ev event.Event) {
+	if notice, ok := ev.Data.(event.Notice); ok {
 		o.Print(notice.Text)
 	}
 }
@@ -98,6 +100,6 @@ func (o offstage) Print(text string)       { fmt.Fprintln(o.output, strings.Trim
 func (o offstage) PrintDiff(diff string)   { o.Print(diff) }
 func (o offstage) PrintAnswer(text string) { o.Print(text) }
 func (offstage) Width() int                { return 0 }
-func (offstage) Replay([]session.Event)    {}
+func (offstage) Replay([]event.Event)      {}
 
-func (offstage) Secret(context.Context, string) (string, error) { return "", agent.ErrNobody }
+func (offstage) Secret(context.Context, string) (string, error) { return "", event.ErrNobody }

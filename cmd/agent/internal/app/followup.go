@@ -31,7 +31,7 @@ func (a *App) terminalActionTool() tools.Tool {
 		if args.Action != "exit" && args.Action != "clear" {
 			return tools.Action{}, errors.New("action must be exit or clear")
 		}
-		return tools.Action{Subject: args.Action, Run: func(context.Context, tools.Permit) (tools.Result, error) {
+		return tools.Action{Subject: args.Action, Run: func(context.Context, tools.ExecContext) (tools.Result, error) {
 			a.followUp.Store(&args.Action)
 			return tools.Text("That happens when this turn ends."), nil
 		}}, nil

@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"agentrc/agent"
+	"agentrc/internal/text"
 	"agentrc/lua/reference"
 	"agentrc/tools/files"
 )
@@ -93,7 +93,7 @@ func (a *App) Init() error {
 	if err := files.Write(stubs, []byte(reference.Stubs())); err != nil {
 		return err
 	}
-	a.ui.Print(fmt.Sprintf("Wrote the type stubs to %s.\n\n"+luarcAdvice, a.Dirs.Show(stubs), agent.JSON(filepath.Dir(stubs))))
+	a.ui.Print(fmt.Sprintf("Wrote the type stubs to %s.\n\n"+luarcAdvice, a.Dirs.Show(stubs), text.JSON(filepath.Dir(stubs))))
 	return nil
 }
 

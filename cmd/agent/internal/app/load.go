@@ -10,7 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/agent"
+	"agentrc/agent/config"
+	"agentrc/agent/event"
 	"agentrc/agent/goal"
 	"agentrc/agent/llm/providers"
 	"agentrc/agent/session"
@@ -48,7 +49,7 @@ func (a *App) Load(ctx context.Context) error { return Usage(a.load(ctx)) }
 
 func (a *App) load(ctx context.Context) error {
 	defer a.Doing("loading the configuration")()
-	a.Config = agent.NewConfig()
+	a.Config = config.New()
 	if a.launcher == nil {
 		a.newLauncher()
 	}
@@ -85,7 +86,7 @@ func (a *App) load(ctx context.Context) error {
 	a.lastPolicy.Store(a.policy)
 	a.sandbox = sandbox.New(a.Dirs, a.policy, a.launcher)
 	a.closers = append(a.closers, a.sandbox.Close)
-	a.providers, a.customURL = &providers.Directory{}, a.Config.CustomBaseURL
+	a.providers, a.customURL = &providers.Registry{}, a.Config.CustomBaseURL
 	if err := a.loadProviders(nil); err != nil {
 		return err
 	}
@@ -188,32 +189,32 @@ func (a *App) checkProviderNames() error {
 }
 
 // chooseModel settles the provider, by guided set-up if none is ready.
-func (a *App) chooseModel(ctx context.Context) (providers.Choice, error) {
-	choice, err := a.providers.Settle(a.Config.Choice(a.providers))
+func (a *App) chooseModel(ctx context.Context) (providers.ModelRef, error) {
+	ref, err := a.providers.Settle(a.Config.ModelRef(a.providers))
 	if errors.Is(err, providers.ErrNoProvider) || errors.Is(err, providers.ErrNoKey) {
 		title := "Welcome. No provider is set up yet; choose one"
-		if choice.Provider != "" {
-			title = choice.Provider + " has no key yet; choose a provider to set up"
+		if ref.Provider != "" {
+			title = ref.Provider + " has no key yet; choose a provider to set up"
 		}
 		guided, setupErr := a.guide(ctx, title)
-		if !errors.Is(setupErr, agent.ErrNobody) {
-			choice, err = guided, setupErr
+		if !errors.Is(setupErr, event.ErrNobody) {
+			ref, err = guided, setupErr
 		}
 	}
 	if err != nil {
-		return choice, err
+		return ref, err
 	}
 	others := slices.Clone(a.Config.Fallback)
 	others = slices.DeleteFunc(append(others, a.Config.SubagentModel, a.Config.EvaluatorModel), func(name string) bool { return name == "" })
 	for _, name := range append(others, a.Config.Model) {
 		prefix, _, paired := strings.Cut(name, "/")
-		if nearest, near := suggest.Nearest(prefix, a.providers.Names()); paired && near && a.providers.Check(prefix) != nil && choice.Provider != "openrouter" && len(prefix) <= len(nearest)+1 {
-			a.warn("%q is taken for a model of %s; did you mean the provider %q?", name, choice.Provider, nearest)
+		if nearest, near := suggest.Nearest(prefix, a.providers.Names()); paired && near && a.providers.Check(prefix) != nil && ref.Provider != "openrouter" && len(prefix) <= len(nearest)+1 {
+			a.warn("%q is taken for a model of %s; did you mean the provider %q?", name, ref.Provider, nearest)
 		}
 	}
-	toPrice := []providers.Choice{choice}
+	toPrice := []providers.ModelRef{ref}
 	for _, name := range others {
-		if other, err := a.providers.Settle(a.providers.Parse(name, choice.Provider)); err != nil {
+		if other, err := a.providers.Settle(a.providers.Parse(name, ref.Provider)); err != nil {
 			a.warn("%s cannot be used: %v", name, err)
 		} else {
 			toPrice = append(toPrice, other)
@@ -221,10 +222,10 @@ func (a *App) chooseModel(ctx context.Context) (providers.Choice, error) {
 	}
 	for _, priced := range toPrice {
 		if err := a.Config.CheckPrice(a.providers, priced); err != nil {
-			return choice, err
+			return ref, err
 		}
 	}
-	return choice, nil
+	return ref, nil
 }
 
 func (a *App) loadOnce(ctx context.Context) error {

@@ -7,7 +7,7 @@ import (
 	"io"
 	"runtime"
 
-	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/agent/llm/auth"
 	"agentrc/agent/llm/providers"
 	"agentrc/internal/proc"
@@ -68,7 +68,7 @@ func (a *App) signinDialog(service string) signin.Dialog {
 		},
 		Paste: func(ctx context.Context) (string, error) {
 			address, err := a.ui.Input(ctx, "If the browser is on another machine, paste the address that it ends at: ")
-			if errors.Is(err, agent.ErrNobody) {
+			if errors.Is(err, event.ErrNobody) {
 				err = io.EOF // the browser may still call back
 			}
 			return address, err

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"agentrc/agent"
+	"agentrc/agent/hook"
 	"agentrc/tools"
 	"agentrc/tools/lsp"
 )
@@ -23,8 +24,8 @@ func (a *App) newLanguageServers() *lsp.Set {
 	if a.checksEdits() {
 		r := &editReviewer{set: set}
 		a.Config.Hooks = append(a.Config.Hooks,
-			agent.Hook{Event: agent.BeforeRun, Source: lsp.DiagnosticsTool, BuiltIn: true, Run: r.before},
-			agent.Hook{Event: agent.AfterToolUse, Source: lsp.DiagnosticsTool, BuiltIn: true, Run: r.after})
+			hook.Hook{Event: hook.BeforeRun, Source: lsp.DiagnosticsTool, BuiltIn: true, Run: r.before},
+			hook.Hook{Event: hook.AfterToolUse, Source: lsp.DiagnosticsTool, BuiltIn: true, Run: r.after})
 	}
 	return set
 }
@@ -61,29 +62,29 @@ type reviewKey struct {
 	callID string
 }
 
-func (r *editReviewer) before(ctx context.Context, occasion agent.Occasion) (ruling agent.Ruling, _ error) {
+func (r *editReviewer) before(ctx context.Context, input hook.Input) (hookResult hook.Result, _ error) {
 	acting := agent.Acting(ctx)
-	review, missing := r.set.BeginReview(ctx, acting.Env(), occasion.Writes, func(program string) (tools.Permit, bool) {
+	review, missing := r.set.BeginReview(ctx, acting.Env(), input.Writes, func(program string) (tools.ExecContext, bool) {
 		return acting.Launch(ctx, lsp.DiagnosticsTool, program)
 	})
 	if review != nil {
-		r.reviews.Store(reviewKey{acting, occasion.Call.ID}, review)
+		r.reviews.Store(reviewKey{acting, input.Call.ID}, review)
 	}
 	if missing != nil {
 		if _, again := r.told.LoadOrStore(missing.Error(), true); !again {
-			ruling.Notice = "Edits are not checked for errors: " + missing.Error() + "."
+			hookResult.Notice = "Edits are not checked for errors: " + missing.Error() + "."
 		}
 	}
-	return ruling, nil
+	return hookResult, nil
 }
 
-func (r *editReviewer) after(ctx context.Context, occasion agent.Occasion) (ruling agent.Ruling, _ error) {
-	review, begun := r.reviews.LoadAndDelete(reviewKey{agent.Acting(ctx), occasion.Call.ID})
-	if !begun || occasion.Result.Failed {
-		return ruling, nil
+func (r *editReviewer) after(ctx context.Context, input hook.Input) (hookResult hook.Result, _ error) {
+	review, begun := r.reviews.LoadAndDelete(reviewKey{agent.Acting(ctx), input.Call.ID})
+	if !begun || input.Result.Failed {
+		return hookResult, nil
 	}
 	if report := review.(*lsp.Review).Finish(ctx); report != "" {
-		ruling.Rewrite = new(occasion.Result.Text + "\n" + report)
+		hookResult.Rewrite = new(input.Result.Text + "\n" + report)
 	}
-	return ruling, nil
+	return hookResult, nil
 }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/pflag"
 
-	"agentrc/agent"
+	"agentrc/agent/config"
 	"agentrc/internal/suggest"
 	"agentrc/internal/text"
 	"agentrc/tools"
@@ -227,10 +227,10 @@ func (a *App) reconnectServer(ctx context.Context, r mcpRequest) error {
 
 // promptCommand sends a server's prompt as the user's message.
 func (a *App) promptCommand(prompt mcp.Prompt) Command {
-	return Command{Name: prompt.Name, Args: prompt.Usage, Help: clip(prompt.Description, 60), skill: &agent.Skill{
-		Run: func(ctx context.Context, args string) (agent.SkillResult, error) {
+	return Command{Name: prompt.Name, Args: prompt.Usage, Help: clip(prompt.Description, 60), skill: &config.Skill{
+		Run: func(ctx context.Context, args string) (config.SkillResult, error) {
 			text, err := a.lastServers.Load().Expand(ctx, prompt.Name, args)
-			return agent.SkillResult{Text: text, Prompt: true}, err
+			return config.SkillResult{Text: text, Prompt: true}, err
 		},
 	}}
 }

@@ -8,7 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"agentrc/agent"
+	"agentrc/agent/config"
+	"agentrc/internal/text"
 	"agentrc/permissions"
 )
 
@@ -71,7 +72,7 @@ func (a *App) planCommand(context.Context, string) error {
 
 // checkValue tries a typed value against the table of options.
 func checkValue(command, option, value string) error {
-	return Usage(agent.NewConfig().Set(agent.Setting{Name: option, Value: agent.JSON(value), Source: command}))
+	return Usage(config.New().Set(config.Setting{Name: option, Value: text.JSON(value), Source: command}))
 }
 
 func (a *App) modeCommand(_ context.Context, name string) error {

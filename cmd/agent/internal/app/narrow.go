@@ -15,27 +15,27 @@ import (
 
 // restrict leaves the model no way to run a program, and says what that removed.
 func (a *App) restrict() {
-	config := a.Config
+	cfg := a.Config
 	removed := []string{tools.CommandTool, tools.SpawnTool}
 	denied := append(slices.Clone(removed), lsp.ToolPattern)
 	if a.checksEdits() {
 		removed = append(removed, "the language servers")
 	}
 	for _, name := range denied {
-		config.ToolRules.Deny = append(config.ToolRules.Deny, permissions.Rule{Pattern: name, Source: "--restricted"})
+		cfg.ToolRules.Deny = append(cfg.ToolRules.Deny, permissions.Rule{Pattern: name, Source: "--restricted"})
 	}
-	for _, server := range config.Servers {
+	for _, server := range cfg.Servers {
 		removed = append(removed, "the MCP server "+server.Name)
 	}
-	if config.Verify != nil {
+	if cfg.Verify != nil {
 		removed = append(removed, "verify")
 	}
-	if len(config.Tools) > 0 {
+	if len(cfg.Tools) > 0 {
 		removed = append(removed, "commands within Lua tools")
 	}
-	config.Servers, config.Verify, config.Rules.AskNetwork = nil, nil, true
-	for i, tool := range config.Tools {
-		config.Tools[i] = commandless{tool}
+	cfg.Servers, cfg.Verify, cfg.Rules.AskNetwork = nil, nil, true
+	for i, tool := range cfg.Tools {
+		cfg.Tools[i] = commandless{tool}
 	}
 	a.notice("Restricted: removed %s. Each web request asks.", strings.Join(removed, ", "))
 }
@@ -46,10 +46,10 @@ type commandless struct{ tools.Tool }
 func (t commandless) Prepare(env *tools.Env, args json.RawMessage) (tools.Action, error) {
 	action, err := t.Tool.Prepare(env, args)
 	run := action.Run
-	action.Run = func(ctx context.Context, permit tools.Permit) (tools.Result, error) {
+	action.Run = func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
 		return run(vm.WithScope(ctx, func(scope *vm.Scope) {
 			scope.Command = func(string) (string, error) { return "", errors.New("a tool runs no program under --restricted") }
-		}), permit)
+		}), execCtx)
 	}
 	return action, err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"agentrc/agent"
+	"agentrc/agent/hook"
 	"agentrc/tools/mcp"
 )
 
@@ -19,7 +20,7 @@ func (a *App) reloadCommand(ctx context.Context, _ string) error {
 // fails. rescue may take servers from the old set before that is closed.
 func (a *App) reload(ctx context.Context, rescue func(old *mcp.Set)) error {
 	old, current := a.configured, a.Agent()
-	configuredChoice := a.Config.Choice(a.providers)
+	configuredChoice := a.Config.ModelRef(a.providers)
 	a.configured = configured{}
 	err := a.Load(ctx)
 	if err == nil {
@@ -28,19 +29,19 @@ func (a *App) reload(ctx context.Context, rescue func(old *mcp.Set)) error {
 	if err == nil && a.Config.Mode != old.Config.Mode {
 		err = a.checkMode(a.Config.Mode)
 	}
-	choice := current.Choice()
+	ref := current.Choice()
 	if err == nil {
 		// A model that was picked with /model stays, unless the configuration now names another.
-		if wanted := a.Config.Choice(a.providers); wanted != configuredChoice {
-			choice = wanted
+		if wanted := a.Config.ModelRef(a.providers); wanted != configuredChoice {
+			ref = wanted
 		}
-		choice, err = a.providers.Settle(choice)
+		ref, err = a.providers.Settle(ref)
 	}
 	var next *agent.Agent
-	details := agent.SessionDetails{ID: current.Log().ID(), Reason: "reload"}
+	details := hook.SessionDetails{ID: current.Log().ID(), Reason: "reload"}
 	if err == nil {
-		agent.Observe(ctx, current, agent.SessionEnd, details)
-		next, err = current.Reload(a.setup(current.Log(), nil, choice))
+		agent.Observe(ctx, current, hook.SessionEnd, details)
+		next, err = current.Reload(a.setup(current.Log(), nil, ref))
 	}
 	if err != nil {
 		a.release()
@@ -53,6 +54,6 @@ func (a *App) reload(ctx context.Context, rescue func(old *mcp.Set)) error {
 	a.current.Store(next)
 	old.release()
 	a.servers.Start()
-	agent.Observe(ctx, next, agent.SessionStart, details)
+	agent.Observe(ctx, next, hook.SessionStart, details)
 	return nil
 }

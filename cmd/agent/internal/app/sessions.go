@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"agentrc/agent"
+	"agentrc/agent/event"
+	"agentrc/agent/hook"
 	"agentrc/agent/llm/providers"
 	"agentrc/agent/session"
 )
@@ -47,7 +49,7 @@ func (a *App) followSession() error {
 
 // Start settles the provider and opens the session that the options name.
 func (a *App) Start(ctx context.Context) error {
-	choice, err := a.prepareToStart(ctx)
+	ref, err := a.prepareToStart(ctx)
 	if err != nil {
 		return err
 	}
@@ -62,17 +64,17 @@ func (a *App) Start(ctx context.Context) error {
 		return err
 	}
 	if id == "" {
-		return a.adopt(ctx, "startup", a.newLog(), session.Past{}, choice)
+		return a.adopt(ctx, "startup", a.newLog(), session.Past{}, ref)
 	}
-	return a.resume(ctx, id, choice)
+	return a.resume(ctx, id, ref)
 }
 
-func (a *App) prepareToStart(ctx context.Context) (providers.Choice, error) {
+func (a *App) prepareToStart(ctx context.Context) (providers.ModelRef, error) {
 	if err := a.checkMode(a.Config.Mode); err != nil {
-		return providers.Choice{}, err
+		return providers.ModelRef{}, err
 	}
-	choice, err := a.chooseModel(ctx)
-	return choice, Usage(err)
+	ref, err := a.chooseModel(ctx)
+	return ref, Usage(err)
 }
 
 func (a *App) newLog() *session.Log {
@@ -114,7 +116,7 @@ func (a *App) pickSession(ctx context.Context) (string, error) {
 		items[i] = fmt.Sprintf("%s  %s  %s", summary.Updated.Format("Jan 02 15:04"), clip(summary.Title, 48), summary.ID)
 	}
 	picked, err := a.ui.Pick(ctx, "Resume a session", items)
-	if errors.Is(err, agent.ErrNobody) {
+	if errors.Is(err, event.ErrNobody) {
 		return "", usagef("without a terminal, give the id of the session to resume:\n%s", strings.Join(items, "\n"))
 	}
 	if err != nil {
@@ -123,7 +125,7 @@ func (a *App) pickSession(ctx context.Context) (string, error) {
 	return recent[picked].ID, nil
 }
 
-func (a *App) resume(ctx context.Context, id string, choice providers.Choice) error {
+func (a *App) resume(ctx context.Context, id string, ref providers.ModelRef) error {
 	defer a.Doing("reading the session")()
 	log, past, err := a.sessions.Open(id, a.Dirs)
 	if errors.Is(err, session.ErrBusy) {
@@ -135,14 +137,14 @@ func (a *App) resume(ctx context.Context, id string, choice providers.Choice) er
 		return fmt.Errorf("cannot resume session %s: %w", id, err)
 	}
 	a.warnOfDamage(id, past)
-	if err := a.adopt(ctx, "resume", log, past, choice); err != nil {
+	if err := a.adopt(ctx, "resume", log, past, ref); err != nil {
 		return err
 	}
 	a.ui.Replay(past.Events)
 	// With no model named yet, only the provider can be compared.
 	author := a.Agent().Conversation().Author
-	if author != "" && author != choice.String() && (choice.Model != "" || !strings.HasPrefix(author, choice.Provider+"/")) {
-		a.notice("This session last used %s; it goes on with %s.", author, choice)
+	if author != "" && author != ref.String() && (ref.Model != "" || !strings.HasPrefix(author, ref.Provider+"/")) {
+		a.notice("This session last used %s; it goes on with %s.", author, ref)
 	}
 	return nil
 }
@@ -154,8 +156,8 @@ func (a *App) warnOfDamage(id string, past session.Past) {
 }
 
 // adopt makes log the current session. The mode and the effort carry over.
-func (a *App) adopt(ctx context.Context, reason string, log *session.Log, past session.Past, choice providers.Choice) error {
-	next, err := agent.Open(a.setup(log, past.Events, choice))
+func (a *App) adopt(ctx context.Context, reason string, log *session.Log, past session.Past, ref providers.ModelRef) error {
+	next, err := agent.Open(a.setup(log, past.Events, ref))
 	if err != nil {
 		return errors.Join(err, log.Close())
 	}
@@ -172,7 +174,7 @@ func (a *App) adopt(ctx context.Context, reason string, log *session.Log, past s
 		a.RunSchedules()
 	}
 	a.recoverWrites(ctx)
-	agent.Observe(ctx, next, agent.SessionStart, agent.SessionDetails{ID: log.ID(), Reason: reason})
+	agent.Observe(ctx, next, hook.SessionStart, hook.SessionDetails{ID: log.ID(), Reason: reason})
 	return err
 }
 
@@ -180,7 +182,7 @@ func (a *App) endSession(ctx context.Context, ended *agent.Agent, reason string)
 	if tasks := a.tasks.Load(); tasks != nil {
 		tasks.Close()
 	}
-	agent.Observe(ctx, ended, agent.SessionEnd, agent.SessionDetails{ID: ended.Log().ID(), Reason: reason})
+	agent.Observe(ctx, ended, hook.SessionEnd, hook.SessionDetails{ID: ended.Log().ID(), Reason: reason})
 	return ended.Close()
 }
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"agentrc/agent"
+	"agentrc/agent/config"
 	"agentrc/internal/jsonc"
 	"agentrc/internal/statefile"
 	"agentrc/internal/text"
@@ -25,7 +25,7 @@ func (a *App) settingsPath() string { return filepath.Join(a.Dirs.ConfigDir, "se
 // settingsFile is settings.json, with its comments and layout.
 type settingsFile struct {
 	tree     hujson.Value
-	settings []agent.Setting
+	settings []config.Setting
 }
 
 func parseSettings(name string, content []byte) (settingsFile, error) {
@@ -39,7 +39,7 @@ func parseSettings(name string, content []byte) (settingsFile, error) {
 	}
 	file := settingsFile{tree: doc.Root}
 	for _, member := range object.Members {
-		setting := agent.Setting{Name: jsonc.Key(member), Value: jsonc.Plain(member.Value), Source: doc.At(member.Name)}
+		setting := config.Setting{Name: jsonc.Key(member), Value: jsonc.Plain(member.Value), Source: doc.At(member.Name)}
 		if setting.Name != "version" {
 			file.settings = append(file.settings, setting)
 			continue
@@ -72,13 +72,13 @@ func (a *App) loadSettings() error {
 }
 
 // saveSettings changes settings.json and keeps its comments.
-func (a *App) saveSettings(settings ...agent.Setting) error {
+func (a *App) saveSettings(settings ...config.Setting) error {
 	type operation struct {
 		Op    string          `json:"op"`
 		Path  string          `json:"path"`
 		Value json.RawMessage `json:"value"`
 	}
-	patch := []operation{{"add", "/version", agent.JSON(settingsVersion)}}
+	patch := []operation{{"add", "/version", text.JSON(settingsVersion)}}
 	for _, setting := range settings {
 		patch = append(patch, operation{"add", "/" + setting.Name, setting.Value})
 	}
@@ -88,7 +88,7 @@ func (a *App) saveSettings(settings ...agent.Setting) error {
 		if err != nil {
 			return nil, err
 		}
-		if err := file.tree.Patch(agent.JSON(patch)); err != nil {
+		if err := file.tree.Patch(text.JSON(patch)); err != nil {
 			return nil, err
 		}
 		file.tree.Format()

@@ -8,20 +8,22 @@ import (
 	"strings"
 	"unicode"
 
-	"agentrc/agent"
+	"agentrc/agent/config"
+	"agentrc/agent/event"
 	"agentrc/agent/llm/providers"
+	"agentrc/internal/text"
 )
 
 func (a *App) setupCommand(ctx context.Context, args string) error {
 	if args != "" {
 		return a.setupOption(ctx, strings.Fields(args))
 	}
-	choice, err := a.guide(ctx, "Choose a provider")
-	if errors.Is(err, agent.ErrNobody) {
+	ref, err := a.guide(ctx, "Choose a provider")
+	if errors.Is(err, event.ErrNobody) {
 		return usagef("/setup needs a terminal")
 	}
 	if err == nil {
-		a.Agent().SetChoice(choice)
+		a.Agent().SetChoice(ref)
 	}
 	return err
 }
@@ -29,9 +31,9 @@ func (a *App) setupCommand(ctx context.Context, args string) error {
 func (a *App) setupOption(ctx context.Context, words []string) error {
 	switch line := strings.Join(words, " "); {
 	case line == "attribution on" || line == "attribution off":
-		return a.change(agent.Setting{Name: words[0], Value: agent.JSON(words[1] == "on"), Source: "/setup"})
+		return a.change(config.Setting{Name: words[0], Value: text.JSON(words[1] == "on"), Source: "/setup"})
 	case len(words) == 2 && words[0] == "approval":
-		return a.change(agent.Setting{Name: words[0], Value: agent.JSON(words[1]), Source: "/setup"})
+		return a.change(config.Setting{Name: words[0], Value: text.JSON(words[1]), Source: "/setup"})
 	case words[0] == "model":
 		if switched, err := a.switchModel(ctx, words[1:]); !switched {
 			return err
@@ -49,28 +51,28 @@ func (a *App) setupOption(ctx context.Context, words []string) error {
 }
 
 // saveChoice saves a choice, with any more settings. It stays the provider's default after a move to another.
-func (a *App) saveChoice(choice providers.Choice, more ...agent.Setting) error {
-	defaults := slices.DeleteFunc(append([]string{}, a.savedOptions.DefaultModels...), func(pair string) bool { return strings.HasPrefix(pair, choice.Provider+"/") })
-	if choice.Model != "" {
-		defaults = append(defaults, choice.String())
+func (a *App) saveChoice(ref providers.ModelRef, more ...config.Setting) error {
+	defaults := slices.DeleteFunc(append([]string{}, a.savedOptions.DefaultModels...), func(pair string) bool { return strings.HasPrefix(pair, ref.Provider+"/") })
+	if ref.Model != "" {
+		defaults = append(defaults, ref.String())
 	}
 	a.savedOptions.DefaultModels = defaults
-	return a.saveSettings(append([]agent.Setting{
-		{Name: "provider", Value: agent.JSON(choice.Provider)}, {Name: "model", Value: agent.JSON(choice.Model)},
-		{Name: "default_models", Value: agent.JSON(defaults)},
+	return a.saveSettings(append([]config.Setting{
+		{Name: "provider", Value: text.JSON(ref.Provider)}, {Name: "model", Value: text.JSON(ref.Model)},
+		{Name: "default_models", Value: text.JSON(defaults)},
 	}, more...)...)
 }
 
 // guide takes the user through provider, credentials and model, and saves them.
-func (a *App) guide(ctx context.Context, title string) (providers.Choice, error) {
+func (a *App) guide(ctx context.Context, title string) (providers.ModelRef, error) {
 	for {
 		name, err := a.pickProvider(ctx, title)
 		if err != nil {
-			return providers.Choice{}, err
+			return providers.ModelRef{}, err
 		}
-		choice, err := a.connect(ctx, name)
+		ref, err := a.connect(ctx, name)
 		if err == nil || errors.Is(err, context.Canceled) {
-			return choice, err
+			return ref, err
 		}
 		a.warn("%v", err)
 		title = "Choose a provider"
@@ -99,7 +101,7 @@ func (a *App) pickProvider(ctx context.Context, title string) (string, error) {
 	return names[picked], nil
 }
 
-func (a *App) connect(ctx context.Context, name string) (choice providers.Choice, err error) {
+func (a *App) connect(ctx context.Context, name string) (ref providers.ModelRef, err error) {
 	// Nothing that was typed stays in force unless it has been saved.
 	savedURL, keyURL := a.customURL, a.savedCustomURL
 	defer func() {
@@ -110,7 +112,7 @@ func (a *App) connect(ctx context.Context, name string) (choice providers.Choice
 	}()
 	key, err := a.askAccess(ctx, name)
 	if err != nil {
-		return choice, err
+		return ref, err
 	}
 	trial := map[string]string{}
 	moved := name == providers.Custom && a.customURL != keyURL
@@ -121,32 +123,32 @@ func (a *App) connect(ctx context.Context, name string) (choice providers.Choice
 		a.savedCustomURL = a.customURL
 	}
 	if err := a.loadProviders(trial); err != nil {
-		return choice, err
+		return ref, err
 	}
 	ids, err := a.listModels(ctx, name)
 	if err != nil {
-		return choice, err
+		return ref, err
 	}
-	if choice, err = a.providers.Settle(providers.Choice{Provider: name}); err != nil || name == providers.Sim {
-		return choice, err // the simulator is not saved, so that set-up is offered again
+	if ref, err = a.providers.Settle(providers.ModelRef{Provider: name}); err != nil || name == providers.Sim {
+		return ref, err // the simulator is not saved, so that set-up is offered again
 	}
-	if choice, err = a.pickModel(ctx, name, ids, choice); err != nil {
-		return choice, err
+	if ref, err = a.pickModel(ctx, name, ids, ref); err != nil {
+		return ref, err
 	}
 
-	var settings []agent.Setting
+	var settings []config.Setting
 	if moved {
-		settings = append(settings, agent.Setting{Name: "custom_base_url", Value: agent.JSON(a.customURL)})
+		settings = append(settings, config.Setting{Name: "custom_base_url", Value: text.JSON(a.customURL)})
 		if _, err := a.credentials().ForgetKey(name); err != nil {
-			return choice, err
+			return ref, err
 		}
 	}
 	if key != "" {
 		if err := a.credentials().SaveKey(name, key); err != nil {
-			return choice, err
+			return ref, err
 		}
 	}
-	return choice, a.saveChoice(choice, settings...)
+	return ref, a.saveChoice(ref, settings...)
 }
 
 // askAccess gets whatever a provider needs, and returns a key if one was typed.

@@ -33,9 +33,9 @@ func (a *App) builtinTools() []tools.Tool {
 }
 
 // builtinFor lists apply_patch in full for OpenAI's models, which are trained on it.
-func (a *App) builtinFor(choice providers.Choice) []tools.Tool {
-	model := strings.ToLower(choice.Model)
-	if choice.Provider != "openai" && choice.Provider != providers.Codex && !strings.HasPrefix(model, "openai/") && !strings.HasPrefix(model, "gpt-") {
+func (a *App) builtinFor(ref providers.ModelRef) []tools.Tool {
+	model := strings.ToLower(ref.Model)
+	if ref.Provider != "openai" && ref.Provider != providers.Codex && !strings.HasPrefix(model, "openai/") && !strings.HasPrefix(model, "gpt-") {
 		return a.builtin
 	}
 	builtin, i := slices.Clone(a.builtin), slices.Index(tools.Names(a.builtin), patch.Name)

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/internal/diff"
 	"agentrc/lua"
 	"agentrc/permissions/trust"
@@ -78,15 +78,15 @@ func (a *App) requireTrust(ctx context.Context, claims []claim) error {
 	if a.options.BriefTrust {
 		yes, accept = `trust it for this session ("agent trust" makes it last)`, a.trustBriefly
 	}
-	answer, err := a.ui.Ask(ctx, agent.Question{
-		Title: "Trust this project's configuration?", Body: a.diffOf(changes), Format: agent.Diff,
+	answer, err := a.ui.Ask(ctx, event.Question{
+		Title: "Trust this project's configuration?", Body: a.diffOf(changes), Format: event.Diff,
 		Reason: "it is new or has changed, and would run with all your rights",
-		Choices: []agent.Choice{
+		Choices: []event.Choice{
 			{Key: "y", Label: yes},
 			{Key: "n", Label: "go on without these files and their rules"},
 		},
 	})
-	nobody := errors.Is(err, agent.ErrNobody)
+	nobody := errors.Is(err, event.ErrNobody)
 	switch {
 	case err != nil && !nobody:
 		return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 
+	"agentrc/agent/event"
 	"agentrc/agent/session"
 	"agentrc/internal/paths"
 	"agentrc/lua/workflow"
@@ -23,11 +24,11 @@ func (a *App) RunWorkflow(ctx context.Context, path string, args []string, stdou
 	if err != nil {
 		return err
 	}
-	choice, err := a.prepareToStart(ctx)
+	ref, err := a.prepareToStart(ctx)
 	if err != nil {
 		return err
 	}
-	run := session.Workflow{File: paths.Resolve(path), Args: args}
+	run := event.Workflow{File: paths.Resolve(path), Args: args}
 	log, past, err := a.openRun(&run)
 	if err != nil {
 		return err
@@ -39,7 +40,7 @@ func (a *App) RunWorkflow(ctx context.Context, path string, args []string, stdou
 			return errors.Join(err, log.Close())
 		}
 	}
-	if err := a.adopt(ctx, reason, log, past, choice); err != nil {
+	if err := a.adopt(ctx, reason, log, past, ref); err != nil {
 		return err
 	}
 	err = workflow.Run(ctx, state, a.Agent(), workflow.Script{Name: a.Dirs.Show(path), Source: source, Args: run.Args, Stdout: stdout, Past: past.Events})
@@ -57,7 +58,7 @@ func (a *App) RunWorkflow(ctx context.Context, path string, args []string, stdou
 }
 
 // openRun opens the log for run. Going on with no arguments means going on with the old ones.
-func (a *App) openRun(run *session.Workflow) (*session.Log, session.Past, error) {
+func (a *App) openRun(run *event.Workflow) (*session.Log, session.Past, error) {
 	if !a.options.Continue {
 		return a.newLog(), session.Past{}, nil
 	}

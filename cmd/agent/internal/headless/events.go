@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"agentrc/agent/event"
 	"agentrc/agent/session"
 )
 
@@ -57,10 +58,10 @@ type callEvent struct {
 
 type callEndEvent struct {
 	callEvent
-	Status  session.Fate `json:"status"`
-	OK      bool         `json:"ok"`
-	Result  string       `json:"result"`
-	Changed []string     `json:"changed"`
+	Status  event.CallStatus `json:"status"`
+	OK      bool             `json:"ok"`
+	Result  string           `json:"result"`
+	Changed []string         `json:"changed"`
 }
 
 type retryEvent struct {
@@ -71,34 +72,34 @@ type retryEvent struct {
 }
 
 // stream writes an event's line, if it has one. The pieces of a reply have none, since a secret could span two.
-func (u *UI) stream(event session.Event, bill session.Bill) {
-	if event.Seq > 0 {
+func (u *UI) stream(ev event.Event, bill session.Bill) {
+	if ev.Seq > 0 {
 		u.announceSession()
 	}
-	text := func(kind, text string) { writeLine(u, textEvent{headerOf(kind, event.Agent), u.mask(text)}) }
-	call := func(kind string, call session.Call) callEvent {
-		return callEvent{headerOf(kind, event.Agent), call.ID, u.mask(call.Name), u.mask(call.Subject), call.Parent}
+	text := func(kind, text string) { writeLine(u, textEvent{headerOf(kind, ev.Agent), u.mask(text)}) }
+	call := func(kind string, call event.Call) callEvent {
+		return callEvent{headerOf(kind, ev.Agent), call.ID, u.mask(call.Name), u.mask(call.Subject), call.Parent}
 	}
-	switch data := event.Data.(type) {
-	case session.Prompt:
+	switch data := ev.Data.(type) {
+	case event.Prompt:
 		text("prompt", data.Text)
-	case session.Reply:
+	case event.Reply:
 		message := data.Message
-		reply := replyEvent{headerOf("reply", event.Agent), message.Author, u.mask(message.Text()), u.mask(message.Reasoning()), []askedCall{}, usageOf(bill)}
+		reply := replyEvent{headerOf("reply", ev.Agent), message.Author, u.mask(message.Text()), u.mask(message.Reasoning()), []askedCall{}, usageOf(bill)}
 		for _, part := range message.Calls() {
 			args, invalid := u.secrets().Arguments(part.Args)
 			reply.Calls = append(reply.Calls, askedCall{part.ID, u.mask(part.Name), args, invalid})
 		}
 		writeLine(u, reply)
-	case session.CallStart:
+	case event.CallStart:
 		writeLine(u, call("call_start", data.Call))
-	case session.CallEnd:
-		writeLine(u, callEndEvent{call("call_end", data.Call), data.Fate, !data.Result.Failed, u.mask(data.Result.Text), u.changed(data.Changes)})
-	case session.Compacted:
+	case event.CallEnd:
+		writeLine(u, callEndEvent{call("call_end", data.Call), data.Status, !data.Result.Failed, u.mask(data.Result.Text), u.changed(data.Changes)})
+	case event.Compacted:
 		text("compacted", data.Summary)
-	case session.Retry:
-		writeLine(u, retryEvent{headerOf("retry", event.Agent), u.mask(data.Err.Error()), data.Delay.Seconds(), data.Next})
-	case session.Notice:
+	case event.Retry:
+		writeLine(u, retryEvent{headerOf("retry", ev.Agent), u.mask(data.Err.Error()), data.Delay.Seconds(), data.Next})
+	case event.Notice:
 		if data.Warning {
 			text("warning", data.Text)
 		} else {

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"sync"
 
-	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
 	"agentrc/agent/subagent"
@@ -40,7 +40,7 @@ type UI struct {
 	schema *subagent.Schema
 
 	mu       sync.Mutex
-	unasked  []session.CallEnd
+	unasked  []event.CallEnd
 	writeErr error
 	// held is what plain text would have put on stdout, and value the last answer that fits the schema.
 	held   strings.Builder
@@ -111,50 +111,50 @@ func (u *UI) Err() error {
 }
 
 // Emit writes progress to stderr. Replies are not streamed, so a retry shows no text twice.
-func (u *UI) Emit(event session.Event) {
+func (u *UI) Emit(ev event.Event) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.Format.IsJSON() {
-		bill := session.BillFor(event.Data, func(author string, used llm.Usage) bool { return u.app.Agent().KnowsCost(author, used) })
-		if u.count(event, bill); u.Format == JSONLines {
-			u.stream(event, bill)
+		bill := session.BillFor(ev.Data, func(author string, used llm.Usage) bool { return u.app.Agent().KnowsCost(author, used) })
+		if u.count(ev, bill); u.Format == JSONLines {
+			u.stream(ev, bill)
 		}
 	}
-	if u.Watched && event.Agent == "" {
-		u.showWaits(event.Data)
+	if u.Watched && ev.Agent == "" {
+		u.showWaits(ev.Data)
 	}
 	style := render.Style{Width: progressWidth}
-	switch data := event.Data.(type) {
-	case session.Reply:
-		if text := data.Message.Text(); event.Agent == "" && text != "" && len(data.Message.Calls()) > 0 {
+	switch data := ev.Data.(type) {
+	case event.Reply:
+		if text := data.Message.Text(); ev.Agent == "" && text != "" && len(data.Message.Calls()) > 0 {
 			fmt.Fprintln(u.Stderr, render.Safe(text))
 		}
-	case session.CallEnd:
-		if data.Fate == session.Unasked {
+	case event.CallEnd:
+		if data.Status == event.Unasked {
 			u.unasked = append(u.unasked, data)
 		}
-		line := transcript.CallLine(style, event.Agent != "" || data.Parent != "", data)
+		line := transcript.CallLine(style, ev.Agent != "" || data.Parent != "", data)
 		// A workflow's subagents are named after their steps, which start with a number.
-		if event.Agent != "" && strings.Trim(event.Agent, "0123456789/.") == "" {
-			line = "[" + event.Agent + "] " + strings.TrimSpace(line)
+		if ev.Agent != "" && strings.Trim(ev.Agent, "0123456789/.") == "" {
+			line = "[" + ev.Agent + "] " + strings.TrimSpace(line)
 		}
 		fmt.Fprintln(u.Stderr, line)
-	case session.Retry:
+	case event.Retry:
 		fmt.Fprintln(u.Stderr, transcript.RetryLine(data))
-	case session.Notice:
+	case event.Notice:
 		fmt.Fprintln(u.Stderr, render.Safe(data.Text))
 	}
 }
 
 // Asker is the asking part of a front end.
 type Asker interface {
-	agent.UI
+	event.UI
 	Secret(ctx context.Context, prompt string) (string, error)
 }
 
 // Ask implements app.UI.
-func (u *UI) Ask(ctx context.Context, question agent.Question) (agent.Answer, error) {
-	return ask(u, func(asker Asker) (agent.Answer, error) { return asker.Ask(ctx, question) })
+func (u *UI) Ask(ctx context.Context, question event.Question) (event.Answer, error) {
+	return ask(u, func(asker Asker) (event.Answer, error) { return asker.Ask(ctx, question) })
 }
 
 // Pick implements app.UI.
@@ -175,7 +175,7 @@ func (u *UI) Secret(ctx context.Context, prompt string) (string, error) {
 // ask holds all other output back while a question is open.
 func ask[T any](u *UI, question func(Asker) (T, error)) (answer T, err error) {
 	if u.Asker == nil {
-		return answer, agent.ErrNobody
+		return answer, event.ErrNobody
 	}
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -183,4 +183,4 @@ func ask[T any](u *UI, question func(Asker) (T, error)) (answer T, err error) {
 }
 
 // Replay implements app.UI. A script wants only the new answer.
-func (*UI) Replay([]session.Event) {}
+func (*UI) Replay([]event.Event) {}

@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"agentrc/agent"
 	"agentrc/agent/checkpoint"
+	"agentrc/agent/event"
 	"agentrc/agent/session"
 	"agentrc/internal/mask"
 	"agentrc/internal/paths"
@@ -31,15 +31,15 @@ func (f Format) IsJSON() bool { return f == JSON || f == JSONLines }
 
 // The ways in which a run ends, beside those of a turn.
 const (
-	Misused    agent.Stop = "usage"
-	Unapproved agent.Stop = "unapproved"
-	Exited     agent.Stop = "exit"
+	Misused    event.Stop = "usage"
+	Unapproved event.Stop = "unapproved"
+	Exited     event.Stop = "exit"
 )
 
 // Ending is how a run ended.
 type Ending struct {
 	Status int
-	Stop   agent.Stop
+	Stop   event.Stop
 	// Reason is empty if the status is 0.
 	Reason string
 }
@@ -51,7 +51,7 @@ type result struct {
 	OK      bool            `json:"ok"`
 	Answer  string          `json:"answer"`
 	Value   json.RawMessage `json:"value"`
-	Stop    agent.Stop      `json:"stop"`
+	Stop    event.Stop      `json:"stop"`
 	Error   *string         `json:"error"`
 	Session *string         `json:"session"`
 	Steps   int             `json:"steps"`
@@ -61,10 +61,10 @@ type result struct {
 }
 
 type denial struct {
-	Tool    string       `json:"tool"`
-	Subject string       `json:"subject"`
-	Status  session.Fate `json:"status"`
-	Reason  string       `json:"reason"`
+	Tool    string           `json:"tool"`
+	Subject string           `json:"subject"`
+	Status  event.CallStatus `json:"status"`
+	Reason  string           `json:"reason"`
 }
 
 type usage struct {
@@ -89,22 +89,22 @@ type tally struct {
 	session string
 }
 
-func (u *UI) count(event session.Event, bill session.Bill) {
+func (u *UI) count(ev event.Event, bill session.Bill) {
 	t := &u.tally
 	t.bill = t.bill.Plus(bill)
-	switch data := event.Data.(type) {
-	case session.Reply:
+	switch data := ev.Data.(type) {
+	case event.Reply:
 		t.steps++
-	case session.CallEnd:
+	case event.CallEnd:
 		t.changes = append(t.changes, data.Changes...)
-		if data.Fate == session.Denied || data.Fate == session.Declined || data.Fate == session.Unasked {
-			t.denied = append(t.denied, denial{u.mask(data.Name), u.mask(data.Subject), data.Fate, u.mask(data.Result.Text)})
+		if data.Status == event.Denied || data.Status == event.Declined || data.Status == event.Unasked {
+			t.denied = append(t.denied, denial{u.mask(data.Name), u.mask(data.Subject), data.Status, u.mask(data.Result.Text)})
 		}
-	case session.Reverted:
+	case event.Reverted:
 		t.changes = append(t.changes, data.Changes...)
-	case session.Undone:
+	case event.Undone:
 		t.changes = append(t.changes, data.Changes...)
-	case session.Redone:
+	case event.Redone:
 		t.changes = append(t.changes, data.Changes...)
 	}
 }

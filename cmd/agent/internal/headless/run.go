@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/permissions"
@@ -15,7 +16,7 @@ import (
 
 // UnfinishedError is a run that stopped before its work was done.
 type UnfinishedError struct {
-	Stop agent.Stop
+	Stop event.Stop
 	error
 }
 
@@ -66,7 +67,7 @@ func (u *UI) RunWorkflow(ctx context.Context, a *app.App, path string, args []st
 	}
 	// A script may have passed over the branches that the limit stopped.
 	if limit := a.Agent().BudgetRefusal(); limit != nil && ctx.Err() == nil {
-		err = UnfinishedError{agent.Limited, limit}
+		err = UnfinishedError{event.Limited, limit}
 	}
 	return u.conclude(ctx, a.Agent(), err)
 }
@@ -85,13 +86,13 @@ func (u *UI) conclude(ctx context.Context, main *agent.Agent, err error) error {
 func (u *UI) answer(ctx context.Context, main *agent.Agent) error {
 	outcome, value := u.schema.Run(ctx, main)
 	switch outcome.Stop {
-	case agent.Interrupted:
+	case event.Interrupted:
 		return context.Canceled
-	case agent.Failed:
+	case event.Failed:
 		return outcome.Err
 	}
 	u.takeAnswer(outcome.Answer, value)
-	if outcome.Stop != agent.Done {
+	if outcome.Stop != event.Done {
 		return UnfinishedError{outcome.Stop, outcome.Err}
 	}
 	return nil

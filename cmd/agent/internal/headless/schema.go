@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/agent/subagent"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/render"
@@ -39,7 +39,7 @@ func (u *UI) settleValue(err error) error {
 	// A command that takes no turn answers by what it prints.
 	if err == nil && u.value == nil {
 		if u.value, err = u.schema.Extract(u.held.String()); err != nil {
-			err = UnfinishedError{agent.Unmet, err}
+			err = UnfinishedError{event.Unmet, err}
 		}
 	}
 	switch {

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/transcript"
 )
@@ -19,7 +19,7 @@ const (
 )
 
 type runningCall struct {
-	session.Call
+	event.Call
 	// parent names the call or the subagent that made it, if the main agent did not.
 	parent  string
 	started time.Time
@@ -27,7 +27,7 @@ type runningCall struct {
 }
 
 // startCall lists a call right below its parent and that one's other calls.
-func (v *view) startCall(call session.Call, agent string) {
+func (v *view) startCall(call event.Call, agent string) {
 	started := &runningCall{Call: call, parent: cmp.Or(call.Parent, agent), started: time.Now()}
 	at := len(v.running)
 	family := map[string]bool{started.parent: started.parent != ""}
@@ -52,7 +52,7 @@ func (v *view) head(style render.Style, parent string) string {
 		return ""
 	}
 	v.heading = parent
-	call := session.Call{Name: "subagent", Subject: v.subagents[parent]}
+	call := event.Call{Name: "subagent", Subject: v.subagents[parent]}
 	if running := v.find(parent); running != nil {
 		call = running.Call
 	} else if call.Subject == "" {
@@ -61,7 +61,7 @@ func (v *view) head(style render.Style, parent string) string {
 	return style.Dim("▸ ") + transcript.Title(style, call, style.Width-2) + "\n"
 }
 
-func (v *view) endCall(style render.Style, end session.CallEnd, agent string) string {
+func (v *view) endCall(style render.Style, end event.CallEnd, agent string) string {
 	var tail []string
 	if call := v.find(end.ID); call != nil {
 		tail = call.lastOutput()

@@ -5,7 +5,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"agentrc/agent"
+	"agentrc/agent/config"
+	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/render"
 )
@@ -23,7 +24,7 @@ type job struct {
 }
 
 type ending struct {
-	stop   agent.Stop
+	stop   event.Stop
 	err    error
 	answer string
 	// withdrawn is a message that the provider refused, to be edited.
@@ -54,14 +55,14 @@ func (j *job) run(ctx context.Context, a *app.App, line app.Line) ending {
 	message, err := a.Do(ctx, line)
 	switch {
 	case ctx.Err() != nil:
-		return ending{stop: agent.Interrupted, dismissed: j.dismissed.Load()}
+		return ending{stop: event.Interrupted, dismissed: j.dismissed.Load()}
 	case err != nil:
-		return ending{stop: agent.Failed, err: err}
+		return ending{stop: event.Failed, err: err}
 	case message != nil && message.Text != "":
 		a.ReportTasks()
 		a.Agent().Send(*message)
 	case !a.Agent().HasMail():
-		return ending{stop: agent.Done}
+		return ending{stop: event.Done}
 	}
 	j.inTurn.Store(true)
 	outcome := a.Agent().Run(ctx)
@@ -73,7 +74,7 @@ func (r *repl) finish(end ending) {
 	r.job.spinner.Stop()
 	r.job = nil
 	r.running.Store(nil)
-	r.input.SetDoubleEnter(r.app.Agent().Options().Send == agent.SendDoubleEnter) // the job may have changed it
+	r.input.SetDoubleEnter(r.app.Agent().Options().Send == config.SendDoubleEnter) // the job may have changed it
 	r.input.SetBusy(false)
 	r.update(func(v *view, style render.Style) string { return v.endJob(style, end) })
 	if end.withdrawn != "" {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/agent/llm/providers"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/transcript"
@@ -73,8 +73,8 @@ func (v *view) activity(style render.Style) []string {
 func elapsed(since time.Time) string { return time.Since(since).Truncate(time.Second).String() }
 
 // statusText is the built-in status line. The mode comes first, so that a narrow window keeps it.
-func statusText(status agent.Status, tasks int) string {
-	parts := []string{string(status.Mode) + " mode", providers.Choice{Provider: status.Provider, Model: status.Model}.String()}
+func statusText(status event.Status, tasks int) string {
+	parts := []string{string(status.Mode) + " mode", providers.ModelRef{Provider: status.Provider, Model: status.Model}.String()}
 	if tasks > 0 {
 		parts = slices.Insert(parts, 1, fmt.Sprintf("%d in background", tasks))
 	}

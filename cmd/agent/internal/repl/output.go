@@ -7,15 +7,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"agentrc/agent"
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/internal/paths"
+	"agentrc/tools"
 )
 
 // Emit implements app.UI.
-func (t *Terminal) Emit(event session.Event) {
-	if notice, ok := event.Data.(session.Notice); ok {
+func (t *Terminal) Emit(ev event.Event) {
+	if notice, ok := ev.Data.(event.Notice); ok {
 		t.pour(notice.Text+"\n", func(style render.Style, piece string) string {
 			if notice.Warning {
 				return marked(style, "! ", render.Safe(piece))
@@ -24,13 +24,13 @@ func (t *Terminal) Emit(event session.Event) {
 		})
 		return
 	}
-	t.update(func(v *view, style render.Style) string { return v.apply(style, event) })
+	t.update(func(v *view, style render.Style) string { return v.apply(style, ev) })
 	// What is stored may have changed the usage or the mode.
-	if _, stored := event.Data.(session.Record); stored {
+	if _, stored := ev.Data.(event.Record); stored {
 		t.onChange()
 	}
 	// The model sets the pace of its own calls, but a script may loop.
-	if end, ok := event.Data.(session.CallEnd); ok && end.Judged != nil && end.Judged.Origin == string(agent.FromScript) {
+	if end, ok := ev.Data.(event.CallEnd); ok && end.Judged != nil && end.Judged.Origin == string(tools.FromScript) {
 		t.catchUp(t.callerContext())
 	}
 }
@@ -74,7 +74,7 @@ func (t *Terminal) Greet(version string, dirs paths.Dirs) {
 }
 
 // Replay implements app.UI.
-func (t *Terminal) Replay(past []session.Event) {
+func (t *Terminal) Replay(past []event.Event) {
 	t.update(func(_ *view, style render.Style) string { return replay(style, past) })
 }
 

@@ -5,19 +5,19 @@ import (
 	"fmt"
 	"strings"
 
-	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/editor"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/transcript"
 )
 
 // Ask implements app.UI.
-func (t *Terminal) Ask(ctx context.Context, question agent.Question) (agent.Answer, error) {
+func (t *Terminal) Ask(ctx context.Context, question event.Question) (event.Answer, error) {
 	var keys []string
 	for _, choice := range question.Choices {
 		keys = append(keys, choice.Key)
 	}
-	return converse(t, func(e *editor.Editor) (agent.Answer, error) {
+	return converse(t, func(e *editor.Editor) (event.Answer, error) {
 		t.update(func(v *view, style render.Style) string {
 			heading := v.head(style, question.Parent)
 			if heading != "" {
@@ -33,7 +33,7 @@ func (t *Terminal) Ask(ctx context.Context, question agent.Question) (agent.Answ
 		for ; ; decision = (editor.Decision{}) {
 			line, err := e.Decide(ctx, decision, "["+strings.Join(keys, "/")+"] ")
 			if err != nil {
-				return agent.Answer{}, err
+				return event.Answer{}, err
 			}
 			choice, text, understood := match(question.Choices, line)
 			if choice.Edits {
@@ -45,7 +45,7 @@ func (t *Terminal) Ask(ctx context.Context, question agent.Question) (agent.Answ
 			case !understood:
 				t.Print("Answer with one of " + strings.Join(keys, ", ") + ", then Enter. Esc stops.")
 			default:
-				return agent.Answer{Key: choice.Key, Text: text}, nil
+				return event.Answer{Key: choice.Key, Text: text}, nil
 			}
 		}
 	})
@@ -62,7 +62,7 @@ func (t *Terminal) isEarlyAnswer(message string) bool {
 
 // match is strict about a choice that takes no text, so that a sentence such
 // as "a test would help" grants nothing.
-func match(choices []agent.Choice, line string) (choice agent.Choice, text string, ok bool) {
+func match(choices []event.Choice, line string) (choice event.Choice, text string, ok bool) {
 	word, text, _ := strings.Cut(strings.TrimSpace(line), " ")
 	switch word = strings.ToLower(strings.TrimRight(word, ",.:")); word {
 	case "yes", "no":
@@ -73,17 +73,17 @@ func match(choices []agent.Choice, line string) (choice agent.Choice, text strin
 			return choice, strings.TrimSpace(text), true
 		}
 	}
-	return agent.Choice{}, "", false
+	return event.Choice{}, "", false
 }
 
-func describe(style render.Style, question agent.Question) string {
+func describe(style render.Style, question event.Question) string {
 	title := style.Hang("? ", strings.ReplaceAll(render.Exact(question.Title), "\n", "↵"))
 	lines := []string{"", style.Yellow("? ") + style.Bold(strings.TrimPrefix(title, "? "))}
 	switch {
 	case question.Body == "":
-	case question.Format == agent.Diff:
+	case question.Format == event.Diff:
 		lines = append(lines, style.Diff(render.OddSpaces(withoutName(question.Body, question.Title)), 0))
-	case question.Format == agent.Markdown:
+	case question.Format == event.Markdown:
 		lines = append(lines, "", style.Markdown(question.Body))
 	default:
 		lines = append(lines, quote(style, render.Exact(question.Body))...)
@@ -113,7 +113,7 @@ func quote(style render.Style, text string) []string {
 	return rows
 }
 
-func listChoices(style render.Style, choices []agent.Choice) string {
+func listChoices(style render.Style, choices []event.Choice) string {
 	var text strings.Builder
 	for _, choice := range choices {
 		text.WriteString(style.Hang(style.Cyan(fmt.Sprintf("%s%-3s", transcript.Indent, choice.Key)), render.Exact(choice.Label)) + "\n")

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/agent"
+	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/render"
 )
@@ -73,7 +73,7 @@ func (r *repl) showQueue() {
 func (r *repl) resume(ctx context.Context, end ending) {
 	var late []typed
 	for _, message := range r.app.Agent().TakeInbox() {
-		if message.Automatic && end.stop != agent.Done {
+		if message.Automatic && end.stop != event.Done {
 			// The model hears of it with the next message, and is not woken against the user's will.
 			if err := r.app.Agent().Tell(message.Text); err != nil {
 				r.warn(err)
@@ -82,11 +82,11 @@ func (r *repl) resume(ctx context.Context, end ending) {
 		}
 		late = append(late, typed{text: message.Text, line: app.Line{Message: message}})
 	}
-	if followUp, asked := r.app.TakeFollowUp(); asked && end.stop == agent.Done {
+	if followUp, asked := r.app.TakeFollowUp(); asked && end.stop == event.Done {
 		late = append(late, typed{line: followUp})
 	}
 	r.steering, r.waiting = nil, append(late, r.waiting...)
-	if end.stop == agent.Done {
+	if end.stop == event.Done {
 		defer r.wake()
 	} else {
 		r.giveBack()

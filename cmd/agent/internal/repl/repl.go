@@ -11,7 +11,9 @@ import (
 	"time"
 
 	"agentrc/agent"
-	"agentrc/agent/session"
+	"agentrc/agent/config"
+	"agentrc/agent/event"
+	"agentrc/agent/hook"
 	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/editor"
 )
@@ -50,7 +52,7 @@ func (t *Terminal) Run(ctx context.Context, a *app.App, keepHistory bool) error 
 
 	options, history := t.editorOptions(), historyOf(a.Dirs)
 	options.Prompt, options.Complete, options.Edit = prompt, a.Complete, t.editExternally
-	options.DoubleEnter = a.Config.Send == agent.SendDoubleEnter
+	options.DoubleEnter = a.Config.Send == config.SendDoubleEnter
 	var err error
 	if options.History, err = history.Read(); err != nil {
 		r.warn(err)
@@ -97,7 +99,7 @@ func (t *Terminal) Run(ctx context.Context, a *app.App, keepHistory bool) error 
 	}
 	t.Close()
 	if log := a.Agent().Log(); log.Saved() {
-		t.Emit(session.Event{Data: session.Notice{Text: "To come back: agent --continue, or agent --resume " + log.ID()}})
+		t.Emit(event.Event{Data: event.Notice{Text: "To come back: agent --continue, or agent --resume " + log.ID()}})
 	}
 	return err
 }
@@ -191,9 +193,9 @@ func (r *repl) announce(ctx context.Context, reason, text string, after time.Dur
 	if current.Options().Bell && after >= longTurn {
 		r.input.Bell()
 	}
-	r.spawn(func() { agent.Observe(ctx, current, agent.NeedsInput, agent.WaitDetails{Reason: reason, Text: text}) })
+	r.spawn(func() { agent.Observe(ctx, current, hook.NeedsInput, hook.WaitDetails{Reason: reason, Text: text}) })
 }
 
 func (r *repl) warn(err error) {
-	r.Emit(session.Event{Data: session.Notice{Text: err.Error(), Warning: true}})
+	r.Emit(event.Event{Data: event.Notice{Text: err.Error(), Warning: true}})
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/transcript"
 )
@@ -17,7 +17,7 @@ const (
 )
 
 // replay shows the last exchanges of a session, each cut down to its last events.
-func replay(style render.Style, past []session.Event) string {
+func replay(style render.Style, past []event.Event) string {
 	exchanges := transcript.Exchanges(past)
 	var text strings.Builder
 	hidden := max(0, len(exchanges)-replayedExchanges)
@@ -27,17 +27,17 @@ func replay(style render.Style, past []session.Event) string {
 	for _, exchange := range exchanges[hidden:] {
 		for _, payload := range slices.Delete(exchange, 1, max(1, len(exchange)-replayedEvents)) {
 			switch data := payload.(type) {
-			case session.Prompt:
+			case event.Prompt:
 				if data.Automatic {
 					text.WriteString(style.Dim("▸ told that background tasks had ended") + "\n")
 				} else {
 					text.WriteString(style.Dim(prompt) + firstLines(render.Safe(data.Text), replayedLines) + "\n")
 				}
-			case session.Reply:
+			case event.Reply:
 				if reply := data.Message.Text(); strings.TrimSpace(reply) != "" {
 					text.WriteString("\n" + style.Markdown(reply) + "\n")
 				}
-			case session.CallEnd:
+			case event.CallEnd:
 				text.WriteString(transcript.CallRows(style, false, data) + "\n")
 			}
 		}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
-	"agentrc/agent"
-	"agentrc/agent/session"
+	"agentrc/agent/config"
+	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/app"
 )
 
@@ -22,7 +22,7 @@ func keepStatus(ctx context.Context, spawn func(func()), t *Terminal, a *app.App
 	t.onChange = keeper.refresh
 	keeper.refresh()
 	spawn(func() {
-		var broken *agent.StatusLine
+		var broken *config.StatusLine
 		for {
 			select {
 			case <-ctx.Done():
@@ -39,7 +39,7 @@ func keepStatus(ctx context.Context, spawn func(func()), t *Terminal, a *app.App
 				if cancel(); err == nil {
 					text = line
 				} else if ctx.Err() == nil && current == a.Agent() {
-					t.Emit(session.Event{Data: session.Notice{Text: custom.Source + ": status_line failed and is turned off: " + err.Error(), Warning: true}})
+					t.Emit(event.Event{Data: event.Notice{Text: custom.Source + ": status_line failed and is turned off: " + err.Error(), Warning: true}})
 					broken = custom
 				}
 			}

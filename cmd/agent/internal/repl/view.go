@@ -4,8 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"agentrc/agent"
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/transcript"
 )
@@ -33,7 +32,7 @@ type view struct {
 	doing     string
 	questions int
 	// choices are those of the question that is being asked.
-	choices    []agent.Choice
+	choices    []event.Choice
 	unfinished string
 	queued     []string
 	status     string
@@ -41,44 +40,44 @@ type view struct {
 }
 
 // apply returns the lines that an event adds to the scrollback.
-func (v *view) apply(style render.Style, event session.Event) string {
-	nested := event.Agent != ""
-	switch data := event.Data.(type) {
-	case session.Delta:
+func (v *view) apply(style render.Style, ev event.Event) string {
+	nested := ev.Agent != ""
+	switch data := ev.Data.(type) {
+	case event.Delta:
 		if !nested {
 			return v.stream(style, data)
 		}
-	case session.Reply:
+	case event.Reply:
 		if !nested {
 			return v.endReply(style)
 		}
-	case session.Prompt:
-		if nested && v.subagents != nil && v.subagents[event.Agent] == "" {
-			v.subagents[event.Agent] = render.Line(data.Text, style.Width)
+	case event.Prompt:
+		if nested && v.subagents != nil && v.subagents[ev.Agent] == "" {
+			v.subagents[ev.Agent] = render.Line(data.Text, style.Width)
 		}
-	case session.Activity:
+	case event.Activity:
 		if !nested {
 			v.doing = data.Text
 		}
-	case session.Retry:
+	case event.Retry:
 		text := ""
 		if !nested {
 			text = v.endReply(style)
 		}
 		return text + marked(style, "↻ ", transcript.RetryLine(data)) + "\n"
-	case session.CallStart:
-		v.startCall(data.Call, event.Agent)
-	case session.Output:
+	case event.CallStart:
+		v.startCall(data.Call, ev.Agent)
+	case event.Output:
 		if call := v.find(data.CallID); call != nil {
 			call.tail = lastBytes(call.tail+lastBytes(data.Text, tailBytes), tailBytes)
 		}
-	case session.CallEnd:
-		return v.endCall(style, data, event.Agent)
+	case event.CallEnd:
+		return v.endCall(style, data, ev.Agent)
 	}
 	return ""
 }
 
-func (v *view) stream(style render.Style, delta session.Delta) string {
+func (v *view) stream(style render.Style, delta event.Delta) string {
 	if delta.Reasoning {
 		if v.thinkingSince.IsZero() {
 			v.thinkingSince = time.Now()
@@ -143,7 +142,7 @@ func (v *view) endJob(style render.Style, end ending) string {
 	text := v.endReply(style)
 	switch {
 	case end.dismissed:
-	case end.stop == agent.Interrupted:
+	case end.stop == event.Interrupted:
 		text += marked(style, "! ", "Interrupted.") + "\n"
 	case end.err != nil:
 		text += style.Red(style.Wrap(render.Safe(end.err.Error()), "")) + "\n"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/mattn/go-runewidth"
 
-	"agentrc/agent/session"
+	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/render"
 )
 
@@ -20,13 +20,13 @@ const Indent = "  "
 const minCells = 12
 
 // CallLine gives a finished call on one line, indented if a subagent made it.
-func CallLine(style render.Style, nested bool, call session.CallEnd) string {
+func CallLine(style render.Style, nested bool, call event.CallEnd) string {
 	line, _ := fitLine(style, nested, call, brief(call))
 	return line
 }
 
 // CallRows is CallLine, but a failure that the line has no room for goes below it.
-func CallRows(style render.Style, nested bool, call session.CallEnd) string {
+func CallRows(style render.Style, nested bool, call event.CallEnd) string {
 	line, whole := fitLine(style, nested, call, brief(call))
 	reason := reasonOf(call)
 	if reason == "" || whole && !strings.Contains(reason, "\n") {
@@ -41,7 +41,7 @@ func CallRows(style render.Style, nested bool, call session.CallEnd) string {
 }
 
 // fitLine reports whether all of result shows.
-func fitLine(style render.Style, nested bool, call session.CallEnd, result string) (line string, whole bool) {
+func fitLine(style render.Style, nested bool, call event.CallEnd, result string) (line string, whole bool) {
 	const separator = " · "
 	mark := style.Green("✓")
 	if call.Result.Failed {
@@ -80,7 +80,7 @@ func excerpt(reason string) string {
 }
 
 // Title names a call in width cells.
-func Title(style render.Style, call session.Call, width int) string {
+func Title(style render.Style, call event.Call, width int) string {
 	name := render.Line(call.Name, width)
 	room := width - runewidth.StringWidth(name) - 1
 	if call.Subject == "" || room < 2 {
@@ -90,13 +90,13 @@ func Title(style render.Style, call session.Call, width int) string {
 }
 
 // fateOf words the fates whose result is meant for the model alone.
-func fateOf(call session.CallEnd) string {
-	switch call.Fate {
-	case session.Declined:
+func fateOf(call event.CallEnd) string {
+	switch call.Status {
+	case event.Declined:
 		return "declined"
-	case session.Unasked:
+	case event.Unasked:
 		return "needs approval"
-	case session.Skipped:
+	case event.Skipped:
 		return "not run"
 	default:
 		return ""
@@ -104,7 +104,7 @@ func fateOf(call session.CallEnd) string {
 }
 
 // reasonOf says why a call failed, if it did and its fate does not say so.
-func reasonOf(call session.CallEnd) string {
+func reasonOf(call event.CallEnd) string {
 	if !call.Result.Failed || fateOf(call) != "" {
 		return ""
 	}
@@ -115,7 +115,7 @@ func reasonOf(call session.CallEnd) string {
 	return text
 }
 
-func brief(call session.CallEnd) string {
+func brief(call event.CallEnd) string {
 	text := strings.TrimSpace(call.Result.Text)
 	switch {
 	case fateOf(call) != "":
@@ -151,7 +151,7 @@ func diffCount(diff string) string {
 }
 
 // RetryLine says why the agent waits, and for what.
-func RetryLine(retry session.Retry) string {
+func RetryLine(retry event.Retry) string {
 	next := "trying " + retry.Next
 	if retry.Delay > 0 {
 		next += fmt.Sprintf(" again in %v", retry.Delay.Round(100*time.Millisecond))

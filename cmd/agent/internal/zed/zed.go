@@ -12,7 +12,6 @@ import (
 
 	"github.com/tailscale/hujson"
 
-	"agentrc/agent"
 	"agentrc/internal/jsonc"
 	"agentrc/internal/text"
 )
@@ -47,7 +46,7 @@ func WithAgent(settings []byte, executable string) ([]byte, error) {
 		return nil, errors.New(`its entry "agent" in "agent_servers" runs another program; rename or remove that entry, and run this again`)
 	}
 	style.member(object, depth, "type").Value = hujson.String("custom")
-	style.member(object, depth, "command").Value = hujson.Literal(agent.JSON(executable))
+	style.member(object, depth, "command").Value = hujson.Literal(text.JSON(executable))
 	// Flags that the user has added, such as a model, stay.
 	args := style.member(object, depth, "args")
 	if list, ok := args.Value.(*hujson.Array); !ok || !slices.ContainsFunc(list.Elements, func(arg hujson.Value) bool { return isString(arg, "--acp") }) {

@@ -1,13 +1,15 @@
-// Package agent runs the conversation: the loop, the gate that every tool call
-// passes, and the hooks. It knows nothing of Lua or the terminal.
-package agent
+// Package config holds what the user configured.
+package config
 
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"time"
 
+	"agentrc/agent/event"
+	"agentrc/agent/hook"
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/providers"
 	"agentrc/internal/suggest"
@@ -33,7 +35,7 @@ type Config struct {
 	LanguageServers []lsp.Server
 	Subagents       []Subagent
 	Skills          []Skill
-	Hooks           []Hook
+	Hooks           []hook.Hook
 	Verify          *Verify
 	// StatusLine, if set, replaces the built-in status line.
 	StatusLine *StatusLine
@@ -91,8 +93,8 @@ type SkillResult struct {
 	Pin string
 }
 
-// NewConfig returns the built-in defaults.
-func NewConfig() *Config {
+// New returns the built-in defaults.
+func New() *Config {
 	c := &Config{Sources: map[string]string{}}
 	for _, option := range OptionTable() {
 		if err := option.set(&c.Options, option.Default); err != nil {
@@ -153,19 +155,34 @@ func (c *Config) Set(settings ...Setting) error {
 	return nil
 }
 
-// Choice returns the provider and model as configured. Either may be empty.
-func (c *Config) Choice(directory *providers.Directory) providers.Choice {
-	choice := providers.Choice{Provider: providers.Canonical(c.Provider), Model: c.Model}
+// ModelRef returns the provider and model as configured. Either may be empty.
+func (c *Config) ModelRef(registry *providers.Registry) providers.ModelRef {
+	ref := providers.ModelRef{Provider: providers.Canonical(c.Provider), Model: c.Model}
 	if c.modelAlone {
-		return directory.Parse(c.Model, choice.Provider)
+		return registry.Parse(c.Model, ref.Provider)
 	}
-	return choice
+	return ref
 }
 
-// startMode is the mode in which a session begins.
-func (c *Config) startMode() permissions.Mode {
+// StartMode is the mode in which a session begins.
+func (c *Config) StartMode() permissions.Mode {
 	if c.PlanMode {
 		return permissions.ModePlan
 	}
 	return c.Mode
+}
+
+// StatusLine is the user's own way of drawing the status.
+type StatusLine struct {
+	Source string
+	Run    func(context.Context, event.Status) (string, error)
+}
+
+// CheckPrice refuses a model whose cost cannot be counted while max_cost is set.
+func (c *Config) CheckPrice(registry *providers.Registry, ref providers.ModelRef) error {
+	if c.MaxCost == 0 || registry.Info(ref).Price != nil {
+		return nil
+	}
+	return fmt.Errorf("%s: max_cost cannot be kept, since the price of %s is unknown; give it as provider %q { price = { input = ..., output = ... } }",
+		c.Sources["max_cost"], ref, ref.Provider)
 }

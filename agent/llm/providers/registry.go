@@ -15,12 +15,12 @@ import (
 	"agentrc/internal/suggest"
 )
 
-// Choice names a provider and a model. An empty field means the default.
-type Choice struct {
+// ModelRef names a provider and a model. An empty field means the default.
+type ModelRef struct {
 	Provider, Model string
 }
 
-func (c Choice) String() string { return strings.TrimSuffix(c.Provider+"/"+c.Model, "/") }
+func (c ModelRef) String() string { return strings.TrimSuffix(c.Provider+"/"+c.Model, "/") }
 
 // ErrNoProvider means that nothing was chosen and no provider has credentials.
 var ErrNoProvider = errors.New(`no provider is set up. Do one of these:
@@ -47,14 +47,14 @@ type Sources struct {
 	ChatGPT         auth.ChatGPT
 }
 
-// Directory holds every provider. It is safe for concurrent use.
-type Directory struct {
+// Registry holds every provider. It is safe for concurrent use.
+type Registry struct {
 	mu      sync.Mutex
 	entries []*entry
 }
 
 // Reset describes the providers, at first or after a key was stored. It contacts none.
-func (d *Directory) Reset(sources Sources) {
+func (d *Registry) Reset(sources Sources) {
 	builtins := Builtins()
 	for _, endpoint := range sources.Configured {
 		if !slices.ContainsFunc(builtins, func(b Builtin) bool { return b.Name == endpoint.Name }) {
@@ -71,8 +71,8 @@ func (d *Directory) Reset(sources Sources) {
 }
 
 // Only returns a directory in which stand-in answers for every provider that names has.
-func Only(names []string, standIn llm.Provider) *Directory {
-	d := &Directory{}
+func Only(names []string, standIn llm.Provider) *Registry {
+	d := &Registry{}
 	for _, name := range names {
 		endpoint := llm.Endpoint{Name: name, Price: &llm.Price{}}
 		d.entries = append(d.entries, &entry{Endpoint: endpoint, defaultModel: "stand-in", offered: true, wire: func() llm.Provider { return standIn }})
@@ -80,14 +80,14 @@ func Only(names []string, standIn llm.Provider) *Directory {
 	return d
 }
 
-func (d *Directory) all() []*entry {
+func (d *Registry) all() []*entry {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	return d.entries
 }
 
 // Names lists the providers.
-func (d *Directory) Names() []string {
+func (d *Registry) Names() []string {
 	var names []string
 	for _, e := range d.all() {
 		names = append(names, e.Name)
@@ -96,7 +96,7 @@ func (d *Directory) Names() []string {
 }
 
 // Offered lists the providers that the user has set up.
-func (d *Directory) Offered() []string {
+func (d *Registry) Offered() []string {
 	var names []string
 	for _, e := range d.all() {
 		if e.offered && e.problem == nil {
@@ -107,12 +107,12 @@ func (d *Directory) Offered() []string {
 }
 
 // Check refuses a name that is no provider's.
-func (d *Directory) Check(name string) error {
+func (d *Registry) Check(name string) error {
 	_, err := d.find(name)
 	return err
 }
 
-func (d *Directory) find(name string) (*entry, error) {
+func (d *Registry) find(name string) (*entry, error) {
 	for _, e := range d.all() {
 		if e.Name == Canonical(name) || name == "" && e.offered {
 			return e, nil
@@ -125,7 +125,7 @@ func (d *Directory) find(name string) (*entry, error) {
 }
 
 // usable finds a provider that is ready for a request.
-func (d *Directory) usable(name string) (*entry, error) {
+func (d *Registry) usable(name string) (*entry, error) {
 	e, err := d.find(name)
 	if err != nil {
 		return nil, err
@@ -135,31 +135,31 @@ func (d *Directory) usable(name string) (*entry, error) {
 
 // Parse reads PROVIDER/MODEL where PROVIDER is known, and otherwise takes name
 // for a model of provider.
-func (d *Directory) Parse(name, provider string) Choice {
+func (d *Registry) Parse(name, provider string) ModelRef {
 	if prefix, model, found := strings.Cut(name, "/"); found && slices.Contains(d.Names(), Canonical(prefix)) {
-		return Choice{Canonical(prefix), model}
+		return ModelRef{Canonical(prefix), model}
 	}
-	return Choice{provider, name}
+	return ModelRef{provider, name}
 }
 
 // Settle fills in the defaults that are known without a request, and checks
 // that the provider is ready.
-func (d *Directory) Settle(choice Choice) (Choice, error) {
-	e, err := d.usable(choice.Provider)
+func (d *Registry) Settle(ref ModelRef) (ModelRef, error) {
+	e, err := d.usable(ref.Provider)
 	if e == nil {
-		return choice, err
+		return ref, err
 	}
-	return Choice{e.Name, cmp.Or(choice.Model, e.knownDefault())}, err
+	return ModelRef{e.Name, cmp.Or(ref.Model, e.knownDefault())}, err
 }
 
 // Open readies a model for requests. With no model chosen or known as the
 // default, it asks the provider for its first.
-func (d *Directory) Open(ctx context.Context, choice Choice) (llm.Model, error) {
-	e, err := d.usable(choice.Provider)
+func (d *Registry) Open(ctx context.Context, ref ModelRef) (llm.Model, error) {
+	e, err := d.usable(ref.Provider)
 	if err != nil {
 		return llm.Model{}, err
 	}
-	id := cmp.Or(choice.Model, e.knownDefault())
+	id := cmp.Or(ref.Model, e.knownDefault())
 	if id == "" {
 		if id, err = e.findDefault(ctx); err != nil {
 			return llm.Model{}, err
@@ -169,7 +169,7 @@ func (d *Directory) Open(ctx context.Context, choice Choice) (llm.Model, error) 
 }
 
 // Models asks a provider which models it has.
-func (d *Directory) Models(ctx context.Context, provider string) ([]string, error) {
+func (d *Registry) Models(ctx context.Context, provider string) ([]string, error) {
 	e, err := d.usable(provider)
 	if err != nil {
 		return nil, err
@@ -178,10 +178,10 @@ func (d *Directory) Models(ctx context.Context, provider string) ([]string, erro
 }
 
 // Info returns what the configuration and the catalogue say of a model.
-func (d *Directory) Info(choice Choice) llm.Info {
-	e, err := d.find(choice.Provider)
+func (d *Registry) Info(ref ModelRef) llm.Info {
+	e, err := d.find(ref.Provider)
 	if err != nil {
 		return llm.Info{}
 	}
-	return e.info(choice.Model)
+	return e.info(ref.Model)
 }

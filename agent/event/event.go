@@ -1,5 +1,6 @@
-// Package session stores conversations as append-only logs of events.
-package session
+// Package event holds what passes between an agent and a front end: the events that
+// it shows and logs, and the questions that it asks.
+package event
 
 import (
 	"encoding/json"
@@ -10,9 +11,6 @@ import (
 	"agentrc/permissions"
 	"agentrc/tools"
 )
-
-// FormatVersion is the version of the log that this program writes.
-const FormatVersion = 1
 
 // Event is one thing that happened. Front ends draw events; the log stores
 // those whose Data is a Record.
@@ -30,7 +28,8 @@ type Payload interface{ payload() }
 // Record is a payload that is stored.
 type Record interface {
 	Payload
-	kind() string
+	// Kind names it in the log.
+	Kind() string
 }
 
 // Start opens every log.
@@ -129,24 +128,24 @@ type CallStart struct {
 	Saved []checkpoint.Change `json:"saved,omitempty"`
 }
 
-// Fate says what became of a call.
-type Fate string
+// CallStatus says what became of a call.
+type CallStatus string
 
 // The fates of a call.
 const (
-	Ran      Fate = "ran"
-	Invalid  Fate = "invalid"  // no such tool, or arguments that cannot work
-	Denied   Fate = "denied"   // by a hook, a rule or the mode
-	Declined Fate = "declined" // by the user
-	Unasked  Fate = "unasked"  // it needed consent, and nobody could be asked
-	Skipped  Fate = "skipped"  // the turn ended before it
-	Unknown  Fate = "unknown"  // the agent was killed while it ran
+	Ran      CallStatus = "ran"
+	Invalid  CallStatus = "invalid"  // no such tool, or arguments that cannot work
+	Denied   CallStatus = "denied"   // by a hook, a rule or the mode
+	Declined CallStatus = "declined" // by the user
+	Unasked  CallStatus = "unasked"  // it needed consent, and nobody could be asked
+	Skipped  CallStatus = "skipped"  // the turn ended before it
+	Unknown  CallStatus = "unknown"  // the agent was killed while it ran
 )
 
 // CallEnd holds a call's result. Every call gets one.
 type CallEnd struct {
 	Call
-	Fate Fate `json:"fate"`
+	Status CallStatus `json:"fate"`
 	// Judged is nil for a call that never met the hooks and the policy.
 	Judged *Judged `json:"judged,omitempty"`
 	// Writes lists the files that the call meant to write.
@@ -157,7 +156,7 @@ type CallEnd struct {
 }
 
 // IsUnaskedEdit reports whether the call would have written a file, had anyone been there to agree.
-func (c CallEnd) IsUnaskedEdit() bool { return c.Fate == Unasked && len(c.Writes) > 0 }
+func (c CallEnd) IsUnaskedEdit() bool { return c.Status == Unasked && len(c.Writes) > 0 }
 
 // Judged is the gate's verdict on a call, with what a backtest needs to judge it again.
 type Judged struct {
@@ -170,6 +169,31 @@ type Judged struct {
 	Dir string `json:"dir,omitempty"`
 	// NoSandbox is set once the policy has found that there is none.
 	NoSandbox bool `json:"no_sandbox,omitempty"`
+}
+
+// Compacted replaces older messages by a summary. The log keeps them.
+type Compacted struct {
+	Summary string `json:"summary"`
+	// Said holds the user's own earlier messages, and Lasting the facts that
+	// outlast a compaction, both as far as there is room.
+	Said    []string `json:"said,omitempty"`
+	Lasting []string `json:"lasting,omitempty"`
+	// Kept is how many of the last messages stay as they are.
+	Kept int `json:"kept"`
+}
+
+// Withheld replaces the results that follow the last reply, which the provider refused.
+type Withheld struct {
+	// Messages replaces the messages that earlier turns left unanswered, too.
+	Messages bool `json:"messages,omitempty"`
+}
+
+// What says in words what is withheld.
+func (w Withheld) What() string {
+	if w.Messages {
+		return "what earlier turns left unanswered"
+	}
+	return "the last tool results"
 }
 
 // Began opens a turn in which a script of the user's, not the model, changes files.

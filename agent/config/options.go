@@ -1,4 +1,4 @@
-package agent
+package config
 
 import (
 	"encoding/json"
@@ -8,6 +8,7 @@ import (
 
 	"agentrc/agent/llm"
 	"agentrc/internal/suggest"
+	"agentrc/internal/text"
 	"agentrc/permissions"
 )
 
@@ -65,17 +66,17 @@ type Option struct {
 // OptionTable lists every option.
 func OptionTable() []Option {
 	return []Option{
-		option("provider", text(), "", func(o *Options) *string { return &o.Provider },
+		option("provider", anyString(), "", func(o *Options) *string { return &o.Provider },
 			"The provider. Empty picks the first that has credentials."),
-		option("model", text(), "", func(o *Options) *string { return &o.Model },
+		option("model", anyString(), "", func(o *Options) *string { return &o.Model },
 			"The model, or `PROVIDER/MODEL`. Empty picks the provider's default."),
 		option("default_models", pairs(), []string{}, func(o *Options) *[]string { return &o.DefaultModels },
 			"Each `PROVIDER/MODEL` replaces that provider's default model. `/setup` keeps your picks here."),
-		option("custom_base_url", text(), "", func(o *Options) *string { return &o.CustomBaseURL },
+		option("custom_base_url", anyString(), "", func(o *Options) *string { return &o.CustomBaseURL },
 			"The address of the `custom` provider, unless `CUSTOM_BASE_URL` is set."),
 		option("reasoning_effort", oneOf(Efforts()...), DefaultEffort, func(o *Options) *string { return &o.ReasoningEffort },
 			"How hard the model reasons."),
-		option("subagent_model", text(), "", func(o *Options) *string { return &o.SubagentModel },
+		option("subagent_model", anyString(), "", func(o *Options) *string { return &o.SubagentModel },
 			"The model for `task`. Empty uses the main one."),
 		option("fallback", kind[[]string]{name: "a list of strings"}, []string{}, func(o *Options) *[]string { return &o.Fallback },
 			"Models to try in turn when a request has failed for good."),
@@ -97,7 +98,7 @@ func OptionTable() []Option {
 			"Seconds of silence after which a reply counts as stalled. 0 suits the provider."),
 		option("auto_compact", flag(), true, func(o *Options) *bool { return &o.AutoCompact },
 			"Summarise older messages when the context window is nearly full."),
-		option("evaluator_model", text(), "", func(o *Options) *string { return &o.EvaluatorModel },
+		option("evaluator_model", anyString(), "", func(o *Options) *string { return &o.EvaluatorModel },
 			"The model that judges a `/goal`. Empty uses the main one."),
 		option("goal_turns", atLeast(1, "a whole number"), 20, func(o *Options) *int { return &o.GoalTurns },
 			"The most turns for a `/goal`."),
@@ -126,7 +127,7 @@ type kind[T any] struct {
 	check func(T) error
 }
 
-func text() kind[string] { return kind[string]{name: "a string"} }
+func anyString() kind[string] { return kind[string]{name: "a string"} }
 
 func flag() kind[bool] { return kind[bool]{name: "true or false"} }
 
@@ -166,8 +167,8 @@ func oneOf[T ~string](values ...T) kind[T] {
 
 func option[T any](name string, kind kind[T], initial T, field func(*Options) *T, description string) Option {
 	return Option{
-		Name: name, Type: kind.name, Description: description, Default: JSON(initial),
-		get: func(options *Options) json.RawMessage { return JSON(*field(options)) },
+		Name: name, Type: kind.name, Description: description, Default: text.JSON(initial),
+		get: func(options *Options) json.RawMessage { return text.JSON(*field(options)) },
 		set: func(options *Options, raw json.RawMessage) error {
 			var value T
 			if string(raw) == "null" || json.Unmarshal(raw, &value) != nil {
@@ -182,16 +183,6 @@ func option[T any](name string, kind kind[T], initial T, field func(*Options) *T
 			return nil
 		},
 	}
-}
-
-// JSON encodes an option's value. One that JSON cannot hold, such as NaN,
-// becomes null, which no option takes.
-func JSON[T any](value T) json.RawMessage {
-	raw, err := json.Marshal(value)
-	if err != nil {
-		return json.RawMessage("null")
-	}
-	return raw
 }
 
 // Value returns the option's value in options.

@@ -1,10 +1,11 @@
-package agent
+package event
 
 import (
 	"context"
 	"errors"
 
-	"agentrc/agent/session"
+	"agentrc/agent/llm"
+	"agentrc/permissions"
 )
 
 // ErrNobody is what UI.Ask returns when there is no one to ask.
@@ -13,7 +14,7 @@ var ErrNobody = errors.New("nobody can be asked")
 // UI is a front end. Its methods may be called from any goroutine.
 type UI interface {
 	// Emit shows an event. It must not wait for the user.
-	Emit(session.Event)
+	Emit(Event)
 	// Ask returns the key of one of the question's choices. If the user stops
 	// the turn instead of answering, it ends the turn's context and returns an error.
 	Ask(context.Context, Question) (Answer, error)
@@ -41,7 +42,7 @@ type Question struct {
 
 // AskingCall is a call as it stands when the user is asked about it.
 type AskingCall struct {
-	session.Call
+	Call
 	// Agent is as in the call's events.
 	Agent string
 	// Args are as any hook has rewritten them.
@@ -74,4 +75,16 @@ type Choice struct {
 // Answer is the user's choice, with any text that goes with it.
 type Answer struct {
 	Key, Text string
+}
+
+// Status is the state of a session, as a status line shows it.
+type Status struct {
+	ID       string           `json:"id"`
+	Provider string           `json:"provider"`
+	Model    string           `json:"model"`
+	Mode     permissions.Mode `json:"mode"`
+	Approval string           `json:"approval"`
+	Usage    llm.Usage        `json:"usage"`
+	// Context is the share of the window in use, from 0 to 1.
+	Context float64 `json:"context"`
 }

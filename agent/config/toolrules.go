@@ -1,4 +1,4 @@
-package agent
+package config
 
 import (
 	"fmt"
@@ -10,11 +10,13 @@ import (
 	"agentrc/internal/suggest"
 	"agentrc/permissions"
 	"agentrc/tools"
-	"agentrc/tools/patch"
 )
 
 // standardSet stands in allow_tool for all the tools that are on by default.
 const standardSet = "standard"
+
+// maxListedRemote is how many MCP tools may be listed in full.
+const maxListedRemote = 20
 
 // ToolRules say which tools exist. Their patterns are globs of tool names.
 type ToolRules struct {
@@ -28,7 +30,7 @@ type ToolRules struct {
 
 // Removal says why the tool does not exist, or returns false if it does.
 func (r ToolRules) Removal(spec tools.Spec) (permissions.Decision, bool) {
-	if spec.Name == ExitPlanTool {
+	if spec.Name == tools.ExitPlanTool {
 		return permissions.Decision{}, false
 	}
 	if i := slices.IndexFunc(r.Deny, naming(spec.Name)); i >= 0 {
@@ -58,15 +60,15 @@ func plainerThan(name string) []string {
 	switch name {
 	case tools.SpawnTool:
 		return []string{tools.CommandTool}
-	case patch.Name:
+	case "apply_patch":
 		return []string{tools.EditTool, tools.WriteTool, tools.DeleteTool}
 	default:
 		return nil
 	}
 }
 
-// apply returns the tools that exist, each listed in full or deferred.
-func (r ToolRules) apply(local, remote []tools.Tool, exitPlan tools.Tool) []tools.Tool {
+// Apply returns the tools that exist, each listed in full or deferred.
+func (r ToolRules) Apply(local, remote []tools.Tool, exitPlan tools.Tool) []tools.Tool {
 	removed := func(tool tools.Tool) bool {
 		_, is := r.Removal(tool.Spec())
 		return is
@@ -93,7 +95,7 @@ func naming(name string) func(permissions.Rule) bool {
 // CheckToolNames refuses a rule that names a tool which does not exist, since
 // a misspelt deny_tool would otherwise guard nothing.
 func (c *Config) CheckToolNames(builtin []tools.Tool) error {
-	fixedTools := []string{ExitPlanTool, SearchTool, CallTool}
+	fixedTools := []string{tools.ExitPlanTool, tools.SearchTool, tools.CallTool}
 	builtinNames := append(tools.Names(builtin), fixedTools...)
 	allNames := slices.Concat(builtinNames, tools.Names(c.Tools))
 	var subagentTools []permissions.Rule

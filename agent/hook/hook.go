@@ -1,0 +1,121 @@
+// Package hook runs the code that watches and steers an agent.
+package hook
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"agentrc/tools"
+)
+
+// Event names a point at which hooks run.
+type Event string
+
+// The hook events.
+const (
+	UserPromptSubmit  Event = "user_prompt_submit"
+	BeforeToolUse     Event = "before_tool_use"
+	PermissionRequest Event = "permission_request"
+	AfterToolUse      Event = "after_tool_use"
+	BeforeRequest     Event = "before_request"
+	BeforeCompact     Event = "before_compact"
+	BeforeStop        Event = "before_stop"
+	SessionStart      Event = "session_start"
+	SessionEnd        Event = "session_end"
+	TurnEnd           Event = "turn_end"
+	AfterResponse     Event = "after_response"
+	ProviderError     Event = "provider_error"
+	NeedsInput        Event = "needs_input"
+	TaskDone          Event = "task_done"
+
+	// BeforeRun comes once a call has been allowed. It is for the agent's own
+	// guards, which must not act on a call that is only being judged.
+	BeforeRun Event = "before_run"
+)
+
+// Events lists the events that users can hook.
+func Events() []Event {
+	return []Event{
+		UserPromptSubmit, BeforeToolUse, PermissionRequest, AfterToolUse, BeforeRequest, BeforeCompact, BeforeStop,
+		SessionStart, SessionEnd, TurnEnd, AfterResponse, ProviderError, NeedsInput, TaskDone,
+	}
+}
+
+// CanDeny reports whether the event's hooks are guards, which deny when they fail.
+func (e Event) CanDeny() bool {
+	return e == UserPromptSubmit || e == BeforeToolUse || e == PermissionRequest || e == BeforeRun
+}
+
+// CanRewrite reports whether the event's hooks may replace what they are given.
+func (e Event) CanRewrite() bool {
+	return e == UserPromptSubmit || e == BeforeToolUse || e == AfterToolUse || e == BeforeRequest || e == BeforeCompact
+}
+
+// ErrTimeout is the failure of a hook that used up its time.
+var ErrTimeout = errors.New("it timed out")
+
+// Hook is code for one event.
+type Hook struct {
+	Event  Event
+	Source string
+	// Timeout bounds one run; zero means the default.
+	Timeout time.Duration
+	// Required makes the failure of a hook that cannot deny withhold what it was given.
+	Required bool
+	// BuiltIn marks one of the agent's own.
+	BuiltIn bool
+	// MaxRepeats is how often a before_stop hook may keep one turn going; zero means the default.
+	MaxRepeats int
+	Run        func(context.Context, Input) (Result, error)
+}
+
+// Input is what a hook is told.
+type Input struct {
+	Event Event
+	// Text is the user's message, the model's answer, or why the user would be asked.
+	Text string
+	// Call and Paths describe a tool call, and Result its outcome.
+	Call  tools.Call
+	Paths []string
+	// Writes are those of Paths that the call may change.
+	Writes []string
+	Result tools.Result
+	// Details is the JSON object of an event that gives its hooks a table.
+	Details json.RawMessage
+	// Repeats counts how often this before_stop hook has kept this turn going.
+	Repeats int
+
+	// Synthetic: it shows a part of a call that the built-in hooks have seen whole.
+	Synthetic bool
+}
+
+// Result is a hook's answer. The zero value lets things proceed.
+type Result struct {
+	// Deny refuses, and Confirm forces the prompt, for Reason.
+	Deny, Confirm bool
+	Reason        string
+	// Approve answers the prompt for the user.
+	Approve bool
+	// Halt, with Deny, ends the turn too.
+	Halt bool
+	// Rewrite replaces the message, the result or the summary or, in JSON, the arguments or the request.
+	Rewrite *string
+	// Prompt is text for the model. From a before_stop hook, it keeps the turn going.
+	Prompt string
+	// NewTurn gives what follows the steps and the attempts of a whole turn.
+	NewTurn bool
+	// Notice is text for the user.
+	Notice string
+	// Source is filled in by the agent, with the hook's own.
+	Source string
+
+	Failure error
+}
+
+// AsError words a denial as the reason for what.
+func (r Result) AsError(what string) error {
+	return fmt.Errorf("%s: %s (%s)", what, r.Reason, r.Source)
+}
