@@ -55,7 +55,7 @@ type Setup struct {
 type family struct {
 	// root is the main agent.
 	root        *Agent
-	cfg      *config.Config
+	cfg         *config.Config
 	providers   *providers.Registry
 	log         *session.Log
 	ui          event.UI
@@ -143,7 +143,7 @@ func Open(setup Setup) (*Agent, error) {
 	a := &Agent{
 		family: &family{
 			asking: make(chan struct{}, 1),
-			cfg: cfg, providers: setup.Providers, log: setup.Log, ui: setup.UI, logger: setup.Logger,
+			cfg:    cfg, providers: setup.Providers, log: setup.Log, ui: setup.UI, logger: setup.Logger,
 			grants: grants, checkpoints: checkpoint.New(kept, setup.Launcher), meter: &meter{}, rehearsal: setup.Rehearsal,
 			knowledge: setup.Knowledge, ignoresProject: setup.IgnoreProject, compact: setup.Compact, unattended: setup.Unattended,
 		},

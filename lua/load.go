@@ -37,7 +37,7 @@ type World struct {
 type Runtime struct {
 	sources []Source
 	world   World
-	cfg  *config.Config
+	cfg     *config.Config
 	// state is nil until it is needed.
 	state   *vm.VM
 	builder *dsl.Builder

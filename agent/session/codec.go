@@ -98,8 +98,8 @@ func decode(in io.Reader, wanted func(line []byte) bool) iter.Seq2[event.Event, 
 	// Batches grow with what has been read, so that a reader of the first lines pays for no more.
 	const growth, maxBatch = 4, 2 << 20
 	type decoded struct {
-		ev event.Event
-		err   error
+		ev  event.Event
+		err error
 	}
 	return func(yield func(event.Event, error) bool) {
 		scanner := bufio.NewScanner(in)

@@ -25,9 +25,9 @@ type World struct {
 
 // Builder applies verbs to a configuration. All its methods need the VM's lock.
 type Builder struct {
-	vm     *vm.VM
-	cfg *config.Config
-	world  World
+	vm    *vm.VM
+	cfg   *config.Config
+	world World
 
 	verbs map[string]lua.LValue
 	// base is the folder from which the loading file's paths start.

@@ -85,7 +85,7 @@ func hookArguments(L *lua.LState, input hook.Input) ([]lua.LValue, error) {
 // hookRun collects what one running hook rules. It travels in the Lua thread's
 // context, since several hooks may be under way at once.
 type hookRun struct {
-	event   hook.Event
+	event      hook.Event
 	hookResult hook.Result
 }
 
