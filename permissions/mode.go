@@ -17,3 +17,17 @@ func Modes() []Mode { return []Mode{ModeAsk, ModeEdit, ModeAuto, ModePlan, ModeR
 
 // ReadOnly reports whether the mode refuses every change.
 func (m Mode) ReadOnly() bool { return m == ModePlan || m == ModeRead }
+
+// Rank orders the modes by their rights: a higher one lets more run. An unknown mode has the fewest.
+// Plan ranks with ask, since an approved plan leads there.
+func (m Mode) Rank() int {
+	switch m {
+	case ModePlan, ModeAsk:
+		return 1
+	case ModeEdit:
+		return 2
+	case ModeAuto:
+		return 3
+	}
+	return 0
+}
