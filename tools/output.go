@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+
+	"agentrc/internal/text"
 )
 
 // maxSpill is how many bytes of one output are kept on disk.
@@ -59,7 +59,8 @@ func (o *Output) Write(p []byte) (int, error) {
 // Finish returns valid text that ends with the line status, if there is one,
 // and that is within OutputLimit, so Cap leaves it as it is.
 func (o *Output) Finish(status string) string {
-	if whole := endWith(ValidText(o.head), status); o.size == len(o.head) && len(whole) <= o.limit {
+	whole := endWith(text.Valid(o.head), status)
+	if o.size == len(o.head) && len(whole) <= o.limit {
 		return whole
 	}
 	o.overflow()
@@ -67,9 +68,9 @@ func (o *Output) Finish(status string) string {
 		o.spillErr = o.spill.Close()
 	}
 	room := max(0, o.limit-len(o.note(o.size, o.lines+1))-len(status)-len("\n\n\n"))
-	head, tail := leading(o.head, room/2), trailing(o.tail, room/2)
+	head, tail := text.Head(o.head, room/2), text.Tail(o.tail, room/2)
 	note := o.note(o.size-len(head)-len(tail), bytes.Count(head, []byte("\n"))+1)
-	return endWith(endWith(ValidText(head), note)+"\n"+ValidText(tail), status)
+	return endWith(endWith(text.Valid(head), note)+"\n"+text.Valid(tail), status)
 }
 
 // overflow starts the tail and the file, once.
@@ -108,54 +109,6 @@ func (o *Output) note(omitted, fromLine int) string {
 	return fmt.Sprintf("[%d bytes left out. %s in %s for read_file; go on at offset %d]", omitted, kept, o.spill.Name(), fromLine)
 }
 
-// ValidText turns bytes into text that every provider takes: whatever is not
-// UTF-8, and NUL, becomes U+FFFD.
-func ValidText(raw []byte) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(string(raw), "\uFFFD"), "\x00", "\uFFFD")
-}
-
-// Clip returns the valid text of as much of the start of raw as fits in room
-// bytes, in whole lines if that does not cost half of it.
-func Clip(raw []byte, room int) string { return ValidText(leading(raw, room)) }
-
-func leading(raw []byte, room int) []byte {
-	n := fitting(len(raw), room, func(n int) []byte { return raw[:n] })
-	if n == len(raw) {
-		return raw
-	}
-	if end := bytes.LastIndexByte(raw[:n], '\n'); end >= n/2 {
-		return raw[:end+1]
-	}
-	for stop := max(0, n-utf8.UTFMax+1); n > stop && !utf8.RuneStart(raw[n]); {
-		n--
-	}
-	return raw[:n]
-}
-
-func trailing(raw []byte, room int) []byte {
-	raw = raw[len(raw)-fitting(len(raw), room, func(n int) []byte { return raw[len(raw)-n:] }):]
-	if end := bytes.IndexByte(raw[:len(raw)/2], '\n'); end >= 0 {
-		return raw[end+1:]
-	}
-	for i := 1; i < utf8.UTFMax && len(raw) > 0 && !utf8.RuneStart(raw[0]); i++ {
-		raw = raw[1:]
-	}
-	return raw
-}
-
-// fitting finds how many bytes of a part fit in room once made valid, which can triple them.
-func fitting(size, room int, part func(n int) []byte) int {
-	n := max(0, min(size, room))
-	for n > 0 {
-		excess := len(ValidText(part(n))) - room
-		if excess <= 0 {
-			break
-		}
-		n -= min(n, excess/3+1)
-	}
-	return n
-}
-
 // endWith puts line, if there is one, on a line of its own after text.
 func endWith(text, line string) string {
 	if line == "" || text == "" || strings.HasSuffix(text, "\n") {
@@ -164,7 +117,11 @@ func endWith(text, line string) string {
 	return text + "\n" + line
 }
 
-// OneLine turns each run of spaces and control characters into one space, and trims the ends.
-func OneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }), " ")
-}
+// ValidText is text.Valid.
+func ValidText(raw []byte) string { return text.Valid(raw) }
+
+// Clip is text.Clip.
+func Clip(raw []byte, room int) string { return text.Clip(raw, room) }
+
+// OneLine is text.OneLine.
+func OneLine(s string) string { return text.OneLine(s) }

@@ -1,4 +1,4 @@
-// Package text reads the files that people write for the agent.
+// Package text decodes, clips and lists text, and encodes and bounds JSON.
 package text
 
 import (

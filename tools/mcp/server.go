@@ -44,6 +44,8 @@ type Server struct {
 	Timeout, CallTimeout time.Duration
 	// Source is where the server was declared.
 	Source string
+	// Own says that the user's own configuration declared it, not a project's.
+	Own bool
 }
 
 // Merge adds later servers to a list, each in place of an earlier one of its name.
