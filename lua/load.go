@@ -84,6 +84,7 @@ func (r *Runtime) run(ctx context.Context, source Source) error {
 	}
 	dirs := r.world.Dirs
 	file := dsl.File{Name: dirs.Show(source.Path), Source: source.Content, Base: cmp.Or(source.Project, dirs.Workspace)}
+	file.Own = source.Path == filepath.Join(dirs.Home, ".agentrc.lua") || paths.Within(dirs.ConfigDir, source.Path)
 	if source.Role == Skill {
 		file.SkillName = strings.TrimSuffix(filepath.Base(source.Path), ".lua")
 	}

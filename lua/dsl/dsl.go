@@ -32,6 +32,8 @@ type Builder struct {
 	verbs map[string]lua.LValue
 	// base is the folder from which the loading file's paths start.
 	base string
+	// own is File.Own of the loading file.
+	own bool
 	// lines holds each loaded file's text, to point at one item of a long call.
 	lines map[string][]string
 	// unfinished holds each `verb "name"` that has not had its table yet.
@@ -101,11 +103,13 @@ type File struct {
 	Base string
 	// SkillName, if set, names the skill that the file may return as a table.
 	SkillName string
+	// Own says that it is the user's ~/.agentrc.lua, or lies in the config folder.
+	Own bool
 }
 
 // Run runs one file.
 func (b *Builder) Run(L *lua.LState, file File) error {
-	b.base = file.Base
+	b.base, b.own = file.Base, file.Own
 	b.lines[file.Name] = strings.Split(string(file.Source), "\n")
 	chunk, err := b.vm.Load(L, file.Name, file.Source)
 	if err != nil {

@@ -160,7 +160,7 @@ func (b *Builder) mcpServer(c *call, name string, table *lua.LTable) {
 	server := mcp.Server{
 		Name: name, Command: f.string("command"), Args: f.strings("args"), Env: f.stringMap("env"), Dir: b.base,
 		URL: f.string("url"), Headers: f.stringMap("headers"), Disabled: f.has("enabled") && !f.flag("enabled"),
-		Timeout: f.seconds("timeout"), CallTimeout: f.seconds("call_timeout"), Source: c.where,
+		Timeout: f.seconds("timeout"), CallTimeout: f.seconds("call_timeout"), Source: c.where, Own: b.own,
 	}
 	switch _, badURL := mcp.ParseURL(server.URL); {
 	case server.Disabled:
