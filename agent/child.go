@@ -101,7 +101,7 @@ func (a *Agent) settleIn(dirs paths.Dirs, isCopy bool) error {
 	}
 	own := &site{policy: policy, away: dirs.Workspace != home, disposable: isCopy || a.disposable && dirs.Workspace == a.parent.Env().Workspace}
 	if a.sandbox != nil {
-		own.sandbox = sandbox.New(dirs, policy, a.parent.Env().Launcher).Follow(a.sandbox)
+		own.sandbox = sandbox.New(dirs, policy.Bounds, a.parent.Env().Launcher).Follow(a.sandbox)
 	}
 	a.site = own
 	return nil

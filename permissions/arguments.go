@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentrc/internal/pathglob"
+	"agentrc/internal/paths"
 	"agentrc/permissions/shell"
 )
 
@@ -24,14 +25,14 @@ var harmlessDevices = []string{
 }
 
 // arguments judges the paths that a line names, with wildcards expanded as bash would now.
-func (j *judge) arguments(paths []shell.Path) {
+func (j *judge) arguments(named []shell.Path) {
 	budget := maxGlobEntries
-	for _, p := range paths {
+	for _, p := range named {
 		if strings.Count(p.Dir, "/")+strings.Count(p.Word.Text, "/") > maxPathDepth {
 			j.addAbout(p.Word, exactly, asking(shell.Show(p.Word.Text)+" is too deep a path to check"))
 			continue
 		}
-		j.argument(p, under(p.Dir, p.Word.Text), true)
+		j.argument(p, paths.Under(p.Dir, p.Word.Text), true)
 		if p.Word.Glob == "" {
 			continue
 		}
@@ -39,7 +40,7 @@ func (j *judge) arguments(paths []shell.Path) {
 			if strings.HasPrefix(match, "-") {
 				j.add(asking(shell.Show(p.Word.Text) + " matches " + shell.Show(match) + ", which would be taken for an option"))
 			}
-			j.argument(p, under(p.Dir, match), false)
+			j.argument(p, paths.Under(p.Dir, match), false)
 		}
 		if budget < 0 {
 			j.addAbout(p.Word, exactly, asking(shell.Show(p.Word.Text)+" covers too many files to check"))
@@ -121,7 +122,7 @@ func expandGlob(dir, glob string, budget *int) []string {
 			if *budget < 0 {
 				break
 			}
-			names := namesIn(under(dir, match), *budget+1)
+			names := namesIn(paths.Under(dir, match), *budget+1)
 			*budget -= len(names)
 			// Before bash 5.2, .* matches .. too.
 			for _, name := range append(names, "..") {
@@ -142,13 +143,13 @@ func nameMatcher(part string) func(name string) bool {
 	}
 	// Some locales make [A-Z] match lower case.
 	exact, err := pathglob.CompileText(part)
-	folded, foldedErr := pathglob.CompileText(fold(part))
+	folded, foldedErr := pathglob.CompileText(paths.Fold(part))
 	understood := err == nil && foldedErr == nil && !strings.Contains(part, "[[=") && !strings.Contains(part, "[[.")
 	return func(name string) bool {
 		if name[0] == '.' && part[0] != '.' {
 			return false
 		}
-		return !understood || exact.Match(name) || strings.Contains(part, "[") && folded.Match(fold(name))
+		return !understood || exact.Match(name) || strings.Contains(part, "[") && folded.Match(paths.Fold(name))
 	}
 }
 

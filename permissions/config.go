@@ -13,14 +13,11 @@ import (
 // that configure or instruct the agent.
 var configNames = []string{".agentrc.lua", ".agentrc.local.lua", ".mcp.json", ".agents", ".claude/skills", "AGENTS.md", "CLAUDE.md"}
 
-// linkDepth is how deep in a configuration folder links are looked for: .agents/skills/NAME/SKILL.md.
-const linkDepth = 3
-
 // isConfig reports whether writing the spot changes the agent's configuration,
 // by name or because a configuration file is a link to it.
 func (j *judge) isConfig(s spot) bool {
 	named := s.is(func(folded string) bool {
-		return slices.ContainsFunc(configNames, func(name string) bool { return strings.Contains(folded+"/", "/"+fold(name)+"/") })
+		return slices.ContainsFunc(configNames, func(name string) bool { return strings.Contains(folded+"/", "/"+paths.Fold(name)+"/") })
 	})
 	if named || j.configLeadsTo(s, j.dirs.ConfigDir, ".") || j.configLeadsTo(s, j.dirs.Home, configNames...) {
 		return true
@@ -47,8 +44,8 @@ func (j *judge) configLeadsTo(s spot, dir string, names ...string) bool {
 		for _, name := range names {
 			path := filepath.Join(dir, name)
 			if _, err := os.Lstat(path); err == nil || name == "." {
-				for _, link := range append(LinksBelow(path), path) {
-					targets = append(targets, fold(paths.Resolve(link)))
+				for _, link := range append(paths.LinksBelow(path), path) {
+					targets = append(targets, paths.Fold(paths.Resolve(link)))
 				}
 			}
 		}
@@ -57,22 +54,5 @@ func (j *judge) configLeadsTo(s spot, dir string, names ...string) bool {
 		}
 		j.configs[key] = targets
 	}
-	return slices.ContainsFunc(targets, func(target string) bool { return paths.Within(target, fold(s.real)) })
-}
-
-// LinksBelow lists the symbolic links near the top of a folder of configuration.
-func LinksBelow(dir string) []string { return appendLinks(nil, dir, linkDepth) }
-
-func appendLinks(links []string, dir string, depth int) []string {
-	entries, _ := os.ReadDir(dir) // what cannot be listed holds no configuration
-	for _, entry := range entries {
-		path := filepath.Join(dir, entry.Name())
-		if entry.Type() == os.ModeSymlink {
-			links = append(links, path)
-		}
-		if depth > 1 && !entry.Type().IsRegular() {
-			links = appendLinks(links, path, depth-1)
-		}
-	}
-	return links
+	return slices.ContainsFunc(targets, func(target string) bool { return paths.Within(target, paths.Fold(s.real)) })
 }

@@ -2,10 +2,7 @@ package permissions
 
 import (
 	"slices"
-	"strings"
 	"testing"
-
-	"agentrc/internal/pathglob"
 )
 
 var auto = setting{ModeAuto, true}
@@ -71,25 +68,6 @@ func TestTheSandboxIsOnlyLookedForWhenItMatters(t *testing.T) {
 	for _, q := range []Query{run("make"), run("cat .env"), w.read("README.md"), w.write(ModeAuto, "a")} {
 		q.Sandbox = func() bool { t.Errorf("for %+v", q.Effects); return true }
 		w.policy("").Decide(q)
-	}
-}
-
-func TestSecretGlobsAgreeWithTheNames(t *testing.T) {
-	for name := range strings.FieldsSeq(`.env .env.local .env~ prod.env .envrc .environment go.env .env.example example.env .env.dist.local
-		.env.distant a.pem sample.key id_rsa id_rsa.pub id_ed25519_work id_card id_x.key .netrc main.go key`) {
-		secret := false
-		for _, g := range SecretGlobs() {
-			glob, err := pathglob.Compile(g.Glob)
-			if err != nil {
-				t.Fatal(err)
-			}
-			if glob.Match(name) {
-				secret = g.Secret
-			}
-		}
-		if secret != IsSecretName(name) {
-			t.Errorf("%s: the globs say %v", name, secret)
-		}
 	}
 }
 

@@ -2,6 +2,8 @@
 // only by its Effects, and runs nothing itself.
 package permissions
 
+import "agentrc/internal/sandbox/confine"
+
 // Verdict is the outcome of a decision. The values are ordered so that min
 // picks the stricter, and the zero value denies.
 type Verdict int
@@ -61,13 +63,13 @@ type Decision struct {
 }
 
 // Confinement says in which sandbox a command runs.
-type Confinement int
+type Confinement = confine.Level
 
 // The confinements.
 const (
-	Unconfined       Confinement = iota
-	Confined                     // it may write the workspace
-	ConfinedReadOnly             // it may write nothing that lasts
+	Unconfined       = confine.None
+	Confined         = confine.Workspace // it may write the workspace
+	ConfinedReadOnly = confine.ReadOnly  // it may write nothing that lasts
 )
 
 // GrantKind says what a Grant's Value holds.

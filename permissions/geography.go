@@ -4,30 +4,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
+	"agentrc/internal/gitdir"
 	"agentrc/internal/pathglob"
 	"agentrc/internal/paths"
+	"agentrc/internal/secretfile"
 )
-
-// fold gives one spelling for all that a case-insensitive file system takes as
-// the same path. Whatever restricts compares folded paths, on every system;
-// whatever permits compares exactly. So neither kind of file system opens a hole.
-func fold(path string) string {
-	if !strings.ContainsFunc(path, func(char rune) bool { return char >= utf8.RuneSelf }) {
-		return strings.ToLower(path)
-	}
-	folded := strings.Map(func(char rune) rune {
-		if unicode.Is(unicode.Cf, char) { // HFS+ ignores zero-width characters
-			return -1
-		}
-		return unicode.ToLower(unicode.ToUpper(char))
-	}, norm.NFKC.String(path))
-	return strings.ReplaceAll(folded, "ß", "ss")
-}
 
 // spot is a path both as it was typed and with its links resolved.
 type spot struct {
@@ -39,7 +21,7 @@ type spot struct {
 // locate takes an absolute path, which may hold "..".
 func locate(path string) spot {
 	s := spot{typed: filepath.Clean(path), real: paths.Resolve(path)}
-	s.folded = slices.Compact([]string{fold(s.typed), fold(s.real)})
+	s.folded = slices.Compact([]string{paths.Fold(s.typed), paths.Fold(s.real)})
 	return s
 }
 
@@ -70,7 +52,7 @@ type geography struct {
 
 func survey(dirs paths.Dirs, protect []compiled[*pathglob.Pattern], allowDirs, denyDirs []Rule) *geography {
 	g := &geography{home: locate(dirs.Home), workspace: locate(dirs.Workspace), launch: locate(dirs.Dir)}
-	g.roots, g.gitDir = []spot{g.workspace}, fold(GitDirOf(dirs.Workspace))
+	g.roots, g.gitDir = []spot{g.workspace}, paths.Fold(gitdir.Of(dirs.Workspace))
 	for _, rule := range allowDirs {
 		g.roots = append(g.roots, locate(rule.Pattern))
 	}
@@ -80,7 +62,7 @@ func survey(dirs paths.Dirs, protect []compiled[*pathglob.Pattern], allowDirs, d
 	for _, rule := range protect {
 		g.protected = append(g.protected, newProtection(rule))
 	}
-	for _, path := range credentialPaths {
+	for _, path := range secretfile.InHome {
 		g.secretDirs = append(g.secretDirs, locate(filepath.Join(g.home.typed, path)).folded...)
 	}
 	if dirs.DataDir != "" {
@@ -113,7 +95,7 @@ func (g *geography) rootOf(s spot) string {
 
 // holdsHome reports whether a folder is the home folder or lies above it.
 func (g *geography) holdsHome(dir string) bool {
-	folded := fold(dir)
+	folded := paths.Fold(dir)
 	return g.home.is(func(home string) bool { return paths.Within(folded, home) })
 }
 

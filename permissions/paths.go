@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"agentrc/internal/paths"
 	"agentrc/permissions/shell"
@@ -146,31 +145,11 @@ func (j *judge) protected(s spot, relation string, rule Rule) finding {
 	return f
 }
 
-// GitDirOf follows a workspace's .git, which may be a link or a file that names the real folder.
-func GitDirOf(workspace string) string {
-	dir := filepath.Join(workspace, ".git")
-	if info, err := os.Stat(dir); err == nil && info.Mode().IsRegular() {
-		content, _ := os.ReadFile(dir) // git cannot follow what cannot be read, either
-		if target, found := strings.CutPrefix(strings.TrimSpace(string(content)), "gitdir: "); found {
-			dir = under(workspace, target)
-		}
-	}
-	return paths.Resolve(dir)
-}
-
-// under makes a path absolute without cleaning it, since what .. means depends on links.
-func under(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return dir + "/" + path
-}
-
 // generatedFolder returns the untracked generated folder between root and the spot, or "".
 func (j *judge) generatedFolder(root string, s spot) string {
 	for _, path := range slices.Compact([]string{s.typed, s.real}) {
 		for dir := filepath.Dir(path); dir != root && paths.Within(root, dir); dir = filepath.Dir(dir) {
-			if slices.Contains(generatedNames, fold(filepath.Base(dir))) && (j.Tracked == nil || !j.Tracked(dir)) {
+			if slices.Contains(generatedNames, paths.Fold(filepath.Base(dir))) && (j.Tracked == nil || !j.Tracked(dir)) {
 				return dir
 			}
 		}

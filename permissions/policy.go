@@ -103,7 +103,7 @@ func CheckCommandPattern(pattern string) error {
 // path with no links in it: a secret, or one in a denied folder. Only the first
 // use of a Policy touches the disk.
 func (p *Policy) Hidden(path string) bool {
-	g, folded := p.geography(), fold(path)
+	g, folded := p.geography(), paths.Fold(path)
 	return g.isSecret(folded) || g.denial(folded) != nil
 }
 

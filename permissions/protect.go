@@ -24,11 +24,11 @@ func newProtection(rule compiled[*pathglob.Pattern]) protection {
 	if rest == "" {
 		return p
 	}
-	readings := []string{fold(rest)}
+	readings := []string{paths.Fold(rest)}
 	if strings.Contains(rest, "[") {
 		p.asWritten = rule.matcher
 		// A pattern such as app/[id]/page.tsx may be meant literally.
-		readings = append(readings, strings.ReplaceAll(fold(rest), "[", `\[`))
+		readings = append(readings, strings.ReplaceAll(paths.Fold(rest), "[", `\[`))
 	}
 	for _, rest := range readings {
 		// What names a folder covers what is in it.

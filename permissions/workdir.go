@@ -1,6 +1,9 @@
 package permissions
 
-import "agentrc/permissions/shell"
+import (
+	"agentrc/internal/paths"
+	"agentrc/permissions/shell"
+)
 
 // workingFolder judges the folder in which the command starts, and returns it with its links resolved.
 func (j *judge) workingFolder() string {
@@ -28,7 +31,7 @@ func (j *judge) workingFolder() string {
 
 // consentFor says what approves a path. A rule that spells out a relative one meant the launch folder's.
 func (j *judge) consentFor(p shell.Path) consent {
-	if j.elsewhere != "" && under(p.Dir, p.Word.Text) != p.Word.Text {
+	if j.elsewhere != "" && paths.Under(p.Dir, p.Word.Text) != p.Word.Text {
 		return exactly
 	}
 	return spelledOut

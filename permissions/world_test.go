@@ -36,7 +36,7 @@ func (w world) abs(path string) string {
 	if rest, found := strings.CutPrefix(path, "~"); found {
 		return filepath.Join(w.Home, rest)
 	}
-	return filepath.Clean(under(w.Dir, path))
+	return filepath.Clean(paths.Under(w.Dir, path))
 }
 
 func (w world) must(err error) {

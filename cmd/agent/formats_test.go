@@ -213,7 +213,7 @@ func TestWhatANewerVersionKeepsForItselfIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	s := openSample(t, "0.1.0")
 	const newer = `{"version": 2, "data": 7}`
-	names := []string{s.state("checkpoints/v2/index"), s.state("checkpoints/v2/objects/a"), dataDir + "sessions/.agent-index-v2", dataDir + "sandbox.json"}
+	names := []string{s.state("checkpoints/v2/index"), s.state("checkpoints/v2/objects/a"), dataDir + "sessions/.agent-index-v2"}
 	for _, name := range names {
 		s.write(name, newer)
 		tooltest.Must(t, os.Chtimes(s.path(name), time.Time{}, time.Unix(0, 0)))

@@ -2,10 +2,12 @@ package main
 
 import (
 	"os/exec"
+	"runtime"
 	"strings"
 	"testing"
 
 	"agentrc/agent/llm/llmtest"
+	"agentrc/tools/tooltest"
 )
 
 // unattended has the model take some steps in a mode, with nobody to ask, and returns their results.
@@ -79,7 +81,7 @@ func TestAutoRefusesToStartWithoutASandbox(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, shell("touch a"), says("done"))
 	r.needSandbox()
-	if report, _, _ := r.run("check"); !strings.Contains(report, "bubblewrap") {
+	if runtime.GOOS != "linux" {
 		t.Skip("only bubblewrap can be made to fail")
 	}
 	r.write("~/bin/bwrap", "#!/bin/sh\necho 'bwrap: No permissions to create a new namespace' >&2; exit 1\n")
@@ -107,20 +109,25 @@ func TestASubagentInANarrowerModeStaysInTheSandbox(t *testing.T) {
 	}
 }
 
-func TestASandboxThatBreaksBetweenRunsLetsNoCommandOut(t *testing.T) {
+func TestASandboxThatBreaksLaterLetsNoCommandOut(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.needSandbox()
-	bwrap, err := exec.LookPath("bwrap")
-	if err != nil {
+	if runtime.GOOS != "linux" {
 		t.Skip("only bubblewrap can be made to fail")
 	}
+	bwrap, err := exec.LookPath("bwrap")
+	tooltest.Must(t, err)
 	r.write("~/bin/bwrap", "#!/bin/sh\nexec "+bwrap+` "$@"`)
 	r.env = append(r.env, "PATH="+r.path("~/bin")+":"+strings.TrimSpace(r.bash("echo $PATH")))
 	r.wantIn(r.unattended("auto", shell("echo works"))[0], "works")
-	r.write("~/bin/bwrap", "#!/bin/sh\nexit 1\n")
-	r.wantIn(r.unattended("auto", shell("touch a"))[0], "bubblewrap does not work here")
-	if _, _, status := r.run("--mode", "auto", "-p", "go"); status != exitUsage || r.exists("a") {
+	// This one passes the check at start-up, and fails from then on.
+	used := r.path("~/used")
+	r.write("~/bin/bwrap", "#!/bin/sh\ntest -e "+used+" && exit 1\n: >"+used+"\nexec "+bwrap+` "$@"`)
+	r.wantIn(r.unattended("auto", shell("touch a"))[0], "the sandbox could not be set up")
+	_, stderr, status := r.run("--mode", "auto", "-p", "go")
+	r.wantIn(stderr, "bubblewrap does not work here")
+	if status != exitUsage || r.exists("a") {
 		t.Errorf("status %d", status)
 	}
 }

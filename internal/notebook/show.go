@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 const (
@@ -35,17 +35,17 @@ func (n *Notebook) Text() string { return n.show(false) }
 func (n *Notebook) TextWithOutputs() string { return n.show(true) }
 
 func (n *Notebook) show(outputs bool) string {
-	var text strings.Builder
+	var out strings.Builder
 	for i, c := range n.cells {
-		fmt.Fprintf(&text, "[cell %d: %s]\n%s\n", i+1, c.Type, c.Source)
+		fmt.Fprintf(&out, "[cell %d: %s]\n%s\n", i+1, c.Type, c.Source)
 		if outputs {
-			text.WriteString(c.showOutputs())
+			out.WriteString(c.showOutputs())
 		}
 	}
 	if len(n.cells) == 0 {
 		return "[new cell: code]\n"
 	}
-	return text.String()
+	return out.String()
 }
 
 func (c cell) showOutputs() string {
@@ -57,17 +57,17 @@ func (c cell) showOutputs() string {
 	if omitted > 1 {
 		lines = slices.Replace(lines, headLines, headLines+omitted, fmt.Sprintf("… %d more lines", omitted))
 	}
-	var text strings.Builder
+	var out strings.Builder
 	for _, line := range lines {
 		// A progress bar writes its line again and again.
 		line = strings.TrimRight(line, "\r\n")
 		line = line[strings.LastIndexByte(line, '\r')+1:]
 		if len(line) > maxOutputWidth {
-			line = tools.Clip([]byte(line), maxOutputWidth) + "…"
+			line = text.Clip([]byte(line), maxOutputWidth) + "…"
 		}
-		fmt.Fprintf(&text, "%s %s\n", outputMark, line)
+		fmt.Fprintf(&out, "%s %s\n", outputMark, line)
 	}
-	return text.String()
+	return out.String()
 }
 
 // gist gives an output's plain text, and only names its other forms.

@@ -16,3 +16,11 @@ func Abs(dir, home, path string) string {
 		return filepath.Join(dir, path)
 	}
 }
+
+// Under makes a path absolute without cleaning it, since what .. means depends on links.
+func Under(dir, path string) string {
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return dir + "/" + path
+}

@@ -53,7 +53,7 @@ func (b *Sandbox) open(c *cell, r rights) (err error) {
 	}
 	c.space, c.surveyor = s, survey.New(survey.Scope{
 		Dirs: b.dirs, Bounds: b.bounds(), Roots: b.roots(), Writable: r == writeRoots, Roaming: r != writeNothing,
-		Visible: s.visible, Hidden: b.policy.Hidden, Git: b.git, Baseline: &b.baseline,
+		Visible: s.visible, Git: b.git, Baseline: &b.baseline,
 		GitConfigDir: filepath.Join(b.folder("XDG_CONFIG_HOME", ".config"), "git"),
 		Provide: func(f survey.File) (string, error) {
 			staged, err := s.stageFile(f)

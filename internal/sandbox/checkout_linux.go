@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"agentrc/internal/proc"
-	"agentrc/permissions/shell"
 )
 
 // checkCheckouts refuses a line in which git would have to change a guarded file. Git
@@ -17,11 +16,7 @@ func (b *Sandbox) checkCheckouts(ctx context.Context, job proc.Job) error {
 	if !strings.Contains(job.Line(), "git") {
 		return nil
 	}
-	line, err := shell.Parse(job.Line(), job.Dir, b.dirs.Home)
-	if err != nil {
-		return nil //nolint:nilerr // the policy has had its say on such a line
-	}
-	for _, checkout := range line.Checkouts() {
+	for _, checkout := range b.bounds().Checkouts(job.Line(), job.Dir) {
 		paths, known := b.listed(ctx, checkout.Dir, checkout.Listings)
 		if !known {
 			paths, _ = b.listed(ctx, checkout.Dir, checkout.Guess)

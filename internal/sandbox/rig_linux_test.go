@@ -57,7 +57,7 @@ func probe(verb string, args []string) error {
 	case "agent":
 		dirs := paths.Dirs{Dir: args[0], Workspace: args[0], Home: os.Getenv("HOME")}
 		policy, _ := permissions.NewPolicy(dirs, permissions.Rules{})
-		_, err := New(dirs, policy, proc.NewLauncher(dirs.Dir, os.Environ())).Runner(permissions.Confined)(context.Background(), proc.Job{Argv: proc.Shell(args[1])})
+		_, err := New(dirs, policy.Bounds, proc.NewLauncher(dirs.Dir, os.Environ())).Runner(permissions.Confined)(context.Background(), proc.Job{Argv: proc.Shell(args[1])})
 		return err
 	}
 	return fmt.Errorf("no probe %s", verb)
@@ -152,7 +152,7 @@ func (r *rig) newBox() *Sandbox {
 	policy, err := permissions.NewPolicy(r.Dirs, r.rules)
 	tooltest.Must(r, err)
 	launcher := proc.NewLauncher(r.Dir, r.environ)
-	box := New(r.Dirs, policy, launcher)
+	box := New(r.Dirs, policy.Bounds, launcher)
 	r.Cleanup(launcher.Close)
 	r.Cleanup(box.Close)
 	return box

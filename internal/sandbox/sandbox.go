@@ -11,8 +11,8 @@ import (
 
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
+	"agentrc/internal/sandbox/confine"
 	"agentrc/internal/sandbox/survey"
-	"agentrc/permissions"
 )
 
 var errClosed = errors.New("the sandbox has been closed")
@@ -29,10 +29,9 @@ const (
 // Sandbox is the sandbox of one agent. It is safe for concurrent use.
 type Sandbox struct {
 	dirs     paths.Dirs
-	policy   *permissions.Policy
 	launcher *proc.Launcher
 
-	bounds func() *permissions.Bounds
+	bounds func() *confine.Bounds
 	// roots are the folders that a confined command may write, but for its cache. None is inside another.
 	roots    func() []string
 	check    func() error
@@ -40,14 +39,25 @@ type Sandbox struct {
 	system
 }
 
-// New starts nothing.
-func New(dirs paths.Dirs, policy *permissions.Policy, launcher *proc.Launcher) *Sandbox {
-	b := &Sandbox{dirs: dirs, policy: policy, launcher: launcher}
-	b.bounds, b.roots, b.check = sync.OnceValue(policy.Bounds), sync.OnceValue(b.findRoots), sync.OnceValue(b.start)
+// New starts nothing. It calls bounds once, when they are first needed.
+func New(dirs paths.Dirs, bounds func() *confine.Bounds, launcher *proc.Launcher) *Sandbox {
+	b := &Sandbox{dirs: dirs, launcher: launcher}
+	b.bounds = sync.OnceValue(bounds)
+	b.roots = sync.OnceValue(b.findRoots)
+	b.check = sync.OnceValue(b.start)
 	return b
 }
 
-// Follow makes a new box distrust the commits that the commands of an earlier one, which may be nil, could have made.
+// SameBounds reports whether both sandboxes would enforce the same, and give commands the same environment.
+// It starts nothing.
+func (b *Sandbox) SameBounds(other *Sandbox) bool {
+	return b.dirs == other.dirs &&
+		b.bounds().Equal(other.bounds()) &&
+		slices.Equal(b.roots(), other.roots()) &&
+		slices.Equal(b.launcher.Environ(), other.launcher.Environ())
+}
+
+// Follow makes a new sandbox distrust the commits that the commands of an earlier one, which may be nil, could have made.
 func (b *Sandbox) Follow(earlier *Sandbox) *Sandbox {
 	if earlier != nil {
 		b.baseline.Earlier = &earlier.baseline
@@ -61,9 +71,9 @@ func (b *Sandbox) Check() error { return b.check() }
 // Name is that of the system's sandbox.
 func (b *Sandbox) Name() string { return name }
 
-// Runner returns what runs a job so confined, as proc.Launcher.Run would unconfined. It is nil for Unconfined.
-func (b *Sandbox) Runner(c permissions.Confinement) func(context.Context, proc.Job) (proc.Exit, error) {
-	if c == permissions.Unconfined {
+// Runner returns what runs a job so confined, as proc.Launcher.Run would unconfined. It is nil for confine.None.
+func (b *Sandbox) Runner(c confine.Level) func(context.Context, proc.Job) (proc.Exit, error) {
+	if c == confine.None {
 		return nil
 	}
 	return func(ctx context.Context, job proc.Job) (proc.Exit, error) {
@@ -74,7 +84,7 @@ func (b *Sandbox) Runner(c permissions.Confinement) func(context.Context, proc.J
 			job.Dir = filepath.Join(b.dirs.Dir, job.Dir)
 		}
 		switch {
-		case c == permissions.Confined:
+		case c == confine.Workspace:
 			return b.run(ctx, job, writeRoots)
 		case job.Scratch:
 			return b.run(ctx, job, writeScratch)

@@ -30,9 +30,6 @@ type system struct {
 	surveyor *survey.Surveyor
 }
 
-// Forecast says whether the sandbox will work.
-func (b *Sandbox) Forecast() error { return b.Check() }
-
 func (b *Sandbox) start() error {
 	var complaint strings.Builder
 	exit, err := b.run(context.Background(), proc.Job{Argv: []string{"/usr/bin/true"}, Dir: "/", Stderr: &complaint}, writeNothing)
@@ -91,6 +88,7 @@ func (b *Sandbox) Close() {
 	defer b.mu.Unlock()
 	if b.closed = true; b.jobs != nil {
 		b.jobs.Close()
+		b.surveyor.Close()
 		_ = os.RemoveAll(b.temp)
 	}
 }

@@ -22,8 +22,8 @@ type system struct {
 	cells [writeRoots + 1]cell
 }
 
-// openFirst opens the sandbox that needs the least.
-func (b *Sandbox) openFirst() error {
+// start opens the sandbox that needs the least.
+func (b *Sandbox) start() error {
 	const orElse = "; in a container that confines commands already, pass --no-sandbox"
 	var missing error
 	find := func(program, from string) string {

@@ -3,22 +3,12 @@ package shell
 import (
 	"path"
 	"slices"
+
+	"agentrc/internal/sandbox/confine"
 )
 
-// Checkout is a git command that rewrites files which it does not name.
-type Checkout struct {
-	// Name is such as "git stash".
-	Name string
-	Dir  string
-	// Listings are arguments for git that print the files, from the worktree's top, each ended by a zero byte.
-	// One fails if an operand is not the revision that it was taken for.
-	Listings [][]string
-	// Guess stands in for Listings if they fail: git takes an unknown branch for that of the remote.
-	Guess [][]string
-}
-
 // Checkouts judges each command as if those before it had changed nothing.
-func (l *Line) Checkouts() (checkouts []Checkout) {
+func (l *Line) Checkouts() (checkouts []confine.Checkout) {
 	stashed := false
 	for _, c := range l.Commands {
 		if !c.is("git") || c.sub == nil || slices.ContainsFunc(c.Words, func(w *Word) bool { return !w.fixed() }) {
@@ -49,7 +39,8 @@ func (l *Line) Checkouts() (checkouts []Checkout) {
 					dir = path.Join(dir, word)
 				}
 			}
-			checkouts = append(checkouts, Checkout{"git " + c.sub.Text, dir, listings, guess})
+			checkout := confine.Checkout{Name: "git " + c.sub.Text, Dir: dir, Listings: listings, Guess: guess}
+			checkouts = append(checkouts, checkout)
 		}
 	}
 	return checkouts

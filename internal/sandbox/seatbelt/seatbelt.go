@@ -9,13 +9,14 @@ import (
 
 	"agentrc/internal/pathglob"
 	"agentrc/internal/paths"
-	"agentrc/permissions"
+	"agentrc/internal/sandbox/confine"
+	"agentrc/internal/secretfile"
 )
 
 // Scope says what a profile is for.
 type Scope struct {
 	Dirs   paths.Dirs
-	Bounds *permissions.Bounds
+	Bounds *confine.Bounds
 	// Roots are the folders that commands work in, and Scratch their temporary folder and cache, if they have any.
 	Roots, Scratch []string
 	// Writable is false for commands that may not write the roots.
@@ -105,7 +106,7 @@ func (p *profile) freeze() {
 		}
 	}
 	for _, path := range slices.Concat(p.Bounds.Config, p.GitPrograms) {
-		for _, path := range append(permissions.LinksBelow(path), path) {
+		for _, path := range append(paths.LinksBelow(path), path) {
 			if end := p.pin(path); p.within(end) {
 				p.rule("deny file-write*", covering(pathglob.Quote(end)))
 			}
@@ -141,7 +142,7 @@ func (p *profile) hide() {
 	// Certificates share their extension with keys, and cannot be told apart by content here.
 	places := "(require-any " + strings.Join(each("subpath", append([]string{paths.Resolve(p.Dirs.Home)}, p.Roots...)), " ") + ")"
 	spared := []string{"(require-not (vnode-type DIRECTORY))", "(require-not " + name("{cacert,cert}.pem") + ")"}
-	for _, glob := range slices.Backward(permissions.SecretGlobs()) {
+	for _, glob := range slices.Backward(secretfile.Globs()) {
 		if glob.Secret {
 			p.rule(deny, "(require-all "+strings.Join(append([]string{places, name(glob.Glob)}, spared...), " ")+")")
 		} else {

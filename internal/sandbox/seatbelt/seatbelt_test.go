@@ -8,6 +8,7 @@ import (
 
 	"agentrc/internal/pathglob"
 	"agentrc/internal/paths"
+	"agentrc/internal/sandbox/confine"
 	"agentrc/permissions"
 )
 
@@ -162,7 +163,7 @@ func TestRegexesMatchWhatGlobsDo(t *testing.T) {
 }
 
 func TestAJobWithScratchWritesOnlyThat(t *testing.T) {
-	scope := Scope{Dirs: paths.Dirs{Workspace: project, Home: "/Users/a"}, Bounds: &permissions.Bounds{Network: true}, Roots: []string{project}}
+	scope := Scope{Dirs: paths.Dirs{Workspace: project, Home: "/Users/a"}, Bounds: &confine.Bounds{Network: true}, Roots: []string{project}}
 	const rule = "(allow file-write* (subpath \"/private/tmp/agent-1\"))\n"
 	without := Profile(scope)
 	scope.Scratch = []string{"/private/tmp/agent-1"}

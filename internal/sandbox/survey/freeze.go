@@ -7,7 +7,6 @@ import (
 
 	"agentrc/internal/pathglob"
 	"agentrc/internal/paths"
-	"agentrc/permissions"
 )
 
 // suspect is a path that no command may create. No mount can prevent that.
@@ -42,8 +41,8 @@ func (v *survey) freezeAll() {
 			v.freezeGitFolder(m.path)
 		case m.kind == configLink:
 			v.freeze(m.path)
-		case m.kind == config && (m.link || permissions.ConfigAt(name) != name):
-			path := filepath.Join(filepath.Dir(m.path), permissions.ConfigAt(name))
+		case m.kind == config && (m.link || v.Bounds.ConfigAt(name) != name):
+			path := filepath.Join(filepath.Dir(m.path), v.Bounds.ConfigAt(name))
 			v.suspects = append(v.suspects, suspect{path: path})
 			v.freezeWithLinks(path)
 		case m.kind == protected && m.link:
@@ -107,7 +106,7 @@ func (v *survey) freezeLinks(path string) string {
 }
 
 func (v *survey) freezeWithLinks(path string) {
-	for _, path := range append(permissions.LinksBelow(path), path) {
+	for _, path := range append(paths.LinksBelow(path), path) {
 		v.freeze(path)
 	}
 }

@@ -10,8 +10,8 @@ import (
 	"sync"
 	"syscall"
 
+	"agentrc/internal/gitdir"
 	"agentrc/internal/paths"
-	"agentrc/permissions"
 )
 
 // maxRead is the most that is read of any file.
@@ -25,10 +25,10 @@ type worktree struct {
 }
 
 func findWorktree(top string) (w worktree, valid bool) {
-	w = worktree{top: top, dotGit: filepath.Join(top, ".git"), gitDir: permissions.GitDirOf(top)}
+	w = worktree{top: top, dotGit: filepath.Join(top, ".git"), gitDir: gitdir.Of(top)}
 	w.commonDir = w.gitDir
 	if common, found := readFile(filepath.Join(w.gitDir, "commondir")); found {
-		w.commonDir = paths.Resolve(from(w.gitDir, strings.TrimSpace(common)))
+		w.commonDir = paths.Resolve(paths.Under(w.gitDir, strings.TrimSpace(common)))
 	}
 	return w, isGitFolder(func(name string) bool {
 		_, err := os.Lstat(filepath.Join(w.gitDir, name))
@@ -43,7 +43,7 @@ func GitFolder(workspace string) string {
 		// The repository must know of this worktree, or any folder could be claimed.
 		back, _ := readFile(filepath.Join(w.gitDir, "gitdir"))
 		valid = valid && w.commonDir == filepath.Dir(filepath.Dir(w.gitDir)) &&
-			paths.Resolve(from(w.gitDir, strings.TrimSpace(back))) == w.dotGit
+			paths.Resolve(paths.Under(w.gitDir, strings.TrimSpace(back))) == w.dotGit
 	}
 	if !valid {
 		return ""
@@ -73,7 +73,7 @@ func (v *survey) freezeGitFolder(dir string) {
 	v.forbid(suspect{path: filepath.Join(dir, "config.worktree"), harmless: isPlainConfig, stray: true})
 	v.forbid(suspect{path: filepath.Join(dir, "config"), harmless: isPlainConfig})
 	if hooks := filepath.Join(dir, "hooks"); v.forbid(suspect{path: hooks, harmless: holdsOnlySamples}) {
-		for _, link := range permissions.LinksBelow(hooks) {
+		for _, link := range paths.LinksBelow(hooks) {
 			v.freeze(link)
 		}
 	}
@@ -142,14 +142,7 @@ func (s *Surveyor) expand(dir, path string) string {
 	if rest, found := strings.CutPrefix(path, "~/"); found {
 		return filepath.Join(s.Dirs.Home, rest)
 	}
-	return from(dir, path)
-}
-
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return dir + "/" + path
+	return paths.Under(dir, path)
 }
 
 func isUsualCommonDir(path string) bool {

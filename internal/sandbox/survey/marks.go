@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/permissions"
+	"agentrc/internal/secretfile"
 )
 
 // mark is an entry whose name or type calls for a closer look.
@@ -65,11 +65,11 @@ func (s *Surveyor) readInside(f *folder, entries []fs.DirEntry) (marks []mark, c
 			note(configLink)
 		}
 		if !f.installed && !f.inGit {
-			if at := permissions.ConfigAt(name); at != "" {
+			if at := s.Bounds.ConfigAt(name); at != "" {
 				note(config)
 				below.inConfig = at == name
 			}
-			if !entry.IsDir() && permissions.IsSecretName(name) {
+			if !entry.IsDir() && secretfile.IsName(name) {
 				note(secret)
 			}
 		}
@@ -91,7 +91,7 @@ func (s *Surveyor) readNearby(f *folder, entries []fs.DirEntry) (marks []mark, c
 		name := entry.Name()
 		path := filepath.Join(f.path, name)
 		switch {
-		case !entry.IsDir() && permissions.IsSecretName(name):
+		case !entry.IsDir() && secretfile.IsName(name):
 			marks = append(marks, mark{path: path, kind: secret, link: entry.Type() == fs.ModeSymlink})
 		case entry.Type() == fs.ModeSocket:
 			marks = append(marks, mark{path: path, kind: socket})

@@ -139,7 +139,7 @@ func (v *survey) extendConfig(w worktree, attributes, excludes []string) error {
 
 // readPublic reads a file whose content commands will see.
 func (v *survey) readPublic(path string) string {
-	if path = paths.Resolve(path); v.Hidden(path) {
+	if path = paths.Resolve(path); v.Bounds.Hidden(path) {
 		return ""
 	}
 	text, _ := readFile(path)

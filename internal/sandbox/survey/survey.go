@@ -11,7 +11,7 @@ import (
 
 	"agentrc/internal/fingerprint"
 	"agentrc/internal/paths"
-	"agentrc/permissions"
+	"agentrc/internal/sandbox/confine"
 )
 
 // Limits on the search, in folders.
@@ -54,15 +54,13 @@ func textFile(text string) File { return File{Text: text, Size: int64(len(text))
 // Scope says what to survey.
 type Scope struct {
 	Dirs   paths.Dirs
-	Bounds *permissions.Bounds
+	Bounds *confine.Bounds
 	// Roots are the folders that commands work in, none inside another.
 	Roots []string
 	// Writable is false if commands cannot write the roots, and Roaming if they name nothing outside them.
 	Writable, Roaming bool
 	// Visible reports whether the sandbox shows a path at all.
 	Visible func(path string) bool
-	// Hidden is the policy's own word on a path.
-	Hidden func(path string) bool
 	// Git returns what git prints, or nothing if it fails.
 	Git func(dir, input string, args ...string) string
 	// Baseline is needed if Writable. It outlives the surveyor, since commands may have written by then.

@@ -12,7 +12,7 @@ import (
 
 	"agentrc/internal/fingerprint"
 	"agentrc/internal/paths"
-	"agentrc/permissions"
+	"agentrc/internal/sandbox/confine"
 	"agentrc/tools/tooltest"
 )
 
@@ -21,7 +21,7 @@ func newSurveyor(t *testing.T, folders int) (*Surveyor, string) {
 	for i := range folders {
 		tooltest.Must(t, os.MkdirAll(fmt.Sprintf("%s/0/%d", root, i), 0o700))
 	}
-	s := New(Scope{Bounds: &permissions.Bounds{}, Roots: []string{root}})
+	s := New(Scope{Bounds: &confine.Bounds{Protects: func(string) bool { return false }}, Roots: []string{root}})
 	t.Cleanup(s.Close)
 	return s, root
 }

@@ -84,7 +84,7 @@ func (a *App) load(ctx context.Context) error {
 		return err
 	}
 	a.lastPolicy.Store(a.policy)
-	a.sandbox = sandbox.New(a.Dirs, a.policy, a.launcher)
+	a.sandbox = sandbox.New(a.Dirs, a.policy.Bounds, a.launcher)
 	a.closers = append(a.closers, a.sandbox.Close)
 	a.providers, a.customURL = &providers.Registry{}, a.Config.CustomBaseURL
 	if err := a.loadProviders(nil); err != nil {

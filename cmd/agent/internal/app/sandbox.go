@@ -11,7 +11,7 @@ func (a *App) checkMode(mode permissions.Mode) error {
 	if mode != permissions.ModeAuto || a.options.NoSandbox {
 		return nil
 	}
-	if err := a.sandbox.Forecast(); err != nil {
+	if err := a.sandbox.Check(); err != nil {
 		return usagef("auto mode needs the sandbox: %w", err)
 	}
 	return nil

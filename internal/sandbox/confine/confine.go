@@ -1,0 +1,82 @@
+// Package confine describes what a sandbox is to enforce. The policy fills the description in, and the sandbox reads it.
+package confine
+
+import (
+	"slices"
+	"strings"
+)
+
+// Level says in which sandbox a command runs.
+type Level int
+
+// The levels. Their numbers are stored with background tasks.
+const (
+	None      Level = iota
+	Workspace       // it may write the workspace
+	ReadOnly        // it may write nothing that lasts
+)
+
+// Bounds is what a sandbox must enforce. All paths are absolute.
+type Bounds struct {
+	// Writable holds the workspace, the allowed folders and those of sandbox { write }, with links resolved.
+	Writable []string
+	// Secret holds the files and folders in which keys are kept, and Denied the deny_dir folders.
+	Secret, Denied []string
+	// Config holds the user's own configuration, and ConfigNames its names in any folder of a project.
+	Config, ConfigNames []string
+	// Protect holds the patterns of the protect rules.
+	Protect []string
+	// Resolved holds where Secret, Denied and Protect led through links when the bounds were made.
+	Resolved []string
+	Network  bool
+
+	// The functions follow from the fields above, so Equal need not compare them.
+
+	// Protects reports whether Protect covers a path with no links in it. It does not touch the disk.
+	Protects func(path string) bool
+	// Hidden reports whether a path with no links in it is a secret, or lies in a denied folder.
+	Hidden func(path string) bool
+	// Checkouts finds the git commands in a shell line, started in dir, that rewrite files which they do not name.
+	Checkouts func(line, dir string) []Checkout
+}
+
+// Equal reports whether both bounds enforce the same, in whatever order their rules were written.
+func (b *Bounds) Equal(other *Bounds) bool {
+	return b.Network == other.Network &&
+		sameSet(b.Writable, other.Writable) &&
+		sameSet(b.Secret, other.Secret) &&
+		sameSet(b.Denied, other.Denied) &&
+		sameSet(b.Config, other.Config) &&
+		sameSet(b.ConfigNames, other.ConfigNames) &&
+		sameSet(b.Protect, other.Protect) &&
+		sameSet(b.Resolved, other.Resolved)
+}
+
+func sameSet(a, b []string) bool {
+	a = slices.Compact(slices.Sorted(slices.Values(a)))
+	b = slices.Compact(slices.Sorted(slices.Values(b)))
+	return slices.Equal(a, b)
+}
+
+// ConfigAt returns the path of the configuration that a file or folder of this name
+// is or may hold, relative to the same folder. It is empty if there is none.
+func (b *Bounds) ConfigAt(name string) string {
+	for _, config := range b.ConfigNames {
+		if first, _, _ := strings.Cut(config, "/"); strings.EqualFold(first, name) {
+			return name + config[len(first):]
+		}
+	}
+	return ""
+}
+
+// Checkout is a git command that rewrites files which it does not name.
+type Checkout struct {
+	// Name is such as "git stash".
+	Name string
+	Dir  string
+	// Listings are arguments for git that print the files, from the worktree's top, each ended by a zero byte.
+	// One fails if an operand is not the revision that it was taken for.
+	Listings [][]string
+	// Guess stands in for Listings if they fail: git takes an unknown branch for that of the remote.
+	Guess [][]string
+}
