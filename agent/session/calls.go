@@ -2,12 +2,11 @@ package session
 
 import (
 	"bufio"
-	"bytes"
-	"math"
 	"path/filepath"
 
 	"agentrc/agent/event"
 	"agentrc/internal/statefile"
+	"agentrc/tools"
 )
 
 // Calls returns what it takes to judge the calls of session id again: its
@@ -19,12 +18,12 @@ func (s Store) Calls(id string) (Past, error) {
 		return Past{}, err
 	}
 	defer file.Close()
-	lines := bufio.NewScanner(file)
-	lines.Buffer(make([]byte, 64<<10), math.MaxInt)
+	lines := scanLines(file)
+	// Never saying that the file has ended holds back a last line with no newline.
 	lines.Split(func(data []byte, _ bool) (int, []byte, error) { return bufio.ScanLines(data, false) })
 	var past Past
 	for number := 1; lines.Scan(); number++ {
-		ev, err := decodeForCalls(lines.Bytes())
+		ev, err := decodeLine(lines.Bytes())
 		if err != nil {
 			past.Damaged = append(past.Damaged, number)
 		}
@@ -33,31 +32,15 @@ func (s Store) Calls(id string) (Past, error) {
 			if record.Version > FormatVersion {
 				return Past{}, statefile.NewerError(file.Name(), record.Version, FormatVersion)
 			}
-		case event.Reply, event.Granted, event.CallEnd:
+		case event.Reply, event.Granted:
+			past.Events = append(past.Events, ev)
+		case event.CallEnd:
+			record.Result = tools.Result{}
+			ev.Data = record
 			past.Events = append(past.Events, ev)
 		}
 	}
 	return past, lines.Err()
-}
-
-// decodeForCalls passes over most of a log's bytes. It can search for keys as text,
-// since within a JSON string their quotes would be escaped.
-func decodeForCalls(text []byte) (event.Event, error) {
-	kind := kindAsWritten(text)
-	if bytes.IndexByte(text, 0) >= 0 {
-		kind = ""
-	}
-	switch kind {
-	case event.CallEnd{}.Kind():
-		if head, _, found := bytes.Cut(text, []byte(`,"result":{`)); found {
-			text = append(bytes.Clone(head), "}}"...)
-		}
-		return decodeLine(text)
-	case "", event.Start{}.Kind(), event.Reply{}.Kind(), event.Granted{}.Kind():
-		return decodeLine(text)
-	default:
-		return event.Event{}, nil
-	}
 }
 
 // OutputDirFor is Log.OutputDirFor for a session that is not open.

@@ -41,7 +41,7 @@ func TestCallsAgreesWithRead(t *testing.T) {
 	}
 	end.Result = tools.Result{}
 	want := []event.Event{whole.Events[2], whole.Events[3], whole.Events[5], whole.Events[6]}
-	want[2].Data = end
+	want[2].Data, want[3].Data = end, end
 	got, err := store.Calls(log.ID())
 	if err != nil || !reflect.DeepEqual(got.Events, want) || !slices.Equal(got.Damaged, []int{7}) {
 		t.Errorf("got %.200v, %v\nwant %.200v, with line 7 damaged", got, err, want)

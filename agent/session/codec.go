@@ -8,62 +8,62 @@ import (
 	"io"
 	"iter"
 	"math"
-	"slices"
 	"time"
 
 	"agentrc/agent/event"
+	"agentrc/internal/text"
 )
 
 // FormatVersion is the version of the log that this program writes.
 const FormatVersion = 1
 
 // decodeKind decodes a whole line, in one pass, if it is of that kind.
-func decodeKind(kind string, text []byte) (event.Event, error) {
+func decodeKind(kind string, raw []byte) (event.Event, error) {
 	switch kind {
 	case event.Start{}.Kind():
-		return decodeAs[event.Start](text)
+		return decodeAs[event.Start](raw)
 	case event.Setup{}.Kind():
-		return decodeAs[event.Setup](text)
+		return decodeAs[event.Setup](raw)
 	case event.Prompt{}.Kind():
-		return decodeAs[event.Prompt](text)
+		return decodeAs[event.Prompt](raw)
 	case event.Note{}.Kind():
-		return decodeAs[event.Note](text)
+		return decodeAs[event.Note](raw)
 	case event.Reply{}.Kind():
-		return decodeAs[event.Reply](text)
+		return decodeAs[event.Reply](raw)
 	case event.CallStart{}.Kind():
-		return decodeAs[event.CallStart](text)
+		return decodeAs[event.CallStart](raw)
 	case event.CallEnd{}.Kind():
-		return decodeAs[event.CallEnd](text)
+		return decodeAs[event.CallEnd](raw)
 	case event.Granted{}.Kind():
-		return decodeAs[event.Granted](text)
+		return decodeAs[event.Granted](raw)
 	case event.Undone{}.Kind():
-		return decodeAs[event.Undone](text)
+		return decodeAs[event.Undone](raw)
 	case event.Redone{}.Kind():
-		return decodeAs[event.Redone](text)
+		return decodeAs[event.Redone](raw)
 	case event.Reverted{}.Kind():
-		return decodeAs[event.Reverted](text)
+		return decodeAs[event.Reverted](raw)
 	case event.Spent{}.Kind():
-		return decodeAs[event.Spent](text)
+		return decodeAs[event.Spent](raw)
 	case event.Goal{}.Kind():
-		return decodeAs[event.Goal](text)
+		return decodeAs[event.Goal](raw)
 	case event.Compacted{}.Kind():
-		return decodeAs[event.Compacted](text)
+		return decodeAs[event.Compacted](raw)
 	case event.Withheld{}.Kind():
-		return decodeAs[event.Withheld](text)
+		return decodeAs[event.Withheld](raw)
 	case event.Began{}.Kind():
-		return decodeAs[event.Began](text)
+		return decodeAs[event.Began](raw)
 	case event.Workflow{}.Kind():
-		return decodeAs[event.Workflow](text)
+		return decodeAs[event.Workflow](raw)
 	case event.Step{}.Kind():
-		return decodeAs[event.Step](text)
+		return decodeAs[event.Step](raw)
 	default:
 		return event.Event{}, errDamaged
 	}
 }
 
-func decodeAs[R event.Record](text []byte) (event.Event, error) {
+func decodeAs[R event.Record](raw []byte) (event.Event, error) {
 	var stored line[*R]
-	err := json.Unmarshal(text, &stored)
+	err := json.Unmarshal(raw, &stored)
 	if stored.Data == nil || stored.Kind != (*stored.Data).Kind() {
 		return event.Event{}, errDamaged
 	}
@@ -85,42 +85,32 @@ type line[Data any] struct {
 }
 
 func encode(out io.Writer, ev event.Event, record event.Record) error {
-	encoder := json.NewEncoder(out)
-	encoder.SetEscapeHTML(false)
-	return encoder.Encode(line[event.Record]{ev.Seq, ev.Time, record.Kind(), ev.Agent, record})
+	return text.NewEncoder(out).Encode(line[event.Record]{ev.Seq, ev.Time, record.Kind(), ev.Agent, record})
 }
 
 // errDamaged marks a line that is no event. The lines after it can still be read.
 var errDamaged = errors.New("damaged record")
 
+// scanLines reads lines of any length.
+func scanLines(in io.Reader) *bufio.Scanner {
+	scanner := bufio.NewScanner(in)
+	scanner.Buffer(nil, math.MaxInt)
+	return scanner
+}
+
 // decode yields one event or one error for each line of a log, or for those that wanted picks.
 func decode(in io.Reader, wanted func(line []byte) bool) iter.Seq2[event.Event, error] {
-	// Batches grow with what has been read, so that a reader of the first lines pays for no more.
-	const growth, maxBatch = 4, 2 << 20
-	type decoded struct {
-		ev  event.Event
-		err error
-	}
 	return func(yield func(event.Event, error) bool) {
-		scanner := bufio.NewScanner(in)
-		scanner.Buffer(nil, math.MaxInt)
-		var batch []byte
-		for read, more := 0, true; more; read += len(batch) {
-			batch = batch[:0]
-			for more && len(batch) <= min(read/growth, maxBatch) {
-				if more = scanner.Scan(); more && (wanted == nil || wanted(scanner.Bytes())) {
-					batch = append(append(batch, scanner.Bytes()...), '\n')
-				}
+		scanner := scanLines(in)
+		for {
+			lines := nextBatch(scanner, wanted)
+			if len(lines) == 0 {
+				break
 			}
-			lines := slices.Collect(bytes.Lines(batch))
-			all := make([]decoded, len(lines))
-			share(len(lines), func(mine iter.Seq[int]) {
-				for i := range mine {
-					all[i].ev, all[i].err = decodeLine(lines[i])
-				}
-			})
-			for _, one := range all {
-				if !yield(one.ev, one.err) {
+			events, failures := make([]event.Event, len(lines)), make([]error, len(lines))
+			inParallel(len(lines), func(i int) { events[i], failures[i] = decodeLine(lines[i]) })
+			for i, ev := range events {
+				if !yield(ev, failures[i]) {
 					return
 				}
 			}
@@ -131,27 +121,39 @@ func decode(in io.Reader, wanted func(line []byte) bool) iter.Seq2[event.Event, 
 	}
 }
 
-func decodeLine(text []byte) (event.Event, error) {
-	// After a power cut a run of NULs can stand in for lost bytes, with a whole record behind it.
-	if bytes.IndexByte(text, 0) >= 0 {
-		text = text[bytes.LastIndexByte(text, 0)+1:]
+// nextBatch reads the lines that are decoded side by side: about 2 MB of them.
+func nextBatch(scanner *bufio.Scanner, wanted func(line []byte) bool) (lines [][]byte) {
+	const maxBytes = 2 << 20
+	for size := 0; size < maxBytes && scanner.Scan(); {
+		if wanted == nil || wanted(scanner.Bytes()) {
+			lines = append(lines, bytes.Clone(scanner.Bytes()))
+			size += len(scanner.Bytes()) + len("\n")
+		}
 	}
-	if ev, err := decodeKind(kindAsWritten(text), text); err == nil {
+	return lines
+}
+
+func decodeLine(raw []byte) (event.Event, error) {
+	// After a power cut a run of NULs can stand in for lost bytes, with a whole record behind it.
+	if bytes.IndexByte(raw, 0) >= 0 {
+		raw = raw[bytes.LastIndexByte(raw, 0)+1:]
+	}
+	if ev, err := decodeKind(kindAsWritten(raw), raw); err == nil {
 		return ev, nil
 	}
 	var stored struct{ Kind string }
-	if json.Unmarshal(text, &stored) != nil {
+	if json.Unmarshal(raw, &stored) != nil {
 		return event.Event{}, errDamaged
 	}
-	return decodeKind(stored.Kind, text)
+	return decodeKind(stored.Kind, raw)
 }
 
-// kindAsWritten finds the kind without decoding, in a line that is as encode wrote it.
-func kindAsWritten(text []byte) string {
-	if !bytes.HasPrefix(text, []byte(`{"seq":`)) {
+// kindAsWritten guesses the kind of a line that encode wrote, so that it is parsed only once. decodeAs checks the guess.
+func kindAsWritten(raw []byte) string {
+	if !bytes.HasPrefix(raw, []byte(`{"seq":`)) {
 		return ""
 	}
-	_, rest, _ := bytes.Cut(text, []byte(`,"kind":"`))
+	_, rest, _ := bytes.Cut(raw, []byte(`,"kind":"`))
 	kind, _, _ := bytes.Cut(rest, []byte(`"`))
 	return string(kind)
 }

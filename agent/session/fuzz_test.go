@@ -44,10 +44,5 @@ func FuzzLog(f *testing.F) {
 		if size != conversation.bytes {
 			t.Errorf("the messages have %d bytes, but %d are counted", size, conversation.bytes)
 		}
-		for text := range skim(damage) {
-			if !bytes.Contains(damage, text) {
-				t.Errorf("a search sees %q, which is not in the line", text)
-			}
-		}
 	})
 }

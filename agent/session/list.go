@@ -1,20 +1,16 @@
 package session
 
 import (
-	"bytes"
 	"fmt"
-	"math"
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"agentrc/agent/event"
 )
 
-// spotChecks is how many logs beyond those needed are compared with the index.
-// Overwriting a log by hand leaves no other trace.
-const spotChecks = 50
+// batchSize is how many logs are opened side by side before it is checked whether enough have matched.
+const batchSize = 64
 
 // Recent returns up to limit of a workspace's conversations, the last used first.
 func (s Store) Recent(workspace string, limit int) ([]Summary, error) {
@@ -23,23 +19,20 @@ func (s Store) Recent(workspace string, limit int) ([]Summary, error) {
 
 // RecentWhere is Recent for those that match.
 func (s Store) RecentWhere(workspace string, limit int, matches func(Summary) bool) ([]Summary, error) {
-	here := keyOf(workspace)
-	return s.newest(limit,
-		func(e entry) bool { return e.workspace == here && e.script == 0 },
-		func(summary Summary) bool {
-			return summary.Workspace == workspace && summary.Title != "" && matches(summary)
-		})
+	return s.Where(limit, func(summary Summary) bool {
+		return summary.Workspace == workspace && summary.Title != "" && matches(summary)
+	})
 }
 
 // LastRun finds the last run of a workflow that was launched in dir. If run has no arguments, any will do.
 func (s Store) LastRun(dir string, run event.Workflow) (Summary, bool, error) {
-	script, args, anyArgs := keyOf(dir, run.File), keyOf(run.Args...), len(run.Args) == 0
-	found, err := s.newest(1,
-		func(e entry) bool { return e.script == script && (anyArgs || e.args == args) },
-		func(summary Summary) bool {
-			earlier := summary.Workflow
-			return earlier != nil && summary.Dir == dir && earlier.File == run.File && (anyArgs || slices.Equal(earlier.Args, run.Args))
-		})
+	found, err := s.Where(1, func(summary Summary) bool {
+		earlier := summary.Workflow
+		if earlier == nil || summary.Dir != dir || earlier.File != run.File {
+			return false
+		}
+		return len(run.Args) == 0 || slices.Equal(earlier.Args, run.Args)
+	})
 	if len(found) == 0 {
 		return Summary{}, false, err
 	}
@@ -47,23 +40,49 @@ func (s Store) LastRun(dir string, run event.Workflow) (Summary, bool, error) {
 }
 
 // Where returns up to limit of the sessions that match, the last used first.
-// It opens every log, and changes nothing.
+// It opens the logs in that order, and stops when it has enough.
 func (s Store) Where(limit int, matches func(Summary) bool) ([]Summary, error) {
-	all, err := s.scan()
-	return first(limit, all, matches), err
+	ids, err := s.folders()
+	if err != nil {
+		return nil, err
+	}
+	var found []Summary
+	for batch := range slices.Chunk(s.byLastUse(ids), batchSize) {
+		found = append(found, matching(s.describeAll(batch), matches)...)
+		if len(found) >= limit {
+			return found[:limit], nil
+		}
+	}
+	return found, nil
 }
 
-// All is Where with no limit, and brings the index up to date.
+// All is Where with no limit.
 func (s Store) All(matches func(Summary) bool) ([]Summary, error) {
-	began := time.Now()
 	all, err := s.scan()
-	s.reindex(all, began)
-	return first(len(all), all, matches), err
+	return matching(all, matches), err
 }
 
-func first(limit int, all []Summary, matches func(Summary) bool) (found []Summary) {
+// byLastUse sorts ids, the last used first, without opening their logs.
+func (s Store) byLastUse(ids []string) []string {
+	summaries := make([]Summary, len(ids))
+	inParallel(len(ids), func(i int) {
+		summaries[i].ID = ids[i]
+		if info, err := os.Stat(s.path(ids[i])); err == nil {
+			summaries[i].Updated = info.ModTime()
+		}
+	})
+	slices.SortFunc(summaries, lastUsedFirst)
+	sorted := make([]string, len(ids))
+	for i, summary := range summaries {
+		sorted[i] = summary.ID
+	}
+	return sorted
+}
+
+// matching returns those that have a log and match.
+func matching(all []Summary, matches func(Summary) bool) (found []Summary) {
 	for _, summary := range all {
-		if len(found) != limit && summary.hasLog() && matches(summary) {
+		if summary.hasLog() && matches(summary) {
 			found = append(found, summary)
 		}
 	}
@@ -79,14 +98,14 @@ func (s Store) Find(prefix, workspace string) (Summary, error) {
 	if exact := s.Describe(prefix); exact.hasLog() {
 		return exact, nil
 	}
-	start := []byte(prefix)
-	found, err := s.newest(math.MaxInt,
-		func(e entry) bool { return bytes.HasPrefix(e.id, start) },
-		func(summary Summary) bool { return strings.HasPrefix(summary.ID, prefix) })
+	ids, err := s.folders()
 	if err != nil {
 		return Summary{}, err
 	}
-	if local := first(len(found), found, func(m Summary) bool { return m.Workspace == workspace }); workspace != "" && len(local) > 0 {
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, prefix) })
+	found := matching(s.describeAll(ids), Summary.hasLog)
+	local := matching(found, func(summary Summary) bool { return summary.Workspace == workspace })
+	if workspace != "" && len(local) > 0 {
 		found = local
 	}
 	switch len(found) {
@@ -98,53 +117,4 @@ func (s Store) Find(prefix, workspace string) (Summary, error) {
 		return Summary{}, fmt.Errorf("%d sessions have ids that start with %q, such as %s and %s; give more of the id",
 			len(found), prefix, found[0].ID, found[1].ID)
 	}
-}
-
-// newest gives what Where would. likely must hold for the entry of each session that matches.
-func (s Store) newest(limit int, likely func(entry) bool, matches func(Summary) bool) ([]Summary, error) {
-	if found, trusted := s.lookUp(limit, likely, matches); trusted {
-		return found, nil
-	}
-	all, err := s.All(matches)
-	return all[:min(limit, len(all))], err
-}
-
-// lookUp gives up as soon as a log contradicts the index.
-func (s Store) lookUp(limit int, likely func(entry) bool, matches func(Summary) bool) (found []Summary, trusted bool) {
-	began := time.Now()
-	all, usable := s.indexed()
-	if !usable || limit < 1 {
-		return nil, usable
-	}
-	seen, checked := map[string]bool{}, 0
-	// A session that was last used before cutoff cannot be among those found.
-	cutoff := int64(math.MinInt64)
-	for e := range all.backward() {
-		if e.until < cutoff && checked >= spotChecks || e.workspace != 0 && !likely(e) || seen[string(e.id)] {
-			continue
-		}
-		id := string(e.id)
-		seen[id] = true
-		overwritten := func(used time.Time) bool { return used.UnixNano() > e.until && used.Before(began) }
-		if len(found) == limit {
-			checked++
-			if info, err := os.Stat(s.path(id)); err != nil || info.ModTime().UnixNano() < cutoff && !overwritten(info.ModTime()) {
-				continue
-			}
-		}
-		summary := s.Describe(id)
-		if !summary.hasLog() {
-			continue
-		}
-		if overwritten(summary.Updated) || e.workspace != 0 && summary.Workspace != "" && e.workspace != keyOf(summary.Workspace) {
-			return nil, false
-		}
-		if matches(summary) {
-			at, _ := slices.BinarySearchFunc(found, summary, lastUsedFirst)
-			if found = slices.Insert(found, at, summary); len(found) >= limit {
-				found, cutoff = found[:limit], found[limit-1].Updated.UnixNano()
-			}
-		}
-	}
-	return found, true
 }

@@ -10,7 +10,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -37,8 +36,6 @@ type Log struct {
 	keep   bool
 	// memory holds the events of an unsaved session.
 	memory []event.Event
-	// entry is what the index was last told.
-	entry entry
 }
 
 // Unsaved returns a log that stores nothing and whose folder is removed on Close.
@@ -73,32 +70,41 @@ func (l *Log) OutputDirFor(path string) string {
 func (l *Log) Append(agent string, record event.Record) (event.Event, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	ev, err := l.append(agent, record)
+	return l.appendAt(time.Now().UTC(), agent, record)
+}
+
+// appendAt is Append for a record that was made at a given time. The caller holds mu, or is the log's only user.
+func (l *Log) appendAt(at time.Time, agent string, record event.Record) (event.Event, error) {
+	var ev event.Event
+	err := l.begin(at)
+	if err == nil {
+		ev, err = l.write(at, agent, record)
+	}
 	if err != nil {
 		return ev, fmt.Errorf("cannot write the session log (--no-session runs without one): %w", err)
 	}
 	return ev, nil
 }
 
-func (l *Log) append(agent string, record event.Record) (event.Event, error) {
+// begin opens the file and writes the Start record, unless that has been done.
+func (l *Log) begin(at time.Time) error {
 	if l.closed {
-		return event.Event{}, os.ErrClosed
+		return os.ErrClosed
 	}
-	if !l.unsaved {
-		if err := l.prepareFor(record); err != nil {
-			return event.Event{}, err
+	if !l.unsaved && l.file == nil {
+		if err := l.acquire(); err != nil {
+			return err
 		}
 	}
-	if l.seq == 0 {
-		if _, err := l.write("", l.start); err != nil {
-			return event.Event{}, err
-		}
+	if l.seq > 0 {
+		return nil
 	}
-	return l.write(agent, record)
+	_, err := l.write(at, "", l.start)
+	return err
 }
 
-func (l *Log) write(agent string, record event.Record) (event.Event, error) {
-	ev := event.Event{Seq: l.seq + 1, Time: time.Now().UTC(), Agent: agent, Data: record}
+func (l *Log) write(at time.Time, agent string, record event.Record) (event.Event, error) {
+	ev := event.Event{Seq: l.seq + 1, Time: at, Agent: agent, Data: record}
 	if l.unsaved {
 		l.memory = append(l.memory, ev)
 	} else {
@@ -110,7 +116,10 @@ func (l *Log) write(agent string, record event.Record) (event.Event, error) {
 			return event.Event{}, err
 		}
 		written, err := l.file.Write(text.Bytes())
-		if written > 0 && (err == nil || !l.takeBack(written)) {
+		if err != nil && written > 0 && l.truncate(written) {
+			written = 0
+		}
+		if written > 0 {
 			l.torn = text.Bytes()[written-1] != '\n'
 		}
 		if err != nil {
@@ -121,42 +130,16 @@ func (l *Log) write(agent string, record event.Record) (event.Event, error) {
 	return ev, nil
 }
 
-// takeBack removes the part of a record that fitted on the disk, which would count as damage for ever.
-func (l *Log) takeBack(written int) bool {
+// truncate removes the part of a record that fitted on the disk, which would count as damage for ever.
+func (l *Log) truncate(written int) bool {
 	info, err := l.file.Stat()
 	return err == nil && l.file.Truncate(info.Size()-int64(written)) == nil
 }
 
-// prepareFor tells the index of a record before it is written, so that a kill cannot hide it.
-func (l *Log) prepareFor(record event.Record) error {
-	if run, ok := record.(event.Workflow); ok {
-		l.entry = Summary{ID: l.id, Start: l.start, Workflow: &run}.pending()
-	}
-	switch {
-	case l.file == nil:
-		return l.acquire()
-	case time.Now().UnixNano() > l.entry.until-int64(lease/4): // with time left for the write itself
-		l.announce(nil)
-	}
-	return nil
-}
-
-func (l *Log) announce(change func()) {
-	l.entry.until = time.Now().Add(lease).UnixNano()
-	l.store.announce(l.entry, change)
-}
-
 // acquire locks and opens the file, and makes the folder if there is none.
 func (l *Log) acquire() (err error) {
-	if _, err := os.Lstat(l.dir); err != nil {
-		if err := os.MkdirAll(l.store.Dir, 0o700); err != nil {
-			return err
-		}
-		l.announce(func() { _ = os.Mkdir(l.dir, 0o700) })
-		// The index may have been out of reach.
-		if err := os.MkdirAll(l.dir, 0o700); err != nil {
-			return err
-		}
+	if err := os.MkdirAll(l.dir, 0o700); err != nil {
+		return err
 	}
 	l.file, _, err = hold(filepath.Join(l.dir, logName), os.O_RDWR|os.O_APPEND|os.O_CREATE)
 	return err
@@ -167,8 +150,7 @@ func (l *Log) Events() iter.Seq2[event.Event, error] { return l.events(nil) }
 
 // Mentioning is Events, less most of those that hold no word of the query.
 func (l *Log) Mentioning(query Query) iter.Seq2[event.Event, error] {
-	terms := newTerms(query)
-	return l.events(func(line []byte) bool { return slices.ContainsFunc(terms, func(t term) bool { return t.in(line) }) })
+	return l.events(query.lineFilter())
 }
 
 func (l *Log) events(wanted func(line []byte) bool) iter.Seq2[event.Event, error] {

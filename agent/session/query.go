@@ -1,10 +1,13 @@
 package session
 
 import (
+	"bytes"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"agentrc/agent/event"
+	"agentrc/internal/text"
 )
 
 // Passage is a piece of an event that is worth searching.
@@ -12,13 +15,15 @@ type Passage struct {
 	Speaker, Text string
 	// Tool is set for a call or a result.
 	Tool string
+	// said marks the words of the user or the model, as against attachments, calls and results.
+	said bool
 }
 
 // Passages returns what was said in an event.
 func Passages(ev event.Event) []Passage {
 	switch record := ev.Data.(type) {
 	case event.Prompt:
-		passages := []Passage{{Speaker: "user", Text: record.Text}}
+		passages := []Passage{{Speaker: "user", Text: record.Text, said: true}}
 		for _, part := range record.Attached {
 			passages = append(passages, Passage{Speaker: "user", Text: part.Text})
 		}
@@ -26,7 +31,7 @@ func Passages(ev event.Event) []Passage {
 	case event.Note:
 		return []Passage{{Speaker: "note", Text: record.Text}}
 	case event.Reply:
-		passages := []Passage{{Speaker: "assistant", Text: record.Message.Text()}}
+		passages := []Passage{{Speaker: "assistant", Text: record.Message.Text(), said: true}}
 		for _, call := range record.Message.Calls() {
 			inner := struct{ Name string }{call.Name}
 			if call.Name == "call_tool" {
@@ -45,17 +50,31 @@ func Passages(ev event.Event) []Passage {
 // Query is words to look for, in lower case.
 type Query []string
 
-// NewQuery splits text into words.
-func NewQuery(text string) Query {
-	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return strings.ContainsRune(" \t\r\n\",?", r) })
+// NewQuery splits content into words.
+func NewQuery(content string) Query {
+	return strings.FieldsFunc(strings.ToLower(content), func(r rune) bool { return strings.ContainsRune(" \t\r\n\",?", r) })
 }
 
-// Match counts the words that text holds, and gives about width bytes around the longest of them.
-func (q Query) Match(text string, width int) (words int, excerpt string) {
-	lower, at, longest := strings.ToLower(text), 0, 0
+// lineFilter returns a test that every stored line with a word of the query passes, so that the rest need no decoding.
+func (q Query) lineFilter() func(line []byte) bool {
+	stored := make([][]byte, len(q))
+	for i, word := range q {
+		quoted := text.ReadableJSON(word)
+		stored[i] = quoted[1 : len(quoted)-1]
+	}
+	return func(line []byte) bool {
+		lower := bytes.ToLower(line)
+		return slices.ContainsFunc(stored, func(word []byte) bool { return bytes.Contains(lower, word) })
+	}
+}
+
+// Match counts the words that content holds, and gives about width bytes around the longest of them.
+func (q Query) Match(content string, width int) (words int, excerpt string) {
+	lower, at, longest := strings.ToLower(content), 0, 0
 	for _, word := range q {
 		if found := strings.Index(lower, word); found >= 0 {
-			if words++; len(word) > longest {
+			words++
+			if len(word) > longest {
 				at, longest = found, len(word)
 			}
 		}
@@ -63,12 +82,13 @@ func (q Query) Match(text string, width int) (words int, excerpt string) {
 	if words == 0 {
 		return 0, ""
 	}
-	start := max(0, min(at-width/3, len(text)-width))
-	end := min(len(text), start+width)
-	if excerpt = strings.ToValidUTF8(text[start:end], ""); start > 0 {
+	start := max(0, min(at-width/3, len(content)-width))
+	end := min(len(content), start+width)
+	excerpt = strings.ToValidUTF8(content[start:end], "")
+	if start > 0 {
 		excerpt = "…" + excerpt
 	}
-	if end < len(text) {
+	if end < len(content) {
 		excerpt += "…"
 	}
 	return words, excerpt

@@ -8,7 +8,6 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
-	"time"
 
 	"agentrc/internal/statefile"
 )
@@ -49,9 +48,8 @@ func (s Store) Prune(workspace string, keep int) ([]Summary, error) {
 // refusal says why a folder is not this program's to delete.
 type refusal struct{ error }
 
-// removeWhere asks doomed about each session, the last used first. It goes by the logs alone.
+// removeWhere asks doomed about each session, the last used first.
 func (s Store) removeWhere(doomed func(Summary) bool) (removed []Summary, failures []error) {
-	began := time.Now()
 	all, err := s.scan()
 	if err != nil {
 		return nil, []error{err}
@@ -76,7 +74,8 @@ func (s Store) removeWhere(doomed func(Summary) bool) (removed []Summary, failur
 				failures = append(failures, fmt.Errorf("cannot delete session %s: %w", summary.ID, err))
 				continue
 			}
-			if removed = append(removed, summary); forks[summary.ID] > 0 {
+			removed = append(removed, summary)
+			if forks[summary.ID] > 0 {
 				remnants = append(remnants, summary.ID)
 			}
 			tally(summary, -1)
@@ -87,7 +86,6 @@ func (s Store) removeWhere(doomed func(Summary) bool) (removed []Summary, failur
 			s.dropRemnant(id)
 		}
 	}
-	s.reindex(all, began)
 	return removed, failures
 }
 

@@ -72,8 +72,8 @@ func TestLongOutputLastsAsLongAsAFork(t *testing.T) {
 			t.Fatalf("after removing %s, %q are left; %v", id, ids(left), err)
 		}
 	}
-	if left, _ := os.ReadDir(store.Dir); len(left) != 1 {
-		t.Errorf("more than the index is left: %v", left)
+	if left, _ := os.ReadDir(store.Dir); len(left) != 0 {
+		t.Errorf("something is left: %v", left)
 	}
 }
 

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"bufio"
 	"cmp"
 	"context"
 	"fmt"
@@ -10,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/agent/event"
+	"agentrc/internal/text"
 	"agentrc/tools"
 )
 
@@ -20,7 +21,6 @@ const (
 	maxMatches, maxRecent    = 8, 20
 	maxExcerpts              = 3
 	excerptWidth, titleWidth = 240, 160
-	searchBuffer             = 128 << 10
 )
 
 type searchArgs struct {
@@ -40,7 +40,9 @@ func (s Store) SearchTool(workspace string, current func() string) tools.Tool {
 		}
 		return tools.Action{Subject: args.Query, Run: func(ctx context.Context, _ tools.ExecContext) (tools.Result, error) {
 			own := current()
-			others, err := s.All(func(m Summary) bool { return m.Workspace == workspace && m.ID != own && m.Version <= FormatVersion })
+			others, err := s.All(func(m Summary) bool {
+				return m.Workspace == workspace && m.ID != own && m.Version <= FormatVersion
+			})
 			switch {
 			case err != nil:
 				return tools.Result{}, err
@@ -56,61 +58,82 @@ func (s Store) SearchTool(workspace string, current func() string) tools.Tool {
 }
 
 func heading(s Summary) string {
-	return fmt.Sprintf("%s  %s  %s\n", s.ID, s.Updated.Format("2006-01-02 15:04"), cut(oneLine(s.Label()), titleWidth))
+	title := text.Fit(text.OneLine(s.Label()), titleWidth)
+	return fmt.Sprintf("%s  %s  %s\n", s.ID, s.Updated.Format("2006-01-02 15:04"), title)
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
-
-// fit words as many sessions as there is room for, and counts the rest.
-func fit(sessions []Summary, most, limit int, word func(Summary) string) tools.Result {
-	var text string
+// fit describes as many sessions as there is room for, and counts the rest.
+func fit(sessions []Summary, most, limit int, describe func(Summary) string) tools.Result {
+	var list string
 	room, shown := limit-len("[1000000 more]"), 0
 	for _, summary := range sessions[:min(most, len(sessions))] {
-		next := word(summary)
-		if shown > 0 && len(text)+len(next) > room {
+		next := describe(summary)
+		if shown > 0 && len(list)+len(next) > room {
 			break
 		}
-		text, shown = text+cut(next, room), shown+1
+		list += text.Fit(next, room)
+		shown++
 	}
 	if shown < len(sessions) {
-		text += fmt.Sprintf("[%d more]", len(sessions)-shown)
+		list += fmt.Sprintf("[%d more]", len(sessions)-shown)
 	}
-	return tools.Text(strings.TrimSpace(text))
+	return tools.Text(strings.TrimSpace(list))
 }
 
+// weight says how much it counts that a passage holds a word.
+type weight uint8
+
+const (
+	// Files and commands hold most words somewhere, so what was said counts for more.
+	inWork   weight = 2
+	inSpeech weight = 3
+)
+
+// search is one query under way.
 type search struct {
 	store Store
-	// query holds the words and then, if there are several, the whole phrase. terms and rarity match it.
-	query  Query
-	words  int
-	terms  []term
+	// terms holds the words and then, if there are several, the whole phrase. rarity has a factor for each.
+	terms  Query
 	rarity []float64
+	words  Query
 }
 
 func newSearch(store Store, words Query) *search {
-	s := &search{store: store, query: words, words: len(words)}
+	s := &search{store: store, terms: words, words: words}
 	if len(words) > 1 {
-		s.query = append(slices.Clip(words), strings.Join(words, " "))
+		s.terms = append(slices.Clip(words), strings.Join(words, " "))
 	}
-	s.terms = newTerms(s.query)
 	return s
 }
 
-// found holds, for each term, the weight of the best text that has it.
-type found [maxWords + 1]weight
+// weights holds, for each term, the weight of the best passage that has it.
+type weights [maxWords + 1]weight
 
-func (s *search) look(line []byte, best *found) {
-	for text, counts := range skim(line) {
+// searchable is Passages without earlier searches, and without the notes on standing facts that every session has.
+func searchable(ev event.Event) []Passage {
+	if note, ok := ev.Data.(event.Note); ok && note.Topic != "" {
+		return nil
+	}
+	return slices.DeleteFunc(Passages(ev), func(passage Passage) bool { return passage.Tool == searchTool })
+}
+
+// weigh raises best for each term that the event holds.
+func (s *search) weigh(ev event.Event, best *weights) {
+	for _, passage := range searchable(ev) {
+		counts := inWork
+		if passage.said && ev.Agent == "" {
+			counts = inSpeech
+		}
+		lower := strings.ToLower(passage.Text)
 		for i, term := range s.terms {
-			phraseTooSoon := i == s.words && slices.Contains(best[:i], 0)
-			if best[i] < counts && !phraseTooSoon && term.in(text) {
+			if best[i] < counts && strings.Contains(lower, term) {
 				best[i] = counts
 			}
 		}
 	}
 }
 
-func (s *search) score(best found) (score float64) {
+func (s *search) score(best weights) (score float64) {
 	for i, rarity := range s.rarity {
 		score += rarity * float64(best[i])
 	}
@@ -119,13 +142,10 @@ func (s *search) score(best found) (score float64) {
 
 // run puts first the sessions with the most and the rarest words, and among equals the last used.
 func (s *search) run(ctx context.Context, sessions []Summary, limit int) (tools.Result, error) {
-	best := make([]found, len(sessions))
-	share(len(sessions), func(mine iter.Seq[int]) {
-		buffer := make([]byte, searchBuffer)
-		for i := range mine {
-			for line := range s.lines(ctx, sessions[i].ID, buffer) {
-				s.look(line, &best[i])
-			}
+	best := make([]weights, len(sessions))
+	inParallel(len(sessions), func(i int) {
+		for ev := range s.candidates(ctx, sessions[i].ID) {
+			s.weigh(ev, &best[i])
 		}
 	})
 	for term := range s.terms {
@@ -134,8 +154,8 @@ func (s *search) run(ctx context.Context, sessions []Summary, limit int) (tools.
 			having += int(min(1, best[i][term]))
 		}
 		s.rarity = append(s.rarity, math.Log1p(float64(len(sessions))/float64(max(1, having))))
-		if term == s.words {
-			s.rarity[term] *= float64(s.words) // the phrase counts as all its words again
+		if term == len(s.words) {
+			s.rarity[term] *= float64(len(s.words)) // the phrase counts as all its words again
 		}
 	}
 	scores := map[string]float64{}
@@ -147,65 +167,63 @@ func (s *search) run(ctx context.Context, sessions []Summary, limit int) (tools.
 	if len(sessions) == 0 {
 		return tools.Text("No other session of this workspace matches."), ctx.Err()
 	}
-	result := fit(sessions, maxMatches, limit, func(m Summary) string { return heading(m) + s.excerpts(ctx, m.ID) + "\n" })
-	return result, ctx.Err()
+	describe := func(m Summary) string { return heading(m) + s.excerpts(ctx, m.ID) + "\n" }
+	return fit(sessions, maxMatches, limit, describe), ctx.Err()
 }
 
-// lines yields as much of a log as can be read. A line is valid until the next.
-func (s *search) lines(ctx context.Context, id string, buffer []byte) iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
+// candidates yields the events of a session that may hold a word. It passes over what cannot be read.
+func (s *search) candidates(ctx context.Context, id string) iter.Seq[event.Event] {
+	return func(yield func(event.Event) bool) {
 		file, err := s.store.openLog(id)
 		if err != nil {
 			return
 		}
 		defer file.Close()
-		scanner := bufio.NewScanner(file)
-		scanner.Buffer(buffer, math.MaxInt)
-		for ctx.Err() == nil && scanner.Scan() {
-			if !yield(scanner.Bytes()) {
+		mayMatch := s.words.lineFilter()
+		for lines := scanLines(file); ctx.Err() == nil && lines.Scan(); {
+			if !mayMatch(lines.Bytes()) {
+				continue
+			}
+			ev, err := decodeLine(lines.Bytes())
+			if err == nil && !yield(ev) {
 				return
 			}
 		}
 	}
 }
 
-// excerpts quotes a session's best lines, in their order.
-func (s *search) excerpts(ctx context.Context, id string) (text string) {
+// excerpts quotes a session's best events, in their order.
+func (s *search) excerpts(ctx context.Context, id string) (quotes string) {
 	type hit struct {
 		score float64
 		quote string
 	}
 	var hits []hit
-	for line := range s.lines(ctx, id, nil) {
-		var best found
-		s.look(line, &best)
+	for ev := range s.candidates(ctx, id) {
+		var best weights
+		s.weigh(ev, &best)
 		score, worst := s.score(best), hit{}
 		if len(hits) == maxExcerpts {
 			worst = slices.MinFunc(hits, func(a, b hit) int { return cmp.Compare(a.score, b.score) })
 		}
-		if score <= worst.score {
-			continue
-		}
-		if quote := s.quote(line); quote != "" {
-			hits = append(slices.DeleteFunc(hits, func(h hit) bool { return h == worst }), hit{score, quote})
+		if score > worst.score {
+			hits = slices.DeleteFunc(hits, func(h hit) bool { return h == worst })
+			hits = append(hits, hit{score, s.quote(ev)})
 		}
 	}
 	for _, hit := range hits {
-		text += hit.quote
+		quotes += hit.quote
 	}
-	return text
+	return quotes
 }
 
-// quote gives the best passage of a line, or nothing if the line is damaged.
-func (s *search) quote(line []byte) (quote string) {
-	ev, err := decodeLine(line)
-	if err != nil {
-		return ""
-	}
+// quote gives the best passage of an event.
+func (s *search) quote(ev event.Event) (quote string) {
 	most := 0
-	for _, passage := range Passages(ev) {
-		if words, excerpt := s.query.Match(passage.Text, excerptWidth); words > most && passage.Tool != searchTool {
-			most, quote = words, fmt.Sprintf("  #%d %s: %s\n", ev.Seq, passage.Speaker, oneLine(excerpt))
+	for _, passage := range searchable(ev) {
+		words, excerpt := s.terms.Match(passage.Text, excerptWidth)
+		if words > most {
+			most, quote = words, fmt.Sprintf("  #%d %s: %s\n", ev.Seq, passage.Speaker, text.OneLine(excerpt))
 		}
 	}
 	return quote

@@ -2,7 +2,6 @@ package session_test
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -10,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -95,51 +93,6 @@ func TestSearchStaysWithinTheLimit(t *testing.T) {
 			if len(text) > limit || !utf8.ValidString(text) || !strings.HasPrefix(text, "s0 ") || !strings.HasSuffix(text, " more]") {
 				t.Errorf("%q within %d gave %d bytes:\n%s", query, limit, len(text), text)
 			}
-		}
-	}
-}
-
-func TestSkimmingSeesWhatDecodingDoes(t *testing.T) {
-	store := session.Store{Dir: t.TempDir()}
-	awkward := `a\" "text":"b\\` + "\n\\"
-	log, _ := open(t, store, "s")
-	save(t, log, append(records()[1:], event.Note{Text: awkward}, result("grep", awkward), says(llm.TextPart(awkward)))...)
-	content, err := os.ReadFile(filepath.Join(store.Dir, "s", "events.jsonl"))
-	tooltest.Must(t, err)
-	_, past := open(t, store, "s")
-	for i, line := range slices.Collect(strings.Lines(string(content))) {
-		var got, want []string
-		for _, text := range session.Skim([]byte(line)) {
-			tooltest.Must(t, json.Unmarshal([]byte(`"`+text+`"`), &text))
-			got = append(got, text)
-		}
-		for _, passage := range session.Passages(past.Events[i]) {
-			if passage.Text != "" {
-				want = append(want, passage.Text)
-			}
-		}
-		if !slices.Equal(got, want) {
-			t.Errorf("%sgot %q, want %q", line, got, want)
-		}
-		for cut := range len(line) {
-			session.Skim([]byte(line[:cut])) // a torn line must not panic
-		}
-	}
-}
-
-func TestAWordIsFoundInEscapedTextAsInPlain(t *testing.T) {
-	for seed := range uint64(20_000) {
-		r := rand.New(rand.NewPCG(seed, 0))
-		random := func(letters []rune, most int) (text string) {
-			for range 1 + r.IntN(most) {
-				text += string(letters[r.IntN(len(letters))])
-			}
-			return text
-		}
-		text, word := random([]rune("nNtzZяЯ日\\\n\t\""), 12), random([]rune(`ntzя日\`), 3)
-		stored, _ := json.Marshal(text)
-		if want := strings.Contains(strings.ToLower(text), word); session.Holds(stored[1:len(stored)-1], word) != want {
-			t.Fatalf("seed %d: %q in %q should be %v", seed, word, text, want)
 		}
 	}
 }

@@ -41,7 +41,7 @@ func save(t testing.TB, log *session.Log, records ...event.Record) {
 	}
 }
 
-// saveAged saves a session that was last used some hours ago, behind the index's back.
+// saveAged saves a session that was last used some hours ago.
 func saveAged(t testing.TB, store session.Store, id, workspace string, hours int, records ...event.Record) {
 	t.Helper()
 	log, _, err := store.Open(id, paths.Dirs{Dir: workspace, Workspace: workspace})

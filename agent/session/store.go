@@ -44,7 +44,7 @@ func (s Store) New(dirs paths.Dirs) *Log {
 
 func (s Store) log(id string, dirs paths.Dirs) *Log {
 	start := event.Start{Version: FormatVersion, Workspace: dirs.Workspace, Dir: dirs.Dir}
-	return &Log{store: s, id: id, dir: filepath.Join(s.Dir, id), start: start, entry: Summary{ID: id, Start: start}.pending()}
+	return &Log{store: s, id: id, dir: filepath.Join(s.Dir, id), start: start}
 }
 
 func (s Store) path(id string) string { return filepath.Join(s.Dir, id, logName) }
@@ -58,7 +58,7 @@ func CheckID(id string) error {
 	return nil
 }
 
-// Open takes hold of the session id, and begins it at place if it is new. It
+// Open takes hold of the session id, and begins it in dirs if it is new. It
 // returns ErrBusy if another process holds it.
 func (s Store) Open(id string, dirs paths.Dirs) (*Log, Past, error) {
 	if err := CheckID(id); err != nil {
@@ -81,13 +81,6 @@ func (s Store) Open(id string, dirs paths.Dirs) (*Log, Past, error) {
 	if count := len(past.Events); count > 0 {
 		log.seq, log.start.ForkOf = max(past.Events[count-1].Seq, count), past.start().ForkOf
 		log.start.Dir = past.start().Dir
-		summary := Summary{ID: id}
-		for _, ev := range past.Events {
-			if !summary.absorb(ev) {
-				break
-			}
-		}
-		log.entry = summary.pending()
 	}
 	return log, past, nil
 }
@@ -110,7 +103,7 @@ func (s Store) Read(id string) (Past, error) {
 	return read(file)
 }
 
-// Fork begins a new session with a copy of the session id, which may be in use.
+// Fork begins a new session with a copy of the session id, which may be in use. The events keep their times.
 func (s Store) Fork(id string, dirs paths.Dirs) (*Log, Past, error) {
 	past, err := s.Read(id)
 	if err != nil {
@@ -122,7 +115,7 @@ func (s Store) Fork(id string, dirs paths.Dirs) (*Log, Past, error) {
 		if _, isStart := ev.Data.(event.Start); isStart {
 			continue
 		}
-		if _, err := log.Append(ev.Agent, ev.Data.(event.Record)); err != nil {
+		if _, err := log.appendAt(ev.Time, ev.Agent, ev.Data.(event.Record)); err != nil {
 			return nil, Past{}, errors.Join(err, log.Close())
 		}
 	}

@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"errors"
 	"io/fs"
-	"iter"
 	"os"
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"syscall"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"agentrc/agent/event"
+	"agentrc/internal/text"
 )
 
 // maxTitle keeps thousands of pasted first messages out of memory.
@@ -46,8 +46,8 @@ func lastUsedFirst(a, b Summary) int {
 	return cmp.Or(b.Updated.Compare(a.Updated), cmp.Compare(b.ID, a.ID))
 }
 
-// absorb takes in one of a log's first events, and reports whether it needs more.
-func (s *Summary) absorb(ev event.Event) bool {
+// apply takes in one of a log's first events, and reports whether the summary needs more.
+func (s *Summary) apply(ev event.Event) bool {
 	var title string
 	switch record := ev.Data.(type) {
 	case event.Start:
@@ -65,17 +65,8 @@ func (s *Summary) absorb(ev event.Event) bool {
 	default:
 		return true
 	}
-	s.Title = strings.Clone(cut(title, maxTitle))
+	s.Title = strings.Clone(text.Fit(title, maxTitle))
 	return false
-}
-
-// cut shortens text to at most size bytes, between characters.
-func cut(text string, size int) string {
-	const mark = "…"
-	if len(text) <= size {
-		return text
-	}
-	return strings.ToValidUTF8(text[:max(0, size-len(mark))], "") + mark
 }
 
 // openLog does not wait on a named pipe that stands in a log's place.
@@ -97,8 +88,9 @@ func (s Store) Describe(id string) Summary {
 		return summary
 	}
 	summary.Updated = info.ModTime()
-	for ev, err := range decode(file, nil) {
-		if err == nil && !summary.absorb(ev) {
+	for lines := scanLines(file); lines.Scan(); {
+		ev, err := decodeLine(lines.Bytes())
+		if err == nil && !summary.apply(ev) {
 			break
 		}
 	}
@@ -130,31 +122,30 @@ func (s Store) scan() ([]Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	all := make([]Summary, len(ids))
-	share(len(ids), func(mine iter.Seq[int]) {
-		for i := range mine {
-			all[i] = s.Describe(ids[i])
-		}
-	})
-	slices.SortFunc(all, lastUsedFirst)
-	return all, nil
+	return s.describeAll(ids), nil
 }
 
-// share deals the numbers below count to a few workers, and waits for them.
-func share(count int, work func(mine iter.Seq[int])) {
-	const maxWorkers = 8
-	var dealt atomic.Int64
-	var workers sync.WaitGroup
-	mine := func(yield func(int) bool) {
-		for {
-			if i := int(dealt.Add(1)) - 1; i >= count || !yield(i) {
-				return
+// describeAll describes sessions, the last used first.
+func (s Store) describeAll(ids []string) []Summary {
+	all := make([]Summary, len(ids))
+	inParallel(len(ids), func(i int) { all[i] = s.Describe(ids[i]) })
+	slices.SortFunc(all, lastUsedFirst)
+	return all
+}
+
+// inParallel calls work for each number below count, and waits for the calls.
+func inParallel(count int, work func(i int)) {
+	// Most calls take microseconds, which is too little for a goroutine each.
+	const chunk, maxWorkers = 16, 8
+	var group errgroup.Group
+	group.SetLimit(min(maxWorkers, runtime.GOMAXPROCS(0)))
+	for start := 0; start < count; start += chunk {
+		group.Go(func() error {
+			for i := start; i < min(start+chunk, count); i++ {
+				work(i)
 			}
-		}
+			return nil
+		})
 	}
-	for range min(count, maxWorkers, runtime.GOMAXPROCS(0)) - 1 {
-		workers.Go(func() { work(mine) })
-	}
-	work(mine)
-	workers.Wait()
+	_ = group.Wait() // no call fails
 }

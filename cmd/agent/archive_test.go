@@ -2,12 +2,9 @@ package main
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 	"testing"
-
-	"agentrc/tools/tooltest"
 )
 
 func TestTwentyAgentsShareTheSessions(t *testing.T) {
@@ -55,5 +52,3 @@ func TestASessionInUseIsNotDeleted(t *testing.T) {
 }
 
 const sessionsDir = "~/.local/share/agent/sessions"
-
-func (r *rig) loseIndex() { tooltest.Must(r, os.Remove(r.path(sessionsDir+"/.agent-index-v1"))) }

@@ -59,9 +59,8 @@ func sessionWorkloads() []workload {
 		}},
 		{"Sessions", "of 30 kB", 500, makeManySessions, []feature{
 			{"`--continue`", []via{viaPrint}, func(t *trial) { t.timeExec(t.project, "--continue", "-p", "/cwd") }},
-			{"the same when the index is lost", []via{viaPrint}, func(t *trial) {
-				t.loseIndex()
-				t.timeExec(t.project, "--continue", "-p", "/cwd")
+			{"the same in a workspace that has none", []via{viaPrint}, func(t *trial) {
+				t.timeExec("", "-C", t.TempDir(), "--continue", "-p", "/cwd")
 			}},
 			{"`--resume` with the start of an id", []via{viaPrint}, func(t *trial) { t.timeExec(t.project, "--resume", "want", "-p", "/cwd") }},
 			{"the picker", []via{viaREPL}, func(t *trial) {
@@ -122,9 +121,6 @@ func makeManySessions(in *input) {
 	for i := range in.n - 1 {
 		in.saveWork(fmt.Sprint("s", i), in.sentence(), in.around(25_000), usualWindow)
 	}
-	// Otherwise all that were made in the last second would count as being written to.
-	in.loseIndex()
-	in.runTo(0, "sessions")
 }
 
 // saveWork writes a session of about size bytes: turns of a few calls, whose

@@ -20,27 +20,13 @@ import (
 
 var hello = event.Prompt{Text: "hello"}
 
-// crowded has the sessions s0 to s199 in /w, s0 being the last used, and an index that knows their ages.
+// crowded has the sessions s0 to s199 in /w, s0 being the last used.
 func crowded(t *testing.T) session.Store {
 	store := session.Store{Dir: t.TempDir()}
 	for i := range 200 {
 		saveAged(t, store, fmt.Sprint("s", i), "/w", i+1, hello)
 	}
-	tooltest.Must(t, os.Remove(filepath.Join(store.Dir, session.IndexName)))
-	wantRecent(t, store, "s0 s1")
 	return store
-}
-
-// nextTick waits until a change to the store would get a new time. Many kernels count it in ticks of some milliseconds.
-func nextTick(t *testing.T, store session.Store) {
-	modified := func(dir string) time.Time {
-		info, err := os.Stat(dir)
-		tooltest.Must(t, err)
-		return info.ModTime()
-	}
-	for !modified(t.TempDir()).After(modified(store.Dir)) {
-		time.Sleep(time.Millisecond)
-	}
 }
 
 func wantRecent(t *testing.T, store session.Store, want string) {
@@ -48,26 +34,18 @@ func wantRecent(t *testing.T, store session.Store, want string) {
 	if recent, err := store.Recent("/w", len(strings.Fields(want))); err != nil || ids(recent) != want {
 		t.Errorf("the last used are %q (%v), want %q", ids(recent), err, want)
 	}
-	if !store.TrustsIndex("/w") {
-		t.Error("the index was not repaired")
-	}
 }
 
-func TestTheIndexAgreesWithTheLogsWhateverHappens(t *testing.T) {
+func TestTheLastUsedAgreeWithTheLogsWhateverHappens(t *testing.T) {
 	for seed := range uint64(15) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		store := session.Store{Dir: t.TempDir()}
-		index := filepath.Join(store.Dir, session.IndexName)
 		pick := func(among ...string) string { return among[r.IntN(len(among))] }
 		for step := range 80 {
 			id, other, workspace := fmt.Sprint("s", r.IntN(20)), fmt.Sprint("s", r.IntN(20)), pick("/w", "/x")
 			dir := filepath.Join(store.Dir, id)
 			run := event.Workflow{File: pick("a.lua", "b.lua"), Args: []string{pick("1", "2")}}
-			content, _ := os.ReadFile(index)
-			action := pick("say", "say", "say", "run", "open", "delete", "copy", "rename", "rm", "flip", "cut", "lose")
-			if action == "delete" || action == "copy" || action == "rename" {
-				nextTick(t, store)
-			}
+			action := pick("say", "say", "say", "run", "open", "delete", "copy", "rename", "rm")
 			switch action {
 			case "say", "run", "open":
 				log, past, err := store.Open(id, paths.Dirs{Dir: workspace, Workspace: workspace})
@@ -92,26 +70,15 @@ func TestTheIndexAgreesWithTheLogsWhateverHappens(t *testing.T) {
 			case "rm":
 				_, err := store.Remove([]string{id})
 				tooltest.Must(t, err)
-			case "flip":
-				if len(content) > 0 {
-					content[r.IntN(len(content))] ^= 1 << r.IntN(8)
-					put(t, store, session.IndexName, string(content))
-				}
-			case "cut":
-				put(t, store, session.IndexName, string(content[:r.IntN(len(content)+1)]))
-			case "lose":
-				_ = os.Remove(index)
-			}
-			if r.IntN(3) > 0 {
-				continue // so that faults pile up
 			}
 			limit := 1 + r.IntN(5)
 			recent, err1 := store.Recent(workspace, limit)
 			last, _, err2 := store.LastRun(workspace, run)
-			talks, err3 := store.Where(limit, func(s session.Summary) bool { return s.Workspace == workspace && s.Title != "" })
-			runs, err4 := store.Where(1, func(s session.Summary) bool {
+			talks, err3 := store.All(func(s session.Summary) bool { return s.Workspace == workspace && s.Title != "" })
+			runs, err4 := store.All(func(s session.Summary) bool {
 				return s.Dir == workspace && s.Workflow != nil && s.Workflow.File == run.File && s.Workflow.Args[0] == run.Args[0]
 			})
+			talks, runs = talks[:min(limit, len(talks))], runs[:min(1, len(runs))]
 			if err := errors.Join(err1, err2, err3, err4); err != nil || ids(recent) != ids(talks) || last.ID != ids(runs) {
 				t.Fatalf("seed %d, step %d (%s): got %q and %q, want %q and %q; %v", seed, step, action, ids(recent), last.ID, ids(talks), ids(runs), err)
 			}
@@ -123,19 +90,32 @@ func TestAnOldSessionThatIsStillOpenComesFirstOnceItIsUsed(t *testing.T) {
 	store := crowded(t)
 	log, _ := open(t, store, "s199")
 	wantRecent(t, store, "s0")
-	for round := range 2 {
-		_, err := log.Append("", hello)
-		tooltest.Must(t, err)
-		if !store.TrustsIndex("/w") {
-			t.Fatal("the index was not told")
-		}
-		wantRecent(t, store, "s199")
-		age(t, store, "s199", 999)
-		tooltest.Must(t, os.Remove(filepath.Join(store.Dir, session.IndexName)))
-		wantRecent(t, store, "s0")
-		if round == 0 {
-			log.EndLease()
-		}
+	_, err := log.Append("", hello)
+	tooltest.Must(t, err)
+	wantRecent(t, store, "s199")
+}
+
+func TestASessionIsFoundBehindManyOfOtherWorkspaces(t *testing.T) {
+	store := crowded(t)
+	saveAged(t, store, "old", "/x", 999, hello)
+	if recent, err := store.Recent("/x", 5); err != nil || ids(recent) != "old" {
+		t.Errorf("got %q, %v", ids(recent), err)
+	}
+}
+
+func TestAForkKeepsTheTimesOfItsEvents(t *testing.T) {
+	store := session.Store{Dir: t.TempDir()}
+	put(t, store, "s/events.jsonl", `{"seq":1,"time":"2020-01-01T00:00:00Z","kind":"start","data":{"version":1}}
+{"seq":2,"time":"2020-01-02T03:04:05Z","kind":"prompt","data":{"text":"hello"}}
+`)
+	fork, _, err := store.Fork("s", dirs)
+	tooltest.Must(t, err)
+	save(t, fork, hello)
+	past, err := store.Read(fork.ID())
+	tooltest.Must(t, err)
+	then := time.Date(2020, 1, 2, 3, 4, 5, 0, time.UTC)
+	if len(past.Events) != 3 || !past.Events[1].Time.Equal(then) || !past.Events[2].Time.After(then) {
+		t.Errorf("the fork holds %v", past.Events)
 	}
 }
 
@@ -146,22 +126,19 @@ func TestLogsThatAreOverwrittenByHand(t *testing.T) {
 	age(t, store, "s30", 0) // brought over from another machine
 	wantRecent(t, store, "s30")
 	age(t, store, "s30", 2000)
-	age(t, store, "s150", 0) // too far down to be noticed before the next listing
-	_, err := store.All(func(session.Summary) bool { return true })
-	tooltest.Must(t, err)
+	age(t, store, "s150", 0)
 	wantRecent(t, store, "s150 s1")
 }
 
 func TestAFolderThatWasHalfCopiedIsFoundLater(t *testing.T) {
 	store := crowded(t)
-	nextTick(t, store)
 	tooltest.Must(t, os.Mkdir(filepath.Join(store.Dir, "copy"), 0o700))
 	wantRecent(t, store, "s0")
 	tooltest.Must(t, os.CopyFS(filepath.Join(store.Dir, "copy"), os.DirFS(filepath.Join(store.Dir, "s5"))))
 	wantRecent(t, store, "copy s0")
 }
 
-func TestTwentyAgentsKeepOneIndex(t *testing.T) {
+func TestTwentyAgentsShareAStore(t *testing.T) {
 	store := session.Store{Dir: filepath.Join(t.TempDir(), "new")}
 	var agents sync.WaitGroup
 	for i := range 20 {
@@ -174,64 +151,23 @@ func TestTwentyAgentsKeepOneIndex(t *testing.T) {
 				if err := errors.Join(err, listErr, log.Close()); err != nil || len(recent) != count {
 					t.Errorf("%s has %d sessions, want %d; %v", workspace, len(recent), count, err)
 				}
-				if i == 0 && count == 5 {
-					_ = os.Remove(filepath.Join(store.Dir, session.IndexName))
-				}
 			}
 		})
 	}
 	agents.Wait()
 }
 
-func TestTheIndexStaysSmallAndInUse(t *testing.T) {
-	for _, stale := range []bool{false, true} {
-		store := session.Store{Dir: t.TempDir()}
-		saveAged(t, store, "other", "/w", 1, hello)
-		log, _ := open(t, store, strings.Repeat("s", 100))
-		if stale {
-			nextTick(t, store)
-			put(t, store, "notes/todo.txt", "")
-		}
-		for range 3 * session.IndexSlack / 100 {
-			log.EndLease()
-			_, err := log.Append("", hello)
-			tooltest.Must(t, err)
-		}
-		info, err := os.Stat(filepath.Join(store.Dir, session.IndexName))
-		if err != nil || info.Size() > session.IndexSlack+1000 || info.Mode().Perm() != 0o600 || store.TrustsIndex("/w") == stale {
-			t.Errorf("stale %v: %+v, %v", stale, info, err)
-		}
-		wantRecent(t, store, log.ID()+" other")
-	}
-}
-
-func TestASuspendedHolderOfTheIndexStopsNobody(t *testing.T) {
-	t.Parallel()
-	store := crowded(t)
-	file, err := os.Open(filepath.Join(store.Dir, session.IndexName))
-	tooltest.Must(t, err)
-	defer file.Close()
-	tooltest.Must(t, syscall.Flock(int(file.Fd()), syscall.LOCK_EX))
-	log, _ := open(t, store, "s199")
-	save(t, log, hello)
-	wantRecent(t, store, "s199 s0")
-}
-
 func TestOddThingsInTheStore(t *testing.T) {
 	store := session.Store{Dir: t.TempDir()}
 	put(t, store, "docs/notes.txt", "mine")
-	if recent, err := store.Recent("/w", 1); len(recent) > 0 || err != nil || exists(store, session.IndexName) {
-		t.Errorf("a folder with no session got an index, or gave %v, %v", recent, err)
+	put(t, store, ".agent-index-v1", "left by an earlier build")
+	if recent, err := store.Recent("/w", 1); len(recent) > 0 || err != nil {
+		t.Errorf("a folder with no session gave %v, %v", recent, err)
 	}
-	tooltest.Must(t, os.Symlink("docs/notes.txt", filepath.Join(store.Dir, session.IndexName)))
 	tooltest.Must(t, syscall.Mkfifo(filepath.Join(store.Dir, "docs", "events.jsonl"), 0o600))
 	saveAged(t, store, "s", "/w", 1, hello)
-	nextTick(t, store)
 	tooltest.Must(t, os.CopyFS(filepath.Join(store.Dir, "s copy"), os.DirFS(filepath.Join(store.Dir, "s"))))
 	wantRecent(t, store, "s")
-	if content, _ := os.ReadFile(filepath.Join(store.Dir, "docs/notes.txt")); string(content) != "mine" {
-		t.Errorf("the link's target now holds %q", content)
-	}
 }
 
 func TestFind(t *testing.T) {
