@@ -11,7 +11,6 @@ import (
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
 	"agentrc/lua"
-	"agentrc/lua/dsl"
 	"agentrc/permissions"
 	"agentrc/permissions/trust"
 	"agentrc/tools"
@@ -26,18 +25,18 @@ func BenchmarkJudge(b *testing.B) {
 	} {
 		b.Run(name, func(b *testing.B) {
 			dir, cfg := b.TempDir(), config.New()
-			world := dsl.World{Dirs: paths.Dirs{Dir: dir, Workspace: dir, Home: "/h", ConfigDir: "/h/c", DataDir: "/h/d"}, Launcher: proc.NewLauncher(dir, nil)}
-			runtime, err := lua.Load(b.Context(), []lua.Source{{File: trust.File{Path: "/rc.lua", Content: []byte(rc)}}}, lua.World{World: world}, cfg)
+			options := lua.Options{Dirs: paths.Dirs{Dir: dir, Workspace: dir, Home: "/h", ConfigDir: "/h/c", DataDir: "/h/d"}, Launcher: proc.NewLauncher(dir, nil)}
+			runtime, err := lua.Load(b.Context(), []lua.Source{{File: trust.File{Path: "/rc.lua", Content: []byte(rc)}}}, options, cfg)
 			if err != nil {
 				b.Fatal(err)
 			}
 			defer runtime.Close()
-			policy, err := permissions.NewPolicy(world.Dirs, cfg.Rules)
+			policy, err := permissions.NewPolicy(options.Dirs, cfg.Rules)
 			if err != nil {
 				b.Fatal(err)
 			}
 			a, err := agent.Open(agent.Setup{
-				Config: cfg, Dirs: world.Dirs, Policy: policy, Launcher: world.Launcher, Builtin: files.Tools(), Log: session.Unsaved(),
+				Config: cfg, Dirs: options.Dirs, Policy: policy, Launcher: options.Launcher, Builtin: files.Tools(), Log: session.Unsaved(),
 				Logger: slog.New(slog.DiscardHandler), Remote: func(context.Context) ([]tools.Tool, []error) { return nil, nil },
 			})
 			if err != nil {

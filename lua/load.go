@@ -16,8 +16,11 @@ import (
 
 	"agentrc/agent/config"
 	"agentrc/internal/paths"
+	"agentrc/internal/proc"
+	"agentrc/lua/api"
 	"agentrc/lua/dsl"
 	"agentrc/lua/host"
+	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/vm"
 	"agentrc/permissions/trust"
 )
@@ -25,9 +28,12 @@ import (
 // loadTimeout allows for a password manager's prompt, and ends an endless loop.
 const loadTimeout = time.Minute
 
-// World is what Lua code can reach.
-type World struct {
-	dsl.World
+// Options are what Lua code can reach.
+type Options struct {
+	Dirs     paths.Dirs
+	Launcher *proc.Launcher
+	// Exit ends the run with a status.
+	Exit    func(status int)
 	Environ []string
 	// Output takes what Lua prints.
 	Output io.Writer
@@ -36,7 +42,7 @@ type World struct {
 // Runtime holds the Lua state behind a configuration's tools, hooks and skills.
 type Runtime struct {
 	sources []Source
-	world   World
+	options Options
 	cfg     *config.Config
 	// state is nil until it is needed.
 	state   *vm.VM
@@ -44,8 +50,8 @@ type Runtime struct {
 }
 
 // Load runs the trusted sources against config.
-func Load(ctx context.Context, sources []Source, world World, cfg *config.Config) (*Runtime, error) {
-	r := &Runtime{sources: sources, world: world, cfg: cfg}
+func Load(ctx context.Context, sources []Source, options Options, cfg *config.Config) (*Runtime, error) {
+	r := &Runtime{sources: sources, options: options, cfg: cfg}
 	ctx, cancel := context.WithTimeout(ctx, loadTimeout)
 	defer cancel()
 	for _, source := range sources {
@@ -68,12 +74,14 @@ func (r *Runtime) start(ctx context.Context) error {
 		return nil
 	}
 	r.state = vm.New(vm.Options{
-		Dir: r.world.Dirs.Dir, Environ: r.world.Environ, Launcher: r.world.Launcher, Output: r.world.Output,
-		Module: func(name string) (string, []byte, error) { return findModule(name, r.sources, r.world.Dirs) },
+		Dir: r.options.Dirs.Dir, Environ: r.options.Environ, Launcher: r.options.Launcher, Output: r.options.Output,
+		Module: func(name string) (string, []byte, error) { return findModule(name, r.sources, r.options.Dirs) },
 	})
 	return r.state.Do(ctx, func(L *gopher.LState) error {
 		host.Install(r.state, L)
-		r.builder = dsl.Install(r.state, L, r.cfg, r.world.World)
+		lines := luaarg.Lines{}
+		r.builder = dsl.Install(r.state, L, r.cfg, dsl.Options{Dirs: r.options.Dirs, Launcher: r.options.Launcher, Lines: lines})
+		api.Install(r.state, L, api.Options{Dirs: r.options.Dirs, Exit: r.options.Exit, Lines: lines})
 		return nil
 	})
 }
@@ -82,7 +90,7 @@ func (r *Runtime) run(ctx context.Context, source Source) error {
 	if err := r.start(ctx); err != nil {
 		return err
 	}
-	dirs := r.world.Dirs
+	dirs := r.options.Dirs
 	file := dsl.File{Name: dirs.Show(source.Path), Source: source.Content, Base: cmp.Or(source.Project, dirs.Workspace)}
 	file.Own = source.Path == filepath.Join(dirs.Home, ".agentrc.lua") || paths.Within(dirs.ConfigDir, source.Path)
 	if source.Role == Skill {

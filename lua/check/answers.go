@@ -32,7 +32,7 @@ func readAnswers(c call, value lua.LValue) []lua.LValue {
 
 // nextAnswer notes a question and takes its answer. Once those have run out,
 // it gives nil, or true to a yes-or-no question if the turn approves.
-func (t *trial) nextAnswer(question string, yesOrNo bool) lua.LValue {
+func (t *testRun) nextAnswer(question string, yesOrNo bool) lua.LValue {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.turn == nil {
@@ -51,14 +51,14 @@ func (t *trial) nextAnswer(question string, yesOrNo bool) lua.LValue {
 }
 
 // misfit fails the test, even if the code that asked goes on without an answer.
-func (t *trial) misfit(question string, err error) error {
+func (t *testRun) misfit(question string, err error) error {
 	err = fmt.Errorf("the answer to %q does not fit: %w", strings.TrimSpace(question), err)
 	t.spoil(err.Error())
 	return err
 }
 
 // Ask implements agent.UI.
-func (t *trial) Ask(_ context.Context, question event.Question) (event.Answer, error) {
+func (t *testRun) Ask(_ context.Context, question event.Question) (event.Answer, error) {
 	switch answer := t.nextAnswer(question.Title, true); answer {
 	case lua.LNil:
 		return event.Answer{}, event.ErrNobody
@@ -72,7 +72,7 @@ func (t *trial) Ask(_ context.Context, question event.Question) (event.Answer, e
 }
 
 // Input implements agent.UI.
-func (t *trial) Input(_ context.Context, question string) (string, error) {
+func (t *testRun) Input(_ context.Context, question string) (string, error) {
 	switch answer := t.nextAnswer(question, false); answer {
 	case lua.LNil, lua.LFalse:
 		return "", event.ErrNobody
@@ -84,7 +84,7 @@ func (t *trial) Input(_ context.Context, question string) (string, error) {
 }
 
 // Pick implements agent.UI.
-func (t *trial) Pick(ctx context.Context, question string, items []string) (int, error) {
+func (t *testRun) Pick(ctx context.Context, question string, items []string) (int, error) {
 	answer, err := t.Input(ctx, question)
 	if err != nil {
 		return 0, err

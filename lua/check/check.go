@@ -19,8 +19,8 @@ import (
 // defaultTimeout ends an endless loop. Nothing that a test does has to be waited for.
 const defaultTimeout = 10 * time.Second
 
-// World is one loading of the configuration.
-type World struct {
+// Loaded is one loading of the configuration.
+type Loaded struct {
 	Setup agent.Setup
 	State *vm.VM
 	// Say carries out an input for a, and returns the message for the model if it gives one.
@@ -33,12 +33,12 @@ type File struct {
 	// Name is its path as messages show it.
 	Name   string
 	Source []byte
-	// Load gives each test a world of its own, whose commands print to output.
-	Load func(ctx context.Context, output io.Writer) (World, error)
+	// Load gives each test a configuration of its own, whose commands print to output.
+	Load func(ctx context.Context, output io.Writer) (Loaded, error)
 	// Sandbox says whether commands are judged as if there were one.
 	Sandbox bool
 
-	// compiled serves every world, or a long file would take quadratic time.
+	// compiled serves every test, or a long file would take quadratic time.
 	compiled *lua.FunctionProto
 }
 
@@ -96,22 +96,22 @@ func (f File) Run(ctx context.Context, report func(Result)) error {
 }
 
 // declare runs the file itself.
-func (t *trial) declare(ctx context.Context, f *File) error {
+func (t *testRun) declare(ctx context.Context, f *File) error {
 	return t.within(ctx, defaultTimeout, func(L *lua.LState) error {
 		t.install(L)
 		if f.compiled == nil {
-			chunk, err := t.world.State.Load(L, f.Name, f.Source)
+			chunk, err := t.loaded.State.Load(L, f.Name, f.Source)
 			if err != nil {
 				return err
 			}
 			f.compiled = chunk.Proto
 		}
-		_, err := t.world.State.Call(L, L.NewFunctionFromProto(f.compiled))
+		_, err := t.loaded.State.Call(L, L.NewFunctionFromProto(f.compiled))
 		return err
 	})
 }
 
-func (t *trial) names() []string {
+func (t *testRun) names() []string {
 	var names []string
 	for _, test := range t.tests {
 		names = append(names, test.name)
@@ -119,20 +119,20 @@ func (t *trial) names() []string {
 	return names
 }
 
-func (t *trial) run(ctx context.Context, test declared) error {
+func (t *testRun) run(ctx context.Context, test declared) error {
 	t.running = true
 	return t.within(ctx, test.timeout, func(L *lua.LState) error {
-		_, err := t.world.State.Call(L, test.body)
+		_, err := t.loaded.State.Call(L, test.body)
 		return err
 	})
 }
 
 // within runs Lua for a limited time, with its effects stubbed.
-func (t *trial) within(ctx context.Context, timeout time.Duration, run func(*lua.LState) error) error {
+func (t *testRun) within(ctx context.Context, timeout time.Duration, run func(*lua.LState) error) error {
 	ctx, cancel := context.WithTimeout(t.stage.Context(ctx), timeout)
 	defer cancel()
 	t.ctx = vm.WithScope(ctx, func(scope *vm.Scope) { scope.Stdout, scope.Command, scope.Change = t, t.command, t.effects.Add })
-	err := t.world.State.Do(t.ctx, run)
+	err := t.loaded.State.Do(t.ctx, run)
 	if failure, ok := errors.AsType[*vm.Error](err); ok && errors.Is(err, context.DeadlineExceeded) {
 		position, _, _ := strings.Cut(failure.Message, ": ")
 		failure.Message = fmt.Sprintf("%s: timed out after %v", position, timeout)
@@ -140,7 +140,7 @@ func (t *trial) within(ctx context.Context, timeout time.Duration, run func(*lua
 	return vm.Traced(err)
 }
 
-func (t *trial) declareTest(c call) int {
+func (t *testRun) declareTest(c call) int {
 	if t.running {
 		c.fail("a test cannot be declared inside another")
 	}

@@ -14,7 +14,7 @@ import (
 	"agentrc/tools"
 )
 
-func (t *trial) expectVerdict(want permissions.Verdict) func(call) int {
+func (t *testRun) expectVerdict(want permissions.Verdict) func(call) int {
 	return func(c call) int {
 		t.mustBeRunning(c)
 		toolCall, shown, options := t.readCall(c)
@@ -39,7 +39,7 @@ func (t *trial) expectVerdict(want permissions.Verdict) func(call) int {
 }
 
 // readCall reads (command, options) or (tool, args, options).
-func (t *trial) readCall(c call) (toolCall tools.Call, shown string, options *lua.LTable) {
+func (t *testRun) readCall(c call) (toolCall tools.Call, shown string, options *lua.LTable) {
 	first, known := c.text("the command or the tool's name", c.Get(1)), []string{"mode", "reason"}
 	toolCall = tools.Call{ID: "expect", Name: first, Origin: tools.FromModel}
 	second, hasTable := c.Get(2).(*lua.LTable)
@@ -58,11 +58,11 @@ func (t *trial) readCall(c call) (toolCall tools.Call, shown string, options *lu
 }
 
 // exists reports whether there is such a tool, or would be but for a rule.
-func (t *trial) exists(c call, name string) bool {
+func (t *testRun) exists(c call, name string) bool {
 	return t.stage.Tool(name) != nil || t.stage.Tools(c.Context()).Has(name)
 }
 
-func (t *trial) expectEqual(c call) int {
+func (t *testRun) expectEqual(c call) int {
 	t.mustBeRunning(c)
 	if c.GetTop() < 2 {
 		c.fail("it takes two values: what you got, and what you want")
@@ -73,7 +73,7 @@ func (t *trial) expectEqual(c call) int {
 	return 0
 }
 
-func (t *trial) expectContains(c call) int {
+func (t *testRun) expectContains(c call) int {
 	t.mustBeRunning(c)
 	part := c.text("the part", c.Get(2))
 	if part == "" {

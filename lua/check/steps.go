@@ -19,7 +19,7 @@ type step struct {
 	when string
 }
 
-func (t *trial) readSteps(c call, value lua.LValue) []step {
+func (t *testRun) readSteps(c call, value lua.LValue) []step {
 	if value == lua.LNil {
 		return nil
 	}
@@ -34,7 +34,7 @@ func (t *trial) readSteps(c call, value lua.LValue) []step {
 	return steps
 }
 
-func (t *trial) readStep(c call, value lua.LValue) step {
+func (t *testRun) readStep(c call, value lua.LValue) step {
 	table := as[*lua.LTable](c, "it", "a table", value)
 	c.check(unknownKey(table, []string{"call", "args", "text", "when"}))
 	s := step{when: c.optionalText(table, "when")}
@@ -75,7 +75,7 @@ func describe(sent llm.Request) request {
 }
 
 // reply plays the model.
-func (t *trial) reply(sent llm.Request) ([]llm.Part, error) {
+func (t *testRun) reply(sent llm.Request) ([]llm.Part, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	current := t.turn

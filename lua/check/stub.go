@@ -41,7 +41,7 @@ func (s commandStub) matches(line string) bool {
 	return line == s.pattern || open && strings.HasPrefix(line+" ", prefix+" ")
 }
 
-func (t *trial) stubCommand(c call) int {
+func (t *testRun) stubCommand(c call) int {
 	pattern := c.text("the command", c.Get(1))
 	result, err := resultOf(c.Get(2), c.Get(3))
 	c.check(err)
@@ -50,7 +50,7 @@ func (t *trial) stubCommand(c call) int {
 }
 
 // command answers for a command of the user's Lua. The latest stub wins.
-func (t *trial) command(line string) (string, error) {
+func (t *testRun) command(line string) (string, error) {
 	t.effects.Add("run " + line)
 	for _, stub := range slices.Backward(t.commands) {
 		switch {
@@ -66,7 +66,7 @@ func (t *trial) command(line string) (string, error) {
 
 type toolStub func(args string) tools.Result
 
-func (t *trial) stubTool(c call) int {
+func (t *testRun) stubTool(c call) int {
 	name := c.text("the tool's name", c.Get(1))
 	if !t.exists(c, name) {
 		c.check(suggest.Unknown("tool", name, tools.Names(t.stage.Tools(c.Context()).All())))
@@ -85,14 +85,14 @@ func (t *trial) stubTool(c call) int {
 	return 0
 }
 
-func (t *trial) computed(name string, function *lua.LFunction) toolStub {
+func (t *testRun) computed(name string, function *lua.LFunction) toolStub {
 	return func(args string) (result tools.Result) {
-		err := t.world.State.Do(t.ctx, func(L *lua.LState) error {
+		err := t.loaded.State.Do(t.ctx, func(L *lua.LState) error {
 			table, err := host.FromJSON(L, []byte(args))
 			if err != nil {
 				return err
 			}
-			values, err := t.world.State.Call(L, function, table)
+			values, err := t.loaded.State.Call(L, function, table)
 			if err == nil {
 				result, err = resultOf(values...)
 			}
@@ -106,7 +106,7 @@ func (t *trial) computed(name string, function *lua.LFunction) toolStub {
 }
 
 // result answers for a tool.
-func (t *trial) result(toolCall tools.Call) tools.Result {
+func (t *testRun) result(toolCall tools.Call) tools.Result {
 	t.mu.Lock()
 	stub, inTurn := t.tools[toolCall.Name], t.turn != nil
 	t.mu.Unlock()
@@ -120,10 +120,10 @@ func (t *trial) result(toolCall tools.Call) tools.Result {
 	return stub(toolCall.Args)
 }
 
-func (t *trial) listEffects(c call) int { return c.pushJSON(text.JSON(t.effects.All())) }
+func (t *testRun) listEffects(c call) int { return c.pushJSON(text.JSON(t.effects.All())) }
 
 // runTool runs one of the user's Lua tools, past the gate but with its effects stubbed.
-func (t *trial) runTool(c call) int {
+func (t *testRun) runTool(c call) int {
 	t.mustBeRunning(c)
 	name, args, own := c.text("the tool's name", c.Get(1)), c.arguments(c.Get(2)), t.stage.Config().Tools
 	if names := tools.Names(own); !slices.Contains(names, name) {
@@ -140,28 +140,4 @@ func (t *trial) runTool(c call) int {
 	}
 	c.Push(lua.LString(result.Text))
 	return 1
-}
-
-// replaceStore gives the test an empty agent.store of its own. It changes the
-// functions themselves, since the configuration may hold them in locals.
-func (t *trial) replaceStore(L *lua.LState) {
-	store := L.GetField(L.GetGlobal("agent"), "store")
-	get, set := L.GetField(store, "get").(*lua.LFunction), L.GetField(store, "set").(*lua.LFunction)
-	get.GFunction = func(L *lua.LState) int {
-		c := call{L, "agent.store.get"}
-		if value, found := t.stored[c.text("the key", L.Get(1))]; found {
-			return c.pushJSON(value)
-		}
-		L.Push(L.Get(2))
-		return 1
-	}
-	pretend := set.GFunction
-	set.GFunction = func(L *lua.LState) int {
-		pretend(L) // which checks the arguments, and reports the effect
-		key := L.Get(1).String()
-		if t.stored[key], _ = host.ToJSON(L.Get(2)); L.Get(2) == lua.LNil {
-			delete(t.stored, key)
-		}
-		return 0
-	}
 }

@@ -49,7 +49,7 @@ type callRecord struct {
 	id string
 }
 
-func (t *trial) takeTurn(c call) int {
+func (t *testRun) takeTurn(c call) int {
 	t.mustBeRunning(c)
 	input, options := c.Get(1), c.options(3, "mode", "approve", "answers")
 	if input.Type() != lua.LTFunction {
@@ -84,7 +84,7 @@ func (t *trial) takeTurn(c call) int {
 }
 
 // setTurn refuses to replace one turn by another.
-func (t *trial) setTurn(next *turn) bool {
+func (t *testRun) setTurn(next *turn) bool {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.turn != nil && next != nil {
@@ -95,21 +95,21 @@ func (t *trial) setTurn(next *turn) bool {
 }
 
 // say gives the agent the input or, if that is a function, calls it as a skill would be.
-func (t *trial) say(ctx context.Context, input lua.LValue) error {
+func (t *testRun) say(ctx context.Context, input lua.LValue) error {
 	if input.Type() == lua.LTFunction {
-		return vm.Traced(t.world.State.Do(ctx, func(L *lua.LState) error {
-			_, err := t.world.State.Call(L, input)
+		return vm.Traced(t.loaded.State.Do(ctx, func(L *lua.LState) error {
+			_, err := t.loaded.State.Call(L, input)
 			return err
 		}))
 	}
-	message, err := t.world.Say(ctx, t.stage.Agent, input.String())
+	message, err := t.loaded.Say(ctx, t.stage.Agent, input.String())
 	if message != nil {
 		t.stage.Send(*message)
 	}
 	return err
 }
 
-func (t *trial) answer(ctx context.Context, current *turn) {
+func (t *testRun) answer(ctx context.Context, current *turn) {
 	for current.Stop == event.Done && t.stage.HasMail() {
 		outcome := t.stage.Run(ctx)
 		if current.Answer, current.Stop = outcome.Answer, outcome.Stop; outcome.Err != nil {
@@ -118,7 +118,7 @@ func (t *trial) answer(ctx context.Context, current *turn) {
 	}
 }
 
-func (t *trial) judged(judgement agent.Judgement) {
+func (t *testRun) judged(judgement agent.Judgement) {
 	judgement = t.stage.Clarify(judgement)
 	toolCall := judgement.Call
 	record := callRecord{

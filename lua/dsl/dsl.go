@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"agentrc/lua/internal/luaarg"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent/config"
@@ -15,37 +17,35 @@ import (
 	"agentrc/lua/vm"
 )
 
-// World is what the verbs act on, beside the configuration.
-type World struct {
+// Options are what the verbs need, beside the configuration.
+type Options struct {
 	Dirs     paths.Dirs
 	Launcher *proc.Launcher
-	// Exit ends the run with a status.
-	Exit func(status int)
+	// Lines takes the text of each file that is run.
+	Lines luaarg.Lines
 }
 
 // Builder applies verbs to a configuration. All its methods need the VM's lock.
 type Builder struct {
-	vm    *vm.VM
-	cfg   *config.Config
-	world World
+	vm      *vm.VM
+	cfg     *config.Config
+	options Options
 
 	verbs map[string]lua.LValue
 	// base is the folder from which the loading file's paths start.
 	base string
 	// own is File.Own of the loading file.
 	own bool
-	// lines holds each loaded file's text, to point at one item of a long call.
-	lines map[string][]string
 	// unfinished holds each `verb "name"` that has not had its table yet.
-	unfinished []*call
+	unfinished []*luaarg.Call
 	sealed     bool
 }
 
 // Install defines the verbs as globals.
-func Install(v *vm.VM, L *lua.LState, cfg *config.Config, world World) *Builder {
-	b := &Builder{vm: v, cfg: cfg, world: world, lines: map[string][]string{}, verbs: map[string]lua.LValue{}}
+func Install(v *vm.VM, L *lua.LState, cfg *config.Config, options Options) *Builder {
+	b := &Builder{vm: v, cfg: cfg, options: options, verbs: map[string]lua.LValue{}}
 	rules, toolRules := &cfg.Rules, &cfg.ToolRules
-	for name, verb := range map[string]func(*call) int{
+	for name, verb := range map[string]func(*luaarg.Call) int{
 		"use":            b.use,
 		"set":            b.set,
 		"provider":       b.named(b.provider),
@@ -82,14 +82,13 @@ func Install(v *vm.VM, L *lua.LState, cfg *config.Config, world World) *Builder 
 	for name, function := range b.verbs {
 		L.SetGlobal(name, function)
 	}
-	L.SetGlobal("agent", b.agentTable(L))
 	return b
 }
 
-func (b *Builder) begin(L *lua.LState, verb string) *call {
-	c := &call{L: L, label: verb, where: vm.Where(L), lines: b.lines}
+func (b *Builder) begin(L *lua.LState, verb string) *luaarg.Call {
+	c := luaarg.NewCall(L, verb, b.options.Lines)
 	if b.sealed {
-		c.fail("it works only while the configuration loads, not from a hook, tool or skill")
+		c.Fail("it works only while the configuration loads, not from a hook, tool or skill")
 	}
 	return c
 }
@@ -110,7 +109,7 @@ type File struct {
 // Run runs one file.
 func (b *Builder) Run(L *lua.LState, file File) error {
 	b.base, b.own = file.Base, file.Own
-	b.lines[file.Name] = strings.Split(string(file.Source), "\n")
+	b.options.Lines[file.Name] = strings.Split(string(file.Source), "\n")
 	chunk, err := b.vm.Load(L, file.Name, file.Source)
 	if err != nil {
 		return err
@@ -121,7 +120,7 @@ func (b *Builder) Run(L *lua.LState, file File) error {
 	}
 	if len(b.unfinished) > 0 {
 		c := b.unfinished[0]
-		return fmt.Errorf("%s: %s: a table must follow the name", c.where, c.label)
+		return fmt.Errorf("%s: %s: a table must follow the name", c.Where, c.Label)
 	}
 	if err := b.checkGlobals(L, file.Name); err != nil {
 		return err
@@ -130,7 +129,8 @@ func (b *Builder) Run(L *lua.LState, file File) error {
 		if file.SkillName == "" {
 			return fmt.Errorf("%s: the table that it returns has no effect; give options to set { ... }", file.Name)
 		}
-		c := &call{L: L, label: fmt.Sprintf("skill %q", file.SkillName), where: file.Name + ":1", lines: b.lines}
+		c := luaarg.NewCall(L, fmt.Sprintf("skill %q", file.SkillName), b.options.Lines)
+		c.Where = file.Name + ":1"
 		b.skill(c, file.SkillName, table)
 	}
 	return nil
@@ -141,7 +141,7 @@ func (b *Builder) Run(L *lua.LState, file File) error {
 func (b *Builder) checkGlobals(L *lua.LState, file string) error {
 	mistake := func(name, right string) error {
 		where := file
-		if i := slices.IndexFunc(b.lines[file], func(line string) bool { return assigns(line, name) }); i >= 0 {
+		if i := slices.IndexFunc(b.options.Lines[file], func(line string) bool { return luaarg.Assigns(line, name) }); i >= 0 {
 			where += ":" + strconv.Itoa(i+1)
 		}
 		return fmt.Errorf("%s: assigning to %s configures nothing; write %s, or make the variable local", where, name, right)
@@ -163,12 +163,12 @@ func (b *Builder) checkGlobals(L *lua.LState, file string) error {
 func (b *Builder) Seal() { b.sealed = true }
 
 // named lets a verb be written both as verb "name" { ... } and as verb("name", { ... }).
-func (b *Builder) named(define func(c *call, name string, table *lua.LTable)) func(*call) int {
-	return func(c *call) int {
-		name := c.text("the name", c.L.Get(1))
-		c.label = fmt.Sprintf("%s %q", c.label, name)
+func (b *Builder) named(define func(c *luaarg.Call, name string, table *lua.LTable)) func(*luaarg.Call) int {
+	return func(c *luaarg.Call) int {
+		name := c.Text("the name", c.L.Get(1))
+		c.Label = fmt.Sprintf("%s %q", c.Label, name)
 		if c.L.GetTop() > 1 {
-			define(c, name, c.table("the definition", c.L.Get(2)))
+			define(c, name, c.Table("the definition", c.L.Get(2)))
 			return 0
 		}
 		b.unfinished = append(b.unfinished, c)
@@ -177,17 +177,17 @@ func (b *Builder) named(define func(c *call, name string, table *lua.LTable)) fu
 }
 
 // awaitTable returns to Lua the function that takes the table after `verb "name"`.
-func (b *Builder) awaitTable(c *call, take func(*lua.LTable)) int {
+func (b *Builder) awaitTable(c *luaarg.Call, take func(*lua.LTable)) int {
 	c.L.Push(c.L.NewFunction(func(L *lua.LState) int {
-		c.L = b.begin(L, c.label).L
-		b.unfinished = slices.DeleteFunc(b.unfinished, func(other *call) bool { return other == c })
-		take(c.table("the definition", L.Get(1)))
+		c.L = b.begin(L, c.Label).L
+		b.unfinished = slices.DeleteFunc(b.unfinished, func(other *luaarg.Call) bool { return other == c })
+		take(c.Table("the definition", L.Get(1)))
 		return 0
 	}))
 	return 1
 }
 
-func (b *Builder) abs(path string) string { return paths.Abs(b.base, b.world.Dirs.Home, path) }
+func (b *Builder) abs(path string) string { return paths.Abs(b.base, b.options.Dirs.Home, path) }
 
 // replace puts item in the place of the one with its name, or else at the end.
 func replace[T any](list []T, item T, name func(T) string) []T {

@@ -4,29 +4,30 @@ import (
 	"context"
 	"slices"
 
+	"agentrc/lua/internal/luaarg"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent/hook"
 	"agentrc/internal/suggest"
 	"agentrc/lua/host"
 	"agentrc/lua/reference"
-	"agentrc/lua/vm"
 )
 
-func (b *Builder) on(c *call) int {
-	name := c.text("the event", c.L.Get(1))
+func (b *Builder) on(c *luaarg.Call) int {
+	name := c.Text("the event", c.L.Get(1))
 	var known []string
 	for _, event := range hook.Events() {
 		known = append(known, string(event))
 	}
 	if !slices.Contains(known, name) {
-		c.check(suggest.Unknown("event", name, known))
+		c.Check(suggest.Unknown("event", name, known))
 	}
-	function := c.function("the hook", c.L.Get(2))
-	h := hook.Hook{Event: hook.Event(name), Source: c.where}
+	function := c.Function("the hook", c.L.Get(2))
+	h := hook.Hook{Event: hook.Event(name), Source: c.Where}
 	if c.L.Get(3) != lua.LNil {
-		f := c.fields(c.table("the third argument", c.L.Get(3)), reference.HookOptions.Keys()...)
-		h.Timeout, h.Required = f.seconds("timeout"), f.flag("required")
+		f := c.Fields(c.Table("the third argument", c.L.Get(3)), reference.HookOptions.Keys()...)
+		h.Timeout, h.Required = f.Seconds("timeout"), f.Flag("required")
 	}
 	h.Run = func(ctx context.Context, input hook.Input) (hook.Result, error) {
 		run := &hookRun{event: input.Event}
@@ -92,14 +93,14 @@ type hookRun struct {
 type hookKey struct{}
 
 // runningHook returns the hook that called verb, if its event allows the verb.
-func runningHook(L *lua.LState, verb string, allows func(hook.Event) bool) (*call, *hookRun) {
-	c := &call{L: L, label: verb, where: vm.Where(L)}
+func runningHook(L *lua.LState, verb string, allows func(hook.Event) bool) (*luaarg.Call, *hookRun) {
+	c := luaarg.NewCall(L, verb, nil)
 	run, inHook := L.Context().Value(hookKey{}).(*hookRun)
 	switch {
 	case !inHook:
-		c.fail("it works only inside a hook")
+		c.Fail("it works only inside a hook")
 	case !allows(run.event):
-		c.fail("a hook on %s cannot %s", run.event, verb)
+		c.Fail("a hook on %s cannot %s", run.event, verb)
 	}
 	return c, run
 }
@@ -117,11 +118,11 @@ func deny(L *lua.LState) int {
 func rewrite(L *lua.LState) int {
 	c, run := runningHook(L, "rewrite", hook.Event.CanRewrite)
 	if run.event != hook.BeforeToolUse && run.event != hook.BeforeRequest {
-		run.hookResult.Rewrite = new(c.text("the argument", L.Get(1)))
+		run.hookResult.Rewrite = new(c.Text("the argument", L.Get(1)))
 		return 0
 	}
-	args, err := host.ToJSON(c.table("the argument", L.Get(1)))
-	c.check(err)
+	args, err := host.ToJSON(c.Table("the argument", L.Get(1)))
+	c.Check(err)
 	run.hookResult.Rewrite = new(string(args))
 	return 0
 }

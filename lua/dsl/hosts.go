@@ -1,8 +1,11 @@
 package dsl
 
-import "agentrc/permissions"
+import (
+	"agentrc/lua/internal/luaarg"
+	"agentrc/permissions"
+)
 
-func (b *Builder) allowHosts(c *call) int {
+func (b *Builder) allowHosts(c *luaarg.Call) int {
 	return b.ruleList(&b.cfg.Rules.AllowHosts, func(pattern string) (string, error) {
 		return pattern, permissions.CheckHostPattern(pattern)
 	})(c)

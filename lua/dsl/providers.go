@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"agentrc/lua/internal/luaarg"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent/llm"
@@ -18,21 +20,21 @@ import (
 	"agentrc/lua/reference"
 )
 
-func (b *Builder) use(c *call) int {
-	f := c.fields(c.table("the argument", c.L.Get(1)), reference.Use.Keys()...)
-	b.setOptions(c, f.values, []string{"provider", "model", "reasoning_effort"})
-	if !f.has("api_key") && !f.has("base_url") {
+func (b *Builder) use(c *luaarg.Call) int {
+	f := c.Fields(c.Table("the argument", c.L.Get(1)), reference.Use.Keys()...)
+	b.setOptions(c, f.Values, []string{"provider", "model", "reasoning_effort"})
+	if !f.Has("api_key") && !f.Has("base_url") {
 		return 0
 	}
-	if f.string("provider") == "" {
-		c.fail("api_key and base_url need provider beside them, so that a key goes to no other service")
+	if f.String("provider") == "" {
+		c.Fail("api_key and base_url need provider beside them, so that a key goes to no other service")
 	}
-	endpoint, _ := b.endpoint(providers.Canonical(f.string("provider")))
+	endpoint, _ := b.endpoint(providers.Canonical(f.String("provider")))
 	// A key from another file was given for another address.
-	if f.has("base_url") && fileOf(endpoint.Source) != fileOf(c.where) {
+	if f.Has("base_url") && fileOf(endpoint.Source) != fileOf(c.Where) {
 		endpoint.Key, endpoint.Headers = nil, nil
 	}
-	endpoint.Source = c.where
+	endpoint.Source = c.Where
 	b.setAccess(f, &endpoint)
 	b.cfg.Providers = replace(b.cfg.Providers, endpoint, endpointName)
 	return 0
@@ -47,50 +49,50 @@ func (b *Builder) endpoint(name string) (llm.Endpoint, bool) {
 	return llm.Endpoint{Name: name}, false
 }
 
-func (b *Builder) provider(c *call, name string, table *lua.LTable) {
-	f := c.fields(table, reference.Provider.Keys()...)
+func (b *Builder) provider(c *luaarg.Call, name string, table *lua.LTable) {
+	f := c.Fields(table, reference.Provider.Keys()...)
 	if name == "" || strings.ContainsAny(name, "/ \t\n") {
-		c.fail("the name must be one word with no slash")
+		c.Fail("the name must be one word with no slash")
 	}
 	endpoint := llm.Endpoint{
-		Name: providers.Canonical(name), API: llm.API(f.string("api")), Headers: f.stringMap("headers"),
-		ContextWindow: int(f.amount("context_window")), MaxOutput: int(f.amount("max_output")), Source: c.where,
+		Name: providers.Canonical(name), API: llm.API(f.String("api")), Headers: f.StringMap("headers"),
+		ContextWindow: int(f.Amount("context_window")), MaxOutput: int(f.Amount("max_output")), Source: c.Where,
 	}
 	// What `use` gave earlier in this file was meant for this block. A key from
 	// another file was given for another address.
-	if earlier, found := b.endpoint(endpoint.Name); found && (fileOf(earlier.Source) == fileOf(c.where) || !f.has("base_url")) {
+	if earlier, found := b.endpoint(endpoint.Name); found && (fileOf(earlier.Source) == fileOf(c.Where) || !f.Has("base_url")) {
 		endpoint.Key, endpoint.BaseURL = earlier.Key, earlier.BaseURL
 	}
 	b.setAccess(f, &endpoint)
 
 	for header, value := range endpoint.Headers {
 		if name := strings.ToLower(header); strings.Contains(name, "auth") || strings.Contains(name, "key") || strings.Contains(name, "token") {
-			b.world.Launcher.Withhold(value[strings.LastIndexByte(value, ' ')+1:]) // after any "Bearer"
+			b.options.Launcher.Withhold(value[strings.LastIndexByte(value, ' ')+1:]) // after any "Bearer"
 		}
 	}
 
 	apis := []string{string(llm.APIChat), string(llm.APIResponses), string(llm.APIMessages), string(llm.APIOllama)}
-	if f.has("api") && !slices.Contains(apis, f.string("api")) {
-		c.atKey("api").check(suggest.Unknown("api", f.string("api"), apis))
+	if f.Has("api") && !slices.Contains(apis, f.String("api")) {
+		c.AtKey("api").Check(suggest.Unknown("api", f.String("api"), apis))
 	}
-	if f.has("price") {
-		price := c.atKey("price").fields(f.subtable("price"), reference.Price.Keys()...)
-		if !price.has("input") || !price.has("output") {
-			price.fail("price needs input and output, in dollars per million tokens")
+	if f.Has("price") {
+		price := c.AtKey("price").Fields(f.Subtable("price"), reference.Price.Keys()...)
+		if !price.Has("input") || !price.Has("output") {
+			price.Fail("price needs input and output, in dollars per million tokens")
 		}
 		// Cached tokens with no price of their own cost what others do, not nothing.
 		orInput := func(key string) float64 {
-			if price.has(key) {
-				return price.amount(key)
+			if price.Has(key) {
+				return price.Amount(key)
 			}
-			return price.amount("input")
+			return price.Amount("input")
 		}
-		endpoint.Price = &llm.Price{Input: price.amount("input"), Output: price.amount("output"), CacheRead: orInput("cache_read"), CacheWrite: orInput("cache_write")}
+		endpoint.Price = &llm.Price{Input: price.Amount("input"), Output: price.Amount("output"), CacheRead: orInput("cache_read"), CacheWrite: orInput("cache_write")}
 	}
-	if f.has("body") {
-		body, err := host.ToJSON(f.subtable("body"))
+	if f.Has("body") {
+		body, err := host.ToJSON(f.Subtable("body"))
 		if err != nil || json.Unmarshal(body, &endpoint.Body) != nil {
-			c.atKey("body").fail("body must be a table of named fields that JSON can hold")
+			c.AtKey("body").Fail("body must be a table of named fields that JSON can hold")
 		}
 	}
 	b.cfg.Providers = replace(b.cfg.Providers, endpoint, endpointName)
@@ -99,26 +101,26 @@ func (b *Builder) provider(c *call, name string, table *lua.LTable) {
 func fileOf(where string) string { return where[:max(0, strings.LastIndexByte(where, ':'))] }
 
 // setAccess reads base_url and api_key, if they are there.
-func (b *Builder) setAccess(f fields, endpoint *llm.Endpoint) {
-	if f.has("base_url") {
-		endpoint.BaseURL = f.string("base_url")
+func (b *Builder) setAccess(f luaarg.Fields, endpoint *llm.Endpoint) {
+	if f.Has("base_url") {
+		endpoint.BaseURL = f.String("base_url")
 		if err := providers.CheckURL(endpoint.BaseURL); err != nil {
-			f.atKey("base_url").fail("base_url: %v", err)
+			f.AtKey("base_url").Fail("base_url: %v", err)
 		}
 	}
-	switch key := f.get("api_key").(type) {
+	switch key := f.Get("api_key").(type) {
 	case *lua.LNilType:
 	case lua.LString:
 		if text := strings.TrimSpace(string(key)); text != "" {
-			b.world.Launcher.Withhold(text)
+			b.options.Launcher.Withhold(text)
 			endpoint.Key = func(context.Context) (string, error) { return text, nil }
 		}
 	case *lua.LFunction:
 		// The key is not known until it is needed, by when a server may have started.
-		b.world.Launcher.WithholdName(strings.ToUpper(strings.ReplaceAll(endpoint.Name, "-", "_")) + "_API_KEY")
-		endpoint.Key = b.keyFrom(key, f.atKey("api_key").where)
+		b.options.Launcher.WithholdName(strings.ToUpper(strings.ReplaceAll(endpoint.Name, "-", "_")) + "_API_KEY")
+		endpoint.Key = b.keyFrom(key, f.AtKey("api_key").Where)
 	default:
-		f.atKey("api_key").wrongType("api_key", "a string or a function", key)
+		f.AtKey("api_key").WrongType("api_key", "a string or a function", key)
 	}
 }
 
@@ -142,7 +144,7 @@ func (b *Builder) keyFrom(function *lua.LFunction, where string) func(context.Co
 			if key = strings.TrimSpace(string(text)); key == "" {
 				return fmt.Errorf("%s: the api_key function must return the key as a string", where)
 			}
-			b.world.Launcher.Withhold(key)
+			b.options.Launcher.Withhold(key)
 			expires = time.Now().Add(keyLifetime)
 			return nil
 		})

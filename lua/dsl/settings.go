@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"strings"
 
+	"agentrc/lua/internal/luaarg"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
@@ -19,59 +21,59 @@ import (
 	"agentrc/lua/vm"
 )
 
-func (b *Builder) set(c *call) int {
-	table := c.table("the argument", c.L.Get(1))
-	items, keys := c.split(table)
+func (b *Builder) set(c *luaarg.Call) int {
+	table := c.Table("the argument", c.L.Get(1))
+	items, keys := c.Split(table)
 	if len(items) > 0 {
-		c.fail("each value needs a key, as in { max_steps = 100 }")
+		c.Fail("each value needs a key, as in { max_steps = 100 }")
 	}
 	b.setOptions(c, table, keys)
 	return 0
 }
 
 // setOptions sets those of keys that table has.
-func (b *Builder) setOptions(c *call, table *lua.LTable, keys []string) {
+func (b *Builder) setOptions(c *luaarg.Call, table *lua.LTable, keys []string) {
 	var settings []config.Setting
 	for _, key := range keys {
 		value := table.RawGetString(key)
 		if value == lua.LNil {
 			continue
 		}
-		at := c.atKey(key)
+		at := c.AtKey(key)
 		raw, err := host.ToJSON(value)
 		if err != nil {
-			at.fail("%s: %v", key, err)
+			at.Fail("%s: %v", key, err)
 		}
 		// No option takes an object, so an empty table is an empty list.
 		if string(raw) == "{}" {
 			raw = json.RawMessage("[]")
 		}
-		settings = append(settings, config.Setting{Name: key, Value: raw, Source: at.where})
+		settings = append(settings, config.Setting{Name: key, Value: raw, Source: at.Where})
 	}
 	if bad, ok := errors.AsType[*config.SettingError](b.cfg.Set(settings...)); ok {
-		c.atKey(bad.Name).check(bad.Err)
+		c.AtKey(bad.Name).Check(bad.Err)
 	}
 }
 
-func (b *Builder) planMode(c *call) int {
-	on := c.L.GetTop() == 0 || bool(as[lua.LBool](c, "the argument", "true or false", c.L.Get(1)))
-	c.check(b.cfg.Set(config.Setting{Name: "plan_mode", Value: text.JSON(on), Source: c.where}))
+func (b *Builder) planMode(c *luaarg.Call) int {
+	on := c.L.GetTop() == 0 || bool(luaarg.As[lua.LBool](c, "the argument", "true or false", c.L.Get(1)))
+	c.Check(b.cfg.Set(config.Setting{Name: "plan_mode", Value: text.JSON(on), Source: c.Where}))
 	return 0
 }
 
-func (b *Builder) systemPrompt(c *call) int {
-	prompt := config.SystemPrompt{Source: c.where}
+func (b *Builder) systemPrompt(c *luaarg.Call) int {
+	prompt := config.SystemPrompt{Source: c.Where}
 	if table, ok := c.L.Get(1).(*lua.LTable); ok {
-		f := c.mixed(table, reference.SystemPrompt.Keys()...)
-		if prompt.Replace = f.flag("replace"); f.has("text") {
-			f.items = append(f.items, f.get("text"))
+		f := c.Mixed(table, reference.SystemPrompt.Keys()...)
+		if prompt.Replace = f.Flag("replace"); f.Has("text") {
+			f.Items = append(f.Items, f.Get("text"))
 		}
-		if len(f.items) != 1 {
-			c.fail(`it takes one text, as in { "...", replace = true }`)
+		if len(f.Items) != 1 {
+			c.Fail(`it takes one text, as in { "...", replace = true }`)
 		}
-		prompt.Text = c.text("the text", f.items[0])
+		prompt.Text = c.Text("the text", f.Items[0])
 	} else {
-		prompt.Text = c.text("the text", c.L.Get(1))
+		prompt.Text = c.Text("the text", c.L.Get(1))
 	}
 	b.cfg.Prompts = append(b.cfg.Prompts, prompt)
 	return 0
@@ -79,24 +81,24 @@ func (b *Builder) systemPrompt(c *call) int {
 
 const defaultAttempts = 3
 
-func (b *Builder) verify(c *call) int {
-	f := c.patterns(reference.Verify.Keys()...)
-	if len(f.items) != 1 || strings.TrimSpace(c.text("the command", f.items[0])) == "" {
-		c.fail(`it takes one command, as in { "go build ./... && go test ./...", attempts = 3 }`)
+func (b *Builder) verify(c *luaarg.Call) int {
+	f := patterns(c, reference.Verify.Keys()...)
+	if len(f.Items) != 1 || strings.TrimSpace(c.Text("the command", f.Items[0])) == "" {
+		c.Fail(`it takes one command, as in { "go build ./... && go test ./...", attempts = 3 }`)
 	}
 	b.cfg.Verify = &config.Verify{
-		Command: f.items[0].String(), Timeout: f.seconds("timeout"), Attempts: defaultAttempts,
-		Revert: f.flag("revert"), KeepTests: f.flag("keep_tests"), Source: c.where,
+		Command: f.Items[0].String(), Timeout: f.Seconds("timeout"), Attempts: defaultAttempts,
+		Revert: f.Flag("revert"), KeepTests: f.Flag("keep_tests"), Source: c.Where,
 	}
-	if f.has("attempts") {
-		b.cfg.Verify.Attempts = int(f.amount("attempts"))
+	if f.Has("attempts") {
+		b.cfg.Verify.Attempts = int(f.Amount("attempts"))
 	}
 	return 0
 }
 
-func (b *Builder) statusLine(c *call) int {
-	draw := c.function("the argument", c.L.Get(1))
-	b.cfg.StatusLine = &config.StatusLine{Source: c.where, Run: func(ctx context.Context, status event.Status) (string, error) {
+func (b *Builder) statusLine(c *luaarg.Call) int {
+	draw := c.Function("the argument", c.L.Get(1))
+	b.cfg.StatusLine = &config.StatusLine{Source: c.Where, Run: func(ctx context.Context, status event.Status) (string, error) {
 		var line string
 		err := b.invoke(ctx, draw, []json.RawMessage{text.JSON(status)}, func(results []lua.LValue) error {
 			switch text := first(results); text.Type() {
@@ -104,7 +106,7 @@ func (b *Builder) statusLine(c *call) int {
 				line = lua.LVAsString(text)
 				return nil
 			default:
-				return fmt.Errorf("%s: status_line must return a string, not a %s", c.where, text.Type())
+				return fmt.Errorf("%s: status_line must return a string, not a %s", c.Where, text.Type())
 			}
 		})
 		return line, err
@@ -114,7 +116,7 @@ func (b *Builder) statusLine(c *call) int {
 
 // do runs the user's code in the folder of the agent that it acts for.
 func (b *Builder) do(ctx context.Context, run func(*lua.LState) error) error {
-	if acting := agent.Acting(ctx); acting != nil && acting.Env().Dir != cmp.Or(vm.ScopeOf(ctx).Cwd, b.world.Dirs.Dir) {
+	if acting := agent.Acting(ctx); acting != nil && acting.Env().Dir != cmp.Or(vm.ScopeOf(ctx).Cwd, b.options.Dirs.Dir) {
 		ctx = vm.WithScope(ctx, func(scope *vm.Scope) { scope.Cwd = acting.Env().Dir })
 	}
 	return vm.Traced(b.vm.Do(ctx, run))

@@ -5,21 +5,22 @@ import (
 	"encoding/json"
 	"strings"
 
+	"agentrc/lua/internal/luaarg"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent/config"
 	"agentrc/internal/text"
 	"agentrc/lua/reference"
-	"agentrc/lua/vm"
 )
 
-func (b *Builder) skill(c *call, name string, table *lua.LTable) {
-	f := c.fields(table, reference.Skill.Keys()...)
+func (b *Builder) skill(c *luaarg.Call, name string, table *lua.LTable) {
+	f := c.Fields(table, reference.Skill.Keys()...)
 	if name == "" || strings.ContainsAny(name, "/ \t\n") {
-		c.fail("the name must be one word with no slash")
+		c.Fail("the name must be one word with no slash")
 	}
-	run := c.atKey("run").function("run", f.get("run"))
-	skill := config.Skill{Name: name, Description: f.string("description"), Source: c.where}
+	run := c.AtKey("run").Function("run", f.Get("run"))
+	skill := config.Skill{Name: name, Description: f.String("description"), Source: c.Where}
 	skill.Run = func(ctx context.Context, args string) (config.SkillResult, error) {
 		var result config.SkillResult
 		argument := text.JSON(struct {
@@ -50,10 +51,10 @@ func promptIn(results []lua.LValue) (string, bool) {
 }
 
 func promptVerb(L *lua.LState) int {
-	c := &call{L: L, label: "prompt", where: vm.Where(L)}
-	text := c.text("the argument", L.Get(1))
+	c := luaarg.NewCall(L, "prompt", nil)
+	text := c.Text("the argument", L.Get(1))
 	if strings.TrimSpace(text) == "" {
-		c.fail("the text is empty")
+		c.Fail("the text is empty")
 	}
 	data := L.NewUserData()
 	data.Value = promptText(text)

@@ -1,7 +1,6 @@
 package dsl
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -9,6 +8,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"agentrc/lua/internal/luaarg"
 
 	"github.com/google/jsonschema-go/jsonschema"
 	lua "github.com/yuin/gopher-lua"
@@ -28,67 +29,61 @@ const (
 	maxNameLength  = 64
 )
 
-func (b *Builder) tool(c *call, name string, table *lua.LTable) {
-	f := c.fields(table, reference.Tool.Keys()...)
+func (b *Builder) tool(c *luaarg.Call, name string, table *lua.LTable) {
+	f := c.Fields(table, reference.Tool.Keys()...)
 	if name == "" || len(name) > maxNameLength || strings.Trim(name, nameCharacters) != "" {
-		c.fail("the name must be 1 to %d letters, digits, '_' and '-', as providers require", maxNameLength)
+		c.Fail("the name must be 1 to %d letters, digits, '_' and '-', as providers require", maxNameLength)
 	}
 	if name == tools.ExitPlanTool {
-		c.fail("this built-in tool cannot be replaced")
+		c.Fail("this built-in tool cannot be replaced")
 	}
-	tool := luaTool{b, c.atKey("run").function("run", f.get("run")), tools.Spec{
-		Name: name, Description: f.string("description"), Schema: tools.Given(schemaOf(f)), ReadOnly: f.flag("read_only"), Source: c.where,
+	tool := luaTool{b, c.AtKey("run").Function("run", f.Get("run")), tools.Spec{
+		Name: name, Description: f.String("description"), Schema: tools.Given(schemaOf(f)), ReadOnly: f.Flag("read_only"), Source: c.Where,
 	}}
 	b.cfg.Tools = replace(b.cfg.Tools, tools.Tool(tool), func(t tools.Tool) string { return t.Spec().Name })
 }
 
-func schemaOf(f fields) json.RawMessage {
-	if !f.has("schema") {
+func schemaOf(f luaarg.Fields) json.RawMessage {
+	if !f.Has("schema") {
 		return shorthandSchema(f)
 	}
-	at := f.atKey("schema")
-	if f.has("params") {
-		at.fail("give params or schema, not both")
+	at := f.AtKey("schema")
+	if f.Has("params") {
+		at.Fail("give params or schema, not both")
 	}
-	raw, err := schemaJSON(f)
+	raw, err := f.Schema()
 	var compiled *jsonschema.Resolved
 	if err == nil {
 		compiled, err = tools.CompileSchema(raw)
 	}
 	if err != nil {
-		at.fail("schema is not a valid JSON Schema: %v", err)
+		at.Fail("schema is not a valid JSON Schema: %v", err)
 	}
 	if compiled.Schema().Type != "object" {
-		at.fail(`schema must have type = "object"`)
+		at.Fail(`schema must have type = "object"`)
 	}
 	return raw
 }
 
-// schemaJSON encodes the schema option, in which required = {} means an empty list.
-func schemaJSON(f fields) (json.RawMessage, error) {
-	raw, err := host.ToJSON(f.subtable("schema"))
-	return bytes.ReplaceAll(raw, []byte(`"required":{}`), []byte(`"required":[]`)), err
-}
-
 // shorthandSchema reads params such as { id = "integer?: the ticket's number" }.
-func shorthandSchema(f fields) json.RawMessage {
+func shorthandSchema(f luaarg.Fields) json.RawMessage {
 	types := []string{"string", "integer", "number", "boolean", "object"}
 	schema := jsonschema.Schema{
 		Type: "object", Properties: map[string]*jsonschema.Schema{},
 		AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}},
 	}
-	params := f.subtable("params")
-	items, names := f.split(params)
+	params := f.Subtable("params")
+	items, names := f.Split(params)
 	if len(items) > 0 {
-		f.atKey("params").fail(`params must have named values, as in { path = "string: the file" }`)
+		f.AtKey("params").Fail(`params must have named values, as in { path = "string: the file" }`)
 	}
 	for _, name := range names {
-		at := f.atKey("params").atKey(name)
-		kind, description, _ := strings.Cut(at.text("params."+name, params.RawGetString(name)), ":")
+		at := f.AtKey("params").AtKey(name)
+		kind, description, _ := strings.Cut(at.Text("params."+name, params.RawGetString(name)), ":")
 		kind, optional := strings.CutSuffix(strings.TrimSpace(kind), "?")
 		kind, list := strings.CutSuffix(kind, "[]")
 		if !slices.Contains(types, kind) {
-			at.fail(`params.%s: %v (a list is written "string[]")`, name, suggest.Unknown("type", kind, types))
+			at.Fail(`params.%s: %v (a list is written "string[]")`, name, suggest.Unknown("type", kind, types))
 		}
 		property := &jsonschema.Schema{Type: kind}
 		if list {
@@ -143,33 +138,33 @@ func textOf(results []lua.LValue) (string, error) {
 	return string(encoded), nil
 }
 
-func (b *Builder) subagent(c *call, name string, table *lua.LTable) {
-	f := c.fields(table, reference.Subagent.Keys()...)
+func (b *Builder) subagent(c *luaarg.Call, name string, table *lua.LTable) {
+	f := c.Fields(table, reference.Subagent.Keys()...)
 	defined := config.Subagent{
-		Name: name, Description: f.string("description"), Model: f.string("model"), System: f.string("system"),
-		MaxSteps: int(f.amount("max_steps")), Source: c.where,
+		Name: name, Description: f.String("description"), Model: f.String("model"), System: f.String("system"),
+		MaxSteps: int(f.Amount("max_steps")), Source: c.Where,
 	}
-	if f.has("tools") {
-		defined.Tools = append([]string{}, f.strings("tools")...)
+	if f.Has("tools") {
+		defined.Tools = append([]string{}, f.Strings("tools")...)
 	}
 	b.cfg.Subagents = replace(b.cfg.Subagents, defined, func(s config.Subagent) string { return s.Name })
 }
 
-func (b *Builder) mcpServer(c *call, name string, table *lua.LTable) {
-	f := c.fields(table, reference.Server.Keys()...)
+func (b *Builder) mcpServer(c *luaarg.Call, name string, table *lua.LTable) {
+	f := c.Fields(table, reference.Server.Keys()...)
 	server := mcp.Server{
-		Name: name, Command: f.string("command"), Args: f.strings("args"), Env: f.stringMap("env"), Dir: b.base,
-		URL: f.string("url"), Headers: f.stringMap("headers"), Disabled: f.has("enabled") && !f.flag("enabled"),
-		Timeout: f.seconds("timeout"), CallTimeout: f.seconds("call_timeout"), Source: c.where, Own: b.own,
+		Name: name, Command: f.String("command"), Args: f.Strings("args"), Env: f.StringMap("env"), Dir: b.base,
+		URL: f.String("url"), Headers: f.StringMap("headers"), Disabled: f.Has("enabled") && !f.Flag("enabled"),
+		Timeout: f.Seconds("timeout"), CallTimeout: f.Seconds("call_timeout"), Source: c.Where, Own: b.own,
 	}
 	switch _, badURL := mcp.ParseURL(server.URL); {
 	case server.Disabled:
 	case server.Command == "" && server.URL == "":
-		c.fail("command is missing, or url for a remote server")
-	case server.Command != "" && (f.has("url") || f.has("headers")), server.URL != "" && (f.has("args") || f.has("env")):
-		c.fail("give command with args and env, or url with headers, not some of each")
+		c.Fail("command is missing, or url for a remote server")
+	case server.Command != "" && (f.Has("url") || f.Has("headers")), server.URL != "" && (f.Has("args") || f.Has("env")):
+		c.Fail("give command with args and env, or url with headers, not some of each")
 	case server.URL != "" && badURL != nil:
-		f.atKey("url").fail("%v", badURL)
+		f.AtKey("url").Fail("%v", badURL)
 	case strings.Contains(server.Command, "/"):
 		server.Command = b.abs(server.Command)
 	}

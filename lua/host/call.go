@@ -14,16 +14,16 @@ type call struct {
 	name string
 }
 
-// function wraps body, which returns Go's nil if it has no result.
-func function(L *lua.LState, name string, body func(call) lua.LValue) *lua.LFunction {
-	return L.NewFunction(func(L *lua.LState) int {
+// adapt makes a Lua function of body, which returns Go's nil if it has no result.
+func adapt(name string, body func(call) lua.LValue) lua.LGFunction {
+	return func(L *lua.LState) int {
 		result := body(call{L, name})
 		if result == nil {
 			return 0
 		}
 		L.Push(result)
 		return 1
-	})
+	}
 }
 
 func (c call) fail(format string, args ...any) {

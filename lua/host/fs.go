@@ -21,15 +21,6 @@ import (
 // maxFile is the largest file that fs.read takes.
 const maxFile = 256 << 20
 
-func (h host) fsTable(L *lua.LState) *lua.LTable {
-	t := L.CreateTable(0, 4)
-	t.RawSetString("exists", function(L, "fs.exists", h.exists))
-	t.RawSetString("glob", function(L, "fs.glob", h.glob))
-	t.RawSetString("read", function(L, "fs.read", h.read))
-	t.RawSetString("write", function(L, "fs.write", h.write))
-	return t
-}
-
 // onPath runs work on the absolute form of name, with the lock released.
 func (h host) onPath(c call, name string, work func(absolute string) error) {
 	absolute := h.abs(c, name)

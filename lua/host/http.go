@@ -36,18 +36,15 @@ type response struct {
 	body   []byte
 }
 
-func (h host) httpTable(L *lua.LState) *lua.LTable {
-	t := L.CreateTable(0, 2)
-	t.RawSetString("get", function(L, "http.get", func(c call) lua.LValue {
-		return h.fetch(c, newRequest(c, http.MethodGet, ""), c.Get(2))
-	}))
-	t.RawSetString("post", function(L, "http.post", func(c call) lua.LValue {
-		body, contentType := readBody(c, c.Get(2))
-		r := newRequest(c, http.MethodPost, body)
-		r.Header.Set("Content-Type", contentType)
-		return h.fetch(c, r, c.Get(3))
-	}))
-	return t
+func (h host) get(c call) lua.LValue {
+	return h.fetch(c, newRequest(c, http.MethodGet, ""), c.Get(2))
+}
+
+func (h host) post(c call) lua.LValue {
+	body, contentType := readBody(c, c.Get(2))
+	r := newRequest(c, http.MethodPost, body)
+	r.Header.Set("Content-Type", contentType)
+	return h.fetch(c, r, c.Get(3))
 }
 
 func readBody(c call, value lua.LValue) (body, contentType string) {

@@ -24,33 +24,30 @@ const (
 // nullValue is inside the userdata json.null.
 type nullValue struct{}
 
-func jsonTable(L *lua.LState) *lua.LTable {
-	t := L.CreateTable(0, 4)
-	t.RawSetString("array", function(L, "json.array", func(c call) lua.LValue {
-		if c.Get(1) == lua.LNil {
-			return newArray(c.LState, 0)
-		}
-		list := c.table("the list", c.Get(1))
-		if list.Metatable != lua.LNil && !isArray(list) {
-			c.fail("the list already has a metatable; set %s = %q in that", kindField, string(arrayKind))
-		}
-		if list.Metatable == lua.LNil {
-			list.Metatable = arrayMetatable(c.LState)
-		}
-		return list
-	}))
-	t.RawSetString("decode", function(L, "json.decode", func(c call) lua.LValue {
-		value, err := FromJSON(c.LState, []byte(c.text("the text", c.Get(1))))
-		c.check(err)
-		return value
-	}))
-	t.RawSetString("encode", function(L, "json.encode", func(c call) lua.LValue {
-		data, err := ToJSON(c.Get(1))
-		c.check(err)
-		return lua.LString(data)
-	}))
-	t.RawSetString("null", null(L))
-	return t
+func jsonArray(c call) lua.LValue {
+	if c.Get(1) == lua.LNil {
+		return newArray(c.LState, 0)
+	}
+	list := c.table("the list", c.Get(1))
+	if list.Metatable != lua.LNil && !isArray(list) {
+		c.fail("the list already has a metatable; set %s = %q in that", kindField, string(arrayKind))
+	}
+	if list.Metatable == lua.LNil {
+		list.Metatable = arrayMetatable(c.LState)
+	}
+	return list
+}
+
+func jsonDecode(c call) lua.LValue {
+	value, err := FromJSON(c.LState, []byte(c.text("the text", c.Get(1))))
+	c.check(err)
+	return value
+}
+
+func jsonEncode(c call) lua.LValue {
+	data, err := ToJSON(c.Get(1))
+	c.check(err)
+	return lua.LString(data)
 }
 
 // shared returns the state's one value of that name, made on first use.
@@ -64,7 +61,8 @@ func shared(L *lua.LState, name string, create func() lua.LValue) lua.LValue {
 func null(L *lua.LState) lua.LValue {
 	return shared(L, "json.null", func() lua.LValue {
 		metatable := L.CreateTable(0, 1)
-		metatable.RawSetString("__tostring", function(L, "json.null", func(call) lua.LValue { return lua.LString("null") }))
+		toString := adapt("json.null", func(call) lua.LValue { return lua.LString("null") })
+		metatable.RawSetString("__tostring", L.NewFunction(toString))
 		return &lua.LUserData{Value: nullValue{}, Metatable: metatable}
 	})
 }

@@ -31,29 +31,25 @@ type outcome struct {
 	problem string
 }
 
-func (h host) shTable(L *lua.LState) *lua.LTable {
-	sh, metatable := L.CreateTable(0, 1), L.CreateTable(0, 1)
-	sh.Metatable = metatable
-	metatable.RawSetString("__call", function(L, "sh", func(c call) lua.LValue {
-		c.Remove(1) // the table itself
-		result := h.run(c)
-		if result.problem != "" {
-			c.fail("%s", result.problem)
-		}
-		return lua.LString(result.stdout)
-	}))
-	sh.RawSetString("try", function(L, "sh.try", func(c call) lua.LValue {
-		result, t := h.run(c), c.CreateTable(0, 5)
-		t.RawSetString("ok", lua.LBool(result.problem == ""))
-		t.RawSetString("code", lua.LNumber(result.Code))
-		t.RawSetString("stdout", lua.LString(result.stdout))
-		t.RawSetString("stderr", lua.LString(result.stderr))
-		if result.TimedOut {
-			t.RawSetString("timed_out", lua.LTrue)
-		}
-		return t
-	}))
-	return sh
+func (h host) sh(c call) lua.LValue {
+	result := h.run(c)
+	if result.problem != "" {
+		c.fail("%s", result.problem)
+	}
+	return lua.LString(result.stdout)
+}
+
+func (h host) shTry(c call) lua.LValue {
+	result := h.run(c)
+	t := c.CreateTable(0, 5)
+	t.RawSetString("ok", lua.LBool(result.problem == ""))
+	t.RawSetString("code", lua.LNumber(result.Code))
+	t.RawSetString("stdout", lua.LString(result.stdout))
+	t.RawSetString("stderr", lua.LString(result.stderr))
+	if result.TimedOut {
+		t.RawSetString("timed_out", lua.LTrue)
+	}
+	return t
 }
 
 func (h host) run(c call) outcome {

@@ -19,6 +19,7 @@ import (
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
 	"agentrc/internal/suggest"
+	"agentrc/lua/api"
 	"agentrc/lua/dsl"
 	"agentrc/lua/host"
 	"agentrc/lua/reference"
@@ -30,12 +31,13 @@ import (
 func inState(t *testing.T, use func(*vm.VM, *gopher.LState)) {
 	t.Helper()
 	dir := t.TempDir()
-	world := dsl.World{Dirs: paths.Dirs{Dir: dir, Workspace: dir, Home: dir}, Launcher: proc.NewLauncher(dir, nil)}
-	state := vm.New(vm.Options{Dir: dir, Launcher: world.Launcher})
+	options := dsl.Options{Dirs: paths.Dirs{Dir: dir, Workspace: dir, Home: dir}, Launcher: proc.NewLauncher(dir, nil)}
+	state := vm.New(vm.Options{Dir: dir, Launcher: options.Launcher})
 	defer state.Close()
 	if err := state.Do(vm.DryRun(new(agent.Agent).Context(t.Context()), func(string) {}), func(L *gopher.LState) error {
 		host.Install(state, L)
-		dsl.Install(state, L, config.New(), world)
+		dsl.Install(state, L, config.New(), options)
+		api.Install(state, L, api.Options{Dirs: options.Dirs})
 		use(state, L)
 		return nil
 	}); err != nil {

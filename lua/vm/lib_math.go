@@ -27,7 +27,7 @@ func (v *VM) openMath() {
 		"modf":   mathModf,
 		"max":    extreme(func(a, b float64) bool { return a > b }),
 		"min":    extreme(func(a, b float64) bool { return a < b }),
-		"random": random(rand.New(source)),
+		"random": v.Declare("math.random", Repeatable, random(rand.New(source))),
 		"randomseed": func(L *lua.LState) int {
 			source.Seed(uint64(checkInteger(L, 1)), 0)
 			return 0

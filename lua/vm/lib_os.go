@@ -13,9 +13,9 @@ import (
 func (v *VM) openOS() {
 	v.register("os", library{
 		"clock":    osClock,
-		"date":     osDate,
+		"date":     v.Declare("os.date", Repeatable, osDate),
 		"difftime": osDiffTime,
-		"execute":  v.execute,
+		"execute":  v.Declare("os.execute", Risky, v.execute),
 		"exit": func(L *lua.LState) int {
 			Raise(L, "os.exit cannot end the agent; use return, or error(reason) to fail")
 			return 0
@@ -26,20 +26,8 @@ func (v *VM) openOS() {
 			}
 			return push(L, lua.LNil)
 		},
-		"remove": func(L *lua.LState) int {
-			name := checkString(L, 1)
-			if Pretends(L, "remove "+name) {
-				return push(L, lua.LTrue)
-			}
-			return pushStatus(L, name, os.Remove(v.path(L, name)))
-		},
-		"rename": func(L *lua.LState) int {
-			name := checkString(L, 1)
-			if Pretends(L, "rename "+name) {
-				return push(L, lua.LTrue)
-			}
-			return pushStatus(L, name, syscall.Rename(v.path(L, name), v.path(L, checkString(L, 2))))
-		},
+		"remove": v.Declare("os.remove", Risky, v.remove),
+		"rename": v.Declare("os.rename", Risky, v.rename),
 		"setenv": func(L *lua.LState) int { return pushStatus(L, "", v.Setenv(checkString(L, 1), checkString(L, 2))) },
 		"setlocale": func(L *lua.LState) int {
 			if locale := optional(L, 1, checkString, ""); locale != "" && locale != "C" && locale != "POSIX" {
@@ -47,9 +35,25 @@ func (v *VM) openOS() {
 			}
 			return push(L, lua.LString("C"))
 		},
-		"time":    osTime,
-		"tmpname": v.tmpName,
+		"time":    v.Declare("os.time", Repeatable, osTime),
+		"tmpname": v.Declare("os.tmpname", Repeatable, v.tmpName),
 	})
+}
+
+func (v *VM) remove(L *lua.LState) int {
+	name := checkString(L, 1)
+	if Pretends(L, "remove "+name) {
+		return push(L, lua.LTrue)
+	}
+	return pushStatus(L, name, os.Remove(v.path(L, name)))
+}
+
+func (v *VM) rename(L *lua.LState) int {
+	name := checkString(L, 1)
+	if Pretends(L, "rename "+name) {
+		return push(L, lua.LTrue)
+	}
+	return pushStatus(L, name, syscall.Rename(v.path(L, name), v.path(L, checkString(L, 2))))
 }
 
 func osClock(L *lua.LState) int {

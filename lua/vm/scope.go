@@ -7,7 +7,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-// Scope changes how Lua that runs under one context meets the world.
+// Scope changes how Lua that runs under one context reaches files, commands and output.
 type Scope struct {
 	// Cwd, if set, replaces the working folder. Dir, if set, is where relative
 	// paths and commands start instead.
@@ -18,6 +18,8 @@ type Scope struct {
 	Command func(line string) (stdout string, err error)
 	// Change, if set, is told of each write to a file, which then seems to succeed.
 	Change func(effect string)
+	// Journal, if set, is called in the place of each host function that is journalled.
+	Journal func(*lua.LState, HostFunction) int
 }
 
 type scopeKey struct{}

@@ -40,10 +40,11 @@ type VM struct {
 	options Options
 	output  io.Writer
 	// lock is a channel, so that the wait for it can be given up.
-	lock    chan struct{}
-	root    *lua.LState
-	helpers map[compile.Helper]*lua.LFunction
-	idle    []*lua.LState
+	lock     chan struct{}
+	root     *lua.LState
+	helpers  map[compile.Helper]*lua.LFunction
+	idle     []*lua.LState
+	declared map[string]Journaling
 	// assigned holds the NAME=value entries that Lua has set.
 	assigned []string
 	memory   memoryWatch
@@ -62,6 +63,7 @@ func New(options Options) *VM {
 		v.output = &serialWriter{to: options.Output}
 	}
 	v.alive, v.end = context.WithCancel(context.Background())
+	v.declared = map[string]Journaling{}
 	v.helpers = operators(v.root)
 	v.openBase()
 	v.openLoading()

@@ -55,7 +55,6 @@ type cursor struct {
 	busy bool
 	// unclaimed: the call in progress may start a subagent under its own id.
 	unclaimed bool
-	replaying bool
 }
 
 type cursorKey struct{}
@@ -84,15 +83,9 @@ func Claim(L *lua.LState) (id string, past []event.Event) {
 	return c.id(), c.subagents[c.id()]
 }
 
-// Replaying reports whether the running call's results will come from the journal.
-func Replaying(L *lua.LState) bool {
-	c := cursorOf(L)
-	return c != nil && c.replaying
-}
-
 // Branches gives each branch of the map that is being called a journal of its
 // own, and reports their progress. Outside a workflow both functions are nil.
-func Branches(L *lua.LState) (branch func(context.Context, int) context.Context, done func(int, error)) {
+func Branches(L *lua.LState, name string) (branch func(context.Context, int) context.Context, done func(int, error)) {
 	c := cursorOf(L)
 	list, ok := L.Get(1).(*lua.LTable)
 	if c == nil || c.busy || !ok {
@@ -100,12 +93,14 @@ func Branches(L *lua.LState) (branch func(context.Context, int) context.Context,
 	}
 	c.advance(L)
 	id, total := c.id(), list.Len()
-	if _, seen := c.recall(L, event.Step{ID: id, Name: "agent.map"}); !seen {
-		c.record(L, event.Step{ID: id, Name: "agent.map"})
+	step := event.Step{ID: id, Name: name}
+	if _, seen := c.recall(L, step); !seen {
+		c.record(L, step)
 	}
 	var ended atomic.Int64
 	branch = func(ctx context.Context, index int) context.Context {
-		return context.WithValue(ctx, cursorKey{}, &cursor{journal: c.journal, parent: c, branch: fmt.Sprintf("%s/%d.", id, index)})
+		inner := &cursor{journal: c.journal, parent: c, branch: fmt.Sprintf("%s/%d.", id, index)}
+		return context.WithValue(ctx, cursorKey{}, inner)
 	}
 	ctx := L.Context()
 	done = func(index int, err error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -28,13 +27,14 @@ type Script struct {
 // SyntaxError is a script that could not be compiled.
 type SyntaxError struct{ error }
 
-// Run runs a script for the agent a. It is called once for a Lua state.
+// Run runs a script for the agent a.
 func Run(ctx context.Context, state *vm.VM, a *agent.Agent, script Script) error {
 	j := readJournal(script.Past)
 	ctx, j.stop = context.WithCancelCause(a.Context(ctx))
 	defer j.stop(nil)
 	j.agent = a
-	ctx = vm.WithScope(context.WithValue(ctx, cursorKey{}, &cursor{journal: j}), func(scope *vm.Scope) { scope.Stdout = script.Stdout })
+	ctx = context.WithValue(ctx, cursorKey{}, &cursor{journal: j})
+	ctx = vm.WithScope(ctx, func(scope *vm.Scope) { scope.Stdout, scope.Journal = script.Stdout, callOnce })
 	defer a.Scripted("agent run " + script.Name)()
 
 	err := state.Do(ctx, func(L *lua.LState) error {
@@ -42,7 +42,6 @@ func Run(ctx context.Context, state *vm.VM, a *agent.Agent, script Script) error
 		if err != nil {
 			return SyntaxError{err}
 		}
-		journalHostCalls(L)
 		table, args := L.NewTable(), make([]lua.LValue, len(script.Args))
 		table.RawSetInt(0, lua.LString(script.Name))
 		for i, arg := range script.Args {
@@ -69,7 +68,8 @@ func dropDelivered(a *agent.Agent, past []event.Event) {
 		}
 		switch data := ev.Data.(type) {
 		case event.Prompt:
-			if answered = false; !data.Automatic && len(inbox) > 0 {
+			answered = false
+			if !data.Automatic && len(inbox) > 0 {
 				inbox = inbox[1:]
 			}
 		case event.Reply:
@@ -81,31 +81,5 @@ func dropDelivered(a *agent.Agent, past []event.Event) {
 	}
 	for _, message := range inbox {
 		a.Send(message)
-	}
-}
-
-// journalHostCalls changes the functions themselves, since a module may already hold them in a local.
-func journalHostCalls(L *lua.LState) {
-	wrap := func(name string, kind kind, value lua.LValue) {
-		if function, ok := value.(*lua.LFunction); ok && function.IsG {
-			function.GFunction = journalled(name, kind, function.GFunction)
-		}
-	}
-	wrap("sh", risky, L.GetMetaField(L.GetGlobal("sh"), "__call"))
-	for kind, names := range map[kind]string{
-		repeatable: "fs.read fs.write fs.glob fs.exists http.get agent.store.get agent.store.set agent.ui.confirm agent.ui.select agent.ui.input os.time os.date os.tmpname math.random",
-		delegated:  "agent.ask agent.run",
-		risky:      "sh.try http.post agent.apply os.execute os.remove os.rename",
-		toolCall:   "agent.call",
-	} {
-		for name := range strings.FieldsSeq(names) {
-			var value lua.LValue = L.G.Global
-			for key := range strings.SplitSeq(name, ".") {
-				if table, ok := value.(*lua.LTable); ok {
-					value = table.RawGetString(key)
-				}
-			}
-			wrap(name, kind, value)
-		}
 	}
 }

@@ -8,64 +8,60 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent/event"
-	"agentrc/lua/host"
 	"agentrc/lua/vm"
-	"agentrc/tools"
 )
 
-// kind says what a call that was cut short needs.
-type kind int
-
-const (
-	repeatable kind = iota // doing it twice does no harm
-	delegated              // its subagent goes on from its log
-	risky                  // it may have had its effect
-	toolCall               // risky, unless the tool only reads
-)
-
-// journalled wraps a host function so that, in a workflow, it runs once for all runs.
-func journalled(name string, kind kind, function lua.LGFunction) lua.LGFunction {
-	return func(L *lua.LState) int {
-		c := cursorOf(L)
-		if c == nil || c.busy {
-			return function(L)
-		}
-		c.advance(L)
-		c.busy, c.unclaimed = true, kind == delegated
-		defer func() { c.busy, c.unclaimed, c.replaying = false, false, false }()
-
-		step := event.Step{ID: c.id(), Name: name, Args: hashArguments(L)}
-		earlier, seen := c.recall(L, step)
-		switch ended := earlier.Results != nil || earlier.Error != ""; {
-		case ended && (!earlier.Failed || c.movedOn()):
-			return c.replay(L, earlier, function)
-		case !seen || ended || earlier.Failed || !c.isRisky(L, kind):
-		// It did end, since the script went on. An error in its place would send the script another way for good.
-		case c.movedOn():
-			step.Failed = true
-			c.record(L, step)
-			c.halt(L, fmt.Errorf("%s: %s has run, but its result held a secret and was not kept; one more --continue runs it again", vm.Where(L), name))
-		default:
-			step.Error = fmt.Sprintf("%s: %s: outcome unknown, since it was under way when the run stopped. Check what it did; if this error ends the run, --continue then runs it again", vm.Where(L), name)
-			step.Failed = true
-			c.record(L, step)
-			c.report(step.ID, step.Error)
-			L.Error(lua.LString(step.Error), 0)
-		}
-		return c.perform(L, step, kind, function)
+// callOnce calls a host function, unless an earlier run of the workflow did.
+func callOnce(L *lua.LState, function vm.HostFunction) int {
+	c := cursorOf(L)
+	if c.busy {
+		return function.Body(L)
 	}
+	c.advance(L)
+	c.busy, c.unclaimed = true, function.Recovery == vm.Resume
+	defer func() { c.busy, c.unclaimed = false, false }()
+
+	step := event.Step{ID: c.id(), Name: function.Name, Args: hashArguments(L)}
+	earlier, seen := c.recall(L, step)
+	ended := earlier.Results != nil || earlier.Error != ""
+	if ended && (!earlier.Failed || c.movedOn()) {
+		return c.replay(L, earlier, function)
+	}
+	cutShort := seen && !ended && !earlier.Failed
+	if cutShort && isRisky(L, function) {
+		c.refuseToRepeat(L, step)
+	}
+	return c.perform(L, step, function)
 }
 
-func (c *cursor) isRisky(L *lua.LState, kind kind) bool {
-	if kind != toolCall {
-		return kind == risky
+func isRisky(L *lua.LState, function vm.HostFunction) bool {
+	if function.Harmless != nil && function.Harmless(L) {
+		return false
 	}
-	args, _ := host.ToJSON(L.Get(2))
-	return !c.agent.OnlyReads(L.Context(), tools.Call{Name: L.Get(1).String(), Args: string(args)})
+	return function.Recovery == vm.Report
 }
 
-// advance moves on to the next call. Once the budget has refused a request there
-// is none, or the refusal would stand in the journal as a failure that the script accepted.
+// refuseToRepeat raises an error for a call that may have had its effect. It
+// records the call as failed, so that one more --continue can run it again.
+func (c *cursor) refuseToRepeat(L *lua.LState, step event.Step) {
+	step.Failed = true
+	place := vm.Where(L) + ": " + step.Name
+	if c.movedOn() {
+		// The call did end, since the script went on. The run stops, because a script
+		// that caught an error here would take another path than the journal's.
+		c.record(L, step)
+		c.halt(L, fmt.Errorf("%s has run, but its result held a secret and was not kept; "+
+			"one more --continue runs it again", place))
+	}
+	step.Error = place + ": outcome unknown, since it was under way when the run stopped. " +
+		"Check what it did; if this error ends the run, --continue then runs it again"
+	c.record(L, step)
+	c.report(step.ID, step.Error)
+	L.Error(lua.LString(step.Error), 0)
+}
+
+// advance moves on to the next call. No call begins once the budget has refused a request:
+// a later entry in the journal would make --continue replay that refusal instead of trying again.
 func (c *cursor) advance(L *lua.LState) {
 	if refusal := c.agent.BudgetRefusal(); refusal != nil && c.parent == nil {
 		c.halt(L, refusal)
@@ -78,25 +74,25 @@ func (c *cursor) advance(L *lua.LState) {
 // recall finds the call in the journal, and stops the run if another call had its place.
 func (c *cursor) recall(L *lua.LState, step event.Step) (earlier event.Step, seen bool) {
 	earlier, seen = c.steps[step.ID]
-	// A call that failed may have been mended, unless what it began must be gone on with.
+	// The user may have changed a call that failed, unless later calls or a subagent build on it.
 	mended := earlier.Failed && !c.movedOn() && c.subagents[step.ID] == nil
 	if seen && (earlier.Name != step.Name || earlier.Args != step.Args) && !mended {
 		was := earlier.Name
 		if was == step.Name {
 			was += " with other arguments"
 		}
-		c.halt(L, fmt.Errorf("%s: call %s is now %s, but the journal has %s; the script or its input has changed, so run it without --continue", vm.Where(L), step.ID, step.Name, was))
+		c.halt(L, fmt.Errorf("%s: call %s is now %s, but the journal has %s; "+
+			"the script or its input has changed, so run it without --continue", vm.Where(L), step.ID, step.Name, was))
 	}
 	return earlier, seen
 }
 
-func (c *cursor) replay(L *lua.LState, earlier event.Step, function lua.LGFunction) int {
+func (c *cursor) replay(L *lua.LState, earlier event.Step, function vm.HostFunction) int {
 	if earlier.Error != "" {
 		L.Error(lua.LString(earlier.Error), 0)
 	}
-	if earlier.Name == "agent.run" {
-		c.replaying = true
-		function(L)
+	if function.Restore != nil {
+		function.Restore(L)
 	}
 	count, err := pushResults(L, earlier.Results)
 	if err != nil {
@@ -105,7 +101,7 @@ func (c *cursor) replay(L *lua.LState, earlier event.Step, function lua.LGFuncti
 	return count
 }
 
-func (c *cursor) perform(L *lua.LState, step event.Step, kind kind, function lua.LGFunction) int {
+func (c *cursor) perform(L *lua.LState, step event.Step, function vm.HostFunction) int {
 	c.record(L, step)
 	secrets := &c.agent.Env().Launcher.Secrets
 	defer func() {
@@ -119,21 +115,16 @@ func (c *cursor) perform(L *lua.LState, step event.Step, kind kind, function lua
 			panic(raised)
 		}
 	}()
-	count := function(L)
+	count := function.Body(L)
 
 	results, err := encodeResults(L, count)
-	// What holds a secret is not kept, and so counts as under way.
-	if text := spellOut(L, count); err == nil && secrets.Mask(text) == text {
+	// A result that holds a secret is not kept, so the next run sees the call as cut short.
+	if text := canonicalText(L, count); err == nil && secrets.Mask(text) == text {
 		step.Results = results
-		switch report, _ := L.Get(-1).(*lua.LTable); step.Name {
-		case "agent.run":
-			step.Failed = report.RawGetString("ok") == lua.LFalse
-		case "agent.call", "agent.apply":
-			step.Failed = L.Get(-count) == lua.LNil
-		}
+		step.Failed = function.Failed != nil && function.Failed(L.Get(-count))
 		c.record(L, step)
 	}
-	if kind == delegated && c.parent == nil {
+	if function.Recovery == vm.Resume && c.parent == nil {
 		c.report(step.ID, step.Name+" has ended")
 	}
 	return count
@@ -151,6 +142,6 @@ func (c *cursor) halt(L *lua.LState, err error) {
 }
 
 func hashArguments(L *lua.LState) string {
-	sum := sha256.Sum256([]byte(spellOut(L, L.GetTop())))
+	sum := sha256.Sum256([]byte(canonicalText(L, L.GetTop())))
 	return hex.EncodeToString(sum[:12])
 }

@@ -69,25 +69,25 @@ func pushResults(L *lua.LState, encoded json.RawMessage) (count int, err error) 
 	return len(values), nil
 }
 
-// spellOut writes the top count values of the stack so that different values
+// canonicalText writes the top count values of the stack so that different values
 // give different texts, and every string stands in it byte for byte.
-func spellOut(L *lua.LState, count int) string {
+func canonicalText(L *lua.LState, count int) string {
 	var text strings.Builder
 	for i := range count {
-		spell(&text, L.Get(i-count), map[*lua.LTable]bool{})
+		writeCanonical(&text, L.Get(i-count), map[*lua.LTable]bool{})
 	}
 	return text.String()
 }
 
-func spell(text *strings.Builder, value lua.LValue, open map[*lua.LTable]bool) {
+func writeCanonical(text *strings.Builder, value lua.LValue, open map[*lua.LTable]bool) {
 	switch table, _ := value.(*lua.LTable); {
 	case table != nil && !open[table]:
 		open[table] = true
 		var entries []string
 		table.ForEach(func(key, item lua.LValue) {
 			var entry strings.Builder
-			spell(&entry, key, open)
-			spell(&entry, item, open)
+			writeCanonical(&entry, key, open)
+			writeCanonical(&entry, item, open)
 			entries = append(entries, entry.String())
 		})
 		delete(open, table)

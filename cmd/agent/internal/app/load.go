@@ -20,7 +20,6 @@ import (
 	"agentrc/internal/sandbox"
 	"agentrc/internal/suggest"
 	"agentrc/lua"
-	"agentrc/lua/dsl"
 	"agentrc/permissions"
 	"agentrc/tools/mcp"
 	"agentrc/tools/skills"
@@ -116,7 +115,7 @@ func (a *App) loadCode(ctx context.Context) error {
 	}
 	a.printed = a.luaOutput()
 	defer a.FlushOutput()
-	world := lua.World{World: dsl.World{Dirs: a.Dirs, Launcher: a.launcher, Exit: a.options.Exit}, Environ: a.options.Environ, Output: a.printed}
+	world := lua.Options{Dirs: a.Dirs, Launcher: a.launcher, Exit: a.options.Exit, Environ: a.options.Environ, Output: a.printed}
 	a.lua, err = lua.Load(ctx, found.lua, world, a.Config)
 	for _, file := range found.hooks {
 		if !file.untrusted {

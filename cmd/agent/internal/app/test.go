@@ -28,7 +28,7 @@ func (a *App) Test(ctx context.Context, named []string) (passed bool, err error)
 		name := a.Dirs.Show(file.Path)
 		a.ui.Print(name)
 		suite := check.File{Name: name, Source: file.Content, Sandbox: !a.options.NoSandbox}
-		suite.Load = func(ctx context.Context, output io.Writer) (check.World, error) {
+		suite.Load = func(ctx context.Context, output io.Writer) (check.Loaded, error) {
 			return a.loadWorld(ctx, a.folderOf(file.Path), output)
 		}
 		err := suite.Run(ctx, func(result check.Result) {
@@ -118,12 +118,12 @@ func (a *App) folderOf(path string) string {
 	return a.Dirs.Dir
 }
 
-func (a *App) loadWorld(ctx context.Context, dir string, output io.Writer) (check.World, error) {
+func (a *App) loadWorld(ctx context.Context, dir string, output io.Writer) (check.Loaded, error) {
 	aside, err := a.loadAside(ctx, dir, output)
 	if err != nil {
-		return check.World{}, err
+		return check.Loaded{}, err
 	}
-	world := check.World{Setup: aside.stageSetup(), Say: aside.sayInTest, Close: func() { _ = aside.Close() }}
+	world := check.Loaded{Setup: aside.stageSetup(), Say: aside.sayInTest, Close: func() { _ = aside.Close() }}
 	aside.options.NoSandbox = true // or /mode auto would depend on the machine
 	if world.State, err = aside.lua.State(ctx); err != nil {
 		world.Close()

@@ -3,7 +3,6 @@ package check
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"sync"
@@ -12,6 +11,7 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/event"
+	"agentrc/lua/api"
 	"agentrc/lua/check/stage"
 	"agentrc/lua/vm"
 	"agentrc/permissions"
@@ -20,9 +20,9 @@ import (
 // maxOutput keeps an endless loop from filling the memory before it times out.
 const maxOutput = 1 << 20
 
-// trial is one run of one test. It is the agent's front end too.
-type trial struct {
-	world   World
+// testRun is one run of one test. It is the agent's front end too.
+type testRun struct {
+	loaded  Loaded
 	stage   *stage.Stage
 	ctx     context.Context
 	effects stage.Effects
@@ -31,7 +31,6 @@ type trial struct {
 	tests          []declared
 	running, begun bool
 	commands       []commandStub
-	stored         map[string]json.RawMessage
 
 	mu     sync.Mutex
 	tools  map[string]toolStub
@@ -44,30 +43,30 @@ type trial struct {
 	turn *turn
 }
 
-func begin(ctx context.Context, f File) (*trial, error) {
-	t := &trial{tools: map[string]toolStub{}, stored: map[string]json.RawMessage{}}
+func begin(ctx context.Context, f File) (*testRun, error) {
+	t := &testRun{tools: map[string]toolStub{}}
 	var err error
-	if t.world, err = f.Load(ctx, t); err != nil {
+	if t.loaded, err = f.Load(ctx, t); err != nil {
 		return nil, err
 	}
 	t.output = nil // what the configuration prints as it loads is no test's
-	t.stage, err = stage.Open(t.world.Setup, stage.Cast{UI: t, Model: t.reply, Rehearsal: agent.Rehearsal{
+	t.stage, err = stage.Open(t.loaded.Setup, stage.Cast{UI: t, Model: t.reply, Rehearsal: agent.Rehearsal{
 		Judged: t.judged, Result: t.result,
 		// What the user has granted, and what their machine has, must not decide a test.
 		Assume: func(q *permissions.Query) { q.Grants, q.Sandbox = nil, func() bool { return f.Sandbox } },
 	}})
 	if err != nil {
-		t.world.Close()
+		t.loaded.Close()
 	}
 	return t, err
 }
 
-func (t *trial) close() error {
-	defer t.world.Close()
+func (t *testRun) close() error {
+	defer t.loaded.Close()
 	return t.stage.Close()
 }
 
-func (t *trial) install(L *lua.LState) {
+func (t *testRun) install(L *lua.LState) {
 	define := func(table *lua.LTable, prefix string, functions map[string]func(call) int) *lua.LTable {
 		for name, function := range functions {
 			table.RawSetString(name, L.NewFunction(func(L *lua.LState) int { return function(call{L, prefix + name}) }))
@@ -80,10 +79,10 @@ func (t *trial) install(L *lua.LState) {
 		"equal": t.expectEqual, "contains": t.expectContains,
 	}))
 	L.SetGlobal("stub", define(L.NewTable(), "stub.", map[string]func(call) int{"sh": t.stubCommand, "tool": t.stubTool, "effects": t.listEffects}))
-	t.replaceStore(L)
+	api.IsolateStore(L)
 }
 
-func (t *trial) mustBeRunning(c call) {
+func (t *testRun) mustBeRunning(c call) {
 	if !t.running {
 		c.fail("it works only inside a test")
 	}
@@ -91,14 +90,14 @@ func (t *trial) mustBeRunning(c call) {
 
 // act does the agent's work with the Lua lock released, in mode if that is set.
 // The session begins with the first such work, so that stubs apply to its hooks.
-func (t *trial) act(c call, mode permissions.Mode, work func(context.Context)) {
+func (t *testRun) act(c call, mode permissions.Mode, work func(context.Context)) {
 	ctx, first := c.Context(), !t.begun
 	t.begun = true
 	if mode != "" {
 		defer t.stage.SetMode(t.stage.Mode())
 		t.stage.SetMode(mode)
 	}
-	t.world.State.Unlocked(func() {
+	t.loaded.State.Unlocked(func() {
 		if first {
 			t.stage.Begin(ctx, "test")
 		}
@@ -108,19 +107,19 @@ func (t *trial) act(c call, mode permissions.Mode, work func(context.Context)) {
 }
 
 // fail ends the test with an unmet expectation.
-func (t *trial) fail(c call, format string, args ...any) {
+func (t *testRun) fail(c call, format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
 	t.spoil(vm.Where(c.LState) + ": " + message)
 	vm.Raise(c.LState, "%s", message)
 }
 
-func (t *trial) spoil(failure string) {
+func (t *testRun) spoil(failure string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.failure = cmp.Or(t.failure, failure)
 }
 
-func (t *trial) conclude(result *Result, err error) {
+func (t *testRun) conclude(result *Result, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	// The error has the traceback, but may only be a consequence of the failure.
@@ -135,7 +134,7 @@ func (t *trial) conclude(result *Result, err error) {
 }
 
 // Write takes what is printed.
-func (t *trial) Write(text []byte) (int, error) {
+func (t *testRun) Write(text []byte) (int, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	output := &t.output
@@ -149,7 +148,7 @@ func (t *trial) Write(text []byte) (int, error) {
 }
 
 // Emit implements agent.UI.
-func (t *trial) Emit(ev event.Event) {
+func (t *testRun) Emit(ev event.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	// The failure of a hook that cannot deny is only a warning, and would go unseen.

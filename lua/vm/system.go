@@ -75,8 +75,8 @@ func (v *VM) prepare(L *lua.LState, job proc.Job) func(context.Context) (proc.Ex
 	if job.Dir == "" {
 		job.Dir = v.Dir(L)
 	}
-	if standIn := ScopeOf(L.Context()).Command; standIn != nil {
-		stdout, err := standIn(job.Line())
+	if stub := ScopeOf(L.Context()).Command; stub != nil {
+		stdout, err := stub(job.Line())
 		return func(context.Context) (proc.Exit, error) {
 			if err == nil && stdout != "" {
 				_, err = io.WriteString(job.Stdout, stdout)

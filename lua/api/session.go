@@ -1,0 +1,60 @@
+package api
+
+import (
+	"encoding/json"
+	"math"
+	"strings"
+
+	"agentrc/lua/internal/luaarg"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"agentrc/agent"
+	"agentrc/agent/hook"
+	"agentrc/internal/suggest"
+	"agentrc/internal/text"
+	"agentrc/lua/vm"
+)
+
+func send(c *luaarg.Call) int {
+	text, main := c.Text("the text", c.L.Get(1)), agentOf(c).Main()
+	if strings.TrimSpace(text) == "" {
+		c.Fail("the text is empty")
+	}
+	main.Send(agent.Message{Text: text, FromHook: agent.InHook(c.L.Context())})
+	return 0
+}
+
+func (a api) exit(c *luaarg.Call) int {
+	status := 0.0
+	if c.L.Get(1) != lua.LNil {
+		status = float64(luaarg.As[lua.LNumber](c, "the status", "a number", c.L.Get(1)))
+	}
+	if status != math.Trunc(status) || status < 0 || status > 255 {
+		c.Fail("the status must be a whole number from 0 to 255")
+	}
+	if !vm.Pretends(c.L, "exit") {
+		a.options.Exit(int(status))
+	}
+	c.Fail("the run is ending")
+	return 0
+}
+
+func sessionField(c *luaarg.Call) int {
+	var status map[string]json.RawMessage
+	c.Check(json.Unmarshal(text.JSON(agentOf(c).Main().Status()), &status))
+	key := c.Text("the key", c.L.Get(2))
+	value, known := status[key]
+	if !known {
+		names := []string{"messages"}
+		for name := range status {
+			names = append(names, name)
+		}
+		c.Check(suggest.Unknown("field", key, names))
+	}
+	return c.PushJSON(value)
+}
+
+func messages(c *luaarg.Call) int {
+	return c.PushJSON(text.JSON(hook.Shown(agentOf(c).Main().Conversation().Messages)))
+}

@@ -1,0 +1,99 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"strings"
+
+	"agentrc/lua/internal/luaarg"
+
+	lua "github.com/yuin/gopher-lua"
+
+	"agentrc/agent/prompt"
+	"agentrc/agent/subagent"
+	"agentrc/internal/text"
+	"agentrc/lua/reference"
+	"agentrc/lua/workflow"
+	"agentrc/tools"
+)
+
+// jobOf reads what agent.ask and agent.run have in common.
+func jobOf(f luaarg.Fields) subagent.Job {
+	job := subagent.Job{Prompt: f.Text("the text", f.L.Get(1))}
+	if strings.TrimSpace(job.Prompt) == "" {
+		f.Fail("the text is empty")
+	}
+	job.Model, job.Instructions = f.String("model"), f.String("system")
+	if f.Has("schema") {
+		var err error
+		job.Schema, err = f.Schema()
+		f.AtKey("schema").Check(err)
+	}
+	job.ID, job.Past = workflow.Claim(f.L)
+	job.ID = cmp.Or(job.ID, "own_"+rand.Text())
+	return job
+}
+
+func (a api) delegate(c *luaarg.Call, job subagent.Job) (report subagent.Report) {
+	acting := agentOf(c)
+	a.wait(c, func(ctx context.Context) (err error) {
+		report, err = subagent.Run(ctx, acting, job)
+		return err
+	})
+	return report
+}
+
+func (a api) ask(c *luaarg.Call) int {
+	job := jobOf(c.Options(2, reference.AskOptions.Keys()...))
+	// A second step is for a model that calls a tool although it has none.
+	job.Bare, job.MaxSteps = true, 2
+	report := a.delegate(c, job)
+	switch {
+	case !report.OK:
+		c.Fail("%s", report.Error)
+	case report.Value != nil:
+		return c.PushJSON(report.Value)
+	}
+	return c.Push(lua.LString(report.Text))
+}
+
+func (a api) run(c *luaarg.Call) int {
+	return c.PushJSON(text.JSON(a.delegate(c, a.workerJob(c))))
+}
+
+// reopenWorktree brings back the worktree that a report in the journal names.
+func (a api) reopenWorktree(L *lua.LState) {
+	c := luaarg.NewCall(L, "agent.run", a.options.Lines)
+	job, acting := a.workerJob(c), agentOf(c)
+	if job.Worktree {
+		a.wait(c, func(ctx context.Context) error { return subagent.Reopen(ctx, acting, job) })
+	}
+}
+
+func isNotOK(report lua.LValue) bool { return report.(*lua.LTable).RawGetString("ok") == lua.LFalse }
+
+// workerJob reads the arguments of agent.run.
+func (a api) workerJob(c *luaarg.Call) subagent.Job {
+	f := c.Options(2, reference.RunOptions.Keys()...)
+	job, acting := jobOf(f), agentOf(c)
+	job.Instructions = strings.TrimSpace(prompt.Worker + "\n\n" + job.Instructions)
+	job.MaxSteps, job.Worktree = int(f.Amount("max_steps")), f.Flag("worktree")
+	job.Keep = func(tools.Spec) bool { return true }
+	if f.Has("cwd") {
+		job.Dir = acting.Env().Abs(f.String("cwd"))
+	}
+	if f.Has("mode") {
+		var err error
+		job.Mode, err = subagent.CheckMode(f.String("mode"))
+		c.AtKey("mode").Check(err)
+	}
+	if f.Has("tools") {
+		globs := f.Strings("tools")
+		a.wait(c.AtKey("tools"), func(ctx context.Context) (err error) {
+			job.Keep, err = subagent.Keeping(ctx, acting, globs)
+			return err
+		})
+	}
+	return job
+}
