@@ -1,17 +1,6 @@
 package tools
 
-// SparePrefix starts the name of each file that lies in a project only while a write is under way.
-const SparePrefix = ".agent-"
+import "agentrc/internal/safewrite"
 
-// Journal notes what a call is about to write, so that the next agent can put
-// back what a kill leaves half done. The call starts the names of its spare
-// files with spare, and calls done once it has made all the writes or none.
-type Journal func(writes []Write) (spare string, done func(), err error)
-
-// Write is what is to stand at an absolute path that has no link before its last name.
-type Write struct {
-	Path string
-	// Content is a file's bytes, or a link's target.
-	Content      []byte
-	Link, Remove bool
-}
+// Journal is where a call that writes files notes them first, by passing it to safewrite.All.
+type Journal = safewrite.Journal

@@ -4,9 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
+
+	"agentrc/internal/nofollow"
+	"agentrc/internal/safewrite"
 
 	"golang.org/x/sys/unix"
 )
@@ -27,7 +31,7 @@ func (s *Store) Apply(ctx context.Context, changes []Change, receipt Receipt, re
 		return nil, err
 	}
 	done, err := s.apply(ctx, changes, spare)
-	if err == nil || len(done) > 0 && !diskFull(err) {
+	if err == nil || len(done) > 0 && !safewrite.DiskFull(err) {
 		unlogged := record(done)
 		if err = errors.Join(err, unlogged); unlogged == nil {
 			finish()
@@ -40,8 +44,6 @@ func (s *Store) Apply(ctx context.Context, changes []Change, receipt Receipt, re
 	finish()
 	return nil, fmt.Errorf("nothing was changed: %w", err)
 }
-
-func diskFull(err error) bool { return errors.Is(err, unix.ENOSPC) || errors.Is(err, unix.EDQUOT) }
 
 func (s *Store) apply(ctx context.Context, changes []Change, spare string) ([]Change, error) {
 	a := application{store: s, spare: spare, done: map[string]Change{}}
@@ -74,7 +76,7 @@ func (s *Store) apply(ctx context.Context, changes []Change, spare string) ([]Ch
 	// Folders get their modes last, since a mode may shut out the rest.
 	for _, c := range slices.Backward(done) {
 		if c.After.IsFolder() {
-			a.note(c.Path, inFolder(c.Path, func(at spot) error { return at.chmod(c.After.mode) }))
+			a.note(c.Path, safewrite.RestorePerm(c.Path, uint32(c.After.mode)))
 		}
 	}
 	return Net(done), errors.Join(append(a.failures, ctx.Err())...)
@@ -88,14 +90,14 @@ type application struct {
 }
 
 func (a *application) note(path string, err error) {
-	if err != nil && !missing(err) && !errors.Is(err, unix.ENOTEMPTY) {
+	if err != nil && !nofollow.Missing(err) && !errors.Is(err, unix.ENOTEMPTY) {
 		a.failures = append(a.failures, fmt.Errorf("restoring %s: %w", a.store.dirs.Show(path), err))
 	}
 }
 
 // change makes one change, unless the path is no longer as it expects.
 func (a *application) change(c Change) error {
-	now, err := a.store.capture(c.Path)
+	now, content, err := a.store.captureContent(c.Path)
 	switch {
 	case err != nil:
 		return err
@@ -113,7 +115,7 @@ func (a *application) change(c Change) error {
 			return err
 		}
 	}
-	if err := inFolder(c.Path, func(at spot) error { return a.write(at, c) }); err != nil {
+	if err := a.write(c, content); err != nil {
 		return err
 	}
 	if earlier, ok := a.done[c.Path]; ok {
@@ -123,35 +125,27 @@ func (a *application) change(c Change) error {
 	return nil
 }
 
-func (a *application) write(at spot, c Change) error {
+// write puts c.After in place of c.Before, whose content is old.
+func (a *application) write(c Change, old []byte) error {
 	content, err := a.store.Content(c.After)
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case !c.After.Exists():
-		return at.remove(c.Before.kind)
-	case c.After.IsFolder() && c.Before.IsFolder():
-		return at.chmod(c.After.mode | unix.S_IRWXU)
-	case c.After.IsFolder():
-		return at.makeFolder()
-	// A file that has gained a name since is shared with something that must not change.
-	case c.After.IsFile() && c.Before.IsFile() && (c.Before.inode == 0 || c.inPlace()):
-		if c.Before.id == c.After.id {
-			return at.chmod(c.After.mode)
-		}
-		// Only a rename leaves no half of a file behind if the process is killed.
-		if c.Before.inode == 0 {
-			if err := at.succeed(a.spare, c, content); !errors.Is(err, errIrreplaceable) {
-				return err
-			}
-		}
-		old, err := a.store.Content(c.Before)
-		if err != nil {
-			return err
-		}
-		if err := at.overwrite(c, old, content); !errors.Is(err, errNotOpened) {
-			return err
-		}
 	}
-	return at.replace(a.spare, func(fresh spot) error { return fresh.create(c.After, content) })
+	change := safewrite.Change{Path: c.Path, Before: c.Before.withContent(old), After: c.After.withContent(content)}
+	// A file that has gained a name since is shared with something that must not change.
+	return safewrite.Restore(change, a.spare, c.inPlace())
+}
+
+// withContent gives a state the form that safewrite takes.
+func (s State) withContent(content []byte) safewrite.Entry {
+	entry := safewrite.Entry{Content: content, Perm: uint32(s.mode)}
+	switch s.kind {
+	case file:
+		entry.Kind = safewrite.KindOf(fs.FileMode(s.mode).Perm())
+	case link:
+		entry.Kind = safewrite.Link
+	case folder:
+		entry.Kind = safewrite.Folder
+	}
+	return entry
 }

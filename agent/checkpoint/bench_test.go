@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"agentrc/tools"
+	"agentrc/internal/safewrite"
 )
 
 func BenchmarkFileTool(b *testing.B) {
@@ -99,7 +99,7 @@ func steps(b *testing.B, r *rig, targets ...string) {
 func BenchmarkJournal(b *testing.B) {
 	r := newRig(b)
 	r.sh("seq 5000 >a")
-	writes := []tools.Write{{Path: r.path("a"), Content: make([]byte, 24_000)}}
+	writes := []safewrite.Write{{Path: r.path("a"), Content: make([]byte, 24_000)}}
 	for b.Loop() {
 		_, done, err := r.Journal(writes)
 		r.must(err)

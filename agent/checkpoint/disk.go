@@ -1,87 +1,22 @@
 package checkpoint
 
 import (
-	"errors"
-	"io/fs"
-	"path/filepath"
-	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sys/unix"
 
+	"agentrc/internal/nofollow"
 	"agentrc/internal/paths"
 )
 
-const (
-	modeBits = 0o7777
-	// openFlags keep a link or a pipe that has taken a file's place from being followed or waited for.
-	openFlags = unix.O_NOFOLLOW | unix.O_NONBLOCK | unix.O_CLOEXEC
-)
+const modeBits = 0o7777
 
-// spot is a name in an open folder. Working on spots means that no link, even
-// one that appears meanwhile, leads a read or a write elsewhere.
-type spot struct {
-	dir  int
-	name string
-}
-
-// reach opens the folder of an absolute path, following no link. Close the result.
-func reach(path string) (spot, error) {
-	if !filepath.IsAbs(path) || filepath.Clean(path) != path {
-		return spot{}, fs.ErrInvalid
-	}
-	dir, err := unix.Open("/", searchOnly|unix.O_CLOEXEC, 0)
-	for name := range strings.FieldsFuncSeq(filepath.Dir(path), func(r rune) bool { return r == '/' }) {
-		if err != nil {
-			break
-		}
-		above := dir
-		dir, err = unix.Openat(above, name, searchOnly|unix.O_DIRECTORY|openFlags, 0)
-		_ = unix.Close(above)
-	}
-	return spot{dir, filepath.Base(path)}, err
-}
-
-func (p spot) close() { _ = unix.Close(p.dir) }
-
-func (p spot) stat() (info unix.Stat_t, err error) {
-	err = unix.Fstatat(p.dir, p.name, &info, unix.AT_SYMLINK_NOFOLLOW)
-	return info, err
-}
-
-// read appends a file's bytes or a link's target to buffer. It expects size
-// bytes, and fails past limit.
-func (p spot) read(buffer []byte, k kind, size, limit int64) ([]byte, error) {
-	start := len(buffer)
+// appendContent appends a file's bytes or a link's target to buffer. It expects size bytes, and fails past limit.
+func appendContent(buffer []byte, at nofollow.Path, k kind, size, limit int64) ([]byte, error) {
 	if k == link {
-		buffer = slices.Grow(buffer, unix.PathMax)
-		n, err := unix.Readlinkat(p.dir, p.name, buffer[start:cap(buffer)])
-		return buffer[:start+max(n, 0)], err
+		return at.AppendTarget(buffer)
 	}
-	fd, err := unix.Openat(p.dir, p.name, unix.O_RDONLY|openFlags, 0)
-	if err != nil {
-		return buffer, err
-	}
-	defer func() { _ = unix.Close(fd) }()
-	for buffer = slices.Grow(buffer, int(size)+1); ; buffer = slices.Grow(buffer, 1) {
-		n, err := unix.Read(fd, buffer[len(buffer):cap(buffer)])
-		buffer = buffer[:len(buffer)+max(n, 0)]
-		switch got := int64(len(buffer) - start); {
-		case errors.Is(err, unix.EINTR):
-		case err != nil:
-			return buffer[:start], err
-		case got > limit:
-			return buffer[:start], unix.EFBIG
-		case n == 0 || got == size && len(buffer) < cap(buffer):
-			return buffer, nil
-		}
-	}
-}
-
-// missing reports whether an error means that nothing is there, as below a link or a file.
-func missing(err error) bool {
-	return errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP)
+	return at.AppendContent(buffer, size, limit)
 }
 
 func kindOf(info *unix.Stat_t) kind {
@@ -116,13 +51,13 @@ func kindAt(path string) kind {
 
 // look reads what stands at a path, all but its id. A file past limit is other.
 func look(path string, limit int64) (State, []byte) {
-	p, err := reach(path)
+	p, err := nofollow.Reach(path)
 	var info unix.Stat_t
 	if err == nil {
-		defer p.close()
-		info, err = p.stat()
+		defer p.Close()
+		info, err = p.Stat()
 	}
-	if missing(err) {
+	if nofollow.Missing(err) {
 		return State{}, nil
 	}
 	state := shapeOf(&info)
@@ -130,7 +65,7 @@ func look(path string, limit int64) (State, []byte) {
 		return state, nil
 	}
 	if state.hasContent() && info.Size <= limit {
-		if content, err := p.read(nil, state.kind, info.Size, limit); err == nil {
+		if content, err := appendContent(nil, p, state.kind, info.Size, limit); err == nil {
 			return state, content
 		}
 	}
@@ -147,7 +82,13 @@ func (s *Store) peek(path string) State {
 }
 
 // capture returns the state of a path, and saves its content.
-func (s *Store) capture(path string) (_ State, err error) {
+func (s *Store) capture(path string) (State, error) {
+	state, _, err := s.captureContent(path)
+	return state, err
+}
+
+// captureContent is capture, and also returns the content.
+func (s *Store) captureContent(path string) (_ State, _ []byte, err error) {
 	limit := s.limits.target
 	if s.private(path) {
 		limit = -1
@@ -156,7 +97,7 @@ func (s *Store) capture(path string) (_ State, err error) {
 	if state.hasContent() {
 		state.id, err = s.objects.put(content)
 	}
-	return state, err
+	return state, content, err
 }
 
 // private reports whether a path is in the agent's own data, which holds

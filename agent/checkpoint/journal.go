@@ -11,9 +11,9 @@ import (
 	"os"
 	"path/filepath"
 
-	"golang.org/x/sys/unix"
+	"agentrc/internal/safewrite"
 
-	"agentrc/tools"
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -51,10 +51,10 @@ func (r Receipt) written() bool {
 func (s *Store) journalDir() string { return filepath.Join(s.dirs.StateDir(), journalFolder) }
 
 // spareOf starts the names of the spare files of the write whose journal is at path.
-func spareOf(path string) string { return tools.SparePrefix + filepath.Base(path) + "-" }
+func spareOf(path string) string { return safewrite.SparePrefix + filepath.Base(path) + "-" }
 
-// Journal is a tools.Journal.
-func (s *Store) Journal(writes []tools.Write) (spare string, done func(), err error) {
+// Journal is a safewrite.Journal.
+func (s *Store) Journal(writes []safewrite.Write) (spare string, done func(), err error) {
 	changes := make([]Change, len(writes))
 	for i, write := range writes {
 		changes[i] = Change{Path: write.Path, After: State{kind: file, id: idOf(write.Content)}}

@@ -11,6 +11,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"agentrc/internal/nofollow"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -113,8 +115,8 @@ type copier struct {
 
 func (c *copier) folder(ctx context.Context, n *node) error {
 	// If this fails, so does each read.
-	dir, _ := unix.Open(n.path, searchOnly|unix.O_DIRECTORY|openFlags, 0)
-	defer spot{dir: dir}.close()
+	dir, _ := nofollow.OpenFolder(n.path)
+	defer nofollow.Path{Dir: dir}.Close()
 	for i := range n.entries {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -123,7 +125,7 @@ func (c *copier) folder(ctx context.Context, n *node) error {
 		if e.coverage != pending {
 			continue
 		}
-		if err := c.file(spot{dir, n.name(i)}, e); err != nil {
+		if err := c.file(nofollow.Path{Dir: dir, Name: n.name(i)}, e); err != nil {
 			e.coverage = unsaved
 			if !errors.Is(err, unix.EACCES) { // worth another try
 				e.stamp |= racy
@@ -139,9 +141,10 @@ func (c *copier) folder(ctx context.Context, n *node) error {
 	return nil
 }
 
-func (c *copier) file(at spot, e *entry) (err error) {
+func (c *copier) file(at nofollow.Path, e *entry) (err error) {
 	start := len(c.batch)
-	if c.batch, err = at.read(c.batch, e.kind, int64(e.size), c.limit); err != nil {
+	c.batch, err = appendContent(c.batch, at, e.kind, int64(e.size), c.limit)
+	if err != nil {
 		return err
 	}
 	content := c.batch[start:]

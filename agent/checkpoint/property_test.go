@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"agentrc/internal/paths"
-	"agentrc/tools/files"
+	"agentrc/internal/safewrite"
 )
 
 var seeds = flag.Uint64("seeds", 60, "how many random histories each property test tries")
@@ -48,7 +48,7 @@ func (m meddler) change() {
 		_ = os.MkdirAll(filepath.Dir(path), 0o755)
 		_ = os.WriteFile(path, m.content(), 0o644)
 	case 3:
-		_ = files.Write(path, m.content())
+		_ = safewrite.File(path, m.content())
 	case 4:
 		if info, err := os.Lstat(path); err == nil && info.Mode()&fs.ModeSymlink == 0 {
 			special := []fs.FileMode{0, 0, fs.ModeSetuid, fs.ModeSetgid}[m.IntN(4)]
@@ -97,7 +97,7 @@ func (m meddler) call(r *rig) Record {
 	if m.IntN(4) == 0 {
 		_ = os.Remove(path)
 	} else {
-		_ = files.Write(path, m.content())
+		_ = safewrite.File(path, m.content())
 	}
 	return r.end(watch)
 }

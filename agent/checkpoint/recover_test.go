@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/tools"
+	"agentrc/internal/safewrite"
 )
 
 // die leaves the journals as a kill would: in place, and held by nobody.
@@ -34,9 +34,9 @@ func TestRecoverAtEachStepOfAWrite(t *testing.T) {
 	for taken := range len(steps) + 1 {
 		r := newRig(t)
 		r.sh("for f in a gone swap; do echo 1 >$f; done; ln -s a link")
-		writes := []tools.Write{{Path: r.path("gone"), Remove: true}, {Path: r.path("swap"), Remove: true}}
+		writes := []safewrite.Write{{Path: r.path("gone"), Remove: true}, {Path: r.path("swap"), Remove: true}}
 		for _, name := range []string{"a", "link", "new/er/file", "swap/in"} {
-			writes = append(writes, tools.Write{Path: r.path(name), Content: []byte("2\n")})
+			writes = append(writes, safewrite.Write{Path: r.path(name), Content: []byte("2\n")})
 		}
 		spare, done, err := r.Journal(writes)
 		r.must(err)

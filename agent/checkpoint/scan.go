@@ -16,6 +16,7 @@ import (
 
 	"agentrc/internal/fswatch"
 	"agentrc/internal/gitignore"
+	"agentrc/internal/nofollow"
 )
 
 // maxWorkers bounds the threads that look at or copy files.
@@ -118,7 +119,7 @@ func (s *scan) weigh(bytes int64) {
 func (s *scan) list(n, old *node, above scope) {
 	fd, err := unix.Open(n.path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
-		if !missing(err) {
+		if !nofollow.Missing(err) {
 			n.self.kind = other
 		}
 		return
@@ -172,8 +173,8 @@ func (s *scan) examineAll(n, old *node, fd int, names []string) error {
 	n.ignores = settled && old.ignores
 	waits := false
 	for _, name := range names {
-		info, err := spot{fd, name}.stat()
-		if missing(err) {
+		info, err := nofollow.Path{Dir: fd, Name: name}.Stat()
+		if nofollow.Missing(err) {
 			n.restless = true // the names must be read again
 			continue
 		}

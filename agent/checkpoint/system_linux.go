@@ -6,9 +6,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// searchOnly opens a folder in order to reach what it holds.
-const searchOnly = unix.O_PATH
-
 // bornBefore reports whether a file is known to have been made before a moment.
 func bornBefore(path string, moment time.Time) bool {
 	var info unix.Statx_t

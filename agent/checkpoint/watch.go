@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"agentrc/internal/nofollow"
 	"agentrc/internal/paths"
 )
 
@@ -91,7 +92,7 @@ func (s *Store) reached(targets []string) (pathList []string) {
 func holdsAtMost(dir string, entries int) bool {
 	folder, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY, 0)
 	if err != nil {
-		return missing(err)
+		return nofollow.Missing(err)
 	}
 	defer folder.Close()
 	names, _ := folder.Readdirnames(entries + 1)

@@ -16,7 +16,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"agentrc/internal/paths"
-	"agentrc/tools/files"
+	"agentrc/internal/safewrite"
 )
 
 func isFolder(path string) bool {
@@ -51,7 +51,7 @@ func removeAll(top string) error {
 func putFiles(dir string, contents map[string]string) error {
 	for name, content := range contents {
 		path := filepath.Join(dir, name)
-		if now, _ := files.Load(path); now.Kind.IsFile() && string(now.Content) == content {
+		if now, _ := safewrite.Load(path); now.Kind.IsFile() && string(now.Content) == content {
 			continue
 		}
 		err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), removeAll(path))

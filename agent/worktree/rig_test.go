@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"agentrc/agent/worktree"
-	"agentrc/tools/files/filetest"
+	"agentrc/internal/filetest"
 	"agentrc/tools/patch"
 	"agentrc/tools/tooltest"
 )

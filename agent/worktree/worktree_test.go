@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"agentrc/agent/worktree"
+	"agentrc/internal/filetest"
 	"agentrc/internal/proc"
-	"agentrc/tools/files/filetest"
 )
 
 const seeds = 12

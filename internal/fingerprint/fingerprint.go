@@ -2,6 +2,8 @@
 package fingerprint
 
 import (
+	"io/fs"
+	"os"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -40,4 +42,16 @@ func (s Stamp) Settled() bool {
 		tick = coarseTick
 	}
 	return time.Since(time.Unix(0, s.changed)) > tick
+}
+
+// Same reports whether two looks found one file with the same mode, size and time of modification, or both
+// found nothing (nil). It passes over a rename, a new hard link and a change in what a folder holds.
+func Same(then, now fs.FileInfo) bool {
+	if then == nil || now == nil {
+		return then == now
+	}
+	if !os.SameFile(then, now) || then.Mode() != now.Mode() {
+		return false
+	}
+	return now.IsDir() || then.Size() == now.Size() && then.ModTime().Equal(now.ModTime())
 }

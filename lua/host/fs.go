@@ -14,8 +14,8 @@ import (
 
 	"agentrc/internal/pathglob"
 	"agentrc/internal/paths"
+	"agentrc/internal/safewrite"
 	"agentrc/lua/vm"
-	"agentrc/tools/files"
 )
 
 // maxFile is the largest file that fs.read takes.
@@ -58,7 +58,7 @@ func (h host) read(c call) lua.LValue {
 func (h host) write(c call) lua.LValue {
 	name, content := c.nonEmpty("the path", c.Get(1)), c.text("the content", c.Get(2))
 	if !vm.Pretends(c.LState, "write "+name) {
-		h.onPath(c, name, func(absolute string) error { return files.Write(absolute, []byte(content)) })
+		h.onPath(c, name, func(absolute string) error { return safewrite.File(absolute, []byte(content)) })
 	}
 	return nil
 }

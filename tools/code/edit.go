@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"agentrc/internal/safewrite"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/files"
@@ -43,7 +44,7 @@ func (e *editor) prepare(env *tools.Env, args editArgs) (tools.Action, error) {
 		if r.changes == nil {
 			return tools.Text(search.Footnote(r.notes)), nil
 		}
-		call := &files.Several{Env: env, Turn: e.turn, Plan: func() ([]files.Change, error) { return r.changes, nil }}
+		call := &files.Several{Env: env, Turn: e.turn, Plan: func() ([]safewrite.Change, error) { return r.changes, nil }}
 		if !dry {
 			return tools.Result{Next: r.action(call, search.Subject(args.Pattern, t.top))}, nil
 		}
@@ -68,7 +69,7 @@ func checkVariables(pattern, replacement string) error {
 
 // rewriting is what a call would change.
 type rewriting struct {
-	changes []files.Change
+	changes []safewrite.Change
 	// paths has each file both as it is named and as where it is, since a rule may name either.
 	paths   []string
 	matches int
@@ -135,17 +136,17 @@ func outermost(matches []match) (kept []match) {
 	return kept
 }
 
-func edited(path string, matches []match) (files.Change, error) {
+func edited(path string, matches []match) (safewrite.Change, error) {
 	document, err := files.LoadDocument(path)
 	if err != nil {
-		return files.Change{}, err
+		return safewrite.Change{}, err
 	}
 	// ast-grep's offsets count the byte order mark.
 	mark := len(document.Format.BOM)
 	var edits []files.Edit
 	for _, m := range matches {
 		if start := m.Range.ByteOffset.Start - mark; start < 0 || start > len(document.Text) || !strings.HasPrefix(document.Text[start:], m.Text) {
-			return files.Change{}, errors.New("it changed while it was searched; make the call again")
+			return safewrite.Change{}, errors.New("it changed while it was searched; make the call again")
 		}
 		edits = append(edits, files.Edit{Start: m.ReplacementOffsets.Start - mark, End: m.ReplacementOffsets.End - mark, New: m.Replacement})
 	}

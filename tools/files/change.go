@@ -11,13 +11,12 @@ import (
 	"sync"
 
 	"agentrc/internal/diff"
+	"agentrc/internal/safewrite"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
 
 const (
-	// maxChanged is the size of the largest file that is changed, which takes all of it in memory.
-	maxChanged = 128 << 20
 	// maxResultDiff bounds the diff that is logged with a result.
 	maxResultDiff = 64 << 10
 	// outdatedNote follows the name of a file that was changed all the same.
@@ -33,7 +32,7 @@ type changer struct {
 // state is a file as a change finds it.
 type state struct {
 	exists bool
-	kind   Kind
+	kind   safewrite.Kind
 	raw    []byte
 	format Format
 	// outdated is set if the model last saw other content.
@@ -41,8 +40,8 @@ type state struct {
 }
 
 // becomes gives the file new content, provided that it is still in this state.
-func (s state) becomes(path string, raw []byte) Change {
-	return Change{Path: path, Before: Entry{Kind: s.kind, Content: s.raw}, After: Entry{Kind: cmp.Or(s.kind, Regular), Content: raw}}
+func (s state) becomes(path string, raw []byte) safewrite.Change {
+	return safewrite.Change{Path: path, Before: safewrite.Entry{Kind: s.kind, Content: s.raw}, After: safewrite.Entry{Kind: cmp.Or(s.kind, safewrite.Regular), Content: raw}}
 }
 
 // change is what a call would make of a file.
@@ -114,7 +113,7 @@ func (c *changeCall) run(ctx context.Context, execCtx tools.ExecContext) (tools.
 
 	if now.exists && bytes.Equal(now.raw, planned.raw) {
 		planned.report = c.target.Name + " already has this content."
-	} else if err := WriteAll(ctx, execCtx.Journal, []Change{now.becomes(c.target.Real, planned.raw)}); err != nil {
+	} else if err := safewrite.All(ctx, execCtx.Journal, []safewrite.Change{now.becomes(c.target.Real, planned.raw)}); err != nil {
 		return tools.Result{}, err
 	}
 	result := tools.Result{Text: planned.report, Diff: c.diff}
@@ -138,13 +137,13 @@ func load(target Target) (state, error) {
 		return state{format: Sniff(nil)}, nil
 	}
 	if err == nil {
-		err = checkWritable(target.Path, info)
+		err = safewrite.CheckWritable(target.Path, info)
 	}
 	if err != nil {
 		return state{}, err
 	}
-	raw, err := readWhole(target.Name, target.Real, info)
-	return state{exists: true, kind: kindOf(info.Mode()), raw: raw, format: Sniff(raw), outdated: target.env.Seen.Outdated(target.Real, tools.StampOf(info))}, err
+	raw, err := safewrite.ReadWhole(target.Name, target.Real, info)
+	return state{exists: true, kind: safewrite.KindOf(info.Mode()), raw: raw, format: Sniff(raw), outdated: target.env.Seen.Outdated(target.Real, tools.StampOf(info))}, err
 }
 
 type writeArgs struct {

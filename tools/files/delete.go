@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"agentrc/internal/paths"
+	"agentrc/internal/safewrite"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
@@ -43,7 +44,7 @@ type deletion struct {
 	// entry is the target with all links resolved but the last, which goes itself.
 	entry string
 	// lost is what stood there when the call first looked.
-	lost *Entry
+	lost *safewrite.Entry
 }
 
 func prepareDelete(env *tools.Env, args pathArgs) (tools.Action, error) {
@@ -69,7 +70,7 @@ func prepareDelete(env *tools.Env, args pathArgs) (tools.Action, error) {
 
 func (d *deletion) preview(hidden func(string) bool) (string, error) {
 	if d.lost == nil {
-		info, err := look(d.entry)
+		info, err := safewrite.Lstat(d.entry)
 		switch {
 		case err != nil:
 			return "", err
@@ -79,7 +80,7 @@ func (d *deletion) preview(hidden func(string) bool) (string, error) {
 		if err := d.check(info); err != nil {
 			return "", err
 		}
-		lost, err := Load(d.entry)
+		lost, err := safewrite.Load(d.entry)
 		if err != nil {
 			return "", err
 		}
@@ -87,9 +88,9 @@ func (d *deletion) preview(hidden func(string) bool) (string, error) {
 	}
 	shown := shownChange{oldName: (&Several{Env: d.target.env}).name(d.target.Path), before: *d.lost}
 	switch d.lost.Kind {
-	case Link:
+	case safewrite.Link:
 		return shown.diff() + "[only the link goes, not what it leads to]\n", nil
-	case Folder:
+	case safewrite.Folder:
 		return shown.diff() + "[an empty folder]\n", nil
 	}
 	return shown.diff(), nil
@@ -108,12 +109,12 @@ func (d *deletion) check(info fs.FileInfo) error {
 			return fmt.Errorf("%s is a folder with content, so nothing was deleted; delete its files one by one, or use a command", name)
 		}
 		return err
-	case info.Size() > maxChanged:
-		return fmt.Errorf("%s is over %d MB, so it was not deleted; use a command such as rm", name, maxChanged>>20)
+	case info.Size() > safewrite.MaxSize:
+		return fmt.Errorf("%s is over %d MB, so it was not deleted; use a command such as rm", name, safewrite.MaxSize>>20)
 	case d.target.env.Seen.Outdated(d.entry, tools.StampOf(info)):
 		return fmt.Errorf("%s has changed since you last read it, so it was not deleted; read it again first", name)
 	}
-	return checkWritable(d.target.Path, info)
+	return safewrite.CheckWritable(d.target.Path, info)
 }
 
 func (d *deletion) run(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
@@ -125,14 +126,14 @@ func (d *deletion) run(ctx context.Context, execCtx tools.ExecContext) (tools.Re
 		return tools.Result{}, err
 	}
 	result := tools.Result{Text: fmt.Sprintf("Deleted %s.", d.target.Name), Diff: boundDiff(diff)}
-	if d.lost.Kind == Folder {
+	if d.lost.Kind == safewrite.Folder {
 		if err := syscall.Rmdir(d.entry); err != nil {
 			return tools.Result{}, fmt.Errorf("cannot delete %s: %w", d.target.Name, err)
 		}
 		return result, nil
 	}
-	if d.lost.Kind == Link {
+	if d.lost.Kind == safewrite.Link {
 		result.Text = fmt.Sprintf("Deleted the link %s, but not what it led to.", d.target.Name)
 	}
-	return result, WriteAll(ctx, execCtx.Journal, []Change{{Path: d.entry, Before: *d.lost}})
+	return result, safewrite.All(ctx, execCtx.Journal, []safewrite.Change{{Path: d.entry, Before: *d.lost}})
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentrc/internal/diff"
+	"agentrc/internal/safewrite"
 	"agentrc/tools"
 )
 
@@ -35,7 +36,7 @@ func binaryNote(content []byte) string {
 // shownChange is one file's part in a change of several.
 type shownChange struct {
 	oldName, newName string
-	before, after    Entry
+	before, after    safewrite.Entry
 }
 
 func (c shownChange) report() string {
@@ -59,21 +60,21 @@ func (c shownChange) diff() string {
 	case !is.IsLeaf():
 		newName = noFile
 	case !was.IsLeaf():
-		oldName, was = noFile, Regular
+		oldName, was = noFile, safewrite.Regular
 	}
-	if is.IsLeaf() && (is != was || is == Link) {
+	if is.IsLeaf() && (is != was || is == safewrite.Link) {
 		notes = fmt.Sprintf("[it will be %v]\n", is)
 	}
 	header := fmt.Sprintf("--- %s\n+++ %s\n", oldName, newName)
 	if bytes.Equal(c.before.Content, c.after.Content) {
 		return header + notes
 	}
-	hunks := strings.TrimPrefix(textDiff(oldName, newName, c.before.text(), c.after.text()), header)
+	hunks := strings.TrimPrefix(textDiff(oldName, newName, entryText(c.before), entryText(c.after)), header)
 	return header + notes + cmp.Or(hunks, "[only line ends, the encoding or binary content change]\n")
 }
 
-func (e Entry) text() string {
-	if e.Kind == Link {
+func entryText(e safewrite.Entry) string {
+	if e.Kind == safewrite.Link {
 		return string(e.Content) + "\n"
 	}
 	if format := Sniff(e.Content); !format.Binary {

@@ -12,6 +12,7 @@ import (
 
 	"agentrc/internal/diff"
 	"agentrc/internal/notebook"
+	"agentrc/internal/safewrite"
 )
 
 // Document is the text of a file, from which changes are worked out that keep
@@ -22,7 +23,7 @@ type Document struct {
 	Format Format
 
 	path  string
-	entry Entry
+	entry safewrite.Entry
 }
 
 // Edit replaces the bytes Start to End of a document's Text.
@@ -34,7 +35,7 @@ type Edit struct {
 // LoadDocument reads the text file at a path whose links are resolved, as in
 // Target.Real. Its errors, like those of its methods, leave the file unnamed.
 func LoadDocument(path string) (Document, error) {
-	entry, err := Load(path)
+	entry, err := safewrite.Load(path)
 	if err != nil {
 		return Document{}, err
 	}
@@ -42,11 +43,11 @@ func LoadDocument(path string) (Document, error) {
 }
 
 // NewDocument is LoadDocument for an entry that is at hand, such as the After of an earlier change.
-func NewDocument(path string, entry Entry) (Document, error) {
+func NewDocument(path string, entry safewrite.Entry) (Document, error) {
 	d := Document{Format: Sniff(entry.Content), path: path, entry: entry}
 	var err error
 	switch {
-	case entry.Kind == Absent:
+	case entry.Kind == safewrite.Absent:
 		err = errors.New("it does not exist")
 	case !entry.Kind.IsFile():
 		err = fmt.Errorf("it is %v, not a file", entry.Kind)
@@ -62,13 +63,13 @@ func NewDocument(path string, entry Entry) (Document, error) {
 func (d Document) Lines() string { return unixLines(d.Text) }
 
 // Rewritten is the change that makes Lines return text.
-func (d Document) Rewritten(text string) (Change, error) {
+func (d Document) Rewritten(text string) (safewrite.Change, error) {
 	return d.spliced(lineEdits(0, d.Lines(), text))
 }
 
 // Edited is the change that makes the edits, which may come in any order but
 // must not overlap. Those that insert at one place keep their order.
-func (d Document) Edited(edits []Edit) (Change, error) {
+func (d Document) Edited(edits []Edit) (safewrite.Change, error) {
 	edits = slices.Clone(edits)
 	sort.SliceStable(edits, func(i, j int) bool { return cmp.Or(edits[i].Start-edits[j].Start, edits[i].End-edits[j].End) < 0 })
 	lines, done, dropped := d.Lines(), 0, 0
@@ -82,9 +83,9 @@ func (d Document) Edited(edits []Edit) (Change, error) {
 	for _, edit := range edits {
 		switch {
 		case edit.Start < 0 || edit.End < edit.Start || edit.End > len(d.Text):
-			return Change{}, errors.New("an edit lies outside its text")
+			return safewrite.Change{}, errors.New("an edit lies outside its text")
 		case edit.Start < done:
-			return Change{}, fmt.Errorf("two edits overlap at line %d", lineAt(d.Text, edit.Start))
+			return safewrite.Change{}, fmt.Errorf("two edits overlap at line %d", lineAt(d.Text, edit.Start))
 		case edit.End > 0 && strings.HasPrefix(d.Text[edit.End-1:], "\r\n"):
 			// The line's end is kept whole, so it must not get a second CR.
 			edit.New = strings.TrimSuffix(edit.New, "\r")
@@ -108,10 +109,10 @@ func shifted(offset int, edits []udiff.Edit) []udiff.Edit {
 	return moved
 }
 
-func (d Document) spliced(edits []udiff.Edit) (Change, error) {
+func (d Document) spliced(edits []udiff.Edit) (safewrite.Change, error) {
 	after := d.entry
 	after.Content = d.Format.encode(d.Format.withoutExtraBOM(splice(d.Text, edits)))
-	return Change{Path: d.path, Before: d.entry, After: after}, CheckText(d.path, d.entry.Content, after.Content)
+	return safewrite.Change{Path: d.path, Before: d.entry, After: after}, CheckText(d.path, d.entry.Content, after.Content)
 }
 
 // Notebook gives the document's cells, if it is a notebook.

@@ -4,11 +4,13 @@ import (
 	"math/rand/v2"
 	"strings"
 	"testing"
+
+	"agentrc/internal/safewrite"
 )
 
 func document(t *testing.T, raw string) Document {
 	t.Helper()
-	d, err := NewDocument("/f", Entry{Kind: Executable, Content: []byte(raw)})
+	d, err := NewDocument("/f", safewrite.Entry{Kind: safewrite.Executable, Content: []byte(raw)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -39,7 +41,7 @@ func TestDocumentEdited(t *testing.T) {
 			if err == nil || !strings.Contains(err.Error(), c.wantErr) {
 				t.Errorf("%s: got error %v, want %q", c.name, err, c.wantErr)
 			}
-		case err != nil || string(change.After.Content) != c.want || string(change.Before.Content) != c.raw || change.After.Kind != Executable:
+		case err != nil || string(change.After.Content) != c.want || string(change.Before.Content) != c.raw || change.After.Kind != safewrite.Executable:
 			t.Errorf("%s: got %v %q, %v; want %q", c.name, change.After.Kind, change.After.Content, err, c.want)
 		}
 	}

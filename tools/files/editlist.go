@@ -8,6 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"agentrc/internal/match"
+	"agentrc/internal/safewrite"
 )
 
 var errOrderMatters = errors.New("an edit matches text that an earlier one writes, as well as the file's own, " +
@@ -62,7 +63,7 @@ func (list editList) together(text string) (edited, bool) {
 	size := len(text)
 	for i, s := range all.spans {
 		size += s.growth
-		if i > 0 && s.start < all.spans[i-1].end || size > maxChanged {
+		if i > 0 && s.start < all.spans[i-1].end || size > safewrite.MaxSize {
 			return edited{}, false
 		}
 	}

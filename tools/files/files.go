@@ -1,5 +1,5 @@
-// Package files holds the tools that read and change one file, and the way in
-// which a change reaches the disk: Write for one file, WriteAll for several.
+// Package files holds the tools that read and change one file, and Several,
+// on which a tool that changes several files builds.
 package files
 
 import (
@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"agentrc/internal/paths"
+	"agentrc/internal/safewrite"
 	"agentrc/internal/suggest"
 	"agentrc/tools"
 )
@@ -119,7 +120,7 @@ func (t Target) Find(hidden func(string) bool) (fs.FileInfo, error) {
 	case info.IsDir():
 		return info, nil
 	}
-	return info, checkRegular(t.Name, info)
+	return info, safewrite.CheckRegular(t.Name, info)
 }
 
 func (t Target) missing(hidden func(string) bool) error {

@@ -9,6 +9,7 @@ import (
 
 	"agentrc/internal/diff"
 	"agentrc/internal/match"
+	"agentrc/internal/safewrite"
 	"agentrc/tools"
 )
 
@@ -71,9 +72,9 @@ func (s subject) placeAll(old, replacement string) (placement, error) {
 	if count == 0 {
 		return placement{}, s.explainInexact(old)
 	}
-	if len(s.text)+count*growth > maxChanged {
+	if len(s.text)+count*growth > safewrite.MaxSize {
 		return placement{}, fmt.Errorf("it would grow to over %d MB; change it with a command such as sed",
-			maxChanged>>20)
+			safewrite.MaxSize>>20)
 	}
 	var p placement
 	within := diff.LineEdits(old, replacement)

@@ -12,6 +12,7 @@ import (
 
 	"agentrc/internal/notebook"
 	"agentrc/internal/paths"
+	"agentrc/internal/safewrite"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/files/picture"
@@ -59,7 +60,7 @@ func prepareRead(env *tools.Env, args readArgs) (tools.Action, error) {
 func read(ctx context.Context, target Target, args readArgs, execCtx tools.ExecContext) (tools.Result, error) {
 	info, err := target.Find(execCtx.Hidden)
 	if err == nil {
-		err = checkRegular(target.Name, info)
+		err = safewrite.CheckRegular(target.Name, info)
 	}
 	if err != nil {
 		return tools.Result{}, err
@@ -115,7 +116,7 @@ func isSavedOutput(target Target) bool {
 // readPage gives numbered lines, for the model.
 func readPage(target Target, text io.Reader, args readArgs, size int64) (string, error) {
 	note := ""
-	if notebook.Named(target.Real) && size <= maxChanged {
+	if notebook.Named(target.Real) && size <= safewrite.MaxSize {
 		raw, err := io.ReadAll(text)
 		if err != nil {
 			return "", err

@@ -12,6 +12,7 @@ import (
 	"unicode"
 
 	"agentrc/internal/paths"
+	"agentrc/internal/safewrite"
 	"agentrc/tools"
 )
 
@@ -19,12 +20,12 @@ import (
 type Several struct {
 	Env *tools.Env
 	// Plan works out the changes without making them, to paths that the gate has judged.
-	Plan func() ([]Change, error)
+	Plan func() ([]safewrite.Change, error)
 	// Turn keeps two calls of one tool from both starting from the same content.
 	Turn *sync.Mutex
 
 	planned bool
-	changes []Change
+	changes []safewrite.Change
 	diff    string
 }
 
@@ -35,7 +36,7 @@ func (s *Several) Preview() (string, error) {
 	}
 	changes, err := s.Plan()
 	if err == nil {
-		_, err = newBatch(changes)
+		err = safewrite.Check(changes)
 	}
 	if err != nil {
 		return "", fmt.Errorf("nothing was written: %w", err)
@@ -56,7 +57,7 @@ func (s *Several) Run(ctx context.Context, execCtx tools.ExecContext) (tools.Res
 	if _, err := s.Preview(); err != nil {
 		return tools.Result{}, err
 	}
-	var known []Change
+	var known []safewrite.Change
 	report := []string{s.report()}
 	for _, c := range s.changes {
 		switch origin := cmp.Or(c.MovedFrom, c.Path); {
@@ -67,11 +68,11 @@ func (s *Several) Run(ctx context.Context, execCtx tools.ExecContext) (tools.Res
 			known = append(known, c)
 		}
 	}
-	if err := WriteAll(ctx, execCtx.Journal, s.changes); err != nil {
+	if err := safewrite.All(ctx, execCtx.Journal, s.changes); err != nil {
 		return tools.Result{}, err
 	}
 	for _, c := range s.changes {
-		if c.Before.Kind.IsLeaf() && c.After.Kind == Absent {
+		if c.Before.Kind.IsLeaf() && c.After.Kind == safewrite.Absent {
 			s.removeEmpty(filepath.Dir(c.Path))
 		}
 	}
@@ -101,9 +102,9 @@ func (s *Several) report() string {
 
 // shown lists the changes as a person thinks of them, with a move as one.
 func (s *Several) shown() (list []shownChange) {
-	removed := map[string]Entry{}
+	removed := map[string]safewrite.Entry{}
 	for _, c := range s.changes {
-		if c.Before.Kind.IsLeaf() && c.After.Kind == Absent {
+		if c.Before.Kind.IsLeaf() && c.After.Kind == safewrite.Absent {
 			removed[c.Path] = c.Before
 		}
 	}
@@ -113,7 +114,7 @@ func (s *Several) shown() (list []shownChange) {
 			shown.oldName, shown.before = s.name(c.MovedFrom), before
 			delete(removed, c.MovedFrom)
 		}
-		if c.After.Kind.IsLeaf() && !c.Before.equal(c.After) {
+		if c.After.Kind.IsLeaf() && !c.Before.Equal(c.After) {
 			list = append(list, shown)
 		}
 	}

@@ -3,6 +3,7 @@ package files
 import (
 	"strings"
 
+	"agentrc/internal/safewrite"
 	"agentrc/tools"
 )
 
@@ -12,11 +13,11 @@ func (s *Several) Edits() (edits []tools.Edit) {
 		return nil
 	}
 	for _, c := range s.changes {
-		if c.Before.equal(c.After) {
+		if c.Before.Equal(c.After) {
 			continue
 		}
 		var removed, added strings.Builder
-		_, hunks, _ := strings.Cut(textDiff("a", "b", c.Before.text(), c.After.text()), "\n@@")
+		_, hunks, _ := strings.Cut(textDiff("a", "b", entryText(c.Before), entryText(c.After)), "\n@@")
 		for line := range strings.Lines(hunks) {
 			switch line[0] {
 			case '-':
@@ -26,7 +27,7 @@ func (s *Several) Edits() (edits []tools.Edit) {
 			}
 		}
 		edits = append(edits, tools.Edit{
-			Path: c.Path, Old: removed.String(), New: added.String(), Creates: c.Before.Kind == Absent, Deletes: c.After.Kind == Absent,
+			Path: c.Path, Old: removed.String(), New: added.String(), Creates: c.Before.Kind == safewrite.Absent, Deletes: c.After.Kind == safewrite.Absent,
 		})
 	}
 	return edits

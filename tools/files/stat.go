@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"agentrc/internal/paths"
+	"agentrc/internal/safewrite"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
@@ -50,7 +51,7 @@ func describeTarget(target Target, execCtx tools.ExecContext) (string, error) {
 	case info.Mode().IsRegular():
 		kind = fmt.Sprintf("%s is a file of %d bytes%s", subject, info.Size(), describeContent(target.Real, info))
 	default:
-		kind = checkRegular(subject, info).Error()
+		kind = safewrite.CheckRegular(subject, info).Error()
 	}
 	return fmt.Sprintf("%s; mode %04o; modified %s", kind, info.Mode().Perm(), info.ModTime().Format(time.RFC3339)), nil
 }

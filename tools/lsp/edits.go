@@ -13,6 +13,7 @@ import (
 
 	"agentrc/internal/fingerprint"
 	"agentrc/internal/paths"
+	"agentrc/internal/safewrite"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/files"
@@ -72,23 +73,23 @@ type plan struct {
 	paths map[uri]string
 	// known has the files as the server knew them.
 	known snapshot
-	files map[string]*files.Change
+	files map[string]*safewrite.Change
 }
 
-func (p *plan) changes() (changes []files.Change, _ error) {
+func (p *plan) changes() (changes []safewrite.Change, _ error) {
 	paths := slices.Sorted(maps.Keys(p.known))
-	p.files = map[string]*files.Change{}
+	p.files = map[string]*safewrite.Change{}
 	for _, path := range paths {
-		entry, err := files.Load(path)
+		entry, err := safewrite.Load(path)
 		switch {
 		case err != nil:
 			return nil, err
-		case entry.Kind == files.Folder:
+		case entry.Kind == safewrite.Folder:
 			return nil, fmt.Errorf("the server would move or delete the folder %s; do that with a command", p.env.Show(path))
 		case fingerprint.At(path) != p.known[path]:
 			return nil, fmt.Errorf("%s has just changed; make the call again", p.env.Show(path))
 		}
-		p.files[path] = &files.Change{Path: path, Before: entry, After: entry}
+		p.files[path] = &safewrite.Change{Path: path, Before: entry, After: entry}
 	}
 	edited := map[string]documentChange{}
 	for _, step := range p.steps {
@@ -120,16 +121,16 @@ func (p *plan) changes() (changes []files.Change, _ error) {
 	return changes, nil
 }
 
-func (p *plan) take(step documentChange, file *files.Change) error {
-	exists := file.After.Kind != files.Absent
+func (p *plan) take(step documentChange, file *safewrite.Change) error {
+	exists := file.After.Kind != safewrite.Absent
 	switch destination := p.files[p.paths[step.NewURI]]; {
 	case step.Kind == "":
 		return edit(file, step.Edits)
 	case step.Kind == "create":
-		_, err := put(file, files.Entry{Kind: files.Regular}, step)
+		_, err := put(file, safewrite.Entry{Kind: safewrite.Regular}, step)
 		return err
 	case step.Kind == "delete" && (exists || step.Options.IgnoreIfNotExists):
-		file.After = files.Entry{}
+		file.After = safewrite.Entry{}
 	case !exists:
 		return errors.New("it does not exist")
 	case step.Kind != "rename" || destination == nil || destination == file:
@@ -137,16 +138,16 @@ func (p *plan) take(step documentChange, file *files.Change) error {
 	default:
 		moved, err := put(destination, file.After, step)
 		if moved {
-			file.After, destination.MovedFrom = files.Entry{}, file.Path
+			file.After, destination.MovedFrom = safewrite.Entry{}, file.Path
 		}
 		return err
 	}
 	return nil
 }
 
-func put(file *files.Change, entry files.Entry, step documentChange) (done bool, _ error) {
+func put(file *safewrite.Change, entry safewrite.Entry, step documentChange) (done bool, _ error) {
 	switch {
-	case file.After.Kind == files.Absent || step.Options.Overwrite:
+	case file.After.Kind == safewrite.Absent || step.Options.Overwrite:
 		file.After = entry
 		return true, nil
 	case step.Options.IgnoreIfExists:
@@ -155,10 +156,10 @@ func put(file *files.Change, entry files.Entry, step documentChange) (done bool,
 	return false, fmt.Errorf("the server would overwrite %s", file.Path)
 }
 
-func edit(file *files.Change, edits []textEdit) error {
+func edit(file *safewrite.Change, edits []textEdit) error {
 	// Some servers make a file by editing it.
-	if file.Before.Kind == files.Absent && file.After.Kind == files.Absent {
-		file.After.Kind = files.Regular
+	if file.Before.Kind == safewrite.Absent && file.After.Kind == safewrite.Absent {
+		file.After.Kind = safewrite.Regular
 	}
 	document, err := files.NewDocument(file.Path, file.After)
 	if err != nil {

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"agentrc/tools/files/filetest"
+	"agentrc/internal/filetest"
 	"agentrc/tools/tooltest"
 )
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentrc/internal/notebook"
+	"agentrc/internal/safewrite"
 	"agentrc/tools/files"
 )
 
@@ -58,7 +59,7 @@ func withoutOutputs(lines []string) []string {
 
 // rewriteEnveloped gives the content that an envelope's section makes of a file's.
 // For an added file, entry is the one that it replaces, if any.
-func (s *section) rewriteEnveloped(entry files.Entry) ([]byte, error) {
+func (s *section) rewriteEnveloped(entry safewrite.Entry) ([]byte, error) {
 	document, err := files.NewDocument(s.main().real, entry)
 	switch {
 	case s.IsDelete:

@@ -15,11 +15,12 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"agentrc/internal/match"
+	"agentrc/internal/safewrite"
 	"agentrc/tools/files"
 )
 
 // rewrite gives the content that a section makes of a file's.
-func (s *section) rewrite(entry files.Entry) ([]byte, error) {
+func (s *section) rewrite(entry safewrite.Entry) ([]byte, error) {
 	file, content := s.File, entry.Content
 	switch {
 	case s.enveloped:
@@ -38,7 +39,7 @@ var errLosesBOM = errors.New("its lines would go before the byte order mark, or 
 
 // rewriteUnified applies a diff byte for byte, as git does. One that a model
 // wrote, and that does not fit so, is matched as an envelope is.
-func (s *section) rewriteUnified(entry files.Entry) ([]byte, error) {
+func (s *section) rewriteUnified(entry safewrite.Entry) ([]byte, error) {
 	base := compare(s.OldOIDPrefix, entry.Content)
 	content, err := rewriteText(s.TextFragments, entry.Content, base)
 	if err == nil && (base == same || s.IsDelete || keepsBOM(s.TextFragments, entry.Content, content)) {

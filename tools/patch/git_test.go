@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/tools/files/filetest"
+	"agentrc/internal/filetest"
 	"agentrc/tools/tooltest"
 )
 

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentrc/internal/paths"
+	"agentrc/internal/safewrite"
 	"agentrc/tools"
 	"agentrc/tools/files"
 )
@@ -62,7 +63,7 @@ func locate(workspace string, sections []*section) error {
 			}
 			*side.spot = spot{name: side.name, typed: filepath.Join(workspace, side.name)}
 			spots = append(spots, side.spot)
-			if s.IsNew || s.IsDelete || s.OldName != s.NewName || s.was == files.Link || s.becomes == files.Link {
+			if s.IsNew || s.IsDelete || s.OldName != s.NewName || s.was == safewrite.Link || s.becomes == safewrite.Link {
 				replaced[side.spot.typed] = true
 			}
 		}

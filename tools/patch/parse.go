@@ -12,8 +12,8 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"agentrc/internal/match"
+	"agentrc/internal/safewrite"
 	"agentrc/tools"
-	"agentrc/tools/files"
 )
 
 const (
@@ -27,7 +27,7 @@ type section struct {
 	// from is unset for a new file, and to for a deleted one.
 	from, to spot
 	// was and becomes are Absent where the patch gives no mode.
-	was, becomes files.Kind
+	was, becomes safewrite.Kind
 	// enveloped: it is of an envelope, and has chunks or the lines of an added file in place of fragments.
 	enveloped bool
 	chunks    []chunk
@@ -96,20 +96,20 @@ var errCutShort = errors.New("the patch has a header for it, but no hunk; is it 
 const noBinaryData = "the patch says that binary files differ, but not how; make it with git diff --binary"
 
 // kindOf reads one of git's modes.
-func kindOf(mode fs.FileMode) (files.Kind, error) {
+func kindOf(mode fs.FileMode) (safewrite.Kind, error) {
 	switch format := mode &^ 0o7777; {
 	case mode == 0:
-		return files.Absent, nil
+		return safewrite.Absent, nil
 	case format == 0o120000:
-		return files.Link, nil
+		return safewrite.Link, nil
 	case format == 0o160000:
 		return 0, errors.New("a patch cannot move a submodule to another commit; do that with git, and leave it out of the patch")
 	case format != 0o100000:
 		return 0, fmt.Errorf("mode %o is neither a file's nor a link's", uint32(mode))
 	case mode&0o100 != 0:
-		return files.Executable, nil
+		return safewrite.Executable, nil
 	default:
-		return files.Regular, nil
+		return safewrite.Regular, nil
 	}
 }
 

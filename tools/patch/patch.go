@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"agentrc/internal/match"
+	"agentrc/internal/safewrite"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/files"
@@ -43,7 +44,7 @@ func prepare(env *tools.Env, patch string, turn *sync.Mutex) (tools.Action, erro
 	if err := locate(env.Workspace, sections); err != nil {
 		return tools.Action{}, err
 	}
-	call := &files.Several{Env: env, Turn: turn, Plan: func() ([]files.Change, error) { return plan(env, sections) }}
+	call := &files.Several{Env: env, Turn: turn, Plan: func() ([]safewrite.Change, error) { return plan(env, sections) }}
 	return tools.Action{
 		Effects: effects(sections),
 		Subject: subject(env, sections),

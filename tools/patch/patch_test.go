@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"agentrc/internal/diff"
+	"agentrc/internal/filetest"
 	"agentrc/tools"
-	"agentrc/tools/files/filetest"
 	"agentrc/tools/patch"
 	"agentrc/tools/tooltest"
 )

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"agentrc/internal/safewrite"
 	"agentrc/tools"
 	"agentrc/tools/files"
 )
@@ -22,15 +23,15 @@ type draft struct {
 }
 
 type file struct {
-	files.Change
+	safewrite.Change
 	name string
 	// displaced is what stood here when another file arrived. Git lists files
 	// by name, so the section that takes it away may come later.
-	displaced *files.Entry
+	displaced *safewrite.Entry
 }
 
 // plan works out what the sections change.
-func plan(env *tools.Env, sections []*section) ([]files.Change, error) {
+func plan(env *tools.Env, sections []*section) ([]safewrite.Change, error) {
 	d := draft{env: env, files: map[string]*file{}}
 	for _, s := range sections {
 		if err := d.apply(s); err != nil {
@@ -40,7 +41,7 @@ func plan(env *tools.Env, sections []*section) ([]files.Change, error) {
 			return nil, fmt.Errorf("the patch's files are over %d MB in all; apply it in parts", maxHeld>>20)
 		}
 	}
-	var changes []files.Change
+	var changes []safewrite.Change
 	for _, f := range d.order {
 		if f.displaced != nil {
 			return nil, fmt.Errorf("%s: %w", f.name, errExists)
@@ -56,8 +57,8 @@ func (d *draft) open(at spot) (*file, error) {
 	if f := d.files[at.real]; f != nil {
 		return f, nil
 	}
-	entry, err := files.Load(at.real)
-	f := &file{Change: files.Change{Path: at.real, Before: entry, After: entry}, name: at.name}
+	entry, err := safewrite.Load(at.real)
+	f := &file{Change: safewrite.Change{Path: at.real, Before: entry, After: entry}, name: at.name}
 	d.files[at.real], d.order, d.held = f, append(d.order, f), d.held+len(entry.Content)
 	return f, err
 }
@@ -82,7 +83,7 @@ func (d *draft) apply(s *section) error {
 		return errors.New("the patch deletes it, but it holds more than the patch removes")
 	case s.IsDelete:
 		return nil
-	case entry.Kind == files.Link && (len(entry.Content) == 0 || bytes.IndexByte(entry.Content, 0) >= 0):
+	case entry.Kind == safewrite.Link && (len(entry.Content) == 0 || bytes.IndexByte(entry.Content, 0) >= 0):
 		return errors.New("a link's target cannot be empty or hold a NUL byte")
 	}
 	f, err := d.open(s.to)
@@ -102,27 +103,27 @@ func (d *draft) apply(s *section) error {
 }
 
 // source gives what the section starts from, and takes that away if it is moved or deleted.
-func (d *draft) source(s *section) (files.Entry, error) {
+func (d *draft) source(s *section) (safewrite.Entry, error) {
 	f, err := d.open(cmp.Or(s.from, s.to))
-	if err == nil && f.After.Kind == files.Absent && !s.keepsNames {
+	if err == nil && f.After.Kind == safewrite.Absent && !s.keepsNames {
 		err = files.LookAlikeError(d.env, f.Path)
 	}
 	if err != nil {
-		return files.Entry{}, err
+		return safewrite.Entry{}, err
 	}
 	// These quote nothing of the file, so no mismatch would show that someone else has changed it.
 	blind := s.enveloped && (s.IsNew || s.IsDelete) && f.After.Kind.IsFile() && f.Before.Kind.IsFile()
 	if blind && d.env.Seen.Outdated(f.Path, tools.StampNow(f.Path)) {
-		return files.Entry{}, errors.New("it has changed since you last read it; read it again, and keep what was added")
+		return safewrite.Entry{}, errors.New("it has changed since you last read it; read it again, and keep what was added")
 	}
 	if s.IsNew {
 		// Models rewrite a file by adding it, with or without deleting it first. One that was never read may be news to them.
 		known := blind && (len(f.After.Content) == 0 || d.env.Seen.Outdated(f.Path, ""))
-		if s.enveloped && f.Before.Kind.IsFile() && (known || f.After.Kind == files.Absent) {
-			f.After = files.Entry{}
+		if s.enveloped && f.Before.Kind.IsFile() && (known || f.After.Kind == safewrite.Absent) {
+			f.After = safewrite.Entry{}
 			return f.Before, nil
 		}
-		return files.Entry{Kind: files.Regular}, nil
+		return safewrite.Entry{Kind: safewrite.Regular}, nil
 	}
 	entry := f.After
 	switch leaves := s.IsDelete || s.moves(); {
@@ -131,15 +132,15 @@ func (d *draft) source(s *section) (files.Entry, error) {
 	case leaves && f.displaced != nil:
 		entry, f.displaced = *f.displaced, nil
 	case leaves:
-		f.After = files.Entry{}
+		f.After = safewrite.Entry{}
 	}
 	switch {
-	case entry.Kind == files.Absent && s.enveloped:
+	case entry.Kind == safewrite.Absent && s.enveloped:
 		err = errors.New("it does not exist")
-	case entry.Kind == files.Absent:
+	case entry.Kind == safewrite.Absent:
 		err = errors.New("it does not exist; a patch's paths start at the workspace")
-	case entry.Kind == files.Folder, s.was != files.Absent && (s.was == files.Link) != (entry.Kind == files.Link):
-		err = fmt.Errorf("it is %v, where the patch expects %v", entry.Kind, cmp.Or(s.was, files.Regular))
+	case entry.Kind == safewrite.Folder, s.was != safewrite.Absent && (s.was == safewrite.Link) != (entry.Kind == safewrite.Link):
+		err = fmt.Errorf("it is %v, where the patch expects %v", entry.Kind, cmp.Or(s.was, safewrite.Regular))
 	}
 	return entry, err
 }

@@ -7,9 +7,9 @@ import (
 	"os"
 	"path/filepath"
 
+	"agentrc/internal/safewrite"
 	"agentrc/internal/text"
 	"agentrc/lua/reference"
-	"agentrc/tools/files"
 )
 
 // starter changes nothing until its user takes the dashes off an example.
@@ -90,7 +90,7 @@ func (a *App) Init() error {
 	if err := os.MkdirAll(filepath.Dir(stubs), 0o700); err != nil {
 		return err
 	}
-	if err := files.Write(stubs, []byte(reference.Stubs())); err != nil {
+	if err := safewrite.File(stubs, []byte(reference.Stubs())); err != nil {
 		return err
 	}
 	a.ui.Print(fmt.Sprintf("Wrote the type stubs to %s.\n\n"+luarcAdvice, a.Dirs.Show(stubs), text.JSON(filepath.Dir(stubs))))

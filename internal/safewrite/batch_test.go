@@ -1,4 +1,4 @@
-package files
+package safewrite
 
 import (
 	"context"
@@ -16,9 +16,8 @@ import (
 	"syscall"
 	"testing"
 
+	"agentrc/internal/filetest"
 	"agentrc/internal/paths"
-	"agentrc/tools/files/filetest"
-	"agentrc/tools/tooltest"
 )
 
 func file(content string) Entry { return Entry{Kind: Regular, Content: []byte(content)} }
@@ -26,7 +25,7 @@ func file(content string) Entry { return Entry{Kind: Regular, Content: []byte(co
 func changeTo(t testing.TB, path string, after Entry) Change {
 	t.Helper()
 	before, err := Load(path)
-	tooltest.Must(t, err)
+	must(t, err)
 	return Change{Path: path, Before: before, After: after}
 }
 
@@ -54,7 +53,7 @@ func changesTo(t *testing.T, r *rand.Rand, dir string, from, to filetest.Tree) (
 // shape tells more than content does: every folder, and which file each name is.
 func shape(t *testing.T, dir string) string {
 	var out strings.Builder
-	tooltest.Must(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
+	must(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
 		if err == nil {
 			fmt.Fprintln(&out, path, info.Mode(), info.Sys().(*syscall.Stat_t).Ino)
 		}
@@ -63,27 +62,27 @@ func shape(t *testing.T, dir string) string {
 	return out.String()
 }
 
-func randomWorld(t *testing.T, seed uint64) (r *rand.Rand, dir string, before, after filetest.Tree) {
+func randomTrees(t *testing.T, seed uint64) (r *rand.Rand, dir string, before, after filetest.Tree) {
 	r, root := rand.New(rand.NewPCG(seed, 0)), paths.Resolve(t.TempDir())
 	dir, before = filepath.Join(root, "work"), filetest.Random(r)
 	before.Write(t, dir)
 	for i, name := range before.Names() {
 		if !before[name].Link && r.IntN(4) == 0 { // a hard link is written in place
-			tooltest.Must(t, os.Link(filepath.Join(dir, name), filepath.Join(root, fmt.Sprint(i))))
+			must(t, os.Link(filepath.Join(dir, name), filepath.Join(root, fmt.Sprint(i))))
 		}
 	}
 	return r, dir, before, before.Changed(r)
 }
 
-func TestWriteAllLandsWhollyOrNotAtAll(t *testing.T) {
+func TestAllLandsWhollyOrNotAtAll(t *testing.T) {
 	t.Parallel()
 	injected := errors.New("injected")
 	for seed := range uint64(60) {
-		r, dir, before, after := randomWorld(t, seed)
+		r, dir, before, after := randomTrees(t, seed)
 		changes, was := changesTo(t, r, dir, before, after), shape(t, dir)
 		for at := len(changes); ; at++ { // the first steps only read
 			b, err := newBatch(changes)
-			tooltest.Must(t, err)
+			must(t, err)
 			steps := b.steps()
 			if at > len(steps) {
 				break
@@ -95,7 +94,7 @@ func TestWriteAllLandsWhollyOrNotAtAll(t *testing.T) {
 			}
 			before.Want(t, dir, when)
 		}
-		tooltest.Must(t, WriteAll(t.Context(), nil, changes))
+		must(t, All(t.Context(), nil, changes))
 		after.Want(t, dir, fmt.Sprint("seed ", seed))
 		if now := shape(t, dir); strings.Contains(now, ".agent-") {
 			t.Fatalf("seed %d left spares:\n%s", seed, now)
@@ -103,12 +102,12 @@ func TestWriteAllLandsWhollyOrNotAtAll(t *testing.T) {
 	}
 }
 
-func TestWriteAllKeepsASaveMadeMeanwhile(t *testing.T) {
+func TestAllKeepsASaveMadeMeanwhile(t *testing.T) {
 	t.Parallel()
 	for seed := range uint64(100) {
-		r, dir, before, after := randomWorld(t, seed)
+		r, dir, before, after := randomTrees(t, seed)
 		b, err := newBatch(changesTo(t, r, dir, before, after))
-		tooltest.Must(t, err)
+		must(t, err)
 		steps := b.steps()
 		at := r.IntN(len(steps))
 		victim := steps[at+r.IntN(len(steps)-at)].item
@@ -127,19 +126,19 @@ func TestWriteAllKeepsASaveMadeMeanwhile(t *testing.T) {
 	}
 }
 
-func TestWriteAllOnAFullDisk(t *testing.T) {
-	b := tooltest.New(t)
-	tooltest.Must(t, os.Link(b.Put("twin", "old"), b.Abs("in place")))
+func TestAllOnAFullDisk(t *testing.T) {
+	b := newScratch(t)
+	must(t, os.Link(b.Put("twin", "old"), b.Abs("in place")))
 	b.Put("first", "old")
 	b.Put("replaced", "old")
 	before := filetest.Read(t, b.Dir)
 	var limit syscall.Rlimit
-	tooltest.Must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
+	must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
 	for _, name := range []string{"in place", "replaced", "new/folder/file"} {
 		changes := []Change{changeTo(t, b.Abs("first"), file("new")), changeTo(t, b.Abs(name), file(strings.Repeat("x", 5<<20)))}
-		tooltest.Must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 4 << 20, Max: limit.Max}))
-		err := WriteAll(t.Context(), nil, changes)
-		tooltest.Must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
+		must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 4 << 20, Max: limit.Max}))
+		err := All(t.Context(), nil, changes)
+		must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
 		if !errors.Is(err, syscall.EFBIG) || !strings.Contains(err.Error(), b.Abs(name)) {
 			t.Errorf("%s: got %v", name, err)
 		}
@@ -147,12 +146,12 @@ func TestWriteAllOnAFullDisk(t *testing.T) {
 	}
 }
 
-func TestWriteAllRefusals(t *testing.T) {
-	b := tooltest.New(t)
+func TestAllRefusals(t *testing.T) {
+	b := newScratch(t)
 	b.Put("first", "old")
 	b.Put("full/kept", "old")
-	tooltest.Must(t, os.Chmod(b.Put("frozen", "old"), 0o444))
-	tooltest.Must(t, os.Symlink("full", b.Abs("link")))
+	must(t, os.Chmod(b.Put("frozen", "old"), 0o444))
+	must(t, os.Symlink("full", b.Abs("link")))
 	was := shape(t, b.Dir)
 	to := func(name string, after Entry) Change { return changeTo(t, b.Abs(name), after) }
 	for reason, changes := range map[string][]Change{
@@ -167,20 +166,20 @@ func TestWriteAllRefusals(t *testing.T) {
 		"has changed":          {{Path: b.Abs("frozen"), After: file("new")}},
 		"too long":             {{Path: b.Abs("new/" + strings.Repeat("n", 300)), After: file("new")}},
 	} {
-		err := WriteAll(t.Context(), nil, append([]Change{to("first", file("new"))}, changes...))
+		err := All(t.Context(), nil, append([]Change{to("first", file("new"))}, changes...))
 		if err == nil || !strings.Contains(err.Error(), reason) || shape(t, b.Dir) != was || b.Get("first") != "old" {
 			t.Errorf("got %v, want %q; the folder has\n%s", err, reason, shape(t, b.Dir))
 		}
 	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if err := WriteAll(ctx, nil, []Change{to("first", file("new"))}); !errors.Is(err, context.Canceled) || b.Get("first") != "old" {
+	if err := All(ctx, nil, []Change{to("first", file("new"))}); !errors.Is(err, context.Canceled) || b.Get("first") != "old" {
 		t.Errorf("when interrupted: got %v", err)
 	}
 }
 
-func TestWriteAllKeepsModes(t *testing.T) {
-	b := tooltest.New(t)
+func TestAllKeepsModes(t *testing.T) {
+	b := newScratch(t)
 	for _, c := range []struct {
 		before, after fs.FileMode
 		entry         Entry
@@ -191,16 +190,16 @@ func TestWriteAllKeepsModes(t *testing.T) {
 		{0o744, 0o744, Entry{Kind: Executable, Content: []byte("new")}},
 	} {
 		path := b.Put("file", "old")
-		tooltest.Must(t, os.Chmod(path, c.before))
-		tooltest.Must(t, WriteAll(t.Context(), nil, []Change{changeTo(t, path, c.entry)}))
+		must(t, os.Chmod(path, c.before))
+		must(t, All(t.Context(), nil, []Change{changeTo(t, path, c.entry)}))
 		if info, _ := os.Stat(path); info.Mode() != c.after {
 			t.Errorf("%v became %v, want %v", c.before, info.Mode(), c.after)
 		}
 	}
 }
 
-func TestWriteAllLosesNoUpdateToAnother(t *testing.T) {
-	b := tooltest.New(t)
+func TestAllLosesNoUpdateToAnother(t *testing.T) {
+	b := newScratch(t)
 	path := b.Put("tally", "")
 	var landed atomic.Int64
 	var group sync.WaitGroup
@@ -208,7 +207,7 @@ func TestWriteAllLosesNoUpdateToAnother(t *testing.T) {
 		group.Go(func() {
 			for range 40 {
 				before, err := Load(path)
-				if err == nil && WriteAll(t.Context(), nil, []Change{{Path: path, Before: before, After: file(string(before.Content) + "x")}}) == nil {
+				if err == nil && All(t.Context(), nil, []Change{{Path: path, Before: before, After: file(string(before.Content) + "x")}}) == nil {
 					landed.Add(1)
 				}
 			}

@@ -1,4 +1,4 @@
-package files
+package safewrite
 
 import (
 	"bytes"
@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"agentrc/internal/nofollow"
 )
 
 // put moves a staged item into its place.
@@ -16,7 +18,8 @@ func (b *batch) put(it *item) error {
 	case it.draft == "":
 		return b.putInPlace(it)
 	case it.Before.Kind.IsFile() && it.After.Kind.IsFile():
-		if err = b.replace(it); errors.Is(err, errIrreplaceable) {
+		err = b.replace(it)
+		if errors.Is(err, errIrreplaceable) {
 			return b.putInPlace(it)
 		}
 		return err
@@ -39,12 +42,13 @@ func (b *batch) put(it *item) error {
 // empty and putting it back takes no room on the disk.
 func (b *batch) replace(it *item) error {
 	spare := spareName(filepath.Dir(it.Path), b.spare)
-	undo := func() error { return Write(it.Path, it.Before.Content) }
-	if os.Link(it.Path, spare) == nil {
-		b.retired[spare], undo = true, func() error { return os.Rename(spare, it.Path) }
+	undo := func() error { return File(it.Path, it.Before.Content) }
+	if err := os.Link(it.Path, spare); err == nil {
+		b.retired[spare] = true
+		undo = func() error { return os.Rename(spare, it.Path) }
 	}
 	if err := os.Rename(it.draft, it.Path); err != nil {
-		return classify(err)
+		return markIrreplaceable(err)
 	}
 	delete(b.drafts, it.draft)
 	b.undo = append(b.undo, undo)
@@ -57,7 +61,7 @@ func (b *batch) putInPlace(it *item) error {
 	if !it.keepsContent() {
 		// First, since a write that fails may have changed part of the file.
 		b.undo = append(b.undo, func() error {
-			if now, err := Load(it.Path); err == nil && now.equal(it.Before) {
+			if now, err := Load(it.Path); err == nil && now.Equal(it.Before) {
 				return nil
 			}
 			return overwrite(it.Path, it.Before.Content)
@@ -69,7 +73,7 @@ func (b *batch) putInPlace(it *item) error {
 	if it.Before.Kind == it.After.Kind {
 		return nil
 	}
-	err := os.Chmod(it.Path, it.After.mode(it.found.Mode()))
+	err := nofollow.Last(it.Path).Chmod(it.After.adjustPerm(permOf(it.found)))
 	if err == nil {
 		b.undo = append(b.undo, func() error { return os.Chmod(it.Path, it.found.Mode()) })
 	}
@@ -103,17 +107,18 @@ func (b *batch) checkEmptied(dir string) error {
 
 // makeFolder makes dir and those above it, and goes through no link.
 func (b *batch) makeFolder(dir string) error {
-	info, err := look(dir)
+	info, err := Lstat(dir)
 	switch {
 	case err != nil:
 		return err
 	case info != nil && info.IsDir():
 		return nil
 	case info != nil:
-		return fmt.Errorf("%s is %v, not a folder", dir, kindOf(info.Mode()))
+		return fmt.Errorf("%s is %v, not a folder", dir, KindOf(info.Mode()))
 	}
-	if err = b.makeFolder(filepath.Dir(dir)); err == nil {
-		err = os.Mkdir(dir, newFolderMode)
+	err = b.makeFolder(filepath.Dir(dir))
+	if err == nil {
+		err = os.Mkdir(dir, newFolderPerm)
 	}
 	if err == nil {
 		b.undo = append(b.undo, func() error {

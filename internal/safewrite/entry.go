@@ -1,4 +1,4 @@
-package files
+package safewrite
 
 import (
 	"bytes"
@@ -10,10 +10,13 @@ import (
 	"agentrc/internal/paths"
 )
 
+// MaxSize is that of the largest file that is changed, which takes all of it in memory.
+const MaxSize = 128 << 20
+
 // Kind is the sort of thing that stands at a path.
 type Kind int
 
-// The kinds. A change may find a Folder, but makes one only to hold a file.
+// The kinds. All may find a Folder, but makes one only to hold a file.
 const (
 	Absent Kind = iota
 	Regular
@@ -37,27 +40,29 @@ type Entry struct {
 	Kind Kind
 	// Content is a file's bytes, or a link's target.
 	Content []byte
-	// perm goes along with a loaded file, so that a private one stays so when it moves.
-	perm fs.FileMode
+	// Perm holds the bits that chmod sets. Load gives a file's, so that a private one stays so when it moves.
+	Perm uint32
 }
 
-func (e Entry) equal(other Entry) bool {
+// Equal compares kind and content.
+func (e Entry) Equal(other Entry) bool {
 	return e.Kind == other.Kind && bytes.Equal(e.Content, other.Content)
 }
 
-// mode gives a file's mode the executable bits that the entry's kind calls for.
-func (e Entry) mode(mode fs.FileMode) fs.FileMode {
+// adjustPerm gives a file's permissions the executable bits that the entry's kind calls for.
+func (e Entry) adjustPerm(perm uint32) uint32 {
 	switch {
-	case kindOf(mode) == e.Kind:
-		return mode
+	case (perm&0o100 != 0) == (e.Kind == Executable):
+		return perm
 	case e.Kind == Executable:
-		return mode | 0o100 | mode&0o044>>2
+		return perm | 0o100 | perm&0o044>>2
 	default:
-		return mode &^ 0o111
+		return perm &^ 0o111
 	}
 }
 
-func kindOf(mode fs.FileMode) Kind {
+// KindOf is the kind of what has a mode.
+func KindOf(mode fs.FileMode) Kind {
 	switch {
 	case mode.IsDir():
 		return Folder
@@ -73,11 +78,11 @@ func kindOf(mode fs.FileMode) Kind {
 // Load reads what stands at an absolute, clean path. It follows no link: below
 // one, as below a file, there is nothing.
 func Load(path string) (Entry, error) {
-	info, err := look(path)
+	info, err := Lstat(path)
 	if info == nil {
 		return Entry{}, err
 	}
-	entry := Entry{Kind: kindOf(info.Mode())}
+	entry := Entry{Kind: KindOf(info.Mode())}
 	switch {
 	case entry.Kind == Folder:
 	case entry.Kind == Link:
@@ -85,23 +90,24 @@ func Load(path string) (Entry, error) {
 		target, err = os.Readlink(path)
 		entry.Content = []byte(target)
 	case !info.Mode().IsRegular():
-		err = checkRegular(path, info)
+		err = CheckRegular(path, info)
 	default:
-		entry.perm = info.Mode().Perm()
-		entry.Content, err = readWhole(path, path, info)
+		entry.Perm = uint32(info.Mode().Perm())
+		entry.Content, err = ReadWhole(path, path, info)
 	}
 	return entry, err
 }
 
-func readWhole(name, path string, info fs.FileInfo) ([]byte, error) {
-	if info.Size() > maxChanged {
-		return nil, fmt.Errorf("%s is over %d MB; change it with a command such as sed", name, maxChanged>>20)
+// ReadWhole reads a file that is to be changed, which errors call name.
+func ReadWhole(name, path string, info fs.FileInfo) ([]byte, error) {
+	if info.Size() > MaxSize {
+		return nil, fmt.Errorf("%s is over %d MB; change it with a command such as sed", name, MaxSize>>20)
 	}
 	return os.ReadFile(path)
 }
 
-// look describes what stands at path, or gives nil if nothing does.
-func look(path string) (fs.FileInfo, error) {
+// Lstat describes what stands at path, or gives nil if nothing does. It follows no link on the way.
+func Lstat(path string) (fs.FileInfo, error) {
 	if dir := filepath.Dir(path); paths.Resolve(dir) != dir {
 		return nil, nil
 	}

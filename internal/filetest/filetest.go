@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"agentrc/tools/tooltest"
 )
 
 // File is a file or a link, as git sees it.
@@ -28,7 +26,7 @@ type Tree map[string]File
 func Read(t testing.TB, dir string) Tree {
 	t.Helper()
 	tree := Tree{}
-	tooltest.Must(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
+	must(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
 		switch {
 		case err != nil:
 		case info.Name() == ".git" && info.IsDir() && path != dir:
@@ -53,20 +51,20 @@ func (tree Tree) Write(t testing.TB, dir string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if entry.Name() != ".git" {
-			tooltest.Must(t, os.RemoveAll(filepath.Join(dir, entry.Name())))
+			must(t, os.RemoveAll(filepath.Join(dir, entry.Name())))
 		}
 	}
-	tooltest.Must(t, os.MkdirAll(dir, 0o755))
+	must(t, os.MkdirAll(dir, 0o755))
 	for name, file := range tree {
 		path := filepath.Join(dir, name)
-		tooltest.Must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+		must(t, os.MkdirAll(filepath.Dir(path), 0o755))
 		switch {
 		case file.Link:
-			tooltest.Must(t, os.Symlink(file.Content, path))
+			must(t, os.Symlink(file.Content, path))
 		case file.Executable:
-			tooltest.Must(t, os.WriteFile(path, []byte(file.Content), 0o755))
+			must(t, os.WriteFile(path, []byte(file.Content), 0o755))
 		default:
-			tooltest.Must(t, os.WriteFile(path, []byte(file.Content), 0o644))
+			must(t, os.WriteFile(path, []byte(file.Content), 0o644))
 		}
 	}
 }
@@ -182,4 +180,11 @@ func (f File) edited(r *rand.Rand) File {
 	}
 	f.Content = strings.Join(lines, "")
 	return f
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }

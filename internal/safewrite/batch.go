@@ -1,4 +1,4 @@
-package files
+package safewrite
 
 import (
 	"cmp"
@@ -11,13 +11,14 @@ import (
 	"slices"
 	"time"
 
-	"github.com/gofrs/flock"
+	"agentrc/internal/fingerprint"
+	"agentrc/internal/nofollow"
 
-	"agentrc/tools"
+	"github.com/gofrs/flock"
 )
 
-// folderPatience bounds the wait for a folder's lock, which some other program may hold for good.
-const folderPatience = 200 * time.Millisecond
+// lockTimeout bounds the wait for a folder's lock, which some other program may hold for good.
+const lockTimeout = 200 * time.Millisecond
 
 // Change turns what stands at one path into something else.
 type Change struct {
@@ -30,11 +31,11 @@ type Change struct {
 	MovedFrom string
 }
 
-// WriteAll makes every change or none. Each file is written as Write would, but
+// All makes every change or none. Each file is written as File would, but
 // all are finished under spare names before the first takes its place. If one is
 // no longer as it was Before, or a step fails, what was done is put back, new
 // folders too. What a kill leaves is put back by way of the journal, if there is one.
-func WriteAll(ctx context.Context, journal tools.Journal, changes []Change) error {
+func All(ctx context.Context, journal Journal, changes []Change) error {
 	batch, err := newBatch(changes)
 	done := func() {}
 	if err == nil && journal != nil {
@@ -48,16 +49,27 @@ func WriteAll(ctx context.Context, journal tools.Journal, changes []Change) erro
 	return err
 }
 
-func (b *batch) writes() (writes []tools.Write) {
+// Check finds the faults for which All would refuse the changes whatever is on the disk.
+func Check(changes []Change) error {
+	_, err := newBatch(changes)
+	return err
+}
+
+func (b *batch) writes() (writes []Write) {
 	for _, it := range b.items {
-		if !it.Before.equal(it.After) {
-			writes = append(writes, tools.Write{Path: it.Path, Content: it.After.Content, Link: it.After.Kind == Link, Remove: it.After.Kind == Absent})
+		if !it.Before.Equal(it.After) {
+			writes = append(writes, Write{
+				Path:    it.Path,
+				Content: it.After.Content,
+				Link:    it.After.Kind == Link,
+				Remove:  it.After.Kind == Absent,
+			})
 		}
 	}
 	return writes
 }
 
-// batch is one WriteAll under way.
+// batch is one All under way.
 type batch struct {
 	items []*item
 	// undo takes back what has been done, when run from its end.
@@ -76,14 +88,16 @@ type item struct {
 
 func newBatch(changes []Change) (*batch, error) {
 	after := make(map[string]Kind, len(changes))
-	b := &batch{drafts: map[string]bool{}, retired: map[string]bool{}, spare: tools.SparePrefix}
+	b := &batch{drafts: map[string]bool{}, retired: map[string]bool{}, spare: SparePrefix}
 	for _, c := range changes {
-		switch _, again := after[c.Path]; {
+		_, again := after[c.Path]
+		onlyFolders := !c.Before.Kind.IsLeaf() && !c.After.Kind.IsLeaf()
+		switch {
 		case !filepath.IsAbs(c.Path) || filepath.Clean(c.Path) != c.Path:
 			return nil, fmt.Errorf("%s is not an absolute, clean path", c.Path)
 		case again:
 			return nil, fmt.Errorf("%s is changed twice", c.Path)
-		case !c.Before.equal(c.After) && !c.Before.Kind.IsLeaf() && !c.After.Kind.IsLeaf(), c.After.Kind == Folder && c.Before.Kind != Folder:
+		case onlyFolders && !c.Before.Equal(c.After), c.After.Kind == Folder && c.Before.Kind != Folder:
 			return nil, fmt.Errorf("%s: a folder cannot be made or removed by itself", c.Path)
 		}
 		after[c.Path] = c.After.Kind
@@ -111,11 +125,12 @@ func (b *batch) steps() []step {
 	for _, it := range b.items {
 		verify = append(verify, step{it, (*item).verify})
 		switch {
-		case it.Before.equal(it.After):
+		case it.Before.Equal(it.After):
 		case it.After.Kind == Absent:
 			remove = append(remove, step{it, guarded(b.retire)})
 		default:
-			stage, put = append(stage, step{it, b.stage}), append(put, step{it, guarded(b.put)})
+			stage = append(stage, step{it, b.stage})
+			put = append(put, step{it, guarded(b.put)})
 		}
 	}
 	return slices.Concat(verify, stage, remove, put)
@@ -128,7 +143,7 @@ func (b *batch) run(ctx context.Context, steps []step) error {
 			err = s.do(s.item)
 		}
 		if err != nil {
-			return b.rollBack(blame(s.Path, err))
+			return b.rollBack(describeFailure(s.Path, err))
 		}
 	}
 	discard(b.drafts)
@@ -161,11 +176,12 @@ func (it *item) changed() error {
 }
 
 func (it *item) verify() (err error) {
-	if it.found, err = look(it.Path); err != nil {
+	it.found, err = Lstat(it.Path)
+	if err != nil {
 		return err
 	}
 	now, err := Load(it.Path)
-	if err == nil && (!now.equal(it.Before) || (it.found == nil) != (now.Kind == Absent)) {
+	if err == nil && (!now.Equal(it.Before) || (it.found == nil) != (now.Kind == Absent)) {
 		return it.changed()
 	}
 	return err
@@ -177,12 +193,12 @@ func guarded(work func(*item) error) func(*item) error {
 	return func(it *item) error {
 		lock := flock.New(nearestFolder(it.Path), flock.SetFlag(os.O_RDONLY))
 		defer lock.Close()
-		ctx, cancel := context.WithTimeout(context.Background(), folderPatience)
+		ctx, cancel := context.WithTimeout(context.Background(), lockTimeout)
 		defer cancel()
 		_, _ = lock.TryLockContext(ctx, time.Millisecond) // not every file system has locks
 
-		now, err := look(it.Path)
-		if err == nil && !untouched(it.found, now) {
+		now, err := Lstat(it.Path)
+		if err == nil && !fingerprint.Same(it.found, now) {
 			err = it.changed()
 		}
 		if err != nil {
@@ -192,40 +208,34 @@ func guarded(work func(*item) error) func(*item) error {
 	}
 }
 
-func untouched(then, now fs.FileInfo) bool {
-	if then == nil || now == nil {
-		return then == now
-	}
-	return os.SameFile(then, now) && then.Mode() == now.Mode() &&
-		(now.IsDir() || then.Size() == now.Size() && then.ModTime().Equal(now.ModTime()))
-}
-
 // nearestFolder is the lowest folder above path that exists.
 func nearestFolder(path string) string {
 	for {
 		path = filepath.Dir(path)
-		if info, _ := look(path); path == "/" || info != nil && info.IsDir() {
+		if info, _ := Lstat(path); path == "/" || info != nil && info.IsDir() {
 			return path
 		}
 	}
 }
 
+// stage finishes an item's draft, unless the file is to be changed in place.
 func (b *batch) stage(it *item) error {
-	draft := spareName(nearestFolder(it.Path), b.spare)
-	b.drafts[draft], it.draft = true, draft
-	switch {
-	case it.After.Kind == Link:
-		return os.Symlink(string(it.After.Content), draft)
-	case !it.Before.Kind.IsFile():
-		return writeDraft(draft, it.Path, nil, it.After.mode(cmp.Or(it.After.perm, newFileMode)), it.After.Content)
-	case it.keepsContent():
+	it.draft = spareName(nearestFolder(it.Path), b.spare)
+	b.drafts[it.draft] = true
+	d := draft{content: it.After.Content, link: it.After.Kind == Link, flush: true}
+	if d.link || !it.Before.Kind.IsFile() {
+		d.perm = it.After.adjustPerm(cmp.Or(it.After.Perm, newFilePerm))
+		return d.create(nofollow.Last(it.draft))
+	}
+	if it.keepsContent() {
 		it.draft = ""
 		return nil
 	}
-	err := checkWritable(it.Path, it.found)
-	if err == nil {
-		err = writeDraft(draft, it.Path, it.found, it.After.mode(it.found.Mode()), it.After.Content)
+	if err := CheckWritable(it.Path, it.found); err != nil {
+		return err
 	}
+	d.perm, d.replaces = it.After.adjustPerm(permOf(it.found)), &original{it.Path, it.found}
+	err := d.create(nofollow.Last(it.draft))
 	if errors.Is(err, errIrreplaceable) {
 		it.draft, err = "", nil
 	}

@@ -1,0 +1,6 @@
+package nofollow
+
+import "golang.org/x/sys/unix"
+
+// searchOnly opens a folder in order to reach what it holds.
+const searchOnly = unix.O_PATH
