@@ -22,9 +22,12 @@ linters:
     - unparam
     - usestdlibvars
   settings:
-    # Imports point one way: cmd, lua, agent, tools, permissions.
+    # Imports point one way: cmd, lua, agent, tools, permissions, internal.
     depguard:
       rules:
+        internal:
+          files: ["${base-path}/internal/**"]
+          deny: [{pkg: agentrc/permissions}, {pkg: agentrc/tools}, {pkg: agentrc/agent}, {pkg: agentrc/lua}, {pkg: agentrc/cmd}]
         permissions:
           files: ["${base-path}/permissions/**"]
           deny: [{pkg: agentrc/tools}, {pkg: agentrc/agent}, {pkg: agentrc/lua}, {pkg: agentrc/cmd}]

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -15,34 +16,53 @@ func TestAnAnswerGivenUnreadGrantsNothing(t *testing.T) {
 	for _, term := range []string{"xterm", "dumb"} {
 		t.Run(term, func(t *testing.T) {
 			t.Parallel()
-			r := newRig(t, shell("touch first"), shell("touch second"), says("over"))
-			r.env = append(r.env, "TERM="+term)
-			c := r.repl()
-			tooSoon := func(key, body string, times int) {
-				began := time.Now()
-				c.Type(key + termtest.Enter)
-				c.shows(body)
-				_, below, _ := strings.Cut(c.Screen(), body)
-				c.Type("y" + termtest.Enter)
-				if time.Since(began) >= reactionTime {
-					t.Skip("this machine is too busy to answer faster than a person")
+			// On a busy machine the test may answer no faster than a person, which shows nothing either way.
+			const attempts = 30
+			for attempt := range attempts {
+				inTime := false
+				t.Run(strconv.Itoa(attempt), func(t *testing.T) { inTime = answerUnread(t, term) })
+				if inTime || t.Failed() {
+					return
 				}
-				r.wantNotIn(below, "yes, once", "[y/")
-				c.WaitUntil(func(screen string) bool { return strings.Count(screen, "it is no answer") == times })
-				c.awaits("[y/")
 			}
-			tooSoon("go", "│ touch first", 1)
-			if r.exists("first") {
-				t.Fatal("the first call was granted")
-			}
-			tooSoon("y", "│ touch second", 2)
-			c.answer("touch second", "n")
-			c.WaitFor("over")
-			if !r.exists("first") || r.exists("second") || len(r.last().UserTexts) != 1 {
-				t.Errorf("first: %v, second: %v, the model heard %q", r.exists("first"), r.exists("second"), r.last().UserTexts)
-			}
+			t.Fatalf("none of %d early answers was refused", attempts)
 		})
 	}
+}
+
+// answerUnread answers two questions before their choices show. It returns false if it was too slow for that.
+func answerUnread(t *testing.T, term string) (inTime bool) {
+	r := newRig(t, shell("touch first"), shell("touch second"), says("over"))
+	r.env = append(r.env, "TERM="+term)
+	c := r.repl()
+	for i, step := range []struct{ key, file string }{{"go", "first"}, {"y", "second"}} {
+		body, began := "│ touch "+step.file, time.Now()
+		c.Type(step.key + termtest.Enter)
+		c.shows(body)
+		_, below, _ := strings.Cut(c.Screen(), body)
+		c.Type("y" + termtest.Enter)
+		slow := time.Since(began) >= reactionTime
+		c.WaitUntil(func(screen string) bool {
+			return strings.Count(screen, "it is no answer") == i+1 || r.exists(step.file)
+		})
+		if r.exists(step.file) && slow {
+			return false
+		}
+		if r.exists(step.file) {
+			t.Fatalf("the %s call was granted", step.file)
+		}
+		r.wantNotIn(below, "yes, once", "[y/")
+		c.awaits("[y/")
+		if r.exists(step.file) {
+			t.Fatalf("the %s call was granted after its answer was refused", step.file)
+		}
+	}
+	c.answer("touch second", "n")
+	c.WaitFor("over")
+	if !r.exists("first") || r.exists("second") || len(r.last().UserTexts) != 1 {
+		t.Errorf("first: %v, second: %v, the model heard %q", r.exists("first"), r.exists("second"), r.last().UserTexts)
+	}
+	return true
 }
 
 func TestWhoeverSeesTheChoicesIsHeard(t *testing.T) {

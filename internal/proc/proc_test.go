@@ -7,14 +7,16 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
 	"time"
 
+	"agentrc/internal/paths"
 	"agentrc/internal/proc"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // TestMain doubles as an agent that a test can kill.
@@ -36,16 +38,31 @@ func (afterStart) Read([]byte) (int, error) {
 	return 0, io.EOF
 }
 
-func shell(t *testing.T, b *tooltest.Bench, line string) (string, proc.Exit) {
+// rig is an empty folder, with a launcher whose processes get only PATH and HOME.
+type rig struct {
+	Dir      string
+	Launcher *proc.Launcher
+}
+
+func newRig(t testing.TB) *rig {
+	dir := paths.Resolve(t.TempDir())
+	launcher := proc.NewLauncher(dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + dir})
+	t.Cleanup(launcher.Close)
+	return &rig{dir, launcher}
+}
+
+func (r *rig) Abs(name string) string { return filepath.Join(r.Dir, name) }
+
+func shell(t *testing.T, b *rig, line string) (string, proc.Exit) {
 	t.Helper()
 	var out bytes.Buffer
 	exit, err := b.Launcher.Run(t.Context(), proc.Job{Argv: proc.Shell(line), Stdout: &out, Stderr: &out, Timeout: 20 * time.Second})
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	return out.String(), exit
 }
 
 func TestOutputAndStatus(t *testing.T) {
-	b := tooltest.New(t)
+	b := newRig(t)
 	for _, c := range []struct {
 		line, output string
 		code         int
@@ -75,7 +92,7 @@ func (w *slowWriter) Write(p []byte) (int, error) {
 
 func TestSlowWriterLosesNothing(t *testing.T) {
 	var out slowWriter
-	_, err := tooltest.New(t).Launcher.Run(t.Context(), proc.Job{Argv: proc.Shell("sleep 30 & head -c 200000 /dev/zero"), Stdout: &out})
+	_, err := newRig(t).Launcher.Run(t.Context(), proc.Job{Argv: proc.Shell("sleep 30 & head -c 200000 /dev/zero"), Stdout: &out})
 	if err != nil || out.size != 200000 {
 		t.Errorf("got %d bytes, %v", out.size, err)
 	}
@@ -87,14 +104,14 @@ func TestFailingWriterAndEndlessInputDoNotHang(t *testing.T) {
 	reader, broken := io.Pipe()
 	reader.Close()
 	job := proc.Job{Argv: proc.Shell("head -c 1000000 /dev/zero"), Stdin: endless, Stdout: broken, Timeout: 20 * time.Second}
-	if exit, err := tooltest.New(t).Launcher.Run(t.Context(), job); err != nil || exit != (proc.Exit{}) {
+	if exit, err := newRig(t).Launcher.Run(t.Context(), job); err != nil || exit != (proc.Exit{}) {
 		t.Errorf("got %+v, %v", exit, err)
 	}
 }
 
 func TestSeparateStreamsInputAndFolder(t *testing.T) {
-	b := tooltest.New(t)
-	b.Put("sub/file", "in sub")
+	b := newRig(t)
+	testkit.Put(t, b.Abs("sub/file"), "in sub")
 	var stdout, stderr bytes.Buffer
 	_, err := b.Launcher.Run(t.Context(), proc.Job{
 		Argv: proc.Shell("cat - file; echo $X >&2"), Dir: "sub", Env: []string{"X=1"},
@@ -106,29 +123,29 @@ func TestSeparateStreamsInputAndFolder(t *testing.T) {
 }
 
 func TestLeftoversLiveUntilClose(t *testing.T) {
-	b := tooltest.New(t)
+	b := newRig(t)
 	shell(t, b, `(until [ -e go ]; do sleep 0.01; done; head -c 500000 /dev/zero && { sleep 60 & echo $! >server; }) &`)
 	shell(t, b, `set -m; sleep 60 & echo $! >grouped`)
 	time.Sleep(120 * time.Millisecond) // past a sweep
-	b.Put("go", "")
-	if !tooltest.Running(b.PID("server")) || !tooltest.Running(b.PID("grouped")) {
+	testkit.Put(t, b.Abs("go"), "")
+	if !testkit.Running(testkit.PID(t, b.Abs("server"))) || !testkit.Running(testkit.PID(t, b.Abs("grouped"))) {
 		t.Fatal("a leftover died")
 	}
 	b.Launcher.Close()
-	b.WantEnded("server")
-	b.WantEnded("grouped")
+	testkit.WantEnded(t, b.Abs("server"))
+	testkit.WantEnded(t, b.Abs("grouped"))
 }
 
 func TestLeaderKeepsItsPIDOnlyWhileItsSessionLives(t *testing.T) {
-	b := tooltest.New(t)
+	b := newRig(t)
 	shell(t, b, "echo $$ >held; sleep 60 &")
 	shell(t, b, "echo $$ >freed")
-	tooltest.Eventually(t, "the leader of an empty session is reaped", func() bool { return syscall.Kill(b.PID("freed"), 0) != nil })
-	if syscall.Kill(b.PID("held"), 0) != nil {
+	testkit.Eventually(t, "the leader of an empty session is reaped", func() bool { return syscall.Kill(testkit.PID(t, b.Abs("freed")), 0) != nil })
+	if syscall.Kill(testkit.PID(t, b.Abs("held")), 0) != nil {
 		t.Error("a pid that Close will signal was freed for reuse")
 	}
 	b.Launcher.Close()
-	if syscall.Kill(b.PID("held"), 0) == nil {
+	if syscall.Kill(testkit.PID(t, b.Abs("held")), 0) == nil {
 		t.Error("Close left a zombie")
 	}
 }
@@ -138,7 +155,7 @@ func TestStoppingEndsTheWholeSession(t *testing.T) {
 	for _, how := range []string{"cancel", "close", "timeout"} {
 		t.Run(how, func(t *testing.T) {
 			t.Parallel()
-			b := tooltest.New(t)
+			b := newRig(t)
 			ctx, cancel := context.WithCancel(t.Context())
 			defer cancel()
 			job := proc.Job{Argv: proc.Shell(family), Stdout: io.Discard}
@@ -152,7 +169,7 @@ func TestStoppingEndsTheWholeSession(t *testing.T) {
 					t.Errorf("got %+v, %v", exit, err)
 				}
 			})
-			b.PID("grouped")
+			testkit.PID(t, b.Abs("grouped"))
 			switch how {
 			case "cancel":
 				cancel()
@@ -160,27 +177,28 @@ func TestStoppingEndsTheWholeSession(t *testing.T) {
 				b.Launcher.Close()
 			}
 			running.Wait()
-			b.WantEnded("plain")
-			b.WantEnded("grouped")
+			testkit.WantEnded(t, b.Abs("plain"))
+			testkit.WantEnded(t, b.Abs("grouped"))
 		})
 	}
 }
 
 func TestChildrenEndWithAKilledAgent(t *testing.T) {
-	b := tooltest.New(t)
+	b := newRig(t)
 	agent := exec.Command(os.Args[0])
 	agent.Env = append(os.Environ(), "PROC_TEST_AGENT="+b.Dir)
-	tooltest.Must(t, agent.Start())
-	b.PID("running")
-	tooltest.Must(t, agent.Process.Kill())
+	testkit.Must(t, agent.Start())
+	testkit.PID(t, b.Abs("running"))
+	testkit.Must(t, agent.Process.Kill())
 	_ = agent.Wait()
-	b.WantEnded("left")
-	b.WantEnded("running")
+	testkit.WantEnded(t, b.Abs("left"))
+	testkit.WantEnded(t, b.Abs("running"))
 }
 
 func TestStartErrors(t *testing.T) {
-	b := tooltest.New(t)
-	tooltest.Must(t, os.Chmod(b.Put("bin/mine", "#!/bin/sh\n"), 0o755))
+	b := newRig(t)
+	testkit.Put(t, b.Abs("bin/mine"), "#!/bin/sh\n")
+	testkit.Must(t, os.Chmod(b.Abs("bin/mine"), 0o755))
 	for want, job := range map[string]proc.Job{
 		"no program":                           {},
 		"cannot run nonesuch: executable file": {Argv: []string{"nonesuch"}},
@@ -212,25 +230,25 @@ func TestCredentialsAreWithheld(t *testing.T) {
 }
 
 func BenchmarkRun(b *testing.B) {
-	bench := tooltest.New(b)
+	bench := newRig(b)
 	b.Run("bare", func(b *testing.B) {
 		for b.Loop() {
 			cmd := exec.Command("bash", "-c", "echo ok")
 			cmd.Env = bench.Launcher.Environ()
 			_, err := cmd.CombinedOutput()
-			tooltest.Must(b, err)
+			testkit.Must(b, err)
 		}
 	})
 	b.Run("launcher", func(b *testing.B) {
 		for b.Loop() {
 			_, err := bench.Launcher.Run(b.Context(), proc.Job{Argv: proc.Shell("echo ok"), Stdout: io.Discard, Stderr: io.Discard})
-			tooltest.Must(b, err)
+			testkit.Must(b, err)
 		}
 	})
 	b.Run("timeout of 10ms", func(b *testing.B) {
 		for b.Loop() {
 			_, err := bench.Launcher.Run(b.Context(), proc.Job{Argv: proc.Shell("timeout 100 sleep 50; :"), Timeout: 10 * time.Millisecond})
-			tooltest.Must(b, err)
+			testkit.Must(b, err)
 		}
 	})
 }

@@ -37,7 +37,7 @@ type cell struct {
 func (b *Sandbox) open(c *cell, r rights) (err error) {
 	switch {
 	case c.closed:
-		return errClosed
+		return ErrClosed
 	case c.space != nil && !c.space.stale():
 		return nil
 	case c.space != nil && r == writeRoots:

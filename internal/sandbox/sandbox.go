@@ -15,7 +15,8 @@ import (
 	"agentrc/internal/sandbox/survey"
 )
 
-var errClosed = errors.New("the sandbox has been closed")
+// ErrClosed is what a job fails with after Close.
+var ErrClosed = errors.New("the sandbox has been closed")
 
 // rights says what a confined job may write.
 type rights int

@@ -68,7 +68,7 @@ func (b *Sandbox) prepare() error {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.closed {
-		return errClosed
+		return ErrClosed
 	}
 	if b.jobs != nil {
 		return nil

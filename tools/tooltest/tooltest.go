@@ -2,21 +2,18 @@
 package tooltest
 
 import (
-	"bytes"
 	"encoding/json"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
+	"agentrc/internal/testkit"
 	"agentrc/tools"
 )
 
@@ -47,20 +44,11 @@ func New(t testing.TB, offered ...tools.Tool) *Bench {
 	return &Bench{Env: env, Tools: offered, t: t}
 }
 
-// Must ends the test on an error.
-func Must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // Put writes a file, with its folders, and returns its absolute path.
 func (b *Bench) Put(name, content string) string {
 	b.t.Helper()
 	path := b.Abs(name)
-	Must(b.t, os.MkdirAll(filepath.Dir(path), 0o755))
-	Must(b.t, os.WriteFile(path, []byte(content), 0o644))
+	testkit.Put(b.t, path, content)
 	return path
 }
 
@@ -131,40 +119,14 @@ func WantFlatMemory(t testing.TB, work func()) {
 	}
 }
 
-// Eventually waits for a condition, which what describes.
-func Eventually(t testing.TB, what string, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(15 * time.Second); !holds(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
-// Running reports whether a process exists and is not a zombie.
-func Running(pid int) bool {
-	if stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat"); runtime.GOOS == "linux" {
-		return err == nil && !bytes.Contains(stat, []byte(") Z "))
-	}
-	state, err := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output() //nolint:forbidigo // must not depend on what it checks
-	return err == nil && !bytes.Contains(state, []byte("Z"))
-}
-
 // PID waits for a process to write its id, and a newline, to a file.
-func (b *Bench) PID(name string) (pid int) {
+func (b *Bench) PID(name string) int {
 	b.t.Helper()
-	Eventually(b.t, name+" is written", func() bool {
-		content, _ := os.ReadFile(b.Abs(name))
-		digits, whole := strings.CutSuffix(string(content), "\n")
-		pid, _ = strconv.Atoi(digits)
-		return whole && pid > 0
-	})
-	return pid
+	return testkit.PID(b.t, b.Abs(name))
 }
 
 // WantEnded waits for the end of the process whose id is in a file.
 func (b *Bench) WantEnded(name string) {
 	b.t.Helper()
-	pid := b.PID(name)
-	Eventually(b.t, "the process in "+name+" ends", func() bool { return !Running(pid) })
+	testkit.WantEnded(b.t, b.Abs(name))
 }

@@ -26,10 +26,7 @@ type worktree struct {
 
 func findWorktree(top string) (w worktree, valid bool) {
 	w = worktree{top: top, dotGit: filepath.Join(top, ".git"), gitDir: gitdir.Of(top)}
-	w.commonDir = w.gitDir
-	if common, found := readFile(filepath.Join(w.gitDir, "commondir")); found {
-		w.commonDir = paths.Resolve(paths.Under(w.gitDir, strings.TrimSpace(common)))
-	}
+	w.commonDir = gitdir.Common(w.gitDir)
 	return w, isGitFolder(func(name string) bool {
 		_, err := os.Lstat(filepath.Join(w.gitDir, name))
 		return err == nil

@@ -13,13 +13,13 @@ import (
 	"agentrc/internal/fingerprint"
 	"agentrc/internal/paths"
 	"agentrc/internal/sandbox/confine"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 func newSurveyor(t *testing.T, folders int) (*Surveyor, string) {
 	root := paths.Resolve(t.TempDir())
 	for i := range folders {
-		tooltest.Must(t, os.MkdirAll(fmt.Sprintf("%s/0/%d", root, i), 0o700))
+		testkit.Must(t, os.MkdirAll(fmt.Sprintf("%s/0/%d", root, i), 0o700))
 	}
 	s := New(Scope{Bounds: &confine.Bounds{Protects: func(string) bool { return false }}, Roots: []string{root}})
 	t.Cleanup(s.Close)
@@ -53,7 +53,7 @@ func TestTheTreeKnowsWhatAWalkWouldFind(t *testing.T) {
 			for _, m := range s.inside.marks {
 				got = append(got, m.path)
 			}
-			tooltest.Must(t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+			testkit.Must(t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
 				if entry.Name() == ".env" {
 					want = append(want, path)
 				}
@@ -68,11 +68,11 @@ func TestTheTreeKnowsWhatAWalkWouldFind(t *testing.T) {
 
 func TestOnlyChangedFoldersAreListedAgain(t *testing.T) {
 	s, root := newSurveyor(t, 2*watchFrom)
-	tooltest.Eventually(t, "the tree is at rest", func() bool { before := s.inside.refresh(); return s.inside.refresh() == before })
+	testkit.Eventually(t, "the tree is at rest", func() bool { before := s.inside.refresh(); return s.inside.refresh() == before })
 	time.Sleep(fingerprint.Tick)
 	s.inside.refresh()
 	before := s.inside.refresh()
-	tooltest.Must(t, os.WriteFile(root+"/0/7/.env", nil, 0o600))
+	testkit.Must(t, os.WriteFile(root+"/0/7/.env", nil, 0o600))
 	if listed := s.inside.refresh() - before; listed > watchFrom/2 || len(s.inside.marks) != 1 {
 		t.Errorf("listed %d folders, and found %v", listed, s.inside.marks)
 	}

@@ -1,4 +1,4 @@
-package sandbox
+package enforcement
 
 import (
 	"os"
@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"agentrc/internal/testkit"
 	"agentrc/permissions"
-	"agentrc/tools/tooltest"
 )
 
 func newRepository(t *testing.T, script string) *rig {
@@ -73,7 +73,7 @@ func TestAStrayFromAProcessLeftRunningIsTakenBack(t *testing.T) {
 	r := newRepository(t, "true")
 	r.works("(until test -e go; do sleep 0.01; done; put .git/commondir x; touch done) >/dev/null 2>&1 &")
 	r.user("put .agentrc.lua; touch go; until test -e done; do sleep 0.01; done")
-	tooltest.Eventually(t, "commondir is gone", func() bool { _, err := os.Lstat(r.abs(".git/commondir")); return err != nil })
+	testkit.Eventually(t, "commondir is gone", func() bool { _, err := os.Lstat(r.abs(".git/commondir")); return err != nil })
 	if got := r.run("cat .agentrc.lua"); got.Code != 0 || !strings.Contains(got.Note, ".git/commondir") {
 		t.Errorf("%+v", got)
 	}

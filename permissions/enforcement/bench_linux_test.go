@@ -1,11 +1,12 @@
-package sandbox
+package enforcement
 
 import (
 	"testing"
 
 	"agentrc/internal/proc"
+	"agentrc/internal/sandbox"
+	"agentrc/internal/testkit"
 	"agentrc/permissions"
-	"agentrc/tools/tooltest"
 )
 
 func BenchmarkCommand(b *testing.B) {
@@ -22,10 +23,10 @@ func BenchmarkCommand(b *testing.B) {
 			}
 			r.user(c.script + "; git init -q; git add .; git -c gc.auto=0 commit -qm a; put .env; sleep 0.1")
 			r.start()
-			echo := func(b *testing.B, box *Sandbox, c permissions.Confinement, line string) {
+			echo := func(b *testing.B, box *sandbox.Sandbox, c permissions.Confinement, line string) {
 				run := box.Runner(c)
 				if run == nil {
-					run = box.launcher.Run
+					run = r.launcher.Run
 				}
 				if exit, err := run(b.Context(), proc.Job{Argv: proc.Shell(line)}); err != nil || exit.Code != 0 {
 					b.Fatal(exit, err)
@@ -62,7 +63,7 @@ func BenchmarkCheck(b *testing.B) {
 	r.start()
 	for b.Loop() {
 		box := r.newBox()
-		tooltest.Must(b, box.Check())
+		testkit.Must(b, box.Check())
 		b.StopTimer()
 		box.Close()
 		b.StartTimer()

@@ -1,10 +1,12 @@
-package sandbox
+package enforcement
 
 import (
 	"context"
 	"errors"
 	"os"
 	"os/exec"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -12,8 +14,9 @@ import (
 	"time"
 
 	"agentrc/internal/proc"
+	"agentrc/internal/sandbox"
+	"agentrc/internal/testkit"
 	"agentrc/permissions"
-	"agentrc/tools/tooltest"
 )
 
 func TestCommandsShareALoopbackOfTheirOwn(t *testing.T) {
@@ -48,7 +51,7 @@ func TestSocketsOutsideCannotBeReached(t *testing.T) {
 
 	server := exec.Command("/proc/self/exe", "probe", "serve", "unix", "relative.sock")
 	server.Dir = r.Dir
-	tooltest.Must(t, server.Start())
+	testkit.Must(t, server.Start())
 	defer func() { _, _ = server.Process.Kill(), server.Wait() }()
 	r.user("until $PROBE dial unix relative.sock; do sleep 0.01; done")
 	r.fails("$PROBE dial unix relative.sock")
@@ -63,11 +66,11 @@ func TestSocketsOutsideCannotBeReached(t *testing.T) {
 func TestCommandsHaveNoKeysAndNoPrivileges(t *testing.T) {
 	r := newRig(t)
 	inherited, err := syscall.Open(r.Home, syscall.O_RDONLY, 0)
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	defer syscall.Close(inherited)
 	holder := exec.Command("sleep", "100")
 	holder.Env = r.environ
-	tooltest.Must(t, holder.Start())
+	testkit.Must(t, holder.Start())
 	defer func() { _, _ = holder.Process.Kill(), holder.Wait() }()
 	if got := r.run("env; cat /proc/*/environ").output; strings.Contains(got, apiKey) || strings.Count(got, "PROBE=") < 2 {
 		t.Errorf("got %q", got)
@@ -157,7 +160,7 @@ func TestCloseEndsEverything(t *testing.T) {
 	if left := r.sleepers(); left != 0 {
 		t.Errorf("%d are left", left)
 	}
-	if _, err := r.box.Runner(permissions.Confined)(t.Context(), proc.Job{Argv: []string{"true"}}); !errors.Is(err, errClosed) {
+	if _, err := r.box.Runner(permissions.Confined)(t.Context(), proc.Job{Argv: []string{"true"}}); !errors.Is(err, sandbox.ErrClosed) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -167,10 +170,10 @@ func TestNothingOutlivesAKilledAgent(t *testing.T) {
 	r.start()
 	agent := exec.Command("/proc/self/exe", "probe", "agent", r.Dir, r.scatter()+"wait")
 	agent.Env = r.environ
-	tooltest.Must(t, agent.Start())
+	testkit.Must(t, agent.Start())
 	defer func() { _, _ = agent.Process.Kill(), agent.Wait() }()
 	r.awaitSleepers(3)
-	tooltest.Must(t, agent.Process.Kill())
+	testkit.Must(t, agent.Process.Kill())
 	r.awaitSleepers(0)
 }
 
@@ -196,6 +199,71 @@ func TestCheckSaysWhatToDo(t *testing.T) {
 		}
 		if _, runErr := box.Runner(permissions.Confined)(t.Context(), proc.Job{Argv: []string{"/bin/true"}}); !errors.Is(runErr, err) {
 			t.Errorf("a command must not run without the sandbox: %v", runErr)
+		}
+	}
+}
+
+func TestCloseFreesEveryDescriptor(t *testing.T) {
+	// A finalizer would close a file that was forgotten.
+	defer debug.SetGCPercent(debug.SetGCPercent(-1))
+	r := newSerialRig(t)
+	r.user("git init -q; put .env; mkdir -p d/{1..150} ~/near/{1..150}") // enough folders to be watched
+	descriptors := func() (all, inotify int) {
+		entries, err := os.ReadDir("/proc/self/fd")
+		testkit.Must(t, err)
+		for _, entry := range entries {
+			if target, _ := os.Readlink("/proc/self/fd/" + entry.Name()); strings.Contains(target, "inotify") {
+				inotify++
+			}
+		}
+		return len(entries), inotify
+	}
+	before, _ := descriptors()
+	r.works(r.scatter())
+	r.runIn(permissions.ConfinedReadOnly, "true")
+	_, err := r.box.Runner(permissions.ConfinedReadOnly)(t.Context(), proc.Job{Argv: []string{"true"}, Scratch: true})
+	testkit.Must(t, err)
+	if _, inotify := descriptors(); inotify == 0 {
+		t.Error("no folder is watched")
+	}
+	r.box.Close()
+	if _, inotify := descriptors(); inotify != 0 {
+		t.Errorf("%d inotify instances are left", inotify)
+	}
+	r.launcher.Close()
+	testkit.Eventually(t, "every descriptor is closed", func() bool {
+		all, _ := descriptors()
+		return all <= before
+	})
+}
+
+func TestSameBounds(t *testing.T) {
+	base := newRig(t)
+	base.user("mkdir a b; ln -s a link")
+	base.rules.Protect = base.paths("x", "link")
+	for name, test := range map[string]struct {
+		change func(r *rig)
+		same   bool
+	}{
+		"nothing":          {func(*rig) {}, true},
+		"a command's rule": {func(r *rig) { r.rules.DenyCommands = []permissions.Rule{{Pattern: "rm *"}} }, true},
+		"the rules' order": {func(r *rig) { r.rules.Protect = r.paths("link", "x") }, true},
+		"protect":          {func(r *rig) { r.rules.Protect = r.paths("x") }, false},
+		"deny_dir":         {func(r *rig) { r.rules.DenyDirs = r.paths("a") }, false},
+		"allow_dir":        {func(r *rig) { r.rules.AllowDirs = r.paths("~/other") }, false},
+		"write":            {func(r *rig) { r.rules.SandboxWrite = r.paths("~/out") }, false},
+		"network":          {func(r *rig) { r.rules.SandboxNetwork = &permissions.Rule{} }, false},
+		"the environment":  {func(r *rig) { r.environ = append(slices.Clone(r.environ), "X=1") }, false},
+		"a link's target":  {func(r *rig) { r.user("ln -sfn b link") }, false},
+	} {
+		base.user("ln -sfn a link")
+		old, changed := base.newBox(), *base
+		if !old.SameBounds(old) {
+			t.Fatal("a sandbox differs from itself")
+		}
+		test.change(&changed)
+		if got := old.SameBounds(changed.newBox()); got != test.same {
+			t.Errorf("with a change to %s: got %v", name, got)
 		}
 	}
 }

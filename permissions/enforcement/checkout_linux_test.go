@@ -1,4 +1,4 @@
-package sandbox
+package enforcement
 
 import (
 	"strings"

@@ -1,4 +1,4 @@
-package sandbox
+package enforcement
 
 import (
 	"context"
@@ -17,8 +17,9 @@ import (
 
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
+	"agentrc/internal/sandbox"
+	"agentrc/internal/testkit"
 	"agentrc/permissions"
-	"agentrc/tools/tooltest"
 )
 
 const (
@@ -57,7 +58,7 @@ func probe(verb string, args []string) error {
 	case "agent":
 		dirs := paths.Dirs{Dir: args[0], Workspace: args[0], Home: os.Getenv("HOME")}
 		policy, _ := permissions.NewPolicy(dirs, permissions.Rules{})
-		_, err := New(dirs, policy.Bounds, proc.NewLauncher(dirs.Dir, os.Environ())).Runner(permissions.Confined)(context.Background(), proc.Job{Argv: proc.Shell(args[1])})
+		_, err := sandbox.New(dirs, policy.Bounds, proc.NewLauncher(dirs.Dir, os.Environ())).Runner(permissions.Confined)(context.Background(), proc.Job{Argv: proc.Shell(args[1])})
 		return err
 	}
 	return fmt.Errorf("no probe %s", verb)
@@ -70,15 +71,15 @@ func TestAsOrdinaryUser(t *testing.T) {
 	}
 	newRig(t).start()
 	dir, err := os.MkdirTemp("", "sandbox-test-")
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	program, err := os.ReadFile("/proc/self/exe")
-	tooltest.Must(t, err)
-	tooltest.Must(t, os.Chmod(dir, 0o755))
+	testkit.Must(t, err)
+	testkit.Must(t, os.Chmod(dir, 0o755))
 	syscall.ForkLock.RLock() // a child that inherited the open file would make it too busy to run
 	err = os.WriteFile(dir+"/sandbox.test", program, 0o755)
 	syscall.ForkLock.RUnlock()
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	cmd := exec.Command(dir + "/sandbox.test")
 	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "CI=true"}
 	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
@@ -93,28 +94,35 @@ type rig struct {
 	paths.Dirs
 	rules   permissions.Rules
 	environ []string
-	box     *Sandbox
+	box     *sandbox.Sandbox
+	// launcher is that of the latest sandbox.
+	launcher *proc.Launcher
 }
 
 func newRig(t testing.TB) *rig {
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
+	return newSerialRig(t)
+}
+
+// newSerialRig is for a test that looks at the whole process, and so must run alone.
+func newSerialRig(t testing.TB) *rig {
 	// The path of a socket must be short.
 	top, err := os.MkdirTemp("", "box")
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(top) })
 	home := filepath.Join(paths.Resolve(top), "home")
 	dir := filepath.Join(home, "code", "project")
 	self, err := os.Executable()
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	r := &rig{TB: t, Dirs: paths.Dirs{
 		Dir: dir, Workspace: dir, Home: home, ConfigDir: home + "/.config/agent", DataDir: home + "/.local/share/agent",
 	}, environ: []string{
 		"PATH=" + os.Getenv("PATH") + ":" + filepath.Dir(self), "HOME=" + home, "OPENAI_API_KEY=" + apiKey,
 		"PROBE=" + self + " probe", "GORACE=atexit_sleep_ms=0", "GIT_CONFIG_NOSYSTEM=1",
 	}}
-	tooltest.Must(t, os.MkdirAll(dir, 0o755))
+	testkit.Must(t, os.MkdirAll(dir, 0o755))
 	r.user(`printf '[user]\nname = a\nemail = a@example.com\n[init]\ndefaultBranch = main\n' > ~/.gitconfig`)
 	return r
 }
@@ -148,20 +156,21 @@ func (r *rig) paths(paths ...string) (rules []permissions.Rule) {
 	return rules
 }
 
-func (r *rig) newBox() *Sandbox {
+func (r *rig) newBox() *sandbox.Sandbox {
 	policy, err := permissions.NewPolicy(r.Dirs, r.rules)
-	tooltest.Must(r, err)
+	testkit.Must(r, err)
 	launcher := proc.NewLauncher(r.Dir, r.environ)
-	box := New(r.Dirs, policy.Bounds, launcher)
+	box := sandbox.New(r.Dirs, policy.Bounds, launcher)
+	r.launcher = launcher
 	r.Cleanup(launcher.Close)
 	r.Cleanup(box.Close)
 	return box
 }
 
-func (r *rig) start() *Sandbox {
+func (r *rig) start() *sandbox.Sandbox {
 	if r.box == nil {
 		r.box = r.newBox()
-		tooltest.NeedSandbox(r, r.box.Check())
+		testkit.NeedSandbox(r, r.box.Check())
 	}
 	return r.box
 }
@@ -253,7 +262,7 @@ func (r *rig) equal(got, want string) {
 
 func (r *rig) listen(network, address string) string {
 	listener, err := net.Listen(network, address)
-	tooltest.Must(r, err)
+	testkit.Must(r, err)
 	r.Cleanup(func() { _ = listener.Close() })
 	return listener.Addr().String()
 }
@@ -286,5 +295,5 @@ func (r *rig) sleep() string {
 
 func (r *rig) awaitSleepers(count int) {
 	r.Helper()
-	tooltest.Eventually(r, fmt.Sprint(count, " processes sleep"), func() bool { return r.sleepers() == count })
+	testkit.Eventually(r, fmt.Sprint(count, " processes sleep"), func() bool { return r.sleepers() == count })
 }
