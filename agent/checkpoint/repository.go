@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"agentrc/internal/gitdir"
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
 )
@@ -39,11 +40,7 @@ type gitIndex struct {
 
 // openRepository looks at the repository in root. old is the last look at it, if any.
 func openRepository(root string, old *repository) *repository {
-	r := &repository{root: root, gitDir: filepath.Join(root, ".git"), index: &gitIndex{}}
-	// In a submodule or a linked worktree, .git is a file that names the folder.
-	if dir, ok := strings.CutPrefix(readGitFile(root, ".git"), "gitdir: "); ok {
-		r.gitDir = from(root, dir)
-	}
+	r := &repository{root: root, gitDir: gitdir.Of(root), index: &gitIndex{}}
 	r.head = readHead(r.gitDir)
 	var info unix.Stat_t
 	if unix.Stat(filepath.Join(r.gitDir, "index"), &info) == nil {
@@ -53,13 +50,6 @@ func openRepository(root string, old *repository) *repository {
 		r.index = old.index
 	}
 	return r
-}
-
-func from(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
-	}
-	return filepath.Join(dir, path)
 }
 
 func readGitFile(dir, name string) string {
@@ -74,7 +64,7 @@ func readHead(gitDir string) string {
 	if !ok {
 		return head
 	}
-	common := from(gitDir, readGitFile(gitDir, "commondir"))
+	common := gitdir.Common(gitDir)
 	if commit := readGitFile(common, ref); commit != "" {
 		return head + commit
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/internal/gitdir"
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
 	"agentrc/internal/text"
@@ -79,25 +80,10 @@ func InstructedFolders(topics []string) (folders []string) {
 
 // Branch names the git branch. It reads HEAD itself, since it is asked at every turn.
 func Branch(dirs paths.Dirs) string {
-	dir := filepath.Join(dirs.Workspace, ".git")
-	if link := smallFile(dir); strings.HasPrefix(link, "gitdir: ") {
-		if dir = strings.TrimPrefix(link, "gitdir: "); !filepath.IsAbs(dir) {
-			dir = filepath.Join(dirs.Workspace, dir)
-		}
-	}
-	// A repository that keeps its refs in a table has this placeholder.
-	if branch, found := strings.CutPrefix(smallFile(filepath.Join(dir, "HEAD")), "ref: refs/heads/"); found && branch != ".invalid" {
+	if branch := gitdir.Branch(dirs.Workspace); branch != "" {
 		return "Git branch: " + branch + "."
 	}
 	return ""
-}
-
-func smallFile(path string) string {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > 4096 {
-		return ""
-	}
-	content, _ := os.ReadFile(path) // what cannot be read is left unsaid
-	return strings.TrimSpace(string(content))
 }
 
 // Identity names who commits in the workspace, as git itself works that out.
