@@ -208,10 +208,7 @@ func (o liveOutput) Write(piece []byte) (int, error) {
 // finish takes a result through the mask, the after-hooks and the output cap into the log.
 func (a *Agent) finish(ctx context.Context, p *passage) error {
 	result := &p.end.Result
-	result.Text, result.Diff, result.Show = a.mask(result.Text), a.mask(result.Diff), a.mask(result.Show)
-	for topic, text := range result.Pins {
-		result.Pins[topic] = a.mask(text)
-	}
+	result.Mask(a.mask)
 	if p.end.Status == event.Ran && !p.configured && a.hasHooks(hook.AfterToolUse) {
 		p.end.Result = a.review(ctx, p)
 		p.end.Result.Text = a.mask(p.end.Result.Text)

@@ -39,6 +39,17 @@ func (e *Env) Cap(text string) string {
 	return out.Finish("")
 }
 
+// Mask applies mask to all the text of the result.
+func (r *Result) Mask(mask func(string) string) {
+	r.Text, r.Diff, r.Show = mask(r.Text), mask(r.Diff), mask(r.Show)
+	for topic, pinned := range r.Pins {
+		r.Pins[topic] = mask(pinned)
+	}
+	for i := range r.Todos {
+		r.Todos[i].Content = mask(r.Todos[i].Content)
+	}
+}
+
 // Write never fails: trouble with the file is told by Finish.
 func (o *Output) Write(p []byte) (int, error) {
 	o.size += len(p)

@@ -114,3 +114,11 @@ func TestFailedSpillIsSaid(t *testing.T) {
 	b.OutputDir = filepath.Join(b.Put("file", ""), "below")
 	tooltest.Want(t, tools.Text(b.Cap("start"+strings.Repeat("x", 50000)+"end")), false, "startx", "could not be saved", "xend")
 }
+
+func TestMaskReachesAllTheTextOfAResult(t *testing.T) {
+	result := tools.Result{Text: "key", Diff: "key", Show: "key", Pins: map[string]string{"a": "key"}, Todos: []tools.Todo{{Content: "key"}}}
+	result.Mask(func(string) string { return "masked" })
+	if encoded := fmt.Sprint(result); strings.Contains(encoded, "key") {
+		t.Errorf("got %s", encoded)
+	}
+}

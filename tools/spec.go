@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"slices"
+
+	"github.com/google/jsonschema-go/jsonschema"
 )
 
 // Given makes the Schema of a Spec from one that is already written.
@@ -11,22 +13,36 @@ func Given(schema json.RawMessage) func() json.RawMessage {
 	return func() json.RawMessage { return schema }
 }
 
-// Offered returns the schema as the model gets it: compact, as the log holds
-// it. A built-in tool refuses unknown arguments without spending bytes to say so.
+// Offered returns the schema as the model gets it: compact, as the log holds it.
 func (s Spec) Offered() json.RawMessage {
+	if s.offered != nil {
+		return s.offered()
+	}
 	var schema bytes.Buffer
 	if err := json.Compact(&schema, s.Schema()); err != nil {
 		return s.Schema()
 	}
-	if s.Source != "" {
-		return schema.Bytes()
+	return schema.Bytes()
+}
+
+// simplify removes from a derived schema what comes of Go's types and would only distract a model:
+// that lists and pointers can be null, and whether an object takes other keys.
+func simplify(schema *jsonschema.Schema) {
+	if schema == nil {
+		return
 	}
-	offered := bytes.ReplaceAll(schema.Bytes(), []byte(`,"additionalProperties":false`), nil)
-	// Go's lists and pointers can be null, which a model need not be told.
-	for _, kind := range []string{`"array"`, `"string"`} {
-		offered = bytes.ReplaceAll(offered, []byte(`["null",`+kind+`]`), []byte(kind))
+	if len(schema.Types) == 2 && schema.Types[0] == "null" {
+		schema.Type, schema.Types = schema.Types[1], nil
 	}
-	return bytes.ReplaceAll(offered, []byte(`,"additionalProperties":true`), nil)
+	// A map keeps the type of its values.
+	if others := schema.AdditionalProperties; others != nil && others.Type == "" && others.Types == nil {
+		schema.AdditionalProperties = nil
+	}
+	simplify(schema.AdditionalProperties)
+	simplify(schema.Items)
+	for _, property := range schema.Properties {
+		simplify(property)
+	}
 }
 
 // Defer returns the tools marked as ones that the model must search for.

@@ -51,6 +51,9 @@ type Spec struct {
 	OptIn bool
 	// ReadOnly marks a configured tool that its author says changes nothing.
 	ReadOnly bool
+
+	// offered, if set, gives a simpler form of Schema for the model.
+	offered func() json.RawMessage
 }
 
 // Kind is the sort of work that a tool does. It picks a subagent's tools and an editor's icon, and grants nothing.
@@ -119,6 +122,8 @@ type Result struct {
 	Diff string `json:"diff,omitempty"`
 	// Show is more for the user to see, such as a list.
 	Show string `json:"show,omitempty"`
+	// Todos is the model's whole list of steps, if the call set it.
+	Todos []Todo `json:"todos,omitempty"`
 	// Pins holds text that must outlast a compaction, by topic. An empty text unpins.
 	Pins map[string]string `json:"pins,omitempty"`
 	// Stamps records the files whose present content the model now knows, by resolved path.
@@ -129,6 +134,12 @@ type Result struct {
 	Next *Action `json:"-"`
 	// NextArgs, if set, is the arguments of the call that Next amounts to, which hooks are shown.
 	NextArgs json.RawMessage `json:"-"`
+}
+
+// Todo is one step of the model's list.
+type Todo struct {
+	Content string `json:"content"`
+	Status  string `json:"status,omitempty" jsonschema:"pending, in_progress or completed"`
 }
 
 // Image is a picture for the model.
@@ -146,15 +157,17 @@ func Failure(text string) Result { return Result{Text: text, Failed: true} }
 // New makes a built-in tool whose schema is derived from the struct T: a
 // field is optional if its json tag has omitempty, and a jsonschema tag describes it.
 func New[T any](spec Spec, prepare func(*Env, T) (Action, error)) Tool {
-	spec.Schema = derived(spec.Name, func() (*jsonschema.Schema, error) { return jsonschema.For[T](nil) })
+	spec.Schema = derived[T](spec.Name, func(*jsonschema.Schema) {})
+	spec.offered = derived[T](spec.Name, simplify)
 	return typed[T]{spec, prepare}
 }
 
-func derived(name string, derive func() (*jsonschema.Schema, error)) func() json.RawMessage {
+func derived[T any](name string, shape func(*jsonschema.Schema)) func() json.RawMessage {
 	return sync.OnceValue(func() json.RawMessage {
-		schema, err := derive()
+		schema, err := jsonschema.For[T](nil)
 		var encoded []byte
 		if err == nil {
+			shape(schema)
 			encoded, err = json.Marshal(schema)
 		}
 		if err != nil {

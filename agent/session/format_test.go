@@ -50,7 +50,7 @@ func records() []event.Record {
 			Call: call, Status: event.Ran, Writes: []string{"/w/a.go"},
 			Judged: &event.Judged{Verdict: "allow", Mode: "edit", Origin: "model", Args: `{"path":"b.go"}`, Dir: "/w", NoSandbox: true},
 			Result: tools.Result{
-				Text: "no", Failed: true, Diff: "+x", Show: "a list", Pins: map[string]string{"todos": "one"},
+				Text: "no", Failed: true, Diff: "+x", Show: "a list", Todos: []tools.Todo{{Content: "one", Status: "pending"}}, Pins: map[string]string{"todos": "one"},
 				Images: []tools.Image{{MediaType: "image/gif", Data: []byte{2}}}, Stamps: map[string]tools.Stamp{"/w/a.go": "1@2"},
 			},
 			Record: checkpoint.Record{Changes: changes, Uncovered: []string{"a commit"}},

@@ -93,7 +93,7 @@ func (h runner) readOutput(stdout *proc.Head, succeeded bool) (answer, error) {
 	}
 	if !opens || !bytes.HasSuffix(printed, []byte("}")) {
 		if succeeded && (h.event == userPromptSubmit || h.event == sessionStart) {
-			return answer{context: h.text(string(printed))}, nil
+			return answer{context: h.clean(string(printed))}, nil
 		}
 		return answer{}, nil
 	}
@@ -115,10 +115,10 @@ func (h runner) answerIn(out output) answer {
 	specific, request := out.Specific, out.Specific.Decision
 	said := answer{
 		halts:      out.Continue != nil && !*out.Continue || request.Interrupt && request.Behavior == "deny",
-		haltReason: h.text(out.StopReason),
-		reason:     h.text(cmp.Or(specific.PermissionDecisionReason, request.Message, out.Reason)),
-		context:    h.text(specific.AdditionalContext),
-		notice:     h.text(out.SystemMessage),
+		haltReason: h.clean(out.StopReason),
+		reason:     h.clean(cmp.Or(specific.PermissionDecisionReason, request.Message, out.Reason)),
+		context:    h.clean(specific.AdditionalContext),
+		notice:     h.clean(out.SystemMessage),
 		input:      specific.UpdatedInput,
 	}
 	if request.UpdatedInput != nil {
@@ -136,7 +136,7 @@ func (h runner) answerIn(out output) answer {
 			said.asks = true
 		case "", "allow", "approve":
 		default:
-			said.notice = joinLines(said.notice, h.remark(fmt.Sprintf("its decision %q is none of allow, ask, deny and block", h.text(decision))))
+			said.notice = joinLines(said.notice, h.remark(fmt.Sprintf("its decision %q is none of allow, ask, deny and block", h.clean(decision))))
 		}
 	}
 	said.approves = h.event == preToolUse && (out.Decision == "approve" || specific.PermissionDecision == "allow") ||

@@ -13,7 +13,7 @@ import (
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
 	"agentrc/internal/termtext"
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 const (
@@ -99,14 +99,14 @@ func (h runner) ask(ctx context.Context, in stdin) (answer, error) {
 	if h.async {
 		job.Argv = slices.Concat(proc.Shell(detach), []string{"hook"}, job.Argv)
 	}
-	stdin := append(encode(in), '\n')
+	stdin := append(text.ReadableJSON(in), '\n')
 	stdout, stderr := &proc.Head{Limit: maxOutput + 2*len(stdin)}, &proc.Head{Limit: maxOutput}
 	job.Stdin, job.Stdout, job.Stderr = bytes.NewReader(stdin), stdout, stderr
 	exit, err := h.Launcher.Run(ctx, job)
 	if err != nil {
 		return answer{}, err
 	}
-	return h.read(exit.Code, stdout, h.text(stderr.String()))
+	return h.read(exit.Code, stdout, h.clean(stderr.String()))
 }
 
 // fail leaves it to the agent to deny or to warn, unless the hook says which.
@@ -135,11 +135,11 @@ func (h handler) argv(projectDir string) []string {
 	return argv
 }
 
-// text readies a script's words for the model or the user. It masks first, since a cut secret would not be found.
-func (h runner) text(raw string) string {
-	text := tools.ValidText([]byte(strings.TrimSpace(h.Launcher.Secrets.Mask(termtext.Plain(raw)))))
-	if len(text) <= maxText {
-		return text
+// clean readies a script's words for the model or the user. It masks first, since a cut secret would not be found.
+func (h runner) clean(raw string) string {
+	output := text.Valid([]byte(strings.TrimSpace(h.Launcher.Secrets.Mask(termtext.Plain(raw)))))
+	if len(output) <= maxText {
+		return output
 	}
-	return strings.TrimSpace(tools.Clip([]byte(text), maxText)) + "\n[the rest of the hook's output is left out]"
+	return strings.TrimSpace(text.Clip([]byte(output), maxText)) + "\n[the rest of the hook's output is left out]"
 }

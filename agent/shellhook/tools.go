@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/internal/text"
 	"agentrc/tools"
 	"agentrc/tools/command"
 )
@@ -80,7 +81,7 @@ func (a arguments) rename(from, to string) {
 func (a arguments) convertTimeout(convert func(float64) float64) {
 	var timeout float64
 	if json.Unmarshal(a["timeout"], &timeout) == nil {
-		a["timeout"] = encode(convert(timeout))
+		a["timeout"] = text.ReadableJSON(convert(timeout))
 	}
 }
 
@@ -99,7 +100,7 @@ func (t tool) toClaude(env *tools.Env, raw string) (arguments, error) {
 	// A guard on paths must not be passed by another spelling of one.
 	for _, name := range []string{"path", "cwd"} {
 		if path := args.text(name); path != "" {
-			args[name] = encode(env.Abs(path))
+			args[name] = text.ReadableJSON(env.Abs(path))
 		}
 	}
 	args.convertTimeout(func(timeout float64) float64 { return math.Ceil(command.Seconds(env, timeout) * 1000) })
@@ -113,7 +114,7 @@ func (t tool) toClaude(env *tools.Env, raw string) (arguments, error) {
 func (t tool) fromClaude(registry *tools.Registry, given arguments) string {
 	args := maps.Clone(given)
 	if !t.isBuiltin() {
-		return string(encode(args))
+		return string(text.ReadableJSON(args))
 	}
 	args.convertTimeout(command.FromMilliseconds)
 	for ours, claude := range t.renamed {
@@ -125,7 +126,7 @@ func (t tool) fromClaude(registry *tools.Registry, given arguments) string {
 			maps.DeleteFunc(args, func(name string, _ json.RawMessage) bool { return schema.Properties[name] == nil })
 		}
 	}
-	return string(encode(args))
+	return string(text.ReadableJSON(args))
 }
 
 type textBlock struct {
@@ -150,21 +151,21 @@ type response struct {
 }
 
 // respond gives a result in the shape that it has in Claude Code.
-func (t tool) respond(args arguments, text string) json.RawMessage {
-	blocks, r := []textBlock{{"text", text}}, response{Success: true}
+func (t tool) respond(args arguments, output string) json.RawMessage {
+	blocks, r := []textBlock{{"text", output}}, response{Success: true}
 	switch name := t.names()[0]; {
 	case strings.HasPrefix(name, "mcp__"):
-		return encode(blocks)
+		return text.ReadableJSON(blocks)
 	case name == "Bash":
-		r.Stdout, r.Stderr, r.Interrupted = &text, new(""), new(false)
+		r.Stdout, r.Stderr, r.Interrupted = &output, new(""), new(false)
 	case name == "Read":
-		r.File = &fileContent{args.text("file_path"), text}
+		r.File = &fileContent{args.text("file_path"), output}
 	case name == "Agent":
-		r.Content = encode(blocks)
+		r.Content = text.ReadableJSON(blocks)
 	default:
-		r.FilePath, r.Content = args.text("file_path"), encode(text)
+		r.FilePath, r.Content = args.text("file_path"), text.ReadableJSON(output)
 	}
-	return encode(r)
+	return text.ReadableJSON(r)
 }
 
 // resultIn undoes respond. A shape that it does not know is passed on as it is.
@@ -194,17 +195,6 @@ func resultIn(raw json.RawMessage) string {
 	return string(raw)
 }
 
-// encode leaves <, > and & as they are, since scripts grep their input for them.
-func encode[T any](value T) json.RawMessage {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	if encoder.Encode(value) != nil {
-		return json.RawMessage("null") // only an infinite number fails
-	}
-	return bytes.TrimSpace(encoded.Bytes())
-}
-
 // respell removes needless escapes, with which a model could hide rm as \u0072m from such a grep.
 func respell(raw json.RawMessage) json.RawMessage {
 	decoder := json.NewDecoder(bytes.NewReader(raw))
@@ -213,5 +203,5 @@ func respell(raw json.RawMessage) json.RawMessage {
 	if decoder.Decode(&value) != nil {
 		return raw
 	}
-	return encode(value)
+	return text.ReadableJSON(value)
 }

@@ -2,7 +2,6 @@ package trajectory
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -13,6 +12,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"agentrc/internal/paths"
+	"agentrc/internal/text"
 )
 
 // File is a place that can take a trajectory.
@@ -75,9 +75,7 @@ func (f File) Write(trajectory *Trajectory) error {
 		return err
 	}
 	defer func() { _ = pending.Cleanup() }()
-	encoder := json.NewEncoder(pending)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(trajectory); err != nil {
+	if err := text.NewEncoder(pending).Encode(trajectory); err != nil {
 		return err
 	}
 	return pending.CloseAtomicallyReplace()

@@ -8,7 +8,7 @@ import (
 	"os"
 	"unicode/utf8"
 
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 const (
@@ -90,9 +90,9 @@ func readEnd(path string, room int) string {
 // lastLines returns the last room bytes as valid text, in whole lines if that does not cost half of them.
 func lastLines(raw []byte, room int) string {
 	if len(raw) <= room {
-		return tools.ValidText(raw)
+		return text.Valid(raw)
 	}
 	raw = raw[len(raw)-room:]
 	raw = raw[bytes.IndexByte(raw[:room/2], '\n')+1:]
-	return cutMark + tools.ValidText(bytes.TrimLeft(raw, string(utf8.RuneError)))
+	return cutMark + text.Valid(bytes.TrimLeft(raw, string(utf8.RuneError)))
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/robfig/cron/v3"
 
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 const (
@@ -29,7 +29,7 @@ type timing struct {
 // parseTiming reads spawn_background's arguments. Clock times are in now's zone.
 func parseTiming(at, every string, now time.Time) (timing, error) {
 	at = strings.TrimSpace(at)
-	t := timing{every: tools.OneLine(every)}
+	t := timing{every: text.OneLine(every)}
 	if t.every != "" {
 		next, err := nextRun(t.every, now, now)
 		if err != nil {

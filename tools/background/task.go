@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 // The states of a task.
@@ -80,15 +80,15 @@ func (t Task) String() string {
 		facts = append(facts, "next at "+t.Next.Local().Format(timeLayout))
 	}
 	if t.Note != "" {
-		facts = append(facts, tools.OneLine(t.Note))
+		facts = append(facts, text.OneLine(t.Note))
 	}
 	head := t.ID + " " + t.State
 	if facts != nil {
 		head += " (" + strings.Join(facts, "; ") + ")"
 	}
-	command := tools.OneLine(t.Command)
+	command := text.OneLine(t.Command)
 	if len(command) > shownCommand {
-		command = tools.Clip([]byte(command), shownCommand) + "…"
+		command = text.Clip([]byte(command), shownCommand) + "…"
 	}
 	return head + ": " + command
 }

@@ -3,6 +3,7 @@ package command
 import (
 	"fmt"
 
+	"agentrc/internal/text"
 	"agentrc/tools"
 	"agentrc/tools/files"
 )
@@ -34,7 +35,7 @@ func (f Folder) Subject(line string) string {
 	if f.Path() == "" {
 		return line
 	}
-	return "in " + tools.OneLine(f.target.Name) + ": " + line
+	return "in " + text.OneLine(f.target.Name) + ": " + line
 }
 
 // Find returns the folder to run in, with its links resolved, or says why there is none.

@@ -10,10 +10,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"agentrc/internal/text"
+
 	"github.com/mark3labs/mcp-go/client"
 	"github.com/mark3labs/mcp-go/client/transport"
-
-	"agentrc/tools"
 )
 
 const (
@@ -184,35 +184,28 @@ func sessionUnknown(err error) bool {
 
 // problem names the server, and keeps what it said to one line of plain text with no secret.
 func (c *connection) problem(err error) error {
-	text := fmt.Sprintf("MCP server %q: %s", c.Name, c.explain(err))
+	message := fmt.Sprintf("MCP server %q: %s", c.Name, c.explain(err))
 	if c.Source != "" {
-		text = c.Source + ": " + text
+		message = c.Source + ": " + message
 	}
-	return errors.New(tools.OneLine(text))
+	return errors.New(text.OneLine(message))
 }
 
 func (c *connection) explain(err error) string {
-	text := err.Error()
+	message := err.Error()
 	// The address may hold a key.
 	if request, is := errors.AsType[*url.Error](err); is {
-		text = strings.Replace(text, request.Error(), request.Err.Error(), 1)
+		message = strings.Replace(message, request.Error(), request.Err.Error(), 1)
 	}
 	// Only here: such a step may as well be an id that the model needs in results.
 	for step := range strings.SplitSeq(c.URL, "/") {
 		if looksLikeKey(step) && !strings.Contains(c.Target(), step) {
-			text = strings.ReplaceAll(text, step, "…")
+			message = strings.ReplaceAll(message, step, "…")
 		}
 	}
-	text = strings.NewReplacer(
+	message = strings.NewReplacer(
 		"transport error: ", "", "failed to send request: ", "", "failed to connect to SSE stream: ", "",
 		transport.ErrMessageTooLarge.Error(), fmt.Sprintf("it sent a message of over %d MB", maxMessage>>20),
-	).Replace(text)
-	return shorten(tools.OneLine(c.world.Launcher.Secrets.Mask(text)), maxProblem)
-}
-
-func shorten(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
+	).Replace(message)
+	return text.Shorten(text.OneLine(c.world.Launcher.Secrets.Mask(message)), maxProblem)
 }

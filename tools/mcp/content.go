@@ -13,6 +13,7 @@ import (
 
 	protocol "github.com/mark3labs/mcp-go/mcp"
 
+	"agentrc/internal/text"
 	"agentrc/tools"
 	"agentrc/tools/files/picture"
 )
@@ -77,7 +78,7 @@ func (c *connection) convert(from *protocol.CallToolResult) tools.Result {
 		parts = append(parts, "[this server's "+readResource+" tool reads a resource]")
 	}
 	// After Adopt, the agent's masker is no longer the one that hears of renewed tokens.
-	if result.Text = cmp.Or(tools.ValidText([]byte(strings.Join(parts, "\n"))), "[no output]"); c.URL != "" {
+	if result.Text = cmp.Or(text.Valid([]byte(strings.Join(parts, "\n"))), "[no output]"); c.URL != "" {
 		result.Text = c.world.Launcher.Secrets.Mask(result.Text)
 	}
 	return result

@@ -10,6 +10,8 @@ import (
 
 	"github.com/mark3labs/mcp-go/client"
 	protocol "github.com/mark3labs/mcp-go/mcp"
+
+	"agentrc/internal/text"
 )
 
 const (
@@ -39,7 +41,7 @@ type entry struct {
 // list asks what the server offers now.
 func (c *connection) list(ctx context.Context, l *link) error {
 	l.changed.Store(false)
-	next := listing{guide: shorten(c.world.Launcher.Secrets.Mask(l.guide), maxGuide), resources: l.offered.Resources != nil}
+	next := listing{guide: text.Shorten(c.world.Launcher.Secrets.Mask(l.guide), maxGuide), resources: l.offered.Resources != nil}
 	var err error
 	next.tools, err = readPages(ctx, l.client, "tools")
 	if err != nil && (l.offered.Tools != nil || !errors.Is(err, protocol.ErrMethodNotFound)) {
@@ -90,13 +92,21 @@ func readPages(ctx context.Context, server *client.Client, what string) ([]entry
 	return entries, nil
 }
 
-func fetchPage(ctx context.Context, server *client.Client, what string, page protocol.PaginatedRequest) (_ json.RawMessage, err error) {
-	call := &rawCall{method: what + "/list"}
-	if ctx = context.WithValue(ctx, rawCallKey{}, call); what == "tools" {
-		_, err = server.ListToolsByPage(ctx, protocol.ListToolsRequest{PaginatedRequest: page}) // the library needs to see these
-	} else {
-		// The other lists differ only in their method, and the library's types for them would weigh on the binary.
+// fetchPage returns one page of a list as it was sent. It may do so even with an error, if only the library's own
+// reading of the page failed.
+func fetchPage(
+	ctx context.Context, server *client.Client, what string, page protocol.PaginatedRequest,
+) (raw json.RawMessage, err error) {
+	ctx = context.WithValue(ctx, rawResultKey{}, &raw)
+	switch what {
+	case "tools":
+		_, err = server.ListToolsByPage(ctx, protocol.ListToolsRequest{PaginatedRequest: page})
+	case "prompts":
 		_, err = server.ListPromptsByPage(ctx, protocol.ListPromptsRequest{PaginatedRequest: page})
+	case "resources":
+		_, err = server.ListResourcesByPage(ctx, protocol.ListResourcesRequest{PaginatedRequest: page})
+	case "resources/templates":
+		_, err = server.ListResourceTemplatesByPage(ctx, protocol.ListResourceTemplatesRequest{PaginatedRequest: page})
 	}
-	return call.result, err
+	return raw, err
 }

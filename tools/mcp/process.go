@@ -14,7 +14,7 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 
 	"agentrc/internal/proc"
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 const (
@@ -103,7 +103,7 @@ func (p *process) obituary() error {
 // lastWords is the end of stderr as a clause, or nothing.
 func (p *process) lastWords() string {
 	if said := p.stderr.Words(); len(said) > 0 {
-		return "; stderr: " + tools.ValidText(said)
+		return "; stderr: " + text.Valid(said)
 	}
 	return ""
 }

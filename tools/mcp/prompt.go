@@ -11,7 +11,6 @@ import (
 
 	"agentrc/internal/suggest"
 	"agentrc/internal/text"
-	"agentrc/tools"
 )
 
 // Prompt is a message that a server writes for the user to send.
@@ -21,7 +20,7 @@ type Prompt struct {
 }
 
 // word makes a name one word of plain text.
-func word(name string) string { return strings.ReplaceAll(tools.OneLine(name), " ", "-") }
+func word(name string) string { return strings.ReplaceAll(text.OneLine(name), " ", "-") }
 
 func (c *connection) promptOf(listed entry) Prompt {
 	var usage []string
@@ -32,7 +31,7 @@ func (c *connection) promptOf(listed entry) Prompt {
 			usage = append(usage, "["+name+"]")
 		}
 	}
-	return Prompt{word(c.Name) + ":" + word(listed.Name), strings.Join(usage, " "), tools.OneLine(listed.Description)}
+	return Prompt{word(c.Name) + ":" + word(listed.Name), strings.Join(usage, " "), text.OneLine(listed.Description)}
 }
 
 // Prompts returns those that are known so far. It starts nothing and does not wait.

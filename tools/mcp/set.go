@@ -11,6 +11,7 @@ import (
 	"agentrc/internal/netguard"
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
+	"agentrc/internal/text"
 	"agentrc/tools"
 )
 
@@ -113,7 +114,7 @@ func toolsOf(connections []*connection, listings []*listing) (found []tools.Tool
 				leftOut = append(leftOut, c.problem(fmt.Errorf("tool %q is left out: %w", listed.Name, err)))
 				continue
 			}
-			add(listed.Name, tools.Spec{Description: shorten(listed.Description, maxDescription), Schema: tools.Given(schema)}, callOf(listed.Name))
+			add(listed.Name, tools.Spec{Description: text.Shorten(listed.Description, maxDescription), Schema: tools.Given(schema)}, callOf(listed.Name))
 		}
 		if listings[i].resources && !slices.Contains(c.DisabledTools, readResource) {
 			// Many servers offer resources and have none, so it is not worth a place in every request.

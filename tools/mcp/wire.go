@@ -26,22 +26,11 @@ type wire struct {
 	noticing sync.RWMutex
 }
 
-// rawCall, in a request's context, sets its method and receives the result as it was sent.
-type rawCall struct {
-	method string
-	result json.RawMessage
-}
-
-type rawCallKey struct{}
+// rawResultKey is the key, in a request's context, of a *json.RawMessage that receives the result as it was sent.
+type rawResultKey struct{}
 
 // SendRequest returns when ctx ends, even while writing to a server that has stopped reading.
 func (w *wire) SendRequest(ctx context.Context, request transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
-	raw, wanted := ctx.Value(rawCallKey{}).(*rawCall)
-	if wanted {
-		if request.Method = raw.method; request.Header.Get(protocol.HeaderMethod) != "" {
-			request.Header.Set(protocol.HeaderMethod, raw.method)
-		}
-	}
 	// Without ctx's deadline, which the SSE transport would race with a timer and an error of its own.
 	sending, cancel := context.WithCancel(w.ended)
 	defer cancel()
@@ -59,8 +48,9 @@ func (w *wire) SendRequest(ctx context.Context, request transport.JSONRPCRequest
 	case <-w.ended.Done():
 		return nil, transport.ErrTransportClosed
 	case err := <-done:
+		raw, wanted := ctx.Value(rawResultKey{}).(*json.RawMessage)
 		if wanted && err == nil && response.Error == nil {
-			raw.result = response.Result
+			*raw = response.Result
 		}
 		return response, err
 	}

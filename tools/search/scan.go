@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"agentrc/tools"
+	"agentrc/internal/text"
 	"agentrc/tools/files"
 )
 
@@ -116,7 +116,7 @@ func excerpt(line []byte, column int) string {
 		}
 	}
 	if len(line) > excerptSize {
-		return before + tools.Clip(line[:min(len(line), excerptSize+utf8.UTFMax)], excerptSize) + "…"
+		return before + text.Clip(line[:min(len(line), excerptSize+utf8.UTFMax)], excerptSize) + "…"
 	}
-	return before + tools.ValidText(line)
+	return before + text.Valid(line)
 }

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode"
 
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 // Front matter is read here, not by a YAML library: skills in the wild hold
@@ -42,7 +42,7 @@ func fields(front string) map[string]string {
 		if !closed {
 			value, after = cutUnquoted(rest)
 		}
-		values[key], front = tools.OneLine(value), after
+		values[key], front = text.OneLine(value), after
 	}
 	return values
 }

@@ -9,7 +9,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"agentrc/tools"
+	"agentrc/internal/text"
 	"agentrc/tools/tooltest"
 )
 
@@ -65,7 +65,7 @@ func TestWhatAYAMLLibraryWritesIsReadAlike(t *testing.T) {
 			continue
 		}
 		for key, value := range want {
-			want[key] = tools.OneLine(value)
+			want[key] = text.OneLine(value)
 		}
 		compared++
 		if got := fields(string(front)); fmt.Sprintf("%q", got) != fmt.Sprintf("%q", want) {
@@ -81,8 +81,8 @@ func FuzzParse(f *testing.F) {
 	f.Add("---\ndescription: \"a\\\n  b\\\"\narguments: [a, b]\nx: >\n y\n---\n$a")
 	f.Fuzz(func(t *testing.T, content string) {
 		doc, err := parse(strings.ToValidUTF8(content, "?"))
-		if text := doc.Description; err == nil && (len(text) > maxDescription || !utf8.ValidString(text) || text != tools.OneLine(text)) {
-			t.Errorf("the description is %q", text)
+		if got := doc.Description; err == nil && (len(got) > maxDescription || !utf8.ValidString(got) || got != text.OneLine(got)) {
+			t.Errorf("the description is %q", got)
 		}
 	})
 }

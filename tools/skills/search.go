@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"agentrc/internal/paths"
+	"agentrc/internal/text"
 	"agentrc/tools"
 )
 
@@ -126,7 +127,7 @@ func (s *search) skillIn(dir folder, scope Scope) (skill Skill, present bool, er
 
 // nameOf makes one word of a folder's name, which can then be typed after a slash.
 func nameOf(dir string) string {
-	words := strings.FieldsFunc(tools.ValidText([]byte(filepath.Base(dir))), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	words := strings.FieldsFunc(text.Valid([]byte(filepath.Base(dir))), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
 	return strings.Join(words, "-")
 }
 

@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 const (
@@ -94,7 +94,7 @@ func flag(values map[string]string, key string, unset bool) (bool, error) {
 // summary stands in for a missing description: the first line of prose, else the first heading.
 func summary(body string) (heading string) {
 	for line := range strings.Lines(body) {
-		switch line = tools.OneLine(line); {
+		switch line = text.OneLine(line); {
 		case strings.HasPrefix(line, "#"):
 			heading = cmp.Or(heading, strings.TrimLeft(line, "# "))
 		case strings.HasPrefix(line, "```"):

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"agentrc/internal/paths"
+	"agentrc/internal/text"
 	"agentrc/tools"
 )
 
@@ -77,7 +78,7 @@ func (l *Library) prepareList(env *tools.Env, args listArgs) (tools.Action, erro
 		if len(whole) <= env.OutputLimit {
 			return tools.Text(whole), nil
 		}
-		shown := tools.Clip([]byte(whole), env.OutputLimit-listNoteRoom)
+		shown := text.Clip([]byte(whole), env.OutputLimit-listNoteRoom)
 		return tools.Text(fmt.Sprintf("%s[%d more; narrow the query]", shown, len(lines)-strings.Count(shown, "\n"))), nil
 	})
 }

@@ -12,7 +12,7 @@ func adapt(_ string, args tools.Args) error {
 	args.Rename("todos", "plan", "items", "tasks", "steps")
 	var plain []string
 	if json.Unmarshal(args["todos"], &plain) == nil {
-		list := make([]Todo, len(plain))
+		list := make([]tools.Todo, len(plain))
 		for i, content := range plain {
 			list[i].Content = content
 		}

@@ -10,20 +10,15 @@ import (
 	"strings"
 
 	"agentrc/internal/suggest"
+	"agentrc/internal/text"
 	"agentrc/tools"
 )
 
 // Name is the tool's name.
 const Name = "write_todos"
 
-// Todo is one step.
-type Todo struct {
-	Content string `json:"content"`
-	Status  string `json:"status,omitempty" jsonschema:"pending, in_progress or completed"`
-}
-
 type arguments struct {
-	Todos []Todo `json:"todos"`
+	Todos []tools.Todo `json:"todos"`
 }
 
 // Tool returns write_todos.
@@ -41,13 +36,17 @@ func boxes() map[string]string {
 	return map[string]string{"pending": "[ ]", "in_progress": "[>]", "completed": "[x]"}
 }
 
-// Listed returns the steps that one of the tool's results shows.
-func Listed(result tools.Result) []Todo {
-	var list []Todo
+// Listed returns the steps that one of the tool's results set.
+func Listed(result tools.Result) []tools.Todo {
+	if result.Todos != nil {
+		return result.Todos
+	}
+	// Logs from before that field have the list only as it was shown.
+	var list []tools.Todo
 	for line := range strings.SplitSeq(result.Show, "\n") {
 		for status, box := range boxes() {
 			if content, found := strings.CutPrefix(line, box+" "); found {
-				list = append(list, Todo{content, status})
+				list = append(list, tools.Todo{Content: content, Status: status})
 			}
 		}
 	}
@@ -56,20 +55,30 @@ func Listed(result tools.Result) []Todo {
 
 func prepare(_ *tools.Env, args arguments) (tools.Action, error) {
 	boxes := boxes()
+	var list []tools.Todo
 	var lines []string
 	done := 0
 	for _, item := range args.Todos {
-		box, known := boxes[cmp.Or(item.Status, "pending")]
+		todo := tools.Todo{Content: text.OneLine(item.Content), Status: cmp.Or(item.Status, "pending")}
+		box, known := boxes[todo.Status]
 		if !known {
 			return tools.Action{}, suggest.Unknown("status", item.Status, slices.Collect(maps.Keys(boxes)))
 		}
-		if lines = append(lines, box+" "+tools.OneLine(item.Content)); item.Status == "completed" {
+		list = append(list, todo)
+		lines = append(lines, box+" "+todo.Content)
+		if todo.Status == "completed" {
 			done++
 		}
 	}
-	result := tools.Result{Text: fmt.Sprintf("%d of %d done.", done, len(lines)), Show: strings.Join(lines, "\n"), Pins: map[string]string{"todos": ""}}
-	if len(lines) > 0 {
+	result := tools.Result{
+		Text:  fmt.Sprintf("%d of %d done.", done, len(list)),
+		Show:  strings.Join(lines, "\n"),
+		Todos: list,
+		Pins:  map[string]string{"todos": ""},
+	}
+	if len(list) > 0 {
 		result.Pins["todos"] = "Your todo list:\n" + result.Show
 	}
-	return tools.Action{Run: func(context.Context, tools.ExecContext) (tools.Result, error) { return result, nil }}, nil
+	run := func(context.Context, tools.ExecContext) (tools.Result, error) { return result, nil }
+	return tools.Action{Run: run}, nil
 }

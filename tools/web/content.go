@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/net/html/charset"
 
+	"agentrc/internal/text"
 	"agentrc/tools"
 	"agentrc/tools/files/picture"
 )
@@ -27,7 +28,7 @@ func present(resp *http.Response) (tools.Result, error) {
 	}
 	result, err := content(resp)
 	if failed { // the status says more than any trouble with its page
-		return tools.Failure(strings.TrimSpace(summary(resp, "Retry-After") + "\n\n" + tools.Clip([]byte(result.Text), maxErrorText))), nil
+		return tools.Failure(strings.TrimSpace(summary(resp, "Retry-After") + "\n\n" + text.Clip([]byte(result.Text), maxErrorText))), nil
 	}
 	if err == nil && result.Text == "" {
 		result.Text = status(resp) + ", with no content"
@@ -39,7 +40,7 @@ func summary(resp *http.Response, headers ...string) string {
 	lines := []string{status(resp)}
 	for _, name := range headers {
 		if value := resp.Header.Get(name); value != "" {
-			lines = append(lines, name+": "+tools.Clip([]byte(value), 200))
+			lines = append(lines, name+": "+text.Clip([]byte(value), 200))
 		}
 	}
 	return strings.Join(lines, "\n")
@@ -116,5 +117,5 @@ func decode(body []byte, contentType string) (string, error) {
 	if certain || name != "windows-1252" || !utf8.Valid(body) {
 		body, err = encoding.NewDecoder().Bytes(body)
 	}
-	return strings.TrimPrefix(tools.ValidText(body), "\uFEFF"), err
+	return strings.TrimPrefix(text.Valid(body), "\uFEFF"), err
 }

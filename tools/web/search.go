@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"agentrc/internal/text"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
@@ -34,7 +35,7 @@ func (c client) searchTool(service searchService) tools.Tool {
 		Aliases:     searchAliases,
 		Adapt:       adaptSearch,
 	}, func(env *tools.Env, args searchArgs) (tools.Action, error) {
-		query := tools.OneLine(args.Query)
+		query := text.OneLine(args.Query)
 		switch {
 		case query == "":
 			return tools.Action{}, errors.New("the query is empty")
@@ -93,7 +94,7 @@ func (c client) ask(ctx context.Context, address string, query url.Values, parse
 	if err != nil {
 		return "", err
 	}
-	text, err := parse(tools.ValidText(body))
+	text, err := parse(text.Valid(body))
 	if resp.StatusCode/100 != 2 && !errors.Is(err, errChallenge) {
 		return "", errors.New("the service answered " + status(resp))
 	}
@@ -175,4 +176,4 @@ func textOf(n *html.Node) string {
 	return snippet(text.String())
 }
 
-func snippet(text string) string { return tools.Clip([]byte(tools.OneLine(text)), maxSnippet) }
+func snippet(content string) string { return text.Clip([]byte(text.OneLine(content)), maxSnippet) }

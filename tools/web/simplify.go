@@ -5,10 +5,10 @@ import (
 	"cmp"
 	"strings"
 
+	"agentrc/internal/text"
+
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
-
-	"agentrc/tools"
 )
 
 // A page is cut where it passes one of these.
@@ -60,13 +60,13 @@ func simplify(page string, flat bool) *simplified {
 	return s
 }
 
-func (s *simplified) text(text string, within atom.Atom) {
+func (s *simplified) text(content string, within atom.Atom) {
 	switch within {
 	case atom.Title:
-		s.title = cmp.Or(s.title, tools.OneLine(text))
+		s.title = cmp.Or(s.title, text.OneLine(content))
 	case atom.Script, atom.Style, atom.Noscript, atom.Iframe, atom.Noembed, atom.Noframes:
 	default:
-		s.markup.WriteString(html.EscapeString(text))
+		s.markup.WriteString(html.EscapeString(content))
 	}
 }
 

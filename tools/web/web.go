@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"agentrc/internal/netguard"
+	"agentrc/internal/text"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
@@ -71,5 +72,5 @@ func explain(target *url.URL, err error) error {
 
 // status leaves out the server's own words for it.
 func status(resp *http.Response) string {
-	return tools.OneLine(fmt.Sprintf("HTTP %d %s", resp.StatusCode, http.StatusText(resp.StatusCode)))
+	return text.OneLine(fmt.Sprintf("HTTP %d %s", resp.StatusCode, http.StatusText(resp.StatusCode)))
 }

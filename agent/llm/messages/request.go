@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// The API needs a limit. Every model since Claude 4 takes this one, so the
-	// first request need not wait for the catalogue.
+	// The API needs a limit. Every model since Claude 4 takes this one, and it
+	// still fits in the window beside a conversation that is due for compaction.
 	defaultMaxTokens = 32_000
 	minBudget        = 1024
 )

@@ -26,8 +26,7 @@ func (f *File) Add(name string, declaration Declaration) error {
 		}
 	}
 	var value bytes.Buffer
-	encoder := json.NewEncoder(&value)
-	encoder.SetEscapeHTML(false)
+	encoder := text.NewEncoder(&value)
 	encoder.SetIndent(f.indent()+f.indent(), f.indent())
 	if err := encoder.Encode(declaration); err != nil {
 		return err

@@ -7,6 +7,7 @@ import (
 	"maps"
 
 	"agentrc/agent/llm"
+	"agentrc/internal/text"
 )
 
 // History is the list of messages in a request, as JSON. It is nearly all of
@@ -34,8 +35,7 @@ func NewHistory(field string, req llm.Request) *History {
 	}
 	h.buffer.Grow(size)
 	h.buffer.WriteString(`{"` + field + `":[`)
-	h.encoder = json.NewEncoder(&h.buffer)
-	h.encoder.SetEscapeHTML(false)
+	h.encoder = text.NewEncoder(&h.buffer)
 	return h
 }
 
