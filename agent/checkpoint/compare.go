@@ -126,7 +126,7 @@ func alike(a, b entry) bool {
 	case a.kind == folder:
 		return a.coverage != covered && (b.coverage == covered || a.inode == b.inode)
 	default:
-		return a.stamp|racy == b.stamp|racy
+		return a.stamp.Alike(b.stamp)
 	}
 }
 

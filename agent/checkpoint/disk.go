@@ -5,6 +5,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/nofollow"
 	"agentrc/internal/paths"
 )
@@ -69,7 +70,7 @@ func look(path string, limit int64) (State, []byte) {
 			return state, content
 		}
 	}
-	return State{kind: other, id: strconv.FormatUint(stampOf(&info), 16)}, nil
+	return State{kind: other, id: strconv.FormatUint(uint64(fingerprint.Of(&info).Hash()), 16)}, nil
 }
 
 // peek returns the state of a path, and saves nothing.

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"agentrc/internal/fingerprint"
 )
 
 // The index tells the next process which copies are still good. It is only a
@@ -54,7 +56,7 @@ func appendFolder(data []byte, n *node) []byte {
 			e = entry{coverage: unsaved} // for the next process to judge afresh
 		}
 		data = appendNumbers(data, uint64(len(n.name(i))), uint64(e.kind), uint64(e.coverage), uint64(e.mode),
-			e.stamp, e.inode, uint64(e.place), uint64(e.size), uint64(e.sum))
+			uint64(e.stamp), e.inode, uint64(e.place), uint64(e.size), uint64(e.sum))
 	}
 	for _, sub := range n.subs {
 		data = appendFolder(data, sub)
@@ -102,8 +104,15 @@ func (d decoder) folder() *node {
 	for i := range n.entries {
 		nameEnd += uint32(d.number())
 		n.entries[i] = entry{
-			nameEnd: nameEnd, kind: kind(d.number()), coverage: coverage(d.number()), mode: uint16(d.number()),
-			stamp: d.number(), inode: d.number(), place: int64(d.number()), size: uint32(d.number()), sum: uint32(d.number()),
+			nameEnd:  nameEnd,
+			kind:     kind(d.number()),
+			coverage: coverage(d.number()),
+			mode:     uint16(d.number()),
+			stamp:    fingerprint.Hash(d.number()),
+			inode:    d.number(),
+			place:    int64(d.number()),
+			size:     uint32(d.number()),
+			sum:      uint32(d.number()),
 		}
 	}
 	for _, e := range n.entries {

@@ -8,11 +8,13 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
 	"agentrc/internal/nofollow"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 )
 
@@ -84,25 +86,25 @@ func (p *pack) get(e entry) ([]byte, error) {
 
 // copyPending copies the files that the scan left pending.
 func (s *scan) copyPending(ctx context.Context) error {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	failures := make([]error, min(len(s.waiting), runtime.GOMAXPROCS(0)+1, maxWorkers))
-	for i := range failures {
-		workers.Go(func() {
-			c := copier{pack: s.latest.copies, limit: s.limits.file}
-			for at := next.Add(1); at <= int64(len(s.waiting)) && failures[i] == nil; at = next.Add(1) {
-				failures[i] = c.folder(ctx, s.waiting[at-1])
-			}
-			failures[i] = errors.Join(failures[i], c.flush())
-		})
+	var group errgroup.Group
+	workers := min(runtime.GOMAXPROCS(0)+1, maxWorkers)
+	group.SetLimit(workers)
+	// A run of folders shares its writes. Several runs for each worker even out their sizes.
+	for folders := range slices.Chunk(s.waiting, len(s.waiting)/(4*workers)+1) {
+		group.Go(func() error { return s.copyFolders(ctx, folders) })
 	}
-	workers.Wait()
-	for _, err := range failures {
-		if err != nil {
-			return err
+	return group.Wait()
+}
+
+// copyFolders keeps what it has copied even if it fails.
+func (s *scan) copyFolders(ctx context.Context, folders []*node) error {
+	c := copier{pack: s.latest.copies, limit: s.limits.file}
+	for _, n := range folders {
+		if err := c.folder(ctx, n); err != nil {
+			return errors.Join(err, c.flush())
 		}
 	}
-	return nil
+	return c.flush()
 }
 
 // copier gathers small files into larger writes.
@@ -128,7 +130,7 @@ func (c *copier) folder(ctx context.Context, n *node) error {
 		if err := c.file(nofollow.Path{Dir: dir, Name: n.name(i)}, e); err != nil {
 			e.coverage = unsaved
 			if !errors.Is(err, unix.EACCES) { // worth another try
-				e.stamp |= racy
+				e.stamp = e.stamp.Racy()
 				n.restless = true
 			}
 		}

@@ -11,8 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sys/unix"
-
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/gitdir"
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
@@ -32,7 +31,7 @@ type repository struct {
 
 // gitIndex is read only if ignore rules match something, since that takes a process.
 type gitIndex struct {
-	stamp   uint64
+	stamp   fingerprint.Fingerprint
 	once    sync.Once
 	seed    maphash.Seed
 	tracked []uint64 // sorted hashes of the tracked paths and their folders
@@ -42,10 +41,7 @@ type gitIndex struct {
 func openRepository(root string, old *repository) *repository {
 	r := &repository{root: root, gitDir: gitdir.Of(root), index: &gitIndex{}}
 	r.head = readHead(r.gitDir)
-	var info unix.Stat_t
-	if unix.Stat(filepath.Join(r.gitDir, "index"), &info) == nil {
-		r.index.stamp = stampOf(&info)
-	}
+	r.index.stamp = fingerprint.At(filepath.Join(r.gitDir, "index"))
 	if old != nil && old.index.stamp == r.index.stamp {
 		r.index = old.index
 	}
@@ -74,16 +70,16 @@ func readHead(gitDir string) string {
 	return head + readGitFile(common, "reftable/tables.list")
 }
 
-func (r *repository) indexStamp() uint64 {
+func (r *repository) indexStamp() fingerprint.Fingerprint {
 	if r == nil {
-		return 0
+		return fingerprint.Fingerprint{}
 	}
 	return r.index.stamp
 }
 
 // tracks reports whether git tracks an absolute path, or anything below it.
 func (r *repository) tracks(ctx context.Context, launcher *proc.Launcher, full string) bool {
-	if r.indexStamp() == 0 {
+	if !r.indexStamp().Exists() {
 		return false
 	}
 	index := r.index

@@ -12,8 +12,10 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
 
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/fswatch"
 	"agentrc/internal/gitignore"
 	"agentrc/internal/nofollow"
@@ -30,12 +32,11 @@ type scan struct {
 	fail    context.CancelCauseFunc
 	started time.Time
 	// disturbed holds the folders that the notifier reported. If nil, any may have changed.
-	disturbed map[int32]bool
+	disturbed fswatch.Changes
 	// hold keeps what was covered covered, although it has become ignored.
 	hold bool
 
-	slots   chan struct{}
-	workers sync.WaitGroup
+	workers errgroup.Group
 
 	entries, bytes atomic.Int64
 	// optional is the part of bytes that fit may leave out.
@@ -51,14 +52,14 @@ func (s *scan) run(ctx context.Context, old *node) (*node, error) {
 	s.ctx, s.fail = context.WithCancelCause(ctx)
 	defer s.fail(nil)
 	s.started = time.Now()
-	s.slots = make(chan struct{}, min(runtime.GOMAXPROCS(0), maxWorkers))
+	s.workers.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
 	root := &node{path: s.dirs.Workspace}
 	var info unix.Stat_t
 	if unix.Lstat(root.path, &info) == nil {
 		root.inode = info.Ino
 	}
 	s.visit(root, old, scope{})
-	s.workers.Wait()
+	_ = s.workers.Wait() // a failure cancels the context
 	return root, context.Cause(s.ctx)
 }
 
@@ -67,7 +68,7 @@ func (s *scan) visit(n, old *node, above scope) {
 	if s.ctx.Err() != nil {
 		return
 	}
-	if s.disturbed != nil && old.watch != 0 && !s.disturbed[old.watch] && !old.restless && old.inode == n.inode {
+	if !s.disturbed.Dirty(old.watch) && !old.restless && old.inode == n.inode {
 		source := old.scope.source
 		if source.Repository { // the notifier does not report on .git
 			source = gitignore.Read(n.path, old.has)
@@ -83,10 +84,11 @@ func (s *scan) visit(n, old *node, above scope) {
 			continue
 		}
 		sub, oldSub := n.sub(e), old.sub(old.lookUp(n.name(i)))
-		select {
-		case s.slots <- struct{}{}:
-			s.workers.Go(func() { s.visit(sub, oldSub, n.scope); <-s.slots })
-		default:
+		started := s.workers.TryGo(func() error {
+			s.visit(sub, oldSub, n.scope)
+			return nil
+		})
+		if !started {
 			s.visit(sub, oldSub, n.scope)
 		}
 	}
@@ -117,23 +119,23 @@ func (s *scan) weigh(bytes int64) {
 
 // list looks at every entry of one folder.
 func (s *scan) list(n, old *node, above scope) {
-	fd, err := unix.Open(n.path, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	// A small workspace does without, since ending a notifier holds up the program's exit.
+	if s.entries.Load() >= s.limits.watched {
+		s.listen.Do(func() { s.notifier.Store(fswatch.New()) })
+	}
+	dir, watch, err := s.notifier.Load().OpenFolder(n.path)
 	if err != nil {
 		if !nofollow.Missing(err) {
 			n.self.kind = other
 		}
 		return
 	}
-	dir := os.NewFile(uintptr(fd), n.path)
 	defer dir.Close()
-	// A small workspace does without, since ending a notifier holds up the program's exit.
-	if s.entries.Load() >= s.limits.watched {
-		s.listen.Do(func() { s.notifier.Store(fswatch.New()) })
-	}
-	n.watch = s.notifier.Load().Add(fd) // first, so that no change falls between the look and the watch
+	fd := int(dir.Fd())
 	var info unix.Stat_t
 	err = unix.Fstat(fd, &info)
-	n.self, n.inode, n.stamp = shapeOf(&info), info.Ino, stampAt(&info, s.started, s.limits.tick)
+	n.watch, n.self, n.inode = watch, shapeOf(&info), info.Ino
+	n.stamp = fingerprint.Of(&info).HashAt(s.started, s.limits.tick)
 	names, listErr := s.namesIn(dir, n, old)
 	n.scope = s.enter(n, above, old.scope, gitignore.Read(n.path, func(name string) bool {
 		_, found := slices.BinarySearch(names, name)
@@ -145,7 +147,7 @@ func (s *scan) list(n, old *node, above scope) {
 }
 
 func (s *scan) namesIn(dir *os.File, n, old *node) (names []string, err error) {
-	if unchanged(old.stamp, n.stamp) && !old.restless {
+	if old.stamp.Unchanged(n.stamp) && !old.restless {
 		names = make([]string, len(old.entries))
 		for i := range names {
 			names[i] = old.name(i)
@@ -215,9 +217,9 @@ func (s *scan) examine(n *node, name string, info *unix.Stat_t, old entry, settl
 	shape := shapeOf(info)
 	e := entry{kind: shape.kind, mode: shape.mode, inode: info.Ino}
 	if e.kind != folder {
-		e.stamp = stampAt(info, s.started, s.limits.tick)
+		e.stamp = fingerprint.Of(info).HashAt(s.started, s.limits.tick)
 	}
-	same := e.kind != folder && unchanged(old.stamp, e.stamp)
+	same := e.kind != folder && old.stamp.Unchanged(e.stamp)
 	if shape.inode != 0 {
 		e.mode |= manyNames
 		n.restless = true // a write through another name is reported in that name's folder

@@ -5,8 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sys/unix"
-
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/paths"
 )
 
@@ -32,11 +31,11 @@ type node struct {
 
 // listing is what a folder holds, packed, since it is most of the memory used.
 type listing struct {
-	names   string  // end to end, sorted
-	entries []entry // in the same order
-	stamp   uint64  // of the folder
-	bytes   int64   // in the copies of its files
-	watch   int32   // the notifier's number for the folder, if it reports on it
+	names   string           // end to end, sorted
+	entries []entry          // in the same order
+	stamp   fingerprint.Hash // of the folder
+	bytes   int64            // in the copies of its files
+	watch   int32            // the notifier's number for the folder, if it reports on it
 	// restless is set if the folder may need another look although the notifier is silent.
 	restless bool
 	// ignores is set if rules match something here, so that git's index matters.
@@ -59,7 +58,8 @@ const (
 )
 
 type entry struct {
-	stamp, inode uint64
+	stamp fingerprint.Hash
+	inode uint64
 	// place is where the copy of a file or link starts, or a folder's index in subs.
 	place     int64
 	size, sum uint32
@@ -115,34 +115,4 @@ func (s *snapshot) find(path string) (e entry, ok bool) {
 		n = n.sub(e)
 	}
 	return e, true
-}
-
-// racy marks a stamp taken so soon after a write that another could leave it the same.
-const racy = 1
-
-// stampOf changes whenever a file does, unless it was taken too soon.
-func stampOf(info *unix.Stat_t) uint64 {
-	return mix(info.Ino, uint64(info.Size), uint64(info.Mode), uint64(info.Mtim.Nano()), uint64(info.Ctim.Nano())) &^ racy
-}
-
-// stampAt is stampOf for a file that is looked at after the moment given.
-func stampAt(info *unix.Stat_t, moment time.Time, tick time.Duration) uint64 {
-	if info.Ctim.Nsec == 0 {
-		tick += 2 * time.Second // as coarse as FAT
-	}
-	if info.Ctim.Nano() >= moment.Add(-tick).UnixNano() {
-		return stampOf(info) | racy
-	}
-	return stampOf(info)
-}
-
-func unchanged(old, now uint64) bool { return old&racy == 0 && old == now }
-
-// mix hashes numbers alike in every process, which hash/maphash does not.
-func mix(numbers ...uint64) (sum uint64) {
-	for _, number := range numbers {
-		sum = (sum ^ number) * 0x9e3779b97f4a7c15
-		sum ^= sum >> 32
-	}
-	return sum
 }

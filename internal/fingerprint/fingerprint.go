@@ -1,4 +1,8 @@
 // Package fingerprint tells whether a file has changed, without reading it.
+//
+// A Fingerprint shows any change, and suits a cache. A Stamp goes only by size and
+// time of modification, and suits a log: it survives a chmod, a rename and a copy of
+// the project. Same is for a writer, whose own links and renames must not count.
 package fingerprint
 
 import (
@@ -9,39 +13,52 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Tick is that of a file system's clock. Within one, a file can change again and keep its time.
-const Tick, coarseTick = 20 * time.Millisecond, 2 * time.Second
+const (
+	// Tick is that of a file system's clock. Within one, a file can change again and keep its times.
+	Tick = 20 * time.Millisecond
+	// coarseTick is added where times have whole seconds. It is that of FAT.
+	coarseTick = 2 * time.Second
+)
 
-// Stamp changes whenever a file does, or the list of names in a folder, even if the
-// size and the time of modification are kept. What is missing has the zero stamp.
-type Stamp struct {
+// Fingerprint changes whenever a file does, or the list of names in a folder, even if the
+// size and the time of modification are kept. What is missing has the zero value.
+type Fingerprint struct {
 	Inode   uint64
 	Size    int64
 	changed int64
+	hash    uint64
 }
 
-// Of stamps a file as info describes it.
-func Of(info *unix.Stat_t) Stamp { return Stamp{info.Ino, info.Size, info.Ctim.Nano()} }
+// Stamp is Fingerprint.
+type Stamp = Fingerprint
 
-// At stamps the file that path leads to.
-func At(path string) Stamp {
+// Of gives the fingerprint of a file as info describes it.
+func Of(info *unix.Stat_t) Fingerprint {
+	changed := info.Ctim.Nano()
+	hash := mix(info.Ino, uint64(info.Size), uint64(info.Mode), uint64(info.Mtim.Nano()), uint64(changed))
+	return Fingerprint{Inode: info.Ino, Size: info.Size, changed: changed, hash: hash}
+}
+
+// At gives the fingerprint of the file that path leads to.
+func At(path string) Fingerprint {
 	var info unix.Stat_t
-	if unix.Stat(path, &info) != nil {
-		return Stamp{}
+	if err := unix.Stat(path, &info); err != nil {
+		return Fingerprint{}
 	}
 	return Of(&info)
 }
 
-// Exists reports whether there was a file to stamp.
-func (s Stamp) Exists() bool { return s != Stamp{} }
+// Exists reports whether there was a file.
+func (f Fingerprint) Exists() bool { return f != Fingerprint{} }
 
-// Settled reports whether the next change is sure to give another stamp.
-func (s Stamp) Settled() bool {
-	tick := Tick
-	if s.changed%int64(time.Second) == 0 {
-		tick = coarseTick
+// Settled reports whether the next change is sure to give another fingerprint.
+func (f Fingerprint) Settled() bool { return f.settledAt(time.Now(), Tick) }
+
+func (f Fingerprint) settledAt(moment time.Time, tick time.Duration) bool {
+	if f.changed%int64(time.Second) == 0 {
+		tick += coarseTick
 	}
-	return time.Since(time.Unix(0, s.changed)) > tick
+	return f.changed < moment.Add(-tick).UnixNano()
 }
 
 // Same reports whether two looks found one file with the same mode, size and time of modification, or both

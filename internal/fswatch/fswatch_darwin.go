@@ -1,4 +1,3 @@
-// Package fswatch says in which folders something has happened.
 package fswatch
 
 // Notifier reports on nothing here, so every folder gets a look: FSEvents
@@ -12,7 +11,7 @@ func New() *Notifier { return nil }
 func (*Notifier) Add(int) int32 { return 0 }
 
 // Drain returns nil.
-func (*Notifier) Drain() map[int32]bool { return nil }
+func (*Notifier) Drain() Changes { return nil }
 
 // Close does nothing.
 func (*Notifier) Close() {}

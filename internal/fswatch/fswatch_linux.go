@@ -1,4 +1,3 @@
-// Package fswatch says in which folders something has happened.
 package fswatch
 
 import (
@@ -65,12 +64,12 @@ func (n *Notifier) Add(dir int) int32 {
 	return watch
 }
 
-// Drain returns the folders disturbed since the last call, or nil if any may have been.
-func (n *Notifier) Drain() map[int32]bool {
+// Drain returns the folders that have changed since the last call, or nil if any may have.
+func (n *Notifier) Drain() Changes {
 	if n == nil {
 		return nil
 	}
-	disturbed, complete := map[int32]bool{}, true
+	changes, complete := Changes{}, true
 	// Reading only what is queued now keeps a busy writer from holding up the call.
 	queued, err := unix.IoctlGetInt(n.fd, unix.TIOCINQ)
 	for queued > 0 && err == nil {
@@ -80,7 +79,7 @@ func (n *Notifier) Drain() map[int32]bool {
 		for events := n.buffer[:max(size, 0)]; len(events) > 0; {
 			watch, mask := int32(binary.NativeEndian.Uint32(events)), binary.NativeEndian.Uint32(events[4:])
 			events = events[unix.SizeofInotifyEvent+binary.NativeEndian.Uint32(events[12:]):]
-			disturbed[watch] = true
+			changes[watch] = true
 			complete = complete && mask&unix.IN_Q_OVERFLOW == 0
 			if mask&unix.IN_IGNORED != 0 {
 				delete(n.watches, watch)
@@ -90,7 +89,7 @@ func (n *Notifier) Drain() map[int32]bool {
 	if err != nil || !complete {
 		return nil
 	}
-	return disturbed
+	return changes
 }
 
 // Close takes the kernel some milliseconds.

@@ -17,10 +17,10 @@ import (
 const progressStep = 500
 
 // stampOf gives the zero stamp, which matches nothing, for a file so fresh that it could change again within the same tick.
-func stampOf(path string) fingerprint.Stamp {
+func stampOf(path string) fingerprint.Fingerprint {
 	var info unix.Stat_t
 	if unix.Lstat(path, &info) != nil || !fingerprint.Of(&info).Settled() {
-		return fingerprint.Stamp{}
+		return fingerprint.Fingerprint{}
 	}
 	return fingerprint.Of(&info)
 }
@@ -79,7 +79,7 @@ func (x *index) survey(ctx context.Context, t *tree) (survey, error) {
 }
 
 // read starts an outline with what needs no parser.
-func (t *tree) read(s *source, now fingerprint.Stamp, reader *wordReader) *outline {
+func (t *tree) read(s *source, now fingerprint.Fingerprint, reader *wordReader) *outline {
 	if t.inspect(s, &reader.content); s.flaw != "" {
 		return &outline{stamp: now, flaw: s.flaw}
 	}

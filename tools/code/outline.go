@@ -78,7 +78,7 @@ type symbol struct {
 
 // outline is what is known of one state of one file. It is not changed once it is in the index.
 type outline struct {
-	stamp   fingerprint.Stamp
+	stamp   fingerprint.Fingerprint
 	flaw    flaw
 	text    string
 	symbols []symbol

@@ -2,6 +2,7 @@ package code
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -9,9 +10,9 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"unicode/utf8"
+
+	"golang.org/x/sync/errgroup"
 
 	"agentrc/tools"
 	"agentrc/tools/files"
@@ -155,18 +156,19 @@ func some(names []string, most int) string {
 	return strings.Join(names, ", ")
 }
 
-// inParallel calls work with each number below count, and with its goroutine's own scratch space.
+// inParallel calls work with each number below count, and with scratch space that no other goroutine has.
 func inParallel[Scratch any](ctx context.Context, count int, work func(i int, scratch *Scratch)) error {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(count, runtime.GOMAXPROCS(0), maxWorkers) {
-		workers.Go(func() {
+	const run = 64 // numbers that share their scratch space
+	var group errgroup.Group
+	group.SetLimit(min(runtime.GOMAXPROCS(0), maxWorkers))
+	for start := 0; start < count; start += run {
+		group.Go(func() error {
 			var scratch Scratch
-			for i := int(next.Add(1)) - 1; i < count && ctx.Err() == nil; i = int(next.Add(1)) - 1 {
+			for i := start; i < min(start+run, count) && ctx.Err() == nil; i++ {
 				work(i, &scratch)
 			}
+			return nil
 		})
 	}
-	workers.Wait()
-	return ctx.Err()
+	return cmp.Or(group.Wait(), ctx.Err())
 }

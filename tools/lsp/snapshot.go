@@ -18,7 +18,7 @@ const (
 )
 
 // snapshot stamps a workspace's files. Unlike a search it takes in those that git ignores, for generated code is compiled too.
-type snapshot map[string]fingerprint.Stamp
+type snapshot map[string]fingerprint.Fingerprint
 
 func scan(ctx context.Context, root string, expected int) (snapshot, error) {
 	s := make(snapshot, expected)
