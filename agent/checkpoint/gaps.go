@@ -11,13 +11,6 @@ import (
 // maxNamed is how many paths a phrase about what is not covered names.
 const maxNamed = 5
 
-const headPhrase = "commits and other moves of git's HEAD"
-
-// MovedHead reports whether a repository's HEAD went to another commit or branch.
-func (r Record) MovedHead() bool {
-	return slices.ContainsFunc(r.Uncovered, func(phrase string) bool { return strings.HasPrefix(phrase, headPhrase) })
-}
-
 // gaps gathers what a call changed that cannot be undone.
 type gaps struct {
 	dirs  paths.Dirs
@@ -26,6 +19,8 @@ type gaps struct {
 
 func (g *gaps) add(why coverage, path string) { g.paths[why] = append(g.paths[why], path) }
 
+func (g *gaps) has(why coverage) bool { return len(g.paths[why]) > 0 }
+
 func (g *gaps) phrases() (phrases []string) {
 	subjects := [...]string{
 		ignored:   "what git ignores",
@@ -33,7 +28,7 @@ func (g *gaps) phrases() (phrases []string) {
 		unsaved:   "what could not be saved, being very large, unreadable, private to the agent or no ordinary file",
 		gitFolder: "git's own folder",
 		movedIn:   "files moved in from a place that is not covered",
-		movedHead: headPhrase,
+		movedHead: "commits and other moves of git's HEAD",
 	}
 	for why, paths := range g.paths {
 		slices.Sort(paths)

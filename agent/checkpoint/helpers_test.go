@@ -152,6 +152,9 @@ func (r *rig) wantUncovered(record Record, parts ...string) {
 	if (got == "") != (len(parts) == 0) || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(got, part) }) {
 		r.t.Fatalf("uncovered: got %q, want %q", got, parts)
 	}
+	if record.MovedHead != strings.Contains(got, "git's HEAD") {
+		r.t.Fatalf("MovedHead is %v with %q", record.MovedHead, got)
+	}
 }
 
 // picture describes every path in the workspace but .git, without the code under test.

@@ -127,6 +127,15 @@ type Record struct {
 	// Uncovered names what else it changed, or may have. Each phrase completes
 	// "Undo does not cover ...".
 	Uncovered []string `json:"uncovered,omitempty"`
+	// MovedHead is set if a repository's HEAD went to another commit or branch.
+	MovedHead bool `json:"moved_head,omitempty"`
+}
+
+// Add appends what a later call changed.
+func (r *Record) Add(later Record) {
+	r.Changes = append(r.Changes, later.Changes...)
+	r.Uncovered = append(r.Uncovered, later.Uncovered...)
+	r.MovedHead = r.MovedHead || later.MovedHead
 }
 
 // Net gives one change for each path, from its first Before to its last After,

@@ -150,7 +150,7 @@ func (w *Watch) End(context.Context) (Record, error) {
 			record.Changes = append(record.Changes, c)
 		}
 	}
-	record.Uncovered = missed.phrases()
+	record.Uncovered, record.MovedHead = missed.phrases(), missed.has(movedHead)
 	if w.refused != "" {
 		record.Uncovered = append(record.Uncovered, "what commands changed, since "+string(w.refused))
 	}

@@ -33,7 +33,7 @@ func decodeKind(kind string, raw []byte) (event.Event, error) {
 	case event.CallStart{}.Kind():
 		return decodeAs[event.CallStart](raw)
 	case event.CallEnd{}.Kind():
-		return decodeAs[event.CallEnd](raw)
+		return decodeCallEnd(raw)
 	case event.Granted{}.Kind():
 		return decodeAs[event.Granted](raw)
 	case event.Undone{}.Kind():

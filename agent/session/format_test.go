@@ -53,7 +53,7 @@ func records() []event.Record {
 				Text: "no", Failed: true, Diff: "+x", Show: "a list", Todos: []tools.Todo{{Content: "one", Status: "pending"}}, Pins: map[string]string{"todos": "one"},
 				Images: []tools.Image{{MediaType: "image/gif", Data: []byte{2}}}, Stamps: map[string]tools.Stamp{"/w/a.go": "1@2"},
 			},
-			Record: checkpoint.Record{Changes: changes, Uncovered: []string{"a commit"}},
+			Record: checkpoint.Record{Changes: changes, Uncovered: []string{"a commit"}, MovedHead: true},
 		},
 		event.Withheld{Messages: true},
 		event.Reverted{Changes: []checkpoint.Change{{Path: "/w/new", After: state("folder 755")}}},

@@ -44,8 +44,7 @@ func (c *Conversation) beginTurn(prompt string) {
 // AddChanges counts what a call did, a subagent's too, towards the present turn.
 func (c *Conversation) AddChanges(record checkpoint.Record) {
 	if len(c.Turns) > 0 {
-		turn := &c.Turns[len(c.Turns)-1]
-		turn.Changes, turn.Uncovered = append(turn.Changes, record.Changes...), append(turn.Uncovered, record.Uncovered...)
+		c.Turns[len(c.Turns)-1].Add(record)
 	}
 }
 
@@ -53,7 +52,7 @@ func (c *Conversation) AddChanges(record checkpoint.Record) {
 func Combined(turns []Turn) checkpoint.Record {
 	var all checkpoint.Record
 	for _, turn := range turns {
-		all.Changes, all.Uncovered = append(all.Changes, turn.Changes...), append(all.Uncovered, turn.Uncovered...)
+		all.Add(turn.Record)
 	}
 	slices.Sort(all.Uncovered)
 	all.Uncovered = slices.Compact(all.Uncovered)

@@ -58,7 +58,7 @@ func (r *runs) split(turn []checkpoint.Change, from int) (work, rest []checkpoin
 // revert takes the model's changes back, unless that would do no good.
 func (v verifier) revert(ctx context.Context, a *agent.Agent) (outcome string, err error) {
 	turn := a.TurnChanges()
-	if turn.MovedHead() {
+	if turn.MovedHead {
 		outcome = "The turn's changes were kept, since git's HEAD moved and the old files would not match it."
 	} else {
 		outcome, err = v.tryWithout(ctx, a, turn.Changes)
