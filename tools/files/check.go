@@ -22,10 +22,8 @@ func CheckText(path string, before, after []byte) error {
 	if format.Binary {
 		return nil
 	}
-	if !format.isUTF16() && !utf8.Valid(before) {
-		if err := checkLegacy(before, after); err != nil {
-			return err
-		}
+	if err := checkEncoding(path, format, before, after); err != nil {
+		return err
 	}
 	was, now := format.text(before), Sniff(after).text(after)
 	if Sniff(after).BOM != "" && bytes.Count(now, []byte(bomUTF8)) > bytes.Count(was, []byte(bomUTF8)) {
@@ -36,6 +34,21 @@ func CheckText(path string, before, after []byte) error {
 			"edit_file changes cells as they are shown")
 	}
 	return nil
+}
+
+func checkEncoding(path string, format Format, before, after []byte) error {
+	switch {
+	case format.isUTF16():
+		return nil
+	case !utf8.Valid(before):
+		return checkLegacy(before, after)
+	case format.BOM != "":
+		return nil
+	case countNonASCII(before) == 0 && shiftedRun.Match(before):
+		return checkISO2022(before, after)
+	default:
+		return checkSeemingUTF8(path, before, after)
+	}
 }
 
 // checkLegacy guards a file in an unknown encoding: what is not ASCII may stay or go, but not come or change.
