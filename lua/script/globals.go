@@ -28,6 +28,7 @@ func (c *child) setGlobals(L *lua.LState) {
 		}
 	})
 	L.SetGlobal("tools", c.toolTable(L))
+	L.SetGlobal("agent", absentAgent(L))
 	L.SetGlobal("map", L.NewFunction(func(L *lua.LState) int {
 		return host.Map(c.vm, L, "map", nil, func(int, error) { c.switched.Store(true) })
 	}))
@@ -39,6 +40,18 @@ func (c *child) setGlobals(L *lua.LState) {
 		c.print(L, values)
 		return 0
 	}))
+}
+
+// absentAgent redirects a model that writes agent.call, as a configuration file would.
+func absentAgent(L *lua.LState) *lua.LTable {
+	t, metatable := L.NewTable(), L.NewTable()
+	t.Metatable = metatable
+	metatable.RawSetString("__index", L.NewFunction(func(L *lua.LState) int {
+		vm.Raise(L, "a script has no agent.%s; call a tool with tools.NAME{args}, as in %s",
+			L.Get(2).String(), `tools.read_file{path = "a"}`)
+		return 0
+	}))
+	return t
 }
 
 func (c *child) toolTable(L *lua.LState) *lua.LTable {

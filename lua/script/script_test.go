@@ -63,6 +63,10 @@ func TestResults(t *testing.T) {
 		{"\nerror {}", "Error: script:2: error raised with a table value"},
 		{`error(("x"):rep(1e6))`, "Error: " + ("script:1: " + strings.Repeat("x", maxError))[:maxError] + "..."},
 		{`tools.readfile {}`, `Error: script:1: unknown tool "readfile"; did you mean "read_file"?`},
+		{
+			`agent.call("echo", {})`,
+			`Error: script:1: a script has no agent.call; call a tool with tools.NAME{args}, as in tools.read_file{path = "a"}`,
+		},
 		{`tools.run_lua {}`, "Error: script:1: run_lua cannot be called from inside a script"},
 		{`tools.exit_plan_mode {}`, "Error: script:1: exit_plan_mode cannot be called from inside a script"},
 		{`tools.echo "a"`, "Error: script:1: tools.echo: the arguments must be one table, as in {name = value}, not a string value"},

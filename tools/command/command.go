@@ -119,7 +119,8 @@ func (c call) run(ctx context.Context, execCtx tools.ExecContext) (tools.Result,
 	case err != nil:
 		return tools.Result{}, err
 	case exit.TimedOut:
-		status = fmt.Sprintf("[timed out after %g s and was ended; pass a larger timeout if it needs longer]", c.seconds)
+		status = fmt.Sprintf("[timed out after %g s and was ended; pass a larger timeout, in seconds, "+
+			"if it needs longer]", c.seconds)
 	case exit.Code != 0:
 		status = fmt.Sprintf("[exit status %d]", exit.Code)
 	}

@@ -47,7 +47,7 @@ func AdaptLine(args tools.Args) error {
 	case tty:
 		return errors.New("commands get no terminal and no input; leave tty out, and pipe in what the program reads")
 	}
-	return errors.Join(shellErr, ttyErr, adaptEnv(args))
+	return errors.Join(shellErr, ttyErr, refuseEnv(args))
 }
 
 // argvIn finds a list of words, also one that was encoded twice. The line `[ -f a ]` is not JSON.
@@ -101,8 +101,8 @@ func isBash(program string) bool {
 	return (name == "bash" || name == "sh") && slices.Contains([]string{"", "/bin/", "/usr/bin/"}, dir)
 }
 
-// adaptEnv puts the variables in the line, where the user and the rules see them.
-func adaptEnv(args tools.Args) error {
+// refuseEnv does not rewrite the line, since a hook that looks at how it starts would then miss the command.
+func refuseEnv(args tools.Args) error {
 	env, _, err := tools.Take[map[string]json.RawMessage](args, "env", "environment")
 	var line string
 	if err != nil || len(env) == 0 {
@@ -120,13 +120,16 @@ func adaptEnv(args tools.Args) error {
 		_ = json.Unmarshal(env[name], &value)
 		assignments = append(assignments, name+"="+quote(value))
 	}
-	tools.Set(args, "command", "export "+strings.Join(assignments, " ")+"; "+line)
-	return nil
+	right := maps.Clone(args)
+	tools.Set(right, "command", "export "+strings.Join(assignments, " ")+"; "+line)
+	return fmt.Errorf("nothing was run; it takes no env, so set the variables in the command: %s", right.JSON())
 }
 
 func adaptTimeout(name string, args tools.Args) error {
 	spellings := []string{"timeout_millis", "timeout_milliseconds"}
-	if name == "Bash" { // Claude Code's; pi's bash counts seconds
+	// Claude Code's Bash counts milliseconds, but nobody means a command to have less than a second.
+	timeout, _, _ := tools.Take[float64](maps.Clone(args), "timeout")
+	if name == "Bash" && timeout >= 1000 {
 		spellings = append(spellings, "timeout")
 	}
 	milliseconds, found, err := tools.Take[float64](args, "timeout_ms", spellings...)

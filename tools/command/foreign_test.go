@@ -12,7 +12,9 @@ import (
 
 func TestForeignCalls(t *testing.T) {
 	tooltest.New(t, Tool()).WantReadAs([][3]string{
-		{"Bash", `{"command":"a","description":"d","timeout":500}`, `{"command":"a","timeout":0.5}`},
+		{"Bash", `{"command":"a","description":"d","timeout":1500}`, `{"command":"a","timeout":1.5}`},
+		{"Bash", `{"command":"a","timeout":60}`, `{"command":"a","timeout":60}`},
+		{"Bash", `{"command":"a","timeout_ms":60}`, `{"command":"a","timeout":0.06}`},
 		{"bash", `{"command":"a","timeout":500}`, `{"command":"a","timeout":500}`},
 		{"Bash", `{"command":"a","dangerouslyDisableSandbox":true}`, `{"command":"a","unsandboxed":true}`},
 		{"Bash", `{"command":"a","run_in_background":true,"timeout":5}`, `call spawn_background {"command":"a"}`},
@@ -27,7 +29,8 @@ func TestForeignCalls(t *testing.T) {
 		{"exec_command", `{"cmd":"a","sandbox_permissions":"require_escalated"}`, `"unsandboxed":true}`},
 		{"exec_command", `{"cmd":"a","tty":true}`, "no terminal"},
 		{"exec_command", `{"cmd":"a","shell":"fish"}`, "fish -c"},
-		{"run_command", `{"command":"a","env":{"B":"c d","A":1}}`, `{"command":"export A=1 B='c d'; a"}`},
+		{"run_command", `{"command":"a","env":{"B":"c d","A":1}}`, `in the command: {"command":"export A=1 B='c d'; a"}`},
+		{"run_command", `{"command":"a","env":{}}`, `{"command":"a"}`},
 		{"run_command", `{"command":"a","env":{"A;b":"c"}}`, "not the name of a variable"},
 		{"run_shell_command", `{"command":"a","dry_run":true}`, `takes no "dry_run"`},
 	})

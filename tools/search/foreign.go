@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 
 	"agentrc/tools"
@@ -199,7 +200,8 @@ func adaptFiles(args tools.Args) error {
 	glob, globErr := takeGlob(args, "glob")
 	kind, _, kindErr := tools.Take[string](args, "type", "file_type")
 	kind = strings.ToLower(strings.TrimLeft(kind, "*."))
-	ofKind := "*.{" + cmp.Or(extensions[kind], kind) + "}"
+	suffixes := cmp.Or(extensions[kind], kind)
+	ofKind := "*.{" + suffixes + "}"
 	switch {
 	case kind == "":
 	case glob == "":
@@ -208,11 +210,27 @@ func adaptFiles(args tools.Args) error {
 		return fmt.Errorf("give type or a negated glob, not both; the glob %q picks that type", ofKind)
 	case strings.HasSuffix(glob, "/") || path.Base(glob) == "**":
 		glob = strings.TrimSuffix(glob, "**") + "**/" + ofKind
-	case strings.HasSuffix(glob, "*"):
+	case strings.HasSuffix(glob, "*") && !strings.Contains(path.Base(glob), "."):
 		glob += strings.TrimPrefix(ofKind, "*")
+	case !picksOnly(glob, suffixes):
+		return fmt.Errorf("give type or glob, not both; the glob %q picks that type", ofKind)
 	}
 	if glob != "" {
 		tools.Set(args, "glob", glob)
 	}
 	return errors.Join(globErr, kindErr)
+}
+
+// picksOnly reports whether a glob ends in nothing but some of suffixes, which has commas between them.
+func picksOnly(glob, suffixes string) bool {
+	ending := path.Ext(glob)
+	if ending == "" || strings.Contains(strings.TrimSuffix(glob, ending), "{") {
+		return false
+	}
+	for suffix := range strings.SplitSeq(strings.Trim(ending, ".{}"), ",") {
+		if !slices.Contains(strings.Split(suffixes, ","), suffix) {
+			return false
+		}
+	}
+	return true
 }
