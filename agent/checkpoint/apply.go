@@ -26,7 +26,7 @@ func (s *Store) Apply(ctx context.Context, changes []Change, receipt Receipt, re
 			return nil, err
 		}
 	}
-	spare, finish, err := s.intend(changes, receipt)
+	spare, finish, err := s.beginJournal(changes, receipt)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +46,7 @@ func (s *Store) Apply(ctx context.Context, changes []Change, receipt Receipt, re
 }
 
 func (s *Store) apply(ctx context.Context, changes []Change, spare string) ([]Change, error) {
-	a := application{store: s, spare: spare, done: map[string]Change{}}
+	a := applier{store: s, spare: spare, done: map[string]Change{}}
 	var sound []Change
 	for _, c := range byPath(changes) {
 		// Nothing is removed to make way for content that cannot be had.
@@ -82,21 +82,21 @@ func (s *Store) apply(ctx context.Context, changes []Change, spare string) ([]Ch
 	return Net(done), errors.Join(append(a.failures, ctx.Err())...)
 }
 
-type application struct {
+type applier struct {
 	store    *Store
 	spare    string // starts the name of a file that is not yet in its place
 	done     map[string]Change
 	failures []error
 }
 
-func (a *application) note(path string, err error) {
+func (a *applier) note(path string, err error) {
 	if err != nil && !nofollow.Missing(err) && !errors.Is(err, unix.ENOTEMPTY) {
 		a.failures = append(a.failures, fmt.Errorf("restoring %s: %w", a.store.dirs.Show(path), err))
 	}
 }
 
 // change makes one change, unless the path is no longer as it expects.
-func (a *application) change(c Change) error {
+func (a *applier) change(c Change) error {
 	now, content, err := a.store.captureContent(c.Path)
 	switch {
 	case err != nil:
@@ -126,7 +126,7 @@ func (a *application) change(c Change) error {
 }
 
 // write puts c.After in place of c.Before, whose content is old.
-func (a *application) write(c Change, old []byte) error {
+func (a *applier) write(c Change, old []byte) error {
 	content, err := a.store.Content(c.After)
 	if err != nil {
 		return err

@@ -32,7 +32,7 @@ func (s *Store) compare(before, after *snapshot, missed *gaps) (changes []Change
 	for _, d := range c.found {
 		// To undo the "creation" of a file that was moved here from somewhere
 		// not covered would be to delete its one copy.
-		if d.before.kind == absent && d.after.kind == file && d.after.mode&manyNames == 0 &&
+		if d.before.kind == absent && d.after.kind == file && d.after.mode&hardLinked == 0 &&
 			!c.displaced[d.after.inode] && bornBefore(d.path, before.taken.Add(-maxClockLag)) {
 			missed.add(movedIn, d.path)
 			continue
@@ -66,7 +66,7 @@ func (s *Store) changeOf(d difference, before, after *snapshot) (c Change, err e
 // keep returns the state of a covered entry, and saves its content beyond the life of the pack.
 func (s *Store) keep(from *snapshot, e entry) (State, error) {
 	state := State{kind: e.kind, mode: e.mode & modeBits}
-	if e.mode&manyNames != 0 {
+	if e.mode&hardLinked != 0 {
 		state.inode = e.inode
 	}
 	if !e.copied() {
@@ -122,11 +122,11 @@ func alike(a, b entry) bool {
 	case a.kind != b.kind:
 		return false
 	case a.coverage == covered && b.coverage == covered:
-		return a.mode == b.mode && (a.kind == folder || a.place == b.place && a.size == b.size)
+		return a.mode == b.mode && (a.kind == folder || a.offset == b.offset && a.size == b.size)
 	case a.kind == folder:
 		return a.coverage != covered && (b.coverage == covered || a.inode == b.inode)
 	default:
-		return a.stamp.Alike(b.stamp)
+		return a.hash.Alike(b.hash)
 	}
 }
 

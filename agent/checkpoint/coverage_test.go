@@ -154,7 +154,7 @@ func TestWarmLooksAgainAtAWorkspaceThatWasTooLarge(t *testing.T) {
 
 func TestLargerFilesGiveWayInACrowdedWorkspace(t *testing.T) {
 	r := newRig(t)
-	r.limits.total, r.limits.crowded = 1000, 100
+	r.limits.total, r.limits.fileIfFull = 1000, 100
 	r.sh("seq 200 | tee big bigger; echo 1 >small")
 	record := r.call("rm *")
 	r.want("changed", r.names(record.Changes), "small")
@@ -163,14 +163,14 @@ func TestLargerFilesGiveWayInACrowdedWorkspace(t *testing.T) {
 
 func TestACommandDoesNotWaitForEver(t *testing.T) {
 	r := newRig(t)
-	r.limits.patience = time.Millisecond
+	r.limits.copyTimeout = time.Millisecond
 	r.mirror.mu.Lock()
 	first, second := r.call("echo 1 >a"), r.call("echo 2 >a")
 	r.mirror.mu.Unlock()
 	r.wantUncovered(first, "to copy")
 	r.wantUncovered(second, "to copy")
 	r.working.Wait()
-	r.limits.patience = time.Minute
+	r.limits.copyTimeout = time.Minute
 	r.want("once copied", r.names(r.call("echo 3 >a").Changes), "a")
 }
 

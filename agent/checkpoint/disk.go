@@ -46,12 +46,12 @@ func shapeOf(info *unix.Stat_t) State {
 }
 
 func kindAt(path string) kind {
-	state, _ := look(path, -1)
+	state, _ := readState(path, -1)
 	return state.kind
 }
 
-// look reads what stands at a path, all but its id. A file past limit is other.
-func look(path string, limit int64) (State, []byte) {
+// readState reads what stands at a path, all but its id. A file past limit is other.
+func readState(path string, limit int64) (State, []byte) {
 	p, err := nofollow.Reach(path)
 	var info unix.Stat_t
 	if err == nil {
@@ -75,7 +75,7 @@ func look(path string, limit int64) (State, []byte) {
 
 // peek returns the state of a path, and saves nothing.
 func (s *Store) peek(path string) State {
-	state, content := look(path, s.limits.target)
+	state, content := readState(path, s.limits.target)
 	if state.hasContent() {
 		state.id = idOf(content)
 	}
@@ -94,7 +94,7 @@ func (s *Store) captureContent(path string) (_ State, _ []byte, err error) {
 	if s.private(path) {
 		limit = -1
 	}
-	state, content := look(path, limit)
+	state, content := readState(path, limit)
 	if state.hasContent() {
 		state.id, err = s.objects.put(content)
 	}

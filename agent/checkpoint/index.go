@@ -56,7 +56,7 @@ func appendFolder(data []byte, n *node) []byte {
 			e = entry{coverage: unsaved} // for the next process to judge afresh
 		}
 		data = appendNumbers(data, uint64(len(n.name(i))), uint64(e.kind), uint64(e.coverage), uint64(e.mode),
-			uint64(e.stamp), e.inode, uint64(e.place), uint64(e.size), uint64(e.sum))
+			uint64(e.hash), e.inode, uint64(e.offset), uint64(e.size), uint64(e.sum))
 	}
 	for _, sub := range n.subs {
 		data = appendFolder(data, sub)
@@ -108,9 +108,9 @@ func (d decoder) folder() *node {
 			kind:     kind(d.number()),
 			coverage: coverage(d.number()),
 			mode:     uint16(d.number()),
-			stamp:    fingerprint.Hash(d.number()),
+			hash:     fingerprint.Hash(d.number()),
 			inode:    d.number(),
-			place:    int64(d.number()),
+			offset:   int64(d.number()),
 			size:     uint32(d.number()),
 			sum:      uint32(d.number()),
 		}

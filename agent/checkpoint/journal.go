@@ -22,9 +22,9 @@ const (
 	journalVersion = 1
 )
 
-// intent is a write to several paths. Its writer keeps the file locked, so one
+// journalEntry is a write to several paths. Its writer keeps the file locked, so one
 // that can be locked was left by a kill.
-type intent struct {
+type journalEntry struct {
 	Version int `json:"version"`
 	// Changes lead to states whose mode may not be known, and whose content may not be saved.
 	Changes []Change `json:"changes"`
@@ -67,11 +67,11 @@ func (s *Store) Journal(writes []safewrite.Write) (spare string, done func(), er
 			return "", nil, err
 		}
 	}
-	return s.intend(changes, Receipt{})
+	return s.beginJournal(changes, Receipt{})
 }
 
-func (s *Store) intend(changes []Change, receipt Receipt) (spare string, done func(), err error) {
-	content, err := json.Marshal(intent{journalVersion, withNewFolders(changes), receipt})
+func (s *Store) beginJournal(changes []Change, receipt Receipt) (spare string, done func(), err error) {
+	content, err := json.Marshal(journalEntry{journalVersion, withNewFolders(changes), receipt})
 	if err == nil {
 		err = os.MkdirAll(s.journalDir(), 0o700)
 	}

@@ -21,18 +21,18 @@ type mirror struct {
 	resolve sync.Once
 	data    string
 
-	mu       sync.Mutex // held for a whole refresh
-	seed     maphash.Seed
-	latest   snapshot
-	unlisted bool // latest has copies that the index on disk lacks
-	notifier atomic.Pointer[fswatch.Notifier]
-	listen   sync.Once
-	// trusted is set if the notifier has reported every change since latest.
-	trusted bool
+	mu            sync.Mutex // held for a whole refresh
+	seed          maphash.Seed
+	latest        snapshot
+	indexStale    bool // latest has copies that the index on disk lacks
+	notifier      atomic.Pointer[fswatch.Notifier]
+	startNotifier sync.Once
+	// notifierComplete is set if the notifier has reported every change since latest.
+	notifierComplete bool
 }
 
-// request says how to refresh the mirror.
-type request struct {
+// refreshOptions says how to refresh the mirror.
+type refreshOptions struct {
 	// thorough is for when nobody waits: look at every file, and tidy up.
 	thorough bool
 	// alone reports whether no command's end will be compared with an earlier snapshot.
@@ -45,7 +45,7 @@ func (m *mirror) dataDir() string {
 }
 
 // refresh returns the workspace as it is now.
-func (m *mirror) refresh(ctx context.Context, r request) (*snapshot, error) {
+func (m *mirror) refresh(ctx context.Context, r refreshOptions) (*snapshot, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	switch workspace := m.dirs.Workspace; {
@@ -62,50 +62,50 @@ func (m *mirror) refresh(ctx context.Context, r request) (*snapshot, error) {
 		m.seed, m.latest = maphash.MakeSeed(), loadIndex(m.dir)
 	}
 	root, done, err := m.scan(ctx, r.thorough, !alone)
-	if err == nil && alone && m.wasteful(done.bytes.Load(), r.thorough) {
+	if err == nil && alone && m.needsNewPack(done.bytes.Load(), r.thorough) {
 		m.latest.copies.close()
-		m.latest, m.unlisted, first = snapshot{root: &node{}}, false, true
+		m.latest, m.indexStale, first = snapshot{root: &node{}}, false, true
 		root, done, err = m.scan(ctx, true, false)
 	}
 	if err == nil && m.latest.copies == nil {
 		m.latest.copies, err = createPack(m.dir)
-		m.unlisted = err == nil
+		m.indexStale = err == nil
 	}
 	if err != nil {
 		return nil, err
 	}
 
-	done.fit()
+	done.dropOptional()
 	err = done.copyPending(ctx)
-	m.unlisted = m.unlisted || len(done.waiting) > 0
+	m.indexStale = m.indexStale || len(done.waiting) > 0
 	if err != nil {
 		if ctx.Err() != nil { // closing: the next process carries on from here
 			m.latest.root = root
 		}
 		return nil, err
 	}
-	m.latest.root, m.trusted = root, true
+	m.latest.root, m.notifierComplete = root, true
 	if first || r.thorough {
 		m.saveIndex()
 	}
 	return &snapshot{root, m.latest.copies, done.started}, nil
 }
 
-func (m *mirror) scan(ctx context.Context, thorough, hold bool) (*node, *scan, error) {
-	s := &scan{mirror: m, hold: hold, disturbed: m.notifier.Load().Drain()}
-	if thorough || !m.trusted {
-		s.disturbed = nil
+func (m *mirror) scan(ctx context.Context, thorough, keepCovered bool) (*node, *scan, error) {
+	s := &scan{mirror: m, keepCovered: keepCovered, dirty: m.notifier.Load().Drain()}
+	if thorough || !m.notifierComplete {
+		s.dirty = nil
 	}
-	m.trusted = false // what was drained is lost unless this refresh succeeds
+	m.notifierComplete = false // what was drained is lost unless this refresh succeeds
 	root, err := s.run(ctx, m.latest.root)
-	if err == nil && s.disturbed != nil && s.linked.Load() {
-		return m.scan(ctx, true, hold)
+	if err == nil && s.dirty != nil && s.hardLinkChanged.Load() {
+		return m.scan(ctx, true, keepCovered)
 	}
 	return root, s, err
 }
 
-// wasteful reports whether to start a new pack, as this one is damaged or mostly outdated.
-func (m *mirror) wasteful(live int64, thorough bool) bool {
+// needsNewPack reports whether to start a new pack, as this one is damaged or mostly outdated.
+func (m *mirror) needsNewPack(live int64, thorough bool) bool {
 	copies, allowed := m.latest.copies, 2*live+m.limits.garbage
 	if !thorough {
 		allowed += 4 * m.limits.garbage
@@ -113,14 +113,14 @@ func (m *mirror) wasteful(live int64, thorough bool) bool {
 	return copies != nil && (copies.damaged.Load() || copies.size() > allowed)
 }
 
-// fit leaves out the larger files if the workspace is too big to copy with them.
-func (s *scan) fit() {
+// dropOptional leaves out the larger files if the workspace is too big to copy with them.
+func (s *scan) dropOptional() {
 	if s.bytes.Load() <= s.limits.total {
 		return
 	}
 	for _, n := range s.waiting {
 		for i, e := range n.entries {
-			if s.givesWay(e) {
+			if s.isOptional(e) {
 				n.bytes -= int64(e.size)
 				n.entries[i].coverage = large
 			}
@@ -128,14 +128,14 @@ func (s *scan) fit() {
 	}
 }
 
-func (s *scan) givesWay(e entry) bool {
-	return e.coverage == pending && int64(e.size) > s.limits.crowded
+func (s *scan) isOptional(e entry) bool {
+	return e.coverage == pending && int64(e.size) > s.limits.fileIfFull
 }
 
 func (m *mirror) saveIndex() {
 	// Without an index the next process only has to copy again.
-	if m.unlisted && writeIndex(m.dir, m.latest) == nil {
-		m.unlisted = false
+	if m.indexStale && writeIndex(m.dir, m.latest) == nil {
+		m.indexStale = false
 	}
 }
 
@@ -145,5 +145,5 @@ func (m *mirror) close() {
 	m.saveIndex()
 	m.notifier.Swap(nil).Close()
 	m.latest.copies.close()
-	m.latest, m.unlisted = snapshot{}, false
+	m.latest, m.indexStale = snapshot{}, false
 }

@@ -77,7 +77,7 @@ func (p *pack) add(data []byte) (int64, error) {
 
 func (p *pack) get(e entry) ([]byte, error) {
 	content := make([]byte, e.size)
-	if _, err := p.file.ReadAt(content, e.place); err != nil || crc32.ChecksumIEEE(content) != e.sum {
+	if _, err := p.file.ReadAt(content, e.offset); err != nil || crc32.ChecksumIEEE(content) != e.sum {
 		p.damaged.Store(true)
 		return nil, errLost
 	}
@@ -112,7 +112,7 @@ type copier struct {
 	pack    *pack
 	limit   int64
 	batch   []byte
-	batched []*entry // whose places count from the start of the batch
+	batched []*entry // whose offsets count from the start of the batch
 }
 
 func (c *copier) folder(ctx context.Context, n *node) error {
@@ -130,8 +130,8 @@ func (c *copier) folder(ctx context.Context, n *node) error {
 		if err := c.file(nofollow.Path{Dir: dir, Name: n.name(i)}, e); err != nil {
 			e.coverage = unsaved
 			if !errors.Is(err, unix.EACCES) { // worth another try
-				e.stamp = e.stamp.Racy()
-				n.restless = true
+				e.hash = e.hash.Racy()
+				n.needsRescan = true
 			}
 		}
 		if len(c.batch) >= batchSize {
@@ -151,13 +151,13 @@ func (c *copier) file(at nofollow.Path, e *entry) (err error) {
 	}
 	content := c.batch[start:]
 	sum := crc32.ChecksumIEEE(content)
-	if e.place != 0 && e.sum == sum {
+	if e.offset != 0 && e.sum == sum {
 		if old, err := c.pack.get(*e); err == nil && bytes.Equal(old, content) {
 			c.batch, e.coverage = c.batch[:start], covered
 			return nil
 		}
 	}
-	e.place, e.size, e.sum = int64(start), uint32(len(content)), sum
+	e.offset, e.size, e.sum = int64(start), uint32(len(content)), sum
 	c.batched = append(c.batched, e)
 	return nil
 }
@@ -171,7 +171,7 @@ func (c *copier) flush() error {
 		return err
 	}
 	for _, e := range c.batched {
-		e.place += start
+		e.offset += start
 		e.coverage = covered
 	}
 	c.batch, c.batched = c.batch[:0], c.batched[:0]

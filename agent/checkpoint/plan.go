@@ -19,11 +19,11 @@ type Plan struct {
 	Lost []string
 }
 
-// verdict is what becomes of a step of a plan. A greater one is worse.
-type verdict uint8
+// outcome is what becomes of a step of a plan. A greater one is worse.
+type outcome uint8
 
 const (
-	restore verdict = iota
+	restore outcome = iota
 	conflict
 	// stay is for a folder that holds what the changes did not put there.
 	stay
@@ -32,7 +32,7 @@ const (
 
 type step struct {
 	Change
-	verdict verdict
+	outcome outcome
 }
 
 // Plan works out how to take back changes, given in the order made. It writes nothing.
@@ -54,11 +54,11 @@ func (s *Store) Plan(ctx context.Context, changes []Change) (Plan, error) {
 		}
 		next := &step{Change: Change{c.Path, now, c.Before}}
 		if _, err := s.Content(c.Before); errors.Is(err, errLost) {
-			next.verdict = lost
+			next.outcome = lost
 		} else if err != nil {
 			return Plan{}, err
 		} else if interrupted[c.Path] || !now.same(c.After) || now.kind == other {
-			next.verdict = conflict
+			next.outcome = conflict
 		}
 		steps, byPath[c.Path] = append(steps, next), next
 	}
@@ -67,7 +67,7 @@ func (s *Store) Plan(ctx context.Context, changes []Change) (Plan, error) {
 
 	var plan Plan
 	for _, step := range steps {
-		switch step.verdict {
+		switch step.outcome {
 		case restore:
 			plan.Restore = append(plan.Restore, step.Change)
 		case conflict:
@@ -110,12 +110,12 @@ func checkHardLinks(steps []*step) {
 			if first[inode] == nil {
 				first[inode] = step
 			}
-			disputed[inode] = disputed[inode] || step.verdict != restore || step.After != first[inode].After
+			disputed[inode] = disputed[inode] || step.outcome != restore || step.After != first[inode].After
 		}
 	}
 	for _, step := range steps {
 		if step.inPlace() && disputed[step.Before.inode] {
-			step.verdict = max(step.verdict, conflict)
+			step.outcome = max(step.outcome, conflict)
 		}
 	}
 }
@@ -130,13 +130,13 @@ func checkFolders(steps []*step, byPath map[string]*step) {
 		held, _ := os.ReadDir(step.Path)
 		for _, entry := range held {
 			if inner := byPath[filepath.Join(step.Path, entry.Name())]; inner != nil && !inner.After.Exists() {
-				step.verdict = max(step.verdict, inner.verdict)
+				step.outcome = max(step.outcome, inner.outcome)
 			} else {
-				step.verdict = max(step.verdict, stay)
+				step.outcome = max(step.outcome, stay)
 			}
 		}
-		if step.verdict == stay && step.After.Exists() {
-			step.verdict = conflict
+		if step.outcome == stay && step.After.Exists() {
+			step.outcome = conflict
 		}
 	}
 	for _, step := range steps {
@@ -144,13 +144,13 @@ func checkFolders(steps []*step, byPath map[string]*step) {
 			continue
 		}
 		dir := filepath.Dir(step.Path)
-		if outer := byPath[dir]; outer != nil && outer.verdict == restore {
+		if outer := byPath[dir]; outer != nil && outer.outcome == restore {
 			if outer.After.IsFolder() {
 				continue
 			}
 		} else if kindAt(dir) == folder {
 			continue
 		}
-		step.verdict = max(step.verdict, conflict)
+		step.outcome = max(step.outcome, conflict)
 	}
 }

@@ -37,7 +37,7 @@ func (s *Store) Recover(ctx context.Context) (Recovery, error) {
 }
 
 func (s *Store) recoverOne(ctx context.Context, path string, recovery *Recovery) error {
-	journal := abandoned(path)
+	journal := lockAbandoned(path)
 	if journal == nil {
 		return nil
 	}
@@ -46,7 +46,7 @@ func (s *Store) recoverOne(ctx context.Context, path string, recovery *Recovery)
 	if err != nil {
 		return err
 	}
-	var write intent
+	var write journalEntry
 	// One that was cut short itself came before any change.
 	whole := json.Unmarshal(content, &write) == nil
 	if write.Version > journalVersion {
@@ -61,8 +61,8 @@ func (s *Store) recoverOne(ctx context.Context, path string, recovery *Recovery)
 	return os.Remove(path)
 }
 
-// abandoned opens and locks a journal if its writer is dead.
-func abandoned(path string) *os.File {
+// lockAbandoned opens and locks a journal if its writer is dead.
+func lockAbandoned(path string) *os.File {
 	journal, err := os.Open(path)
 	if err != nil {
 		return nil
@@ -94,7 +94,7 @@ func removeSpares(changes []Change, spare string) {
 	}
 }
 
-func (s *Store) putBack(ctx context.Context, write intent, spare string, recovery *Recovery) error {
+func (s *Store) putBack(ctx context.Context, write journalEntry, spare string, recovery *Recovery) error {
 	if write.Receipt.written() {
 		return nil
 	}
@@ -102,10 +102,10 @@ func (s *Store) putBack(ctx context.Context, write intent, spare string, recover
 	finished, safe := write.Receipt == Receipt{}, true
 	for _, c := range write.Changes {
 		now := s.peek(c.Path)
-		finished = finished && c.arrivedAt(now)
+		finished = finished && c.isDone(now)
 		if !now.same(c.Before) {
 			_, lost := s.Content(c.Before)
-			safe = safe && lost == nil && (c.arrivedAt(now) || c.passesThrough(now))
+			safe = safe && lost == nil && (c.isDone(now) || c.isHalfDone(now))
 			back = append(back, Change{c.Path, now, c.Before})
 		}
 	}
@@ -121,13 +121,13 @@ func (s *Store) putBack(ctx context.Context, write intent, spare string, recover
 	return err
 }
 
-// arrivedAt disregards modes. A file that is to go may make way for a folder.
-func (c Change) arrivedAt(now State) bool {
+// isDone disregards modes. A file that is to go may make way for a folder.
+func (c Change) isDone(now State) bool {
 	return now.kind == c.After.kind && now.id == c.After.id || !c.After.Exists() && c.Before.hasContent() && now.IsFolder()
 }
 
-// passesThrough reports the moment at which one kind of thing has gone, and the other not yet come.
-func (c Change) passesThrough(now State) bool { return !now.Exists() && c.Before.kind != c.After.kind }
+// isHalfDone reports the moment at which one kind of thing has gone, and the other not yet come.
+func (c Change) isHalfDone(now State) bool { return !now.Exists() && c.Before.kind != c.After.kind }
 
 // leaves returns the paths of the files and links among the changes.
 func leaves(changes []Change) (paths []string) {

@@ -31,25 +31,25 @@ type repository struct {
 
 // gitIndex is read only if ignore rules match something, since that takes a process.
 type gitIndex struct {
-	stamp   fingerprint.Fingerprint
-	once    sync.Once
-	seed    maphash.Seed
-	tracked []uint64 // sorted hashes of the tracked paths and their folders
+	fingerprint fingerprint.Fingerprint
+	once        sync.Once
+	seed        maphash.Seed
+	tracked     []uint64 // sorted hashes of the tracked paths and their folders
 }
 
 // openRepository looks at the repository in root. old is the last look at it, if any.
 func openRepository(root string, old *repository) *repository {
 	r := &repository{root: root, gitDir: gitdir.Of(root), index: &gitIndex{}}
 	r.head = readHead(r.gitDir)
-	r.index.stamp = fingerprint.At(filepath.Join(r.gitDir, "index"))
-	if old != nil && old.index.stamp == r.index.stamp {
+	r.index.fingerprint = fingerprint.At(filepath.Join(r.gitDir, "index"))
+	if old != nil && old.index.fingerprint == r.index.fingerprint {
 		r.index = old.index
 	}
 	return r
 }
 
 func readGitFile(dir, name string) string {
-	_, content := look(paths.Resolve(filepath.Join(dir, name)), maxGitFile)
+	_, content := readState(paths.Resolve(filepath.Join(dir, name)), maxGitFile)
 	return string(bytes.TrimSpace(content))
 }
 
@@ -70,16 +70,16 @@ func readHead(gitDir string) string {
 	return head + readGitFile(common, "reftable/tables.list")
 }
 
-func (r *repository) indexStamp() fingerprint.Fingerprint {
+func (r *repository) indexFingerprint() fingerprint.Fingerprint {
 	if r == nil {
 		return fingerprint.Fingerprint{}
 	}
-	return r.index.stamp
+	return r.index.fingerprint
 }
 
 // tracks reports whether git tracks an absolute path, or anything below it.
 func (r *repository) tracks(ctx context.Context, launcher *proc.Launcher, full string) bool {
-	if !r.indexStamp().Exists() {
+	if !r.indexFingerprint().Exists() {
 		return false
 	}
 	index := r.index

@@ -31,18 +31,18 @@ type scan struct {
 	ctx     context.Context
 	fail    context.CancelCauseFunc
 	started time.Time
-	// disturbed holds the folders that the notifier reported. If nil, any may have changed.
-	disturbed fswatch.Changes
-	// hold keeps what was covered covered, although it has become ignored.
-	hold bool
+	// dirty holds the folders that the notifier reported. If nil, any may have changed.
+	dirty fswatch.Dirty
+	// keepCovered keeps what was covered covered, although it has become ignored.
+	keepCovered bool
 
 	workers errgroup.Group
 
 	entries, bytes atomic.Int64
-	// optional is the part of bytes that fit may leave out.
+	// optional is the part of bytes that dropOptional may leave out.
 	optional atomic.Int64
-	// linked is set if a file with several names changed, so that it may have elsewhere too.
-	linked atomic.Bool
+	// hardLinkChanged is set if a file with several names changed, so that it may have elsewhere too.
+	hardLinkChanged atomic.Bool
 
 	mu      sync.Mutex
 	waiting []*node // those with pending entries
@@ -68,12 +68,12 @@ func (s *scan) visit(n, old *node, above scope) {
 	if s.ctx.Err() != nil {
 		return
 	}
-	if !s.disturbed.Dirty(old.watch) && !old.restless && old.inode == n.inode {
+	if !s.dirty.Has(old.watch) && !old.needsRescan && old.inode == n.inode {
 		source := old.scope.source
 		if source.Repository { // the notifier does not report on .git
 			source = gitignore.Read(n.path, old.has)
 		}
-		if n.scope = s.enter(n, above, old.scope, source); n.scope.agrees(old) {
+		if n.scope = s.scopeOf(n, above, old.scope, source); n.scope.ignoresSameAs(old) {
 			s.reuse(n, old)
 			return
 		}
@@ -96,8 +96,8 @@ func (s *scan) visit(n, old *node, above scope) {
 
 func (s *scan) reuse(n, old *node) {
 	n.listing, n.self = old.listing, old.self
-	s.count(len(n.entries))
-	s.weigh(n.bytes)
+	s.addEntries(len(n.entries))
+	s.addBytes(n.bytes)
 	n.subs = make([]*node, len(old.subs))
 	for i, oldSub := range old.subs {
 		n.subs[i] = &node{path: oldSub.path, inode: oldSub.inode, matched: oldSub.matched}
@@ -105,13 +105,13 @@ func (s *scan) reuse(n, old *node) {
 	}
 }
 
-func (s *scan) count(entries int) {
+func (s *scan) addEntries(entries int) {
 	if s.entries.Add(int64(entries)) > s.limits.entries {
 		s.fail(refusal(fmt.Sprintf("the workspace has over %d files and folders that git does not ignore", s.limits.entries)))
 	}
 }
 
-func (s *scan) weigh(bytes int64) {
+func (s *scan) addBytes(bytes int64) {
 	if s.bytes.Add(bytes)-s.optional.Load() > s.limits.total {
 		s.fail(refusal(fmt.Sprintf("the workspace has over %d MiB of files that git does not ignore", s.limits.total>>20)))
 	}
@@ -121,7 +121,7 @@ func (s *scan) weigh(bytes int64) {
 func (s *scan) list(n, old *node, above scope) {
 	// A small workspace does without, since ending a notifier holds up the program's exit.
 	if s.entries.Load() >= s.limits.watched {
-		s.listen.Do(func() { s.notifier.Store(fswatch.New()) })
+		s.startNotifier.Do(func() { s.notifier.Store(fswatch.New()) })
 	}
 	dir, watch, err := s.notifier.Load().OpenFolder(n.path)
 	if err != nil {
@@ -135,9 +135,9 @@ func (s *scan) list(n, old *node, above scope) {
 	var info unix.Stat_t
 	err = unix.Fstat(fd, &info)
 	n.watch, n.self, n.inode = watch, shapeOf(&info), info.Ino
-	n.stamp = fingerprint.Of(&info).HashAt(s.started, s.limits.tick)
+	n.hash = fingerprint.Of(&info).HashAt(s.started, s.limits.tick)
 	names, listErr := s.namesIn(dir, n, old)
-	n.scope = s.enter(n, above, old.scope, gitignore.Read(n.path, func(name string) bool {
+	n.scope = s.scopeOf(n, above, old.scope, gitignore.Read(n.path, func(name string) bool {
 		_, found := slices.BinarySearch(names, name)
 		return found
 	}))
@@ -147,19 +147,19 @@ func (s *scan) list(n, old *node, above scope) {
 }
 
 func (s *scan) namesIn(dir *os.File, n, old *node) (names []string, err error) {
-	if old.stamp.Unchanged(n.stamp) && !old.restless {
+	if old.hash.Unchanged(n.hash) && !old.needsRescan {
 		names = make([]string, len(old.entries))
 		for i := range names {
 			names[i] = old.name(i)
 		}
-		s.count(len(names))
+		s.addEntries(len(names))
 		return names, nil
 	}
 	for s.ctx.Err() == nil && err == nil {
 		var more []string
 		more, err = dir.Readdirnames(4096)
 		names = append(names, more...)
-		s.count(len(more))
+		s.addEntries(len(more))
 	}
 	if !errors.Is(err, io.EOF) {
 		return nil, errors.Join(err, s.ctx.Err())
@@ -171,13 +171,13 @@ func (s *scan) namesIn(dir *os.File, n, old *node) (names []string, err error) {
 func (s *scan) examineAll(n, old *node, fd int, names []string) error {
 	n.entries = make([]entry, 0, len(names))
 	joined := make([]byte, 0, len(old.names))
-	settled := n.scope.agrees(old) && !old.restless
-	n.ignores = settled && old.ignores
+	sameRules := n.scope.ignoresSameAs(old) && !old.needsRescan
+	n.ignores = sameRules && old.ignores
 	waits := false
 	for _, name := range names {
 		info, err := nofollow.Path{Dir: fd, Name: name}.Stat()
 		if nofollow.Missing(err) {
-			n.restless = true // the names must be read again
+			n.needsRescan = true // the names must be read again
 			continue
 		}
 		if err != nil || s.ctx.Err() != nil {
@@ -186,14 +186,14 @@ func (s *scan) examineAll(n, old *node, fd int, names []string) error {
 		if kindOf(&info) == folder && n.path+"/"+name == s.dataDir() {
 			continue
 		}
-		e := s.examine(n, name, &info, old.lookUp(name), settled)
+		e := s.examine(n, name, &info, old.lookUp(name), sameRules)
 		joined = append(joined, name...)
 		e.nameEnd = uint32(len(joined))
 		n.entries = append(n.entries, e)
 		if e.copied() || e.coverage == pending {
 			n.bytes += int64(e.size)
 		}
-		if s.givesWay(e) {
+		if s.isOptional(e) {
 			s.optional.Add(int64(e.size))
 		}
 		waits = waits || e.coverage == pending
@@ -203,7 +203,7 @@ func (s *scan) examineAll(n, old *node, fd int, names []string) error {
 	} else if !waits && slices.Equal(n.entries, old.entries) {
 		n.entries = old.entries
 	}
-	s.weigh(n.bytes)
+	s.addBytes(n.bytes)
 	if waits {
 		s.mu.Lock()
 		defer s.mu.Unlock()
@@ -212,30 +212,30 @@ func (s *scan) examineAll(n, old *node, fd int, names []string) error {
 	return nil
 }
 
-// examine makes the entry for one name. If settled, the ignore rules are as they were for old.
-func (s *scan) examine(n *node, name string, info *unix.Stat_t, old entry, settled bool) entry {
+// examine makes the entry for one name. If sameRules, the ignore rules are as they were for old.
+func (s *scan) examine(n *node, name string, info *unix.Stat_t, old entry, sameRules bool) entry {
 	shape := shapeOf(info)
 	e := entry{kind: shape.kind, mode: shape.mode, inode: info.Ino}
 	if e.kind != folder {
-		e.stamp = fingerprint.Of(info).HashAt(s.started, s.limits.tick)
+		e.hash = fingerprint.Of(info).HashAt(s.started, s.limits.tick)
 	}
-	same := e.kind != folder && old.stamp.Unchanged(e.stamp)
+	same := e.kind != folder && old.hash.Unchanged(e.hash)
 	if shape.inode != 0 {
-		e.mode |= manyNames
-		n.restless = true // a write through another name is reported in that name's folder
+		e.mode |= hardLinked
+		n.needsRescan = true // a write through another name is reported in that name's folder
 		if !same {
-			s.linked.Store(true)
+			s.hardLinkChanged.Store(true)
 		}
 	}
-	if same && settled {
+	if same && sameRules {
 		return old
 	}
 
 	matched := n.scope.matches(n.path, name, e.kind)
 	n.ignores = n.ignores || matched
 	hidden := matched && !n.scope.repo.tracks(s.ctx, s.launcher, n.path+"/"+name)
-	if hidden && s.hold && old.kind != absent && old.coverage == covered {
-		hidden, n.restless = false, true
+	if hidden && s.keepCovered && old.kind != absent && old.coverage == covered {
+		hidden, n.needsRescan = false, true
 	}
 	switch {
 	case e.kind == folder && name == ".git":
@@ -243,7 +243,7 @@ func (s *scan) examine(n *node, name string, info *unix.Stat_t, old entry, settl
 	case hidden:
 		e.coverage = ignored
 	case e.kind == folder:
-		e.place = int64(len(n.subs))
+		e.offset = int64(len(n.subs))
 		n.subs = append(n.subs, &node{path: n.path + "/" + name, inode: info.Ino, matched: matched})
 	case same && old.coverage != ignored:
 		return old
@@ -254,7 +254,7 @@ func (s *scan) examine(n *node, name string, info *unix.Stat_t, old entry, settl
 	default:
 		e.coverage, e.size = pending, uint32(info.Size)
 		if old.copied() && old.size == e.size { // it may well have the same content
-			e.place, e.sum = old.place, old.sum
+			e.offset, e.sum = old.offset, old.sum
 		}
 	}
 	return e

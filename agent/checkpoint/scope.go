@@ -17,8 +17,8 @@ type scope struct {
 	repo *repository
 }
 
-// enter works out the scope of a folder from the scope above it. old is its last one.
-func (s *scan) enter(n *node, above, old scope, source gitignore.Source) scope {
+// scopeOf works out the scope of a folder from the scope above it. old is its last one.
+func (s *scan) scopeOf(n *node, above, old scope, source gitignore.Source) scope {
 	here := scope{source: source, inIgnored: n.matched && !source.Repository, repo: above.repo}
 	type inputs struct {
 		above     uint64
@@ -36,9 +36,9 @@ func (s *scan) enter(n *node, above, old scope, source gitignore.Source) scope {
 	return here
 }
 
-// agrees reports whether the scope leaves out the same entries of a folder as its last one did.
-func (c scope) agrees(old *node) bool {
-	return c.key == old.scope.key && (!old.ignores || c.repo.indexStamp() == old.scope.repo.indexStamp())
+// ignoresSameAs reports whether the scope leaves out the same entries of a folder as its last one did.
+func (c scope) ignoresSameAs(old *node) bool {
+	return c.key == old.scope.key && (!old.ignores || c.repo.indexFingerprint() == old.scope.repo.indexFingerprint())
 }
 
 func (c scope) matches(dir, name string, k kind) bool {

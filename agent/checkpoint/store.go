@@ -26,22 +26,22 @@ const storeFolder = "checkpoints/v1"
 
 // limits bound the store's time and space. Tests lower them.
 type limits struct {
-	target  int64 // bytes in a file that is saved by name
-	file    int64 // bytes in a file that is copied ahead of commands
-	crowded int64 // the same, when the workspace would not fit otherwise
-	total   int64 // bytes copied ahead of commands
-	entries int64 // files and folders in the workspace
-	garbage int64 // bytes of outdated copies that are never worth a fresh start
+	target     int64 // bytes in a file that is saved by name
+	file       int64 // bytes in a file that is copied ahead of commands
+	fileIfFull int64 // the same, when the workspace would not fit otherwise
+	total      int64 // bytes copied ahead of commands
+	entries    int64 // files and folders in the workspace
+	garbage    int64 // bytes of outdated copies that are never worth a fresh start
 	// watched is the number of entries from which hearing of changes beats looking for them.
-	watched  int64
-	patience time.Duration // how long a command waits for the copy
-	tick     time.Duration // how long after a write another may leave the same timestamps
+	watched     int64
+	copyTimeout time.Duration // how long a command waits for the copy
+	tick        time.Duration // how long after a write another may leave the same timestamps
 }
 
 func defaultLimits() limits {
 	return limits{
-		target: 128 << 20, file: 16 << 20, crowded: 1 << 20, total: 512 << 20, entries: 200_000, garbage: 64 << 20,
-		watched: 1000, patience: 10 * time.Second, tick: 50 * time.Millisecond,
+		target: 128 << 20, file: 16 << 20, fileIfFull: 1 << 20, total: 512 << 20, entries: 200_000, garbage: 64 << 20,
+		watched: 1000, copyTimeout: 10 * time.Second, tick: 50 * time.Millisecond,
 	}
 }
 
@@ -60,12 +60,12 @@ type Store struct {
 	// ending lets one call at a time claim changes, so that none is recorded twice.
 	ending sync.Mutex
 
-	mu       sync.Mutex // guards what follows
-	open     []*Watch   // oldest first
-	warmed   time.Time
-	pruned   time.Time
-	refusal  refusal // why the workspace is not copied, if it is not
-	overtime bool    // a command has given up waiting for the copy, which is not done yet
+	mu          sync.Mutex // guards what follows
+	open        []*Watch   // oldest first
+	warmed      time.Time
+	pruned      time.Time
+	refusal     refusal // why the workspace is not copied, if it is not
+	copyOverdue bool    // a command has given up waiting for the copy, which is not done yet
 }
 
 // New returns the store of a workspace. It does no work.
@@ -85,7 +85,7 @@ func (s *Store) Warm() {
 	}
 	s.background(func() {
 		// A failure comes up again, and is reported, when a command needs the copy.
-		_, _ = s.refresh(request{thorough: true, alone: func() bool { return s.alone(nil) }})
+		_, _ = s.refresh(refreshOptions{thorough: true, alone: func() bool { return s.alone(nil) }})
 		s.pruneSoon()
 	})
 }
@@ -138,7 +138,7 @@ type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
-func (s *Store) refresh(r request) (*snapshot, error) {
+func (s *Store) refresh(r refreshOptions) (*snapshot, error) {
 	taken, err := s.mirror.refresh(s.life, r)
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -152,10 +152,10 @@ func (s *Store) refresh(r request) (*snapshot, error) {
 
 // snapshotFor returns the workspace as it is before a command, or a refusal.
 func (s *Store) snapshotFor(ctx context.Context, w *Watch) (*snapshot, error) {
-	slow := refusal(fmt.Sprintf("the workspace takes over %v to copy", s.limits.patience))
+	slow := refusal(fmt.Sprintf("the workspace takes over %v to copy", s.limits.copyTimeout))
 	s.mu.Lock()
 	refused := s.refusal // stands until Warm finds otherwise
-	if s.overtime {
+	if s.copyOverdue {
 		refused = slow
 	}
 	s.mu.Unlock()
@@ -168,7 +168,7 @@ func (s *Store) snapshotFor(ctx context.Context, w *Watch) (*snapshot, error) {
 	var err error
 	done := make(chan struct{})
 	started := s.background(func() {
-		taken, err = s.refresh(request{alone: func() bool { return s.alone(w) }})
+		taken, err = s.refresh(refreshOptions{alone: func() bool { return s.alone(w) }})
 		close(done)
 	})
 	if !started {
@@ -179,17 +179,17 @@ func (s *Store) snapshotFor(ctx context.Context, w *Watch) (*snapshot, error) {
 		return taken, err
 	case <-ctx.Done():
 		return nil, ctx.Err()
-	case <-time.After(s.limits.patience):
-		s.setOvertime(true)
-		s.background(func() { <-done; s.setOvertime(false) })
+	case <-time.After(s.limits.copyTimeout):
+		s.setCopyOverdue(true)
+		s.background(func() { <-done; s.setCopyOverdue(false) })
 		return nil, slow
 	}
 }
 
-func (s *Store) setOvertime(overtime bool) {
+func (s *Store) setCopyOverdue(overdue bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.overtime = overtime
+	s.copyOverdue = overdue
 }
 
 // alone reports whether no command but w's, if any, is under way.

@@ -33,11 +33,11 @@ type node struct {
 type listing struct {
 	names   string           // end to end, sorted
 	entries []entry          // in the same order
-	stamp   fingerprint.Hash // of the folder
+	hash    fingerprint.Hash // of the folder
 	bytes   int64            // in the copies of its files
 	watch   int32            // the notifier's number for the folder, if it reports on it
-	// restless is set if the folder may need another look although the notifier is silent.
-	restless bool
+	// needsRescan is set if the folder may need another look although the notifier is silent.
+	needsRescan bool
 	// ignores is set if rules match something here, so that git's index matters.
 	ignores bool
 }
@@ -58,19 +58,19 @@ const (
 )
 
 type entry struct {
-	stamp fingerprint.Hash
+	hash  fingerprint.Hash
 	inode uint64
-	// place is where the copy of a file or link starts, or a folder's index in subs.
-	place     int64
+	// offset is where the copy of a file or link starts, or a folder's index in subs.
+	offset    int64
 	size, sum uint32
 	nameEnd   uint32
-	mode      uint16 // with manyNames
+	mode      uint16 // with hardLinked
 	kind      kind
 	coverage  coverage
 }
 
-// manyNames is set in the mode of a file with hard links.
-const manyNames = 1 << 15
+// hardLinked is set in the mode of a file with hard links.
+const hardLinked = 1 << 15
 
 func (e entry) entered() bool { return e.kind == folder && e.coverage == covered }
 
@@ -99,7 +99,7 @@ func (n *node) sub(e entry) *node {
 	if !e.entered() {
 		return &node{}
 	}
-	return n.subs[e.place]
+	return n.subs[e.offset]
 }
 
 // find returns the entry of a path, which may be absent, if the snapshot covers it.

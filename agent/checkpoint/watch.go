@@ -55,7 +55,7 @@ func (w *Watch) begin(ctx context.Context, targets []string) (err error) {
 	if w.before = before; err != nil && !errors.As(err, &w.refused) {
 		return err
 	}
-	for _, path := range s.reached(targets) {
+	for _, path := range s.affectedPaths(targets) {
 		state, err := s.capture(path)
 		if err != nil {
 			return err
@@ -65,9 +65,9 @@ func (w *Watch) begin(ctx context.Context, targets []string) (err error) {
 	return ctx.Err()
 }
 
-// reached lists what a write to the targets may change: each link and the file
+// affectedPaths lists what a write to the targets may change: each link and the file
 // behind it, the folders that would have to be made, and those that could be emptied and removed.
-func (s *Store) reached(targets []string) (pathList []string) {
+func (s *Store) affectedPaths(targets []string) (pathList []string) {
 	for _, target := range targets {
 		dir, name := filepath.Split(target)
 		end := paths.Resolve(target)
@@ -161,7 +161,7 @@ func (w *Watch) End(context.Context) (Record, error) {
 }
 
 func (w *Watch) commandChanges(missed *gaps) ([]Change, error) {
-	after, err := w.store.refresh(request{alone: func() bool { return false }})
+	after, err := w.store.refresh(refreshOptions{alone: func() bool { return false }})
 	if err != nil {
 		return nil, err
 	}

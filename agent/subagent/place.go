@@ -49,7 +49,7 @@ func (j *Job) locate(ctx context.Context, parent *agent.Agent) (*worktree.Tree, 
 		defer parent.Doing("removing a worktree")()
 		return tree.Close()
 	})
-	j.Dirs, j.Copy = new(tree.Place()), true
+	j.Dirs, j.Copy = new(tree.Dirs()), true
 	return tree, nil
 }
 

@@ -90,7 +90,7 @@ func Run(ctx context.Context, parent *agent.Agent, job Job) (Report, error) {
 	}
 	if tree != nil {
 		patch, err := tree.Patch(ctx)
-		report.Patch, report.Dir = &patch, tree.Place().Dir
+		report.Patch, report.Dir = &patch, tree.Dirs().Dir
 		return report, err
 	}
 	return report, nil

@@ -36,8 +36,8 @@ func (r *rig) measure(b *testing.B) {
 		opened++
 		tree, err := worktree.Open(b.Context(), r.spec(fmt.Sprint(opened)))
 		must(b, err)
-		r.Put(tree.Place().Dir+"/main.go", "changed\n")
-		r.Put(tree.Place().Dir+"/new.go", "new\n")
+		r.Put(tree.Dirs().Dir+"/main.go", "changed\n")
+		r.Put(tree.Dirs().Dir+"/new.go", "new\n")
 		return tree
 	}
 	b.Run("Open", func(b *testing.B) {

@@ -18,10 +18,10 @@ import (
 
 const (
 	claimSuffix = ".worktree"
-	// claimPatience outlasts the moment for which a killed agent's children may hold its lock.
-	claimPatience = time.Second
-	maxClaimSize  = 16 << 10
-	abandonedFor  = 7 * 24 * time.Hour
+	// claimTimeout outlasts the moment for which a killed agent's children may hold its lock.
+	claimTimeout = time.Second
+	maxClaimSize = 16 << 10
+	abandonedFor = 7 * 24 * time.Hour
 )
 
 // claim is a file beside a worktree, out of reach of what runs inside. It marks
@@ -34,8 +34,8 @@ type claim struct {
 
 // owner is what a claim says.
 type owner struct {
-	Record string `json:"record"`
-	State  string `json:"state"`
+	Registration string `json:"record"`
+	State        string `json:"state"`
 }
 
 // readOwner gives the zero owner for a file that is not a claim.
@@ -45,14 +45,14 @@ func readOwner(path string) owner {
 		return o
 	}
 	content, _ := os.ReadFile(path)
-	if json.Unmarshal(content, &o) != nil || o.Record != (recordOf(record{path: o.Record}.commonDir(), strings.TrimSuffix(path, claimSuffix))).path {
+	if json.Unmarshal(content, &o) != nil || o.Registration != (registrationOf(registration{path: o.Registration}.commonDir(), strings.TrimSuffix(path, claimSuffix))).path {
 		return owner{}
 	}
 	return o
 }
 
-// tryStake gives nil if someone else has the claim.
-func tryStake(dir string) (*claim, error) {
+// tryClaim gives nil if someone else has the claim.
+func tryClaim(dir string) (*claim, error) {
 	lock := flock.New(dir + claimSuffix)
 	if locked, err := lock.TryLock(); !locked {
 		return nil, err
@@ -65,19 +65,19 @@ func tryStake(dir string) (*claim, error) {
 	return &claim{dir, lock, readOwner(lock.Path())}, nil
 }
 
-func stake(ctx context.Context, dir string) (*claim, error) {
-	for deadline := time.Now().Add(claimPatience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+func acquireClaim(ctx context.Context, dir string) (*claim, error) {
+	for deadline := time.Now().Add(claimTimeout); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
 		if err := errors.Join(ctx.Err(), os.MkdirAll(filepath.Dir(dir), 0o700)); err != nil {
 			return nil, err
 		}
-		if c, err := tryStake(dir); c != nil || err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if c, err := tryClaim(dir); c != nil || err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return c, err
 		}
 	}
 	return nil, fmt.Errorf("%s is in use by another agent", dir)
 }
 
-func (c *claim) sign(o owner) error {
+func (c *claim) setOwner(o owner) error {
 	if c.owner == o { // a kill while it was written again would leave it empty
 		return os.Chtimes(c.lock.Path(), time.Time{}, time.Now())
 	}
@@ -91,7 +91,7 @@ func (c *claim) sign(o owner) error {
 
 // clear removes the worktree and git's record of it.
 func (c *claim) clear() error {
-	err := errors.Join(record{c.owner.Record, c.dir}.remove(), removeAll(c.dir))
+	err := errors.Join(registration{c.owner.Registration, c.dir}.remove(), removeAll(c.dir))
 	if err == nil {
 		c.owner = owner{}
 	}
@@ -126,7 +126,7 @@ func Sweep(parent string) {
 }
 
 func sweepOne(dir string, since time.Time) {
-	c, _ := tryStake(dir)
+	c, _ := tryClaim(dir)
 	if c == nil {
 		return
 	}

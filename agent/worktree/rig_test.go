@@ -56,7 +56,7 @@ func (r *rig) open(name string) (*worktree.Tree, string) {
 	tree, err := worktree.Open(r.t.Context(), r.spec(name))
 	must(r.t, err)
 	r.t.Cleanup(func() { _ = tree.Close() })
-	return tree, tree.Place().Workspace
+	return tree, tree.Dirs().Workspace
 }
 
 func (r *rig) patch(tree *worktree.Tree) string {

@@ -25,7 +25,7 @@ const closeTimeout = 5 * time.Minute
 
 // Spec describes a worktree. Its paths are absolute.
 type Spec struct {
-	// Place is the caller's. Its Workspace must be a git repository with a commit.
+	// Dirs is the caller's. Its Workspace must be a git repository with a commit.
 	Dirs     paths.Dirs
 	Launcher *proc.Launcher
 	// Dir is where the worktree goes. While it is there, so is Dir + ".worktree".
@@ -36,10 +36,10 @@ type Spec struct {
 
 // Tree is an open worktree. It is safe for concurrent use.
 type Tree struct {
-	spec   Spec
-	repo   repository
-	store  store
-	record record
+	spec         Spec
+	repo         repository
+	store        store
+	registration registration
 
 	mu    sync.Mutex
 	state state
@@ -70,8 +70,8 @@ func open(ctx context.Context, spec Spec) (t *Tree, err error) {
 	if t.repo, err = findRepository(ctx, spec.Launcher, spec.Dirs.Workspace); err != nil {
 		return nil, err
 	}
-	t.record = recordOf(t.repo.commonDir, spec.Dir)
-	if t.claim, err = stake(ctx, spec.Dir); err != nil {
+	t.registration = registrationOf(t.repo.commonDir, spec.Dir)
+	if t.claim, err = acquireClaim(ctx, spec.Dir); err != nil {
 		return nil, err
 	}
 	if err := t.setUp(ctx); err != nil {
@@ -91,7 +91,7 @@ func (t *Tree) setUp(ctx context.Context) (err error) {
 	if t.state, err = loadState(t.spec.State); err != nil {
 		return err
 	}
-	mine := owner{Record: t.record.path, State: t.spec.State}
+	mine := owner{Registration: t.registration.path, State: t.spec.State}
 	switch {
 	case t.state.Workspace != "" && t.state.Workspace != t.spec.Dirs.Workspace:
 		return fmt.Errorf("it was made from %s, not from %s", t.state.Workspace, t.spec.Dirs.Workspace)
@@ -100,7 +100,7 @@ func (t *Tree) setUp(ctx context.Context) (err error) {
 	case t.state.Live == "" && t.claim.owner != mine && !isVacant(t.spec.Dir):
 		return fmt.Errorf("%s already exists; remove it, or choose another folder", t.spec.Dir)
 	}
-	if err := t.claim.sign(mine); err != nil {
+	if err := t.claim.setOwner(mine); err != nil {
 		return err
 	}
 	if t.state.Live != "" {
@@ -118,7 +118,7 @@ func (t *Tree) lost() error {
 
 // build starts from nothing, whatever a killed Open or Close left. Saving the state is its last act.
 func (t *Tree) build(ctx context.Context) (err error) {
-	if err := errors.Join(t.record.remove(), removeAll(t.spec.Dir)); err != nil {
+	if err := errors.Join(t.registration.remove(), removeAll(t.spec.Dir)); err != nil {
 		return err
 	}
 	if err := os.Mkdir(t.spec.Dir, 0o700); err != nil {
@@ -167,7 +167,7 @@ func (t *Tree) isOwn(path string) bool {
 
 // connect makes the folder a worktree of the repository, or mends it as one.
 func (t *Tree) connect(ctx context.Context) error {
-	if err := t.record.link(); err != nil {
+	if err := t.registration.link(); err != nil {
 		return err
 	}
 	if err := t.register(ctx); err != nil {
@@ -183,8 +183,8 @@ func (t *Tree) connect(ctx context.Context) error {
 
 // register gives git a record of the worktree, unless it has a sound one.
 func (t *Tree) register(ctx context.Context) error {
-	if isFolder(t.record.path) {
-		if head, err := t.repo.resolve(ctx, t.record.head()); head != "" || err != nil {
+	if isFolder(t.registration.path) {
+		if head, err := t.repo.resolve(ctx, t.registration.head()); head != "" || err != nil {
 			return err
 		}
 	}
@@ -193,7 +193,7 @@ func (t *Tree) register(ctx context.Context) error {
 		return err
 	}
 	head = cmp.Or(head, t.repo.head) // git prunes a commit made inside, in time
-	return t.record.create(ctx, t.repo, head, func(index string) error { return t.store.indexFor(ctx, head, index) })
+	return t.registration.create(ctx, t.repo, head, func(index string) error { return t.store.indexFor(ctx, head, index) })
 }
 
 func (t *Tree) launchFolder() string {
@@ -203,8 +203,8 @@ func (t *Tree) launchFolder() string {
 	return "."
 }
 
-// Place is the caller's, with Workspace and Dir moved into the worktree.
-func (t *Tree) Place() paths.Dirs {
+// Dirs is the caller's, with Workspace and Dir moved into the worktree.
+func (t *Tree) Dirs() paths.Dirs {
 	dirs := t.spec.Dirs
 	dirs.Workspace, dirs.Dir = t.spec.Dir, filepath.Join(t.spec.Dir, t.launchFolder())
 	return dirs
@@ -234,7 +234,7 @@ func (t *Tree) snapshot(ctx context.Context) (string, error) {
 	case !isFolder(t.spec.Dir):
 		return "", t.lost()
 	}
-	return t.store.snapshot(ctx, t.record.index())
+	return t.store.snapshot(ctx, t.registration.index())
 }
 
 // Close saves the worktree's files, but for new ignored ones, and then removes
@@ -264,7 +264,7 @@ func (t *Tree) save() (err error) {
 	if closed.Saved, err = t.snapshot(ctx); err != nil {
 		return err
 	}
-	head, err := t.repo.resolve(ctx, t.record.head())
+	head, err := t.repo.resolve(ctx, t.registration.head())
 	if err != nil {
 		return err
 	}

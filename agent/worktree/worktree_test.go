@@ -71,7 +71,7 @@ func TestTheUsersRepositoryIsLeftAsItWas(t *testing.T) {
 	before := filetest.Read(t, gitDir)
 
 	tree, dir := r.open("w")
-	if dirs := tree.Place(); dirs.Dir != filepath.Join(dir, "empty", "folder") || !exists(dirs.Dir) || dirs.Home != r.Home {
+	if dirs := tree.Dirs(); dirs.Dir != filepath.Join(dir, "empty", "folder") || !exists(dirs.Dir) || dirs.Home != r.Home {
 		t.Errorf("got %+v", dirs)
 	}
 	if got := r.git(dir, "status", "--porcelain", "--ignored"); got != " M main.go\n?? staged\n?? untracked\n" {

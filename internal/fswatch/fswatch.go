@@ -1,7 +1,7 @@
 // Package fswatch lets a scan of a tree pass over the folders in which nothing has happened.
 //
 // A scan first calls Drain. It lists a folder through OpenFolder and keeps the number
-// that this gives, by which the next scan asks whether the folder is Dirty.
+// that this gives, by which the next scan asks whether the folder is dirty.
 package fswatch
 
 import (
@@ -10,11 +10,11 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Changes holds the numbers of the folders in which something has happened. Nil means that it may have in any.
-type Changes map[int32]bool
+// Dirty holds the numbers of the folders in which something has happened. Nil means that it may have in any.
+type Dirty map[int32]bool
 
-// Dirty reports whether a folder may have changed. One that is not watched, with the number 0, always may.
-func (c Changes) Dirty(watch int32) bool { return c == nil || watch == 0 || c[watch] }
+// Has reports whether a folder may have changed. One that is not watched, with the number 0, always may.
+func (d Dirty) Has(watch int32) bool { return d == nil || watch == 0 || d[watch] }
 
 // OpenFolder opens a folder, but not a link to one, for listing. It starts to watch it first, so that
 // no change falls between the listing and the watch. The folder's number is 0 if it cannot be watched.

@@ -11,7 +11,7 @@ func New() *Notifier { return nil }
 func (*Notifier) Add(int) int32 { return 0 }
 
 // Drain returns nil.
-func (*Notifier) Drain() Changes { return nil }
+func (*Notifier) Drain() Dirty { return nil }
 
 // Close does nothing.
 func (*Notifier) Close() {}

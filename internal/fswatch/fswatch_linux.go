@@ -65,11 +65,11 @@ func (n *Notifier) Add(dir int) int32 {
 }
 
 // Drain returns the folders that have changed since the last call, or nil if any may have.
-func (n *Notifier) Drain() Changes {
+func (n *Notifier) Drain() Dirty {
 	if n == nil {
 		return nil
 	}
-	changes, complete := Changes{}, true
+	dirty, complete := Dirty{}, true
 	// Reading only what is queued now keeps a busy writer from holding up the call.
 	queued, err := unix.IoctlGetInt(n.fd, unix.TIOCINQ)
 	for queued > 0 && err == nil {
@@ -79,7 +79,7 @@ func (n *Notifier) Drain() Changes {
 		for events := n.buffer[:max(size, 0)]; len(events) > 0; {
 			watch, mask := int32(binary.NativeEndian.Uint32(events)), binary.NativeEndian.Uint32(events[4:])
 			events = events[unix.SizeofInotifyEvent+binary.NativeEndian.Uint32(events[12:]):]
-			changes[watch] = true
+			dirty[watch] = true
 			complete = complete && mask&unix.IN_Q_OVERFLOW == 0
 			if mask&unix.IN_IGNORED != 0 {
 				delete(n.watches, watch)
@@ -89,7 +89,7 @@ func (n *Notifier) Drain() Changes {
 	if err != nil || !complete {
 		return nil
 	}
-	return changes
+	return dirty
 }
 
 // Close takes the kernel some milliseconds.

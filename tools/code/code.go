@@ -43,7 +43,7 @@ func Tools() []tools.Tool {
 
 // Edit returns ast_edit.
 func Edit() tools.Tool {
-	editor := &editor{turn: &sync.Mutex{}}
+	editor := &editor{lock: &sync.Mutex{}}
 	return tools.New(tools.Spec{
 		Name:        "ast_edit",
 		Kind:        tools.KindEdit,

@@ -29,7 +29,7 @@ type editArgs struct {
 	DryRun      *bool  `json:"dry_run,omitempty" jsonschema:"default: true"`
 }
 
-type editor struct{ turn *sync.Mutex }
+type editor struct{ lock *sync.Mutex }
 
 func (e *editor) prepare(env *tools.Env, args editArgs) (tools.Action, error) {
 	if err := cmp.Or(checkPattern(args.Pattern), checkText("replacement", args.Replacement), checkVariables(args.Pattern, args.Replacement)); err != nil {
@@ -44,7 +44,7 @@ func (e *editor) prepare(env *tools.Env, args editArgs) (tools.Action, error) {
 		if r.changes == nil {
 			return tools.Text(search.Footnote(r.notes)), nil
 		}
-		call := &files.Several{Env: env, Turn: e.turn, Plan: func() ([]safewrite.Change, error) { return r.changes, nil }}
+		call := &files.Several{Env: env, Lock: e.lock, Plan: func() ([]safewrite.Change, error) { return r.changes, nil }}
 		if !dry {
 			return tools.Result{Next: r.action(call, search.Subject(args.Pattern, t.top))}, nil
 		}

@@ -16,8 +16,8 @@ import (
 // progressStep is how many files are parsed between two lines of progress.
 const progressStep = 500
 
-// stampOf gives the zero stamp, which matches nothing, for a file so fresh that it could change again within the same tick.
-func stampOf(path string) fingerprint.Fingerprint {
+// settledFingerprint gives the zero stamp, which matches nothing, for a file so fresh that it could change again within the same tick.
+func settledFingerprint(path string) fingerprint.Fingerprint {
 	var info unix.Stat_t
 	if unix.Lstat(path, &info) != nil || !fingerprint.Of(&info).Settled() {
 		return fingerprint.Fingerprint{}
@@ -28,32 +28,32 @@ func stampOf(path string) fingerprint.Fingerprint {
 // index keeps outlines between calls, by path. Every call walks and stamps the files anew, and
 // parses those that changed, so what is stale, hidden or ignored by now is never used.
 type index struct {
-	// turn is held through a call, so that two at once do not both parse everything.
-	turn     chan struct{}
+	// lock is held through a call, so that two at once do not both parse everything.
+	lock     chan struct{}
 	outlines map[string]*outline
-	last     survey
+	last     outlineSet
 }
 
-func newIndex() *index { return &index{turn: make(chan struct{}, 1), outlines: map[string]*outline{}} }
+func newIndex() *index { return &index{lock: make(chan struct{}, 1), outlines: map[string]*outline{}} }
 
-// survey is the outline of each of a tree's sources, and the merit of each symbol in those.
-type survey struct {
-	outlines []*outline
-	merits   [][]float32
+// outlineSet is the outline of each of a tree's sources, and the base score of each symbol in those.
+type outlineSet struct {
+	outlines   []*outline
+	baseScores [][]float32
 }
 
-func (x *index) survey(ctx context.Context, t *tree) (survey, error) {
+func (x *index) update(ctx context.Context, t *tree) (outlineSet, error) {
 	select {
-	case x.turn <- struct{}{}:
-		defer func() { <-x.turn }()
+	case x.lock <- struct{}{}:
+		defer func() { <-x.lock }()
 	case <-ctx.Done():
-		return survey{}, ctx.Err()
+		return outlineSet{}, ctx.Err()
 	}
 	outlines, fresh := make([]*outline, len(t.sources)), make([]bool, len(t.sources))
 	err := inParallel(ctx, len(t.sources), func(i int, reader *wordReader) {
 		path := t.path(t.sources[i])
-		now, kept := stampOf(path), x.outlines[path]
-		if outlines[i], fresh[i] = kept, kept == nil || kept.stamp != now || !now.Exists(); fresh[i] {
+		now, kept := settledFingerprint(path), x.outlines[path]
+		if outlines[i], fresh[i] = kept, kept == nil || kept.fingerprint != now || !now.Exists(); fresh[i] {
 			outlines[i] = t.read(t.sources[i], now, reader)
 		}
 	})
@@ -61,7 +61,7 @@ func (x *index) survey(ctx context.Context, t *tree) (survey, error) {
 		err = t.parse(ctx, outlines, fresh)
 	}
 	if err != nil {
-		return survey{}, err
+		return outlineSet{}, err
 	}
 	for i, s := range t.sources {
 		s.flaw = outlines[i].flaw
@@ -73,7 +73,7 @@ func (x *index) survey(ctx context.Context, t *tree) (survey, error) {
 		for i, s := range t.sources {
 			x.outlines[t.path(s)] = outlines[i]
 		}
-		x.last = survey{outlines, meritsOf(outlines)}
+		x.last = outlineSet{outlines, baseScoresOf(outlines)}
 	}
 	return x.last, nil
 }
@@ -81,11 +81,11 @@ func (x *index) survey(ctx context.Context, t *tree) (survey, error) {
 // read starts an outline with what needs no parser.
 func (t *tree) read(s *source, now fingerprint.Fingerprint, reader *wordReader) *outline {
 	if t.inspect(s, &reader.content); s.flaw != "" {
-		return &outline{stamp: now, flaw: s.flaw}
+		return &outline{fingerprint: now, flaw: s.flaw}
 	}
 	content := reader.content.Bytes()
 	start := content[:min(len(content), 1<<10)]
-	o := &outline{stamp: now, words: reader.read(), generated: bytes.Contains(start, []byte("DO NOT EDIT")) || bytes.Contains(start, []byte("@generated"))}
+	o := &outline{fingerprint: now, words: reader.read(), generated: bytes.Contains(start, []byte("DO NOT EDIT")) || bytes.Contains(start, []byte("@generated"))}
 	if s.language.name == "go" {
 		o.unit = packageOf(content)
 	}

@@ -16,44 +16,44 @@ type language struct {
 	ownRules bool
 	// inHTML: ast-grep also finds it in a page's script or style elements.
 	inHTML bool
-	// frames are the ways to read a pattern, in order. With none it is read alone.
-	frames []frame
+	// wrappers are the ways to read a pattern, in order. With none it is read alone.
+	wrappers []wrapper
 }
 
-// frame sets a pattern in the code that makes it parse as one kind of node. The zero value leaves it alone.
-type frame struct {
+// wrapper sets a pattern in the code that makes it parse as one kind of node. The zero value leaves it alone.
+type wrapper struct {
 	// around has a % where the pattern goes.
 	around, kind string
-	// also: a pattern that fits is read by the next frames too, as os.File may be a value or a type.
+	// also: a pattern that fits is read by the next wrappers too, as os.File may be a value or a type.
 	also bool
 }
 
 func languages() []language {
 	// Alone, Go's pkg.F(x) parses as a conversion and C's f(x) as a declaration, and neither matches a call.
-	c := []frame{{"void _() {\n%;\n}", "call_expression", false}, {}}
-	golang := []frame{
+	c := []wrapper{{"void _() {\n%;\n}", "call_expression", false}, {}}
+	golang := []wrapper{
 		{"func _() {\n%\n}", "call_expression", false}, {"var _ = %\n", "selector_expression", true},
 		{"var _ %\n", "pointer_type", true}, {"var _ %\n", "type_identifier", true}, {"var _ = _{%}", "keyed_element", false},
 		{}, {"func _() { switch {\n%\n} }", "expression_case", false},
 	}
-	script := []frame{{"_ = {\n%\n}", "pair", true}, {"try {} %", "catch_clause", false}, {}, {"class _ {\n%\n}", "method_definition", false}}
-	csharp := []frame{
+	script := []wrapper{{"_ = {\n%\n}", "pair", true}, {"try {} %", "catch_clause", false}, {}, {"class _ {\n%\n}", "method_definition", false}}
+	csharp := []wrapper{
 		{"class _ { async void _() {\n%;\n} }", "await_expression", false}, {"class _ { void _() {\n%\n} }", "throw_statement", false},
 		{"class _ {\n%\n}", "method_declaration", false}, {},
 	}
 	return []language{
-		{name: "go", aliases: "golang", extensions: "go", ownRules: true, frames: golang},
-		{name: "rust", extensions: "rs", frames: []frame{{}, {"fn _() { match _ {\n%\n} }", "match_arm", false}}},
-		{name: "python", extensions: "py pyi", frames: []frame{{"_(%)", "keyword_argument", true}, {}, {"try: _\n%", "except_clause", false}}},
-		{name: "typescript", extensions: "ts mts cts", frames: script},
-		{name: "tsx", aliases: "typescript ts", extensions: "tsx", frames: script},
-		{name: "javascript", extensions: "js jsx mjs cjs", inHTML: true, frames: script},
-		{name: "csharp", aliases: "c#", extensions: "cs", frames: csharp},
-		{name: "css", extensions: "css", ownRules: true, inHTML: true, frames: []frame{{"_ {\n%\n}", "declaration", false}, {}}},
+		{name: "go", aliases: "golang", extensions: "go", ownRules: true, wrappers: golang},
+		{name: "rust", extensions: "rs", wrappers: []wrapper{{}, {"fn _() { match _ {\n%\n} }", "match_arm", false}}},
+		{name: "python", extensions: "py pyi", wrappers: []wrapper{{"_(%)", "keyword_argument", true}, {}, {"try: _\n%", "except_clause", false}}},
+		{name: "typescript", extensions: "ts mts cts", wrappers: script},
+		{name: "tsx", aliases: "typescript ts", extensions: "tsx", wrappers: script},
+		{name: "javascript", extensions: "js jsx mjs cjs", inHTML: true, wrappers: script},
+		{name: "csharp", aliases: "c#", extensions: "cs", wrappers: csharp},
+		{name: "css", extensions: "css", ownRules: true, inHTML: true, wrappers: []wrapper{{"_ {\n%\n}", "declaration", false}, {}}},
 		{name: "html", extensions: "html htm"},
 		{name: "bash", aliases: "shell", extensions: "sh bash", ownRules: true},
-		{name: "c", extensions: "c h", frames: c},
-		{name: "cpp", aliases: "c++", extensions: "cc cpp cxx hh hpp", frames: c},
+		{name: "c", extensions: "c h", wrappers: c},
+		{name: "cpp", aliases: "c++", extensions: "cc cpp cxx hh hpp", wrappers: c},
 		{name: "java", extensions: "java"},
 		{name: "kotlin", extensions: "kt kts"},
 		{name: "lua", extensions: "lua", ownRules: true},

@@ -40,8 +40,8 @@ func (c captures) accountFor(pattern, text string) bool {
 		}
 		return all.String()
 	})
-	pieces := strings.Split(substance(filled), gap)
-	rest, fits := strings.CutPrefix(substance(text), pieces[0])
+	pieces := strings.Split(withoutLayout(filled), gap)
+	rest, fits := strings.CutPrefix(withoutLayout(text), pieces[0])
 	if len(pieces) == 1 {
 		return fits && rest == ""
 	}
@@ -53,8 +53,8 @@ func (c captures) accountFor(pattern, text string) bool {
 	return fits && strings.HasSuffix(rest, pieces[len(pieces)-1])
 }
 
-// substance is code without its layout and separators.
-func substance(code string) string {
+// withoutLayout is code without its layout and separators.
+func withoutLayout(code string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsSpace(r) || r == ',' || r == ';' {
 			return -1

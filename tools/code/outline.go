@@ -78,10 +78,10 @@ type symbol struct {
 
 // outline is what is known of one state of one file. It is not changed once it is in the index.
 type outline struct {
-	stamp   fingerprint.Fingerprint
-	flaw    flaw
-	text    string
-	symbols []symbol
+	fingerprint fingerprint.Fingerprint
+	flaw        flaw
+	text        string
+	symbols     []symbol
 	// words has each name that the file mentions, once.
 	words     []word
 	generated bool

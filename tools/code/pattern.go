@@ -41,16 +41,16 @@ func (p program) compile(ctx context.Context, l *language, pattern string) (read
 	if pattern = strings.TrimSpace(pattern); l.name == "python" && strings.HasSuffix(pattern, ":") {
 		pattern += " $$$"
 	}
-	frames := l.frames
-	if frames == nil {
-		frames = []frame{{}}
+	wrappers := l.wrappers
+	if wrappers == nil {
+		wrappers = []wrapper{{}}
 	}
-	for _, f := range frames {
-		before, after, _ := strings.Cut(f.around, "%")
+	for _, w := range wrappers {
+		before, after, _ := strings.Cut(w.around, "%")
 		// Joined to its flag, a pattern that starts with a dash is not taken for one.
 		args := []string{"run", "--lang=" + l.name, "--pattern=" + before + pattern + after}
-		if f.kind != "" {
-			args = append(args, "--selector="+f.kind)
+		if w.kind != "" {
+			args = append(args, "--selector="+w.kind)
 		}
 		code, stderr, err := p.run(ctx, proc.Job{Dir: "/"}, append(args, "--stdin", "--debug-query=pattern")...)
 		_, printed, parsed := strings.Cut(stderr, "Debug Pattern:\n")
@@ -60,8 +60,8 @@ func (p program) compile(ctx context.Context, l *language, pattern string) (read
 		case code == statusBadPattern:
 		case !parsed:
 			return nil, failure(code, stderr)
-		case isSound(printed) && (f.kind == "" || leaves(printed) == withoutSpace(pattern)):
-			if readings = append(readings, args); !f.also {
+		case isSound(printed) && (w.kind == "" || leaves(printed) == withoutSpace(pattern)):
+			if readings = append(readings, args); !w.also {
 				return readings, nil
 			}
 		}
@@ -80,7 +80,7 @@ func isSound(printed string) bool {
 	return true
 }
 
-// leaves joins the text in a printed tree, which tells whether a frame's kind took all of the pattern or only a part.
+// leaves joins the text in a printed tree, which tells whether a wrapper's kind took all of the pattern or only a part.
 func leaves(printed string) string {
 	lines := strings.Split(strings.TrimRight(printed, "\n"), "\n")
 	depth := func(line string) int { return len(line) - len(strings.TrimLeft(line, " ")) }

@@ -13,10 +13,10 @@ const (
 	exportedBonus = 2
 	kindBonus     = 1 // for each step from field to typeName
 	depthPenalty  = 0.5
-	// asidePenalty is for tests, examples, and generated or borrowed code.
-	asidePenalty = 8
-	// crowdPenalty spreads a map over files: it is taken for each doubling of a file's symbols.
-	crowdPenalty = 1
+	// secondaryPenalty is for tests, examples, and generated or borrowed code.
+	secondaryPenalty = 8
+	// perFilePenalty spreads a map over files: it is taken for each doubling of a file's symbols.
+	perFilePenalty = 1
 	// maxLocalUsers bounds the mentions that count for a name that other packages cannot use as it stands.
 	maxLocalUsers = 4
 	// mainUsers is how many files the only main function counts as mentioned by.
@@ -42,24 +42,24 @@ type ranking struct {
 	symbols, files int
 }
 
-// meritsOf scores each symbol of each outline by what no query changes.
-func meritsOf(outlines []*outline) [][]float32 {
-	counts, merits := newTally(outlines), make([][]float32, len(outlines))
+// baseScoresOf scores each symbol of each outline by what no query changes.
+func baseScoresOf(outlines []*outline) [][]float32 {
+	counts, scores := newTally(outlines), make([][]float32, len(outlines))
 	for i, o := range outlines {
-		merits[i] = make([]float32, len(o.symbols))
+		scores[i] = make([]float32, len(o.symbols))
 		for j := range o.symbols {
-			merits[i][j] = float32(o.symbols[j].score(counts, o))
+			scores[i][j] = float32(o.symbols[j].score(counts, o))
 		}
 	}
-	return merits
+	return scores
 }
 
-func rank(sources []*source, known survey, q query, limit int) (r ranking) {
+func rank(sources []*source, known outlineSet, q query, limit int) (r ranking) {
 	floor := math.Inf(-1)
 	var inFile []ranked
 	for i, o := range known.outlines {
 		// A Go package such as httptest is there for tests.
-		base, before := placeScore(sources[i].name, o.generated || strings.HasSuffix(o.unit, "test")), r.symbols
+		base, before := pathScore(sources[i].name, o.generated || strings.HasSuffix(o.unit, "test")), r.symbols
 		inPath := q.inPath(sources[i].name)
 		inFile = inFile[:0]
 		for j := range o.symbols {
@@ -69,7 +69,7 @@ func rank(sources []*source, known survey, q query, limit int) (r ranking) {
 				continue
 			}
 			r.symbols++
-			if score := base + float64(match*wordBonus) + float64(known.merits[i][j]); score > floor {
+			if score := base + float64(match*wordBonus) + float64(known.baseScores[i][j]); score > floor {
 				inFile = append(inFile, ranked{s, i, score})
 			}
 		}
@@ -78,7 +78,7 @@ func rank(sources []*source, known survey, q query, limit int) (r ranking) {
 		}
 		slices.SortFunc(inFile, byScore)
 		for j := range inFile {
-			inFile[j].score -= crowdPenalty * math.Log2(float64(j+1))
+			inFile[j].score -= perFilePenalty * math.Log2(float64(j+1))
 		}
 		if r.best = append(r.best, inFile...); len(r.best) > 2*limit {
 			slices.SortFunc(r.best, byScore)
@@ -110,21 +110,21 @@ func (s *symbol) score(counts tally, o *outline) float64 {
 	return score + math.Log2(1+users)
 }
 
-// placeScore judges a file by its path below the top of the tree.
-func placeScore(name string, aside bool) (score float64) {
+// pathScore judges a file by its path below the top of the tree.
+func pathScore(name string, secondary bool) (score float64) {
 	dir, file := path.Split(name)
 	stem := strings.TrimSuffix(file, path.Ext(file))
-	aside = aside || strings.HasPrefix(stem, "test_") ||
+	secondary = secondary || strings.HasPrefix(stem, "test_") ||
 		slices.ContainsFunc([]string{"_test", ".test", "_spec", ".spec", "Test", "Tests", ".min", ".d"}, func(end string) bool { return strings.HasSuffix(stem, end) })
 	for folder := range strings.FieldsFuncSeq(dir, func(r rune) bool { return r == '/' }) {
 		score -= depthPenalty
 		switch folder {
 		case "test", "tests", "__tests__", "testdata", "fixtures", "example", "examples", "benchmarks", "dist", "vendor", "third_party", "node_modules":
-			aside = true
+			secondary = true
 		}
 	}
-	if aside {
-		score -= asidePenalty
+	if secondary {
+		score -= secondaryPenalty
 	}
 	return score
 }

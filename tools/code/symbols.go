@@ -76,7 +76,7 @@ func (x *index) prepare(usualLimit int, lay layout) func(*tools.Env, symbolArgs)
 			return tools.Action{}, err
 		}
 		return args.action(env, args.Query, func(ctx context.Context, t *tree) (tools.Result, error) {
-			known, err := x.survey(ctx, t)
+			known, err := x.update(ctx, t)
 			if err != nil {
 				return tools.Result{}, err
 			}

@@ -25,8 +25,8 @@ const (
 
 // changer runs the calls that change a file.
 type changer struct {
-	// turn keeps two calls from both starting from the same content.
-	turn sync.Mutex
+	// lock keeps two calls from both starting from the same content.
+	lock sync.Mutex
 }
 
 // state is a file as a change finds it.
@@ -60,7 +60,7 @@ func (c *changer) action(env *tools.Env, path string, plan planner) (tools.Actio
 		return tools.Action{}, fmt.Errorf("%s names a folder; give the path of a file", path)
 	}
 	target, err := NewTarget(env, path)
-	call := &changeCall{target: target, plan: plan, turn: &c.turn}
+	call := &changeCall{target: target, plan: plan, lock: &c.lock}
 	return tools.Action{
 		Effects: permissions.Effects{Reads: []string{target.Path}, Writes: []string{target.Path}},
 		Subject: target.Name,
@@ -72,7 +72,7 @@ func (c *changer) action(env *tools.Env, path string, plan planner) (tools.Actio
 type changeCall struct {
 	target Target
 	plan   planner
-	turn   *sync.Mutex
+	lock   *sync.Mutex
 
 	previewed *change
 	diff      string
@@ -93,8 +93,8 @@ func (c *changeCall) preview() (string, error) {
 }
 
 func (c *changeCall) run(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
-	c.turn.Lock()
-	defer c.turn.Unlock()
+	c.lock.Lock()
+	defer c.lock.Unlock()
 	now, err := load(c.target)
 	if err != nil {
 		return tools.Result{}, err

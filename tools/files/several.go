@@ -21,8 +21,8 @@ type Several struct {
 	Env *tools.Env
 	// Plan works out the changes without making them, to paths that the gate has judged.
 	Plan func() ([]safewrite.Change, error)
-	// Turn keeps two calls of one tool from both starting from the same content.
-	Turn *sync.Mutex
+	// Lock keeps two calls of one tool from both starting from the same content.
+	Lock *sync.Mutex
 
 	planned bool
 	changes []safewrite.Change
@@ -52,8 +52,8 @@ func (s *Several) Preview() (string, error) {
 
 // Run is the Run of a tools.Action. It also removes the folders that it empties.
 func (s *Several) Run(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
-	s.Turn.Lock()
-	defer s.Turn.Unlock()
+	s.Lock.Lock()
+	defer s.Lock.Unlock()
 	if _, err := s.Preview(); err != nil {
 		return tools.Result{}, err
 	}

@@ -25,23 +25,23 @@ const (
 	shutdownTimeout       = 300 * time.Millisecond
 )
 
-// client speaks to one process. But for close and lags, one goroutine at a time may use it.
+// client speaks to one process. But for close and isBehind, one goroutine at a time may use it.
 type client struct {
 	Server
 	root    string
 	began   time.Time
 	process *process
 	conn    *jsonrpc2.Conn
-	inbox   *inbox
-	mirror
+	handler *handler
+	syncState
 
-	// ready is closed when the handshake is over, and can then is known.
+	// ready is closed when the handshake is over, and caps is then known.
 	ready chan struct{}
-	can   capabilities
+	caps  capabilities
 
-	// unanswered counts the requests that it still works on. outwaited: the last call gave up on it.
+	// unanswered counts the requests that it still works on. timedOut: the last call gave up on it.
 	unanswered atomic.Int32
-	outwaited  atomic.Bool
+	timedOut   atomic.Bool
 }
 
 func (s Server) job(root string) proc.Job {
@@ -56,11 +56,11 @@ func (s Server) job(root string) proc.Job {
 func connect(server Server, root string, run runner, disk snapshot) *client {
 	server.Settings = server.settingsIn(root)
 	folders := []workspaceFolder{{uriOf(root), filepath.Base(root)}}
-	c := &client{Server: server, root: root, began: time.Now(), ready: make(chan struct{}), inbox: newInbox(server.Settings, folders)}
+	c := &client{Server: server, root: root, began: time.Now(), ready: make(chan struct{}), handler: newHandler(server.Settings, folders)}
 	c.disk, c.documents, c.blanked = disk, map[string]*document{}, map[string]bool{}
 	c.process = spawn(run, server.job(root))
 	// By default it logs to the terminal.
-	c.conn = jsonrpc2.NewConn(context.Background(), c.process, c.inbox, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
+	c.conn = jsonrpc2.NewConn(context.Background(), c.process, c.handler, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
 	go func() {
 		defer close(c.ready)
 		var answer struct{ Capabilities capabilities }
@@ -69,8 +69,8 @@ func connect(server Server, root string, run runner, disk snapshot) *client {
 			c.process.end(fmt.Errorf("it refused to start: %s", reason(err)))
 			return
 		}
-		c.can = answer.Capabilities
-		c.inbox.stir()
+		c.caps = answer.Capabilities
+		c.handler.markActive()
 		c.notify("initialized", struct{}{})
 		if c.Settings != nil {
 			c.notify("workspace/didChangeConfiguration", map[string]json.RawMessage{"settings": c.Settings})
@@ -124,9 +124,9 @@ func (c *client) request(ctx context.Context, method string, params, result any)
 	}
 }
 
-// lags reports whether the server is still at the work that the last call waited for in vain.
-func (c *client) lags() bool {
-	return c.outwaited.Load() && c.process.alive() && (!c.started() || c.unanswered.Load() > 0 || !c.idle())
+// isBehind reports whether the server is still at the work that the last call waited for in vain.
+func (c *client) isBehind() bool {
+	return c.timedOut.Load() && c.process.alive() && (!c.started() || c.unanswered.Load() > 0 || !c.idle())
 }
 
 func (c *client) call(ctx context.Context, method string, params, result any) error {
@@ -184,4 +184,4 @@ func (c *client) await(ctx context.Context, done func() bool) error {
 }
 
 // idle reports whether the server would now answer from all of the project.
-func (c *client) idle() bool { return c.patient || c.inbox.idle() }
+func (c *client) idle() bool { return c.waitsForIndex || c.handler.idle() }

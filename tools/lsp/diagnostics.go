@@ -17,8 +17,8 @@ const (
 	// A server that publishes may do so in stages, so its report must have stood for a while.
 	// One with no version gets longer, since it may be about an earlier text.
 	settle, settleUnversioned = 150 * time.Millisecond, 750 * time.Millisecond
-	// silence is how long an idle server may take to publish.
-	silence = 10 * time.Second
+	// publishTimeout is how long an idle server may take to publish.
+	publishTimeout = 10 * time.Second
 )
 
 var errSilent = errors.New("has reported nothing about the file; some servers stay silent when it has no problems, but that is not certain")
@@ -28,7 +28,7 @@ func (c *client) diagnose(ctx context.Context, d *document) (items []diagnostic,
 	switch {
 	case c.takesPulls():
 		items, err = c.pull(ctx, d)
-	case slices.Contains(c.can.Commands.Names, tsserverCommand):
+	case slices.Contains(c.caps.Commands.Names, tsserverCommand):
 		items, err = c.askTSServer(ctx, d)
 	default:
 		items, err = c.awaitPush(ctx, d)
@@ -47,7 +47,7 @@ func (p position) compare(other position) int {
 	return cmp.Or(p.Line-other.Line, p.Character-other.Character)
 }
 
-func (c *client) takesPulls() bool { return offered(c.can.Diagnostics) || c.inbox.takesPulls() }
+func (c *client) takesPulls() bool { return offered(c.caps.Diagnostics) || c.handler.takesPulls() }
 
 func (c *client) pull(ctx context.Context, d *document) ([]diagnostic, error) {
 	var answer *struct{ Items []diagnostic }
@@ -63,25 +63,25 @@ func (c *client) pull(ctx context.Context, d *document) ([]diagnostic, error) {
 func (c *client) awaitPush(ctx context.Context, d *document) ([]diagnostic, error) {
 	// Servers do not publish again what has not changed, but do for a document that is opened.
 	if d.openedIn != c.generation {
-		c.shut(d)
+		c.closeDocument(d)
 		// Closing clears its report. The refusal of an unknown request comes after that.
 		brief, cancel := context.WithTimeout(ctx, settleUnversioned)
 		_ = c.conn.Call(brief, "$/ping", struct{}{}, nil)
 		cancel()
-		c.introduce(d)
+		c.track(d)
 	}
 	var latest report
 	quiet := d.opened
 	err := c.await(ctx, func() bool {
 		var versioned bool
-		switch latest, versioned = c.inbox.latest(d.path); {
+		switch latest, versioned = c.handler.latest(d.path); {
 		case c.takesPulls():
 			return true
-		case !c.inbox.idle():
+		case !c.handler.idle():
 			quiet = time.Now()
 			return false
 		case latest.at.IsZero():
-			return time.Since(quiet) > min(silence, c.timeout()/2)
+			return time.Since(quiet) > min(publishTimeout, c.timeout()/2)
 		case versioned:
 			return time.Since(latest.at) > settle
 		default:

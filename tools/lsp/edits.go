@@ -38,7 +38,7 @@ func (e workspaceEdit) uris() (uris []uri) {
 }
 
 // propose hands a server's edit to the gate, as the way in which the call goes on. note ends its result.
-func (v *visit) propose(edit workspaceEdit, note string, turn *sync.Mutex) (tools.Result, error) {
+func (v *visit) propose(edit workspaceEdit, note string, lock *sync.Mutex) (tools.Result, error) {
 	plan := &plan{env: v.env, steps: edit.steps(), paths: map[uri]string{}, known: snapshot{}}
 	for _, file := range edit.uris() {
 		path := file.path()
@@ -55,7 +55,7 @@ func (v *visit) propose(edit workspaceEdit, note string, turn *sync.Mutex) (tool
 	if len(paths) == 1 {
 		subject = v.env.Show(paths[0])
 	}
-	change := &files.Several{Env: v.env, Plan: plan.changes, Turn: turn}
+	change := &files.Several{Env: v.env, Plan: plan.changes, Lock: lock}
 	return tools.Result{Next: &tools.Action{
 		Effects: permissions.Effects{Reads: paths, Writes: paths}, Subject: subject, Preview: change.Preview, Edits: change.Edits,
 		Run: func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {

@@ -30,8 +30,8 @@ type process struct {
 	// Closing stop's context ends the process, and ended is closed once it has.
 	stop  context.CancelCauseFunc
 	ended chan struct{}
-	// fate says why it ended. Read it after ended.
-	fate error
+	// exitErr says why it ended. Read it after ended.
+	exitErr error
 
 	outbox chan []byte
 	output *io.PipeReader
@@ -52,7 +52,7 @@ func spawn(run runner, job proc.Job) *process {
 		for {
 			select {
 			case message := <-p.outbox:
-				_, _ = feed.Write(message) // its fate tells why not
+				_, _ = feed.Write(message) // exitErr tells why not
 			case <-p.ended:
 				return
 			}
@@ -60,11 +60,11 @@ func spawn(run runner, job proc.Job) *process {
 	}()
 	go func() {
 		exit, err := run(ctx, job)
-		if p.fate = cmp.Or(context.Cause(ctx), err); p.fate == nil {
-			p.fate = fmt.Errorf("it exited with status %d", exit.Code)
+		if p.exitErr = cmp.Or(context.Cause(ctx), err); p.exitErr == nil {
+			p.exitErr = fmt.Errorf("it exited with status %d", exit.Code)
 		}
 		if said := tools.OneLine(tools.ValidText(p.stderr.Words())); said != "" {
-			p.fate = fmt.Errorf("%w, and last said: %s", p.fate, said)
+			p.exitErr = fmt.Errorf("%w, and last said: %s", p.exitErr, said)
 		}
 		close(p.ended)
 		_, _ = feed.Close(), sink.Close()

@@ -105,11 +105,11 @@ func (v *visit) editOf(ctx context.Context, action codeAction) (_ workspaceEdit,
 	case !v.mayRun(action):
 		return workspaceEdit{}, nil
 	}
-	return certain(ctx, v, func() (workspaceEdit, error) {
-		v.inbox.takeProposed()
+	return withExactPositions(ctx, v, func() (workspaceEdit, error) {
+		v.handler.takeProposed()
 		// The command asks for its edit to be made, and may fail because that is declined for now.
 		err := v.call(ctx, "workspace/executeCommand", action.Command, nil)
-		if edit := v.inbox.takeProposed(); edit != nil {
+		if edit := v.handler.takeProposed(); edit != nil {
 			return *edit, nil
 		}
 		return workspaceEdit{}, err

@@ -53,7 +53,7 @@ type renaming struct {
 }
 
 func (r renaming) paramsAt(ctx context.Context, place location) (documentParams, error) {
-	d, err := r.enter(ctx, place.URI.path())
+	d, err := r.openAndWait(ctx, place.URI.path())
 	if err != nil {
 		return documentParams{}, err
 	}
@@ -145,7 +145,7 @@ func (r renaming) leftovers(ctx context.Context, edit workspaceEdit) string {
 	word := regexp.MustCompile(`(^|[^\pL\pN_])` + r.from + `($|[^\pL\pN_])`)
 	var names []string
 	var hidden string
-	for path, content := range r.holding(ctx, r.from) {
+	for path, content := range r.filesHolding(ctx, r.from) {
 		switch {
 		case changed[path] || !word.Match(content):
 		case r.hides(path):

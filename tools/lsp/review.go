@@ -27,8 +27,8 @@ type Review struct {
 	env   *tools.Env
 	parts []*reviewPart
 	// skipped counts the files past maxReviewed.
-	skipped  int
-	patience time.Duration
+	skipped int
+	timeout time.Duration
 }
 
 // reviewPart is the files of one server.
@@ -46,7 +46,7 @@ type finding struct{ message, code, shown string }
 // BeginReview notes the errors in files that are about to change. It uses only the servers
 // that launch permits, and returns nil if there are none. Its error is that a program is missing.
 func (s *Set) BeginReview(ctx context.Context, env *tools.Env, pathList []string, launch func(program string) (tools.ExecContext, bool)) (*Review, error) {
-	r, taken := &Review{set: s, env: env, patience: reviewTimeout}, 0
+	r, taken := &Review{set: s, env: env, timeout: reviewTimeout}, 0
 	for _, path := range pathList {
 		path = paths.Resolve(path)
 		if part := r.partFor(path, launch); part == nil || part.execCtx.Hidden(path) || slices.Contains(part.paths, path) {
@@ -57,7 +57,7 @@ func (s *Set) BeginReview(ctx context.Context, env *tools.Env, pathList []string
 			part.paths = append(part.paths, path)
 		}
 	}
-	ctx, cancel := context.WithTimeout(ctx, r.patience)
+	ctx, cancel := context.WithTimeout(ctx, r.timeout)
 	defer cancel()
 	var missing error
 	r.parts = slices.DeleteFunc(r.parts, func(part *reviewPart) bool {
@@ -74,7 +74,7 @@ func (s *Set) BeginReview(ctx context.Context, env *tools.Env, pathList []string
 		return nil, missing
 	}
 	if ctx.Err() != nil {
-		r.patience = lateTimeout
+		r.timeout = lateTimeout
 	}
 	return r, missing
 }
@@ -104,7 +104,7 @@ func (r *Review) check(ctx context.Context, part *reviewPart) (map[string][]find
 		}
 		return !fingerprint.At(path).Exists()
 	})
-	if r.set.lags(r.set.slot(part.server, r.env, part.execCtx)) {
+	if r.set.isBehind(r.set.slot(part.server, r.env, part.execCtx)) {
 		return found, context.DeadlineExceeded
 	}
 	return found, r.set.use(ctx, part.server, r.env, part.execCtx, func(ctx context.Context, v *visit) (failure error) {
@@ -120,7 +120,7 @@ func (r *Review) check(ctx context.Context, part *reviewPart) (map[string][]find
 }
 
 func (v *visit) errorsIn(ctx context.Context, path string) (found []finding, _ error) {
-	d, err := v.enter(ctx, path)
+	d, err := v.openAndWait(ctx, path)
 	if err != nil {
 		return nil, err
 	}
@@ -135,7 +135,7 @@ func (v *visit) errorsIn(ctx context.Context, path string) (found []finding, _ e
 
 // Finish says what errors are new, and what could not be checked. It is empty if all is well.
 func (r *Review) Finish(ctx context.Context) string {
-	ctx, cancel := context.WithTimeout(ctx, r.patience)
+	ctx, cancel := context.WithTimeout(ctx, r.timeout)
 	defer cancel()
 	var fresh, undated []finding
 	var notes []string

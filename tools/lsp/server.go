@@ -33,8 +33,8 @@ type Server struct {
 
 	// install is the command that gets the program.
 	install string
-	// patient: it holds a request until it can answer in full, where others answer from half an index.
-	patient bool
+	// waitsForIndex: it holds a request until it can answer in full, where others answer from half an index.
+	waitsForIndex bool
 }
 
 // Builtin returns the servers that need no declaration.
@@ -43,14 +43,14 @@ func Builtin() []Server {
 		{
 			Name: "gopls", Command: "gopls", Extensions: []string{"go"},
 			Options: json.RawMessage(`{"pullDiagnostics":true,"linksInHover":false}`),
-			install: "go install golang.org/x/tools/gopls@latest", patient: true,
+			install: "go install golang.org/x/tools/gopls@latest", waitsForIndex: true,
 		},
 		{
 			Name: "typescript", Command: "typescript-language-server", Args: []string{"--stdio"},
 			Extensions: []string{"ts", "tsx", "js", "jsx", "mts", "cts", "mjs", "cjs"},
 			// Its syntax server answers from one file while the project loads, so a rename would miss the rest.
 			Options: json.RawMessage(`{"disableAutomaticTypingAcquisition":true,"tsserver":{"useSyntaxServer":"never","useClientFileWatcher":true}}`),
-			install: "npm install -g typescript-language-server typescript@6", patient: true,
+			install: "npm install -g typescript-language-server typescript@6", waitsForIndex: true,
 		},
 		{
 			Name: "pyright", Command: "pyright-langserver", Args: []string{"--stdio"}, Extensions: []string{"py", "pyi"},
@@ -68,7 +68,7 @@ func (s Server) Over(base Server) Server {
 	}
 	// Arguments for one program mean nothing to another, but do to the same one in another folder.
 	same := filepath.Base(s.Command) == filepath.Base(base.Command)
-	if s.patient = same && base.patient; same && s.Args == nil {
+	if s.waitsForIndex = same && base.waitsForIndex; same && s.Args == nil {
 		s.Args = base.Args
 	}
 	if s.Extensions == nil {

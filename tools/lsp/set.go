@@ -34,7 +34,7 @@ var (
 // Set runs language servers when they are first needed, one for each workspace. It is safe for concurrent use.
 type Set struct {
 	servers []Server
-	// writing is the Turn of the changes to files.
+	// writing is the Lock of the changes to files.
 	writing sync.Mutex
 
 	mu     sync.Mutex
@@ -46,15 +46,15 @@ type Set struct {
 type slot struct {
 	name, root string
 	confined   bool
-	// turn is held for a whole call, so that the answer is about the text that the call sent.
-	turn chan struct{}
-	// client is changed under both turn and the set's lock.
-	client *client
-	stops  []time.Time
-	fate   error
+	// lock is held for a whole call, so that the answer is about the text that the call sent.
+	lock chan struct{}
+	// client is changed under both the slot's lock and the set's.
+	client  *client
+	stops   []time.Time
+	exitErr error
 }
 
-// end needs both turn and the set's lock.
+// end needs both the slot's lock and the set's.
 func (s *slot) end() {
 	s.client.close()
 	s.client = nil
@@ -93,7 +93,7 @@ func (s *Set) slot(server Server, env *tools.Env, execCtx tools.ExecContext) *sl
 	name, root, confined := server.Name, paths.Resolve(env.Workspace), execCtx.Sandbox != nil
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	found := &slot{name: name, root: root, confined: confined, turn: make(chan struct{}, 1)}
+	found := &slot{name: name, root: root, confined: confined, lock: make(chan struct{}, 1)}
 	if i := slices.IndexFunc(s.slots, func(o *slot) bool { return o.name == name && o.root == root && o.confined == confined }); i >= 0 {
 		found = s.slots[i]
 		s.slots = slices.Delete(s.slots, i, i+1)
@@ -102,10 +102,10 @@ func (s *Set) slot(server Server, env *tools.Env, execCtx tools.ExecContext) *sl
 	return found
 }
 
-func (s *Set) lags(slot *slot) bool {
+func (s *Set) isBehind(slot *slot) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slot.client != nil && slot.client.lags()
+	return slot.client != nil && slot.client.isBehind()
 }
 
 // use runs work with a server that is up to date with the disk. work may be run twice.
@@ -114,8 +114,8 @@ func (s *Set) use(ctx context.Context, server Server, env *tools.Env, execCtx to
 	defer cancel()
 	slot := s.slot(server, env, execCtx)
 	select {
-	case slot.turn <- struct{}{}:
-		defer func() { <-slot.turn }()
+	case slot.lock <- struct{}{}:
+		defer func() { <-slot.lock }()
 	case <-ctx.Done():
 		return fmt.Errorf("%s is busy with another call: %w", server.Name, ctx.Err())
 	}
@@ -128,11 +128,11 @@ func (s *Set) use(ctx context.Context, server Server, env *tools.Env, execCtx to
 		}
 		c := slot.client
 		v := &visit{client: c, env: env, execCtx: execCtx, sources: map[string]*source{}}
-		err := v.arrive(ctx, fresh)
+		err := v.prepare(ctx, fresh)
 		if err == nil {
 			err = work(ctx, v)
 		}
-		switch c.outwaited.Store(errors.Is(err, context.DeadlineExceeded)); {
+		switch c.timedOut.Store(errors.Is(err, context.DeadlineExceeded)); {
 		case err == nil:
 			return nil
 		case errors.Is(context.Cause(ctx), errTimeout):
@@ -147,32 +147,32 @@ func (s *Set) use(ctx context.Context, server Server, env *tools.Env, execCtx to
 		}
 		// It may have ended long ago, so one that this call did not start gets a successor.
 		if s.retire(slot); fresh {
-			return fmt.Errorf("%s stopped: %w", server.Name, slot.fate)
+			return fmt.Errorf("%s stopped: %w", server.Name, slot.exitErr)
 		}
 	}
 }
 
 func (s *Set) timedOut(slot *slot) error {
 	c := slot.client
-	if doing := c.inbox.doing(); doing != "" {
+	if doing := c.handler.busyWith(); doing != "" {
 		return fmt.Errorf("%s is still busy (%s) after %v; try again later", c.Name, excerpt(doing), c.timeout())
 	}
 	c.process.end(fmt.Errorf("it did not answer within %v", c.timeout()))
 	s.retire(slot)
-	return fmt.Errorf("%s was stopped: %w; the next call starts it again", c.Name, slot.fate)
+	return fmt.Errorf("%s was stopped: %w; the next call starts it again", c.Name, slot.exitErr)
 }
 
 // retire notes that a slot's process has ended.
 func (s *Set) retire(slot *slot) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	slot.client, slot.fate, slot.stops = nil, slot.client.process.fate, append(slot.stops, time.Now())
+	slot.client, slot.exitErr, slot.stops = nil, slot.client.process.exitErr, append(slot.stops, time.Now())
 }
 
 func (s *Set) start(ctx context.Context, slot *slot, server Server, env *tools.Env, execCtx tools.ExecContext) error {
 	slot.stops = slices.DeleteFunc(slot.stops, func(at time.Time) bool { return time.Since(at) > stopWindow })
 	if len(slot.stops) >= maxStops {
-		return fmt.Errorf("%s has stopped %d times, so it is left off for a few minutes or until /reload; the last time %w", server.Name, maxStops, slot.fate)
+		return fmt.Errorf("%s has stopped %d times, so it is left off for a few minutes or until /reload; the last time %w", server.Name, maxStops, slot.exitErr)
 	}
 	if err := server.Find(env.Launcher, slot.root); err != nil {
 		return err
@@ -190,13 +190,13 @@ func (s *Set) start(ctx context.Context, slot *slot, server Server, env *tools.E
 	if s.closed {
 		return errClosed
 	}
-	s.makeRoom()
+	s.endIdleServers()
 	slot.client = connect(server, slot.root, run, disk)
 	return nil
 }
 
-// makeRoom ends idle servers whose workspace is gone, or that are too many. It needs the lock.
-func (s *Set) makeRoom() {
+// endIdleServers ends idle servers whose workspace is gone, or that are too many. It needs the set's lock.
+func (s *Set) endIdleServers() {
 	running := 0
 	for _, slot := range s.slots {
 		if slot.client == nil {
@@ -206,10 +206,10 @@ func (s *Set) makeRoom() {
 			continue
 		}
 		select {
-		case slot.turn <- struct{}{}:
+		case slot.lock <- struct{}{}:
 			slot.end()
 			running--
-			<-slot.turn
+			<-slot.lock
 		default:
 		}
 	}

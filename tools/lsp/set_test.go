@@ -125,7 +125,7 @@ func TestOver(t *testing.T) {
 	if moved.Program() != "/opt/typescript-language-server --stdio" || !moved.serves("a.tsx") || options.TSServer["path"] != "p" || options.TSServer["useSyntaxServer"] != "never" {
 		t.Errorf("got %+v with %s", moved, moved.Options)
 	}
-	if other := (Server{Command: "other"}).Over(base); other.Args != nil || other.patient {
+	if other := (Server{Command: "other"}).Over(base); other.Args != nil || other.waitsForIndex {
 		t.Errorf("got %+v", other)
 	}
 }
@@ -206,7 +206,7 @@ func TestEditsDoNotWaitAgainForAServerThatLags(t *testing.T) {
 	if got := r.review(t.Context(), "a.toy", "@y"); !strings.Contains(got, "toy has not answered yet") {
 		t.Errorf("got %q", got)
 	}
-	for wake.Reset(0); r.set.lags(r.set.slots[0]); {
+	for wake.Reset(0); r.set.isBehind(r.set.slots[0]); {
 		time.Sleep(pollEvery)
 	}
 	if got := r.review(t.Context(), "a.toy", "@y @z"); got != "New errors:\na.toy:1:5: error: undefined: z" {

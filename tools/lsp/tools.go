@@ -88,7 +88,7 @@ func tool[Args arguments](s *Set, name string, kind tools.Kind, description stri
 				}
 				err = s.use(ctx, server, env, execCtx, func(ctx context.Context, v *visit) error {
 					v.subject = target.Real
-					d, err := v.enter(ctx, target.Real)
+					d, err := v.openAndWait(ctx, target.Real)
 					if err == nil {
 						result, err = run(ctx, v, d, args)
 					}

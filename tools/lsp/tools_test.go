@@ -161,7 +161,7 @@ func TestWithNoSandboxAServerTakesHiddenFilesForEmpty(t *testing.T) {
 
 func TestARenameNamesTheFilesThatItPassedOver(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, "lazy", func(s *Server) { s.patient = true })
+	r := newRig(t, "lazy", func(s *Server) { s.waitsForIndex = true })
 	for name, content := range map[string]string{"a.toy": "def x", "b.toy": "@x", "c.toy": "@xx éx x_", "d.txt": "x", "e/e.toy": "x"} {
 		r.Put(name, content)
 	}

@@ -17,8 +17,8 @@ import (
 // The most that is shown of a line of code, and of a server's message, in bytes.
 const maxExcerpt, maxDiagnostic = 200, 1000
 
-// If more than maxMentions files hold a name, a server gets discovery to find them itself.
-const maxMentions, discovery = 100, 10 * time.Second
+// If more than maxMentions files hold a name, a server gets discoveryTime to find them itself.
+const maxMentions, discoveryTime = 100, 10 * time.Second
 
 // visit is one call's use of a server.
 type visit struct {
@@ -31,7 +31,7 @@ type visit struct {
 	sources map[string]*source
 }
 
-func (v *visit) arrive(ctx context.Context, fresh bool) error {
+func (v *visit) prepare(ctx context.Context, fresh bool) error {
 	select {
 	case <-v.ready:
 	case <-ctx.Done():
@@ -44,7 +44,7 @@ func (v *visit) arrive(ctx context.Context, fresh bool) error {
 		}
 	}
 	if !v.process.alive() {
-		return v.process.fate
+		return v.process.exitErr
 	}
 	if err := v.sync(ctx, v.execCtx.Hidden); err != nil || v.execCtx.Sandbox != nil {
 		return err
@@ -52,8 +52,8 @@ func (v *visit) arrive(ctx context.Context, fresh bool) error {
 	return v.blank(v.execCtx.Hidden)
 }
 
-// enter opens the document that a call is about, and waits until the server can speak for it.
-func (v *visit) enter(ctx context.Context, path string) (*document, error) {
+// openAndWait opens the document that a call is about, and waits until the server can speak for it.
+func (v *visit) openAndWait(ctx context.Context, path string) (*document, error) {
 	d, err := v.open(path)
 	if err != nil {
 		return nil, fmt.Errorf("%s cannot be given to %s: %w", v.env.Show(path), v.Name, err)
@@ -64,11 +64,11 @@ func (v *visit) enter(ctx context.Context, path string) (*document, error) {
 // openMentions gives the server the files that hold a name. For a while after its start
 // a server may not have found them all, and need not say so: pyright renames in one file then.
 func (v *visit) openMentions(ctx context.Context, name string) error {
-	if v.patient || name == "" {
+	if v.waitsForIndex || name == "" {
 		return nil
 	}
 	room := maxMentions
-	for path := range v.holding(ctx, name) {
+	for path := range v.filesHolding(ctx, name) {
 		if v.hides(path) {
 			continue
 		}
@@ -77,11 +77,11 @@ func (v *visit) openMentions(ctx context.Context, name string) error {
 		}
 		_, _ = v.open(path) // one that is not text has no symbols
 	}
-	return v.await(ctx, func() bool { return v.idle() && (room >= 0 || time.Since(v.began) > discovery) })
+	return v.await(ctx, func() bool { return v.idle() && (room >= 0 || time.Since(v.began) > discoveryTime) })
 }
 
-// holding yields the server's files that have the text in them, with their content.
-func (v *visit) holding(ctx context.Context, text string) iter.Seq2[string, []byte] {
+// filesHolding yields the server's files that have the text in them, with their content.
+func (v *visit) filesHolding(ctx context.Context, text string) iter.Seq2[string, []byte] {
 	return func(yield func(string, []byte) bool) {
 		for path, file := range v.disk {
 			if !v.serves(path) || file.Size > maxSource || ctx.Err() != nil {
@@ -118,15 +118,15 @@ func (v *visit) source(path string) *source {
 
 // ask makes a request whose answer points into files.
 func ask[T any](ctx context.Context, v *visit, method string, params any, mentions func(T) []uri) (T, error) {
-	return certain(ctx, v, func() (answer T, err error) {
+	return withExactPositions(ctx, v, func() (answer T, err error) {
 		err = v.call(ctx, method, params, &answer)
 		return answer, err
 	}, mentions)
 }
 
-// certain gets an answer whose positions are certain. If it points into files
+// withExactPositions gets an answer whose positions are certain. If it points into files
 // that a server may count differently, it gives the server their text and asks again.
-func certain[T any](ctx context.Context, v *visit, get func() (T, error), mentions func(T) []uri) (T, error) {
+func withExactPositions[T any](ctx context.Context, v *visit, get func() (T, error), mentions func(T) []uri) (T, error) {
 	for {
 		answer, err := get()
 		if err != nil {
@@ -139,7 +139,7 @@ func certain[T any](ctx context.Context, v *visit, get func() (T, error), mentio
 			}
 			seen[mentioned] = true
 			if path := mentioned.path(); v.serves(path) && !v.hides(path) && v.source(path) != nil && v.source(path).ambiguous() {
-				if _, err := v.enter(ctx, path); err != nil {
+				if _, err := v.openAndWait(ctx, path); err != nil {
 					return answer, err
 				}
 			}

@@ -116,7 +116,7 @@ func (s *section) addedText() string {
 }
 
 func (s *section) applyChunks(text string, chunks []chunk) (string, error) {
-	p := newPage(text)
+	p := newFileLines(text)
 	places, err := p.placeAll(chunks)
 	if err != nil {
 		return "", err

@@ -9,7 +9,7 @@ import (
 )
 
 // fit rewrites the added lines of a hunk that matched loosely as the file would have them.
-func (p *page) fit(at placed) placed {
+func (p *fileLines) fit(at placed) placed {
 	if at.level == match.Exact || !slices.ContainsFunc(at.lines, isAdded) {
 		return at
 	}
@@ -19,7 +19,7 @@ func (p *page) fit(at placed) placed {
 	}
 	fitted, err := p.text.FitLines(at.line, at.old(), at.side('-'))
 	if err != nil {
-		at.misfit = fmt.Errorf("hunk %d: it fits at line %d, but %w; copy them exactly", at.number, at.line+1, err)
+		at.fitErr = fmt.Errorf("hunk %d: it fits at line %d, but %w; copy them exactly", at.number, at.line+1, err)
 		return at
 	}
 	for i, line := range at.lines {
@@ -37,7 +37,7 @@ func isAdded(line string) bool { return line[0] == '+' }
 
 // onlyContextIsOff reports whether the changed lines have the file's indentation, whatever the
 // context has. Models often leave out the space that marks context, which takes one off its indent.
-func (p *page) onlyContextIsOff(at placed) bool {
+func (p *fileLines) onlyContextIsOff(at placed) bool {
 	next, removes, unmarked := at.line, false, true
 	for _, line := range at.lines {
 		given := match.Indent(line[1:])
@@ -60,7 +60,7 @@ func (p *page) onlyContextIsOff(at placed) bool {
 	return removes || unmarked
 }
 
-func (p *page) copyContext(at placed) {
+func (p *fileLines) copyContext(at placed) {
 	next := at.line
 	for i, line := range at.lines {
 		if line[0] == ' ' {

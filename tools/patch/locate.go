@@ -12,8 +12,8 @@ import (
 	"agentrc/tools/files"
 )
 
-// spot is one path of a patch.
-type spot struct {
+// patchPath is one path of a patch.
+type patchPath struct {
 	name  string // as the patch has it
 	typed string // absolute
 	real  string // where the change lands
@@ -48,10 +48,10 @@ func respell(env *tools.Env, sections []*section) {
 func locate(workspace string, sections []*section) error {
 	// replaced holds the paths that are acted on themselves, even if they are links.
 	replaced := map[string]bool{}
-	var spots []*spot
+	var all []*patchPath
 	for _, s := range sections {
 		for _, side := range []struct {
-			spot   *spot
+			path   *patchPath
 			name   string
 			absent bool
 		}{{&s.from, s.OldName, s.IsNew}, {&s.to, s.NewName, s.IsDelete}} {
@@ -61,15 +61,15 @@ func locate(workspace string, sections []*section) error {
 			if err := checkName(side.name); err != nil {
 				return err
 			}
-			*side.spot = spot{name: side.name, typed: filepath.Join(workspace, side.name)}
-			spots = append(spots, side.spot)
+			*side.path = patchPath{name: side.name, typed: filepath.Join(workspace, side.name)}
+			all = append(all, side.path)
 			if s.IsNew || s.IsDelete || s.OldName != s.NewName || s.was == safewrite.Link || s.becomes == safewrite.Link {
-				replaced[side.spot.typed] = true
+				replaced[side.path.typed] = true
 			}
 		}
 	}
 	root := paths.Resolve(workspace)
-	for _, s := range spots {
+	for _, s := range all {
 		// What the patch replaces is not followed: by the time it matters, it is gone or the patch is refused.
 		top := s.typed
 		for dir := filepath.Dir(top); len(dir) > len(workspace); dir = filepath.Dir(dir) {

@@ -25,7 +25,7 @@ const (
 type section struct {
 	*gitdiff.File
 	// from is unset for a new file, and to for a deleted one.
-	from, to spot
+	from, to patchPath
 	// was and becomes are Absent where the patch gives no mode.
 	was, becomes safewrite.Kind
 	// enveloped: it is of an envelope, and has chunks or the lines of an added file in place of fragments.
@@ -39,7 +39,7 @@ type section struct {
 }
 
 // main is the path that names the section.
-func (s *section) main() spot { return cmp.Or(s.to, s.from) }
+func (s *section) main() patchPath { return cmp.Or(s.to, s.from) }
 
 func (s *section) moves() bool { return !s.IsNew && !s.IsDelete && !s.IsCopy && s.OldName != s.NewName }
 

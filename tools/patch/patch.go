@@ -23,7 +23,7 @@ type arguments struct {
 
 // Tool returns apply_patch.
 func Tool() tools.Tool {
-	var turn sync.Mutex
+	var lock sync.Mutex
 	return tools.New(tools.Spec{
 		Name: Name,
 		Kind: tools.KindEdit,
@@ -32,10 +32,10 @@ func Tool() tools.Tool {
 			"or *** Update File: PATH (*** Move to: PATH, @@ hunks). Or a unified diff.",
 		Aliases: aliases,
 		Adapt:   adapt,
-	}, func(env *tools.Env, args arguments) (tools.Action, error) { return prepare(env, args.Patch, &turn) })
+	}, func(env *tools.Env, args arguments) (tools.Action, error) { return prepare(env, args.Patch, &lock) })
 }
 
-func prepare(env *tools.Env, patch string, turn *sync.Mutex) (tools.Action, error) {
+func prepare(env *tools.Env, patch string, lock *sync.Mutex) (tools.Action, error) {
 	sections, err := parse(env, patch)
 	if err != nil {
 		return tools.Action{}, err
@@ -44,7 +44,7 @@ func prepare(env *tools.Env, patch string, turn *sync.Mutex) (tools.Action, erro
 	if err := locate(env.Workspace, sections); err != nil {
 		return tools.Action{}, err
 	}
-	call := &files.Several{Env: env, Turn: turn, Plan: func() ([]safewrite.Change, error) { return plan(env, sections) }}
+	call := &files.Several{Env: env, Lock: lock, Plan: func() ([]safewrite.Change, error) { return plan(env, sections) }}
 	return tools.Action{
 		Effects: effects(sections),
 		Subject: subject(env, sections),

@@ -19,14 +19,14 @@ type placed struct {
 	chunk
 	number, line int
 	level        match.Level
-	// misfit is set if its added lines cannot be fitted to that place.
-	misfit error
+	// fitErr is set if its added lines cannot be fitted to that place.
+	fitErr error
 }
 
 func (at placed) end() int { return at.line + len(at.old()) }
 
-// bare drops the context around the changes, which two hunks may share.
-func (at placed) bare() placed {
+// withoutContext drops the context around the changes, which two hunks may share.
+func (at placed) withoutContext() placed {
 	for at.lines[0][0] == ' ' {
 		at.lines, at.line = at.lines[1:], at.line+1
 	}
@@ -37,7 +37,7 @@ func (at placed) bare() placed {
 }
 
 // placeAll gives the changes in the file's order.
-func (p *page) placeAll(chunks []chunk) ([]placed, error) {
+func (p *fileLines) placeAll(chunks []chunk) ([]placed, error) {
 	var places, appended []placed
 	for i, c := range chunks {
 		if c.old() == nil && (c.anchors == nil || c.atEnd) {
@@ -54,15 +54,15 @@ func (p *page) placeAll(chunks []chunk) ([]placed, error) {
 		}
 	}
 	for _, at := range found {
-		if at.misfit != nil {
-			return nil, at.misfit
+		if at.fitErr != nil {
+			return nil, at.fitErr
 		}
 	}
 	return append(found, appended...), nil
 }
 
 // inOrder looks for each hunk below the one before, as the format asks.
-func (p *page) inOrder(hunks []placed) ([]placed, error) {
+func (p *fileLines) inOrder(hunks []placed) ([]placed, error) {
 	places, free := slices.Clone(hunks), 0
 	for i := range places {
 		var err error
@@ -77,7 +77,7 @@ func (p *page) inOrder(hunks []placed) ([]placed, error) {
 	// To take the first of two places could change the wrong code, unless the hunks around it settle which is meant.
 	sure := false // of the hunk before, and not only by way of this one
 	for i, at := range places {
-		other, twice := p.again(at)
+		other, twice := p.nextFit(at)
 		sure = !twice || sure && (!places[i-1].changes() || at.line-places[i-1].end() <= nearby && other.line-at.line > nearby)
 		if !sure && at.changes() && (i+1 == len(places) || other.end() <= places[i+1].line) {
 			return nil, fmt.Errorf("hunk %d: it fits both at line %d and at line %d; give it more context, or put a line from above it after its @@", at.number, at.line+1, other.line+1)
@@ -89,16 +89,16 @@ func (p *page) inOrder(hunks []placed) ([]placed, error) {
 var errUnsettled = errors.New("the hunks have no sure places")
 
 // inAnyOrder takes hunks that are out of order or share context, if each has only one place in the whole file.
-func (p *page) inAnyOrder(hunks []placed) (places []placed, err error) {
+func (p *fileLines) inAnyOrder(hunks []placed) (places []placed, err error) {
 	for _, hunk := range hunks {
 		at, err := p.place(hunk, 0)
 		if err != nil || !at.changes() {
 			return nil, errUnsettled
 		}
-		if _, twice := p.again(at); twice {
+		if _, twice := p.nextFit(at); twice {
 			return nil, errUnsettled
 		}
-		places = append(places, at.bare())
+		places = append(places, at.withoutContext())
 	}
 	sort.Slice(places, func(i, j int) bool { return places[i].line < places[j].line })
 	for i := 1; i < len(places); i++ {
@@ -109,8 +109,8 @@ func (p *page) inAnyOrder(hunks []placed) (places []placed, err error) {
 	return places, nil
 }
 
-// again finds a later place that fits as well, below a later line like each anchor.
-func (p *page) again(at placed) (placed, bool) {
+// nextFit finds a later place that fits as well, below a later line like each anchor.
+func (p *fileLines) nextFit(at placed) (placed, bool) {
 	from := at.line + 1
 	if at.old() == nil && at.changes() {
 		from-- // it starts below its anchor
@@ -129,7 +129,7 @@ func (p *page) again(at placed) (placed, bool) {
 }
 
 // anchor finds the line after an @@. Models often give only a part, such as "class Base" for "class Base(Other):".
-func (p *page) anchor(text string, from int) int {
+func (p *fileLines) anchor(text string, from int) int {
 	if whole, _ := p.seek([]string{text}, 0); whole >= 0 {
 		at, _ := p.seek([]string{text}, from)
 		return at
@@ -152,7 +152,7 @@ func holdsWords(line, text string) bool {
 	return found && !goesOn(before, text) && !goesOn(text, after)
 }
 
-func (p *page) place(at placed, from int) (placed, error) {
+func (p *fileLines) place(at placed, from int) (placed, error) {
 	for _, anchor := range at.anchors {
 		line := p.anchor(anchor, from)
 		switch {
@@ -189,7 +189,7 @@ func (p *page) place(at placed, from int) (placed, error) {
 
 // takesBelow reports whether added lines belong right below their anchor. If they are indented
 // otherwise than the block that it opens, they are meant for some place further down.
-func (p *page) takesBelow(line int, c chunk) bool {
+func (p *fileLines) takesBelow(line int, c chunk) bool {
 	indent := func(lines []string, skip int) int {
 		for _, line := range lines {
 			if text := strings.TrimLeft(line[skip:], " \t"); text != "" {

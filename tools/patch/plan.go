@@ -14,8 +14,8 @@ import (
 // maxHeld bounds the content that one patch reads and makes, since all of it is in memory.
 const maxHeld = 1 << 30
 
-// draft is the workspace as the sections so far would leave it.
-type draft struct {
+// planner is the workspace as the sections so far would leave it.
+type planner struct {
 	env   *tools.Env
 	files map[string]*file
 	order []*file
@@ -32,7 +32,7 @@ type file struct {
 
 // plan works out what the sections change.
 func plan(env *tools.Env, sections []*section) ([]safewrite.Change, error) {
-	d := draft{env: env, files: map[string]*file{}}
+	d := planner{env: env, files: map[string]*file{}}
 	for _, s := range sections {
 		if err := d.apply(s); err != nil {
 			return nil, fmt.Errorf("%s: %w", cmp.Or(s.from, s.to).name, err)
@@ -53,7 +53,7 @@ func plan(env *tools.Env, sections []*section) ([]safewrite.Change, error) {
 
 var errExists = errors.New("the patch creates it, but it already exists; read it, and then update or delete it")
 
-func (d *draft) open(at spot) (*file, error) {
+func (d *planner) open(at patchPath) (*file, error) {
 	if f := d.files[at.real]; f != nil {
 		return f, nil
 	}
@@ -63,7 +63,7 @@ func (d *draft) open(at spot) (*file, error) {
 	return f, err
 }
 
-func (d *draft) apply(s *section) error {
+func (d *planner) apply(s *section) error {
 	entry, err := d.source(s)
 	if err != nil {
 		return err
@@ -103,7 +103,7 @@ func (d *draft) apply(s *section) error {
 }
 
 // source gives what the section starts from, and takes that away if it is moved or deleted.
-func (d *draft) source(s *section) (safewrite.Entry, error) {
+func (d *planner) source(s *section) (safewrite.Entry, error) {
 	f, err := d.open(cmp.Or(s.from, s.to))
 	if err == nil && f.After.Kind == safewrite.Absent && !s.keepsNames {
 		err = files.LookAlikeError(d.env, f.Path)

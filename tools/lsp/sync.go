@@ -16,8 +16,8 @@ const maxOpen, maxBlank = 24, 300
 // errOutdated calls for a new process, since servers remember which packages they did not find.
 var errOutdated = errors.New("packages are being installed; try again when that is done")
 
-// mirror is what a server has been told about the files.
-type mirror struct {
+// syncState is what a server has been told about the files.
+type syncState struct {
 	disk      snapshot
 	documents map[string]*document
 	// blanked holds the hidden files that the server takes for empty.
@@ -58,7 +58,7 @@ func (c *client) sync(ctx context.Context, hidden func(string) bool) error {
 	for i, d := range recent {
 		switch text, err := loadSource(d.path); {
 		case err != nil || i >= maxOpen || hidden(d.path):
-			c.shut(d)
+			c.closeDocument(d)
 			c.generation++
 		case text.Text != d.Text:
 			d.source = text
@@ -74,7 +74,7 @@ func (c *client) sync(ctx context.Context, hidden func(string) bool) error {
 func (c *client) blank(hidden func(string) bool) error {
 	for path := range c.blanked {
 		if _, kept := c.disk[path]; !kept {
-			c.shut(&document{path: path})
+			c.closeDocument(&document{path: path})
 		}
 	}
 	for path := range c.disk {
@@ -84,7 +84,7 @@ func (c *client) blank(hidden func(string) bool) error {
 		if len(c.blanked) == maxBlank {
 			return fmt.Errorf("with no sandbox, %s cannot be kept from the over %d files of its language that you may not read", c.Name, maxBlank)
 		}
-		c.announce(&document{source: &source{}, path: path})
+		c.sendOpen(&document{source: &source{}, path: path})
 		c.blanked[path] = true
 		c.generation++
 	}
@@ -102,20 +102,20 @@ func (c *client) open(path string) (*document, error) {
 		d = &document{source: text, path: path}
 		// The call was allowed to read it.
 		if c.blanked[path] {
-			c.shut(d)
+			c.closeDocument(d)
 		}
-		c.introduce(d)
+		c.track(d)
 	}
 	d.used = time.Now()
 	return d, nil
 }
 
-func (c *client) introduce(d *document) {
+func (c *client) track(d *document) {
 	c.documents[d.path], d.opened, d.openedIn = d, time.Now(), c.generation
-	c.announce(d)
+	c.sendOpen(d)
 }
 
-func (c *client) announce(d *document) {
+func (c *client) sendOpen(d *document) {
 	params := c.nextVersion(d)
 	params.Document.Language, params.Document.Text = c.languageOf(d.path), new(d.served())
 	c.notify("textDocument/didOpen", params)
@@ -128,7 +128,7 @@ func (c *client) change(d *document) {
 
 	// Some servers check a file only when it is saved. The capability may be a number, which asks for nothing.
 	var wanted struct{ Save json.RawMessage }
-	if json.Unmarshal(c.can.Sync, &wanted) == nil && offered(wanted.Save) {
+	if json.Unmarshal(c.caps.Sync, &wanted) == nil && offered(wanted.Save) {
 		saved := d.params()
 		saved.Text = &params.Changes[0].Text
 		c.notify("textDocument/didSave", saved)
@@ -137,15 +137,15 @@ func (c *client) change(d *document) {
 
 func (c *client) nextVersion(d *document) documentParams {
 	c.version++
-	c.inbox.expect(d.path, c.version)
+	c.handler.expect(d.path, c.version)
 	params := d.params()
 	params.Document.Version = c.version
 	return params
 }
 
-func (c *client) shut(d *document) {
+func (c *client) closeDocument(d *document) {
 	delete(c.documents, d.path)
 	delete(c.blanked, d.path)
-	c.inbox.expect(d.path, 0)
+	c.handler.expect(d.path, 0)
 	c.notify("textDocument/didClose", d.params())
 }

@@ -8,15 +8,15 @@ import (
 	"agentrc/internal/match"
 )
 
-// page is a file's lines.
-type page struct {
+// fileLines is a file's lines.
+type fileLines struct {
 	lines []string
 	text  *match.Text
 }
 
-func newPage(text string) *page {
+func newFileLines(text string) *fileLines {
 	body := strings.TrimSuffix(text, "\n")
-	p := &page{text: match.New(body)}
+	p := &fileLines{text: match.New(body)}
 	if text != "" {
 		p.lines = strings.Split(body, "\n")
 	}
@@ -24,7 +24,7 @@ func newPage(text string) *page {
 }
 
 // find gives the first place of wanted from a line on, or -1.
-func (p *page) find(wanted []string, level match.Level, from int) int {
+func (p *fileLines) find(wanted []string, level match.Level, from int) int {
 	switch {
 	case from+len(wanted) > len(p.lines):
 		return -1
@@ -36,7 +36,7 @@ func (p *page) find(wanted []string, level match.Level, from int) int {
 }
 
 // seek finds the strictest match from a line on.
-func (p *page) seek(wanted []string, from int) (int, match.Level) {
+func (p *fileLines) seek(wanted []string, from int) (int, match.Level) {
 	for level := range match.Typography + 1 {
 		at := p.find(wanted, level, from)
 		if at >= 0 {
@@ -47,7 +47,7 @@ func (p *page) seek(wanted []string, from int) (int, match.Level) {
 }
 
 // mismatch says why lines have no place, by the longest start of them that has one.
-func (p *page) mismatch(old []string, from int) error {
+func (p *fileLines) mismatch(old []string, from int) error {
 	at, _ := p.seek(old, 0)
 	if at >= 0 {
 		return fmt.Errorf("its lines are at line %d, but must follow its @@ line, and end the file if it says so", at+1)

@@ -12,23 +12,23 @@ import (
 )
 
 const (
-	// lull is the longest gap between two stages of a server's work.
-	lull = 200 * time.Millisecond
-	// Work with no news for abandoned is not waited for: some servers show a lasting message that way.
-	abandoned = 15 * time.Second
-	// Work with no news for stuck is no reason to spare a server that does not answer.
-	stuck = 10 * time.Minute
+	// maxStageGap is the longest gap between two stages of a server's work.
+	maxStageGap = 200 * time.Millisecond
+	// Work with no news for abandonedAfter is not waited for: some servers show a lasting message that way.
+	abandonedAfter = 15 * time.Second
+	// Work with no news for stuckAfter is no reason to spare a server that does not answer.
+	stuckAfter = 10 * time.Minute
 )
 
-// inbox takes what a server sends of its own accord.
-type inbox struct {
+// handler takes what a server sends of its own accord.
+type handler struct {
 	settings json.RawMessage
 	folders  []workspaceFolder
 
 	mu sync.Mutex
-	// work holds what it is busy with, by token, and stirred is when that last changed.
-	work    map[string]string
-	stirred time.Time
+	// work holds what it is busy with, by token, and lastActive is when that last changed.
+	work       map[string]string
+	lastActive time.Time
 	// reports has an entry for each open document.
 	reports map[string]*report
 	// proposed is the last edit that it asked for.
@@ -45,8 +45,8 @@ type report struct {
 	at time.Time
 }
 
-func newInbox(settings json.RawMessage, folders []workspaceFolder) *inbox {
-	return &inbox{settings: settings, folders: folders, work: map[string]string{}, reports: map[string]*report{}}
+func newHandler(settings json.RawMessage, folders []workspaceFolder) *handler {
+	return &handler{settings: settings, folders: folders, work: map[string]string{}, reports: map[string]*report{}}
 }
 
 // message has the parameters that are read, of all methods.
@@ -65,31 +65,31 @@ type message struct {
 }
 
 // Handle answers every request, since a server may wait for that before it goes on.
-func (in *inbox) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) {
+func (h *handler) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonrpc2.Request) {
 	var m message
 	readable := request.Params != nil && json.Unmarshal(*request.Params, &m) == nil
-	in.mu.Lock()
-	defer in.mu.Unlock()
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	var answer any
 	switch method := request.Method; {
 	case method == "textDocument/publishDiagnostics" && readable:
-		in.publish(m)
+		h.publish(m)
 	case method == "$/progress" && readable:
-		in.progress(m)
+		h.progress(m)
 	case method == "workspace/configuration":
 		sections := make([]json.RawMessage, len(m.Items))
 		for i, item := range m.Items {
-			sections[i] = section(in.settings, item.Section)
+			sections[i] = section(h.settings, item.Section)
 		}
 		answer = sections
 	case method == "workspace/workspaceFolders":
-		answer = in.folders
+		answer = h.folders
 	case method == "workspace/applyEdit":
-		in.proposed = m.Edit
+		h.proposed = m.Edit
 		answer = json.RawMessage(`{"applied":false,"failureReason":"an edit must be approved first"}`)
 	case method == "client/registerCapability":
 		for _, registration := range m.Registrations {
-			in.pulled = in.pulled || registration.Method == pullMethod
+			h.pulled = h.pulled || registration.Method == pullMethod
 		}
 	case method == "client/unregisterCapability", method == "window/workDoneProgress/create", method == "window/showMessageRequest",
 		strings.HasSuffix(method, "/refresh"):
@@ -118,71 +118,71 @@ func section(settings json.RawMessage, name string) json.RawMessage {
 	return section(object[first], rest)
 }
 
-func (in *inbox) publish(m message) {
-	in.versioned = in.versioned || m.Version != nil
-	if r := in.reports[m.URI.path()]; r != nil && (!in.versioned || m.Version != nil && *m.Version == r.version) {
+func (h *handler) publish(m message) {
+	h.versioned = h.versioned || m.Version != nil
+	if r := h.reports[m.URI.path()]; r != nil && (!h.versioned || m.Version != nil && *m.Version == r.version) {
 		r.items, r.at = m.Diagnostics, time.Now()
 	}
 }
 
-func (in *inbox) progress(m message) {
-	switch in.stirred = time.Now(); m.Value.Kind {
+func (h *handler) progress(m message) {
+	switch h.lastActive = time.Now(); m.Value.Kind {
 	case "begin":
-		in.work[string(m.Token)] = cmp.Or(m.Value.Title, "working")
+		h.work[string(m.Token)] = cmp.Or(m.Value.Title, "working")
 	case "end":
-		delete(in.work, string(m.Token))
+		delete(h.work, string(m.Token))
 	}
 }
 
-// stir gives a server that has just started the time to say that it is busy.
-func (in *inbox) stir() {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	in.stirred = time.Now()
+// markActive gives a server that has just started the time to say that it is busy.
+func (h *handler) markActive() {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.lastActive = time.Now()
 }
 
-// doing names something that the server is busy with, if it is.
-func (in *inbox) doing() string {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	for _, title := range in.work {
-		if time.Since(in.stirred) < stuck {
+// busyWith names something that the server is busy with, if it is.
+func (h *handler) busyWith() string {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, title := range h.work {
+		if time.Since(h.lastActive) < stuckAfter {
 			return title
 		}
 	}
 	return ""
 }
 
-func (in *inbox) idle() bool {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return time.Since(in.stirred) > abandoned || len(in.work) == 0 && time.Since(in.stirred) > lull
+func (h *handler) idle() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return time.Since(h.lastActive) > abandonedAfter || len(h.work) == 0 && time.Since(h.lastActive) > maxStageGap
 }
 
 // expect forgets what was reported about a document. Version 0 means that it is closed.
-func (in *inbox) expect(path string, version int) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	if delete(in.reports, path); version > 0 {
-		in.reports[path] = &report{version: version}
+func (h *handler) expect(path string, version int) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if delete(h.reports, path); version > 0 {
+		h.reports[path] = &report{version: version}
 	}
 }
 
-func (in *inbox) latest(path string) (_ report, versioned bool) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return *in.reports[path], in.versioned
+func (h *handler) latest(path string) (_ report, versioned bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return *h.reports[path], h.versioned
 }
 
-func (in *inbox) takeProposed() (edit *workspaceEdit) {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	edit, in.proposed = in.proposed, nil
+func (h *handler) takeProposed() (edit *workspaceEdit) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	edit, h.proposed = h.proposed, nil
 	return edit
 }
 
-func (in *inbox) takesPulls() bool {
-	in.mu.Lock()
-	defer in.mu.Unlock()
-	return in.pulled
+func (h *handler) takesPulls() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.pulled
 }
