@@ -86,7 +86,8 @@ func cleanImage(image Part, accepted bool) Part {
 	if len(image.Data) > maxImageBytes {
 		return TextPart("[An image was left out: it is larger than 3.75 MiB.]")
 	}
-	switch mediaType := http.DetectContentType(image.Data); mediaType {
+	mediaType := http.DetectContentType(image.Data)
+	switch mediaType {
 	case "image/png", "image/jpeg", "image/gif", "image/webp":
 		return Part{Kind: PartImage, MediaType: mediaType, Data: image.Data}
 	default:

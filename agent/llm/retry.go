@@ -104,7 +104,8 @@ func (r Retry) try(ctx context.Context, model Model, raw Request, watch Watcher)
 			return Response{}, attempt, err
 		}
 		wait := Wait{Err: err, Attempt: attempt, Next: model.Name()}
-		switch kind := suspect(failure, req.Messages); {
+		kind := suspect(failure, req.Messages)
+		switch {
 		case kind != "":
 			refused = append(refused, kind)
 			req = Repair(raw, model.Name(), refused...)

@@ -98,7 +98,8 @@ func splitThinking(parts []Part) []Part {
 	splitter.add(TextPart(withOpener(parts[first].Text)))
 	splitter.flush()
 	var split []Part
-	if reasoning.Text = strings.TrimSpace(reasoning.Text); reasoning.Text != "" {
+	reasoning.Text = strings.TrimSpace(reasoning.Text)
+	if reasoning.Text != "" {
 		split = append(split, reasoning)
 	}
 	if answer.Text != "" || answer.Opaque != nil {

@@ -30,12 +30,14 @@ func hold(path string, flag int) (*os.File, os.FileInfo, error) {
 		return nil, nil, err
 	}
 	var held, named os.FileInfo
-	if err = tryLock(file); err == nil {
+	err = tryLock(file)
+	if err == nil {
 		held, err = file.Stat()
 	}
 	if err == nil {
 		// Whoever had the lock before may have deleted the session.
-		if named, err = os.Stat(path); err == nil && !os.SameFile(held, named) {
+		named, err = os.Stat(path)
+		if err == nil && !os.SameFile(held, named) {
 			err = ErrBusy
 		}
 	}

@@ -47,7 +47,8 @@ func shown(ev event.Event) []Passage {
 			passages[0].Speaker = "automatic message"
 		}
 		for i, part := range record.Attached {
-			if passages[i+1].Speaker = "attachment"; part.Kind == llm.PartImage {
+			passages[i+1].Speaker = "attachment"
+			if part.Kind == llm.PartImage {
 				passages[i+1].Text = part.MediaType
 			}
 		}

@@ -17,7 +17,8 @@ func Bytes(messages ...llm.Message) int {
 	size := 0
 	for _, message := range messages {
 		for _, part := range message.Parts {
-			if size += partBytes + len(part.Text) + len(part.ID) + len(part.Name) + len(part.Args); part.Kind == llm.PartImage {
+			size += partBytes + len(part.Text) + len(part.ID) + len(part.Name) + len(part.Args)
+			if part.Kind == llm.PartImage {
 				size += imageBytes
 			}
 		}

@@ -154,7 +154,8 @@ func (h runner) rule(said answer) hook.Result {
 	if said.halts {
 		hookResult.Reason = cmp.Or(said.haltReason, said.reason, "it said not to continue")
 	}
-	switch ours := h.event.ours(); {
+	ours := h.event.ours()
+	switch {
 	case ours.CanDeny():
 		hookResult.Deny, hookResult.Halt = said.objects || said.halts, said.halts
 		hookResult.Confirm = said.asks && !hookResult.Deny && h.event == preToolUse

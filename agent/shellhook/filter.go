@@ -39,7 +39,8 @@ func fitIf(condition bool, degree fit) fit {
 }
 
 func parseFilter(rule string) (*filter, error) {
-	if rule = strings.TrimSpace(rule); rule == "" {
+	rule = strings.TrimSpace(rule)
+	if rule == "" {
 		return nil, nil
 	}
 	tool, rest, hasPattern := strings.Cut(rule, "(")

@@ -109,7 +109,8 @@ func (in *stdin) describeCall(a *agent.Agent, input hook.Input) (err error) {
 func (in *stdin) describeSession(input hook.Input) error {
 	var details hook.SessionDetails
 	err := json.Unmarshal(input.Details, &details)
-	if in.names = []string{details.Reason}; details.Reason == "exit" {
+	in.names = []string{details.Reason}
+	if details.Reason == "exit" {
 		in.names = []string{"prompt_input_exit", "other", "exit"}
 	}
 	if in.Event == sessionStart {

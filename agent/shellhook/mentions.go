@@ -51,7 +51,8 @@ type finder struct {
 }
 
 func (f *finder) script(text string) {
-	if f.scripts++; f.scripts > maxScripts {
+	f.scripts++
+	if f.scripts > maxScripts {
 		return
 	}
 	if file, err := parseShell(text); err == nil {
@@ -126,7 +127,8 @@ func (f *finder) command(words []string) {
 			f.add(word, true)
 		}
 		// A dot further on is the folder.
-		if interpreter = ""; isInterpreter(word) && (word != "." || i == 0) {
+		interpreter = ""
+		if isInterpreter(word) && (word != "." || i == 0) {
 			interpreter = filepath.Base(word)
 		}
 	}
@@ -213,7 +215,8 @@ func (f *finder) pattern(word *syntax.Word) string {
 }
 
 func (f *finder) variable(name string) string {
-	if f.expanded += len(f.variables[name]); f.expanded > maxExpanded {
+	f.expanded += len(f.variables[name])
+	if f.expanded > maxExpanded {
 		return ""
 	}
 	return f.variables[name]

@@ -92,7 +92,8 @@ func (p *parser) lack(at string, guards bool, what, remedy string) error {
 
 func (p *parser) setting(m member) error {
 	_, misspelt := suggest.Nearest(m.key, []string{"hooks"})
-	switch _, isList := m.value.Value.(*hujson.Array); {
+	_, isList := m.value.Value.(*hujson.Array)
+	switch {
 	case m.key == "hooks" && isList:
 		return fmt.Errorf("%s: hooks is a list, as in yolop's hooks.json, which is another format. Write it in Claude Code's: %s", m.at, fileExample)
 	case m.key == "hooks":
@@ -211,10 +212,12 @@ func (p *parser) handler(h handler, value hujson.Value) error {
 		p.note(fields["if"].at, `"if" filters tool calls, so this %s hook never runs`, h.event)
 		return nil
 	}
-	if h.timeout = h.event.defaultTimeout(); seconds != nil {
+	h.timeout = h.event.defaultTimeout()
+	if seconds != nil {
 		h.timeout = max(time.Millisecond, time.Duration(min(*seconds, maxTimeout.Seconds())*float64(time.Second)))
 	}
-	if h.filter, err = parseFilter(rule); err != nil {
+	h.filter, err = parseFilter(rule)
+	if err != nil {
 		return fmt.Errorf("%s: %w", fields["if"].at, err)
 	}
 	if h.args == nil {

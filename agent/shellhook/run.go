@@ -114,7 +114,8 @@ func (h runner) fail(ctx context.Context, err error) (hook.Result, error) {
 	if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
 		err = fmt.Errorf("it timed out after %v", h.timeout)
 	}
-	switch failure := fmt.Sprintf("the %s hook failed: %v", h.event, err); {
+	failure := fmt.Sprintf("the %s hook failed: %v", h.event, err)
+	switch {
 	case errors.Is(err, context.Canceled):
 	case h.async || h.onFailure == "continue":
 		return hook.Result{Notice: h.source + ": " + failure}, nil

@@ -153,7 +153,8 @@ type response struct {
 // respond gives a result in the shape that it has in Claude Code.
 func (t tool) respond(args arguments, output string) json.RawMessage {
 	blocks, r := []textBlock{{"text", output}}, response{Success: true}
-	switch name := t.names()[0]; {
+	name := t.names()[0]
+	switch {
 	case strings.HasPrefix(name, "mcp__"):
 		return text.ReadableJSON(blocks)
 	case name == "Bash":

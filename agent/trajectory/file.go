@@ -34,7 +34,8 @@ func Reserve(path string) (File, error) {
 
 // checkReplaceable keeps a slip such as "agent run --trajectory-out work.lua" from destroying a file.
 func checkReplaceable(path string) error {
-	switch info, err := os.Stat(path); {
+	info, err := os.Stat(path)
+	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
 	case err != nil:

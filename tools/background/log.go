@@ -55,7 +55,8 @@ func (l *logFile) dropStart() error {
 	_, markErr := shorter.WriteString(cutMark)
 	_, seekErr := l.file.Seek(-l.limit/2, io.SeekEnd)
 	kept, copyErr := io.Copy(shorter, l.file)
-	if err = errors.Join(markErr, seekErr, copyErr); err == nil {
+	err = errors.Join(markErr, seekErr, copyErr)
+	if err == nil {
 		err = os.Rename(shorter.Name(), l.path)
 	}
 	if err != nil {

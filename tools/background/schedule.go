@@ -45,7 +45,8 @@ func parseTiming(at, every string, now time.Time) (timing, error) {
 		return t, nil
 	}
 	var isDelay, isTime bool
-	if t.delay, isDelay = parseDuration(at); !isDelay {
+	t.delay, isDelay = parseDuration(at)
+	if !isDelay {
 		t.at, isTime = parseTime(at, now)
 	}
 	switch {

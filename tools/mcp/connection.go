@@ -44,7 +44,8 @@ type connection struct {
 
 func newConnection(server Server, world World) *connection {
 	c := &connection{world: world}
-	if c.Server, c.flaw = server.resolve(world); c.flaw != nil {
+	c.Server, c.flaw = server.resolve(world)
+	if c.flaw != nil {
 		c.flaw = fmt.Errorf("skipped: %w", c.flaw)
 	}
 	c.remote = sync.OnceValue(c.newRemote)
@@ -60,10 +61,12 @@ func (c *connection) connect(pause time.Duration) (latest, first *link) {
 		return c.link, c.first
 	}
 	l := newLink()
-	if c.link = l; c.first == nil {
+	c.link = l
+	if c.first == nil {
 		c.first = l
 	}
-	if l.err = errors.Join(c.flaw, c.alive.Err()); l.err != nil {
+	l.err = errors.Join(c.flaw, c.alive.Err())
+	if l.err != nil {
 		l.end(l.err)
 		close(l.ready)
 	} else {

@@ -60,7 +60,8 @@ func (c *connection) convert(from *protocol.CallToolResult) tools.Result {
 			case protocol.TextResourceContents:
 				parts = append(parts, fmt.Sprintf("[resource %s]\n%s", resource.URI, resource.Text))
 			case protocol.BlobResourceContents:
-				if hasMedia = true; strings.HasPrefix(resource.MIMEType, "image/") {
+				hasMedia = true
+				if strings.HasPrefix(resource.MIMEType, "image/") {
 					addImage(resource.Blob)
 				} else if raw, err := base64.StdEncoding.DecodeString(resource.Blob); err == nil && utf8.Valid(raw) && !bytes.Contains(raw, []byte{0}) {
 					parts = append(parts, fmt.Sprintf("[resource %s]\n%s", resource.URI, raw))
@@ -78,7 +79,8 @@ func (c *connection) convert(from *protocol.CallToolResult) tools.Result {
 		parts = append(parts, "[this server's "+readResource+" tool reads a resource]")
 	}
 	// After Adopt, the agent's masker is no longer the one that hears of renewed tokens.
-	if result.Text = cmp.Or(text.Valid([]byte(strings.Join(parts, "\n"))), "[no output]"); c.URL != "" {
+	result.Text = cmp.Or(text.Valid([]byte(strings.Join(parts, "\n"))), "[no output]")
+	if c.URL != "" {
 		result.Text = c.world.Launcher.Secrets.Mask(result.Text)
 	}
 	return result

@@ -43,7 +43,8 @@ func (r *remote) follow(request *http.Request) (*http.Response, error) {
 		if response.StatusCode == http.StatusSeeOther && request.Method != http.MethodGet {
 			return nil, errors.New("it answers with a page to visit (303), as a web site does")
 		}
-		if target, err = redirected(target, next); err != nil {
+		target, err = redirected(target, next)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -71,7 +72,8 @@ func (r *remote) hop(request *http.Request, target *url.URL) (*http.Response, er
 	release := context.AfterFunc(request.Context(), func() { time.AfterFunc(streamGrace, cancel) })
 	done := func() { release(); cancel() }
 	sent := request.WithContext(ctx)
-	if sent.URL, sent.Host = target, target.Host; request.GetBody != nil {
+	sent.URL, sent.Host = target, target.Host
+	if request.GetBody != nil {
 		sent.Body, _ = request.GetBody() // the library's bodies are in memory
 	}
 	response, err := r.pool.RoundTrip(sent)

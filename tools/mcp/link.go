@@ -83,7 +83,8 @@ func (l *link) close(err error) error {
 	if l.wire != nil {
 		l.wire.flush()
 	}
-	switch p := l.process.Load(); {
+	p := l.process.Load()
+	switch {
 	case p != nil && isGone(err):
 		p.stop(exitGrace)
 		err = p.obituary()
@@ -127,7 +128,8 @@ func (l *link) greet(ctx context.Context, over transport.Interface, probe time.D
 	// The transport keeps the context that it starts with.
 	stop := context.AfterFunc(ctx, func() { l.end(ctx.Err()) })
 	err := l.client.Start(l.ended)
-	if stop(); err != nil {
+	stop()
+	if err != nil {
 		return err
 	}
 	// The handshake goes first. Of the servers that predate the probe, some
@@ -144,7 +146,8 @@ func (l *link) greet(ctx context.Context, over transport.Interface, probe time.D
 		return err
 	}
 	l.guide = strings.TrimSpace(greeting.Instructions)
-	if l.offered = greeting.Capabilities; protocol.IsModernProtocol(greeting.ProtocolVersion) {
+	l.offered = greeting.Capabilities
+	if protocol.IsModernProtocol(greeting.ProtocolVersion) {
 		go l.listen()
 	}
 	return nil

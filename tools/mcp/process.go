@@ -49,10 +49,12 @@ func startProcess(server Server, launcher *proc.Launcher) (*process, error) {
 	p.stderr.Limit = stderrKept
 	p.cmd.Stderr, p.cmd.WaitDelay = &p.stderr, pipeGrace
 	var err error
-	if p.stdin, err = p.cmd.StdinPipe(); err != nil {
+	p.stdin, err = p.cmd.StdinPipe()
+	if err != nil {
 		return nil, err
 	}
-	if p.stdout, err = p.cmd.StdoutPipe(); err != nil {
+	p.stdout, err = p.cmd.StdoutPipe()
+	if err != nil {
 		return nil, err
 	}
 	p.wait, err = launcher.Start(p.cmd)
@@ -61,7 +63,8 @@ func startProcess(server Server, launcher *proc.Launcher) (*process, error) {
 
 func (p *process) Read(buffer []byte) (int, error) {
 	n, err := p.stdout.Read(buffer)
-	if p.lineSize += n; bytes.IndexByte(buffer[:n], '\n') >= 0 {
+	p.lineSize += n
+	if bytes.IndexByte(buffer[:n], '\n') >= 0 {
 		p.lineSize = 0
 	} else if p.lineSize > maxMessage {
 		err = transport.ErrMessageTooLarge

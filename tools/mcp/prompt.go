@@ -77,7 +77,8 @@ func (s *Set) Expand(ctx context.Context, name, typed string) (string, error) {
 	prompt := listed.prompts[at]
 	var request protocol.GetPromptRequest
 	request.Params.Name = prompt.Name
-	if request.Params.Arguments, err = bindArguments(prompt.Arguments, text.Words(typed)); err != nil {
+	request.Params.Arguments, err = bindArguments(prompt.Arguments, text.Words(typed))
+	if err != nil {
 		return "", fmt.Errorf("%w; write /%s", err, strings.TrimSpace(name+" "+c.promptOf(prompt).Usage))
 	}
 	var parts []string

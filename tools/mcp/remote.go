@@ -89,13 +89,15 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 	var token string
 	var err error
 	if !ownToken && !r.anonymous {
-		if token, err = r.account.Token(request.Context(), ""); err != nil {
+		token, err = r.account.Token(request.Context(), "")
+		if err != nil {
 			return nil, &refusal{text: err.Error()}
 		}
 	}
 	response, err := r.send(request, token)
 	if err == nil && response.StatusCode == http.StatusUnauthorized && token != "" {
-		switch renewed, renewErr := r.account.Token(request.Context(), token); {
+		renewed, renewErr := r.account.Token(request.Context(), token)
+		switch {
 		case renewErr != nil:
 			response.Body.Close()
 			return nil, &refusal{text: renewErr.Error()}
@@ -135,7 +137,8 @@ func (r *remote) judge(request *http.Request, response *http.Response, ownToken 
 		// Many servers say this with a 400, where the protocol has a 404.
 		said, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10))
 		response.Body.Close()
-		if response.Body = io.NopCloser(bytes.NewReader(said)); bytes.Contains(bytes.ToLower(said), []byte("session id")) {
+		response.Body = io.NopCloser(bytes.NewReader(said))
+		if bytes.Contains(bytes.ToLower(said), []byte("session id")) {
 			return errSessionUnknown
 		}
 	}
@@ -181,7 +184,8 @@ func Login(ctx context.Context, server Server, world World, dialog signin.Dialog
 	}
 	defer c.close()
 	r := c.remote()
-	if r.anonymous = true; r.headers.Get("Authorization") != "" {
+	r.anonymous = true
+	if r.headers.Get("Authorization") != "" {
 		return c.problem(errors.New("its Authorization header takes the place of a sign-in; remove that first"))
 	}
 	var challenge *oauth.Challenge

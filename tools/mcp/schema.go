@@ -29,7 +29,8 @@ func objectSchema(sent json.RawMessage) (json.RawMessage, error) {
 		return nil, errors.New("its input schema is not a JSON object")
 	}
 	refused := []string{"anyOf", "oneOf", "allOf", "not", "enum", "$ref"}
-	switch kind, typed := root["type"]; {
+	kind, typed := root["type"]
+	switch {
 	case len(root) == 0:
 		return json.RawMessage(`{"type":"object","properties":{}}`), nil
 	case typed && string(kind) != `"object"`:
@@ -52,7 +53,8 @@ func flatten(root keywords, sent json.RawMessage, refused []string) (json.RawMes
 	}
 	properties, flat := keywords{}, maps.Clone(root)
 	for name, forms := range f.properties {
-		if properties[name] = forms[0]; len(forms) > 1 {
+		properties[name] = forms[0]
+		if len(forms) > 1 {
 			properties[name] = encode(map[string][]json.RawMessage{"anyOf": forms})
 		}
 	}
@@ -85,7 +87,8 @@ func (f *flattening) read(raw json.RawMessage) ([]string, error) {
 		Required            []string
 		AllOf, AnyOf, OneOf []json.RawMessage
 	}
-	if f.branches++; f.branches > maxBranches {
+	f.branches++
+	if f.branches > maxBranches {
 		return nil, errors.New("it has too many branches")
 	}
 	if json.Unmarshal(raw, &schema) != nil {
@@ -128,12 +131,14 @@ func (f *flattening) readAlternatives(alternatives []json.RawMessage) (common []
 		if err != nil {
 			return nil, err
 		}
-		if ways = append(ways, strings.Join(required, " and ")); i == 0 {
+		ways = append(ways, strings.Join(required, " and "))
+		if i == 0 {
 			common = required
 		}
 		common = slices.DeleteFunc(common, func(name string) bool { return !slices.Contains(required, name) })
 	}
-	if ways = slices.Compact(ways); len(ways) > 1 && !slices.Contains(ways, "") {
+	ways = slices.Compact(ways)
+	if len(ways) > 1 && !slices.Contains(ways, "") {
 		f.choices = append(f.choices, strings.Join(ways, ", or "))
 	}
 	return common, nil

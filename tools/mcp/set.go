@@ -85,7 +85,8 @@ func (s *Set) Tools(ctx context.Context) (found []tools.Tool, problems []error) 
 	listings := make([]*listing, len(connections))
 	for i, c := range connections {
 		var err error
-		if listings[i], err = c.survey(ctx); err != nil {
+		listings[i], err = c.survey(ctx)
+		if err != nil {
 			problems = append(problems, c.problem(err))
 		}
 	}

@@ -55,7 +55,8 @@ func (e *expansion) text(text string, withKeys bool) string {
 				"use another variable, or declare the server in your own mcp.json", name))
 			return ""
 		}
-		switch dirs := e.world.Dirs; {
+		dirs := e.world.Dirs
+		switch {
 		case name == "workspaceFolder", name == "CLAUDE_PROJECT_DIR" && !set && !hasFallback:
 			return dirs.Workspace
 		case name == "workspaceFolderBasename":
@@ -96,7 +97,8 @@ func (s Server) resolve(world World) (Server, error) {
 		for i, arg := range s.Args {
 			s.Args[i] = e.text(arg, true)
 		}
-		if s.EnvFile = e.text(s.EnvFile, true); e.err == nil && s.EnvFile != "" {
+		s.EnvFile = e.text(s.EnvFile, true)
+		if e.err == nil && s.EnvFile != "" {
 			e.err = addEnvFile(s.Env, s.EnvFile)
 		}
 		if e.err != nil {

@@ -58,7 +58,8 @@ func rewrite(path string, change func(content string) (string, error)) error {
 
 // checkFile leaves it to the read that follows to report why a file cannot be reached.
 func checkFile(path string) error {
-	switch info, _ := os.Stat(path); {
+	info, _ := os.Stat(path)
+	switch {
 	case info == nil:
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s is not a regular file; move it away", path)

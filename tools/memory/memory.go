@@ -158,7 +158,8 @@ func (m *memory) prepareForget(_ *tools.Env, args forgetArgs) (tools.Action, err
 	title := oneLine(args.Title)
 	return m.changing(title, func(content string) (string, outcome, error) {
 		notes := parse(content)
-		switch same := titled(notes, title); len(same) {
+		same := titled(notes, title)
+		switch len(same) {
 		case 0:
 			return "", outcome{}, suggest.Unknown("memory", title, titlesOf(notes))
 		case 1:

@@ -34,7 +34,8 @@ func listTitles(notes []note, most, room int) string {
 	var titles []string
 	for _, n := range notes[:min(most, len(notes))] {
 		title := fmt.Sprintf("%.*q", maxTitle, n.title)
-		if room -= len(title) + len(", "); room < 0 {
+		room -= len(title) + len(", ")
+		if room < 0 {
 			break
 		}
 		titles = append(titles, title)
@@ -80,7 +81,8 @@ func (m *memory) recall(notes []note, query string, room int) string {
 			section += " (saved " + n.updated.Local().Format(time.DateOnly) + ")"
 		}
 		section += "\n" + n.body
-		if room -= len(section) + len("\n\n"); room >= listRoom {
+		room -= len(section) + len("\n\n")
+		if room >= listRoom {
 			m.known.Store(strings.ToLower(n.title), n.body)
 		} else if sections != nil {
 			break

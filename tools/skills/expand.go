@@ -75,7 +75,8 @@ type invocation struct {
 }
 
 func (call *invocation) insert(argument string) string {
-	if call.inserted += len(argument); call.inserted > maxInserted {
+	call.inserted += len(argument)
+	if call.inserted > maxInserted {
 		return ""
 	}
 	return argument
@@ -136,7 +137,8 @@ func (f *filler) replace(written string) string {
 // position says which word a name stands for, or is negative.
 func (f *filler) position(name string) int {
 	digits, indexed := strings.CutPrefix(name, "ARGUMENTS[")
-	switch number, err := strconv.Atoi(strings.TrimSuffix(digits, "]")); {
+	number, err := strconv.Atoi(strings.TrimSuffix(digits, "]"))
+	switch {
 	case err != nil:
 		return slices.Index(f.arguments, name)
 	case indexed || len(name) == 1 && f.fromZero:

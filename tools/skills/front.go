@@ -94,7 +94,8 @@ func unescape(out *strings.Builder, text string) string {
 		out.WriteRune(char)
 		return rest
 	}
-	switch next := text[1:min(2, len(text))]; next {
+	next := text[1:min(2, len(text))]
+	switch next {
 	case "\n":
 		return strings.TrimLeft(text[2:], " \t")
 	case "/":

@@ -94,7 +94,8 @@ func flag(values map[string]string, key string, unset bool) (bool, error) {
 // summary stands in for a missing description: the first line of prose, else the first heading.
 func summary(body string) (heading string) {
 	for line := range strings.Lines(body) {
-		switch line = text.OneLine(line); {
+		line = text.OneLine(line)
+		switch {
 		case strings.HasPrefix(line, "#"):
 			heading = cmp.Or(heading, strings.TrimLeft(line, "# "))
 		case strings.HasPrefix(line, "```"):

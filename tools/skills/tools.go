@@ -71,7 +71,8 @@ func (l *Library) prepareList(env *tools.Env, args listArgs) (tools.Action, erro
 			}
 			lines = append(lines, fmt.Sprintf("%s (%s): %s", skill.Name, kind, skill.Description))
 		}
-		if lines = matching(lines, strings.Fields(strings.ToLower(args.Query))); len(lines) == 0 {
+		lines = matching(lines, strings.Fields(strings.ToLower(args.Query)))
+		if len(lines) == 0 {
 			return tools.Text(fmt.Sprintf("None of the %d skills matches.", len(skills))), nil
 		}
 		whole := strings.Join(lines, "\n")
@@ -172,7 +173,8 @@ func (l *Library) readOther(skill Skill, path string) (tools.Result, error) {
 	if err != nil {
 		return tools.Result{}, err
 	}
-	switch info, err := os.Stat(resolved); {
+	info, err := os.Stat(resolved)
+	switch {
 	case paths.IsAbsent(err):
 		return tools.Result{}, l.about(path, fmt.Errorf("there is no such file; besides %s the skill has: [%s]", mainFile, l.filesOf(skill, filepath.Dir(skill.Path))))
 	case err == nil && info.IsDir():
@@ -192,7 +194,8 @@ func (l *Library) filesOf(skill Skill, dir string) string {
 	}
 	var names []string
 	_ = fs.WalkDir(os.DirFS(resolved), ".", func(name string, entry fs.DirEntry, _ error) error {
-		switch path := filepath.Join(dir, name); {
+		path := filepath.Join(dir, name)
+		switch {
 		case name == "." || path == skill.Path:
 		case entry.Name()[0] == '.' || entry.Name() == "node_modules" || l.Hidden(filepath.Join(resolved, name)):
 			if entry.IsDir() {

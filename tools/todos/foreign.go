@@ -38,7 +38,8 @@ func adapt(_ string, args tools.Args) error {
 }
 
 func statusOf(written string) string {
-	switch status := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(written)); status {
+	status := strings.NewReplacer("-", "_", " ", "_").Replace(strings.ToLower(written))
+	switch status {
 	case "todo", "open", "not_started":
 		return "pending"
 	case "inprogress", "doing", "active":

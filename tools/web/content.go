@@ -97,7 +97,8 @@ func describeBinary(mediaType string, size int64) string {
 
 // readBody reads up to maxBody bytes, and reports whether there were more.
 func readBody(r io.Reader) (body []byte, cut bool, err error) {
-	if body, err = io.ReadAll(io.LimitReader(r, maxBody+1)); err != nil {
+	body, err = io.ReadAll(io.LimitReader(r, maxBody+1))
+	if err != nil {
 		return nil, false, fmt.Errorf("the answer broke off: %w", err)
 	}
 	if len(body) <= maxBody {

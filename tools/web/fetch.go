@@ -58,7 +58,8 @@ type fetch struct {
 
 // aim sets the target, unless it is one that no answer from the user could allow.
 func (f *fetch) aim(address string) (err error) {
-	if f.target, err = parseAddress(address, f.secrets); err != nil {
+	f.target, err = parseAddress(address, f.secrets)
+	if err != nil {
 		return err
 	}
 	if err := f.guard.Precheck(f.target.Hostname(), netguard.Port(f.target)); err != nil {
@@ -95,7 +96,8 @@ func (f fetch) run(ctx context.Context) (tools.Result, error) {
 		}
 		return result, err
 	}
-	if f.redirects++; f.redirects > maxRedirects {
+	f.redirects++
+	if f.redirects > maxRedirects {
 		return tools.Result{}, fmt.Errorf("more than %d redirects, the last from %s; the site may need cookies", maxRedirects, f.target)
 	}
 	from := f.target

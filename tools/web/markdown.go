@@ -24,7 +24,8 @@ func markdown(page string, location *url.URL) (string, error) {
 	doc, err := html.Parse(&simple.markup)
 	if err != nil { // it refuses more than 512 levels
 		notes, simple = "[The page is nested too deeply, so this is only its text.]\n", simplify(page, true)
-		if doc, err = html.Parse(&simple.markup); err != nil {
+		doc, err = html.Parse(&simple.markup)
+		if err != nil {
 			return "", err
 		}
 	}
@@ -81,11 +82,13 @@ func (t *tamer) tame(n *html.Node, indents int, inGrid bool) {
 	case atom.A, atom.Img:
 		t.resolve(n)
 	case atom.Ul, atom.Ol, atom.Blockquote:
-		if indents++; indents > maxIndents {
+		indents++
+		if indents > maxIndents {
 			n.DataAtom, n.Data = atom.Div, "div"
 		}
 	case atom.Table:
-		if inGrid = isGrid(n); !inGrid {
+		inGrid = isGrid(n)
+		if !inGrid {
 			n.DataAtom, n.Data = atom.Div, "div"
 		}
 	default:

@@ -117,7 +117,8 @@ func instantAnswer(body string) (string, error) {
 	}
 	var answer string
 	_ = json.Unmarshal(reply.Answer, &answer) // otherwise it is an object, which describes a widget
-	if answer = snippet(answer + " " + *reply.Abstract); answer == "" {
+	answer = snippet(answer + " " + *reply.Abstract)
+	if answer == "" {
 		return "", nil
 	}
 	return strings.TrimSpace("Instant answer: " + answer + "\n" + snippet(reply.AbstractURL)), nil
@@ -133,10 +134,12 @@ func listResults(body string) (string, error) {
 	// described: the last title has its snippet, or was left out.
 	described, none := true, errUnreadable
 	for n := range doc.Descendants() {
-		switch classes := strings.Fields(attribute(n.Attr, "class")); {
+		classes := strings.Fields(attribute(n.Attr, "class"))
+		switch {
 		case slices.Contains(classes, "result__a"):
 			target := resultTarget(attribute(n.Attr, "href"))
-			if described = target == "" || len(results) == maxResults; !described {
+			described = target == "" || len(results) == maxResults
+			if !described {
 				results = append(results, fmt.Sprintf("%d. %s\n   %s", len(results)+1, textOf(n), target))
 			}
 		case slices.Contains(classes, "result__snippet") && !described:

@@ -53,7 +53,8 @@ func simplify(page string, flat bool) *simplified {
 			}
 		default:
 		}
-		if s.cut = elements > maxElements || len(token.Attr) > maxAttributes; s.cut {
+		s.cut = elements > maxElements || len(token.Attr) > maxAttributes
+		if s.cut {
 			break
 		}
 	}
@@ -73,7 +74,8 @@ func (s *simplified) text(content string, within atom.Atom) {
 // start reports whether it kept the tag.
 func (s *simplified) start(token html.Token) bool {
 	name := s.name(token.DataAtom)
-	switch class := attribute(token.Attr, "class"); {
+	class := attribute(token.Attr, "class")
+	switch {
 	case token.DataAtom == atom.Base:
 		s.base = cmp.Or(s.base, attribute(token.Attr, "href"))
 	case token.DataAtom == atom.Option, token.DataAtom == atom.Button:

@@ -92,7 +92,8 @@ func (r *Request) addChatReply(message chatMessage, text string) {
 	for i, call := range message.ToolCalls {
 		r.require(call.ID != "" && len(call.ID) <= 40, "tool call id %q must have 1 to 40 characters", call.ID)
 		r.require(call.Type == "function", "a tool call has type %q", call.Type)
-		switch signature := call.ExtraContent.Google.ThoughtSignature; signature {
+		signature := call.ExtraContent.Google.ThoughtSignature
+		switch signature {
 		case "":
 			r.require(i > 0 || !strings.HasPrefix(r.Model, "gemini-3"), "function call is missing a thought_signature")
 		case "skip_thought_signature_validator":

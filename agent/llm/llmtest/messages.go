@@ -72,7 +72,8 @@ func readMessages(r *Request) error {
 
 func (r *Request) checkThinking(body messagesBody) {
 	r.checkEffort(body.OutputConfig.Effort, "low", "medium", "high", "xhigh", "max")
-	switch thinking := body.Thinking; thinking.Type {
+	thinking := body.Thinking
+	switch thinking.Type {
 	case "enabled":
 		r.require(1024 <= thinking.BudgetTokens && thinking.BudgetTokens < body.MaxTokens, "budget_tokens must be at least 1024 and less than max_tokens")
 		r.require(!strings.HasPrefix(r.Model, "claude-opus-4-8") && !strings.HasPrefix(r.Model, "claude-fable"), "thinking.type enabled is not supported for this model")

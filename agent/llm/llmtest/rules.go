@@ -34,7 +34,8 @@ func (r *Request) checkArgs(args string) {
 	for i := 0; i < len(args); i++ {
 		var unit rune
 		if args[i] == '\\' {
-			if i++; args[i] == 'u' {
+			i++
+			if args[i] == 'u' {
 				n, _ := strconv.ParseUint(args[i+1:i+5], 16, 16)
 				unit, i = rune(n), i+4
 			}

@@ -119,7 +119,8 @@ func (r *reply) Response() (llm.Response, bool) {
 // part returns the zero Part for a kind of block that was not asked for.
 func (b *openBlock) part() llm.Part {
 	text := b.text.String()
-	switch kind := b.start.Type; kind {
+	kind := b.start.Type
+	switch kind {
 	case "text":
 		return llm.TextPart(text)
 	case "tool_use":

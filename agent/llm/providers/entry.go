@@ -54,7 +54,8 @@ func newEntry(builtin Builtin, sources Sources) *entry {
 	key := cmp.Or(firstSet(builtin.KeyVars), sources.Stored.Keys[builtin.Name])
 	if builtin.Name == Custom {
 		// Its stored key was given for the stored address, and another may be any server.
-		if address = cmp.Or(address, sources.CustomURL); address != sources.StoredCustomURL {
+		address = cmp.Or(address, sources.CustomURL)
+		if address != sources.StoredCustomURL {
 			key = firstSet(builtin.KeyVars)
 		}
 	}

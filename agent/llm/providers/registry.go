@@ -161,7 +161,8 @@ func (d *Registry) Open(ctx context.Context, ref ModelRef) (llm.Model, error) {
 	}
 	id := cmp.Or(ref.Model, e.knownDefault())
 	if id == "" {
-		if id, err = e.findDefault(ctx); err != nil {
+		id, err = e.findDefault(ctx)
+		if err != nil {
 			return llm.Model{}, err
 		}
 	}

@@ -170,17 +170,20 @@ func (d Declaration) Server() (mcp.Server, error) {
 	for _, arg := range d.Args {
 		server.Args = append(server.Args, string(arg))
 	}
-	switch kind := strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(d.Type)); kind {
+	kind := strings.ToLower(strings.NewReplacer("-", "", "_", "").Replace(d.Type))
+	switch kind {
 	case "":
 		if (d.Command == "") == (d.URL == "") {
 			return server, errors.New("it needs either a command or a url")
 		}
 	case "stdio", "local":
-		if server.URL = ""; d.Command == "" {
+		server.URL = ""
+		if d.Command == "" {
 			return server, errors.New("command is missing")
 		}
 	case "http", "streamablehttp", "sse", "remote":
-		if server.Command, server.SSE = "", kind == "sse"; d.URL == "" {
+		server.Command, server.SSE = "", kind == "sse"
+		if d.URL == "" {
 			return server, errors.New("url is missing")
 		}
 	default:

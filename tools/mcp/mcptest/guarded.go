@@ -96,7 +96,8 @@ func (g *Guarded) Renewals() int {
 func (g *Guarded) Expire(forGood bool) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.access = ""; forGood {
+	g.access = ""
+	if forGood {
 		g.refresh = ""
 	}
 }

@@ -28,7 +28,8 @@ func ChallengeOf(header http.Header) Challenge {
 	var challenge Challenge
 	parameter := regexp.MustCompile(`([\w-]+)\s*=\s*(?:"((?:[^"\\]|\\.)*)"|([^\s,]*))`)
 	for _, match := range parameter.FindAllStringSubmatch(strings.Join(header.Values("WWW-Authenticate"), ","), -1) {
-		switch value := strings.ReplaceAll(match[2], `\`, "") + match[3]; strings.ToLower(match[1]) {
+		value := strings.ReplaceAll(match[2], `\`, "") + match[3]
+		switch strings.ToLower(match[1]) {
 		case "error":
 			challenge.Code = value
 		case "resource_metadata":

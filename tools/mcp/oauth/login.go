@@ -48,7 +48,8 @@ func (a Account) Login(ctx context.Context, settings Settings, challenge *Challe
 	received := transport.NewMemoryTokenStore()
 	attempt := &attempt{state: rand.Text(), verifier: oauth2.GenerateVerifier()}
 	attempt.handler = a.handler(next, transport.OAuthConfig{RedirectURI: trip.Redirect, Scopes: next.Scopes, TokenStore: received})
-	if trip.Address, err = a.begin(ctx, attempt); err != nil {
+	trip.Address, err = a.begin(ctx, attempt)
+	if err != nil {
 		return err
 	}
 	attempt.save = func(ctx context.Context) error {
@@ -144,7 +145,8 @@ func (a *attempt) offer(ctx context.Context, query url.Values, _ bool) (over boo
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if !a.over {
-		if a.over, a.err = true, a.handler.ProcessAuthorizationCallback(ctx, query, a.verifier); a.err == nil {
+		a.over, a.err = true, a.handler.ProcessAuthorizationCallback(ctx, query, a.verifier)
+		if a.err == nil {
 			a.err = a.save(context.WithoutCancel(ctx))
 		}
 	}

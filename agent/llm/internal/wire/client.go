@@ -70,12 +70,14 @@ func Stream[E any](ctx context.Context, c *Client, stall time.Duration, history 
 			if err := json.Unmarshal(data, &event); err != nil {
 				return x.fail(llm.ErrTransient, "an event of the reply cannot be read: "+err.Error())
 			}
-			if last = reply.Add(&event); reply.Parts() > MaxParts {
+			last = reply.Add(&event)
+			if reply.Parts() > MaxParts {
 				return x.fail(llm.ErrOversize, fmt.Sprintf("the reply has more than %d calls and blocks", MaxParts))
 			}
 		}
 		var finished bool
-		if response, finished = reply.Response(); !finished {
+		response, finished = reply.Response()
+		if !finished {
 			return x.fail(llm.ErrTransient, "the reply was cut off")
 		}
 		return nil

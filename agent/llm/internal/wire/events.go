@@ -36,7 +36,8 @@ func (e *events) RecvRaw() ([]byte, error) {
 		if e.x.client.API == llm.APIOllama {
 			isEvent = bytes.HasPrefix(line, []byte("{"))
 		}
-		if data = bytes.TrimSpace(data); isEvent && len(data) > 0 {
+		data = bytes.TrimSpace(data)
+		if isEvent && len(data) > 0 {
 			e.seen = true
 			if err := text.CheckJSON(data, text.MaxValues); err != nil {
 				return nil, e.x.fail(llm.ErrOversize, "an event of the reply cannot be read: "+err.Error())

@@ -129,7 +129,8 @@ func sameOrigin(next *http.Request, via []*http.Request) error {
 func (x *Exchange) Read(p []byte) (int, error) {
 	n, err := x.body.Read(p)
 	x.alive()
-	if x.room -= n; x.room < 0 {
+	x.room -= n
+	if x.room < 0 {
 		return 0, io.ErrUnexpectedEOF // exchange says why
 	}
 	return n, err

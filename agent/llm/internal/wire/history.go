@@ -90,7 +90,8 @@ func (h *History) body(envelope []byte, extra map[string]json.RawMessage) ([]byt
 		extra = maps.Clone(extra)
 		delete(extra, h.field)
 		var err error
-		if envelope, err = merge(envelope, extra); err != nil {
+		envelope, err = merge(envelope, extra)
+		if err != nil {
 			return nil, fmt.Errorf("the provider's body: %w", err)
 		}
 	}
@@ -106,7 +107,8 @@ func merge(target []byte, patch map[string]json.RawMessage) ([]byte, error) {
 	for name, value := range patch {
 		var err error
 		if inner := objectOf(value); inner != nil {
-			if fields[name], err = merge(fields[name], inner); err != nil {
+			fields[name], err = merge(fields[name], inner)
+			if err != nil {
 				return nil, err
 			}
 		} else if fields[name] = value; string(value) == "null" {

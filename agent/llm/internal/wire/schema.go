@@ -195,7 +195,8 @@ func adapt(raw json.RawMessage, depth int) json.RawMessage {
 		for _, key := range []string{"anyOf", "oneOf", "allOf"} {
 			choices := listOf[json.RawMessage](schema[key])
 			for i, choice := range choices {
-				if choices[i] = adapt(choice, depth+1); !bytes.Equal(choice, choices[i]) {
+				choices[i] = adapt(choice, depth+1)
+				if !bytes.Equal(choice, choices[i]) {
 					schema[key] = nil
 				}
 			}
