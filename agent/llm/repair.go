@@ -153,7 +153,8 @@ func (r *repairer) addReply(message Message, signed bool) {
 		}
 	}
 	if said > 0 {
-		r.out = append(r.out, Message{Role: User, Parts: r.turn}, Message{Role: Assistant, Parts: parts[:said], Author: message.Author})
+		reply := Message{Role: Assistant, Parts: parts[:said], Author: message.Author}
+		r.out = append(r.out, Message{Role: User, Parts: r.turn}, reply)
 		r.turn = results
 	}
 }

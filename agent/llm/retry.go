@@ -113,7 +113,9 @@ func (r Retry) try(ctx context.Context, model Model, raw Request, watch Watcher)
 		case failure.Kind != ErrTransient:
 			return Response{}, attempt, err
 		case failure.RetryAfter > maxRetryAfter:
-			return Response{}, attempt, withHint(failure, fmt.Sprintf("it asks for a wait of %s: try again then, or set a fallback", failure.RetryAfter.Round(time.Second)))
+			hint := fmt.Sprintf("it asks for a wait of %s: try again then, or set a fallback",
+				failure.RetryAfter.Round(time.Second))
+			return Response{}, attempt, withHint(failure, hint)
 		case attempt-len(refused) >= cmp.Or(r.Attempts, defaultAttempts):
 			return Response{}, attempt, withHint(failure, "try again later, or set a fallback")
 		default:
@@ -154,7 +156,8 @@ func suspect(failure *Error, sent []Message) PartKind {
 		return ""
 	}
 	for _, message := range sent {
-		if slices.ContainsFunc(message.Parts, func(p Part) bool { return p.Kind == kind || kind == PartReasoning && len(p.Opaque) > 0 }) {
+		isSuspect := func(p Part) bool { return p.Kind == kind || kind == PartReasoning && len(p.Opaque) > 0 }
+		if slices.ContainsFunc(message.Parts, isSuspect) {
 			return kind
 		}
 	}

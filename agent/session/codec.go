@@ -148,7 +148,8 @@ func decodeLine(raw []byte) (event.Event, error) {
 	return decodeKind(stored.Kind, raw)
 }
 
-// kindAsWritten guesses the kind of a line that encode wrote, so that it is parsed only once. decodeAs checks the guess.
+// kindAsWritten guesses the kind of a line that encode wrote, so that it is parsed only once.
+// decodeAs checks the guess.
 func kindAsWritten(raw []byte) string {
 	if !bytes.HasPrefix(raw, []byte(`{"seq":`)) {
 		return ""

@@ -52,7 +52,8 @@ type Query []string
 
 // NewQuery splits content into words.
 func NewQuery(content string) Query {
-	return strings.FieldsFunc(strings.ToLower(content), func(r rune) bool { return strings.ContainsRune(" \t\r\n\",?", r) })
+	separates := func(r rune) bool { return strings.ContainsRune(" \t\r\n\",?", r) }
+	return strings.FieldsFunc(strings.ToLower(content), separates)
 }
 
 // lineFilter returns a test that every stored line with a word of the query passes, so that the rest need no decoding.

@@ -41,7 +41,8 @@ func (s Store) Prune(workspace string, keep int) ([]Summary, error) {
 		return keep < 0
 	})
 	return removed, errors.Join(slices.DeleteFunc(failures, func(err error) bool {
-		return errors.Is(err, ErrBusy) || errors.Is(err, errUsedSince) || errors.Is(err, fs.ErrNotExist) || errors.As(err, &refusal{})
+		return errors.Is(err, ErrBusy) || errors.Is(err, errUsedSince) ||
+			errors.Is(err, fs.ErrNotExist) || errors.As(err, &refusal{})
 	})...)
 }
 
@@ -111,7 +112,8 @@ func (s Store) remove(summary Summary, forked bool) error {
 		return err
 	}
 	if unused := info.Size() == 0 && len(inside) == 1; summary.Workspace == "" && !unused {
-		return refusal{fmt.Errorf("%s does not start as a session's log does; if it is one, remove the folder yourself", path)}
+		return refusal{fmt.Errorf("%s does not start as a session's log does; "+
+			"if it is one, remove the folder yourself", path)}
 	}
 	var remnant bool
 	for _, entry := range inside {

@@ -67,7 +67,9 @@ func shown(ev event.Event) []Passage {
 	case event.Goal:
 		return one("goal "+cmp.Or(string(record.State), "cleared"), record.Condition+"\n"+record.Reason)
 	case event.Compacted:
-		return one(fmt.Sprintf("compacted: this summary took the place of the messages above, all but the last %d", record.Kept), record.Summary)
+		head := fmt.Sprintf("compacted: this summary took the place of the messages above, all but the last %d",
+			record.Kept)
+		return one(head, record.Summary)
 	case event.Withheld:
 		return one("withheld: the provider refused "+record.What(), "")
 	case event.Undone:

@@ -80,7 +80,8 @@ func (c *Conversation) undo(record event.Undone) {
 	c.Turns, c.told, c.pins, c.open = slices.Clip(c.Turns[:kept]), first.before.told, first.before.pins, nil
 	c.replaceMessages(slices.Clip(c.Messages[:back]))
 	if first.summarised {
-		notice := fmt.Sprintf("The user has undone all the work from this message on, whatever is said of it above: %.200s", first.Prompt)
+		notice := fmt.Sprintf("The user has undone all the work from this message on, whatever is said of it above: %.200s",
+			first.Prompt)
 		c.Compacted = withoutTurns(c.Compacted, c.undone[len(c.undone)-1].turns, notice)
 		c.addUser(llm.NotePart(notice))
 	}

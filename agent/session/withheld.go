@@ -33,7 +33,8 @@ func (c *Conversation) TurnStart() int {
 	return min(c.Turns[len(c.Turns)-1].before.messages, len(c.Messages))
 }
 
-// Without returns a copy of the messages in which what is withheld only says so. found is false if there is none of that.
+// Without returns a copy of the messages in which a short notice replaces what is withheld.
+// found is false if nothing is replaced.
 func (c *Conversation) Without(withheld event.Withheld) (changed []llm.Message, found bool) {
 	changed = slices.Clone(c.Messages)
 	for i := c.Unanswered(); i < len(changed); i++ {

@@ -104,7 +104,9 @@ func (h runner) readOutput(stdout *proc.Head, succeeded bool) (answer, error) {
 	}
 	err = fmt.Errorf("its JSON cannot be read: %w", err)
 	// A guard that quotes the command in its refusal breaks its JSON on the first " in one.
-	decides := slices.ContainsFunc([]string{`"deny"`, `"block"`, `"ask"`}, func(word string) bool { return bytes.Contains(printed, []byte(word)) })
+	decides := slices.ContainsFunc([]string{`"deny"`, `"block"`, `"ask"`}, func(word string) bool {
+		return bytes.Contains(printed, []byte(word))
+	})
 	if decides || h.onFailure == "block" {
 		return answer{}, err
 	}
@@ -136,7 +138,8 @@ func (h runner) answerIn(out output) answer {
 			said.asks = true
 		case "", "allow", "approve":
 		default:
-			said.notice = joinLines(said.notice, h.remark(fmt.Sprintf("its decision %q is none of allow, ask, deny and block", h.clean(decision))))
+			problem := fmt.Sprintf("its decision %q is none of allow, ask, deny and block", h.clean(decision))
+			said.notice = joinLines(said.notice, h.remark(problem))
 		}
 	}
 	said.approves = h.event == preToolUse && (out.Decision == "approve" || specific.PermissionDecision == "allow") ||
@@ -149,7 +152,8 @@ func (h runner) rule(said answer) hook.Result {
 	hookResult := hook.Result{Prompt: said.context, Notice: said.notice}
 	objection := ""
 	if said.objects {
-		objection = fmt.Sprintf("The %s hook at %s says: %s", h.event, h.source, cmp.Or(said.reason, "this is not acceptable (it gave no reason)"))
+		reason := cmp.Or(said.reason, "this is not acceptable (it gave no reason)")
+		objection = fmt.Sprintf("The %s hook at %s says: %s", h.event, h.source, reason)
 	}
 	if said.halts {
 		hookResult.Reason = cmp.Or(said.haltReason, said.reason, "it said not to continue")
@@ -187,7 +191,8 @@ func (h runner) rewriteCall(hookResult *hook.Result, args string) {
 	} else if hookResult.Approve {
 		// What it approved is not what would run.
 		hookResult.Approve = false
-		hookResult.Notice = joinLines(hookResult.Notice, h.remark("only a PreToolUse hook can change a call, so its approval does not count"))
+		remark := h.remark("only a PreToolUse hook can change a call, so its approval does not count")
+		hookResult.Notice = joinLines(hookResult.Notice, remark)
 	}
 }
 

@@ -48,7 +48,8 @@ func parseFilter(rule string) (*filter, error) {
 	_, after, _ := strings.Cut(pattern, ")")
 	several := strings.Contains(after, tool+"(") || strings.HasPrefix(strings.TrimSpace(after), "|")
 	if tool == "" || strings.ContainsAny(tool, " |,&") || hasPattern != closed || several {
-		return nil, fmt.Errorf(`"if" must be one rule, such as "Bash(git *)" or "Edit(*.ts)", not %q; give each rule a hook of its own`, rule)
+		return nil, fmt.Errorf(`"if" must be one rule, such as "Bash(git *)" or "Edit(*.ts)", not %q; `+
+			`give each rule a hook of its own`, rule)
 	}
 	if pattern == "*" {
 		pattern = ""
@@ -109,9 +110,10 @@ func (f *filter) fitCommand(dirs paths.Dirs, text string) fit {
 	}
 	// As a deny rule, it also finds git push in git -C . push. Not every pattern is a valid one.
 	rule, err := (&shell.Compiler{Home: dirs.Home}).Compile(pattern)
-	return fitIf(line.Unclear != "" || isLike(text) || slices.ContainsFunc(line.Commands, func(command *shell.Command) bool {
-		return !differs(command) || err == nil && rule.Catches(command) != shell.No
-	}), partly)
+	return fitIf(line.Unclear != "" || isLike(text) ||
+		slices.ContainsFunc(line.Commands, func(command *shell.Command) bool {
+			return !differs(command) || err == nil && rule.Catches(command) != shell.No
+		}), partly)
 }
 
 func (f *filter) fitPath(w World, path string) fit {

@@ -21,13 +21,15 @@ func (m matcher) matches(names []string) bool {
 	if m.pattern != nil {
 		return slices.ContainsFunc(names, m.pattern.MatchString)
 	}
-	return len(m.names) == 0 || slices.ContainsFunc(names, func(name string) bool { return slices.Contains(m.names, name) })
+	listed := func(name string) bool { return slices.Contains(m.names, name) }
+	return len(m.names) == 0 || slices.ContainsFunc(names, listed)
 }
 
 func (p *parser) matcher(e event, m member) (matcher, error) {
 	var text string
 	// Claude Code ignores the matcher of an event that has nothing to match.
-	if err := decode(m, &text, `a string, such as "Edit|Write"`); err != nil || text == "*" || e == stop || e == userPromptSubmit {
+	err := decode(m, &text, `a string, such as "Edit|Write"`)
+	if err != nil || text == "*" || e == stop || e == userPromptSubmit {
 		return matcher{}, err
 	}
 	isSeparator := func(char rune) bool { return char == '|' || char == ',' || char == ' ' }
@@ -43,10 +45,13 @@ func (p *parser) matcher(e event, m member) (matcher, error) {
 	}
 	pattern, err := regexp.Compile(text)
 	if err != nil {
-		return matcher{}, fmt.Errorf("%s: the matcher is not a regular expression in RE2, which has no lookahead: %w", m.at, err)
+		return matcher{}, fmt.Errorf("%s: the matcher is not a regular expression in RE2, "+
+			"which has no lookahead: %w", m.at, err)
 	}
-	if tool, _, isRule := strings.Cut(text, "("); isRule && slices.Contains(claudeToolNames(), tool) && !pattern.MatchString(tool) {
-		p.note(m.at, `a matcher sees only the tool's name, so %q does not match %s; put that rule in the hook's "if"`, text, tool)
+	tool, _, isRule := strings.Cut(text, "(")
+	if isRule && slices.Contains(claudeToolNames(), tool) && !pattern.MatchString(tool) {
+		p.note(m.at, `a matcher sees only the tool's name, so %q does not match %s; put that rule in the hook's "if"`,
+			text, tool)
 	}
 	return matcher{pattern: pattern}, nil
 }

@@ -135,8 +135,10 @@ func (f *finder) command(words []string) {
 }
 
 func isInterpreter(word string) bool {
-	const interpreters = "source eval exec sh bash zsh dash ksh fish pwsh python node bun deno tsx ruby perl php lua osascript"
-	return word == "." || slices.Contains(strings.Fields(interpreters), strings.TrimRight(filepath.Base(word), "0123456789."))
+	const interpreters = "source eval exec sh bash zsh dash ksh fish pwsh " +
+		"python node bun deno tsx ruby perl php lua osascript"
+	program := strings.TrimRight(filepath.Base(word), "0123456789.")
+	return word == "." || slices.Contains(strings.Fields(interpreters), program)
 }
 
 // enter keeps the earlier folders, since the cd may fail or be in a subshell.
@@ -202,7 +204,8 @@ func (f *finder) pattern(word *syntax.Word) string {
 		CmdSubst: func(out io.Writer, substitution *syntax.CmdSubst) error {
 			folder := f.workspace
 			if len(substitution.Stmts) == 1 {
-				if call, ok := substitution.Stmts[0].Cmd.(*syntax.CallExpr); ok && len(call.Args) > 0 && call.Args[0].Lit() == "pwd" {
+				call, ok := substitution.Stmts[0].Cmd.(*syntax.CallExpr)
+				if ok && len(call.Args) > 0 && call.Args[0].Lit() == "pwd" {
 					folder = f.variables["PWD"]
 				}
 			}

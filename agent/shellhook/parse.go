@@ -95,7 +95,8 @@ func (p *parser) setting(m member) error {
 	_, isList := m.value.Value.(*hujson.Array)
 	switch {
 	case m.key == "hooks" && isList:
-		return fmt.Errorf("%s: hooks is a list, as in yolop's hooks.json, which is another format. Write it in Claude Code's: %s", m.at, fileExample)
+		return fmt.Errorf("%s: hooks is a list, as in yolop's hooks.json, which is another format. "+
+			"Write it in Claude Code's: %s", m.at, fileExample)
 	case m.key == "hooks":
 		return p.events(m)
 	case slices.Contains(allEvents(), m.key):
@@ -138,7 +139,8 @@ func (p *parser) event(m member) error {
 		return err
 	}
 	if e.ours() == "" && len(groups) > 0 {
-		return p.lack(m.at, e.guards(), "this agent has no "+m.key+" event", "remove it, or move its check to PreToolUse, UserPromptSubmit or Stop")
+		return p.lack(m.at, e.guards(), "this agent has no "+m.key+" event",
+			"remove it, or move its check to PreToolUse, UserPromptSubmit or Stop")
 	}
 	for _, group := range groups {
 		if err := p.group(e, group); err != nil {
@@ -203,7 +205,8 @@ func (p *parser) handler(h handler, value hujson.Value) error {
 	}
 	switch {
 	case kind != "command":
-		return p.lack(h.source, h.event.guards() && !h.async, "this agent has no "+kind+" hooks", "write it as a bash command or in Lua, or remove it")
+		return p.lack(h.source, h.event.guards() && !h.async, "this agent has no "+kind+" hooks",
+			"write it as a bash command or in Lua, or remove it")
 	case strings.TrimSpace(h.command) == "":
 		return fmt.Errorf("%s: the hook has no command; write %s", h.source, hookExample)
 	case seconds != nil && *seconds <= 0:
@@ -255,7 +258,8 @@ func (p *parser) fields(value hujson.Value, want string, known ...string) (map[s
 
 // isRemark knows the keys that people use for want of comments in JSON.
 func isRemark(key string) bool {
-	return strings.IndexFunc(key, unicode.IsLetter) != 0 || slices.Contains([]string{"comment", "description", "id", "name"}, key)
+	remarks := []string{"comment", "description", "id", "name"}
+	return strings.IndexFunc(key, unicode.IsLetter) != 0 || slices.Contains(remarks, key)
 }
 
 func choose(m member, target *string, choices ...string) error {

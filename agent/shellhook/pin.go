@@ -35,7 +35,8 @@ func (h runner) checkScripts() error {
 		return nil
 	}
 	distrust := func(path, why string) error {
-		return fmt.Errorf(`%s %s, so it was not run. The user can restore it, or read it, run "agent trust" and start the agent again`, h.Dirs.Show(path), why)
+		return fmt.Errorf(`%s %s, so it was not run. `+
+			`The user can restore it, or read it, run "agent trust" and start the agent again`, h.Dirs.Show(path), why)
 	}
 	for _, m := range h.mentions(h.Dirs, h.ProjectDir) {
 		for path, trusted := range h.Pinned {
@@ -91,10 +92,14 @@ func (m mention) covers(path string) bool {
 // data change all the time, and pinning them would stop the hook for nothing.
 func (m mention) script(dirs paths.Dirs, path string) os.FileInfo {
 	info, err := os.Stat(path)
-	if err != nil || info.IsDir() || !paths.Within(dirs.Workspace, path) && !paths.Within(dirs.Workspace, paths.Resolve(path)) {
+	if err != nil || info.IsDir() {
 		return nil
 	}
-	const codeExtensions = ".sh .bash .zsh .fish .py .js .mjs .cjs .ts .mts .cts .rb .pl .php .lua .go .ps1 .exs .awk .jq .sed .mk .jar"
+	if !paths.Within(dirs.Workspace, path) && !paths.Within(dirs.Workspace, paths.Resolve(path)) {
+		return nil
+	}
+	const codeExtensions = ".sh .bash .zsh .fish .py .js .mjs .cjs .ts .mts .cts " +
+		".rb .pl .php .lua .go .ps1 .exs .awk .jq .sed .mk .jar"
 	extension := strings.ToLower(filepath.Ext(path))
 	if m.runs || slices.Contains(strings.Fields(codeExtensions), extension) || extension == "" && info.Mode()&0o111 != 0 {
 		return info

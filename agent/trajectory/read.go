@@ -170,7 +170,8 @@ func (t *thread) addSetup(setup event.Setup) {
 	}
 	t.out.Agent.Tools = nil
 	for _, tool := range setup.Tools {
-		t.out.Agent.Tools = append(t.out.Agent.Tools, toolDefinition{"function", function{tool.Name, t.Secrets.Mask(tool.Description), t.Secrets.JSON(tool.Schema)}})
+		masked := function{tool.Name, t.Secrets.Mask(tool.Description), t.Secrets.JSON(tool.Schema)}
+		t.out.Agent.Tools = append(t.out.Agent.Tools, toolDefinition{"function", masked})
 	}
 }
 
@@ -233,7 +234,8 @@ func (t *thread) undo(count int) {
 	taken := slices.Clone(t.turns[kept:])
 	t.turns, t.undone = t.turns[:kept], append(t.undone, taken)
 	markUndone(taken, true)
-	t.addOutsideTurns(fromSystem, fmt.Sprintf("Turns undone by the user: %d.", len(taken))).Extra.Context = contextChange{"pruning", "truncate"}
+	notice := fmt.Sprintf("Turns undone by the user: %d.", len(taken))
+	t.addOutsideTurns(fromSystem, notice).Extra.Context = contextChange{"pruning", "truncate"}
 }
 
 func (t *thread) redo() {

@@ -50,7 +50,8 @@ func (m *Manager) spawn(env *tools.Env, line, dir string, when timing, execCtx t
 	case m.closed:
 		err = errors.New("the session is closed")
 	case due && m.count(Running) >= maxRunning:
-		err = fmt.Errorf("%d tasks are running, which is the most; wait for one with get_task, or end one with cancel_task", maxRunning)
+		err = fmt.Errorf("%d tasks are running, which is the most; "+
+			"wait for one with get_task, or end one with cancel_task", maxRunning)
 	case (!due || r.Every != "") && m.schedules() >= maxScheduled:
 		err = fmt.Errorf("%d tasks are scheduled, which is the most; drop one with cancel_task", maxScheduled)
 	case due:

@@ -51,7 +51,8 @@ func parseTiming(at, every string, now time.Time) (timing, error) {
 	}
 	switch {
 	case !isDelay && !isTime:
-		return timing{}, fmt.Errorf("at: cannot read %q; give a delay (10m), a local time (14:30) or RFC 3339 (%s)", at, now.Format(time.RFC3339))
+		return timing{}, fmt.Errorf("at: cannot read %q; give a delay (10m), a local time (14:30) or RFC 3339 (%s)",
+			at, now.Format(time.RFC3339))
 	case t.delay < 0, isTime && t.at.Before(now.Add(-justPast)):
 		return timing{}, fmt.Errorf("at: %s is in the past; it is now %s", at, now.Format(time.RFC3339))
 	}
@@ -85,7 +86,8 @@ func (t timing) String() string {
 
 // parseDuration also knows whole days, as in 2d.
 func parseDuration(text string) (time.Duration, bool) {
-	if days, found := strings.CutSuffix(text, "d"); found && len(days) <= len("9999") && strings.Trim(days, "0123456789") == "" {
+	days, found := strings.CutSuffix(text, "d")
+	if found && len(days) <= len("9999") && strings.Trim(days, "0123456789") == "" {
 		hours, err := time.ParseDuration(days + "h")
 		return 24 * hours, err == nil
 	}
@@ -121,7 +123,8 @@ func parseTime(text string, now time.Time) (time.Time, bool) {
 func nextRun(every string, due, now time.Time) (time.Time, error) {
 	if interval, isInterval := parseDuration(every); isInterval {
 		if interval < minInterval {
-			return time.Time{}, errors.New("every: the shortest interval is 1m; to watch something more closely, loop in the command")
+			return time.Time{}, errors.New("every: the shortest interval is 1m; " +
+				"to watch something more closely, loop in the command")
 		}
 		return now.Add(interval - now.Sub(due)%interval), nil
 	}

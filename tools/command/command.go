@@ -71,7 +71,8 @@ func prepare(env *tools.Env, args arguments) (tools.Action, error) {
 	return action, nil
 }
 
-// runsApplyPatch spots a habit of OpenAI's models. The patch is not passed on, since rules and hooks go by the tool's name.
+// runsApplyPatch spots a habit of OpenAI's models. The patch is not passed on,
+// since rules and hooks go by the tool's name.
 func runsApplyPatch(line string) bool {
 	before, _, found := strings.Cut(line, "*** Begin Patch")
 	first, _, _ := strings.Cut(strings.TrimSpace(before), "\n")

@@ -16,21 +16,27 @@ type symptom struct {
 
 var symptoms = []symptom{
 	{
-		"only the workspace and $TMPDIR can be written, less protected paths, the agent's configuration and git's hooks and settings; a command that only reads can write nothing",
+		"only the workspace and $TMPDIR can be written, less protected paths, " +
+			"the agent's configuration and git's hooks and settings; a command that only reads can write nothing",
 		[]string{"read-only file system", "erofs", "operation not permitted"},
 	},
 	{
-		"secrets, protected paths, the agent's configuration, git's hooks and settings, and the folders that hold them cannot be removed, renamed or replaced",
+		"secrets, protected paths, the agent's configuration, git's hooks and settings, " +
+			"and the folders that hold them cannot be removed, renamed or replaced",
 		[]string{"device or resource busy", "ebusy", "could not write config file"},
 	},
 	{
 		"secrets, credential folders, the agent's data and the system's sockets are hidden",
-		[]string{"permission denied", "eacces", "docker daemon", "docker.sock", "authentication agent", "connecting to agent", "failed to sign"},
+		[]string{
+			"permission denied", "eacces", "docker daemon", "docker.sock",
+			"authentication agent", "connecting to agent", "failed to sign",
+		},
 	},
 	{
 		"there is no network but a loopback of its own, so servers that were started outside cannot be reached",
 		[]string{
-			"network is unreachable", "enetunreach", "could not resolve", "name resolution", "eai_again", "enotfound", "no such host",
+			"network is unreachable", "enetunreach", "could not resolve", "name resolution",
+			"eai_again", "enotfound", "no such host",
 			"connection refused", "econnrefused", "failed to connect",
 		},
 	},
@@ -112,7 +118,8 @@ func (w *stopWatcher) advice(failed bool, note string) string {
 	if limits == nil && note == "" {
 		return ""
 	}
-	sentences := []string{"", note, "If the command needs more, run it again with unsandboxed = true, which asks the user."}
+	advice := "If the command needs more, run it again with unsandboxed = true, which asks the user."
+	sentences := []string{"", note, advice}
 	if limits != nil {
 		sentences[0] = "This ran in the sandbox, which may have stopped it: " + strings.Join(limits, "; ") + "."
 	}

@@ -180,9 +180,11 @@ func (c *connection) askOnce(ctx context.Context, request func(context.Context, 
 	return fmt.Errorf("%w; the call may have taken effect, and the next one starts it afresh", context.Cause(l.ended))
 }
 
-// sessionUnknown reports whether a server refused a request unread. An error in resuming a stream comes too late for that.
+// sessionUnknown reports whether a server refused a request without reading it.
+// If the error came in resuming a stream, the request had already been read.
 func sessionUnknown(err error) bool {
-	return (errors.Is(err, transport.ErrSessionTerminated) || errors.Is(err, errSessionUnknown)) && !strings.Contains(err.Error(), "resume")
+	unknown := errors.Is(err, transport.ErrSessionTerminated) || errors.Is(err, errSessionUnknown)
+	return unknown && !strings.Contains(err.Error(), "resume")
 }
 
 // problem names the server, and keeps what it said to one line of plain text with no secret.

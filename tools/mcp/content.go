@@ -53,7 +53,8 @@ func (c *connection) convert(from *protocol.CallToolResult) tools.Result {
 		case protocol.AudioContent:
 			parts, hasMedia = append(parts, fmt.Sprintf("[audio (%s) is left out]", content.MIMEType)), true
 		case protocol.ResourceLink:
-			parts = append(parts, strings.TrimSpace(fmt.Sprintf("[resource %s] %s %s", content.URI, content.Name, content.Description)))
+			link := fmt.Sprintf("[resource %s] %s %s", content.URI, content.Name, content.Description)
+			parts = append(parts, strings.TrimSpace(link))
 			hasLink = true
 		case protocol.EmbeddedResource:
 			switch resource := content.Resource.(type) {
@@ -63,7 +64,7 @@ func (c *connection) convert(from *protocol.CallToolResult) tools.Result {
 				hasMedia = true
 				if strings.HasPrefix(resource.MIMEType, "image/") {
 					addImage(resource.Blob)
-				} else if raw, err := base64.StdEncoding.DecodeString(resource.Blob); err == nil && utf8.Valid(raw) && !bytes.Contains(raw, []byte{0}) {
+				} else if raw, isText := blobText(resource.Blob); isText {
 					parts = append(parts, fmt.Sprintf("[resource %s]\n%s", resource.URI, raw))
 				} else {
 					parts = append(parts, fmt.Sprintf("[binary resource %s (%s) is left out]", resource.URI, resource.MIMEType))
@@ -71,7 +72,8 @@ func (c *connection) convert(from *protocol.CallToolResult) tools.Result {
 			}
 		}
 	}
-	// Most servers repeat structured content in the text, but some only sum it up there. Beside media it holds their bytes.
+	// Most servers repeat structured content in the text, but some only sum it up there.
+	// In a result with media, it repeats the media's bytes.
 	if from.StructuredContent != nil && !hasMedia && !repeats(parts, from.RawStructuredContent) {
 		parts = append(parts, string(from.RawStructuredContent))
 	}
@@ -88,7 +90,8 @@ func (c *connection) convert(from *protocol.CallToolResult) tools.Result {
 
 // repeats reports whether the texts hold JSON, or else every value that structured does.
 func repeats(texts []string, structured json.RawMessage) bool {
-	if slices.ContainsFunc(texts, func(text string) bool { return strings.ContainsAny(text, "{[") && json.Valid([]byte(text)) }) {
+	isJSON := func(text string) bool { return strings.ContainsAny(text, "{[") && json.Valid([]byte(text)) }
+	if slices.ContainsFunc(texts, isJSON) {
 		return true
 	}
 	var value any
@@ -109,4 +112,10 @@ func holds(text string, value any, left *int) bool {
 		*left--
 		return value == nil || *left >= 0 && strings.Contains(text, fmt.Sprint(value))
 	}
+}
+
+// blobText decodes a resource's blob, and reports whether it holds text.
+func blobText(blob string) ([]byte, bool) {
+	raw, err := base64.StdEncoding.DecodeString(blob)
+	return raw, err == nil && utf8.Valid(raw) && !bytes.Contains(raw, []byte{0})
 }

@@ -58,9 +58,11 @@ func redirected(from, to *url.URL) (*url.URL, error) {
 	if from.Scheme == "https" && to.Scheme == "http" && strings.EqualFold(from.Host, to.Host) {
 		to.Scheme = "https"
 	}
-	upgrade := to.Scheme == "https" && usualPort(from) && usualPort(to) && strings.EqualFold(from.Hostname(), to.Hostname())
+	upgrade := to.Scheme == "https" && usualPort(from) && usualPort(to) &&
+		strings.EqualFold(from.Hostname(), to.Hostname())
 	if !upgrade && !oauth.SameOrigin(from, to) {
-		return nil, fmt.Errorf("it redirects to %s, and credentials never follow to another host; if that is right, configure the new address", Server{URL: to.String()}.Target())
+		return nil, fmt.Errorf("it redirects to %s, and credentials never follow to another host; "+
+			"if that is right, configure the new address", Server{URL: to.String()}.Target())
 	}
 	return to, nil
 }

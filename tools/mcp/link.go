@@ -121,7 +121,9 @@ func (l *link) greet(ctx context.Context, over transport.Interface, probe time.D
 	l.client = client.NewClient(l.wire, client.WithDiscoverTimeout(probe))
 	// This must not call the client: over stdio that would wait for the goroutine that it runs on.
 	l.client.OnNotification(func(notification protocol.JSONRPCNotification) {
-		if method := notification.Method; method == protocol.MethodNotificationToolsListChanged || method == protocol.MethodNotificationPromptsListChanged {
+		method := notification.Method
+		if method == protocol.MethodNotificationToolsListChanged ||
+			method == protocol.MethodNotificationPromptsListChanged {
 			l.changed.Store(true)
 		}
 	})
@@ -138,7 +140,8 @@ func (l *link) greet(ctx context.Context, over transport.Interface, probe time.D
 	hello.Params.ClientInfo = protocol.Implementation{Name: "agent", Version: "1"}
 	hello.Params.ProtocolVersion = protocol.LATEST_LEGACY_PROTOCOL_VERSION
 	greeting, err := l.client.Initialize(ctx, hello)
-	if _, undelivered := errors.AsType[*transport.Error](err); err != nil && !undelivered || errors.Is(err, transport.ErrLegacySSEServer) {
+	_, undelivered := errors.AsType[*transport.Error](err)
+	if err != nil && !undelivered || errors.Is(err, transport.ErrLegacySSEServer) {
 		hello.Params.ProtocolVersion = protocol.LATEST_PROTOCOL_VERSION
 		greeting, err = l.client.Initialize(ctx, hello)
 	}

@@ -41,13 +41,15 @@ type entry struct {
 // list asks what the server offers now.
 func (c *connection) list(ctx context.Context, l *link) error {
 	l.changed.Store(false)
-	next := listing{guide: text.Shorten(c.world.Launcher.Secrets.Mask(l.guide), maxGuide), resources: l.offered.Resources != nil}
+	guide := text.Shorten(c.world.Launcher.Secrets.Mask(l.guide), maxGuide)
+	next := listing{guide: guide, resources: l.offered.Resources != nil}
 	var err error
 	next.tools, err = readPages(ctx, l.client, "tools")
 	if err != nil && (l.offered.Tools != nil || !errors.Is(err, protocol.ErrMethodNotFound)) {
 		return err
 	}
-	next.tools = slices.DeleteFunc(next.tools, func(tool entry) bool { return slices.Contains(c.DisabledTools, tool.Name) })
+	disabled := func(tool entry) bool { return slices.Contains(c.DisabledTools, tool.Name) }
+	next.tools = slices.DeleteFunc(next.tools, disabled)
 	if l.offered.Prompts != nil {
 		// The tools are worth having without them.
 		limited, cancel := context.WithTimeout(ctx, c.Timeout/2)

@@ -45,7 +45,11 @@ func startProcess(server Server, launcher *proc.Launcher) (*process, error) {
 	for name, value := range server.Env {
 		job.Env = append(job.Env, name+"="+value)
 	}
-	p := &process{cmd: launcher.Command(context.Background(), job), silent: make(chan struct{}), stopped: make(chan struct{})}
+	p := &process{
+		cmd:     launcher.Command(context.Background(), job),
+		silent:  make(chan struct{}),
+		stopped: make(chan struct{}),
+	}
 	p.stderr.Limit = stderrKept
 	p.cmd.Stderr, p.cmd.WaitDelay = &p.stderr, pipeGrace
 	var err error

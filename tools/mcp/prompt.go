@@ -110,13 +110,17 @@ func bindArguments(wanted []protocol.PromptArgument, words []string) (map[string
 	values := map[string]string{}
 	words = slices.DeleteFunc(words, func(typed string) bool {
 		name, value, named := strings.Cut(typed, "=")
-		at := slices.IndexFunc(wanted, func(argument protocol.PromptArgument) bool { return strings.EqualFold(argument.Name, name) })
+		at := slices.IndexFunc(wanted, func(argument protocol.PromptArgument) bool {
+			return strings.EqualFold(argument.Name, name)
+		})
 		if named && at >= 0 {
 			values[wanted[at].Name] = value
 		}
 		return named && at >= 0
 	})
-	open := slices.DeleteFunc(slices.Clone(wanted), func(argument protocol.PromptArgument) bool { return values[argument.Name] != "" })
+	open := slices.DeleteFunc(slices.Clone(wanted), func(argument protocol.PromptArgument) bool {
+		return values[argument.Name] != ""
+	})
 	for i, argument := range open {
 		switch {
 		case len(words) == 0 && argument.Required:

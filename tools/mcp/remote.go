@@ -48,12 +48,14 @@ func (c *connection) newRemote() *remote {
 }
 
 func (c *connection) openRemote(ctx context.Context, l *link) error {
-	// Nothing but the server itself gets a request from this client: the SSE transport checks its endpoint, and follow each redirect.
+	// Nothing but the server itself gets a request from this client: the SSE transport
+	// checks its endpoint, and follow checks each redirect.
 	web, quiet := &http.Client{Transport: c.remote()}, slog.New(slog.DiscardHandler)
 	if !c.SSE {
 		streamable, err := transport.NewStreamableHTTP(c.URL,
 			transport.WithHTTPBasicClient(web), transport.WithHTTPLogger(quiet), transport.WithHTTPMaxMessageBytes(maxMessage),
-			transport.WithContinuousListening(), transport.WithContinuousListeningBackoff(time.Second, time.Minute)) //nolint:staticcheck // servers before 2026-07-28 announce changes in no other way
+			transport.WithContinuousListening(), //nolint:staticcheck // older servers announce changes in no other way
+			transport.WithContinuousListeningBackoff(time.Second, time.Minute))
 		if err == nil {
 			err = l.greet(ctx, streamable, c.Timeout)
 		}

@@ -25,7 +25,8 @@ func fetchResource(ctx context.Context, server *client.Client, args json.RawMess
 	if wanted.URI == "" {
 		return listResources(ctx, server)
 	}
-	answer, err := server.ReadResource(ctx, protocol.ReadResourceRequest{Params: protocol.ReadResourceParams{URI: wanted.URI}})
+	request := protocol.ReadResourceRequest{Params: protocol.ReadResourceParams{URI: wanted.URI}}
+	answer, err := server.ReadResource(ctx, request)
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +45,8 @@ func listResources(ctx context.Context, server *client.Client) (*protocol.CallTo
 	}
 	var lines []string
 	for _, listed := range append(resources, templates...) {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s%s %s %s", listed.URI, listed.URITemplate, listed.Name, listed.Description)))
+		line := fmt.Sprintf("%s%s %s %s", listed.URI, listed.URITemplate, listed.Name, listed.Description)
+		lines = append(lines, strings.TrimSpace(line))
 	}
 	return protocol.NewToolResultText(strings.Join(lines, "\n")), nil
 }

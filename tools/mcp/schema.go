@@ -61,7 +61,9 @@ func flatten(root keywords, sent json.RawMessage, refused []string) (json.RawMes
 	for _, keyword := range refused {
 		delete(flat, keyword)
 	}
-	flat["type"], flat["properties"], flat["required"] = encode("object"), encode(properties), encode(append([]string{}, required...))
+	flat["type"] = encode("object")
+	flat["properties"] = encode(properties)
+	flat["required"] = encode(append([]string{}, required...))
 	if len(f.choices) > 0 {
 		var description string
 		_ = json.Unmarshal(root["description"], &description) // there may be none

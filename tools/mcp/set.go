@@ -115,11 +115,15 @@ func toolsOf(connections []*connection, listings []*listing) (found []tools.Tool
 				leftOut = append(leftOut, c.problem(fmt.Errorf("tool %q is left out: %w", listed.Name, err)))
 				continue
 			}
-			add(listed.Name, tools.Spec{Description: text.Shorten(listed.Description, maxDescription), Schema: tools.Given(schema)}, callOf(listed.Name))
+			spec := tools.Spec{Description: text.Shorten(listed.Description, maxDescription), Schema: tools.Given(schema)}
+			add(listed.Name, spec, callOf(listed.Name))
 		}
 		if listings[i].resources && !slices.Contains(c.DisabledTools, readResource) {
 			// Many servers offer resources and have none, so it is not worth a place in every request.
-			add(readResource, tools.Spec{Description: readResourceHelp, Schema: tools.Given([]byte(readResourceSchema)), Deferred: true}, fetchResource)
+			spec := tools.Spec{
+				Description: readResourceHelp, Schema: tools.Given([]byte(readResourceSchema)), Deferred: true,
+			}
+			add(readResource, spec, fetchResource)
 		}
 	}
 	return slices.Clip(found), leftOut

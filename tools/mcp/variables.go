@@ -93,7 +93,8 @@ func (s Server) resolve(world World) (Server, error) {
 		s.URL, s.Headers = e.text(s.URL, keys), e.values(s.Headers, keys)
 		s.OAuth.ClientID, s.OAuth.ClientSecret = e.text(s.OAuth.ClientID, keys), e.text(s.OAuth.ClientSecret, keys)
 		// A trusted program is given what its file names for it, as one in an rc is.
-		s.Command, s.Dir, s.Env, s.Args = e.text(s.Command, true), e.text(s.Dir, true), e.values(s.Env, true), slices.Clone(s.Args)
+		s.Command, s.Dir = e.text(s.Command, true), e.text(s.Dir, true)
+		s.Env, s.Args = e.values(s.Env, true), slices.Clone(s.Args)
 		for i, arg := range s.Args {
 			s.Args[i] = e.text(arg, true)
 		}
@@ -119,7 +120,8 @@ func addEnvFile(env map[string]string, path string) error {
 	if err != nil {
 		return fmt.Errorf("its envFile: %w", err)
 	}
-	assignment := regexp.MustCompile(`(?m)^[ \t]*(?:export +)?(\w+)[ \t]*=[ \t]*(?:"([^"]*)"|'([^']*)'|(.*?))(?:[ \t]+#.*|[ \t]*)$`)
+	assignment := regexp.MustCompile(`(?m)^[ \t]*(?:export +)?(\w+)[ \t]*=[ \t]*` +
+		`(?:"([^"]*)"|'([^']*)'|(.*?))(?:[ \t]+#.*|[ \t]*)$`)
 	for _, found := range slices.Backward(assignment.FindAllStringSubmatch(text.Decode(file.Content), -1)) {
 		if _, set := env[found[1]]; !set {
 			env[found[1]] = strings.ReplaceAll(found[2], `\n`, "\n") + found[3] + found[4]
@@ -167,7 +169,8 @@ func (s Server) maskSecrets(secrets *mask.Masker) {
 // namedLikeCredential judges the name of a header, a parameter or a variable.
 func namedLikeCredential(name string) bool {
 	name = strings.ToLower(name)
-	return slices.ContainsFunc([]string{"authorization", "auth", "token", "key", "secret", "password", "cookie"}, func(end string) bool {
+	endings := []string{"authorization", "auth", "token", "key", "secret", "password", "cookie"}
+	return slices.ContainsFunc(endings, func(end string) bool {
 		return strings.HasSuffix(name, end)
 	})
 }

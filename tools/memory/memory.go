@@ -42,8 +42,9 @@ func Tools(path string, limits func() Limits) []tools.Tool {
 	m := &memory{path: path, limits: limits}
 	return []tools.Tool{
 		tools.New(tools.Spec{
-			Name:        "remember",
-			Description: "Save a lasting fact or preference for later sessions, in all projects. The same title updates it. Never save secrets.",
+			Name: "remember",
+			Description: "Save a lasting fact or preference for later sessions, in all projects. " +
+				"The same title updates it. Never save secrets.",
 		}, m.prepareRemember),
 		tools.New(tools.Spec{
 			Name:        "recall",
@@ -72,14 +73,15 @@ func (m *memory) prepareRemember(_ *tools.Env, args rememberArgs) (tools.Action,
 	case len(body) > maxBody:
 		return tools.Action{}, fmt.Errorf("a body may have %d KiB; save the gist, or where to find the rest", maxBody>>10)
 	}
-	return m.changing(title, func(content string) (string, outcome, error) { return m.remember(content, title, body) }), nil
+	change := func(content string) (string, outcome, error) { return m.remember(content, title, body) }
+	return m.changing(title, change), nil
 }
 
 // outcome is what the model learns from a change: a report, and the body now under the title.
 type outcome struct{ report, body string }
 
 func (m *memory) changing(title string, change func(content string) (string, outcome, error)) tools.Action {
-	return tools.Action{Subject: title, Exclusive: true, Run: func(context.Context, tools.ExecContext) (tools.Result, error) {
+	run := func(context.Context, tools.ExecContext) (tools.Result, error) {
 		var done outcome
 		err := rewrite(m.path, func(content string) (changed string, err error) {
 			changed, done, err = change(content)
@@ -90,7 +92,8 @@ func (m *memory) changing(title string, change func(content string) (string, out
 		}
 		m.known.Store(strings.ToLower(title), done.body)
 		return tools.Text(done.report), nil
-	}}
+	}
+	return tools.Action{Subject: title, Exclusive: true, Run: run}
 }
 
 func (m *memory) remember(content, title, body string) (string, outcome, error) {
@@ -109,7 +112,8 @@ func (m *memory) remember(content, title, body string) (string, outcome, error) 
 			return "", done, fmt.Errorf("a title may have %d characters; put the rest in the body", maxTitle)
 		}
 		if softCap := m.limits().SoftCap; softCap > 0 && len(notes) >= softCap {
-			done.report += fmt.Sprintf(" There are now %d memories, over the soft cap of %d. Offer the user to merge or forget some.", len(notes)+1, softCap)
+			done.report += fmt.Sprintf(" There are now %d memories, over the soft cap of %d. "+
+				"Offer the user to merge or forget some.", len(notes)+1, softCap)
 		}
 		if content == "" {
 			content = fmt.Sprintf("%s%d. Each ## heading starts a memory. Edit freely. -->\n", versionStart, version)
@@ -130,7 +134,8 @@ func (m *memory) remember(content, title, body string) (string, outcome, error) 
 			kept = kept[len(firstLine(kept)):]
 		}
 		kept, done.body = withGap(kept, lines), old.body+"\n\n"+done.body
-		done.report = fmt.Sprintf("Added to %q, which held text that you had not seen. To replace it all, call remember again. It now reads:\n%s", old.title, done.body)
+		done.report = fmt.Sprintf("Added to %q, which held text that you had not seen. "+
+			"To replace it all, call remember again. It now reads:\n%s", old.title, done.body)
 	}
 	if rest != "" {
 		added += "\n"
@@ -167,7 +172,8 @@ func (m *memory) prepareForget(_ *tools.Env, args forgetArgs) (tools.Action, err
 			report := fmt.Sprintf("Forgot %q, which read:\n%s", same[0].title, same[0].body)
 			return content[:same[0].start] + content[same[0].end:], outcome{report: report}, nil
 		default:
-			return "", outcome{}, fmt.Errorf("%d memories are titled %q, so none was deleted; edit %s to tell them apart", len(same), title, m.path)
+			return "", outcome{}, fmt.Errorf("%d memories are titled %q, so none was deleted; "+
+				"edit %s to tell them apart", len(same), title, m.path)
 		}
 	}), nil
 }

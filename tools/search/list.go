@@ -27,7 +27,9 @@ func prepareList(env *tools.Env, args listArgs) (tools.Action, error) {
 	}), nil
 }
 
-func list(ctx context.Context, env *tools.Env, scope scope, limit int, execCtx tools.ExecContext) (tools.Result, error) {
+func list(
+	ctx context.Context, env *tools.Env, scope scope, limit int, execCtx tools.ExecContext,
+) (tools.Result, error) {
 	top := scope.top
 	info, err := top.Find(execCtx.Hidden)
 	if err != nil {

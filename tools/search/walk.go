@@ -30,7 +30,10 @@ func (o Omissions) Notes(empty bool) (notes []string) {
 }
 
 // Walk visits what grep would see below a folder whose links are resolved, until visit returns false.
-func Walk(ctx context.Context, workspace, top string, hidden func(string) bool, visit func(relative string, entry fs.DirEntry) bool) (Omissions, error) {
+func Walk(
+	ctx context.Context, workspace, top string, hidden func(string) bool,
+	visit func(relative string, entry fs.DirEntry) bool,
+) (Omissions, error) {
 	walk := walker{top: top, hidden: hidden}
 	err := walk.run(ctx, workspace, visit)
 	return walk.skipped, err
@@ -58,7 +61,9 @@ func (w *walker) run(ctx context.Context, workspace string, visit visitor) error
 	return ctx.Err()
 }
 
-func (w *walker) folder(ctx context.Context, dir string, entries []fs.DirEntry, rules gitignore.Rules, visit visitor) bool {
+func (w *walker) folder(
+	ctx context.Context, dir string, entries []fs.DirEntry, rules gitignore.Rules, visit visitor,
+) bool {
 	rules = rules.Enter(dir, func(name string) bool {
 		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
 	})

@@ -33,7 +33,8 @@ func (l *Library) Expand(name, args string) (string, error) {
 	call := &invocation{typed: args, words: text.Words(args), used: map[int]bool{}}
 	message := l.instructions(doc, call)
 	if call.inserted > maxInserted {
-		return "", fmt.Errorf("the skill %s would repeat these arguments to over %d MiB; put them in a file, and name that", doc.Name, maxInserted>>20)
+		return "", fmt.Errorf("the skill %s would repeat these arguments to over %d MiB; "+
+			"put them in a file, and name that", doc.Name, maxInserted>>20)
 	}
 	return message, nil
 }
@@ -46,7 +47,8 @@ func (l *Library) openNamed(name string) (document, error) {
 	return l.open(skill)
 }
 
-// instructions gives a skill's text to the model. With no invocation, the places for arguments stay as they are written.
+// instructions gives a skill's text to the model. With no invocation, the placeholders
+// for arguments stay as they are written.
 func (l *Library) instructions(doc document, call *invocation) string {
 	intro, body := fmt.Sprintf("Follow the skill %q.", doc.Name), doc.body
 	// The bundled skills speak of placeholders, and use none.

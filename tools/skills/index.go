@@ -28,7 +28,9 @@ func (l *Library) Index(budget int) string {
 	slices.SortStableFunc(skills, func(a, b Skill) int { return cmp.Compare(rank[a.Scope], rank[b.Scope]) })
 
 	if len(described(skills, leastDescription)) <= budget {
-		extra := sort.Search(maxDescription-leastDescription, func(n int) bool { return len(described(skills, leastDescription+n+1)) > budget })
+		extra := sort.Search(maxDescription-leastDescription, func(n int) bool {
+			return len(described(skills, leastDescription+n+1)) > budget
+		})
 		return described(skills, leastDescription+extra)
 	}
 	left := sort.Search(len(skills), func(left int) bool { return len(named(skills, left)) <= budget })

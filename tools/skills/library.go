@@ -88,7 +88,8 @@ func (l *Library) List() (skills []Skill, problems []error) {
 		s.addShelf(shelf, resolved)
 	}
 	l.known = s.fresh
-	return slices.SortedFunc(maps.Values(s.found), func(a, b Skill) int { return strings.Compare(a.Name, b.Name) }), s.problems
+	byName := func(a, b Skill) int { return strings.Compare(a.Name, b.Name) }
+	return slices.SortedFunc(maps.Values(s.found), byName), s.problems
 }
 
 // find looks a skill up by name, which the model may write as a command.

@@ -127,7 +127,8 @@ func (s *search) skillIn(dir folder, scope Scope) (skill Skill, present bool, er
 
 // nameOf makes one word of a folder's name, which can then be typed after a slash.
 func nameOf(dir string) string {
-	words := strings.FieldsFunc(text.Valid([]byte(filepath.Base(dir))), func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) })
+	separates := func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }
+	words := strings.FieldsFunc(text.Valid([]byte(filepath.Base(dir))), separates)
 	return strings.Join(words, "-")
 }
 

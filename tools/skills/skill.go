@@ -64,7 +64,8 @@ func parse(content string) (document, error) {
 	// Cloned, or a list of skills would hold on to all their files.
 	doc.Description = strings.Clone(clip(cmp.Or(values["description"], summary(body)), maxDescription))
 	doc.ArgumentHint = strings.Clone(clip(values["argument-hint"], maxDescription))
-	for _, name := range strings.FieldsFunc(values["arguments"], func(r rune) bool { return strings.ContainsRune(`[], "'`, r) }) {
+	separates := func(r rune) bool { return strings.ContainsRune(`[], "'`, r) }
+	for _, name := range strings.FieldsFunc(values["arguments"], separates) {
 		if strings.HasSuffix(name, ":") { // a list of maps, from some other format
 			doc.arguments = nil
 			break

@@ -36,8 +36,9 @@ func (l *Library) Tools() []tools.Tool {
 			Description: "Read a skill's SKILL.md as written, or another of its files.",
 		}, l.prepareRead),
 		tools.New(tools.Spec{
-			Name:        "write_skill",
-			Description: "Create or replace a skill's SKILL.md, or another of its files. The manage-skills skill gives the format.",
+			Name: "write_skill",
+			Description: "Create or replace a skill's SKILL.md, or another of its files. " +
+				"The manage-skills skill gives the format.",
 		}, l.prepareWrite),
 		tools.New(tools.Spec{
 			Name:        "activate_skill",
@@ -50,7 +51,8 @@ func (l *Library) Tools() []tools.Tool {
 
 // bookkeeping is an action with no effects, which therefore never asks.
 func bookkeeping(subject string, run func() (tools.Result, error)) (tools.Action, error) {
-	return tools.Action{Subject: subject, Run: func(context.Context, tools.ExecContext) (tools.Result, error) { return run() }}, nil
+	work := func(context.Context, tools.ExecContext) (tools.Result, error) { return run() }
+	return tools.Action{Subject: subject, Run: work}, nil
 }
 
 type listArgs struct {
@@ -176,7 +178,9 @@ func (l *Library) readOther(skill Skill, path string) (tools.Result, error) {
 	info, err := os.Stat(resolved)
 	switch {
 	case paths.IsAbsent(err):
-		return tools.Result{}, l.about(path, fmt.Errorf("there is no such file; besides %s the skill has: [%s]", mainFile, l.filesOf(skill, filepath.Dir(skill.Path))))
+		others := l.filesOf(skill, filepath.Dir(skill.Path))
+		problem := fmt.Errorf("there is no such file; besides %s the skill has: [%s]", mainFile, others)
+		return tools.Result{}, l.about(path, problem)
 	case err == nil && info.IsDir():
 		return tools.Text(fmt.Sprintf("[Files in this folder: %s]", l.filesOf(skill, path))), nil
 	}

@@ -83,7 +83,8 @@ func (l *Library) destination(name, scopeName string) (Skill, error) {
 		return skill, nil
 	}
 	odd := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' }
-	if name == "" || len(name) > maxName || name[0] == '-' || slices.ContainsFunc([]rune(name), odd) || strings.EqualFold(name, "node_modules") {
+	malformed := name == "" || len(name) > maxName || name[0] == '-' || slices.ContainsFunc([]rune(name), odd)
+	if malformed || strings.EqualFold(name, "node_modules") {
 		return Skill{}, fmt.Errorf("%.80q cannot name a skill; use up to %d letters, digits and hyphens", name, maxName)
 	}
 	return Skill{Name: name, Path: filepath.Join(dir, ".agents", "skills", name, mainFile), Scope: scope}, nil

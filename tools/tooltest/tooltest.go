@@ -38,7 +38,8 @@ func New(t testing.TB, offered ...tools.Tool) *Bench {
 		OutputLimit: tools.DefaultOutputLimit,
 		OutputDir:   filepath.Join(root, "output"),
 	}
-	env.Launcher = proc.NewLauncher(dir, []string{"PATH=" + os.Getenv("PATH"), "HOME=" + env.Home}) //nolint:forbidigo // tests use the real bash and git
+	path := os.Getenv("PATH") //nolint:forbidigo // tests use the real bash and git
+	env.Launcher = proc.NewLauncher(dir, []string{"PATH=" + path, "HOME=" + env.Home})
 	t.Cleanup(env.Launcher.Close)
 	Must(t, os.Mkdir(dir, 0o755))
 	return &Bench{Env: env, Tools: offered, t: t}
@@ -102,7 +103,8 @@ func (b *Bench) Call(name string, args Args) tools.Result {
 // Want checks whether a result failed, and that its text holds each part.
 func Want(t testing.TB, result tools.Result, failed bool, parts ...string) {
 	t.Helper()
-	if result.Failed != failed || slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(result.Text, part) }) {
+	missing := func(part string) bool { return !strings.Contains(result.Text, part) }
+	if result.Failed != failed || slices.ContainsFunc(parts, missing) {
 		t.Errorf("got failed=%v %.2000q, want failed=%v with %q", result.Failed, result.Text, failed, parts)
 	}
 }

@@ -24,11 +24,13 @@ const maxErrorText = 2000
 func present(resp *http.Response) (tools.Result, error) {
 	failed := resp.StatusCode/100 != 2
 	if resp.Request.Method == http.MethodHead {
-		return tools.Result{Text: summary(resp, "Content-Type", "Content-Length", "Last-Modified", "ETag", "Retry-After"), Failed: failed}, nil
+		headers := summary(resp, "Content-Type", "Content-Length", "Last-Modified", "ETag", "Retry-After")
+		return tools.Result{Text: headers, Failed: failed}, nil
 	}
 	result, err := content(resp)
 	if failed { // the status says more than any trouble with its page
-		return tools.Failure(strings.TrimSpace(summary(resp, "Retry-After") + "\n\n" + text.Clip([]byte(result.Text), maxErrorText))), nil
+		excerpt := text.Clip([]byte(result.Text), maxErrorText)
+		return tools.Failure(strings.TrimSpace(summary(resp, "Retry-After") + "\n\n" + excerpt)), nil
 	}
 	if err == nil && result.Text == "" {
 		result.Text = status(resp) + ", with no content"

@@ -98,7 +98,8 @@ func (f fetch) run(ctx context.Context) (tools.Result, error) {
 	}
 	f.redirects++
 	if f.redirects > maxRedirects {
-		return tools.Result{}, fmt.Errorf("more than %d redirects, the last from %s; the site may need cookies", maxRedirects, f.target)
+		return tools.Result{}, fmt.Errorf("more than %d redirects, the last from %s; the site may need cookies",
+			maxRedirects, f.target)
 	}
 	from := f.target
 	next, err := resp.Location()

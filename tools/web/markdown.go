@@ -35,7 +35,8 @@ func markdown(page string, location *url.URL) (string, error) {
 	if simple.title != "" {
 		notes += fmt.Sprintf("Title: %.300s\n\n", simple.title)
 	}
-	if declared, err := location.Parse(strings.TrimSpace(simple.base)); err == nil && declared.Host != "" && len(simple.base) <= maxURL {
+	declared, err := location.Parse(strings.TrimSpace(simple.base))
+	if err == nil && declared.Host != "" && len(simple.base) <= maxURL {
 		location = declared
 	}
 	(&tamer{base: location, linkRoom: 2 * maxBody}).tame(doc, 0, false)
@@ -48,7 +49,8 @@ func newConverter() *converter.Converter {
 	c := converter.NewConverter(converter.WithEscapeMode(converter.EscapeModeDisabled), converter.WithPlugins(
 		base.NewBasePlugin(),
 		commonmark.NewCommonmarkPlugin(
-			commonmark.WithLinkEmptyHrefBehavior(commonmark.LinkBehaviorSkip), commonmark.WithLinkEmptyContentBehavior(commonmark.LinkBehaviorSkip),
+			commonmark.WithLinkEmptyHrefBehavior(commonmark.LinkBehaviorSkip),
+			commonmark.WithLinkEmptyContentBehavior(commonmark.LinkBehaviorSkip),
 			commonmark.WithListEndComment(false), commonmark.WithHorizontalRule("---")),
 		strikethrough.NewStrikethroughPlugin(),
 		table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal),
@@ -112,7 +114,8 @@ func (t *tamer) resolve(n *html.Node) {
 	if t.linkRoom < 0 || written == "" || written[0] == '#' {
 		return
 	}
-	if target, err := t.base.Parse(written); err == nil && slices.Contains([]string{"http", "https", "mailto"}, target.Scheme) {
+	target, err := t.base.Parse(written)
+	if err == nil && slices.Contains([]string{"http", "https", "mailto"}, target.Scheme) {
 		n.Attr[i].Val = target.String()
 	}
 	t.linkRoom -= max(len(written), len(n.Attr[i].Val))
@@ -127,7 +130,8 @@ func isGrid(table *html.Node) bool {
 	var rows, cells, width, widest, spanned, tallest int
 	for n := range table.Descendants() {
 		switch n.DataAtom {
-		case atom.Table, atom.Pre, atom.Ul, atom.Ol, atom.Blockquote, atom.Hr, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+		case atom.Table, atom.Pre, atom.Ul, atom.Ol, atom.Blockquote, atom.Hr,
+			atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
 			return false
 		case atom.Tr:
 			rows, width = rows+1, 0

@@ -57,7 +57,8 @@ func (c client) search(ctx context.Context, service searchService, query string)
 		both      sync.WaitGroup
 	)
 	both.Go(func() {
-		answer, answerErr = c.ask(ctx, service.instant, url.Values{"q": {query}, "format": {"json"}, "no_html": {"1"}, "no_redirect": {"1"}}, instantAnswer)
+		options := url.Values{"q": {query}, "format": {"json"}, "no_html": {"1"}, "no_redirect": {"1"}}
+		answer, answerErr = c.ask(ctx, service.instant, options, instantAnswer)
 	})
 	results, resultsErr := c.ask(ctx, service.results, url.Values{"q": {query}}, listResults)
 	both.Wait()
@@ -79,7 +80,9 @@ func (c client) search(ctx context.Context, service searchService, query string)
 	return tools.Text(text), nil
 }
 
-func (c client) ask(ctx context.Context, address string, query url.Values, parse func(body string) (string, error)) (string, error) {
+func (c client) ask(
+	ctx context.Context, address string, query url.Values, parse func(body string) (string, error),
+) (string, error) {
 	target, err := url.Parse(address + "?" + query.Encode())
 	if err != nil {
 		return "", err
@@ -102,7 +105,8 @@ func (c client) ask(ctx context.Context, address string, query url.Values, parse
 }
 
 var (
-	errChallenge  = errors.New("the service wants proof that a person is asking; try later, or fetch a page whose URL you know")
+	errChallenge = errors.New("the service wants proof that a person is asking; " +
+		"try later, or fetch a page whose URL you know")
 	errUnreadable = errors.New("the service's answer cannot be understood; its format may have changed")
 )
 

@@ -126,8 +126,10 @@ func (s *simplified) name(tag atom.Atom) atom.Atom {
 	case atom.A, atom.Img:
 		inline = tag
 	case atom.P, atom.Br, atom.Hr, atom.Pre, atom.Blockquote, atom.Ul, atom.Ol, atom.Li, atom.Dl, atom.Dt, atom.Dd,
-		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6, atom.Table, atom.Caption, atom.Thead, atom.Tbody, atom.Tr, atom.Th, atom.Td,
-		atom.Div, atom.Main, atom.Article, atom.Section, atom.Nav, atom.Aside, atom.Header, atom.Footer, atom.Address, atom.Center,
+		atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6,
+		atom.Table, atom.Caption, atom.Thead, atom.Tbody, atom.Tr, atom.Th, atom.Td,
+		atom.Div, atom.Main, atom.Article, atom.Section, atom.Nav, atom.Aside,
+		atom.Header, atom.Footer, atom.Address, atom.Center,
 		atom.Figure, atom.Figcaption, atom.Details, atom.Summary, atom.Form, atom.Fieldset:
 		if s.flat {
 			return atom.P

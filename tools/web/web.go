@@ -26,7 +26,8 @@ const (
 // Tools returns web_fetch and web_search, which connect only through guard.
 func Tools(guard netguard.Guard) []tools.Tool {
 	c := client{guard, timeLimit}
-	return []tools.Tool{c.fetchTool(), c.searchTool(searchService{"https://api.duckduckgo.com/", "https://html.duckduckgo.com/html/"})}
+	service := searchService{"https://api.duckduckgo.com/", "https://html.duckduckgo.com/html/"}
+	return []tools.Tool{c.fetchTool(), c.searchTool(service)}
 }
 
 type client struct {
@@ -36,7 +37,9 @@ type client struct {
 }
 
 // timed makes an action's Run of work that must end within the time limit.
-func (c client) timed(work func(context.Context) (tools.Result, error)) func(context.Context, tools.ExecContext) (tools.Result, error) {
+func (c client) timed(
+	work func(context.Context) (tools.Result, error),
+) func(context.Context, tools.ExecContext) (tools.Result, error) {
 	return func(ctx context.Context, _ tools.ExecContext) (tools.Result, error) {
 		ctx, cancel := context.WithTimeoutCause(ctx, c.timeLimit, fmt.Errorf("no complete answer within %s", c.timeLimit))
 		defer cancel()
@@ -65,7 +68,8 @@ func (c client) send(ctx context.Context, method string, target *url.URL) (*http
 
 func explain(target *url.URL, err error) error {
 	if private, ok := errors.AsType[*netguard.PrivateError](err); ok {
-		return fmt.Errorf("%w, so nothing was sent; the user can allow it with %s", private, permissions.HostRule(private.Host, private.Port))
+		return fmt.Errorf("%w, so nothing was sent; the user can allow it with %s",
+			private, permissions.HostRule(private.Host, private.Port))
 	}
 	return fmt.Errorf("the request to %s failed: %w", target.Host, err)
 }

@@ -21,7 +21,8 @@ const (
 	appName           = "agent"
 )
 
-var errDeclined = errors.New(`the use of your ChatGPT plan was not allowed; run "agent login" again and allow it, or use an API key`)
+var errDeclined = errors.New(`the use of your ChatGPT plan was not allowed; ` +
+	`run "agent login" again and allow it, or use an API key`)
 
 // An attempt is one sign-in, from its authorization address to stored tokens.
 type attempt struct {
@@ -160,7 +161,8 @@ func (a *attempt) verify(ctx context.Context, client registration, answer *oauth
 	case err != nil:
 		return client, fmt.Errorf(`the ID token was not accepted: %w; run "agent login" again`, err)
 	case client.Subject != "" && identity.Subject != client.Subject:
-		return client, errors.New(`that is not the account that signed in here before; to switch, run "agent login --new-account"`)
+		return client, errors.New(`that is not the account that signed in here before; ` +
+			`to switch, run "agent login --new-account"`)
 	case !grantsPlan(answer):
 		return client, errDeclined
 	case answer.RefreshToken == "":

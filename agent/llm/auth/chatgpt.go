@@ -62,7 +62,8 @@ func (c ChatGPT) signIn() (registration, error) {
 	case !data.ChatGPT.signedIn():
 		return registration{}, fmt.Errorf("not signed in to ChatGPT; %w", ErrLoginNeeded)
 	case data.ChatGPT.Issuer != c.issuer():
-		return registration{}, fmt.Errorf("the ChatGPT sign-in was made at another service, %s; %w", data.ChatGPT.Issuer, ErrLoginNeeded)
+		return registration{}, fmt.Errorf("the ChatGPT sign-in was made at another service, %s; %w",
+			data.ChatGPT.Issuer, ErrLoginNeeded)
 	}
 	return data.ChatGPT, nil
 }
@@ -149,7 +150,8 @@ func (c ChatGPT) Logout(ctx context.Context) (wasSignedIn bool, err error) {
 		return false, err
 	}
 	if err := old.revoke(ctx); err != nil {
-		return true, fmt.Errorf("signed out here, but the revocation was not confirmed (%w); disconnect the app in ChatGPT's settings", err)
+		return true, fmt.Errorf("signed out here, but the revocation was not confirmed (%w); "+
+			"disconnect the app in ChatGPT's settings", err)
 	}
 	return true, nil
 }

@@ -54,7 +54,8 @@ func verifyIDToken(ctx context.Context, token string, client registration, nonce
 	}
 	var c claims
 	parts := strings.Split(token, ".")
-	if len(parts) != 3 || json.Unmarshal(decodePart(parts[0]), &header) != nil || json.Unmarshal(decodePart(parts[1]), &c) != nil {
+	if len(parts) != 3 || json.Unmarshal(decodePart(parts[0]), &header) != nil ||
+		json.Unmarshal(decodePart(parts[1]), &c) != nil {
 		return claims{}, errors.New("it is missing or malformed")
 	}
 	if header.Algorithm != "RS256" || len(header.Critical) > 0 {

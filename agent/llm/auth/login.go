@@ -30,5 +30,12 @@ func (c ChatGPT) Login(ctx context.Context, dialog signin.Dialog, newAccount boo
 	if err != nil {
 		return "", err
 	}
-	return a.close(dialog.Await(ctx, signin.Trip{Address: a.address(), Redirect: a.redirect, Path: callbackPath, Listener: listener, Offer: a.offer}))
+	trip := signin.Trip{
+		Address:  a.address(),
+		Redirect: a.redirect,
+		Path:     callbackPath,
+		Listener: listener,
+		Offer:    a.offer,
+	}
+	return a.close(dialog.Await(ctx, trip))
 }

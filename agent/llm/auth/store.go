@@ -90,9 +90,11 @@ func (s Store) ForgetKey(provider string) (found bool, err error) {
 func (s Store) file() (statefile.File[stored], error) {
 	// A relative folder would put secrets in the user's project.
 	if !filepath.IsAbs(s.DataDir) {
-		return statefile.File[stored]{}, fmt.Errorf("credentials need an absolute data folder, not %q; check XDG_DATA_HOME and HOME", s.DataDir)
+		err := fmt.Errorf("credentials need an absolute data folder, not %q; check XDG_DATA_HOME and HOME", s.DataDir)
+		return statefile.File[stored]{}, err
 	}
-	return statefile.File[stored]{Path: filepath.Join(s.DataDir, "credentials.json"), Version: formatVersion, Secret: true}, nil
+	path := filepath.Join(s.DataDir, "credentials.json")
+	return statefile.File[stored]{Path: path, Version: formatVersion, Secret: true}, nil
 }
 
 func (s Store) read() (stored, error) {

@@ -95,7 +95,12 @@ func price(entry catwalk.Model) *llm.Price {
 			read = cached
 		}
 	}
-	return &llm.Price{Input: input, Output: entry.CostPer1MOut, CacheRead: read, CacheWrite: max(input, entry.CostPer1MInCached)}
+	return &llm.Price{
+		Input:      input,
+		Output:     entry.CostPer1MOut,
+		CacheRead:  read,
+		CacheWrite: max(input, entry.CostPer1MInCached),
+	}
 }
 
 // efforts corrects the catalogue's levels where the provider's own differ.

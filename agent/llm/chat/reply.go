@@ -155,7 +155,8 @@ func (r *reply) Response() (llm.Response, bool) {
 
 	parts := r.reasoning.AppendTo(nil, llm.PartReasoning)
 	if len(r.details) > 0 {
-		parts = []llm.Part{{Kind: llm.PartReasoning, Text: r.reasoning.String(), Opaque: wire.Seal(sealedDetails, r.details.joined())}}
+		sealed := wire.Seal(sealedDetails, r.details.joined())
+		parts = []llm.Part{{Kind: llm.PartReasoning, Text: r.reasoning.String(), Opaque: sealed}}
 	} else if r.bareReasoning {
 		parts[0].Opaque = wire.Seal(sealedReasoning, true)
 	}

@@ -95,7 +95,8 @@ func addContent(history *wire.History, role, callID string, parts []llm.Part, ma
 	lastText := -1 // OpenRouter takes a mark on text only
 	for i, part := range parts {
 		if part.Kind == llm.PartImage {
-			content[i].Type, content[i].ImageURL = openai.ChatMessagePartTypeImageURL, &openai.ChatMessageImageURL{URL: wire.DataURL(part)}
+			content[i].Type = openai.ChatMessagePartTypeImageURL
+			content[i].ImageURL = &openai.ChatMessageImageURL{URL: wire.DataURL(part)}
 		} else {
 			content[i].Type, content[i].Text = openai.ChatMessagePartTypeText, part.Text
 			lastText = i
@@ -113,7 +114,11 @@ func (p *provider) assistant(m llm.Message, model string) *assistantMessage {
 		switch {
 		case part.Kind == llm.PartCall:
 			out.ToolCalls = append(out.ToolCalls, toolCall{
-				openai.ToolCall{ID: part.ID, Type: openai.ToolTypeFunction, Function: openai.FunctionCall{Name: part.Name, Arguments: part.Args}},
+				openai.ToolCall{
+					ID:       part.ID,
+					Type:     openai.ToolTypeFunction,
+					Function: openai.FunctionCall{Name: part.Name, Arguments: part.Args},
+				},
 				wire.Unseal(sealedExtra, part.Opaque),
 			})
 		case part.Kind != llm.PartReasoning:

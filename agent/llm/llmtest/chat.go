@@ -108,7 +108,8 @@ func chatReply(r *Request, step Step) []object {
 	var events []object
 	head := object{"id": newID("chatcmpl"), "object": "chat.completion.chunk", "created": 0, "model": r.Model}
 	add := func(delta object, finish any) {
-		events = append(events, merged(head, object{"choices": []object{{"index": 0, "delta": delta, "finish_reason": finish}}}))
+		choice := object{"index": 0, "delta": delta, "finish_reason": finish}
+		events = append(events, merged(head, object{"choices": []object{choice}}))
 	}
 	add(object{"role": "assistant", "content": ""}, nil)
 

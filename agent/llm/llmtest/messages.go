@@ -56,7 +56,8 @@ func readMessages(r *Request) error {
 	for i, message := range body.Messages {
 		marks += r.checkBlocks(message.Content)
 		r.require(len(message.Content) > 0, "a message has empty content")
-		r.require(message.Role == "user" || i > 0 && i < len(body.Messages)-1, "the conversation must start and end with a user message")
+		r.require(message.Role == "user" || i > 0 && i < len(body.Messages)-1,
+			"the conversation must start and end with a user message")
 		switch message.Role {
 		case "user":
 			r.addUserBlocks(message.Content)
@@ -75,8 +76,10 @@ func (r *Request) checkThinking(body messagesBody) {
 	thinking := body.Thinking
 	switch thinking.Type {
 	case "enabled":
-		r.require(1024 <= thinking.BudgetTokens && thinking.BudgetTokens < body.MaxTokens, "budget_tokens must be at least 1024 and less than max_tokens")
-		r.require(!strings.HasPrefix(r.Model, "claude-opus-4-8") && !strings.HasPrefix(r.Model, "claude-fable"), "thinking.type enabled is not supported for this model")
+		r.require(1024 <= thinking.BudgetTokens && thinking.BudgetTokens < body.MaxTokens,
+			"budget_tokens must be at least 1024 and less than max_tokens")
+		r.require(!strings.HasPrefix(r.Model, "claude-opus-4-8") && !strings.HasPrefix(r.Model, "claude-fable"),
+			"thinking.type enabled is not supported for this model")
 	case "adaptive":
 		r.require(!strings.Contains(r.Model, "-4-5"), "adaptive thinking is not supported on this model")
 	case "disabled":
@@ -89,7 +92,8 @@ func (r *Request) checkThinking(body messagesBody) {
 // checkBlocks counts the cache marks.
 func (r *Request) checkBlocks(content []messagesBlock) (marks int) {
 	for _, block := range content {
-		r.require(block.Type != "text" || strings.TrimSpace(block.Text) != "", "text content blocks must contain non-whitespace text")
+		r.require(block.Type != "text" || strings.TrimSpace(block.Text) != "",
+			"text content blocks must contain non-whitespace text")
 		if block.CacheControl != nil {
 			r.require(!strings.HasSuffix(block.Type, "thinking"), "a thinking block has cache_control")
 			marks++
@@ -149,7 +153,13 @@ func (r *Request) addReplyBlocks(blocks []messagesBlock) {
 func messagesReply(r *Request, step Step) []object {
 	input, output := step.tokens(r)
 	usage := merged(object{"input_tokens": input, "output_tokens": output}, step.Usage)
-	start := object{"id": newID("msg"), "role": "assistant", "model": r.Model, "content": []object{}, "usage": merged(usage, object{"output_tokens": 1})}
+	start := object{
+		"id":      newID("msg"),
+		"role":    "assistant",
+		"model":   r.Model,
+		"content": []object{},
+		"usage":   merged(usage, object{"output_tokens": 1}),
+	}
 	events := []object{{"type": "message_start", "message": start}, {"type": "ping"}}
 
 	index := 0
@@ -166,7 +176,8 @@ func messagesReply(r *Request, step Step) []object {
 		index++
 	}
 	if step.Thinking != "" {
-		add(object{"type": "thinking", "thinking": "", "signature": ""}, "thinking_delta", "thinking", step.pieces(step.Thinking),
+		add(object{"type": "thinking", "thinking": "", "signature": ""},
+			"thinking_delta", "thinking", step.pieces(step.Thinking),
 			object{"type": "signature_delta", "signature": r.sign(step.Thinking)})
 	}
 	if step.has(Redacted) {
@@ -180,5 +191,6 @@ func messagesReply(r *Request, step Step) []object {
 			"input_json_delta", "partial_json", append([]string{""}, step.pieces(call.arguments())...))
 	}
 	stop := object{"stop_reason": step.finish("end_turn", "tool_use", "max_tokens", "refusal")}
-	return append(events, object{"type": "message_delta", "delta": stop, "usage": object{"output_tokens": usage["output_tokens"]}}, object{"type": "message_stop"})
+	delta := object{"type": "message_delta", "delta": stop, "usage": object{"output_tokens": usage["output_tokens"]}}
+	return append(events, delta, object{"type": "message_stop"})
 }

@@ -35,7 +35,8 @@ func readOllama(r *Request) error {
 	if err := json.Unmarshal(r.Body, &body); err != nil {
 		return err
 	}
-	r.require(slices.Contains([]any{nil, true, false, "low", "medium", "high", "max"}, body.Think), "invalid think value: %v", body.Think)
+	known := slices.Contains([]any{nil, true, false, "low", "medium", "high", "max"}, body.Think)
+	r.require(known, "invalid think value: %v", body.Think)
 	if text, ok := body.KeepAlive.(string); ok {
 		_, err := time.ParseDuration(text)
 		r.require(err == nil, "keep_alive: %v", err)
@@ -73,7 +74,8 @@ func readOllama(r *Request) error {
 func ollamaReply(r *Request, step Step) []object {
 	var events []object
 	add := func(message, rest object) {
-		events = append(events, merged(object{"model": r.Model, "done": false, "message": merged(object{"role": "assistant", "content": ""}, message)}, rest))
+		whole := merged(object{"role": "assistant", "content": ""}, message)
+		events = append(events, merged(object{"model": r.Model, "done": false, "message": whole}, rest))
 	}
 	for _, piece := range step.pieces(step.Thinking) {
 		add(object{"thinking": piece}, nil)
@@ -90,6 +92,12 @@ func ollamaReply(r *Request, step Step) []object {
 		add(object{"tool_calls": []object{{"function": object{"name": call.Name, "arguments": args}}}}, nil)
 	}
 	input, output := step.tokens(r)
-	add(nil, merged(object{"done": true, "done_reason": step.finish("stop", "stop", "length", "stop"), "prompt_eval_count": input, "eval_count": output}, step.Usage))
+	last := object{
+		"done":              true,
+		"done_reason":       step.finish("stop", "stop", "length", "stop"),
+		"prompt_eval_count": input,
+		"eval_count":        output,
+	}
+	add(nil, merged(last, step.Usage))
 	return events
 }

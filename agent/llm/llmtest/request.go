@@ -53,7 +53,8 @@ const (
 // Extends reports whether the request starts with all of previous, so that a
 // provider's cache would hold. Cache marks may move.
 func (r *Request) Extends(previous *Request) bool {
-	return r.API == previous.API && r.Model == previous.Model && strings.HasPrefix(r.prompt.String(), previous.prompt.String())
+	return r.API == previous.API && r.Model == previous.Model &&
+		strings.HasPrefix(r.prompt.String(), previous.prompt.String())
 }
 
 func (r *Request) parse(read func(*Request) error) {
@@ -72,7 +73,8 @@ func (r *Request) parse(read func(*Request) error) {
 	}
 	r.require(utf8.Valid(r.Body), "the body is not UTF-8")
 	r.require(r.Model != "", "model is missing")
-	r.require(common.Stream != nil && *common.Stream || common.Stream == nil && r.API == Ollama, "this server only streams")
+	streams := common.Stream != nil && *common.Stream || common.Stream == nil && r.API == Ollama
+	r.require(streams, "this server only streams")
 	r.require(len(r.events) > 0, "the history is empty")
 	r.checkPairing()
 }
@@ -149,7 +151,8 @@ func joinText(content []piece) string {
 func (r *Request) addImage(mediaType, encoded string) {
 	data, err := base64.StdEncoding.DecodeString(encoded)
 	actual := http.DetectContentType(data)
-	r.require(err == nil && slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, actual), "an image is not PNG, JPEG, GIF or WebP in base64")
+	known := slices.Contains([]string{"image/png", "image/jpeg", "image/gif", "image/webp"}, actual)
+	r.require(err == nil && known, "an image is not PNG, JPEG, GIF or WebP in base64")
 	r.require(r.API == Ollama || actual == mediaType, "an image said to be %s is %s", mediaType, actual)
 	r.require(r.API != Messages || len(encoded) <= 5<<20, "an image exceeds 5 MB")
 	r.Images = append(r.Images, data)

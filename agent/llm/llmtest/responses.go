@@ -47,7 +47,9 @@ func readResponses(r *Request) error {
 		r.require(body.Store != nil && !*body.Store, "store must be false")
 		var fields map[string]json.RawMessage
 		_ = json.Unmarshal(r.Body, &fields)
-		for field := range strings.FieldsSeq("tools max_output_tokens metadata previous_response_id temperature top_p truncation user prompt_cache_retention") {
+		refused := "tools max_output_tokens metadata previous_response_id " +
+			"temperature top_p truncation user prompt_cache_retention"
+		for field := range strings.FieldsSeq(refused) {
 			r.require(fields[field] == nil, "unsupported parameter: %s", field)
 		}
 	}
@@ -66,7 +68,8 @@ func readResponses(r *Request) error {
 func (r *Request) addResponsesTools(tools []responsesTool) {
 	for _, tool := range tools {
 		r.require(tool.Type == "function", "a tool has type %q", tool.Type)
-		r.require(tool.Strict != nil, "tool %s does not set strict, so its optional arguments would become required", tool.Name)
+		r.require(tool.Strict != nil,
+			"tool %s does not set strict, so its optional arguments would become required", tool.Name)
 		r.addTool(tool.Name, tool.Description, tool.Parameters)
 	}
 }
@@ -74,7 +77,8 @@ func (r *Request) addResponsesTools(tools []responsesTool) {
 func (r *Request) addItem(item responsesItem) {
 	var content []piece
 	for _, part := range append(item.Content, item.Summary...) {
-		r.require(part.Type == "text" || item.Role == "" || (part.Type == "output_text") == (item.Role == "assistant"), "a %s message holds %s", item.Role, part.Type)
+		r.require(part.Type == "text" || item.Role == "" || (part.Type == "output_text") == (item.Role == "assistant"),
+			"a %s message holds %s", item.Role, part.Type)
 		if part.Type == "input_image" {
 			content = append(content, imageAt(part.ImageURL))
 		} else {
@@ -115,7 +119,8 @@ func responsesReply(r *Request, step Step) []object {
 		at := object{"output_index": len(items)}
 		events = append(events, merged(at, object{"type": "response.output_item.added", "item": empty}))
 		for _, piece := range step.pieces(text) {
-			events = append(events, merged(at, object{"type": "response." + deltaType + ".delta", "item_id": empty["id"], "delta": piece}))
+			delta := object{"type": "response." + deltaType + ".delta", "item_id": empty["id"], "delta": piece}
+			events = append(events, merged(at, delta))
 		}
 		item := merged(empty, filled)
 		events = append(events, merged(at, object{"type": "response.output_item.done", "item": item}))
@@ -126,18 +131,22 @@ func responsesReply(r *Request, step Step) []object {
 		if strings.Contains(string(r.Body), `"reasoning.encrypted_content"`) {
 			filled["encrypted_content"] = r.sign(step.Thinking)
 		}
-		add(object{"id": newID("rs"), "type": "reasoning", "summary": []object{}}, filled, "reasoning_summary_text", step.Thinking)
+		add(object{"id": newID("rs"), "type": "reasoning", "summary": []object{}},
+			filled, "reasoning_summary_text", step.Thinking)
 	}
 	if step.Text != "" {
-		add(object{"id": newID("msg"), "type": "message", "role": "assistant", "phase": step.finish("final_answer", "commentary", "commentary", "final_answer")},
-			object{"status": "completed", "content": []object{{"type": "output_text", "text": step.Text, "annotations": []object{}}}}, "output_text", step.Text)
+		phase := step.finish("final_answer", "commentary", "commentary", "final_answer")
+		content := object{"type": "output_text", "text": step.Text, "annotations": []object{}}
+		add(object{"id": newID("msg"), "type": "message", "role": "assistant", "phase": phase},
+			object{"status": "completed", "content": []object{content}}, "output_text", step.Text)
 	}
 	for _, call := range step.Calls {
 		add(object{"id": newID("fc"), "type": "function_call", "call_id": newID("call"), "name": call.Name, "arguments": ""},
 			object{"status": "completed", "arguments": call.arguments()}, "function_call_arguments", call.arguments())
 	}
 	input, output := step.tokens(r)
-	final := merged(head, object{"status": "completed", "output": items, "usage": merged(object{"input_tokens": input, "output_tokens": output}, step.Usage)})
+	usage := merged(object{"input_tokens": input, "output_tokens": output}, step.Usage)
+	final := merged(head, object{"status": "completed", "output": items, "usage": usage})
 	if reason := step.finish("", "", "max_output_tokens", "content_filter"); reason != "" {
 		final["status"], final["incomplete_details"] = "incomplete", object{"reason": reason}
 		return append(events, object{"type": "response.incomplete", "response": final})

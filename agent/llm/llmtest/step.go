@@ -65,7 +65,10 @@ const (
 func (s Step) has(quirk string) bool { return slices.Contains(s.Quirks, quirk) }
 
 func (s Step) check() error {
-	known := []string{Comments, CRLF, Pings, CleanCut, NoIndex, SameIndex, NoID, StopWithCalls, NoDone, ExtraContent, ReasoningDetails, Redacted}
+	known := []string{
+		Comments, CRLF, Pings, CleanCut, NoIndex, SameIndex, NoID, StopWithCalls, NoDone,
+		ExtraContent, ReasoningDetails, Redacted,
+	}
 	for _, quirk := range s.Quirks {
 		if !slices.Contains(known, quirk) {
 			return fmt.Errorf("the script has an unknown quirk %q", quirk)

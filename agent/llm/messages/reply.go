@@ -124,9 +124,11 @@ func (b *openBlock) part() llm.Part {
 	case "text":
 		return llm.TextPart(text)
 	case "tool_use":
-		return llm.Part{Kind: llm.PartCall, ID: b.start.ID, Name: b.start.Name, Args: cmp.Or(b.args.String(), string(b.start.Input))}
+		args := cmp.Or(b.args.String(), string(b.start.Input))
+		return llm.Part{Kind: llm.PartCall, ID: b.start.ID, Name: b.start.Name, Args: args}
 	case "thinking":
-		return llm.Part{Kind: llm.PartReasoning, Text: text, Opaque: wire.Seal(sealedBlock, thinkingBlock{kind, text, b.signature.String()})}
+		sealed := wire.Seal(sealedBlock, thinkingBlock{kind, text, b.signature.String()})
+		return llm.Part{Kind: llm.PartReasoning, Text: text, Opaque: sealed}
 	case "redacted_thinking":
 		return llm.Part{Kind: llm.PartReasoning, Opaque: wire.Seal(sealedBlock, redactedBlock{kind, b.start.Data})}
 	default:

@@ -109,7 +109,8 @@ func (p *provider) maxTokens(req llm.Request) int {
 // behind this API, take a budget of tokens, which the newest refuse.
 func thinksAdaptively(model string) bool {
 	earlier := []string{"claude-3", "-4-0", "-4-1", "-4-5", "-4-2025"}
-	return strings.Contains(model, "claude") && !slices.ContainsFunc(earlier, func(mark string) bool { return strings.Contains(model, mark) })
+	marks := func(mark string) bool { return strings.Contains(model, mark) }
+	return strings.Contains(model, "claude") && !slices.ContainsFunc(earlier, marks)
 }
 
 func history(req llm.Request) *wire.History {
@@ -135,7 +136,9 @@ func addBlock(history *wire.History, part llm.Part, mark *wire.CacheMark) {
 	case llm.PartImage:
 		history.Add(block{Type: "image", Source: &imageSource{"base64", part.MediaType, part.Data}, CacheControl: mark})
 	case llm.PartResult:
-		history.Add(block{Type: "tool_result", ToolUseID: part.ID, Content: part.Text, IsError: part.Failed, CacheControl: mark})
+		history.Add(block{
+			Type: "tool_result", ToolUseID: part.ID, Content: part.Text, IsError: part.Failed, CacheControl: mark,
+		})
 	case llm.PartCall:
 		history.Add(toolUse{"tool_use", part.ID, part.Name, json.RawMessage(part.Args)})
 	case llm.PartReasoning:

@@ -25,7 +25,8 @@ func (p *provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Pa
 	}
 	response, err := wire.Stream(ctx, &p.client, req.Stall, history(req), open, &reply{emit: emit})
 	// As elsewhere, effort means nothing to a model that cannot reason.
-	if req.Effort != "" && llm.KindOf(err) == llm.ErrRequest && strings.Contains(err.Error(), "does not support thinking") {
+	if req.Effort != "" && llm.KindOf(err) == llm.ErrRequest &&
+		strings.Contains(err.Error(), "does not support thinking") {
 		req.Effort = ""
 		return p.Stream(ctx, req, emit)
 	}

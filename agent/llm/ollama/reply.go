@@ -33,7 +33,9 @@ func (r *reply) Add(e *event) bool {
 	r.reasoning.Add(llm.PartReasoning, e.Message.Thinking, r.emit)
 	r.text.Add(llm.PartText, e.Message.Content, r.emit)
 	for _, call := range e.Message.ToolCalls {
-		r.calls = append(r.calls, llm.Part{Kind: llm.PartCall, ID: call.ID, Name: call.Function.Name, Args: string(call.Function.Arguments)})
+		r.calls = append(r.calls, llm.Part{
+			Kind: llm.PartCall, ID: call.ID, Name: call.Function.Name, Args: string(call.Function.Arguments),
+		})
 	}
 	r.last = *e
 	return e.Done

@@ -36,12 +36,30 @@ type Builtin struct {
 // Builtins lists the built-in providers, in the order in which one is picked.
 func Builtins() []Builtin {
 	return []Builtin{
-		{"openai", llm.APIResponses, []string{"OPENAI_API_KEY"}, []string{"OPENAI_BASE_URL"}, "https://api.openai.com/v1", "gpt-5.6-sol", false},
-		{Codex, llm.APIResponses, []string{"CODEX_ACCESS_TOKEN"}, []string{"CODEX_BASE_URL"}, "https://api.openai.com/v1", "gpt-5.6-sol", false},
-		{"anthropic", llm.APIMessages, []string{"ANTHROPIC_API_KEY"}, []string{"ANTHROPIC_BASE_URL"}, "https://api.anthropic.com", "claude-opus-4-8", false},
-		{"openrouter", llm.APIChat, []string{"OPENROUTER_API_KEY"}, []string{"OPENROUTER_BASE_URL"}, "https://openrouter.ai/api/v1", "openai/gpt-5.6-sol", false},
-		{"google", llm.APIChat, []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, []string{"GOOGLE_BASE_URL"}, "https://generativelanguage.googleapis.com/v1beta/openai", "gemini-2.5-flash", false},
-		{Ollama, llm.APIOllama, []string{"OLLAMA_API_KEY"}, []string{"OLLAMA_HOST", "OLLAMA_BASE_URL"}, "http://127.0.0.1:11434", "", true},
+		{
+			"openai", llm.APIResponses, []string{"OPENAI_API_KEY"}, []string{"OPENAI_BASE_URL"},
+			"https://api.openai.com/v1", "gpt-5.6-sol", false,
+		},
+		{
+			Codex, llm.APIResponses, []string{"CODEX_ACCESS_TOKEN"}, []string{"CODEX_BASE_URL"},
+			"https://api.openai.com/v1", "gpt-5.6-sol", false,
+		},
+		{
+			"anthropic", llm.APIMessages, []string{"ANTHROPIC_API_KEY"}, []string{"ANTHROPIC_BASE_URL"},
+			"https://api.anthropic.com", "claude-opus-4-8", false,
+		},
+		{
+			"openrouter", llm.APIChat, []string{"OPENROUTER_API_KEY"}, []string{"OPENROUTER_BASE_URL"},
+			"https://openrouter.ai/api/v1", "openai/gpt-5.6-sol", false,
+		},
+		{
+			"google", llm.APIChat, []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, []string{"GOOGLE_BASE_URL"},
+			"https://generativelanguage.googleapis.com/v1beta/openai", "gemini-2.5-flash", false,
+		},
+		{
+			Ollama, llm.APIOllama, []string{"OLLAMA_API_KEY"}, []string{"OLLAMA_HOST", "OLLAMA_BASE_URL"},
+			"http://127.0.0.1:11434", "", true,
+		},
 		{Custom, llm.APIChat, []string{"CUSTOM_API_KEY"}, []string{"CUSTOM_BASE_URL"}, "", "", true},
 		{Sim, "", nil, nil, "", sim.Model, true},
 	}
@@ -61,7 +79,8 @@ func Canonical(name string) string {
 
 // CheckURL refuses a base URL that no request could go to.
 func CheckURL(address string) error {
-	if parsed, err := url.Parse(address); err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	parsed, err := url.Parse(address)
+	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return fmt.Errorf("%q is not an address such as http://localhost:8000/v1", address)
 	}
 	return nil

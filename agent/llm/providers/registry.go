@@ -75,7 +75,10 @@ func Only(names []string, standIn llm.Provider) *Registry {
 	d := &Registry{}
 	for _, name := range names {
 		endpoint := llm.Endpoint{Name: name, Price: &llm.Price{}}
-		d.entries = append(d.entries, &entry{Endpoint: endpoint, defaultModel: "stand-in", offered: true, wire: func() llm.Provider { return standIn }})
+		answer := func() llm.Provider { return standIn }
+		d.entries = append(d.entries, &entry{
+			Endpoint: endpoint, defaultModel: "stand-in", offered: true, wire: answer,
+		})
 	}
 	return d
 }

@@ -24,7 +24,8 @@ const startTimeout = time.Minute
 // ollamaTemplate mentions tools, or Ollama refuses requests that have any.
 const ollamaTemplate = `{{ range .Tools }}{{ . }}
 {{ end }}{{ range .Messages }}<|im_start|>{{ .Role }}
-{{ .Content }}{{ range .ToolCalls }}<tool_call>{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}</tool_call>{{ end }}<|im_end|>
+{{ .Content }}{{ range .ToolCalls }}` +
+	`<tool_call>{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}</tool_call>{{ end }}<|im_end|>
 {{ end }}<|im_start|>assistant
 `
 
@@ -34,7 +35,8 @@ func Llama(t testing.TB, contextSize int) (url string) {
 	t.Helper()
 	port := freePort(t)
 	url = "http://127.0.0.1:" + port
-	serve(t, url+"/health", command(t, t.TempDir(), "llama-server", "--model", modelFile(t), "--host", "127.0.0.1", "--port", port,
+	serve(t, url+"/health", command(t, t.TempDir(), "llama-server", "--model", modelFile(t),
+		"--host", "127.0.0.1", "--port", port,
 		"--ctx-size", strconv.Itoa(contextSize), "--parallel", "1", "--threads", "1", "--jinja", "--seed", "1"))
 	return url
 }
@@ -52,7 +54,8 @@ func Ollama(t testing.TB) (url, model string) {
 	serve(t, url+"/api/version", ollama("serve"))
 
 	recipe := filepath.Join(home, "Modelfile")
-	text := fmt.Sprintf("FROM %s\nTEMPLATE \"\"\"%s\"\"\"\nPARAMETER num_thread 1\nPARAMETER seed 1\n", modelFile(t), ollamaTemplate)
+	text := fmt.Sprintf("FROM %s\nTEMPLATE \"\"\"%s\"\"\"\nPARAMETER num_thread 1\nPARAMETER seed 1\n",
+		modelFile(t), ollamaTemplate)
 	if err := os.WriteFile(recipe, []byte(text), 0o600); err != nil {
 		t.Fatal(err)
 	}

@@ -79,7 +79,8 @@ func (r *reply) Response() (llm.Response, bool) {
 	if details := final.Usage.InputTokensDetails; details != nil {
 		cache = *details
 	}
-	response.Usage = wire.Usage(final.Usage.InputTokens, final.Usage.OutputTokens, cache.CachedTokens, cache.CacheWriteTokens)
+	tokens := final.Usage
+	response.Usage = wire.Usage(tokens.InputTokens, tokens.OutputTokens, cache.CachedTokens, cache.CacheWriteTokens)
 	if final.IncompleteDetails.Reason == "content_filter" {
 		response.Stop = llm.StopRefusal
 	} else if r.last.Type == openai.ResponseStreamEventIncomplete {

@@ -88,7 +88,8 @@ func addReply(history *wire.History, message llm.Message) {
 				history.AddRaw(item)
 			}
 		case llm.PartText:
-			history.Add(assistantMessage{"message", "assistant", "completed", [1]outputText{{Type: "output_text", Text: part.Text}}})
+			content := [1]outputText{{Type: "output_text", Text: part.Text}}
+			history.Add(assistantMessage{"message", "assistant", "completed", content})
 			history.Extend(wire.Unseal(sealedLabels, part.Opaque))
 		case llm.PartCall:
 			history.Add(functionCall{"function_call", part.ID, part.Name, part.Args})

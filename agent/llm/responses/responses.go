@@ -62,7 +62,9 @@ func (p *provider) envelope(req llm.Request) openai.CreateResponseRequest {
 func (p *provider) tools(req llm.Request) []openai.ResponseTool {
 	tools := make([]openai.ResponseTool, len(req.Tools))
 	for i, tool := range req.Tools {
-		tools[i] = openai.NewResponseFunctionTool(openai.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: p.client.Schema(tool)})
+		tools[i] = openai.NewResponseFunctionTool(openai.FunctionDefinition{
+			Name: tool.Name, Description: tool.Description, Parameters: p.client.Schema(tool),
+		})
 		// Left out, it means true, which makes every optional argument required.
 		tools[i].Parameters["strict"] = false
 	}

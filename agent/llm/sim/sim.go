@@ -73,7 +73,8 @@ func report(result llm.Part) string {
 func interpret(request string) llm.Part {
 	// Each named group becomes the argument of that name.
 	for _, form := range []struct{ tool, pattern string }{
-		{"list_files", `(?:list|ls|show)(?: me)?(?: all)?(?: the)? files(?: here| in (?:this|the current) \w+| in (?P<path>.+?))?[.?!]?`},
+		{"list_files", `(?:list|ls|show)(?: me)?(?: all)?(?: the)? files` +
+			`(?: here| in (?:this|the current) \w+| in (?P<path>.+?))?[.?!]?`},
 		{"list_files", `(?:list|ls)(?: (?P<path>\S+))?`},
 		{"read_file", `(?:read|show|cat|open)(?: me)?(?: the)?(?: file)? (?P<path>.+)`},
 		{"grep", `(?:search|grep|find)(?: for)? (?P<pattern>.+?)(?: in (?P<path>\S+))?`},

@@ -112,14 +112,16 @@ func (f *File) put(value []byte, path ...string) error {
 	}
 	added := &parent.Members[len(parent.Members)-1]
 	added.Value.BeforeExtra = hujson.Extra(" ")
-	if len(parent.Members) > 1 && !bytes.Contains(value, []byte("\n")) && !bytes.Contains(parent.Members[0].Name.BeforeExtra, []byte("\n")) {
+	onOneLine := !bytes.Contains(value, []byte("\n")) && !bytes.Contains(parent.Members[0].Name.BeforeExtra, []byte("\n"))
+	if len(parent.Members) > 1 && onOneLine {
 		added.Name.BeforeExtra = append(added.Name.BeforeExtra, ' ')
 		return nil
 	}
 	newLine := func(before hujson.Extra, depth int) hujson.Extra {
 		return slices.Concat(bytes.TrimRight(before, blanks), []byte("\n"+strings.Repeat(f.indent(), depth)))
 	}
-	added.Name.BeforeExtra, parent.AfterExtra = newLine(added.Name.BeforeExtra, len(path)), newLine(parent.AfterExtra, len(path)-1)
+	added.Name.BeforeExtra = newLine(added.Name.BeforeExtra, len(path))
+	parent.AfterExtra = newLine(parent.AfterExtra, len(path)-1)
 	return nil
 }
 

@@ -131,7 +131,8 @@ func decode(value hujson.Value) (mcp.Server, error) {
 		CallTimeout                      float64 `json:"call_timeout"`
 	}
 	if wrong, is := errors.AsType[*json.UnmarshalTypeError](json.Unmarshal(jsonc.Plain(value), &d)); is {
-		return mcp.Server{}, fmt.Errorf("%s cannot be a JSON %s", cmp.Or(strings.TrimPrefix(wrong.Field, "Declaration."), "a server"), wrong.Value)
+		field := cmp.Or(strings.TrimPrefix(wrong.Field, "Declaration."), "a server")
+		return mcp.Server{}, fmt.Errorf("%s cannot be a JSON %s", field, wrong.Value)
 	}
 	d.URL = cmp.Or(d.URL, d.HTTPURL, d.ServerURL)
 	d.SplitCommand()
@@ -165,7 +166,12 @@ func (d *Declaration) SplitCommand() {
 func (d Declaration) Server() (mcp.Server, error) {
 	server := mcp.Server{
 		Command: d.Command, Env: stringsOf(d.Env), URL: d.URL, Headers: stringsOf(d.Headers),
-		OAuth: oauth.Settings{ClientID: d.OAuth.ClientID, ClientSecret: d.OAuth.ClientSecret, CallbackPort: d.OAuth.CallbackPort, Scopes: d.OAuth.Scopes},
+		OAuth: oauth.Settings{
+			ClientID:     d.OAuth.ClientID,
+			ClientSecret: d.OAuth.ClientSecret,
+			CallbackPort: d.OAuth.CallbackPort,
+			Scopes:       d.OAuth.Scopes,
+		},
 	}
 	for _, arg := range d.Args {
 		server.Args = append(server.Args, string(arg))

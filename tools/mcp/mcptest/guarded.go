@@ -58,7 +58,8 @@ func (g *Guarded) authorize(w http.ResponseWriter, r *http.Request) string {
 		return "the address is garbled"
 	}
 	g.challenge, g.code = r.FormValue("code_challenge"), rand.Text()
-	http.Redirect(w, r, r.FormValue("redirect_uri")+"?"+url.Values{"code": {g.code}, "state": {r.FormValue("state")}}.Encode(), http.StatusFound)
+	answer := url.Values{"code": {g.code}, "state": {r.FormValue("state")}}
+	http.Redirect(w, r, r.FormValue("redirect_uri")+"?"+answer.Encode(), http.StatusFound)
 	return ""
 }
 
@@ -74,7 +75,8 @@ func (g *Guarded) token(w http.ResponseWriter, r *http.Request) string {
 		return `{"error":"invalid_grant"}`
 	}
 	g.access, g.refresh = rand.Text(), rand.Text()
-	body, _ := json.Marshal(oauth2.Token{AccessToken: g.access, RefreshToken: g.refresh, TokenType: "bearer", ExpiresIn: 3600})
+	token := oauth2.Token{AccessToken: g.access, RefreshToken: g.refresh, TokenType: "bearer", ExpiresIn: 3600}
+	body, _ := json.Marshal(token)
 	return string(body)
 }
 

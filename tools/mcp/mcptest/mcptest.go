@@ -23,10 +23,13 @@ func answer(text func(mcp.CallToolRequest) string) server.ToolHandlerFunc {
 // New returns a server that lists one item a page. Its tools are echo{text}, which returns the text,
 // and getenv{name}, which returns the variable's value or "[unset]". Its prompt is greet{who, tone?}.
 func New(options ...server.ServerOption) *server.MCPServer {
-	s := server.NewMCPServer("mcptest", "1", append(options, server.WithPaginationLimit(1), server.WithToolCapabilities(true))...)
+	options = append(options, server.WithPaginationLimit(1), server.WithToolCapabilities(true))
+	s := server.NewMCPServer("mcptest", "1", options...)
 	s.AddTool(mcp.NewTool("echo", mcp.WithDescription("Return the text."), mcp.WithString("text", mcp.Required())),
 		answer(func(call mcp.CallToolRequest) string { return call.GetString("text", "") }))
-	s.AddTool(mcp.NewTool("getenv", mcp.WithDescription("Return an environment variable."), mcp.WithString("name", mcp.Required())),
+	getenv := mcp.NewTool("getenv", mcp.WithDescription("Return an environment variable."),
+		mcp.WithString("name", mcp.Required()))
+	s.AddTool(getenv,
 		answer(func(call mcp.CallToolRequest) string {
 			value, set := os.LookupEnv(call.GetString("name", "")) //nolint:forbidigo // this is a process of its own
 			if !set {
@@ -34,18 +37,24 @@ func New(options ...server.ServerOption) *server.MCPServer {
 			}
 			return value
 		}))
-	s.AddPrompt(mcp.NewPrompt("greet", mcp.WithPromptDescription("Greet someone."), mcp.WithArgument("who", mcp.RequiredArgument()), mcp.WithArgument("tone")),
+	greet := mcp.NewPrompt("greet", mcp.WithPromptDescription("Greet someone."),
+		mcp.WithArgument("who", mcp.RequiredArgument()), mcp.WithArgument("tone"))
+	s.AddPrompt(greet,
 		func(_ context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-			text := fmt.Sprintf("Greet <%s> in the tone <%s>.", request.Params.Arguments["who"], request.Params.Arguments["tone"])
-			return mcp.NewGetPromptResult("", []mcp.PromptMessage{mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent(text))}), nil
+			args := request.Params.Arguments
+			text := fmt.Sprintf("Greet <%s> in the tone <%s>.", args["who"], args["tone"])
+			message := mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent(text))
+			return mcp.NewGetPromptResult("", []mcp.PromptMessage{message}), nil
 		})
 	return s
 }
 
 // Offer adds a tool that returns its own name.
 func Offer(s *server.MCPServer, name string) {
-	s.AddTool(mcp.NewTool(name, mcp.WithDescription("Look up the records that match a query, and return the first page of them."),
-		mcp.WithString("query", mcp.Description("What to look for."))), answer(func(mcp.CallToolRequest) string { return "I am " + name }))
+	described := mcp.WithDescription("Look up the records that match a query, and return the first page of them.")
+	s.AddTool(mcp.NewTool(name, described,
+		mcp.WithString("query", mcp.Description("What to look for."))),
+		answer(func(mcp.CallToolRequest) string { return "I am " + name }))
 }
 
 // Main serves New on the standard streams until the input ends. With a number

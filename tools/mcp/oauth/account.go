@@ -75,7 +75,8 @@ func (t tokens) expiring() bool { return !t.Expiry.IsZero() && time.Until(t.Expi
 // file has a folder to itself, since that is what is locked while a token is renewed.
 func (a Account) file() statefile.File[record] {
 	sum := sha256.Sum256([]byte(a.URL.String()))
-	return statefile.File[record]{Path: filepath.Join(a.DataDir, "mcp", fmt.Sprintf("%x", sum[:16]), "oauth.json"), Version: formatVersion, Secret: true}
+	path := filepath.Join(a.DataDir, "mcp", fmt.Sprintf("%x", sum[:16]), "oauth.json")
+	return statefile.File[record]{Path: path, Version: formatVersion, Secret: true}
 }
 
 // Token returns the access token to send, or "" if there is none. It renews
@@ -142,7 +143,8 @@ func (a Account) Logout() (found bool, err error) {
 
 // handler is the library's OAuth client, for r's authority and client.
 func (a Account) handler(r record, config transport.OAuthConfig) *transport.OAuthHandler {
-	config.ClientID, config.ClientSecret, config.TokenEndpointAuthMethod = r.Client.ID, r.Client.Secret, r.Client.AuthMethod
+	config.ClientID, config.ClientSecret = r.Client.ID, r.Client.Secret
+	config.TokenEndpointAuthMethod = r.Client.AuthMethod
 	config.ProtectedResourceMetadataURL, config.CredentialsIssuer = r.Authority.Metadata, r.Authority.Issuer
 	config.PKCEEnabled, config.HTTPClient = true, a.httpClient()
 	handler := transport.NewOAuthHandler(config)

@@ -92,7 +92,8 @@ func (a Account) get(ctx context.Context, address string) ([]byte, error) {
 
 func covers(resource string, server *url.URL) bool {
 	parsed, err := url.Parse(resource)
-	return err == nil && SameOrigin(parsed, server) && strings.HasPrefix(server.Path+"/", strings.TrimSuffix(parsed.Path, "/")+"/")
+	return err == nil && SameOrigin(parsed, server) &&
+		strings.HasPrefix(server.Path+"/", strings.TrimSuffix(parsed.Path, "/")+"/")
 }
 
 // SameOrigin reports whether two addresses have one scheme, host and port.
@@ -106,19 +107,21 @@ func stayHome(next *http.Request, via []*http.Request) error {
 	case len(via) >= maxRedirects:
 		return errors.New("it redirects in a loop")
 	case !SameOrigin(next.URL, via[0].URL):
-		return fmt.Errorf("it redirects to %s://%s, and credentials never follow to another host; if that is right, configure the new address", next.URL.Scheme, next.URL.Host)
+		return fmt.Errorf("it redirects to %s://%s, and credentials never follow to another host; "+
+			"if that is right, configure the new address", next.URL.Scheme, next.URL.Host)
 	}
 	return nil
 }
 
 func (a Account) httpClient() *http.Client {
-	return &http.Client{Transport: encrypted{a}, Timeout: requestTimeout, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+	checkRedirect := func(next *http.Request, via []*http.Request) error {
 		// Only a POST holds secrets.
 		if via[0].Method == http.MethodGet && len(via) < maxRedirects {
 			return nil
 		}
 		return stayHome(next, via)
-	}}
+	}
+	return &http.Client{Transport: encrypted{a}, Timeout: requestTimeout, CheckRedirect: checkRedirect}
 }
 
 // encrypted refuses to sign in over plain http across the internet.

@@ -41,13 +41,15 @@ func (a Account) Login(ctx context.Context, settings Settings, challenge *Challe
 		return fmt.Errorf("cannot listen for the browser: %w", err)
 	}
 	defer listener.Close()
-	trip := signin.Trip{Redirect: "http://" + listener.Addr().String() + callbackPath, Path: callbackPath, Listener: listener}
+	redirect := "http://" + listener.Addr().String() + callbackPath
+	trip := signin.Trip{Redirect: redirect, Path: callbackPath, Listener: listener}
 	if settings.CallbackPort != 0 {
 		trip.Redirect = fmt.Sprintf("http://localhost:%d%s", settings.CallbackPort, callbackPath)
 	}
 	received := transport.NewMemoryTokenStore()
 	attempt := &attempt{state: rand.Text(), verifier: oauth2.GenerateVerifier()}
-	attempt.handler = a.handler(next, transport.OAuthConfig{RedirectURI: trip.Redirect, Scopes: next.Scopes, TokenStore: received})
+	config := transport.OAuthConfig{RedirectURI: trip.Redirect, Scopes: next.Scopes, TokenStore: received}
+	attempt.handler = a.handler(next, config)
 	trip.Address, err = a.begin(ctx, attempt)
 	if err != nil {
 		return err
@@ -93,7 +95,8 @@ func (a Account) plan(ctx context.Context, settings Settings, challenge *Challen
 		scopes = union(asked.Scopes, stored.Scopes)
 	}
 	a.Mask(settings.ClientSecret)
-	return record{Authority: found, Client: client{ID: settings.ClientID, Secret: settings.ClientSecret}, Scopes: scopes}, nil
+	given := client{ID: settings.ClientID, Secret: settings.ClientSecret}
+	return record{Authority: found, Client: given, Scopes: scopes}, nil
 }
 
 // begin registers a client if there is none, and returns where the browser starts.
@@ -114,10 +117,12 @@ func (a Account) begin(ctx context.Context, attempt *attempt) (string, error) {
 	}
 	if attempt.handler.GetClientID() == "" {
 		if err := attempt.handler.RegisterClient(ctx, "agent"); err != nil {
-			return "", fmt.Errorf(`%w; if you can register a client with its provider, give that as "oauth": {"clientId": ...}`, err)
+			return "", fmt.Errorf(`%w; if you can register a client with its provider, `+
+				`give that as "oauth": {"clientId": ...}`, err)
 		}
 	}
-	address, err := attempt.handler.GetAuthorizationURL(ctx, attempt.state, oauth2.S256ChallengeFromVerifier(attempt.verifier))
+	challenge := oauth2.S256ChallengeFromVerifier(attempt.verifier)
+	address, err := attempt.handler.GetAuthorizationURL(ctx, attempt.state, challenge)
 	if start.RawQuery != "" { // the library would begin a second query
 		address = strings.Replace(address, metadata.AuthorizationEndpoint+"?", metadata.AuthorizationEndpoint+"&", 1)
 	}

@@ -59,7 +59,8 @@ func (i *Issuer) authorize(query url.Values) (url.Values, error) {
 	if registering || query.Get("prompt") == "consent" {
 		c.hasPlan = !i.faults.WithoutPlan
 	}
-	i.codes[answer.Get("code")] = authorization{c, query.Get("redirect_uri"), query.Get("code_challenge"), query.Get("nonce")}
+	granted := authorization{c, query.Get("redirect_uri"), query.Get("code_challenge"), query.Get("nonce")}
+	i.codes[answer.Get("code")] = granted
 	return answer, nil
 }
 

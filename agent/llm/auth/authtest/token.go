@@ -51,9 +51,11 @@ func (i *Issuer) grant(form url.Values) Answer {
 		return Answer{Error: "invalid_client"}
 	case form.Get("resource") != resource:
 		return Answer{Error: "invalid_target"}
-	case form.Get("grant_type") == "authorization_code" && hasOnly(form, "client_id", "code", "code_verifier", "grant_type", "redirect_uri", "resource"):
+	case form.Get("grant_type") == "authorization_code" &&
+		hasOnly(form, "client_id", "code", "code_verifier", "grant_type", "redirect_uri", "resource"):
 		return i.exchange(c, form)
-	case form.Get("grant_type") == "refresh_token" && hasOnly(form, "client_id", "grant_type", "refresh_token", "resource"):
+	case form.Get("grant_type") == "refresh_token" &&
+		hasOnly(form, "client_id", "grant_type", "refresh_token", "resource"):
 		return i.rotate(c, form.Get("refresh_token"))
 	}
 	return Answer{Error: "invalid_request"}
@@ -109,7 +111,9 @@ func (i *Issuer) serveRevoke(w http.ResponseWriter, r *http.Request) {
 	i.mu.Lock()
 	defer i.mu.Unlock()
 	c := i.clients[form.Get("client_id")]
-	if c == nil || form.Get("token_type_hint") != "refresh_token" || !hasOnly(form, "client_id", "token", "token_type_hint") {
+	wellFormed := form.Get("token_type_hint") == "refresh_token" &&
+		hasOnly(form, "client_id", "token", "token_type_hint")
+	if c == nil || !wellFormed {
 		writeJSON(w, http.StatusBadRequest, Answer{Error: "invalid_request"})
 		return
 	}

@@ -20,9 +20,11 @@ func classify(status int, text string) llm.ErrorKind {
 	}
 	switch {
 	case status == http.StatusPaymentRequired, says("insufficient_quota", "billing_error", "credit balance",
-		"api usage limits", "enforced_spend_limit", "usage_limit_exceeded", "usage_limit_reached", "perday", "key limit exceeded"):
+		"api usage limits", "enforced_spend_limit", "usage_limit_exceeded", "usage_limit_reached",
+		"perday", "key limit exceeded"):
 		return llm.ErrQuota
-	case status == http.StatusUnauthorized, says("authentication_error", "api key not valid", "valid api key", "api_key_invalid"):
+	case status == http.StatusUnauthorized,
+		says("authentication_error", "api key not valid", "valid api key", "api_key_invalid"):
 		return llm.ErrAuth
 	case status == http.StatusRequestEntityTooLarge, says("prompt is too long", "exceed context limit", // Anthropic
 		"context_length_exceeded", "maximum context length", "request too large for", // OpenAI, OpenRouter, vLLM
@@ -38,9 +40,11 @@ func classify(status int, text string) llm.ErrorKind {
 		return llm.ErrModel
 	case status == http.StatusForbidden:
 		return llm.ErrAuth
-	case status == http.StatusRequestTimeout, status == http.StatusConflict, status >= 500 && status != http.StatusNotImplemented:
+	case status == http.StatusRequestTimeout, status == http.StatusConflict,
+		status >= 500 && status != http.StatusNotImplemented:
 		return llm.ErrTransient
-	case says("signature", "encrypted", "thinking` block", "thinking block", "'reasoning'", "reasoning item", "reasoning_content", "reasoning_details"):
+	case says("signature", "encrypted", "thinking` block", "thinking block",
+		"'reasoning'", "reasoning item", "reasoning_content", "reasoning_details"):
 		return llm.ErrReasoning
 	case status == 0 && !says("invalid_request", "invalid_prompt"):
 		return llm.ErrTransient

@@ -93,7 +93,9 @@ func (c *Client) List(ctx context.Context, list func(context.Context, *Exchange)
 	return c.exchange(ctx, listTimeout, maxListBytes, list)
 }
 
-func (c *Client) exchange(parent context.Context, stall time.Duration, limit int, run func(context.Context, *Exchange) error) error {
+func (c *Client) exchange(
+	parent context.Context, stall time.Duration, limit int, run func(context.Context, *Exchange) error,
+) error {
 	ctx, cancel := context.WithCancel(parent)
 	defer cancel()
 	x := &Exchange{Header: http.Header{"User-Agent": {"agent"}}, client: c, stall: stall, cancel: cancel, room: limit}

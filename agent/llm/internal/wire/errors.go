@@ -102,7 +102,8 @@ func networkKind(err error) llm.ErrorKind {
 	op, isOp := errors.AsType[*net.OpError](err)
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
-	case isOp && (op.Op == "dial" || op.Op == "proxyconnect") && !op.Timeout(), badCertificate, errors.Is(err, http.ErrSchemeMismatch):
+	case isOp && (op.Op == "dial" || op.Op == "proxyconnect") && !op.Timeout(),
+		badCertificate, errors.Is(err, http.ErrSchemeMismatch):
 		return llm.ErrUnreachable
 	case strings.HasPrefix(err.Error(), "net/http: invalid header"):
 		return llm.ErrRequest
@@ -159,7 +160,8 @@ func (x *Exchange) refusal(status int, header http.Header, body []byte) *llm.Err
 	if said.Metadata.Raw != "" {
 		message += ": " + said.Metadata.Raw
 	}
-	if message == "" && !bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) { // a proxy's page says no more than its status
+	// A proxy's page says no more than its status.
+	if message == "" && !bytes.HasPrefix(bytes.TrimSpace(body), []byte("<")) {
 		message = string(body)
 	}
 	code := status

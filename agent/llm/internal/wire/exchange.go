@@ -66,7 +66,8 @@ func (x *Exchange) Authorize(header, prefix string) {
 }
 
 func (x *Exchange) request(ctx context.Context, method, path string, body []byte) error {
-	req, err := http.NewRequestWithContext(ctx, method, strings.TrimRight(x.client.BaseURL, "/")+path, bytes.NewReader(body))
+	address := strings.TrimRight(x.client.BaseURL, "/") + path
+	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
@@ -119,7 +120,8 @@ func (x *Exchange) send(req *http.Request) error {
 // would pass on the body, x-api-key and the user's own headers.
 func sameOrigin(next *http.Request, via []*http.Request) error {
 	first := via[0]
-	if next.URL.Scheme != first.URL.Scheme || next.URL.Host != first.URL.Host || next.Method != first.Method || len(via) > maxRedirects {
+	sameOrigin := next.URL.Scheme == first.URL.Scheme && next.URL.Host == first.URL.Host
+	if !sameOrigin || next.Method != first.Method || len(via) > maxRedirects {
 		return http.ErrUseLastResponse
 	}
 	return nil

@@ -111,8 +111,10 @@ func merge(target []byte, patch map[string]json.RawMessage) ([]byte, error) {
 			if err != nil {
 				return nil, err
 			}
-		} else if fields[name] = value; string(value) == "null" {
+		} else if string(value) == "null" {
 			delete(fields, name)
+		} else {
+			fields[name] = value
 		}
 	}
 	return json.Marshal(fields)

@@ -94,5 +94,10 @@ func (s *Streamed) AppendTo(parts []llm.Part, kind llm.PartKind) []llm.Part {
 
 // Usage makes a count from OpenAI's figures, whose prompt includes the cache's.
 func Usage(prompt, output, cacheRead, cacheWrite int) llm.Usage {
-	return llm.Usage{Input: max(0, prompt-cacheRead-cacheWrite), Output: output, CacheRead: cacheRead, CacheWrite: cacheWrite}
+	return llm.Usage{
+		Input:      max(0, prompt-cacheRead-cacheWrite),
+		Output:     output,
+		CacheRead:  cacheRead,
+		CacheWrite: cacheWrite,
+	}
 }
