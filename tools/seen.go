@@ -42,6 +42,9 @@ func (s *Seen) Record(stamps map[string]Stamp) {
 	maps.Copy(s.stamps, stamps)
 }
 
+// Has reports whether the model has seen the file, in any state.
+func (s *Seen) Has(path string) bool { return s.Outdated(path, "") }
+
 // Outdated reports whether the model saw the file in a state other than now.
 func (s *Seen) Outdated(path string, now Stamp) bool {
 	s.mu.Lock()

@@ -17,10 +17,12 @@ import (
 
 // Apply makes changes from a Plan, and first saves whatever each replaces. It
 // skips a path that has changed since, that lies behind a link or a file, or
-// whose folder is not empty. It gives what it did to record, and returns that,
-// with an error too: planning and applying it is a redo. If the disk is full or
-// record fails, it takes all back, as Recover does if a kill comes before the receipt.
-func (s *Store) Apply(ctx context.Context, changes []Change, receipt Receipt, record func(done []Change) error) ([]Change, error) {
+// whose folder is not empty. It passes the changes that it made to record, and returns
+// them, even with an error: planning and applying those is a redo. If the disk is full or
+// record fails, it takes all back. So does Recover, if a kill comes before the receipt is logged.
+func (s *Store) Apply(
+	ctx context.Context, changes []Change, receipt Receipt, record func(done []Change) error,
+) ([]Change, error) {
 	for _, c := range changes {
 		if _, err := s.capture(c.Path); err != nil {
 			return nil, err
@@ -33,7 +35,8 @@ func (s *Store) Apply(ctx context.Context, changes []Change, receipt Receipt, re
 	done, err := s.apply(ctx, changes, spare)
 	if err == nil || len(done) > 0 && !safewrite.DiskFull(err) {
 		unlogged := record(done)
-		if err = errors.Join(err, unlogged); unlogged == nil {
+		err = errors.Join(err, unlogged)
+		if unlogged == nil {
 			finish()
 			return done, err
 		}

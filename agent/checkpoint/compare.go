@@ -52,7 +52,8 @@ func (s *Store) compare(before, after *snapshot, missed *gaps) (changes []Change
 
 func (s *Store) changeOf(d difference, before, after *snapshot) (c Change, err error) {
 	c.Path = d.path
-	if c.Before, err = s.keep(before, d.before); err != nil {
+	c.Before, err = s.keep(before, d.before)
+	if err != nil {
 		return c, err
 	}
 	if d.after.coverage == covered {

@@ -48,7 +48,8 @@ func (s *Store) Patch(ctx context.Context, changes []Change) (text string, omitt
 		name, _ := filepath.Rel(s.dirs.Workspace, c.Path)
 		before, beforeErr := s.Content(c.Before)
 		after, afterErr := s.Content(c.After)
-		switch err := errors.Join(beforeErr, afterErr); {
+		err := errors.Join(beforeErr, afterErr)
+		switch {
 		case errors.Is(err, errLost):
 			fmt.Fprintf(&notes, "No longer saved, %s: %s\n", verb(c), quote(name))
 			omitted = append(omitted, c)
@@ -99,7 +100,8 @@ func writePatch(patch *strings.Builder, name string, c Change, before, after []b
 	if strings.Contains(name, " ") { // a tab marks where such a name ends
 		from, to = from+"\t", to+"\t"
 	}
-	switch oldMode, newMode := gitMode(c.Before), gitMode(c.After); {
+	oldMode, newMode := gitMode(c.Before), gitMode(c.After)
+	switch {
 	case oldMode == "":
 		fmt.Fprintf(patch, "new file mode %s\n", newMode)
 		from = "/dev/null"
@@ -114,7 +116,8 @@ func writePatch(patch *strings.Builder, name string, c Change, before, after []b
 
 // quote writes a name as git does if it could be misread, or act on a terminal.
 func quote(name string) string {
-	if !strings.ContainsFunc(name, func(r rune) bool { return r == '"' || r == '\\' || r == utf8.RuneError || !unicode.IsPrint(r) }) {
+	needsEscape := func(r rune) bool { return r == '"' || r == '\\' || r == utf8.RuneError || !unicode.IsPrint(r) }
+	if !strings.ContainsFunc(name, needsEscape) {
 		return name
 	}
 	quoted := []byte{'"'}

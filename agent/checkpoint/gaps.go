@@ -3,9 +3,9 @@ package checkpoint
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"agentrc/internal/paths"
+	"agentrc/internal/text"
 )
 
 // maxNamed is how many paths a phrase about what is not covered names.
@@ -32,17 +32,15 @@ func (g *gaps) phrases() (phrases []string) {
 	}
 	for why, paths := range g.paths {
 		slices.Sort(paths)
-		if paths = slices.Compact(paths); len(paths) == 0 {
+		paths = slices.Compact(paths)
+		if len(paths) == 0 {
 			continue
 		}
 		var names []string
-		for _, path := range paths[:min(len(paths), maxNamed)] {
+		for _, path := range paths {
 			names = append(names, quote(g.dirs.Show(path)))
 		}
-		list := strings.Join(names, ", ")
-		if len(paths) > maxNamed {
-			list += fmt.Sprintf(" and %d more", len(paths)-maxNamed)
-		}
+		list := text.List(names, maxNamed)
 		if coverage(why) == movedHead && len(paths) == 1 && paths[0] == g.dirs.Workspace {
 			phrases = append(phrases, subjects[why])
 		} else {

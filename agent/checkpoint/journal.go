@@ -63,7 +63,8 @@ func (s *Store) Journal(writes []safewrite.Write) (spare string, done func(), er
 		} else if write.Link {
 			changes[i].After.kind = link
 		}
-		if changes[i].Before, err = s.capture(write.Path); err != nil {
+		changes[i].Before, err = s.capture(write.Path)
+		if err != nil {
 			return "", nil, err
 		}
 	}

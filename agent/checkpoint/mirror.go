@@ -48,7 +48,8 @@ func (m *mirror) dataDir() string {
 func (m *mirror) refresh(ctx context.Context, r refreshOptions) (*snapshot, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	switch workspace := m.dirs.Workspace; {
+	workspace := m.dirs.Workspace
+	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case workspace == "/" || m.dirs.Home != "" && paths.Within(workspace, paths.Resolve(m.dirs.Home)):
@@ -134,8 +135,9 @@ func (s *scan) isOptional(e entry) bool {
 
 func (m *mirror) saveIndex() {
 	// Without an index the next process only has to copy again.
-	if m.indexStale && writeIndex(m.dir, m.latest) == nil {
-		m.indexStale = false
+	if m.indexStale {
+		err := writeIndex(m.dir, m.latest)
+		m.indexStale = err != nil
 	}
 }
 

@@ -34,8 +34,10 @@ func (o objects) put(content []byte) (string, error) {
 	id := idOf(content)
 	path := filepath.Join(string(o), id)
 	// A power cut can leave a file short. If a pruner takes it meanwhile, Chtimes fails.
-	if info, err := os.Lstat(path); err == nil && info.Size() == int64(len(content)) && os.Chtimes(path, time.Time{}, time.Now()) == nil {
-		return id, nil
+	if info, err := os.Lstat(path); err == nil && info.Size() == int64(len(content)) {
+		if err := os.Chtimes(path, time.Time{}, time.Now()); err == nil {
+			return id, nil
+		}
 	}
 	return id, writeWhole(path, content)
 }
@@ -56,7 +58,8 @@ func writeWhole(path string, content []byte) error {
 		return err
 	}
 	_, err = pending.Write(content)
-	if err = errors.Join(err, pending.Close()); err == nil {
+	err = errors.Join(err, pending.Close())
+	if err == nil {
 		err = os.Rename(pending.Name(), path)
 	}
 	if err != nil {
@@ -69,7 +72,8 @@ func writeWhole(path string, content []byte) error {
 func createIn(dir, prefix string) (*os.File, error) {
 	created, err := os.CreateTemp(dir, prefix)
 	if errors.Is(err, fs.ErrNotExist) {
-		if err = os.MkdirAll(dir, 0o700); err == nil {
+		err = os.MkdirAll(dir, 0o700)
+		if err == nil {
 			return os.CreateTemp(dir, prefix)
 		}
 	}

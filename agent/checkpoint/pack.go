@@ -40,7 +40,8 @@ func createPack(dir string) (*pack, error) {
 		return nil, err
 	}
 	p := &pack{file: created}
-	if _, err = unix.FcntlInt(created.Fd(), unix.F_SETFL, unix.O_APPEND); err == nil {
+	_, err = unix.FcntlInt(created.Fd(), unix.F_SETFL, unix.O_APPEND)
+	if err == nil {
 		_, err = p.add([]byte(packHeader))
 	}
 	if err != nil {

@@ -13,7 +13,7 @@ import (
 // is now and After is as it will be.
 type Plan struct {
 	Restore []Change
-	// Conflicts are what someone else changed between or after the calls, or is in the way of.
+	// Conflicts are the paths that someone else changed between or after the calls, or has put something in the way of.
 	Conflicts []Change
 	// Lost are the paths whose old content has been pruned.
 	Lost []string
@@ -79,8 +79,8 @@ func (s *Store) Plan(ctx context.Context, changes []Change) (Plan, error) {
 	return plan, nil
 }
 
-// aliasesIn finds the old names of what was renamed only in case. Where case
-// does not count, they would seem to be back already, and the one file be deleted.
+// aliasesIn finds the old names of what was renamed only in case. On a file system that ignores
+// case, the old name seems to exist already, and undo would delete the only copy by its new name.
 func aliasesIn(net []Change) map[string]bool {
 	created := map[string]string{}
 	for _, c := range net {
@@ -102,7 +102,7 @@ func aliasesIn(net []Change) map[string]bool {
 // inPlace reports whether a change rewrites a file under all of its several names.
 func (c Change) inPlace() bool { return c.Before.inode != 0 && c.Before.inode == c.After.inode }
 
-// checkHardLinks leaves a file alone unless its names agree on what is to become of it.
+// checkHardLinks makes a hard-linked file a conflict unless all its names are to be restored to the same state.
 func checkHardLinks(steps []*step) {
 	first, disputed := map[uint64]*step{}, map[uint64]bool{}
 	for _, step := range steps {

@@ -13,8 +13,8 @@ const (
 	day        = 24 * time.Hour
 )
 
-// retention says that, of the files not used for some time, only as many are
-// kept as fit into some bytes together with all the newer ones.
+// retention deletes a file that has not been used for the time given, if it
+// and all the newer files together take more than the bytes given.
 type retention struct {
 	unused time.Duration
 	bytes  int64
@@ -74,7 +74,8 @@ func prune(ctx context.Context, workspaces, sub string, rules []retention) {
 	var total int64
 	for _, f := range all {
 		total += f.size
-		if ctx.Err() == nil && slices.ContainsFunc(rules, func(r retention) bool { return time.Since(f.used) >= r.unused && total > r.bytes }) {
+		exceeded := func(r retention) bool { return time.Since(f.used) >= r.unused && total > r.bytes }
+		if ctx.Err() == nil && slices.ContainsFunc(rules, exceeded) {
 			discard(f.path, f.used)
 		}
 	}
@@ -83,7 +84,7 @@ func prune(ctx context.Context, workspaces, sub string, rules []retention) {
 // discard removes a file, unless an agent has come to rely on it since it was last used.
 func discard(path string, used time.Time) {
 	aside := filepath.Join(filepath.Dir(path), "pruned-"+filepath.Base(path))
-	if os.Rename(path, aside) != nil {
+	if err := os.Rename(path, aside); err != nil {
 		return
 	}
 	if info, err := os.Lstat(aside); err == nil && info.ModTime().After(used) {

@@ -47,7 +47,7 @@ func (s *Store) recoverOne(ctx context.Context, path string, recovery *Recovery)
 		return err
 	}
 	var write journalEntry
-	// One that was cut short itself came before any change.
+	// If the journal itself was cut short, no file had been changed yet.
 	whole := json.Unmarshal(content, &write) == nil
 	if write.Version > journalVersion {
 		return statefile.NewerError(path, write.Version, journalVersion)
@@ -67,8 +67,8 @@ func lockAbandoned(path string) *os.File {
 	if err != nil {
 		return nil
 	}
-	if unix.Flock(int(journal.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil {
-		// The last holder may have removed it, and an empty one may be about to be locked.
+	if err := unix.Flock(int(journal.Fd()), unix.LOCK_EX|unix.LOCK_NB); err == nil {
+		// Its writer may have just removed it. An empty one may be so new that its writer has yet to lock it.
 		if info, err := os.Lstat(path); err == nil && (info.Size() > 0 || time.Since(info.ModTime()) > time.Hour) {
 			return journal
 		}
@@ -121,12 +121,13 @@ func (s *Store) putBack(ctx context.Context, write journalEntry, spare string, r
 	return err
 }
 
-// isDone disregards modes. A file that is to go may make way for a folder.
+// isDone reports whether the change has been made, whatever the mode.
+// A folder may by now stand where a file was to be deleted.
 func (c Change) isDone(now State) bool {
 	return now.kind == c.After.kind && now.id == c.After.id || !c.After.Exists() && c.Before.hasContent() && now.IsFolder()
 }
 
-// isHalfDone reports the moment at which one kind of thing has gone, and the other not yet come.
+// isHalfDone reports whether a change of kind, as from file to link, has got only as far as the removal.
 func (c Change) isHalfDone(now State) bool { return !now.Exists() && c.Before.kind != c.After.kind }
 
 // leaves returns the paths of the files and links among the changes.

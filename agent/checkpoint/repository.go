@@ -102,7 +102,8 @@ func (r *repository) tracks(ctx context.Context, launcher *proc.Launcher, full s
 func (r *repository) listFiles(ctx context.Context, launcher *proc.Launcher) string {
 	var out strings.Builder
 	job := proc.Git(r.root, "--git-dir="+r.gitDir, "--work-tree="+r.root, "ls-files", "-z")
-	job.Env, job.Stdout, job.Timeout = append(job.Env, "GIT_INDEX_FILE="+filepath.Join(r.gitDir, "index")), &out, gitTimeout
+	job.Env = append(job.Env, "GIT_INDEX_FILE="+filepath.Join(r.gitDir, "index"))
+	job.Stdout, job.Timeout = &out, gitTimeout
 	_, _ = launcher.Run(ctx, job)
 	return out.String()
 }

@@ -33,7 +33,7 @@ type scan struct {
 	started time.Time
 	// dirty holds the folders that the notifier reported. If nil, any may have changed.
 	dirty fswatch.Dirty
-	// keepCovered keeps what was covered covered, although it has become ignored.
+	// keepCovered goes on copying what has become ignored since the last scan, for a command under way.
 	keepCovered bool
 
 	workers errgroup.Group
@@ -41,7 +41,7 @@ type scan struct {
 	entries, bytes atomic.Int64
 	// optional is the part of bytes that dropOptional may leave out.
 	optional atomic.Int64
-	// hardLinkChanged is set if a file with several names changed, so that it may have elsewhere too.
+	// hardLinkChanged is set if a hard-linked file changed. Its other names may lie in folders that are not dirty.
 	hardLinkChanged atomic.Bool
 
 	mu      sync.Mutex
@@ -73,7 +73,8 @@ func (s *scan) visit(n, old *node, above scope) {
 		if source.Repository { // the notifier does not report on .git
 			source = gitignore.Read(n.path, old.has)
 		}
-		if n.scope = s.scopeOf(n, above, old.scope, source); n.scope.ignoresSameAs(old) {
+		n.scope = s.scopeOf(n, above, old.scope, source)
+		if n.scope.ignoresSameAs(old) {
 			s.reuse(n, old)
 			return
 		}
@@ -198,7 +199,8 @@ func (s *scan) examineAll(n, old *node, fd int, names []string) error {
 		}
 		waits = waits || e.coverage == pending
 	}
-	if n.names = old.names; n.names != string(joined) {
+	n.names = old.names
+	if n.names != string(joined) {
 		n.names = string(joined)
 	} else if !waits && slices.Equal(n.entries, old.entries) {
 		n.entries = old.entries

@@ -25,7 +25,8 @@ func (s *scan) scopeOf(n *node, above, old scope, source gitignore.Source) scope
 		source    gitignore.Source
 		inIgnored bool
 	}
-	if here.key = maphash.Comparable(s.seed, inputs{above.key, source, here.inIgnored}); here.key == old.key {
+	here.key = maphash.Comparable(s.seed, inputs{above.key, source, here.inIgnored})
+	if here.key == old.key {
 		here.rules = old.rules
 	} else {
 		here.rules = above.rules.With(n.path, source)

@@ -69,7 +69,8 @@ func (s State) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
 func (s *State) UnmarshalText(text []byte) error {
 	var read State
 	// Whatever is wrong or missing shows below, when the state is written out again.
-	switch word, rest, _ := strings.Cut(string(text), " "); word {
+	word, rest, _ := strings.Cut(string(text), " ")
+	switch word {
 	case "file":
 		read.kind = file
 		_, _ = fmt.Sscanf(rest, "%o %s %d", &read.mode, &read.id, &read.inode)
@@ -172,5 +173,6 @@ func join(changes []Change) (net []Change, interrupted map[string]bool) {
 
 // byPath returns a sorted copy, in which a folder comes before what it holds.
 func byPath(changes []Change) []Change {
-	return slices.SortedStableFunc(slices.Values(changes), func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
+	comparePaths := func(a, b Change) int { return strings.Compare(a.Path, b.Path) }
+	return slices.SortedStableFunc(slices.Values(changes), comparePaths)
 }

@@ -32,7 +32,7 @@ type limits struct {
 	total      int64 // bytes copied ahead of commands
 	entries    int64 // files and folders in the workspace
 	garbage    int64 // bytes of outdated copies that are never worth a fresh start
-	// watched is the number of entries from which hearing of changes beats looking for them.
+	// watched is the number of entries from which a notifier is cheaper than listing every folder.
 	watched     int64
 	copyTimeout time.Duration // how long a command waits for the copy
 	tick        time.Duration // how long after a write another may leave the same timestamps

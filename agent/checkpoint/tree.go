@@ -109,7 +109,8 @@ func (s *snapshot) find(path string) (e entry, ok bool) {
 		return e, false
 	}
 	for name := range strings.SplitSeq(path[len(n.path)+1:], "/") {
-		if e = n.lookUp(name); e.coverage != covered || n.self.kind == other {
+		e = n.lookUp(name)
+		if e.coverage != covered || n.self.kind == other {
 			return e, false
 		}
 		n = n.sub(e)

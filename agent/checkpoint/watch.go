@@ -52,7 +52,8 @@ func (w *Watch) begin(ctx context.Context, targets []string) (err error) {
 	}
 	s.ending.Lock()
 	defer s.ending.Unlock()
-	if w.before = before; err != nil && !errors.As(err, &w.refused) {
+	w.before = before
+	if err != nil && !errors.As(err, &w.refused) {
 		return err
 	}
 	for _, path := range s.affectedPaths(targets) {
@@ -79,7 +80,8 @@ func (s *Store) affectedPaths(targets []string) (pathList []string) {
 	seen := map[string]bool{s.dirs.Workspace: true}
 	for _, path := range pathList {
 		for dir := filepath.Dir(path); !seen[dir] && paths.Within(s.dirs.Workspace, dir); dir = filepath.Dir(dir) {
-			if seen[dir] = true; !holdsAtMost(dir, len(targets)) {
+			seen[dir] = true
+			if !holdsAtMost(dir, len(targets)) {
 				break
 			}
 			pathList = append(pathList, dir)
@@ -112,7 +114,8 @@ func (s *Store) Settle(ctx context.Context, saved []Change) ([]Change, error) {
 
 func (s *Store) settle(saved []Change) (changes []Change, err error) {
 	for _, c := range saved {
-		if c.After, err = s.capture(c.Path); err != nil {
+		c.After, err = s.capture(c.Path)
+		if err != nil {
 			return changes, err
 		}
 		changes = append(changes, c)
@@ -142,11 +145,13 @@ func (w *Watch) End(context.Context) (Record, error) {
 
 	var record Record
 	for _, c := range slices.CompactFunc(byPath(changes), func(a, b Change) bool { return a.Path == b.Path }) {
-		switch {
-		case !w.claim(&c):
-		case c.Before.kind == other || c.After.kind == other:
+		remains := w.claim(&c)
+		if !remains {
+			continue
+		}
+		if c.Before.kind == other || c.After.kind == other {
 			missed.add(unsaved, c.Path)
-		default:
+		} else {
 			record.Changes = append(record.Changes, c)
 		}
 	}
@@ -166,7 +171,7 @@ func (w *Watch) commandChanges(missed *gaps) ([]Change, error) {
 		return nil, err
 	}
 	changes, err := w.store.compare(w.before, after, missed)
-	// What another call saw half done, and this one took back, differs in neither snapshot.
+	// Another call may have recorded a change that this one then took back. The two snapshots do not show that.
 	for path := range w.claimed {
 		if state, ok := w.store.stateIn(after, path); ok {
 			changes = append(changes, Change{path, state, state})

@@ -45,7 +45,11 @@ func readOwner(path string) owner {
 		return o
 	}
 	content, _ := os.ReadFile(path)
-	if json.Unmarshal(content, &o) != nil || o.Registration != (registrationOf(registration{path: o.Registration}.commonDir(), strings.TrimSuffix(path, claimSuffix))).path {
+	if err := json.Unmarshal(content, &o); err != nil {
+		return owner{}
+	}
+	commonDir := registration{path: o.Registration}.commonDir()
+	if o.Registration != registrationOf(commonDir, strings.TrimSuffix(path, claimSuffix)).path {
 		return owner{}
 	}
 	return o
@@ -78,7 +82,7 @@ func acquireClaim(ctx context.Context, dir string) (*claim, error) {
 }
 
 func (c *claim) setOwner(o owner) error {
-	if c.owner == o { // a kill while it was written again would leave it empty
+	if c.owner == o { // only touch it, since a kill in the middle of a rewrite would leave it empty
 		return os.Chtimes(c.lock.Path(), time.Time{}, time.Now())
 	}
 	content, err := json.Marshal(o)
@@ -98,7 +102,7 @@ func (c *claim) clear() error {
 	return err
 }
 
-// release unlocks the claim, and removes it if it is to nothing.
+// release unlocks the claim, and removes its file if it has no owner.
 func (c *claim) release() {
 	if c.owner == (owner{}) {
 		_ = os.Remove(c.lock.Path())
@@ -138,7 +142,8 @@ func sweepOne(dir string, since time.Time) {
 
 func changedSince(top string, since time.Time) (changed bool) {
 	_ = filepath.Walk(top, func(_ string, info fs.FileInfo, _ error) error {
-		if changed = info != nil && info.ModTime().After(since); changed {
+		changed = info != nil && info.ModTime().After(since)
+		if changed {
 			return fs.SkipAll
 		}
 		return nil

@@ -82,7 +82,10 @@ func (l leaves) stat(name string) fs.FileInfo {
 		direct = paths.Resolve(dir) == dir
 		l.direct[dir] = direct
 	}
-	if info, err := os.Lstat(path); err == nil && direct && filepath.IsLocal(name) && info.Mode().Type()&^fs.ModeSymlink == 0 {
+	if !direct || !filepath.IsLocal(name) {
+		return nil
+	}
+	if info, err := os.Lstat(path); err == nil && info.Mode().Type()&^fs.ModeSymlink == 0 {
 		return info
 	}
 	return nil

@@ -58,7 +58,8 @@ func (g git) feed(ctx context.Context, input string, args ...string) (string, er
 	return out.String(), err
 }
 
-// unsetInherited goes before git, to keep out inherited variables, such as the GIT_DIR of an agent that a git hook started.
+// unsetInherited gives the words that go before git to keep out inherited variables,
+// such as the GIT_DIR of an agent that a git hook started.
 func (g git) unsetInherited() []string {
 	var unset []string
 	for _, entry := range g.launcher.Environ() {

@@ -54,7 +54,9 @@ func (r registration) link() error {
 	return errors.Join(err, putFiles(r.path, r.pointers()))
 }
 
-func (r registration) create(ctx context.Context, repo repository, head string, writeIndex func(path string) error) error {
+func (r registration) create(
+	ctx context.Context, repo repository, head string, writeIndex func(path string) error,
+) error {
 	files := r.pointers()
 	files["HEAD"] = head + "\n"
 	hasTables := isFolder(filepath.Join(repo.commonDir, "reftable"))

@@ -27,7 +27,8 @@ func findRepository(ctx context.Context, launcher *proc.Launcher, workspace stri
 	if !hasGit(r.root) {
 		return r, fmt.Errorf("%s is not a git repository; run git init and commit, or do without a worktree", workspace)
 	}
-	out, err := r.git.run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir", "--show-object-format", "--verify", "--quiet", "HEAD^{commit}")
+	out, err := r.git.run(ctx, "rev-parse", "--path-format=absolute", "--git-common-dir", "--show-object-format",
+		"--verify", "--quiet", "HEAD^{commit}")
 	lines := strings.Split(strings.TrimSuffix(out, "\n"), "\n")
 	switch {
 	case strings.HasPrefix(out, "--path-format"):
@@ -87,7 +88,8 @@ func (r repository) list(ctx context.Context, dir string, skip func(path string)
 	slices.Sort(listed)
 	var names []string
 	for _, name := range slices.Compact(listed) { // a conflicted file is listed once for each side
-		switch path := filepath.Join(dir, name); {
+		path := filepath.Join(dir, name)
+		switch {
 		case !filepath.IsLocal(name) || path == dir || skip(path):
 		case !isFolder(path):
 			names = append(names, strings.TrimPrefix(path[len(r.root):], "/"))

@@ -27,7 +27,7 @@ const (
 
 // store is a private repository that takes snapshots of a worktree. It borrows
 // the user's objects and ignore rules, and reads no configuration but its own.
-// Its index never holds a submodule, in which git would run with that one's.
+// Its index never holds a submodule, since git would run there with the submodule's configuration.
 type store struct {
 	launcher *proc.Launcher
 	dir      string
@@ -89,7 +89,8 @@ func (s store) begin(ctx context.Context, names []string) (string, error) {
 
 func writeTree(ctx context.Context, g git, changed []string) (string, error) {
 	if len(changed) > 0 {
-		if _, err := g.feed(ctx, join(changed), "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
+		_, err := g.feed(ctx, join(changed), "update-index", "--add", "--remove", "--replace", "-z", "--stdin")
+		if err != nil {
 			return "", err
 		}
 	}

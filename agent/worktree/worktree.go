@@ -67,11 +67,13 @@ func open(ctx context.Context, spec Spec) (t *Tree, err error) {
 		return nil, fmt.Errorf("its state, %s, would be removed with it", spec.State)
 	}
 	t = &Tree{spec: spec, store: store{spec.Launcher, spec.State + ".git", spec.Dir}}
-	if t.repo, err = findRepository(ctx, spec.Launcher, spec.Dirs.Workspace); err != nil {
+	t.repo, err = findRepository(ctx, spec.Launcher, spec.Dirs.Workspace)
+	if err != nil {
 		return nil, err
 	}
 	t.registration = registrationOf(t.repo.commonDir, spec.Dir)
-	if t.claim, err = acquireClaim(ctx, spec.Dir); err != nil {
+	t.claim, err = acquireClaim(ctx, spec.Dir)
+	if err != nil {
 		return nil, err
 	}
 	if err := t.setUp(ctx); err != nil {
@@ -88,7 +90,8 @@ func resolveFolder(path string) string {
 }
 
 func (t *Tree) setUp(ctx context.Context) (err error) {
-	if t.state, err = loadState(t.spec.State); err != nil {
+	t.state, err = loadState(t.spec.State)
+	if err != nil {
 		return err
 	}
 	mine := owner{Registration: t.registration.path, State: t.spec.State}
@@ -126,8 +129,8 @@ func (t *Tree) build(ctx context.Context) (err error) {
 	}
 	if t.state.Base == "" {
 		err = t.copyWorkspace(ctx)
-	} else if err = t.store.checkOut(ctx, t.state.Saved); err != nil && ctx.Err() == nil {
-		err = fmt.Errorf("its saved files cannot be read, perhaps since git has pruned the commit that it began from; start the run afresh: %w", err)
+	} else {
+		err = t.restoreSaved(ctx)
 	}
 	if err == nil {
 		err = t.connect(ctx)
@@ -139,6 +142,15 @@ func (t *Tree) build(ctx context.Context) (err error) {
 	return t.state.save(t.spec.State)
 }
 
+func (t *Tree) restoreSaved(ctx context.Context) error {
+	err := t.store.checkOut(ctx, t.state.Saved)
+	if err != nil && ctx.Err() == nil {
+		return fmt.Errorf("its saved files cannot be read, "+
+			"perhaps since git has pruned the commit that it began from; start the run afresh: %w", err)
+	}
+	return err
+}
+
 func (t *Tree) copyWorkspace(ctx context.Context) error {
 	if err := t.store.create(ctx, t.repo); err != nil {
 		return err
@@ -147,7 +159,8 @@ func (t *Tree) copyWorkspace(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if names, err = copyFiles(ctx, t.repo.root, t.spec.Dir, names); err != nil {
+	names, err = copyFiles(ctx, t.repo.root, t.spec.Dir, names)
+	if err != nil {
 		return err
 	}
 	base, err := t.store.begin(ctx, names)
@@ -261,7 +274,8 @@ func (t *Tree) save() (err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 	defer cancel()
 	closed := t.state
-	if closed.Saved, err = t.snapshot(ctx); err != nil {
+	closed.Saved, err = t.snapshot(ctx)
+	if err != nil {
 		return err
 	}
 	head, err := t.repo.resolve(ctx, t.registration.head())
@@ -269,7 +283,8 @@ func (t *Tree) save() (err error) {
 		return err
 	}
 	closed.Head, closed.Live = cmp.Or(head, closed.Head), ""
-	if err = closed.save(t.spec.State); err == nil {
+	err = closed.save(t.spec.State)
+	if err == nil {
 		t.state = closed
 	}
 	return err

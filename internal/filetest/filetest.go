@@ -101,7 +101,8 @@ func (tree Tree) Changed(r *rand.Rand) Tree {
 			next.put(randomName(r), randomFile(r))
 		}
 		name := pick(r, next.Names()...)
-		switch file := next[name]; r.IntN(10) {
+		file := next[name]
+		switch r.IntN(10) {
 		case 0:
 			delete(next, name)
 		case 1:
@@ -164,7 +165,8 @@ func randomFile(r *rand.Rand) File {
 
 func randomLine(r *rand.Rand) string {
 	if r.IntN(3) == 0 {
-		return pick(r, "", "}", "-- a/x", "++ b/x", "@@ -1 +1 @@", "diff --git a/x b/x", `\ No newline at end of file`, "- ", "\tü")
+		return pick(r, "", "}", "-- a/x", "++ b/x", "@@ -1 +1 @@", "diff --git a/x b/x",
+			`\ No newline at end of file`, "- ", "\tü")
 	}
 	return fmt.Sprint("line ", r.IntN(1000))
 }
@@ -176,7 +178,8 @@ func (f File) edited(r *rand.Rand) File {
 	lines := strings.SplitAfter(f.Content, "\n")
 	for range 1 + r.IntN(3) {
 		at := r.IntN(len(lines) + 1)
-		lines = slices.Replace(lines, at, min(len(lines), at+r.IntN(3)), pick(r, "", randomLine(r)+pick(r, "\n", "\n", "\r\n", "")))
+		end := min(len(lines), at+r.IntN(3))
+		lines = slices.Replace(lines, at, end, pick(r, "", randomLine(r)+pick(r, "\n", "\n", "\r\n", "")))
 	}
 	f.Content = strings.Join(lines, "")
 	return f

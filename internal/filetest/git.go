@@ -22,8 +22,10 @@ func TryGit(t testing.TB, launcher *proc.Launcher, dir, input string, args ...st
 	t.Helper()
 	var stdout, stderr strings.Builder
 	exit, err := launcher.Run(t.Context(), proc.Job{
-		Argv: append([]string{"git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "maintenance.auto=false"}, args...),
-		Dir:  dir, Stdin: strings.NewReader(input), Stdout: &stdout, Stderr: &stderr,
+		Argv: append([]string{
+			"git", "-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "maintenance.auto=false",
+		}, args...),
+		Dir: dir, Stdin: strings.NewReader(input), Stdout: &stdout, Stderr: &stderr,
 	})
 	if err != nil {
 		t.Fatal(err)

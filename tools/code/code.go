@@ -21,22 +21,25 @@ func Tools() []tools.Tool {
 	shared := newIndex()
 	return []tools.Tool{
 		tools.New(tools.Spec{
-			Name:        "repo_map",
-			Kind:        tools.KindSearch,
-			Check:       checkProgram,
-			Description: "Outline a codebase, folder or file: its most used types and functions, by file, with line numbers. Start here in unfamiliar code.",
+			Name:  "repo_map",
+			Kind:  tools.KindSearch,
+			Check: checkProgram,
+			Description: "Outline a codebase, folder or file: " +
+				"its most used types and functions, by file, with line numbers. Start here in unfamiliar code.",
 		}, shared.prepare(mapSize, byFile)),
 		tools.New(tools.Spec{
-			Name:        "repo_symbols",
-			Kind:        tools.KindSearch,
-			Check:       checkProgram,
-			Description: "Find where functions, types and other symbols are defined, by name. Gives path:line: signature, best first.",
+			Name:  "repo_symbols",
+			Kind:  tools.KindSearch,
+			Check: checkProgram,
+			Description: "Find where functions, types and other symbols are defined, by name. Gives path:line: " +
+				"signature, best first.",
 		}, shared.prepare(listSize, flat)),
 		tools.New(tools.Spec{
-			Name:        "ast_grep",
-			Kind:        tools.KindSearch,
-			Check:       checkProgram,
-			Description: "Search code by its syntax tree, whatever its layout. Skips comments, strings and what .gitignore lists.",
+			Name:  "ast_grep",
+			Kind:  tools.KindSearch,
+			Check: checkProgram,
+			Description: "Search code by its syntax tree, whatever its layout. " +
+				"Skips comments, strings and what .gitignore lists.",
 		}, prepareGrep),
 	}
 }
@@ -45,10 +48,11 @@ func Tools() []tools.Tool {
 func Edit() tools.Tool {
 	editor := &editor{lock: &sync.Mutex{}}
 	return tools.New(tools.Spec{
-		Name:        "ast_edit",
-		Kind:        tools.KindEdit,
-		Check:       checkProgram,
-		Description: "Rewrite every match of a syntax pattern, in all files or none. Only shows the diff unless dry_run is false.",
+		Name:  "ast_edit",
+		Kind:  tools.KindEdit,
+		Check: checkProgram,
+		Description: "Rewrite every match of a syntax pattern, in all files or none. " +
+			"Only shows the diff unless dry_run is false.",
 	}, editor.prepare)
 }
 
@@ -59,7 +63,9 @@ type scope struct {
 }
 
 // action makes the read that finds the scope's files and hands them to run.
-func (s scope) action(env *tools.Env, subject string, run func(context.Context, *tree) (tools.Result, error)) (tools.Action, error) {
+func (s scope) action(
+	env *tools.Env, subject string, run func(context.Context, *tree) (tools.Result, error),
+) (tools.Action, error) {
 	wanted, err := extensionsOf(s.Language)
 	if err != nil {
 		return tools.Action{}, err
@@ -94,7 +100,8 @@ func limitOf(given, usual int) (int, error) {
 func fitting[T any](env *tools.Env, entries []T, size func(T) int) int {
 	room := env.OutputLimit - noteRoom
 	for i, entry := range entries {
-		if room -= size(entry); room < 0 && i > 0 {
+		room -= size(entry)
+		if room < 0 && i > 0 {
 			return i
 		}
 	}

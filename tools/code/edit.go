@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"agentrc/internal/safewrite"
+	"agentrc/internal/text"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/files"
@@ -32,7 +33,12 @@ type editArgs struct {
 type editor struct{ lock *sync.Mutex }
 
 func (e *editor) prepare(env *tools.Env, args editArgs) (tools.Action, error) {
-	if err := cmp.Or(checkPattern(args.Pattern), checkText("replacement", args.Replacement), checkVariables(args.Pattern, args.Replacement)); err != nil {
+	err := cmp.Or(
+		checkPattern(args.Pattern),
+		checkText("replacement", args.Replacement),
+		checkVariables(args.Pattern, args.Replacement),
+	)
+	if err != nil {
 		return tools.Action{}, err
 	}
 	dry := args.DryRun == nil || *args.DryRun
@@ -49,7 +55,8 @@ func (e *editor) prepare(env *tools.Env, args editArgs) (tools.Action, error) {
 			return tools.Result{Next: r.action(call, search.Subject(args.Pattern, t.top))}, nil
 		}
 		diff, err := call.Preview()
-		heading := fmt.Sprintf("Dry run: would rewrite %s. Nothing was written; set dry_run to false to write it. %s", r.size(), search.Footnote(r.notes))
+		heading := fmt.Sprintf("Dry run: would rewrite %s. Nothing was written; set dry_run to false to write it. %s",
+			r.size(), search.Footnote(r.notes))
 		return tools.Text(strings.TrimSpace(heading) + "\n" + diff), err
 	})
 	action.Exclusive = !dry
@@ -61,7 +68,8 @@ func checkVariables(pattern, replacement string) error {
 	captured := variables().FindAllString(pattern, -1)
 	for _, used := range variables().FindAllString(replacement, -1) {
 		if name := strings.TrimLeft(used, "$"); name == "" || name[0] == '_' || !slices.Contains(captured, used) {
-			return fmt.Errorf("the replacement has %s, which the pattern does not capture; write $NAME or $$$NAME alike in both, or use edit_file for a literal one", used)
+			return fmt.Errorf("the replacement has %s, which the pattern does not capture; "+
+				"write $NAME or $$$NAME alike in both, or use edit_file for a literal one", used)
 		}
 	}
 	return nil
@@ -79,7 +87,8 @@ type rewriting struct {
 func (t *tree) rewrite(ctx context.Context, pattern, replacement string) (*rewriting, error) {
 	held := 0
 	found, err := t.search(ctx, pattern, []string{"--rewrite=" + replacement}, func(m *match) error {
-		if held += len(m.Text) + len(m.Replacement); held > maxRewritten {
+		held += len(m.Text) + len(m.Replacement)
+		if held > maxRewritten {
 			return errTooMany
 		}
 		m.guard(pattern)
@@ -89,7 +98,8 @@ func (t *tree) rewrite(ctx context.Context, pattern, replacement string) (*rewri
 		return nil, err
 	}
 	if found.cut {
-		return nil, fmt.Errorf("nothing was written: there are over %d matches, or over %d MB of them; work on one folder at a time", maxMatches, maxRewritten>>20)
+		return nil, fmt.Errorf("nothing was written: there are over %d matches, or over %d MB of them; "+
+			"work on one folder at a time", maxMatches, maxRewritten>>20)
 	}
 	r := &rewriting{notes: found.notes(t)}
 	var lossy []string
@@ -100,7 +110,8 @@ func (t *tree) rewrite(ctx context.Context, pattern, replacement string) (*rewri
 		return m.lossy
 	})
 	if lossy != nil {
-		r.notes = append(r.notes, fmt.Sprintf("Not rewritten, since it would lose a body, modifier or comment that the pattern neither spells out nor captures: %s.", some(lossy, maxLossy)))
+		r.notes = append(r.notes, fmt.Sprintf("Not rewritten, since it would lose a body, modifier or comment "+
+			"that the pattern neither spells out nor captures: %s.", text.List(lossy, maxLossy)))
 	}
 	outer := outermost(found.matches)
 	for rest := outer; len(rest) > 0; {
@@ -113,7 +124,9 @@ func (t *tree) rewrite(ctx context.Context, pattern, replacement string) (*rewri
 			return nil, fmt.Errorf("nothing was written: %s: %w", t.show(s), err)
 		}
 		if !slices.Equal(change.Before.Content, change.After.Content) {
-			r.changes, r.paths, r.matches = append(r.changes, change), append(r.paths, t.typed(s), change.Path), r.matches+count
+			r.changes = append(r.changes, change)
+			r.paths = append(r.paths, t.typed(s), change.Path)
+			r.matches += count
 		}
 		rest = rest[count:]
 	}
@@ -129,7 +142,10 @@ func (t *tree) rewrite(ctx context.Context, pattern, replacement string) (*rewri
 // outermost drops each match that overlaps an earlier one.
 func outermost(matches []match) (kept []match) {
 	for _, m := range matches {
-		if last := len(kept) - 1; last < 0 || kept[last].source != m.source || kept[last].Range.ByteOffset.End <= m.Range.ByteOffset.Start {
+		last := len(kept) - 1
+		overlaps := last >= 0 && kept[last].source == m.source &&
+			kept[last].Range.ByteOffset.End > m.Range.ByteOffset.Start
+		if !overlaps {
 			kept = append(kept, m)
 		}
 	}
@@ -145,10 +161,12 @@ func edited(path string, matches []match) (safewrite.Change, error) {
 	mark := len(document.Format.BOM)
 	var edits []files.Edit
 	for _, m := range matches {
-		if start := m.Range.ByteOffset.Start - mark; start < 0 || start > len(document.Text) || !strings.HasPrefix(document.Text[start:], m.Text) {
+		start := m.Range.ByteOffset.Start - mark
+		if start < 0 || start > len(document.Text) || !strings.HasPrefix(document.Text[start:], m.Text) {
 			return safewrite.Change{}, errors.New("it changed while it was searched; make the call again")
 		}
-		edits = append(edits, files.Edit{Start: m.ReplacementOffsets.Start - mark, End: m.ReplacementOffsets.End - mark, New: m.Replacement})
+		replaced := m.ReplacementOffsets
+		edits = append(edits, files.Edit{Start: replaced.Start - mark, End: replaced.End - mark, New: m.Replacement})
 	}
 	return document.Edited(edits)
 }

@@ -51,7 +51,8 @@ func prepareGrep(env *tools.Env, args grepArgs) (tools.Action, error) {
 		if found.cut {
 			notes = append(notes, fmt.Sprintf("Showing %d of over %d matches; narrow the search.", len(lines), maxMatches))
 		} else if len(lines) < len(found.matches) {
-			notes = append(notes, fmt.Sprintf("Showing the first %d of %d matches; narrow the search, or raise limit.", len(lines), len(found.matches)))
+			notes = append(notes, fmt.Sprintf("Showing the first %d of %d matches; narrow the search, or raise limit.",
+				len(lines), len(found.matches)))
 		}
 		return tools.Text(strings.Join(lines, "") + search.Footnote(append(notes, found.notes(t)...))), nil
 	})

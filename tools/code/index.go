@@ -16,7 +16,8 @@ import (
 // progressStep is how many files are parsed between two lines of progress.
 const progressStep = 500
 
-// settledFingerprint gives the zero stamp, which matches nothing, for a file so fresh that it could change again within the same tick.
+// settledFingerprint gives the zero value, which matches nothing, for a file
+// so fresh that it could change again within the same tick.
 func settledFingerprint(path string) fingerprint.Fingerprint {
 	var info unix.Stat_t
 	if unix.Lstat(path, &info) != nil || !fingerprint.Of(&info).Settled() {
@@ -53,7 +54,9 @@ func (x *index) update(ctx context.Context, t *tree) (outlineSet, error) {
 	err := inParallel(ctx, len(t.sources), func(i int, reader *wordReader) {
 		path := t.path(t.sources[i])
 		now, kept := settledFingerprint(path), x.outlines[path]
-		if outlines[i], fresh[i] = kept, kept == nil || kept.fingerprint != now || !now.Exists(); fresh[i] {
+		outlines[i] = kept
+		fresh[i] = kept == nil || kept.fingerprint != now || !now.Exists()
+		if fresh[i] {
 			outlines[i] = t.read(t.sources[i], now, reader)
 		}
 	})
@@ -80,12 +83,14 @@ func (x *index) update(ctx context.Context, t *tree) (outlineSet, error) {
 
 // read starts an outline with what needs no parser.
 func (t *tree) read(s *source, now fingerprint.Fingerprint, reader *wordReader) *outline {
-	if t.inspect(s, &reader.content); s.flaw != "" {
+	t.inspect(s, &reader.content)
+	if s.flaw != "" {
 		return &outline{fingerprint: now, flaw: s.flaw}
 	}
 	content := reader.content.Bytes()
 	start := content[:min(len(content), 1<<10)]
-	o := &outline{fingerprint: now, words: reader.read(), generated: bytes.Contains(start, []byte("DO NOT EDIT")) || bytes.Contains(start, []byte("@generated"))}
+	generated := bytes.Contains(start, []byte("DO NOT EDIT")) || bytes.Contains(start, []byte("@generated"))
+	o := &outline{fingerprint: now, words: reader.read(), generated: generated}
 	if s.language.name == "go" {
 		o.unit = packageOf(content)
 	}
@@ -118,7 +123,8 @@ func (t *tree) parse(ctx context.Context, outlines []*outline, fresh []bool) err
 			return unexpected(record)
 		}
 		outlines[i].fill(t.sources[i].language, items)
-		if parsed++; parsed%progressStep == 0 && t.live != nil {
+		parsed++
+		if parsed%progressStep == 0 && t.live != nil {
 			fmt.Fprintf(t.live, "parsed %d of %d files\n", parsed, len(waiting))
 		}
 		return nil

@@ -36,20 +36,28 @@ func languages() []language {
 		{"var _ %\n", "pointer_type", true}, {"var _ %\n", "type_identifier", true}, {"var _ = _{%}", "keyed_element", false},
 		{}, {"func _() { switch {\n%\n} }", "expression_case", false},
 	}
-	script := []wrapper{{"_ = {\n%\n}", "pair", true}, {"try {} %", "catch_clause", false}, {}, {"class _ {\n%\n}", "method_definition", false}}
+	script := []wrapper{
+		{"_ = {\n%\n}", "pair", true},
+		{"try {} %", "catch_clause", false},
+		{},
+		{"class _ {\n%\n}", "method_definition", false},
+	}
+	python := []wrapper{{"_(%)", "keyword_argument", true}, {}, {"try: _\n%", "except_clause", false}}
+	css := []wrapper{{"_ {\n%\n}", "declaration", false}, {}}
 	csharp := []wrapper{
-		{"class _ { async void _() {\n%;\n} }", "await_expression", false}, {"class _ { void _() {\n%\n} }", "throw_statement", false},
+		{"class _ { async void _() {\n%;\n} }", "await_expression", false},
+		{"class _ { void _() {\n%\n} }", "throw_statement", false},
 		{"class _ {\n%\n}", "method_declaration", false}, {},
 	}
 	return []language{
 		{name: "go", aliases: "golang", extensions: "go", ownRules: true, wrappers: golang},
 		{name: "rust", extensions: "rs", wrappers: []wrapper{{}, {"fn _() { match _ {\n%\n} }", "match_arm", false}}},
-		{name: "python", extensions: "py pyi", wrappers: []wrapper{{"_(%)", "keyword_argument", true}, {}, {"try: _\n%", "except_clause", false}}},
+		{name: "python", extensions: "py pyi", wrappers: python},
 		{name: "typescript", extensions: "ts mts cts", wrappers: script},
 		{name: "tsx", aliases: "typescript ts", extensions: "tsx", wrappers: script},
 		{name: "javascript", extensions: "js jsx mjs cjs", inHTML: true, wrappers: script},
 		{name: "csharp", aliases: "c#", extensions: "cs", wrappers: csharp},
-		{name: "css", extensions: "css", ownRules: true, inHTML: true, wrappers: []wrapper{{"_ {\n%\n}", "declaration", false}, {}}},
+		{name: "css", extensions: "css", ownRules: true, inHTML: true, wrappers: css},
 		{name: "html", extensions: "html htm"},
 		{name: "bash", aliases: "shell", extensions: "sh bash", ownRules: true},
 		{name: "c", extensions: "c h", wrappers: c},

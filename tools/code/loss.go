@@ -7,7 +7,9 @@ import (
 	"unicode"
 )
 
-var variables = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\$\$[A-Z_0-9]*|\$\$?[A-Z_][A-Z_0-9]*`) })
+var variables = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\$\$\$[A-Z_0-9]*|\$\$?[A-Z_][A-Z_0-9]*`)
+})
 
 type node struct{ Text string }
 

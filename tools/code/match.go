@@ -55,7 +55,8 @@ type findings struct {
 // search finds a pattern. keep may trim a match, or return errTooMany to stop before it.
 func (t *tree) search(ctx context.Context, pattern string, flags []string, keep func(*match) error) (findings, error) {
 	var found findings
-	if err := inParallel(ctx, len(t.sources), func(i int, buffer *bytes.Buffer) { t.inspect(t.sources[i], buffer) }); err != nil {
+	inspect := func(i int, buffer *bytes.Buffer) { t.inspect(t.sources[i], buffer) }
+	if err := inParallel(ctx, len(t.sources), inspect); err != nil {
 		return found, err
 	}
 	groups, byName := t.groups(), map[string]*source{}
@@ -65,13 +66,15 @@ func (t *tree) search(ctx context.Context, pattern string, flags []string, keep 
 	take := func(record []byte) error {
 		var m match
 		err := json.Unmarshal(record, &m)
-		if m.source = byName[path.Clean(m.File)]; err != nil || m.source == nil {
+		m.source = byName[path.Clean(m.File)]
+		if err != nil || m.source == nil {
 			return unexpected(record)
 		}
 		if len(found.matches) == maxMatches {
 			return errTooMany
 		}
-		if err = keep(&m); err == nil {
+		err = keep(&m)
+		if err == nil {
 			m.MetaVariables = captures{}
 			found.matches = append(found.matches, m)
 		}
@@ -85,7 +88,8 @@ func (t *tree) search(ctx context.Context, pattern string, flags []string, keep 
 		for i := 0; i < len(readings) && err == nil; i++ {
 			err = t.stream(ctx, append(readings[i], flags...), "", g.sources, take)
 		}
-		if found.cut = errors.Is(err, errTooMany); found.cut {
+		found.cut = errors.Is(err, errTooMany)
+		if found.cut {
 			break
 		} else if err != nil {
 			return found, err
@@ -93,15 +97,17 @@ func (t *tree) search(ctx context.Context, pattern string, flags []string, keep 
 	}
 	// Nearly any text is HTML or Bash, so that a pattern parses as one of those proves little.
 	if found.matches == nil && found.rejecting != nil && found.rejecting[0] == groups[0].name {
-		return found, fmt.Errorf("the pattern does not parse as %s; write one whole expression, statement or declaration, with $NAME (in capitals) for a node and $$$NAME for a list, or set language",
+		return found, fmt.Errorf("the pattern does not parse as %s; "+
+			"write one whole expression, statement or declaration, "+
+			"with $NAME (in capitals) for a node and $$$NAME for a list, or set language",
 			strings.Join(found.rejecting, " or "))
 	}
-	// Unlike slices.SortFunc, this adds no copy of the sort to the binary.
-	sort.Slice(found.matches, func(i, j int) bool {
-		a, b := &found.matches[i], &found.matches[j]
-		return cmp.Or(strings.Compare(a.File, b.File), a.Range.ByteOffset.Start-b.Range.ByteOffset.Start, b.Range.ByteOffset.End-a.Range.ByteOffset.End) < 0
+	slices.SortFunc(found.matches, func(a, b match) int {
+		first, second := a.Range.ByteOffset, b.Range.ByteOffset
+		return cmp.Or(strings.Compare(a.File, b.File), first.Start-second.Start, second.End-first.End)
 	})
-	found.matches = slices.CompactFunc(found.matches, func(a, b match) bool { return a.source == b.source && a.Range == b.Range })
+	samePlace := func(a, b match) bool { return a.source == b.source && a.Range == b.Range }
+	found.matches = slices.CompactFunc(found.matches, samePlace)
 	return found, nil
 }
 
@@ -128,10 +134,12 @@ func (t *tree) groups() (groups []group) {
 
 func (f findings) notes(t *tree) (notes []string) {
 	if f.matches == nil {
-		notes = append(notes, "No matches. A pattern must have all of a match's parts: its modifiers, result type, base class, kind of quotes, and $$$ for other lines of a block.")
+		notes = append(notes, "No matches. A pattern must have all of a match's parts: "+
+			"its modifiers, result type, base class, kind of quotes, and $$$ for other lines of a block.")
 	}
 	if f.rejecting != nil {
-		notes = append(notes, fmt.Sprintf("Not searched, since the pattern does not parse as it: %s.", strings.Join(f.rejecting, ", ")))
+		rejecting := strings.Join(f.rejecting, ", ")
+		notes = append(notes, fmt.Sprintf("Not searched, since the pattern does not parse as it: %s.", rejecting))
 	}
 	return append(notes, t.notes(f.matches == nil)...)
 }

@@ -97,7 +97,14 @@ func (o *outline) parts(s *symbol) (owner, name, signature string) {
 func (o *outline) fill(l *language, items []item) {
 	var text []byte
 	add := func(it item, owner string, exported bool) {
-		s := symbol{start: uint32(len(text)), kind: kindOf(it), exported: exported, member: it.Role == "member", line: uint32(it.Range.Start.Line + 1), word: wordOf(lastName(it.Name))}
+		s := symbol{
+			start:    uint32(len(text)),
+			kind:     kindOf(it),
+			exported: exported,
+			member:   it.Role == "member",
+			line:     uint32(it.Range.Start.Line + 1),
+			word:     wordOf(lastName(it.Name)),
+		}
 		signature := it.Signature
 		if l.name == "go" {
 			owner, signature = cmp.Or(owner, receiver(it)), goKeyword(it)+signature

@@ -38,7 +38,8 @@ func checkPattern(pattern string) error {
 // A search alone cannot tell: for most broken patterns it just finds nothing.
 func (p program) compile(ctx context.Context, l *language, pattern string) (readings [][]string, _ error) {
 	// The head of a block alone would match only an empty block, which Python lacks.
-	if pattern = strings.TrimSpace(pattern); l.name == "python" && strings.HasSuffix(pattern, ":") {
+	pattern = strings.TrimSpace(pattern)
+	if l.name == "python" && strings.HasSuffix(pattern, ":") {
 		pattern += " $$$"
 	}
 	wrappers := l.wrappers
@@ -61,7 +62,8 @@ func (p program) compile(ctx context.Context, l *language, pattern string) (read
 		case !parsed:
 			return nil, failure(code, stderr)
 		case isSound(printed) && (w.kind == "" || leaves(printed) == withoutSpace(pattern)):
-			if readings = append(readings, args); !w.also {
+			readings = append(readings, args)
+			if !w.also {
 				return readings, nil
 			}
 		}

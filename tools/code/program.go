@@ -55,11 +55,14 @@ func (p program) run(ctx context.Context, job proc.Job, args ...string) (int, st
 }
 
 func failure(code int, stderr string) error {
-	return fmt.Errorf("ast-grep failed with status %d: %s; if it is an old one, %s", code, tools.Clip([]byte(tools.OneLine(stderr)), 300), installHint)
+	return fmt.Errorf("ast-grep failed with status %d: %s; if it is an old one, %s",
+		code, tools.Clip([]byte(tools.OneLine(stderr)), 300), installHint)
 }
 
 // stream runs ast-grep on files, and hands each line of its output to take. An error from take ends the run.
-func (t *tree) stream(ctx context.Context, args []string, stdin string, sources []*source, take func(record []byte) error) error {
+func (t *tree) stream(
+	ctx context.Context, args []string, stdin string, sources []*source, take func(record []byte) error,
+) error {
 	for len(sources) > 0 {
 		batch := append(slices.Clone(args), "--json=stream", "--")
 		for size := 0; size < maxBatch && len(sources) > 0; sources = sources[1:] {
@@ -79,7 +82,8 @@ func (t *tree) streamBatch(ctx context.Context, args []string, stdin string, tak
 	output, input := io.Pipe()
 	ended := make(chan error, 1)
 	go func() {
-		code, stderr, err := t.program.run(running, proc.Job{Dir: t.dir, Stdin: strings.NewReader(stdin), Stdout: input}, args...)
+		job := proc.Job{Dir: t.dir, Stdin: strings.NewReader(stdin), Stdout: input}
+		code, stderr, err := t.program.run(running, job, args...)
 		// A search that matches nothing ends with status 1, in silence.
 		if err == nil && (code > 1 || code == 1 && strings.TrimSpace(stderr) != "") {
 			err = failure(code, stderr)
@@ -93,7 +97,8 @@ func (t *tree) streamBatch(ctx context.Context, args []string, stdin string, tak
 	for err == nil && records.Scan() {
 		err = take(records.Bytes())
 	}
-	if err = cmp.Or(err, records.Err()); err != nil {
+	err = cmp.Or(err, records.Err())
+	if err != nil {
 		stop()
 		_, _ = io.Copy(io.Discard, output)
 	}

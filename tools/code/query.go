@@ -10,7 +10,8 @@ import (
 type query []string
 
 func newQuery(text string) (q query) {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r != '_' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }) {
+	separates := func(r rune) bool { return r != '_' && r != '-' && !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+	for word := range strings.FieldsFuncSeq(text, separates) {
 		q = append(q, word)
 	}
 	return q

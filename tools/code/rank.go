@@ -80,7 +80,8 @@ func rank(sources []*source, known outlineSet, q query, limit int) (r ranking) {
 		for j := range inFile {
 			inFile[j].score -= perFilePenalty * math.Log2(float64(j+1))
 		}
-		if r.best = append(r.best, inFile...); len(r.best) > 2*limit {
+		r.best = append(r.best, inFile...)
+		if len(r.best) > 2*limit {
 			slices.SortFunc(r.best, byScore)
 			r.best, floor = r.best[:limit], r.best[limit-1].score
 		}
@@ -92,7 +93,8 @@ func rank(sources []*source, known outlineSet, q query, limit int) (r ranking) {
 
 func (s *symbol) score(counts tally, o *outline) float64 {
 	users, score := counts.users(s.word), kindBonus*float64(s.kind)
-	switch _, name, _ := o.parts(s); {
+	_, name, _ := o.parts(s)
+	switch {
 	case name == "main" && s.kind == function:
 		// Nothing mentions a program's start, which is where a newcomer looks first. Many share the credit.
 		return score + exportedBonus + math.Log2(1+mainUsers/math.Sqrt(float64(counts.slot(s.word).definitions)))
@@ -114,12 +116,15 @@ func (s *symbol) score(counts tally, o *outline) float64 {
 func pathScore(name string, secondary bool) (score float64) {
 	dir, file := path.Split(name)
 	stem := strings.TrimSuffix(file, path.Ext(file))
-	secondary = secondary || strings.HasPrefix(stem, "test_") ||
-		slices.ContainsFunc([]string{"_test", ".test", "_spec", ".spec", "Test", "Tests", ".min", ".d"}, func(end string) bool { return strings.HasSuffix(stem, end) })
+	secondary = secondary || strings.HasPrefix(stem, "test_")
+	for _, end := range []string{"_test", ".test", "_spec", ".spec", "Test", "Tests", ".min", ".d"} {
+		secondary = secondary || strings.HasSuffix(stem, end)
+	}
 	for folder := range strings.FieldsFuncSeq(dir, func(r rune) bool { return r == '/' }) {
 		score -= depthPenalty
 		switch folder {
-		case "test", "tests", "__tests__", "testdata", "fixtures", "example", "examples", "benchmarks", "dist", "vendor", "third_party", "node_modules":
+		case "test", "tests", "__tests__", "testdata", "fixtures", "example", "examples", "benchmarks",
+			"dist", "vendor", "third_party", "node_modules":
 			secondary = true
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"sort"
 	"strings"
 
+	"agentrc/internal/text"
 	"agentrc/tools"
 	"agentrc/tools/search"
 )
@@ -53,7 +54,8 @@ func byFile(entries []entry) string {
 	}
 	sort.SliceStable(entries, func(i, j int) bool {
 		a, b := entries[i], entries[j]
-		return cmp.Or(places[path.Dir(a.path)]-places[path.Dir(b.path)], places[a.path]-places[b.path], cmp.Compare(a.line, b.line)) < 0
+		byFolder := places[path.Dir(a.path)] - places[path.Dir(b.path)]
+		return cmp.Or(byFolder, places[a.path]-places[b.path], cmp.Compare(a.line, b.line)) < 0
 	})
 	var out strings.Builder
 	for i, e := range entries {
@@ -91,7 +93,9 @@ func (x *index) prepare(usualLimit int, lay layout) func(*tools.Env, symbolArgs)
 			case r.symbols == 0:
 				notes = append(notes, "No symbols.")
 			case len(entries) < r.symbols:
-				notes = append(notes, fmt.Sprintf("Showing the best %d of %d symbols in %s; give a path or a query for others.", len(entries), r.symbols, counted(r.files, "file", "files")))
+				note := fmt.Sprintf("Showing the best %d of %d symbols in %s; give a path or a query for others.",
+					len(entries), r.symbols, counted(r.files, "file", "files"))
+				notes = append(notes, note)
 				if q == nil {
 					notes = append(notes, t.unshownFolders(r.best[:len(entries)])...)
 				}
@@ -116,9 +120,10 @@ func (t *tree) unshownFolders(shown []ranked) []string {
 	if len(sizes) == 0 {
 		return nil
 	}
-	folders := slices.SortedFunc(maps.Keys(sizes), func(a, b string) int { return cmp.Or(sizes[b]-sizes[a], strings.Compare(a, b)) })
+	largestFirst := func(a, b string) int { return cmp.Or(sizes[b]-sizes[a], strings.Compare(a, b)) }
+	folders := slices.SortedFunc(maps.Keys(sizes), largestFirst)
 	for i, folder := range folders {
 		folders[i] = t.show(&source{name: folder}) + "/"
 	}
-	return []string{fmt.Sprintf("Nothing is shown from %s.", some(folders, maxFolders))}
+	return []string{fmt.Sprintf("Nothing is shown from %s.", text.List(folders, maxFolders))}
 }

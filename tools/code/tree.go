@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"agentrc/internal/text"
 	"agentrc/tools"
 	"agentrc/tools/files"
 	"agentrc/tools/search"
@@ -69,8 +70,10 @@ func (t *tree) gather(ctx context.Context, hidden func(string) bool) error {
 	}
 	if !info.IsDir() {
 		t.dir, t.oneFile = filepath.Dir(t.top.Real), true
-		if t.add(filepath.Base(t.top.Real)); t.sources == nil {
-			return fmt.Errorf("%s is not in the language given, or its extension is of none of these: %s; use grep", t.top.Name, strings.Join(languageNames(), ", "))
+		t.add(filepath.Base(t.top.Real))
+		if t.sources == nil {
+			return fmt.Errorf("%s is not in the language given, or its extension is of none of these: %s; use grep",
+				t.top.Name, strings.Join(languageNames(), ", "))
 		}
 		return nil
 	}
@@ -132,7 +135,7 @@ func (t *tree) inspect(s *source, buffer *bytes.Buffer) {
 // notes says which files were left out, so that absence is not taken for proof.
 func (t *tree) notes(empty bool) (notes []string) {
 	if t.sources == nil {
-		notes = append(notes, fmt.Sprintf("%s holds no source files of the language given, or of any that is known.", t.top.Name))
+		notes = append(notes, t.top.Name+" holds no source files of the language given, or of any that is known.")
 	}
 	for _, flaw := range []flaw{tooLarge, minified, notUTF8, unreadable} {
 		var names []string
@@ -142,18 +145,10 @@ func (t *tree) notes(empty bool) (notes []string) {
 			}
 		}
 		if names != nil {
-			notes = append(notes, fmt.Sprintf("Skipped as %s: %s.", flaw, some(names, maxNamed)))
+			notes = append(notes, fmt.Sprintf("Skipped as %s: %s.", flaw, text.List(names, maxNamed)))
 		}
 	}
 	return append(notes, t.skipped.Notes(empty)...)
-}
-
-// some lists the first names, and counts the rest.
-func some(names []string, most int) string {
-	if len(names) > most {
-		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
-	}
-	return strings.Join(names, ", ")
 }
 
 // inParallel calls work with each number below count, and with scratch space that no other goroutine has.

@@ -52,11 +52,13 @@ func (r *wordReader) read() []word {
 				w = w.with(line[i])
 			}
 			if i > start && line[start] > '9' {
-				if r.add(w); owner != 0 {
+				r.add(w)
+				if owner != 0 {
 					r.add(qualify(owner, w))
 				}
 			}
-			if owner = 0; i > start && i < len(line) && line[i] == '.' {
+			owner = 0
+			if i > start && i < len(line) && line[i] == '.' {
 				owner = w
 			}
 		}

@@ -41,7 +41,11 @@ type state struct {
 
 // becomes gives the file new content, provided that it is still in this state.
 func (s state) becomes(path string, raw []byte) safewrite.Change {
-	return safewrite.Change{Path: path, Before: safewrite.Entry{Kind: s.kind, Content: s.raw}, After: safewrite.Entry{Kind: cmp.Or(s.kind, safewrite.Regular), Content: raw}}
+	return safewrite.Change{
+		Path:   path,
+		Before: safewrite.Entry{Kind: s.kind, Content: s.raw},
+		After:  safewrite.Entry{Kind: cmp.Or(s.kind, safewrite.Regular), Content: raw},
+	}
 }
 
 // change is what a call would make of a file.
@@ -83,7 +87,7 @@ func (c *changeCall) preview() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// With no permit yet, nothing is known to be safe to name.
+	// The policy has not been applied yet, so an error may suggest no other file's name.
 	planned, err := c.plan(c.target, now, tools.ExecContext{Hidden: func(string) bool { return true }})
 	if err != nil {
 		return "", err
@@ -99,13 +103,9 @@ func (c *changeCall) run(ctx context.Context, execCtx tools.ExecContext) (tools.
 	if err != nil {
 		return tools.Result{}, err
 	}
-	var planned change
-	if c.previewed == nil {
-		if planned, err = c.plan(c.target, now, execCtx); err != nil {
-			return tools.Result{}, err
-		}
-	} else if planned = *c.previewed; now.exists != planned.from.exists || !bytes.Equal(now.raw, planned.from.raw) {
-		return tools.Result{}, fmt.Errorf("%s changed while this call waited for approval, so nothing was written; read it again", c.target.Name)
+	planned, err := c.planFrom(now, execCtx)
+	if err != nil {
+		return tools.Result{}, err
 	}
 	if err := ctx.Err(); err != nil {
 		return tools.Result{}, err
@@ -113,8 +113,11 @@ func (c *changeCall) run(ctx context.Context, execCtx tools.ExecContext) (tools.
 
 	if now.exists && bytes.Equal(now.raw, planned.raw) {
 		planned.report = c.target.Name + " already has this content."
-	} else if err := safewrite.All(ctx, execCtx.Journal, []safewrite.Change{now.becomes(c.target.Real, planned.raw)}); err != nil {
-		return tools.Result{}, err
+	} else {
+		changes := []safewrite.Change{now.becomes(c.target.Real, planned.raw)}
+		if err := safewrite.All(ctx, execCtx.Journal, changes); err != nil {
+			return tools.Result{}, err
+		}
 	}
 	result := tools.Result{Text: planned.report, Diff: c.diff}
 	if planned.from.outdated {
@@ -130,6 +133,19 @@ func (c *changeCall) run(ctx context.Context, execCtx tools.ExecContext) (tools.
 	return result, nil
 }
 
+// planFrom gives the change that was previewed, if any, provided that the file is still as it was then.
+func (c *changeCall) planFrom(now state, execCtx tools.ExecContext) (change, error) {
+	if c.previewed == nil {
+		return c.plan(c.target, now, execCtx)
+	}
+	then := c.previewed.from
+	if now.exists != then.exists || !bytes.Equal(now.raw, then.raw) {
+		return change{}, fmt.Errorf("%s changed while this call waited for approval, so nothing was written; "+
+			"read it again", c.target.Name)
+	}
+	return *c.previewed, nil
+}
+
 // load reads a file that is to be changed. A missing one is not outdated: it has nothing to lose.
 func load(target Target) (state, error) {
 	info, err := target.stat()
@@ -143,7 +159,13 @@ func load(target Target) (state, error) {
 		return state{}, err
 	}
 	raw, err := safewrite.ReadWhole(target.Name, target.Real, info)
-	return state{exists: true, kind: safewrite.KindOf(info.Mode()), raw: raw, format: Sniff(raw), outdated: target.env.Seen.Outdated(target.Real, tools.StampOf(info))}, err
+	return state{
+		exists:   true,
+		kind:     safewrite.KindOf(info.Mode()),
+		raw:      raw,
+		format:   Sniff(raw),
+		outdated: target.env.Seen.Outdated(target.Real, tools.StampOf(info)),
+	}, err
 }
 
 type writeArgs struct {
@@ -157,7 +179,8 @@ func (c *changer) prepareWrite(env *tools.Env, args writeArgs) (tools.Action, er
 
 func (args writeArgs) plan(target Target, from state, _ tools.ExecContext) (change, error) {
 	if from.outdated {
-		return change{}, fmt.Errorf("%s has changed since you last read it, so nothing was written; read it again, and keep what was added", target.Name)
+		return change{}, fmt.Errorf("%s has changed since you last read it, so nothing was written; "+
+			"read it again, and keep what was added", target.Name)
 	}
 	if err := target.checkTwin(from); err != nil {
 		return change{}, fmt.Errorf("nothing was written: %w", err)

@@ -53,16 +53,17 @@ func prepareDelete(env *tools.Env, args pathArgs) (tools.Action, error) {
 	if err != nil {
 		return tools.Action{}, err
 	}
-	call := &deletion{target: target, entry: filepath.Join(paths.Resolve(filepath.Dir(target.Path)), filepath.Base(target.Path))}
+	entry := filepath.Join(paths.Resolve(filepath.Dir(target.Path)), filepath.Base(target.Path))
+	call := &deletion{target: target, entry: entry}
 	paths := []string{target.Path}
-	// A link below a linked folder lies neither where it was named nor where it leads.
+	// A link in a linked folder has a third path, besides the one given and its target. Rules may name it.
 	if call.entry != target.Path && call.entry != target.Real {
 		paths = append(paths, call.entry)
 	}
 	return tools.Action{
 		Effects: permissions.Effects{Reads: paths, Writes: paths},
 		Subject: target.Name,
-		// With no permit yet, nothing is known to be safe to name.
+		// The policy has not been applied yet, so an error may suggest no other file's name.
 		Preview: func() (string, error) { return call.preview(func(string) bool { return true }) },
 		Run:     call.run,
 	}, nil
@@ -106,7 +107,8 @@ func (d *deletion) check(info fs.FileInfo) error {
 	case info.IsDir():
 		entries, err := os.ReadDir(d.entry)
 		if len(entries) > 0 {
-			return fmt.Errorf("%s is a folder with content, so nothing was deleted; delete its files one by one, or use a command", name)
+			return fmt.Errorf("%s is a folder with content, so nothing was deleted; "+
+				"delete its files one by one, or use a command", name)
 		}
 		return err
 	case info.Size() > safewrite.MaxSize:

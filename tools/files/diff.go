@@ -90,5 +90,6 @@ func boundDiff(diff string) string {
 		return diff
 	}
 	kept := tools.Clip([]byte(diff[:maxResultDiff+1]), maxResultDiff)
-	return fmt.Sprintf("%s\n[%d more lines of diff]\n", strings.TrimSuffix(kept, "\n"), strings.Count(diff[len(kept):], "\n"))
+	omitted := strings.Count(diff[len(kept):], "\n")
+	return fmt.Sprintf("%s\n[%d more lines of diff]\n", strings.TrimSuffix(kept, "\n"), omitted)
 }

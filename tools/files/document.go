@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -71,7 +70,7 @@ func (d Document) Rewritten(text string) (safewrite.Change, error) {
 // must not overlap. Those that insert at one place keep their order.
 func (d Document) Edited(edits []Edit) (safewrite.Change, error) {
 	edits = slices.Clone(edits)
-	sort.SliceStable(edits, func(i, j int) bool { return cmp.Or(edits[i].Start-edits[j].Start, edits[i].End-edits[j].End) < 0 })
+	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 	lines, done, dropped := d.Lines(), 0, 0
 	// advance turns a rising offset in Text into one in lines.
 	advance := func(offset int) int {

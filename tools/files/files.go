@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/paths"
 	"agentrc/internal/safewrite"
 	"agentrc/internal/suggest"
@@ -146,7 +147,7 @@ func nearName(path string) string {
 	return ""
 }
 
-func exists(path string) bool { return tools.StampNow(path) != "" }
+func exists(path string) bool { return fingerprint.At(path).Exists() }
 
 // Open opens a regular file for reading. It cannot hang on a pipe that has taken the file's place.
 func Open(path string) (*os.File, error) {

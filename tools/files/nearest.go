@@ -50,7 +50,8 @@ func nearest(text, old string) string {
 		if index >= max(first, 0)+min(len(wanted), maxNearestLines) {
 			break
 		}
-		if index++; index > first {
+		index++
+		if index > first {
 			excerpt.WriteString(numbered(index, tools.Clip([]byte(strings.TrimSuffix(line, "\n")), maxNearestWidth)))
 		}
 	}
@@ -69,7 +70,8 @@ func alignByLines(text string, wanted []string) (first int, found bool) {
 	places, total := map[string][]int{}, 0
 	for i, line := range wanted {
 		line = strings.TrimSpace(line)
-		if total += len(line); line != "" && len(places[line]) < maxVotes {
+		total += len(line)
+		if line != "" && len(places[line]) < maxVotes {
 			places[line] = append(places[line], i)
 		}
 	}
@@ -80,7 +82,8 @@ func alignByLines(text string, wanted []string) (first int, found bool) {
 		line = strings.TrimSpace(line)
 		for _, place := range places[line] {
 			slot := &votes[(index-place+len(votes))%len(votes)]
-			if *slot += len(line); *slot > best {
+			*slot += len(line)
+			if *slot > best {
 				best, first = *slot, index-place
 			}
 		}
@@ -93,7 +96,8 @@ func alignByLines(text string, wanted []string) (first int, found bool) {
 func alignByLikeness(text string, wanted []string) (first int, found bool) {
 	anchor, place := "", 0
 	for i, line := range wanted {
-		if line = strings.TrimSpace(line); len(line) > len(anchor) {
+		line = strings.TrimSpace(line)
+		if len(line) > len(anchor) {
 			anchor, place = line, i
 		}
 	}

@@ -60,7 +60,8 @@ func (s *Several) Run(ctx context.Context, execCtx tools.ExecContext) (tools.Res
 	var known []safewrite.Change
 	report := []string{s.report()}
 	for _, c := range s.changes {
-		switch origin := cmp.Or(c.MovedFrom, c.Path); {
+		origin := cmp.Or(c.MovedFrom, c.Path)
+		switch {
 		case !c.After.Kind.IsFile():
 		case exists(origin) && s.Env.Seen.Outdated(origin, tools.StampNow(origin)):
 			report = append(report, s.name(c.Path)+outdatedNote)
@@ -133,4 +134,34 @@ func (s *Several) name(path string) string {
 		return strconv.Quote(name)
 	}
 	return name
+}
+
+// Edits is the Edits of a tools.Action.
+func (s *Several) Edits() (edits []tools.Edit) {
+	if _, err := s.Preview(); err != nil {
+		return nil
+	}
+	for _, c := range s.changes {
+		if c.Before.Equal(c.After) {
+			continue
+		}
+		var removed, added strings.Builder
+		_, hunks, _ := strings.Cut(textDiff("a", "b", entryText(c.Before), entryText(c.After)), "\n@@")
+		for line := range strings.Lines(hunks) {
+			switch line[0] {
+			case '-':
+				removed.WriteString(line[1:])
+			case '+':
+				added.WriteString(line[1:])
+			}
+		}
+		edits = append(edits, tools.Edit{
+			Path:    c.Path,
+			Old:     removed.String(),
+			New:     added.String(),
+			Creates: c.Before.Kind == safewrite.Absent,
+			Deletes: c.After.Kind == safewrite.Absent,
+		})
+	}
+	return edits
 }

@@ -36,7 +36,8 @@ func describeTarget(target Target, execCtx tools.ExecContext) (string, error) {
 		subject = fmt.Sprintf("%s is a link to %q, which", target.Name, link)
 	}
 	info, err := target.stat()
-	switch missing := paths.IsAbsent(err); {
+	missing := paths.IsAbsent(err)
+	switch {
 	case missing && notLink == nil:
 		return subject + " does not exist", nil
 	case missing:

@@ -56,7 +56,8 @@ func (s Server) job(root string) proc.Job {
 func connect(server Server, root string, run runner, disk snapshot) *client {
 	server.Settings = server.settingsIn(root)
 	folders := []workspaceFolder{{uriOf(root), filepath.Base(root)}}
-	c := &client{Server: server, root: root, began: time.Now(), ready: make(chan struct{}), handler: newHandler(server.Settings, folders)}
+	c := &client{Server: server, root: root, began: time.Now(), ready: make(chan struct{})}
+	c.handler = newHandler(server.Settings, folders)
 	c.disk, c.documents, c.blanked = disk, map[string]*document{}, map[string]bool{}
 	c.process = spawn(run, server.job(root))
 	// By default it logs to the terminal.
@@ -64,7 +65,12 @@ func connect(server Server, root string, run runner, disk snapshot) *client {
 	go func() {
 		defer close(c.ready)
 		var answer struct{ Capabilities capabilities }
-		params := initializeParams{RootURI: uriOf(root), WorkspaceFolders: folders, Capabilities: []byte(clientCapabilities), Options: c.Options}
+		params := initializeParams{
+			RootURI:          uriOf(root),
+			WorkspaceFolders: folders,
+			Capabilities:     []byte(clientCapabilities),
+			Options:          c.Options,
+		}
 		if err := c.conn.Call(context.Background(), "initialize", params, &answer); err != nil {
 			c.process.end(fmt.Errorf("it refused to start: %s", reason(err)))
 			return

@@ -21,7 +21,8 @@ const (
 	publishTimeout = 10 * time.Second
 )
 
-var errSilent = errors.New("has reported nothing about the file; some servers stay silent when it has no problems, but that is not certain")
+var errSilent = errors.New("has reported nothing about the file; " +
+	"some servers stay silent when it has no problems, but that is not certain")
 
 // diagnose gives the problems in a document as it is now, or else an error.
 func (c *client) diagnose(ctx context.Context, d *document) (items []diagnostic, err error) {
@@ -74,7 +75,8 @@ func (c *client) awaitPush(ctx context.Context, d *document) ([]diagnostic, erro
 	quiet := d.opened
 	err := c.await(ctx, func() bool {
 		var versioned bool
-		switch latest, versioned = c.handler.latest(d.path); {
+		latest, versioned = c.handler.latest(d.path)
+		switch {
 		case c.takesPulls():
 			return true
 		case !c.handler.idle():
@@ -112,7 +114,8 @@ func (c *client) askTSServer(ctx context.Context, d *document) (items []diagnost
 				Code           json.RawMessage
 			}
 		}
-		params := command{tsserverCommand, []json.RawMessage{fmt.Appendf(nil, "%q", request), fmt.Appendf(nil, `{"file":%q}`, uriOf(d.path))}}
+		name, file := fmt.Appendf(nil, "%q", request), fmt.Appendf(nil, `{"file":%q}`, uriOf(d.path))
+		params := command{tsserverCommand, []json.RawMessage{name, file}}
 		if err := c.call(ctx, "workspace/executeCommand", params, &answer); err != nil {
 			return nil, err
 		}
@@ -121,7 +124,8 @@ func (c *client) askTSServer(ctx context.Context, d *document) (items []diagnost
 		}
 		for _, found := range answer.Body {
 			item := diagnostic{Message: found.Text, Code: found.Code, Source: "typescript"}
-			item.Range = span{position{found.Start.Line - 1, found.Start.Offset - 1}, position{found.End.Line - 1, found.End.Offset - 1}}
+			item.Range.Start = position{found.Start.Line - 1, found.Start.Offset - 1}
+			item.Range.End = position{found.End.Line - 1, found.End.Offset - 1}
 			item.Severity = slices.Index([]string{"error", "warning", "message", "suggestion"}, found.Category) + 1
 			items = append(items, item)
 		}

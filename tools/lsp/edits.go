@@ -27,7 +27,8 @@ func (e workspaceEdit) steps() []documentChange {
 			steps = append(steps, documentChange{Document: textDocument{URI: file}, Edits: e.Changes[file]})
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(steps), func(step documentChange) bool { return step.Kind == "" && len(step.Edits) == 0 })
+	isEmpty := func(step documentChange) bool { return step.Kind == "" && len(step.Edits) == 0 }
+	return slices.DeleteFunc(slices.Clone(steps), isEmpty)
 }
 
 func (e workspaceEdit) uris() (uris []uri) {
@@ -46,7 +47,8 @@ func (v *visit) propose(edit workspaceEdit, note string, lock *sync.Mutex) (tool
 		case path != "" && v.hides(path):
 			return tools.Result{}, errors.New("nothing was written: that would change a file that you may not read")
 		case path == "" || !paths.Within(v.root, path):
-			return tools.Result{}, fmt.Errorf("nothing was written: that would change %s, which is outside the workspace", excerpt(cmp.Or(path, string(file))))
+			return tools.Result{}, fmt.Errorf("nothing was written: that would change %s, "+
+				"which is outside the workspace", excerpt(cmp.Or(path, string(file))))
 		}
 		plan.paths[file], plan.known[path] = path, cmp.Or(v.disk[path], fingerprint.At(path))
 	}
@@ -57,7 +59,10 @@ func (v *visit) propose(edit workspaceEdit, note string, lock *sync.Mutex) (tool
 	}
 	change := &files.Several{Env: v.env, Plan: plan.changes, Lock: lock}
 	return tools.Result{Next: &tools.Action{
-		Effects: permissions.Effects{Reads: paths, Writes: paths}, Subject: subject, Preview: change.Preview, Edits: change.Edits,
+		Effects: permissions.Effects{Reads: paths, Writes: paths},
+		Subject: subject,
+		Preview: change.Preview,
+		Edits:   change.Edits,
 		Run: func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
 			result, err := change.Run(ctx, execCtx)
 			result.Text += note
@@ -123,7 +128,8 @@ func (p *plan) changes() (changes []safewrite.Change, _ error) {
 
 func (p *plan) take(step documentChange, file *safewrite.Change) error {
 	exists := file.After.Kind != safewrite.Absent
-	switch destination := p.files[p.paths[step.NewURI]]; {
+	destination := p.files[p.paths[step.NewURI]]
+	switch {
 	case step.Kind == "":
 		return edit(file, step.Edits)
 	case step.Kind == "create":
@@ -170,7 +176,8 @@ func edit(file *safewrite.Change, edits []textEdit) error {
 	for _, edit := range edits {
 		start, end := text.offset(edit.Range.Start), text.offset(edit.Range.End)
 		if start >= 0 && start < end && hasOddBreaks(text.Text[start:end]) {
-			return fmt.Errorf("line %d has a lone CR or a Unicode line separator, which the edit would lose", edit.Range.Start.Line+1)
+			return fmt.Errorf("line %d has a lone CR or a Unicode line separator, which the edit would lose",
+				edit.Range.Start.Line+1)
 		}
 		ranges = append(ranges, files.Edit{Start: start, End: end, New: edit.NewText})
 	}

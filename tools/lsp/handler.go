@@ -71,7 +71,8 @@ func (h *handler) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *json
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	var answer any
-	switch method := request.Method; {
+	method := request.Method
+	switch {
 	case method == "textDocument/publishDiagnostics" && readable:
 		h.publish(m)
 	case method == "$/progress" && readable:
@@ -91,10 +92,13 @@ func (h *handler) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *json
 		for _, registration := range m.Registrations {
 			h.pulled = h.pulled || registration.Method == pullMethod
 		}
-	case method == "client/unregisterCapability", method == "window/workDoneProgress/create", method == "window/showMessageRequest",
+	case method == "client/unregisterCapability",
+		method == "window/workDoneProgress/create",
+		method == "window/showMessageRequest",
 		strings.HasSuffix(method, "/refresh"):
 	case !request.Notif:
-		_ = conn.ReplyWithError(ctx, request.ID, &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: method + " is not supported"})
+		refusal := &jsonrpc2.Error{Code: jsonrpc2.CodeMethodNotFound, Message: method + " is not supported"}
+		_ = conn.ReplyWithError(ctx, request.ID, refusal)
 		return
 	}
 	if !request.Notif {
@@ -126,7 +130,8 @@ func (h *handler) publish(m message) {
 }
 
 func (h *handler) progress(m message) {
-	switch h.lastActive = time.Now(); m.Value.Kind {
+	h.lastActive = time.Now()
+	switch m.Value.Kind {
 	case "begin":
 		h.work[string(m.Token)] = cmp.Or(m.Value.Title, "working")
 	case "end":
@@ -163,7 +168,8 @@ func (h *handler) idle() bool {
 func (h *handler) expect(path string, version int) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if delete(h.reports, path); version > 0 {
+	delete(h.reports, path)
+	if version > 0 {
 		h.reports[path] = &report{version: version}
 	}
 }

@@ -117,7 +117,8 @@ type symbol struct {
 	depth int
 }
 
-const symbolKinds = "symbol file module namespace package class method property field constructor enum interface function " +
+const symbolKinds = "symbol file module namespace package class method property field constructor " +
+	"enum interface function " +
 	"variable constant string number boolean array object key null member struct event operator parameter"
 
 func (s symbol) String() string {
@@ -165,7 +166,8 @@ func (v *visit) findSymbols(ctx context.Context, args symbolsArgs) (tools.Result
 	if err := v.openMentions(ctx, args.Query); err != nil {
 		return tools.Result{}, err
 	}
-	found, err := ask(ctx, v, "workspace/symbol", map[string]string{"query": args.Query}, func(found []symbol) (uris []uri) {
+	params := map[string]string{"query": args.Query}
+	found, err := ask(ctx, v, "workspace/symbol", params, func(found []symbol) (uris []uri) {
 		for _, s := range found {
 			uris = append(uris, s.Location.URI)
 		}
@@ -182,7 +184,9 @@ func (v *visit) findSymbols(ctx context.Context, args symbolsArgs) (tools.Result
 			others = append(others, s)
 		}
 	}
-	return showVisible(v, append(own, others...), cmp.Or(args.Limit, defaultLimit/2), func(s symbol) uri { return s.Location.URI }, func(s symbol) string {
+	limit := cmp.Or(args.Limit, defaultLimit/2)
+	fileOf := func(s symbol) uri { return s.Location.URI }
+	return showVisible(v, append(own, others...), limit, fileOf, func(s symbol) string {
 		place, _ := v.place(s.Location)
 		return fmt.Sprintf("%s: %v", place, s)
 	}), err

@@ -60,7 +60,8 @@ func spawn(run runner, job proc.Job) *process {
 	}()
 	go func() {
 		exit, err := run(ctx, job)
-		if p.exitErr = cmp.Or(context.Cause(ctx), err); p.exitErr == nil {
+		p.exitErr = cmp.Or(context.Cause(ctx), err)
+		if p.exitErr == nil {
 			p.exitErr = fmt.Errorf("it exited with status %d", exit.Code)
 		}
 		if said := tools.OneLine(tools.ValidText(p.stderr.Words())); said != "" {

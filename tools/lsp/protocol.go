@@ -64,7 +64,10 @@ func uriOf(path string) uri { return uri((&url.URL{Scheme: "file", Path: path}).
 // named is empty for what is not a file on this machine.
 func (u uri) named() string {
 	parsed, err := url.Parse(string(u))
-	if err != nil || parsed.Scheme != "file" || parsed.Host != "" && parsed.Host != "localhost" || !filepath.IsAbs(parsed.Path) {
+	if err != nil || parsed.Scheme != "file" || !filepath.IsAbs(parsed.Path) {
+		return ""
+	}
+	if parsed.Host != "" && parsed.Host != "localhost" {
 		return ""
 	}
 	return filepath.Clean(parsed.Path)
@@ -101,7 +104,8 @@ func (l *location) UnmarshalJSON(raw []byte) error {
 		Range, TargetSelectionRange span
 	}
 	err := json.Unmarshal(raw, &either)
-	if *l = (location{either.URI, either.Range}); either.TargetURI != "" {
+	*l = (location{either.URI, either.Range})
+	if either.TargetURI != "" {
 		*l = location{either.TargetURI, either.TargetSelectionRange}
 	}
 	return err

@@ -30,9 +30,11 @@ func (a actionsArgs) selection(d *document) (selected span, err error) {
 		return span{}, errors.New("end_line comes before line")
 	}
 	first := d.line(a.Line - 1)
-	selected = span{after(a.Line-1, strings.TrimSuffix(first, strings.TrimLeft(first, " \t"))), after(last-1, d.line(last-1))}
+	indent := strings.TrimSuffix(first, strings.TrimLeft(first, " \t"))
+	selected = span{after(a.Line-1, indent), after(last-1, d.line(last-1))}
 	if a.Symbol != "" || a.Column != 0 {
-		if selected.Start, err = d.locate(a.Line, a.Column, a.Symbol); a.EndLine == 0 {
+		selected.Start, err = d.locate(a.Line, a.Column, a.Symbol)
+		if a.EndLine == 0 {
 			selected.End = selected.Start
 		}
 	}
@@ -57,7 +59,8 @@ func (a *codeAction) UnmarshalJSON(raw []byte) error {
 // mayRun picks out the commands that propose an edit, where they can do nothing else. With no
 // sandbox they could write past the gate: TypeScript's command for a move makes the new file itself.
 func (v *visit) mayRun(a codeAction) bool {
-	return v.execCtx.Sandbox != nil && offered(a.Command) && strings.HasPrefix(a.Kind, "refactor") && a.Kind != "refactor.move.newFile"
+	onlyProposes := strings.HasPrefix(a.Kind, "refactor") && a.Kind != "refactor.move.newFile"
+	return v.execCtx.Sandbox != nil && offered(a.Command) && onlyProposes
 }
 
 func (a codeAction) uris() []uri {
@@ -79,7 +82,8 @@ func (s *Set) codeActions(ctx context.Context, v *visit, d *document, args actio
 		return tools.Text(titles), nil
 	}
 	wanted := excerpt(args.Apply)
-	i := slices.IndexFunc(actions, func(a codeAction) bool { return wanted == a.Title || wanted == a.Title+" ["+a.Kind+"]" })
+	isWanted := func(a codeAction) bool { return wanted == a.Title || wanted == a.Title+" ["+a.Kind+"]" }
+	i := slices.IndexFunc(actions, isWanted)
 	if i < 0 {
 		return tools.Result{}, fmt.Errorf("no action there has the title %q:\n%s", args.Apply, titles)
 	}
@@ -95,7 +99,8 @@ func (s *Set) codeActions(ctx context.Context, v *visit, d *document, args actio
 
 func (v *visit) editOf(ctx context.Context, action codeAction) (_ workspaceEdit, err error) {
 	if action.Edit == nil && action.Data != nil {
-		if action, err = ask(ctx, v, "codeAction/resolve", action.raw, codeAction.uris); err != nil {
+		action, err = ask(ctx, v, "codeAction/resolve", action.raw, codeAction.uris)
+		if err != nil {
 			return workspaceEdit{}, err
 		}
 	}
@@ -143,7 +148,8 @@ func (v *visit) actionsFor(ctx context.Context, d *document, args actionsArgs) (
 	// A title must name one action.
 	seen := map[string]int{}
 	for i, action := range actions {
-		if seen[action.Title]++; seen[action.Title] > 1 {
+		seen[action.Title]++
+		if seen[action.Title] > 1 {
 			actions[i].Title = fmt.Sprintf("(%d) %s", seen[action.Title], action.Title)
 		}
 	}

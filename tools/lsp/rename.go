@@ -81,7 +81,8 @@ func (r renaming) throughAliases(ctx context.Context, first workspaceEdit) (work
 		for _, step := range edit.steps() {
 			for _, e := range step.Edits {
 				place := location{step.Document.URI, e.Range}
-				switch earlier, met := texts[place]; {
+				earlier, met := texts[place]
+				switch {
 				case met && earlier != e.NewText:
 					texts[place] = r.to
 				case !met && (e.NewText == imported || e.NewText == exported):
@@ -92,13 +93,15 @@ func (r renaming) throughAliases(ctx context.Context, first workspaceEdit) (work
 			}
 		}
 	}
-	if take(first); aliases == nil || slices.ContainsFunc(first.steps(), func(step documentChange) bool { return step.Kind != "" }) {
+	take(first)
+	if aliases == nil || slices.ContainsFunc(first.steps(), func(step documentChange) bool { return step.Kind != "" }) {
 		return first, nil
 	}
 	for ; len(aliases) > 0; aliases = aliases[1:] {
 		var edit workspaceEdit
 		var err error
-		switch alias := aliases[0]; {
+		alias := aliases[0]
+		switch {
 		case r.hides(alias.URI.path()):
 		case texts[alias] == imported:
 			edit, err = r.atOrigin(ctx, alias)
@@ -125,7 +128,11 @@ func (r renaming) atOrigin(ctx context.Context, place location) (workspaceEdit, 
 	}
 	places, err := r.definitions(ctx, params)
 	for _, at := range places {
-		if path := at.URI.path(); r.disk[path].Exists() && !r.hides(path) && r.source(path) != nil && r.source(path).nameAt(at.Range.Start) == r.from {
+		path := at.URI.path()
+		if !r.disk[path].Exists() || r.hides(path) {
+			continue
+		}
+		if origin := r.source(path); origin != nil && origin.nameAt(at.Range.Start) == r.from {
 			return r.at(ctx, at)
 		}
 	}
@@ -159,5 +166,6 @@ func (r renaming) leftovers(ctx context.Context, edit workspaceEdit) string {
 	if left == "" {
 		return ""
 	}
-	return fmt.Sprintf("\n[%s is still in %s. There it means something else, or %s does not see it; check by building.]", r.from, left, r.Name)
+	return fmt.Sprintf("\n[%s is still in %s. "+
+		"There it means something else, or %s does not see it; check by building.]", r.from, left, r.Name)
 }

@@ -45,13 +45,18 @@ type finding struct{ message, code, shown string }
 
 // BeginReview notes the errors in files that are about to change. It uses only the servers
 // that launch permits, and returns nil if there are none. Its error is that a program is missing.
-func (s *Set) BeginReview(ctx context.Context, env *tools.Env, pathList []string, launch func(program string) (tools.ExecContext, bool)) (*Review, error) {
+func (s *Set) BeginReview(
+	ctx context.Context, env *tools.Env, pathList []string, launch func(program string) (tools.ExecContext, bool),
+) (*Review, error) {
 	r, taken := &Review{set: s, env: env, timeout: reviewTimeout}, 0
 	for _, path := range pathList {
 		path = paths.Resolve(path)
-		if part := r.partFor(path, launch); part == nil || part.execCtx.Hidden(path) || slices.Contains(part.paths, path) {
+		part := r.partFor(path, launch)
+		if part == nil || part.execCtx.Hidden(path) || slices.Contains(part.paths, path) {
 			continue
-		} else if taken++; taken > maxReviewed {
+		}
+		taken++
+		if taken > maxReviewed {
 			r.skipped++
 		} else {
 			part.paths = append(part.paths, path)
@@ -65,7 +70,8 @@ func (s *Set) BeginReview(ctx context.Context, env *tools.Env, pathList []string
 			return true
 		}
 		var err error
-		if part.before, err = r.check(ctx, part); errors.Is(err, ErrMissing) {
+		part.before, err = r.check(ctx, part)
+		if errors.Is(err, ErrMissing) {
 			missing = err
 		}
 		return errors.Is(err, ErrMissing)
@@ -150,7 +156,8 @@ func (r *Review) Finish(ctx context.Context) string {
 		}
 		switch {
 		case errors.Is(err, context.DeadlineExceeded):
-			notes = append(notes, fmt.Sprintf("[Not checked for errors: %s has not answered yet. %s waits longer.]", part.server.Name, DiagnosticsTool))
+			notes = append(notes, fmt.Sprintf("[Not checked for errors: %s has not answered yet. %s waits longer.]",
+				part.server.Name, DiagnosticsTool))
 		case err != nil && !errors.Is(err, errSilent) && !errors.Is(err, context.Canceled):
 			notes = append(notes, fmt.Sprintf("[Not checked for errors: %v]", err))
 		}
@@ -158,7 +165,9 @@ func (r *Review) Finish(ctx context.Context) string {
 	if r.skipped > 0 {
 		notes = append(notes, fmt.Sprintf("[%d more files were not checked for errors.]", r.skipped))
 	}
-	return strings.Join(slices.Concat(titled("New errors:", fresh), titled("Errors, which may be older than this change:", undated), notes), "\n")
+	lines := titled("New errors:", fresh)
+	lines = append(lines, titled("Errors, which may be older than this change:", undated)...)
+	return strings.Join(append(lines, notes...), "\n")
 }
 
 func titled(title string, found []finding) []string {

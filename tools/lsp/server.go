@@ -49,15 +49,22 @@ func Builtin() []Server {
 			Name: "typescript", Command: "typescript-language-server", Args: []string{"--stdio"},
 			Extensions: []string{"ts", "tsx", "js", "jsx", "mts", "cts", "mjs", "cjs"},
 			// Its syntax server answers from one file while the project loads, so a rename would miss the rest.
-			Options: json.RawMessage(`{"disableAutomaticTypingAcquisition":true,"tsserver":{"useSyntaxServer":"never","useClientFileWatcher":true}}`),
+			Options: json.RawMessage(`{"disableAutomaticTypingAcquisition":true,` +
+				`"tsserver":{"useSyntaxServer":"never","useClientFileWatcher":true}}`),
 			install: "npm install -g typescript-language-server typescript@6", waitsForIndex: true,
 		},
 		{
 			Name: "pyright", Command: "pyright-langserver", Args: []string{"--stdio"}, Extensions: []string{"py", "pyi"},
 			install: "npm install -g pyright",
 		},
-		{Name: "rust-analyzer", Command: "rust-analyzer", Extensions: []string{"rs"}, install: "rustup component add rust-analyzer"},
-		{Name: "clangd", Command: "clangd", Extensions: []string{"c", "h", "cc", "cpp", "cxx", "hpp", "hh"}, install: "apt install clangd"},
+		{
+			Name: "rust-analyzer", Command: "rust-analyzer", Extensions: []string{"rs"},
+			install: "rustup component add rust-analyzer",
+		},
+		{
+			Name: "clangd", Command: "clangd", Extensions: []string{"c", "h", "cc", "cpp", "cxx", "hpp", "hh"},
+			install: "apt install clangd",
+		},
 	}
 }
 
@@ -68,7 +75,8 @@ func (s Server) Over(base Server) Server {
 	}
 	// Arguments for one program mean nothing to another, but do to the same one in another folder.
 	same := filepath.Base(s.Command) == filepath.Base(base.Command)
-	if s.waitsForIndex = same && base.waitsForIndex; same && s.Args == nil {
+	s.waitsForIndex = same && base.waitsForIndex
+	if same && s.Args == nil {
 		s.Args = base.Args
 	}
 	if s.Extensions == nil {

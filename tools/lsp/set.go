@@ -72,7 +72,8 @@ func (s *Set) serving(path string) (Server, error) {
 		}
 		known = append(known, server.Extensions...)
 	}
-	return Server{}, fmt.Errorf("no language server takes it; give a file that ends in one of %s, or have the user add a server with the lsp verb", strings.Join(known, " "))
+	return Server{}, fmt.Errorf("no language server takes it; "+
+		"give a file that ends in one of %s, or have the user add a server with the lsp verb", strings.Join(known, " "))
 }
 
 // Close ends the servers.
@@ -94,7 +95,8 @@ func (s *Set) slot(server Server, env *tools.Env, execCtx tools.ExecContext) *sl
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	found := &slot{name: name, root: root, confined: confined, lock: make(chan struct{}, 1)}
-	if i := slices.IndexFunc(s.slots, func(o *slot) bool { return o.name == name && o.root == root && o.confined == confined }); i >= 0 {
+	matches := func(o *slot) bool { return o.name == name && o.root == root && o.confined == confined }
+	if i := slices.IndexFunc(s.slots, matches); i >= 0 {
 		found = s.slots[i]
 		s.slots = slices.Delete(s.slots, i, i+1)
 	}
@@ -109,7 +111,10 @@ func (s *Set) isBehind(slot *slot) bool {
 }
 
 // use runs work with a server that is up to date with the disk. work may be run twice.
-func (s *Set) use(ctx context.Context, server Server, env *tools.Env, execCtx tools.ExecContext, work func(context.Context, *visit) error) error {
+func (s *Set) use(
+	ctx context.Context, server Server, env *tools.Env, execCtx tools.ExecContext,
+	work func(context.Context, *visit) error,
+) error {
 	ctx, cancel := context.WithTimeoutCause(ctx, server.timeout(), errTimeout)
 	defer cancel()
 	slot := s.slot(server, env, execCtx)
@@ -132,7 +137,8 @@ func (s *Set) use(ctx context.Context, server Server, env *tools.Env, execCtx to
 		if err == nil {
 			err = work(ctx, v)
 		}
-		switch c.timedOut.Store(errors.Is(err, context.DeadlineExceeded)); {
+		c.timedOut.Store(errors.Is(err, context.DeadlineExceeded))
+		switch {
 		case err == nil:
 			return nil
 		case errors.Is(context.Cause(ctx), errTimeout):
@@ -145,8 +151,9 @@ func (s *Set) use(ctx context.Context, server Server, env *tools.Env, execCtx to
 		case c.process.alive():
 			return err
 		}
-		// It may have ended long ago, so one that this call did not start gets a successor.
-		if s.retire(slot); fresh {
+		// A server that an earlier call started may have ended long ago, so it is started again.
+		s.retire(slot)
+		if fresh {
 			return fmt.Errorf("%s stopped: %w", server.Name, slot.exitErr)
 		}
 	}
@@ -166,13 +173,16 @@ func (s *Set) timedOut(slot *slot) error {
 func (s *Set) retire(slot *slot) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	slot.client, slot.exitErr, slot.stops = nil, slot.client.process.exitErr, append(slot.stops, time.Now())
+	slot.exitErr = slot.client.process.exitErr
+	slot.stops = append(slot.stops, time.Now())
+	slot.client = nil
 }
 
 func (s *Set) start(ctx context.Context, slot *slot, server Server, env *tools.Env, execCtx tools.ExecContext) error {
 	slot.stops = slices.DeleteFunc(slot.stops, func(at time.Time) bool { return time.Since(at) > stopWindow })
 	if len(slot.stops) >= maxStops {
-		return fmt.Errorf("%s has stopped %d times, so it is left off for a few minutes or until /reload; the last time %w", server.Name, maxStops, slot.exitErr)
+		return fmt.Errorf("%s has stopped %d times, so it is left off for a few minutes or until /reload; "+
+			"the last time %w", server.Name, maxStops, slot.exitErr)
 	}
 	if err := server.Find(env.Launcher, slot.root); err != nil {
 		return err
@@ -202,7 +212,8 @@ func (s *Set) endIdleServers() {
 		if slot.client == nil {
 			continue
 		}
-		if running++; running < maxRunning && fingerprint.At(slot.root).Exists() {
+		running++
+		if running < maxRunning && fingerprint.At(slot.root).Exists() {
 			continue
 		}
 		select {

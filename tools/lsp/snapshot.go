@@ -17,7 +17,8 @@ const (
 	sitePackages = "lib/*/site-packages"
 )
 
-// snapshot stamps a workspace's files. Unlike a search it takes in those that git ignores, for generated code is compiled too.
+// snapshot holds the fingerprints of a workspace's files. Unlike a search
+// it takes in those that git ignores, for generated code is compiled too.
 type snapshot map[string]fingerprint.Fingerprint
 
 func scan(ctx context.Context, root string, expected int) (snapshot, error) {
@@ -28,15 +29,18 @@ func scan(ctx context.Context, root string, expected int) (snapshot, error) {
 func (s snapshot) add(ctx context.Context, dir string, top bool) error {
 	entries, _ := os.ReadDir(dir) // a server cannot read it either
 	// These mark build caches and Python environments.
-	if !top && slices.ContainsFunc(entries, func(e fs.DirEntry) bool { return e.Name() == "CACHEDIR.TAG" || e.Name() == "pyvenv.cfg" }) {
+	isMarker := func(e fs.DirEntry) bool { return e.Name() == "CACHEDIR.TAG" || e.Name() == "pyvenv.cfg" }
+	if !top && slices.ContainsFunc(entries, isMarker) {
 		s.addPackages(dir, sitePackages)
 		return nil
 	}
 	if len(s)+len(entries) > maxFiles {
-		return fmt.Errorf("the workspace has over %d files, too many to keep a language server up to date; start in a smaller folder", maxFiles)
+		return fmt.Errorf("the workspace has over %d files, too many to keep a language server up to date; "+
+			"start in a smaller folder", maxFiles)
 	}
 	for _, entry := range entries {
-		switch name, path := entry.Name(), strings.TrimSuffix(dir, "/")+"/"+entry.Name(); {
+		name, path := entry.Name(), strings.TrimSuffix(dir, "/")+"/"+entry.Name()
+		switch {
 		case !entry.IsDir():
 			s[path] = fingerprint.At(path)
 		case name == ".venv":
@@ -67,7 +71,8 @@ func (s Server) takesPackagesFrom(path string) bool {
 	if filepath.Base(path) == "site-packages" {
 		return s.serves(".py")
 	}
-	return (filepath.Base(path) == "node_modules" || filepath.Base(filepath.Dir(path)) == "node_modules") && (s.serves(".ts") || s.serves(".js"))
+	nodeModules := filepath.Base(path) == "node_modules" || filepath.Base(filepath.Dir(path)) == "node_modules"
+	return nodeModules && (s.serves(".ts") || s.serves(".js"))
 }
 
 // since lists what has happened to the files that are not hidden.

@@ -34,7 +34,8 @@ func loadSource(path string) (*source, error) {
 func newSource(document files.Document) *source {
 	s, offset := &source{Document: document, starts: []int{0}}, 0
 	for line := range strings.Lines(s.Text) {
-		if offset += len(line); strings.HasSuffix(line, "\n") {
+		offset += len(line)
+		if strings.HasSuffix(line, "\n") {
 			s.starts = append(s.starts, offset)
 		}
 	}
@@ -42,7 +43,8 @@ func newSource(document files.Document) *source {
 }
 
 func hasOddBreaks(text string) bool {
-	return strings.Count(text, "\r") > strings.Count(text, "\r\n") || strings.Contains(text, "\u2028") || strings.Contains(text, "\u2029")
+	loneCR := strings.Count(text, "\r") > strings.Count(text, "\r\n")
+	return loneCR || strings.Contains(text, "\u2028") || strings.Contains(text, "\u2029")
 }
 
 // served is the text as a server gets it: with spaces for odd breaks, so that all count lines alike.
@@ -124,13 +126,15 @@ func (s *source) locate(line, column int, symbol string) (position, error) {
 	text := s.line(line - 1)
 	if symbol != "" {
 		var err error
-		if column, err = columnOf(text, symbol, column); err != nil {
+		column, err = columnOf(text, symbol, column)
+		if err != nil {
 			return position{}, fmt.Errorf("line %d %w: %s", line, err, excerpt(text))
 		}
 	}
 	characters := []rune(text)
 	if column < 1 || column > len(characters)+1 {
-		return position{}, fmt.Errorf("there is no column %d; line %d has %d characters, counted from 1", column, line, len(characters))
+		return position{}, fmt.Errorf("there is no column %d; line %d has %d characters, counted from 1",
+			column, line, len(characters))
 	}
 	return after(line-1, string(characters[:column-1])), nil
 }

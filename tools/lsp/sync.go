@@ -56,7 +56,8 @@ func (c *client) sync(ctx context.Context, hidden func(string) bool) error {
 	c.disk = now
 	recent := slices.SortedFunc(maps.Values(c.documents), func(a, b *document) int { return b.used.Compare(a.used) })
 	for i, d := range recent {
-		switch text, err := loadSource(d.path); {
+		text, err := loadSource(d.path)
+		switch {
 		case err != nil || i >= maxOpen || hidden(d.path):
 			c.closeDocument(d)
 			c.generation++
@@ -82,7 +83,8 @@ func (c *client) blank(hidden func(string) bool) error {
 			continue
 		}
 		if len(c.blanked) == maxBlank {
-			return fmt.Errorf("with no sandbox, %s cannot be kept from the over %d files of its language that you may not read", c.Name, maxBlank)
+			return fmt.Errorf("with no sandbox, %s cannot be kept from the over %d files of its language that you "+
+				"may not read", c.Name, maxBlank)
 		}
 		c.sendOpen(&document{source: &source{}, path: path})
 		c.blanked[path] = true

@@ -27,8 +27,10 @@ func (s *Set) Tools() []tools.Tool {
 		tool(s, "lsp_references", tools.KindSearch, "Find every use of a symbol.", references),
 		tool(s, "lsp_hover", tools.KindRead, "Show a symbol's type and documentation.", hover),
 		tool(s, "lsp_rename", tools.KindEdit, "Rename a symbol in every file that uses it.", s.rename),
-		tool(s, "lsp_symbols", tools.KindSearch, "Outline a file or, with query, find symbols by name in all files of its language.", symbols),
-		tool(s, "lsp_code_actions", tools.KindEdit, "List the fixes and refactorings for some lines or, with apply, make one.", s.codeActions),
+		tool(s, "lsp_symbols", tools.KindSearch,
+			"Outline a file or, with query, find symbols by name in all files of its language.", symbols),
+		tool(s, "lsp_code_actions", tools.KindEdit,
+			"List the fixes and refactorings for some lines or, with apply, make one.", s.codeActions),
 	}
 }
 
@@ -65,7 +67,10 @@ func (a placeArgs) params(d *document) (documentParams, error) {
 	return params, err
 }
 
-func tool[Args arguments](s *Set, name string, kind tools.Kind, description string, run func(context.Context, *visit, *document, Args) (tools.Result, error)) tools.Tool {
+func tool[Args arguments](
+	s *Set, name string, kind tools.Kind, description string,
+	run func(context.Context, *visit, *document, Args) (tools.Result, error),
+) tools.Tool {
 	return tools.New(tools.Spec{
 		Name:        name,
 		Kind:        kind,
@@ -110,6 +115,9 @@ func diagnostics(ctx context.Context, v *visit, d *document, _ fileArgs) (tools.
 
 func (v *visit) describe(d *document, item diagnostic) string {
 	place, _ := v.place(location{uriOf(d.path), item.Range})
-	severity := []string{severityError: "error", severityWarning: "warning", severityInformation: "note", severityHint: "hint"}[item.Severity]
+	names := []string{
+		severityError: "error", severityWarning: "warning", severityInformation: "note", severityHint: "hint",
+	}
+	severity := names[item.Severity]
 	return fmt.Sprintf("%s: %s: %s", place, severity, clip(item.Message, maxDiagnostic))
 }

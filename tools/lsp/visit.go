@@ -72,7 +72,8 @@ func (v *visit) openMentions(ctx context.Context, name string) error {
 		if v.hides(path) {
 			continue
 		}
-		if room--; room < 0 {
+		room--
+		if room < 0 {
 			break
 		}
 		_, _ = v.open(path) // one that is not text has no symbols
@@ -126,7 +127,9 @@ func ask[T any](ctx context.Context, v *visit, method string, params any, mentio
 
 // withExactPositions gets an answer whose positions are certain. If it points into files
 // that a server may count differently, it gives the server their text and asks again.
-func withExactPositions[T any](ctx context.Context, v *visit, get func() (T, error), mentions func(T) []uri) (T, error) {
+func withExactPositions[T any](
+	ctx context.Context, v *visit, get func() (T, error), mentions func(T) []uri,
+) (T, error) {
 	for {
 		answer, err := get()
 		if err != nil {
@@ -138,7 +141,8 @@ func withExactPositions[T any](ctx context.Context, v *visit, get func() (T, err
 				continue
 			}
 			seen[mentioned] = true
-			if path := mentioned.path(); v.serves(path) && !v.hides(path) && v.source(path) != nil && v.source(path).ambiguous() {
+			path := mentioned.path()
+			if v.serves(path) && !v.hides(path) && v.source(path) != nil && v.source(path).ambiguous() {
 				if _, err := v.openAndWait(ctx, path); err != nil {
 					return answer, err
 				}
@@ -170,7 +174,8 @@ func (v *visit) place(at location) (place, code string) {
 func excerpt(line string) string { return clip(line, maxExcerpt) }
 
 func clip(text string, room int) string {
-	if text = tools.OneLine(text); len(text) > room {
+	text = tools.OneLine(text)
+	if len(text) > room {
 		return tools.Clip([]byte(text), room) + "…"
 	}
 	return text

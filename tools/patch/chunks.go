@@ -138,7 +138,8 @@ func (s *section) applyChunks(text string, chunks []chunk) (string, error) {
 			done++
 		}
 	}
-	if out = append(out, p.lines[done:]...); !unfinished(text) {
+	out = append(out, p.lines[done:]...)
+	if !unfinished(text) {
 		out = append(out, "")
 	}
 	return strings.Join(out, "\n"), nil

@@ -27,9 +27,10 @@ func (s *section) rewrite(entry safewrite.Entry) ([]byte, error) {
 		return s.rewriteEnveloped(entry)
 	case file.IsBinary:
 		return rewriteBinary(file, content)
-	case file.TextFragments == nil && file.OldOIDPrefix != file.NewOIDPrefix && compare(file.NewOIDPrefix, content) == different:
-		return nil, errCutShort
 	case file.TextFragments == nil:
+		if file.OldOIDPrefix != file.NewOIDPrefix && compare(file.NewOIDPrefix, content) == different {
+			return nil, errCutShort
+		}
 		return content, nil
 	}
 	return s.rewriteUnified(entry)

@@ -27,8 +27,9 @@ const (
 // isEnvelope looks for a marker at the start of a line, where no hunk of a unified diff can have one.
 func isEnvelope(text string) bool {
 	text = "\n" + strings.TrimLeft(text, "\uFEFF \t\r\n")
-	return !strings.Contains(text, "\n"+gitHeader) && slices.ContainsFunc([]string{beginMarker, addMarker, deleteMarker, updateMarker},
-		func(marker string) bool { return strings.Contains(text, "\n"+marker) })
+	startsLine := func(marker string) bool { return strings.Contains(text, "\n"+marker) }
+	markers := []string{beginMarker, addMarker, deleteMarker, updateMarker}
+	return !startsLine(gitHeader) && slices.ContainsFunc(markers, startsLine)
 }
 
 // envelopeReader parses an envelope line by line.
@@ -58,7 +59,7 @@ func parseEnvelope(env *tools.Env, text string) ([]*section, error) {
 		var err error
 		if begin < i && i < end {
 			err = r.read(line)
-		} else if i != begin && i != end && line != "" && (strings.HasPrefix(line, "***") || strings.ContainsAny(line[:1], "+-@")) {
+		} else if i != begin && i != end && looksLikePatch(line) {
 			err = fmt.Errorf("it lies outside %s and %s", beginMarker, endMarker)
 		}
 		if err != nil {
@@ -74,6 +75,10 @@ func parseEnvelope(env *tools.Env, text string) ([]*section, error) {
 		}
 	}
 	return r.sections, nil
+}
+
+func looksLikePatch(line string) bool {
+	return line != "" && (strings.HasPrefix(line, "***") || strings.ContainsAny(line[:1], "+-@"))
 }
 
 func (r *envelopeReader) read(line string) error {
@@ -95,7 +100,8 @@ func (r *envelopeReader) read(line string) error {
 			return err
 		}
 	}
-	switch path, moves := strings.CutPrefix(marked, moveMarker); {
+	path, moves := strings.CutPrefix(marked, moveMarker)
+	switch {
 	case marked == beginMarker && s != nil:
 		return fmt.Errorf("it begins again before %s; is it cut short?", endMarker)
 	case marked == beginMarker || marked == endMarker:
@@ -120,7 +126,8 @@ func (r *envelopeReader) read(line string) error {
 
 // name turns a path, which starts at the working folder as other tools' do, into one from the workspace.
 func (r *envelopeReader) name(path string) (string, error) {
-	if path = strings.TrimSpace(path); path == "" || strings.HasSuffix(path, "/") {
+	path = strings.TrimSpace(path)
+	if path == "" || strings.HasSuffix(path, "/") {
 		return "", fmt.Errorf("%q is not the path of a file", path)
 	}
 	abs := r.env.Abs(path)
@@ -145,7 +152,8 @@ func (s *section) readUpdate(line, marked string) error {
 	switch {
 	case opens:
 		// A unified diff's line numbers, which models slip into, name no line.
-		if anchor = strings.TrimPrefix(anchor, " "); anchor != "" && anchor != "@@" && (!strings.HasPrefix(anchor, "-") || !strings.Contains(anchor, " @@")) {
+		anchor = strings.TrimPrefix(anchor, " ")
+		if anchor != "" && anchor != "@@" && (!strings.HasPrefix(anchor, "-") || !strings.Contains(anchor, " @@")) {
 			c.anchors = append(c.anchors, strings.TrimSuffix(anchor, " @@"))
 		}
 	case strings.HasPrefix(line, `\ No newline`):

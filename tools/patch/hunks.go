@@ -63,7 +63,8 @@ func rewriteText(fragments []*gitdiff.TextFragment, content []byte, base likenes
 	hunks := make([]hunk, len(fragments))
 	for i, fragment := range fragments {
 		var err error
-		if hunks[i], err = newHunk(fragment, i+1); err != nil {
+		hunks[i], err = newHunk(fragment, i+1)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -99,7 +100,8 @@ func (t text) lendLineEnds(hunks []hunk) {
 		return
 	}
 	for i, h := range hunks {
-		hunks[i].before, hunks[i].after = strings.ReplaceAll(h.before, "\n", "\r\n"), strings.ReplaceAll(h.after, "\n", "\r\n")
+		hunks[i].before = strings.ReplaceAll(h.before, "\n", "\r\n")
+		hunks[i].after = strings.ReplaceAll(h.after, "\n", "\r\n")
 	}
 }
 
@@ -111,11 +113,13 @@ func (t text) place(hunks []hunk, base likeness) ([]int, error) {
 	}
 	places, index, free := make([]int, len(hunks)), t.index(hunks), 1
 	for i, h := range hunks {
-		switch found := t.find(h, index); {
+		found := t.find(h, index)
+		switch {
 		case len(found) == 0:
 			return nil, h.fail(t.mismatch(h))
 		case len(found) > 1:
-			return nil, h.fail(fmt.Errorf("the file has changed, and the hunk fits both at line %d and at line %d; give it more context", t.lineAt(found[0]), t.lineAt(found[1])))
+			return nil, h.fail(fmt.Errorf("the file has changed, and the hunk fits both at line %d and at line %d; "+
+				"give it more context", t.lineAt(found[0]), t.lineAt(found[1])))
 		case found[0] < free:
 			return nil, h.fail(errors.New("its lines overlap those of an earlier hunk, or lie above them"))
 		default:
@@ -197,7 +201,8 @@ func (t text) lineAt(offset int) int { return strings.Count(string(t[:offset]), 
 
 // mismatch says why a hunk has no place.
 func (t text) mismatch(h hunk) error {
-	switch found := strings.Contains(string(t), "\n"+h.before); {
+	found := strings.Contains(string(t), "\n"+h.before)
+	switch {
 	case h.before == "":
 		return errors.New("it has no context, so its place in the file cannot be checked; give it some")
 	case found && h.atStart:
@@ -211,7 +216,8 @@ func (t text) mismatch(h hunk) error {
 	for wanted := range strings.Lines(h.before) {
 		end, _ := t.skip(offset, 1)
 		if has := string(t[offset:end]); has != wanted {
-			return fmt.Errorf("its lines are not in the file: line %d is %s, not %s", t.lineAt(offset), quote(has), quote(wanted))
+			return fmt.Errorf("its lines are not in the file: line %d is %s, not %s",
+				t.lineAt(offset), quote(has), quote(wanted))
 		}
 		offset = end
 	}

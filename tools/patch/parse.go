@@ -56,7 +56,8 @@ func parse(env *tools.Env, text string) ([]*section, error) {
 		return nil, malformed(lines, err)
 	}
 	if len(parsed) == 0 {
-		return nil, errors.New("the patch changes no file; it must start with *** Begin Patch, or be a unified diff, with lines that start with ---, +++ and @@ -LINE,COUNT +LINE,COUNT @@")
+		return nil, errors.New("the patch changes no file; it must start with *** Begin Patch, or be a unified diff, " +
+			"with lines that start with ---, +++ and @@ -LINE,COUNT +LINE,COUNT @@")
 	}
 	reader := rereader{lines: lines}
 	var sections []*section
@@ -97,13 +98,15 @@ const noBinaryData = "the patch says that binary files differ, but not how; make
 
 // kindOf reads one of git's modes.
 func kindOf(mode fs.FileMode) (safewrite.Kind, error) {
-	switch format := mode &^ 0o7777; {
+	format := mode &^ 0o7777
+	switch {
 	case mode == 0:
 		return safewrite.Absent, nil
 	case format == 0o120000:
 		return safewrite.Link, nil
 	case format == 0o160000:
-		return 0, errors.New("a patch cannot move a submodule to another commit; do that with git, and leave it out of the patch")
+		return 0, errors.New("a patch cannot move a submodule to another commit; " +
+			"do that with git, and leave it out of the patch")
 	case format != 0o100000:
 		return 0, fmt.Errorf("mode %o is neither a file's nor a link's", uint32(mode))
 	case mode&0o100 != 0:
@@ -130,7 +133,8 @@ func tidy(text string) ([]string, error) {
 		case strings.HasPrefix(line, gitHeader):
 			inHeader, inBinary = true, false
 			if lacksPrefixes(line[len(gitHeader) : len(line)-1]) {
-				return nil, fmt.Errorf("line %d of the patch: the paths lack their a/ and b/; make it with git diff --src-prefix=a/ --dst-prefix=b/", i+1)
+				return nil, fmt.Errorf("line %d of the patch: the paths lack their a/ and b/; "+
+					"make it with git diff --src-prefix=a/ --dst-prefix=b/", i+1)
 			}
 		case strings.HasPrefix(line, "@@"):
 			inHeader = false

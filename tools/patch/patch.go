@@ -1,4 +1,5 @@
-// Package patch holds apply_patch, which applies a unified diff, or a patch as OpenAI's models write it, wholly or not at all.
+// Package patch holds apply_patch, which applies a unified diff, or a patch as
+// OpenAI's models write it, wholly or not at all.
 package patch
 
 import (
@@ -88,7 +89,8 @@ func subject(env *tools.Env, sections []*section) string {
 	for _, s := range sections {
 		paths = append(paths, s.main().typed)
 	}
-	if paths = distinct(paths); len(paths) > 1 {
+	paths = distinct(paths)
+	if len(paths) > 1 {
 		return fmt.Sprintf("%s and %d more", env.Show(paths[0]), len(paths)-1)
 	}
 	return env.Show(paths[0])

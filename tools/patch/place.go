@@ -49,7 +49,8 @@ func (p *fileLines) placeAll(chunks []chunk) ([]placed, error) {
 	found, err := p.inOrder(places)
 	if err != nil {
 		var other error
-		if found, other = p.inAnyOrder(places); other != nil {
+		found, other = p.inAnyOrder(places)
+		if other != nil {
 			return nil, err
 		}
 	}
@@ -66,21 +67,30 @@ func (p *fileLines) inOrder(hunks []placed) ([]placed, error) {
 	places, free := slices.Clone(hunks), 0
 	for i := range places {
 		var err error
-		if places[i], err = p.place(places[i], free); err != nil {
+		places[i], err = p.place(places[i], free)
+		if err != nil {
 			if _, absent := p.place(hunks[i], 0); absent == nil {
-				err = fmt.Errorf("hunk %d: it overlaps an earlier hunk, or lies above one; put hunks in the file's order", hunks[i].number)
+				err = fmt.Errorf("hunk %d: it overlaps an earlier hunk, or lies above one; "+
+					"put hunks in the file's order", hunks[i].number)
 			}
 			return nil, err
 		}
 		free = places[i].end()
 	}
 	// To take the first of two places could change the wrong code, unless the hunks around it settle which is meant.
-	sure := false // of the hunk before, and not only by way of this one
+	sure := false // whether the last hunk's place is certain, going by it and those above it
 	for i, at := range places {
 		other, twice := p.nextFit(at)
-		sure = !twice || sure && (!places[i-1].changes() || at.line-places[i-1].end() <= nearby && other.line-at.line > nearby)
+		if !twice {
+			sure = true
+		} else if sure {
+			previous := places[i-1]
+			continuesPrevious := at.line-previous.end() <= nearby && other.line-at.line > nearby
+			sure = !previous.changes() || continuesPrevious
+		}
 		if !sure && at.changes() && (i+1 == len(places) || other.end() <= places[i+1].line) {
-			return nil, fmt.Errorf("hunk %d: it fits both at line %d and at line %d; give it more context, or put a line from above it after its @@", at.number, at.line+1, other.line+1)
+			return nil, fmt.Errorf("hunk %d: it fits both at line %d and at line %d; "+
+				"give it more context, or put a line from above it after its @@", at.number, at.line+1, other.line+1)
 		}
 	}
 	return places, nil
@@ -116,7 +126,8 @@ func (p *fileLines) nextFit(at placed) (placed, bool) {
 		from-- // it starts below its anchor
 	}
 	for _, anchor := range at.anchors {
-		if from = p.anchor(anchor, from); from < 0 {
+		from = p.anchor(anchor, from)
+		if from < 0 {
 			return at, false
 		}
 	}
@@ -159,14 +170,16 @@ func (p *fileLines) place(at placed, from int) (placed, error) {
 		case line >= 0:
 			from = line
 		case p.anchor(anchor, 0) < 0:
-			return at, fmt.Errorf("hunk %d: the file has no line %s; after @@ put a line of the file, or nothing", at.number, quote(anchor))
+			return at, fmt.Errorf("hunk %d: the file has no line %s; after @@ put a line of the file, or nothing",
+				at.number, quote(anchor))
 		default:
 			// Each hunk of one function may name it again, though the one before is already past its start.
 			at.anchors = nil
 		}
 	}
 	if at.old() == nil && at.changes() {
-		if at.line = from + 1; at.anchors == nil || !p.takesBelow(from, at.chunk) {
+		at.line = from + 1
+		if at.anchors == nil || !p.takesBelow(from, at.chunk) {
 			return at, fmt.Errorf("hunk %d: it has no context, so its place in the file is not known; give it some", at.number)
 		}
 		return at, nil
@@ -176,7 +189,8 @@ func (p *fileLines) place(at placed, from int) (placed, error) {
 		if at.atEnd {
 			start = max(from, len(p.lines)-len(old))
 		}
-		if at.line, at.level = p.seek(old, start); at.line >= 0 {
+		at.line, at.level = p.seek(old, start)
+		if at.line >= 0 {
 			return p.fit(at), nil
 		}
 		// An empty last line may only part the hunk from the next, or stand for the file's last newline.

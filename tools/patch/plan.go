@@ -59,7 +59,9 @@ func (d *planner) open(at patchPath) (*file, error) {
 	}
 	entry, err := safewrite.Load(at.real)
 	f := &file{Change: safewrite.Change{Path: at.real, Before: entry, After: entry}, name: at.name}
-	d.files[at.real], d.order, d.held = f, append(d.order, f), d.held+len(entry.Content)
+	d.files[at.real] = f
+	d.order = append(d.order, f)
+	d.held += len(entry.Content)
 	return f, err
 }
 
@@ -96,7 +98,8 @@ func (d *planner) apply(s *section) error {
 		}
 		f.displaced = &standing
 	}
-	if f.After = entry; s.moves() {
+	f.After = entry
+	if s.moves() {
 		f.MovedFrom = s.from.real
 	}
 	return nil
@@ -117,8 +120,9 @@ func (d *planner) source(s *section) (safewrite.Entry, error) {
 		return safewrite.Entry{}, errors.New("it has changed since you last read it; read it again, and keep what was added")
 	}
 	if s.IsNew {
-		// Models rewrite a file by adding it, with or without deleting it first. One that was never read may be news to them.
-		known := blind && (len(f.After.Content) == 0 || d.env.Seen.Outdated(f.Path, ""))
+		// Models rewrite a file by adding it, with or without deleting it first.
+		// Without a deletion that is allowed only for a file that is empty or that they have read.
+		known := blind && (len(f.After.Content) == 0 || d.env.Seen.Has(f.Path))
 		if s.enveloped && f.Before.Kind.IsFile() && (known || f.After.Kind == safewrite.Absent) {
 			f.After = safewrite.Entry{}
 			return f.Before, nil
@@ -126,7 +130,8 @@ func (d *planner) source(s *section) (safewrite.Entry, error) {
 		return safewrite.Entry{Kind: safewrite.Regular}, nil
 	}
 	entry := f.After
-	switch leaves := s.IsDelete || s.moves(); {
+	leaves := s.IsDelete || s.moves()
+	switch {
 	case s.IsCopy && f.Before.Kind.IsLeaf():
 		entry = f.Before // git copies a file as it was before the patch
 	case leaves && f.displaced != nil:
@@ -134,12 +139,13 @@ func (d *planner) source(s *section) (safewrite.Entry, error) {
 	case leaves:
 		f.After = safewrite.Entry{}
 	}
+	linkMismatch := s.was != safewrite.Absent && (s.was == safewrite.Link) != (entry.Kind == safewrite.Link)
 	switch {
 	case entry.Kind == safewrite.Absent && s.enveloped:
 		err = errors.New("it does not exist")
 	case entry.Kind == safewrite.Absent:
 		err = errors.New("it does not exist; a patch's paths start at the workspace")
-	case entry.Kind == safewrite.Folder, s.was != safewrite.Absent && (s.was == safewrite.Link) != (entry.Kind == safewrite.Link):
+	case entry.Kind == safewrite.Folder, linkMismatch:
 		err = fmt.Errorf("it is %v, where the patch expects %v", entry.Kind, cmp.Or(s.was, safewrite.Regular))
 	}
 	return entry, err

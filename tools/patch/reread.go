@@ -26,7 +26,8 @@ func (r *rereader) atPlainHeader() bool { return r.at(0, "--- ") && r.at(1, "+++
 func (r *rereader) skipUntil(found func() bool) error {
 	for ; r.next < len(r.lines) && !found(); r.next++ {
 		reason := ""
-		switch line := r.lines[r.next]; {
+		line := r.lines[r.next]
+		switch {
 		case r.at(0, "@@"):
 			reason = "a hunk must follow a file's header or another hunk, and start with @@ -LINE,COUNT +LINE,COUNT @@"
 		case r.at(0, "Binary files ") && strings.HasSuffix(line, " differ\n"):

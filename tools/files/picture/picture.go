@@ -142,7 +142,8 @@ func fitWebP(data []byte) (tools.Image, string, error) {
 	case width == 0 || height == 0 || at(4)+8 > len(data):
 		return tools.Image{}, "", errors.New("the WebP image is damaged")
 	case !fits(width, height, data):
-		return tools.Image{}, "", fmt.Errorf("a WebP image of %dx%d and %d bytes is too large; convert it to PNG or JPEG", width, height, len(data))
+		return tools.Image{}, "", fmt.Errorf("a WebP image of %dx%d and %d bytes is too large; "+
+			"convert it to PNG or JPEG", width, height, len(data))
 	}
 	return tools.Image{MediaType: "image/webp", Data: data}, fmt.Sprintf("webp image, %dx%d", width, height), nil
 }

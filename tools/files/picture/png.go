@@ -17,7 +17,8 @@ func withoutDamagedExtras(data []byte) []byte {
 	kept := append(make([]byte, 0, len(data)), signature...)
 	for len(rest) >= frame && uint64(binary.BigEndian.Uint32(rest)) <= uint64(len(rest)-frame) {
 		end := frame + int(binary.BigEndian.Uint32(rest))
-		if optional := rest[4] >= 'a'; !optional || crc32.ChecksumIEEE(rest[4:end-4]) == binary.BigEndian.Uint32(rest[end-4:]) {
+		optional := rest[4] >= 'a'
+		if !optional || crc32.ChecksumIEEE(rest[4:end-4]) == binary.BigEndian.Uint32(rest[end-4:]) {
 			kept = append(kept, rest[:end]...)
 		}
 		rest = rest[end:]

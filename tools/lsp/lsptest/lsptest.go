@@ -76,7 +76,8 @@ func Main() {
 		io.ReadCloser
 		io.Writer
 	}{os.Stdin, os.Stdout}
-	<-jsonrpc2.NewConn(context.Background(), jsonrpc2.NewBufferedStream(streams, jsonrpc2.VSCodeObjectCodec{}), s).DisconnectNotify()
+	stream := jsonrpc2.NewBufferedStream(streams, jsonrpc2.VSCodeObjectCodec{})
+	<-jsonrpc2.NewConn(context.Background(), stream, s).DisconnectNotify()
 }
 
 func (s *server) read(path string) {
@@ -124,7 +125,8 @@ func each(words []word, item func(word) object) []object {
 func (s *server) problems(uri string) []object {
 	defined := s.words(func(w word) bool { return w.defines })
 	return each(s.words(func(w word) bool {
-		return w.uri == uri && (w.name == "todo" || w.uses && !slices.ContainsFunc(defined, func(d word) bool { return d.name == w.name }))
+		isDefined := slices.ContainsFunc(defined, func(d word) bool { return d.name == w.name })
+		return w.uri == uri && (w.name == "todo" || w.uses && !isDefined)
 	}), func(w word) object {
 		if !w.uses {
 			return object{"range": w.span(), "message": "unfinished", "severity": 2}
@@ -184,7 +186,8 @@ func (s *server) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *jsonr
 		if s.mode == "indexing" {
 			s.indexed = time.Now().Add(500 * time.Millisecond)
 			_ = conn.Notify(ctx, "$/progress", object{"token": 1, "value": object{"kind": "begin", "title": "Indexing"}})
-			time.AfterFunc(time.Until(s.indexed), func() { _ = conn.Notify(ctx, "$/progress", object{"token": 1, "value": object{"kind": "end"}}) })
+			end := object{"token": 1, "value": object{"kind": "end"}}
+			time.AfterFunc(time.Until(s.indexed), func() { _ = conn.Notify(ctx, "$/progress", end) })
 		}
 	case "textDocument/didChange":
 		p.TextDocument.Text = p.ContentChanges[0].Text
@@ -222,7 +225,8 @@ func (s *server) nameAt(uri string, at position) string {
 }
 
 func (s *server) hover(ctx context.Context, conn *jsonrpc2.Conn, id jsonrpc2.ID, name string) {
-	switch s.asking.Wait(); name {
+	s.asking.Wait()
+	switch name {
 	case "crash":
 		panic("asked to")
 	case "hang":
@@ -232,7 +236,8 @@ func (s *server) hover(ctx context.Context, conn *jsonrpc2.Conn, id jsonrpc2.ID,
 		fmt.Fprint(s.out, "Starting up\r\n\r\n")
 	default:
 		about := fmt.Sprintf("%s, by process %d, with %s", name, os.Getpid(), s.options)
-		_ = conn.Reply(ctx, id, object{"contents": []any{about, object{"language": "toy", "value": strings.Join(s.answers, "\n")}}})
+		code := object{"language": "toy", "value": strings.Join(s.answers, "\n")}
+		_ = conn.Reply(ctx, id, object{"contents": []any{about, code}})
 	}
 }
 
@@ -252,7 +257,8 @@ func (s *server) answer(method string, p params) any {
 			s.read(path)
 			return nil
 		})
-		return object{"capabilities": object{"textDocumentSync": 1, "diagnosticProvider": s.mode == "pull" || s.mode == "indexing"}}
+		pulls := s.mode == "pull" || s.mode == "indexing"
+		return object{"capabilities": object{"textDocumentSync": 1, "diagnosticProvider": pulls}}
 	case "textDocument/diagnostic":
 		return object{"kind": "full", "items": s.problems(uri)}
 	case "textDocument/definition":
@@ -275,8 +281,12 @@ func (s *server) answer(method string, p params) any {
 	case "textDocument/codeAction":
 		run := object{"title": "run", "command": "toy.run"}
 		return []object{
-			{"title": "Fix", "kind": "quickfix", "edit": cannedEdit()}, {"title": "Fix", "data": 1}, {"title": "Extract", "kind": "refactor.extract", "command": run},
-			{"title": "Install", "kind": "quickfix", "command": run}, {"title": "Off", "data": 1, "disabled": object{"reason": "no"}}, run,
+			{"title": "Fix", "kind": "quickfix", "edit": cannedEdit()},
+			{"title": "Fix", "data": 1},
+			{"title": "Extract", "kind": "refactor.extract", "command": run},
+			{"title": "Install", "kind": "quickfix", "command": run},
+			{"title": "Off", "data": 1, "disabled": object{"reason": "no"}},
+			run,
 		}
 	case "codeAction/resolve":
 		return object{"title": p.Title, "edit": cannedEdit()}
