@@ -22,7 +22,7 @@ const (
 type approval struct {
 	// free means that a command needs no rule, as in auto mode.
 	free bool
-	// exempting means that only what leads out of the sandbox counts.
+	// exempting means that only the rules and grants that allow leaving the sandbox count.
 	exempting bool
 	// elsewhere is the line's folder, unless that is the launch folder, for which rules are written.
 	elsewhere string
@@ -33,7 +33,7 @@ type approval struct {
 	reason, source string
 }
 
-// with returns the approval that more rules and grants make of a.
+// with returns a copy of a, extended by more rules and grants.
 func (a approval) with(line *shell.Line, rules []compiled[*shell.Pattern], grants []Grant) approval {
 	commands, words := map[*shell.Command]bool{}, map[*shell.Word]consent{}
 	maps.Copy(commands, a.commands)
@@ -44,11 +44,13 @@ func (a approval) with(line *shell.Line, rules []compiled[*shell.Pattern], grant
 			a.applyRules(c, rules, line.Chained)
 		}
 	}
+	single := !line.Chained && len(line.Simple) == 1
 	for _, grant := range grants {
 		switch {
 		case grant == a.exactGrant(line):
-			a.wholeLine, a.reason, a.source = true, "you allowed exactly this command", ""
-		case grant.Kind == GrantPrefix && !a.exempting && !line.Chained && len(line.Simple) == 1 && line.Simple[0].HasPrefix(grant.Value):
+			a.wholeLine = true
+			a.reason, a.source = "you allowed exactly this command", ""
+		case grant.Kind == GrantPrefix && !a.exempting && single && line.Simple[0].HasPrefix(grant.Value):
 			a.commands[line.Simple[0]] = true
 			a.reason = cmp.Or(a.reason, "you allowed "+grant.String())
 		}
@@ -111,7 +113,8 @@ func (a approval) leaves(line *shell.Line, found []finding) []finding {
 	open := slices.DeleteFunc(slices.Clone(found), func(f finding) bool {
 		return f.liftedBy != byWildcard && (a.wholeLine || a.words[f.word] >= f.liftedBy)
 	})
-	switch gap := a.gap(line); {
+	gap := a.gap(line)
+	switch {
 	case gap == "":
 		return open
 	case a.exempting:
@@ -130,7 +133,8 @@ func (a approval) gap(line *shell.Line) string {
 		return "the command has " + line.Obstacle + ", and rules allow only simple commands of literal words"
 	}
 	for _, outer := range line.Simple {
-		switch c := a.unapproved(outer); {
+		c := a.unapproved(outer)
+		switch {
 		case c == nil:
 		case !c.Known():
 			return "no rule names the command in " + shell.Show(outer.String()) + ", whose arguments come from its input"

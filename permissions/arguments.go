@@ -38,7 +38,8 @@ func (j *judge) arguments(named []shell.Path) {
 		}
 		for _, match := range expandGlob(p.Dir, p.Word.Glob, &budget) {
 			if strings.HasPrefix(match, "-") {
-				j.add(asking(shell.Show(p.Word.Text) + " matches " + shell.Show(match) + ", which would be taken for an option"))
+				matches := shell.Show(p.Word.Text) + " matches " + shell.Show(match)
+				j.add(asking(matches + ", which would be taken for an option"))
 			}
 			j.argument(p, paths.Under(p.Dir, match), false)
 		}
@@ -50,13 +51,16 @@ func (j *judge) arguments(named []shell.Path) {
 
 // argument judges one path. It is named unless a wildcard led to it.
 func (j *judge) argument(p shell.Path, path string, named bool) {
-	if slices.Contains(harmlessDevices, path) && p.Access < shell.Remove || p.Access == shell.Read && filepath.Dir(path) == "/dev/fd" {
+	usesDevice := slices.Contains(harmlessDevices, path) && p.Access < shell.Remove
+	readsDescriptor := p.Access == shell.Read && filepath.Dir(path) == "/dev/fd"
+	if usesDevice || readsDescriptor {
 		return
 	}
 	g, s := j.geography(), locate(path)
 	root := g.rootOf(s)
 	j.strays = j.strays || root == "" || g.holdsHome(root) || s.is(g.isSecret)
-	if j.denied(s) || p.Access == shell.Read && j.isSavedOutput(s) {
+	denied := j.denied(s)
+	if denied || p.Access == shell.Read && j.isSavedOutput(s) {
 		return
 	}
 	if p.Access.Changes() {

@@ -44,22 +44,28 @@ func (j *judge) command() {
 
 // catch adds the surest match of any rule with any command of the line.
 func (j *judge) catch(line *shell.Line, rules []compiled[*shell.Pattern], verdict Verdict, list string) {
-	doubted := false
+	sawMaybe := false
 	for _, c := range line.Commands {
 		for _, rule := range rules {
-			switch certainty := rule.matcher.Catches(c); {
+			certainty := rule.matcher.Catches(c)
+			switch {
 			case certainty == shell.Yes:
-				j.add(finding{kind: caughtByRule, Decision: Decision{Verdict: verdict, Reason: fmt.Sprintf("matches %s %q", list, rule.Pattern), Source: rule.Source}})
+				j.add(caught(verdict, fmt.Sprintf("matches %s %q", list, rule.Pattern), rule.Source))
 				return
-			case certainty == shell.Maybe && !doubted:
-				doubted = true
-				j.add(finding{kind: caughtByRule, Decision: Decision{Verdict: Ask, Reason: fmt.Sprintf("may match %s %q once its words are expanded", list, rule.Pattern), Source: rule.Source}})
+			case certainty == shell.Maybe && !sawMaybe:
+				sawMaybe = true
+				reason := fmt.Sprintf("may match %s %q once its words are expanded", list, rule.Pattern)
+				j.add(caught(Ask, reason, rule.Source))
 			}
 		}
 	}
 }
 
-// settle returns the findings that the rules and grants leave, with their ways out.
+func caught(verdict Verdict, reason, source string) finding {
+	return finding{kind: caughtByRule, Decision: Decision{Verdict: verdict, Reason: reason, Source: source}}
+}
+
+// settle returns the findings that no rule or grant lifts, each with the grants and the rule that would.
 func (j *judge) settle(line *shell.Line, found []finding, terms approval) []finding {
 	terms.elsewhere = j.elsewhere
 	approved := terms.with(line, j.allow, j.Grants)

@@ -11,21 +11,25 @@ import (
 
 // configNames are the files and folders, in home or in any folder of a project,
 // that configure or instruct the agent.
-var configNames = []string{".agentrc.lua", ".agentrc.local.lua", ".mcp.json", ".agents", ".claude/skills", "AGENTS.md", "CLAUDE.md"}
+var configNames = []string{
+	".agentrc.lua", ".agentrc.local.lua", ".mcp.json", ".agents", ".claude/skills", "AGENTS.md", "CLAUDE.md",
+}
 
 // isConfig reports whether writing the spot changes the agent's configuration,
 // by name or because a configuration file is a link to it.
 func (j *judge) isConfig(s spot) bool {
 	named := s.is(func(folded string) bool {
-		return slices.ContainsFunc(configNames, func(name string) bool { return strings.Contains(folded+"/", "/"+paths.Fold(name)+"/") })
+		return slices.ContainsFunc(configNames, func(name string) bool {
+			return strings.Contains(folded+"/", "/"+paths.Fold(name)+"/")
+		})
 	})
-	if named || j.configLeadsTo(s, j.dirs.ConfigDir, ".") || j.configLeadsTo(s, j.dirs.Home, configNames...) {
+	if named || j.configs.leadTo(s, j.dirs.ConfigDir, ".") || j.configs.leadTo(s, j.dirs.Home, configNames...) {
 		return true
 	}
 	workspace := j.geography().workspace.real
 	for _, dir := range []string{j.dirs.Dir, filepath.Dir(s.real)} {
 		for ; paths.Within(workspace, dir); dir = filepath.Dir(dir) {
-			if j.configLeadsTo(s, dir, configNames...) {
+			if j.configs.leadTo(s, dir, configNames...) {
 				return true
 			}
 			if dir == "/" {
@@ -36,10 +40,14 @@ func (j *judge) isConfig(s spot) bool {
 	return false
 }
 
-// configLeadsTo looks at the disk afresh for each query, since links come and go.
-func (j *judge) configLeadsTo(s spot, dir string, names ...string) bool {
+// configLinks caches, by folder, the folded paths at which its configuration really lies.
+// It lasts for one query, since links come and go.
+type configLinks map[string][]string
+
+// leadTo reports whether one of the names in dir, or a link below one, leads to the path.
+func (c configLinks) leadTo(s spot, dir string, names ...string) bool {
 	key := filepath.Join(dir, names[0])
-	targets, known := j.configs[key]
+	targets, known := c[key]
 	if !known && dir != "" {
 		for _, name := range names {
 			path := filepath.Join(dir, name)
@@ -49,10 +57,7 @@ func (j *judge) configLeadsTo(s spot, dir string, names ...string) bool {
 				}
 			}
 		}
-		if j.configs == nil {
-			j.configs = map[string][]string{}
-		}
-		j.configs[key] = targets
+		c[key] = targets
 	}
 	return slices.ContainsFunc(targets, func(target string) bool { return paths.Within(target, paths.Fold(s.real)) })
 }

@@ -9,16 +9,16 @@ import (
 
 const leavesSandbox = "the command is to run outside the sandbox"
 
-// confine picks the sandbox for a line, and returns what still stands in its way there.
+// confine picks the sandbox for a line, and returns the findings that still apply there.
 func (j *judge) confine(line *shell.Line, found []finding) []finding {
 	exempting := approval{exempting: true, elsewhere: j.elsewhere}
 	leaves := j.Effects.Unsandboxed || !j.Mode.ReadOnly() && exempting.with(line, j.allow, j.Grants).gap(line) == ""
-	switch g := j.geography; {
+	switch {
 	case !leaves && j.onlyReads(line, found):
 		j.confinement = ConfinedReadOnly
 		j.allowed.Reason = "the command only reads, and runs in a sandbox with no writes"
 		return found
-	case j.Mode != ModeAuto || g().holdsHome(g().workspace.real):
+	case j.Mode != ModeAuto || j.geography().workspaceHoldsHome():
 		return j.settle(line, found, approval{})
 	case !j.hasSandbox():
 		return j.settleFreely(line, without(found, riskyOption), "auto mode allows commands, and there is no sandbox")
@@ -33,10 +33,12 @@ func (j *judge) confine(line *shell.Line, found []finding) []finding {
 		return open
 	default:
 		j.confinement = Confined
-		return j.settleFreely(line, without(found, riskyOption, outsidePath), "auto mode allows commands inside the sandbox")
+		found = without(found, riskyOption, outsidePath)
+		return j.settleFreely(line, found, "auto mode allows commands inside the sandbox")
 	}
 }
 
+// settleFreely is settle for a command that needs no rule.
 func (j *judge) settleFreely(line *shell.Line, found []finding, reason string) []finding {
 	open := j.settle(line, found, approval{free: true})
 	j.allowed.Reason = cmp.Or(j.allowed.Reason, reason)
@@ -51,8 +53,7 @@ func (j *judge) onlyReads(line *shell.Line, found []finding) bool {
 
 func (j *judge) mayReadUnasked() bool {
 	// All of a home folder is too much to search for the secrets that must be hidden.
-	g := j.geography()
-	return !j.askReadOnly && !g.holdsHome(g.workspace.real) && j.hasSandbox()
+	return !j.askReadOnly && !j.geography().workspaceHoldsHome() && j.hasSandbox()
 }
 
 func (j *judge) hasSandbox() bool { return j.Sandbox != nil && j.Sandbox() }

@@ -86,7 +86,8 @@ func (g *geography) rootOf(s spot) string {
 	innermost := ""
 	for _, root := range g.roots {
 		// The links in /proc lead elsewhere for a command than they do for the agent.
-		if paths.Within(root.real, s.real) && len(root.real) > len(innermost) && (!paths.Within("/proc", s.typed) || paths.Within(root.real, s.typed)) {
+		throughProc := paths.Within("/proc", s.typed) && !paths.Within(root.real, s.typed)
+		if paths.Within(root.real, s.real) && len(root.real) > len(innermost) && !throughProc {
 			innermost = root.real
 		}
 	}
@@ -98,6 +99,8 @@ func (g *geography) holdsHome(dir string) bool {
 	folded := paths.Fold(dir)
 	return g.home.is(func(home string) bool { return paths.Within(folded, home) })
 }
+
+func (g *geography) workspaceHoldsHome() bool { return g.holdsHome(g.workspace.real) }
 
 // namesOf splits a folded path into its names, without those of the workspace itself.
 func (g *geography) namesOf(folded string) []string {

@@ -59,7 +59,7 @@ func (g *geography) harmAt(path string, p shell.Path) string {
 	return ""
 }
 
-// vital names the most that would be lost with a folded path, if that is more than part of a project.
+// vital names the largest of the important folders that removing a folded path would remove, or is "".
 func (g *geography) vital(path string) string {
 	holds := func(s spot) bool { return s.is(func(inner string) bool { return paths.Within(path, inner) }) }
 	switch {

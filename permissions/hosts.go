@@ -37,12 +37,14 @@ func CanonicalHost(host string) (string, error) {
 		return addr.Unmap().String(), nil
 	}
 	// Real names have underscores and double hyphens, which the strict profile refuses.
-	name, err := idna.New(idna.MapForLookup(), idna.BidiRule(), idna.StrictDomainName(false), idna.CheckHyphens(false)).ToASCII(host)
+	profile := idna.New(idna.MapForLookup(), idna.BidiRule(), idna.StrictDomainName(false), idna.CheckHyphens(false))
+	name, err := profile.ToASCII(host)
 	name = strings.TrimSuffix(name, ".")
 	labels := strings.Split(name, ".")
-	if err != nil || !utf8.ValidString(host) || len(name) > 253 || slices.ContainsFunc(labels, func(label string) bool {
+	badLabel := slices.ContainsFunc(labels, func(label string) bool {
 		return label == "" || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") != ""
-	}) {
+	})
+	if err != nil || !utf8.ValidString(host) || len(name) > 253 || badLabel {
 		return "", fmt.Errorf("%q is not a host's name", host)
 	}
 	// Resolvers differ on 0x7f.1, 017700000001 and 127.1.
@@ -74,12 +76,14 @@ func parseHostPattern(pattern string) (p hostPattern, err error) {
 	}
 	p.host, p.port = splitHost(pattern)
 	p.host, p.wildcard = strings.CutPrefix(p.host, "*.")
-	if p.host, err = CanonicalHost(p.host); err != nil && !strings.Contains(strings.TrimPrefix(pattern, "*."), "*") {
+	p.host, err = CanonicalHost(p.host)
+	if err != nil && !strings.Contains(strings.TrimPrefix(pattern, "*."), "*") {
 		return p, err
 	}
 	_, notAddress := netip.ParseAddr(p.host)
 	if err != nil || p.wildcard && (notAddress == nil || !strings.Contains(p.host, ".")) {
-		return p, fmt.Errorf(`%q: a wildcard has the form "*.example.com"; approve_tools "web_fetch" allows every public host`, pattern)
+		return p, fmt.Errorf(`%q: a wildcard has the form "*.example.com"; `+
+			`approve_tools "web_fetch" allows every public host`, pattern)
 	}
 	if p.port != "" {
 		p.port, err = CanonicalPort(p.port)

@@ -9,16 +9,16 @@ import (
 	"agentrc/permissions/shell"
 )
 
-// judge gathers what stands in the way of one query.
+// judge collects the findings about one query: its reasons for asking or denying.
 type judge struct {
 	*Policy
 	Query
 	findings []finding
-	// allowed is the decision if nothing does.
+	// allowed is the decision if there are none.
 	allowed Decision
-	// configs remembers where the configuration in each folder really lies.
-	configs map[string][]string
-	// strays is set once a command names a path that a read-only sandbox is not made for.
+	configs configLinks
+	// strays is set once a command names a secret, or a path outside the folders in which the read-
+	// only sandbox hides secrets.
 	strays bool
 	// elsewhere is the folder in which the command starts, unless that is the launch folder.
 	elsewhere   string
@@ -29,8 +29,8 @@ type judge struct {
 type finding struct {
 	// Decision's Remedy and Offers would remove this finding, whatever the others.
 	Decision
-	// A finding about a command goes away once word has the consent liftedBy.
-	// With the zero value it never does.
+	// A finding about a command is lifted once a rule allows word at least as specifically as liftedBy.
+	// With the zero value it never is.
 	word     *shell.Word
 	liftedBy consent
 	// grave marks what the user most needs to read.
@@ -61,22 +61,24 @@ func (j *judge) add(f finding) { j.findings = append(j.findings, f) }
 
 func (j *judge) opaqueTool() {
 	if !j.toolApproved() {
-		j.askUnlessGranted(Grant{GrantTool, j.Tool}, "the effects of "+j.Tool+" are unknown, and no rule approves it", j.approvalOfTool())
+		reason := "the effects of " + j.Tool + " are unknown, and no rule approves it"
+		j.askUnlessGranted(Grant{GrantTool, j.Tool}, reason, j.approvalOfTool())
 	}
 }
 
-// program confines it in every mode, since the model may have written the code that it runs.
+// program confines a configured program in every mode, since the model may have written the code that it runs.
 func (j *judge) program() {
-	program, g := j.Effects.Program, j.geography()
+	program := j.Effects.Program
 	switch {
-	case !g.holdsHome(g.workspace.real) && j.hasSandbox():
+	case !j.geography().workspaceHoldsHome() && j.hasSandbox():
 		j.confinement, j.allowed.Reason = ConfinedReadOnly, "`"+program+"` runs in a sandbox with no writes"
 	case j.Mode.ReadOnly():
 		j.add(denying(fmt.Sprintf("%s mode runs `%s` only in a sandbox, and there is none", j.Mode, program), ""))
 	case j.Mode == ModeAuto && !j.hasSandbox():
 		j.allowed.Reason = "auto mode allows programs, and there is no sandbox"
 	case !j.toolApproved():
-		j.askUnlessGranted(Grant{GrantProgram, program}, "`"+program+"` may run the project's code, and there is no sandbox", j.approvalOfTool())
+		reason := "`" + program + "` may run the project's code, and there is no sandbox"
+		j.askUnlessGranted(Grant{GrantProgram, program}, reason, j.approvalOfTool())
 	}
 }
 
@@ -105,8 +107,8 @@ func (j *judge) askUnlessGranted(grant Grant, reason, remedy string) {
 	j.add(f)
 }
 
-// conclude gives the strictest and gravest finding, with only such ways out
-// as would remove every finding.
+// conclude returns the strictest finding, the severe ones first. It keeps only the
+// remedies and offers that would remove every finding.
 func (j *judge) conclude() Decision {
 	if len(j.findings) == 0 {
 		return j.allowed

@@ -39,8 +39,10 @@ func (j *judge) isSavedOutput(s spot) bool {
 func (j *judge) secret(s spot) finding { return warning(j.show(s) + " may hold secrets") }
 
 func (j *judge) fileRead(s spot) {
-	switch g := j.geography(); {
-	case j.denied(s) || j.isSavedOutput(s):
+	denied := j.denied(s)
+	g := j.geography()
+	switch {
+	case denied || j.isSavedOutput(s):
 	case s.is(g.isSecret):
 		j.add(j.secret(s))
 	case g.rootOf(s) == "" && !j.mayRead(s):
@@ -84,7 +86,8 @@ func folderOf(s spot) string {
 }
 
 func (j *judge) fileWrite(s spot) {
-	if j.denied(s) {
+	denied := j.denied(s)
+	if denied {
 		return
 	}
 	if f, locked := j.locked(s); locked {
@@ -93,7 +96,8 @@ func (j *judge) fileWrite(s spot) {
 		return
 	}
 	g := j.geography()
-	switch root := g.rootOf(s); {
+	root := g.rootOf(s)
+	switch {
 	case j.isConfig(s):
 		j.add(j.config(s))
 	case s.is(g.isSecret):
@@ -108,7 +112,8 @@ func (j *judge) fileWrite(s spot) {
 		j.add(asking(shell.Show(root) + " contains your home folder, so every edit in it asks"))
 	default:
 		if dir := j.generatedFolder(root, s); dir != "" {
-			j.add(asking(j.show(s) + " is in " + shell.Show(j.dirs.Show(dir)) + ", a generated folder that git does not track"))
+			generated := shell.Show(j.dirs.Show(dir))
+			j.add(asking(j.show(s) + " is in " + generated + ", a generated folder that git does not track"))
 		}
 	}
 	if j.Mode != ModeEdit && j.Mode != ModeAuto {
@@ -131,9 +136,10 @@ func (j *judge) locked(s spot) (finding, bool) {
 			return j.protected(s, "matches", p.Rule), true
 		}
 	}
-	if s.is(func(folded string) bool {
+	inGit := s.is(func(folded string) bool {
 		return slices.Contains(g.namesOf(folded), ".git") || paths.Within(g.gitDir, folded)
-	}) {
+	})
+	if inGit {
 		return asking(j.show(s) + " belongs to git, and is changed only by running git"), true
 	}
 	return finding{}, false
@@ -149,7 +155,8 @@ func (j *judge) protected(s spot, relation string, rule Rule) finding {
 func (j *judge) generatedFolder(root string, s spot) string {
 	for _, path := range slices.Compact([]string{s.typed, s.real}) {
 		for dir := filepath.Dir(path); dir != root && paths.Within(root, dir); dir = filepath.Dir(dir) {
-			if slices.Contains(generatedNames, paths.Fold(filepath.Base(dir))) && (j.Tracked == nil || !j.Tracked(dir)) {
+			generated := slices.Contains(generatedNames, paths.Fold(filepath.Base(dir)))
+			if generated && (j.Tracked == nil || !j.Tracked(dir)) {
 				return dir
 			}
 		}

@@ -64,7 +64,9 @@ func NewPolicy(dirs paths.Dirs, rules Rules) (*Policy, error) {
 		deny:  compileAll(rules.DenyCommands, commands.Compile, &errs),
 		tools: compileAll(rules.ApproveTools, pathglob.CompileText, &errs),
 
-		sandboxWrite: slices.Clone(rules.SandboxWrite), sandboxNetwork: rules.SandboxNetwork != nil, askReadOnly: rules.AskReadOnly,
+		sandboxWrite:   slices.Clone(rules.SandboxWrite),
+		sandboxNetwork: rules.SandboxNetwork != nil,
+		askReadOnly:    rules.AskReadOnly,
 	}
 	p.network = newNetwork(rules, &errs)
 	protect := compileAll(rules.Protect, pathglob.Compile, &errs)
@@ -109,7 +111,8 @@ func (p *Policy) Hidden(path string) bool {
 
 // Decide judges one call. Its verdict is the strictest that any effect gets.
 func (p *Policy) Decide(q Query) Decision {
-	j := judge{Policy: p, Query: q, allowed: Decision{Verdict: Allow, Reason: "it only reads, and reading there is free"}}
+	j := judge{Policy: p, Query: q, configs: configLinks{}}
+	j.allowed = Decision{Verdict: Allow, Reason: "it only reads, and reading there is free"}
 	if q.Mode.ReadOnly() && (len(q.Effects.Writes) > 0 || q.Effects.UnknownEffects) {
 		return j.refuseChange()
 	}
@@ -150,7 +153,8 @@ func (j *judge) refuseChange() Decision {
 	if q.Effects.Command != "" {
 		what = "running commands"
 		if j.mayReadUnasked() {
-			what += ", but for well-known read-only ones (ls, grep, git log and the like) on workspace paths, with no variable or redirect"
+			what += ", but for well-known read-only ones (ls, grep, git log and the like) " +
+				"on workspace paths, with no variable or redirect"
 		}
 	} else if len(q.Effects.Writes) > 0 {
 		what = "changing files"
@@ -159,5 +163,6 @@ func (j *judge) refuseChange() Decision {
 	if q.Mode == ModePlan {
 		next = "call exit_plan_mode with your plan"
 	}
-	return Decision{Reason: fmt.Sprintf("%s mode does not allow %s; use the tools that read and search, then %s", q.Mode, what, next)}
+	const refusal = "%s mode does not allow %s; use the tools that read and search, then %s"
+	return Decision{Reason: fmt.Sprintf(refusal, q.Mode, what, next)}
 }

@@ -9,12 +9,12 @@ import (
 	"agentrc/internal/paths"
 )
 
-// protection is one protect rule. The zone is the literal path that its pattern starts with.
+// protection is one protect rule. Its ruleDir is the literal path that its pattern starts with.
 type protection struct {
 	zone
 	// asWritten is set for a pattern with a class, since folding changes what [^a-z] means.
 	asWritten *pathglob.Pattern
-	// globs match the folded path below the zone. With none, all of it is protected.
+	// globs match the folded path below the ruleDir. With none, all of it is protected.
 	globs []*pathglob.Pattern
 }
 
@@ -56,6 +56,7 @@ func (p *protection) covers(s spot) bool {
 func (p *protection) coversFolded(path string) bool {
 	return p.is(func(base string) bool {
 		below := strings.TrimPrefix(strings.TrimPrefix(path, base), "/")
-		return paths.Within(base, path) && slices.ContainsFunc(p.globs, func(glob *pathglob.Pattern) bool { return glob.Match(below) })
+		matches := func(glob *pathglob.Pattern) bool { return glob.Match(below) }
+		return paths.Within(base, path) && slices.ContainsFunc(p.globs, matches)
 	})
 }

@@ -30,7 +30,7 @@ func (j *judge) commandRemedy(line *shell.Line, found []finding, approved approv
 		}
 	}
 	for _, patterns := range [][]string{wide, exact} {
-		rules, text := j.suggest(patterns, Rule{Chains: line.Chained, Unsandboxed: approved.exempting})
+		rules, text := suggestRules(j.dirs.Home, patterns, Rule{Chains: line.Chained, Unsandboxed: approved.exempting})
 		if len(rules) == 0 {
 			continue
 		}
@@ -42,10 +42,10 @@ func (j *judge) commandRemedy(line *shell.Line, found []finding, approved approv
 	return ""
 }
 
-// suggest compiles patterns with the options of rule, and writes them as Lua.
+// suggestRules compiles patterns with the options of rule, and writes them as Lua.
 // It returns no rules if they are not fit to suggest.
-func (j *judge) suggest(patterns []string, rule Rule) (rules []compiled[*shell.Pattern], lua string) {
-	compiler := shell.Compiler{Home: j.dirs.Home}
+func suggestRules(home string, patterns []string, rule Rule) (rules []compiled[*shell.Pattern], lua string) {
+	compiler := shell.Compiler{Home: home}
 	var items []string
 	for _, pattern := range patterns {
 		item := strconv.Quote(pattern)

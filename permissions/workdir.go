@@ -17,8 +17,9 @@ func (j *judge) workingFolder() string {
 	j.elsewhere = s.real
 	root := g.rootOf(s)
 	j.strays = root == "" || g.holdsHome(root)
+	denied := j.denied(s)
 	switch {
-	case j.denied(s):
+	case denied:
 	case s.is(g.isSecret):
 		j.addAbout(nil, exactly, j.secret(s))
 	case root == "":
@@ -29,7 +30,8 @@ func (j *judge) workingFolder() string {
 	return s.real
 }
 
-// consentFor says what approves a path. A rule that spells out a relative one meant the launch folder's.
+// consentFor says how specific a rule must be to approve a path. A relative path in a rule is
+// relative to the launch folder, so in any other folder only the exact command will do.
 func (j *judge) consentFor(p shell.Path) consent {
 	if j.elsewhere != "" && paths.Under(p.Dir, p.Word.Text) != p.Word.Text {
 		return exactly
@@ -37,7 +39,7 @@ func (j *judge) consentFor(p shell.Path) consent {
 	return spelledOut
 }
 
-// inFolder gives the line that does in any folder what text does in dir, so that a grant of it covers no more.
+// inFolder prefixes a command line with a cd to dir, so that a grant of the result holds in that folder alone.
 func inFolder(dir, text string) string {
 	if dir == "" {
 		return text

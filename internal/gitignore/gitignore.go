@@ -25,7 +25,7 @@ type ignoreRule struct {
 }
 
 // Above gathers the rules that reach dir from the root of its repository
-// or workspace. A folder that they ignore was asked for by name, so escapes them.
+// or workspace. If they ignore dir itself they do not apply, since it was asked for by name.
 func Above(dir, workspace string) Rules {
 	has := func(dir, name string) bool {
 		_, err := os.Lstat(path.Join(dir, name))
@@ -119,7 +119,8 @@ func parseRule(dir, line string) (rule ignoreRule, ok bool) {
 	glob, rule.negated = strings.CutPrefix(glob, "!")
 	glob, rule.dirOnly = strings.CutSuffix(glob, "/")
 	// No path has an empty name or a dot for one, which pathglob would pass over.
-	if names := "/" + strings.TrimPrefix(glob, "/") + "/"; strings.Contains(names, "//") || strings.Contains(names, "/./") || line[0] == '#' {
+	names := "/" + strings.TrimPrefix(glob, "/") + "/"
+	if strings.Contains(names, "//") || strings.Contains(names, "/./") || line[0] == '#' {
 		return rule, false
 	}
 	if strings.Contains(glob, "/") {
@@ -130,7 +131,8 @@ func parseRule(dir, line string) (rule ignoreRule, ok bool) {
 	}
 
 	// Most rules are a name or a suffix, and every file meets every rule.
-	switch suffix, starred := strings.CutPrefix(glob, "*"); {
+	suffix, starred := strings.CutPrefix(glob, "*")
+	switch {
 	case strings.ContainsAny(suffix, `*?[\`) || starred && rule.base != "":
 		compiled, err := pathglob.Compile(withoutExtensions(glob))
 		if err != nil {
@@ -145,7 +147,7 @@ func parseRule(dir, line string) (rule ignoreRule, ok bool) {
 	return rule, true
 }
 
-// withoutExtensions disarms what pathglob has and git lacks: braces, and `**` as part of a name.
+// withoutExtensions turns off the syntax that pathglob has and git lacks: braces, and `**` as part of a name.
 func withoutExtensions(glob string) string {
 	names := strings.Split(glob, "/")
 	for i, name := range names {

@@ -56,10 +56,14 @@ func Parse(name string, content []byte, maxValues int) (*Document, error) {
 		content = slices.Concat(content, []byte(d.Newline))
 	}
 	var err, emptyErr error
-	if d.Root, err = hujson.Parse(content); err == nil {
+	d.Root, err = hujson.Parse(content)
+	if err == nil {
 		return d, nil
 	}
-	if d.Root, emptyErr = hujson.Parse(slices.Concat(content, []byte("{"+d.Newline+"}"+d.Newline))); emptyErr == nil {
+	// A file with only comments parses once it is given a value.
+	withObject := slices.Concat(content, []byte("{"+d.Newline+"}"+d.Newline))
+	d.Root, emptyErr = hujson.Parse(withObject)
+	if emptyErr == nil {
 		return d, nil
 	}
 	syntax := &SyntaxError{Name: name}

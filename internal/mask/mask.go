@@ -39,30 +39,42 @@ func (m *Masker) AddEnviron(environ []string) {
 	}
 }
 
+var (
+	// secretWords end a word in the name of a variable that holds a secret.
+	secretWords = []string{"TOKEN", "KEY", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE"}
+	// pointerWords end the name of one that holds only where a secret is, or what it is called.
+	pointerWords = []string{"FILE", "PATH", "DIR", "URL", "URI", "ID", "NAME", "CMD", "COMMAND"}
+	placeholders = []string{
+		"not-needed", "not_needed", "not-required", "lm-studio", "sk-no-key-required", "no-key-required",
+		"your-api-key",
+	}
+)
+
 func namedLikeSecret(name, value string) bool {
 	words := strings.Split(strings.ToUpper(name), "_")
-	// These hold where a secret is, or what it is called.
-	if slices.Contains([]string{"FILE", "PATH", "DIR", "URL", "URI", "ID", "NAME", "CMD", "COMMAND"}, words[len(words)-1]) {
+	last := words[len(words)-1]
+	if slices.Contains(pointerWords, last) {
 		return false
 	}
 	// PWD may also be a working folder.
-	if last := words[len(words)-1]; last == "PASS" || last == "PAT" || last == "PWD" && !strings.HasPrefix(value, "/") {
+	if last == "PASS" || last == "PAT" || last == "PWD" && !strings.HasPrefix(value, "/") {
 		return true
 	}
 	return slices.ContainsFunc(words, func(word string) bool {
-		return slices.ContainsFunc([]string{"TOKEN", "KEY", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE"}, func(end string) bool {
+		return slices.ContainsFunc(secretWords, func(end string) bool {
 			return strings.HasSuffix(word, end)
 		})
 	})
 }
 
-// Add masks value. Of one with several lines each is masked, since tools number and cut lines.
+// Add masks value. If it has several lines, each is masked by itself, since tools number and cut lines.
 func (m *Masker) Add(name, value string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for line := range strings.Lines(value) {
 		line = strings.TrimSpace(line)
-		if len(line) >= MinKeyLength && !isPlaceholder(line) && !slices.ContainsFunc(m.secrets, func(s secret) bool { return s.value == line }) {
+		known := slices.ContainsFunc(m.secrets, func(s secret) bool { return s.value == line })
+		if len(line) >= MinKeyLength && !isPlaceholder(line) && !known {
 			m.secrets = append(m.secrets, secret{name, line})
 		}
 	}
@@ -73,7 +85,7 @@ func (m *Masker) Add(name, value string) {
 // Masking a plain word would garble ordinary text.
 func isPlaceholder(value string) bool {
 	return len(value) < minGuessedLength && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") == "" ||
-		slices.Contains([]string{"not-needed", "not_needed", "not-required", "lm-studio", "sk-no-key-required", "no-key-required", "your-api-key"}, strings.ToLower(value))
+		slices.Contains(placeholders, strings.ToLower(value))
 }
 
 // AddPattern masks whatever pattern matches.
@@ -89,7 +101,8 @@ func (m *Masker) Mask(text string) string {
 	defer m.mu.RUnlock()
 	for _, s := range m.secrets {
 		if strings.Contains(text, s.value) {
-			text = m.betweenMarks(text, func(part string) string { return strings.ReplaceAll(part, s.value, markOpen+s.name+markClose) })
+			mark := markOpen + s.name + markClose
+			text = m.betweenMarks(text, func(part string) string { return strings.ReplaceAll(part, s.value, mark) })
 		}
 	}
 	text = maskEmbedded(text)

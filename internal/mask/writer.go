@@ -26,7 +26,8 @@ func (m *Masker) Writer(out io.Writer) *Writer { return &Writer{masker: m, out: 
 func (w *Writer) Write(p []byte) (int, error) {
 	w.pending = append(w.pending, p...)
 	var err error
-	switch end := bytes.LastIndexAny(p, "\r\n"); {
+	end := bytes.LastIndexAny(p, "\r\n")
+	switch {
 	case end >= 0:
 		end += len(w.pending) - len(p) + 1
 		_, err = w.out.Write(w.masker.maskBytes(w.pending[:end]))

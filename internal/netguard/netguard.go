@@ -87,8 +87,13 @@ func (g Guard) pool(keep bool) *Pool {
 	}
 	route := func() *http.Transport {
 		return &http.Transport{
-			DialContext: g.dialChecked, DisableKeepAlives: !keep, ForceAttemptHTTP2: true, TLSClientConfig: &tls.Config{RootCAs: g.Roots},
-			TLSHandshakeTimeout: dialTimeout, IdleConnTimeout: idleTimeout, MaxResponseHeaderBytes: 256 << 10,
+			DialContext:            g.dialChecked,
+			DisableKeepAlives:      !keep,
+			ForceAttemptHTTP2:      true,
+			TLSClientConfig:        &tls.Config{RootCAs: g.Roots},
+			TLSHandshakeTimeout:    dialTimeout,
+			IdleConnTimeout:        idleTimeout,
+			MaxResponseHeaderBytes: 256 << 10,
 			// A connection with an open stream is never idle, so only a ping shows that it died while a laptop slept.
 			HTTP2: &http.HTTP2Config{SendPingTimeout: idleTimeout},
 		}
@@ -104,7 +109,7 @@ func lookup(ctx context.Context, host string) ([]netip.Addr, error) {
 	return net.DefaultResolver.LookupNetIP(ctx, "ip", host)
 }
 
-// Precheck refuses a host that is private on the face of it. It asks no resolver,
+// Precheck refuses a host whose name or address alone shows that it is private. It asks no resolver,
 // since a name that is looked up has left the machine.
 func (g Guard) Precheck(host, port string) error {
 	addr, err := netip.ParseAddr(host)
@@ -170,7 +175,8 @@ func (g Guard) resolve(ctx context.Context, host, port string) ([]netip.Addr, er
 	literal, err := netip.ParseAddr(host)
 	found := []netip.Addr{literal}
 	if err != nil {
-		if found, err = g.Lookup(ctx, host); err != nil {
+		found, err = g.Lookup(ctx, host)
+		if err != nil {
 			return nil, err
 		}
 	}

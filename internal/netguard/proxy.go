@@ -13,7 +13,11 @@ import (
 
 func (g Guard) proxyOf(target *url.URL) (*url.URL, error) {
 	setting := func(name string) string { return cmp.Or(g.Getenv(strings.ToLower(name)), g.Getenv(name)) }
-	config := httpproxy.Config{HTTPProxy: setting("HTTP_PROXY"), HTTPSProxy: setting("HTTPS_PROXY"), NoProxy: setting("NO_PROXY")}
+	config := httpproxy.Config{
+		HTTPProxy:  setting("HTTP_PROXY"),
+		HTTPSProxy: setting("HTTPS_PROXY"),
+		NoProxy:    setting("NO_PROXY"),
+	}
 	return config.ProxyFunc()(target)
 }
 
@@ -26,7 +30,8 @@ func (g Guard) proxyFor(ctx context.Context, target *url.URL) (*url.URL, error) 
 		return proxy, err
 	}
 	_, err = g.resolve(ctx, host, port)
-	switch _, private := errors.AsType[*PrivateError](err); {
+	_, private := errors.AsType[*PrivateError](err)
+	switch {
 	case private:
 		return nil, err
 	case err != nil && !publicName(host):
@@ -49,6 +54,10 @@ func Port(u *url.URL) string {
 func publicName(host string) bool {
 	labels := strings.Split(strings.ToLower(strings.TrimRight(host, ".")), ".")
 	last := labels[len(labels)-1]
-	return len(labels) > 1 && last >= "a" &&
-		!slices.Contains([]string{"localhost", "localdomain", "local", "internal", "intranet", "corp", "home", "lan", "arpa", "svc"}, last)
+	return len(labels) > 1 && last >= "a" && !slices.Contains(privateDomains, last)
+}
+
+// privateDomains are the top-level names that the public DNS does not serve.
+var privateDomains = []string{
+	"localhost", "localdomain", "local", "internal", "intranet", "corp", "home", "lan", "arpa", "svc",
 }

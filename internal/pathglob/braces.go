@@ -40,13 +40,15 @@ func firstBraces(text string) ([]int, error) {
 	for i := 0; i < len(text); i += tokenLength(text[i:]) {
 		switch {
 		case text[i] == '{':
-			if depth++; depth == 1 {
+			depth++
+			if depth == 1 {
 				marks = append(marks, i)
 			}
 		case text[i] == ',' && depth == 1:
 			marks = append(marks, i)
 		case text[i] == '}' && depth > 0:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return append(marks, i), nil
 			}
 		}

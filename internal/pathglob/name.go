@@ -159,7 +159,8 @@ func translateClass(class string) (string, error) {
 		if len(bounds) == 2 && first != '!' {
 			return fmt.Sprintf("%s%c-%c]", open, first, last), nil
 		}
-		if size += int(last-first) + 1; size > maxClassSize {
+		size += int(last-first) + 1
+		if size > maxClassSize {
 			return "", fmt.Errorf("[%s] holds more than %d characters; use one range for each class", class, maxClassSize)
 		}
 		for char := first; char <= last; char++ {

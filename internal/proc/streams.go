@@ -79,7 +79,8 @@ func (s *streams) collect(sink io.Writer) (io.Writer, error) {
 		// Were the pipe closed now, a server left running would die of SIGPIPE.
 		for err != nil {
 			_ = pipe.SetReadDeadline(time.Time{})
-			if _, err = io.Copy(io.Discard, pipe); !errors.Is(err, os.ErrDeadlineExceeded) {
+			_, err = io.Copy(io.Discard, pipe)
+			if !errors.Is(err, os.ErrDeadlineExceeded) {
 				return
 			}
 		}

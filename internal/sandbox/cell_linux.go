@@ -12,14 +12,16 @@ import (
 )
 
 const (
-	// patrolEvery is how often strays are looked for while a process that a command left behind is running.
+	// patrolEvery is how often git's own files are checked while a process that a command left behind is running.
 	patrolEvery = 200 * time.Millisecond
 	// A job that may take longer than longJob, as a background task may, counts as
-	// left behind after longJobGrace. Else all that the user made meanwhile would be taken for its work.
+	// left behind after longJobGrace. Otherwise files that the user creates meanwhile would be blamed on it.
 	longJob, longJobGrace = time.Hour, time.Second
 )
 
-// cell is one long-lived sandbox.
+const restartedNote = "The sandbox was started afresh, so /tmp is empty and whatever was left running has ended."
+
+// cell is one long-lived sandbox, which all jobs with the same rights share.
 type cell struct {
 	mu       sync.Mutex
 	space    *space
@@ -33,7 +35,7 @@ type cell struct {
 	notes []string
 }
 
-// open makes sure that the cell has a space that fits. It needs the lock.
+// open creates the namespaces, or replaces them if they are stale. The caller holds the lock.
 func (b *Sandbox) open(c *cell, r rights) (err error) {
 	switch {
 	case c.closed:
@@ -41,10 +43,11 @@ func (b *Sandbox) open(c *cell, r rights) (err error) {
 	case c.space != nil && !c.space.stale():
 		return nil
 	case c.space != nil && r == writeRoots:
-		c.notes = append(c.notes, "The sandbox was started afresh, so /tmp is empty and whatever was left running has ended.")
+		c.notes = append(c.notes, restartedNote)
 	}
 	b.shut(c)
-	if c.env, err = b.environ(r, "/tmp"); err != nil {
+	c.env, err = b.environ(r, "/tmp")
+	if err != nil {
 		return err
 	}
 	s, err := b.openSpace(b.frame(r))
@@ -52,8 +55,14 @@ func (b *Sandbox) open(c *cell, r rights) (err error) {
 		return err
 	}
 	c.space, c.surveyor = s, survey.New(survey.Scope{
-		Dirs: b.dirs, Bounds: b.bounds(), Roots: b.roots(), Writable: r == writeRoots, Roaming: r != writeNothing,
-		Visible: s.visible, Git: b.git, Baseline: &b.baseline,
+		Dirs:         b.dirs,
+		Bounds:       b.bounds(),
+		Roots:        b.roots(),
+		Writable:     r == writeRoots,
+		Roaming:      r != writeNothing,
+		Visible:      s.visible,
+		Git:          b.git,
+		Baseline:     &b.baseline,
 		GitConfigDir: filepath.Join(b.folder("XDG_CONFIG_HOME", ".config"), "git"),
 		Provide: func(f survey.File) (string, error) {
 			staged, err := s.stageFile(f)
@@ -63,7 +72,7 @@ func (b *Sandbox) open(c *cell, r rights) (err error) {
 	return nil
 }
 
-// shut needs the lock.
+// shut ends all that runs in the instance, and frees its descriptors. The caller holds the lock.
 func (b *Sandbox) shut(c *cell) {
 	if c.space == nil {
 		return
@@ -100,7 +109,8 @@ func (b *Sandbox) admit(ctx context.Context, c *cell, job proc.Job, r rights) (*
 	}
 	c.running++
 	e.dismiss = sync.OnceFunc(func() {
-		if c.running--; c.space == e.space {
+		c.running--
+		if c.space == e.space {
 			b.takeBack(c, true)
 		}
 	})
@@ -129,7 +139,8 @@ func (b *Sandbox) release(c *cell, e *entry, stopped bool) string {
 	return note
 }
 
-// keepPatrol needs the lock. A look for strays must follow it, for the last process may just have made one.
+// keepPatrol schedules a check for forbidden files, if any process is still running. The caller holds the lock,
+// and must itself check afterwards, since the last process may have created one just before it ended.
 func (b *Sandbox) keepPatrol(c *cell) {
 	if c.patrol != nil || c.space == nil || !c.space.writable || len(c.space.processes()) == 0 {
 		return
@@ -137,14 +148,15 @@ func (b *Sandbox) keepPatrol(c *cell) {
 	c.patrol = time.AfterFunc(patrolEvery, func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if c.patrol = nil; c.space != nil {
+		c.patrol = nil
+		if c.space != nil {
 			b.keepPatrol(c)
 			b.takeBack(c, false)
 		}
 	})
 }
 
-// takeBackLate deals with what processes that are still at work have made.
+// takeBackLate quarantines what the processes that are still running have created.
 func (b *Sandbox) takeBackLate(c *cell) {
 	if c.running > 0 || c.patrol != nil {
 		b.takeBack(c, c.running > 0)

@@ -11,7 +11,8 @@ import (
 )
 
 // checkCheckouts refuses a line in which git would have to change a guarded file. Git
-// would change the others first, and could strand the user's work. This is no guard itself.
+// would change the others first, and could leave the user's work half moved.
+// The mounts protect the file, not this check.
 func (b *Sandbox) checkCheckouts(ctx context.Context, job proc.Job) error {
 	if !strings.Contains(job.Line(), "git") {
 		return nil
@@ -22,8 +23,9 @@ func (b *Sandbox) checkCheckouts(ctx context.Context, job proc.Job) error {
 			paths, _ = b.listed(ctx, checkout.Dir, checkout.Guess)
 		}
 		if guarded := b.guardedAmong(paths); guarded != nil {
-			return fmt.Errorf("not run: `%s` would have to change %s, which the sandbox guards, and would stop halfway; "+
-				"run it again with unsandboxed = true, which asks the user", checkout.Name, list(guarded))
+			return fmt.Errorf("not run: `%s` would have to change %s, which the sandbox guards, "+
+				"and would stop halfway; run it again with unsandboxed = true, which asks the user",
+				checkout.Name, list(guarded))
 		}
 	}
 	return nil
@@ -33,7 +35,8 @@ func (b *Sandbox) checkCheckouts(ctx context.Context, job proc.Job) error {
 func (b *Sandbox) listed(ctx context.Context, dir string, listings [][]string) (paths []string, known bool) {
 	for _, args := range listings {
 		names, worked := b.confinedGit(ctx, dir, args...)
-		if known = known || worked; !worked || names == "" {
+		known = known || worked
+		if !worked || names == "" {
 			continue
 		}
 		top, _ := b.confinedGit(ctx, dir, "rev-parse", "--show-toplevel")
@@ -49,7 +52,8 @@ func (b *Sandbox) listed(ctx context.Context, dir string, listings [][]string) (
 func (b *Sandbox) confinedGit(ctx context.Context, dir string, args ...string) (output string, worked bool) {
 	var out strings.Builder
 	c := &b.cells[writeRoots]
-	exit, err := b.runIn(ctx, proc.Job{Argv: append([]string{"git", "-C", dir}, args...), Dir: "/", Stdout: &out, Timeout: gitTimeout}, writeRoots)
+	job := proc.Job{Argv: append([]string{"git", "-C", dir}, args...), Dir: "/", Stdout: &out, Timeout: gitTimeout}
+	exit, err := b.runIn(ctx, job, writeRoots)
 	if exit.Note != "" {
 		c.mu.Lock()
 		defer c.mu.Unlock()

@@ -13,19 +13,20 @@ import (
 	"agentrc/internal/proc"
 )
 
-// entry is a job on its way into a space.
+// entry is a job that has been rewritten to run in the namespaces.
 type entry struct {
 	job   proc.Job
 	space *space
 	// tag is a variable that the job's processes inherit.
 	tag string
-	// dismiss takes back what the job has made, and stops counting it as running. It needs the cell's lock.
+	// dismiss quarantines the forbidden files that the job has created, and stops counting it as running.
+	// The caller holds the instance's lock.
 	dismiss func()
 	// files are named in the job, and stay open until it ends.
 	files []*os.File
 }
 
-// enter puts before a job's program those that take it into the space and rid it of all capabilities.
+// enter prefixes a job's command with nsenter, so that it joins the namespaces and drops all capabilities.
 func (b *Sandbox) enter(c *cell, job proc.Job) (*entry, error) {
 	s := c.space
 	e := &entry{space: s, tag: "AGENT_SANDBOX_JOB=" + strconv.Itoa(c.started)}
@@ -43,18 +44,18 @@ func (b *Sandbox) enter(c *cell, job proc.Job) (*entry, error) {
 		return nil, err
 	}
 
-	namespaces := fdPath(first) + "/ns/"
+	nsDir := fdPath(first) + "/ns/"
 	argv := []string{
 		b.programs.nsenter, "--preserve-credentials", "--user=" + fdPath(owner), "--wd=" + fdPath(dir),
-		"--mount=" + namespaces + "mnt", "--pid=" + namespaces + "pid", "--ipc=" + namespaces + "ipc",
+		"--mount=" + nsDir + "mnt", "--pid=" + nsDir + "pid", "--ipc=" + nsDir + "ipc",
 	}
 	if !s.online {
-		argv = append(argv, "--net="+namespaces+"net")
+		argv = append(argv, "--net="+nsDir+"net")
 	}
 	if os.Geteuid() == 0 {
 		argv = append(argv, b.programs.setpriv, "--bounding-set=-all", "--inh-caps=-all", "--")
 	} else {
-		// The owner's namespace knows the user as root. The first process's, within it, has the user's own id.
+		// The owner's namespace knows the user as root. The init process's, within it, has the user's own id.
 		argv = append(argv, b.programs.nsenter, "--preserve-credentials", "--user=/proc/1/ns/user", "--")
 	}
 	job.Env = slices.Concat(c.env, []string{e.tag, "PWD=" + job.Dir}, job.Env)

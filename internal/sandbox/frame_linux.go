@@ -9,7 +9,7 @@ import (
 	"agentrc/internal/paths"
 )
 
-// stageDir shows commands the files that are made for them.
+// stageDir is where commands find the files that the sandbox generates, such as additions to git's configuration.
 const stageDir = "/dev/.sandbox"
 
 // layer is one mount that bubblewrap makes.
@@ -27,7 +27,7 @@ const (
 	writable
 )
 
-// frame is the part of a sandbox that stays the same for as long as it lives.
+// frame lists the mounts with which an instance starts. They stay the same for as long as it lives.
 type frame struct {
 	// layers lie over a read-only root, outermost first.
 	layers []layer
@@ -55,7 +55,8 @@ func (b *Sandbox) frame(r rights) frame {
 	}
 	workspace := paths.Resolve(b.dirs.Workspace)
 	for _, dir := range b.bounds().Secret {
-		if dir = paths.Resolve(dir); dir != workspace && paths.Within(dir, workspace) {
+		dir = paths.Resolve(dir)
+		if dir != workspace && paths.Within(dir, workspace) {
 			f.add(dir, blank)
 		}
 	}
@@ -92,9 +93,10 @@ func (f *frame) add(path string, kind layerKind) (exists bool) {
 	return true
 }
 
-// reveal shows something that commands need although it lies in a folder that they get a new one of.
+// reveal mounts, read-only, a path that commands need but that lies below a replaced folder such as /tmp.
 func (f *frame) reveal(path string) {
-	if path = filepath.Clean(path); !filepath.IsAbs(path) || f.visible(path) {
+	path = filepath.Clean(path)
+	if !filepath.IsAbs(path) || f.visible(path) {
 		return
 	}
 	end, links := paths.Trace(path)

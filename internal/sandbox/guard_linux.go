@@ -27,7 +27,7 @@ import (
 // maxGuards keeps well below the kernel's limit of 100,000 mounts.
 const maxGuards = 20_000
 
-// guarded is what a space knows of the mounts that were added to it. None is ever removed.
+// guarded tracks the mounts that were added to running namespaces. None is ever removed.
 type guarded struct {
 	// stage is a folder in memory that holds what is mounted over other things. Commands see only its files/.
 	stage       *os.File
@@ -61,7 +61,10 @@ func (s *space) prepareStage() error {
 		// It can be listed, so walks go on. It cannot be searched, so git takes nothing in it for deleted.
 		os.Mkdir(s.inStage("empty"), 0o400),
 	)
-	s.stageDevice, s.files, s.placed, s.pinned = info.Dev, map[survey.File]stagedFile{}, map[string]uint64{}, map[identity]bool{}
+	s.stageDevice = info.Dev
+	s.files = map[survey.File]stagedFile{}
+	s.placed = map[string]uint64{}
+	s.pinned = map[identity]bool{}
 	return err
 }
 
@@ -74,10 +77,16 @@ func (s *space) stageFile(f survey.File) (stagedFile, error) {
 	if f.Executable {
 		mode = 0o755
 	}
-	// git must never take a stand-in's time for that of the real file.
+	// git must never take a placeholder's modification time for that of the real file.
 	path, longAgo := s.inStage(name), time.Unix(1, 0)
 	var info unix.Stat_t
-	if err := errors.Join(os.WriteFile(path, []byte(f.Text), mode), os.Truncate(path, f.Size), os.Chtimes(path, longAgo, longAgo), unix.Stat(path, &info)); err != nil {
+	err := errors.Join(
+		os.WriteFile(path, []byte(f.Text), mode),
+		os.Truncate(path, f.Size),
+		os.Chtimes(path, longAgo, longAgo),
+		unix.Stat(path, &info),
+	)
+	if err != nil {
 		return stagedFile{}, err
 	}
 	s.files[f] = stagedFile{name, info.Ino}
@@ -89,26 +98,33 @@ func mount(from, to string) mounter.Mount { return mounter.Mount{From: []byte(fr
 // guard adds the mounts that are missing. The kernel drops one when its file is replaced from outside, as by an editor.
 func (b *Sandbox) guard(ctx context.Context, s *space, guards map[string]survey.Guard) error {
 	if len(guards) > maxGuards {
-		return fmt.Errorf("%d secret or protected files are more than the %d that can be guarded one by one; protect whole folders instead", len(guards), maxGuards)
+		return fmt.Errorf("%d secret or protected files are more than the %d that can be guarded one by one; "+
+			"protect whole folders instead", len(guards), maxGuards)
 	}
 	var pins, mounts []mounter.Mount
 	placed, parents, pinned := map[string]uint64{}, map[string]bool{}, map[identity]bool{}
-	var doubted []survey.Guard
+	var unverified []survey.Guard
 	for path, g := range guards {
-		if placed[path] = g.Version; g.Version == 0 || s.placed[path] != g.Version {
-			doubted = append(doubted, g)
+		placed[path] = g.Version
+		if g.Version == 0 || s.placed[path] != g.Version {
+			unverified = append(unverified, g)
 		}
 	}
-	slices.SortFunc(doubted, func(a, b survey.Guard) int { return strings.Compare(a.Path, b.Path) })
-	for _, g := range doubted {
+	slices.SortFunc(unverified, func(a, b survey.Guard) int { return strings.Compare(a.Path, b.Path) })
+	// Renaming a folder above a guarded path would move the guard away with it.
+	needsPin := func(dir string) bool {
+		return s.writable && !parents[dir] && dir != "/" && paths.WithinAny(b.roots(), filepath.Dir(dir))
+	}
+	for _, g := range unverified {
 		needed, err := s.mountsFor(g)
 		if err != nil {
 			return fmt.Errorf("guarding %s: %w", g.Path, err)
 		}
 		mounts = append(mounts, needed...)
-		for dir := filepath.Dir(g.Path); s.writable && !parents[dir] && dir != "/" && paths.WithinAny(b.roots(), filepath.Dir(dir)); dir = filepath.Dir(dir) {
+		for dir := filepath.Dir(g.Path); needsPin(dir); dir = filepath.Dir(dir) {
 			parents[dir] = true
-			if needed, err = s.pin(dir, pinned); err != nil {
+			needed, err = s.pin(dir, pinned)
+			if err != nil {
 				return fmt.Errorf("guarding %s: %w", dir, err)
 			}
 			pins = append(pins, needed...)
@@ -149,7 +165,8 @@ func (s *space) inspect(path string) (info unix.Stat_t, readOnly bool, err error
 // mountsFor returns nothing for a guard that is in place.
 func (s *space) mountsFor(g survey.Guard) ([]mounter.Mount, error) {
 	info, readOnly, err := s.inspect(g.Path)
-	switch kind := info.Mode & unix.S_IFMT; {
+	kind := info.Mode & unix.S_IFMT
+	switch {
 	case err != nil || kind == 0:
 		return nil, err
 	case g.Kind == survey.Frozen && !readOnly:
@@ -197,10 +214,13 @@ func (b *Sandbox) runMounter(ctx context.Context, s *space, request mounter.Requ
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), setUpTimeout)
 	defer cancel()
 	cmd := b.launcher.Command(ctx, proc.Job{Dir: "/", Argv: []string{
-		b.programs.nsenter, "--preserve-credentials", "--user=" + fdPath(s.owner), "/proc/self/fd/" + strconv.Itoa(mounter.ProgramFD), mounter.Argument,
+		b.programs.nsenter, "--preserve-credentials", "--user=" + fdPath(s.owner),
+		"/proc/self/fd/" + strconv.Itoa(mounter.ProgramFD), mounter.Argument,
 	}})
 	// The race detector would wait a second at exit.
-	cmd.Env, cmd.Stdin, cmd.ExtraFiles = []string{"GORACE=atexit_sleep_ms=0"}, bytes.NewReader(input), []*os.File{program, namespace, s.stage}
+	cmd.Env = []string{"GORACE=atexit_sleep_ms=0"}
+	cmd.Stdin = bytes.NewReader(input)
+	cmd.ExtraFiles = []*os.File{program, namespace, s.stage}
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return errors.New(cmp.Or(strings.TrimSpace(string(output)), err.Error()))
 	}

@@ -14,22 +14,26 @@ import (
 
 const gitTimeout = 10 * time.Second
 
-// loaderVariables make a program load code from the folders that they name, which a confined command may be able to write.
+// loaderVariables make a program load code from the folders that they name, which a confined
+// command may be able to write.
 var loaderVariables = []string{"LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT", "GCONV_PATH"}
 
-// locate finds a program that runs outside the sandbox, and so must not be one that a confined command could have written.
+// locate finds a program that runs outside the sandbox, and so must not be one that a confined
+// command could have written.
 func (b *Sandbox) locate(program string) (string, error) {
 	for dir := range proc.FoldersWith(b.getenv("PATH"), program) {
 		path := filepath.Join(paths.Resolve(dir), program)
 		end, links := paths.Trace(path)
-		if !slices.ContainsFunc(append(links, end), func(step string) bool { return paths.WithinAny(b.roots(), step) }) {
+		writable := func(step string) bool { return paths.WithinAny(b.roots(), step) }
+		if !slices.ContainsFunc(append(links, end), writable) {
 			return path, nil
 		}
 	}
 	return "", fmt.Errorf("%s is not on PATH", program)
 }
 
-// withoutLoaderPaths blanks the loader's variables for a program that starts outside the sandbox, and returns what they were.
+// withoutLoaderPaths blanks the loader's variables for a program that starts outside the sandbox,
+// and returns what they were.
 func (b *Sandbox) withoutLoaderPaths(job *proc.Job) (withheld []string) {
 	for _, entry := range append(b.launcher.Environ(), job.Env...) {
 		if name, _, _ := strings.Cut(entry, "="); slices.Contains(loaderVariables, name) {

@@ -58,7 +58,8 @@ func (b *Sandbox) SameBounds(other *Sandbox) bool {
 		slices.Equal(b.launcher.Environ(), other.launcher.Environ())
 }
 
-// Follow makes a new sandbox distrust the commits that the commands of an earlier one, which may be nil, could have made.
+// Follow makes a new sandbox distrust the commits that the commands of an earlier one, which may
+// be nil, could have made.
 func (b *Sandbox) Follow(earlier *Sandbox) *Sandbox {
 	if earlier != nil {
 		b.baseline.Earlier = &earlier.baseline

@@ -16,7 +16,9 @@ func filtered(start func() (proc.Exit, error)) (exit proc.Exit, err error) {
 	go func() {
 		defer close(done)
 		runtime.LockOSThread()
-		if exit.Code, err = -1, installFilter(); err == nil {
+		exit.Code = -1
+		err = installFilter()
+		if err == nil {
 			exit, err = start()
 		}
 	}()
@@ -53,11 +55,17 @@ func installFilter() error {
 		load(callAt), skip(unix.BPF_JGE, x32Calls, 0, 1), refuse,
 	}
 	// A filter cannot see the flags of clone3. Programs fall back on clone.
-	for _, call := range []uint32{unix.SYS_CLONE3, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_IO_URING_SETUP} {
+	refused := []uint32{
+		unix.SYS_CLONE3, unix.SYS_KEYCTL, unix.SYS_ADD_KEY, unix.SYS_REQUEST_KEY, unix.SYS_IO_URING_SETUP,
+	}
+	for _, call := range refused {
 		filter = append(filter, skip(unix.BPF_JEQ, call, 0, 1), refuse)
 	}
 	refuseIf := func(call uint32, test uint16, firstArgument uint32) {
-		filter = append(filter, skip(unix.BPF_JEQ, call, 0, 4), load(firstArgumentAt), skip(test, firstArgument, 0, 1), refuse, allow)
+		filter = append(filter,
+			skip(unix.BPF_JEQ, call, 0, 4),
+			load(firstArgumentAt), skip(test, firstArgument, 0, 1), refuse, allow,
+		)
 	}
 	refuseIf(unix.SYS_SOCKET, unix.BPF_JEQ, unix.AF_VSOCK)
 	refuseIf(unix.SYS_CLONE, unix.BPF_JSET, unix.CLONE_NEWNS)
@@ -68,7 +76,9 @@ func installFilter() error {
 		return err
 	}
 	program := unix.SockFprog{Len: uint16(len(filter)), Filter: &filter[0]}
-	if _, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW, uintptr(unsafe.Pointer(&program))); errno != 0 {
+	_, _, errno := unix.Syscall(unix.SYS_SECCOMP,
+		unix.SECCOMP_SET_MODE_FILTER, unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW, uintptr(unsafe.Pointer(&program)))
+	if errno != 0 {
 		return fmt.Errorf("filtering system calls: %w", errno)
 	}
 	return nil

@@ -23,13 +23,14 @@ const (
 	endTimeout   = 2 * time.Second
 )
 
-// space is a set of namespaces that bubblewrap has made. Its first process does
+// space are the Linux namespaces that bubblewrap has made. Their init process (pid 1) does
 // nothing but wait for the end of its input, which comes when the agent ends,
-// however it does. The kernel then kills all that is in the space.
+// however it does. The kernel then kills every process in them.
 type space struct {
 	frame
+	// lifeline is our end of the socket that is that input.
 	lifeline *os.File
-	// first is a pidfd for the first process, and firstDir its folder in /proc.
+	// first is a pidfd for the init process, and initDir its folder in /proc.
 	first, firstDir *os.File
 	// owner is the user namespace whose root may change the mounts.
 	owner *os.File
@@ -53,12 +54,16 @@ func (b *Sandbox) openSpace(f frame) (_ *space, err error) {
 	s.lifeline = os.NewFile(uintptr(pair[0]), "lifeline")
 	theirs := os.NewFile(uintptr(pair[1]), "lifeline")
 
-	// A capability that commands lack keeps them from tracing it. With SIGCHLD ignored, it leaves no zombies.
-	cmd := b.launcher.Command(context.Background(), proc.Job{Dir: "/", Argv: slices.Concat([]string{b.programs.bwrap}, f.arguments(), []string{
+	// The init process keeps one harmless capability, so that commands, which have none, cannot trace it.
+	// With SIGCHLD ignored, it leaves no zombies.
+	argv := slices.Concat([]string{b.programs.bwrap}, f.arguments(), []string{
 		"--as-pid-1", "--cap-drop", "ALL", "--cap-add", "CAP_WAKE_ALARM", "--info-fd", "3", "--",
 		b.programs.bash, "--norc", "-c", `trap '' CHLD; exec "$0"`, b.programs.cat,
-	})})
-	cmd.Env, cmd.Stdin, cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = []string{}, theirs, theirs, theirs, []*os.File{theirs}
+	})
+	cmd := b.launcher.Command(context.Background(), proc.Job{Dir: "/", Argv: argv})
+	cmd.Env = []string{}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs, theirs, theirs
+	cmd.ExtraFiles = []*os.File{theirs}
 	err = cmd.Start()
 	_ = theirs.Close()
 	if err != nil {
@@ -76,7 +81,7 @@ func (b *Sandbox) openSpace(f frame) (_ *space, err error) {
 	return s, s.attach(pid)
 }
 
-// awaitFirst returns once the first process has echoed a byte.
+// awaitFirst returns once the init process has echoed a byte.
 func (s *space) awaitFirst() (pid int, err error) {
 	_ = s.lifeline.SetDeadline(time.Now().Add(setUpTimeout))
 	_, _ = s.lifeline.Write([]byte{0}) // if it has failed already, it has said why
@@ -101,13 +106,16 @@ func (s *space) awaitFirst() (pid int, err error) {
 }
 
 func (s *space) attach(pid int) (err error) {
-	if s.first, err = file(unix.PidfdOpen(pid, 0)); err != nil {
+	s.first, err = file(unix.PidfdOpen(pid, 0))
+	if err != nil {
 		return fmt.Errorf("pidfd_open: %w", err)
 	}
-	if s.firstDir, err = os.Open("/proc/" + strconv.Itoa(pid)); err != nil {
+	s.firstDir, err = os.Open("/proc/" + strconv.Itoa(pid))
+	if err != nil {
 		return err
 	}
-	if s.root, err = os.OpenFile(fdPath(s.firstDir)+"/root", unix.O_PATH, 0); err != nil {
+	s.root, err = os.OpenFile(fdPath(s.firstDir)+"/root", unix.O_PATH, 0)
+	if err != nil {
 		return err
 	}
 	mounts, err := os.Open(fdPath(s.firstDir) + "/ns/mnt")
@@ -115,14 +123,16 @@ func (s *space) attach(pid int) (err error) {
 		return err
 	}
 	defer mounts.Close()
-	if s.owner, err = file(unix.IoctlRetInt(int(mounts.Fd()), unix.NS_GET_USERNS)); err != nil {
+	s.owner, err = file(unix.IoctlRetInt(int(mounts.Fd()), unix.NS_GET_USERNS))
+	if err != nil {
 		return err
 	}
 	// With no attributes to set, this only tells whether the kernel has the call.
 	if err := unix.MountSetattr(-1, "", 0, &unix.MountAttr{}); errors.Is(err, unix.ENOSYS) {
 		return errors.New("it needs Linux 5.12 or later")
 	}
-	if s.stage, err = s.open(stageDir, unix.O_PATH); err != nil {
+	s.stage, err = s.open(stageDir, unix.O_PATH)
+	if err != nil {
 		return err
 	}
 	return s.prepareStage()
@@ -139,7 +149,7 @@ func (s *space) open(path string, flags uint64) (*os.File, error) {
 	}
 }
 
-// stale reports whether the space has ended, or no longer shows the folders that it was made for.
+// stale reports whether the namespaces have ended, or no longer show the folders that they were made for.
 func (s *space) stale() bool {
 	return s.ended() || slices.ContainsFunc(s.missing, isFolder) || slices.ContainsFunc(s.layers, func(l layer) bool {
 		if l.kind < shown {
@@ -150,8 +160,11 @@ func (s *space) stale() bool {
 			return false
 		}
 		inside, err := os.Stat(fdPath(s.root) + l.path)
-		// What is hidden lies in the stage.
-		return err != nil && !errors.Is(err, os.ErrPermission) || err == nil && !os.SameFile(outside, inside) && !s.staged(inside)
+		if err != nil {
+			return !errors.Is(err, os.ErrPermission)
+		}
+		// A folder that is hidden differs too, but then lies in the stage.
+		return !os.SameFile(outside, inside) && !s.staged(inside)
 	})
 }
 
@@ -164,7 +177,7 @@ func (s *space) ended() bool {
 	}
 }
 
-// processes lists the folders in /proc of all that run in the space, but for the first.
+// processes lists the folders in /proc of all processes in the namespaces, but for init.
 func (s *space) processes() []string {
 	dir := fdPath(s.root) + "/proc/"
 	entries, _ := os.ReadDir(dir) // none are left if it is gone
@@ -174,7 +187,9 @@ func (s *space) processes() []string {
 			continue
 		}
 		// The system's init may be slow to reap a job that was ended.
-		if stat, err := os.ReadFile(dir + entry.Name() + "/stat"); err == nil && !bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" Z")) {
+		stat, err := os.ReadFile(dir + entry.Name() + "/stat")
+		zombie := bytes.HasPrefix(stat[bytes.LastIndexByte(stat, ')')+1:], []byte(" Z"))
+		if err == nil && !zombie {
 			found = append(found, dir+entry.Name())
 		}
 	}
@@ -190,15 +205,17 @@ func (s *space) kill(variable string) {
 			if err != nil {
 				continue
 			}
-			if environ, _ := os.ReadFile(fdPath(process) + "/environ"); strings.Contains(string(environ), variable+"\x00") {
-				again = unix.PidfdSendSignal(int(process.Fd()), unix.SIGKILL, nil, 0) == nil || again
+			environ, _ := os.ReadFile(fdPath(process) + "/environ")
+			if strings.Contains(string(environ), variable+"\x00") {
+				err := unix.PidfdSendSignal(int(process.Fd()), unix.SIGKILL, nil, 0)
+				again = again || err == nil
 			}
 			_ = process.Close()
 		}
 	}
 }
 
-// close returns when all that ran in the space has ended.
+// close returns when all that ran in the namespaces has ended.
 func (s *space) close() {
 	if s.root != nil && len(s.processes()) > 0 {
 		_ = unix.PidfdSendSignal(int(s.first.Fd()), unix.SIGKILL, nil, 0)
@@ -206,7 +223,7 @@ func (s *space) close() {
 			time.Sleep(time.Millisecond)
 		}
 	}
-	// The lifeline is last, so that the first process, not this one, waits for the kernel to undo the mounts.
+	// The lifeline is last, so that the init process, not this one, waits for the kernel to undo the mounts.
 	closeAll(s.stage, s.root, s.owner, s.firstDir, s.first, s.lifeline)
 }
 

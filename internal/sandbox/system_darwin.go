@@ -32,7 +32,8 @@ type system struct {
 
 func (b *Sandbox) start() error {
 	var complaint strings.Builder
-	exit, err := b.run(context.Background(), proc.Job{Argv: []string{"/usr/bin/true"}, Dir: "/", Stderr: &complaint}, writeNothing)
+	job := proc.Job{Argv: []string{"/usr/bin/true"}, Dir: "/", Stderr: &complaint}
+	exit, err := b.run(context.Background(), job, writeNothing)
 	if err == nil && exit.Code != 0 {
 		err = errors.New(strings.TrimSpace(complaint.String()))
 	}
@@ -86,7 +87,8 @@ func (b *Sandbox) prepare() error {
 func (b *Sandbox) Close() {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if b.closed = true; b.jobs != nil {
+	b.closed = true
+	if b.jobs != nil {
 		b.jobs.Close()
 		b.surveyor.Close()
 		_ = os.RemoveAll(b.temp)

@@ -29,7 +29,8 @@ func (b *Sandbox) start() error {
 	find := func(program, from string) string {
 		path, err := b.locate(program)
 		if err != nil && missing == nil {
-			missing = fmt.Errorf("%w; install the package %s, as with `sudo apt install %[2]s` or `sudo dnf install %[2]s`%s", err, from, orElse)
+			const install = "install the package %s, as with `sudo apt install %[2]s` or `sudo dnf install %[2]s`"
+			missing = fmt.Errorf("%w; "+install+"%s", err, from, orElse)
 		}
 		return path
 	}
@@ -60,7 +61,8 @@ func namespaceAdvice() string {
 	}
 	switch {
 	case is("kernel/apparmor_restrict_unprivileged_userns", "1"):
-		return "AppArmor restricts user namespaces, so give bwrap a profile with the rule `userns,`, as docs/sandbox.md shows"
+		return "AppArmor restricts user namespaces, so give bwrap a profile with the rule `userns,`, " +
+			"as docs/sandbox.md shows"
 	case is("kernel/unprivileged_userns_clone", "0"):
 		return "turn on user namespaces with `sudo sysctl kernel.unprivileged_userns_clone=1`"
 	case is("user/max_user_namespaces", "0"):
@@ -82,7 +84,8 @@ func (b *Sandbox) runIn(ctx context.Context, job proc.Job, r rights) (proc.Exit,
 	c := &b.cells[r]
 	e, err := b.admit(ctx, c, job, r)
 	if err != nil {
-		return proc.Exit{Code: -1}, errors.Join(ctx.Err(), fmt.Errorf("not run, since the sandbox could not be set up: %w", err))
+		err = fmt.Errorf("not run, since the sandbox could not be set up: %w", err)
+		return proc.Exit{Code: -1}, errors.Join(ctx.Err(), err)
 	}
 	defer closeAll(e.files...)
 	exit, err := filtered(func() (proc.Exit, error) { return b.launcher.Run(ctx, e.job) })

@@ -16,9 +16,18 @@ import (
 )
 
 const (
-	// maxRounds bounds the search through folders that were closed one inside another.
+	// maxRounds bounds the search through unreadable folders that lie one inside another.
 	maxRounds = 64
 	maxNamed  = 10
+)
+
+// What the model is told.
+const (
+	movedNote = "The sandbox took back %s: a command in it may not create protected paths, " +
+		"the agent's configuration, or git's hooks and settings. What was there is kept in %s; tell the user. " +
+		"If git tracks it, do not commit its deletion: run `git restore` on it with unsandboxed = true."
+	notMovedNote = "%s must not be created from the sandbox, and could not be taken back (%v); tell the user."
+	reopenedNote = "The sandbox made %s readable again, as it must see what folders hold."
 )
 
 // takeBack undoes what no mount can prevent: the creation of something that
@@ -39,26 +48,27 @@ func (b *Sandbox) takeBack(c *cell, commandRan bool) {
 			if _, readOnly, _ := c.space.inspect(intrusion.Path); readOnly {
 				continue // an earlier guard still holds, so no command made it
 			}
-			switch shown := b.dirs.Show(intrusion.Path); {
-			case intrusion.Unlistable && reopen(intrusion.Path) == nil:
-				reopened, again = append(reopened, shown), true
-			case intrusion.Unlistable:
-			default:
-				if err := b.moveAway(intrusion, keep); err == nil {
-					moved = append(moved, shown)
-				} else if !errors.Is(err, os.ErrNotExist) {
-					c.notes = append(c.notes, fmt.Sprintf("%s must not be created from the sandbox, and could not be taken back (%v); tell the user.", shown, err))
+			shown := b.dirs.Show(intrusion.Path)
+			if intrusion.Unlistable {
+				if err := reopen(intrusion.Path); err == nil {
+					reopened = append(reopened, shown)
+					again = true
 				}
+				continue
+			}
+			err := b.moveAway(intrusion, keep)
+			if err == nil {
+				moved = append(moved, shown)
+			} else if !errors.Is(err, os.ErrNotExist) {
+				c.notes = append(c.notes, fmt.Sprintf(notMovedNote, shown, err))
 			}
 		}
 	}
 	if reopened != nil {
-		c.notes = append(c.notes, "The sandbox made "+list(reopened)+" readable again, as it must see what folders hold.")
+		c.notes = append(c.notes, fmt.Sprintf(reopenedNote, list(reopened)))
 	}
 	if moved != nil {
-		c.notes = append(c.notes, fmt.Sprintf("The sandbox took back %s: a command in it may not create protected paths, the agent's configuration, "+
-			"or git's hooks and settings. What was there is kept in %s; tell the user. "+
-			"If git tracks it, do not commit its deletion: run `git restore` on it with unsandboxed = true.", list(moved), b.dirs.Show(keep)))
+		c.notes = append(c.notes, fmt.Sprintf(movedNote, list(moved), b.dirs.Show(keep)))
 	}
 }
 
@@ -71,7 +81,8 @@ func list(paths []string) string {
 
 // openFolder follows no link, so that no command can steer what the agent does outside the sandbox.
 func openFolder(path string) (*os.File, error) {
-	return file(unix.Openat2(unix.AT_FDCWD, path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_DIRECTORY | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}))
+	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_DIRECTORY | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS}
+	return file(unix.Openat2(unix.AT_FDCWD, path, &how))
 }
 
 // reopen gives a folder's owner every right to it.
@@ -101,7 +112,9 @@ func (b *Sandbox) moveAway(intrusion survey.Intrusion, keep string) error {
 	if err := os.MkdirAll(filepath.Dir(to), 0o700); err != nil {
 		return err
 	}
-	_, _ = reopen(filepath.Dir(intrusion.Path)), reopen(intrusion.Path) // if that was needed and failed, mv says so
+	// If these were needed and fail, mv says so.
+	_ = reopen(filepath.Dir(intrusion.Path))
+	_ = reopen(intrusion.Path)
 	var complaint strings.Builder
 	// The data folder may be on another file system.
 	job := proc.Job{Argv: []string{b.programs.mv, "--", from, to}, Dir: "/", Stderr: &complaint}

@@ -114,7 +114,8 @@ func (d Dialog) takePastes(ctx context.Context, trip Trip, finish func(error)) {
 		if over {
 			finish(nil)
 		} else if d.Problem != nil && ctx.Err() == nil {
-			d.Problem(fmt.Errorf("%w; paste the whole address that the browser ended at (%s?...), or open the link again", err, trip.Redirect))
+			const advice = "paste the whole address that the browser ended at (%s?...), or open the link again"
+			d.Problem(fmt.Errorf("%w; "+advice, err, trip.Redirect))
 		}
 	}
 }

@@ -110,7 +110,8 @@ func Rewrite(path string, change func(old []byte) ([]byte, error)) error {
 // ReadFile is os.ReadFile, but refuses what would hang the agent or fill its memory.
 func ReadFile(path string) ([]byte, error) {
 	const maxSize = 64 << 20
-	switch info, err := os.Stat(path); {
+	info, err := os.Stat(path)
+	switch {
 	case err != nil:
 		return nil, err
 	case !info.Mode().IsRegular():

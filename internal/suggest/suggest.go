@@ -19,7 +19,8 @@ func Unknown(kind, name string, known []string) error {
 		return fmt.Errorf("unknown %s %q; did you mean %q?", kind, name, nearest)
 	}
 	if len(known) > 0 && len(known) <= maxListed {
-		return fmt.Errorf("unknown %s %q; choose from %s", kind, name, strings.Join(slices.Sorted(slices.Values(known)), ", "))
+		choices := strings.Join(slices.Sorted(slices.Values(known)), ", ")
+		return fmt.Errorf("unknown %s %q; choose from %s", kind, name, choices)
 	}
 	return fmt.Errorf("unknown %s %q", kind, name)
 }

@@ -36,7 +36,9 @@ func Running(pid int) bool {
 	if stat, err := os.ReadFile("/proc/" + strconv.Itoa(pid) + "/stat"); runtime.GOOS == "linux" {
 		return err == nil && !bytes.Contains(stat, []byte(") Z "))
 	}
-	state, err := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output() //nolint:forbidigo // must not depend on what it checks
+	//nolint:forbidigo // must not depend on what it checks
+	ps := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid))
+	state, err := ps.Output()
 	return err == nil && !bytes.Contains(state, []byte("Z"))
 }
 

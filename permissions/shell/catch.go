@@ -28,7 +28,8 @@ func (p *Pattern) Catches(c *Command) Certainty {
 	if (catcher{p.terms, c, false}).catches() {
 		return Yes
 	}
-	if slices.ContainsFunc(c.Words, func(word *Word) bool { return !word.fixed() }) && (catcher{p.terms, c, true}).catches() {
+	expands := slices.ContainsFunc(c.Words, func(word *Word) bool { return !word.fixed() })
+	if expands && (catcher{p.terms, c, true}).catches() {
 		return Maybe
 	}
 	return No
@@ -56,8 +57,8 @@ func (c catcher) catches() bool {
 	if c.inOrder(false) {
 		return true
 	}
-	return slices.ContainsFunc(c.terms, term.isOption) &&
-		!slices.ContainsFunc(c.terms, func(t term) bool { return t.isOption() && !c.hasOption(t) }) && c.inOrder(true)
+	isMissing := func(t term) bool { return t.isOption() && !c.hasOption(t) }
+	return slices.ContainsFunc(c.terms, term.isOption) && !slices.ContainsFunc(c.terms, isMissing) && c.inOrder(true)
 }
 
 // inOrder tracks every position that the terms so far can lead to, which keeps it quadratic.
@@ -113,7 +114,8 @@ func (c catcher) skipOptions(reached []bool, guessValues bool) {
 			continue
 		}
 		if !strings.HasPrefix(word.Text, "-") {
-			reached[i+1] = reached[i+1] || c.guess && word.unknown || strings.HasPrefix(word.Text, "+") || isAssignment(word.Text)
+			mayBeOption := c.guess && word.unknown || strings.HasPrefix(word.Text, "+") || isAssignment(word.Text)
+			reached[i+1] = reached[i+1] || mayBeOption
 			continue
 		}
 		hasNext := i+1 < len(c.Words)

@@ -64,7 +64,8 @@ func (c *Command) gitArguments() (before, operands, paths []string) {
 }
 
 func changed(paths []string, revisions ...string) []string {
-	return slices.Concat([]string{"diff", "--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules"}, revisions, []string{"--"}, paths)
+	diff := []string{"diff", "--name-only", "-z", "--no-renames", "--no-relative", "--ignore-submodules"}
+	return slices.Concat(diff, revisions, []string{"--"}, paths)
 }
 
 func stashNamed(operands []string) string {
@@ -117,7 +118,8 @@ func (c *Command) revisionListings(operands, paths []string) (listings [][]strin
 			revision = "@{-1}"
 		}
 		switch {
-		case verb == "reset" && c.has("--hard"), listed("checkout switch", verb) && (len(paths) > 0 || c.has("-f --force --discard-changes")):
+		case verb == "reset" && c.has("--hard"),
+			listed("checkout switch", verb) && (len(paths) > 0 || c.has("-f --force --discard-changes")):
 			listings = append(listings, changed(paths, revision))
 		case verb == "reset" && c.has("--merge --keep"), listed("checkout switch rebase", verb):
 			listings = append(listings, changed(nil, "HEAD", revision))

@@ -178,7 +178,9 @@ func (w *walker) followScript(c *Command) {
 		return
 	}
 	switch {
-	case len(c.operands) == 0 || c.program.role == isShell && c.has("-s") || listed("- /dev/stdin /dev/fd/0", c.operands[0].Text):
+	case len(c.operands) == 0,
+		c.program.role == isShell && c.has("-s"),
+		listed("- /dev/stdin /dev/fd/0", c.operands[0].Text):
 		w.readsScript(c)
 	case c.operands[0].downloaded:
 		w.destructive(c.Words[0], runsDownload)

@@ -22,18 +22,46 @@ type test func(*Command) bool
 // on where a path leads is left to whoever judges Line.Paths.
 var destructions = sync.OnceValue(func() []destruction {
 	return []destruction{
-		{"git", all(sub("push"), either(has(force+" --mirror"), operandStarts("+"))), "a forced push overwrites the remote's history"},
-		{"git", all(sub("push"), either(has("-d --delete --prune"), operandStarts(":"))), "it deletes a branch of the remote"},
+		{
+			"git",
+			all(sub("push"), either(has(force+" --mirror"), operandStarts("+"))),
+			"a forced push overwrites the remote's history",
+		},
+		{
+			"git",
+			all(sub("push"), either(has("-d --delete --prune"), operandStarts(":"))),
+			"it deletes a branch of the remote",
+		},
 		{"git", all(sub("reset"), has("--hard")), "`git reset --hard` discards uncommitted work"},
 		{"git", all(sub("clean"), has(force), not(has("-n --dry-run"))), "`git clean -f` deletes untracked files"},
 		{"git", all(sub("stash"), firstOperand("clear")), "`git stash clear` deletes every stash"},
-		{"git", all(sub("branch"), either(has("-D"), all(has("-d --delete"), has(force)))), "it deletes a branch that may not be merged"},
-		{"git", all(sub("checkout switch"), either(has(force+" --discard-changes"), operand(". ./ :/"))), "it discards uncommitted work"},
-		{"git", all(sub("restore"), operand(". ./ :/"), either(not(has("-S --staged")), has("-W --worktree"))), "it discards uncommitted work"},
+		{
+			"git",
+			all(sub("branch"), either(has("-D"), all(has("-d --delete"), has(force)))),
+			"it deletes a branch that may not be merged",
+		},
+		{
+			"git",
+			all(sub("checkout switch"), either(has(force+" --discard-changes"), operand(". ./ :/"))),
+			"it discards uncommitted work",
+		},
+		{
+			"git",
+			all(sub("restore"), operand(". ./ :/"), either(not(has("-S --staged")), has("-W --worktree"))),
+			"it discards uncommitted work",
+		},
 
 		{"find", has("-delete"), "`find -delete` deletes whatever it finds"},
-		{"rm shred truncate wipefs", func(c *Command) bool { return c.inBulk }, "it deletes or empties whatever is found"},
-		{"chmod", all(has("-R --recursive"), operand("777 0777 a+rwx a=rwx ugo+rwx")), "it lets everyone change a whole tree"},
+		{
+			"rm shred truncate wipefs",
+			func(c *Command) bool { return c.inBulk },
+			"it deletes or empties whatever is found",
+		},
+		{
+			"chmod",
+			all(has("-R --recursive"), operand("777 0777 a+rwx a=rwx ugo+rwx")),
+			"it lets everyone change a whole tree",
+		},
 
 		{"nc ncat netcat", has("-e -c --exec --sh-exec"), "it hands a program to a remote host"},
 		{"socat", operandStarts("exec:", "system:"), "it hands a program to a remote host"},
@@ -48,10 +76,22 @@ var destructions = sync.OnceValue(func() []destruction {
 		{"systemctl", operand("stop disable mask reboot halt poweroff"), "it stops a service or the machine"},
 		{"kill", killsEverything, "it kills init or every process"},
 		{"killall", all(), "`killall` kills every process of that name"},
-		{"pkill", func(c *Command) bool { return len(c.operands) == 0 || c.hasOperand(". .*") }, "`pkill` with no target can kill every process"},
-		{"perl python python2 python3 ruby", mentions(`(?s)\b(while|for|loop)\b.*\bfork\b|\bfork\b.*\b(while|for)\b`), forkBomb},
+		{
+			"pkill",
+			func(c *Command) bool { return len(c.operands) == 0 || c.hasOperand(". .*") },
+			"`pkill` with no target can kill every process",
+		},
+		{
+			"perl python python2 python3 ruby",
+			mentions(`(?s)\b(while|for|loop)\b.*\bfork\b|\bfork\b.*\b(while|for)\b`),
+			forkBomb,
+		},
 
-		{"psql mysql mariadb sqlite3 duckdb sqlcmd", either(mentions(`(?i)\bdrop\s+(table|database|schema)\b|\btruncate\s+\w`), deletesAllRows), "it deletes a table's data"},
+		{
+			"psql mysql mariadb sqlite3 duckdb sqlcmd",
+			either(mentions(`(?i)\bdrop\s+(table|database|schema)\b|\btruncate\s+\w`), deletesAllRows),
+			"it deletes a table's data",
+		},
 		{"redis-cli", mentions(`(?i)\bflush(all|db)\b`), "it deletes a database's data"},
 
 		{"unset", operand(vitalVariable), "it removes a variable that programs depend on"},
@@ -80,7 +120,8 @@ func (w *walker) checkDestruction(c *Command) {
 	declares := c.is("export declare typeset")
 	for _, word := range c.operands {
 		if removesTree && word.unguarded != "" {
-			w.destructive(word, "`rm -r` has "+word.unguarded+" in its target, and would delete something else if that were empty; guard it as in ${DIR:?}")
+			w.destructive(word, "`rm -r` has "+word.unguarded+" in its target, "+
+				"and would delete something else if that were empty; guard it as in ${DIR:?}")
 		}
 		if declares {
 			w.checkAssignment(word, true)
@@ -123,7 +164,8 @@ func firstOperand(text string) test {
 func operandStarts(prefixes ...string) test {
 	return func(c *Command) bool {
 		return slices.ContainsFunc(c.operands, func(word *Word) bool {
-			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(strings.ToLower(word.Text), prefix) })
+			text := strings.ToLower(word.Text)
+			return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 		})
 	}
 }
@@ -150,7 +192,8 @@ func deletesAllRows(c *Command) bool {
 
 func postsFile(c *Command) bool {
 	return slices.ContainsFunc(c.values(curlData), func(data *Word) bool {
-		return strings.HasPrefix(data.Text, "@") || strings.Contains(data.Text, "=@") || strings.Contains(data.Text, "=<")
+		text := data.Text
+		return strings.HasPrefix(text, "@") || strings.Contains(text, "=@") || strings.Contains(text, "=<")
 	})
 }
 

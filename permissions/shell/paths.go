@@ -86,7 +86,8 @@ func (c *Command) baseAccess() Access {
 
 func (w *walker) optionPaths(c *Command, options []option) {
 	p := c.program
-	extracts, creates := p.role == archives && c.has("-x --extract"), p.role == archives && c.has("-c -r -u --create")
+	extracts := p.role == archives && c.has("-x --extract")
+	creates := p.role == archives && c.has("-c -r -u --create")
 	for i, o := range options {
 		switch {
 		case o.value != nil && o.value.Glob != "":
@@ -111,7 +112,8 @@ func (w *walker) optionPaths(c *Command, options []option) {
 
 func (w *walker) operandPaths(c *Command) {
 	operands, access := c.operands, c.baseAccess()
-	switch p := c.program; p.role {
+	p := c.program
+	switch p.role {
 	case prints:
 		operands = slices.DeleteFunc(slices.Clone(operands), func(word *Word) bool { return word.Glob == "" })
 		access = Read

@@ -49,7 +49,8 @@ func (c *Compiler) Compile(text string) (*Pattern, error) {
 	return &Pattern{terms}, nil
 }
 
-var errOperator = errors.New("holds an operator or a redirect, but a pattern is matched against one command at a time; " +
+var errOperator = errors.New("holds an operator or a redirect, " +
+	"but a pattern is matched against one command at a time; " +
 	"give each command its own pattern (chains = true lets allowed ones be joined), or quote the character")
 
 func (c *Compiler) terms(text string) ([]term, error) {
@@ -69,7 +70,8 @@ func (c *Compiler) terms(text string) ([]term, error) {
 		word := w.word(source.Parts, inPattern)
 		t := term{text: word.Text, anyWords: word.Glob == "*" || word.Glob == "**"}
 		if word.Glob != "" && !t.anyWords {
-			if t.wildcard, err = pathglob.CompileText(word.Glob); err != nil {
+			t.wildcard, err = pathglob.CompileText(word.Glob)
+			if err != nil {
 				return nil, fmt.Errorf("has a bad wildcard: %w", err)
 			}
 		}
@@ -81,9 +83,11 @@ func (c *Compiler) terms(text string) ([]term, error) {
 	case int(end) < len(text):
 		return nil, errors.New("holds a comment; quote the # if it is part of the command")
 	case w.line.Obstacle != "":
-		return nil, fmt.Errorf("holds %s, but only literal words are matched; use * in its place, or ~ for the home folder", w.line.Obstacle)
+		return nil, fmt.Errorf("holds %s, but only literal words are matched; "+
+			"use * in its place, or ~ for the home folder", w.line.Obstacle)
 	case isAssignment(terms[0].text):
-		return nil, errors.New("starts with an assignment, which is not part of a command; leave it out, or write `env NAME=value command`")
+		return nil, errors.New("starts with an assignment, which is not part of a command; " +
+			"leave it out, or write `env NAME=value command`")
 	}
 	return terms, nil
 }

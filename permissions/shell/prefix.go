@@ -37,7 +37,8 @@ func (c *Command) prefixLength() int {
 	if len(c.Words) > 1 {
 		second = c.Words[1].Text
 	}
-	switch role := c.program.role; {
+	role := c.program.role
+	switch {
 	case c.is("npm pnpm yarn") && second == "run":
 		return 3
 	case c.is(openEnded):
@@ -57,7 +58,8 @@ func (c *Command) prefixLength() int {
 
 // isSubcommand reports whether text looks like test or build:dev, not like an option or a file.
 func isSubcommand(text string) bool {
-	return text != "" && unicode.IsLower(rune(text[0])) && strings.Trim(text, "abcdefghijklmnopqrstuvwxyz0123456789:_-") == ""
+	const allowed = "abcdefghijklmnopqrstuvwxyz0123456789:_-"
+	return text != "" && unicode.IsLower(rune(text[0])) && strings.Trim(text, allowed) == ""
 }
 
 // HasPrefix reports whether the command starts with words quoted as Prefix quotes them.
@@ -81,7 +83,8 @@ func (c *Command) String() string { return quoteWords(c.Words) }
 func quoteWords(words []*Word) string {
 	quoted := make([]string, len(words))
 	for i, word := range words {
-		if quoted[i] = word.Glob; word.Glob == "" {
+		quoted[i] = word.Glob
+		if word.Glob == "" {
 			quoted[i] = Quote(word.Text)
 		}
 	}

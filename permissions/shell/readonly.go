@@ -23,8 +23,14 @@ type reader struct {
 const gitNever = "--no-index --textconv --filters --show-signature --text --binary --help"
 
 var readers = []reader{
-	{titles: "cd, pwd, echo, printf, true, false, test, [, sleep, seq, expr, basename, dirname, which, type, whoami, id, uname, nproc"},
-	{titles: "cat, head, nl, tac, rev, cut, paste, tr, comm, cmp, column, fold, od, hexdump, xxd, uniq, stat, realpath, readlink"},
+	{
+		titles: "cd, pwd, echo, printf, true, false, test, [, sleep, seq, expr, " +
+			"basename, dirname, which, type, whoami, id, uname, nproc",
+	},
+	{
+		titles: "cat, head, nl, tac, rev, cut, paste, tr, comm, cmp, column, fold, od, " +
+			"hexdump, xxd, uniq, stat, realpath, readlink",
+	},
 	{titles: "wc, sort", never: "--files0-from"},
 	{titles: "md5sum, sha1sum, sha256sum, shasum", never: "-c --check"},
 	{titles: "tail", never: "-f -F --follow"},
@@ -40,9 +46,18 @@ var readers = []reader{
 	{titles: "awk", script: "ENVIRON"},
 	{titles: "jq", never: "-f --from-file", script: "env ENV import include"},
 
-	{titles: "git status, git rev-parse, git ls-files, git ls-tree, git describe, git merge-base, git show-ref, git check-ignore, git shortlog", never: gitNever},
+	{
+		titles: "git status, git rev-parse, git ls-files, git ls-tree, git describe, " +
+			"git merge-base, git show-ref, git check-ignore, git shortlog",
+		never: gitNever,
+	},
 	{titles: "git log, git show, git diff, git blame, git grep, git rev-list", never: gitNever + " -a"},
-	{titles: "git branch", never: "-d -D -m -M -c -C -u -f --delete --move --copy --force --set-upstream-to --unset-upstream --edit-description", listing: gitListing},
+	{
+		titles: "git branch",
+		never: "-d -D -m -M -c -C -u -f --delete --move --copy --force " +
+			"--set-upstream-to --unset-upstream --edit-description",
+		listing: gitListing,
+	},
 	{titles: "git tag", never: "-d -v -a -s -f --delete --verify", listing: gitListing},
 	{titles: "git remote", listing: noOption},
 	{titles: "git stash", never: gitNever + " -a", verbs: "list show"},
@@ -54,16 +69,18 @@ const (
 	noOption   = "none"
 )
 
-// onlyReads reports whether the walked line is ReadOnly.
-func (w *walker) onlyReads() bool {
-	return !w.intricate && w.line.Unclear == "" && len(w.line.Concerns) == 0 &&
-		!slices.ContainsFunc(w.line.Paths, func(p Path) bool { return p.Access.Changes() }) &&
-		!slices.ContainsFunc(w.line.Commands, func(c *Command) bool { return !c.onlyReads() })
+// onlyReads reports whether the line's commands, as far as they are known, change nothing.
+func (l *Line) onlyReads() bool {
+	return l.Unclear == "" && len(l.Concerns) == 0 &&
+		!slices.ContainsFunc(l.Paths, func(p Path) bool { return p.Access.Changes() }) &&
+		!slices.ContainsFunc(l.Commands, func(c *Command) bool { return !c.onlyReads() })
 }
 
 func (c *Command) onlyReads() bool {
 	title := c.title()
-	index := slices.IndexFunc(readers, func(r reader) bool { return slices.Contains(strings.Split(r.titles, ", "), title) })
+	index := slices.IndexFunc(readers, func(r reader) bool {
+		return slices.Contains(strings.Split(r.titles, ", "), title)
+	})
 	// A program that is called by its path may be anything.
 	if index < 0 || c.Words[0].Text != c.name || strings.Contains(c.name, " ") || !c.plainGlobalOptions() {
 		return false
@@ -73,7 +90,8 @@ func (c *Command) onlyReads() bool {
 		first = c.operands[0].Text
 	}
 	for _, script := range c.scripts() {
-		if slices.ContainsFunc(strings.Fields(r.script), func(word string) bool { return strings.Contains(script.Text, word) }) {
+		inScript := func(word string) bool { return strings.Contains(script.Text, word) }
+		if slices.ContainsFunc(strings.Fields(r.script), inScript) {
 			return false
 		}
 	}

@@ -20,7 +20,8 @@ func (c *Command) title() string {
 // first kind the concern rests on the value, so that a rule must spell out what runs.
 func (w *walker) checkOption(c *Command, o option) {
 	note := func(word *Word, does string) { w.risky(word, Show(c.title()+" "+o.name)+" "+does) }
-	switch p := c.program; {
+	p := c.program
+	switch {
 	case o.in(p.runs) || o.in(p.runsFlags):
 		note(cmp.Or(o.value, o.word), "can run another program")
 	case o.in(p.shell) && o.value != nil:
@@ -37,8 +38,10 @@ func (w *walker) checkOption(c *Command, o option) {
 
 // riskyCommands change what later commands run, whatever their arguments.
 var riskyCommands = []string{
-	"shopt", "enable", "hash", "export", "declare", "typeset", "local", "readonly", "read", "mapfile", "readarray", "let",
-	"git config", "git difftool", "git mergetool", "git filter-branch", "git send-email", "git instaweb", "npm config", "npm set",
+	"shopt", "enable", "hash", "export", "declare", "typeset", "local", "readonly",
+	"read", "mapfile", "readarray", "let",
+	"git config", "git difftool", "git mergetool", "git filter-branch", "git send-email", "git instaweb",
+	"npm config", "npm set",
 }
 
 // checkOperands notes operands that run programs or write files.
@@ -54,7 +57,9 @@ func (w *walker) checkOperands(c *Command) {
 		}
 	}
 	for _, script := range c.scripts() {
-		if c.is("sed gsed") && !plainSed().MatchString(script.Text) || c.is("awk gawk mawk nawk") && activeAwk().MatchString(script.Text) {
+		riskySed := c.is("sed gsed") && !plainSed().MatchString(script.Text)
+		riskyAwk := c.is("awk gawk mawk nawk") && activeAwk().MatchString(script.Text)
+		if riskySed || riskyAwk {
 			w.risky(script, "this `"+c.name+"` script may run a program or open a file")
 		}
 	}
@@ -68,7 +73,11 @@ func (c *Command) hiddenCode(arg string) string {
 			return "bash runs a substitution in an array's index, even in quotes"
 		}
 	case "make", "gmake":
-		if strings.Contains(arg, "=") && (strings.ContainsAny(arg, "$`;|&!") || listed("SHELL .SHELLFLAGS MAKE CC CXX", arg[:strings.IndexAny(arg, ":+?=")])) {
+		if !strings.Contains(arg, "=") {
+			return ""
+		}
+		variable := arg[:strings.IndexAny(arg, ":+?=")]
+		if strings.ContainsAny(arg, "$`;|&!") || listed("SHELL .SHELLFLAGS MAKE CC CXX", variable) {
 			return "this `make` variable can run another program"
 		}
 	case "git":
@@ -107,10 +116,12 @@ var plainSed = sync.OnceValue(func() *regexp.Regexp {
 	)
 	var commands []string
 	for _, delimiter := range []string{"/", `\|`, "#", ",", "@", "!"} {
-		commands = append(commands, strings.ReplaceAll("[sy]D"+expression+"D"+replacement+"D", "D", delimiter)+`[gpiImM\d]*`)
+		substitution := strings.ReplaceAll("[sy]D"+expression+"D"+replacement+"D", "D", delimiter)
+		commands = append(commands, substitution+`[gpiImM\d]*`)
 	}
 	address := `[\d$,~+!\s;{}]|/` + strings.ReplaceAll(expression, "D", "/") + `/I?`
-	return regexp.MustCompile(`^(?:` + address + `|[pPdDqQnNgGhHxlz=]|` + strings.Join(commands, "|") + `)*(?:[aic].*)?$`)
+	substitutions := strings.Join(commands, "|")
+	return regexp.MustCompile(`^(?:` + address + `|[pPdDqQnNgGhHxlz=]|` + substitutions + `)*(?:[aic].*)?$`)
 })
 
 // activeAwk matches the programs that may do more than print what they read.

@@ -88,7 +88,8 @@ func (w *walker) script(text string) {
 	var statements []*syntax.Stmt
 	var failure error
 	for statement, err := range syntax.NewParser().StmtsSeq(strings.NewReader(text)) {
-		if failure = cmp.Or(failure, err); failure == nil {
+		failure = cmp.Or(failure, err)
+		if failure == nil {
 			statements = append(statements, statement)
 		}
 	}

@@ -64,7 +64,8 @@ func (w *walker) expand(source *syntax.Word) []*Word {
 	var words []*Word
 	if !whole.unknown {
 		for each, err := range expand.BracesSeq(nil, &split) {
-			if whole.unknown = err != nil || len(words) == maxBraceWords || w.tooComplex; whole.unknown {
+			whole.unknown = err != nil || len(words) == maxBraceWords || w.tooComplex
+			if whole.unknown {
 				break
 			}
 			// bash drops a word that comes out empty, unless it is quoted.
@@ -126,6 +127,11 @@ const (
 	inPattern // as unquoted, and braces are wildcards
 )
 
+// escapes reports whether a backslash before char makes it literal, and is itself dropped.
+func (q quoting) escapes(char byte) bool {
+	return q != doubleQuoted || strings.IndexByte("$`\"\\", char) >= 0
+}
+
 // speller builds a word's text and its glob side by side.
 type speller struct {
 	*walker
@@ -150,7 +156,7 @@ func (w *walker) word(parts []syntax.WordPart, how quoting) *Word {
 	return &word
 }
 
-// tilde spells a leading ~ and returns the parts that remain.
+// tilde expands a leading ~ and returns the parts that remain.
 func (s *speller) tilde(parts []syntax.WordPart) []syntax.WordPart {
 	if len(parts) == 0 {
 		return nil
@@ -191,19 +197,20 @@ func (s *speller) parts(parts []syntax.WordPart, how quoting) {
 	}
 }
 
-// source spells text in which backslashes and wildcards are still as typed.
+// source adds text in which backslashes and wildcards are still as typed.
 func (s *speller) source(text string, how quoting) {
 	braces := how == inPattern && strings.Contains(text, ",")
 	for i := 0; i < len(text); i++ {
 		char := text[i]
 		switch {
-		case char == '\\' && i+1 < len(text) && (how != doubleQuoted || strings.IndexByte("$`\"\\", text[i+1]) >= 0):
+		case char == '\\' && i+1 < len(text) && how.escapes(text[i+1]):
 			i++
 			s.literal(text[i : i+1])
 		case how == doubleQuoted || char == '\\' || !braces && (char == '{' || char == '}'):
 			s.literal(text[i : i+1])
 		default:
-			s.wild = s.wild || char == '*' || char == '?' || char == '{' || char == ']' && strings.Contains(s.glob.String(), "[")
+			endsClass := char == ']' && strings.Contains(s.glob.String(), "[")
+			s.wild = s.wild || char == '*' || char == '?' || char == '{' || endsClass
 			s.text.WriteByte(char)
 			s.glob.WriteByte(char)
 		}

@@ -11,7 +11,8 @@ const maxFileSize = 4 << 20
 // Read reads a file of configuration. It refuses what a repository could plant
 // to hang the agent, such as a link to a device.
 func Read(path string) (File, error) {
-	switch info, err := os.Stat(path); {
+	info, err := os.Stat(path)
+	switch {
 	case err != nil:
 		// A dangling link is a configuration gone missing, and its guards with it.
 		if target, linkErr := os.Readlink(path); linkErr == nil {

@@ -43,9 +43,10 @@ type Ledger struct {
 	file statefile.File[map[string]record]
 }
 
-// In returns the ledger of place's workspace.
+// In returns the ledger of the workspace.
 func In(dirs paths.Dirs) Ledger {
-	return Ledger{statefile.File[map[string]record]{Path: filepath.Join(dirs.StateDir(), "trust.json"), Version: formatVersion}}
+	path := filepath.Join(dirs.StateDir(), "trust.json")
+	return Ledger{statefile.File[map[string]record]{Path: path, Version: formatVersion}}
 }
 
 // Untrusted returns those of files whose content has never been trusted at their path.
@@ -74,7 +75,8 @@ func (l Ledger) Accept(changes []Change) error {
 			*records = map[string]record{}
 		}
 		for _, change := range changes {
-			(*records)[change.Path] = record{append((*records)[change.Path].Hashes, change.hash()), string(change.Content)}
+			hashes := append((*records)[change.Path].Hashes, change.hash())
+			(*records)[change.Path] = record{Hashes: hashes, Last: string(change.Content)}
 		}
 		return nil
 	})

@@ -1,4 +1,5 @@
-// Package confine describes what a sandbox is to enforce. The policy fills the description in, and the sandbox reads it.
+// Package confine describes what a sandbox is to enforce.
+// The policy fills the description in, and the sandbox reads it.
 package confine
 
 import (

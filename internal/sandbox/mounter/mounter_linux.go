@@ -102,5 +102,6 @@ func (m Mount) apply() error {
 }
 
 func open(path []byte) (int, error) {
-	return unix.Openat2(stageFD, string(path), &unix.OpenHow{Flags: unix.O_PATH | unix.O_NOFOLLOW, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	how := unix.OpenHow{Flags: unix.O_PATH | unix.O_NOFOLLOW, Resolve: unix.RESOLVE_NO_SYMLINKS}
+	return unix.Openat2(stageFD, string(path), &how)
 }

@@ -9,11 +9,13 @@ import (
 // globRegex translates a valid glob. Letters match in either case, as they do on the usual file system.
 func globRegex(glob string) string {
 	var out strings.Builder
-	// closers holds how each open brace ends. An empty alternative, which POSIX leaves undefined, makes the group optional.
+	// closers holds how each open brace ends.
+	// An empty alternative, which POSIX leaves undefined, makes the group optional.
 	var closers []string
 	for rest := []rune(glob); len(rest) > 0; rest = rest[1:] {
 		ahead := string(rest[:min(len(rest), 4)])
-		switch char := rest[0]; {
+		char := rest[0]
+		switch {
 		case char == '\\' && len(rest) > 1:
 			rest = rest[1:]
 			out.WriteString(literalRegex(string(rest[0])))
@@ -58,7 +60,8 @@ func classLength(glob []rune) int {
 		if glob[i] == '[' && i+1 < len(glob) && glob[i+1] == ':' {
 			depth++
 		} else if glob[i] == ']' && i > 1 {
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return i + 1
 			}
 		}

@@ -31,7 +31,14 @@ const base = `(version 1)
 (allow process-exec process-fork file-read* sysctl-read ipc-posix-sem ipc-posix-shm pseudo-tty)
 (allow signal process-info* (target same-sandbox))
 (deny sysctl-read (sysctl-name-prefix "kern.procargs"))
-(allow mach-lookup (global-name "com.apple.system.opendirectoryd.libinfo" "com.apple.system.opendirectoryd.membership" "com.apple.system.logger" "com.apple.logd" "com.apple.system.notification_center" "com.apple.bsd.dirhelper" "com.apple.FSEvents"))
+(allow mach-lookup (global-name
+  "com.apple.system.opendirectoryd.libinfo"
+  "com.apple.system.opendirectoryd.membership"
+  "com.apple.system.logger"
+  "com.apple.logd"
+  "com.apple.system.notification_center"
+  "com.apple.bsd.dirhelper"
+  "com.apple.FSEvents"))
 (allow file-write-data file-ioctl (literal "/dev/null") (literal "/dev/zero") (literal "/dev/ptmx") (subpath "/dev/fd"))
 (allow file-write* file-ioctl (require-all (regex "^/dev/ttys[0-9]+") (extension "com.apple.sandbox.pty")))
 `
@@ -43,7 +50,10 @@ const loopback = `(allow network-bind network-inbound (local ip "localhost:*"))
 const network = `(allow network-bind network-inbound (local ip "*:*"))
 (allow network-outbound (remote ip "*:*") (literal "/private/var/run/mDNSResponder"))
 (allow system-socket)
-(allow mach-lookup (global-name "com.apple.SystemConfiguration.configd" "com.apple.SystemConfiguration.DNSConfiguration" "com.apple.trustd.agent"))
+(allow mach-lookup (global-name
+  "com.apple.SystemConfiguration.configd"
+  "com.apple.SystemConfiguration.DNSConfiguration"
+  "com.apple.trustd.agent"))
 `
 
 // gitControls follows the path of a repository's own folder. It takes in its submodules' and worktrees' too.
@@ -98,9 +108,11 @@ func covering(glob string) string { return filter("regex", "^"+globRegex(glob)+"
 func (p *profile) freeze() {
 	for _, root := range p.Roots {
 		top := pathglob.Quote(root)
-		p.rule("deny file-write*", covering(top+"/**/{"+strings.Join(p.Bounds.ConfigNames, ",")+"}"), covering(top+"/**/.git"+gitControls))
+		config := covering(top + "/**/{" + strings.Join(p.Bounds.ConfigNames, ",") + "}")
+		p.rule("deny file-write*", config, covering(top+"/**/.git"+gitControls))
 		// These could be made elsewhere, with hooks or skills in them, and moved into place.
-		p.rule("deny file-write-create file-write-unlink", filter("literal", root), filter("regex", "^"+globRegex(top+"/**/{.git,.git/modules,.git/worktrees,.claude}")+"$"))
+		movable := globRegex(top + "/**/{.git,.git/modules,.git/worktrees,.claude}")
+		p.rule("deny file-write-create file-write-unlink", filter("literal", root), filter("regex", "^"+movable+"$"))
 		if strings.HasSuffix(root, ".git") {
 			p.rule("deny file-write*", covering(top+gitControls))
 		}
@@ -140,7 +152,8 @@ func (p *profile) hide() {
 	const deny = "deny file-read-data file-write* network-outbound"
 	name := func(glob string) string { return filter("regex", "/"+globRegex(glob)+"$") }
 	// Certificates share their extension with keys, and cannot be told apart by content here.
-	places := "(require-any " + strings.Join(each("subpath", append([]string{paths.Resolve(p.Dirs.Home)}, p.Roots...)), " ") + ")"
+	searched := append([]string{paths.Resolve(p.Dirs.Home)}, p.Roots...)
+	places := "(require-any " + strings.Join(each("subpath", searched), " ") + ")"
 	spared := []string{"(require-not (vnode-type DIRECTORY))", "(require-not " + name("{cacert,cert}.pem") + ")"}
 	for _, glob := range slices.Backward(secretfile.Globs()) {
 		if glob.Secret {
@@ -151,7 +164,8 @@ func (p *profile) hide() {
 	}
 	workspace := paths.Resolve(p.Dirs.Workspace)
 	for _, path := range p.Bounds.Secret {
-		if path = p.pin(path); path != workspace && paths.Within(path, workspace) {
+		path = p.pin(path)
+		if path != workspace && paths.Within(path, workspace) {
 			p.rule(deny, "(require-all "+filter("subpath", path)+" (require-not "+filter("subpath", workspace)+"))")
 		} else {
 			p.rule(deny, filter("subpath", path))

@@ -20,7 +20,8 @@ import (
 // Baseline holds the commits that each worktree's refs named before any command could write.
 // What they contain is the user's. The zero value is filled by the first survey.
 type Baseline struct {
-	// Earlier, if set, is that of a sandbox whose commands may have made commits. It speaks for the repositories that it knows.
+	// Earlier, if set, is that of a sandbox whose commands may have made commits.
+	// For the repositories that it knows, its commits are used.
 	Earlier *Baseline
 	tips    atomic.Pointer[tips]
 }
@@ -90,7 +91,8 @@ func (v *survey) historyOf(w worktree) *history {
 	return v.histories[w]
 }
 
-// leadsToCommitted reports whether all at a path, and each link on the way there, is as a commit of the baseline has it.
+// leadsToCommitted reports whether all at a path, and each link on the way there, is as a commit
+// of the baseline has it.
 func (v *survey) leadsToCommitted(path string, seen map[string]bool) bool {
 	end, links := paths.Trace(path)
 	return !slices.ContainsFunc(append(links, end), func(step string) bool { return !v.isCommitted(step, seen) })
@@ -102,7 +104,10 @@ func (v *survey) isCommitted(path string, seen map[string]bool) bool {
 	}
 	seen[path] = true
 	return filepath.WalkDir(path, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !v.matchesCommit(path) || entry.Type() == fs.ModeSymlink && !v.leadsToCommitted(path, seen) {
+		if err != nil || !v.matchesCommit(path) {
+			return fs.ErrInvalid
+		}
+		if entry.Type() == fs.ModeSymlink && !v.leadsToCommitted(path, seen) {
 			return fs.ErrInvalid
 		}
 		return nil
@@ -131,7 +136,8 @@ func asGitSees(path string) (mode, content string) {
 		return "120000", target
 	}
 	info, err := os.Lstat(path)
-	switch text, found := readFile(path); {
+	text, found := readFile(path)
+	switch {
 	case err == nil && info.IsDir():
 		return treeMode, ""
 	case err != nil || !found || !hasOneName(path):
@@ -155,7 +161,8 @@ func (h *history) entries(name string) []treeEntry {
 					break
 				}
 				mode, name, _ := strings.Cut(head, " ")
-				if e := (treeEntry{mode, hex.EncodeToString([]byte(rest[:size]))}); !slices.Contains(listing[name], e) {
+				e := treeEntry{mode, hex.EncodeToString([]byte(rest[:size]))}
+				if !slices.Contains(listing[name], e) {
 					listing[name] = append(listing[name], e)
 				}
 				tree = rest[size:]
@@ -192,7 +199,8 @@ func firstNamed(objects map[string]string) (ids []string) {
 func (h *history) read(ids []string, kind string) map[string]string {
 	objects := map[string]string{}
 	ids = slices.Compact(slices.Sorted(slices.Values(ids)))
-	out := h.Git("/", strings.Join(ids, "\n")+"\n", "--git-dir="+h.gitDir, "--no-replace-objects", "cat-file", "--batch=%(objectsize)")
+	input := strings.Join(ids, "\n") + "\n"
+	out := h.Git("/", input, "--git-dir="+h.gitDir, "--no-replace-objects", "cat-file", "--batch=%(objectsize)")
 	for _, id := range ids {
 		var head string
 		head, out, _ = strings.Cut(out, "\n")

@@ -14,7 +14,7 @@ type suspect struct {
 	path string
 	// harmless, if set, excuses what git itself would have made there.
 	harmless func(path string) bool
-	// stray marks what a person hardly ever creates.
+	// stray marks what a person hardly ever creates, so that even a background process can be blamed for it.
 	stray bool
 }
 
@@ -36,7 +36,8 @@ func (v *survey) freezeAll() {
 		}
 	}
 	for _, m := range v.inside.marks {
-		switch name := filepath.Base(m.path); {
+		name := filepath.Base(m.path)
+		switch {
 		case m.kind == gitFolder:
 			v.freezeGitFolder(m.path)
 		case m.kind == configLink:
@@ -80,8 +81,8 @@ func (v *survey) forbidAll(paths []string) {
 	}
 }
 
-// freeze keeps a path leading to the same content. What it leads to is only
-// suspected if it is missing: a new link must not cast suspicion on an old file.
+// freeze keeps a path leading to the same content. The target becomes a suspect only
+// if it is missing. Otherwise a new link to an old file would get that file quarantined.
 func (v *survey) freeze(path string) {
 	end := v.freezeLinks(path)
 	if !v.within(end) {
@@ -114,12 +115,12 @@ func (v *survey) freezeWithLinks(path string) {
 // Intrusion is something that has appeared where no command may put it.
 type Intrusion struct {
 	Path string
-	// Unlistable means that it is a folder that was closed to the survey.
+	// Unlistable means that it is a folder that the survey may not read.
 	Unlistable bool
 }
 
-// Intrusions lists what has appeared since Guards. Nothing says who made it. So
-// unless a command has run meanwhile, as opposed to what one left running, it lists only strays.
+// Intrusions lists what has appeared since Guards. The kernel does not say who created it. So if only
+// background processes have run meanwhile, and no command, it lists only what a person hardly ever creates.
 func (s *Surveyor) Intrusions(commandRan bool) ([]Intrusion, error) {
 	if s.last == nil || s.inside.refresh() == s.last.listings {
 		return nil, nil
@@ -149,7 +150,10 @@ func (s *Surveyor) Intrusions(commandRan bool) ([]Intrusion, error) {
 		}
 		if _, links := paths.Trace(suspect.path); len(links) > 0 {
 			add(Intrusion{Path: links[0]})
-		} else if _, err := os.Lstat(suspect.path); err == nil && (suspect.harmless == nil || !suspect.harmless(suspect.path)) {
+			continue
+		}
+		_, err := os.Lstat(suspect.path)
+		if err == nil && (suspect.harmless == nil || !suspect.harmless(suspect.path)) {
 			add(Intrusion{Path: suspect.path})
 		}
 	}

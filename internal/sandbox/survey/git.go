@@ -55,7 +55,8 @@ func (v *survey) addWorktree(m mark) {
 	}
 	// A .git that is a file or a link says which configuration and hooks count.
 	if info, err := os.Lstat(m.path); err == nil && !info.IsDir() && v.Writable {
-		v.suspects = append(v.suspects, suspect{path: m.path, harmless: func(string) bool { return v.within(w.gitDir) }})
+		pointsInside := func(string) bool { return v.within(w.gitDir) }
+		v.suspects = append(v.suspects, suspect{path: m.path, harmless: pointsInside})
 		if m.link {
 			v.freezeLinks(m.path)
 		} else {
@@ -96,7 +97,8 @@ func (s *Surveyor) GitPrograms() []string {
 
 func (s *Surveyor) namedBy(w worktree) (paths []string) {
 	for _, setting := range s.settingsOf(w) {
-		switch key, value := setting.key, setting.value; {
+		key, value := setting.key, setting.value
+		switch {
 		case key == "core.hookspath":
 			hooks := filepath.Clean(s.expand(w.top, value))
 			if filepath.Base(hooks) == "_" { // husky's hooks only call those one folder up
@@ -119,8 +121,10 @@ type gitSetting struct{ file, key, value string }
 
 // settingsOf lists the settings that matter here, the user's global ones among them.
 func (s *Surveyor) settingsOf(w worktree) []gitSetting {
-	return s.settings.get(w.gitDir, filepath.Join(w.commonDir, "config"), func() (settings []gitSetting, files []string) {
-		fields := strings.Split(s.Git("/", "", "--git-dir="+w.gitDir, "config", "--list", "--show-origin", "-z"), "\x00")
+	config := filepath.Join(w.commonDir, "config")
+	return s.settings.get(w.gitDir, config, func() (settings []gitSetting, files []string) {
+		listing := s.Git("/", "", "--git-dir="+w.gitDir, "config", "--list", "--show-origin", "-z")
+		fields := strings.Split(listing, "\x00")
 		for ; len(fields) > 1; fields = fields[2:] {
 			file, isFile := strings.CutPrefix(fields[0], "file:")
 			if isFile && !slices.Contains(files, file) {
@@ -130,7 +134,8 @@ func (s *Surveyor) settingsOf(w worktree) []gitSetting {
 				settings = append(settings, gitSetting{file, key, value})
 			}
 		}
-		return settings, append(files, filepath.Join(s.Dirs.Home, ".gitconfig"), filepath.Join(w.gitDir, "config.worktree"))
+		files = append(files, filepath.Join(s.Dirs.Home, ".gitconfig"), filepath.Join(w.gitDir, "config.worktree"))
+		return settings, files
 	})
 }
 
@@ -144,14 +149,16 @@ func (s *Surveyor) expand(dir, path string) string {
 
 func isUsualCommonDir(path string) bool {
 	text, _ := readFile(path)
-	repository := filepath.Dir(filepath.Dir(filepath.Dir(path)))
+	worktrees := filepath.Dir(filepath.Dir(path))
+	repository := filepath.Dir(worktrees)
 	_, err := os.Lstat(filepath.Join(repository, "HEAD"))
-	return text == "../..\n" && err == nil && filepath.Base(filepath.Dir(filepath.Dir(path))) == "worktrees" && hasOneName(path)
+	return text == "../..\n" && err == nil && filepath.Base(worktrees) == "worktrees" && hasOneName(path)
 }
 
 func holdsOnlySamples(dir string) bool {
 	entries, err := os.ReadDir(dir)
-	return err == nil && !slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return filepath.Ext(entry.Name()) != ".sample" })
+	isHook := func(entry os.DirEntry) bool { return filepath.Ext(entry.Name()) != ".sample" }
+	return err == nil && !slices.ContainsFunc(entries, isHook)
 }
 
 // plainConfig matches settings that neither name a program nor make git start one.
@@ -161,8 +168,9 @@ var plainConfig = sync.OnceValue(func() *regexp.Regexp {
 	const off = ` = (?:false|no|off|0)`
 	var sections []string
 	for _, s := range []struct{ name, keys, value string }{
-		{"core", "repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|autocrlf|safecrlf|eol|worktree|" +
-			"sparsecheckout|sparsecheckoutcone|quotepath|abbrev|whitespace|commentchar|longpaths|compression|untrackedcache", value},
+		{"core", "repositoryformatversion|filemode|bare|logallrefupdates|ignorecase|precomposeunicode|symlinks|" +
+			"autocrlf|safecrlf|eol|worktree|sparsecheckout|sparsecheckoutcone|quotepath|abbrev|whitespace|" +
+			"commentchar|longpaths|compression|untrackedcache", value},
 		{"user|author|committer", "name|email|useconfigonly", value},
 		{"extensions", "objectformat|refstorage|worktreeconfig|relativeworktrees", value},
 		{"index", "sparse|version", value},

@@ -27,10 +27,11 @@ func (v *survey) factsOf(path string) facts {
 		if !found {
 			return facts{}, nil
 		}
+		extension := filepath.Ext(path)
+		hasPublic := strings.Contains(text, "-----BEGIN CERTIFICATE") || strings.Contains(text, " PUBLIC KEY")
 		return facts{
-			public: (filepath.Ext(path) == ".pem" || filepath.Ext(path) == ".key") && !strings.Contains(text, "PRIVATE") &&
-				(strings.Contains(text, "-----BEGIN CERTIFICATE") || strings.Contains(text, " PUBLIC KEY")),
-			blobs: objectNames("blob", text),
+			public: (extension == ".pem" || extension == ".key") && hasPublic && !strings.Contains(text, "PRIVATE"),
+			blobs:  objectNames("blob", text),
 		}, nil
 	})
 }
@@ -67,8 +68,11 @@ func (v *survey) hideSecrets() error {
 
 // isFixture reports whether a secret is a test's, and holds only what anyone can read from the repository.
 func (v *survey) isFixture(w worktree, name string, entry indexEntry) bool {
-	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool { return slices.Contains(fixtureNames, part) }) &&
-		slices.Contains(v.factsOf(filepath.Join(w.top, name)).blobs, entry.blob) && !v.denies(filepath.Join(w.top, name))
+	inFixtures := slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
+		return slices.Contains(fixtureNames, part)
+	})
+	path := filepath.Join(w.top, name)
+	return inFixtures && slices.Contains(v.factsOf(path).blobs, entry.blob) && !v.denies(path)
 }
 
 func (v *survey) denies(path string) bool { return slices.Contains(v.skipped, path) }
@@ -84,7 +88,8 @@ func (v *survey) hideSockets() {
 	bound, _ := os.ReadFile("/proc/net/unix") // the sandbox has a list of its own
 	seen, relative := map[string]bool{}, map[string]bool{}
 	for line := range strings.Lines(string(bound)) {
-		switch path := socketPath(line); {
+		path := socketPath(line)
+		switch {
 		case path == "" || path[0] == '@' || seen[path]:
 		case path[0] != '/':
 			relative[filepath.Base(path)] = true
@@ -100,11 +105,16 @@ func (v *survey) hideSockets() {
 	}
 	for _, m := range v.inside.marks {
 		// A container's sockets are on no list here, but seldom have the same owner.
-		var info syscall.Stat_t
-		if m.kind == socket && (relative[filepath.Base(m.path)] || syscall.Lstat(m.path, &info) == nil && int(info.Uid) != os.Geteuid()) {
+		if m.kind == socket && (relative[filepath.Base(m.path)] || ownedByAnother(m.path)) {
 			hide(m.path)
 		}
 	}
+}
+
+func ownedByAnother(path string) bool {
+	var info syscall.Stat_t
+	err := syscall.Lstat(path, &info)
+	return err == nil && int(info.Uid) != os.Geteuid()
 }
 
 // socketPath returns the eighth column, which may hold spaces.

@@ -12,7 +12,7 @@ import (
 
 const (
 	standInNotice = "# hidden by the sandbox"
-	// The filter gives git the content that it has already, so a stand-in never counts as a change.
+	// The filter gives git the content that it has already, so a placeholder never counts as a change.
 	configAddition = `
 # What follows is there only in the agent's sandbox, where secrets are hidden.
 [core]
@@ -30,7 +30,7 @@ type indexEntry struct {
 	filtered bool
 }
 
-// keepFromGit sees to it that git neither trips over a hidden file nor commits what hides it.
+// keepFromGit keeps git from failing on a hidden file, and from committing its placeholder.
 func (v *survey) keepFromGit() error {
 	// The innermost worktree comes first.
 	slices.SortFunc(v.worktrees, func(a, b worktree) int { return len(b.top) - len(a.top) })
@@ -39,8 +39,10 @@ func (v *survey) keepFromGit() error {
 		if g.Kind != Hidden {
 			continue
 		}
-		if i := slices.IndexFunc(v.worktrees, func(w worktree) bool { return paths.Within(w.top, filepath.Dir(path)) }); i >= 0 {
-			hidden[v.worktrees[i]] = append(hidden[v.worktrees[i]], path[len(v.worktrees[i].top)+1:])
+		i := slices.IndexFunc(v.worktrees, func(w worktree) bool { return paths.Within(w.top, filepath.Dir(path)) })
+		if i >= 0 {
+			w := v.worktrees[i]
+			hidden[w] = append(hidden[w], path[len(w.top)+1:])
 		}
 	}
 
@@ -54,17 +56,22 @@ func (v *survey) keepFromGit() error {
 		slices.Sort(names)
 		index, a := v.indexOf(w, names), additions[w.commonDir]
 		for _, name := range names {
-			switch entry, tracked := index[name]; {
+			entry, tracked := index[name]
+			switch {
 			case !tracked && v.Writable:
 				a.excludes = append(a.excludes, gitPattern(name)+"\n")
 			case !tracked:
 			case v.isFixture(w, name, entry):
 				delete(v.guards, filepath.Join(w.top, name))
-			case !entry.filtered && v.standIn(filepath.Join(w.top, name)):
-				a.attributes = append(a.attributes, gitPattern(name)+" filter=hidden-secret -diff\n")
+			case !entry.filtered:
+				replaced := v.standIn(filepath.Join(w.top, name))
+				if replaced {
+					a.attributes = append(a.attributes, gitPattern(name)+" filter=hidden-secret -diff\n")
+				}
 			}
 		}
-		if a.worktree = w; a.attributes != nil || a.excludes != nil {
+		a.worktree = w
+		if a.attributes != nil || a.excludes != nil {
 			additions[w.commonDir] = a
 		}
 	}
@@ -92,7 +99,8 @@ func (v *survey) indexOf(w worktree, names []string) map[string]indexEntry {
 				}
 			}
 		}
-		if list(":(literal)", true); len(index) > 0 {
+		list(":(literal)", true)
+		if len(index) > 0 {
 			list(":(literal,attr:!filter)", false)
 		}
 		return index, []string{filepath.Join(w.top, ".gitattributes")}
@@ -107,7 +115,8 @@ func (v *survey) standIn(path string) bool {
 	}
 	length := int(min(info.Size(), 4096))
 	text := (standInNotice + strings.Repeat(" ", length))[:max(0, length-1)] + "\n"
-	v.guards[path] = Guard{Path: path, Kind: Replaced, StandIn: File{text[:length], info.Size(), info.Mode()&0o100 != 0}}
+	file := File{Text: text[:length], Size: info.Size(), Executable: info.Mode()&0o100 != 0}
+	v.guards[path] = Guard{Path: path, Kind: Replaced, StandIn: file}
 	return true
 }
 
@@ -139,7 +148,8 @@ func (v *survey) extendConfig(w worktree, attributes, excludes []string) error {
 
 // readPublic reads a file whose content commands will see.
 func (v *survey) readPublic(path string) string {
-	if path = paths.Resolve(path); v.Bounds.Hidden(path) {
+	path = paths.Resolve(path)
+	if v.Bounds.Hidden(path) {
 		return ""
 	}
 	text, _ := readFile(path)

@@ -57,8 +57,10 @@ type Scope struct {
 	Bounds *confine.Bounds
 	// Roots are the folders that commands work in, none inside another.
 	Roots []string
-	// Writable is false if commands cannot write the roots, and Roaming if they name nothing outside them.
-	Writable, Roaming bool
+	// Writable is set if commands can write the roots.
+	Writable bool
+	// Roaming is set if commands may name paths outside the roots, so that the folders nearby are searched too.
+	Roaming bool
 	// Visible reports whether the sandbox shows a path at all.
 	Visible func(path string) bool
 	// Git returns what git prints, or nothing if it fails.
@@ -91,7 +93,8 @@ func New(scope Scope) *Surveyor {
 	s := &Surveyor{Scope: scope}
 	s.inside, s.nearby = tree{read: s.readInside, limit: maxInside}, tree{read: s.readNearby, limit: maxNearby}
 	for _, root := range s.Roots {
-		s.inside.tops = append(s.inside.tops, &folder{path: root, setting: setting{inGit: strings.HasSuffix(root, ".git") && root != s.Dirs.Workspace}})
+		inGit := strings.HasSuffix(root, ".git") && root != s.Dirs.Workspace
+		s.inside.tops = append(s.inside.tops, &folder{path: root, setting: setting{inGit: inGit}})
 	}
 	return s
 }
@@ -138,6 +141,7 @@ func (s *Surveyor) Guards() (map[string]Guard, error) {
 	return v.guards, nil
 }
 
+// plant picks the folders to skip, and those outside the roots that are searched for secrets.
 func (s *Surveyor) plant() {
 	s.skipped, s.nearby.tops = nil, nil
 	for _, path := range slices.Concat(s.Bounds.Secret, s.Bounds.Denied) {
@@ -161,9 +165,11 @@ func (s *Surveyor) plant() {
 
 // begin finds the repositories and all that must stay unchanged.
 func (s *Surveyor) begin() (*survey, error) {
-	v := &survey{Surveyor: s, listings: s.inside.refresh(), guards: map[string]Guard{}, histories: map[worktree]*history{}}
+	v := &survey{Surveyor: s, guards: map[string]Guard{}, histories: map[worktree]*history{}}
+	v.listings = s.inside.refresh()
 	if s.inside.count > s.inside.limit {
-		return nil, fmt.Errorf("%s: more than %d folders are too many to search for secrets; start in a smaller folder, or name the bulk in deny_dir",
+		return nil, fmt.Errorf("%s: more than %d folders are too many to search for secrets; "+
+			"start in a smaller folder, or name the bulk in deny_dir",
 			strings.Join(s.Roots, ", "), s.inside.limit)
 	}
 	for _, m := range s.inside.marks {
@@ -220,7 +226,8 @@ func (m *memo[T]) get(key, file string, learn func() (T, []string)) T {
 	if *m == nil {
 		*m = memo[T]{}
 	}
-	if delete(*m, key); settled {
+	delete(*m, key)
+	if settled {
 		(*m)[key] = remembered[T]{value, from}
 	}
 	return value

@@ -56,14 +56,15 @@ func (t *tree) refresh() uint64 {
 	return t.listings
 }
 
-// visit is told to doubt a folder whose parent has changed, since another may now have its name.
-func (t *tree) visit(f *folder, doubt bool) {
-	if t.count++; t.count > t.limit {
+// visit checks a folder again if its parent has changed, since another folder may now have its name.
+func (t *tree) visit(f *folder, parentChanged bool) {
+	t.count++
+	if t.count > t.limit {
 		f.forget()
 		return
 	}
 	listed := false
-	if doubt || f.watch == 0 || t.disturbed == nil || t.disturbed[f.watch] {
+	if parentChanged || f.watch == 0 || t.disturbed == nil || t.disturbed[f.watch] {
 		listed = t.look(f)
 	}
 	t.marks = append(t.marks, f.marks...)
