@@ -9,13 +9,13 @@ import (
 	"agentrc/permissions/shell"
 )
 
-// consent is how specifically the user has allowed one word of a command.
-type consent int
+// specificity is how specifically the user has allowed one word of a command.
+type specificity int
 
 const (
-	byWildcard consent = iota // or by a prefix grant
-	spelledOut                // a rule has this very word, and wildcards too
-	exactly                   // a rule or a grant has this very command
+	byWildcard specificity = iota // or by a prefix grant
+	spelledOut                    // a rule has this very word, and wildcards too
+	exactly                       // a rule or a grant has this very command
 )
 
 // approval is what the rules and grants say of a line.
@@ -24,18 +24,18 @@ type approval struct {
 	free bool
 	// exempting means that only the rules and grants that allow leaving the sandbox count.
 	exempting bool
-	// elsewhere is the line's folder, unless that is the launch folder, for which rules are written.
-	elsewhere string
+	// otherDir is the line's folder, unless that is the launch folder, for which rules are written.
+	otherDir  string
 	wholeLine bool
 	commands  map[*shell.Command]bool
-	words     map[*shell.Word]consent
+	words     map[*shell.Word]specificity
 	// reason and source tell of the first rule or grant that matched.
 	reason, source string
 }
 
 // with returns a copy of a, extended by more rules and grants.
 func (a approval) with(line *shell.Line, rules []compiled[*shell.Pattern], grants []Grant) approval {
-	commands, words := map[*shell.Command]bool{}, map[*shell.Word]consent{}
+	commands, words := map[*shell.Command]bool{}, map[*shell.Word]specificity{}
 	maps.Copy(commands, a.commands)
 	maps.Copy(words, a.words)
 	a.commands, a.words = commands, words
@@ -60,9 +60,9 @@ func (a approval) with(line *shell.Line, rules []compiled[*shell.Pattern], grant
 
 func (a approval) exactGrant(line *shell.Line) Grant {
 	if a.exempting {
-		return Grant{GrantUnsandboxed, inFolder(a.elsewhere, line.Text)}
+		return Grant{GrantUnsandboxed, inFolder(a.otherDir, line.Text)}
 	}
-	return Grant{GrantCommand, inFolder(a.elsewhere, line.Text)}
+	return Grant{GrantCommand, inFolder(a.otherDir, line.Text)}
 }
 
 func (a *approval) applyRules(c *shell.Command, rules []compiled[*shell.Pattern], chained bool) {
@@ -73,7 +73,7 @@ func (a *approval) applyRules(c *shell.Command, rules []compiled[*shell.Pattern]
 		if chained && !rule.Chains || a.exempting && !rule.Unsandboxed {
 			continue
 		}
-		if a.elsewhere != "" && (a.exempting || rule.matcher.Exact()) {
+		if a.otherDir != "" && (a.exempting || rule.matcher.Exact()) {
 			continue
 		}
 		spelled, matches := rule.matcher.Allows(c)
@@ -108,12 +108,12 @@ func (a approval) unapproved(c *shell.Command) *shell.Command {
 	return nil
 }
 
-// leaves returns the findings that the approval does not lift, and one more if it does not cover the line.
-func (a approval) leaves(line *shell.Line, found []finding) []finding {
+// remaining returns the findings that the approval does not lift, and one more if it does not cover the line.
+func (a approval) remaining(line *shell.Line, found []finding) []finding {
 	open := slices.DeleteFunc(slices.Clone(found), func(f finding) bool {
 		return f.liftedBy != byWildcard && (a.wholeLine || a.words[f.word] >= f.liftedBy)
 	})
-	gap := a.gap(line)
+	gap := a.whyNotCovered(line)
 	switch {
 	case gap == "":
 		return open
@@ -124,8 +124,8 @@ func (a approval) leaves(line *shell.Line, found []finding) []finding {
 	}
 }
 
-// gap says why the approval does not cover the line. It is empty if it does.
-func (a approval) gap(line *shell.Line) string {
+// whyNotCovered says why the approval does not cover the line. It is empty if it does.
+func (a approval) whyNotCovered(line *shell.Line) string {
 	if a.wholeLine || a.free {
 		return ""
 	}
@@ -140,7 +140,7 @@ func (a approval) gap(line *shell.Line) string {
 			return "no rule names the command in " + shell.Show(outer.String()) + ", whose arguments come from its input"
 		case line.Chained:
 			return "no rule with chains = true allows " + shell.Show(c.String())
-		case a.elsewhere != "":
+		case a.otherDir != "":
 			return "no rule allows " + shell.Show(c.String()) + " in that folder"
 		default:
 			return "no rule allows " + shell.Show(c.String())

@@ -25,83 +25,83 @@ var harmlessDevices = []string{
 }
 
 // arguments judges the paths that a line names, with wildcards expanded as bash would now.
-func (j *judge) arguments(named []shell.Path) {
+func (e *evaluation) arguments(named []shell.Path) {
 	budget := maxGlobEntries
 	for _, p := range named {
 		if strings.Count(p.Dir, "/")+strings.Count(p.Word.Text, "/") > maxPathDepth {
-			j.addAbout(p.Word, exactly, asking(shell.Show(p.Word.Text)+" is too deep a path to check"))
+			e.addAbout(p.Word, exactly, asking(shell.Show(p.Word.Text)+" is too deep a path to check"))
 			continue
 		}
-		j.argument(p, paths.Under(p.Dir, p.Word.Text), true)
+		e.argument(p, paths.Under(p.Dir, p.Word.Text), true)
 		if p.Word.Glob == "" {
 			continue
 		}
 		for _, match := range expandGlob(p.Dir, p.Word.Glob, &budget) {
 			if strings.HasPrefix(match, "-") {
 				matches := shell.Show(p.Word.Text) + " matches " + shell.Show(match)
-				j.add(asking(matches + ", which would be taken for an option"))
+				e.add(asking(matches + ", which would be taken for an option"))
 			}
-			j.argument(p, paths.Under(p.Dir, match), false)
+			e.argument(p, paths.Under(p.Dir, match), false)
 		}
 		if budget < 0 {
-			j.addAbout(p.Word, exactly, asking(shell.Show(p.Word.Text)+" covers too many files to check"))
+			e.addAbout(p.Word, exactly, asking(shell.Show(p.Word.Text)+" covers too many files to check"))
 		}
 	}
 }
 
 // argument judges one path. It is named unless a wildcard led to it.
-func (j *judge) argument(p shell.Path, path string, named bool) {
+func (e *evaluation) argument(p shell.Path, path string, named bool) {
 	usesDevice := slices.Contains(harmlessDevices, path) && p.Access < shell.Remove
 	readsDescriptor := p.Access == shell.Read && filepath.Dir(path) == "/dev/fd"
 	if usesDevice || readsDescriptor {
 		return
 	}
-	g, s := j.geography(), locate(path)
-	root := g.rootOf(s)
-	j.strays = j.strays || root == "" || g.holdsHome(root) || s.is(g.isSecret)
-	denied := j.denied(s)
-	if denied || p.Access == shell.Read && j.isSavedOutput(s) {
+	r, loc := e.resolved(), locate(path)
+	root := r.rootOf(loc)
+	e.namesUnsafePath = e.namesUnsafePath || root == "" || r.holdsHome(root) || loc.is(r.isSecret)
+	denied := e.denied(loc)
+	if denied || p.Access == shell.Read && e.isSavedOutput(loc) {
 		return
 	}
 	if p.Access.Changes() {
-		j.changedArgument(p, s)
+		e.changedArgument(p, loc)
 	}
 	switch {
-	case named && g.isSecret(s.folded[0]):
-		j.addAbout(p.Word, j.consentFor(p), j.secret(s))
-	case s.is(g.isSecret):
+	case named && r.isSecret(loc.folded[0]):
+		e.addAbout(p.Word, e.specificityFor(p), e.secret(loc))
+	case loc.is(r.isSecret):
 		// Whoever allowed this command may never have seen where it leads.
-		j.add(j.secret(s))
+		e.add(e.secret(loc))
 	case root != "":
 	case p.Access != shell.Read:
-		j.addAbout(p.Word, j.consentFor(p), j.outside(s))
-	case !j.mayRead(s):
-		j.addAbout(p.Word, j.consentFor(p), j.outsideRead(s))
+		e.addAbout(p.Word, e.specificityFor(p), e.outside(loc))
+	case !e.mayRead(loc):
+		e.addAbout(p.Word, e.specificityFor(p), e.outsideRead(loc))
 	}
 }
 
-func (j *judge) changedArgument(p shell.Path, s spot) {
-	g := j.geography()
-	if harm := g.harm(s, p); harm != "" {
-		j.addAbout(p.Word, exactly, warning(destructive+harm))
+func (e *evaluation) changedArgument(p shell.Path, loc location) {
+	r := e.resolved()
+	if why := r.whyDestructive(loc, p); why != "" {
+		e.addAbout(p.Word, exactly, warning(destructive+why))
 	}
-	if f, locked := j.locked(s); locked {
-		j.addAbout(p.Word, j.consentFor(p), f)
+	if f, locked := e.locked(loc); locked {
+		e.addAbout(p.Word, e.specificityFor(p), f)
 	}
-	if j.isConfig(s) {
-		j.add(j.config(s))
+	if e.isConfig(loc) {
+		e.add(e.config(loc))
 	}
 	if p.Access != shell.RemoveTree {
 		return
 	}
-	for _, protection := range g.protected {
-		if protection.is(s.holds) {
-			j.addAbout(p.Word, j.consentFor(p), j.protected(s, "holds what matches", protection.Rule))
+	for _, protection := range r.protected {
+		if protection.is(loc.holds) {
+			e.addAbout(p.Word, e.specificityFor(p), e.protected(loc, "holds what matches", protection.Rule))
 		}
 	}
-	for _, zone := range g.denied {
-		if zone.is(s.holds) {
-			j.add(denying(j.show(s)+" holds deny_dir "+shell.Show(j.dirs.Show(zone.Pattern)), zone.Source))
+	for _, dir := range r.denied {
+		if dir.is(loc.holds) {
+			e.add(denying(e.show(loc)+" holds deny_dir "+shell.Show(e.dirs.Show(dir.Pattern)), dir.Source))
 		}
 	}
 }

@@ -12,18 +12,18 @@ import (
 
 // Bounds says what a sandbox must enforce.
 func (p *Policy) Bounds() *confine.Bounds {
-	g := p.geography()
+	r := p.resolved()
 	b := &confine.Bounds{
 		Secret:      slices.Clone(secretfile.InSystem),
 		ConfigNames: slices.Clone(configNames),
-		Resolved:    slices.Clone(g.secretDirs),
+		Resolved:    slices.Clone(r.secretDirs),
 		Network:     p.sandboxNetwork,
-		Protects:    g.protects,
+		Protects:    r.protects,
 		Hidden:      p.Hidden,
 		Checkouts:   p.checkouts,
 	}
-	for _, root := range g.roots {
-		if !g.holdsHome(root.real) {
+	for _, root := range r.roots {
+		if !r.holdsHome(root.real) {
 			b.Writable = append(b.Writable, root.real)
 		}
 	}
@@ -42,11 +42,11 @@ func (p *Policy) Bounds() *confine.Bounds {
 	if p.dirs.ConfigDir != "" {
 		b.Config = append(b.Config, p.dirs.ConfigDir)
 	}
-	for _, zone := range g.denied {
-		b.Denied = append(b.Denied, zone.typed)
-		b.Resolved = append(b.Resolved, zone.real)
+	for _, dir := range r.denied {
+		b.Denied = append(b.Denied, dir.typed)
+		b.Resolved = append(b.Resolved, dir.real)
 	}
-	for _, protection := range g.protected {
+	for _, protection := range r.protected {
 		b.Protect = append(b.Protect, protection.Pattern)
 		b.Resolved = append(b.Resolved, protection.real)
 	}
@@ -54,13 +54,13 @@ func (p *Policy) Bounds() *confine.Bounds {
 }
 
 // protects reports whether a protect rule covers a path with no links in it. It does not touch the disk.
-func (g *geography) protects(path string) bool {
-	if len(g.protected) == 0 {
+func (r *resolvedPaths) protects(path string) bool {
+	if len(r.protected) == 0 {
 		return false
 	}
-	s := spot{typed: path, real: path, folded: []string{paths.Fold(path)}}
-	for i := range g.protected {
-		if g.protected[i].covers(s) {
+	loc := location{typed: path, real: path, folded: []string{paths.Fold(path)}}
+	for i := range r.protected {
+		if r.protected[i].covers(loc) {
 			return true
 		}
 	}

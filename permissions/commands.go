@@ -7,55 +7,55 @@ import (
 	"agentrc/permissions/shell"
 )
 
-func (j *judge) addAbout(word *shell.Word, liftedBy consent, f finding) {
+func (e *evaluation) addAbout(word *shell.Word, liftedBy specificity, f finding) {
 	f.word, f.liftedBy = word.Typed(), liftedBy
-	j.add(f)
+	e.add(f)
 }
 
-func (j *judge) command() {
-	others := j.findings
-	j.findings = nil
-	line, err := shell.Parse(j.Effects.Command, j.workingFolder(), j.dirs.Home)
+func (e *evaluation) command() {
+	others := e.findings
+	e.findings = nil
+	line, err := shell.Parse(e.Effects.Command, e.workingFolder(), e.dirs.Home)
 	if err != nil {
-		j.add(denying(err.Error(), ""))
-		j.findings = slices.Concat(others, j.findings)
+		e.add(denying(err.Error(), ""))
+		e.findings = slices.Concat(others, e.findings)
 		return
 	}
-	j.catch(line, j.deny, Deny, "deny_commands")
-	j.catch(line, j.ask, Ask, "ask_commands")
+	e.catch(line, e.deny, Deny, "deny_commands")
+	e.catch(line, e.ask, Ask, "ask_commands")
 	for _, concern := range line.Concerns {
 		if concern.Destructive {
-			j.addAbout(concern.Word, exactly, warning(destructive+concern.Text))
+			e.addAbout(concern.Word, exactly, warning(destructive+concern.Text))
 		}
 	}
-	j.arguments(line.Paths)
+	e.arguments(line.Paths)
 	if line.Unclear != "" {
-		j.add(asking("what the command runs cannot be checked: " + line.Unclear))
+		e.add(asking("what the command runs cannot be checked: " + line.Unclear))
 	}
 	for _, concern := range line.Concerns {
 		if !concern.Destructive {
 			f := asking(concern.Text + ", which no wildcard approves")
 			f.kind = riskyOption
-			j.addAbout(concern.Word, spelledOut, f)
+			e.addAbout(concern.Word, spelledOut, f)
 		}
 	}
-	j.findings = slices.Concat(others, j.confine(line, j.findings))
+	e.findings = slices.Concat(others, e.confine(line, e.findings))
 }
 
 // catch adds the surest match of any rule with any command of the line.
-func (j *judge) catch(line *shell.Line, rules []compiled[*shell.Pattern], verdict Verdict, list string) {
+func (e *evaluation) catch(line *shell.Line, rules []compiled[*shell.Pattern], verdict Verdict, list string) {
 	sawMaybe := false
 	for _, c := range line.Commands {
 		for _, rule := range rules {
 			certainty := rule.matcher.Catches(c)
 			switch {
 			case certainty == shell.Yes:
-				j.add(caught(verdict, fmt.Sprintf("matches %s %q", list, rule.Pattern), rule.Source))
+				e.add(caught(verdict, fmt.Sprintf("matches %s %q", list, rule.Pattern), rule.Source))
 				return
 			case certainty == shell.Maybe && !sawMaybe:
 				sawMaybe = true
 				reason := fmt.Sprintf("may match %s %q once its words are expanded", list, rule.Pattern)
-				j.add(caught(Ask, reason, rule.Source))
+				e.add(caught(Ask, reason, rule.Source))
 			}
 		}
 	}
@@ -65,13 +65,13 @@ func caught(verdict Verdict, reason, source string) finding {
 	return finding{kind: caughtByRule, Decision: Decision{Verdict: verdict, Reason: reason, Source: source}}
 }
 
-// settle returns the findings that no rule or grant lifts, each with the grants and the rule that would.
-func (j *judge) settle(line *shell.Line, found []finding, terms approval) []finding {
-	terms.elsewhere = j.elsewhere
-	approved := terms.with(line, j.allow, j.Grants)
-	open := approved.leaves(line, found)
+// applyApproval returns the findings that no rule or grant lifts, each with the grants and the rule that would.
+func (e *evaluation) applyApproval(line *shell.Line, found []finding, terms approval) []finding {
+	terms.otherDir = e.otherDir
+	approved := terms.with(line, e.allow, e.Grants)
+	open := approved.remaining(line, found)
 	if len(open) == 0 {
-		j.allowed.Reason, j.allowed.Source = approved.reason, approved.source
+		e.allowed.Reason, e.allowed.Source = approved.reason, approved.source
 		return nil
 	}
 	candidates := []Grant{approved.exactGrant(line)}
@@ -79,9 +79,9 @@ func (j *judge) settle(line *shell.Line, found []finding, terms approval) []find
 		candidates = append(candidates, Grant{GrantPrefix, line.Simple[0].Prefix()})
 	}
 	offers := slices.DeleteFunc(candidates, func(grant Grant) bool {
-		return len(approved.with(line, nil, []Grant{grant}).leaves(line, found)) > 0
+		return len(approved.with(line, nil, []Grant{grant}).remaining(line, found)) > 0
 	})
-	remedy := j.commandRemedy(line, found, approved)
+	remedy := e.commandRemedy(line, found, approved)
 	for i := range open {
 		open[i].Offers, open[i].Remedy = slices.Concat(offers, open[i].Offers), remedy
 	}

@@ -15,21 +15,21 @@ var configNames = []string{
 	".agentrc.lua", ".agentrc.local.lua", ".mcp.json", ".agents", ".claude/skills", "AGENTS.md", "CLAUDE.md",
 }
 
-// isConfig reports whether writing the spot changes the agent's configuration,
+// isConfig reports whether writing the path changes the agent's configuration,
 // by name or because a configuration file is a link to it.
-func (j *judge) isConfig(s spot) bool {
-	named := s.is(func(folded string) bool {
+func (e *evaluation) isConfig(loc location) bool {
+	named := loc.is(func(folded string) bool {
 		return slices.ContainsFunc(configNames, func(name string) bool {
 			return strings.Contains(folded+"/", "/"+paths.Fold(name)+"/")
 		})
 	})
-	if named || j.configs.leadTo(s, j.dirs.ConfigDir, ".") || j.configs.leadTo(s, j.dirs.Home, configNames...) {
+	if named || e.configs.leadTo(loc, e.dirs.ConfigDir, ".") || e.configs.leadTo(loc, e.dirs.Home, configNames...) {
 		return true
 	}
-	workspace := j.geography().workspace.real
-	for _, dir := range []string{j.dirs.Dir, filepath.Dir(s.real)} {
+	workspace := e.resolved().workspace.real
+	for _, dir := range []string{e.dirs.Dir, filepath.Dir(loc.real)} {
 		for ; paths.Within(workspace, dir); dir = filepath.Dir(dir) {
-			if j.configs.leadTo(s, dir, configNames...) {
+			if e.configs.leadTo(loc, dir, configNames...) {
 				return true
 			}
 			if dir == "/" {
@@ -45,7 +45,7 @@ func (j *judge) isConfig(s spot) bool {
 type configLinks map[string][]string
 
 // leadTo reports whether one of the names in dir, or a link below one, leads to the path.
-func (c configLinks) leadTo(s spot, dir string, names ...string) bool {
+func (c configLinks) leadTo(loc location, dir string, names ...string) bool {
 	key := filepath.Join(dir, names[0])
 	targets, known := c[key]
 	if !known && dir != "" {
@@ -59,5 +59,5 @@ func (c configLinks) leadTo(s spot, dir string, names ...string) bool {
 		}
 		c[key] = targets
 	}
-	return slices.ContainsFunc(targets, func(target string) bool { return paths.Within(target, paths.Fold(s.real)) })
+	return slices.ContainsFunc(targets, func(target string) bool { return paths.Within(target, paths.Fold(loc.real)) })
 }

@@ -13,7 +13,7 @@ func unsandboxed(q Query) Query {
 }
 
 func TestLeavingTheSandboxAsks(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	policy := w.policy("allow=npm *;; exempt=docker *;; deny=npm publish")
 	// What was allowed for other modes, or inside the sandbox, does not lead out of it.
 	q := unsandboxed(auto.apply(run("npm install", Grant{GrantCommand, "npm install"}, Grant{GrantPrefix, "npm install"})))
@@ -39,14 +39,14 @@ func TestLeavingTheSandboxAsks(t *testing.T) {
 }
 
 func TestAnExemptCommandThatAsksSaysWhereItWouldRun(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	if d := w.expect(w.policy("exempt=git push *"), auto.apply(run("git push -f")), Ask, "outside the sandbox"); d.Confinement != Unconfined {
 		t.Errorf("got %+v", d)
 	}
 }
 
 func TestReadOnlyCommandsCanBeMadeToAsk(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	policy, err := NewPolicy(w.Dirs, Rules{AskReadOnly: true})
 	w.must(err)
 	for mode, want := range map[Mode]Verdict{ModeAsk: Ask, ModeAuto: Allow, ModePlan: Deny} {
@@ -57,14 +57,14 @@ func TestReadOnlyCommandsCanBeMadeToAsk(t *testing.T) {
 }
 
 func TestNoCommandIsFreeInAWorkspaceThatHoldsHome(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	w.Dir, w.Workspace = w.Home, w.Home
 	w.expect(w.policy(""), auto.apply(run("touch a")), Ask, "no rule")
 	w.expect(w.policy(""), auto.apply(run("ls")), Ask, "no rule")
 }
 
 func TestTheSandboxIsOnlyLookedForWhenItMatters(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	for _, q := range []Query{run("make"), run("cat .env"), w.read("README.md"), w.write(ModeAuto, "a")} {
 		q.Sandbox = func() bool { t.Errorf("for %+v", q.Effects); return true }
 		w.policy("").Decide(q)
@@ -72,7 +72,7 @@ func TestTheSandboxIsOnlyLookedForWhenItMatters(t *testing.T) {
 }
 
 func TestAProgramRunsConfinedOrAsks(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	policy, grant := w.policy(""), Grant{GrantProgram, "gopls"}
 	for _, s := range settings() {
 		want, confinement := Allow, ConfinedReadOnly

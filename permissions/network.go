@@ -12,25 +12,25 @@ func newNetwork(rules Rules, errs *[]error) network {
 	return network{compileAll(rules.AllowHosts, parseHostPattern, errs), rules.AskNetwork}
 }
 
-func (j *judge) request() {
+func (e *evaluation) request() {
 	switch {
-	case j.network.ask:
+	case e.network.ask:
 		// It offers no grant, since one that an earlier run saved must not count either.
-		j.add(asking("--restricted asks before each request"))
-	case j.toolApproved():
-	case j.Effects.Search:
-		j.askUnlessGranted(Grant{Kind: GrantSearch}, "the query is sent to a search service", j.approvalOfTool())
+		e.add(asking("--restricted asks before each request"))
+	case e.toolApproved():
+	case e.Effects.Search:
+		e.askUnlessGranted(Grant{Kind: GrantSearch}, "the query is sent to a search service", e.approvalOfTool())
 	default:
-		j.host(splitHost(j.Effects.Host))
+		e.host(splitHost(e.Effects.Host))
 	}
 }
 
-func (j *judge) host(host, port string) {
-	for _, rule := range j.network.hosts {
+func (e *evaluation) host(host, port string) {
+	for _, rule := range e.network.hosts {
 		if rule.matcher.matches(host, port) {
-			j.allowed.Reason, j.allowed.Source = fmt.Sprintf("matches allow_hosts %q", rule.Pattern), rule.Source
+			e.allowed.Reason, e.allowed.Source = fmt.Sprintf("matches allow_hosts %q", rule.Pattern), rule.Source
 			return
 		}
 	}
-	j.askUnlessGranted(Grant{GrantHost, host}, "no rule allows requests to "+host, HostRule(host, port))
+	e.askUnlessGranted(Grant{GrantHost, host}, "no rule allows requests to "+host, HostRule(host, port))
 }

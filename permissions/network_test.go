@@ -6,7 +6,7 @@ import (
 )
 
 func TestRequestsAskOncePerHost(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	rules := Rules{AllowHosts: []Rule{{Pattern: "Docs.Example."}, {Pattern: "*.corp.example"}, {Pattern: "dev.example:3000"}, {Pattern: "standard"}}}
 	policy, err := NewPolicy(w.Dirs, rules)
 	w.must(err)

@@ -13,63 +13,63 @@ import (
 // generatedNames are folders that tools fill, where an edit is lost or goes unreviewed.
 var generatedNames = []string{"node_modules", "target", "dist", "build", ".next", ".venv", "venv", ".tox", ".gradle"}
 
-// show names a spot in a message, with where it leads if that is elsewhere.
-func (j *judge) show(s spot) string {
-	if s.typed == s.real {
-		return shell.Show(j.dirs.Show(s.typed))
+// show names a path in a message, with where it leads if that is elsewhere.
+func (e *evaluation) show(loc location) string {
+	if loc.typed == loc.real {
+		return shell.Show(e.dirs.Show(loc.typed))
 	}
-	return shell.Show(j.dirs.Show(s.typed)) + " (really " + shell.Show(j.dirs.Show(s.real)) + ")"
+	return shell.Show(e.dirs.Show(loc.typed)) + " (really " + shell.Show(e.dirs.Show(loc.real)) + ")"
 }
 
-// denied adds a finding if the spot is in a denied folder.
-func (j *judge) denied(s spot) bool {
-	return s.is(func(folded string) bool {
-		zone := j.geography().denial(folded)
-		if zone != nil {
-			j.add(denying(fmt.Sprintf("%s is in deny_dir %q", j.show(s), j.dirs.Show(zone.Pattern)), zone.Source))
+// denied adds a finding if the path is in a denied folder.
+func (e *evaluation) denied(loc location) bool {
+	return loc.is(func(folded string) bool {
+		dir := e.resolved().denial(folded)
+		if dir != nil {
+			e.add(denying(fmt.Sprintf("%s is in deny_dir %q", e.show(loc), e.dirs.Show(dir.Pattern)), dir.Source))
 		}
-		return zone != nil
+		return dir != nil
 	})
 }
 
-func (j *judge) isSavedOutput(s spot) bool {
-	return j.OutputDir != "" && paths.Within(paths.Resolve(j.OutputDir), s.real)
+func (e *evaluation) isSavedOutput(loc location) bool {
+	return e.OutputDir != "" && paths.Within(paths.Resolve(e.OutputDir), loc.real)
 }
 
-func (j *judge) secret(s spot) finding { return warning(j.show(s) + " may hold secrets") }
+func (e *evaluation) secret(loc location) finding { return warning(e.show(loc) + " may hold secrets") }
 
-func (j *judge) fileRead(s spot) {
-	denied := j.denied(s)
-	g := j.geography()
+func (e *evaluation) fileRead(loc location) {
+	denied := e.denied(loc)
+	r := e.resolved()
 	switch {
-	case denied || j.isSavedOutput(s):
-	case s.is(g.isSecret):
-		j.add(j.secret(s))
-	case g.rootOf(s) == "" && !j.mayRead(s):
-		j.add(j.outsideRead(s))
+	case denied || e.isSavedOutput(loc):
+	case loc.is(r.isSecret):
+		e.add(e.secret(loc))
+	case r.rootOf(loc) == "" && !e.mayRead(loc):
+		e.add(e.outsideRead(loc))
 	}
 }
 
-func (j *judge) mayRead(s spot) bool {
-	return slices.ContainsFunc(j.Grants, func(grant Grant) bool {
-		return grant.Kind == GrantRead && grant.Value != "" && paths.Within(grant.Value, s.real)
+func (e *evaluation) mayRead(loc location) bool {
+	return slices.ContainsFunc(e.Grants, func(grant Grant) bool {
+		return grant.Kind == GrantRead && grant.Value != "" && paths.Within(grant.Value, loc.real)
 	})
 }
 
-func (j *judge) outside(s spot) finding {
-	f := asking(j.show(s) + " is outside the workspace")
+func (e *evaluation) outside(loc location) finding {
+	f := asking(e.show(loc) + " is outside the workspace")
 	f.kind = outsidePath
-	if !paths.Within("/proc", s.typed) {
-		f.Remedy = "--allow-dir " + shell.Quote(folderOf(s))
+	if !paths.Within("/proc", loc.typed) {
+		f.Remedy = "--allow-dir " + shell.Quote(folderOf(loc))
 	}
 	return f
 }
 
-func (j *judge) outsideRead(s spot) finding {
-	f := j.outside(s)
+func (e *evaluation) outsideRead(loc location) finding {
+	f := e.outside(loc)
 	// One file in home is no ground for a grant of everything below home.
-	for _, path := range []string{folderOf(s), s.real} {
-		if !j.geography().holdsHome(path) {
+	for _, path := range []string{folderOf(loc), loc.real} {
+		if !e.resolved().holdsHome(path) {
 			f.Offers = []Grant{{GrantRead, path}}
 			break
 		}
@@ -77,86 +77,86 @@ func (j *judge) outsideRead(s spot) finding {
 	return f
 }
 
-// folderOf is the spot if it is a folder, else the folder that holds it.
-func folderOf(s spot) string {
-	if info, err := os.Stat(s.real); err == nil && info.IsDir() {
-		return s.real
+// folderOf is the path if it is a folder, else the folder that holds it.
+func folderOf(loc location) string {
+	if info, err := os.Stat(loc.real); err == nil && info.IsDir() {
+		return loc.real
 	}
-	return filepath.Dir(s.real)
+	return filepath.Dir(loc.real)
 }
 
-func (j *judge) fileWrite(s spot) {
-	denied := j.denied(s)
+func (e *evaluation) fileWrite(loc location) {
+	denied := e.denied(loc)
 	if denied {
 		return
 	}
-	if f, locked := j.locked(s); locked {
+	if f, locked := e.locked(loc); locked {
 		f.Verdict = Deny
-		j.add(f)
+		e.add(f)
 		return
 	}
-	g := j.geography()
-	root := g.rootOf(s)
+	r := e.resolved()
+	root := r.rootOf(loc)
 	switch {
-	case j.isConfig(s):
-		j.add(j.config(s))
-	case s.is(g.isSecret):
-		j.add(j.secret(s))
+	case e.isConfig(loc):
+		e.add(e.config(loc))
+	case loc.is(r.isSecret):
+		e.add(e.secret(loc))
 	case root == "":
-		f := j.outside(s)
-		if g.holdsHome(folderOf(s)) {
+		f := e.outside(loc)
+		if r.holdsHome(folderOf(loc)) {
 			f.Remedy = ""
 		}
-		j.add(f)
-	case g.holdsHome(root):
-		j.add(asking(shell.Show(root) + " contains your home folder, so every edit in it asks"))
+		e.add(f)
+	case r.holdsHome(root):
+		e.add(asking(shell.Show(root) + " contains your home folder, so every edit in it asks"))
 	default:
-		if dir := j.generatedFolder(root, s); dir != "" {
-			generated := shell.Show(j.dirs.Show(dir))
-			j.add(asking(j.show(s) + " is in " + generated + ", a generated folder that git does not track"))
+		if dir := e.generatedFolder(root, loc); dir != "" {
+			generated := shell.Show(e.dirs.Show(dir))
+			e.add(asking(e.show(loc) + " is in " + generated + ", a generated folder that git does not track"))
 		}
 	}
-	if j.Mode != ModeEdit && j.Mode != ModeAuto {
+	if e.Mode != ModeEdit && e.Mode != ModeAuto {
 		f := asking("edits ask in ask mode")
 		f.Remedy, f.EditModeAllows = "--mode edit", true
-		j.add(f)
+		e.add(f)
 	}
-	j.allowed.Reason = string(j.Mode) + " mode allows edits in the workspace"
+	e.allowed.Reason = string(e.Mode) + " mode allows edits in the workspace"
 }
 
-func (j *judge) config(s spot) finding {
-	return asking(j.show(s) + " is part of the agent's own configuration")
+func (e *evaluation) config(loc location) finding {
+	return asking(e.show(loc) + " is part of the agent's own configuration")
 }
 
-// locked reports whether the spot is protected or belongs to git.
-func (j *judge) locked(s spot) (finding, bool) {
-	g := j.geography()
-	for i := range g.protected {
-		if p := &g.protected[i]; p.covers(s) {
-			return j.protected(s, "matches", p.Rule), true
+// locked reports whether the path is protected or belongs to git.
+func (e *evaluation) locked(loc location) (finding, bool) {
+	r := e.resolved()
+	for i := range r.protected {
+		if p := &r.protected[i]; p.covers(loc) {
+			return e.protected(loc, "matches", p.Rule), true
 		}
 	}
-	inGit := s.is(func(folded string) bool {
-		return slices.Contains(g.namesOf(folded), ".git") || paths.Within(g.gitDir, folded)
+	inGit := loc.is(func(folded string) bool {
+		return slices.Contains(r.namesOf(folded), ".git") || paths.Within(r.gitDir, folded)
 	})
 	if inGit {
-		return asking(j.show(s) + " belongs to git, and is changed only by running git"), true
+		return asking(e.show(loc) + " belongs to git, and is changed only by running git"), true
 	}
 	return finding{}, false
 }
 
-func (j *judge) protected(s spot, relation string, rule Rule) finding {
-	f := asking(fmt.Sprintf("%s %s protect %q", j.show(s), relation, j.dirs.Show(rule.Pattern)))
+func (e *evaluation) protected(loc location, relation string, rule Rule) finding {
+	f := asking(fmt.Sprintf("%s %s protect %q", e.show(loc), relation, e.dirs.Show(rule.Pattern)))
 	f.Source = rule.Source
 	return f
 }
 
-// generatedFolder returns the untracked generated folder between root and the spot, or "".
-func (j *judge) generatedFolder(root string, s spot) string {
-	for _, path := range slices.Compact([]string{s.typed, s.real}) {
+// generatedFolder returns the untracked generated folder between root and the path, or "".
+func (e *evaluation) generatedFolder(root string, loc location) string {
+	for _, path := range slices.Compact([]string{loc.typed, loc.real}) {
 		for dir := filepath.Dir(path); dir != root && paths.Within(root, dir); dir = filepath.Dir(dir) {
 			generated := slices.Contains(generatedNames, paths.Fold(filepath.Base(dir)))
-			if generated && (j.Tracked == nil || !j.Tracked(dir)) {
+			if generated && (e.Tracked == nil || !e.Tracked(dir)) {
 				return dir
 			}
 		}

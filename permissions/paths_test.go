@@ -8,7 +8,7 @@ import (
 )
 
 func TestReads(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	w.link("alias.pem", "README.md")
 	w.link("~/shortcut", "~/project")
 	w.link("~/.aws", "~/shared/aws")
@@ -37,7 +37,7 @@ func TestReads(t *testing.T) {
 }
 
 func TestWrites(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	w.link("dangling", "~/other/new.txt")
 	w.link("hook", ".git/hooks/pre-commit")
 	w.link("sql", "migrations")
@@ -81,7 +81,7 @@ func TestWrites(t *testing.T) {
 }
 
 func TestGitIsAskedOnlyAboutGeneratedFolders(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	var asked []string
 	for path, want := range map[string]Verdict{"src/a.go": Allow, "build/new.go": Allow, "build/node_modules/a.js": Ask} {
 		q := w.write(ModeEdit, path)
@@ -97,7 +97,7 @@ func TestGitIsAskedOnlyAboutGeneratedFolders(t *testing.T) {
 }
 
 func TestWhereTheWorkspaceLies(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	at := func(workspace, rules string) *Policy {
 		moved := w
 		moved.Dir, moved.Workspace = w.abs(workspace), w.abs(workspace)
@@ -125,7 +125,7 @@ func TestWhereTheWorkspaceLies(t *testing.T) {
 }
 
 func TestSavedOutputIsFreeToReadOnly(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	output := filepath.Join(w.DataDir, "sessions/a/output")
 	w.link(output+"/leak", "~/.ssh/config")
 	for _, c := range []struct {
@@ -142,7 +142,7 @@ func TestSavedOutputIsFreeToReadOnly(t *testing.T) {
 }
 
 func TestHidden(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	policy := w.policy("denydir=privatelink")
 	for path, want := range map[string]bool{
 		".env": true, "a/ID_RSA": true, "private": true, "Private/a": true, "~/.ssh": true, "~/.local/share/agent": true,

@@ -39,8 +39,8 @@ type Policy struct {
 	sandboxWrite                []Rule
 	sandboxNetwork, askReadOnly bool
 	network                     network
-	// geography follows links, so it waits until a path is judged.
-	geography func() *geography
+	// resolved follows links, so it waits until a path is judged.
+	resolved func() *resolvedPaths
 }
 
 type matcher interface {
@@ -79,7 +79,7 @@ func NewPolicy(dirs paths.Dirs, rules Rules) (*Policy, error) {
 		return nil, errors.Join(errs...)
 	}
 	allowDirs, denyDirs := slices.Clone(rules.AllowDirs), slices.Clone(rules.DenyDirs)
-	p.geography = sync.OnceValue(func() *geography { return survey(dirs, protect, allowDirs, denyDirs) })
+	p.resolved = sync.OnceValue(func() *resolvedPaths { return resolvePaths(dirs, protect, allowDirs, denyDirs) })
 	return p, nil
 }
 
@@ -105,40 +105,40 @@ func CheckCommandPattern(pattern string) error {
 // path with no links in it: a secret, or one in a denied folder. Only the first
 // use of a Policy touches the disk.
 func (p *Policy) Hidden(path string) bool {
-	g, folded := p.geography(), paths.Fold(path)
-	return g.isSecret(folded) || g.denial(folded) != nil
+	r, folded := p.resolved(), paths.Fold(path)
+	return r.isSecret(folded) || r.denial(folded) != nil
 }
 
 // Decide judges one call. Its verdict is the strictest that any effect gets.
 func (p *Policy) Decide(q Query) Decision {
-	j := judge{Policy: p, Query: q, configs: configLinks{}}
-	j.allowed = Decision{Verdict: Allow, Reason: "it only reads, and reading there is free"}
+	e := evaluation{Policy: p, Query: q, configs: configLinks{}}
+	e.allowed = Decision{Verdict: Allow, Reason: "it only reads, and reading there is free"}
 	if q.Mode.ReadOnly() && (len(q.Effects.Writes) > 0 || q.Effects.UnknownEffects) {
-		return j.refuseChange()
+		return e.refuseChange()
 	}
 	for _, path := range q.Effects.Reads {
-		j.fileRead(locate(path))
+		e.fileRead(locate(path))
 	}
 	for _, path := range q.Effects.Writes {
-		j.fileWrite(locate(path))
+		e.fileWrite(locate(path))
 	}
 	if q.Effects.UnknownEffects {
-		j.opaqueTool()
+		e.unknownTool()
 	}
 	if q.Effects.Program != "" {
-		j.program()
+		e.program()
 	}
 	if q.Effects.Host != "" || q.Effects.Search {
-		j.request()
+		e.request()
 	}
 	if q.Effects.Command != "" {
-		j.command()
+		e.command()
 	}
-	if q.Mode.ReadOnly() && q.Effects.Command != "" && j.confinement != ConfinedReadOnly {
-		return j.refuseChange()
+	if q.Mode.ReadOnly() && q.Effects.Command != "" && e.confinement != ConfinedReadOnly {
+		return e.refuseChange()
 	}
-	decision := j.conclude()
-	decision.Confinement = j.confinement
+	decision := e.decision()
+	decision.Confinement = e.confinement
 	return decision
 }
 
@@ -147,12 +147,12 @@ func (p *Policy) OnlyReads(q Query) bool {
 	return q.Effects.OnlyReads() || q.Effects.Command != "" && p.Decide(q).Confinement == ConfinedReadOnly
 }
 
-func (j *judge) refuseChange() Decision {
-	q := j.Query
+func (e *evaluation) refuseChange() Decision {
+	q := e.Query
 	what := "running " + q.Tool + ", whose effects are unknown"
 	if q.Effects.Command != "" {
 		what = "running commands"
-		if j.mayReadUnasked() {
+		if e.mayReadUnasked() {
 			what += ", but for well-known read-only ones (ls, grep, git log and the like) " +
 				"on workspace paths, with no variable or redirect"
 		}

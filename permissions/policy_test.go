@@ -10,7 +10,7 @@ import (
 )
 
 func TestWaysOut(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	policy := w.policy("allow=cat *;; chain=cd *;; ask=git commit *;; deny=git push *")
 	opaque := Query{Tool: "mcp_a__b", Effects: Effects{UnknownEffects: true}}
 	for _, c := range []struct {
@@ -52,7 +52,7 @@ func TestWaysOut(t *testing.T) {
 }
 
 func TestNoPrefixForOpenEndedCommands(t *testing.T) {
-	policy := newWorld(t).policy("")
+	policy := newFixture(t).policy("")
 	for _, command := range []string{
 		"python3 script", "node script", "bash script", "sh -c ls", "env ls", "sudo ls", "xargs ls", "timeout 5 ls", "ssh box ls",
 		"npx tsc", "npm exec tsc", "uv run pytest", "go run cmd", "docker run image", "docker compose exec web", "awk x", "sed p",
@@ -65,7 +65,7 @@ func TestNoPrefixForOpenEndedCommands(t *testing.T) {
 }
 
 func TestGrants(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	policy := w.policy("ask=git commit *;; deny=git push *;; denydir=~/other/locked")
 	exact := func(line string) Grant { return Grant{GrantCommand, line} }
 	git, cat, other := Grant{GrantPrefix, "git"}, Grant{GrantPrefix, "cat"}, Grant{GrantRead, w.abs("~/other")}
@@ -111,7 +111,7 @@ func TestGrants(t *testing.T) {
 }
 
 func TestOpaqueTools(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	policy := w.policy("tool=mcp_fs__*")
 	call := func(tool string, mode Mode, grants ...Grant) Query {
 		return Query{Tool: tool, Mode: mode, Grants: grants, Effects: Effects{UnknownEffects: true}}
@@ -125,7 +125,7 @@ func TestOpaqueTools(t *testing.T) {
 }
 
 func TestDecisionsNameTheirRule(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	policy := w.policy("allow=git *;; ask=git commit *;; deny=git push *;; denydir=private")
 	for source, q := range map[string]Query{
 		"allow=git *": run("git log"), "ask=git commit *": run("git commit"), "deny=git push *": run("git push"),
@@ -168,7 +168,7 @@ func TestBadRules(t *testing.T) {
 }
 
 func TestLargeLines(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	policy := w.policy("chain=*;; deny=git push *")
 	w.expect(policy, run("echo "+strings.Repeat("word ", 20_000)), Allow, "")
 	w.expect(policy, run(strings.Repeat("ls && ", 5000)+"git push"), Deny, "deny_commands")
@@ -184,7 +184,7 @@ func TestLargeLines(t *testing.T) {
 }
 
 func TestConcurrentUse(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	policy := w.policy("allow=cat *")
 	var group sync.WaitGroup
 	for range 4 {
@@ -206,7 +206,7 @@ func manyRules() string {
 }
 
 func BenchmarkDecide(b *testing.B) {
-	w := newWorld(b)
+	w := newFixture(b)
 	policy := w.policy(manyRules())
 	for name, q := range map[string]Query{
 		"allowed": run("git a199 -v src/main.go"), "asked": run("git status --short src"),
@@ -221,7 +221,7 @@ func BenchmarkDecide(b *testing.B) {
 }
 
 func BenchmarkNewPolicy(b *testing.B) {
-	w := newWorld(b)
+	w := newFixture(b)
 	for name, text := range map[string]string{"few": "allow=go test *;; allow=make lint;; deny=git push *", "thousand": manyRules()} {
 		rules := w.rules(text)
 		b.Run(name, func(b *testing.B) {
@@ -234,7 +234,7 @@ func BenchmarkNewPolicy(b *testing.B) {
 }
 
 func BenchmarkHidden(b *testing.B) {
-	w := newWorld(b)
+	w := newFixture(b)
 	policy, path := w.policy("denydir=private"), w.abs("src/components/Button.tsx")
 	for b.Loop() {
 		policy.Hidden(path)

@@ -25,7 +25,7 @@ func wrap(r *rand.Rand, line string) string {
 }
 
 func TestWrappingNeverLoosens(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	rows := slices.DeleteFunc(readTable(t), func(r row) bool {
 		// A line with a syntax error spoils whatever is wrapped around it.
 		return r.want[setting{mode: ModeAsk}].Verdict == Allow || !strings.HasPrefix(r.rules, "chain=*") || strings.HasSuffix(r.command, "(")
@@ -46,7 +46,7 @@ func TestWrappingNeverLoosens(t *testing.T) {
 }
 
 // randomQuery is a command of the table or a use of a file, under rules of the table.
-func randomQuery(r *rand.Rand, w world, rows []row) (q Query, rules string) {
+func randomQuery(r *rand.Rand, w workspaceFixture, rows []row) (q Query, rules string) {
 	paths := []string{"README.md", ".env", "~/notes.txt", "~/other/a.txt", "otherlink", "private/a.txt", "/etc/hosts", "dist/a"}
 	row := pick(r, rows)
 	switch q = run(row.command); r.IntN(10) {
@@ -68,7 +68,7 @@ func randomQuery(r *rand.Rand, w world, rows []row) (q Query, rules string) {
 }
 
 func TestRestrictingRulesNeverLoosen(t *testing.T) {
-	w, rows := newWorld(t), readTable(t)
+	w, rows := newFixture(t), readTable(t)
 	more := []string{"deny=*", "deny=git *", "deny=rm -rf *", "deny=* .env", "deny=cat *.md", "ask=ls *", "ask=* -c *", "denydir=src", "protect=**/a*"}
 	for seed := range uint64(1000) {
 		r := rand.New(rand.NewPCG(seed, 1))
@@ -82,7 +82,7 @@ func TestRestrictingRulesNeverLoosen(t *testing.T) {
 }
 
 // follow applies a remedy as a user would.
-func follow(w world, remedy string, q *Query, rules *Rules) {
+func follow(w workspaceFixture, remedy string, q *Query, rules *Rules) {
 	for _, match := range regexp.MustCompile(`("(?:[^"\\]|\\.)*")|--allow-dir '?([^' ]+)|--mode edit`).FindAllStringSubmatch(remedy, -1) {
 		pattern, _ := strconv.Unquote(match[1])
 		switch {
@@ -102,7 +102,7 @@ func follow(w world, remedy string, q *Query, rules *Rules) {
 }
 
 func TestEveryWayOutLeadsToAllow(t *testing.T) {
-	w, rows := newWorld(t), readTable(t)
+	w, rows := newFixture(t), readTable(t)
 	offers, remedies := 0, 0
 	for seed := range uint64(2000) {
 		q, text := randomQuery(rand.New(rand.NewPCG(seed, 2)), w, rows)
@@ -134,7 +134,7 @@ func TestEveryWayOutLeadsToAllow(t *testing.T) {
 }
 
 func FuzzDecide(f *testing.F) {
-	w := newWorld(f)
+	w := newFixture(f)
 	for _, r := range readTable(f) {
 		f.Add(r.command)
 	}

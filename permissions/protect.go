@@ -11,7 +11,7 @@ import (
 
 // protection is one protect rule. Its ruleDir is the literal path that its pattern starts with.
 type protection struct {
-	zone
+	ruleDir
 	// asWritten is set for a pattern with a class, since folding changes what [^a-z] means.
 	asWritten *pathglob.Pattern
 	// globs match the folded path below the ruleDir. With none, all of it is protected.
@@ -20,7 +20,7 @@ type protection struct {
 
 func newProtection(rule compiled[*pathglob.Pattern]) protection {
 	base, rest := pathglob.Split(rule.Pattern)
-	p := protection{zone: zone{rule.Rule, locate(base)}}
+	p := protection{ruleDir: ruleDir{rule.Rule, locate(base)}}
 	if rest == "" {
 		return p
 	}
@@ -39,18 +39,18 @@ func newProtection(rule compiled[*pathglob.Pattern]) protection {
 	return p
 }
 
-func (p *protection) covers(s spot) bool {
-	if !s.is(p.holds) {
+func (p *protection) covers(loc location) bool {
+	if !loc.is(p.holds) {
 		return false
 	}
-	for _, path := range []string{s.typed, s.real} {
+	for _, path := range []string{loc.typed, loc.real} {
 		for ; p.asWritten != nil && path != "/"; path = filepath.Dir(path) {
 			if p.asWritten.Match(path) {
 				return true
 			}
 		}
 	}
-	return p.globs == nil || s.is(p.coversFolded)
+	return p.globs == nil || loc.is(p.coversFolded)
 }
 
 func (p *protection) coversFolded(path string) bool {

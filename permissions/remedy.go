@@ -13,8 +13,8 @@ const maxRemedy = 400
 
 // commandRemedy tries flags alone, then prefix rules, then exact rules, and
 // returns the first that would really allow the line.
-func (j *judge) commandRemedy(line *shell.Line, found []finding, approved approval) string {
-	if flags := remedyFor(approved.leaves(line, found)); flags != "" {
+func (e *evaluation) commandRemedy(line *shell.Line, found []finding, approved approval) string {
+	if flags := remedyFor(approved.remaining(line, found)); flags != "" {
 		return flags
 	}
 	var wide, exact []string
@@ -30,11 +30,11 @@ func (j *judge) commandRemedy(line *shell.Line, found []finding, approved approv
 		}
 	}
 	for _, patterns := range [][]string{wide, exact} {
-		rules, text := suggestRules(j.dirs.Home, patterns, Rule{Chains: line.Chained, Unsandboxed: approved.exempting})
+		rules, text := suggestRules(e.dirs.Home, patterns, Rule{Chains: line.Chained, Unsandboxed: approved.exempting})
 		if len(rules) == 0 {
 			continue
 		}
-		left := approved.with(line, rules, nil).leaves(line, found)
+		left := approved.with(line, rules, nil).remaining(line, found)
 		if remedy := remedyFor(append([]finding{{Decision: Decision{Remedy: text}}}, left...)); remedy != "" {
 			return remedy
 		}

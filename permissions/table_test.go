@@ -100,7 +100,7 @@ func TestAThirdOfTheTableIsHarmlessLookalikes(t *testing.T) {
 }
 
 func TestCommandTable(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	for _, r := range readTable(t) {
 		policy := w.policy(r.rules)
 		for _, s := range settings() {

@@ -6,34 +6,34 @@ import (
 )
 
 // workingFolder judges the folder in which the command starts, and returns it with its links resolved.
-func (j *judge) workingFolder() string {
-	if j.Effects.Dir == "" {
-		return j.dirs.Dir
+func (e *evaluation) workingFolder() string {
+	if e.Effects.Dir == "" {
+		return e.dirs.Dir
 	}
-	g, s := j.geography(), locate(j.Effects.Dir)
-	if s.real == g.launch.real {
-		return j.dirs.Dir
+	r, loc := e.resolved(), locate(e.Effects.Dir)
+	if loc.real == r.launch.real {
+		return e.dirs.Dir
 	}
-	j.elsewhere = s.real
-	root := g.rootOf(s)
-	j.strays = root == "" || g.holdsHome(root)
-	denied := j.denied(s)
+	e.otherDir = loc.real
+	root := r.rootOf(loc)
+	e.namesUnsafePath = root == "" || r.holdsHome(root)
+	denied := e.denied(loc)
 	switch {
 	case denied:
-	case s.is(g.isSecret):
-		j.addAbout(nil, exactly, j.secret(s))
+	case loc.is(r.isSecret):
+		e.addAbout(nil, exactly, e.secret(loc))
 	case root == "":
-		f := asking("the command runs in " + j.show(s) + ", which is outside the workspace")
-		f.Remedy = j.outside(s).Remedy
-		j.addAbout(nil, exactly, f)
+		f := asking("the command runs in " + e.show(loc) + ", which is outside the workspace")
+		f.Remedy = e.outside(loc).Remedy
+		e.addAbout(nil, exactly, f)
 	}
-	return s.real
+	return loc.real
 }
 
-// consentFor says how specific a rule must be to approve a path. A relative path in a rule is
+// specificityFor says how specific a rule must be to approve a path. A relative path in a rule is
 // relative to the launch folder, so in any other folder only the exact command will do.
-func (j *judge) consentFor(p shell.Path) consent {
-	if j.elsewhere != "" && paths.Under(p.Dir, p.Word.Text) != p.Word.Text {
+func (e *evaluation) specificityFor(p shell.Path) specificity {
+	if e.otherDir != "" && paths.Under(p.Dir, p.Word.Text) != p.Word.Text {
 		return exactly
 	}
 	return spelledOut

@@ -2,7 +2,7 @@ package permissions
 
 import "testing"
 
-func (w world) runIn(dir, command string, grants ...Grant) Query {
+func (w workspaceFixture) runIn(dir, command string, grants ...Grant) Query {
 	q := run(command, grants...)
 	q.Effects.Dir = w.abs(dir)
 	return q
@@ -14,7 +14,7 @@ func sandboxed(mode Mode, q Query) Query {
 }
 
 func TestCommandIsJudgedInItsFolder(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	policy := w.policy("denydir=private;; allow=make clean;; allow=go test *;; allow=go build -o *;; allow=cat *;; " +
 		"allow=rm *;; allow=head server.key *")
 	for _, c := range []struct {
@@ -46,7 +46,7 @@ func TestCommandIsJudgedInItsFolder(t *testing.T) {
 }
 
 func TestExactGrantStaysInItsFolder(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	policy := w.policy("")
 	folders := []string{".", "src", "build", "~/other"}
 	for _, granted := range folders {
@@ -61,7 +61,7 @@ func TestExactGrantStaysInItsFolder(t *testing.T) {
 }
 
 func TestSandboxOfACommandInAnotherFolder(t *testing.T) {
-	w := newWorld(t)
+	w := newFixture(t)
 	policy := w.policy("exempt=npm *")
 	for _, c := range []struct {
 		query       Query

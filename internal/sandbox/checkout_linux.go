@@ -13,16 +13,16 @@ import (
 // checkCheckouts refuses a line in which git would have to change a guarded file. Git
 // would change the others first, and could leave the user's work half moved.
 // The mounts protect the file, not this check.
-func (b *Sandbox) checkCheckouts(ctx context.Context, job proc.Job) error {
+func (s *Sandbox) checkCheckouts(ctx context.Context, job proc.Job) error {
 	if !strings.Contains(job.Line(), "git") {
 		return nil
 	}
-	for _, checkout := range b.bounds().Checkouts(job.Line(), job.Dir) {
-		paths, known := b.listed(ctx, checkout.Dir, checkout.Listings)
+	for _, checkout := range s.bounds().Checkouts(job.Line(), job.Dir) {
+		paths, known := s.listed(ctx, checkout.Dir, checkout.Listings)
 		if !known {
-			paths, _ = b.listed(ctx, checkout.Dir, checkout.Guess)
+			paths, _ = s.listed(ctx, checkout.Dir, checkout.Guess)
 		}
-		if guarded := b.guardedAmong(paths); guarded != nil {
+		if guarded := s.guardedAmong(paths); guarded != nil {
 			return fmt.Errorf("not run: `%s` would have to change %s, which the sandbox guards, "+
 				"and would stop halfway; run it again with unsandboxed = true, which asks the user",
 				checkout.Name, list(guarded))
@@ -32,14 +32,14 @@ func (b *Sandbox) checkCheckouts(ctx context.Context, job proc.Job) error {
 }
 
 // listed returns the paths that the listings print, and whether any of them worked.
-func (b *Sandbox) listed(ctx context.Context, dir string, listings [][]string) (paths []string, known bool) {
+func (s *Sandbox) listed(ctx context.Context, dir string, listings [][]string) (paths []string, known bool) {
 	for _, args := range listings {
-		names, worked := b.confinedGit(ctx, dir, args...)
+		names, worked := s.confinedGit(ctx, dir, args...)
 		known = known || worked
 		if !worked || names == "" {
 			continue
 		}
-		top, _ := b.confinedGit(ctx, dir, "rev-parse", "--show-toplevel")
+		top, _ := s.confinedGit(ctx, dir, "rev-parse", "--show-toplevel")
 		for name := range strings.SplitSeq(strings.TrimSuffix(names, "\x00"), "\x00") {
 			paths = append(paths, filepath.Join(strings.TrimSuffix(top, "\n"), name))
 		}
@@ -49,26 +49,26 @@ func (b *Sandbox) listed(ctx context.Context, dir string, listings [][]string) (
 
 // confinedGit returns what git prints. It runs in the sandbox,
 // since comparing files starts filters, and must see the files as the command would.
-func (b *Sandbox) confinedGit(ctx context.Context, dir string, args ...string) (output string, worked bool) {
+func (s *Sandbox) confinedGit(ctx context.Context, dir string, args ...string) (output string, worked bool) {
 	var out strings.Builder
-	c := &b.cells[writeRoots]
+	inst := &s.instances[writeRoots]
 	job := proc.Job{Argv: append([]string{"git", "-C", dir}, args...), Dir: "/", Stdout: &out, Timeout: gitTimeout}
-	exit, err := b.runIn(ctx, job, writeRoots)
+	exit, err := s.runIn(ctx, job, writeRoots)
 	if exit.Note != "" {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.notes = append(c.notes, exit.Note)
+		inst.mu.Lock()
+		defer inst.mu.Unlock()
+		inst.notes = append(inst.notes, exit.Note)
 	}
 	return out.String(), err == nil && exit.Code == 0
 }
 
-func (b *Sandbox) guardedAmong(paths []string) (shown []string) {
-	c := &b.cells[writeRoots]
-	c.mu.Lock()
-	defer c.mu.Unlock()
+func (s *Sandbox) guardedAmong(paths []string) (shown []string) {
+	inst := &s.instances[writeRoots]
+	inst.mu.Lock()
+	defer inst.mu.Unlock()
 	for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
-		if c.surveyor != nil && c.surveyor.Covers(path) {
-			shown = append(shown, b.dirs.Show(path))
+		if inst.surveyor != nil && inst.surveyor.Covers(path) {
+			shown = append(shown, s.dirs.Show(path))
 		}
 	}
 	return shown

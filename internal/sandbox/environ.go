@@ -15,21 +15,21 @@ var downloads = []string{"Cypress", "huggingface", "ms-playwright", "node", "pyp
 
 // cacheDir is kept for this workspace alone, so that a confined command cannot poison what unconfined builds trust.
 // For the same reason, jobs that may not write the workspace do not share one with those that may.
-func (b *Sandbox) cacheDir(r rights) string {
-	name := filepath.Base(b.dirs.StateDir())
+func (s *Sandbox) cacheDir(r rights) string {
+	name := filepath.Base(s.dirs.StateDir())
 	if r == writeScratch {
 		name += "-servers"
 	}
-	return filepath.Join(paths.Resolve(b.folder("XDG_CACHE_HOME", ".cache")), "agent", "sandbox", name)
+	return filepath.Join(paths.Resolve(s.folder("XDG_CACHE_HOME", ".cache")), "agent", "sandbox", name)
 }
 
-func (b *Sandbox) online(r rights) bool {
-	return r == writeRoots && b.bounds().Network
+func (s *Sandbox) online(r rights) bool {
+	return r == writeRoots && s.bounds().Network
 }
 
 // openCache makes the workspace's cache, and returns the variables that send build tools there.
-func (b *Sandbox) openCache(r rights) ([]string, error) {
-	cache := b.cacheDir(r)
+func (s *Sandbox) openCache(r rights) ([]string, error) {
+	cache := s.cacheDir(r)
 	if err := os.MkdirAll(cache, 0o700); err != nil {
 		return nil, fmt.Errorf("making the sandbox's cache: %w", err)
 	}
@@ -47,7 +47,7 @@ func (b *Sandbox) openCache(r rights) ([]string, error) {
 			}
 		}
 	}
-	borrow(b.folder("XDG_CACHE_HOME", ".cache"), ".", downloads...)
+	borrow(s.folder("XDG_CACHE_HOME", ".cache"), ".", downloads...)
 
 	env := []string{"XDG_CACHE_HOME=" + cache}
 	send := func(variable, name string) { env = append(env, variable+"="+filepath.Join(cache, name)) }
@@ -60,16 +60,16 @@ func (b *Sandbox) openCache(r rights) ([]string, error) {
 		send("CARGO_TARGET_DIR", "cargo-target")
 	}
 	// With no network, what the user has downloaded is read where it is.
-	if b.online(r) {
+	if s.online(r) {
 		send("GOMODCACHE", "go-mod")
 		send("CARGO_HOME", "cargo")
-		borrow(b.folder("CARGO_HOME", ".cargo"), "cargo", "bin", "config.toml")
+		borrow(s.folder("CARGO_HOME", ".cargo"), "cargo", "bin", "config.toml")
 	}
 	return env, nil
 }
 
 // environ returns the variables that every confined command gets.
-func (b *Sandbox) environ(r rights, temp string) ([]string, error) {
+func (s *Sandbox) environ(r rights, temp string) ([]string, error) {
 	env := []string{"TMPDIR=" + temp, "TMP=" + temp, "TEMP=" + temp}
 	if r != writeRoots {
 		env = append(env, "GIT_OPTIONAL_LOCKS=0")
@@ -77,13 +77,13 @@ func (b *Sandbox) environ(r rights, temp string) ([]string, error) {
 	if r == writeNothing {
 		return env, nil
 	}
-	for _, entry := range b.launcher.Environ() {
+	for _, entry := range s.launcher.Environ() {
 		// A proxy cannot be reached, and would be asked even for a server on loopback.
 		name, _, _ := strings.Cut(entry, "=")
-		if !b.online(r) && slices.Contains([]string{"http_proxy", "https_proxy", "all_proxy"}, strings.ToLower(name)) {
+		if !s.online(r) && slices.Contains([]string{"http_proxy", "https_proxy", "all_proxy"}, strings.ToLower(name)) {
 			env = append(env, name+"=")
 		}
 	}
-	cache, err := b.openCache(r)
+	cache, err := s.openCache(r)
 	return append(env, cache...), err
 }

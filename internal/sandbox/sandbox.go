@@ -42,62 +42,62 @@ type Sandbox struct {
 
 // New starts nothing. It calls bounds once, when they are first needed.
 func New(dirs paths.Dirs, bounds func() *confine.Bounds, launcher *proc.Launcher) *Sandbox {
-	b := &Sandbox{dirs: dirs, launcher: launcher}
-	b.bounds = sync.OnceValue(bounds)
-	b.roots = sync.OnceValue(b.findRoots)
-	b.check = sync.OnceValue(b.start)
-	return b
+	s := &Sandbox{dirs: dirs, launcher: launcher}
+	s.bounds = sync.OnceValue(bounds)
+	s.roots = sync.OnceValue(s.findRoots)
+	s.check = sync.OnceValue(s.start)
+	return s
 }
 
 // SameBounds reports whether both sandboxes would enforce the same, and give commands the same environment.
 // It starts nothing.
-func (b *Sandbox) SameBounds(other *Sandbox) bool {
-	return b.dirs == other.dirs &&
-		b.bounds().Equal(other.bounds()) &&
-		slices.Equal(b.roots(), other.roots()) &&
-		slices.Equal(b.launcher.Environ(), other.launcher.Environ())
+func (s *Sandbox) SameBounds(other *Sandbox) bool {
+	return s.dirs == other.dirs &&
+		s.bounds().Equal(other.bounds()) &&
+		slices.Equal(s.roots(), other.roots()) &&
+		slices.Equal(s.launcher.Environ(), other.launcher.Environ())
 }
 
 // Follow makes a new sandbox distrust the commits that the commands of an earlier one, which may
 // be nil, could have made.
-func (b *Sandbox) Follow(earlier *Sandbox) *Sandbox {
+func (s *Sandbox) Follow(earlier *Sandbox) *Sandbox {
 	if earlier != nil {
-		b.baseline.Earlier = &earlier.baseline
+		s.baseline.Earlier = &earlier.baseline
 	}
-	return b
+	return s
 }
 
 // Check returns nil if the sandbox works here, and else says how to fix that. Only the first call does any work.
-func (b *Sandbox) Check() error { return b.check() }
+func (s *Sandbox) Check() error { return s.check() }
 
 // Name is that of the system's sandbox.
-func (b *Sandbox) Name() string { return name }
+func (s *Sandbox) Name() string { return name }
 
 // Runner returns what runs a job so confined, as proc.Launcher.Run would unconfined. It is nil for confine.None.
-func (b *Sandbox) Runner(c confine.Level) func(context.Context, proc.Job) (proc.Exit, error) {
+func (s *Sandbox) Runner(c confine.Level) func(context.Context, proc.Job) (proc.Exit, error) {
 	if c == confine.None {
 		return nil
 	}
 	return func(ctx context.Context, job proc.Job) (proc.Exit, error) {
-		if err := errors.Join(ctx.Err(), b.Check()); err != nil {
+		if err := errors.Join(ctx.Err(), s.Check()); err != nil {
 			return proc.Exit{Code: -1}, err
 		}
 		if !filepath.IsAbs(job.Dir) {
-			job.Dir = filepath.Join(b.dirs.Dir, job.Dir)
+			job.Dir = filepath.Join(s.dirs.Dir, job.Dir)
 		}
 		switch {
 		case c == confine.Workspace:
-			return b.run(ctx, job, writeRoots)
+			return s.run(ctx, job, writeRoots)
 		case job.Scratch:
-			return b.run(ctx, job, writeScratch)
+			return s.run(ctx, job, writeScratch)
 		}
-		return b.run(ctx, job, writeNothing)
+		return s.run(ctx, job, writeNothing)
 	}
 }
 
-func (b *Sandbox) findRoots() []string {
-	all := slices.Clone(b.bounds().Writable)
-	if dir := survey.GitFolder(b.dirs.Workspace); dir != "" && slices.Contains(all, paths.Resolve(b.dirs.Workspace)) {
+func (s *Sandbox) findRoots() []string {
+	all := slices.Clone(s.bounds().Writable)
+	if dir := survey.GitFolder(s.dirs.Workspace); dir != "" && slices.Contains(all, paths.Resolve(s.dirs.Workspace)) {
 		all = append(all, dir)
 	}
 	slices.Sort(all)
@@ -110,15 +110,15 @@ func (b *Sandbox) findRoots() []string {
 	return roots
 }
 
-func (b *Sandbox) getenv(name string) string {
-	value, _ := proc.LookupEnv(b.launcher.Environ(), name)
+func (s *Sandbox) getenv(name string) string {
+	value, _ := proc.LookupEnv(s.launcher.Environ(), name)
 	return value
 }
 
 // folder returns the absolute folder that a variable names, else one below home.
-func (b *Sandbox) folder(variable, belowHome string) string {
-	if dir := b.getenv(variable); filepath.IsAbs(dir) {
+func (s *Sandbox) folder(variable, belowHome string) string {
+	if dir := s.getenv(variable); filepath.IsAbs(dir) {
 		return dir
 	}
-	return filepath.Join(b.dirs.Home, belowHome)
+	return filepath.Join(s.dirs.Home, belowHome)
 }

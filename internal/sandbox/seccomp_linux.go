@@ -10,8 +10,8 @@ import (
 	"agentrc/internal/proc"
 )
 
-// filtered runs start on a thread whose children inherit a filter of system calls. The thread ends with it.
-func filtered(start func() (proc.Exit, error)) (exit proc.Exit, err error) {
+// withSeccomp runs start on a thread whose children inherit a filter of system calls. The thread ends with it.
+func withSeccomp(start func() (proc.Exit, error)) (exit proc.Exit, err error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)

@@ -30,10 +30,10 @@ type system struct {
 	surveyor *survey.Surveyor
 }
 
-func (b *Sandbox) start() error {
+func (s *Sandbox) start() error {
 	var complaint strings.Builder
 	job := proc.Job{Argv: []string{"/usr/bin/true"}, Dir: "/", Stderr: &complaint}
-	exit, err := b.run(context.Background(), job, writeNothing)
+	exit, err := s.run(context.Background(), job, writeNothing)
 	if err == nil && exit.Code != 0 {
 		err = errors.New(strings.TrimSpace(complaint.String()))
 	}
@@ -43,54 +43,54 @@ func (b *Sandbox) start() error {
 	return nil
 }
 
-func (b *Sandbox) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
-	if err := b.prepare(); err != nil {
+func (s *Sandbox) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
+	if err := s.prepare(); err != nil {
 		return proc.Exit{Code: -1}, err
 	}
-	env, err := b.environ(r, b.temp)
+	env, err := s.environ(r, s.temp)
 	if err != nil {
 		return proc.Exit{Code: -1}, err
 	}
-	scope := seatbelt.Scope{Dirs: b.dirs, Bounds: b.bounds(), Roots: b.roots(), Writable: r == writeRoots}
+	scope := seatbelt.Scope{Dirs: s.dirs, Bounds: s.bounds(), Roots: s.roots(), Writable: r == writeRoots}
 	if r != writeNothing {
-		scope.Scratch = []string{b.temp, b.cacheDir(r)}
+		scope.Scratch = []string{s.temp, s.cacheDir(r)}
 	}
 	if scope.Writable {
-		b.mu.Lock()
-		scope.GitPrograms = b.surveyor.GitPrograms()
-		b.mu.Unlock()
+		s.mu.Lock()
+		scope.GitPrograms = s.surveyor.GitPrograms()
+		s.mu.Unlock()
 	}
 	job.Argv = append([]string{sandboxExec, "-p", seatbelt.Profile(scope), "--"}, job.Argv...)
-	job.Env = slices.Concat(b.launcher.Environ(), env, []string{"PWD=" + job.Dir}, job.Env)
-	return b.jobs.Run(ctx, job)
+	job.Env = slices.Concat(s.launcher.Environ(), env, []string{"PWD=" + job.Dir}, job.Env)
+	return s.jobs.Run(ctx, job)
 }
 
-func (b *Sandbox) prepare() error {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.closed {
+func (s *Sandbox) prepare() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
 		return ErrClosed
 	}
-	if b.jobs != nil {
+	if s.jobs != nil {
 		return nil
 	}
 	// A short path, since that of a socket may have only 104 bytes.
 	temp, err := os.MkdirTemp("/tmp", "agent-")
 	if err == nil {
-		b.temp, b.jobs = paths.Resolve(temp), proc.NewLauncher(b.dirs.Dir, nil)
-		b.surveyor = survey.New(survey.Scope{Dirs: b.dirs, Git: b.git})
+		s.temp, s.jobs = paths.Resolve(temp), proc.NewLauncher(s.dirs.Dir, nil)
+		s.surveyor = survey.New(survey.Scope{Dirs: s.dirs, Git: s.git})
 	}
 	return err
 }
 
 // Close ends whatever runs in the sandbox.
-func (b *Sandbox) Close() {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.closed = true
-	if b.jobs != nil {
-		b.jobs.Close()
-		b.surveyor.Close()
-		_ = os.RemoveAll(b.temp)
+func (s *Sandbox) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	if s.jobs != nil {
+		s.jobs.Close()
+		s.surveyor.Close()
+		_ = os.RemoveAll(s.temp)
 	}
 }

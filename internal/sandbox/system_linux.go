@@ -19,22 +19,22 @@ const name = "bubblewrap"
 type system struct {
 	programs struct{ bwrap, nsenter, setpriv, env, bash, cat, mv string }
 	// There is one sandbox for each of the rights.
-	cells [writeRoots + 1]cell
+	instances [writeRoots + 1]instance
 }
 
 // start opens the sandbox that needs the least.
-func (b *Sandbox) start() error {
+func (s *Sandbox) start() error {
 	const orElse = "; in a container that confines commands already, pass --no-sandbox"
 	var missing error
 	find := func(program, from string) string {
-		path, err := b.locate(program)
+		path, err := s.locate(program)
 		if err != nil && missing == nil {
 			const install = "install the package %s, as with `sudo apt install %[2]s` or `sudo dnf install %[2]s`"
 			missing = fmt.Errorf("%w; "+install+"%s", err, from, orElse)
 		}
 		return path
 	}
-	p := &b.programs
+	p := &s.programs
 	p.bwrap, p.nsenter, p.bash = find("bwrap", "bubblewrap"), find("nsenter", "util-linux"), find("bash", "bash")
 	p.env, p.cat, p.mv = find("env", "coreutils"), find("cat", "coreutils"), find("mv", "coreutils")
 	if os.Geteuid() == 0 {
@@ -45,10 +45,10 @@ func (b *Sandbox) start() error {
 	}
 	// A file or socket that the agent inherited would be a way out. A kernel too old for this fails below.
 	_ = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
-	c := &b.cells[writeNothing]
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if err := b.open(c, writeNothing); err != nil {
+	inst := &s.instances[writeNothing]
+	inst.mu.Lock()
+	defer inst.mu.Unlock()
+	if err := s.openInstance(inst, writeNothing); err != nil {
 		return fmt.Errorf("bubblewrap does not work here (%w); %s%s", err, namespaceAdvice(), orElse)
 	}
 	return nil
@@ -71,38 +71,38 @@ func namespaceAdvice() string {
 	return "it needs the right to make user namespaces"
 }
 
-func (b *Sandbox) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
+func (s *Sandbox) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
 	if r == writeRoots {
-		if err := b.checkCheckouts(ctx, job); err != nil {
+		if err := s.checkCheckouts(ctx, job); err != nil {
 			return proc.Exit{Code: -1}, err
 		}
 	}
-	return b.runIn(ctx, job, r)
+	return s.runIn(ctx, job, r)
 }
 
-func (b *Sandbox) runIn(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
-	c := &b.cells[r]
-	e, err := b.admit(ctx, c, job, r)
+func (s *Sandbox) runIn(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
+	inst := &s.instances[r]
+	confined, err := s.prepareJob(ctx, inst, job, r)
 	if err != nil {
 		err = fmt.Errorf("not run, since the sandbox could not be set up: %w", err)
 		return proc.Exit{Code: -1}, errors.Join(ctx.Err(), err)
 	}
-	defer closeAll(e.files...)
-	exit, err := filtered(func() (proc.Exit, error) { return b.launcher.Run(ctx, e.job) })
-	exit.Note = b.release(c, e, exit.TimedOut || ctx.Err() != nil)
+	defer closeAll(confined.files...)
+	exit, err := withSeccomp(func() (proc.Exit, error) { return s.launcher.Run(ctx, confined.job) })
+	exit.Note = s.finishJob(inst, confined, exit.TimedOut || ctx.Err() != nil)
 	return exit, err
 }
 
 // Close ends whatever runs in the sandbox, and returns when it has ended.
-func (b *Sandbox) Close() {
+func (s *Sandbox) Close() {
 	var closing sync.WaitGroup
-	for i := range b.cells {
-		c := &b.cells[i]
+	for i := range s.instances {
+		inst := &s.instances[i]
 		closing.Go(func() {
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			c.closed = true
-			b.shut(c)
+			inst.mu.Lock()
+			defer inst.mu.Unlock()
+			inst.closed = true
+			s.closeInstance(inst)
 		})
 	}
 	closing.Wait()

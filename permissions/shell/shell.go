@@ -80,7 +80,7 @@ func Parse(text, dir, home string) (*Line, error) {
 	if len(w.line.Simple) == 0 {
 		w.obstacle("no command")
 	}
-	w.line.ReadOnly = !w.intricate && w.line.onlyReads()
+	w.line.ReadOnly = !w.notSimple && w.line.onlyReads()
 	if w.line.Obstacle != "" {
 		w.line.Simple = nil
 	}

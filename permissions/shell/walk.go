@@ -22,8 +22,8 @@ type walker struct {
 	stdin   input
 	origin  *Word // the word that holds the script being walked, if any
 	inBulk  bool
-	// intricate is set by every obstacle but a newline.
-	intricate bool
+	// notSimple is set by every obstacle but a newline.
+	notSimple bool
 	// substitutions counts those around what is being walked.
 	substitutions int
 
@@ -43,7 +43,7 @@ type input struct {
 const newline = "a newline"
 
 func (w *walker) obstacle(what string) {
-	w.intricate = w.intricate || what != newline
+	w.notSimple = w.notSimple || what != newline
 	if w.origin == nil {
 		w.line.Obstacle = cmp.Or(w.line.Obstacle, what)
 	}

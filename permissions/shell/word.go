@@ -132,8 +132,8 @@ func (q quoting) escapes(char byte) bool {
 	return q != doubleQuoted || strings.IndexByte("$`\"\\", char) >= 0
 }
 
-// speller builds a word's text and its glob side by side.
-type speller struct {
+// wordBuilder builds a word's text and its glob side by side.
+type wordBuilder struct {
 	*walker
 	result     Word
 	text, glob strings.Builder
@@ -141,23 +141,23 @@ type speller struct {
 }
 
 func (w *walker) word(parts []syntax.WordPart, how quoting) *Word {
-	s := speller{walker: w, result: Word{origin: w.origin}}
+	b := wordBuilder{walker: w, result: Word{origin: w.origin}}
 	downloads := w.downloads
 	if how != doubleQuoted {
-		parts = s.tilde(parts)
+		parts = b.tilde(parts)
 	}
-	s.parts(parts, how)
-	word := s.result
-	word.Text, word.downloaded = s.text.String(), w.downloads > downloads
-	if s.wild {
-		word.Glob = s.glob.String()
+	b.parts(parts, how)
+	word := b.result
+	word.Text, word.downloaded = b.text.String(), w.downloads > downloads
+	if b.wild {
+		word.Glob = b.glob.String()
 	}
 	w.spend(len(word.Text) + 16)
 	return &word
 }
 
 // tilde expands a leading ~ and returns the parts that remain.
-func (s *speller) tilde(parts []syntax.WordPart) []syntax.WordPart {
+func (b *wordBuilder) tilde(parts []syntax.WordPart) []syntax.WordPart {
 	if len(parts) == 0 {
 		return nil
 	}
@@ -166,83 +166,83 @@ func (s *speller) tilde(parts []syntax.WordPart) []syntax.WordPart {
 		return parts
 	}
 	if strings.HasPrefix(first.Value, "~/") || first.Value == "~" && len(parts) == 1 {
-		s.literal(s.home)
+		b.literal(b.home)
 		return append([]syntax.WordPart{&syntax.Lit{Value: first.Value[1:]}}, parts[1:]...)
 	}
-	s.obstacle("a ~ that is not the home folder")
-	s.result.unknown = true
+	b.obstacle("a ~ that is not the home folder")
+	b.result.unknown = true
 	return parts
 }
 
-func (s *speller) parts(parts []syntax.WordPart, how quoting) {
+func (b *wordBuilder) parts(parts []syntax.WordPart, how quoting) {
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
-			s.source(part.Value, how)
+			b.source(part.Value, how)
 		case *syntax.SglQuoted:
-			s.singleQuoted(part)
+			b.singleQuoted(part)
 		case *syntax.DblQuoted:
-			s.parts(part.Parts, doubleQuoted)
+			b.parts(part.Parts, doubleQuoted)
 		case *syntax.ParamExp:
-			s.parameter(part)
+			b.parameter(part)
 		default:
-			s.obstacle("a substitution")
-			s.substitutions++
-			s.nested(part)
-			s.substitutions--
-			s.result.unknown = true
-			s.result.unguarded = cmp.Or(s.result.unguarded, "a substitution")
-			s.literal("${_}")
+			b.obstacle("a substitution")
+			b.substitutions++
+			b.nested(part)
+			b.substitutions--
+			b.result.unknown = true
+			b.result.unguarded = cmp.Or(b.result.unguarded, "a substitution")
+			b.literal("${_}")
 		}
 	}
 }
 
 // source adds text in which backslashes and wildcards are still as typed.
-func (s *speller) source(text string, how quoting) {
+func (b *wordBuilder) source(text string, how quoting) {
 	braces := how == inPattern && strings.Contains(text, ",")
 	for i := 0; i < len(text); i++ {
 		char := text[i]
 		switch {
 		case char == '\\' && i+1 < len(text) && how.escapes(text[i+1]):
 			i++
-			s.literal(text[i : i+1])
+			b.literal(text[i : i+1])
 		case how == doubleQuoted || char == '\\' || !braces && (char == '{' || char == '}'):
-			s.literal(text[i : i+1])
+			b.literal(text[i : i+1])
 		default:
-			endsClass := char == ']' && strings.Contains(s.glob.String(), "[")
-			s.wild = s.wild || char == '*' || char == '?' || char == '{' || endsClass
-			s.text.WriteByte(char)
-			s.glob.WriteByte(char)
+			endsClass := char == ']' && strings.Contains(b.glob.String(), "[")
+			b.wild = b.wild || char == '*' || char == '?' || char == '{' || endsClass
+			b.text.WriteByte(char)
+			b.glob.WriteByte(char)
 		}
 	}
 }
 
-func (s *speller) literal(text string) {
-	s.text.WriteString(text)
+func (b *wordBuilder) literal(text string) {
+	b.text.WriteString(text)
 	for i := range len(text) {
 		if strings.IndexByte(`*?[]{},\!^-`, text[i]) >= 0 {
-			s.glob.WriteByte('\\')
+			b.glob.WriteByte('\\')
 		}
-		s.glob.WriteByte(text[i])
+		b.glob.WriteByte(text[i])
 	}
 }
 
-func (s *speller) singleQuoted(part *syntax.SglQuoted) {
+func (b *wordBuilder) singleQuoted(part *syntax.SglQuoted) {
 	text := part.Value
 	if part.Dollar {
 		// Format and bash agree on these escapes, but not on every numeric one.
 		if strings.Contains(strings.NewReplacer(`\\`, "", `\n`, "", `\t`, "", `\'`, "").Replace(text), `\`) {
-			s.obstacle("an escape in $'...'")
+			b.obstacle("an escape in $'...'")
 		}
 		text, _, _ = expand.Format(&expand.Config{}, text, nil) // fails only on % with arguments
 		text, _, _ = strings.Cut(text, "\x00")
 	}
-	s.literal(text)
+	b.literal(text)
 }
 
-func (s *speller) parameter(part *syntax.ParamExp) {
-	s.obstacle("a variable")
-	s.nested(part)
+func (b *wordBuilder) parameter(part *syntax.ParamExp) {
+	b.obstacle("a variable")
+	b.nested(part)
 	name, guard := "_", ""
 	if part.Param != nil {
 		name = part.Param.Value
@@ -250,17 +250,17 @@ func (s *speller) parameter(part *syntax.ParamExp) {
 	if guarded(part.Exp) {
 		guard = ":?"
 	} else {
-		s.result.unguarded = cmp.Or(s.result.unguarded, "$"+name)
+		b.result.unguarded = cmp.Or(b.result.unguarded, "$"+name)
 	}
 	whole := (part.Exp == nil || guard != "") && part.Repl == nil && part.Slice == nil && !part.Length && !part.Excl
 	switch {
 	case whole && name == "HOME":
-		s.literal(s.home)
-	case whole && name == "PWD" && len(s.dirs) == 1:
-		s.literal(s.dirs[0])
+		b.literal(b.home)
+	case whole && name == "PWD" && len(b.dirs) == 1:
+		b.literal(b.dirs[0])
 	default:
-		s.result.unknown = true
-		s.literal("${" + name + guard + "}")
+		b.result.unknown = true
+		b.literal("${" + name + guard + "}")
 	}
 }
 

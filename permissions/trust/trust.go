@@ -33,20 +33,20 @@ type Change struct {
 	Previous string
 }
 
-type record struct {
+type trustedFile struct {
 	Hashes []string `json:"hashes"`
 	Last   string   `json:"last"`
 }
 
 // Ledger holds what is trusted in one workspace.
 type Ledger struct {
-	file statefile.File[map[string]record]
+	file statefile.File[map[string]trustedFile]
 }
 
 // In returns the ledger of the workspace.
 func In(dirs paths.Dirs) Ledger {
 	path := filepath.Join(dirs.StateDir(), "trust.json")
-	return Ledger{statefile.File[map[string]record]{Path: path, Version: formatVersion}}
+	return Ledger{statefile.File[map[string]trustedFile]{Path: path, Version: formatVersion}}
 }
 
 // Untrusted returns those of files whose content has never been trusted at their path.
@@ -70,13 +70,13 @@ func (l Ledger) Untrusted(files []File) ([]Change, error) {
 // Accept trusts the changes from now on. Earlier contents stay trusted, so
 // that switching branches asks nothing new.
 func (l Ledger) Accept(changes []Change) error {
-	return l.file.Update(func(records *map[string]record) error {
+	return l.file.Update(func(records *map[string]trustedFile) error {
 		if *records == nil {
-			*records = map[string]record{}
+			*records = map[string]trustedFile{}
 		}
 		for _, change := range changes {
 			hashes := append((*records)[change.Path].Hashes, change.hash())
-			(*records)[change.Path] = record{Hashes: hashes, Last: string(change.Content)}
+			(*records)[change.Path] = trustedFile{Hashes: hashes, Last: string(change.Content)}
 		}
 		return nil
 	})

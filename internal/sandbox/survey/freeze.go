@@ -14,8 +14,8 @@ type suspect struct {
 	path string
 	// harmless, if set, excuses what git itself would have made there.
 	harmless func(path string) bool
-	// stray marks what a person hardly ever creates, so that even a background process can be blamed for it.
-	stray bool
+	// neverByUser marks what a person hardly ever creates, so that even a background process can be blamed for it.
+	neverByUser bool
 }
 
 func (v *survey) freezeAll() {
@@ -141,7 +141,7 @@ func (s *Surveyor) Intrusions(commandRan bool) ([]Intrusion, error) {
 		}
 	}
 	for _, suspect := range slices.Concat(now.suspects, s.last.suspects) {
-		if !commandRan && !suspect.stray || s.last.covers(suspect.path) {
+		if !commandRan && !suspect.neverByUser || s.last.covers(suspect.path) {
 			continue
 		}
 		// Git's own files, which have a test for what is harmless, never come from a commit.

@@ -67,8 +67,8 @@ func (v *survey) addWorktree(m mark) {
 
 // freezeGitFolder covers all in a repository's own folder that makes git run a program.
 func (v *survey) freezeGitFolder(dir string) {
-	v.forbid(suspect{path: filepath.Join(dir, "commondir"), harmless: isUsualCommonDir, stray: true})
-	v.forbid(suspect{path: filepath.Join(dir, "config.worktree"), harmless: isPlainConfig, stray: true})
+	v.forbid(suspect{path: filepath.Join(dir, "commondir"), harmless: isUsualCommonDir, neverByUser: true})
+	v.forbid(suspect{path: filepath.Join(dir, "config.worktree"), harmless: isPlainConfig, neverByUser: true})
 	v.forbid(suspect{path: filepath.Join(dir, "config"), harmless: isPlainConfig})
 	if hooks := filepath.Join(dir, "hooks"); v.forbid(suspect{path: hooks, harmless: holdsOnlySamples}) {
 		for _, link := range paths.LinksBelow(hooks) {

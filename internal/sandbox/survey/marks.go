@@ -31,8 +31,8 @@ const (
 	gitFolder
 )
 
-// setting is what a folder's path says about what is in it.
-type setting struct {
+// folderTraits is what a folder's path says about what is in it.
+type folderTraits struct {
 	depth int
 	// installed is set among a project's dependencies, which ship sample keys and their own AGENTS.md.
 	installed                    bool
@@ -50,7 +50,7 @@ func (s *Surveyor) readInside(f *folder, entries []fs.DirEntry) (marks []mark, c
 		marks = append(marks, mark{path: f.path, kind: gitFolder})
 	}
 	for _, entry := range entries {
-		name, link, below := entry.Name(), entry.Type() == fs.ModeSymlink, f.setting
+		name, link, below := entry.Name(), entry.Type() == fs.ModeSymlink, f.folderTraits
 		path := filepath.Join(f.path, name)
 		note := func(kind markKind) { marks = append(marks, mark{path: path, kind: kind, link: link}) }
 		if strings.EqualFold(name, ".git") {
@@ -79,7 +79,7 @@ func (s *Surveyor) readInside(f *folder, entries []fs.DirEntry) (marks []mark, c
 		bulk := isGit && f.inGit && (name == "objects" || name == "refs" || name == "logs" || name == "lfs")
 		if entry.IsDir() && !bulk && !slices.Contains(s.skipped, path) {
 			below.installed = below.installed || slices.Contains(installedNames, name)
-			children = append(children, &folder{path: path, setting: below})
+			children = append(children, &folder{path: path, folderTraits: below})
 		}
 	}
 	return marks, children
@@ -97,7 +97,7 @@ func (s *Surveyor) readNearby(f *folder, entries []fs.DirEntry) (marks []mark, c
 			marks = append(marks, mark{path: path, kind: socket})
 		case entry.IsDir() && f.depth > 0 && name[0] != '.' && !slices.Contains(installedNames, name) &&
 			!slices.Contains(s.skipped, path) && !slices.Contains(s.Roots, path):
-			children = append(children, &folder{path: path, setting: setting{depth: f.depth - 1}})
+			children = append(children, &folder{path: path, folderTraits: folderTraits{depth: f.depth - 1}})
 		}
 	}
 	return marks, children

@@ -35,9 +35,9 @@ const (
 // Guard is one thing that commands must be kept from.
 type Guard struct {
 	// Path has no links in it, but may be one.
-	Path    string
-	Kind    Kind
-	StandIn File
+	Path        string
+	Kind        Kind
+	Placeholder File
 	// Version, unless zero, stays the same for as long as Path is the same file.
 	Version uint64
 }
@@ -59,8 +59,8 @@ type Scope struct {
 	Roots []string
 	// Writable is set if commands can write the roots.
 	Writable bool
-	// Roaming is set if commands may name paths outside the roots, so that the folders nearby are searched too.
-	Roaming bool
+	// SearchNearby is set if commands may name paths outside the roots, so that the folders nearby are searched too.
+	SearchNearby bool
 	// Visible reports whether the sandbox shows a path at all.
 	Visible func(path string) bool
 	// Git returns what git prints, or nothing if it fails.
@@ -94,7 +94,7 @@ func New(scope Scope) *Surveyor {
 	s.inside, s.nearby = tree{read: s.readInside, limit: maxInside}, tree{read: s.readNearby, limit: maxNearby}
 	for _, root := range s.Roots {
 		inGit := strings.HasSuffix(root, ".git") && root != s.Dirs.Workspace
-		s.inside.tops = append(s.inside.tops, &folder{path: root, setting: setting{inGit: inGit}})
+		s.inside.tops = append(s.inside.tops, &folder{path: root, folderTraits: folderTraits{inGit: inGit}})
 	}
 	return s
 }
@@ -120,7 +120,7 @@ type survey struct {
 // now is taken to be the user's, so ask for Intrusions first if a command has run.
 func (s *Surveyor) Guards() (map[string]Guard, error) {
 	if s.last == nil {
-		s.plant()
+		s.chooseFolders()
 	}
 	v, err := s.begin()
 	if err != nil {
@@ -141,8 +141,8 @@ func (s *Surveyor) Guards() (map[string]Guard, error) {
 	return v.guards, nil
 }
 
-// plant picks the folders to skip, and those outside the roots that are searched for secrets.
-func (s *Surveyor) plant() {
+// chooseFolders picks the folders to skip, and those outside the roots that are searched for secrets.
+func (s *Surveyor) chooseFolders() {
 	s.skipped, s.nearby.tops = nil, nil
 	for _, path := range slices.Concat(s.Bounds.Secret, s.Bounds.Denied) {
 		s.skipped = append(s.skipped, paths.Resolve(path))
@@ -150,10 +150,10 @@ func (s *Surveyor) plant() {
 	home, parent := paths.Resolve(s.Dirs.Home), filepath.Dir(s.Dirs.Workspace)
 	add := func(path string, depth int) {
 		if path != "/" && s.Visible(path) && !s.within(path) {
-			s.nearby.tops = append(s.nearby.tops, &folder{path: path, setting: setting{depth: depth}})
+			s.nearby.tops = append(s.nearby.tops, &folder{path: path, folderTraits: folderTraits{depth: depth}})
 		}
 	}
-	if !s.Roaming {
+	if !s.SearchNearby {
 		add(home, 0)
 		return
 	}

@@ -19,12 +19,12 @@ const watchFrom = 100
 // folder is what is remembered of one folder.
 type folder struct {
 	path string
-	setting
+	folderTraits
 
-	stamp   fingerprint.Stamp
-	settled bool
-	watch   int32
-	offered bool // the notifier has been asked to watch it
+	stamp      fingerprint.Stamp
+	settled    bool
+	watch      int32
+	watchTried bool // the notifier has been asked to watch it
 
 	marks    []mark
 	children []*folder
@@ -39,7 +39,7 @@ type tree struct {
 
 	notifier  *fswatch.Notifier
 	listening bool
-	disturbed map[int32]bool
+	dirty     map[int32]bool
 	listings  uint64
 
 	// The results of the last refresh. It saw all if count is within limit.
@@ -49,7 +49,7 @@ type tree struct {
 
 // refresh returns a number that changes whenever any folder's list of names may have.
 func (t *tree) refresh() uint64 {
-	t.disturbed, t.marks, t.count = t.notifier.Drain(), t.marks[:0], 0
+	t.dirty, t.marks, t.count = t.notifier.Drain(), t.marks[:0], 0
 	for _, top := range t.tops {
 		t.visit(top, true)
 	}
@@ -64,8 +64,8 @@ func (t *tree) visit(f *folder, parentChanged bool) {
 		return
 	}
 	listed := false
-	if parentChanged || f.watch == 0 || t.disturbed == nil || t.disturbed[f.watch] {
-		listed = t.look(f)
+	if parentChanged || f.watch == 0 || t.dirty == nil || t.dirty[f.watch] {
+		listed = t.rescan(f)
 	}
 	t.marks = append(t.marks, f.marks...)
 	for _, child := range f.children {
@@ -73,14 +73,14 @@ func (t *tree) visit(f *folder, parentChanged bool) {
 	}
 }
 
-func (f *folder) forget() { *f = folder{path: f.path, setting: f.setting} }
+func (f *folder) forget() { *f = folder{path: f.path, folderTraits: f.folderTraits} }
 
-// look lists a folder if it may have changed, and reports whether it did.
-func (t *tree) look(f *folder) bool {
+// rescan lists a folder if it may have changed, and reports whether it did.
+func (t *tree) rescan(f *folder) bool {
 	if !t.listening && t.count > watchFrom {
 		t.notifier, t.listening = fswatch.New(), true
 	}
-	if f.settled && (f.offered || !t.listening) && fingerprint.At(f.path) == f.stamp {
+	if f.settled && (f.watchTried || !t.listening) && fingerprint.At(f.path) == f.stamp {
 		return false
 	}
 	t.listings++
@@ -108,7 +108,7 @@ func (t *tree) list(f *folder) error {
 	if info.Ino != f.stamp.Inode {
 		f.forget()
 	}
-	f.stamp, f.watch, f.offered = fingerprint.Of(&info), watch, t.listening
+	f.stamp, f.watch, f.watchTried = fingerprint.Of(&info), watch, t.listening
 	f.settled = f.stamp.Settled()
 	entries, err := dir.ReadDir(-1)
 	if err != nil {

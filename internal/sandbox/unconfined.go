@@ -20,11 +20,11 @@ var loaderVariables = []string{"LD_LIBRARY_PATH", "LD_PRELOAD", "LD_AUDIT", "GCO
 
 // locate finds a program that runs outside the sandbox, and so must not be one that a confined
 // command could have written.
-func (b *Sandbox) locate(program string) (string, error) {
-	for dir := range proc.FoldersWith(b.getenv("PATH"), program) {
+func (s *Sandbox) locate(program string) (string, error) {
+	for dir := range proc.FoldersWith(s.getenv("PATH"), program) {
 		path := filepath.Join(paths.Resolve(dir), program)
 		end, links := paths.Trace(path)
-		writable := func(step string) bool { return paths.WithinAny(b.roots(), step) }
+		writable := func(step string) bool { return paths.WithinAny(s.roots(), step) }
 		if !slices.ContainsFunc(append(links, end), writable) {
 			return path, nil
 		}
@@ -34,8 +34,8 @@ func (b *Sandbox) locate(program string) (string, error) {
 
 // withoutLoaderPaths blanks the loader's variables for a program that starts outside the sandbox,
 // and returns what they were.
-func (b *Sandbox) withoutLoaderPaths(job *proc.Job) (withheld []string) {
-	for _, entry := range append(b.launcher.Environ(), job.Env...) {
+func (s *Sandbox) withoutLoaderPaths(job *proc.Job) (withheld []string) {
+	for _, entry := range append(s.launcher.Environ(), job.Env...) {
 		if name, _, _ := strings.Cut(entry, "="); slices.Contains(loaderVariables, name) {
 			withheld, job.Env = append(withheld, entry), append(job.Env, name+"=")
 		}
@@ -44,16 +44,16 @@ func (b *Sandbox) withoutLoaderPaths(job *proc.Job) (withheld []string) {
 }
 
 // git runs a git command that starts no other program, whatever the repository's configuration says.
-func (b *Sandbox) git(dir, input string, args ...string) string {
-	program, err := b.locate("git")
+func (s *Sandbox) git(dir, input string, args ...string) string {
+	program, err := s.locate("git")
 	if err != nil {
 		return ""
 	}
 	var out strings.Builder
 	job := proc.Git(dir, args...)
 	job.Argv[0], job.Stdin, job.Stdout, job.Timeout = program, strings.NewReader(input), &out, gitTimeout
-	b.withoutLoaderPaths(&job)
-	if exit, err := b.launcher.Run(context.Background(), job); err != nil || exit.Code != 0 {
+	s.withoutLoaderPaths(&job)
+	if exit, err := s.launcher.Run(context.Background(), job); err != nil || exit.Code != 0 {
 		return ""
 	}
 	return out.String()

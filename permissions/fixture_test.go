@@ -9,16 +9,16 @@ import (
 	"agentrc/internal/paths"
 )
 
-// world is a home folder with a project in it.
-type world struct {
+// workspaceFixture is a home folder with a project in it.
+type workspaceFixture struct {
 	testing.TB
 	paths.Dirs
 }
 
-func newWorld(t testing.TB) world {
+func newFixture(t testing.TB) workspaceFixture {
 	home := filepath.Join(paths.Resolve(t.TempDir()), "home")
 	project := filepath.Join(home, "project")
-	w := world{t, paths.Dirs{
+	w := workspaceFixture{t, paths.Dirs{
 		Dir: project, Workspace: project, Home: home,
 		ConfigDir: filepath.Join(home, ".config/agent"), DataDir: filepath.Join(home, ".local/share/agent"),
 	}}
@@ -32,28 +32,28 @@ func newWorld(t testing.TB) world {
 	return w
 }
 
-func (w world) abs(path string) string {
+func (w workspaceFixture) abs(path string) string {
 	if rest, found := strings.CutPrefix(path, "~"); found {
 		return filepath.Join(w.Home, rest)
 	}
 	return filepath.Clean(paths.Under(w.Dir, path))
 }
 
-func (w world) must(err error) {
+func (w workspaceFixture) must(err error) {
 	w.Helper()
 	if err != nil {
 		w.Fatal(err)
 	}
 }
 
-func (w world) create(paths ...string) {
+func (w workspaceFixture) create(paths ...string) {
 	for _, path := range paths {
 		w.must(os.MkdirAll(filepath.Dir(w.abs(path)), 0o700))
 		w.must(os.WriteFile(w.abs(path), nil, 0o600))
 	}
 }
 
-func (w world) link(path, target string) {
+func (w workspaceFixture) link(path, target string) {
 	if target[0] == '~' {
 		target = w.abs(target)
 	}
@@ -62,14 +62,14 @@ func (w world) link(path, target string) {
 }
 
 // policy reads rules such as "allow=ls *; deny=git push *". Each rule's Source is its text.
-func (w world) policy(text string) *Policy {
+func (w workspaceFixture) policy(text string) *Policy {
 	w.Helper()
 	policy, err := NewPolicy(w.Dirs, w.rules(text))
 	w.must(err)
 	return policy
 }
 
-func (w world) rules(text string) Rules {
+func (w workspaceFixture) rules(text string) Rules {
 	rules := Rules{
 		Protect:   []Rule{{Pattern: w.abs("migrations"), Source: "protect"}},
 		AllowDirs: []Rule{{Pattern: w.abs("~/shared"), Source: "--allow-dir"}},
@@ -97,16 +97,16 @@ func run(command string, grants ...Grant) Query {
 	return Query{Tool: "execute_command", Mode: ModeAsk, Effects: Effects{Command: command}, Grants: grants}
 }
 
-func (w world) read(path string, grants ...Grant) Query {
+func (w workspaceFixture) read(path string, grants ...Grant) Query {
 	return Query{Tool: "read_file", Mode: ModeAsk, Effects: Effects{Reads: []string{w.abs(path)}}, Grants: grants}
 }
 
-func (w world) write(mode Mode, path string) Query {
+func (w workspaceFixture) write(mode Mode, path string) Query {
 	return Query{Tool: "write_file", Mode: mode, Effects: Effects{Writes: []string{w.abs(path)}}}
 }
 
 // expect checks a verdict and part of its reason.
-func (w world) expect(p *Policy, q Query, want Verdict, reason string) Decision {
+func (w workspaceFixture) expect(p *Policy, q Query, want Verdict, reason string) Decision {
 	w.Helper()
 	d := p.Decide(q)
 	if d.Verdict != want || d.Reason == "" || !strings.Contains(d.Reason, reason) {

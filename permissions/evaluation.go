@@ -9,19 +9,19 @@ import (
 	"agentrc/permissions/shell"
 )
 
-// judge collects the findings about one query: its reasons for asking or denying.
-type judge struct {
+// evaluation collects the findings about one query: its reasons for asking or denying.
+type evaluation struct {
 	*Policy
 	Query
 	findings []finding
 	// allowed is the decision if there are none.
 	allowed Decision
 	configs configLinks
-	// strays is set once a command names a secret, or a path outside the folders in which the read-
+	// namesUnsafePath is set once a command names a secret, or a path outside the folders in which the read-
 	// only sandbox hides secrets.
-	strays bool
-	// elsewhere is the folder in which the command starts, unless that is the launch folder.
-	elsewhere   string
+	namesUnsafePath bool
+	// otherDir is the folder in which the command starts, unless that is the launch folder.
+	otherDir    string
 	confinement Confinement
 }
 
@@ -32,10 +32,10 @@ type finding struct {
 	// A finding about a command is lifted once a rule allows word at least as specifically as liftedBy.
 	// With the zero value it never is.
 	word     *shell.Word
-	liftedBy consent
-	// grave marks what the user most needs to read.
-	grave bool
-	kind  findingKind
+	liftedBy specificity
+	// severe marks what the user most needs to read.
+	severe bool
+	kind   findingKind
 }
 
 // findingKind marks the findings that matter less, or more, where there is a sandbox.
@@ -50,72 +50,72 @@ const (
 func asking(reason string) finding { return finding{Decision: Decision{Verdict: Ask, Reason: reason}} }
 
 func warning(reason string) finding {
-	return finding{Decision: Decision{Verdict: Ask, Reason: reason}, grave: true}
+	return finding{Decision: Decision{Verdict: Ask, Reason: reason}, severe: true}
 }
 
 func denying(reason, source string) finding {
 	return finding{Decision: Decision{Verdict: Deny, Reason: reason, Source: source}}
 }
 
-func (j *judge) add(f finding) { j.findings = append(j.findings, f) }
+func (e *evaluation) add(f finding) { e.findings = append(e.findings, f) }
 
-func (j *judge) opaqueTool() {
-	if !j.toolApproved() {
-		reason := "the effects of " + j.Tool + " are unknown, and no rule approves it"
-		j.askUnlessGranted(Grant{GrantTool, j.Tool}, reason, j.approvalOfTool())
+func (e *evaluation) unknownTool() {
+	if !e.toolApproved() {
+		reason := "the effects of " + e.Tool + " are unknown, and no rule approves it"
+		e.askUnlessGranted(Grant{GrantTool, e.Tool}, reason, e.approvalOfTool())
 	}
 }
 
 // program confines a configured program in every mode, since the model may have written the code that it runs.
-func (j *judge) program() {
-	program := j.Effects.Program
+func (e *evaluation) program() {
+	program := e.Effects.Program
 	switch {
-	case !j.geography().workspaceHoldsHome() && j.hasSandbox():
-		j.confinement, j.allowed.Reason = ConfinedReadOnly, "`"+program+"` runs in a sandbox with no writes"
-	case j.Mode.ReadOnly():
-		j.add(denying(fmt.Sprintf("%s mode runs `%s` only in a sandbox, and there is none", j.Mode, program), ""))
-	case j.Mode == ModeAuto && !j.hasSandbox():
-		j.allowed.Reason = "auto mode allows programs, and there is no sandbox"
-	case !j.toolApproved():
+	case !e.resolved().workspaceHoldsHome() && e.hasSandbox():
+		e.confinement, e.allowed.Reason = ConfinedReadOnly, "`"+program+"` runs in a sandbox with no writes"
+	case e.Mode.ReadOnly():
+		e.add(denying(fmt.Sprintf("%s mode runs `%s` only in a sandbox, and there is none", e.Mode, program), ""))
+	case e.Mode == ModeAuto && !e.hasSandbox():
+		e.allowed.Reason = "auto mode allows programs, and there is no sandbox"
+	case !e.toolApproved():
 		reason := "`" + program + "` may run the project's code, and there is no sandbox"
-		j.askUnlessGranted(Grant{GrantProgram, program}, reason, j.approvalOfTool())
+		e.askUnlessGranted(Grant{GrantProgram, program}, reason, e.approvalOfTool())
 	}
 }
 
 // toolApproved reports whether approve_tools names the tool, and gives that as the reason.
-func (j *judge) toolApproved() bool {
-	for _, rule := range j.tools {
-		if rule.matcher.Match(j.Tool) {
-			j.allowed.Reason, j.allowed.Source = fmt.Sprintf("matches approve_tools %q", rule.Pattern), rule.Source
+func (e *evaluation) toolApproved() bool {
+	for _, rule := range e.tools {
+		if rule.matcher.Match(e.Tool) {
+			e.allowed.Reason, e.allowed.Source = fmt.Sprintf("matches approve_tools %q", rule.Pattern), rule.Source
 			return true
 		}
 	}
 	return false
 }
 
-func (j *judge) approvalOfTool() string {
-	return fmt.Sprintf("approve_tools { %q }", pathglob.Quote(j.Tool))
+func (e *evaluation) approvalOfTool() string {
+	return fmt.Sprintf("approve_tools { %q }", pathglob.Quote(e.Tool))
 }
 
-func (j *judge) askUnlessGranted(grant Grant, reason, remedy string) {
-	if slices.Contains(j.Grants, grant) {
-		j.allowed.Reason = "you allowed " + grant.String()
+func (e *evaluation) askUnlessGranted(grant Grant, reason, remedy string) {
+	if slices.Contains(e.Grants, grant) {
+		e.allowed.Reason = "you allowed " + grant.String()
 		return
 	}
 	f := asking(reason)
 	f.Remedy, f.Offers = remedy, []Grant{grant}
-	j.add(f)
+	e.add(f)
 }
 
-// conclude returns the strictest finding, the severe ones first. It keeps only the
+// decision returns the strictest finding, the severe ones first. It keeps only the
 // remedies and offers that would remove every finding.
-func (j *judge) conclude() Decision {
-	if len(j.findings) == 0 {
-		return j.allowed
+func (e *evaluation) decision() Decision {
+	if len(e.findings) == 0 {
+		return e.allowed
 	}
-	first := j.findings[0]
-	for _, f := range j.findings {
-		if f.Verdict < first.Verdict || f.Verdict == first.Verdict && f.grave && !first.grave {
+	first := e.findings[0]
+	for _, f := range e.findings {
+		if f.Verdict < first.Verdict || f.Verdict == first.Verdict && f.severe && !first.severe {
 			first = f
 		}
 	}
@@ -123,10 +123,10 @@ func (j *judge) conclude() Decision {
 	if decision.Verdict == Deny {
 		return decision
 	}
-	decision.Remedy = remedyFor(j.findings)
-	decision.EditModeAllows = every(j.findings, func(f finding) bool { return f.EditModeAllows })
+	decision.Remedy = remedyFor(e.findings)
+	decision.EditModeAllows = every(e.findings, func(f finding) bool { return f.EditModeAllows })
 	for _, offer := range first.Offers {
-		if every(j.findings, func(f finding) bool { return slices.Contains(f.Offers, offer) }) {
+		if every(e.findings, func(f finding) bool { return slices.Contains(f.Offers, offer) }) {
 			decision.Offers = append(decision.Offers, offer)
 		}
 	}

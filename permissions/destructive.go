@@ -22,34 +22,34 @@ var (
 	startupFiles = []string{".bashrc", ".bash_profile", ".zshrc", ".zshenv", ".zprofile", ".profile"}
 )
 
-// harm says what is destructive about a command's change to a spot, if anything is.
-func (g *geography) harm(s spot, p shell.Path) string {
-	for _, folded := range s.folded {
-		if harm := g.harmAt(folded, p); harm != "" {
-			return harm
+// whyDestructive says what is destructive about a command's change to a path, if anything is.
+func (r *resolvedPaths) whyDestructive(loc location, p shell.Path) string {
+	for _, folded := range loc.folded {
+		if why := r.whyDestructiveAt(folded, p); why != "" {
+			return why
 		}
 	}
 	return ""
 }
 
-func (g *geography) harmAt(path string, p shell.Path) string {
+func (r *resolvedPaths) whyDestructiveAt(path string, p shell.Path) string {
 	dir, name := filepath.Dir(path), filepath.Base(path)
 	if p.Access == shell.RemoveTree {
 		// To remove all that is in a folder is as bad as to remove it.
 		if p.Word.Glob != "" && slices.Contains([]string{"*", "**", ".*"}, name) {
 			path = dir
 		}
-		if what := g.vital(path); what != "" {
+		if what := r.vitalFolderIn(path); what != "" {
 			return "it removes " + what
 		}
 	}
-	inHome := slices.Contains(g.home.folded, dir)
+	inHome := slices.Contains(r.home.folded, dir)
 	switch {
 	case p.Access >= shell.Remove && filepath.Base(path) == ".git":
 		return "it removes .git, the repository's history"
-	case g.isSystem(path):
+	case r.isSystem(path):
 		return "it changes the system path " + shell.Show(path)
-	case g.home.is(func(home string) bool { return paths.Within(filepath.Join(home, ".ssh"), path) }):
+	case r.home.is(func(home string) bool { return paths.Within(filepath.Join(home, ".ssh"), path) }):
 		return "it changes who can log in, or with what"
 	case inHome && p.Access != shell.Append && slices.Contains(startupFiles, name):
 		return "it replaces the shell's start-up file " + name
@@ -59,31 +59,31 @@ func (g *geography) harmAt(path string, p shell.Path) string {
 	return ""
 }
 
-// vital names the largest of the important folders that removing a folded path would remove, or is "".
-func (g *geography) vital(path string) string {
-	holds := func(s spot) bool { return s.is(func(inner string) bool { return paths.Within(path, inner) }) }
+// vitalFolderIn names the largest of the important folders that removing a folded path would remove, or is "".
+func (r *resolvedPaths) vitalFolderIn(path string) string {
+	holds := func(loc location) bool { return loc.is(func(inner string) bool { return paths.Within(path, inner) }) }
 	switch {
 	case path == "/":
 		return "the whole file system"
-	case holds(g.home):
+	case holds(r.home):
 		return "your home folder"
-	case holds(g.workspace):
+	case holds(r.workspace):
 		return "the workspace"
-	case holds(g.launch):
+	case holds(r.launch):
 		return "the folder that the agent works in"
 	}
 	return ""
 }
 
 // isSystem judges a folded path. A home or project below a system folder, such as /usr/src/app, is the user's own.
-func (g *geography) isSystem(path string) bool {
+func (r *resolvedPaths) isSystem(path string) bool {
 	holdsPath := func(dir string) bool { return paths.Within(dir, path) }
 	index := slices.IndexFunc(systemDirs, holdsPath)
 	if index < 0 || slices.ContainsFunc(scratchDirs, holdsPath) {
 		return false
 	}
-	owns := func(s spot) bool {
-		return s.is(func(root string) bool { return len(root) > len(systemDirs[index]) && holdsPath(root) })
+	owns := func(loc location) bool {
+		return loc.is(func(root string) bool { return len(root) > len(systemDirs[index]) && holdsPath(root) })
 	}
-	return !owns(g.home) && !slices.ContainsFunc(g.roots, owns)
+	return !owns(r.home) && !slices.ContainsFunc(r.roots, owns)
 }

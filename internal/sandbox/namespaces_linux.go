@@ -23,26 +23,26 @@ const (
 	endTimeout   = 2 * time.Second
 )
 
-// space are the Linux namespaces that bubblewrap has made. Their init process (pid 1) does
+// namespaces are the Linux namespaces that bubblewrap has made. Their init process (pid 1) does
 // nothing but wait for the end of its input, which comes when the agent ends,
 // however it does. The kernel then kills every process in them.
-type space struct {
-	frame
+type namespaces struct {
+	mountPlan
 	// lifeline is our end of the socket that is that input.
 	lifeline *os.File
-	// first is a pidfd for the init process, and initDir its folder in /proc.
-	first, firstDir *os.File
+	// initProcess is a pidfd for the init process, and initDir its folder in /proc.
+	initProcess, initDir *os.File
 	// owner is the user namespace whose root may change the mounts.
 	owner *os.File
 	root  *os.File
-	guarded
+	addedMounts
 }
 
-func (b *Sandbox) openSpace(f frame) (_ *space, err error) {
-	s := &space{frame: f}
+func (s *Sandbox) openNamespaces(plan mountPlan) (_ *namespaces, err error) {
+	ns := &namespaces{mountPlan: plan}
 	defer func() {
 		if err != nil {
-			s.close()
+			ns.close()
 		}
 	}()
 	// Unlike a pipe, a socket cannot be opened again through /proc, and so kept open.
@@ -51,16 +51,16 @@ func (b *Sandbox) openSpace(f frame) (_ *space, err error) {
 		return nil, err
 	}
 	_ = unix.SetNonblock(pair[0], true) // for the deadline
-	s.lifeline = os.NewFile(uintptr(pair[0]), "lifeline")
+	ns.lifeline = os.NewFile(uintptr(pair[0]), "lifeline")
 	theirs := os.NewFile(uintptr(pair[1]), "lifeline")
 
 	// The init process keeps one harmless capability, so that commands, which have none, cannot trace it.
 	// With SIGCHLD ignored, it leaves no zombies.
-	argv := slices.Concat([]string{b.programs.bwrap}, f.arguments(), []string{
+	argv := slices.Concat([]string{s.programs.bwrap}, plan.arguments(), []string{
 		"--as-pid-1", "--cap-drop", "ALL", "--cap-add", "CAP_WAKE_ALARM", "--info-fd", "3", "--",
-		b.programs.bash, "--norc", "-c", `trap '' CHLD; exec "$0"`, b.programs.cat,
+		s.programs.bash, "--norc", "-c", `trap '' CHLD; exec "$0"`, s.programs.cat,
 	})
-	cmd := b.launcher.Command(context.Background(), proc.Job{Dir: "/", Argv: argv})
+	cmd := s.launcher.Command(context.Background(), proc.Job{Dir: "/", Argv: argv})
 	cmd.Env = []string{}
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs, theirs, theirs
 	cmd.ExtraFiles = []*os.File{theirs}
@@ -74,21 +74,21 @@ func (b *Sandbox) openSpace(f frame) (_ *space, err error) {
 		_ = cmd.Process.Kill()
 		go func() { _ = cmd.Wait() }()
 	}()
-	pid, err := s.awaitFirst()
+	pid, err := ns.awaitInit()
 	if err != nil {
 		return nil, err
 	}
-	return s, s.attach(pid)
+	return ns, ns.attach(pid)
 }
 
-// awaitFirst returns once the init process has echoed a byte.
-func (s *space) awaitFirst() (pid int, err error) {
-	_ = s.lifeline.SetDeadline(time.Now().Add(setUpTimeout))
-	_, _ = s.lifeline.Write([]byte{0}) // if it has failed already, it has said why
+// awaitInit returns once the init process has echoed a byte.
+func (ns *namespaces) awaitInit() (pid int, err error) {
+	_ = ns.lifeline.SetDeadline(time.Now().Add(setUpTimeout))
+	_, _ = ns.lifeline.Write([]byte{0}) // if it has failed already, it has said why
 	var said []byte
 	for buffer := make([]byte, 1024); err == nil && !slices.Contains(said, 0); {
 		var n int
-		n, err = s.lifeline.Read(buffer)
+		n, err = ns.lifeline.Read(buffer)
 		said = append(said, buffer[:n]...)
 	}
 	before, rest, _ := strings.Cut(string(said), "{")
@@ -105,25 +105,25 @@ func (s *space) awaitFirst() (pid int, err error) {
 	return info.PID, err
 }
 
-func (s *space) attach(pid int) (err error) {
-	s.first, err = file(unix.PidfdOpen(pid, 0))
+func (ns *namespaces) attach(pid int) (err error) {
+	ns.initProcess, err = file(unix.PidfdOpen(pid, 0))
 	if err != nil {
 		return fmt.Errorf("pidfd_open: %w", err)
 	}
-	s.firstDir, err = os.Open("/proc/" + strconv.Itoa(pid))
+	ns.initDir, err = os.Open("/proc/" + strconv.Itoa(pid))
 	if err != nil {
 		return err
 	}
-	s.root, err = os.OpenFile(fdPath(s.firstDir)+"/root", unix.O_PATH, 0)
+	ns.root, err = os.OpenFile(fdPath(ns.initDir)+"/root", unix.O_PATH, 0)
 	if err != nil {
 		return err
 	}
-	mounts, err := os.Open(fdPath(s.firstDir) + "/ns/mnt")
+	mounts, err := os.Open(fdPath(ns.initDir) + "/ns/mnt")
 	if err != nil {
 		return err
 	}
 	defer mounts.Close()
-	s.owner, err = file(unix.IoctlRetInt(int(mounts.Fd()), unix.NS_GET_USERNS))
+	ns.owner, err = file(unix.IoctlRetInt(int(mounts.Fd()), unix.NS_GET_USERNS))
 	if err != nil {
 		return err
 	}
@@ -131,46 +131,46 @@ func (s *space) attach(pid int) (err error) {
 	if err := unix.MountSetattr(-1, "", 0, &unix.MountAttr{}); errors.Is(err, unix.ENOSYS) {
 		return errors.New("it needs Linux 5.12 or later")
 	}
-	s.stage, err = s.open(stageDir, unix.O_PATH)
+	ns.stage, err = ns.open(stageDir, unix.O_PATH)
 	if err != nil {
 		return err
 	}
-	return s.prepareStage()
+	return ns.prepareStage()
 }
 
 // open opens a path as a command would find it.
-func (s *space) open(path string, flags uint64) (*os.File, error) {
+func (ns *namespaces) open(path string, flags uint64) (*os.File, error) {
 	how := &unix.OpenHow{Flags: flags | unix.O_CLOEXEC, Resolve: unix.RESOLVE_IN_ROOT | unix.RESOLVE_NO_MAGICLINKS}
 	for {
 		// The kernel gives up on a path with .. in it if anything is renamed meanwhile.
-		if opened, err := file(unix.Openat2(int(s.root.Fd()), path, how)); !errors.Is(err, unix.EAGAIN) {
+		if opened, err := file(unix.Openat2(int(ns.root.Fd()), path, how)); !errors.Is(err, unix.EAGAIN) {
 			return opened, err
 		}
 	}
 }
 
 // stale reports whether the namespaces have ended, or no longer show the folders that they were made for.
-func (s *space) stale() bool {
-	return s.ended() || slices.ContainsFunc(s.missing, isFolder) || slices.ContainsFunc(s.layers, func(l layer) bool {
-		if l.kind < shown {
+func (ns *namespaces) stale() bool {
+	return ns.ended() || slices.ContainsFunc(ns.missing, isFolder) || slices.ContainsFunc(ns.layers, func(l layer) bool {
+		if l.kind < bindReadOnly {
 			return false
 		}
 		outside, err := os.Stat(l.path)
 		if err != nil {
 			return false
 		}
-		inside, err := os.Stat(fdPath(s.root) + l.path)
+		inside, err := os.Stat(fdPath(ns.root) + l.path)
 		if err != nil {
 			return !errors.Is(err, os.ErrPermission)
 		}
 		// A folder that is hidden differs too, but then lies in the stage.
-		return !os.SameFile(outside, inside) && !s.staged(inside)
+		return !os.SameFile(outside, inside) && !ns.staged(inside)
 	})
 }
 
-func (s *space) ended() bool {
+func (ns *namespaces) ended() bool {
 	for {
-		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(s.first.Fd()), Events: unix.POLLIN}}, 0)
+		ready, err := unix.Poll([]unix.PollFd{{Fd: int32(ns.initProcess.Fd()), Events: unix.POLLIN}}, 0)
 		if !errors.Is(err, unix.EINTR) {
 			return ready > 0
 		}
@@ -178,8 +178,8 @@ func (s *space) ended() bool {
 }
 
 // processes lists the folders in /proc of all processes in the namespaces, but for init.
-func (s *space) processes() []string {
-	dir := fdPath(s.root) + "/proc/"
+func (ns *namespaces) processes() []string {
+	dir := fdPath(ns.root) + "/proc/"
 	entries, _ := os.ReadDir(dir) // none are left if it is gone
 	var found []string
 	for _, entry := range entries {
@@ -197,10 +197,10 @@ func (s *space) processes() []string {
 }
 
 // kill ends the processes that have a variable, which finds those that have left their job's session.
-func (s *space) kill(variable string) {
+func (ns *namespaces) kill(variable string) {
 	for again, passes := true, 0; again && passes < 8; passes++ {
 		again = false
-		for _, path := range s.processes() {
+		for _, path := range ns.processes() {
 			process, err := os.Open(path)
 			if err != nil {
 				continue
@@ -216,15 +216,15 @@ func (s *space) kill(variable string) {
 }
 
 // close returns when all that ran in the namespaces has ended.
-func (s *space) close() {
-	if s.root != nil && len(s.processes()) > 0 {
-		_ = unix.PidfdSendSignal(int(s.first.Fd()), unix.SIGKILL, nil, 0)
-		for deadline := time.Now().Add(endTimeout); len(s.processes()) > 0 && time.Now().Before(deadline); {
+func (ns *namespaces) close() {
+	if ns.root != nil && len(ns.processes()) > 0 {
+		_ = unix.PidfdSendSignal(int(ns.initProcess.Fd()), unix.SIGKILL, nil, 0)
+		for deadline := time.Now().Add(endTimeout); len(ns.processes()) > 0 && time.Now().Before(deadline); {
 			time.Sleep(time.Millisecond)
 		}
 	}
 	// The lifeline is last, so that the init process, not this one, waits for the kernel to undo the mounts.
-	closeAll(s.stage, s.root, s.owner, s.firstDir, s.first, s.lifeline)
+	closeAll(ns.stage, ns.root, ns.owner, ns.initDir, ns.initProcess, ns.lifeline)
 }
 
 func closeAll[T io.Closer](files ...T) {

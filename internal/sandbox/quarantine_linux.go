@@ -30,25 +30,25 @@ const (
 	reopenedNote = "The sandbox made %s readable again, as it must see what folders hold."
 )
 
-// takeBack undoes what no mount can prevent: the creation of something that
+// quarantine undoes what no mount can prevent: the creation of something that
 // must stay unchanged. It may be the user's own work, so it is moved, never deleted.
-func (b *Sandbox) takeBack(c *cell, commandRan bool) {
-	if !c.space.writable {
+func (s *Sandbox) quarantine(inst *instance, commandRan bool) {
+	if !inst.ns.writable {
 		return
 	}
-	keep := filepath.Join(b.dirs.StateDir(), "taken-back", time.Now().Format("2006-01-02T15.04.05.000000"))
+	keep := filepath.Join(s.dirs.StateDir(), "taken-back", time.Now().Format("2006-01-02T15.04.05.000000"))
 	var moved, reopened []string
 	for again, round := true, 0; again && round < maxRounds; round++ {
-		intrusions, err := c.surveyor.Intrusions(commandRan)
+		intrusions, err := inst.surveyor.Intrusions(commandRan)
 		if err != nil {
-			c.notes = append(c.notes, "The sandbox could not check what the command created: "+err.Error()+".")
+			inst.notes = append(inst.notes, "The sandbox could not check what the command created: "+err.Error()+".")
 		}
 		again = false
 		for _, intrusion := range intrusions {
-			if _, readOnly, _ := c.space.inspect(intrusion.Path); readOnly {
+			if _, readOnly, _ := inst.ns.inspect(intrusion.Path); readOnly {
 				continue // an earlier guard still holds, so no command made it
 			}
-			shown := b.dirs.Show(intrusion.Path)
+			shown := s.dirs.Show(intrusion.Path)
 			if intrusion.Unlistable {
 				if err := reopen(intrusion.Path); err == nil {
 					reopened = append(reopened, shown)
@@ -56,19 +56,19 @@ func (b *Sandbox) takeBack(c *cell, commandRan bool) {
 				}
 				continue
 			}
-			err := b.moveAway(intrusion, keep)
+			err := s.moveAway(intrusion, keep)
 			if err == nil {
 				moved = append(moved, shown)
 			} else if !errors.Is(err, os.ErrNotExist) {
-				c.notes = append(c.notes, fmt.Sprintf(notMovedNote, shown, err))
+				inst.notes = append(inst.notes, fmt.Sprintf(notMovedNote, shown, err))
 			}
 		}
 	}
 	if reopened != nil {
-		c.notes = append(c.notes, fmt.Sprintf(reopenedNote, list(reopened)))
+		inst.notes = append(inst.notes, fmt.Sprintf(reopenedNote, list(reopened)))
 	}
 	if moved != nil {
-		c.notes = append(c.notes, fmt.Sprintf(movedNote, list(moved), b.dirs.Show(keep)))
+		inst.notes = append(inst.notes, fmt.Sprintf(movedNote, list(moved), s.dirs.Show(keep)))
 	}
 }
 
@@ -99,7 +99,7 @@ func reopen(path string) error {
 	return os.Chmod(fdPath(dir), info.Mode()|0o700)
 }
 
-func (b *Sandbox) moveAway(intrusion survey.Intrusion, keep string) error {
+func (s *Sandbox) moveAway(intrusion survey.Intrusion, keep string) error {
 	parent, err := openFolder(filepath.Dir(intrusion.Path))
 	if err != nil {
 		return err
@@ -117,9 +117,9 @@ func (b *Sandbox) moveAway(intrusion survey.Intrusion, keep string) error {
 	_ = reopen(intrusion.Path)
 	var complaint strings.Builder
 	// The data folder may be on another file system.
-	job := proc.Job{Argv: []string{b.programs.mv, "--", from, to}, Dir: "/", Stderr: &complaint}
-	b.withoutLoaderPaths(&job)
-	exit, err := b.launcher.Run(context.Background(), job)
+	job := proc.Job{Argv: []string{s.programs.mv, "--", from, to}, Dir: "/", Stderr: &complaint}
+	s.withoutLoaderPaths(&job)
+	exit, err := s.launcher.Run(context.Background(), job)
 	if err == nil && exit.Code != 0 {
 		err = errors.New(strings.TrimSpace(complaint.String()))
 	}

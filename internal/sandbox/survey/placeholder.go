@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	standInNotice = "# hidden by the sandbox"
+	placeholderNotice = "# hidden by the sandbox"
 	// The filter gives git the content that it has already, so a placeholder never counts as a change.
 	configAddition = `
 # What follows is there only in the agent's sandbox, where secrets are hidden.
@@ -64,7 +64,7 @@ func (v *survey) keepFromGit() error {
 			case v.isFixture(w, name, entry):
 				delete(v.guards, filepath.Join(w.top, name))
 			case !entry.filtered:
-				replaced := v.standIn(filepath.Join(w.top, name))
+				replaced := v.usePlaceholder(filepath.Join(w.top, name))
 				if replaced {
 					a.attributes = append(a.attributes, gitPattern(name)+" filter=hidden-secret -diff\n")
 				}
@@ -107,16 +107,16 @@ func (v *survey) indexOf(w worktree, names []string) map[string]indexEntry {
 	})
 }
 
-// standIn replaces a file by one of the same size: to git, any other is a change, whatever a filter says.
-func (v *survey) standIn(path string) bool {
+// usePlaceholder replaces a file by one of the same size: to git, any other is a change, whatever a filter says.
+func (v *survey) usePlaceholder(path string) bool {
 	info, err := os.Lstat(path)
 	if err != nil || !info.Mode().IsRegular() {
 		return false
 	}
 	length := int(min(info.Size(), 4096))
-	text := (standInNotice + strings.Repeat(" ", length))[:max(0, length-1)] + "\n"
+	text := (placeholderNotice + strings.Repeat(" ", length))[:max(0, length-1)] + "\n"
 	file := File{Text: text[:length], Size: info.Size(), Executable: info.Mode()&0o100 != 0}
-	v.guards[path] = Guard{Path: path, Kind: Replaced, StandIn: file}
+	v.guards[path] = Guard{Path: path, Kind: Replaced, Placeholder: file}
 	return true
 }
 
@@ -142,7 +142,7 @@ func (v *survey) extendConfig(w worktree, attributes, excludes []string) error {
 	}
 	config := paths.Resolve(filepath.Join(w.commonDir, "config"))
 	text := v.readPublic(config) + fmt.Sprintf(configAddition, attributesFile, excludesFile)
-	v.guard(Guard{Path: config, Kind: Replaced, StandIn: textFile(text)})
+	v.guard(Guard{Path: config, Kind: Replaced, Placeholder: textFile(text)})
 	return nil
 }
 
