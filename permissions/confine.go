@@ -12,7 +12,8 @@ const leavesSandbox = "the command is to run outside the sandbox"
 // confine picks the sandbox for a line, and returns the findings that still apply there.
 func (e *evaluation) confine(line *shell.Line, found []finding) []finding {
 	exempting := approval{exempting: true, otherDir: e.otherDir}
-	leaves := e.Effects.Unsandboxed || !e.Mode.ReadOnly() && exempting.with(line, e.allow, e.Grants).whyNotCovered(line) == ""
+	exempt := !e.Mode.ReadOnly() && exempting.with(line, e.allow, e.Grants).whyNotCovered(line) == ""
+	leaves := e.Effects.Unsandboxed || exempt
 	switch {
 	case !leaves && e.onlyReads(line, found):
 		e.confinement = ConfinedReadOnly
@@ -38,7 +39,7 @@ func (e *evaluation) confine(line *shell.Line, found []finding) []finding {
 	}
 }
 
-// approveWithoutRule is settle for a command that needs no rule.
+// approveWithoutRule is applyApproval for a command that needs no rule.
 func (e *evaluation) approveWithoutRule(line *shell.Line, found []finding, reason string) []finding {
 	open := e.applyApproval(line, found, approval{free: true})
 	e.allowed.Reason = cmp.Or(e.allowed.Reason, reason)

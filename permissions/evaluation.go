@@ -17,8 +17,8 @@ type evaluation struct {
 	// allowed is the decision if there are none.
 	allowed Decision
 	configs configLinks
-	// namesUnsafePath is set once a command names a secret, or a path outside the folders in which the read-
-	// only sandbox hides secrets.
+	// namesUnsafePath is set once a command names a secret, or a path outside the folders
+	// in which the read-only sandbox hides secrets.
 	namesUnsafePath bool
 	// otherDir is the folder in which the command starts, unless that is the launch folder.
 	otherDir    string

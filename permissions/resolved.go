@@ -30,7 +30,7 @@ func (loc location) is(test func(folded string) bool) bool {
 	return slices.ContainsFunc(loc.folded, test)
 }
 
-// holds reports whether a folded path is the path or lies below it.
+// holds reports whether a folded path is the location or lies below it.
 func (loc location) holds(folded string) bool {
 	return loc.is(func(dir string) bool { return paths.Within(dir, folded) })
 }

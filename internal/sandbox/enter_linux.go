@@ -35,16 +35,16 @@ func (s *Sandbox) enter(inst *instance, job proc.Job) (*confinedJob, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the working folder %s: %w", job.Dir, err)
 	}
-	first, firstErr := file(unix.FcntlInt(ns.initDir.Fd(), unix.F_DUPFD_CLOEXEC, 0))
+	initDir, initErr := file(unix.FcntlInt(ns.initDir.Fd(), unix.F_DUPFD_CLOEXEC, 0))
 	owner, ownerErr := file(unix.FcntlInt(ns.owner.Fd(), unix.F_DUPFD_CLOEXEC, 0))
 	null, nullErr := ns.open(os.DevNull, unix.O_RDONLY)
-	confined.files = []*os.File{dir, first, owner, null}
-	if err := errors.Join(firstErr, ownerErr, nullErr); err != nil {
+	confined.files = []*os.File{dir, initDir, owner, null}
+	if err := errors.Join(initErr, ownerErr, nullErr); err != nil {
 		closeAll(confined.files...)
 		return nil, err
 	}
 
-	nsDir := fdPath(first) + "/ns/"
+	nsDir := fdPath(initDir) + "/ns/"
 	argv := []string{
 		s.programs.nsenter, "--preserve-credentials", "--user=" + fdPath(owner), "--wd=" + fdPath(dir),
 		"--mount=" + nsDir + "mnt", "--pid=" + nsDir + "pid", "--ipc=" + nsDir + "ipc",

@@ -95,7 +95,8 @@ func (ns *namespaces) stageFile(f survey.File) (stagedFile, error) {
 
 func mount(from, to string) mounter.Mount { return mounter.Mount{From: []byte(from), To: []byte(to)} }
 
-// applyGuards adds the mounts that are missing. The kernel drops one when its file is replaced from outside, as by an editor.
+// applyGuards adds the mounts that are missing.
+// The kernel drops one when its file is replaced from outside, as by an editor.
 func (s *Sandbox) applyGuards(ctx context.Context, ns *namespaces, guards map[string]survey.Guard) error {
 	if len(guards) > maxGuards {
 		return fmt.Errorf("%d secret or protected files are more than the %d that can be guarded one by one; "+
