@@ -14,6 +14,11 @@ const maxListed = 10
 // ErrNotFound says that a text has no place, at any level.
 var ErrNotFound = errors.New("was not found")
 
+// GuessError says why a text that matches loosely does not show how its replacement should be written.
+type GuessError string
+
+func (e GuessError) Error() string { return string(e) }
+
 // AmbiguousError says that a text has several places at the strictest level that has any.
 type AmbiguousError struct {
 	Level Level
@@ -40,14 +45,16 @@ type Replacement struct {
 	Start, End int
 	New        string
 	Level      Level
+	// Doubtful is set if an exact match starts within a line's indentation, which the added lines may lack.
+	Doubtful bool
 }
 
 // Replace finds the one place of old, which may start and end within a line, and fits replacement to it.
-// Its error is ErrNotFound, ErrIndentation or an AmbiguousError.
+// Its error is ErrNotFound, ErrIndentation, a GuessError or an AmbiguousError.
 func (t *Text) Replace(old, replacement string) (Replacement, error) {
 	starts := t.findExact(old)
 	if len(starts) == 1 {
-		return Replacement{Start: starts[0], End: starts[0] + len(old), New: replacement}, nil
+		return t.replaceExact(starts[0], old, replacement)
 	}
 	if len(starts) > 1 {
 		return Replacement{}, ambiguous(t.raw, starts, Exact)
@@ -160,7 +167,7 @@ func (t *Text) replaceAt(offset int, n needle, replacement string) (Replacement,
 		midLine:   start > 0 || parseLine(n.lines[0]).body == "",
 		openEnded: end < len(t.lines[last]),
 	}
-	fitted, err := place.fit(parseLines(n.lines), parseLines(strings.Split(replacement, "\n")))
+	fitted, err := place.fit(parseLines(n.lines), splitLines(replacement))
 	for _, line := range t.lines[:first] {
 		start += len(line) + 1
 	}

@@ -27,7 +27,7 @@ func (t *Text) around(first, last int) []line {
 }
 
 // FitLines gives each line of replacement as it should be written, where FindLines found old at a line.
-// Its error is ErrIndentation.
+// Its error is ErrIndentation or a GuessError.
 func (t *Text) FitLines(at int, old, replacement []string) ([]string, error) {
 	p := place{found: parseLines(t.split()[at : at+len(old)]), around: t.around(at, at+len(old))}
 	return p.fit(parseLines(old), parseLines(replacement))
@@ -35,8 +35,37 @@ func (t *Text) FitLines(at int, old, replacement []string) ([]string, error) {
 
 // fit makes to the file's lines the change that leads from old to replacement.
 func (p place) fit(old, replacement []line) ([]string, error) {
+	if len(replacement) == 0 {
+		_, err := p.reindent(old, nil)
+		return nil, err
+	}
+	found := joinLines(p.found)
+	slipped := inventsMarks(joinLines(old), found)
+	was, now := straighten(joinLines(old), joinLines(replacement), found)
+	old, replacement = splitLines(was), splitLines(now)
+	fitted, err := p.rewrite(old, replacement)
+	if err != nil {
+		return nil, err
+	}
+	result := strings.Join(fitted, "\n")
+	if slipped && addsMarks(old, replacement) || mismatchesQuotes(was, found, result) {
+		return nil, errMarks
+	}
+	around := "\n" + joinLines(p.around)
+	mixed := MixedIndentation(around, around+"\n"+result)
+	if mixed != "" && MixedIndentation(around, around+"\n"+found) == "" {
+		return nil, GuessError(mixed)
+	}
+	return fitted, nil
+}
+
+// rewrite gives replacement the file's indentation, and its spelling of what is kept.
+func (p place) rewrite(old, replacement []line) ([]string, error) {
 	indents, err := p.reindent(old, replacement)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkIndents(old, replacement, indents); err != nil {
 		return nil, err
 	}
 	fitted := make([]string, len(replacement))

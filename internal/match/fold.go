@@ -129,5 +129,17 @@ func parseLines(texts []string) []line {
 	return lines
 }
 
+func splitLines(text string) []line { return parseLines(strings.Split(text, "\n")) }
+
+func joinLines(lines []line) string {
+	texts := make([]string, len(lines))
+	for i, line := range lines {
+		texts[i] = line.String()
+	}
+	return strings.Join(texts, "\n")
+}
+
+func hasBody(l line) bool { return l.body != "" }
+
 // Indent returns the blank start of a line.
 func Indent(text string) string { return parseLine(text).indent }

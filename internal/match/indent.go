@@ -11,6 +11,13 @@ import (
 var ErrIndentation = errors.New("its lines are indented otherwise than the file's, relative to each other")
 
 const (
+	errLiteral = GuessError("its indentation is not the file's, and that within a new string of several lines " +
+		"may be meant as it stands")
+	errTwoReadings = GuessError("its indentation is not the file's, and that of the new lines " +
+		"may be meant as it stands, or to go deeper")
+)
+
+const (
 	usualUnit  = "    "
 	widestUnit = 8
 )
@@ -89,7 +96,7 @@ func (p place) convert(old, found, replacement []line, shifts bool) ([]string, b
 	conversions = append(conversions, conversion{from: from, to: to, shifts: shifts})
 	conversions = append(conversions, conversion{from: usualUnit, to: to})
 	for _, c := range conversions {
-		indents, fits := p.apply(c, pairs, replacement)
+		indents, fits := p.apply(c, pairs[0], old, found, replacement)
 		if fits {
 			return indents, true
 		}
@@ -102,32 +109,102 @@ func (p place) showsIndent(lines []line, i int) bool {
 	return lines[i].body != "" || p.openEnded && i == len(lines)-1 && lines[i].indent != ""
 }
 
-func (p place) apply(c conversion, pairs []pair, replacement []line) ([]string, bool) {
+// apply converts replacement, if c turns old into found. first is the first line that shows an indent.
+func (p place) apply(c conversion, first pair, old, found, replacement []line) ([]string, bool) {
 	if c.shifts {
-		given, _ := depth(fold(pairs[0].given), c.from)
-		found, _ := depth(fold(pairs[0].found), c.to)
-		c.shift = found - given
+		from, _ := depth(fold(first.given), c.from)
+		to, _ := depth(fold(first.found), c.to)
+		c.shift = to - from
 	}
-	known := map[string]string{}
-	for _, pair := range pairs {
-		indent, fits := c.convert(pair.given)
-		if !fits || indent != fold(pair.found) {
-			return nil, false
-		}
-		known[pair.given] = pair.found
+	expected, fits := p.convertAll(c, old)
+	if !fits {
+		return nil, false
 	}
-	indents := indentsOf(replacement)
-	for i, given := range indents {
-		if !p.showsIndent(replacement, i) {
+	spelled := map[string]string{}
+	for i, indent := range expected {
+		if !p.showsIndent(old, i) {
 			continue
 		}
+		if indent != fold(found[i].indent) {
+			return nil, false
+		}
+		spelled[indent] = found[i].indent
+	}
+	indents, fits := p.convertAll(c, replacement)
+	for i, indent := range indents {
+		if p.showsIndent(replacement, i) {
+			indents[i] = cmp.Or(spelled[indent], indent)
+		}
+	}
+	return indents, fits
+}
+
+// convertAll fails if two lines that follow each other at different depths would come to lie at one, or swap.
+func (p place) convertAll(c conversion, lines []line) ([]string, bool) {
+	indents, above := indentsOf(lines), -1
+	inSpaces := c.from != "\t" && c.to != "\t"
+	for i, owner := range listOwners(lines) {
+		if !p.showsIndent(lines, i) {
+			continue
+		}
+		given := fold(lines[i].indent)
 		indent, fits := c.convert(given)
+		if owner >= 0 && inSpaces {
+			indent = indents[owner] + strings.TrimPrefix(given, fold(lines[owner].indent))
+		}
+		if above >= 0 && inSpaces {
+			step := cmp.Compare(len(given), len(fold(lines[above].indent)))
+			fits = fits && cmp.Compare(len(indent), len(indents[above])) == step
+		}
 		if !fits {
 			return nil, false
 		}
-		indents[i] = cmp.Or(known[given], indent)
+		indents[i], above = indent, i
 	}
 	return indents, true
+}
+
+// checkIndents refuses to move a line that may be meant as it stands, unless old has one like it.
+func checkIndents(old, replacement []line, indents []string) error {
+	type kind struct {
+		indent    string
+		inLiteral bool
+	}
+	shown := map[kind]bool{}
+	for i, inside := range inLiteral(old) {
+		if hasBody(old[i]) {
+			shown[kind{old[i].indent, inside}] = true
+		}
+	}
+	above := -1
+	for i, inside := range inLiteral(replacement) {
+		given := replacement[i]
+		if !hasBody(given) {
+			continue
+		}
+		switch {
+		case given.indent == indents[i] || shown[kind{given.indent, inside}]:
+		case inside:
+			return errLiteral
+		case above >= 0 && followsAsItStands(replacement[above], indents[above], given.indent):
+			return errTwoReadings
+		}
+		above = i
+	}
+	return nil
+}
+
+// followsAsItStands reports whether an indent suits the line above as the file will have it, with the indent fitted.
+func followsAsItStands(above line, fitted, indent string) bool {
+	width := func(indent string) int { return len(strings.ReplaceAll(fold(indent), "\t", usualUnit)) }
+	switch {
+	case width(above.indent) >= width(fitted):
+		return false
+	case opener.MatchString(above.body):
+		return width(indent) > width(fitted)
+	default:
+		return width(indent) >= width(fitted) && !listItem.MatchString(above.body)
+	}
 }
 
 // convert keeps the spaces that follow the last whole level, which align a line.
@@ -196,8 +273,9 @@ func unit(character string, blocks ...[]line) string {
 	var votes [widestUnit + 1]int
 	for _, block := range blocks {
 		above := -1
-		for _, line := range block {
-			if line.body == "" {
+		owners := listOwners(block)
+		for i, line := range block {
+			if line.body == "" || owners[i] >= 0 {
 				continue
 			}
 			width := len(fold(line.indent))

@@ -92,6 +92,64 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestAddedText(t *testing.T) {
+	const refused = ""
+	// Each is a text, old, its replacement and the result.
+	for _, c := range [][4]string{
+		{`f("a")`, "f(“a”)", "f(“a”, “b”)", `f("a", "b")`},
+		{`f("a")`, "f(“a”)", "f(“a”)\ng(“b”)", "f(\"a\")\ng(\"b\")"},
+		{"a - b c", "a – b\u00a0c", "a – b\u00a0c –\u00a0d", "a - b c - d"},
+		{`f("a")`, "f(“a”)", "f(“a”, ‘b’)", refused},
+		{`f("a")`, "f(“a”)", "f(“a “b” c”)", refused},
+		{"f('a')", "f(‘a’)", "f(‘it’s’)", refused},
+		{`f("a") # “x”`, "f(“a”) # “x”", "f(“a”, “b”)", refused},
+		{`f("a") # “x”`, "f(“a”) # “x”", "g(“a”) # “x”", `g("a") # “x”`},
+		{"f(“a”)", `f("a")`, `f("a", "b")`, `f(“a”, "b")`},
+		{"f(“a”)", `f("a")`, `f("b", "a")`, refused},
+		{"\tf(\"a\")", `  f("a")`, `  f("“a”")`, "\tf(\"“a”\")"},
+
+		{"a:\n    b: []", "a:\n  b: []", "a:\n  b:\n    - c: 1\n      d: 2", "a:\n    b:\n        - c: 1\n          d: 2"},
+		{"a:\n  b: 1", "a:\n    b: 1", "a:\n    - b:\n        c: 1", "a:\n  - b:\n      c: 1"},
+		{"a:\n    - b\n      c", "a:\n  - b\n    c", "a:\n  - b\n    d", "a:\n    - b\n      d"},
+		{"- a\n    - b", "- a\n  - b", "- a\n  - b\n  - c", "- a\n    - b\n    - c"},
+		{"a:\n    b: 1", "a:\n  b: 1", "a:\n  b: |\n    c\n      d", refused},
+		{"all: x\n\ta", "all: x ", "all: x\n    b", refused},
+		{"{\n\tx := 1", "    x := 1", "    x := `\na:\n    b\n`", refused},
+		{"{\n\tx := 1", "    x := 1", "    x := `\na\n`", "{\n\tx := `\na\n`"},
+		{"{\n\tx", "    x", "    cat <<EOF\n    a\nEOF", refused},
+		{"f:\n\tx", "    x", "    '''a\n    b'''", "f:\n\t'''a\n\tb'''"},
+		{"f:\n    a()", "a() ", "a()\n    b()", refused},
+		{"f:\n\ta()", "a() ", "a()\n    b()", refused},
+		{"f:\n    if a:", "if a: ", "if a:\n        b()", refused},
+		{"f:\n    if a:", "if a: ", "if a:\n    b()", "f:\n    if a:\n        b()"},
+
+		{"f:\n    x = 1\n", "  x = 1", "  x = 1\n  y = 2", "f:\n    x = 1\n    y = 2\n"},
+		{"f:\n    x\n", "  x", "  if a:\n    x", "f:\n    if a:\n        x\n"},
+		{"\t\tx\n", "\tx\n", "\tx\n\ty\n", "\t\tx\n\t\ty\n"},
+		{"        a()\n    b()", "a()", "a()\nc()", "        a()\n        c()\n    b()"},
+		{"  a: 1\n  b: 2", "a: 1", "a: 1\nc: 3", "  a: 1\n  c: 3\n  b: 2"},
+	} {
+		got, err := replace(c[0], c[1], c[2])
+		if got != c[3] || errors.Is(err, ErrNotFound) {
+			t.Errorf("%q: got %q, %v", c, got, err)
+		}
+	}
+}
+
+func TestExactEditsAfterAnIndentStand(t *testing.T) {
+	const text = "f:\n        a()\n    b()\n"
+	for replacement, doubtful := range map[string]bool{
+		"a()\n        c()": false, "a()\n    c()": false, "a()\n\ndef g():": false, "a()\n}\nfunc g() {": false,
+		"a()\n#endif": false, "a(`\nx = 1\n`)": false, "if c:\n            a()": false,
+		"a()\nall: $(x)": true, "a()\n[section]": true, "a()\nif c:\n    d()": true, "if c:\n    a()": true,
+	} {
+		got, err := New(text).Replace("a()", replacement)
+		if want := (Replacement{Start: 11, End: 14, New: replacement, Doubtful: doubtful}); got != want {
+			t.Errorf("got %+v, %v; want %+v", got, err, want)
+		}
+	}
+}
+
 // However a block is miscopied, changing one word in it changes that word and no other byte.
 func TestUntouchedBytesStay(t *testing.T) {
 	spellings := [][2]string{

@@ -19,6 +19,13 @@ func respell(given, old, found string) string {
 	was, now := tokens(old), tokens(given)
 	spelled := spellings(was, found)
 	var result strings.Builder
+	// Without this, the last quote of `"a", "b"` may be taken for that of `"a"`.
+	same := 0
+	for same < min(len(was), len(now)) && was[same] == now[same] {
+		result.WriteString(spelled[same])
+		same++
+	}
+	was, now, spelled = was[same:], now[same:], spelled[same:]
 	done := 0
 	for _, change := range lcs.DiffLines(was, now) {
 		result.WriteString(strings.Join(spelled[done:change.Start], ""))

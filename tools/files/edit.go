@@ -113,6 +113,7 @@ func (list editList) apply(path string, from state) (change, error) {
 		return change{}, err
 	}
 	planned := change{from: from, before: before, after: result.text, report: result.report()}
+	planned.report += IndentNote(before, result.text)
 	planned.raw = from.format.encode(result.text)
 	return planned, CheckText(path, from.raw, planned.raw)
 }
@@ -186,4 +187,13 @@ func LooseNote(level match.Level) string {
 		return ""
 	}
 	return fmt.Sprintf(" It matched loosely, ignoring %v; the new text follows the file's own.", level)
+}
+
+// IndentNote follows the report of a change that mixes tabs and spaces. It is empty for any other.
+func IndentNote(before, after string) string {
+	mixed := match.MixedIndentation(before, after)
+	if mixed == "" {
+		return ""
+	}
+	return " The " + mixed + "; check that this is meant."
 }

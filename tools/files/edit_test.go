@@ -51,7 +51,10 @@ func TestLooseEdits(t *testing.T) {
 		"numbered":        {"a\nb\nc\n", edit("2\tb\n3\tc", "2\tb\nx\n3\tC"), "a\nb\nx\nC\n", "line numbers"},
 		"numbered, arrow": {"a\n\tb\n", edit("     2→\tb", "\tc"), "a\n\tc\n", "line numbers"},
 		"a table's row":   {"8\tb\n", edit("1\tb", "1\tc"), "", "line numbers"},
-		"within indent":   {"    a\n", edit("  a", "  a\n  b"), "    a\n  b\n", "check the indentation"},
+		"within indent":   {"    a\n", edit("  a", "  a\n  b"), "    a\n    b\n", "loosely"},
+		"maybe a dedent":  {"    a\n", edit("a", "a\nb"), "    a\nb\n", "check the indentation"},
+		"exact, spaces":   {"a:\n\tb\n", edit("a:", "a:\n  c"), "a:\n  c\n\tb\n", "the file with tabs"},
+		"a guess":         {"a:\n\tb\n", edit("a: ", "a:\n  c"), "", "nearest text"},
 		"no new_string":   {"a\n", args{"path": "f", "old_string": "a"}, "", "new_string"},
 	})
 }

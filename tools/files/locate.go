@@ -59,9 +59,7 @@ func (s subject) placement(found match.Replacement) placement {
 	old := s.text[found.Start:found.End]
 	p := placement{level: found.Level, lines: []int{lineAt(s.text, found.Start)}}
 	p.spans = []span{{found.Start, found.End, len(found.New) - len(old), diff.LineEdits(old, found.New)}}
-	lead := s.text[strings.LastIndexByte(s.text[:found.Start], '\n')+1 : found.Start]
-	addsLines := strings.Count(found.New, "\n") > strings.Count(old, "\n")
-	if lead != "" && match.Indent(lead) == lead && strings.ContainsAny(old[:1], " \t") && addsLines {
+	if found.Doubtful {
 		p.remark = " The line is indented deeper than old_string; check the indentation of the added lines."
 	}
 	return p

@@ -19,7 +19,10 @@ const (
 
 // explain words a failure of the matcher, and shows the part of text that is most like old.
 func explain(text, old string, err error) error {
+	_, isGuess := errors.AsType[match.GuessError](err)
 	switch {
+	case isGuess:
+		return fmt.Errorf("old_string nearly fits, but %w; copy it exactly. %s", err, nearest(text, old))
 	case errors.Is(err, match.ErrIndentation):
 		return fmt.Errorf("old_string fits but for its indentation, so that of the new text would be a guess. %s",
 			nearest(text, old))

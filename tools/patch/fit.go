@@ -60,11 +60,12 @@ func (p *fileLines) onlyContextIsOff(at placed) bool {
 	return removes || unmarked
 }
 
+// copyContext gives the context the file's indentation. Its text stays, to show how the model spells marks.
 func (p *fileLines) copyContext(at placed) {
 	next := at.line
 	for i, line := range at.lines {
 		if line[0] == ' ' {
-			at.lines[i] = " " + p.lines[next]
+			at.lines[i] = " " + match.Indent(p.lines[next]) + line[1+len(match.Indent(line[1:])):]
 		}
 		if !isAdded(line) {
 			next++

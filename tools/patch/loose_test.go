@@ -15,6 +15,7 @@ func TestHunksAreFittedToTheFile(t *testing.T) {
 		"shifted":          {"    a\n    b\n", update(" a\n+c\n b\n"), "    a\n    c\n    b\n"},
 		"quotes":           {"say “a” now\n", update("-say \"a\" now\n+say \"a\" then\n"), "say “a” then\n"},
 		"unmarked context": {"    a\n    b\n", update("    a\n+    c\n    b\n"), "    a\n    c\n    b\n"},
+		"curly context":    {"f(\"a\")\n", update(" f(“a”)\n+f(“b”)\n"), "f(\"a\")\nf(\"b\")\n"},
 		"a BOM":            {"\uFEFFa\nb\n", update("-\uFEFFa\n+\uFEFFx\n-b\n+\uFEFFy\n"), "\uFEFFx\ny\n"},
 		"legacy":           {"\x95\x5c\na\n", update("-a\n+b\n"), "\x95\x5c\nb\n"},
 		"unified":          {"\ta \n\tb\n", head + "@@ -1,2 +1,2 @@\n   a\n-  b\n+  c\n", "\ta \n\tc\n"},
@@ -32,6 +33,7 @@ func TestHunksAreFittedToTheFile(t *testing.T) {
 func TestHunksThatWouldDamageAFile(t *testing.T) {
 	for _, c := range [][3]string{
 		{"if a:\n    b\nc\n", update(" if a:\n     b\n-    c\n+    d\n"), "indented otherwise"},
+		{"def f():\n    a()\n", update(" a()\n+    b()\n"), "as it stands"},
 		{"\xcd\xb3\xbc\xc6\na\n", update("-a\n+é\n"), "not UTF-8"},
 		{"\xcd\xb3\xbc\xc6\na\n", head + "@@ -2 +2 @@\n-a\n+é\n", "not UTF-8"},
 		{"\uFEFFa\nb\n", head + "@@ -2 +2 @@\n-b\n+\uFEFFx\n", "byte order mark"},
@@ -42,6 +44,14 @@ func TestHunksThatWouldDamageAFile(t *testing.T) {
 		if b.Get("f") != c[0] {
 			t.Errorf("%q left %q", c[1], b.Get("f"))
 		}
+	}
+}
+
+func TestSpacesAmongTabsAreRemarkedOn(t *testing.T) {
+	for _, patch := range []string{update(" \ta\n+    b\n"), head + "@@ -2 +2,2 @@\n \ta\n+    b\n"} {
+		b := bench(t)
+		b.Put("f", "f:\n\ta\n")
+		want(t, apply(b, patch), false, "In f: The new lines are indented with spaces")
 	}
 }
 

@@ -36,6 +36,8 @@ type section struct {
 	keepsNames bool
 	// level is how loosely its hunks matched.
 	level match.Level
+	// remark follows the report of the change.
+	remark string
 }
 
 // main is the path that names the section.

@@ -54,6 +54,11 @@ func prepare(env *tools.Env, patch string, lock *sync.Mutex) (tools.Action, erro
 		Run: func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
 			result, err := call.Run(ctx, execCtx)
 			result.Text += files.LooseNote(loosest(sections))
+			for _, s := range sections {
+				if s.remark != "" && err == nil {
+					result.Text += " In " + env.Show(s.main().typed) + ":" + s.remark
+				}
+			}
 			return result, err
 		},
 	}, nil

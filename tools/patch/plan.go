@@ -78,6 +78,7 @@ func (d *planner) apply(s *section) error {
 	if err != nil {
 		return err
 	}
+	s.remark = files.IndentNote(string(before), string(entry.Content))
 	d.held += len(entry.Content)
 	entry.Kind = cmp.Or(s.becomes, entry.Kind)
 	switch {
