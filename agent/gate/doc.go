@@ -1,0 +1,2 @@
+// Package gate holds the tests of the gate that every tool call passes.
+package gate
