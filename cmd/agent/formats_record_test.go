@@ -1,30 +1,50 @@
 package main
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"flag"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
 
+	"github.com/gofrs/flock"
+	"github.com/mark3labs/mcp-go/server"
+
 	"agentrc/agent/llm/auth/authtest"
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/termtest"
 	"agentrc/internal/paths"
+	"agentrc/tools/mcp/mcptest"
 	"agentrc/tools/tooltest"
 )
 
-var released = flag.String("released", "", "the `path` of a released program, named agent, whose files TestRecordFormats adds to "+formatsDir)
+var (
+	released  = flag.String("released", "", "the `path` of a released program, named agent, whose files TestRecordFormats adds to "+formatsDir)
+	releaseAs = flag.String("release-name", "", "the `name` of the folder that TestRecordFormats adds, if not the program's version")
+)
 
-const formatsDir = "testdata/formats"
+const (
+	formatsDir = "testdata/formats"
+	// sampleServerVar holds the address of a rig's MCP server.
+	sampleServerVar = "SAMPLE_MCP_SERVER"
+	// killedProject is the workspace in which a change to files was cut short.
+	killedProject = "~/killed"
+)
 
 // localNames pairs what stands in the samples with what it is in this rig, whose workflow has the session run.
 func (r *rig) localNames(run string) map[string]string {
 	worktree := sha256.Sum256([]byte(r.path(dataDir+"sessions/"+run) + "\x003"))
+	serverHash := sha256.Sum256([]byte(r.getenv(sampleServerVar) + "/mcp"))
+	killed := paths.Dirs{Workspace: r.path(killedProject)}.StateDir()
 	return map[string]string{
+		"http://mcp.invalid": r.getenv(sampleServerVar), "mcp/SERVER": "mcp/" + hex.EncodeToString(serverHash[:16]), "workspaces/KILLED": killed,
 		"/home/user": r.home, "workspaces/HASH": "workspaces/" + filepath.Base(r.state("")), "WORKTREE": hex.EncodeToString(worktree[:8]),
 		"http://issuer.invalid": r.getenv("CODEX_ISSUER"),
 	}
@@ -47,14 +67,64 @@ print(fs.read(report.dir .. "/apart.txt"))
 `
 
 // newSampleRig has its project within its home, in a repository whose commit is always the same.
-func newSampleRig(t *testing.T) *rig {
+func newSampleRig(t *testing.T) (*rig, *mcptest.Guarded) {
 	r := newRig(t)
+	guarded := mcptest.Guard(server.NewStreamableHTTPServer(mcptest.New()))
+	web := httptest.NewServer(guarded)
+	t.Cleanup(web.Close)
+	r.env = append(r.env, sampleServerVar+"="+web.URL)
 	r.home = paths.Resolve(r.home)
 	r.project = r.path("~/project")
 	r.env = append(r.env, "HOME="+r.home, "TZ=UTC", "AGENT_PROVIDER=", "GIT_AUTHOR_DATE=@1700000000 +0000", "GIT_COMMITTER_DATE=@1700000000 +0000")
 	tooltest.Must(t, os.Mkdir(r.project, 0o755))
 	r.bash("git init -q -b main && git commit -q --allow-empty -m first")
-	return r
+	return r, guarded
+}
+
+// recordServerSignIn signs in to the MCP server, and leaves it disabled.
+func (r *rig) recordServerSignIn() {
+	r.runTo(0, "mcp", "add", "web", r.getenv(sampleServerVar)+"/mcp")
+	const browser = "~/browser/open"
+	r.write(browser, "#!/bin/sh\necho \"$1\" >\"$0.opening\" && mv \"$0.opening\" \"$0.opened\"\n")
+	r.env = append(r.env, "BROWSER="+r.path(browser))
+	c := r.terminal("mcp", "login", "web")
+	tooltest.Eventually(r, "the browser opens", func() bool { return r.exists(browser + ".opened") })
+	page, err := http.Get(strings.TrimSpace(r.read(browser + ".opened")))
+	tooltest.Must(r, err)
+	page.Body.Close()
+	c.WaitFor("Signed in to web")
+	c.Wait()
+	tooltest.Must(r, os.RemoveAll(r.path("~/browser")))
+	r.runTo(0, "mcp", "disable", "web")
+}
+
+// killedFiles are those of killedProject, each with the same content.
+func killedFiles(content string) map[string]string {
+	files := map[string]string{}
+	for i := range 6 {
+		files[fmt.Sprint("z/", i)] = content
+	}
+	return files
+}
+
+// recordKilledWrite leaves the journal of a patch that is half done.
+func (r *rig) recordKilledWrite() {
+	for name, content := range killedFiles("old\n") {
+		r.write(killedProject+"/"+name, content)
+		tooltest.Must(r, os.Chmod(r.path(killedProject+"/"+name), 0o644)) // as openSample leaves it
+	}
+	// Each write waits a while for its folder's lock, which leaves time for the kill.
+	lock := flock.New(r.path(killedProject+"/z"), flock.SetFlag(os.O_RDONLY))
+	tooltest.Must(r, lock.Lock())
+	defer lock.Close()
+	r.model.Push(call("apply_patch", "patch", patchBetween(killedFiles("old\n"), killedFiles("new\n"))))
+	cmd := r.start(r.command("-C", r.path(killedProject), "--session", "killed", "--mode", "edit", "-p", "go"))
+	tooltest.Eventually(r, "the patch is under way", func() bool { return r.read(killedProject+"/z/0") == "new\n" })
+	tooltest.Must(r, cmd.Process.Kill())
+	_ = cmd.Wait()
+	if r.read(killedProject+"/z/5") != "old\n" {
+		r.Fatalf("the patch is not half done: %q", r.tree(killedProject))
+	}
 }
 
 // TestRecordFormats has a released program store one of everything.
@@ -65,7 +135,7 @@ func TestRecordFormats(t *testing.T) {
 	t.Setenv("PATH", filepath.Dir(*released)+":"+os.Getenv("PATH"))
 	issuer := authtest.Start()
 	defer issuer.Close()
-	r := newSampleRig(t)
+	r, _ := newSampleRig(t)
 	r.env = append(r.env, "OLLAMA_HOST=", "CUSTOM_BASE_URL=", "CODEX_ISSUER="+issuer.URL)
 	r.write("notes.txt", "zero\n")
 	tooltest.Must(t, os.Chmod(r.path("notes.txt"), 0o644)) // as openSample leaves it
@@ -117,12 +187,15 @@ skill "kept" { run = function() return agent.store.get("kept").word end }
 	c.Type(callback + termtest.Enter)
 	c.Wait()
 
+	r.recordServerSignIn()
+	r.recordKilledWrite()
+
 	stdout, _, _ := r.run("--version")
-	dir := filepath.Join(formatsDir, strings.Fields(stdout)[1])
+	dir := filepath.Join(formatsDir, cmp.Or(*releaseAs, strings.Fields(stdout)[1]))
 	tooltest.Must(t, os.Mkdir(dir, 0o755))
 	var pairs []string
-	for standIn, local := range r.localNames(runIn(t, r.home)) {
-		pairs = append(pairs, local, standIn)
+	for placeholder, local := range r.localNames(runIn(t, r.home)) {
+		pairs = append(pairs, local, placeholder)
 	}
 	neutral := strings.NewReplacer(pairs...)
 	for name, content := range r.tree("~/") {

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"encoding/json"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -9,6 +11,7 @@ import (
 	"time"
 
 	"agentrc/cmd/agent/internal/termtest"
+	"agentrc/tools/mcp/mcptest"
 	"agentrc/tools/tooltest"
 )
 
@@ -16,14 +19,16 @@ import (
 // testdata/formats stand for those of its users, so they are never changed.
 type sample struct {
 	*rig
+	server *mcptest.Guarded
 }
 
 func openSample(t *testing.T, release string) sample {
-	r, from := newSampleRig(t), &rig{TB: t, project: filepath.Join(formatsDir, release)}
+	r, server := newSampleRig(t)
+	from := &rig{TB: t, project: filepath.Join(formatsDir, release)}
 	run := runIn(t, from.project)
 	var pairs []string
-	for standIn, local := range r.localNames(run) {
-		pairs = append(pairs, standIn, local)
+	for placeholder, local := range r.localNames(run) {
+		pairs = append(pairs, placeholder, local)
 	}
 	local := strings.NewReplacer(pairs...)
 	expiry := regexp.MustCompile(`"expiry": "\d{4}`)
@@ -36,7 +41,7 @@ func openSample(t *testing.T, release string) sample {
 			tooltest.Must(t, os.Mkdir(r.path(repository+".git/refs"), 0o700))
 		}
 	}
-	return sample{r}
+	return sample{r, server}
 }
 
 // ok runs the program, which must succeed and find nothing amiss, and returns all that it said.
@@ -125,10 +130,44 @@ func TestWhatEachReleaseStoredOpens(t *testing.T) {
 			}
 		},
 	}
+	// The first sample has none of these.
+	laterUses := map[string]func(s sample){
+		"MCP sign-in": func(s sample) {
+			var stored struct {
+				Data struct {
+					Tokens struct{ Access, Refresh string }
+				}
+			}
+			for _, content := range s.tree(dataDir + "mcp") {
+				tooltest.Must(s, json.Unmarshal([]byte(content), &stored))
+			}
+			s.server.Accept(stored.Data.Tokens.Access, stored.Data.Tokens.Refresh)
+			s.write("~/.agentrc.lua", `approve_tools "mcp_*"`)
+			s.ok("mcp", "enable", "web")
+			for renewals := range 2 {
+				s.model.Push(call("mcp_web__echo", "text", "signed in"), says("done"))
+				s.ok("-p", "hi")
+				if s.wantIn(s.last().ToolResults[0], "signed in"); s.server.Renewals() != renewals {
+					s.Errorf("%d renewals, want %d", s.server.Renewals(), renewals)
+				}
+				s.server.Expire(false)
+			}
+		},
+		"write journal": func(s sample) {
+			s.wantIn(s.ok("-C", s.path(killedProject), "-p", "hi"), "Put back as they were before it: z/0")
+			if got := s.tree(killedProject); !maps.Equal(got, killedFiles("old\n")) {
+				s.Errorf("the project holds %q", got)
+			}
+		},
+	}
 	releases, err := os.ReadDir(formatsDir)
 	tooltest.Must(t, err)
 	for _, release := range releases {
-		for name, use := range uses {
+		all := maps.Clone(uses)
+		if release.Name() != "0.1.0" {
+			maps.Copy(all, laterUses)
+		}
+		for name, use := range all {
 			t.Run(release.Name()+"/"+name, func(t *testing.T) {
 				t.Parallel()
 				use(openSample(t, release.Name()))

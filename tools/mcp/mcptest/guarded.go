@@ -87,6 +87,13 @@ func (g *Guarded) Access() string {
 	return g.access
 }
 
+// Accept makes these the tokens that work, as if the server had given them out.
+func (g *Guarded) Accept(access, refresh string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.access, g.refresh = access, refresh
+}
+
 // Renewals counts the refresh tokens that were used.
 func (g *Guarded) Renewals() int {
 	g.mu.Lock()
