@@ -25,7 +25,8 @@ func (t *Text) replaceExact(start int, old, replacement string) (Replacement, er
 	}
 	own, next := len(lead+now[0].indent), len(now[second].indent)
 	sibling := now[second].indent == now[0].indent
-	child := opener.MatchString(now[0].body) && next > len(now[0].indent) && next <= own
+	opensBlock := blockOpener.MatchString(now[0].body) && !caseLabel.MatchString(now[second].body)
+	child := opensBlock && next > len(now[0].indent) && next <= own
 	if !sibling && !child {
 		return result, nil
 	}

@@ -140,6 +140,7 @@ func TestExactEditsAfterAnIndentStand(t *testing.T) {
 	const text = "f:\n        a()\n    b()\n"
 	for replacement, doubtful := range map[string]bool{
 		"a()\n        c()": false, "a()\n    c()": false, "a()\n\ndef g():": false, "a()\n}\nfunc g() {": false,
+		"a(),\n        c(),": false, "switch a() {\n        case 1:": false,
 		"a()\n#endif": false, "a(`\nx = 1\n`)": false, "if c:\n            a()": false,
 		"a()\nall: $(x)": true, "a()\n[section]": true, "a()\nif c:\n    d()": true, "if c:\n    a()": true,
 	} {

@@ -8,6 +8,8 @@ import (
 // These know no one language. They tell a change of indentation that is safe from one that may not be.
 var (
 	opener      = regexp.MustCompile(`(?:[:{(\[,\\=>|]|\b(?:do|then|else))(?:\s+(?:#|//).*)?$`)
+	blockOpener = regexp.MustCompile(`^[^#/].*[:{]$`)
+	caseLabel   = regexp.MustCompile(`^(?:case|default)\b`)
 	closer      = regexp.MustCompile(`^(?:[})\]#]|</|(?:end\w*|else\w*|elif|elsif|except|finally|fi|done|esac)\b)`)
 	listItem    = regexp.MustCompile(`^(?:[-*+]|\d+[.)]) `)
 	keyed       = regexp.MustCompile(`^[^\s(]+:(?:\s|$)`)
