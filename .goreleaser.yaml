@@ -9,8 +9,7 @@ builds:
   - main: ./cmd/agent
     env: [CGO_ENABLED=0]
     flags: [-trimpath, -buildvcs=true]
-    gcflags: ["{{ .Env.GO_GCFLAGS }}"]
-    ldflags: ["{{ .Env.GO_LDFLAGS }}"]
+    ldflags: [-s -w]
     goos: [linux, darwin]
     goarch: [amd64, arm64]
     mod_timestamp: "{{ .CommitTimestamp }}"

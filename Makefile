@@ -7,9 +7,6 @@ GOVULNCHECK_VERSION := v1.10.0
 GORELEASER_VERSION := 2.11.2
 GORELEASER ?= $(TOOLS)/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
 VERSION := $(shell sed -n 's/^const version = "\(.*\)"/\1/p' cmd/agent/version.go)
-# Most of the agent's memory is its own code. Packing functions closer, and inlining none of ours, saves 1 MB of it.
-export GO_GCFLAGS := agentrc/...=-l
-export GO_LDFLAGS := -s -w -funcalign=8
 PREFIX ?= $(HOME)/.local
 # Where the archives will be published, for the Homebrew recipe.
 DIST_URL ?= file://$(CURDIR)/dist
@@ -17,11 +14,8 @@ MAINTAINER ?= The agent authors
 
 .PHONY: build install uninstall test lint vulncheck fuzz interop compare bench dist check-dist screenshot
 
-# It is copied as an installed program is. The linker's own file lies in the page cache in blocks
-# of up to 2 MB, which Linux maps whole, so its resident size would vary by 4 MB from build to build.
 build: ## bin/agent, static and stripped
-	CGO_ENABLED=0 go build -trimpath -buildvcs=auto -gcflags='$(GO_GCFLAGS)' -ldflags='$(GO_LDFLAGS)' -o .cache/agent ./cmd/agent
-	install -d bin && install .cache/agent bin/agent
+	CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags='-s -w' -o bin/agent ./cmd/agent
 
 SHARE = $(DESTDIR)$(PREFIX)/share
 INSTALLED := \
