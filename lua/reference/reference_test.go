@@ -2,6 +2,7 @@ package reference_test
 
 import (
 	"fmt"
+	"os"
 	"reflect"
 	"regexp"
 	"slices"
@@ -214,4 +215,39 @@ func TestEachShapeIsDefinedAndUsed(t *testing.T) {
 		used = append(used, match[1])
 	}
 	wantSame(t, "shapes", defined, used)
+}
+
+func TestEachHostFunctionSaysHowItIsJournalled(t *testing.T) {
+	var declared map[string]vm.Journaling
+	inState(t, func(state *vm.VM, _ *gopher.LState) { declared = state.Declared() })
+	for _, section := range reference.Sections() {
+		if section.Title != "The agent" && section.Title != "Host functions" {
+			continue
+		}
+		for _, global := range section.Globals {
+			if _, found := declared[global.Name]; !found && global.Type == "" {
+				t.Errorf("%s is not made with VM.Define, so a workflow would not journal it", global.Name)
+			}
+		}
+	}
+
+	manual, err := os.ReadFile("../../docs/workflows.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for recovery, words := range map[vm.Recovery]string{
+		vm.Resume: "The subagent goes on", vm.Repeat: "It runs again", vm.Report: "It raises",
+	} {
+		var actual []string
+		for name, journaling := range declared {
+			if !journaling.Skip && journaling.Recovery == recovery {
+				actual = append(actual, "`"+name+"`")
+			}
+		}
+		row := regexp.MustCompile(`(?m)^\| (.*) \| ` + words).FindSubmatch(manual)
+		if row == nil {
+			t.Fatalf("docs/workflows.md has no row %q", words)
+		}
+		wantSame(t, "docs/workflows.md: "+words, strings.Split(string(row[1]), ", "), actual)
+	}
 }

@@ -112,7 +112,7 @@ func checkCoroutine(L *lua.LState) *lua.LState {
 
 func (v *VM) wrapCoroutine(L *lua.LState) int {
 	handle := newCoroutine(L)
-	return push(L, L.NewFunction(func(L *lua.LState) int {
+	resume := func(L *lua.LState) int {
 		results, failed := v.resume(L, handle, arguments(L, 1))
 		if failed == nil {
 			return push(L, results...)
@@ -122,7 +122,8 @@ func (v *VM) wrapCoroutine(L *lua.LState) int {
 		}
 		throw(L, failed.value)
 		return 0
-	}))
+	}
+	return push(L, L.NewClosure(resume, handle)) // as an upvalue, the memory limit sees it
 }
 
 func (v *VM) resume(L, handle *lua.LState, args []lua.LValue) ([]lua.LValue, *failure) {
@@ -178,6 +179,7 @@ func coroutineYield(L *lua.LState) int {
 		// It was stopped, perhaps without the lock: unwind, and touch nothing of Lua's.
 		panic(&lua.ApiError{Object: lua.LNil})
 	}
+	co.activation.thread = L
 	L.SetContext(co.activation)
 	return push(L, co.values...)
 }

@@ -38,7 +38,7 @@ func (s *search) value(L *lua.LState, span pattern.Span) lua.LValue {
 	if span.IsPosition() {
 		return lua.LNumber(span.Start + 1)
 	}
-	return lua.LString(s.subject[span.Start:span.End])
+	return lua.LString(slice(s.subject, span.Start, span.End))
 }
 
 // results are the captures, or the whole match if the pattern has none.
@@ -85,7 +85,7 @@ func stringGmatch(L *lua.LState) int {
 	if strings.HasPrefix(text, "^") {
 		text = "%" + text // here it is no anchor
 	}
-	return push(L, L.NewFunction(func(L *lua.LState) int {
+	step := func(L *lua.LState) int {
 		// Each step has its own search, since the iterator may outlive a context.
 		s := newSearch(L, subject, text)
 		if !s.find(L, from) {
@@ -93,7 +93,8 @@ func stringGmatch(L *lua.LState) int {
 		}
 		from = s.resumeAt()
 		return s.push(L, s.results())
-	}))
+	}
+	return push(L, L.NewClosure(step, lua.LString(subject))) // as an upvalue, the memory limit sees it
 }
 
 func stringGsub(L *lua.LState) int {

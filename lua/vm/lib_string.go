@@ -42,7 +42,16 @@ func substring(text string, first, last int) string {
 	if first > last {
 		return ""
 	}
-	return text[first-1 : last]
+	return slice(text, first-1, last)
+}
+
+// slice is text[start:end]. A small part is copied, or it would keep all of
+// text in memory, where the memory limit does not see it.
+func slice(text string, start, end int) string {
+	if end-start < len(text)/2 {
+		return strings.Clone(text[start:end])
+	}
+	return text[start:end]
 }
 
 func stringSub(L *lua.LState) int {

@@ -4,58 +4,93 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"runtime/metrics"
 	"sync/atomic"
 	"time"
 )
 
 const (
-	// maxGrowth is how much the heap may grow during one Do. A loop that keeps
-	// appending would otherwise take the machine's memory long before its time is up.
-	maxGrowth      = 1 << 30
-	memoryInterval = 50 * time.Millisecond
+	// defaultMaxGrowth is how much one Do may add to what its state holds. A loop that
+	// keeps appending would otherwise take the machine's memory long before its time is up.
+	defaultMaxGrowth = 1 << 30
+	memoryInterval   = 50 * time.Millisecond
 )
 
-var errMemory = fmt.Errorf("not enough memory: one run of Lua may take %d GiB; look for an endless loop", maxGrowth>>30)
+var errMemory = fmt.Errorf("not enough memory: one run of Lua may take %d GiB; look for an endless loop",
+	defaultMaxGrowth>>30)
 
-// run is one call of Do.
-type run struct {
-	stop context.CancelCauseFunc
-	// ceiling is zero until the watch first sees the run. Only the watch uses it.
+// memoryTimer says when running code should check its memory. It is idle while no code runs.
+type memoryTimer struct{ armed, due atomic.Bool }
+
+func (t *memoryTimer) arm() {
+	if !t.armed.Swap(true) {
+		time.AfterFunc(memoryInterval, func() { t.due.Store(true) })
+	}
+}
+
+func (t *memoryTimer) restart() {
+	t.due.Store(false)
+	t.armed.Store(false)
+	t.arm()
+}
+
+// memoryLimit bounds one call of Do. Only code that holds the lock touches its counts.
+type memoryLimit struct {
+	timer     *memoryTimer
+	maxGrowth uint64
+	stop      context.CancelCauseFunc
+	// ceiling is the most that the state may hold. It is zero until the first measurement.
 	ceiling uint64
+	// measureAt is the count of allocatedBytes at which to measure next. It is zero until the first check.
+	measureAt uint64
 }
 
-// memoryWatch looks at the heap while Lua code runs, and costs nothing while none does.
-type memoryWatch struct {
-	running atomic.Pointer[run]
-	armed   atomic.Bool
-}
-
-func (w *memoryWatch) follow(r *run) {
-	w.running.Store(r)
-	if !w.armed.Swap(true) {
-		time.AfterFunc(memoryInterval, w.look)
+// Done is what the interpreter calls before each instruction. That is the only moment at which
+// our code runs inside a Lua loop, and so the only one at which its values can be measured.
+func (a *activation) Done() <-chan struct{} {
+	if a.limit != nil && a.limit.timer.due.Load() && calledByInterpreter() {
+		a.limit.check(a)
 	}
+	return a.Context.Done()
 }
 
-func (w *memoryWatch) look() {
-	switch r := w.running.Load(); {
-	case r == nil:
-	case r.ceiling == 0:
-		r.ceiling = heapSize() + maxGrowth
-	case heapSize() > r.ceiling:
-		runtime.GC() // garbage does not count
-		if heapSize() > r.ceiling {
-			r.stop(errMemory)
-		}
-	}
-	w.armed.Store(false)
-	if w.running.Load() != nil && !w.armed.Swap(true) {
-		time.AfterFunc(memoryInterval, w.look)
-	}
+// calledByInterpreter reports whether Done's caller is the interpreter, which holds the lock.
+// Blocking work calls Done too, from other goroutines, and must not touch Lua's values.
+func calledByInterpreter() bool {
+	caller, _, _, ok := runtime.Caller(2)
+	return ok && runtime.FuncForPC(caller).Name() == "github.com/yuin/gopher-lua.mainLoopWithContext"
 }
 
-func heapSize() uint64 {
-	var stats runtime.MemStats
-	runtime.ReadMemStats(&stats)
-	return stats.HeapAlloc
+// check stops the run if the state has grown too much. Measuring is slow, so it waits until the
+// process as a whole has allocated enough, and holds enough, for the state to have passed its ceiling.
+func (l *memoryLimit) check(a *activation) {
+	defer l.timer.restart()
+	leastStep := l.maxGrowth / 16
+	if l.measureAt == 0 {
+		l.measureAt = allocatedBytes() + leastStep
+	}
+	if allocatedBytes() < l.measureAt || heapBytes() < l.ceiling {
+		return
+	}
+	held := heldBytes(a)
+	if l.ceiling == 0 {
+		l.ceiling = held + l.maxGrowth
+	}
+	if held > l.ceiling {
+		l.stop(errMemory)
+		return
+	}
+	l.measureAt = allocatedBytes() + max(l.ceiling-held, leastStep)
+}
+
+// allocatedBytes counts all that the process has ever allocated.
+func allocatedBytes() uint64 { return metric("/gc/heap/allocs:bytes") }
+
+// heapBytes counts what the process holds now, garbage included.
+func heapBytes() uint64 { return metric("/memory/classes/heap/objects:bytes") }
+
+func metric(name string) uint64 {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }

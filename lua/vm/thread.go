@@ -29,6 +29,7 @@ func newRoot() *lua.LState {
 // since that is the only place on an LState where anything can be kept.
 type activation struct {
 	context.Context
+	thread *lua.LState
 	// caller is the thread that waits for this one; nil under Do.
 	caller *lua.LState
 	depth  int
@@ -36,6 +37,7 @@ type activation struct {
 	coroutine *coroutine
 	// module is the name that require is loading on this thread.
 	module string
+	limit  *memoryLimit
 }
 
 type activationKey struct{}
@@ -63,7 +65,7 @@ func below(L *lua.LState) *activation {
 		// The context is asked at every instruction, so its chain must not grow.
 		ctx = above.Context
 	}
-	return &activation{Context: ctx, caller: L, depth: above.depth + 1, coroutine: above.coroutine}
+	return &activation{Context: ctx, caller: L, depth: above.depth + 1, coroutine: above.coroutine, limit: above.limit}
 }
 
 // failure is an error as Lua sees it.
@@ -77,6 +79,7 @@ type failure struct {
 // of every frame on its thread. A thread that failed is never used again.
 func (v *VM) protect(a *activation, f func(L *lua.LState)) (failed *failure) {
 	L := v.takeThread()
+	a.thread = L
 	L.SetContext(a)
 	defer func() {
 		if thrown := recover(); thrown != nil {

@@ -46,8 +46,9 @@ type VM struct {
 	idle     []*lua.LState
 	declared map[string]Journaling
 	// assigned holds the NAME=value entries that Lua has set.
-	assigned []string
-	memory   memoryWatch
+	assigned    []string
+	memoryTimer memoryTimer
+	maxGrowth   uint64
 
 	// alive ends at Close, and with it the commands of io.popen.
 	alive      context.Context
@@ -63,6 +64,7 @@ func New(options Options) *VM {
 		v.output = &serialWriter{to: options.Output}
 	}
 	v.alive, v.end = context.WithCancel(context.Background())
+	v.maxGrowth = defaultMaxGrowth
 	v.declared = map[string]Journaling{}
 	v.helpers = operators(v.root)
 	v.openBase()
@@ -87,10 +89,7 @@ func (v *VM) Close() {
 	v.coroutines.stopAll()
 }
 
-func (v *VM) unlock() {
-	v.memory.running.Store(nil)
-	<-v.lock
-}
+func (v *VM) unlock() { <-v.lock }
 
 // Do takes the lock and runs f on a thread bound to ctx, which f must not keep.
 // A Lua error or a panic inside f is returned as an *Error. Ending ctx stops
@@ -111,8 +110,10 @@ func (v *VM) Do(ctx context.Context, f func(L *lua.LState) error) error {
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	v.memory.follow(&run{stop: stop})
-	if failed := v.protect(&activation{Context: ctx}, func(L *lua.LState) { err = f(L) }); failed != nil {
+	v.memoryTimer.arm()
+	limit := &memoryLimit{timer: &v.memoryTimer, maxGrowth: v.maxGrowth, stop: stop}
+	failed := v.protect(&activation{Context: ctx, limit: limit}, func(L *lua.LState) { err = f(L) })
+	if failed != nil {
 		err = v.report(failed)
 	}
 	if failure, ok := errors.AsType[*Error](err); ok && errors.Is(context.Cause(ctx), errMemory) {
@@ -126,12 +127,8 @@ func (v *VM) Do(ctx context.Context, f func(L *lua.LState) error) error {
 // Unlocked runs blocking work, called from a host function, with the lock
 // released. Other Lua code runs meanwhile, so f must touch no Lua value.
 func (v *VM) Unlocked(f func()) {
-	waiting := v.memory.running.Load()
 	v.unlock()
-	defer func() {
-		v.lock <- struct{}{}
-		v.memory.follow(waiting)
-	}()
+	defer func() { v.lock <- struct{}{} }()
 	f()
 }
 
