@@ -80,7 +80,8 @@ func (r *Runtime) start(ctx context.Context) error {
 	return r.state.Do(ctx, func(L *gopher.LState) error {
 		host.Install(r.state, L)
 		lines := luaarg.Lines{}
-		r.builder = dsl.Install(r.state, L, r.cfg, dsl.Options{Dirs: r.options.Dirs, Launcher: r.options.Launcher, Lines: lines})
+		verbOptions := dsl.Options{Dirs: r.options.Dirs, Launcher: r.options.Launcher, Lines: lines}
+		r.builder = dsl.Install(r.state, L, r.cfg, verbOptions)
 		api.Install(r.state, L, api.Options{Dirs: r.options.Dirs, Exit: r.options.Exit, Lines: lines})
 		return nil
 	})

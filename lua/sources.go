@@ -55,7 +55,8 @@ func Discover(dirs paths.Dirs, withProject bool, named []string) ([]Source, erro
 			return nil, fmt.Errorf("--rc: %w", err)
 		}
 		// Naming a file trusts it and moves it to the end; it still loads once.
-		d.sources = append(slices.DeleteFunc(d.sources, sameFileAs(path)), Source{File: trust.File{Path: path, Content: content}})
+		source := Source{File: trust.File{Path: path, Content: content}}
+		d.sources = append(slices.DeleteFunc(d.sources, sameFileAs(path)), source)
 	}
 	return d.sources, d.err
 }
@@ -92,7 +93,8 @@ func (d *discovery) addFolder(dir string, role Role, project string) {
 	entries, err := os.ReadDir(dir)
 	d.note(err)
 	for _, entry := range entries {
-		switch name, path := entry.Name(), filepath.Join(dir, entry.Name()); {
+		name, path := entry.Name(), filepath.Join(dir, entry.Name())
+		switch {
 		case strings.HasPrefix(name, "."), strings.HasSuffix(name, "_test.lua"): // editors leave dot files
 		case entry.IsDir() && role == Module:
 			d.addFolder(path, role, project)

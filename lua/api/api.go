@@ -4,13 +4,12 @@ package api
 import (
 	"context"
 
-	"agentrc/lua/internal/luaarg"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
 	"agentrc/internal/paths"
 	"agentrc/lua/host"
+	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/vm"
 	"agentrc/lua/workflow"
 )

@@ -5,14 +5,13 @@ import (
 	"math"
 	"strings"
 
-	"agentrc/lua/internal/luaarg"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
 	"agentrc/agent/hook"
 	"agentrc/internal/suggest"
 	"agentrc/internal/text"
+	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/vm"
 )
 
@@ -33,7 +32,7 @@ func (a api) exit(c *luaarg.Call) int {
 	if status != math.Trunc(status) || status < 0 || status > 255 {
 		c.Fail("the status must be a whole number from 0 to 255")
 	}
-	if !vm.Pretends(c.L, "exit") {
+	if !vm.SkipInDryRun(c.L, "exit") {
 		a.options.Exit(int(status))
 	}
 	c.Fail("the run is ending")

@@ -4,12 +4,11 @@ import (
 	"encoding/json"
 	"path/filepath"
 
-	"agentrc/lua/internal/luaarg"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/internal/statefile"
 	"agentrc/lua/host"
+	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/vm"
 )
 
@@ -69,7 +68,7 @@ func (a api) storeSet(c *luaarg.Call) int {
 		}
 		return nil
 	}
-	dryRun := vm.Pretends(c.L, "store "+key)
+	dryRun := vm.SkipInDryRun(c.L, "store "+key)
 	if isolated := isolatedStore(c.L); isolated != nil {
 		c.Check(update(&isolated))
 	} else if !dryRun {

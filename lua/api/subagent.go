@@ -6,13 +6,12 @@ import (
 	"crypto/rand"
 	"strings"
 
-	"agentrc/lua/internal/luaarg"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent/prompt"
 	"agentrc/agent/subagent"
 	"agentrc/internal/text"
+	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/reference"
 	"agentrc/lua/workflow"
 	"agentrc/tools"

@@ -6,14 +6,13 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"agentrc/lua/internal/luaarg"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
 	"agentrc/agent/subagent"
 	"agentrc/internal/text"
 	"agentrc/lua/host"
+	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/reference"
 	"agentrc/tools"
 	"agentrc/tools/patch"

@@ -5,11 +5,10 @@ import (
 	"errors"
 	"strings"
 
-	"agentrc/lua/internal/luaarg"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent/event"
+	"agentrc/lua/internal/luaarg"
 )
 
 // converse asks the user, and reports whether anyone answered.

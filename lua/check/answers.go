@@ -50,16 +50,17 @@ func (t *testRun) nextAnswer(question string, yesOrNo bool) lua.LValue {
 	return lua.LNil
 }
 
-// misfit fails the test, even if the code that asked goes on without an answer.
-func (t *testRun) misfit(question string, err error) error {
+// rejectAnswer fails the test, even if the code that asked goes on without an answer.
+func (t *testRun) rejectAnswer(question string, err error) error {
 	err = fmt.Errorf("the answer to %q does not fit: %w", strings.TrimSpace(question), err)
-	t.spoil(err.Error())
+	t.noteFailure(err.Error())
 	return err
 }
 
 // Ask implements agent.UI.
 func (t *testRun) Ask(_ context.Context, question event.Question) (event.Answer, error) {
-	switch answer := t.nextAnswer(question.Title, true); answer {
+	answer := t.nextAnswer(question.Title, true)
+	switch answer {
 	case lua.LNil:
 		return event.Answer{}, event.ErrNobody
 	case lua.LTrue:
@@ -67,17 +68,18 @@ func (t *testRun) Ask(_ context.Context, question event.Question) (event.Answer,
 	case lua.LFalse:
 		return event.Answer{Key: "n"}, nil
 	default:
-		return event.Answer{}, t.misfit(question.Title, fmt.Errorf("it must be true or false, not %s", show(answer)))
+		return event.Answer{}, t.rejectAnswer(question.Title, fmt.Errorf("it must be true or false, not %s", show(answer)))
 	}
 }
 
 // Input implements agent.UI.
 func (t *testRun) Input(_ context.Context, question string) (string, error) {
-	switch answer := t.nextAnswer(question, false); answer {
+	answer := t.nextAnswer(question, false)
+	switch answer {
 	case lua.LNil, lua.LFalse:
 		return "", event.ErrNobody
 	case lua.LTrue:
-		return "", t.misfit(question, errors.New("it must be text, not true"))
+		return "", t.rejectAnswer(question, errors.New("it must be text, not true"))
 	default:
 		return answer.String(), nil
 	}
@@ -92,5 +94,5 @@ func (t *testRun) Pick(ctx context.Context, question string, items []string) (in
 	if i := slices.Index(items, answer); i >= 0 {
 		return i, nil
 	}
-	return 0, t.misfit(question, suggest.Unknown("choice", answer, items))
+	return 0, t.rejectAnswer(question, suggest.Unknown("choice", answer, items))
 }

@@ -88,7 +88,8 @@ func (f File) Run(ctx context.Context, report func(Result)) error {
 		if err := errors.Join(t.close(), ctx.Err()); err != nil {
 			return err
 		}
-		if report(result); result.Name == "" {
+		report(result)
+		if result.Name == "" {
 			break
 		}
 	}
@@ -131,7 +132,9 @@ func (t *testRun) run(ctx context.Context, test declared) error {
 func (t *testRun) within(ctx context.Context, timeout time.Duration, run func(*lua.LState) error) error {
 	ctx, cancel := context.WithTimeout(t.stage.Context(ctx), timeout)
 	defer cancel()
-	t.ctx = vm.WithScope(ctx, func(scope *vm.Scope) { scope.Stdout, scope.Command, scope.Change = t, t.command, t.effects.Add })
+	t.ctx = vm.WithScope(ctx, func(scope *vm.Scope) {
+		scope.Stdout, scope.Command, scope.Change = t, t.command, t.effects.Add
+	})
 	err := t.loaded.State.Do(t.ctx, run)
 	if failure, ok := errors.AsType[*vm.Error](err); ok && errors.Is(err, context.DeadlineExceeded) {
 		position, _, _ := strings.Cut(failure.Message, ": ")
@@ -144,7 +147,11 @@ func (t *testRun) declareTest(c call) int {
 	if t.running {
 		c.fail("a test cannot be declared inside another")
 	}
-	test := declared{name: c.text("the name", c.Get(1)), body: as[*lua.LFunction](c, "the second argument", "a function", c.Get(2)), timeout: defaultTimeout}
+	test := declared{
+		name:    c.text("the name", c.Get(1)),
+		body:    as[*lua.LFunction](c, "the second argument", "a function", c.Get(2)),
+		timeout: defaultTimeout,
+	}
 	if strings.TrimSpace(test.name) == "" {
 		c.fail("the name is empty")
 	}

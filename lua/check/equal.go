@@ -33,7 +33,8 @@ type comparison struct {
 func (c *comparison) compare(got, want lua.LValue) {
 	gotTable, _ := got.(*lua.LTable)
 	wantTable, _ := want.(*lua.LTable)
-	switch pair := [2]*lua.LTable{gotTable, wantTable}; {
+	pair := [2]*lua.LTable{gotTable, wantTable}
+	switch {
 	case got == want || c.seen[pair] || len(c.found) > maxDifferences:
 	case gotTable != nil && wantTable != nil:
 		c.seen[pair] = true
@@ -86,7 +87,8 @@ func contrast(got, want lua.LValue) string {
 }
 
 func isName(key lua.LValue) bool {
-	return key.Type() == lua.LTString && key.String() != "" && strings.Trim(strings.ToLower(key.String()), "abcdefghijklmnopqrstuvwxyz_") == ""
+	onlyLetters := strings.Trim(strings.ToLower(key.String()), "abcdefghijklmnopqrstuvwxyz_") == ""
+	return key.Type() == lua.LTString && key.String() != "" && onlyLetters
 }
 
 func showKey(key lua.LValue) string {

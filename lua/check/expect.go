@@ -23,7 +23,7 @@ func (t *testRun) expectVerdict(want permissions.Verdict) func(call) int {
 		t.act(c, mode, func(ctx context.Context) { got, mode = t.stage.Judge(ctx, toolCall), t.stage.Mode() })
 
 		expected, grounds := fmt.Sprintf("expected %s for %s in %s mode", want, shown, mode), agent.Grounds(got.Decision)
-		// The gate denies a slip of the pen and a crashed hook too, but neither shows that a guard works.
+		// The gate denies an invalid call and a crashed hook too, but neither shows that a guard works.
 		switch {
 		case got.Invalid:
 			t.fail(c, "%s\ngot no verdict: %s", expected, got.Reason)

@@ -46,7 +46,8 @@ type testRun struct {
 func begin(ctx context.Context, f File) (*testRun, error) {
 	t := &testRun{tools: map[string]toolStub{}}
 	var err error
-	if t.loaded, err = f.Load(ctx, t); err != nil {
+	t.loaded, err = f.Load(ctx, t)
+	if err != nil {
 		return nil, err
 	}
 	t.output = nil // what the configuration prints as it loads is no test's
@@ -75,10 +76,15 @@ func (t *testRun) install(L *lua.LState) {
 	}
 	define(L.G.Global, "", map[string]func(call) int{"test": t.declareTest, "turn": t.takeTurn, "run_tool": t.runTool})
 	L.SetGlobal("expect", define(L.NewTable(), "expect.", map[string]func(call) int{
-		"allowed": t.expectVerdict(permissions.Allow), "asks": t.expectVerdict(permissions.Ask), "denied": t.expectVerdict(permissions.Deny),
-		"equal": t.expectEqual, "contains": t.expectContains,
+		"allowed":  t.expectVerdict(permissions.Allow),
+		"asks":     t.expectVerdict(permissions.Ask),
+		"denied":   t.expectVerdict(permissions.Deny),
+		"equal":    t.expectEqual,
+		"contains": t.expectContains,
 	}))
-	L.SetGlobal("stub", define(L.NewTable(), "stub.", map[string]func(call) int{"sh": t.stubCommand, "tool": t.stubTool, "effects": t.listEffects}))
+	L.SetGlobal("stub", define(L.NewTable(), "stub.", map[string]func(call) int{
+		"sh": t.stubCommand, "tool": t.stubTool, "effects": t.listEffects,
+	}))
 	api.IsolateStore(L)
 }
 
@@ -109,11 +115,11 @@ func (t *testRun) act(c call, mode permissions.Mode, work func(context.Context))
 // fail ends the test with an unmet expectation.
 func (t *testRun) fail(c call, format string, args ...any) {
 	message := fmt.Sprintf(format, args...)
-	t.spoil(vm.Where(c.LState) + ": " + message)
+	t.noteFailure(vm.Where(c.LState) + ": " + message)
 	vm.Raise(c.LState, "%s", message)
 }
 
-func (t *testRun) spoil(failure string) {
+func (t *testRun) noteFailure(failure string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.failure = cmp.Or(t.failure, failure)
@@ -123,7 +129,8 @@ func (t *testRun) conclude(result *Result, err error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	// The error has the traceback, but may only be a consequence of the failure.
-	if result.Failure = t.failure; err != nil && strings.HasPrefix(err.Error(), t.failure) {
+	result.Failure = t.failure
+	if err != nil && strings.HasPrefix(err.Error(), t.failure) {
 		result.Failure = err.Error()
 	}
 	mask := t.stage.Env().Launcher.Secrets.Mask

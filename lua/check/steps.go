@@ -87,8 +87,9 @@ func (t *testRun) reply(sent llm.Request) ([]llm.Part, error) {
 	current.Requests = append(current.Requests, r)
 	next := slices.IndexFunc(current.steps, func(s step) bool { return strings.Contains(r.System+"\n"+r.Text, s.when) })
 	if next < 0 {
-		// A script may end with a call. Any other request that it lacks is news to the test's author.
-		if last := sent.Messages[len(sent.Messages)-1]; slices.ContainsFunc(last.Parts, func(part llm.Part) bool { return part.Kind == llm.PartResult }) {
+		// A script may end with a call. Any other request with no step fails the test.
+		last := sent.Messages[len(sent.Messages)-1]
+		if slices.ContainsFunc(last.Parts, func(part llm.Part) bool { return part.Kind == llm.PartResult }) {
 			return nil, nil
 		}
 		current.unanswered = append(current.unanswered, r)

@@ -18,7 +18,8 @@ import (
 // resultOf reads an outcome as a Lua tool gives it: a string, a table for JSON, or nil and a reason.
 func resultOf(values ...lua.LValue) (tools.Result, error) {
 	values = append(values, lua.LNil, lua.LNil)
-	switch value := values[0]; {
+	value := values[0]
+	switch {
 	case lua.LVIsFalse(value) && values[1] != lua.LNil:
 		return tools.Failure(values[1].String()), nil
 	case value.Type() == lua.LTString:
@@ -99,7 +100,7 @@ func (t *testRun) computed(name string, function *lua.LFunction) toolStub {
 			return err
 		})
 		if err != nil && t.ctx.Err() == nil {
-			t.spoil(fmt.Sprintf("the stub of %s failed: %v", name, err))
+			t.noteFailure(fmt.Sprintf("the stub of %s failed: %v", name, err))
 		}
 		return result
 	}

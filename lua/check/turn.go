@@ -66,20 +66,24 @@ func (t *testRun) takeTurn(c call) int {
 	}
 	var err error
 	t.act(c, mode, func(ctx context.Context) {
-		if err = t.say(ctx, input); err == nil {
+		err = t.say(ctx, input)
+		if err == nil {
 			t.answer(ctx, current)
 		}
 	})
 	t.setTurn(nil)
 	t.stage.TakeInbox()
 	if len(current.unanswered) > 0 {
-		t.fail(c, "expected no more requests, since no step is left for this one\ngot %s", show(lua.LString(current.unanswered[0].Text)))
+		got := show(lua.LString(current.unanswered[0].Text))
+		t.fail(c, "expected no more requests, since no step is left for this one\ngot %s", got)
 	}
 	c.check(err)
 	if len(current.answers) > 0 {
 		t.fail(c, "expected a question for the answer %s\ngot none", show(current.answers[0]))
 	}
-	current.Printed, current.Effects, current.Unused = string(current.printed), t.effects.All()[earlier:], len(current.steps)
+	current.Printed = string(current.printed)
+	current.Effects = t.effects.All()[earlier:]
+	current.Unused = len(current.steps)
 	return c.pushJSON(text.JSON(current))
 }
 
@@ -112,7 +116,8 @@ func (t *testRun) say(ctx context.Context, input lua.LValue) error {
 func (t *testRun) answer(ctx context.Context, current *turn) {
 	for current.Stop == event.Done && t.stage.HasMail() {
 		outcome := t.stage.Run(ctx)
-		if current.Answer, current.Stop = outcome.Answer, outcome.Stop; outcome.Err != nil {
+		current.Answer, current.Stop = outcome.Answer, outcome.Stop
+		if outcome.Err != nil {
 			current.Error = outcome.Err.Error()
 		}
 	}

@@ -7,13 +7,12 @@ import (
 	"strconv"
 	"strings"
 
-	"agentrc/lua/internal/luaarg"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent/config"
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
+	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/vm"
 )
 
@@ -76,7 +75,10 @@ func Install(v *vm.VM, L *lua.LState, cfg *config.Config, options Options) *Buil
 	} {
 		b.verbs[name] = L.NewFunction(func(L *lua.LState) int { return verb(b.begin(L, name)) })
 	}
-	for name, function := range map[string]lua.LGFunction{"deny": deny, "rewrite": rewrite, "confirm": confirm, "approve": approve, "prompt": promptVerb} {
+	// These are for hooks and skills, and so work after the loading too.
+	for name, function := range map[string]lua.LGFunction{
+		"deny": deny, "rewrite": rewrite, "confirm": confirm, "approve": approve, "prompt": promptVerb,
+	} {
 		b.verbs[name] = L.NewFunction(function)
 	}
 	for name, function := range b.verbs {
@@ -141,7 +143,8 @@ func (b *Builder) Run(L *lua.LState, file File) error {
 func (b *Builder) checkGlobals(L *lua.LState, file string) error {
 	mistake := func(name, right string) error {
 		where := file
-		if i := slices.IndexFunc(b.options.Lines[file], func(line string) bool { return luaarg.Assigns(line, name) }); i >= 0 {
+		assigns := func(line string) bool { return luaarg.Assigns(line, name) }
+		if i := slices.IndexFunc(b.options.Lines[file], assigns); i >= 0 {
 			where += ":" + strconv.Itoa(i+1)
 		}
 		return fmt.Errorf("%s: assigning to %s configures nothing; write %s, or make the variable local", where, name, right)
@@ -152,7 +155,8 @@ func (b *Builder) checkGlobals(L *lua.LState, file string) error {
 		}
 	}
 	for _, option := range config.OptionTable() {
-		if kind := L.GetGlobal(option.Name).Type(); kind != lua.LTNil && kind != lua.LTFunction && b.cfg.Sources[option.Name] == "" {
+		kind := L.GetGlobal(option.Name).Type()
+		if kind != lua.LTNil && kind != lua.LTFunction && b.cfg.Sources[option.Name] == "" {
 			return mistake(option.Name, "set { "+option.Name+" = ... }")
 		}
 	}

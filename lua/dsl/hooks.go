@@ -4,13 +4,12 @@ import (
 	"context"
 	"slices"
 
-	"agentrc/lua/internal/luaarg"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent/hook"
 	"agentrc/internal/suggest"
 	"agentrc/lua/host"
+	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/reference"
 )
 
@@ -38,18 +37,19 @@ func (b *Builder) on(c *luaarg.Call) int {
 			}
 			results, err := b.vm.Call(L, function, args...)
 			// `return deny` and `return confirm` mean what they say, though nothing is called.
-			switch result := first(results); {
+			result := first(results)
+			switch {
 			case (result == lua.LString("deny") || result == b.verbs["deny"]) && run.event.CanDeny():
-				run.hookResult.Deny = true
+				run.result.Deny = true
 			case result == b.verbs["confirm"] && run.event == hook.BeforeToolUse:
-				run.hookResult.Confirm = true
+				run.result.Confirm = true
 			}
 			if text, ok := promptIn(results); ok && run.event == hook.BeforeStop {
-				run.hookResult.Prompt = text
+				run.result.Prompt = text
 			}
 			return err
 		})
-		return run.hookResult, err
+		return run.result, err
 	}
 	b.cfg.Hooks = append(b.cfg.Hooks, h)
 	return 0
@@ -83,11 +83,11 @@ func hookArguments(L *lua.LState, input hook.Input) ([]lua.LValue, error) {
 	}
 }
 
-// hookRun collects what one running hook rules. It travels in the Lua thread's
+// hookRun collects what one running hook decides. It travels in the Lua thread's
 // context, since several hooks may be under way at once.
 type hookRun struct {
-	event      hook.Event
-	hookResult hook.Result
+	event  hook.Event
+	result hook.Result
 }
 
 type hookKey struct{}
@@ -108,8 +108,8 @@ func runningHook(L *lua.LState, verb string, allows func(hook.Event) bool) (*lua
 // deny takes effect when it is called, so a forgotten return cannot let a call through.
 func deny(L *lua.LState) int {
 	_, run := runningHook(L, "deny", hook.Event.CanDeny)
-	if !run.hookResult.Deny {
-		run.hookResult.Deny, run.hookResult.Reason = true, lua.LVAsString(L.Get(1))
+	if !run.result.Deny {
+		run.result.Deny, run.result.Reason = true, lua.LVAsString(L.Get(1))
 	}
 	L.Push(lua.LString("deny"))
 	return 1
@@ -118,25 +118,25 @@ func deny(L *lua.LState) int {
 func rewrite(L *lua.LState) int {
 	c, run := runningHook(L, "rewrite", hook.Event.CanRewrite)
 	if run.event != hook.BeforeToolUse && run.event != hook.BeforeRequest {
-		run.hookResult.Rewrite = new(c.Text("the argument", L.Get(1)))
+		run.result.Rewrite = new(c.Text("the argument", L.Get(1)))
 		return 0
 	}
 	args, err := host.ToJSON(c.Table("the argument", L.Get(1)))
 	c.Check(err)
-	run.hookResult.Rewrite = new(string(args))
+	run.result.Rewrite = new(string(args))
 	return 0
 }
 
 func confirm(L *lua.LState) int {
 	_, run := runningHook(L, "confirm", func(event hook.Event) bool { return event == hook.BeforeToolUse })
-	if !run.hookResult.Deny {
-		run.hookResult.Confirm, run.hookResult.Reason = true, lua.LVAsString(L.Get(1))
+	if !run.result.Deny {
+		run.result.Confirm, run.result.Reason = true, lua.LVAsString(L.Get(1))
 	}
 	return 0
 }
 
 func approve(L *lua.LState) int {
 	_, run := runningHook(L, "approve", func(event hook.Event) bool { return event == hook.PermissionRequest })
-	run.hookResult.Approve = true
+	run.result.Approve = true
 	return 0
 }

@@ -4,11 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/lua/internal/luaarg"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/internal/suggest"
+	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/reference"
 	"agentrc/permissions"
 	"agentrc/tools/lsp"
@@ -18,7 +17,8 @@ import (
 func (b *Builder) languageServer(c *luaarg.Call, name string, table *lua.LTable) {
 	f := c.Fields(table, reference.LanguageServer.Keys()...)
 	server := lsp.Server{
-		Name: name, Command: f.String("command"), Language: f.String("language"), Settings: f.Object("settings"), Options: f.Object("init_options"),
+		Name: name, Command: f.String("command"), Language: f.String("language"),
+		Settings: f.Object("settings"), Options: f.Object("init_options"),
 		Timeout: f.Seconds("timeout"), Disabled: f.Has("enabled") && !f.Flag("enabled"), Source: c.Where,
 	}
 	if strings.Contains(server.Command, "/") {
@@ -43,7 +43,8 @@ func (b *Builder) languageServer(c *luaarg.Call, name string, table *lua.LTable)
 	for _, other := range known {
 		names = append(names, other.Name)
 	}
-	switch i := slices.Index(names, name); {
+	i := slices.Index(names, name)
+	switch {
 	case i >= 0:
 		server = server.Over(known[i])
 	case server.Command == "":
@@ -53,7 +54,8 @@ func (b *Builder) languageServer(c *luaarg.Call, name string, table *lua.LTable)
 		if server.Extensions == nil {
 			c.Fail(`extensions is missing, as in extensions = { "rb" }`)
 		}
-		if on := &b.cfg.ToolRules.Enable; !slices.ContainsFunc(*on, func(rule permissions.Rule) bool { return rule.Pattern == lsp.ToolPattern }) {
+		on := &b.cfg.ToolRules.Enable
+		if !slices.ContainsFunc(*on, func(rule permissions.Rule) bool { return rule.Pattern == lsp.ToolPattern }) {
 			*on = append(*on, permissions.Rule{Pattern: lsp.ToolPattern, Source: c.Where})
 		}
 	}

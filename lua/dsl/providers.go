@@ -9,14 +9,13 @@ import (
 	"sync"
 	"time"
 
-	"agentrc/lua/internal/luaarg"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/providers"
 	"agentrc/internal/suggest"
 	"agentrc/lua/host"
+	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/reference"
 )
 
@@ -60,13 +59,15 @@ func (b *Builder) provider(c *luaarg.Call, name string, table *lua.LTable) {
 	}
 	// What `use` gave earlier in this file was meant for this block. A key from
 	// another file was given for another address.
-	if earlier, found := b.endpoint(endpoint.Name); found && (fileOf(earlier.Source) == fileOf(c.Where) || !f.Has("base_url")) {
+	earlier, found := b.endpoint(endpoint.Name)
+	if found && (fileOf(earlier.Source) == fileOf(c.Where) || !f.Has("base_url")) {
 		endpoint.Key, endpoint.BaseURL = earlier.Key, earlier.BaseURL
 	}
 	b.setAccess(f, &endpoint)
 
 	for header, value := range endpoint.Headers {
-		if name := strings.ToLower(header); strings.Contains(name, "auth") || strings.Contains(name, "key") || strings.Contains(name, "token") {
+		lower := strings.ToLower(header)
+		if strings.Contains(lower, "auth") || strings.Contains(lower, "key") || strings.Contains(lower, "token") {
 			b.options.Launcher.Withhold(value[strings.LastIndexByte(value, ' ')+1:]) // after any "Bearer"
 		}
 	}
@@ -87,7 +88,10 @@ func (b *Builder) provider(c *luaarg.Call, name string, table *lua.LTable) {
 			}
 			return price.Amount("input")
 		}
-		endpoint.Price = &llm.Price{Input: price.Amount("input"), Output: price.Amount("output"), CacheRead: orInput("cache_read"), CacheWrite: orInput("cache_write")}
+		endpoint.Price = &llm.Price{
+			Input: price.Amount("input"), Output: price.Amount("output"),
+			CacheRead: orInput("cache_read"), CacheWrite: orInput("cache_write"),
+		}
 	}
 	if f.Has("body") {
 		body, err := host.ToJSON(f.Subtable("body"))
@@ -141,7 +145,8 @@ func (b *Builder) keyFrom(function *lua.LFunction, where string) func(context.Co
 		}
 		err := b.invoke(ctx, function, nil, func(results []lua.LValue) error {
 			text, _ := first(results).(lua.LString)
-			if key = strings.TrimSpace(string(text)); key == "" {
+			key = strings.TrimSpace(string(text))
+			if key == "" {
 				return fmt.Errorf("%s: the api_key function must return the key as a string", where)
 			}
 			b.options.Launcher.Withhold(key)

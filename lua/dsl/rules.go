@@ -6,12 +6,11 @@ import (
 	"regexp"
 	"strings"
 
-	"agentrc/lua/internal/luaarg"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/internal/pathglob"
 	"agentrc/internal/paths"
+	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/reference"
 	"agentrc/permissions"
 	"agentrc/tools"
@@ -37,7 +36,8 @@ func readRules(f luaarg.Fields, normalize normalize) []permissions.Rule {
 	at := f.Call
 	for i, item := range f.Items {
 		pattern := at.Text(fmt.Sprintf("item %d", i+1), item)
-		if at = at.AtString(pattern); strings.TrimSpace(pattern) == "" {
+		at = at.AtString(pattern)
+		if strings.TrimSpace(pattern) == "" {
 			at.Fail("item %d is empty", i+1)
 		}
 		if normalize != nil {

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"strings"
 
-	"agentrc/lua/internal/luaarg"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
@@ -17,6 +15,7 @@ import (
 	"agentrc/agent/event"
 	"agentrc/internal/text"
 	"agentrc/lua/host"
+	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/reference"
 	"agentrc/lua/vm"
 )
@@ -65,7 +64,8 @@ func (b *Builder) systemPrompt(c *luaarg.Call) int {
 	prompt := config.SystemPrompt{Source: c.Where}
 	if table, ok := c.L.Get(1).(*lua.LTable); ok {
 		f := c.Mixed(table, reference.SystemPrompt.Keys()...)
-		if prompt.Replace = f.Flag("replace"); f.Has("text") {
+		prompt.Replace = f.Flag("replace")
+		if f.Has("text") {
 			f.Items = append(f.Items, f.Get("text"))
 		}
 		if len(f.Items) != 1 {
@@ -98,19 +98,21 @@ func (b *Builder) verify(c *luaarg.Call) int {
 
 func (b *Builder) statusLine(c *luaarg.Call) int {
 	draw := c.Function("the argument", c.L.Get(1))
-	b.cfg.StatusLine = &config.StatusLine{Source: c.Where, Run: func(ctx context.Context, status event.Status) (string, error) {
+	run := func(ctx context.Context, status event.Status) (string, error) {
 		var line string
 		err := b.invoke(ctx, draw, []json.RawMessage{text.JSON(status)}, func(results []lua.LValue) error {
-			switch text := first(results); text.Type() {
+			value := first(results)
+			switch value.Type() {
 			case lua.LTString, lua.LTNumber, lua.LTNil:
-				line = lua.LVAsString(text)
+				line = lua.LVAsString(value)
 				return nil
 			default:
-				return fmt.Errorf("%s: status_line must return a string, not a %s", c.Where, text.Type())
+				return fmt.Errorf("%s: status_line must return a string, not a %s", c.Where, value.Type())
 			}
 		})
 		return line, err
-	}}
+	}
+	b.cfg.StatusLine = &config.StatusLine{Source: c.Where, Run: run}
 	return 0
 }
 
@@ -123,12 +125,15 @@ func (b *Builder) do(ctx context.Context, run func(*lua.LState) error) error {
 }
 
 // invoke calls the user's function, and lets read look at the results under the lock.
-func (b *Builder) invoke(ctx context.Context, function *lua.LFunction, args []json.RawMessage, read func([]lua.LValue) error) error {
+func (b *Builder) invoke(
+	ctx context.Context, function *lua.LFunction, args []json.RawMessage, read func([]lua.LValue) error,
+) error {
 	return b.do(ctx, func(L *lua.LState) error {
 		values := make([]lua.LValue, len(args))
 		for i, arg := range args {
 			var err error
-			if values[i], err = host.FromJSON(L, arg); err != nil {
+			values[i], err = host.FromJSON(L, arg)
+			if err != nil {
 				return err
 			}
 		}

@@ -5,12 +5,11 @@ import (
 	"encoding/json"
 	"strings"
 
-	"agentrc/lua/internal/luaarg"
-
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent/config"
 	"agentrc/internal/text"
+	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/reference"
 )
 
@@ -28,7 +27,8 @@ func (b *Builder) skill(c *luaarg.Call, name string, table *lua.LTable) {
 			Argv []string `json:"argv"`
 		}{args, append([]string{}, text.Words(args)...)})
 		err := b.invoke(ctx, run, []json.RawMessage{argument}, func(results []lua.LValue) (err error) {
-			if result.Text, result.Prompt = promptIn(results); !result.Prompt {
+			result.Text, result.Prompt = promptIn(results)
+			if !result.Prompt {
 				result.Text, err = textOf(results)
 			}
 			return err

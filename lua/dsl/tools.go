@@ -9,8 +9,6 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/lua/internal/luaarg"
-
 	"github.com/google/jsonschema-go/jsonschema"
 	lua "github.com/yuin/gopher-lua"
 
@@ -18,6 +16,7 @@ import (
 	"agentrc/internal/suggest"
 	"agentrc/internal/text"
 	"agentrc/lua/host"
+	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/reference"
 	"agentrc/permissions"
 	"agentrc/tools"
@@ -38,7 +37,8 @@ func (b *Builder) tool(c *luaarg.Call, name string, table *lua.LTable) {
 		c.Fail("this built-in tool cannot be replaced")
 	}
 	tool := luaTool{b, c.AtKey("run").Function("run", f.Get("run")), tools.Spec{
-		Name: name, Description: f.String("description"), Schema: tools.Given(schemaOf(f)), ReadOnly: f.Flag("read_only"), Source: c.Where,
+		Name: name, Description: f.String("description"), Schema: tools.Given(schemaOf(f)),
+		ReadOnly: f.Flag("read_only"), Source: c.Where,
 	}}
 	b.cfg.Tools = replace(b.cfg.Tools, tools.Tool(tool), func(t tools.Tool) string { return t.Spec().Name })
 }
@@ -157,7 +157,8 @@ func (b *Builder) mcpServer(c *luaarg.Call, name string, table *lua.LTable) {
 		URL: f.String("url"), Headers: f.StringMap("headers"), Disabled: f.Has("enabled") && !f.Flag("enabled"),
 		Timeout: f.Seconds("timeout"), CallTimeout: f.Seconds("call_timeout"), Source: c.Where, Own: b.own,
 	}
-	switch _, badURL := mcp.ParseURL(server.URL); {
+	_, badURL := mcp.ParseURL(server.URL)
+	switch {
 	case server.Disabled:
 	case server.Command == "" && server.URL == "":
 		c.Fail("command is missing, or url for a remote server")

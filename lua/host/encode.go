@@ -141,13 +141,15 @@ func keysOf(t *lua.LTable) (keys []lua.LValue, brackets string, err error) {
 	case err != nil:
 		return nil, "", err
 	case items > 0 && name != nil:
-		return nil, "", fmt.Errorf("the table has both list items and the key %q; JSON takes one kind or the other", name.String())
+		return nil, "", fmt.Errorf("the table has both list items and the key %q; JSON takes one kind or the other",
+			name.String())
 	case name != nil || items == 0 && !isArray(t):
 		slices.SortFunc(keys, func(a, b lua.LValue) int { return strings.Compare(a.String(), b.String()) })
 		return keys, "{}", nil
 	}
 	for i := range keys {
-		if keys[i] = lua.LNumber(i + 1); t.RawGet(keys[i]) == lua.LNil {
+		keys[i] = lua.LNumber(i + 1)
+		if t.RawGet(keys[i]) == lua.LNil {
 			return nil, "", fmt.Errorf("the list has no item %d; fill the gap with json.null, or use string keys", i+1)
 		}
 	}

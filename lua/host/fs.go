@@ -57,7 +57,7 @@ func (h host) read(c call) lua.LValue {
 
 func (h host) write(c call) lua.LValue {
 	name, content := c.nonEmpty("the path", c.Get(1)), c.text("the content", c.Get(2))
-	if !vm.Pretends(c.LState, "write "+name) {
+	if !vm.SkipInDryRun(c.LState, "write "+name) {
 		h.onPath(c, name, func(absolute string) error { return safewrite.File(absolute, []byte(content)) })
 	}
 	return nil
@@ -68,7 +68,8 @@ func (h host) exists(c call) lua.LValue {
 	if name != "" {
 		h.onPath(c, name, func(absolute string) error {
 			_, err := os.Stat(absolute)
-			if found = err == nil; paths.IsAbsent(err) {
+			found = err == nil
+			if paths.IsAbsent(err) {
 				return nil
 			}
 			return err

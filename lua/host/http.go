@@ -78,7 +78,7 @@ func (h host) fetch(c call, r *request, options lua.LValue) lua.LValue {
 	if options != lua.LNil {
 		r.readOptions(c, c.table("the options", options))
 	}
-	if vm.Pretends(c.LState, r.Method+" "+origin(r.URL)) {
+	if vm.SkipInDryRun(c.LState, r.Method+" "+origin(r.URL)) {
 		return response{status: http.StatusOK}.table(c.LState)
 	}
 	var answer response
@@ -98,7 +98,8 @@ func (h host) fetch(c call, r *request, options lua.LValue) lua.LValue {
 
 func (r *request) readOptions(c call, options *lua.LTable) {
 	options.ForEach(func(key, value lua.LValue) {
-		switch name := key.String(); name {
+		name := key.String()
+		switch name {
 		case "headers":
 			c.table(name, value).ForEach(func(key, value lua.LValue) { r.readHeader(c, key, value) })
 		case "timeout":
@@ -131,7 +132,8 @@ func (r *request) readHeader(c call, key, value lua.LValue) {
 	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }) {
 		c.fail("the header %s holds a line break or another control character", name)
 	}
-	if r.Header.Set(name, text); strings.EqualFold(name, "Host") {
+	r.Header.Set(name, text)
+	if strings.EqualFold(name, "Host") {
 		r.Host = text // net/http ignores the header
 	}
 }

@@ -20,7 +20,10 @@ const (
 // fn(item, i) for each item, limit at a time, and returns the results and the
 // errors by index. branch gives each run its context, and done hears how it
 // ended; either may be nil. Neither is called with the lock held.
-func Map(v *vm.VM, L *lua.LState, name string, branch func(ctx context.Context, index int) context.Context, done func(index int, err error)) int {
+func Map(
+	v *vm.VM, L *lua.LState, name string,
+	branch func(ctx context.Context, index int) context.Context, done func(index int, err error),
+) int {
 	c := call{L, name}
 	items, function, limit := mapArguments(c)
 	ctx, values, failures := L.Context(), make([]lua.LValue, len(items)), make([]error, len(items))
@@ -75,7 +78,8 @@ func mapArguments(c call) (items []lua.LValue, function lua.LValue, limit int) {
 	if key, _ := list.Next(lua.LNil); len(items) == 0 && key != lua.LNil {
 		c.fail("the first argument must be a list, not a table with named keys")
 	}
-	if function = c.Get(2); function.Type() != lua.LTFunction {
+	function = c.Get(2)
+	if function.Type() != lua.LTFunction {
 		c.wrongType("the second argument", "a function", function)
 	}
 	limit = defaultLimit

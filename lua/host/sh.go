@@ -114,10 +114,12 @@ func (h host) readJob(c call) (job proc.Job, shown string) {
 // readOptions reads the entries of options that follow its first items.
 func (h host) readOptions(c call, options *lua.LTable, items int, job *proc.Job) {
 	for key, value := options.Next(lua.LNil); key != lua.LNil; key, value = options.Next(key) {
-		if items--; items >= 0 {
+		items--
+		if items >= 0 {
 			continue
 		}
-		switch name := key.String(); name {
+		name := key.String()
+		switch name {
 		case "cwd":
 			job.Dir = h.abs(c, c.nonEmpty(name, value))
 		case "stdin":

@@ -7,21 +7,31 @@ const (
 
 var hooks = Section{
 	Title: "Hooks",
-	Intro: "[Tools, skills and hooks](extending.md#hooks) says in what order hooks run, and what happens when one fails.",
+	Intro: "[Tools, skills and hooks](extending.md#hooks) says in what order hooks run, and what happens when " +
+		"one fails.",
 	Globals: []Global{
-		{Name: "on", Params: []string{"event: string", "hook: function", "options?: agent.HookOptions"}, Doc: "Registers a hook. It is a verb."},
+		{
+			Name: "on", Params: []string{"event: string", "hook: function", "options?: agent.HookOptions"},
+			Doc: "Registers a hook. It is a verb.",
+		},
 		{Name: "deny", Params: []string{"reason?: string"}, Returns: "string", Doc: "Refuses the message or the call."},
 		{Name: "rewrite", Params: []string{"replacement: string|table"}, Doc: "Replaces what the hook was given."},
 		{Name: "confirm", Params: []string{"reason?: string"}, Doc: "Forces the prompt for a call."},
 		{Name: "approve", Doc: "Answers the prompt for you, under `-p` too."},
-		{Name: "prompt", Params: []string{"text: string"}, Returns: "userdata", Doc: "Makes a message for the model. A skill or a `before_stop` hook must return it."},
+		{
+			Name: "prompt", Params: []string{"text: string"}, Returns: "userdata",
+			Doc: "Makes a message for the model. A skill or a `before_stop` hook must return it.",
+		},
 	},
 	Events: []Event{
 		{"user_prompt_submit", "text: string", "`deny(reason)`; `rewrite(text)`"},
 		{"before_tool_use", toolArguments + "call: agent.Call", "`deny(reason)`; `rewrite(args)`; `confirm(reason)`"},
 		{"permission_request", toolArguments + "reason: string, call: agent.Call", "`deny(reason)`; `approve()`"},
 		{"after_tool_use", toolArguments + "result: string, call: agent.Call", "`rewrite(result)`"},
-		{"before_request", "request: agent.Request", "`rewrite(request)` changes the fields that it has, for this request only"},
+		{
+			"before_request", "request: agent.Request",
+			"`rewrite(request)` changes the fields that it has, for this request only",
+		},
 		{"before_compact", "messages: agent.Message[]", "`rewrite(summary)` supplies the [summary](long-work.md)"},
 		{"before_stop", "answer: string", "Return `prompt(text)` to keep the turn going, up to 8 times"},
 		{"session_start", "session: agent.SessionEvent", "Observe"},
@@ -36,7 +46,10 @@ var hooks = Section{
 		&HookOptions,
 		{Name: "Call", Fields: []Field{
 			{"id", "string", "Is the same in each hook for one call."},
-			{"origin", `"model"|"subagent"|"script"|"user"`, "`script` is `run_lua` or `agent.call`, and `user` is `@path`."},
+			{
+				"origin", `"model"|"subagent"|"script"|"user"`,
+				"`script` is `run_lua` or `agent.call`, and `user` is `@path`.",
+			},
 			{"paths", "string[]", "The files that it reads or writes, as absolute paths."},
 			{"ok", "boolean?", "Whether it succeeded. Only `after_tool_use` has it."},
 		}},
@@ -72,7 +85,10 @@ var hooks = Section{
 		}},
 		{Name: "SessionEvent", Fields: []Field{
 			{"id", "string", "The session's id."},
-			{"reason", `"startup"|"resume"|"clear"|"reload"|"exit"`, "Why it starts or ends. `/reload` ends it for the old hooks and starts it for the new."},
+			{
+				"reason", `"startup"|"resume"|"clear"|"reload"|"exit"`,
+				"Why it starts or ends. `/reload` ends it for the old hooks and starts it for the new.",
+			},
 		}},
 		{Name: "Turn", Fields: []Field{
 			{"stop", stops, "`done` if all went well."},
@@ -118,6 +134,9 @@ var hooks = Section{
 
 // HookOptions is the third argument of on.
 var HookOptions = Shape{Name: "HookOptions", Fields: []Field{
-	{"timeout", "number?", "Seconds for one run: 30 by default. They do not pass while it waits for your answer, and start anew with it."},
+	{
+		"timeout", "number?",
+		"Seconds for one run: 30 by default. They do not pass while it waits for your answer, and start anew with it.",
+	},
 	{"required", "boolean?", "If it fails, the result or request is withheld. That suits a hook that removes secrets."},
 }}

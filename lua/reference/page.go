@@ -62,7 +62,8 @@ func writeTable[T any](page *strings.Builder, heads string, items []T, cells fun
 	if len(items) == 0 {
 		return
 	}
-	fmt.Fprintf(page, "\n| %s |\n%s|\n", strings.ReplaceAll(heads, "|", " | "), strings.Repeat("|---", strings.Count(heads, "|")+1))
+	dashes := strings.Repeat("|---", strings.Count(heads, "|")+1)
+	fmt.Fprintf(page, "\n| %s |\n%s|\n", strings.ReplaceAll(heads, "|", " | "), dashes)
 	for _, item := range items {
 		for _, cell := range cells(item) {
 			fmt.Fprintf(page, "| %s ", strings.ReplaceAll(cell, "|", `\|`))

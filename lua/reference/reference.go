@@ -54,7 +54,7 @@ func (s *Shape) Keys() []string {
 
 // Sections returns the whole API.
 func Sections() []Section {
-	return []Section{verbs, options(), hooks, driving, host, tests}
+	return []Section{verbs, options(), hooks, api, host, tests}
 }
 
 func (g Global) paramNames() string {

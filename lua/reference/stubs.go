@@ -55,9 +55,11 @@ func (s *stubs) global(g Global, section Section) {
 	s.line("\n---%s", g.Doc)
 	switch {
 	case hasMembers(g, section) && g.Type != "":
-		s.line("---@class (exact) agentlib.%s: %s\n%[1]s = {}", g.Name, g.Type)
+		s.line("---@class (exact) agentlib.%s: %s\n%[1]s = {}",
+			g.Name, g.Type)
 	case hasMembers(g, section):
-		s.line("---@class (exact) agentlib.%s: function\n---@overload fun(%s): %s\n%[1]s = {}", g.Name, strings.Join(g.Params, ", "), g.Returns)
+		s.line("---@class (exact) agentlib.%s: function\n---@overload fun(%s): %s\n%[1]s = {}",
+			g.Name, strings.Join(g.Params, ", "), g.Returns)
 	case g.Type != "":
 		s.line("---@type %s\n%s = nil", g.Type, g.Name)
 	default:

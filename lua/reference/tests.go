@@ -11,21 +11,49 @@ var tests = Section{
 	Title: "Tests",
 	Intro: "These exist only under [`agent test`](testing.md).",
 	Globals: []Global{
-		{Name: "test", Params: []string{"name: string", "body: fun()", "options?: agent.TestOptions"}, Doc: "Declares a test."},
-		{Name: "expect.allowed", Params: []string{commandOrTool, toolArgs, expectOptions}, Doc: "Fails unless the call would run with no prompt. A command has no `args`."},
-		{Name: "expect.asks", Params: []string{commandOrTool, toolArgs, expectOptions}, Doc: "Fails unless the call would ask."},
-		{Name: "expect.denied", Params: []string{commandOrTool, toolArgs, expectOptions}, Doc: "Fails unless the call would be refused."},
-		{Name: "expect.equal", Params: []string{"got: any", "want: any"}, Doc: "Compares two values, and tables by their content."},
-		{Name: "expect.contains", Params: []string{"text: string?", "part: string"}, Doc: "Fails unless the part is in the text."},
 		{
-			Name: "turn", Params: []string{"input: string|fun()", "steps?: agent.Step[]", "options?: agent.TurnOptions"}, Returns: "agent.TestTurn",
-			Doc: "Takes a turn, with the steps as the model's replies.",
+			Name: "test", Params: []string{"name: string", "body: fun()", "options?: agent.TestOptions"},
+			Doc: "Declares a test.",
 		},
-		{Name: "run_tool", Params: []string{"name: string", "args?: table"}, Returns: "string?, string?", Doc: "Runs one of your Lua tools, with its effects stubbed. Returns its result, or `nil` and the reason."},
-		{Name: "stub.sh", Params: []string{"command: string", "result: string|table|nil", "reason?: string"}, Doc: "Gives a command's output or, with `nil` and a reason, its failure."},
 		{
-			Name: "stub.tool", Params: []string{"name: string", "result: string|table|nil|(fun(args: table<string, any>): ...)", "reason?: string"},
-			Doc: "Gives a tool's result likewise, or a function that computes it.",
+			Name: "expect.allowed", Params: []string{commandOrTool, toolArgs, expectOptions},
+			Doc: "Fails unless the call would run with no prompt. A command has no `args`.",
+		},
+		{
+			Name: "expect.asks", Params: []string{commandOrTool, toolArgs, expectOptions},
+			Doc: "Fails unless the call would ask.",
+		},
+		{
+			Name: "expect.denied", Params: []string{commandOrTool, toolArgs, expectOptions},
+			Doc: "Fails unless the call would be refused.",
+		},
+		{
+			Name: "expect.equal", Params: []string{"got: any", "want: any"},
+			Doc: "Compares two values, and tables by their content.",
+		},
+		{
+			Name: "expect.contains", Params: []string{"text: string?", "part: string"},
+			Doc: "Fails unless the part is in the text.",
+		},
+		{
+			Name:    "turn",
+			Params:  []string{"input: string|fun()", "steps?: agent.Step[]", "options?: agent.TurnOptions"},
+			Returns: "agent.TestTurn",
+			Doc:     "Takes a turn, with the steps as the model's replies.",
+		},
+		{
+			Name: "run_tool", Params: []string{"name: string", "args?: table"}, Returns: "string?, string?",
+			Doc: "Runs one of your Lua tools, with its effects stubbed. " +
+				"Returns its result, or `nil` and the reason.",
+		},
+		{
+			Name: "stub.sh", Params: []string{"command: string", "result: string|table|nil", "reason?: string"},
+			Doc: "Gives a command's output or, with `nil` and a reason, its failure.",
+		},
+		{
+			Name:   "stub.tool",
+			Params: []string{"name: string", "result: string|table|nil|(fun(args: table<string, any>): ...)", "reason?: string"},
+			Doc:    "Gives a tool's result likewise, or a function that computes it.",
 		},
 		{Name: "stub.effects", Returns: "string[]", Doc: "Lists what has been stubbed so far."},
 	},

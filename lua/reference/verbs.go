@@ -11,41 +11,121 @@ const patterns = "...: string|string[]"
 
 var verbs = Section{
 	Title: "Verbs",
-	Intro: "Verbs work only while the [configuration](configuration.md) loads. `verb \"name\" { ... }` may also be written\n" +
+	Intro: "Verbs work only while the [configuration](configuration.md) loads. `verb \"name\" { ... " +
+		"}` may also be written\n" +
 		"`verb(\"name\", { ... })`. A verb that takes a list also takes one string.",
 	Globals: []Global{
-		{Name: "use", Usage: "use { ... }", Params: []string{"choice: agent.Use"}, Doc: "Chooses the [model](providers.md)."},
-		{Name: "provider", Named: true, Params: []string{"name: string", "definition: agent.Provider"}, Doc: "Defines a provider, or changes a built-in one."},
-		{Name: "set", Usage: "set { option = value }", Params: []string{"options: agent.Options"}, Doc: "Sets options."},
-		{Name: "plan_mode", Usage: "plan_mode(true)", Params: []string{"on?: boolean"}, Doc: "Starts in plan mode."},
-		{Name: "system_prompt", Usage: `system_prompt "text"`, Params: []string{"text: string|agent.SystemPrompt"}, Doc: "Adds to the built-in prompt, or replaces it."},
 		{
-			Name: "allow_tool", Usage: `allow_tool "name"`, Params: []string{"globs: string|string[]", "...: string|agent.ToolRules"}, Returns: "fun(rules: agent.ToolRules)",
-			Doc: "Once it is used, only the listed built-in [tools](tools.md) exist. It takes globs, and `\"standard\"` lists them all. " +
+			Name: "use", Usage: "use { ... }", Params: []string{"choice: agent.Use"},
+			Doc: "Chooses the [model](providers.md).",
+		},
+		{
+			Name: "provider", Named: true, Params: []string{"name: string", "definition: agent.Provider"},
+			Doc: "Defines a provider, or changes a built-in one.",
+		},
+		{
+			Name: "set", Usage: "set { option = value }", Params: []string{"options: agent.Options"},
+			Doc: "Sets options.",
+		},
+		{Name: "plan_mode", Usage: "plan_mode(true)", Params: []string{"on?: boolean"}, Doc: "Starts in plan mode."},
+		{
+			Name: "system_prompt", Usage: `system_prompt "text"`, Params: []string{"text: string|agent.SystemPrompt"},
+			Doc: "Adds to the built-in prompt, or replaces it.",
+		},
+		{
+			Name: "allow_tool", Usage: `allow_tool "name"`,
+			Params:  []string{"globs: string|string[]", "...: string|agent.ToolRules"},
+			Returns: "fun(rules: agent.ToolRules)",
+			Doc: "Once it is used, only the listed built-in [tools](tools.md) exist. " +
+				"It takes globs, and `\"standard\"` lists them all. " +
 				"`allow_tool \"execute_command\" { ... }` adds rules too.",
 		},
-		{Name: "enable_tool", Usage: "enable_tool { glob }", Params: []string{patterns}, Doc: "Adds built-in tools to those that are on."},
-		{Name: "deny_tool", Usage: "deny_tool { glob }", Params: []string{patterns}, Doc: "Removes any tool but `exit_plan_mode`, `tool_search` and `call_tool`. A glob that can match none is an error."},
-		{Name: "approve_tools", Usage: "approve_tools { glob }", Params: []string{patterns}, Doc: "Lets Lua, MCP and web tools run with no prompt."},
-		{Name: "allow_commands", Usage: "allow_commands { pattern }", Params: []string{"...: string|agent.Commands"}, Doc: "Lets [commands](permissions.md) run with no prompt."},
-		{Name: "ask_commands", Usage: "ask_commands { pattern }", Params: []string{patterns}, Doc: "Asks about commands, even if they are allowed."},
-		{Name: "deny_commands", Usage: "deny_commands { pattern }", Params: []string{patterns}, Doc: "Refuses commands, wherever in a line they stand."},
-		{Name: "protect", Usage: "protect { glob }", Params: []string{patterns}, Doc: "Keeps file tools from writing [paths](permissions.md)."},
-		{Name: "allow_dir", Usage: "allow_dir { folder }", Params: []string{patterns}, Doc: "Treats folders as part of the workspace."},
-		{Name: "deny_dir", Usage: "deny_dir { folder }", Params: []string{patterns}, Doc: "Keeps folders from being read or written."},
-		{Name: "allow_hosts", Usage: "allow_hosts { host }", Params: []string{patterns}, Doc: "Lets `web_fetch` reach these [hosts](web.md#permissions) with no prompt."},
-		{Name: "sandbox", Usage: "sandbox { ... }", Params: []string{"widening: agent.Sandbox"}, Doc: "Widens the [sandbox](sandbox.md)."},
-		{Name: "pass_env", Usage: "pass_env { name }", Params: []string{patterns}, Doc: "Lets child processes have these credentials."},
-		{Name: "redact", Usage: "redact { expression }", Params: []string{patterns}, Doc: "[Masks](safety.md#secrets) what regular expressions, in Go's syntax, match."},
-		{Name: "verify", Usage: "verify { command, ... }", Params: []string{"check: string|agent.Verify"}, Doc: "Names the command that the model's work must pass."},
-		{Name: "mcp_server", Named: true, Params: []string{"name: string", "definition: agent.Server"}, Doc: "Adds the tools and prompts of an MCP server."},
-		{Name: "lsp", Named: true, Params: []string{"name: string", "definition: agent.LanguageServer"}, Doc: "Adds or changes a [language server](lsp.md), and turns on the `lsp_*` tools."},
-		{Name: "tool", Named: true, Params: []string{"name: string", "definition: agent.Tool"}, Doc: "Defines a [function for the model to call](extending.md#tools)."},
-		{Name: "skill", Named: true, Params: []string{"name: string", "definition: agent.Skill"}, Doc: "Defines a [slash command](extending.md#skills)."},
-		{Name: "subagent", Named: true, Params: []string{"name: string", "definition: agent.Subagent"}, Doc: "Defines a [subagent](workflows.md#named-subagents) for the `task` tool."},
-		{Name: "status_line", Params: []string{"draw: fun(session: agent.Status): string|number|nil"}, Doc: "Replaces the [status line](extending.md#the-status-line)."},
+		{
+			Name: "enable_tool", Usage: "enable_tool { glob }", Params: []string{patterns},
+			Doc: "Adds built-in tools to those that are on.",
+		},
+		{
+			Name: "deny_tool", Usage: "deny_tool { glob }", Params: []string{patterns},
+			Doc: "Removes any tool but `exit_plan_mode`, `tool_search` and `call_tool`. " +
+				"A glob that can match none is an error.",
+		},
+		{
+			Name: "approve_tools", Usage: "approve_tools { glob }", Params: []string{patterns},
+			Doc: "Lets Lua, MCP and web tools run with no prompt.",
+		},
+		{
+			Name: "allow_commands", Usage: "allow_commands { pattern }", Params: []string{"...: string|agent.Commands"},
+			Doc: "Lets [commands](permissions.md) run with no prompt.",
+		},
+		{
+			Name: "ask_commands", Usage: "ask_commands { pattern }", Params: []string{patterns},
+			Doc: "Asks about commands, even if they are allowed.",
+		},
+		{
+			Name: "deny_commands", Usage: "deny_commands { pattern }", Params: []string{patterns},
+			Doc: "Refuses commands, wherever in a line they stand.",
+		},
+		{
+			Name: "protect", Usage: "protect { glob }", Params: []string{patterns},
+			Doc: "Keeps file tools from writing [paths](permissions.md).",
+		},
+		{
+			Name: "allow_dir", Usage: "allow_dir { folder }", Params: []string{patterns},
+			Doc: "Treats folders as part of the workspace.",
+		},
+		{
+			Name: "deny_dir", Usage: "deny_dir { folder }", Params: []string{patterns},
+			Doc: "Keeps folders from being read or written.",
+		},
+		{
+			Name: "allow_hosts", Usage: "allow_hosts { host }", Params: []string{patterns},
+			Doc: "Lets `web_fetch` reach these [hosts](web.md#permissions) with no prompt.",
+		},
+		{
+			Name: "sandbox", Usage: "sandbox { ... }", Params: []string{"widening: agent.Sandbox"},
+			Doc: "Widens the [sandbox](sandbox.md).",
+		},
+		{
+			Name: "pass_env", Usage: "pass_env { name }", Params: []string{patterns},
+			Doc: "Lets child processes have these credentials.",
+		},
+		{
+			Name: "redact", Usage: "redact { expression }", Params: []string{patterns},
+			Doc: "[Masks](safety.md#secrets) what regular expressions, in Go's syntax, match.",
+		},
+		{
+			Name: "verify", Usage: "verify { command, ... }", Params: []string{"check: string|agent.Verify"},
+			Doc: "Names the command that the model's work must pass.",
+		},
+		{
+			Name: "mcp_server", Named: true, Params: []string{"name: string", "definition: agent.Server"},
+			Doc: "Adds the tools and prompts of an MCP server.",
+		},
+		{
+			Name: "lsp", Named: true, Params: []string{"name: string", "definition: agent.LanguageServer"},
+			Doc: "Adds or changes a [language server](lsp.md), and turns on the `lsp_*` tools.",
+		},
+		{
+			Name: "tool", Named: true, Params: []string{"name: string", "definition: agent.Tool"},
+			Doc: "Defines a [function for the model to call](extending.md#tools).",
+		},
+		{
+			Name: "skill", Named: true, Params: []string{"name: string", "definition: agent.Skill"},
+			Doc: "Defines a [slash command](extending.md#skills).",
+		},
+		{
+			Name: "subagent", Named: true, Params: []string{"name: string", "definition: agent.Subagent"},
+			Doc: "Defines a [subagent](workflows.md#named-subagents) for the `task` tool.",
+		},
+		{
+			Name: "status_line", Params: []string{"draw: fun(session: agent.Status): string|number|nil"},
+			Doc: "Replaces the [status line](extending.md#the-status-line).",
+		},
 	},
-	Shapes: []*Shape{&Use, &Provider, &Price, &SystemPrompt, &ToolRules, &Commands, &Sandbox, &Verify, &Server, &LanguageServer, &Tool, &Skill, &skillContext, &Subagent},
+	Shapes: []*Shape{
+		&Use, &Provider, &Price, &SystemPrompt, &ToolRules, &Commands, &Sandbox, &Verify,
+		&Server, &LanguageServer, &Tool, &Skill, &skillContext, &Subagent,
+	},
 }
 
 // The tables that the verbs take. Where a table has no keys at all, the error shows its first.
@@ -54,7 +134,10 @@ var (
 		{"provider", "string?", "As the option."},
 		{"model", "string?", "As the option."},
 		{"reasoning_effort", "string?", "As the option."},
-		{"api_key", "string|(fun(): string)?", "The key of `provider`, which must stand beside it. No other provider gets it."},
+		{
+			"api_key", "string|(fun(): string)?",
+			"The key of `provider`, which must stand beside it. No other provider gets it.",
+		},
 		{"base_url", "string?", "The address of `provider`, which must stand beside it."},
 	}}
 	Provider = Shape{Name: "Provider", See: "[Provider blocks](providers.md#provider-blocks)", Fields: []Field{
@@ -105,20 +188,38 @@ var (
 		{"call_timeout", "number?", "Seconds for one call."},
 	}}
 	Tool = Shape{Name: "Tool", Fields: []Field{
-		{"run", "fun(args: table<string, any>): ...", "Gets the checked arguments. A string goes to the model as it is, and a table as JSON. An error, or `nil, \"reason\"`, becomes an error result."},
+		{
+			"run", "fun(args: table<string, any>): ...",
+			"Gets the checked arguments. A string goes to the model as it is, and a table as JSON. " +
+				"An error, or `nil, \"reason\"`, becomes an error result.",
+		},
 		{"description", "string?", "Tells the model what it is for."},
-		{"params", "table<string, string>?", "`NAME = \"TYPE: description\"`. The types are `string`, `integer`, `number`, `boolean` and `object`; `TYPE[]` is a list and `TYPE?` is optional."},
+		{
+			"params", "table<string, string>?",
+			"`NAME = \"TYPE: description\"`. The types are `string`, `integer`, `number`, `boolean` and `object`; " +
+				"`TYPE[]` is a list and `TYPE?` is optional.",
+		},
 		{"schema", "table?", "A JSON Schema, in place of `params`."},
-		{"read_only", "boolean?", "Your word that it changes nothing. It then needs no prompt, works in `plan` and `read` modes and in subagents, and may run beside other reads."},
+		{
+			"read_only", "boolean?",
+			"Your word that it changes nothing. It then needs no prompt, works in `plan` and `read` modes and in " +
+				"subagents, and may run beside other reads.",
+		},
 	}}
 	Skill = Shape{Name: "Skill", Fields: []Field{
-		{"run", "fun(ctx: agent.SkillContext): ...", "A returned string is printed. A returned `prompt(text)` becomes your message, under the current mode."},
+		{
+			"run", "fun(ctx: agent.SkillContext): ...",
+			"A returned string is printed. A returned `prompt(text)` becomes your message, under the current mode.",
+		},
 		{"description", "string?", "Shown by `/help` and `/skills`."},
 	}}
 	Subagent = Shape{Name: "Subagent", Fields: []Field{
 		{"description", "string?", "Tells the model when to choose it."},
 		{"model", "string?", "By default `subagent_model`, else the caller's."},
-		{"tools", "string[]?", "Globs of the caller's tools that it gets, in the caller's mode. Without them it only reads."},
+		{
+			"tools", "string[]?",
+			"Globs of the caller's tools that it gets, in the caller's mode. Without them it only reads.",
+		},
 		{"system", "string?", "Replaces its built-in instructions."},
 		{"max_steps", "number?", "The most requests: 15 by default."},
 	}}
@@ -140,7 +241,8 @@ func options() Section {
 	}
 	return Section{
 		Title: "Options", Shapes: []*Shape{shape},
-		Intro: "`set` and `settings.json` take these. A model that was set together with a provider is dropped when a later\nsource picks another provider.",
+		Intro: "`set` and `settings.json` take these. " +
+			"A model that was set together with a provider is dropped when a later\nsource picks another provider.",
 	}
 }
 

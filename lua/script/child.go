@@ -59,7 +59,8 @@ type child struct {
 func serve(parent *link, job job) {
 	ctx, stop := context.WithCancelCause(context.Background())
 	defer stop(nil)
-	c := &child{job: job, parent: parent, vm: vm.New(vm.Options{}), stop: stop, slots: make(chan struct{}, maxConcurrentCalls)}
+	slots := make(chan struct{}, maxConcurrentCalls)
+	c := &child{job: job, parent: parent, vm: vm.New(vm.Options{}), stop: stop, slots: slots}
 	ended := make(chan error, 2)
 	go func() { ended <- explain(c.vm.Do(ctx, c.execute), context.Cause(ctx)) }()
 	// The pipe closes if the parent is killed, so no script outlives it.

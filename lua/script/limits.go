@@ -49,7 +49,8 @@ func watchMemory(ctx context.Context, pid, limit int) error {
 			return nil
 		case <-ticks:
 		}
-		switch used, err := memoryOf(pid); {
+		used, err := memoryOf(pid)
+		switch {
 		case used > limit:
 			return fmt.Errorf("the script passed its memory limit of %d MB; keep less data at a time", limit/megabyte)
 		case err != nil && !errors.Is(err, syscall.ESRCH):
@@ -74,7 +75,8 @@ func (c *child) watchTime(ctx context.Context, ended <-chan error) error {
 		}
 		before = now
 		if spent > c.Limits.Time {
-			c.stop(fmt.Errorf("the script passed its time limit of %v, not counting waits for tools; look for an endless loop or a slow pattern", c.Limits.Time))
+			c.stop(fmt.Errorf("the script passed its time limit of %v, not counting waits for tools; "+
+				"look for an endless loop or a slow pattern", c.Limits.Time))
 		}
 		if spent > c.Limits.Time+overtime {
 			return context.Cause(ctx)

@@ -19,7 +19,8 @@ type rusageInfo struct {
 func memoryOf(pid int) (int, error) {
 	const callPIDRusage, version = 9, 0
 	var info rusageInfo
-	_, _, errno := syscall.Syscall6(syscall.SYS_PROC_INFO, callPIDRusage, uintptr(pid), version, 0, uintptr(unsafe.Pointer(&info)), 0)
+	_, _, errno := syscall.Syscall6(syscall.SYS_PROC_INFO, callPIDRusage, uintptr(pid), version, 0,
+		uintptr(unsafe.Pointer(&info)), 0)
 	if errno != 0 {
 		return 0, os.NewSyscallError("proc_info", errno)
 	}

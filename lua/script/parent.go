@@ -57,7 +57,8 @@ func run(outer context.Context, self program, launcher *proc.Launcher, job job, 
 }
 
 func conclude(output []byte, problem string) tools.Result {
-	switch text := tools.ValidText(output); {
+	text := tools.ValidText(output)
+	switch {
 	case problem != "":
 		return tools.Failure(text + "Error: " + tools.ValidText([]byte(problem)))
 	case text == "":

@@ -22,7 +22,8 @@ type program struct {
 }
 
 func findProgram() (p program) {
-	if p.path, p.err = os.Executable(); p.err == nil {
+	p.path, p.err = os.Executable()
+	if p.err == nil {
 		p.info, _ = os.Stat(p.path) // without it, command finds the file replaced
 	}
 	return p
@@ -35,11 +36,16 @@ func (p program) command(ctx context.Context, launcher *proc.Launcher) (*exec.Cm
 	cmd := launcher.Command(ctx, proc.Job{Argv: []string{p.path, childFlag}, Dir: "/"})
 	if runtime.GOOS == "linux" {
 		cmd.Path = "/proc/self/exe"
-	} else if now, err := os.Stat(p.path); err != nil || !os.SameFile(now, p.info) || !now.ModTime().Equal(p.info.ModTime()) {
+	} else if p.isReplaced() {
 		return nil, errors.New("the agent's executable has been replaced; the user must restart the agent")
 	}
 	cmd.Env = []string{}
 	// It starts no process of its own, and has nothing to tidy.
 	cmd.Cancel = func() error { return cmd.Process.Kill() }
 	return cmd, nil
+}
+
+func (p program) isReplaced() bool {
+	now, err := os.Stat(p.path)
+	return err != nil || !os.SameFile(now, p.info) || !now.ModTime().Equal(p.info.ModTime())
 }

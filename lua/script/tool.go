@@ -40,8 +40,7 @@ func Tool() tools.Tool {
 		if strings.TrimSpace(args.Code) == "" {
 			return tools.Action{}, errors.New("the code is empty")
 		}
-		// It has no effects of its own: each of the script's calls passes the gate.
-		return tools.Action{Subject: strings.TrimSpace(args.Code), Exclusive: true, Run: func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
+		runScript := func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
 			a := agent.Acting(ctx)
 			// A tool of the user's can call other tools, and so lead back here.
 			if ctx.Value(runningKey{a}) != nil {
@@ -52,7 +51,9 @@ func Tool() tools.Tool {
 			return run(ctx, self, env.Launcher, job, func(ctx context.Context, name, args string) (tools.Result, error) {
 				return a.Call(ctx, tools.Call{Name: name, Args: args, Origin: tools.FromScript, Parent: execCtx.CallID})
 			})
-		}}, nil
+		}
+		// It has no effects of its own: each of the script's calls passes the gate.
+		return tools.Action{Subject: strings.TrimSpace(args.Code), Exclusive: true, Run: runScript}, nil
 	})
 }
 

@@ -60,7 +60,8 @@ func badArgument(L *lua.LState, n int, problem string) {
 	caller, _ := frameAt(L, 1)
 	callee := caller.callee()
 	if callee.Kind == "method" {
-		if n--; n == 0 {
+		n--
+		if n == 0 {
 			fail(L, fmt.Sprintf("calling '%s' on bad self (%s)", callee.Name, problem))
 		}
 	}

@@ -52,7 +52,8 @@ func frameAt(L *lua.LState, level int) (frame, bool) {
 		if level == 0 {
 			return f, true
 		}
-		if level -= 1 + f.tailCalls; level < 0 {
+		level -= 1 + f.tailCalls
+		if level < 0 {
 			return frame{}, true
 		}
 	}
@@ -109,7 +110,8 @@ func traceback(L *lua.LState, skip int) []string {
 		}
 	}
 	for f := range frames(L) {
-		if skip--; skip >= 0 {
+		skip--
+		if skip >= 0 {
 			continue
 		}
 		if len(lines) == maxTraceback {

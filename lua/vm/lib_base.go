@@ -11,7 +11,7 @@ import (
 	"agentrc/lua/vm/internal/number"
 )
 
-func (v *VM) openBase() {
+func openBase(v *VM) {
 	L, globals := v.root, v.root.G.Global
 	library{
 		"assert":         baseAssert,
@@ -106,11 +106,13 @@ func (v *VM) print(L *lua.LState) int {
 	texts := make([]string, L.GetTop())
 	for i := range texts {
 		var ok bool
-		if texts[i], ok = ToString(callOne(L, tostring, L.Get(i+1))); !ok {
+		texts[i], ok = ToString(callOne(L, tostring, L.Get(i+1)))
+		if !ok {
 			fail(L, "'tostring' must return a string to 'print'")
 		}
 	}
-	_, _ = io.WriteString(cmp.Or(ScopeOf(L.Context()).Stdout, v.output), strings.Join(texts, "\t")+"\n") // print reports no errors
+	stdout := cmp.Or(ScopeOf(L.Context()).Stdout, v.output)
+	_, _ = io.WriteString(stdout, strings.Join(texts, "\t")+"\n") // print reports no errors
 	return 0
 }
 

@@ -76,7 +76,7 @@ func (s *coroutineSet) stopAll() {
 	}
 }
 
-func (v *VM) openCoroutine() {
+func openCoroutine(v *VM) {
 	v.register("coroutine", library{
 		"create": func(L *lua.LState) int { return push(L, newCoroutine(L)) },
 		"resume": func(L *lua.LState) int {

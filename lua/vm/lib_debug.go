@@ -6,7 +6,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-func (v *VM) openDebug() {
+func openDebug(v *VM) {
 	v.register("debug", library{
 		"getinfo":      debugGetInfo,
 		"getmetatable": debugGetMetatable,
@@ -48,7 +48,7 @@ func debugTraceback(L *lua.LState) int {
 		if co := activationOf(checkCoroutine(L)).coroutine; co.thread != L {
 			thread, level = co.thread, 0
 			if co.status == dead && co.failed == nil {
-				thread = nil // it has gone on to other work
+				thread = nil // it is back in the pool, and may be running other code
 			}
 		}
 	}
@@ -79,7 +79,8 @@ func debugGetInfo(L *lua.LState) int {
 		if !found {
 			return push(L, lua.LNil)
 		}
-		if fn = f.fn; f.isLua() {
+		fn = f.fn
+		if f.isLua() {
 			set("currentline", lua.LNumber(f.line()))
 		}
 		if caller, _ := frameAt(L, toInteger(level)+1); fn != nil && caller.callee() != noName {

@@ -30,11 +30,13 @@ func stringFormat(L *lua.LState) int {
 		if !found {
 			return push(L, lua.LString(out.String()))
 		}
-		if format, found = strings.CutPrefix(rest, "%"); found {
+		format, found = strings.CutPrefix(rest, "%")
+		if found {
 			out.WriteByte('%')
 			continue
 		}
-		if n++; n > L.GetTop() {
+		n++
+		if n > L.GetTop() {
 			badArgument(L, n, "no value")
 		}
 		var c conversion
@@ -46,7 +48,8 @@ func stringFormat(L *lua.LState) int {
 
 func parseConversion(L *lua.LState, format string) (c conversion, rest string) {
 	rest = strings.TrimLeft(format, "-+ #0")
-	if c.flags = format[:len(format)-len(rest)]; len(c.flags) > 5 {
+	c.flags = format[:len(format)-len(rest)]
+	if len(c.flags) > 5 {
 		fail(L, "invalid format (repeated flags)")
 	}
 	digits := func() (n int) {
@@ -183,7 +186,8 @@ func (c conversion) pad(prefix, body string, zerosAllowed bool) string {
 func quoted(text string) string {
 	out := append(make([]byte, 0, len(text)+2), '"')
 	for i := range len(text) {
-		switch c := text[i]; c {
+		c := text[i]
+		switch c {
 		case '"', '\\', '\n':
 			out = append(out, '\\', c)
 		case '\r':

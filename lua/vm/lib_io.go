@@ -18,7 +18,7 @@ type ioLibrary struct {
 	input, output *lua.LUserData
 }
 
-func (v *VM) openIO() {
+func openIO(v *VM) {
 	lib := &ioLibrary{vm: v}
 	lib.methods = library{
 		"close":      func(L *lua.LState) int { return lib.close(L, checkFile(L)) },
@@ -31,7 +31,8 @@ func (v *VM) openIO() {
 		"__tostring": describeFile,
 	}.table(v.root)
 	lib.methods.RawSetString("__index", lib.methods)
-	lib.input, lib.output = lib.handle(&file{source: strings.NewReader("")}), lib.handle(&file{sink: v.output, stdout: true})
+	lib.input = lib.handle(&file{source: strings.NewReader("")})
+	lib.output = lib.handle(&file{sink: v.output, stdout: true})
 
 	functions := v.register("io", library{
 		"close": func(L *lua.LState) int {
@@ -88,7 +89,8 @@ func defaultFile(L *lua.LState, handle *lua.LUserData, role string) *file {
 }
 
 func fileType(L *lua.LState) int {
-	switch f, ok := toFile(checkAny(L, 1)); {
+	f, ok := toFile(checkAny(L, 1))
+	switch {
 	case !ok:
 		return push(L, lua.LNil)
 	case f.closed:
@@ -118,7 +120,7 @@ func (lib *ioLibrary) openFile(L *lua.LState, name, mode string) (*file, error) 
 		flags = flags&^os.O_WRONLY | os.O_RDWR
 	}
 	path := lib.vm.path(L, name)
-	if flags&os.O_CREATE != 0 && Pretends(L, "write "+name) {
+	if flags&os.O_CREATE != 0 && SkipInDryRun(L, "write "+name) {
 		path = os.DevNull
 	}
 	// Without O_NONBLOCK, opening a named pipe waits, and nothing could stop that.
@@ -206,7 +208,8 @@ func (lib *ioLibrary) read(L *lua.LState, f *file, first int) int {
 		if err != nil {
 			return pushStatus(L, "", err)
 		}
-		if L.Push(value); value == lua.LNil {
+		L.Push(value)
+		if value == lua.LNil {
 			break
 		}
 	}
@@ -260,7 +263,7 @@ func (lib *ioLibrary) write(L *lua.LState, f *file, first int) int {
 		return pushStatus(L, "", err)
 	}
 	// The file may have been opened outside this scope.
-	if f.system != nil && f.command == nil && f.system.Name() != os.DevNull && Pretends(L, "write "+f.system.Name()) {
+	if f.system != nil && f.command == nil && f.system.Name() != os.DevNull && SkipInDryRun(L, "write "+f.system.Name()) {
 		return push(L, lua.LTrue)
 	}
 	return pushStatus(L, "", lib.vm.use(L, f, func() error { return f.write(text.String()) }))

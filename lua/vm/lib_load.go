@@ -8,14 +8,18 @@ import (
 	"agentrc/permissions/trust"
 )
 
-func (v *VM) openLoading() {
+// loadLibrary has the functions that compile code.
+type loadLibrary struct{ vm *VM }
+
+func openLoading(v *VM) {
+	lib := loadLibrary{v}
 	L := v.root
 	modules := &modules{vm: v, preload: L.CreateTable(0, 0), loading: map[string]chan struct{}{}}
 	library{
-		"dofile":     v.doFile,
-		"load":       v.loadPieces,
-		"loadfile":   v.loadFile,
-		"loadstring": v.loadString,
+		"dofile":     lib.doFile,
+		"load":       lib.loadPieces,
+		"loadfile":   lib.loadFile,
+		"loadstring": lib.loadString,
 		"module":     modules.declare,
 		"require":    modules.require,
 	}.fill(L, L.G.Global)
@@ -33,8 +37,8 @@ func (v *VM) loaded() *lua.LTable {
 }
 
 // pushChunk returns the compiled function, or nil and the error.
-func (v *VM) pushChunk(L *lua.LState, name, source string) int {
-	fn, err := v.Load(L, name, []byte(source))
+func (lib loadLibrary) pushChunk(L *lua.LState, name, source string) int {
+	fn, err := lib.vm.Load(L, name, []byte(source))
 	if err != nil {
 		return push(L, lua.LNil, lua.LString(err.Error()))
 	}
@@ -54,22 +58,22 @@ func shortName(name string) string {
 	return `[string "` + name + `"]`
 }
 
-func (v *VM) loadString(L *lua.LState) int {
+func (lib loadLibrary) loadString(L *lua.LState) int {
 	source := checkString(L, 1)
-	return v.pushChunk(L, shortName(optional(L, 2, checkString, source)), source)
+	return lib.pushChunk(L, shortName(optional(L, 2, checkString, source)), source)
 }
 
-func (v *VM) loadPieces(L *lua.LState) int {
+func (lib loadLibrary) loadPieces(L *lua.LState) int {
 	reader, name := checkFunction(L, 1), optional(L, 2, checkString, "=(load)")
 	var source strings.Builder
 	for {
-		results, failed := v.try(below(L), reader)
+		results, failed := lib.vm.try(below(L), reader)
 		if failed != nil {
 			CheckContext(L)
 			return push(L, lua.LNil, failed.value)
 		}
 		if len(results) == 0 || results[0] == lua.LNil || results[0] == lua.LString("") {
-			return v.pushChunk(L, shortName(name), source.String())
+			return lib.pushChunk(L, shortName(name), source.String())
 		}
 		piece, ok := ToString(results[0])
 		if !ok {
@@ -80,21 +84,21 @@ func (v *VM) loadPieces(L *lua.LState) int {
 	}
 }
 
-func (v *VM) loadFile(L *lua.LState) int {
+func (lib loadLibrary) loadFile(L *lua.LState) int {
 	if L.Get(1) == lua.LNil {
-		return v.pushChunk(L, "stdin", "")
+		return lib.pushChunk(L, "stdin", "")
 	}
 	name := checkString(L, 1)
-	source, err := trust.ReadNamed(v.path(L, name))
+	source, err := trust.ReadNamed(lib.vm.path(L, name))
 	if err != nil {
 		return push(L, lua.LNil, lua.LString("cannot open "+name+": "+reason(err)))
 	}
-	return v.pushChunk(L, name, string(source))
+	return lib.pushChunk(L, name, string(source))
 }
 
-func (v *VM) doFile(L *lua.LState) int {
+func (lib loadLibrary) doFile(L *lua.LState) int {
 	L.SetTop(1)
-	if v.loadFile(L) > 1 {
+	if lib.loadFile(L) > 1 {
 		throw(L, L.Get(-1))
 	}
 	L.Call(0, lua.MultRet)
@@ -179,7 +183,8 @@ func (m *modules) declare(L *lua.LState) int {
 	name, loaded := checkString(L, 1), m.vm.loaded()
 	module, ok := loaded.RawGetString(name).(*lua.LTable)
 	if !ok {
-		if module, ok = L.FindTable(L.G.Global, name, 1).(*lua.LTable); !ok {
+		module, ok = L.FindTable(L.G.Global, name, 1).(*lua.LTable)
+		if !ok {
 			fail(L, "name conflict for module '"+name+"'")
 		}
 		loaded.RawSetString(name, module)

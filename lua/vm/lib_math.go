@@ -7,7 +7,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-func (v *VM) openMath() {
+func openMath(v *VM) {
 	const radiansPerDegree = math.Pi / 180
 	source := rand.NewPCG(rand.Uint64(), rand.Uint64())
 	functions := v.register("math", library{

@@ -10,12 +10,16 @@ import (
 	"agentrc/internal/proc"
 )
 
-func (v *VM) openOS() {
+// osLibrary has the functions of os that need the state.
+type osLibrary struct{ vm *VM }
+
+func openOS(v *VM) {
+	lib := osLibrary{v}
 	v.register("os", library{
 		"clock":    osClock,
 		"date":     v.Declare("os.date", Repeatable, osDate),
 		"difftime": osDiffTime,
-		"execute":  v.Declare("os.execute", Risky, v.execute),
+		"execute":  v.Declare("os.execute", Risky, lib.execute),
 		"exit": func(L *lua.LState) int {
 			Raise(L, "os.exit cannot end the agent; use return, or error(reason) to fail")
 			return 0
@@ -26,8 +30,8 @@ func (v *VM) openOS() {
 			}
 			return push(L, lua.LNil)
 		},
-		"remove": v.Declare("os.remove", Risky, v.remove),
-		"rename": v.Declare("os.rename", Risky, v.rename),
+		"remove": v.Declare("os.remove", Risky, lib.remove),
+		"rename": v.Declare("os.rename", Risky, lib.rename),
 		"setenv": func(L *lua.LState) int { return pushStatus(L, "", v.Setenv(checkString(L, 1), checkString(L, 2))) },
 		"setlocale": func(L *lua.LState) int {
 			if locale := optional(L, 1, checkString, ""); locale != "" && locale != "C" && locale != "POSIX" {
@@ -36,24 +40,24 @@ func (v *VM) openOS() {
 			return push(L, lua.LString("C"))
 		},
 		"time":    v.Declare("os.time", Repeatable, osTime),
-		"tmpname": v.Declare("os.tmpname", Repeatable, v.tmpName),
+		"tmpname": v.Declare("os.tmpname", Repeatable, lib.tmpName),
 	})
 }
 
-func (v *VM) remove(L *lua.LState) int {
+func (lib osLibrary) remove(L *lua.LState) int {
 	name := checkString(L, 1)
-	if Pretends(L, "remove "+name) {
+	if SkipInDryRun(L, "remove "+name) {
 		return push(L, lua.LTrue)
 	}
-	return pushStatus(L, name, os.Remove(v.path(L, name)))
+	return pushStatus(L, name, os.Remove(lib.vm.path(L, name)))
 }
 
-func (v *VM) rename(L *lua.LState) int {
+func (lib osLibrary) rename(L *lua.LState) int {
 	name := checkString(L, 1)
-	if Pretends(L, "rename "+name) {
+	if SkipInDryRun(L, "rename "+name) {
 		return push(L, lua.LTrue)
 	}
-	return pushStatus(L, name, syscall.Rename(v.path(L, name), v.path(L, checkString(L, 2))))
+	return pushStatus(L, name, syscall.Rename(lib.vm.path(L, name), lib.vm.path(L, checkString(L, 2))))
 }
 
 func osClock(L *lua.LState) int {
@@ -65,13 +69,14 @@ func osClock(L *lua.LState) int {
 }
 
 // execute returns the status as C's system does: the exit code times 256.
-func (v *VM) execute(L *lua.LState) int {
+func (lib osLibrary) execute(L *lua.LState) int {
 	if L.Get(1) == lua.LNil {
 		return push(L, lua.LNumber(1))
 	}
-	exit, err := v.Run(L.Context(), L, proc.Job{Argv: proc.Shell(checkString(L, 1)), Stdout: v.output, Stderr: v.output})
+	job := proc.Job{Argv: proc.Shell(checkString(L, 1)), Stdout: lib.vm.output, Stderr: lib.vm.output}
+	exit, err := lib.vm.Run(L.Context(), L, job)
 	if err != nil {
-		Raise(L, "os.execute: %v", err)
+		Raise(L, "os.execute: %lib.vm", err)
 	}
 	return push(L, lua.LNumber(exit.Code<<8))
 }
@@ -81,8 +86,8 @@ func (v *VM) createTemp(L *lua.LState) (*os.File, error) {
 	return os.CreateTemp(v.path(L, cmp.Or(dir, "/tmp")), "lua_")
 }
 
-func (v *VM) tmpName(L *lua.LState) int {
-	file, err := v.createTemp(L)
+func (lib osLibrary) tmpName(L *lua.LState) int {
+	file, err := lib.vm.createTemp(L)
 	if err == nil {
 		err = file.Close()
 	}

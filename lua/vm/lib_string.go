@@ -7,7 +7,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-func (v *VM) openString() {
+func openString(v *VM) {
 	functions := v.register("string", library{
 		"byte":    stringByte,
 		"char":    stringChar,

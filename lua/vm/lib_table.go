@@ -8,7 +8,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 )
 
-func (v *VM) openTable() {
+func openTable(v *VM) {
 	v.register("table", library{
 		"concat":   tableConcat,
 		"foreach":  tableForEach,

@@ -50,7 +50,8 @@ func osDate(L *lua.LState) int {
 	}
 	date := L.CreateTable(0, 9)
 	names := []string{"year", "month", "day", "hour", "min", "sec", "wday", "yday"}
-	for i, value := range []int{t.Year(), int(t.Month()), t.Day(), t.Hour(), t.Minute(), t.Second(), int(t.Weekday()) + 1, t.YearDay()} {
+	values := []int{t.Year(), int(t.Month()), t.Day(), t.Hour(), t.Minute(), t.Second(), int(t.Weekday()) + 1, t.YearDay()}
+	for i, value := range values {
 		date.RawSetString(names[i], lua.LNumber(value))
 	}
 	date.RawSetString("isdst", lua.LBool(t.IsDST()))

@@ -49,8 +49,8 @@ func DryRun(ctx context.Context, report func(effect string)) context.Context {
 	})
 }
 
-// Pretends reports whether a change must be left undone, and then tells the scope of it.
-func Pretends(L *lua.LState, effect string) bool {
+// SkipInDryRun reports whether a change must be left undone, and then tells the scope of it.
+func SkipInDryRun(L *lua.LState, effect string) bool {
 	change := ScopeOf(L.Context()).Change
 	if change != nil {
 		change(effect)

@@ -19,7 +19,7 @@ import (
 // ErrClosed is what Do returns after Close.
 var ErrClosed = errors.New("the Lua state is closed")
 
-// Options stand in for the process's own state, which Lua never touches.
+// Options replace the process's own state, which Lua never touches.
 type Options struct {
 	// Dir is where relative paths start.
 	Dir string
@@ -67,15 +67,15 @@ func New(options Options) *VM {
 	v.maxGrowth = defaultMaxGrowth
 	v.declared = map[string]Journaling{}
 	v.helpers = operators(v.root)
-	v.openBase()
-	v.openLoading()
-	v.openCoroutine()
-	v.openString()
-	v.openTable()
-	v.openMath()
-	v.openOS()
-	v.openIO()
-	v.openDebug()
+	openBase(v)
+	openLoading(v)
+	openCoroutine(v)
+	openString(v)
+	openTable(v)
+	openMath(v)
+	openOS(v)
+	openIO(v)
+	openDebug(v)
 	return v
 }
 
@@ -162,3 +162,7 @@ func (w *serialWriter) Write(p []byte) (int, error) {
 	defer w.mu.Unlock()
 	return w.to.Write(p)
 }
+
+// Busy reports whether Lua code is running at this moment, rather than waiting
+// in Unlocked. It may be called without the lock.
+func (v *VM) Busy() bool { return len(v.lock) > 0 }

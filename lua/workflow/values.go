@@ -32,7 +32,8 @@ func encodeResults(L *lua.LState, count int) (json.RawMessage, error) {
 			continue
 		}
 		var err error
-		if values[i].JSON, err = host.ToJSON(result); err != nil {
+		values[i].JSON, err = host.ToJSON(result)
+		if err != nil {
 			return nil, err
 		}
 		if table, ok := result.(*lua.LTable); ok {
@@ -55,7 +56,8 @@ func pushResults(L *lua.LState, encoded json.RawMessage) (count int, err error) 
 	for _, stored := range values {
 		var result lua.LValue = lua.LString(stored.Bytes)
 		if stored.Bytes == nil {
-			if result, err = host.FromJSON(L, stored.JSON); err != nil {
+			result, err = host.FromJSON(L, stored.JSON)
+			if err != nil {
 				return 0, err
 			}
 		}
@@ -80,7 +82,8 @@ func canonicalText(L *lua.LState, count int) string {
 }
 
 func writeCanonical(text *strings.Builder, value lua.LValue, open map[*lua.LTable]bool) {
-	switch table, _ := value.(*lua.LTable); {
+	table, _ := value.(*lua.LTable)
+	switch {
 	case table != nil && !open[table]:
 		open[table] = true
 		var entries []string

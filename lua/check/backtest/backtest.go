@@ -35,7 +35,7 @@ type Change struct {
 	From, To       string
 	Tool, Subject  string
 	Reason, Source string
-	// Doubtful: it may only be that a hook's command or request was stubbed.
+	// Doubtful is set if the change may be due only to a hook's command or request being stubbed.
 	Doubtful bool
 }
 
@@ -61,7 +61,8 @@ type run struct {
 
 // Run replays the workspace's sessions. It changes nothing on disk.
 func Run(ctx context.Context, job Job) (report Report, err error) {
-	summaries, err := job.Store.Where(math.MaxInt, func(s session.Summary) bool { return s.Workspace == job.Dirs.Workspace })
+	inWorkspace := func(s session.Summary) bool { return s.Workspace == job.Dirs.Workspace }
+	summaries, err := job.Store.Where(math.MaxInt, inWorkspace)
 	if err != nil {
 		return report, err
 	}
@@ -111,8 +112,13 @@ func (r *run) judgeFor(ctx context.Context, dir string) (*judge, error) {
 	}
 	setup, err := r.Configure(ctx, dir)
 	if err != nil {
-		r.Problems = append(r.Problems, fmt.Sprintf("Skipped the sessions that began in %s: %v", r.Dirs.Show(dir), err))
-	} else if j, err = newJudge(setup, r.Store, r.effects.Add); err != nil {
+		problem := fmt.Sprintf("Skipped the sessions that began in %s: %v", r.Dirs.Show(dir), err)
+		r.Problems = append(r.Problems, problem)
+		r.judges[dir] = nil
+		return nil, nil
+	}
+	j, err = newJudge(setup, r.Store, r.effects.Add)
+	if err != nil {
 		return nil, err
 	}
 	r.judges[dir] = j
@@ -135,13 +141,14 @@ func (r *run) replay(ctx context.Context, past pastSession) error {
 	j.begin(ctx, past.calls[0])
 	beganBlind, masked := r.takeEffects(), 0
 	for _, call := range past.calls {
-		// The log has the mark in the place of the secret, and the gate refuses marks.
+		// The log holds a placeholder for each secret, and the gate refuses a call that has one.
 		if call.judged.Args != "" && j.Env().Launcher.Secrets.MarkIn(call.Args) != "" {
 			masked++
 			continue
 		}
 		now, err := j.judge(ctx, call)
-		if err = cmp.Or(ctx.Err(), err); err != nil {
+		err = cmp.Or(ctx.Err(), err)
+		if err != nil {
 			return err
 		}
 		if errors.Is(now.HookFailure, hook.ErrTimeout) {
@@ -152,7 +159,9 @@ func (r *run) replay(ctx context.Context, past pastSession) error {
 		r.answers.note(j, call, now)
 	}
 	if masked > 0 {
-		r.Problems = append(r.Problems, fmt.Sprintf("Left out %d of the calls in session %s, since the log masks their secrets.", masked, past.summary.ID))
+		problem := fmt.Sprintf("Left out %d of the calls in session %s, since the log masks their secrets.",
+			masked, past.summary.ID)
+		r.Problems = append(r.Problems, problem)
 	}
 	return nil
 }

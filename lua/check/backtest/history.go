@@ -17,7 +17,7 @@ import (
 type pastCall struct {
 	tools.Call
 	judged  event.Judged
-	fate    event.CallStatus
+	status  event.CallStatus
 	subject string
 	session *session.Summary
 	// grants are the session's own, as they were then.
@@ -59,7 +59,8 @@ func (h *history) read(summary *session.Summary) pastSession {
 		return found
 	}
 	if len(past.Damaged) > 0 {
-		found.problem = fmt.Sprintf("Session %s has damaged lines, first line %d; the rest is replayed.", summary.ID, past.Damaged[0])
+		found.problem = fmt.Sprintf("Session %s has damaged lines, first line %d; the rest is replayed.",
+			summary.ID, past.Damaged[0])
 	}
 	var lineage maphash.Hash
 	lineage.SetSeed(h.seed)
@@ -69,28 +70,30 @@ func (h *history) read(summary *session.Summary) pastSession {
 	written := map[callKey]llm.Part{}
 	var grants []permissions.Grant
 	for _, ev := range past.Events {
-		switch record := ev.Data.(type) {
+		switch data := ev.Data.(type) {
 		case event.Reply:
-			for _, part := range record.Message.Calls() {
+			for _, part := range data.Message.Calls() {
 				written[callKey{ev.Agent, part.ID}] = part
 			}
 		case event.Granted:
-			grants = slices.DeleteFunc(slices.Clone(grants), func(grant permissions.Grant) bool { return grant == record.Grant })
-			if !record.Revoked {
-				grants = append(grants, record.Grant)
+			grants = slices.DeleteFunc(slices.Clone(grants), func(grant permissions.Grant) bool { return grant == data.Grant })
+			if !data.Revoked {
+				grants = append(grants, data.Grant)
 			}
 		case event.CallEnd:
-			key := callKey{ev.Agent, record.ID}
-			call, complete := recall(record, written[key])
+			key := callKey{ev.Agent, data.ID}
+			call, complete := recall(data, written[key])
 			delete(written, key)
 			if !complete {
 				continue
 			}
-			maphash.WriteComparable(&lineage, [...]string{call.ID, call.Name, call.Args, call.judged.Verdict, string(call.fate)})
+			identity := [...]string{call.ID, call.Name, call.Args, call.judged.Verdict, string(call.status)}
+			maphash.WriteComparable(&lineage, identity)
 			if sum := lineage.Sum64(); !h.seen[sum] {
 				h.seen[sum] = true
 				// The grant that answered a prompt is logged before the call that it was for.
-				if call.session = summary; call.judged.Verdict != permissions.Ask.String() {
+				call.session = summary
+				if call.judged.Verdict != permissions.Ask.String() {
 					call.grants = grants
 				}
 				found.calls = append(found.calls, call)
@@ -105,8 +108,11 @@ func recall(end event.CallEnd, written llm.Part) (call pastCall, complete bool) 
 	if end.Judged == nil {
 		return call, false
 	}
-	call = pastCall{judged: *end.Judged, fate: end.Status, subject: end.Subject}
-	call.Call = tools.Call{ID: end.ID, Name: end.Name, Args: end.Judged.Args, Origin: tools.Origin(end.Judged.Origin), Parent: end.Parent}
+	call = pastCall{judged: *end.Judged, status: end.Status, subject: end.Subject}
+	call.Call = tools.Call{
+		ID: end.ID, Name: end.Name, Args: end.Judged.Args,
+		Origin: tools.Origin(end.Judged.Origin), Parent: end.Parent,
+	}
 	if call.Args != "" || call.Origin != tools.FromModel && call.Origin != tools.FromSubagent {
 		return call, true
 	}

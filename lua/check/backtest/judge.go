@@ -20,9 +20,9 @@ type judge struct {
 	*stage.Stage
 	setup agent.Setup
 	store session.Store
-	// away holds, by folder, the subagents that stand in for those which worked there.
+	// away holds, by folder, a subagent with which to judge the calls made there.
 	away map[string]*agent.Agent
-	// current is the call in hand.
+	// current is the call being judged.
 	current pastCall
 	// tracked remembers what git has said of each folder.
 	tracked sync.Map
@@ -37,7 +37,7 @@ func newJudge(setup agent.Setup, store session.Store, report func(effect string)
 	return j, err
 }
 
-// assume puts the call back in its circumstances, so that only rules and hooks make a difference.
+// assume gives the query the grants and sandbox that the call had, so that only rules and hooks differ.
 func (j *judge) assume(q *permissions.Query) {
 	q.Grants = append(q.Grants, j.current.grants...)
 	q.Sandbox = func() bool { return !j.current.judged.NoSandbox }
@@ -77,13 +77,15 @@ func (j *judge) judge(ctx context.Context, past pastCall) (agent.Judgement, erro
 	if !known {
 		var err error
 		setup, _ := subagent.In(j.Agent, dir) // the folder may be gone
-		if child, err = j.Child(setup); err != nil {
+		child, err = j.Child(setup)
+		if err != nil {
 			return agent.Judgement{}, err
 		}
 		j.away[dir] = child
 	}
 	// The main agent works elsewhere too, in a session that is resumed there, and it has more tools.
-	if j.Introduce(call.Name); !child.Tools(ctx).Has(call.Name) && j.Tools(ctx).Has(call.Name) {
+	j.Introduce(call.Name)
+	if !child.Tools(ctx).Has(call.Name) && j.Tools(ctx).Has(call.Name) {
 		all := j.Tools(ctx).All()
 		call.Tool = all[slices.IndexFunc(all, func(tool tools.Tool) bool { return tool.Spec().Name == call.Name })]
 	}
@@ -96,7 +98,8 @@ func (j *judge) with(more permissions.Rules) (*judge, error) {
 	cfg.Rules.AllowCommands = slices.Concat(cfg.Rules.AllowCommands, more.AllowCommands)
 	cfg.Rules.ApproveTools = slices.Concat(cfg.Rules.ApproveTools, more.ApproveTools)
 	var err error
-	if setup.Policy, err = permissions.NewPolicy(setup.Dirs, cfg.Rules); err != nil {
+	setup.Policy, err = permissions.NewPolicy(setup.Dirs, cfg.Rules)
+	if err != nil {
 		return nil, err
 	}
 	setup.Config = &cfg

@@ -55,12 +55,12 @@ func (a *answers) note(j *judge, call pastCall, now agent.Judgement) {
 		return
 	}
 	list := &a.approved
-	if call.fate == event.Declined {
+	if call.status == event.Declined {
 		list = &a.declined
-	} else if call.fate != event.Ran {
+	} else if call.status != event.Ran {
 		return
 	}
-	key := answerKey{j, call.Name, call.Args, call.judged.Dir, call.judged.Mode, call.fate}
+	key := answerKey{j, call.Name, call.Args, call.judged.Dir, call.judged.Mode, call.status}
 	if a.byCall == nil {
 		a.byCall = map[answerKey]*answer{}
 	}
@@ -102,7 +102,8 @@ func (a *answers) propose(ctx context.Context) ([]Proposal, error) {
 			if approvals(allowed) < minApprovals {
 				continue
 			}
-			related := slices.DeleteFunc(slices.Clone(a.declined), func(d *answer) bool { return !slices.ContainsFunc(d.names, c.mayCover) })
+			unrelated := func(d *answer) bool { return !slices.ContainsFunc(d.names, c.mayCover) }
+			related := slices.DeleteFunc(slices.Clone(a.declined), unrelated)
 			overruled, err := allowedBy(ctx, c.rule, related)
 			if err != nil {
 				return nil, err

@@ -60,7 +60,8 @@ func ruleFor(grant permissions.Grant, env *tools.Env) (r rule, fit bool) {
 
 // soundsDestructive goes by the words, for the many programs and tools that the policy knows nothing of.
 func soundsDestructive(text string) bool {
-	words := strings.Fields("delete destroy doas drop erase kill killall pkill prune purge remove rm rmdir rmi shred sudo truncate uninstall unlink wipe")
+	words := strings.Fields("delete destroy doas drop erase kill killall pkill prune purge " +
+		"remove rm rmdir rmi shred sudo truncate uninstall unlink wipe")
 	var spaced strings.Builder
 	previous := ' '
 	for _, char := range text {
@@ -70,9 +71,8 @@ func soundsDestructive(text string) bool {
 		spaced.WriteRune(unicode.ToLower(char))
 		previous = char
 	}
-	return slices.ContainsFunc(strings.FieldsFunc(spaced.String(), func(char rune) bool { return !unicode.IsLetter(char) }), func(word string) bool {
-		return slices.Contains(words, word)
-	})
+	used := strings.FieldsFunc(spaced.String(), func(char rune) bool { return !unicode.IsLetter(char) })
+	return slices.ContainsFunc(used, func(word string) bool { return slices.Contains(words, word) })
 }
 
 // family is the same for the rules that can be merged: if wide, those whose commands begin alike.
@@ -109,7 +109,8 @@ func namesIn(grant permissions.Grant, env *tools.Env) []string {
 
 // mayCover rules out, without asking the gate, a tool or command that has nothing to do with r.
 func (r rule) mayCover(name string) bool {
-	return name == r.tool || slices.ContainsFunc(r.commands, func(p pattern) bool { return strings.HasPrefix(name, cmp.Or(p.exact, p.prefix)) })
+	startsName := func(p pattern) bool { return strings.HasPrefix(name, cmp.Or(p.exact, p.prefix)) }
+	return name == r.tool || slices.ContainsFunc(r.commands, startsName)
 }
 
 func (r rule) patterns() []string {

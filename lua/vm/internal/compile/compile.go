@@ -50,7 +50,8 @@ func Source(name string, source []byte, helpers map[Helper]*lua.LFunction) (*lua
 		return nil, fmt.Errorf("%s:%w", name, err)
 	}
 	r := &rewriter{}
-	if chunk = r.block(chunk); r.err != nil {
+	chunk = r.block(chunk)
+	if r.err != nil {
 		return nil, fmt.Errorf("%s:%w", name, r.err)
 	}
 	proto, err := lua.Compile(chunk, name)

@@ -111,7 +111,8 @@ func chain(e *ast.StringConcatOpExpr) []ast.Expr {
 }
 
 func (r *rewriter) function(e *ast.FunctionExpr) {
-	if r.functions++; r.functions > maxFunctions {
+	r.functions++
+	if r.functions > maxFunctions {
 		r.fail(e.Line(), fmt.Sprintf("the file has more than %d functions; split it into modules", maxFunctions))
 	}
 	outer, constants := r.outerLocals, r.constants

@@ -37,7 +37,8 @@ func checkTokens(source []byte) error {
 
 // enter goes one level down, unless the chunk is refused. The caller comes back up either way.
 func (r *rewriter) enter(node ast.PositionHolder) bool {
-	if r.levels++; r.levels > maxLevels {
+	r.levels++
+	if r.levels > maxLevels {
 		r.fail(node.Line(), fmt.Sprintf("the code nests deeper than %d levels", maxLevels))
 	}
 	return r.err == nil
@@ -49,7 +50,9 @@ func (r *rewriter) countConstant(line int, text string) {
 	if r.constants == nil {
 		r.constants = map[string]struct{}{}
 	}
-	if r.constants[text] = struct{}{}; len(r.constants) > maxConstants {
-		r.fail(line, fmt.Sprintf("a function has more than %d different strings, numbers and names%s", maxConstants, dataHint))
+	r.constants[text] = struct{}{}
+	if len(r.constants) > maxConstants {
+		r.fail(line, fmt.Sprintf("a function has more than %d different strings, numbers and names%s",
+			maxConstants, dataHint))
 	}
 }

@@ -60,7 +60,8 @@ func badToken(err *parse.Error, line int, source []byte) error {
 // scanner saw one byte.
 func symbolAt(err *parse.Error, source []byte) string {
 	lines := bytes.Split(source, []byte("\n"))
-	if row, column := err.Pos.Line-1, err.Pos.Column-1; row >= 0 && row < len(lines) && column >= 0 && column < len(lines[row]) {
+	row, column := err.Pos.Line-1, err.Pos.Column-1
+	if row >= 0 && row < len(lines) && column >= 0 && column < len(lines[row]) {
 		symbol, _ := utf8.DecodeRune(lines[row][column:])
 		return string(symbol)
 	}
@@ -69,10 +70,11 @@ func symbolAt(err *parse.Error, source []byte) string {
 
 func unexpected(previous, token ast.Token, open []ast.Token) string {
 	near := " near " + quote(token.Str)
+	inTable := len(open) > 0 && open[len(open)-1].Type == '{'
 	switch {
 	case token.Type == parse.TGoto:
 		return "syntax error" + near + ", which is a reserved word"
-	case len(open) > 0 && open[len(open)-1].Type == '{' && endsValue(previous) && (token.Type == parse.TIdent || token.Type == parse.TString):
+	case inTable && endsValue(previous) && (token.Type == parse.TIdent || token.Type == parse.TString):
 		return expected(open) + near + "; is a comma missing?"
 	case endsValue(previous) && isCloser(token) && len(nest(open, token)) == len(open):
 		return expected(open) + near

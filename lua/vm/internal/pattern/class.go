@@ -33,7 +33,8 @@ func (m *Matcher) accepts(item string, s int) bool {
 	if s >= len(m.subject) {
 		return false
 	}
-	switch c := m.subject[s]; item[0] {
+	c := m.subject[s]
+	switch item[0] {
 	case '.':
 		return true
 	case '%':

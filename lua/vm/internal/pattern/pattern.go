@@ -87,13 +87,15 @@ func (m *Matcher) at(p int) byte {
 
 // match returns where pattern[p:] ends when it is matched at subject[s:].
 func (m *Matcher) match(s, p int) int {
-	if m.steps++; m.steps >= stepsPerCheck {
+	m.steps++
+	if m.steps >= stepsPerCheck {
 		m.steps = 0
 		if err := m.ctx.Err(); err != nil {
 			panic(abort{err})
 		}
 	}
-	if m.depth++; m.depth > maxDepth {
+	m.depth++
+	if m.depth > maxDepth {
 		m.fail("pattern too complex")
 	}
 	end := m.sequence(s, p)
@@ -105,7 +107,8 @@ func (m *Matcher) match(s, p int) int {
 // first that does.
 func (m *Matcher) sequence(s, p int) int {
 	for p < len(m.pattern) && s != noMatch {
-		switch c, next := m.pattern[p], m.at(p+1); {
+		c, next := m.pattern[p], m.at(p+1)
+		switch {
 		case c == '(' && next == ')':
 			return m.open(Span{s, position}, p+2)
 		case c == '(':
@@ -126,7 +129,8 @@ func (m *Matcher) sequence(s, p int) int {
 		default:
 			end := m.itemEnd(p)
 			item := m.pattern[p:end]
-			switch quantifier := m.at(end); quantifier {
+			quantifier := m.at(end)
+			switch quantifier {
 			case '?', '*', '+':
 				return m.longest(s, item, quantifier, end+1)
 			case '-':
@@ -206,7 +210,8 @@ func (m *Matcher) balanced(s, p int) int {
 		m.steps++
 		switch m.subject[s] {
 		case closer:
-			if depth--; depth == 0 {
+			depth--
+			if depth == 0 {
 				return s + 1
 			}
 		case opener:

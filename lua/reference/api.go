@@ -2,28 +2,73 @@ package reference
 
 const modes = `"ask"|"edit"|"auto"|"plan"|"read"`
 
-var driving = Section{
+var api = Section{
 	Title: "The agent",
-	Intro: "These are for hooks, tools, skills and [workflows](workflows.md). While the configuration loads there is no session yet.",
+	Intro: "These are for hooks, tools, skills and [workflows](workflows.md). " +
+		"While the configuration loads there is no session yet.",
 	Globals: []Global{
-		{Name: "agent.ask", Params: []string{"text: string", "options?: agent.AskOptions"}, Returns: "any", Doc: "One completion, with no tools. Returns the text or, with `schema`, the value. Raises an error if it fails."},
-		{Name: "agent.run", Params: []string{"text: string", "options?: agent.RunOptions"}, Returns: "agent.Report", Doc: "A whole subagent. Its failure is in the report; only one that cannot begin raises an error."},
-		{Name: "agent.call", Params: []string{"name: string", "args?: table", "options?: agent.CallOptions"}, Returns: "string?, string?", Doc: "Calls any tool, through the gate. Returns the whole result, or `nil` and the reason."},
-		{Name: "agent.apply", Params: []string{"patch: string"}, Returns: "string?, string?", Doc: "Applies a unified diff through the gate, wholly or not at all. Returns a summary, or `nil` and the reason."},
 		{
-			Name: "agent.map", Params: []string{"list: T[]", "fn: fun(item: T, index: integer): any", "options?: agent.MapOptions"}, Returns: "table<integer, any>, table<integer, string>",
-			Doc: "Runs `fn(item, index)` for the items side by side. Returns the results and the errors, by index. One failure stops no other, and leaves a gap in the results.",
+			Name: "agent.ask", Params: []string{"text: string", "options?: agent.AskOptions"}, Returns: "any",
+			Doc: "One completion, with no tools. Returns the text or, with `schema`, the value. " +
+				"Raises an error if it fails.",
 		},
-		{Name: "agent.send", Params: []string{"text: string"}, Doc: "Queues a message to the main conversation, as yours. Hooks alone can begin 50 turns in a row with it."},
+		{
+			Name: "agent.run", Params: []string{"text: string", "options?: agent.RunOptions"}, Returns: "agent.Report",
+			Doc: "A whole subagent. Its failure is in the report; only one that cannot begin raises an error.",
+		},
+		{
+			Name:    "agent.call",
+			Params:  []string{"name: string", "args?: table", "options?: agent.CallOptions"},
+			Returns: "string?, string?",
+			Doc:     "Calls any tool, through the gate. Returns the whole result, or `nil` and the reason.",
+		},
+		{
+			Name: "agent.apply", Params: []string{"patch: string"}, Returns: "string?, string?",
+			Doc: "Applies a unified diff through the gate, wholly or not at all. " +
+				"Returns a summary, or `nil` and the reason.",
+		},
+		{
+			Name:    "agent.map",
+			Params:  []string{"list: T[]", "fn: fun(item: T, index: integer): any", "options?: agent.MapOptions"},
+			Returns: "table<integer, any>, table<integer, string>",
+			Doc: "Runs `fn(item, index)` for the items side by side. " +
+				"Returns the results and the errors, by index. " +
+				"One failure stops no other, and leaves a gap in the results.",
+		},
+		{
+			Name: "agent.send", Params: []string{"text: string"},
+			Doc: "Queues a message to the main conversation, as yours. " +
+				"Hooks alone can begin 50 turns in a row with it.",
+		},
 		{Name: "agent.exit", Params: []string{"status?: integer"}, Doc: "Ends the program, whatever `pcall` it is in."},
 		{Name: "agent.session", Type: "agent.Status", Doc: "The main session, as it is at this moment."},
 		{Name: "agent.session.messages", Returns: "agent.Message[]", Doc: "Returns the main conversation."},
-		{Name: "agent.store.get", Params: []string{"key: string", "default?: any"}, Returns: "any", Doc: "Returns a value that was kept for this workspace, or the default."},
-		{Name: "agent.store.set", Params: []string{"key: string", "value: any"}, Doc: "Keeps a value that JSON can hold, across sessions. `nil` removes it."},
-		{Name: "agent.ui.confirm", Params: []string{"question: string"}, Returns: "boolean", Doc: "Asks for yes or no. With nobody to ask, returns `false`."},
-		{Name: "agent.ui.select", Params: []string{"question: string", "choices: (string|number)[]"}, Returns: "any, integer?", Doc: "Returns the choice and its index. With nobody to ask, returns `nil`."},
-		{Name: "agent.ui.input", Params: []string{"question: string"}, Returns: "string?", Doc: "Asks for a line. With nobody to ask, returns `nil`."},
-		{Name: "agent.ui.notify", Params: []string{"text: string|number"}, Doc: "Shows a notice, which goes to stderr under `-p` and `agent run`."},
+		{
+			Name: "agent.store.get", Params: []string{"key: string", "default?: any"}, Returns: "any",
+			Doc: "Returns a value that was kept for this workspace, or the default.",
+		},
+		{
+			Name: "agent.store.set", Params: []string{"key: string", "value: any"},
+			Doc: "Keeps a value that JSON can hold, across sessions. `nil` removes it.",
+		},
+		{
+			Name: "agent.ui.confirm", Params: []string{"question: string"}, Returns: "boolean",
+			Doc: "Asks for yes or no. With nobody to ask, returns `false`.",
+		},
+		{
+			Name:    "agent.ui.select",
+			Params:  []string{"question: string", "choices: (string|number)[]"},
+			Returns: "any, integer?",
+			Doc:     "Returns the choice and its index. With nobody to ask, returns `nil`.",
+		},
+		{
+			Name: "agent.ui.input", Params: []string{"question: string"}, Returns: "string?",
+			Doc: "Asks for a line. With nobody to ask, returns `nil`.",
+		},
+		{
+			Name: "agent.ui.notify", Params: []string{"text: string|number"},
+			Doc: "Shows a notice, which goes to stderr under `-p` and `agent run`.",
+		},
 	},
 	Shapes: []*Shape{
 		&AskOptions, &RunOptions, &CallOptions,
@@ -60,8 +105,10 @@ var driving = Section{
 
 // The options of agent.ask and agent.run.
 var (
-	CallOptions = Shape{Name: "CallOptions", Fields: []Field{{"cwd", "string?", "The folder to work in, such as a worktree's."}}}
-	AskOptions  = Shape{Name: "AskOptions", Fields: []Field{
+	CallOptions = Shape{Name: "CallOptions", Fields: []Field{
+		{"cwd", "string?", "The folder to work in, such as a worktree's."},
+	}}
+	AskOptions = Shape{Name: "AskOptions", Fields: []Field{
 		{"model", "string?", "A model, or `PROVIDER/MODEL`. By default the caller's."},
 		{"system", "string?", "The whole system prompt."},
 		{"schema", "table?", "A JSON Schema. An answer that does not fit is asked for again, twice."},
