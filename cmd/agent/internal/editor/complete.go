@@ -11,13 +11,13 @@ import (
 const maxCandidateRows = 8
 
 // complete extends the word as far as its candidates agree, or else lists them.
-func (l *loop) complete() {
-	if l.opts.Complete == nil {
+func (c *composer) complete(candidatesFor func(before string) (int, []string)) {
+	if candidatesFor == nil {
 		return
 	}
-	d := &l.draft
-	before := l.folds.expand(d.text[:d.cursor])
-	start, candidates := l.opts.Complete(before)
+	d := &c.draft
+	before := c.folds.expand(d.text[:d.cursor])
+	start, candidates := candidatesFor(before)
 	if len(candidates) == 0 || start < 0 || start > len(before) {
 		return
 	}
@@ -27,7 +27,7 @@ func (l *loop) complete() {
 	}
 	text := commonPrefix(candidates)
 	if len(candidates) > 1 && len(text) <= len(word) {
-		l.candidates = candidates
+		c.candidates = candidates
 		return
 	}
 	if len(candidates) == 1 && !strings.HasSuffix(text, "/") && !strings.HasSuffix(text, " ") {
@@ -52,28 +52,28 @@ func commonPrefix(words []string) string {
 }
 
 // candidateRows lists the candidates in columns, without the folder they share.
-func (l *loop) candidateRows(height int) []string {
-	if len(l.candidates) == 0 || height == 0 {
+func (p painter) candidateRows(candidates []string, height int) []string {
+	if len(candidates) == 0 || height == 0 {
 		return nil
 	}
 	const gap = 2
 	height = min(height, maxCandidateRows)
-	folder := strings.LastIndexByte(commonPrefix(l.candidates), '/') + 1
+	folder := strings.LastIndexByte(commonPrefix(candidates), '/') + 1
 	if folder == 1 {
 		folder = 0 // the slash of a command
 	}
 	// No more than this many could fit, however short they are.
-	names := make([]string, min(len(l.candidates), height*l.size.cols/gap))
+	names := make([]string, min(len(candidates), height*p.size.cols/gap))
 	width := 0
 	for i := range names {
-		names[i] = shorten(oneLine(l.candidates[i][folder:]), l.size.cols-1)
+		names[i] = shorten(oneLine(candidates[i][folder:]), p.size.cols-1)
 		width = max(width, runewidth.StringWidth(names[i])+gap)
 	}
-	columns := max(l.size.cols/max(width, 1), 1)
+	columns := max(p.size.cols/max(width, 1), 1)
 	var more []string
-	if len(l.candidates) > columns*height {
+	if len(candidates) > columns*height {
 		names = names[:min(len(names), columns*(height-1))]
-		more = []string{l.colors.paint(styleFaint, fmt.Sprintf("and %d more", len(l.candidates)-len(names)))}
+		more = []string{p.colors.paint(styleFaint, fmt.Sprintf("and %d more", len(candidates)-len(names)))}
 	}
 	rows := make([]string, (len(names)+columns-1)/columns)
 	for i, name := range names {

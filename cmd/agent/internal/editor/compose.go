@@ -7,12 +7,14 @@ import (
 
 // composer is the state of the message that is being written.
 type composer struct {
+	fields     fieldEditor
+	folds      folds
 	draft      field
 	history    history
 	search     *search
 	candidates []string // listed until the next key
 	column     int      // where a run of Up and Down began, or 0
-	// interrupted: nothing has been typed since the last Interrupt.
+	// interrupted is set while nothing has been typed since the last Interrupt.
 	interrupted bool
 }
 
@@ -25,10 +27,10 @@ func (l *loop) compose(k key) {
 		l.typedAt = time.Now()
 		if l.interrupted {
 			l.interrupted = false
-			l.emit(Event{Kind: Typing})
+			l.events.emit(Event{Kind: Typing})
 		}
 	}
-	if l.search != nil && l.pressInSearch(k) {
+	if l.search != nil && l.pressInSearch(k, l.busy) {
 		return
 	}
 	switch k.code {
@@ -37,36 +39,36 @@ func (l *loop) compose(k key) {
 	case keyNewline, keyAltEnter:
 		l.draft.insert("\n")
 	case keyUp:
-		l.moveRow(-1)
+		l.moveRow(l.painter().wrap(l.opts.Prompt, l.draft.text), -1)
 	case keyDown:
-		l.moveRow(+1)
+		l.moveRow(l.painter().wrap(l.opts.Prompt, l.draft.text), +1)
 	case keyTab:
-		l.complete()
+		l.complete(l.opts.Complete)
 	case keySearch:
 		l.search = &search{match: -1}
 	case keyEditor:
 		l.editOutside()
 	case keyShiftTab:
-		l.emit(Event{Kind: NextMode})
+		l.events.emit(Event{Kind: NextMode})
 	case keyTasks:
-		l.emit(Event{Kind: Background})
+		l.events.emit(Event{Kind: Background})
 	case keyEscape:
-		l.emit(Event{Kind: Escape})
+		l.events.emit(Event{Kind: Escape})
 	case keyInterrupt:
 		if l.busy || len(l.draft.text) == 0 {
 			l.interrupted = true
-			l.emit(Event{Kind: Interrupt})
+			l.events.emit(Event{Kind: Interrupt})
 		} else {
 			l.clearDraft()
 		}
 	case keyEOF:
 		if len(l.draft.text) == 0 {
-			l.emit(Event{Kind: EOF})
+			l.events.emit(Event{Kind: EOF})
 		} else {
-			l.edit(&l.draft, key{code: keyDelete})
+			l.fields.edit(&l.draft, key{code: keyDelete})
 		}
 	default:
-		l.edit(&l.draft, k)
+		l.fields.edit(&l.draft, k)
 	}
 }
 
@@ -99,9 +101,9 @@ func (l *loop) send() {
 	if message := l.folds.expand(l.draft.text); strings.TrimSpace(message) != "" {
 		l.echo(l.opts.Prompt, []rune(strings.TrimRight(string(l.draft.text), "\n")))
 		l.history.add(message)
-		l.emit(Event{Submit, message})
+		l.events.emit(Event{Submit, message})
 		if !l.busy {
-			// Whoever starts a turn expects its questions; whoever steers one does not.
+			// A user who starts a turn expects its questions, so they need not wait for a pause in typing.
 			l.typedAt = time.Time{}
 		}
 	}
@@ -113,13 +115,13 @@ func (l *loop) echo(prompt string, text []rune) {
 	if l.tty.plain {
 		l.plainEcho(prompt, text)
 	} else {
-		l.print(l.transcript(prompt, text) + "\n")
+		l.print(l.painter().transcript(prompt, text) + "\n")
 	}
 }
 
-func (l *loop) clearDraft() {
-	l.draft = field{}
-	l.history.rewind()
+func (c *composer) clearDraft() {
+	c.draft = field{}
+	c.history.rewind()
 }
 
 func (l *loop) prependDraft(text string) {
@@ -136,18 +138,17 @@ func (l *loop) prependDraft(text string) {
 	l.lines.stale = true
 }
 
-// moveRow moves through the rows of the message, and past them into the history.
-func (l *loop) moveRow(down int) {
-	text := l.wrap(l.opts.Prompt, l.draft.text)
-	from := text.spots[l.draft.cursor]
-	if l.column == 0 {
-		l.column = from.col
+// moveRow moves through the rows of text, which is the wrapped draft, and past them into the history.
+func (c *composer) moveRow(text layout, down int) {
+	from := text.positions[c.draft.cursor]
+	if c.column == 0 {
+		c.column = from.col
 	}
-	if index, found := text.nearest(spot{from.row + down, l.column}); found {
-		l.draft.cursor = index
+	if index, found := text.nearest(position{from.row + down, c.column}); found {
+		c.draft.cursor = index
 	} else {
-		l.recall(l.history.at + down)
-		l.column = 0
+		c.recall(c.history.at + down)
+		c.column = 0
 	}
 }
 

@@ -10,7 +10,8 @@ import (
 )
 
 // rescueScript resets the terminal once a crash report begins to arrive.
-const rescueScript = `read -r _ <&3 || exit; off=$1; shift; stty "$@"; printf %s "$off"; while read -r _ <&3; do :; done`
+const rescueScript = `read -r _ <&3 || exit; off=$1; shift; stty "$@"; ` +
+	`printf %s "$off"; while read -r _ <&3; do :; done`
 
 // guard starts a shell that restores the terminal if the process crashes, in
 // whatever goroutine, where no deferred call can. The runtime copies its report
@@ -59,7 +60,8 @@ func narrowSockets() (ours, theirs *os.File, err error) {
 func (t *tty) sttyArguments() (arguments []string) {
 	local, input := t.original.Lflag, t.original.Iflag
 	for name, on := range map[string]bool{
-		"icanon": local&unix.ICANON != 0, "echo": local&unix.ECHO != 0, "isig": local&unix.ISIG != 0, "iexten": local&unix.IEXTEN != 0,
+		"icanon": local&unix.ICANON != 0, "echo": local&unix.ECHO != 0,
+		"isig": local&unix.ISIG != 0, "iexten": local&unix.IEXTEN != 0,
 		"icrnl": input&unix.ICRNL != 0, "inlcr": input&unix.INLCR != 0, "igncr": input&unix.IGNCR != 0,
 		"istrip": input&unix.ISTRIP != 0, "ixon": input&unix.IXON != 0, "inpck": input&unix.INPCK != 0,
 	} {

@@ -24,15 +24,15 @@ func (e *Editor) Decide(ctx context.Context, decision Decision, prompt string) (
 	return a.text, a.err
 }
 
-// announced reports whether a decision is in its first stage.
-func (l *loop) announced() bool { return l.nextQuestion != nil && l.nextQuestion.Body != "" }
+// announced reports whether q, which waits to open and may be nil, is a decision whose body is shown.
+func (q *question) announced() bool { return q != nil && q.Body != "" }
 
-// questionDue is when the next question may open.
-func (l *loop) questionDue() time.Time {
-	due := l.typedAt.Add(typingPause)
-	if q := l.nextQuestion; q.Grants {
-		// An answer is typing too: given twice over, it must not settle two questions.
-		for _, other := range []time.Time{q.shownAt.Add(reactionTime), l.answeredAt.Add(typingPause)} {
+// due is when the question may open.
+func (q *question) due(typedAt, answeredAt time.Time) time.Time {
+	due := typedAt.Add(typingPause)
+	if q.Grants {
+		// An answer counts as typing, so that one typed twice does not answer the next question too.
+		for _, other := range []time.Time{q.shownAt.Add(reactionTime), answeredAt.Add(typingPause)} {
 			if other.After(due) {
 				due = other
 			}
@@ -43,7 +43,8 @@ func (l *loop) questionDue() time.Time {
 
 // printChoices warns if, with them and the prompt, the body's start is out of sight.
 func (l *loop) printChoices(q *question) {
-	if above := q.rows + rowsOf(q.Choices, l.size.cols) + 1 - l.size.rows; above > 0 && q.Body != "" && l.tty.outIsTerminal {
+	above := q.rows + rowsOf(q.Choices, l.size.cols) + 1 - l.size.rows
+	if above > 0 && q.Body != "" && l.tty.outIsTerminal {
 		l.print(l.colors.paint(stylePrompt, fmt.Sprintf("↑ %d more rows above: scroll up first", above+1)))
 	}
 	l.print(q.Choices)

@@ -68,7 +68,8 @@ func (d *decoder) gap() time.Duration {
 		return pasteGap
 	}
 	keys, whole := splitKeys(d.pending)
-	switch last := keys[len(keys)-1]; {
+	last := keys[len(keys)-1]
+	switch {
 	case last.code == keyEscape:
 		return escapeGap
 	case !whole:
@@ -106,4 +107,14 @@ func splitKeys(burst []byte) (keys []key, whole bool) {
 		keys, rest, whole = append(keys, k), rest[n:], complete
 	}
 	return keys, whole
+}
+
+// receive feeds input that has just been read. Where the kernel has cooked it, Enter has
+// become a line feed, which would read as Ctrl-J.
+func (d *decoder) receive(input []byte, cooked bool) {
+	if cooked {
+		input = bytes.ReplaceAll(input, []byte("\r\n"), []byte(keyEnter))
+		input = bytes.ReplaceAll(input, []byte("\n"), []byte(keyEnter))
+	}
+	d.feed(input, time.Now())
 }

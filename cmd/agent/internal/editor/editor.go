@@ -111,8 +111,9 @@ func (e *Editor) Events() <-chan Event { return e.loop.events.out }
 func (e *Editor) SetBusy(busy bool) {
 	l := e.loop
 	l.jobs.post(func() {
-		// Work is what crashes, and until there is some the prompt needs no second process.
-		if l.busy = busy; busy && l.dismissGuard == nil && !l.tty.plain {
+		// The crash guard is a second process, so it starts only with the first turn.
+		l.busy = busy
+		if busy && l.dismissGuard == nil && !l.tty.plain {
 			l.dismissGuard = l.tty.guard()
 		}
 	})

@@ -74,17 +74,24 @@ func editOf(code string) (kind editKind, direction int) {
 	return notAnEdit, 0
 }
 
+// fieldEditor applies keys to fields.
+type fieldEditor struct {
+	// liner is nil in plain mode, where the kernel has edited the line already.
+	liner *lineEditor
+	folds *folds
+}
+
 // edit applies a key to a field. liner edits the cursor's line; the line breaks
 // around it are ours.
-func (l *loop) edit(f *field, k key) {
+func (e fieldEditor) edit(f *field, k key) {
 	kind, direction := editOf(k.code)
 	start, end := f.lineBounds()
 	beside := f.cursor + direction
 	switch {
 	case kind == notAnEdit, beside < 0, beside > len(f.text):
 	case k.code == keyPaste, len(k.text) > foldPasteBytes:
-		f.insert(l.folds.paste(clean(k.text)))
-	case l.tty.plain:
+		f.insert(e.folds.paste(clean(k.text)))
+	case e.liner == nil:
 		f.insert(clean(k.text))
 	case beside >= start && beside <= end:
 		keys := k.code
@@ -94,7 +101,7 @@ func (l *loop) edit(f *field, k key) {
 		case keyDelete: // liner gives a sequence only 50 ms to arrive, so avoid one
 			keys = keyRight + keyBackspace
 		}
-		after := l.liner.apply(line{string(f.text[start:end]), f.cursor - start}, keys, kind)
+		after := e.liner.apply(line{string(f.text[start:end]), f.cursor - start}, keys, kind)
 		f.replace(start, end, after.text)
 		f.cursor = start + after.cursor
 	case kind == moves:
@@ -105,7 +112,7 @@ func (l *loop) edit(f *field, k key) {
 }
 
 // editLine is edit for a field that must stay a single line.
-func (l *loop) editLine(f *field, k key) {
+func (e fieldEditor) editLine(f *field, k key) {
 	k.text = oneLine(k.text)
-	l.edit(f, k)
+	e.edit(f, k)
 }

@@ -34,18 +34,18 @@ func (h *history) find(query string, before int, skip string) int {
 }
 
 // recall swaps the draft for an entry of the history, if there is one there.
-func (l *loop) recall(index int) {
-	h := &l.history
+func (c *composer) recall(index int) {
+	h := &c.history
 	if index < 0 || index > len(h.entries) {
 		return
 	}
-	h.left[h.at] = l.draft
+	h.left[h.at] = c.draft
 	draft, visited := h.left[index]
 	if !visited {
-		draft = fieldOf(l.folds.message(h.entries[index]))
+		draft = fieldOf(c.folds.message(h.entries[index]))
 	}
 	draft.cursor = len(draft.text)
-	l.draft, h.at = draft, index
+	c.draft, h.at = draft, index
 }
 
 // search is a Ctrl-R search. It is not liner's, which output would end.
@@ -57,45 +57,45 @@ type search struct {
 
 // pressInSearch reports whether the key is used up. Keys that do not belong to
 // the search accept its match, and then act on that.
-func (l *loop) pressInSearch(k key) bool {
-	s, h := l.search, &l.history
+func (c *composer) pressInSearch(k key, busy bool) bool {
+	s, h := c.search, &c.history
 	switch k.code {
 	case keyText, keyPaste, keyBackspace, keyKillToStart, keyKillWordLeft:
-		l.editLine(&s.query, k)
+		c.fields.editLine(&s.query, k)
 		s.match = -1
 		if len(s.query.text) > 0 {
-			l.showMatch(len(h.entries), "")
+			c.showMatch(len(h.entries), "")
 		}
 	case keySearch:
 		if s.match < 0 {
-			l.showMatch(len(h.entries), "")
+			c.showMatch(len(h.entries), "")
 		} else {
-			l.showMatch(s.match, h.entries[s.match])
+			c.showMatch(s.match, h.entries[s.match])
 		}
 	case keyEscape, keyEditor, keyEOF:
-		l.search = nil
+		c.search = nil
 	case keyInterrupt:
-		l.search = nil
-		return !l.busy
+		c.search = nil
+		return !busy
 	default:
-		l.search = nil
+		c.search = nil
 		if s.match >= 0 {
-			l.recall(s.match)
-			l.draft = fieldOf(string(s.found.text))
+			c.recall(s.match)
+			c.draft = fieldOf(string(s.found.text))
 		}
 		return s.match < 0 || k.code == keyTab
 	}
 	return true
 }
 
-func (l *loop) showMatch(before int, skip string) {
-	s := l.search
-	query := l.folds.expand(s.query.text)
-	match := l.history.find(query, before, skip)
+func (c *composer) showMatch(before int, skip string) {
+	s := c.search
+	query := c.folds.expand(s.query.text)
+	match := c.history.find(query, before, skip)
 	if match < 0 {
 		return
 	}
-	text := l.folds.message(l.history.entries[match])
+	text := c.folds.message(c.history.entries[match])
 	s.match, s.found = match, fieldOf(text)
 	// A long entry is scrolled to the match.
 	if head, _, ok := strings.Cut(strings.ToLower(text), strings.ToLower(query)); ok {
@@ -103,18 +103,17 @@ func (l *loop) showMatch(before int, skip string) {
 	}
 }
 
-func (l *loop) searchView(height int) view {
-	s := l.search
+func (p painter) searchView(s *search, draftPrompt string, draft *field, height int) view {
 	prompt, shown := "search: ", &s.found
 	if s.match < 0 {
-		shown = &l.draft
+		shown = draft
 		if len(s.query.text) > 0 {
 			prompt = "no match: "
 		}
 	}
-	v := l.fieldView(prompt, &s.query, max(height/2, 1))
+	v := p.fieldView(prompt, &s.query, max(height/2, 1))
 	if room := height - len(v.rows); room > 0 {
-		above := l.fieldView(l.opts.Prompt, shown, room).rows
+		above := p.fieldView(draftPrompt, shown, room).rows
 		v.rows = append(above, v.rows...)
 		v.cursor.row += len(above)
 	}

@@ -1,7 +1,6 @@
 package editor
 
 import (
-	"bytes"
 	"errors"
 	"io"
 	"os"
@@ -18,12 +17,12 @@ func (l *loop) handleInput() bool {
 	now := time.Now()
 	input, err := l.tty.read()
 	if len(input) > 0 {
-		l.feed(input, l.tty.plain)
+		l.decoder.receive(input, l.tty.plain)
 		now = l.decoder.arrived
 	}
 	if due, ok := l.decoder.due(); ok && (err != nil || !now.Before(due)) {
 		if l.tty.plain {
-			l.feed(l.tty.readUnfinished(), true) // a paste's last line may have no end
+			l.decoder.receive(l.tty.readUnfinished(), true) // a paste's last line may have no end
 		}
 		l.decoder.flush()
 	}
@@ -42,16 +41,6 @@ func (l *loop) handleInput() bool {
 	return pressed
 }
 
-// feed passes input to the decoder. Where the kernel has cooked it, Enter has
-// become a line feed, which would read as Ctrl-J.
-func (l *loop) feed(input []byte, cooked bool) {
-	if cooked {
-		input = bytes.ReplaceAll(input, []byte("\r\n"), []byte(keyEnter))
-		input = bytes.ReplaceAll(input, []byte("\n"), []byte(keyEnter))
-	}
-	l.decoder.feed(input, time.Now())
-}
-
 func (l *loop) endInput() {
 	l.inputEnded, l.dirty = true, true
 	if l.question != nil {
@@ -60,31 +49,30 @@ func (l *loop) endInput() {
 	if l.tty.original == nil {
 		l.send() // the end of a pipe stands for the last Enter
 	}
-	l.emit(Event{Kind: EOF})
+	l.events.emit(Event{Kind: EOF})
 }
 
 func (l *loop) press(k key) {
 	if l.tty.plain {
-		if k = l.plainKey(k); k.code == "" {
+		k = l.lines.press(k, l.kernelEchoes())
+		if k.code == "" {
 			return
 		}
 	}
 	switch {
 	case k.code == keyStop:
-		l.handOver(l.stopJob)
+		l.handOver(func() { l.tty.stopJob(l.done) })
 	case k.code == keyClear:
 		l.tty.write(clearScreen)
 		l.screen = screen{}
 	case l.question != nil:
 		l.pressInQuestion(k)
-	case l.announced() && (k.code == keyEscape || k.code == keyInterrupt):
+	case l.nextQuestion.announced() && (k.code == keyEscape || k.code == keyInterrupt):
 		l.cancelNextQuestion()
 	default:
 		l.compose(k)
 	}
 }
-
-func (l *loop) emit(event Event) { l.events.in <- event }
 
 func (l *loop) forwardSignals() {
 	for received := range l.signals {

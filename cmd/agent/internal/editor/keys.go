@@ -99,7 +99,8 @@ func firstKey(input []byte) (k key, n int, whole bool) {
 	case bytes.HasPrefix(input, []byte("\r\n")):
 		n, whole = 2, true
 	default:
-		if n = textLength(input); n > 0 {
+		n = textLength(input)
+		if n > 0 {
 			return key{keyText, string(input[:n])}, n, n < len(input) || endsInWholeRune(input)
 		}
 		n, whole = 1, true
@@ -134,7 +135,8 @@ func sequenceLength(input []byte) (n int, whole bool) {
 	if len(input) == 1 {
 		return 1, false
 	}
-	switch next := input[1]; next {
+	next := input[1]
+	switch next {
 	case '[', 'O':
 		for i := 2; i < len(input); i++ {
 			if isControlByte(input[i]) {

@@ -8,13 +8,22 @@ import (
 	"github.com/mattn/go-runewidth"
 )
 
-type spot struct{ row, col int }
+type position struct{ row, col int }
 
 // layout is a prompt and a text, wrapped into rows.
 type layout struct {
-	rows  []string
-	spots []spot // where the cursor stands before each rune of the text, and at its end
+	rows      []string
+	positions []position // where the cursor stands before each rune of the text, and at its end
 }
+
+// painter lays text out for a window.
+type painter struct {
+	colors palette
+	size   size
+	folds  *folds
+}
+
+func (l *loop) painter() painter { return painter{l.colors, l.size, &l.folds} }
 
 // cell is what is never split between rows: a character, a tab or a fold.
 type cell struct {
@@ -34,14 +43,14 @@ func continuation(prompt string) string {
 	return strings.Repeat(".", width-2) + "> "
 }
 
-func (l *loop) cells(text, style string, room int) []cell {
+func (p painter) cells(text, style string, room int) []cell {
 	var cells []cell
 	for glyphs := graphemes.FromString(text); glyphs.Next(); {
 		c := cell{text: glyphs.Value(), style: style, runes: utf8.RuneCountInString(glyphs.Value())}
 		if c.text == "\t" {
 			c.text = tabSpaces
 		} else if strings.ContainsFunc(c.text, isFold) {
-			c.text = shorten(l.folds.replace([]rune(c.text), func(f fold) string { return f.label }), room)
+			c.text = shorten(p.folds.replace([]rune(c.text), func(f fold) string { return f.label }), room)
 			c.style = styleFaint
 		}
 		c.width = runewidth.StringWidth(c.text)
@@ -51,16 +60,16 @@ func (l *loop) cells(text, style string, room int) []cell {
 }
 
 // wrap breaks rows between words, and lines them up under a short prompt.
-func (l *loop) wrap(prompt string, text []rune) layout {
-	width := l.size.cols
-	w := wrapper{colors: l.colors, width: width}
+func (p painter) wrap(prompt string, text []rune) layout {
+	width := p.size.cols
+	w := wrapper{colors: p.colors, width: width}
 	if indent := runewidth.StringWidth(prompt); indent <= width/3 && !strings.Contains(prompt, "\n") {
 		w.indent, w.newLine = indent, continuation(prompt)
 	}
 	room := width - 1 - w.indent
-	w.add(l.cells(prompt, stylePrompt, room))
-	w.spots = nil
-	w.add(l.cells(string(text), "", room))
+	w.add(p.cells(prompt, stylePrompt, room))
+	w.positions = nil
+	w.add(p.cells(string(text), "", room))
 	w.add([]cell{{text: "\n", runes: 1}})
 	return w.layout
 }
@@ -91,7 +100,7 @@ func (w *wrapper) add(cells []cell) {
 			w.breakRow(strings.Repeat(" ", w.indent))
 		}
 		for range c.runes {
-			w.spots = append(w.spots, spot{len(w.rows), w.col})
+			w.positions = append(w.positions, position{len(w.rows), w.col})
 		}
 		if c.text == "\n" {
 			w.breakRow(w.colors.paint(styleFaint, w.newLine))
@@ -129,10 +138,10 @@ func (w *wrapper) breakRow(prefix string) {
 	w.col = w.indent
 }
 
-// nearest is the place in the text that is closest to a spot, in its row.
-func (l layout) nearest(to spot) (index int, found bool) {
-	for i, s := range l.spots {
-		if s.row == to.row && (!found || s.col <= to.col && s != l.spots[index]) {
+// nearest is the place in the text that is closest to a position, in its row.
+func (l layout) nearest(to position) (index int, found bool) {
+	for i, s := range l.positions {
+		if s.row == to.row && (!found || s.col <= to.col && s != l.positions[index]) {
 			index, found = i, true
 		}
 	}

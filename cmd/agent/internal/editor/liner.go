@@ -10,9 +10,9 @@ import (
 	"golang.org/x/term"
 )
 
-// tabStandIn is how liner sees a tab. To liner a real one has no width, and
+// encodedTab is how liner sees a tab. To liner a real one has no width, and
 // goes with the character before it. This one is a space, so it ends a word.
-const tabStandIn = "\u2001"
+const encodedTab = "\u2001"
 
 // line is a line's text and the cursor's place in it, in runes.
 type line struct {
@@ -89,14 +89,14 @@ func (e *lineEditor) mute() (undo func()) {
 }
 
 func (e *lineEditor) park(text string, cursor int) (head string, completions []string, tail string) {
-	e.result <- line{strings.ReplaceAll(text, tabStandIn, "\t"), cursor}
+	e.result <- line{strings.ReplaceAll(text, encodedTab, "\t"), cursor}
 	next := <-e.load
-	runes := []rune(strings.ReplaceAll(next.text, "\t", tabStandIn))
+	runes := []rune(strings.ReplaceAll(next.text, "\t", encodedTab))
 	return string(runes[:next.cursor]), []string{""}, string(runes[next.cursor:])
 }
 
 func (e *lineEditor) press(keys string) line {
-	_, _ = e.keys.WriteString(strings.ReplaceAll(keys, "\t", tabStandIn) + "\t") // liner holds the pipe open
+	_, _ = e.keys.WriteString(strings.ReplaceAll(keys, "\t", encodedTab) + "\t") // liner holds the pipe open
 	return <-e.result
 }
 

@@ -24,8 +24,6 @@ type loop struct {
 	done     chan struct{}
 
 	decoder decoder
-	liner   *lineEditor
-	folds   folds
 	composer
 	question     *question
 	nextQuestion *question // waits for a pause in the typing
@@ -58,10 +56,12 @@ func newLoop(opts Options) (*loop, error) {
 	opts.Prompt = oneLine(opts.Prompt)
 	l := &loop{opts: opts, tty: newTTY(opts), jobs: jobs, signals: make(chan os.Signal, 8), done: make(chan struct{})}
 	l.colors = palette(opts.Color && !l.tty.plain)
+	l.fields.folds = &l.folds
 	l.history = newHistory(slices.Clone(opts.History))
 	l.takeTerminal()
 	if !l.tty.plain {
-		if l.liner, err = newLineEditor(); err != nil {
+		l.fields.liner, err = newLineEditor()
+		if err != nil {
 			l.tty.release()
 			jobs.close()
 			return nil, err
@@ -89,7 +89,7 @@ func (l *loop) run() {
 			l.endInput() // nobody could see what a key did
 		}
 		var fds []int
-		if l.listening() {
+		if !l.away && !l.inputEnded {
 			fds = append(fds, l.tty.inFd)
 		}
 		// While a frame is due, jobs pile up for it and wake nobody.
@@ -116,15 +116,13 @@ func (l *loop) run() {
 	l.shutDown()
 }
 
-func (l *loop) listening() bool { return !l.away && !l.inputEnded }
-
 // timeout is how long the loop may sleep if nothing happens.
 func (l *loop) timeout() time.Duration {
 	var deadlines []time.Time
 	if due, ok := l.decoder.due(); ok {
 		deadlines = append(deadlines, due)
 	} else if l.nextQuestion != nil {
-		deadlines = append(deadlines, l.questionDue())
+		deadlines = append(deadlines, l.nextQuestion.due(l.typedAt, l.answeredAt))
 	}
 	if l.dirty {
 		deadlines = append(deadlines, l.frameDue())
@@ -139,8 +137,8 @@ func (l *loop) shutDown() {
 	defer close(l.done)
 	l.jobs.close()
 	if !l.tty.inBackground() {
-		if l.liner != nil {
-			l.liner.close()
+		if l.fields.liner != nil {
+			l.fields.liner.close()
 		}
 		l.releaseTerminal()
 	}

@@ -1,6 +1,7 @@
 package editor
 
 import (
+	"bytes"
 	"strings"
 	"time"
 )
@@ -20,7 +21,8 @@ func ended(text string) string {
 }
 
 func (l *loop) print(text string) {
-	if text = ended(text); l.tty.plain {
+	text = ended(text)
+	if l.tty.plain {
 		text = unstyled(text)
 	}
 	l.output.WriteString(text)
@@ -41,14 +43,14 @@ func (l *loop) printLate() {
 	l.late.Lock()
 	defer l.late.Unlock()
 	l.collect()
-	l.tty.write(l.nextOutput(l.output.Len()))
+	l.tty.write(takeLines(&l.output, l.output.Len()))
 }
 
-// nextOutput takes whole lines from the output: limit bytes, and to the line's end.
-func (l *loop) nextOutput(limit int) string {
-	text := string(l.output.Next(limit))
+// takeLines takes whole lines from output: limit bytes, and to the line's end.
+func takeLines(output *bytes.Buffer, limit int) string {
+	text := string(output.Next(limit))
 	if !strings.HasSuffix(text, "\n") {
-		rest, _ := l.output.ReadString('\n') // the end of the output will do too
+		rest, _ := output.ReadString('\n') // the end of the output will do too
 		text += rest
 	}
 	return text
@@ -59,9 +61,9 @@ func (l *loop) draw() {
 	// The size is read for each frame, since SIGWINCH may come after the frame.
 	if size := l.tty.size(); size != l.size && !l.inputEnded {
 		l.size = size
-		l.emit(Event{Kind: Resize})
+		l.events.emit(Event{Kind: Resize})
 	}
-	text := l.nextOutput(frameBytes)
+	text := takeLines(&l.output, frameBytes)
 	l.dirty, l.drawnAt = l.output.Len() > 0, time.Now()
 	var frame string
 	if l.tty.plain {
@@ -83,7 +85,7 @@ func (l *loop) frameDue() time.Time {
 	if l.output.Len() > frameBytes {
 		return l.drawnAt
 	}
-	// A source that was just held back has more, and would sit idle for most of a frame.
+	// A writer that Wait has just held back has more output ready, so the next frame comes early.
 	if l.drawnAt.Sub(l.behindAt) < frameInterval {
 		return l.drawnAt.Add(time.Millisecond)
 	}

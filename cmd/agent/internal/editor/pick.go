@@ -85,7 +85,7 @@ func (l *loop) pressInPicker(k key) {
 		p.move(min(pickerRows, len(p.matches)-1-p.selected))
 	default:
 		before := q.field.text
-		l.editLine(&q.field, k)
+		l.fields.editLine(&q.field, k)
 		if !slices.Equal(before, q.field.text) {
 			p.filter(l.folds.expand(q.field.text))
 		}
@@ -96,36 +96,38 @@ func (l *loop) pick(index int) {
 	// The padding that lined an item up with the others means nothing on its own.
 	var columns []string
 	for column := range strings.SplitSeq(l.question.picker.items[index], "  ") {
-		if column = strings.TrimSpace(column); column != "" {
+		column = strings.TrimSpace(column)
+		if column != "" {
 			columns = append(columns, column)
 		}
 	}
 	l.answer(answer{index: index}, []rune(strings.Join(columns, " · ")))
 }
 
-func (l *loop) pickerView(height int) view {
-	q, p := l.question, l.question.picker
-	v := l.fieldView(q.prompt, &q.field, max(height/2, 1))
+func (p painter) pickerView(q *question, height int) view {
+	list := q.picker
+	v := p.fieldView(q.prompt, &q.field, max(height/2, 1))
 	room := height - len(v.rows)
-	shown := min(len(p.matches), pickerRows, room, max(room-1, 1))
-	p.top = min(max(p.top, p.selected-shown+1), p.selected, len(p.matches)-shown)
-	for i := p.top; i < p.top+shown; i++ {
-		item := shorten(p.items[p.matches[i]], l.size.cols-3)
-		if i == p.selected {
-			v.rows = append(v.rows, l.colors.paint(styleSelected, "> "+item))
+	shown := min(len(list.matches), pickerRows, room, max(room-1, 1))
+	list.top = min(max(list.top, list.selected-shown+1), list.selected, len(list.matches)-shown)
+	for i := list.top; i < list.top+shown; i++ {
+		item := shorten(list.items[list.matches[i]], p.size.cols-3)
+		if i == list.selected {
+			v.rows = append(v.rows, p.colors.paint(styleSelected, "> "+item))
 		} else {
 			v.rows = append(v.rows, "  "+item)
 		}
 	}
 	if shown < room {
 		footer := "  nothing matches"
-		if len(p.matches) > 0 {
-			footer = fmt.Sprintf("  %d/%d", p.selected+1, len(p.matches))
+		if len(list.matches) > 0 {
+			footer = fmt.Sprintf("  %d/%d", list.selected+1, len(list.matches))
 		}
-		if help := footer + " · type to filter · Enter picks · Esc cancels"; len(p.matches) > 0 && len(help) <= l.size.cols {
+		help := footer + " · type to filter · Enter picks · Esc cancels"
+		if len(list.matches) > 0 && len(help) <= p.size.cols {
 			footer = help
 		}
-		v.rows = append(v.rows, l.colors.paint(styleFaint, footer))
+		v.rows = append(v.rows, p.colors.paint(styleFaint, footer))
 	}
 	return v
 }

@@ -27,22 +27,21 @@ func (l *loop) kernelEchoes() bool {
 	return l.tty.original != nil && !l.tty.outIsFile && (l.question == nil || !l.question.secret)
 }
 
-// plainKey notes where a key's echo left the cursor. It drops the keys whose
+// press notes where a key's echo left the cursor. It drops the keys whose
 // effect could not be shown.
-func (l *loop) plainKey(k key) key {
-	p := &l.lines
+func (p *plainLines) press(k key, kernelEchoes bool) key {
 	switch k.code {
 	case keyTab:
 		k = key{keyText, "\t"}
 	case keyText, keyPaste, keyEnter:
 	case keyInterrupt, keyEOF:
-		p.open = p.open || k.code == keyInterrupt && l.kernelEchoes() // "^C"
+		p.open = p.open || k.code == keyInterrupt && kernelEchoes // "^C"
 		p.stale, p.settling = true, true
 		return k
 	default:
 		return key{}
 	}
-	if l.kernelEchoes() {
+	if kernelEchoes {
 		p.open = k.code != keyEnter && !strings.HasSuffix(k.text, keyEnter)
 		p.continued = true
 	} else if k.code != keyText {
@@ -58,14 +57,14 @@ func (l *loop) plainEcho(prompt string, text []rune) {
 	case l.kernelEchoes():
 	case l.lines.open && l.output.Len() == 0 && !strings.Contains(string(text), "\n"):
 		l.lines.open = false
-		l.print(l.transcript("", text) + "\n")
+		l.print(l.painter().transcript("", text) + "\n")
 	default:
-		l.print(l.transcript(prompt, text) + "\n")
+		l.print(l.painter().transcript(prompt, text) + "\n")
 	}
 }
 
 func (l *loop) openPlainQuestion() {
-	l.hideSecret()
+	l.tty.hideSecret(l.question)
 	l.lines.stale, l.lines.settling = true, false
 	if p := l.question.picker; p != nil {
 		l.print(p.list())
@@ -73,11 +72,11 @@ func (l *loop) openPlainQuestion() {
 }
 
 // hideSecret turns the kernel's echo off while a secret is asked for, and on after.
-func (l *loop) hideSecret() {
-	if l.question != nil && l.question.secret {
-		l.tty.change(noEcho)
+func (t *tty) hideSecret(q *question) {
+	if q != nil && q.secret {
+		t.change(noEcho)
 	} else {
-		l.tty.setModes(l.tty.original)
+		t.setModes(t.original)
 	}
 }
 
@@ -99,7 +98,7 @@ func (l *loop) plainFrame(text string) string {
 		p.open = true
 		return text + l.question.prompt
 	case !l.busy && l.nextQuestion == nil:
-		prompt := l.transcript(l.opts.Prompt, l.draft.text)
+		prompt := l.painter().transcript(l.opts.Prompt, l.draft.text)
 		if p.continued {
 			prompt = prompt[strings.LastIndexByte(prompt, '\n')+1:]
 		}

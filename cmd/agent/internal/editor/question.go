@@ -98,18 +98,19 @@ func (l *loop) openQuestion() {
 	}
 	// Output goes first: keys pressed while a slow terminal takes it are early too.
 	if l.output.Len() > 0 {
-		if l.draw(); l.output.Len() > 0 {
+		l.draw()
+		if l.output.Len() > 0 {
 			return
 		}
 	}
 	if q.shownAt.IsZero() {
 		q.shownAt = time.Now()
 	}
-	if _, decoding := l.decoder.due(); decoding || time.Now().Before(l.questionDue()) {
+	if _, decoding := l.decoder.due(); decoding || time.Now().Before(q.due(l.typedAt, l.answeredAt)) {
 		return
 	}
 	if l.tty.plain {
-		l.feed(l.tty.readUnfinished(), true)
+		l.decoder.receive(l.tty.readUnfinished(), true)
 	}
 	if _, decoding := l.decoder.due(); decoding || len(l.decoder.keys) > 0 || waitReadable(0, l.tty.inFd) {
 		return
@@ -133,7 +134,7 @@ func (l *loop) pressInQuestion(k key) {
 		if q.secret {
 			editSecret(&q.field, k)
 		} else {
-			l.editLine(&q.field, k)
+			l.fields.editLine(&q.field, k)
 		}
 	case q.secret:
 		l.answer(answer{text: string(q.field.text)}, nil)
@@ -161,19 +162,18 @@ func (l *loop) answer(a answer, shown []rune) {
 	l.echo(q.prompt, shown)
 	l.question, l.answeredAt = nil, time.Now()
 	if l.tty.plain {
-		l.hideSecret()
+		l.tty.hideSecret(l.question)
 		l.lines.stale = true
 	}
 	q.reply <- a
 }
 
-func (l *loop) questionView(height int) view {
-	q := l.question
+func (p painter) questionView(q *question, height int) view {
 	switch {
 	case q.picker != nil:
-		return l.pickerView(height)
+		return p.pickerView(q, height)
 	case q.secret && len(q.field.text) > 0:
-		return l.fieldView(q.prompt, new(fieldOf("[hidden]")), height)
+		return p.fieldView(q.prompt, new(fieldOf("[hidden]")), height)
 	}
-	return l.fieldView(q.prompt, &q.field, height)
+	return p.fieldView(q.prompt, &q.field, height)
 }

@@ -70,6 +70,8 @@ func newEventQueue() eventQueue {
 	return q
 }
 
+func (q eventQueue) emit(event Event) { q.in <- event }
+
 func (q eventQueue) forward() {
 	defer close(q.out)
 	var waiting []Event
@@ -88,5 +90,13 @@ func (q eventQueue) forward() {
 		case out <- next:
 			waiting = waiting[1:]
 		}
+	}
+}
+
+// call does a job in the loop and waits for it.
+func (q *jobQueue) call(job func()) {
+	finished := make(chan struct{})
+	if q.post(func() { defer close(finished); job() }) {
+		<-finished
 	}
 }

@@ -20,16 +20,8 @@ const signalLag = 250 * time.Millisecond
 func (e *Editor) Suspend(f func()) {
 	l := e.loop
 	l.handover.Lock()
-	l.call(l.releaseTerminal)
+	l.jobs.call(l.releaseTerminal)
 	l.whileAway(f)
-}
-
-// call does a job in the loop and waits for it.
-func (l *loop) call(job func()) {
-	finished := make(chan struct{})
-	if l.jobs.post(func() { defer close(finished); job() }) {
-		<-finished
-	}
 }
 
 // handOver is Suspend for a key: the loop cannot wait for itself.
@@ -48,7 +40,7 @@ func (l *loop) whileAway(f func()) {
 	quit := make(chan os.Signal, 1)
 	signal.Notify(quit, syscall.SIGQUIT)
 	defer func() { time.AfterFunc(signalLag, func() { signal.Stop(quit) }) }()
-	defer l.call(l.comeBack)
+	defer l.jobs.call(l.comeBack)
 	f()
 }
 
@@ -56,18 +48,18 @@ func (l *loop) whileAway(f func()) {
 func (l *loop) takeTerminal() {
 	l.away = false
 	if l.tty.plain {
-		l.hideSecret()
+		l.tty.hideSecret(l.question)
 		return
 	}
 	l.tty.take()
 	typed, _ := l.tty.read() // the next read meets the same error
-	l.feed(typed, true)
+	l.decoder.receive(typed, true)
 	l.tty.write(pasteModeOn)
 }
 
 // releaseTerminal prints what is waiting and leaves the cursor below it.
 func (l *loop) releaseTerminal() {
-	text := l.nextOutput(l.output.Len())
+	text := takeLines(&l.output, l.output.Len())
 	if l.tty.plain {
 		l.tty.write(l.lines.end() + text)
 	} else {
@@ -91,16 +83,16 @@ func (l *loop) comeBack() {
 }
 
 // stopJob does what Ctrl-Z does in an ordinary terminal, and returns after `fg`.
-func (l *loop) stopJob() {
+func (t *tty) stopJob(done <-chan struct{}) {
 	_ = syscall.Kill(0, syscall.SIGTSTP) // our own group exists
 	// SIGCONT cannot be awaited: without a shell the stop is ignored, and after
 	// `bg` it comes while the terminal is still the shell's.
 	for {
 		select {
-		case <-l.done:
+		case <-done:
 			return
 		case <-time.After(100 * time.Millisecond):
-			if !l.tty.inBackground() {
+			if !t.inBackground() {
 				return
 			}
 		}

@@ -42,7 +42,7 @@ func clean(text string) string {
 			return '␡'
 		case r < 0x7f:
 			return r
-		case string(r) == tabStandIn:
+		case string(r) == encodedTab:
 			return '\u2003' // the same character, by Unicode's own normal forms
 		case unicode.IsControl(r), isFold(r):
 			return unicode.ReplacementChar
@@ -95,7 +95,8 @@ func fit(row string, width int) string {
 			} else if isControlByte(glyph[0]) {
 				continue
 			}
-			if used += runewidth.StringWidth(glyph); used > width {
+			used += runewidth.StringWidth(glyph)
+			if used > width {
 				return out.String() + reset
 			}
 			out.WriteString(glyph)

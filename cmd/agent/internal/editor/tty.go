@@ -67,7 +67,8 @@ func (t *tty) setModes(modes *unix.Termios) {
 func (t *tty) write(text string) {
 	for text != "" {
 		n, err := t.out.WriteString(text)
-		if text = text[n:]; errors.Is(err, unix.EAGAIN) {
+		text = text[n:]
+		if errors.Is(err, unix.EAGAIN) {
 			time.Sleep(time.Millisecond) // another program has left the terminal non-blocking
 		} else if err != nil {
 			t.failure.Store(&err)

@@ -9,7 +9,7 @@ import (
 // view is the rows at the bottom of the terminal that are drawn again and again.
 type view struct {
 	rows   []string
-	cursor spot
+	cursor position
 }
 
 // view never has more rows than the window: those that scrolled out of it
@@ -19,7 +19,7 @@ func (l *loop) view() view {
 	height := l.size.rows - min(len(l.live), l.size.rows/3)
 	input := l.inputView(height)
 	live := l.live[max(0, len(l.live)-(l.size.rows-len(input.rows))):]
-	v := view{slices.Concat(live, input.rows), spot{len(live) + input.cursor.row, input.cursor.col}}
+	v := view{slices.Concat(live, input.rows), position{len(live) + input.cursor.row, input.cursor.col}}
 	for i, row := range v.rows {
 		v.rows[i] = fit(row, l.size.cols)
 	}
@@ -27,37 +27,38 @@ func (l *loop) view() view {
 }
 
 func (l *loop) inputView(height int) view {
+	p := l.painter()
 	switch {
 	case l.question != nil:
-		return l.questionView(height)
+		return p.questionView(l.question, height)
 	case l.search != nil:
-		return l.searchView(height)
-	case l.announced() && len(l.draft.text) == 0:
+		return p.searchView(l.search, l.opts.Prompt, &l.draft, height)
+	case l.nextQuestion.announced() && len(l.draft.text) == 0:
 		return view{rows: []string{""}} // a prompt here would invite the answer
 	}
-	below := l.candidateRows(height / 2)
+	below := p.candidateRows(l.candidates, height/2)
 	if l.nextQuestion != nil && time.Since(l.typedAt) < typingPause && height > 1 {
 		below = []string{l.colors.paint(styleFaint, "a question opens when you pause")}
 	}
-	v := l.fieldView(l.opts.Prompt, &l.draft, height-len(below))
+	v := p.fieldView(l.opts.Prompt, &l.draft, height-len(below))
 	v.rows = append(v.rows, below...)
 	return v
 }
 
 // fieldView scrolls a field that is too tall, to keep its cursor in sight.
-func (l *loop) fieldView(prompt string, f *field, height int) view {
-	text := l.wrap(prompt, f.text)
-	cursor := text.spots[f.cursor]
+func (p painter) fieldView(prompt string, f *field, height int) view {
+	text := p.wrap(prompt, f.text)
+	cursor := text.positions[f.cursor]
 	height = min(height, len(text.rows))
 	f.top = min(max(f.top, cursor.row-height+1), cursor.row, len(text.rows)-height)
-	return view{text.rows[f.top : f.top+height], spot{cursor.row - f.top, cursor.col}}
+	return view{text.rows[f.top : f.top+height], position{cursor.row - f.top, cursor.col}}
 }
 
 // transcript is a field as it stays in the scrollback. The terminal wraps it,
 // so that it can be copied and reflowed.
-func (l *loop) transcript(prompt string, text []rune) string {
-	shown := l.folds.replace(text, func(f fold) string { return l.colors.paint(styleFaint, f.label) })
+func (p painter) transcript(prompt string, text []rune) string {
+	shown := p.folds.replace(text, func(f fold) string { return p.colors.paint(styleFaint, f.label) })
 	shown = strings.ReplaceAll(shown, "\t", tabSpaces)
-	shown = strings.ReplaceAll(shown, "\n", "\n"+l.colors.paint(styleFaint, continuation(prompt)))
-	return l.colors.paint(stylePrompt, prompt) + shown
+	shown = strings.ReplaceAll(shown, "\n", "\n"+p.colors.paint(styleFaint, continuation(prompt)))
+	return p.colors.paint(stylePrompt, prompt) + shown
 }

@@ -41,14 +41,14 @@ func TestWrappingLosesNothing(t *testing.T) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		l := &loop{size: size{6 + r.IntN(30), 1}}
 		text := randomText(r, "a", "word", " ", "語", "e\u0301", "\n", "\t")
-		wrapped := l.wrap("you> ", []rune(text))
+		wrapped := l.painter().wrap("you> ", []rune(text))
 		shown := ""
 		for _, row := range wrapped.rows {
 			shown += fit(row, l.size.cols)
 		}
-		outside := func(s spot) bool { return s.col >= l.size.cols }
-		if bare.Replace(shown) != bare.Replace(text) || slices.ContainsFunc(wrapped.spots, outside) {
-			t.Fatalf("seed %d: %q at %d columns gives %q, %v", seed, text, l.size.cols, wrapped.rows, wrapped.spots)
+		outside := func(s position) bool { return s.col >= l.size.cols }
+		if bare.Replace(shown) != bare.Replace(text) || slices.ContainsFunc(wrapped.positions, outside) {
+			t.Fatalf("seed %d: %q at %d columns gives %q, %v", seed, text, l.size.cols, wrapped.rows, wrapped.positions)
 		}
 	}
 }

@@ -41,7 +41,8 @@ func (t *table) arrange(room int) (height int) {
 	for _, row := range t.held {
 		height += len(t.layout(row, room))
 	}
-	if t.airy = height > len(t.held); t.airy {
+	t.airy = height > len(t.held)
+	if t.airy {
 		height += len(t.held) - 1
 	}
 	return height
@@ -61,7 +62,7 @@ func (t *table) cellWidth(i, room int) int {
 // layout sets a row's cells side by side, or one under another if there are no widths.
 func (t *table) layout(row [][]span, room int) [][]span {
 	if t.widths == nil {
-		return t.record(row, room)
+		return t.stacked(row, room)
 	}
 	var rows [][]span
 	start := 0
@@ -80,8 +81,8 @@ func (t *table) layout(row [][]span, room int) [][]span {
 	return rows
 }
 
-// record shows each cell after its title.
-func (t *table) record(row [][]span, room int) [][]span {
+// stacked shows each cell after its title.
+func (t *table) stacked(row [][]span, room int) [][]span {
 	var rows [][]span
 	hang := min(gutter, room/4)
 	for i, cell := range row {

@@ -89,7 +89,8 @@ func parseDiff(unified string) []diffLine {
 				lines = append(lines, diffLine{sign: noteSign, text: text})
 				continue
 			}
-			if before, after = from, to; section != "" || len(lines) > 0 && last.sign != fileSign {
+			before, after = from, to
+			if section != "" || len(lines) > 0 && last.sign != fileSign {
 				lines = append(lines, diffLine{sign: gapSign, text: section})
 			}
 		}

@@ -40,7 +40,8 @@ func (d *document) addCode(source string) {
 }
 
 func (d *document) endFence() {
-	if d.fence = nil; !d.drafting {
+	d.fence = nil
+	if !d.drafting {
 		d.print(rule("", d.style.width()))
 	}
 }

@@ -112,7 +112,8 @@ func (l *lexer) highlight(line string, state []string) (spans []span, next []str
 func hideEscapes(line string) string {
 	hidden := []byte(line)
 	for i := 0; i+1 < len(hidden); i++ {
-		switch next := hidden[i+1]; {
+		next := hidden[i+1]
+		switch {
 		case hidden[i] != '\\':
 		case next == '`' || next >= utf8.RuneSelf: // a raw string may end in a backslash
 			hidden[i] = 'e'
@@ -132,12 +133,14 @@ func (l *lexer) tokenise(line string, state []string) (tokens []chroma.Token, ne
 		}
 	}()
 	if l.compiled == nil {
-		if l.compiled, err = l.load(); err != nil {
+		l.compiled, err = l.load()
+		if err != nil {
 			return nil, nil, err
 		}
 	}
 	l.resumeAt = state
-	if tokens, err = chroma.Tokenise(l.compiled, &chroma.TokeniseOptions{State: "root"}, resumeMark+line); err != nil {
+	tokens, err = chroma.Tokenise(l.compiled, &chroma.TokeniseOptions{State: "root"}, resumeMark+line)
+	if err != nil {
 		return nil, nil, err
 	}
 	if chroma.Stringify(tokens...) != line {
@@ -147,7 +150,8 @@ func (l *lexer) tokenise(line string, state []string) (tokens []chroma.Token, ne
 }
 
 func (l *lexer) resume(run *chroma.LexerState) error {
-	if l.run = run; len(l.resumeAt) > 0 {
+	l.run = run
+	if len(l.resumeAt) > 0 {
 		run.Stack = slices.Clone(l.resumeAt)
 	}
 	return nil

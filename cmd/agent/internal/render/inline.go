@@ -14,7 +14,7 @@ import (
 const (
 	// goldmark trims the ends of lines, so it is given one line with guarded ends. Both of these count
 	// as white space to it, and neither occurs in safe text.
-	newlineStandIn = "\u2028"
+	encodedNewline = "\u2028"
 	guard          = "\u2029"
 
 	inlineMarkers = "*_~`[\\&"
@@ -53,7 +53,7 @@ func parseInline(source string, base look, s Style) *inline {
 		in.add(source, base)
 		return in
 	}
-	in.source = []byte(guard + strings.ReplaceAll(source, "\n", newlineStandIn) + guard)
+	in.source = []byte(guard + strings.ReplaceAll(source, "\n", encodedNewline) + guard)
 	context := &inlineContext{Context: parser.NewContext()}
 	root := inlineParser().Parse(text.NewReader(in.source), parser.WithContext(context))
 	in.delimiters = slices.DeleteFunc(context.delimiters, func(d *parser.Delimiter) bool {
@@ -95,7 +95,8 @@ func closeMarkup(source string) string {
 }
 
 func (in *inline) add(text string, l look) {
-	if text = strings.ReplaceAll(strings.ReplaceAll(text, guard, ""), newlineStandIn, "\n"); text != "" {
+	text = strings.ReplaceAll(strings.ReplaceAll(text, guard, ""), encodedNewline, "\n")
+	if text != "" {
 		in.spans = append(in.spans, span{text, l})
 	}
 }
@@ -184,7 +185,8 @@ func (in *inline) addLiteral(source string, l look) {
 			shown, size = entity(source)
 		case '`':
 			shown = leadingRun(source)
-			if size = len(shown); in.backticks == "" {
+			size = len(shown)
+			if in.backticks == "" {
 				in.backticks = shown
 			}
 		case '[':

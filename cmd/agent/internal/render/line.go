@@ -183,7 +183,8 @@ func (c container) strip(source string) (rest string, ok bool) {
 func (d *document) insideQuotes(source string) (rest string, ok bool) {
 	for _, c := range d.containers {
 		if c.quote {
-			if source, ok = c.strip(source); !ok {
+			source, ok = c.strip(source)
+			if !ok {
 				return "", false
 			}
 		}

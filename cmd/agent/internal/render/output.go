@@ -71,7 +71,8 @@ func (s Style) Status(text string) string {
 	}
 	var out strings.Builder
 	for part, parameters := range sgrParts(strings.TrimRight(text, "\r\n")) {
-		if out.WriteString(flatten(part)); plainLook(parameters) {
+		out.WriteString(flatten(part))
+		if plainLook(parameters) {
 			out.WriteString("\x1b[" + parameters + "m")
 		}
 	}

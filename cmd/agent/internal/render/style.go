@@ -74,7 +74,8 @@ func (s Style) paint(spans []span) string {
 			if current != plain {
 				out.WriteString(reset)
 			}
-			if current = part.look; current != plain {
+			current = part.look
+			if current != plain {
 				out.WriteString(current.sgr())
 			}
 		}

@@ -53,7 +53,8 @@ func splitCells(row string) []string {
 			i++
 		case '`':
 			ticks := leadingRun(row[i:])
-			if i += len(ticks) - 1; strings.Contains(row[i+1:], ticks) {
+			i += len(ticks) - 1
+			if strings.Contains(row[i+1:], ticks) {
 				i += strings.Index(row[i+1:], ticks) + len(ticks)
 			}
 		case '|':

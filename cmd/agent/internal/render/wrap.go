@@ -167,7 +167,8 @@ func breakRows(spans []span, width int, byWord bool) [][]span {
 					}
 					start = end
 				}
-				if inked, mayEndWord = true, size > 1; glyph == "-" || glyph == "/" {
+				inked, mayEndWord = true, size > 1
+				if glyph == "-" || glyph == "/" {
 					joint = next
 				}
 			}

@@ -1,4 +1,4 @@
-// Package transcript words the events of a session for people, alike in every front end.
+// Package transcript describes the events of a session for people, alike in every front end.
 package transcript
 
 import (
@@ -68,7 +68,8 @@ func fitLine(style render.Style, nested bool, call event.CallEnd, result string)
 // excerpt keeps a few lines of a failure. The last one often has the cause.
 func excerpt(reason string) string {
 	const maxLines, maxCells = 4, 480
-	lines := slices.DeleteFunc(strings.Split(reason, "\n"), func(line string) bool { return strings.TrimSpace(line) == "" })
+	isBlank := func(line string) bool { return strings.TrimSpace(line) == "" }
+	lines := slices.DeleteFunc(strings.Split(reason, "\n"), isBlank)
 	share := maxCells / min(len(lines), maxLines)
 	if len(lines) > maxLines {
 		lines = slices.Replace(lines, maxLines-1, len(lines)-1, "…")
@@ -89,8 +90,8 @@ func Title(style render.Style, call event.Call, width int) string {
 	return style.Bold(name) + " " + render.Line(render.OddSpaces(strings.Trim(call.Subject, " \t\r\n")), room)
 }
 
-// fateOf words the fates whose result is meant for the model alone.
-func fateOf(call event.CallEnd) string {
+// statusText describes the statuses whose result text is meant only for the model.
+func statusText(call event.CallEnd) string {
 	switch call.Status {
 	case event.Declined:
 		return "declined"
@@ -103,9 +104,9 @@ func fateOf(call event.CallEnd) string {
 	}
 }
 
-// reasonOf says why a call failed, if it did and its fate does not say so.
+// reasonOf says why a call failed, if it did and its status does not say so.
 func reasonOf(call event.CallEnd) string {
-	if !call.Result.Failed || fateOf(call) != "" {
+	if !call.Result.Failed || statusText(call) != "" {
 		return ""
 	}
 	text := strings.TrimSpace(render.Uncolored(call.Result.Text))
@@ -118,8 +119,8 @@ func reasonOf(call event.CallEnd) string {
 func brief(call event.CallEnd) string {
 	text := strings.TrimSpace(call.Result.Text)
 	switch {
-	case fateOf(call) != "":
-		return fateOf(call)
+	case statusText(call) != "":
+		return statusText(call)
 	case call.Result.Diff != "":
 		return diffCount(call.Result.Diff)
 	case call.Result.Failed:

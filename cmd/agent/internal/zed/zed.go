@@ -37,26 +37,29 @@ func WithAgent(settings []byte, executable string) ([]byte, error) {
 		}
 	}
 	for depth, name := range []string{"agent_servers", "agent"} {
-		if object, ok = style.member(object, depth, name).Value.(*hujson.Object); !ok {
+		object, ok = style.member(object, depth, name).Value.(*hujson.Object)
+		if !ok {
 			return nil, fmt.Errorf("%q must be an object", name)
 		}
 	}
 	const depth = 2
 	if runsAnother(hujson.Value{Value: object}, executable) {
-		return nil, errors.New(`its entry "agent" in "agent_servers" runs another program; rename or remove that entry, and run this again`)
+		return nil, errors.New(`its entry "agent" in "agent_servers" runs another program; " +
+"rename or remove that entry, and run this again`)
 	}
 	style.member(object, depth, "type").Value = hujson.String("custom")
 	style.member(object, depth, "command").Value = hujson.Literal(text.JSON(executable))
 	// Flags that the user has added, such as a model, stay.
 	args := style.member(object, depth, "args")
-	if list, ok := args.Value.(*hujson.Array); !ok || !slices.ContainsFunc(list.Elements, func(arg hujson.Value) bool { return isString(arg, "--acp") }) {
+	list, ok := args.Value.(*hujson.Array)
+	if !ok || !slices.ContainsFunc(list.Elements, func(arg hujson.Value) bool { return isString(arg, "--acp") }) {
 		args.Value = &hujson.Array{Elements: []hujson.Value{{Value: hujson.String("--acp")}}}
 	}
 	style.member(object, depth, "env")
 	return slices.Concat(bom, doc.Root.Pack()), nil
 }
 
-// runsAnother tells a namesake, or a wrapper of the user's, from this program at an earlier place.
+// runsAnother reports whether the entry runs a different program or a wrapper, not this one at an old path.
 func runsAnother(entry hujson.Value, executable string) bool {
 	var known struct {
 		Command string
@@ -88,9 +91,10 @@ func (l layout) member(object *hujson.Object, depth int, name string) *hujson.Va
 			return &object.Members[i].Value
 		}
 	}
+	// A comment at the object's end stays with the member that it follows.
+	before := slices.Concat(bytes.TrimRight(object.AfterExtra, " \t\r\n"), l.line(depth+1))
 	added := hujson.ObjectMember{
-		// A comment at the object's end stays with the member that it follows.
-		Name:  hujson.Value{BeforeExtra: slices.Concat(bytes.TrimRight(object.AfterExtra, " \t\r\n"), l.line(depth+1)), Value: hujson.String(name)},
+		Name:  hujson.Value{BeforeExtra: before, Value: hujson.String(name)},
 		Value: hujson.Value{BeforeExtra: []byte(" "), Value: &hujson.Object{}},
 	}
 	if count := len(object.Members); count > 0 && object.Members[count-1].Value.AfterExtra != nil {
