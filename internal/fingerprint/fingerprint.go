@@ -29,9 +29,6 @@ type Fingerprint struct {
 	hash    uint64
 }
 
-// Stamp is Fingerprint.
-type Stamp = Fingerprint
-
 // Of gives the fingerprint of a file as info describes it.
 func Of(info *unix.Stat_t) Fingerprint {
 	changed := info.Ctim.Nano()

@@ -23,5 +23,5 @@ func (n *Notifier) OpenFolder(path string) (dir *os.File, watch int32, err error
 	if err != nil {
 		return nil, 0, err
 	}
-	return os.NewFile(uintptr(fd), path), n.Add(fd), nil
+	return os.NewFile(uintptr(fd), path), n.add(fd), nil
 }

@@ -7,8 +7,8 @@ type Notifier struct{}
 // New returns nil.
 func New() *Notifier { return nil }
 
-// Add returns 0.
-func (*Notifier) Add(int) int32 { return 0 }
+// add returns 0.
+func (*Notifier) add(int) int32 { return 0 }
 
 // Drain returns nil.
 func (*Notifier) Drain() Dirty { return nil }

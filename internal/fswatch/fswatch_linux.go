@@ -36,8 +36,8 @@ func New() *Notifier {
 	return &Notifier{fd: fd, room: allowance / 4, buffer: make([]byte, 16<<10), watches: map[int32]bool{}}
 }
 
-// Add starts to report on an open folder. It returns the folder's number, or 0 if it cannot.
-func (n *Notifier) Add(dir int) int32 {
+// add starts to report on an open folder. It returns the folder's number, or 0 if it cannot.
+func (n *Notifier) add(dir int) int32 {
 	var system unix.Statfs_t
 	if n == nil || unix.Fstatfs(dir, &system) != nil {
 		return 0

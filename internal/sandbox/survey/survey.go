@@ -203,7 +203,7 @@ type memo[T any] map[string]remembered[T]
 
 type remembered[T any] struct {
 	value T
-	from  map[string]fingerprint.Stamp
+	from  map[string]fingerprint.Fingerprint
 }
 
 // get calls learn, which returns the value and any further files that it depends on, unless the value is known.
@@ -215,7 +215,7 @@ func (m *memo[T]) get(key, file string, learn func() (T, []string)) T {
 	if fresh {
 		return old.value
 	}
-	from := map[string]fingerprint.Stamp{file: fingerprint.At(file)}
+	from := map[string]fingerprint.Fingerprint{file: fingerprint.At(file)}
 	settled := from[file].Settled()
 	value, others := learn()
 	for _, path := range others {

@@ -3,7 +3,6 @@ package survey
 import (
 	"errors"
 	"io/fs"
-	"os"
 	"slices"
 	"strings"
 
@@ -21,10 +20,10 @@ type folder struct {
 	path string
 	folderTraits
 
-	stamp      fingerprint.Stamp
-	settled    bool
-	watch      int32
-	watchTried bool // the notifier has been asked to watch it
+	fingerprint fingerprint.Fingerprint
+	settled     bool
+	watch       int32
+	watchTried  bool // the notifier has been asked to watch it
 
 	marks    []mark
 	children []*folder
@@ -39,7 +38,7 @@ type tree struct {
 
 	notifier  *fswatch.Notifier
 	listening bool
-	dirty     map[int32]bool
+	dirty     fswatch.Dirty
 	listings  uint64
 
 	// The results of the last refresh. It saw all if count is within limit.
@@ -64,7 +63,7 @@ func (t *tree) visit(f *folder, parentChanged bool) {
 		return
 	}
 	listed := false
-	if parentChanged || f.watch == 0 || t.dirty == nil || t.dirty[f.watch] {
+	if parentChanged || t.dirty.Has(f.watch) {
 		listed = t.rescan(f)
 	}
 	t.marks = append(t.marks, f.marks...)
@@ -80,7 +79,7 @@ func (t *tree) rescan(f *folder) bool {
 	if !t.listening && t.count > watchFrom {
 		t.notifier, t.listening = fswatch.New(), true
 	}
-	if f.settled && (f.watchTried || !t.listening) && fingerprint.At(f.path) == f.stamp {
+	if f.settled && (f.watchTried || !t.listening) && fingerprint.At(f.path) == f.fingerprint {
 		return false
 	}
 	t.listings++
@@ -94,22 +93,21 @@ func (t *tree) rescan(f *folder) bool {
 }
 
 func (t *tree) list(f *folder) error {
-	fd, err := unix.Open(f.path, unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
+	dir, watch, err := t.notifier.OpenFolder(f.path)
 	if err != nil {
 		return err
 	}
-	dir := os.NewFile(uintptr(fd), f.path)
 	defer dir.Close()
-	watch := t.notifier.Add(fd) // first, so that no change falls between the look and the watch
+	fd := int(dir.Fd())
 	var info unix.Stat_t
 	if err := unix.Fstatat(fd, ".", &info, 0); err != nil { // the dot needs the right to search it
 		return err
 	}
-	if info.Ino != f.stamp.Inode {
+	if info.Ino != f.fingerprint.Inode {
 		f.forget()
 	}
-	f.stamp, f.watch, f.watchTried = fingerprint.Of(&info), watch, t.listening
-	f.settled = f.stamp.Settled()
+	f.fingerprint, f.watch, f.watchTried = fingerprint.Of(&info), watch, t.listening
+	f.settled = f.fingerprint.Settled()
 	entries, err := dir.ReadDir(-1)
 	if err != nil {
 		return err
