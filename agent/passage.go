@@ -9,6 +9,7 @@ import (
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/event"
 	"agentrc/agent/hook"
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/paths"
 	"agentrc/permissions"
 	"agentrc/tools"
@@ -249,7 +250,7 @@ func (a *Agent) review(ctx context.Context, p *passage) tools.Result {
 	// What a hook did to a written file, such as formatting it, is not someone else's change.
 	if len(p.action.Effects.Writes) > 0 {
 		for path := range result.Stamps {
-			result.Stamps[path] = tools.StampNow(path)
+			result.Stamps[path] = fingerprint.StampAt(path)
 		}
 	}
 	return result

@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/proc"
 	"agentrc/permissions"
 )
@@ -127,7 +128,7 @@ type Result struct {
 	// Pins holds text that must outlast a compaction, by topic. An empty text unpins.
 	Pins map[string]string `json:"pins,omitempty"`
 	// Stamps records the files whose present content the model now knows, by resolved path.
-	Stamps map[string]Stamp `json:"stamps,omitempty"`
+	Stamps map[string]fingerprint.Stamp `json:"stamps,omitempty"`
 	// Next, if set, is how the call goes on, now that it knows more of its effects. The
 	// gate judges it like a new call, and its result is the call's. If it may write, the
 	// action that leads to it must be Alone.

@@ -13,6 +13,7 @@ import (
 	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
+	"agentrc/internal/fingerprint"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
@@ -51,7 +52,7 @@ func records() []event.Record {
 			Judged: &event.Judged{Verdict: "allow", Mode: "edit", Origin: "model", Args: `{"path":"b.go"}`, Dir: "/w", NoSandbox: true},
 			Result: tools.Result{
 				Text: "no", Failed: true, Diff: "+x", Show: "a list", Todos: []tools.Todo{{Content: "one", Status: "pending"}}, Pins: map[string]string{"todos": "one"},
-				Images: []tools.Image{{MediaType: "image/gif", Data: []byte{2}}}, Stamps: map[string]tools.Stamp{"/w/a.go": "1@2"},
+				Images: []tools.Image{{MediaType: "image/gif", Data: []byte{2}}}, Stamps: map[string]fingerprint.Stamp{"/w/a.go": "1@2"},
 			},
 			Record: checkpoint.Record{Changes: changes, Uncovered: []string{"a commit"}, MovedHead: true},
 		},

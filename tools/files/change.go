@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"agentrc/internal/diff"
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/safewrite"
 	"agentrc/permissions"
 	"agentrc/tools"
@@ -123,7 +124,7 @@ func (c *changeCall) run(ctx context.Context, execCtx tools.ExecContext) (tools.
 	if planned.from.outdated {
 		result.Text += " The file" + outdatedNote
 	} else {
-		result.Stamps = map[string]tools.Stamp{c.target.Real: tools.StampNow(c.target.Real)}
+		result.Stamps = map[string]fingerprint.Stamp{c.target.Real: fingerprint.StampAt(c.target.Real)}
 	}
 	result.Text += c.target.nameNote()
 	if c.previewed == nil {
@@ -164,7 +165,7 @@ func load(target Target) (state, error) {
 		kind:     safewrite.KindOf(info.Mode()),
 		raw:      raw,
 		format:   Sniff(raw),
-		outdated: target.env.Seen.Outdated(target.Real, tools.StampOf(info)),
+		outdated: target.env.Seen.Outdated(target.Real, fingerprint.StampOf(info)),
 	}, err
 }
 

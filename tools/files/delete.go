@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"syscall"
 
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/paths"
 	"agentrc/internal/safewrite"
 	"agentrc/permissions"
@@ -113,7 +114,7 @@ func (d *deletion) check(info fs.FileInfo) error {
 		return err
 	case info.Size() > safewrite.MaxSize:
 		return fmt.Errorf("%s is over %d MB, so it was not deleted; use a command such as rm", name, safewrite.MaxSize>>20)
-	case d.target.env.Seen.Outdated(d.entry, tools.StampOf(info)):
+	case d.target.env.Seen.Outdated(d.entry, fingerprint.StampOf(info)):
 		return fmt.Errorf("%s has changed since you last read it, so it was not deleted; read it again first", name)
 	}
 	return safewrite.CheckWritable(d.target.Path, info)

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/notebook"
 	"agentrc/internal/paths"
 	"agentrc/internal/safewrite"
@@ -77,7 +78,7 @@ func read(ctx context.Context, target Target, args readArgs, execCtx tools.ExecC
 	}
 
 	// Stamped before reading, so a change made meanwhile counts as unseen.
-	result := tools.Result{Stamps: map[string]tools.Stamp{target.Real: tools.StampOf(info)}}
+	result := tools.Result{Stamps: map[string]fingerprint.Stamp{target.Real: fingerprint.StampOf(info)}}
 	if isSavedOutput(target) && (!picture.Is(head) || filepath.Ext(target.Real) == ".txt") {
 		format = Sniff(nil)
 	}

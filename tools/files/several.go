@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"unicode"
 
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/paths"
 	"agentrc/internal/safewrite"
 	"agentrc/tools"
@@ -63,7 +64,7 @@ func (s *Several) Run(ctx context.Context, execCtx tools.ExecContext) (tools.Res
 		origin := cmp.Or(c.MovedFrom, c.Path)
 		switch {
 		case !c.After.Kind.IsFile():
-		case exists(origin) && s.Env.Seen.Outdated(origin, tools.StampNow(origin)):
+		case exists(origin) && s.Env.Seen.Outdated(origin, fingerprint.StampAt(origin)):
 			report = append(report, s.name(c.Path)+outdatedNote)
 		default:
 			known = append(known, c)
@@ -77,9 +78,9 @@ func (s *Several) Run(ctx context.Context, execCtx tools.ExecContext) (tools.Res
 			s.removeEmpty(filepath.Dir(c.Path))
 		}
 	}
-	result := tools.Result{Text: strings.Join(report, "\n"), Diff: boundDiff(s.diff), Stamps: map[string]tools.Stamp{}}
+	result := tools.Result{Text: strings.Join(report, "\n"), Diff: boundDiff(s.diff), Stamps: map[string]fingerprint.Stamp{}}
 	for _, c := range known {
-		result.Stamps[c.Path] = tools.StampNow(c.Path)
+		result.Stamps[c.Path] = fingerprint.StampAt(c.Path)
 	}
 	return result, nil
 }

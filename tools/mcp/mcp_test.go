@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/proc"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
@@ -83,7 +84,7 @@ func TestEveryEraWithNoiseAndARepeatingCursor(t *testing.T) {
 		if got := names(b.Tools); got != "mcp_s__deaf mcp_s__die mcp_s__hang mcp_s__refuse mcp_s__reply" {
 			t.Errorf("%s: got %s", manner, got)
 		}
-		if tools.StampNow(b.Abs("probed")) != "" {
+		if fingerprint.StampAt(b.Abs("probed")) != "" {
 			t.Error("a server that ignores the probe was kept waiting for")
 		}
 	}
@@ -142,7 +143,7 @@ func TestCallsEnd(t *testing.T) {
 	impatient.CallTimeout = 300 * time.Millisecond
 	b := connect(t, impatient)
 	want(t, b.Call("mcp_s__hang", args{}), true, "no answer within 300ms")
-	tooltest.Eventually(t, "the server is told", func() bool { return tools.StampNow(b.Abs("cancelled")) != "" })
+	tooltest.Eventually(t, "the server is told", func() bool { return fingerprint.StampAt(b.Abs("cancelled")) != "" })
 	b.Call("mcp_s__deaf", args{})
 	want(t, b.Call("mcp_s__reply", args{"more than a pipe holds": strings.Repeat("x", 1<<20)}), true, "no answer within")
 
@@ -206,7 +207,7 @@ func TestCloseLeavesNoProcess(t *testing.T) {
 
 	unused := NewSet([]Server{script("unused", "touch started")}, worldOf(b))
 	unused.Close()
-	if _, problems := unused.Tools(t.Context()); len(problems) != 1 || tools.StampNow(b.Abs("started")) != "" {
+	if _, problems := unused.Tools(t.Context()); len(problems) != 1 || fingerprint.StampAt(b.Abs("started")) != "" {
 		t.Errorf("a closed set started its server: %v", problems)
 	}
 }

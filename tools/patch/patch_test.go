@@ -14,6 +14,7 @@ import (
 
 	"agentrc/internal/diff"
 	"agentrc/internal/filetest"
+	"agentrc/internal/fingerprint"
 	"agentrc/tools"
 	"agentrc/tools/patch"
 	"agentrc/tools/tooltest"
@@ -164,7 +165,7 @@ func TestALinkMadeAfterJudgingIsNotFollowed(t *testing.T) {
 	b := bench(t)
 	action := prepare(t, b, create("dir/x"))
 	must(t, os.Symlink("..", b.Abs("dir")))
-	if _, err := action.Run(t.Context(), b.ExecCtx); err == nil || tools.StampNow(b.Abs("../x")) != "" {
+	if _, err := action.Run(t.Context(), b.ExecCtx); err == nil || fingerprint.StampAt(b.Abs("../x")) != "" {
 		t.Errorf("got %v", err)
 	}
 }
@@ -192,8 +193,8 @@ func TestPreviewIsWhatLands(t *testing.T) {
 	b.Put("f", "a\nb\nc\n")
 	result := apply(b, text)
 	want(t, result, false, "Changed f.\nMoved pkg/deep/old to new.\nCreated l.\nChanged run.\nDeleted gone.")
-	if info, _ := os.Stat(b.Abs("new")); result.Diff != shown || info.Mode() != 0o600 || tools.StampNow(b.Abs("pkg")) != "" {
-		t.Errorf("got mode %v, the emptied folder %q, and\n%s", info.Mode(), tools.StampNow(b.Abs("pkg")), result.Diff)
+	if info, _ := os.Stat(b.Abs("new")); result.Diff != shown || info.Mode() != 0o600 || fingerprint.StampAt(b.Abs("pkg")) != "" {
+		t.Errorf("got mode %v, the emptied folder %q, and\n%s", info.Mode(), fingerprint.StampAt(b.Abs("pkg")), result.Diff)
 	}
 	if stamped := slices.Sorted(maps.Keys(result.Stamps)); !slices.Equal(stamped, []string{b.Abs("f"), b.Abs("new"), b.Abs("run")}) {
 		t.Errorf("stamped %q", stamped)

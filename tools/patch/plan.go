@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/safewrite"
 	"agentrc/tools"
 	"agentrc/tools/files"
@@ -117,7 +118,7 @@ func (d *planner) source(s *section) (safewrite.Entry, error) {
 	}
 	// These quote nothing of the file, so no mismatch would show that someone else has changed it.
 	blind := s.enveloped && (s.IsNew || s.IsDelete) && f.After.Kind.IsFile() && f.Before.Kind.IsFile()
-	if blind && d.env.Seen.Outdated(f.Path, tools.StampNow(f.Path)) {
+	if blind && d.env.Seen.Outdated(f.Path, fingerprint.StampAt(f.Path)) {
 		return safewrite.Entry{}, errors.New("it has changed since you last read it; read it again, and keep what was added")
 	}
 	if s.IsNew {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/paths"
 	"agentrc/internal/text"
 	"agentrc/tools"
@@ -127,7 +128,7 @@ func (l *Library) read(skill Skill, path string, limit int64) (tools.Result, err
 	if err != nil {
 		return tools.Result{}, l.about(path, err)
 	}
-	return tools.Result{Text: content, Stamps: map[string]tools.Stamp{resolved: tools.StampOf(info)}}, nil
+	return tools.Result{Text: content, Stamps: map[string]fingerprint.Stamp{resolved: fingerprint.StampOf(info)}}, nil
 }
 
 // reach resolves a path below a skill's folder, unless a link leads it out.

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"unicode"
 
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/paths"
 	"agentrc/internal/text"
-	"agentrc/tools"
 )
 
 const (
@@ -141,7 +141,7 @@ func (s *search) describe(skill Skill, resolved string, info fs.FileInfo) (Skill
 		return skill, err
 	}
 	known, found := s.known[skill.Path]
-	if !found || !os.SameFile(known.info, info) || tools.StampOf(known.info) != tools.StampOf(info) {
+	if !found || !fingerprint.Same(known.info, info) {
 		doc, err := readHead(resolved)
 		if err != nil {
 			return skill, err
