@@ -3,6 +3,11 @@ TOOLS := $(CURDIR)/.cache/tools
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
 INTEROP := $(TOOLS)/interop
 PEERS := $(TOOLS)/peers
+TASK_RESULTS := $(CURDIR)/.cache/tasks
+RUFF_VERSION := 0.17.8
+MYPY_VERSION := 2.5.0
+PYTHON_LINT := $(TOOLS)/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
+LINTED_PYTHON := dev/meter.py dev/tasklist.py dev/tasks.py dev/togguf.py
 GOVULNCHECK_VERSION := v1.10.0
 GORELEASER_VERSION := 2.11.2
 GORELEASER ?= $(TOOLS)/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
@@ -12,7 +17,7 @@ PREFIX ?= $(HOME)/.local
 DIST_URL ?= file://$(CURDIR)/dist
 MAINTAINER ?= The agent authors
 
-.PHONY: build install uninstall test lint vulncheck fuzz interop compare bench dist check-dist screenshot
+.PHONY: build install uninstall test lint lint-python vulncheck fuzz interop tasks compare bench dist check-dist screenshot
 
 build: ## bin/agent, static and stripped
 	CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags='-s -w' -o bin/agent ./cmd/agent
@@ -39,13 +44,22 @@ uninstall:
 test: ## needs only Go, git and bash; TESTFLAGS=-race adds the race detector
 	go test $(TESTFLAGS) ./...
 
-lint: $(GOLANGCI_LINT)
+lint: $(GOLANGCI_LINT) lint-python
 	go vet -tags interop ./...
 	GOOS=darwin go vet ./...
 	$(GOLANGCI_LINT) run ./...
 
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+lint-python: $(PYTHON_LINT)/bin/mypy
+	$(PYTHON_LINT)/bin/ruff check --no-cache --line-length 120 $(LINTED_PYTHON)
+	$(PYTHON_LINT)/bin/ruff format --no-cache --line-length 120 --check $(LINTED_PYTHON)
+	$(PYTHON_LINT)/bin/mypy --strict --follow-imports silent --cache-dir .cache/mypy $(LINTED_PYTHON)
+
+$(PYTHON_LINT)/bin/mypy:
+	python3 -m venv $(PYTHON_LINT)
+	$(PYTHON_LINT)/bin/pip install -q ruff==$(RUFF_VERSION) mypy==$(MYPY_VERSION) gguf==0.17.1
 
 vulncheck: ## known vulnerabilities in the code that is reached; needs the network
 	go run golang.org/x/vuln/cmd/govulncheck@$(GOVULNCHECK_VERSION) $(VULNFLAGS) ./...
@@ -56,7 +70,14 @@ fuzz: ## every fuzz target, one after another
 interop: ## the tests against real programs, which it installs with micromamba
 	dev/install-interop $(INTEROP)
 	PATH="$(INTEROP)/bin:$(INTEROP)/ollama/bin:$(INTEROP)/node_modules/.bin:$$PATH" AGENT_TINY_MODEL="$(INTEROP)/tiny.gguf" \
-		go test -tags interop -count=1 -p 1 $(TESTFLAGS) ./...
+		AGENT_PRETRAINED_MODEL="$(INTEROP)/smollm3/Modelfile" \
+		go test -tags interop -count=1 -p 1 -timeout 60m $(TESTFLAGS) ./...
+
+tasks: build ## tiny tasks on a real model, through this agent and pi; ONLY=agent or ONLY=pi runs one; Linux only
+	dev/install-interop $(INTEROP)
+	dev/install-peers $(PEERS)
+	python3 dev/tasks.py --agent bin/agent --peers $(PEERS) --interop $(INTEROP) --results $(TASK_RESULTS) \
+		$(if $(ONLY),--only $(ONLY))
 
 compare: build ## the benchmark against other agents; Linux only
 	dev/install-peers $(PEERS)
