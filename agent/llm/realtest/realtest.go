@@ -3,6 +3,7 @@
 // Package realtest starts real model servers for interop tests. They must be on
 // PATH, and $AGENT_TINY_MODEL must name the file that dev/tinymodel.py writes.
 // That model talks noise and calls no tools: it proves the wire, not the answers.
+// Pretrained serves one that does call tools.
 package realtest
 
 import (
@@ -44,32 +45,50 @@ func Llama(t testing.TB, contextSize int) (url string) {
 // Ollama starts ollama with one model, and returns its address and the model's name.
 func Ollama(t testing.TB) (url, model string) {
 	t.Helper()
+	recipe := filepath.Join(t.TempDir(), "Modelfile")
+	text := fmt.Sprintf("FROM %s\nTEMPLATE \"\"\"%s\"\"\"\nPARAMETER num_thread 1\nPARAMETER seed 1\n",
+		modelFile(t), ollamaTemplate)
+	if err := os.WriteFile(recipe, []byte(text), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	model = "tiny:latest"
+	return serveOllama(t, model, recipe), model
+}
+
+// Pretrained starts ollama with SmolLM3 at temperature 0, and returns its address and the model's name.
+// It is not llama-server, because conda-forge builds that without AVX.
+func Pretrained(t testing.TB) (url, model string) {
+	t.Helper()
+	model = "smollm3:latest"
+	return serveOllama(t, model, fileNamedBy(t, "AGENT_PRETRAINED_MODEL", "dev/interop.d/smollm3.sh")), model
+}
+
+func serveOllama(t testing.TB, model, recipe string) (url string) {
+	t.Helper()
 	home := t.TempDir()
-	url, model = "http://127.0.0.1:"+freePort(t), "tiny:latest"
+	url = "http://127.0.0.1:" + freePort(t)
 	ollama := func(args ...string) *exec.Cmd {
 		cmd := command(t, home, "ollama", args...)
 		cmd.Env = append(cmd.Env, "OLLAMA_HOST="+url, "OLLAMA_NO_CLOUD=1")
 		return cmd
 	}
 	serve(t, url+"/api/version", ollama("serve"))
-
-	recipe := filepath.Join(home, "Modelfile")
-	text := fmt.Sprintf("FROM %s\nTEMPLATE \"\"\"%s\"\"\"\nPARAMETER num_thread 1\nPARAMETER seed 1\n",
-		modelFile(t), ollamaTemplate)
-	if err := os.WriteFile(recipe, []byte(text), 0o600); err != nil {
-		t.Fatal(err)
-	}
 	if output, err := ollama("create", model, "--file", recipe).CombinedOutput(); err != nil {
 		t.Fatalf("ollama create: %v\n%s", err, output)
 	}
-	return url, model
+	return url
 }
 
 func modelFile(t testing.TB) string {
 	t.Helper()
-	path := os.Getenv("AGENT_TINY_MODEL") //nolint:forbidigo // test support
+	return fileNamedBy(t, "AGENT_TINY_MODEL", "dev/tinymodel.py")
+}
+
+func fileNamedBy(t testing.TB, variable, writer string) string {
+	t.Helper()
+	path := os.Getenv(variable) //nolint:forbidigo // test support
 	if _, err := os.Stat(path); err != nil || !filepath.IsAbs(path) {
-		t.Fatalf("AGENT_TINY_MODEL is %q; set it to the absolute path of a file written by dev/tinymodel.py", path)
+		t.Fatalf("%s is %q; set it to the absolute path of a file written by %s", variable, path, writer)
 	}
 	return path
 }
