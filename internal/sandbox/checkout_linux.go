@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agentrc/internal/proc"
+	"agentrc/internal/text"
 )
 
 // checkCheckouts refuses a line in which git would have to change a guarded file. Git
@@ -25,7 +26,7 @@ func (s *Sandbox) checkCheckouts(ctx context.Context, job proc.Job) error {
 		if guarded := s.guardedAmong(paths); guarded != nil {
 			return fmt.Errorf("not run: `%s` would have to change %s, which the sandbox guards, "+
 				"and would stop halfway; run it again with unsandboxed = true, which asks the user",
-				checkout.Name, list(guarded))
+				checkout.Name, text.List(guarded, maxNamed))
 		}
 	}
 	return nil

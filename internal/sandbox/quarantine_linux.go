@@ -13,6 +13,7 @@ import (
 
 	"agentrc/internal/proc"
 	"agentrc/internal/sandbox/survey"
+	"agentrc/internal/text"
 )
 
 const (
@@ -65,18 +66,11 @@ func (s *Sandbox) quarantine(inst *instance, commandRan bool) {
 		}
 	}
 	if reopened != nil {
-		inst.notes = append(inst.notes, fmt.Sprintf(reopenedNote, list(reopened)))
+		inst.notes = append(inst.notes, fmt.Sprintf(reopenedNote, text.List(reopened, maxNamed)))
 	}
 	if moved != nil {
-		inst.notes = append(inst.notes, fmt.Sprintf(movedNote, list(moved), s.dirs.Show(keep)))
+		inst.notes = append(inst.notes, fmt.Sprintf(movedNote, text.List(moved, maxNamed), s.dirs.Show(keep)))
 	}
-}
-
-func list(paths []string) string {
-	if len(paths) > maxNamed {
-		return fmt.Sprintf("%s and %d more", strings.Join(paths[:maxNamed], ", "), len(paths)-maxNamed)
-	}
-	return strings.Join(paths, ", ")
 }
 
 // openFolder follows no link, so that no command can steer what the agent does outside the sandbox.

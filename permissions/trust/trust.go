@@ -75,8 +75,10 @@ func (l Ledger) Accept(changes []Change) error {
 			*records = map[string]trustedFile{}
 		}
 		for _, change := range changes {
-			hashes := append((*records)[change.Path].Hashes, change.hash())
-			(*records)[change.Path] = trustedFile{Hashes: hashes, Last: string(change.Content)}
+			trusted := (*records)[change.Path]
+			trusted.Hashes = append(trusted.Hashes, change.hash())
+			trusted.Last = string(change.Content)
+			(*records)[change.Path] = trusted
 		}
 		return nil
 	})
