@@ -45,7 +45,9 @@ type original struct {
 
 func sysOf(info fs.FileInfo) *syscall.Stat_t { return info.Sys().(*syscall.Stat_t) }
 
-func permOf(info fs.FileInfo) uint32 { return uint32(sysOf(info).Mode & permBits) }
+func permOf(info fs.FileInfo) uint32 {
+	return uint32(sysOf(info).Mode & permBits) //nolint:unconvert // it has 16 bits on macOS
+}
 
 func hardLinked(info fs.FileInfo) bool { return sysOf(info).Nlink > 1 }
 

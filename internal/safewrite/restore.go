@@ -57,7 +57,7 @@ func inFolder(path string, work func(nofollow.Path) error) error {
 	}
 	dir := at.Folder()
 	info, statErr := dir.Stat()
-	perm := uint32(info.Mode & permBits)
+	perm := uint32(info.Mode & permBits) //nolint:unconvert // it has 16 bits on macOS
 	if statErr != nil || perm&unix.S_IWUSR != 0 {
 		return err
 	}
