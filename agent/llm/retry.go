@@ -97,7 +97,7 @@ func (r Retry) try(ctx context.Context, model Model, raw Request, watch Watcher)
 		if err == nil {
 			splitter.flush()
 			response.Message.Refused = refused
-			return settle(response, model, raw.Messages), attempt, nil
+			return normalizeReply(response, model, raw.Messages), attempt, nil
 		}
 		failure, ok := errors.AsType[*Error](err)
 		if !ok || ctx.Err() != nil {

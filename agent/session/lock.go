@@ -23,8 +23,8 @@ func unlockAndClose(file *os.File) error {
 	return errors.Join(syscall.Flock(int(file.Fd()), syscall.LOCK_UN), file.Close())
 }
 
-// hold opens and locks a log.
-func hold(path string, flag int) (*os.File, os.FileInfo, error) {
+// openLocked opens and locks a log.
+func openLocked(path string, flag int) (*os.File, os.FileInfo, error) {
 	file, err := os.OpenFile(path, flag, 0o600)
 	if err != nil {
 		return nil, nil, err

@@ -92,7 +92,7 @@ func (l *Log) begin(at time.Time) error {
 		return os.ErrClosed
 	}
 	if !l.unsaved && l.file == nil {
-		if err := l.acquire(); err != nil {
+		if err := l.openFile(); err != nil {
 			return err
 		}
 	}
@@ -136,12 +136,12 @@ func (l *Log) truncate(written int) bool {
 	return err == nil && l.file.Truncate(info.Size()-int64(written)) == nil
 }
 
-// acquire locks and opens the file, and makes the folder if there is none.
-func (l *Log) acquire() (err error) {
+// openFile locks and opens the file, and makes the folder if there is none.
+func (l *Log) openFile() (err error) {
 	if err := os.MkdirAll(l.dir, 0o700); err != nil {
 		return err
 	}
-	l.file, _, err = hold(filepath.Join(l.dir, logName), os.O_RDWR|os.O_APPEND|os.O_CREATE)
+	l.file, _, err = openLocked(filepath.Join(l.dir, logName), os.O_RDWR|os.O_APPEND|os.O_CREATE)
 	return err
 }
 

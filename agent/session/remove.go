@@ -99,7 +99,7 @@ func (s Store) remove(summary Summary, forked bool) error {
 	if summary.Version > FormatVersion {
 		return refusal{statefile.NewerError(path, summary.Version, FormatVersion)}
 	}
-	file, info, err := hold(path, os.O_RDWR|syscall.O_NOFOLLOW)
+	file, info, err := openLocked(path, os.O_RDWR|syscall.O_NOFOLLOW)
 	if err != nil {
 		return err
 	}

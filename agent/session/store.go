@@ -68,7 +68,7 @@ func (s Store) Open(id string, dirs paths.Dirs) (*Log, Past, error) {
 	if isForeign(log.dir) {
 		return nil, Past{}, fmt.Errorf("%s holds files but no session; choose another id", log.dir)
 	}
-	if err := log.acquire(); err != nil {
+	if err := log.openFile(); err != nil {
 		return nil, Past{}, err
 	}
 	past, err := read(log.file)

@@ -147,8 +147,8 @@ func (h runner) answerIn(out output) answer {
 	return said
 }
 
-// rule turns an answer into what it means at the hook's event.
-func (h runner) rule(said answer) hook.Result {
+// hookResult turns an answer into what it means at the hook's event.
+func (h runner) hookResult(said answer) hook.Result {
 	hookResult := hook.Result{Prompt: said.context, Notice: said.notice}
 	objection := ""
 	if said.objects {
@@ -158,7 +158,7 @@ func (h runner) rule(said answer) hook.Result {
 	if said.halts {
 		hookResult.Reason = cmp.Or(said.haltReason, said.reason, "it said not to continue")
 	}
-	ours := h.event.ours()
+	ours := h.event.agentEvent()
 	switch {
 	case ours.CanDeny():
 		hookResult.Deny, hookResult.Halt = said.objects || said.halts, said.halts

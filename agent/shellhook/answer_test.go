@@ -160,7 +160,7 @@ func TestInterruptEndsAHook(t *testing.T) {
 
 func TestPretend(t *testing.T) {
 	r, pretends, told := newRig(t), true, ""
-	r.world.Pretend = func(_ context.Context, command string) bool {
+	r.options.Pretend = func(_ context.Context, command string) bool {
 		told += command + ";"
 		return pretends
 	}
@@ -177,7 +177,7 @@ func BenchmarkGuard(b *testing.B) {
 	for name, matcher := range map[string]string{"skipped": "Edit", "run": "Bash"} {
 		b.Run(name, func(b *testing.B) {
 			r := newRig(b)
-			r.world.Pinned = map[string][]byte{}
+			r.options.Pinned = map[string][]byte{}
 			r.start(hooksFile("PreToolUse", matcher, "exit 0"))
 			for b.Loop() {
 				r.judge(bash("echo hi"))

@@ -23,8 +23,8 @@ const (
 	notification       event = "Notification"
 )
 
-// ours returns the agent's event, or "" if it has none that corresponds.
-func (e event) ours() hook.Event {
+// agentEvent returns the agent's event, or "" if it has none that corresponds.
+func (e event) agentEvent() hook.Event {
 	switch e {
 	case preToolUse:
 		return hook.BeforeToolUse

@@ -57,7 +57,7 @@ func parseFilter(rule string) (*filter, error) {
 	return &filter{tool, pattern}, nil
 }
 
-func (f *filter) fit(w World, in stdin) fit {
+func (f *filter) fit(options Options, in stdin) fit {
 	if f == nil {
 		return wholly
 	}
@@ -69,10 +69,10 @@ func (f *filter) fit(w World, in stdin) fit {
 		return wholly
 	}
 	if path := in.ToolInput.text("file_path"); path != "" {
-		return f.fitPath(w, path)
+		return f.fitPath(options, path)
 	}
 	if in.ToolName == "Bash" {
-		return min(f.fitCommand(w.Dirs, in.ToolInput.text("command")), f.fitFolder(w.Dirs, in.ToolInput.text("cwd")))
+		return min(f.fitCommand(options.Dirs, in.ToolInput.text("command")), f.fitFolder(options.Dirs, in.ToolInput.text("cwd")))
 	}
 	return partly
 }
@@ -116,13 +116,13 @@ func (f *filter) fitCommand(dirs paths.Dirs, text string) fit {
 		}), partly)
 }
 
-func (f *filter) fitPath(w World, path string) fit {
-	base, pattern := w.ProjectDir, f.pattern
+func (f *filter) fitPath(options Options, path string) fit {
+	base, pattern := options.ProjectDir, f.pattern
 	switch {
 	case strings.HasPrefix(pattern, "//"):
 		base = "/"
 	case strings.HasPrefix(pattern, "~/"):
-		base, pattern = w.Dirs.Home, pattern[1:]
+		base, pattern = options.Dirs.Home, pattern[1:]
 	case !strings.Contains(strings.TrimSuffix(pattern, "/"), "/"):
 		pattern = "**/" + pattern
 	}

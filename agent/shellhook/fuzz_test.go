@@ -15,13 +15,13 @@ func FuzzAnswer(f *testing.F) {
 	f.Cleanup(launcher.Close)
 	f.Fuzz(func(t *testing.T, status uint8, printed []byte) {
 		for _, e := range []event{preToolUse, permissionRequest, userPromptSubmit, postToolUse, stop} {
-			h := runner{handler{event: e}, World{Launcher: launcher}}
+			h := runner{handler{event: e}, Options{Launcher: launcher}}
 			stdout := &proc.Head{Limit: len(printed)}
 			_, _ = stdout.Write(printed)
 			said, err := h.read(int(status), stdout, "")
-			hookResult := h.rule(said)
+			hookResult := h.hookResult(said)
 			switch {
-			case status == statusBlock && (err != nil || !hookResult.Deny && e.ours().CanDeny()):
+			case status == statusBlock && (err != nil || !hookResult.Deny && e.agentEvent().CanDeny()):
 				t.Errorf("%s: status 2 does not deny: %+v, %v", e, hookResult, err)
 			case hookResult.Approve && (status != 0 || err != nil || hookResult.Deny || hookResult.Confirm):
 				t.Errorf("%s: status %d approves: %+v, %v", e, status, hookResult, err)

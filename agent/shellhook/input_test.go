@@ -61,13 +61,13 @@ func TestInput(t *testing.T) {
 
 func TestSurroundings(t *testing.T) {
 	r := newRig(t)
-	r.world.ProjectDir = filepath.Dir(r.putScript("it's $a/log.sh", `{ pwd; echo "$CLAUDE_PROJECT_DIR"; echo "$1"; cat; } >../seen`))
+	r.options.ProjectDir = filepath.Dir(r.putScript("it's $a/log.sh", `{ pwd; echo "$CLAUDE_PROJECT_DIR"; echo "$1"; cat; } >../seen`))
 	r.start(hooksFile("Stop", "", object{"command": "${CLAUDE_PROJECT_DIR}/log.sh", "args": []string{"$(date) *"}})).turn("hello")
 	id := r.agent.Log().ID()
 	transcript := filepath.Join(r.DataDir, "sessions", id, "events.jsonl")
 	wantText(t, "what the script saw", r.Get("seen"), fmt.Sprintf(
 		"%s\n%[1]s\n$(date) *\n"+`{"session_id":%q,"transcript_path":%q,"cwd":%q,"permission_mode":"acceptEdits","hook_event_name":"Stop"`,
-		r.world.ProjectDir, id, transcript, r.Dir))
+		r.options.ProjectDir, id, transcript, r.Dir))
 	_, err := os.Stat(transcript)
 	tooltest.Must(t, err)
 }
@@ -148,7 +148,7 @@ func TestIf(t *testing.T) {
 		{"mcp__other__*", callOf("mcp_notes__add", "{}"), skips},
 	} {
 		r := newRig(t).start("")
-		h := parse(t, hooksFile("PreToolUse", "", object{"if": c.rule, "command": "touch ran; " + specific(`"permissionDecision": "allow"`)})).Hooks(r.world)[0]
+		h := parse(t, hooksFile("PreToolUse", "", object{"if": c.rule, "command": "touch ran; " + specific(`"permissionDecision": "allow"`)})).Hooks(r.options)[0]
 		hookResult, err := h.Run(r.agent.Context(t.Context()), hook.Input{Call: c.call})
 		tooltest.Must(t, err)
 		if r.ran() != (c.want != skips) || hookResult.Approve != (c.want == approves) {

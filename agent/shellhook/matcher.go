@@ -39,7 +39,7 @@ func (p *parser) matcher(e event, m member) (matcher, error) {
 	if strings.TrimFunc(text, isPlain) == "" {
 		names := strings.FieldsFunc(text, isSeparator)
 		if e.isAboutTool() {
-			p.noteSlips(m.at, names)
+			p.noteMisspellings(m.at, names)
 		}
 		return matcher{names: names}, nil
 	}
@@ -56,8 +56,8 @@ func (p *parser) matcher(e event, m member) (matcher, error) {
 	return matcher{pattern: pattern}, nil
 }
 
-// noteSlips points out names such as "bash". They are no error, since a Lua tool may have any name.
-func (p *parser) noteSlips(at string, names []string) {
+// noteMisspellings points out names such as "bash". They are no error, since a Lua tool may have any name.
+func (p *parser) noteMisspellings(at string, names []string) {
 	for _, name := range names {
 		// A longer name, such as BashOutput, is another of Claude Code's tools.
 		nearest, found := suggest.Nearest(name, claudeToolNames())

@@ -81,8 +81,8 @@ func (p *parser) note(at, format string, args ...any) {
 	p.notes = append(p.notes, at+": "+fmt.Sprintf(format, args...))
 }
 
-// lack deals with a hook that cannot run here.
-func (p *parser) lack(at string, guards bool, what, remedy string) error {
+// unsupported deals with a hook that cannot run here.
+func (p *parser) unsupported(at string, guards bool, what, remedy string) error {
 	if guards {
 		return fmt.Errorf("%s: %s, and going on would drop a guard; %s", at, what, remedy)
 	}
@@ -128,7 +128,7 @@ func (p *parser) event(m member) error {
 	e := event(m.key)
 	if !slices.Contains(allEvents(), m.key) {
 		for _, known := range allEvents() {
-			if ours := event(known).ours(); ours != "" && string(ours) == m.key {
+			if ours := event(known).agentEvent(); ours != "" && string(ours) == m.key {
 				return fmt.Errorf("%s: %s is the name in Lua; here it is %q", m.at, m.key, known)
 			}
 		}
@@ -138,8 +138,8 @@ func (p *parser) event(m member) error {
 	if err != nil {
 		return err
 	}
-	if e.ours() == "" && len(groups) > 0 {
-		return p.lack(m.at, e.guards(), "this agent has no "+m.key+" event",
+	if e.agentEvent() == "" && len(groups) > 0 {
+		return p.unsupported(m.at, e.guards(), "this agent has no "+m.key+" event",
 			"remove it, or move its check to PreToolUse, UserPromptSubmit or Stop")
 	}
 	for _, group := range groups {
@@ -205,7 +205,7 @@ func (p *parser) handler(h handler, value hujson.Value) error {
 	}
 	switch {
 	case kind != "command":
-		return p.lack(h.source, h.event.guards() && !h.async, "this agent has no "+kind+" hooks",
+		return p.unsupported(h.source, h.event.guards() && !h.async, "this agent has no "+kind+" hooks",
 			"write it as a bash command or in Lua, or remove it")
 	case strings.TrimSpace(h.command) == "":
 		return fmt.Errorf("%s: the hook has no command; write %s", h.source, hookExample)

@@ -86,10 +86,10 @@ func TestOnlyTrustedBytesRun(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
 			r.putScript("h/a.sh", "touch ran #1")
-			r.world.Pinned = map[string][]byte{r.putScript("other.sh", ""): []byte(r.Get("other.sh"))}
+			r.options.Pinned = map[string][]byte{r.putScript("other.sh", ""): []byte(r.Get("other.sh"))}
 			content := hooksFile("PreToolUse", "", c.command)
 			for _, path := range parse(t, content).Scripts(r.Dirs, r.Dir) {
-				r.world.Pinned[path] = []byte(r.Get(path))
+				r.options.Pinned[path] = []byte(r.Get(path))
 			}
 			c.change(r.start(content))
 			result := r.call(bash("echo hi"))
@@ -122,7 +122,7 @@ func BenchmarkLoad(b *testing.B) {
 			for b.Loop() {
 				file := parse(b, content)
 				file.Scripts(r.Dirs, r.Dir)
-				file.Hooks(shellhook.World{})
+				file.Hooks(shellhook.Options{})
 			}
 		})
 	}

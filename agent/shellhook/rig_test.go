@@ -33,9 +33,9 @@ type object = map[string]any
 // rig is a real agent on the simulator, with nobody to ask.
 type rig struct {
 	*tooltest.Bench
-	t     testing.TB
-	agent *agent.Agent
-	world shellhook.World
+	t       testing.TB
+	agent   *agent.Agent
+	options shellhook.Options
 
 	mu             sync.Mutex
 	notices, notes []string
@@ -44,7 +44,7 @@ type rig struct {
 func newRig(t testing.TB) *rig {
 	r := &rig{Bench: tooltest.New(t), t: t}
 	r.DataDir, r.ConfigDir = filepath.Join(r.Home, "data"), filepath.Join(r.Home, "config")
-	r.world = shellhook.World{Dirs: r.Dirs, ProjectDir: r.Dir, Launcher: r.Launcher}
+	r.options = shellhook.Options{Dirs: r.Dirs, ProjectDir: r.Dir, Launcher: r.Launcher}
 	return r
 }
 
@@ -69,7 +69,7 @@ func parse(t testing.TB, content string) *shellhook.File {
 func (r *rig) start(content string) *rig {
 	r.t.Helper()
 	cfg := config.New()
-	cfg.Mode, cfg.Hooks = permissions.ModeEdit, parse(r.t, content).Hooks(r.world)
+	cfg.Mode, cfg.Hooks = permissions.ModeEdit, parse(r.t, content).Hooks(r.options)
 	tooltest.Must(r.t, json.Unmarshal([]byte(`[{"Pattern": "echo *"}, {"Pattern": "false"}]`), &cfg.Rules.AllowCommands))
 	policy, err := permissions.NewPolicy(r.Dirs, cfg.Rules)
 	tooltest.Must(r.t, err)

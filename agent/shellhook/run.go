@@ -26,8 +26,8 @@ const (
 	detach = `input=$(cat); printf '%s\n' "$input" | "$@" >/dev/null 2>&1 &`
 )
 
-// World is where a file's hooks run.
-type World struct {
+// Options is where a file's hooks run.
+type Options struct {
 	Dirs paths.Dirs
 	// ProjectDir is the folder that the file configures. Commands start in it.
 	ProjectDir string
@@ -41,18 +41,18 @@ type World struct {
 }
 
 // Hooks returns the file's hooks, in its order.
-func (f *File) Hooks(w World) []hook.Hook {
+func (f *File) Hooks(options Options) []hook.Hook {
 	hooks := make([]hook.Hook, len(f.handlers))
 	for i, h := range f.handlers {
-		hooks[i] = hook.Hook{Event: h.event.ours(), Source: h.source, Timeout: h.timeout, Run: runner{h, w}.run}
+		hooks[i] = hook.Hook{Event: h.event.agentEvent(), Source: h.source, Timeout: h.timeout, Run: runner{h, options}.run}
 	}
 	return hooks
 }
 
-// runner is a handler in its world.
+// runner is a handler in its options.
 type runner struct {
 	handler
-	World
+	Options
 }
 
 func (h runner) run(ctx context.Context, input hook.Input) (hook.Result, error) {
@@ -64,7 +64,7 @@ func (h runner) run(ctx context.Context, input hook.Input) (hook.Result, error) 
 	if err != nil {
 		return hook.Result{}, err
 	}
-	fit := h.filter.fit(h.World, in)
+	fit := h.filter.fit(h.Options, in)
 	if fit == unfit || !h.matcher.matches(in.names) {
 		return hook.Result{}, nil
 	}
@@ -73,8 +73,8 @@ func (h runner) run(ctx context.Context, input hook.Input) (hook.Result, error) 
 		return h.fail(ctx, err)
 	}
 	said.approves = said.approves && fit == wholly
-	hookResult := h.rule(said)
-	if said.input != nil && !hookResult.Deny && h.event.ours().CanDeny() && h.event.isAboutTool() {
+	hookResult := h.hookResult(said)
+	if said.input != nil && !hookResult.Deny && h.event.agentEvent().CanDeny() && h.event.isAboutTool() {
 		t, registry := toolNamed(input.Call.Name), a.Tools(ctx)
 		// Claude Code's Bash has no cwd, so a script that builds its answer afresh leaves it out.
 		if t.isBuiltin() && said.input["cwd"] == nil && in.ToolInput["cwd"] != nil {
@@ -120,7 +120,7 @@ func (h runner) fail(ctx context.Context, err error) (hook.Result, error) {
 	case h.async || h.onFailure == "continue":
 		return hook.Result{Notice: h.source + ": " + failure}, nil
 	case h.onFailure == "block" && h.event != stop && h.event != subagentStop:
-		return h.rule(answer{objects: true, reason: failure}), nil
+		return h.hookResult(answer{objects: true, reason: failure}), nil
 	}
 	return hook.Result{}, err
 }

@@ -45,7 +45,7 @@ type Manager struct {
 	now func() time.Time
 
 	mu            sync.Mutex
-	records       []*record // oldest first
+	records       []*taskState // oldest first
 	armed, closed bool
 	timer         *time.Timer
 	runs          sync.WaitGroup
@@ -83,7 +83,7 @@ func (m *Manager) Unreported() []Task {
 	return untold
 }
 
-func (m *Manager) tell(r *record) []Task {
+func (m *Manager) tell(r *taskState) []Task {
 	untold := r.Untold
 	if len(untold) > 0 {
 		r.Untold = nil
@@ -127,7 +127,7 @@ func (m *Manager) count(state string) int {
 	return n
 }
 
-func (m *Manager) find(id string) (*record, error) {
+func (m *Manager) find(id string) (*taskState, error) {
 	for _, r := range m.records {
 		if r.ID == id || r.ID == idPrefix+id {
 			return r, nil

@@ -35,7 +35,7 @@ func (m *Manager) spawn(env *tools.Env, line, dir string, when timing, execCtx t
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now := m.now()
-	r := &record{
+	r := &taskState{
 		Task:     Task{Command: env.Launcher.Secrets.Mask(line), State: Scheduled, Every: when.every, Next: when.first(now)},
 		Approved: approved{line, dir, execCtx.Confinement},
 		number:   1, ended: make(chan struct{}),
@@ -68,7 +68,7 @@ func (m *Manager) spawn(env *tools.Env, line, dir string, when timing, execCtx t
 }
 
 func (m *Manager) schedules() int {
-	return len(slices.DeleteFunc(slices.Clone(m.records), func(r *record) bool { return r.Next.IsZero() }))
+	return len(slices.DeleteFunc(slices.Clone(m.records), func(r *taskState) bool { return r.Next.IsZero() }))
 }
 
 // dispatch begins the runs that are due, as far as there is room, and sets the timer for the rest.
@@ -79,8 +79,8 @@ func (m *Manager) dispatch() {
 	if !m.armed || m.closed {
 		return
 	}
-	waiting := slices.DeleteFunc(slices.Clone(m.records), func(r *record) bool { return r.State != Scheduled })
-	slices.SortStableFunc(waiting, func(a, b *record) int { return a.Next.Compare(b.Next) })
+	waiting := slices.DeleteFunc(slices.Clone(m.records), func(r *taskState) bool { return r.State != Scheduled })
+	slices.SortStableFunc(waiting, func(a, b *taskState) int { return a.Next.Compare(b.Next) })
 	for _, r := range waiting {
 		if left := r.Next.Sub(m.now()); left > 0 {
 			m.timer = time.AfterFunc(min(left, clockCheck), func() {
@@ -93,7 +93,7 @@ func (m *Manager) dispatch() {
 		if m.count(Running) >= maxRunning {
 			return // the next run to end dispatches again
 		}
-		if err := m.begin(r, m.readmit(r.Approved)); err != nil {
+		if err := m.begin(r, m.reauthorize(r.Approved)); err != nil {
 			r.Note, r.Log = "not run: "+err.Error(), ""
 			run := r.conclude(Failed, m.now())
 			m.runs.Go(func() { m.notify(run) })
@@ -102,7 +102,7 @@ func (m *Manager) dispatch() {
 	}
 }
 
-func (m *Manager) readmit(what approved) admission {
+func (m *Manager) reauthorize(what approved) admission {
 	return func() (*tools.Env, runner, error) {
 		sandbox, err := m.options.Admit(permissions.Effects{Command: what.Line, Dir: what.Dir}, what.Confinement)
 		return m.options.Env(), sandbox, err
@@ -110,7 +110,7 @@ func (m *Manager) readmit(what approved) admission {
 }
 
 // begin starts a run once that is on disk, so that a kill cannot make it happen twice.
-func (m *Manager) begin(r *record, admit admission) error {
+func (m *Manager) begin(r *taskState, admit admission) error {
 	what, now := r.Approved, m.now()
 	r.advance(now)
 	r.Task = Task{
@@ -164,7 +164,7 @@ func execute(ctx context.Context, what approved, admit admission, logPath string
 		exit, err = launch(ctx, job)
 		capture.Flush()
 	}
-	o := judge(exit, err, context.Cause(ctx))
+	o := outcomeOf(exit, err, context.Cause(ctx))
 	if o.code != nil && o.state == Failed && what.Confinement != permissions.Unconfined {
 		o.notes = append(o.notes, "it ran in the sandbox")
 	}
@@ -178,8 +178,8 @@ func execute(ctx context.Context, what approved, admit admission, logPath string
 	return o
 }
 
-// judge reads what a runner returned. A command that ended by itself keeps its result, even if it was being stopped.
-func judge(exit proc.Exit, err, stopped error) outcome {
+// outcomeOf reads what a runner returned. A command that ended by itself keeps its result, even if it was being stopped.
+func outcomeOf(exit proc.Exit, err, stopped error) outcome {
 	o := outcome{state: Failed}
 	switch {
 	case err != nil && errors.Is(stopped, errCanceled):
@@ -201,7 +201,7 @@ func judge(exit proc.Exit, err, stopped error) outcome {
 	return o
 }
 
-func (m *Manager) finish(r *record, o outcome) Task {
+func (m *Manager) finish(r *taskState, o outcome) Task {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	now := m.now()

@@ -122,7 +122,7 @@ func BenchmarkOpen(b *testing.B) {
 			r := newRig(b)
 			for i := range tasks {
 				task := Task{ID: fmt.Sprint(idPrefix, i), State: Succeeded, Started: time.Now(), Output: strings.Repeat("output\n", keptOutput/7)}
-				tooltest.Must(b, r.save(&record{Task: task}))
+				tooltest.Must(b, r.save(&taskState{Task: task}))
 			}
 			for b.Loop() {
 				_, err := Open(r.settings())

@@ -26,9 +26,9 @@ const (
 type connection struct {
 	// Server has its variables replaced. flaw, if set, is why it is never started.
 	Server
-	flaw   error
-	world  World
-	remote func() *remote
+	flaw    error
+	options Options
+	remote  func() *remote
 
 	alive   context.Context
 	stop    context.CancelFunc
@@ -42,9 +42,9 @@ type connection struct {
 	first, link *link
 }
 
-func newConnection(server Server, world World) *connection {
-	c := &connection{world: world}
-	c.Server, c.flaw = server.resolve(world)
+func newConnection(server Server, options Options) *connection {
+	c := &connection{options: options}
+	c.Server, c.flaw = server.resolve(options)
 	if c.flaw != nil {
 		c.flaw = fmt.Errorf("skipped: %w", c.flaw)
 	}
@@ -93,17 +93,17 @@ func (c *connection) await(ctx context.Context, l *link) error {
 		case <-ctx.Done():
 			return fmt.Errorf("still starting: %w", ctx.Err())
 		case <-time.After(time.Until(l.began.Add(c.Timeout))):
-			return fmt.Errorf("no answer within %v; its tools are added if it answers soon%s", c.Timeout, l.lateWords())
+			return fmt.Errorf("no answer within %v; its tools are added if it answers soon%s", c.Timeout, l.stderrAtTimeout())
 		}
 	}
 	if errors.Is(l.err, context.DeadlineExceeded) {
-		return fmt.Errorf("given up after %v with no answer%s", c.Timeout+patience, l.lateWords())
+		return fmt.Errorf("given up after %v with no answer%s", c.Timeout+startGrace, l.stderrAtTimeout())
 	}
 	return l.err
 }
 
-// survey returns what the server offers, or why that is not known. Only its first start is waited for.
-func (c *connection) survey(ctx context.Context) (*listing, error) {
+// currentListing returns what the server offers, or why that is not known. Only its first start is waited for.
+func (c *connection) currentListing(ctx context.Context) (*listing, error) {
 	pause := never
 	if c.Command == "" && c.listed.Load() == nil {
 		pause = retryAfter // the network may be back, or the user signed in
@@ -212,5 +212,5 @@ func (c *connection) explain(err error) string {
 		"transport error: ", "", "failed to send request: ", "", "failed to connect to SSE stream: ", "",
 		transport.ErrMessageTooLarge.Error(), fmt.Sprintf("it sent a message of over %d MB", maxMessage>>20),
 	).Replace(message)
-	return text.Shorten(text.OneLine(c.world.Launcher.Secrets.Mask(message)), maxProblem)
+	return text.Shorten(text.OneLine(c.options.Launcher.Secrets.Mask(message)), maxProblem)
 }

@@ -83,7 +83,7 @@ func (c *connection) convert(from *protocol.CallToolResult) tools.Result {
 	// After Adopt, the agent's masker is no longer the one that hears of renewed tokens.
 	result.Text = cmp.Or(text.Valid([]byte(strings.Join(parts, "\n"))), "[no output]")
 	if c.URL != "" {
-		result.Text = c.world.Launcher.Secrets.Mask(result.Text)
+		result.Text = c.options.Launcher.Secrets.Mask(result.Text)
 	}
 	return result
 }

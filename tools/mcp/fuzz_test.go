@@ -14,10 +14,10 @@ func FuzzVariables(f *testing.F) {
 	f.Add("${OPENAI_API_KEY:-x}")
 	f.Add("${A:-}{OPENAI_API_KEY} $A ${")
 	environ := []string{"OPENAI_API_KEY=" + key, "A=${OPENAI_API_KEY}$"}
-	world := World{Environ: environ, Launcher: proc.NewLauncher(f.TempDir(), environ)}
-	f.Cleanup(world.Launcher.Close)
+	options := Options{Environ: environ, Launcher: proc.NewLauncher(f.TempDir(), environ)}
+	f.Cleanup(options.Launcher.Close)
 	f.Fuzz(func(t *testing.T, text string) {
-		own, project := expansion{world: world}, expansion{world: world}
+		own, project := expansion{options: options}, expansion{options: options}
 		whole, expanded := own.text(text, true), project.text(text, false)
 		if strings.Contains(expanded, key) && !strings.Contains(text, "sk-") || project.err == nil && expanded != whole {
 			t.Fatalf("%q is %q for a project, and %q for the user", text, expanded, whole)

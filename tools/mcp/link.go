@@ -20,8 +20,8 @@ import (
 const (
 	// probeTimeout is short because the probe only goes to a program that has just answered.
 	probeTimeout = time.Second
-	// patience is how long a server may go on starting once nobody waits for it.
-	patience = 2 * time.Minute
+	// startGrace is how long a server may go on starting once nobody waits for it.
+	startGrace = 2 * time.Minute
 )
 
 // link is one run of a server's program, or one session with it over HTTP.
@@ -36,8 +36,8 @@ type link struct {
 	guide   string
 
 	process atomic.Pointer[process]
-	// lateWords is lastWords as of the timeout, so that a talkative server is not reported over and over.
-	lateWords func() string
+	// stderrAtTimeout is lastWords as of the timeout, so that a talkative server is not reported over and over.
+	stderrAtTimeout func() string
 	// changed: the server has said that its tools or prompts are no longer as listed.
 	changed atomic.Bool
 	// ended ends with the link, and its cause says why.
@@ -48,13 +48,13 @@ type link struct {
 func newLink() *link {
 	l := &link{began: time.Now(), ready: make(chan struct{})}
 	l.ended, l.end = context.WithCancelCause(context.Background())
-	l.lateWords = sync.OnceValue(l.lastWords)
+	l.stderrAtTimeout = sync.OnceValue(l.stderrTail)
 	return l
 }
 
 // serve runs the link until it fails or the connection is closed.
 func (c *connection) serve(l *link) {
-	starting, cancel := context.WithTimeout(c.alive, c.Timeout+patience)
+	starting, cancel := context.WithTimeout(c.alive, c.Timeout+startGrace)
 	defer cancel()
 	err := c.open(starting, l)
 	if err == nil {
@@ -87,10 +87,10 @@ func (l *link) close(err error) error {
 	switch {
 	case p != nil && isGone(err):
 		p.stop(exitGrace)
-		err = p.obituary()
+		err = p.exitReport()
 	case p != nil:
 		p.stop(0)
-		err = fmt.Errorf("%w%s", err, p.lastWords())
+		err = fmt.Errorf("%w%s", err, p.stderrTail())
 	}
 	l.end(err)
 	if l.wire != nil {
@@ -105,18 +105,18 @@ func (c *connection) open(ctx context.Context, l *link) error {
 		return c.openRemote(ctx, l)
 	}
 	// The library would pass the program our whole environment, and end only its first process.
-	p, err := startProcess(c.Server, c.world.Launcher)
+	p, err := startProcess(c.Server, c.options.Launcher)
 	if err != nil {
 		return err
 	}
 	l.process.Store(p)
 	stdio := transport.NewIO(p, p.stdin, nil)
 	transport.WithCommandLogger(slog.New(slog.DiscardHandler))(stdio)
-	return l.greet(ctx, stdio, probeTimeout)
+	return l.handshake(ctx, stdio, probeTimeout)
 }
 
-// greet starts the protocol over a transport.
-func (l *link) greet(ctx context.Context, over transport.Interface, probe time.Duration) error {
+// handshake starts the protocol over a transport.
+func (l *link) handshake(ctx context.Context, over transport.Interface, probe time.Duration) error {
 	l.wire = &wire{Interface: over, ended: l.ended}
 	l.client = client.NewClient(l.wire, client.WithDiscoverTimeout(probe))
 	// This must not call the client: over stdio that would wait for the goroutine that it runs on.
@@ -172,10 +172,10 @@ func (l *link) listen() {
 	}
 }
 
-// lastWords is the end of a program's stderr as a clause, or nothing.
-func (l *link) lastWords() string {
+// stderrTail is the end of a program's stderr as a clause, or nothing.
+func (l *link) stderrTail() string {
 	if p := l.process.Load(); p != nil {
-		return p.lastWords()
+		return p.stderrTail()
 	}
 	return ""
 }

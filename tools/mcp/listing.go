@@ -41,7 +41,7 @@ type entry struct {
 // list asks what the server offers now.
 func (c *connection) list(ctx context.Context, l *link) error {
 	l.changed.Store(false)
-	guide := text.Shorten(c.world.Launcher.Secrets.Mask(l.guide), maxGuide)
+	guide := text.Shorten(c.options.Launcher.Secrets.Mask(l.guide), maxGuide)
 	next := listing{guide: guide, resources: l.offered.Resources != nil}
 	var err error
 	next.tools, err = readPages(ctx, l.client, "tools")

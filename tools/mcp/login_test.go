@@ -29,7 +29,7 @@ func TestASignInOverItsLife(t *testing.T) {
 	declared := Server{Name: "s", URL: serve(t, guarded).URL + "/mcp"}
 	_, problems := open(t, b, declared)
 	wantError(t, errors.Join(problems...), `it needs a sign-in; run "agent mcp login s"`)
-	must(t, Login(t.Context(), declared, worldOf(b), browser(t)))
+	must(t, Login(t.Context(), declared, optionsOf(b), browser(t)))
 	stored, _ := filepath.Glob(b.DataDir + "/mcp/*/*")
 	if info, err := os.Stat(stored[0]); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("got %v, %v", info, err)
@@ -64,9 +64,9 @@ func TestASignInOverItsLife(t *testing.T) {
 
 	guarded.Expire(true)
 	echo(true, "needs a sign-in")
-	must(t, Login(t.Context(), declared, worldOf(b), browser(t)))
+	must(t, Login(t.Context(), declared, optionsOf(b), browser(t)))
 	echo(false, "got")
-	if found, err := Logout(declared, worldOf(b)); !found || err != nil {
+	if found, err := Logout(declared, optionsOf(b)); !found || err != nil {
 		t.Errorf("got %v, %v", found, err)
 	}
 	echo(true, "needs a sign-in")
@@ -75,7 +75,7 @@ func TestASignInOverItsLife(t *testing.T) {
 func TestASignInByPastedAddress(t *testing.T) {
 	declared, b := Server{Name: "s", URL: serve(t, mcptest.Guard(streamable(mcptest.New()))).URL + "/mcp"}, tooltest.New(t)
 	pastes, refused := []string{"http://127.0.0.1/callback?code=1&state=forged"}, 0
-	must(t, Login(t.Context(), declared, worldOf(b), signin.Dialog{
+	must(t, Login(t.Context(), declared, optionsOf(b), signin.Dialog{
 		Show: func(address string) {
 			request, _ := http.NewRequest(http.MethodGet, address, nil)
 			page, err := http.DefaultTransport.RoundTrip(request)
@@ -94,13 +94,13 @@ func TestASignInByPastedAddress(t *testing.T) {
 func TestWhatHasNoSignInSaysSo(t *testing.T) {
 	mux := http.NewServeMux()
 	mux.Handle("/mcp", streamable(mcptest.New()))
-	address, world := serve(t, mux).URL+"/mcp", worldOf(tooltest.New(t))
+	address, options := serve(t, mux).URL+"/mcp", optionsOf(tooltest.New(t))
 	for text, declared := range map[string]Server{
 		"does not ask for a sign-in": {URL: address},
 		"takes the place of":         {URL: address, Headers: map[string]string{"authorization": "Bearer t"}},
 		"a local program":            {Command: "true"},
 	} {
-		wantError(t, Login(t.Context(), declared, world, signin.Dialog{}), text)
+		wantError(t, Login(t.Context(), declared, options, signin.Dialog{}), text)
 	}
 }
 
@@ -112,7 +112,7 @@ func TestATokenGoesOnlyToTheAddressThatItIsFor(t *testing.T) {
 		}
 	})
 	home := serve(t, guarded).URL
-	must(t, Login(t.Context(), Server{Name: "s", URL: home + "/mcp"}, worldOf(b), browser(t)))
+	must(t, Login(t.Context(), Server{Name: "s", URL: home + "/mcp"}, optionsOf(b), browser(t)))
 	for _, host := range []string{home, serve(t, guarded).URL} {
 		open(t, b, Server{Name: "s", URL: host + "/other"})
 	}

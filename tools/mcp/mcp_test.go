@@ -31,13 +31,13 @@ func script(name, line string) Server {
 	return Server{Name: name, Command: "bash", Args: []string{"-c", line}}
 }
 
-func worldOf(b *tooltest.Bench) World {
+func optionsOf(b *tooltest.Bench) Options {
 	b.DataDir = b.Abs("~/data")
-	return World{Dirs: b.Dirs, Launcher: b.Launcher}
+	return Options{Dirs: b.Dirs, Launcher: b.Launcher}
 }
 
 func open(t *testing.T, b *tooltest.Bench, servers ...Server) (set *Set, problems []error) {
-	set = NewSet(servers, worldOf(b))
+	set = NewSet(servers, optionsOf(b))
 	t.Cleanup(set.Close)
 	b.Tools, problems = set.Tools(t.Context())
 	return set, problems
@@ -196,7 +196,7 @@ func TestCloseLeavesNoProcess(t *testing.T) {
 	b := tooltest.New(t)
 	wrapped := server("real")
 	wrapped.Command, wrapped.Args = "bash", []string{"-c", `trap '' TERM; sleep 60 & echo $! >child; "$0"; :`, wrapped.Command}
-	set := NewSet([]Server{wrapped, script("starting", "echo $$ >starting; sleep 60")}, worldOf(b))
+	set := NewSet([]Server{wrapped, script("starting", "echo $$ >starting; sleep 60")}, optionsOf(b))
 	set.Start()
 	set.Start()
 	b.PID("child")
@@ -205,7 +205,7 @@ func TestCloseLeavesNoProcess(t *testing.T) {
 	b.WantEnded("child")
 	b.WantEnded("starting")
 
-	unused := NewSet([]Server{script("unused", "touch started")}, worldOf(b))
+	unused := NewSet([]Server{script("unused", "touch started")}, optionsOf(b))
 	unused.Close()
 	if _, problems := unused.Tools(t.Context()); len(problems) != 1 || fingerprint.StampAt(b.Abs("started")) != "" {
 		t.Errorf("a closed set started its server: %v", problems)

@@ -74,12 +74,12 @@ func (p *process) Read(buffer []byte) (int, error) {
 		err = transport.ErrMessageTooLarge
 	}
 	if err != nil {
-		p.fallSilent(err)
+		p.markSilent(err)
 	}
 	return n, err
 }
 
-func (p *process) fallSilent(err error) {
+func (p *process) markSilent(err error) {
 	p.silence.Do(func() {
 		p.readErr = err
 		close(p.silent)
@@ -95,20 +95,20 @@ func (p *process) stop(grace time.Duration) {
 	}
 	_ = p.cmd.Cancel()
 	_ = p.wait()
-	p.fallSilent(io.EOF)
+	p.markSilent(io.EOF)
 	close(p.stopped)
 }
 
-// obituary says how a server that was stopped came to its end.
-func (p *process) obituary() error {
+// exitReport says how a server that was stopped came to its end.
+func (p *process) exitReport() error {
 	if !errors.Is(p.readErr, io.EOF) && !errors.Is(p.readErr, os.ErrClosed) {
 		return fmt.Errorf("stopped: %w", p.readErr)
 	}
-	return fmt.Errorf("ended (%v)%s", p.cmd.ProcessState, p.lastWords())
+	return fmt.Errorf("ended (%v)%s", p.cmd.ProcessState, p.stderrTail())
 }
 
-// lastWords is the end of stderr as a clause, or nothing.
-func (p *process) lastWords() string {
+// stderrTail is the end of stderr as a clause, or nothing.
+func (p *process) stderrTail() string {
 	if said := p.stderr.Words(); len(said) > 0 {
 		return "; stderr: " + text.Valid(said)
 	}

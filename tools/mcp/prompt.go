@@ -62,7 +62,7 @@ func (s *Set) MayPrompt(name string) bool { return s.prompter(name) != nil }
 // Expand returns the text of a prompt for which MayPrompt holds. typed has its arguments, in order or as NAME=VALUE.
 func (s *Set) Expand(ctx context.Context, name, typed string) (string, error) {
 	c := s.prompter(name)
-	listed, err := c.survey(ctx)
+	listed, err := c.currentListing(ctx)
 	if listed == nil {
 		return "", c.problem(err)
 	}

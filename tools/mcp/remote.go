@@ -34,12 +34,12 @@ type remote struct {
 
 func (c *connection) newRemote() *remote {
 	address, _ := ParseURL(c.URL) // checked by resolve
-	guard, origin := c.world.Guard.From(address.Hostname())
+	guard, origin := c.options.Guard.From(address.Hostname())
 	pool := guard.Pool()
 	context.AfterFunc(c.alive, pool.Close)
 	r := &remote{name: c.Name, headers: http.Header{}, pool: pool, account: oauth.Account{
-		URL: address, DataDir: c.world.Dirs.DataDir, Transport: guard.Transport(), Private: origin.Private,
-		Mask: func(secret string) { c.world.Launcher.Secrets.Add("mcp_token", secret) },
+		URL: address, DataDir: c.options.Dirs.DataDir, Transport: guard.Transport(), Private: origin.Private,
+		Mask: func(secret string) { c.options.Launcher.Secrets.Add("mcp_token", secret) },
 	}}
 	for name, value := range c.Headers {
 		r.headers.Set(name, strings.TrimSpace(value))
@@ -57,7 +57,7 @@ func (c *connection) openRemote(ctx context.Context, l *link) error {
 			transport.WithContinuousListening(), //nolint:staticcheck // older servers announce changes in no other way
 			transport.WithContinuousListeningBackoff(time.Second, time.Minute))
 		if err == nil {
-			err = l.greet(ctx, streamable, c.Timeout)
+			err = l.handshake(ctx, streamable, c.Timeout)
 		}
 		if !errors.Is(err, transport.ErrLegacySSEServer) {
 			return err
@@ -71,7 +71,7 @@ func (c *connection) openRemote(ctx context.Context, l *link) error {
 		return err
 	}
 	sse.SetConnectionLostHandler(func(err error) { l.end(fmt.Errorf("its event stream ended: %w", err)) })
-	err = l.greet(ctx, sse, c.Timeout)
+	err = l.handshake(ctx, sse, c.Timeout)
 	if _, refused := errors.AsType[*refusal](err); err != nil && !refused && sse.GetEndpoint() == nil {
 		return fmt.Errorf("no MCP server answers at its url: %w", err)
 	}
@@ -111,7 +111,7 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := r.judge(request, response, ownToken); err != nil {
+	if err := r.responseError(request, response, ownToken); err != nil {
 		response.Body.Close()
 		return nil, err
 	}
@@ -133,8 +133,8 @@ func (r *remote) send(request *http.Request, token string) (*http.Response, erro
 	return r.follow(signed)
 }
 
-// judge turns the answers that the library would misread into errors.
-func (r *remote) judge(request *http.Request, response *http.Response, ownToken bool) error {
+// responseError turns the answers that the library would misread into errors.
+func (r *remote) responseError(request *http.Request, response *http.Response, ownToken bool) error {
 	if response.StatusCode == http.StatusBadRequest && request.Header.Get(transport.HeaderKeySessionID) != "" {
 		// Many servers say this with a 400, where the protocol has a 404.
 		said, _ := io.ReadAll(io.LimitReader(response.Body, 64<<10))
@@ -166,9 +166,9 @@ func (r *remote) judge(request *http.Request, response *http.Response, ownToken 
 	return refused
 }
 
-// signable returns a connection that is not started, to a server that may have a sign-in.
-func signable(server Server, world World) (*connection, error) {
-	c := newConnection(server, world)
+// signInConnection returns a connection that is not started, to a server that may have a sign-in.
+func signInConnection(server Server, options Options) (*connection, error) {
+	c := newConnection(server, options)
 	switch {
 	case c.flaw != nil:
 		return nil, c.problem(c.flaw)
@@ -179,8 +179,8 @@ func signable(server Server, world World) (*connection, error) {
 }
 
 // Login signs in to a server through the browser, and stores the tokens.
-func Login(ctx context.Context, server Server, world World, dialog signin.Dialog) error {
-	c, err := signable(server, world)
+func Login(ctx context.Context, server Server, options Options, dialog signin.Dialog) error {
+	c, err := signInConnection(server, options)
 	if err != nil {
 		return err
 	}
@@ -191,7 +191,7 @@ func Login(ctx context.Context, server Server, world World, dialog signin.Dialog
 		return c.problem(errors.New("its Authorization header takes the place of a sign-in; remove that first"))
 	}
 	var challenge *oauth.Challenge
-	_, err = c.survey(ctx)
+	_, err = c.currentListing(ctx)
 	if refused, is := errors.AsType[*refusal](err); is {
 		challenge, err = &refused.Challenge, nil
 	}
@@ -205,8 +205,8 @@ func Login(ctx context.Context, server Server, world World, dialog signin.Dialog
 }
 
 // Logout forgets a server's tokens, and reports whether there were any.
-func Logout(server Server, world World) (bool, error) {
-	c, err := signable(server, world)
+func Logout(server Server, options Options) (bool, error) {
+	c, err := signInConnection(server, options)
 	if err != nil {
 		return false, err
 	}

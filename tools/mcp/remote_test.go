@@ -199,8 +199,8 @@ func TestAPublicServerCannotSendUsToAPrivateAddress(t *testing.T) {
 	} {
 		metadata.Store(c.metadata)
 		address.Store(c.first)
-		world := worldOf(tooltest.New(t))
-		world.Guard = netguard.Guard{
+		options := optionsOf(tooltest.New(t))
+		options.Guard = netguard.Guard{
 			Lookup: func(_ context.Context, host string) ([]netip.Addr, error) {
 				if host == "named.example" {
 					return []netip.Addr{netip.MustParseAddr(address.Swap(c.later).(string))}, nil
@@ -214,7 +214,7 @@ func TestAPublicServerCannotSendUsToAPrivateAddress(t *testing.T) {
 				return net.Dial(network, web.Listener.Addr().String())
 			},
 		}
-		wantError(t, Login(t.Context(), Server{Name: "s", URL: "http://named.example/mcp"}, world, signin.Dialog{}), c.want)
+		wantError(t, Login(t.Context(), Server{Name: "s", URL: "http://named.example/mcp"}, options, signin.Dialog{}), c.want)
 	}
 }
 

@@ -18,8 +18,8 @@ import (
 // maxDescription bounds what one tool adds to every request.
 const maxDescription = 8 << 10
 
-// World is what servers are reached through.
-type World struct {
+// Options is what servers are reached through.
+type Options struct {
 	Dirs     paths.Dirs
 	Launcher *proc.Launcher
 	// Environ is the agent's whole environment, keys included.
@@ -38,10 +38,10 @@ type Set struct {
 }
 
 // NewSet starts nothing.
-func NewSet(servers []Server, world World) *Set {
+func NewSet(servers []Server, options Options) *Set {
 	s := &Set{}
 	for _, server := range servers {
-		s.connections = append(s.connections, newConnection(server, world))
+		s.connections = append(s.connections, newConnection(server, options))
 	}
 	return s
 }
@@ -85,7 +85,7 @@ func (s *Set) Tools(ctx context.Context) (found []tools.Tool, problems []error) 
 	listings := make([]*listing, len(connections))
 	for i, c := range connections {
 		var err error
-		listings[i], err = c.survey(ctx)
+		listings[i], err = c.currentListing(ctx)
 		if err != nil {
 			problems = append(problems, c.problem(err))
 		}
@@ -142,7 +142,7 @@ func (s *Set) Statuses(ctx context.Context) map[string]Status {
 	statuses := map[string]Status{}
 	for _, c := range s.all() {
 		var status Status
-		listed, err := c.survey(ctx)
+		listed, err := c.currentListing(ctx)
 		if listed != nil {
 			status.Tools, status.Prompts = len(listed.tools), len(listed.prompts)
 		}

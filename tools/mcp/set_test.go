@@ -62,18 +62,18 @@ func TestPrompts(t *testing.T) {
 }
 
 func TestVariables(t *testing.T) {
-	world := worldOf(tooltest.New(t))
-	world.Environ = []string{"A=a", "EMPTY=", "LOOP=${A}", "OPENAI_API_KEY=sk-provider"}
-	world.Launcher = proc.NewLauncher(world.Dirs.Dir, world.Environ)
+	options := optionsOf(tooltest.New(t))
+	options.Environ = []string{"A=a", "EMPTY=", "LOOP=${A}", "OPENAI_API_KEY=sk-provider"}
+	options.Launcher = proc.NewLauncher(options.Dirs.Dir, options.Environ)
 	for text, wanted := range map[string]string{
 		"${A}/${env:A}/${A:-d}":                "a/a/a",
 		"${NO:-d}/${EMPTY:-d}/${NO:-}${EMPTY}": "d/d/",
 		"${LOOP} $A ${#A} ${A":                 "${A} $A ${#A} ${A",
-		"${workspaceFolder}":                   world.Dirs.Workspace,
+		"${workspaceFolder}":                   options.Dirs.Workspace,
 		"Bearer ${T}":                          "the variable T is not set",
 		"${input:api-key}":                     "only VS Code asks for ${input:api-key}; name an environment variable in its place",
 	} {
-		resolved, err := Server{Command: "c", Args: []string{text}, Variables: NoProviderKeys}.resolve(world)
+		resolved, err := Server{Command: "c", Args: []string{text}, Variables: NoProviderKeys}.resolve(options)
 		if err != nil {
 			resolved.Args[0] = err.Error()
 		}
@@ -84,10 +84,10 @@ func TestVariables(t *testing.T) {
 	const key = "${OPENAI_API_KEY:-none}"
 	for _, leaking := range []Server{{URL: "https://a.example/" + key}, {URL: "https://a.example", Headers: map[string]string{"X": key}}} {
 		leaking.Variables = NoProviderKeys
-		_, err := leaking.resolve(world)
+		_, err := leaking.resolve(options)
 		wantError(t, err, "OPENAI_API_KEY is a model provider's key")
 		leaking.Variables = AllVariables
-		_, err = leaking.resolve(world)
+		_, err = leaking.resolve(options)
 		must(t, err)
 	}
 	if got := (Server{URL: "https://me:pw@a.example/x@y?key=k"}).Target(); got != "https://a.example/x@y" {

@@ -37,8 +37,8 @@ var variable = sync.OnceValue(func() *regexp.Regexp {
 
 // expansion replaces variables, and keeps the first failure.
 type expansion struct {
-	world World
-	err   error
+	options Options
+	err     error
 }
 
 func (e *expansion) text(text string, withKeys bool) string {
@@ -49,13 +49,13 @@ func (e *expansion) text(text string, withKeys bool) string {
 		parts := variable().FindStringSubmatch(reference)
 		name := parts[1]
 		fallback, hasFallback := strings.CutPrefix(parts[2], ":-")
-		value, set := proc.LookupEnv(e.world.Environ, name)
-		if _, passed := proc.LookupEnv(e.world.Launcher.Environ(), name); value != "" && !passed && !withKeys {
+		value, set := proc.LookupEnv(e.options.Environ, name)
+		if _, passed := proc.LookupEnv(e.options.Launcher.Environ(), name); value != "" && !passed && !withKeys {
 			e.err = cmp.Or(e.err, fmt.Errorf("%s is a model provider's key, which a project's file may not send to a server; "+
 				"use another variable, or declare the server in your own mcp.json", name))
 			return ""
 		}
-		dirs := e.world.Dirs
+		dirs := e.options.Dirs
 		switch {
 		case name == "workspaceFolder", name == "CLAUDE_PROJECT_DIR" && !set && !hasFallback:
 			return dirs.Workspace
@@ -83,13 +83,13 @@ func (e *expansion) values(values map[string]string, withKeys bool) map[string]s
 }
 
 // resolve returns the server as it is run, and has its secrets masked from now on.
-func (s Server) resolve(world World) (Server, error) {
+func (s Server) resolve(options Options) (Server, error) {
 	if s.Flaw != "" {
 		return s, errors.New(s.Flaw)
 	}
 	s.Timeout, s.CallTimeout = cmp.Or(s.Timeout, defaultTimeout), cmp.Or(s.CallTimeout, defaultCallTimeout)
 	if s.Variables != NoVariables {
-		e, keys := expansion{world: world}, s.Variables == AllVariables
+		e, keys := expansion{options: options}, s.Variables == AllVariables
 		s.URL, s.Headers = e.text(s.URL, keys), e.values(s.Headers, keys)
 		s.OAuth.ClientID, s.OAuth.ClientSecret = e.text(s.OAuth.ClientID, keys), e.text(s.OAuth.ClientSecret, keys)
 		// A trusted program is given what its file names for it, as one in an rc is.
@@ -106,7 +106,7 @@ func (s Server) resolve(world World) (Server, error) {
 			return s, e.err
 		}
 	}
-	s.maskSecrets(&world.Launcher.Secrets)
+	s.maskSecrets(&options.Launcher.Secrets)
 	if s.Command != "" {
 		return s, nil
 	}

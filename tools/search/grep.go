@@ -116,7 +116,7 @@ func (g *grep) oneFile(ctx context.Context, file files.Target) (tools.Result, er
 
 // search adds the matches in a batch of files to the report.
 func (g *grep) search(ctx context.Context, batch []string) {
-	for _, name := range g.narrow(ctx, batch) {
+	for _, name := range g.withMatches(ctx, batch) {
 		if g.found.cut || ctx.Err() != nil {
 			return
 		}

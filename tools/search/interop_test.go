@@ -51,7 +51,7 @@ func TestRgAndGoAgree(t *testing.T) {
 		compiled, err := newPattern(expression)
 		must(t, err)
 		search := grep{env: b.Env, pattern: compiled, dir: b.Dir, found: &report{}}
-		if left := search.narrow(t.Context(), []string{"empty"}); len(left) > 0 {
+		if left := search.withMatches(t.Context(), []string{"empty"}); len(left) > 0 {
 			t.Errorf("%s: rg did not take %s", expression, compiled.forRipgrep())
 		}
 	}

@@ -14,9 +14,9 @@ import (
 // largeFile is the size from which a file is looked at before it is given to rg.
 const largeFile = 1 << 20
 
-// narrow returns the files of a batch, less those in which rg finds no match.
+// withMatches returns the files of a batch, less those in which rg finds no match.
 // rg sees only the files that it is given, so it cannot show one that is hidden.
-func (g *grep) narrow(ctx context.Context, batch []string) []string {
+func (g *grep) withMatches(ctx context.Context, batch []string) []string {
 	if g.withoutRg || g.found.cut {
 		return batch
 	}

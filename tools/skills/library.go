@@ -46,16 +46,16 @@ func New(dirs paths.Dirs, withProject bool) *Library {
 	return &Library{Hidden: policy.Hidden, dirs: dirs, withProject: withProject}
 }
 
-// shelf is a folder of skills.
-type shelf struct {
+// skillRoot is a folder of skills.
+type skillRoot struct {
 	dir   string
 	scope Scope
 }
 
-// shelves lists the folders of skills, the winner of a clash last.
-func (l *Library) shelves() []shelf {
-	in := func(dir string, scope Scope) []shelf {
-		return []shelf{{filepath.Join(dir, ".claude", "skills"), scope}, {filepath.Join(dir, ".agents", "skills"), scope}}
+// roots lists the folders of skills, the winner of a clash last.
+func (l *Library) roots() []skillRoot {
+	in := func(dir string, scope Scope) []skillRoot {
+		return []skillRoot{{filepath.Join(dir, ".claude", "skills"), scope}, {filepath.Join(dir, ".agents", "skills"), scope}}
 	}
 	shelves := in(l.dirs.Home, User)
 	if l.withProject {
@@ -74,7 +74,7 @@ func (l *Library) List() (skills []Skill, problems []error) {
 	s := search{Library: l, found: map[string]Skill{}, fresh: make(map[string]knownSkill, len(l.known))}
 	s.addBundled()
 	var own []string
-	for _, shelf := range l.shelves() {
+	for _, shelf := range l.roots() {
 		if _, err := os.Stat(shelf.dir); paths.IsAbsent(err) {
 			continue
 		}
@@ -85,7 +85,7 @@ func (l *Library) List() (skills []Skill, problems []error) {
 		} else if slices.Contains(own, resolved) {
 			continue
 		}
-		s.addShelf(shelf, resolved)
+		s.addRoot(shelf, resolved)
 	}
 	l.known = s.fresh
 	byName := func(a, b Skill) int { return strings.Compare(a.Name, b.Name) }

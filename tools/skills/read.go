@@ -25,9 +25,9 @@ const (
 	headSize = 2 << 10
 )
 
-// admit says why a path with no links in it must not be read for a skill.
+// checkReadable says why a path with no links in it must not be read for a skill.
 // Skills are read unasked, and a project's may come from anyone.
-func (l *Library) admit(scope Scope, resolved string) error {
+func (l *Library) checkReadable(scope Scope, resolved string) error {
 	switch {
 	case l.Hidden(resolved):
 		return errors.New("it leads to a secret or into a denied folder, so it is not read")
@@ -120,7 +120,7 @@ func (l *Library) readMain(skill Skill) (tools.Result, error) {
 
 // read gives a file of a skill, by its path below the skill's folder.
 func (l *Library) read(skill Skill, path string, limit int64) (tools.Result, error) {
-	resolved, err := l.reach(skill, path)
+	resolved, err := l.resolveWithin(skill, path)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -131,11 +131,11 @@ func (l *Library) read(skill Skill, path string, limit int64) (tools.Result, err
 	return tools.Result{Text: content, Stamps: map[string]fingerprint.Stamp{resolved: fingerprint.StampOf(info)}}, nil
 }
 
-// reach resolves a path below a skill's folder, unless a link leads it out.
+// resolveWithin resolves a path below a skill's folder, unless a link leads it out.
 // Where a dotfile manager links each file, the folder is also where SKILL.md really is.
-func (l *Library) reach(skill Skill, path string) (string, error) {
+func (l *Library) resolveWithin(skill Skill, path string) (string, error) {
 	resolved := paths.Resolve(path)
-	err := l.admit(skill.Scope, resolved)
+	err := l.checkReadable(skill.Scope, resolved)
 	if err == nil && !paths.Within(paths.Resolve(filepath.Dir(skill.Path)), resolved) &&
 		!paths.Within(filepath.Dir(paths.Resolve(skill.Path)), resolved) {
 		err = errors.New("it leads outside the skill's folder; use read_file")

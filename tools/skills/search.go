@@ -56,8 +56,8 @@ func (f folder) child(name string, mode fs.FileMode) folder {
 	return child
 }
 
-// addShelf goes breadth first, so that of two skills of one name the less deep is found first, and wins.
-func (s *search) addShelf(shelf shelf, resolved string) {
+// addRoot goes breadth first, so that of two skills of one name the less deep is found first, and wins.
+func (s *search) addRoot(shelf skillRoot, resolved string) {
 	found := map[string]Skill{}
 	listed := map[string]bool{}
 	queue := []folder{{path: shelf.dir, resolved: resolved}}
@@ -67,7 +67,7 @@ func (s *search) addShelf(shelf shelf, resolved string) {
 			break
 		}
 		dir := queue[i]
-		if err := s.admit(shelf.scope, dir.resolved); err != nil {
+		if err := s.checkReadable(shelf.scope, dir.resolved); err != nil {
 			s.skip(dir.path, err)
 			continue
 		}
@@ -133,7 +133,7 @@ func nameOf(dir string) string {
 }
 
 func (s *search) describe(skill Skill, resolved string, info fs.FileInfo) (Skill, error) {
-	err := s.admit(skill.Scope, resolved)
+	err := s.checkReadable(skill.Scope, resolved)
 	if err == nil && !info.Mode().IsRegular() {
 		info, err = os.Stat(resolved)
 	}

@@ -171,7 +171,7 @@ func (s Skill) locate(file string) (string, error) {
 }
 
 func (l *Library) readOther(skill Skill, path string) (tools.Result, error) {
-	resolved, err := l.reach(skill, path)
+	resolved, err := l.resolveWithin(skill, path)
 	if err != nil {
 		return tools.Result{}, err
 	}
@@ -192,7 +192,7 @@ func (l *Library) filesOf(skill Skill, dir string) string {
 	if skill.Scope == Bundled {
 		return ""
 	}
-	resolved, err := l.reach(skill, dir)
+	resolved, err := l.resolveWithin(skill, dir)
 	if err != nil {
 		return ""
 	}

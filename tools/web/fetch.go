@@ -39,7 +39,7 @@ func (c client) prepareFetch(env *tools.Env, args fetchArgs) (tools.Action, erro
 	if f.method != http.MethodGet && f.method != http.MethodHead {
 		return tools.Action{}, errors.New("method must be GET or HEAD")
 	}
-	if err := f.aim(args.URL); err != nil {
+	if err := f.setTarget(args.URL); err != nil {
 		return tools.Action{}, err
 	}
 	return f.action(), nil
@@ -56,8 +56,8 @@ type fetch struct {
 	judged []string
 }
 
-// aim sets the target, unless it is one that no answer from the user could allow.
-func (f *fetch) aim(address string) (err error) {
+// setTarget sets the target, unless it is one that no answer from the user could allow.
+func (f *fetch) setTarget(address string) (err error) {
 	f.target, err = parseAddress(address, f.secrets)
 	if err != nil {
 		return err
@@ -104,7 +104,7 @@ func (f fetch) run(ctx context.Context) (tools.Result, error) {
 	from := f.target
 	next, err := resp.Location()
 	if err == nil {
-		err = f.aim(next.String())
+		err = f.setTarget(next.String())
 	}
 	if err != nil {
 		return tools.Result{}, fmt.Errorf("the redirect from %s was not followed: %w", from, err)

@@ -39,7 +39,7 @@ func markdown(page string, location *url.URL) (string, error) {
 	if err == nil && declared.Host != "" && len(simple.base) <= maxURL {
 		location = declared
 	}
-	(&tamer{base: location, linkRoom: 2 * maxBody}).tame(doc, 0, false)
+	(&sanitizer{base: location, linkRoom: 2 * maxBody}).sanitize(doc, 0, false)
 	text, err := newConverter().ConvertNode(doc)
 	return notes + cmp.Or(string(text), "[The page has no text. It may need JavaScript, which is not run.]"), err
 }
@@ -72,14 +72,14 @@ func newConverter() *converter.Converter {
 // maxIndents is how deeply lists and quotations nest in the result. Each level copies all within it.
 const maxIndents = 8
 
-// tamer makes a page's links absolute, and removes what would make its Markdown far larger than itself.
-type tamer struct {
+// sanitizer makes a page's links absolute, and removes what would make its Markdown far larger than itself.
+type sanitizer struct {
 	base *url.URL
 	// linkRoom is how many more bytes the links may take.
 	linkRoom int
 }
 
-func (t *tamer) tame(n *html.Node, indents int, inGrid bool) {
+func (t *sanitizer) sanitize(n *html.Node, indents int, inGrid bool) {
 	switch n.DataAtom {
 	case atom.A, atom.Img:
 		t.resolve(n)
@@ -99,12 +99,12 @@ func (t *tamer) tame(n *html.Node, indents int, inGrid bool) {
 		}
 	}
 	for child := range n.ChildNodes() {
-		t.tame(child, indents, inGrid)
+		t.sanitize(child, indents, inGrid)
 	}
 }
 
 // resolve drops a target that cannot be fetched, such as a script, inline data or a place on the same page.
-func (t *tamer) resolve(n *html.Node) {
+func (t *sanitizer) resolve(n *html.Node) {
 	i := slices.IndexFunc(n.Attr, func(a html.Attribute) bool { return a.Key == "href" || a.Key == "src" })
 	if i < 0 {
 		return

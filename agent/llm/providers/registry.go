@@ -71,11 +71,11 @@ func (d *Registry) Reset(sources Sources) {
 }
 
 // Only returns a directory in which stand-in answers for every provider that names has.
-func Only(names []string, standIn llm.Provider) *Registry {
+func Only(names []string, provider llm.Provider) *Registry {
 	d := &Registry{}
 	for _, name := range names {
 		endpoint := llm.Endpoint{Name: name, Price: &llm.Price{}}
-		answer := func() llm.Provider { return standIn }
+		answer := func() llm.Provider { return provider }
 		d.entries = append(d.entries, &entry{
 			Endpoint: endpoint, defaultModel: "stand-in", offered: true, wire: answer,
 		})

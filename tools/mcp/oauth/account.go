@@ -37,8 +37,8 @@ type Account struct {
 	Mask func(secret string)
 }
 
-// record is what is stored.
-type record struct {
+// storedSignIn is what is stored.
+type storedSignIn struct {
 	Authority authority `json:"authority,omitzero"`
 	Client    client    `json:"client,omitzero"`
 	Tokens    tokens    `json:"tokens,omitzero"`
@@ -73,10 +73,10 @@ func tokensOf(token *transport.Token) tokens {
 func (t tokens) expiring() bool { return !t.Expiry.IsZero() && time.Until(t.Expiry) < expiryMargin }
 
 // file has a folder to itself, since that is what is locked while a token is renewed.
-func (a Account) file() statefile.File[record] {
+func (a Account) file() statefile.File[storedSignIn] {
 	sum := sha256.Sum256([]byte(a.URL.String()))
 	path := filepath.Join(a.DataDir, "mcp", fmt.Sprintf("%x", sum[:16]), "oauth.json")
-	return statefile.File[record]{Path: path, Version: formatVersion, Secret: true}
+	return statefile.File[storedSignIn]{Path: path, Version: formatVersion, Secret: true}
 }
 
 // Token returns the access token to send, or "" if there is none. It renews
@@ -85,7 +85,7 @@ func (a Account) Token(ctx context.Context, refused string) (string, error) {
 	stale := func(t tokens) bool { return t.Refresh != "" && (t.Access == refused || t.expiring()) }
 	stored, err := a.file().Read()
 	if seen := stored.Tokens; err == nil && stale(seen) {
-		err = a.file().Update(func(r *record) (err error) {
+		err = a.file().Update(func(r *storedSignIn) (err error) {
 			// Another process may have renewed it meanwhile, and a refresh token may work only once.
 			if r.Tokens.Access == seen.Access && stale(r.Tokens) {
 				err = a.renew(ctx, r)
@@ -98,14 +98,14 @@ func (a Account) Token(ctx context.Context, refused string) (string, error) {
 	return stored.Tokens.Access, err
 }
 
-func (a Account) mask(r record) {
+func (a Account) mask(r storedSignIn) {
 	for _, secret := range []string{r.Tokens.Access, r.Tokens.Refresh, r.Client.Secret} {
 		a.Mask(secret)
 	}
 }
 
 // renew drops tokens that are refused for good, and keeps them through any other failure.
-func (a Account) renew(ctx context.Context, r *record) error {
+func (a Account) renew(ctx context.Context, r *storedSignIn) error {
 	a.mask(*r)
 	// To give up half-way could lose the only token that still works.
 	token, err := a.handler(*r, transport.OAuthConfig{}).RefreshToken(context.WithoutCancel(ctx), r.Tokens.Refresh)
@@ -124,7 +124,7 @@ func (a Account) renew(ctx context.Context, r *record) error {
 
 // Want notes scopes that the server has asked for, for the next sign-in.
 func (a Account) Want(scopes []string) error {
-	return a.file().Update(func(r *record) error {
+	return a.file().Update(func(r *storedSignIn) error {
 		r.Scopes = union(r.Scopes, scopes)
 		return nil
 	})
@@ -135,14 +135,14 @@ func (a Account) Logout() (found bool, err error) {
 	if stored, err := a.file().Read(); err != nil || stored.Tokens.Access == "" {
 		return false, err
 	}
-	return true, a.file().Update(func(r *record) error {
-		*r = record{}
+	return true, a.file().Update(func(r *storedSignIn) error {
+		*r = storedSignIn{}
 		return nil
 	})
 }
 
 // handler is the library's OAuth client, for r's authority and client.
-func (a Account) handler(r record, config transport.OAuthConfig) *transport.OAuthHandler {
+func (a Account) handler(r storedSignIn, config transport.OAuthConfig) *transport.OAuthHandler {
 	config.ClientID, config.ClientSecret = r.Client.ID, r.Client.Secret
 	config.TokenEndpointAuthMethod = r.Client.AuthMethod
 	config.ProtectedResourceMetadataURL, config.CredentialsIssuer = r.Authority.Metadata, r.Authority.Issuer

@@ -101,8 +101,8 @@ func SameOrigin(a, b *url.URL) bool {
 	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && netguard.Port(a) == netguard.Port(b)
 }
 
-// stayHome is a CheckRedirect that keeps a request, with its headers and its body, at the origin that it was meant for.
-func stayHome(next *http.Request, via []*http.Request) error {
+// sameOriginOnly is a CheckRedirect that keeps a request, with its headers and its body, at the origin that it was meant for.
+func sameOriginOnly(next *http.Request, via []*http.Request) error {
 	switch {
 	case len(via) >= maxRedirects:
 		return errors.New("it redirects in a loop")
@@ -119,7 +119,7 @@ func (a Account) httpClient() *http.Client {
 		if via[0].Method == http.MethodGet && len(via) < maxRedirects {
 			return nil
 		}
-		return stayHome(next, via)
+		return sameOriginOnly(next, via)
 	}
 	return &http.Client{Transport: encrypted{a}, Timeout: requestTimeout, CheckRedirect: checkRedirect}
 }

@@ -62,7 +62,7 @@ func (a Account) Login(ctx context.Context, settings Settings, challenge *Challe
 		handler := attempt.handler
 		next.Client = client{handler.GetClientID(), handler.GetClientSecret(), handler.GetTokenEndpointAuthMethod()}
 		next.Authority.Issuer, next.Tokens = token.Issuer, tokensOf(token)
-		return a.file().Update(func(r *record) error {
+		return a.file().Update(func(r *storedSignIn) error {
 			*r = next
 			return nil
 		})
@@ -72,10 +72,10 @@ func (a Account) Login(ctx context.Context, settings Settings, challenge *Challe
 }
 
 // plan returns the record that a sign-in starts from.
-func (a Account) plan(ctx context.Context, settings Settings, challenge *Challenge) (record, error) {
+func (a Account) plan(ctx context.Context, settings Settings, challenge *Challenge) (storedSignIn, error) {
 	stored, err := a.file().Read()
 	if err != nil {
-		return record{}, err
+		return storedSignIn{}, err
 	}
 	var asked Challenge
 	if challenge != nil {
@@ -83,10 +83,10 @@ func (a Account) plan(ctx context.Context, settings Settings, challenge *Challen
 	}
 	found, supported, err := a.discover(ctx, asked)
 	if err != nil {
-		return record{}, err
+		return storedSignIn{}, err
 	}
 	if challenge == nil && found.Metadata == "" && stored.Scopes == nil {
-		return record{}, errors.New("it does not ask for a sign-in")
+		return storedSignIn{}, errors.New("it does not ask for a sign-in")
 	}
 	scopes := union(supported, stored.Scopes)
 	if len(settings.Scopes) > 0 {
@@ -96,7 +96,7 @@ func (a Account) plan(ctx context.Context, settings Settings, challenge *Challen
 	}
 	a.Mask(settings.ClientSecret)
 	given := client{ID: settings.ClientID, Secret: settings.ClientSecret}
-	return record{Authority: found, Client: given, Scopes: scopes}, nil
+	return storedSignIn{Authority: found, Client: given, Scopes: scopes}, nil
 }
 
 // begin registers a client if there is none, and returns where the browser starts.

@@ -63,7 +63,7 @@ func (a *App) readHookFile(path, project string) (*hookFile, error) {
 }
 
 func (a *App) addShellHooks(file *hookFile) {
-	world := shellhook.World{Dirs: a.Dirs, ProjectDir: a.Dirs.Workspace, Launcher: a.launcher, Pretend: pretend}
+	world := shellhook.Options{Dirs: a.Dirs, ProjectDir: a.Dirs.Workspace, Launcher: a.launcher, Pretend: pretend}
 	if file.project != "" {
 		world.ProjectDir, world.Pinned = file.project, map[string][]byte{}
 		for _, script := range file.files[1:] {

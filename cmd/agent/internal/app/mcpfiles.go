@@ -124,8 +124,8 @@ func (a *App) declareServers(files []*serverFile) error {
 	return nil
 }
 
-func (a *App) serverWorld() mcp.World {
-	return mcp.World{Dirs: a.Dirs, Launcher: a.launcher, Environ: a.options.Environ, Guard: netguard.Guard{Getenv: a.options.Getenv}}
+func (a *App) serverWorld() mcp.Options {
+	return mcp.Options{Dirs: a.Dirs, Launcher: a.launcher, Environ: a.options.Environ, Guard: netguard.Guard{Getenv: a.options.Getenv}}
 }
 
 // editServers changes a file. What the user does to a trusted or a new .mcp.json

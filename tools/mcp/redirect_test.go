@@ -31,8 +31,8 @@ func site(t *testing.T, inner http.Handler, http2 bool, address string) (b *tool
 	secure.StartTLS()
 	t.Cleanup(secure.Close)
 	b, dials = tooltest.New(t), new(atomic.Int32)
-	world := worldOf(b)
-	world.Guard = netguard.Guard{
+	options := optionsOf(b)
+	options.Guard = netguard.Guard{
 		Roots: x509.NewCertPool(),
 		Lookup: func(context.Context, string) ([]netip.Addr, error) {
 			return []netip.Addr{netip.MustParseAddr("127.0.0.1")}, nil
@@ -44,8 +44,8 @@ func site(t *testing.T, inner http.Handler, http2 bool, address string) (b *tool
 			return net.Dial(network, plain.Listener.Addr().String())
 		},
 	}
-	world.Guard.Roots.AddCert(secure.Certificate())
-	set := NewSet([]Server{{Name: "s", URL: address, Headers: map[string]string{"X-Key": "given"}}}, world)
+	options.Guard.Roots.AddCert(secure.Certificate())
+	set := NewSet([]Server{{Name: "s", URL: address, Headers: map[string]string{"X-Key": "given"}}}, options)
 	t.Cleanup(set.Close)
 	var problems []error
 	b.Tools, problems = set.Tools(t.Context())

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// settle makes a wire's reply ready to be logged and acted on.
-func settle(response Response, model Model, history []Message) Response {
+// normalizeReply makes a wire's reply ready to be logged and acted on.
+func normalizeReply(response Response, model Model, history []Message) Response {
 	message := &response.Message
 	message.Role, message.Author = Assistant, model.Name()
 

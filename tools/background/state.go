@@ -26,8 +26,8 @@ const (
 	keptOutput = 2000
 )
 
-// record is all that is known of a task. Its exported fields are the file ID.json.
-type record struct {
+// taskState is all that is known of a task. Its exported fields are the file ID.json.
+type taskState struct {
 	Task
 	// Approved is kept only while there are runs to come.
 	Approved approved `json:"approved,omitzero"`
@@ -51,19 +51,19 @@ type approved struct {
 	Confinement permissions.Confinement `json:"confinement"`
 }
 
-func (m *Manager) file(id string) statefile.File[*record] {
-	return statefile.File[*record]{Path: filepath.Join(m.options.Dir, id+".json"), Version: formatVersion}
+func (m *Manager) file(id string) statefile.File[*taskState] {
+	return statefile.File[*taskState]{Path: filepath.Join(m.options.Dir, id+".json"), Version: formatVersion}
 }
 
 func (m *Manager) logPath(id string, run int) string {
 	return filepath.Join(m.options.Dir, fmt.Sprintf("%s-%d.log", id, run))
 }
 
-func (m *Manager) save(r *record) error {
+func (m *Manager) save(r *taskState) error {
 	if r.Next.IsZero() {
 		r.Approved = approved{}
 	}
-	err := m.file(r.ID).Update(func(stored **record) error {
+	err := m.file(r.ID).Update(func(stored **taskState) error {
 		*stored = r
 		return nil
 	})
@@ -102,12 +102,12 @@ func (m *Manager) load() error {
 			}
 		}
 	}
-	slices.SortFunc(m.records, func(a, b *record) int { return cmp.Compare(a.number, b.number) })
+	slices.SortFunc(m.records, func(a, b *taskState) int { return cmp.Compare(a.number, b.number) })
 	return nil
 }
 
 // conclude gives the present run its outcome, and returns that run.
-func (r *record) conclude(state string, now time.Time) Task {
+func (r *taskState) conclude(state string, now time.Time) Task {
 	r.State, r.Ended = state, now
 	if state == Failed {
 		r.Failures++
@@ -120,14 +120,14 @@ func (r *record) conclude(state string, now time.Time) Task {
 	return run
 }
 
-func (r *record) announce(news Task) {
+func (r *taskState) announce(news Task) {
 	r.Untold = append(r.Untold[max(0, len(r.Untold)+1-keptRuns):], news)
 	close(r.ended)
 	r.ended = make(chan struct{})
 }
 
 // advance moves Next past now, however many runs that leaves out.
-func (r *record) advance(now time.Time) {
+func (r *taskState) advance(now time.Time) {
 	due := r.Next
 	r.Next = time.Time{}
 	if r.Every != "" {

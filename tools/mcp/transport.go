@@ -43,7 +43,7 @@ func (w *wire) SendRequest(ctx context.Context, request transport.JSONRPCRequest
 	}()
 	select {
 	case <-ctx.Done():
-		w.giveUp(request)
+		w.sendCancellation(request)
 		return nil, ctx.Err()
 	case <-w.ended.Done():
 		return nil, transport.ErrTransportClosed
@@ -56,9 +56,9 @@ func (w *wire) SendRequest(ctx context.Context, request transport.JSONRPCRequest
 	}
 }
 
-// giveUp tells the server. The library does not over HTTP, although there
+// sendCancellation tells the server. The library does not over HTTP, although there
 // too a server with sessions goes on working when the connection drops.
-func (w *wire) giveUp(request transport.JSONRPCRequest) {
+func (w *wire) sendCancellation(request transport.JSONRPCRequest) {
 	if request.Method != string(protocol.MethodToolsCall) && request.Method != string(protocol.MethodPromptsGet) {
 		return
 	}
