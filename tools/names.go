@@ -6,6 +6,15 @@ const (
 	WriteTool   = "write_file"
 	EditTool    = "edit_file"
 	DeleteTool  = "delete_file"
+	ListTool    = "list_files"
 	CommandTool = "execute_command"
 	SpawnTool   = "spawn_background"
+)
+
+// The built-in tools that shell hooks also know by name.
+const (
+	GrepTool      = "grep"
+	TaskTool      = "task"
+	FetchTool     = "web_fetch"
+	WebSearchTool = "web_search"
 )

@@ -48,7 +48,7 @@ type Response struct {
 	Message Message `json:"message"`
 	Stop    Stop    `json:"stop"`
 	Usage   Usage   `json:"usage"`
-	// CutCall: a call was left out of Message, since the output limit cut it short.
+	// CutCall is set if a call was left out of Message, since the output limit cut it short.
 	CutCall bool `json:"-"`
 }
 

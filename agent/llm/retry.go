@@ -43,14 +43,13 @@ type Wait struct {
 // Watcher follows a reply as it is made. Either function may be nil.
 type Watcher struct {
 	Delta func(Part)
-	// Retry means that what was streamed so far is void.
+	// Retry is called before another try. What was streamed so far must be discarded.
 	Retry func(Wait)
 }
 
-// Complete repairs the history and sends it to models[0], with retries, then
-// to each of the others. It sets the reply's author and cost, and gives every
-// call an id that is unique in the conversation. If ctx ends, it returns
-// ctx.Err(). An overflow is returned at once, for the caller to make room.
+// Complete repairs the history and sends it to models[0], with retries, then to each of the others. It sets the
+// reply's author and cost, and gives every call an id that is unique in the conversation. If ctx ends, it returns
+// ctx.Err(). An overflow is returned at once, so that the caller can compact the conversation.
 func (r Retry) Complete(ctx context.Context, models []Model, req Request, watch Watcher) (Response, error) {
 	if len(models) == 0 {
 		return Response{}, errors.New("no model is chosen")

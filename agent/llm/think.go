@@ -17,9 +17,9 @@ func (p Part) isInline() bool { return bytes.Equal(p.Opaque, []byte(inlineMark))
 // thinkSplitter passes a stream on, with leading <think> text as reasoning.
 type thinkSplitter struct {
 	emit func(Part)
-	// held may be the start of a tag.
+	// held is text that is held back because it may be the start of a tag.
 	held string
-	// closer is the tag that is awaited. answering: the text is past any reasoning.
+	// closer is the tag that is awaited. answering is set once the reasoning, if any, has ended.
 	closer    string
 	answering bool
 	thought   bool

@@ -10,7 +10,7 @@ import (
 // Bill is what some requests used.
 type Bill struct {
 	llm.Usage
-	// Unpriced: the cost of one of them is unknown.
+	// Unpriced is set if the cost of one of the requests is unknown.
 	Unpriced bool
 }
 

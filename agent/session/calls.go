@@ -19,7 +19,7 @@ func (s Store) Calls(id string) (Past, error) {
 	}
 	defer file.Close()
 	lines := scanLines(file)
-	// Never saying that the file has ended holds back a last line with no newline.
+	// With atEOF always false, a last line that has no newline yet is left out.
 	lines.Split(func(data []byte, _ bool) (int, []byte, error) { return bufio.ScanLines(data, false) })
 	var past Past
 	for number := 1; lines.Scan(); number++ {

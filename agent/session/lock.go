@@ -18,7 +18,8 @@ func tryLock(file *os.File) error {
 	return os.NewSyscallError("flock", err)
 }
 
-// unlockAndClose frees the lock by name, since a child that is just starting shares the descriptor.
+// unlockAndClose unlocks explicitly. Closing is not enough while a
+// child that is just starting shares the descriptor.
 func unlockAndClose(file *os.File) error {
 	return errors.Join(syscall.Flock(int(file.Fd()), syscall.LOCK_UN), file.Close())
 }

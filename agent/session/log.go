@@ -148,7 +148,7 @@ func (l *Log) openFile() (err error) {
 // Events yields all that the log holds, passing over what is damaged.
 func (l *Log) Events() iter.Seq2[event.Event, error] { return l.events(nil) }
 
-// Mentioning is Events, less most of those that hold no word of the query.
+// Mentioning yields every event that holds a word of the query, and perhaps some that do not.
 func (l *Log) Mentioning(query Query) iter.Seq2[event.Event, error] {
 	return l.events(query.lineFilter())
 }

@@ -8,6 +8,7 @@ import (
 
 	"agentrc/agent/event"
 	"agentrc/internal/text"
+	"agentrc/tools"
 )
 
 // Passage is a piece of an event that is worth searching.
@@ -34,7 +35,7 @@ func Passages(ev event.Event) []Passage {
 		passages := []Passage{{Speaker: "assistant", Text: record.Message.Text(), said: true}}
 		for _, call := range record.Message.Calls() {
 			inner := struct{ Name string }{call.Name}
-			if call.Name == "call_tool" {
+			if call.Name == tools.CallTool {
 				_ = json.Unmarshal([]byte(call.Args), &inner) // if it names no tool, it stays what it is
 			}
 			passages = append(passages, Passage{Speaker: "call of " + inner.Name, Text: call.Args, Tool: inner.Name})
@@ -50,7 +51,7 @@ func Passages(ev event.Event) []Passage {
 // Query is words to look for, in lower case.
 type Query []string
 
-// NewQuery splits content into words.
+// NewQuery splits what was typed into words.
 func NewQuery(content string) Query {
 	separates := func(r rune) bool { return strings.ContainsRune(" \t\r\n\",?", r) }
 	return strings.FieldsFunc(strings.ToLower(content), separates)

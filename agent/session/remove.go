@@ -17,7 +17,7 @@ const remnantName = "kept-for-forks"
 
 var errUsedSince = errors.New("it has just been used")
 
-// Remove deletes sessions, and returns those that are gone. One that is refused stops no other.
+// Remove deletes sessions, and returns those that are gone. If one cannot be deleted, the others still are.
 func (s Store) Remove(ids []string) ([]Summary, error) {
 	chosen := map[string]bool{}
 	for _, id := range ids {
@@ -49,7 +49,7 @@ func (s Store) Prune(workspace string, keep int) ([]Summary, error) {
 // refusal says why a folder is not this program's to delete.
 type refusal struct{ error }
 
-// removeWhere asks doomed about each session, the last used first.
+// removeWhere deletes the sessions for which doomed is true. It calls doomed in order, the last used first.
 func (s Store) removeWhere(doomed func(Summary) bool) (removed []Summary, failures []error) {
 	all, err := s.scan()
 	if err != nil {
@@ -157,7 +157,7 @@ func keepOnlyFiles(dir string) (kept bool, err error) {
 	return kept, err
 }
 
-// dropRemnant leaves what it cannot delete for the next time.
+// dropRemnant deletes the output that was kept for forks. What it cannot delete is tried again next time.
 func (s Store) dropRemnant(id string) {
 	dir := filepath.Join(s.Dir, id)
 	marker := filepath.Join(dir, remnantName)
@@ -167,7 +167,7 @@ func (s Store) dropRemnant(id string) {
 	}
 }
 
-// isType follows no link. The type of a regular file is zero.
+// isType reports whether path has a file type, without following a link. The type of a regular file is zero.
 func isType(path string, want fs.FileMode) bool {
 	info, err := os.Lstat(path)
 	return err == nil && info.Mode().Type() == want

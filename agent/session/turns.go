@@ -16,7 +16,7 @@ type Turn struct {
 	checkpoint.Record
 
 	before mark
-	// summarised: it began before the last compaction, so the summary knows of it.
+	// summarised is set if the turn began before the last compaction, so that the summary covers it.
 	summarised bool
 }
 

@@ -65,7 +65,7 @@ func (h runner) read(status int, stdout *proc.Head, stderr string) (answer, erro
 		return answer{}, failure("it could not start")
 	case status > statusSignal && status <= statusSignal+maxSignal:
 		return answer{}, failure(fmt.Sprintf("it was killed by signal %d", status-statusSignal))
-	// Python's status for a missing script is 2, and the model should not be sent to mend that.
+	// Python exits with 2 for a missing script. That is a broken hook, not a refusal for the model to act on.
 	case status == statusBlock && h.event == stop && stdout.String() == "" && strings.Contains(stderr, "can't open file"):
 		return answer{}, failure("it could not start")
 	case status != 0 && status != statusBlock && h.onFailure == "block":
@@ -103,7 +103,7 @@ func (h runner) readOutput(stdout *proc.Head, succeeded bool) (answer, error) {
 		return h.answerIn(out), nil
 	}
 	err = fmt.Errorf("its JSON cannot be read: %w", err)
-	// A guard that quotes the command in its refusal breaks its JSON on the first " in one.
+	// A guard that pastes the command into its refusal prints broken JSON if the command holds a ".
 	decides := slices.ContainsFunc([]string{`"deny"`, `"block"`, `"ask"`}, func(word string) bool {
 		return bytes.Contains(printed, []byte(word))
 	})
@@ -189,7 +189,7 @@ func (h runner) rewriteCall(hookResult *hook.Result, args string) {
 	if h.event == preToolUse {
 		hookResult.Rewrite = &args
 	} else if hookResult.Approve {
-		// What it approved is not what would run.
+		// The hook approved the changed call, but the change is not applied here.
 		hookResult.Approve = false
 		remark := h.remark("only a PreToolUse hook can change a call, so its approval does not count")
 		hookResult.Notice = joinLines(hookResult.Notice, remark)

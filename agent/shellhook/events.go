@@ -57,11 +57,11 @@ func guardingEvents() []string {
 
 func allEvents() []string {
 	return append(guardingEvents(),
-		// These cannot block.
+		// Hooks of these events cannot block anything.
 		"PostToolUse", "PostToolUseFailure", "SessionStart", "SessionEnd", "Notification", "Setup", "StopFailure",
 		"PermissionDenied", "SubagentStart", "CwdChanged", "DirectoryAdded", "FileChanged", "PostCompact",
 		"PostModelSwitch", "InstructionsLoaded", "MessageDisplay",
-		// These can, but only what this agent never does.
+		// Hooks of these events can block, but only actions that this agent does not have.
 		"PreCompact", "TeammateIdle", "TaskCreated", "TaskCompleted", "Elicitation", "ElicitationResult",
 		"WorktreeCreate", "WorktreeRemove",
 	)

@@ -25,8 +25,8 @@ type fit int
 
 const (
 	unfit fit = iota
-	// partly runs the hook, but does not let it approve: it may be
-	// a bare "allow" that leaves all the checking to its filter.
+	// partly means that the hook runs but cannot approve the call. The hook may always
+	// answer "allow", and rely on its filter to do the checking.
 	partly
 	wholly
 )

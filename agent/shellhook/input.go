@@ -49,8 +49,9 @@ func (e event) concerns(input hook.Input) bool {
 	case postToolUseFailure:
 		return input.Result.Failed
 	case subagentStop:
-		return input.Call.Name == "task"
-	// A command keeps no state that a reload would lose, and its format has no such source.
+		return input.Call.Name == tools.TaskTool
+	// Shell hooks are not told of a reload: they lose no state in one,
+	// and Claude Code's format has no source for it.
 	case sessionStart, sessionEnd:
 		var details hook.SessionDetails
 		return json.Unmarshal(input.Details, &details) != nil || details.Reason != "reload"

@@ -10,7 +10,7 @@ import (
 	"agentrc/internal/suggest"
 )
 
-// matcher picks occasions by a name, such as the tool's. The zero value picks all.
+// matcher picks hook inputs by a name, such as the tool's. The zero value picks all.
 type matcher struct {
 	names   []string
 	pattern *regexp.Regexp

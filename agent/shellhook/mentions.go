@@ -126,7 +126,7 @@ func (f *finder) command(words []string) {
 		default:
 			f.add(word, true)
 		}
-		// A dot further on is the folder.
+		// A dot that is not the first word means the current folder, not the source command.
 		interpreter = ""
 		if isInterpreter(word) && (word != "." || i == 0) {
 			interpreter = filepath.Base(word)
@@ -170,7 +170,7 @@ func (f *finder) glob(word *syntax.Word) {
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(pathglob.Quote(folder), path)
 		}
-		// A wildcard further out could take in the whole disk.
+		// A wildcard outside the workspace could match the whole disk.
 		if base, rest := pathglob.Split(path); paths.Within(f.workspace, base) && strings.Count(rest, "/") <= maxGlobDepth {
 			f.found = append(f.found, mention{path: path, wild: true})
 		}

@@ -198,7 +198,7 @@ func (p *parser) handler(h handler, value hujson.Value) error {
 	); err != nil {
 		return err
 	}
-	// Nothing can wake the model later, so a hook that would is waited for.
+	// A shell hook cannot wake the model later, so one that asks to is run synchronously.
 	h.async = h.async && !rewakes
 	if shell == "powershell" && h.args == nil {
 		kind = shell
@@ -232,8 +232,8 @@ func (p *parser) handler(h handler, value hujson.Value) error {
 	return nil
 }
 
-// fields reads an object by key. Claude Code ignores a key that it does not
-// know, so files hold many; only a slip for a known key is an error.
+// fields reads an object by key. Claude Code ignores a key that it does not know, so
+// files hold many; only a misspelling of a known key is an error.
 func (p *parser) fields(value hujson.Value, want string, known ...string) (map[string]member, error) {
 	members, err := p.members(value, want)
 	fields := map[string]member{}

@@ -67,7 +67,7 @@ type mention struct {
 	// path is absolute. If wild, it is a pattern for filepath.Match.
 	path string
 	wild bool
-	// runs: it stands where a program or an interpreter's script does.
+	// runs is set if the word is in the position of a program, or of an interpreter's script.
 	runs bool
 }
 
@@ -79,7 +79,7 @@ func (m mention) paths() []string {
 	return paths
 }
 
-// covers holds for a path that has been deleted, too.
+// covers reports whether the mention names path, even if that has been deleted.
 func (m mention) covers(path string) bool {
 	if !m.wild {
 		return path == m.path

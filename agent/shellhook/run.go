@@ -26,7 +26,7 @@ const (
 	detach = `input=$(cat); printf '%s\n' "$input" | "$@" >/dev/null 2>&1 &`
 )
 
-// Options is where a file's hooks run.
+// Options say where and how a file's hooks run.
 type Options struct {
 	Dirs paths.Dirs
 	// ProjectDir is the folder that the file configures. Commands start in it.
@@ -49,7 +49,7 @@ func (f *File) Hooks(options Options) []hook.Hook {
 	return hooks
 }
 
-// runner is a handler in its options.
+// runner is a handler with the options that it runs under.
 type runner struct {
 	handler
 	Options
@@ -109,7 +109,8 @@ func (h runner) ask(ctx context.Context, in stdin) (answer, error) {
 	return h.read(exit.Code, stdout, h.clean(stderr.String()))
 }
 
-// fail leaves it to the agent to deny or to warn, unless the hook says which.
+// fail reports a hook that failed. The agent decides whether that
+// denies or warns, unless the hook's onFailure does.
 func (h runner) fail(ctx context.Context, err error) (hook.Result, error) {
 	if errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
 		err = fmt.Errorf("it timed out after %v", h.timeout)

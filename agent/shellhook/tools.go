@@ -26,16 +26,16 @@ type tool struct {
 func builtinTools() []tool {
 	filePath := map[string]string{"path": "file_path"}
 	return []tool{
-		{"execute_command", []string{"Bash"}, map[string]string{"unsandboxed": "dangerouslyDisableSandbox"}},
-		{"read_file", []string{"Read"}, filePath},
-		{"write_file", []string{"Write"}, filePath},
-		{"edit_file", []string{"Edit"}, filePath},
-		{"list_files", []string{"Glob"}, nil},
-		{"grep", []string{"Grep"}, nil},
-		{"task", []string{"Agent", "Task"}, nil},
-		{"web_fetch", []string{"WebFetch"}, nil},
-		{"web_search", []string{"WebSearch"}, nil},
-		{"exit_plan_mode", []string{"ExitPlanMode"}, nil},
+		{tools.CommandTool, []string{"Bash"}, map[string]string{"unsandboxed": "dangerouslyDisableSandbox"}},
+		{tools.ReadTool, []string{"Read"}, filePath},
+		{tools.WriteTool, []string{"Write"}, filePath},
+		{tools.EditTool, []string{"Edit"}, filePath},
+		{tools.ListTool, []string{"Glob"}, nil},
+		{tools.GrepTool, []string{"Grep"}, nil},
+		{tools.TaskTool, []string{"Agent", "Task"}, nil},
+		{tools.FetchTool, []string{"WebFetch"}, nil},
+		{tools.WebSearchTool, []string{"WebSearch"}, nil},
+		{tools.ExitPlanTool, []string{"ExitPlanMode"}, nil},
 	}
 }
 
@@ -196,7 +196,8 @@ func resultIn(raw json.RawMessage) string {
 	return string(raw)
 }
 
-// respell removes needless escapes, with which a model could hide rm as \u0072m from such a grep.
+// respell removes needless escapes, with which a model could hide rm
+// as \u0072m from a script that greps its input.
 func respell(raw json.RawMessage) json.RawMessage {
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	decoder.UseNumber()

@@ -10,7 +10,7 @@ type openCall struct {
 	step   *step
 	call   *toolCall
 	result *result
-	// scripted: no reply holds its arguments.
+	// scripted is set for a call that a script made, whose arguments are in no reply.
 	scripted bool
 }
 
@@ -48,7 +48,7 @@ func (t *thread) endCall(end event.CallEnd) {
 		open.setArguments(end.Judged.Args)
 	}
 	open.close(end.Result.Text, resultExtra{end.Status, end.Result.Failed, len(end.Result.Images)})
-	// Some providers use an id again, and the subagent that it then names is another.
+	// Some providers reuse call ids, and a reused id names a different subagent.
 	if len(open.result.Subagents) > 0 {
 		delete(t.threads, end.ID)
 	}

@@ -18,8 +18,8 @@ import (
 // File is a place that can take a trajectory.
 type File struct{ path string }
 
-// Reserve finds out now whether path, which is absolute, can be written later. It leaves nothing
-// there. Links are followed now, so that none that the run makes in the file's place is.
+// Reserve finds out now whether path, which is absolute, can be written later. It leaves nothing there. Links
+// are resolved now, so that a link that the run puts in the file's place is not followed.
 func Reserve(path string) (File, error) {
 	if err := checkReplaceable(path); err != nil {
 		return File{}, err
@@ -58,14 +58,14 @@ func checkReplaceable(path string) error {
 func (f File) begin() (*renameio.PendingFile, error) {
 	dir := filepath.Dir(f.path)
 	pending, err := renameio.NewPendingFile(f.path, renameio.WithTempDir(dir), renameio.WithStaticPermissions(0o600))
-	// The temporary file's name would only puzzle.
+	// The temporary file's name would confuse the user, so it is left out of the error.
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
 		err = fmt.Errorf("cannot write in %s: %w", dir, failure.Err)
 	}
 	return pending, err
 }
 
-// Write replaces the file at one stroke by one that only its owner can read.
+// Write replaces the file atomically with one that only its owner can read.
 func (f File) Write(trajectory *Trajectory) error {
 	// The run may have cleaned the folder away.
 	if err := os.MkdirAll(filepath.Dir(f.path), 0o700); err != nil {

@@ -40,7 +40,7 @@ type thread struct {
 	out      *Trajectory
 	children []*thread
 	bill     session.Bill
-	// instructed: it has had a system prompt.
+	// instructed is set once the thread has a system prompt.
 	instructed bool
 	// conversation tells what a compaction kept.
 	conversation session.Conversation
@@ -163,7 +163,7 @@ func (s *step) observe(found *result) { s.Observation.Results = append(s.Observa
 
 func (t *thread) addSetup(setup event.Setup) {
 	system := t.addOutsideTurns(fromSystem, prompt.System(setup.Instructions, setup.Facts))
-	// The log has the first one after the message that called for it, but the model reads it before.
+	// The log has the first system prompt after the first message, but the model reads it before that message.
 	if steps := t.out.Steps; !t.instructed {
 		t.instructed, system.Timestamp = true, steps[0].Timestamp
 		t.out.Steps = append([]*step{system}, steps[:len(steps)-1]...)

@@ -14,7 +14,7 @@ import (
 	"agentrc/tools"
 )
 
-// listedEnded is how many of the tasks that are over List returns.
+// listedEnded is how many finished tasks List returns.
 const listedEnded = 20
 
 var (
@@ -172,8 +172,8 @@ func (m *Manager) cancel(id string) (ended <-chan struct{}, err error) {
 	return ended, nil
 }
 
-// inspect returns a task and, since the caller tells the model, its untold runs. If there
-// are none, it first waits for up to patience for one to end, provided that one can.
+// inspect returns a task and its unreported runs, which then count as reported. If there
+// are none and a run may still end, it first waits for up to patience.
 func (m *Manager) inspect(ctx context.Context, id string, patience time.Duration) (Task, []Task, error) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

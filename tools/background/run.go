@@ -109,7 +109,7 @@ func (m *Manager) reauthorize(what approved) admission {
 	}
 }
 
-// begin starts a run once that is on disk, so that a kill cannot make it happen twice.
+// begin saves that a run has started and then starts it, so that a kill cannot make it happen twice.
 func (m *Manager) begin(r *taskState, admit admission) error {
 	what, now := r.Approved, m.now()
 	r.advance(now)

@@ -66,7 +66,7 @@ func (t timing) first(now time.Time) time.Time {
 	return t.at
 }
 
-// String is empty for once, now.
+// String describes the timing. It is empty for a task that runs once, at once.
 func (t timing) String() string {
 	start := ""
 	switch {

@@ -20,7 +20,7 @@ import (
 const (
 	formatVersion = 1
 	idPrefix      = "t"
-	// keptRuns is of how many runs of one task the logs, and the results not yet told, are kept.
+	// keptRuns is how many runs of one task keep their logs and their unreported results.
 	keptRuns = 5
 	// keptOutput is how many bytes of output a Task has.
 	keptOutput = 2000
@@ -131,7 +131,7 @@ func (r *taskState) advance(now time.Time) {
 	due := r.Next
 	r.Next = time.Time{}
 	if r.Every != "" {
-		// Every was checked when the task was spawned; an error means that no time is left.
+		// The Every field was validated when the task was spawned; an error means that no time is left.
 		r.Next, _ = nextRun(r.Every, due, now)
 	}
 }

@@ -86,11 +86,7 @@ func (t Task) String() string {
 	if facts != nil {
 		head += " (" + strings.Join(facts, "; ") + ")"
 	}
-	command := text.OneLine(t.Command)
-	if len(command) > shownCommand {
-		command = text.Clip([]byte(command), shownCommand) + "…"
-	}
-	return head + ": " + command
+	return head + ": " + text.Shorten(text.OneLine(t.Command), shownCommand)
 }
 
 // Report tells the model of runs that have ended. It is empty if there are none.

@@ -131,7 +131,7 @@ func (c call) run(ctx context.Context, execCtx tools.ExecContext) (tools.Result,
 	return tools.Result{Text: cmp.Or(output.Finish(strings.Join(notes, "\n")), "[no output]"), Failed: failed}, nil
 }
 
-// lostNote corrects a model that takes the shell for one that lasts.
+// lostNote warns a model that expects the shell's state to last until its next call.
 func (c call) lostNote() string {
 	if c.env.ForScript {
 		return ""
@@ -179,7 +179,7 @@ func unattended(inherited []string) []string {
 	env := []string{
 		"TERM=dumb", "NO_COLOR=1", "CLICOLOR=0",
 		"PAGER=cat", "GIT_PAGER=cat", "GH_PAGER=cat", "MANPAGER=cat", "AWS_PAGER=",
-		// An editor that fails: one that succeeded would accept a text that nobody saw.
+		// The editor is one that fails. If it succeeded, the program would accept a text that nobody has seen.
 		"EDITOR=false", "VISUAL=false", "GIT_EDITOR=false", "GIT_SEQUENCE_EDITOR=false",
 		"GIT_TERMINAL_PROMPT=0", "GIT_ASKPASS=", "SSH_ASKPASS=", "SSH_ASKPASS_REQUIRE=never",
 		"GCM_INTERACTIVE=never", "GH_PROMPT_DISABLED=1", "DEBIAN_FRONTEND=noninteractive",

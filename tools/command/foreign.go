@@ -34,7 +34,7 @@ func adapt(name string, args tools.Args) error {
 func AdaptLine(args tools.Args) error {
 	args.Rename("command", "cmd", "script", "command_line", "argv")
 	args.Rename("cwd", "workdir", "working_dir", "working_directory", "directory", "dir", "dir_path", "folder")
-	// These speak to a prompt or a start-up file of the other agent's.
+	// These arguments concern another agent's approval prompt or shell start-up files.
 	args.Drop("login", "prefix_rule", "requires_approval", "require_user_approval", "security_risk")
 	if argv := argvIn(args["command"]); argv != nil {
 		tools.Set(args, "command", lineOf(argv))
@@ -87,7 +87,7 @@ func lineOf(argv []string) string {
 	return strings.Join(quoted, " ")
 }
 
-// quote leaves a NUL for Check to refuse.
+// quote makes one shell word. It leaves a NUL in place, which Check then refuses.
 func quote(word string) string {
 	if strings.Contains(word, "\x00") {
 		return word

@@ -65,7 +65,7 @@ func (w *stopWatcher) Write(p []byte) (int, error) {
 		line, _, _ := bytes.Cut(w.recent[start:], []byte("\n"))
 		clear(line)
 	}
-	// One pass, since a search for each sign would be most of what a flood costs.
+	// All signs are sought in one pass. With a search for each, this would dominate the cost of a long output.
 	starts := signStarts()
 	for at := range len(w.recent) - startSize + 1 {
 		if starts[hashStart(w.recent[at:])] {

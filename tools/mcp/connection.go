@@ -75,7 +75,7 @@ func (c *connection) connect(pause time.Duration) (latest, first *link) {
 	return l, c.first
 }
 
-// never is a pause that does not pass.
+// never is the pause with which connect never replaces a link.
 const never time.Duration = 1<<63 - 1
 
 func (c *connection) close() {
@@ -202,7 +202,7 @@ func (c *connection) explain(err error) string {
 	if request, is := errors.AsType[*url.Error](err); is {
 		message = strings.Replace(message, request.Error(), request.Err.Error(), 1)
 	}
-	// Only here: such a step may as well be an id that the model needs in results.
+	// Such a path segment is hidden only in errors. In results it may be an id that the model needs.
 	for step := range strings.SplitSeq(c.URL, "/") {
 		if looksLikeKey(step) && !strings.Contains(c.Target(), step) {
 			message = strings.ReplaceAll(message, step, "…")

@@ -80,8 +80,9 @@ func (c *connection) convert(from *protocol.CallToolResult) tools.Result {
 	if hasLink && c.listed.Load().resources {
 		parts = append(parts, "[this server's "+readResource+" tool reads a resource]")
 	}
-	// After Adopt, the agent's masker is no longer the one that hears of renewed tokens.
 	result.Text = cmp.Or(text.Valid([]byte(strings.Join(parts, "\n"))), "[no output]")
+	// Masked here because, after Adopt, renewed tokens are added to this
+	// connection's masker and not to the agent's.
 	if c.URL != "" {
 		result.Text = c.options.Launcher.Secrets.Mask(result.Text)
 	}
@@ -101,7 +102,7 @@ func repeats(texts []string, structured json.RawMessage) bool {
 	return text != "" && decoder.Decode(&value) == nil && holds(text, value, new(maxCompared))
 }
 
-// holds gives up once it has searched for as many values as are left.
+// holds reports whether the text has every value. It stops searching once the budget in left is used up.
 func holds(text string, value any, left *int) bool {
 	switch value := value.(type) {
 	case map[string]any:

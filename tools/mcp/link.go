@@ -36,9 +36,9 @@ type link struct {
 	guide   string
 
 	process atomic.Pointer[process]
-	// stderrAtTimeout is lastWords as of the timeout, so that a talkative server is not reported over and over.
+	// stderrAtTimeout is stderrTail as of the timeout, so that a talkative server is not reported over and over.
 	stderrAtTimeout func() string
-	// changed: the server has said that its tools or prompts are no longer as listed.
+	// changed is set when the server has said that its tools or prompts are no longer as listed.
 	changed atomic.Bool
 	// ended ends with the link, and its cause says why.
 	ended context.Context

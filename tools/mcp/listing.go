@@ -51,7 +51,7 @@ func (c *connection) list(ctx context.Context, l *link) error {
 	disabled := func(tool entry) bool { return slices.Contains(c.DisabledTools, tool.Name) }
 	next.tools = slices.DeleteFunc(next.tools, disabled)
 	if l.offered.Prompts != nil {
-		// The tools are worth having without them.
+		// A failure to list the prompts must not cost the server its tools.
 		limited, cancel := context.WithTimeout(ctx, c.Timeout/2)
 		defer cancel()
 		next.prompts, _ = readPages(limited, l.client, "prompts")

@@ -56,7 +56,8 @@ func (s *Set) prompter(name string) *connection {
 	return nil
 }
 
-// MayPrompt reports whether name is that of a prompt, should its server have one so called.
+// MayPrompt reports whether name has the form SERVER:PROMPT for one of
+// the servers. The prompt itself may not exist.
 func (s *Set) MayPrompt(name string) bool { return s.prompter(name) != nil }
 
 // Expand returns the text of a prompt for which MayPrompt holds. typed has its arguments, in order or as NAME=VALUE.

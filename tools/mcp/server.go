@@ -74,7 +74,8 @@ func (s Server) Target() string {
 	return strings.Join(parts, "/")
 }
 
-// looksLikeKey judges one step of a path. Some services give each user an address that is the whole credential.
+// looksLikeKey judges one segment of a URL's path. Some services give
+// each user an address that is the whole credential.
 func looksLikeKey(step string) bool {
 	return len(step) >= 20 && strings.ContainsAny(step, "0123456789") && !strings.Contains(step, "${")
 }

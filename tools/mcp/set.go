@@ -18,7 +18,7 @@ import (
 // maxDescription bounds what one tool adds to every request.
 const maxDescription = 8 << 10
 
-// Options is what servers are reached through.
+// Options hold what it takes to start or reach servers.
 type Options struct {
 	Dirs     paths.Dirs
 	Launcher *proc.Launcher
@@ -31,7 +31,7 @@ type Options struct {
 type Set struct {
 	mu          sync.Mutex
 	connections []*connection
-	// found and leftOut are what the listings in builtFrom came to.
+	// found and leftOut cache the tools and problems that were built from the listings in builtFrom.
 	builtFrom []*listing
 	found     []tools.Tool
 	leftOut   []error
@@ -119,7 +119,7 @@ func toolsOf(connections []*connection, listings []*listing) (found []tools.Tool
 			add(listed.Name, spec, callOf(listed.Name))
 		}
 		if listings[i].resources && !slices.Contains(c.DisabledTools, readResource) {
-			// Many servers offer resources and have none, so it is not worth a place in every request.
+			// The tool is deferred, since many servers that announce resources have none.
 			spec := tools.Spec{
 				Description: readResourceHelp, Schema: tools.Given([]byte(readResourceSchema)), Deferred: true,
 			}

@@ -92,7 +92,7 @@ func (s Server) resolve(options Options) (Server, error) {
 		e, keys := expansion{options: options}, s.Variables == AllVariables
 		s.URL, s.Headers = e.text(s.URL, keys), e.values(s.Headers, keys)
 		s.OAuth.ClientID, s.OAuth.ClientSecret = e.text(s.OAuth.ClientID, keys), e.text(s.OAuth.ClientSecret, keys)
-		// A trusted program is given what its file names for it, as one in an rc is.
+		// A local program from a trusted file may be given provider keys, as may one that an rc file declares.
 		s.Command, s.Dir = e.text(s.Command, true), e.text(s.Dir, true)
 		s.Env, s.Args = e.values(s.Env, true), slices.Clone(s.Args)
 		for i, arg := range s.Args {

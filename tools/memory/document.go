@@ -49,7 +49,7 @@ func parse(content string) []note {
 	offset := 0
 	for line := range strings.Lines(content) {
 		next := offset + len(line)
-		// A stamp marks a heading even if a block of code above it was left open.
+		// A line followed by a timestamp comment is a heading, even if a block of code above it was left open.
 		if title := headingOf(line); title != "" && (code == "" || isStamp(firstLine(content[next:]))) {
 			finish(offset)
 			current, code = note{title: oneLine(title), start: offset, below: next}, ""

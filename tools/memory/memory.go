@@ -21,7 +21,7 @@ const (
 	maxBody  = 16 << 10
 )
 
-// memory is one session's way to the file.
+// memory is one session's access to the file.
 type memory struct {
 	path   string
 	limits func() Limits

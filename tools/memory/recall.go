@@ -95,8 +95,8 @@ func (m *memory) recall(notes []note, query string, room int) string {
 	return strings.Join(sections, "\n\n")
 }
 
-// rank keeps the notes that match, best first. A word counts 3 in the title and
-// 1 in the body, and the very title beats all.
+// rank keeps the notes that match, best first. A word counts 3 in the title and 1
+// in the body, and an exact match of the title ranks first.
 func rank(notes []note, query string) []note {
 	words := wordsOf(strings.ToLower(query))
 	scores := map[int]int{}

@@ -114,7 +114,7 @@ func eitherGlob(globs []string) (string, error) {
 func adaptGrep(name string, args tools.Args) error {
 	// Lines are always numbered and shown whole, and folders are searched to the bottom.
 	args.Drop("-n", "line_numbers", "-o", "-r", "recursive", "-E")
-	// The output goes first, since -c is not -C.
+	// The output options are read first, so that -c (count) is not taken for -C (context).
 	return errors.Join(
 		adaptOutput(name, args), adaptContext(args), adaptPattern(args), adaptFiles(args), adaptCommon(args))
 }

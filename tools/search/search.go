@@ -16,14 +16,14 @@ import (
 func Tools() []tools.Tool {
 	return []tools.Tool{
 		tools.New(tools.Spec{
-			Name:        "list_files",
+			Name:        tools.ListTool,
 			Kind:        tools.KindSearch,
 			Description: "List one folder or, given a pattern, find files at any depth. Skips what .gitignore lists.",
 			Aliases:     listAliases,
 			Adapt:       adaptList,
 		}, prepareList),
 		tools.New(tools.Spec{
-			Name:        "grep",
+			Name:        tools.GrepTool,
 			Kind:        tools.KindSearch,
 			Description: "Search file contents, giving path:line:text. Skips binary files and what .gitignore lists.",
 			Aliases:     grepAliases,

@@ -51,7 +51,7 @@ func (l *Library) openNamed(name string) (document, error) {
 // for arguments stay as they are written.
 func (l *Library) instructions(doc document, call *invocation) string {
 	intro, body := fmt.Sprintf("Follow the skill %q.", doc.Name), doc.body
-	// The bundled skills speak of placeholders, and use none.
+	// The bundled skills only describe placeholders, so nothing in them is replaced.
 	if doc.Scope != Bundled {
 		intro += fmt.Sprintf(" Its files are in %s, and read_skill reads them.", filepath.Dir(doc.Path))
 		if strings.Contains(body, "!`") || strings.Contains(body, "```!") {
@@ -110,7 +110,7 @@ func (f *filler) fill() string {
 
 func (f *filler) replace(written string) string {
 	if bare, escaped := strings.CutPrefix(written, `\`); escaped {
-		// Only before a placeholder is the backslash ours: a script's own must stay.
+		// A backslash is removed only before a placeholder. Any other may belong to a script.
 		if strings.HasPrefix(bare, "$ARGUMENTS") || !f.inCode && bare[1] >= '0' && bare[1] <= '9' {
 			return bare
 		}

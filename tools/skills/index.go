@@ -23,7 +23,7 @@ func (l *Library) Index(budget int) string {
 	if len(skills) == 0 {
 		return ""
 	}
-	// The user's own are the least likely to bear on the work at hand.
+	// The user's own skills go last, since they are the least likely to concern this project.
 	rank := [...]int{Bundled: 0, Project: 1, User: 2}
 	slices.SortStableFunc(skills, func(a, b Skill) int { return cmp.Compare(rank[a.Scope], rank[b.Scope]) })
 

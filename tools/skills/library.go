@@ -52,7 +52,7 @@ type skillRoot struct {
 	scope Scope
 }
 
-// roots lists the folders of skills, the winner of a clash last.
+// roots lists the folders of skills, in rising order of precedence.
 func (l *Library) roots() []skillRoot {
 	in := func(dir string, scope Scope) []skillRoot {
 		return []skillRoot{{filepath.Join(dir, ".claude", "skills"), scope}, {filepath.Join(dir, ".agents", "skills"), scope}}
@@ -78,7 +78,8 @@ func (l *Library) List() (skills []Skill, problems []error) {
 		if _, err := os.Stat(shelf.dir); paths.IsAbsent(err) {
 			continue
 		}
-		// The user's own are never also a project's, as in a repository of dotfiles.
+		// A folder of the user's own skills is not read again as a project's,
+		// as it would be in a repository of dotfiles.
 		resolved := paths.Resolve(shelf.dir)
 		if shelf.scope == User {
 			own = append(own, resolved)

@@ -91,7 +91,7 @@ func readHead(resolved string) (document, error) {
 	return parse(content)
 }
 
-// of adds where the document was found.
+// of returns the document's skill, completed with where it was found.
 func (d document) of(skill Skill) document {
 	d.Name, d.Path, d.Scope = skill.Name, skill.Path, skill.Scope
 	return d

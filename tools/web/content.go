@@ -53,7 +53,7 @@ func content(resp *http.Response) (tools.Result, error) {
 	if err != nil {
 		return tools.Result{}, err
 	}
-	// Servers call all sorts of things text, and source files all sorts of things, so the bytes decide.
+	// Content-Type is often wrong, both for binary files and for source code, so the bytes decide.
 	sniffed, _, _ := strings.Cut(http.DetectContentType(head), ";")
 	declared, params, _ := mime.ParseMediaType(resp.Header.Get("Content-Type"))
 	mediaType := cmp.Or(declared, sniffed)

@@ -29,7 +29,7 @@ type searchArgs struct {
 
 func (c client) searchTool(service searchService) tools.Tool {
 	return tools.New(tools.Spec{
-		Name:        "web_search",
+		Name:        tools.WebSearchTool,
 		Kind:        tools.KindFetch,
 		Description: "Search the web for titles, URLs and snippets. Read a result with web_fetch.",
 		Aliases:     searchAliases,
@@ -92,7 +92,8 @@ func (c client) ask(
 		return "", err
 	}
 	defer resp.Body.Close()
-	// An honest answer is a few dozen kilobytes, and this one is parsed as it comes.
+	// A normal answer is a few dozen kilobytes. This one is parsed
+	// without being simplified, so its size is bounded.
 	body, _, err := readBody(http.MaxBytesReader(nil, resp.Body, 500_000))
 	if err != nil {
 		return "", err
@@ -135,7 +136,7 @@ func listResults(body string) (string, error) {
 		return "", errUnreadable
 	}
 	var results []string
-	// described: the last title has its snippet, or was left out.
+	// described is set once the last title has its snippet, or was left out.
 	described, none := true, errUnreadable
 	for n := range doc.Descendants() {
 		classes := strings.Fields(attribute(n.Attr, "class"))

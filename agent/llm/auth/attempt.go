@@ -96,8 +96,8 @@ func (a *attempt) address() string {
 	return a.config(cmp.Or(a.client.ClientID, registeringClient)).AuthCodeURL(a.state, options...)
 }
 
-// offer tries a callback's query. Unless the attempt is then over, err says why
-// the query was not taken, and another may be offered.
+// offer tries to finish the sign-in with a callback's query. If the attempt is not over
+// afterwards, err says why the query was rejected, and the caller may try another.
 func (a *attempt) offer(ctx context.Context, query url.Values, pasted bool) (over bool, err error) {
 	if subtle.ConstantTimeCompare([]byte(query.Get("state")), []byte(a.state)) != 1 {
 		return false, errors.New("that address is not from this sign-in")
@@ -154,7 +154,7 @@ func (a *attempt) issuedClient(given string) (string, error) {
 	return id, nil
 }
 
-// verify returns the client with its account and tokens, if the answer is all that it must be.
+// verify returns the client with its account and tokens, if the issuer's answer passes every check.
 func (a *attempt) verify(ctx context.Context, client registration, answer *oauth2.Token) (registration, error) {
 	identity, err := verifyIDToken(ctx, textField(answer, "id_token"), client, a.nonce)
 	switch {
@@ -191,7 +191,7 @@ func (a *attempt) end(client registration, failure error) (over bool, err error)
 	return true, a.err
 }
 
-// close awaits an offer under way and returns the outcome, or cause if there is none.
+// close waits for a callback that is being handled, and returns the sign-in's outcome, or cause if it has none.
 func (a *attempt) close(cause error) (account string, err error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()

@@ -39,7 +39,7 @@ type registration struct {
 	ClientID string `json:"client_id"`
 	Subject  string `json:"subject,omitempty"`
 	Email    string `json:"email,omitempty"`
-	// Declined: the user withheld the plan, and is asked again only on request.
+	// Declined is set if the user did not allow the use of their plan. They are asked again only on request.
 	Declined bool   `json:"declined,omitempty"`
 	Tokens   tokens `json:"tokens,omitzero"`
 }

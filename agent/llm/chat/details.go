@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// detail is a block of OpenRouter's reasoning_details, or a piece of one. Its
-// fields vary with the model, and all must go back.
+// detail is a block of OpenRouter's reasoning_details, or a piece of one. Its fields
+// vary with the model, and all must be sent back in later requests.
 type detail map[string]json.RawMessage
 
 // details joins streamed pieces into the blocks that the model made, since a

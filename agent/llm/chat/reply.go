@@ -57,7 +57,7 @@ type call struct {
 type reply struct {
 	emit            func(llm.Part)
 	text, reasoning wire.Streamed
-	// bareReasoning: the server calls it reasoning, not reasoning_content.
+	// bareReasoning is set if the server names the field reasoning, not reasoning_content.
 	bareReasoning bool
 	details       details
 	extra         json.RawMessage
@@ -126,7 +126,7 @@ func (r *reply) callFor(piece callDelta) *call {
 	return latest
 }
 
-// isBefore reports whether piece opens another call.
+// isBefore reports whether piece starts a new call rather than continuing this one.
 func (c *call) isBefore(piece callDelta) bool {
 	name := piece.Function.Name
 	switch {

@@ -18,8 +18,7 @@ type envelope struct {
 	Tools     []openai.Tool   `json:"tools,omitempty"`
 	Think     json.RawMessage `json:"think,omitempty"`
 	KeepAlive string          `json:"keep_alive,omitempty"`
-	// Both default to true, which drops the oldest messages without a word:
-	// before the reply, and while it is written.
+	// Both default to true, with which Ollama silently drops the oldest messages, before the reply and during it.
 	Truncate bool `json:"truncate"`
 	Shift    bool `json:"shift"`
 	Options  struct {

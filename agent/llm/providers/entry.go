@@ -22,10 +22,10 @@ import (
 type entry struct {
 	llm.Endpoint
 	defaultModel string
-	// listed is the first model on its list, once finding has fetched that.
+	// listed is the first model on the provider's list, once findDefault has fetched it.
 	listed  atomic.Pointer[string]
 	finding sync.Mutex
-	// offered: the user has set it up, so it may be picked unasked.
+	// offered is set if the user has set the provider up, so that it can be the default.
 	offered bool
 	// problem says why it cannot be used.
 	problem error
@@ -53,13 +53,13 @@ func newEntry(builtin Builtin, sources Sources) *entry {
 	address := cmp.Or(e.BaseURL, firstSet(builtin.URLVars))
 	key := cmp.Or(firstSet(builtin.KeyVars), sources.Stored.Keys[builtin.Name])
 	if builtin.Name == Custom {
-		// Its stored key was given for the stored address, and another may be any server.
+		// The stored key belongs to the stored address, and must not be sent to any other.
 		address = cmp.Or(address, sources.CustomURL)
 		if address != sources.StoredCustomURL {
 			key = firstSet(builtin.KeyVars)
 		}
 	}
-	// Nor was a key given for an address that the configuration puts in the place of its own.
+	// Likewise, a built-in provider's key must not go to an address that the configuration has substituted.
 	moved := e.BaseURL != "" && cmp.Or(firstSet(builtin.URLVars), builtin.BaseURL, e.BaseURL) != e.BaseURL
 	if moved {
 		key = ""

@@ -70,7 +70,7 @@ func (d *Registry) Reset(sources Sources) {
 	d.entries = entries
 }
 
-// Only returns a directory in which stand-in answers for every provider that names has.
+// Only returns a registry in which one provider answers under each of the names.
 func Only(names []string, provider llm.Provider) *Registry {
 	d := &Registry{}
 	for _, name := range names {

@@ -120,7 +120,7 @@ func (i *item) part() (part llm.Part, refused bool) {
 		part = llm.Part{Kind: llm.PartCall, ID: i.CallID, Name: i.Name, Args: i.Arguments, Opaque: labelled}
 	case "reasoning":
 		part = llm.Part{Kind: llm.PartReasoning, Text: strings.Join(texts, "\n\n")}
-		// With neither, the item only points at something that was not stored.
+		// Without either, the item is only a reference to reasoning that the service did not store.
 		if i.EncryptedContent != "" || len(i.Content) > 0 {
 			part.Opaque = wire.Seal(sealedReasoning, i.raw)
 		}

@@ -107,7 +107,7 @@ func (a Account) mask(r storedSignIn) {
 // renew drops tokens that are refused for good, and keeps them through any other failure.
 func (a Account) renew(ctx context.Context, r *storedSignIn) error {
 	a.mask(*r)
-	// To give up half-way could lose the only token that still works.
+	// The renewal is not cancelled with ctx: its answer holds the only refresh token that still works.
 	token, err := a.handler(*r, transport.OAuthConfig{}).RefreshToken(context.WithoutCancel(ctx), r.Tokens.Refresh)
 	refusal, refused := errors.AsType[transport.OAuthError](err)
 	switch {

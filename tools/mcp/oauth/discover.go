@@ -68,7 +68,8 @@ func (a Account) discover(ctx context.Context, challenge Challenge) (found autho
 		}
 		return authority{Resource: metadata.Resource, Metadata: place}, metadata.Scopes, nil
 	}
-	// Before such metadata, a server's own host was its authorization server.
+	// In older versions of the protocol, which lack this metadata, the
+	// server's own host is its authorization server.
 	return authority{Resource: origin}, nil, nil
 }
 

@@ -158,7 +158,7 @@ func (a *attempt) offer(ctx context.Context, query url.Values, _ bool) (over boo
 	return true, a.err
 }
 
-// close awaits an offer under way and returns the outcome, or cause if there is none.
+// close waits for a callback that is being handled, and returns the sign-in's outcome, or cause if it has none.
 func (a *attempt) close(cause error) error {
 	a.mu.Lock()
 	defer a.mu.Unlock()

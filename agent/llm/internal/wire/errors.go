@@ -94,7 +94,7 @@ func (x *Exchange) explain(err error) error {
 	return x.fail(llm.ErrRequest, err.Error())
 }
 
-// networkKind tells a fault that may pass from one in the address.
+// networkKind tells a temporary fault from a wrong address.
 func networkKind(err error) llm.ErrorKind {
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok && !lookup.IsNotFound {
 		return llm.ErrTransient

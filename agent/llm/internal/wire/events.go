@@ -17,7 +17,7 @@ type events struct {
 	x     *Exchange
 	lines *bufio.Scanner
 	seen  bool
-	// stray is what came instead of events, in case none does.
+	// stray holds the lines that were not events, to report if the stream has no event at all.
 	stray  []byte
 	unread bytes.Buffer
 }

@@ -89,8 +89,8 @@ func (x *Exchange) send(req *http.Request) error {
 		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 		req.Body, _ = req.GetBody()
 	}
-	// Not sent. It lets net/http try a new connection when a kept one turns out to
-	// be closed, as llama-server's is after each stream.
+	// This header is not sent. It lets net/http try a new connection when a kept one
+	// turns out to be closed, as llama-server's is after each stream.
 	req.Header["Idempotency-Key"] = nil
 	maps.Copy(req.Header, x.Header)
 	for name, value := range x.client.Headers {
@@ -127,7 +127,7 @@ func sameOrigin(next *http.Request, via []*http.Request) error {
 	return nil
 }
 
-// Read reads the response's body. Any byte is a sign of life.
+// Read reads the response's body. Any byte resets the stall timer.
 func (x *Exchange) Read(p []byte) (int, error) {
 	n, err := x.body.Read(p)
 	x.alive()
