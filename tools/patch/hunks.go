@@ -69,7 +69,7 @@ func rewriteText(fragments []*gitdiff.TextFragment, content []byte, base likenes
 		}
 	}
 	slices.SortStableFunc(hunks, func(a, b hunk) int { return cmp.Compare(a.line, b.line) })
-	file := text("\n" + string(content))
+	file := fileText("\n" + string(content))
 	if base != same {
 		file.lendLineEnds(hunks)
 	}
@@ -89,11 +89,11 @@ func rewriteText(fragments []*gitdiff.TextFragment, content []byte, base likenes
 	return out.Bytes(), nil
 }
 
-// text is a file's content after one extra newline, so that every line follows one.
-type text string
+// fileText is a file's content after one extra newline, so that every line follows one.
+type fileText string
 
 // lendLineEnds fits hunks with no CR to a file of CRLF lines, as git diff writes them under autocrlf.
-func (t text) lendLineEnds(hunks []hunk) {
+func (t fileText) lendLineEnds(hunks []hunk) {
 	crlf := strings.Count(string(t), "\r\n")
 	if crlf == 0 || crlf != strings.Count(string(t[1:]), "\n") ||
 		slices.ContainsFunc(hunks, func(h hunk) bool { return strings.Contains(h.before+h.after, "\r\n") }) {
@@ -107,7 +107,7 @@ func (t text) lendLineEnds(hunks []hunk) {
 
 // place finds each hunk's offset. Line numbers decide only if all are right and
 // the file is not known to have changed. Otherwise each must fit in one place only.
-func (t text) place(hunks []hunk, base likeness) ([]int, error) {
+func (t fileText) place(hunks []hunk, base likeness) ([]int, error) {
 	if places, ok := t.asStated(hunks, base); ok {
 		return places, nil
 	}
@@ -129,7 +129,7 @@ func (t text) place(hunks []hunk, base likeness) ([]int, error) {
 	return places, nil
 }
 
-func (t text) asStated(hunks []hunk, base likeness) (places []int, ok bool) {
+func (t fileText) asStated(hunks []hunk, base likeness) (places []int, ok bool) {
 	offset, line, free := 1, 0, 1
 	for _, h := range hunks {
 		offset, ok = t.skip(offset, h.line-line)
@@ -142,7 +142,7 @@ func (t text) asStated(hunks []hunk, base likeness) (places []int, ok bool) {
 }
 
 // skip moves from the start of a line past some more, if there are that many.
-func (t text) skip(offset, lines int) (int, bool) {
+func (t fileText) skip(offset, lines int) (int, bool) {
 	for range lines {
 		length := strings.IndexByte(string(t[offset:]), '\n')
 		if length < 0 {
@@ -153,13 +153,13 @@ func (t text) skip(offset, lines int) (int, bool) {
 	return offset, true
 }
 
-func (t text) fits(h hunk, offset int) bool {
+func (t fileText) fits(h hunk, offset int) bool {
 	return t[offset-1] == '\n' && strings.HasPrefix(string(t[offset:]), h.before) &&
 		(!h.atStart || offset == 1) && (!h.atEnd || offset+len(h.before) == len(t))
 }
 
 // index gives the offsets of each line that some hunk looks for.
-func (t text) index(hunks []hunk) map[string][]int {
+func (t fileText) index(hunks []hunk) map[string][]int {
 	index := map[string][]int{}
 	for _, h := range hunks {
 		for line := range strings.Lines(h.before) {
@@ -177,7 +177,7 @@ func (t text) index(hunks []hunk) map[string][]int {
 }
 
 // find gives up to two places where the hunk fits, going by its rarest line.
-func (t text) find(h hunk, index map[string][]int) (found []int) {
+func (t fileText) find(h hunk, index map[string][]int) (found []int) {
 	if len(t) == 1 && h.before == "" {
 		return []int{1}
 	}
@@ -197,10 +197,10 @@ func (t text) find(h hunk, index map[string][]int) (found []int) {
 	return found
 }
 
-func (t text) lineAt(offset int) int { return strings.Count(string(t[:offset]), "\n") }
+func (t fileText) lineAt(offset int) int { return strings.Count(string(t[:offset]), "\n") }
 
 // mismatch says why a hunk has no place.
-func (t text) mismatch(h hunk) error {
+func (t fileText) mismatch(h hunk) error {
 	found := strings.Contains(string(t), "\n"+h.before)
 	switch {
 	case h.before == "":
