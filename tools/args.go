@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
+
+	"agentrc/internal/text"
 )
 
 // Args are the arguments of a call, before they are checked against the schema.
@@ -75,9 +77,5 @@ func (a Args) JSON() json.RawMessage { return encode(a) }
 
 // encode leaves <, > and & as they are, since hooks and the user read the result.
 func encode[T any](value T) json.RawMessage {
-	var encoded bytes.Buffer
-	encoder := json.NewEncoder(&encoded)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value) // all that is passed came from JSON
-	return bytes.TrimSpace(encoded.Bytes())
+	return text.ReadableJSON(value)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"agentrc/internal/suggest"
+	"agentrc/internal/text"
 )
 
 var (
@@ -141,14 +142,14 @@ const maxExample = 1000
 
 // usage shows a call with all its arguments, since a deferred tool's schema may never have been seen.
 func usage(name string, schema *jsonschema.Schema) string {
-	text := fmt.Sprintf("Call %s like this: %s", name, Clip([]byte(example(schema)), maxExample))
+	advice := fmt.Sprintf("Call %s like this: %s", name, text.Clip([]byte(example(schema)), maxExample))
 	switch {
 	case len(schema.Required) == len(schema.Properties):
-		return text
+		return advice
 	case len(schema.Required) == 0:
-		return text + " (leave out what you do not need)"
+		return advice + " (leave out what you do not need)"
 	default:
-		return fmt.Sprintf("%s (required: %s)", text, strings.Join(schema.Required, ", "))
+		return fmt.Sprintf("%s (required: %s)", advice, strings.Join(schema.Required, ", "))
 	}
 }
 

@@ -127,12 +127,3 @@ func endWith(text, line string) string {
 	}
 	return text + "\n" + line
 }
-
-// ValidText is text.Valid.
-func ValidText(raw []byte) string { return text.Valid(raw) }
-
-// Clip is text.Clip.
-func Clip(raw []byte, room int) string { return text.Clip(raw, room) }
-
-// OneLine is text.OneLine.
-func OneLine(s string) string { return text.OneLine(s) }

@@ -12,7 +12,7 @@ import (
 	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 // Shares of the window.
@@ -134,7 +134,7 @@ func summarise(ctx context.Context, a *agent.Agent, notes, transcript, focus str
 		if focus != "" {
 			system += "\nThe user wants you to mind this above all: " + focus
 		}
-		piece := tools.Clip([]byte(transcript[:min(len(transcript), room(pieceShare)+1)]), room(pieceShare))
+		piece := text.Clip([]byte(transcript[:min(len(transcript), room(pieceShare)+1)]), room(pieceShare))
 		text := fmt.Sprintf("<notes>\n%s\n</notes>\n<transcript>\n%s\n</transcript>\nNow write the new notes.", shorten(notes, room(summaryShare)), piece)
 		next, err := a.Aside(ctx, "", system, text)
 		switch {

@@ -7,27 +7,28 @@ import (
 	"agentrc/agent"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
+	"agentrc/internal/text"
 	"agentrc/tools"
 )
 
 // transcribe writes messages as plain text, with each tool result shortened to maxResult bytes.
 func transcribe(messages []llm.Message, maxResult int) string {
-	var text strings.Builder
+	var out strings.Builder
 	for _, message := range messages {
 		for _, part := range message.Parts {
 			switch part.Kind {
 			case llm.PartText:
-				fmt.Fprintf(&text, "[%s] %s\n", message.Role, part.Text)
+				fmt.Fprintf(&out, "[%s] %s\n", message.Role, part.Text)
 			case llm.PartCall:
-				fmt.Fprintf(&text, "[call] %s %s\n", part.Name, shorten(part.Args, maxResult))
+				fmt.Fprintf(&out, "[call] %s %s\n", part.Name, shorten(part.Args, maxResult))
 			case llm.PartResult:
-				fmt.Fprintf(&text, "[result] %s\n", shorten(part.Text, maxResult))
+				fmt.Fprintf(&out, "[result] %s\n", shorten(part.Text, maxResult))
 			case llm.PartImage:
-				text.WriteString("[image]\n")
+				out.WriteString("[image]\n")
 			}
 		}
 	}
-	return tools.ValidText([]byte(text.String()))
+	return text.Valid([]byte(out.String()))
 }
 
 // shorten keeps the start and the end of a text that is longer than limit.

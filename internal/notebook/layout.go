@@ -1,10 +1,11 @@
 package notebook
 
 import (
-	"encoding/json"
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"agentrc/internal/text"
 )
 
 // layout is how a file's JSON is spaced. Jupyter indents by one space, and Colab by two.
@@ -39,10 +40,6 @@ func (l layout) like(old *hujson.Value, items []string, depth int) string {
 }
 
 // quote leaves <, > and & as they are, as Jupyter does.
-func quote(text string) string {
-	var quoted strings.Builder
-	encoder := json.NewEncoder(&quoted)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always can be
-	return strings.TrimSuffix(quoted.String(), "\n")
+func quote(content string) string {
+	return string(text.ReadableJSON(content))
 }

@@ -23,8 +23,7 @@ const maxEncoded = 256 << 20
 // unless it came from FromJSON or json.array as an array.
 func ToJSON(v lua.LValue) (json.RawMessage, error) {
 	var e encoder
-	e.scalars = json.NewEncoder(&e.out)
-	e.scalars.SetEscapeHTML(false)
+	e.scalars = text.NewEncoder(&e.out)
 	if err := e.value(v); err != nil {
 		if len(e.path) > 0 && !errors.Is(err, text.ErrTooDeep) {
 			return nil, fmt.Errorf("at %s: %w", e.place(), err)

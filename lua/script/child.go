@@ -12,8 +12,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/text"
 	"agentrc/lua/vm"
-	"agentrc/tools"
 )
 
 const (
@@ -99,7 +99,7 @@ func explain(err, limit error) error {
 	case strings.HasSuffix(failure.Message, ": stack overflow"):
 		return fmt.Errorf("%w: the script passed its limit on the depth of calls; look for endless recursion", err)
 	case len(failure.Message) > maxError:
-		return errors.New(tools.ValidText([]byte(failure.Message[:maxError])) + "...")
+		return errors.New(text.Valid([]byte(failure.Message[:maxError])) + "...")
 	default:
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"agentrc/internal/proc"
+	"agentrc/internal/text"
 	"agentrc/tools"
 )
 
@@ -57,14 +58,14 @@ func run(outer context.Context, self program, launcher *proc.Launcher, job job, 
 }
 
 func conclude(output []byte, problem string) tools.Result {
-	text := tools.ValidText(output)
+	printed := text.Valid(output)
 	switch {
 	case problem != "":
-		return tools.Failure(text + "Error: " + tools.ValidText([]byte(problem)))
-	case text == "":
+		return tools.Failure(printed + "Error: " + text.Valid([]byte(problem)))
+	case printed == "":
 		return tools.Text("The script printed and returned nothing.")
 	default:
-		return tools.Text(strings.TrimSuffix(text, "\n"))
+		return tools.Text(strings.TrimSuffix(printed, "\n"))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"agentrc/internal/text"
 	"agentrc/tools"
 	"agentrc/tools/search"
 )
@@ -59,11 +60,11 @@ func prepareGrep(env *tools.Env, args grepArgs) (tools.Action, error) {
 }
 
 // excerpt puts the start of some code on one line.
-func excerpt(text string) string {
+func excerpt(source string) string {
 	const lookAhead = 8 * excerptSize
-	line := tools.OneLine(text[:min(len(text), lookAhead)])
-	if len(line) > excerptSize || len(text) > lookAhead {
-		return tools.Clip([]byte(line), excerptSize) + "…"
+	line := text.OneLine(source[:min(len(source), lookAhead)])
+	if len(line) > excerptSize || len(source) > lookAhead {
+		return text.Clip([]byte(line), excerptSize) + "…"
 	}
 	return strings.Clone(line)
 }

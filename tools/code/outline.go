@@ -11,7 +11,7 @@ import (
 	"unicode/utf8"
 
 	"agentrc/internal/fingerprint"
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 //go:embed outline.yml
@@ -189,7 +189,7 @@ func (o *outline) describe(s *symbol) string {
 		signature += " " + name
 	}
 	if s.member {
-		return tools.OneLine(owner) + " > " + excerpt(signature)
+		return text.OneLine(owner) + " > " + excerpt(signature)
 	}
 	return excerpt(signature)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"agentrc/internal/proc"
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 const (
@@ -75,7 +75,7 @@ func (p program) compile(ctx context.Context, l *language, pattern string) (read
 // Each line of it is a node's kind, a leaf's kind and text, or a bare token.
 func isSound(printed string) bool {
 	for line := range strings.Lines(printed) {
-		if kind, _, _ := strings.Cut(tools.OneLine(line), " "); kind == "ERROR" {
+		if kind, _, _ := strings.Cut(text.OneLine(line), " "); kind == "ERROR" {
 			return false
 		}
 	}

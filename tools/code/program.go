@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"agentrc/internal/proc"
+	"agentrc/internal/text"
 	"agentrc/tools"
 	"agentrc/tools/search"
 )
@@ -56,7 +57,7 @@ func (p program) run(ctx context.Context, job proc.Job, args ...string) (int, st
 
 func failure(code int, stderr string) error {
 	return fmt.Errorf("ast-grep failed with status %d: %s; if it is an old one, %s",
-		code, tools.Clip([]byte(tools.OneLine(stderr)), 300), installHint)
+		code, text.Clip([]byte(text.OneLine(stderr)), 300), installHint)
 }
 
 // stream runs ast-grep on files, and hands each line of its output to take. An error from take ends the run.
@@ -107,5 +108,5 @@ func (t *tree) streamBatch(ctx context.Context, args []string, stdin string, tak
 }
 
 func unexpected(record []byte) error {
-	return fmt.Errorf("ast-grep's output is not understood: %q; %s", tools.Clip(record, 100), installHint)
+	return fmt.Errorf("ast-grep's output is not understood: %q; %s", text.Clip(record, 100), installHint)
 }

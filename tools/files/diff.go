@@ -8,7 +8,7 @@ import (
 
 	"agentrc/internal/diff"
 	"agentrc/internal/safewrite"
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 const noFile = "/dev/null"
@@ -26,7 +26,7 @@ func textDiff(oldName, newName, before, after string) string {
 		before, after = unix, unixLines(after)
 	}
 	before, after = diff.Abridge(before, after, maxResultDiff/4)
-	return tools.ValidText([]byte(diff.Unified(oldName, newName, before, after)))
+	return text.Valid([]byte(diff.Unified(oldName, newName, before, after)))
 }
 
 func binaryNote(content []byte) string {
@@ -89,7 +89,7 @@ func boundDiff(diff string) string {
 	if len(diff) <= maxResultDiff {
 		return diff
 	}
-	kept := tools.Clip([]byte(diff[:maxResultDiff+1]), maxResultDiff)
+	kept := text.Clip([]byte(diff[:maxResultDiff+1]), maxResultDiff)
 	omitted := strings.Count(diff[len(kept):], "\n")
 	return fmt.Sprintf("%s\n[%d more lines of diff]\n", strings.TrimSuffix(kept, "\n"), omitted)
 }

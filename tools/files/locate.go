@@ -10,7 +10,7 @@ import (
 	"agentrc/internal/diff"
 	"agentrc/internal/match"
 	"agentrc/internal/safewrite"
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 // maxSpelled is how much of a text an error spells out.
@@ -98,9 +98,9 @@ func (s subject) explainInexact(old string) error {
 		return explain(s.text, old, err)
 	}
 	lines := strings.Split(s.text, "\n")[line-1:]
-	text := strings.Join(lines[:min(len(lines), strings.Count(old, "\n")+1)], "\n")
+	matched := strings.Join(lines[:min(len(lines), strings.Count(old, "\n")+1)], "\n")
 	return fmt.Errorf("replace_all takes only exact matches, and the text at line %d differs in %v: %q",
-		line, found.Level, match.Spell(tools.Clip([]byte(text), maxSpelled)))
+		line, found.Level, match.Spell(text.Clip([]byte(matched), maxSpelled)))
 }
 
 func isNumbered(text string) bool {

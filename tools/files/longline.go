@@ -6,7 +6,7 @@ import (
 	"io"
 	"unicode/utf8"
 
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 // secretMargin is how far around a cut a secret is looked for.
@@ -26,19 +26,19 @@ func (p *pager) next(number, from int, alone bool) (string, error) {
 	}
 	start := p.safeCut(window, from-skipped)
 	rest := window[start:]
-	if skipped+len(window) == size && len(tools.ValidText(rest)) <= fits {
-		return tools.ValidText(rest), nil
+	if skipped+len(window) == size && len(text.Valid(rest)) <= fits {
+		return text.Valid(rest), nil
 	}
 	if !alone {
 		fits = min(fits, clippedLine)
 	}
 	length := min(fits, len(rest)-1)
-	for length > 0 && len(tools.ValidText(rest[:length])) > fits {
+	for length > 0 && len(text.Valid(rest[:length])) > fits {
 		length = length * 3 / 4
 	}
 	end := max(start, p.safeCut(window, start+length))
 	return fmt.Sprintf("%s[… cut: the line has %d bytes; go on with offset %d, column %d]",
-		tools.ValidText(window[start:end]), size, number, skipped+end+1), nil
+		text.Valid(window[start:end]), size, number, skipped+end+1), nil
 }
 
 // window reads a line, and returns its size and those of its bytes that lie from start to end.

@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"agentrc/internal/match"
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 const (
@@ -38,24 +38,24 @@ func explain(text, old string, err error) error {
 	}
 }
 
-func nearest(text, old string) string {
+func nearest(content, old string) string {
 	wanted := strings.Split(strings.TrimSuffix(old, "\n"), "\n")
-	first, found := alignByLines(text, wanted)
+	first, found := alignByLines(content, wanted)
 	if !found {
-		first, found = alignByLikeness(text, wanted)
+		first, found = alignByLikeness(content, wanted)
 	}
 	if !found {
 		return "There is nothing like it; read the file again."
 	}
 	var excerpt strings.Builder
 	index := 0
-	for line := range strings.Lines(text) {
+	for line := range strings.Lines(content) {
 		if index >= max(first, 0)+min(len(wanted), maxNearestLines) {
 			break
 		}
 		index++
 		if index > first {
-			excerpt.WriteString(numbered(index, tools.Clip([]byte(strings.TrimSuffix(line, "\n")), maxNearestWidth)))
+			excerpt.WriteString(numbered(index, text.Clip([]byte(strings.TrimSuffix(line, "\n")), maxNearestWidth)))
 		}
 	}
 	shown := "The nearest text is:\n" + excerpt.String()

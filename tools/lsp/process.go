@@ -12,7 +12,7 @@ import (
 	"github.com/sourcegraph/jsonrpc2"
 
 	"agentrc/internal/proc"
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 const (
@@ -64,7 +64,7 @@ func spawn(run runner, job proc.Job) *process {
 		if p.exitErr == nil {
 			p.exitErr = fmt.Errorf("it exited with status %d", exit.Code)
 		}
-		if said := tools.OneLine(tools.ValidText(p.stderr.Words())); said != "" {
+		if said := text.OneLine(text.Valid(p.stderr.Words())); said != "" {
 			p.exitErr = fmt.Errorf("%w, and last said: %s", p.exitErr, said)
 		}
 		close(p.ended)

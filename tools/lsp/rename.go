@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/internal/text"
 	"agentrc/tools"
 )
 
@@ -158,7 +159,7 @@ func (r renaming) leftovers(ctx context.Context, edit workspaceEdit) string {
 		case r.hides(path):
 			hidden = "files that you may not read"
 		default:
-			names = append(names, tools.OneLine(r.env.Show(path)))
+			names = append(names, text.OneLine(r.env.Show(path)))
 		}
 	}
 	slices.Sort(names)

@@ -11,6 +11,7 @@ import (
 
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
+	"agentrc/internal/text"
 	"agentrc/tools"
 )
 
@@ -161,7 +162,7 @@ func (v *visit) place(at location) (place, code string) {
 	if path == "" {
 		return fmt.Sprintf("%s:%d", excerpt(string(at.URI)), start.Line+1), ""
 	}
-	name, text := tools.OneLine(v.env.Show(path)), v.source(path)
+	name, text := text.OneLine(v.env.Show(path)), v.source(path)
 	if text == nil {
 		return fmt.Sprintf("%s:%d", name, start.Line+1), ""
 	}
@@ -173,12 +174,8 @@ func (v *visit) place(at location) (place, code string) {
 
 func excerpt(line string) string { return clip(line, maxExcerpt) }
 
-func clip(text string, room int) string {
-	text = tools.OneLine(text)
-	if len(text) > room {
-		return tools.Clip([]byte(text), room) + "…"
-	}
-	return text
+func clip(content string, room int) string {
+	return text.Shorten(text.OneLine(content), room)
 }
 
 // listing shows the first limit items, one a line, and counts the rest.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 // maxQuoted is how much of a line an error shows.
@@ -228,5 +228,5 @@ func quote(line string) string {
 	if line == "" {
 		return "past the end"
 	}
-	return fmt.Sprintf("%q", tools.Clip([]byte(line), maxQuoted))
+	return fmt.Sprintf("%q", text.Clip([]byte(line), maxQuoted))
 }

@@ -4,12 +4,12 @@ package patch
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 
 	"agentrc/internal/match"
 	"agentrc/internal/safewrite"
+	"agentrc/internal/text"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/files"
@@ -95,8 +95,6 @@ func subject(env *tools.Env, sections []*section) string {
 		paths = append(paths, s.main().typed)
 	}
 	paths = distinct(paths)
-	if len(paths) > 1 {
-		return fmt.Sprintf("%s and %d more", env.Show(paths[0]), len(paths)-1)
-	}
-	return env.Show(paths[0])
+	paths[0] = env.Show(paths[0])
+	return text.List(paths, 1)
 }

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"agentrc/cmd/agent/internal/render"
-	"agentrc/tools"
+	"agentrc/internal/text"
 )
 
 // Editors draw text as Markdown, in which a file or a program could hide words, or load a picture from anywhere.
@@ -29,12 +29,12 @@ func fenced(language, text string) string {
 }
 
 // clip bounds a text that must go in one update.
-func clip(text string) string {
-	if len(text) <= maxChunk {
-		return text
+func clip(content string) string {
+	if len(content) <= maxChunk {
+		return content
 	}
-	kept := tools.Clip([]byte(text[:maxChunk+1]), maxChunk)
-	return fmt.Sprintf("%s\n[%d more bytes]", kept, len(text)-len(kept))
+	kept := text.Clip([]byte(content[:maxChunk+1]), maxChunk)
+	return fmt.Sprintf("%s\n[%d more bytes]", kept, len(content)-len(kept))
 }
 
 func textBlock(text string) block { return block{Type: "text", Text: text} }

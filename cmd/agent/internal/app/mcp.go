@@ -15,7 +15,6 @@ import (
 	"agentrc/agent/config"
 	"agentrc/internal/suggest"
 	"agentrc/internal/text"
-	"agentrc/tools"
 	"agentrc/tools/mcp"
 	"agentrc/tools/mcp/mcpfile"
 )
@@ -135,7 +134,7 @@ func (a *App) whyIdle(server mcp.Server) string {
 }
 
 func (a *App) serverRow(server mcp.Server, state string) []string {
-	return []string{tools.OneLine(server.Name), tools.OneLine(a.launcher.Secrets.Mask(server.Target())), server.Source, state}
+	return []string{text.OneLine(server.Name), text.OneLine(a.launcher.Secrets.Mask(server.Target())), server.Source, state}
 }
 
 func (a *App) listServers(ctx context.Context, r mcpRequest) error {

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"agentrc/internal/paths"
-	"agentrc/tools"
+	"agentrc/internal/text"
 	"agentrc/tools/mcp"
 	"agentrc/tools/mcp/mcpfile"
 )
@@ -46,7 +46,7 @@ func (a *App) addServer(ctx context.Context, r mcpRequest) error {
 func (r mcpRequest) declaration() (d mcpfile.Declaration, err error) {
 	d = mcpfile.Declaration{Type: r.kind, URL: r.url, OAuth: r.oauth}
 	switch {
-	case strings.ContainsAny(r.name, "/: ") || r.name != tools.OneLine(r.name):
+	case strings.ContainsAny(r.name, "/: ") || r.name != text.OneLine(r.name):
 		return d, errors.New("the server's name comes first, and is one word")
 	case len(r.rest) == 1 && r.url == "" && (strings.Contains(r.rest[0], "://") || r.kind != "" && r.kind != "stdio"):
 		d.URL = r.rest[0]
