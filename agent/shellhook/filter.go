@@ -72,7 +72,8 @@ func (f *filter) fit(options Options, in stdin) fit {
 		return f.fitPath(options, path)
 	}
 	if in.ToolName == "Bash" {
-		return min(f.fitCommand(options.Dirs, in.ToolInput.text("command")), f.fitFolder(options.Dirs, in.ToolInput.text("cwd")))
+		command, cwd := in.ToolInput.text("command"), in.ToolInput.text("cwd")
+		return min(f.fitCommand(options.Dirs, command), f.fitFolder(options.Dirs, cwd))
 	}
 	return partly
 }

@@ -178,7 +178,8 @@ func execute(ctx context.Context, what approved, admit admission, logPath string
 	return o
 }
 
-// outcomeOf reads what a runner returned. A command that ended by itself keeps its result, even if it was being stopped.
+// outcomeOf reads what a runner returned. A command that ended by itself keeps its result,
+// even if it was being stopped.
 func outcomeOf(exit proc.Exit, err, stopped error) outcome {
 	o := outcome{state: Failed}
 	switch {

@@ -102,7 +102,8 @@ func SameOrigin(a, b *url.URL) bool {
 	return a.Scheme == b.Scheme && strings.EqualFold(a.Hostname(), b.Hostname()) && netguard.Port(a) == netguard.Port(b)
 }
 
-// sameOriginOnly is a CheckRedirect that keeps a request, with its headers and its body, at the origin that it was meant for.
+// sameOriginOnly is a CheckRedirect that keeps a request, with its headers and its body,
+// at the origin that it was meant for.
 func sameOriginOnly(next *http.Request, via []*http.Request) error {
 	switch {
 	case len(via) >= maxRedirects:
