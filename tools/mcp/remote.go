@@ -54,7 +54,8 @@ func (c *connection) openRemote(ctx context.Context, l *link) error {
 	if !c.SSE {
 		streamable, err := transport.NewStreamableHTTP(c.URL,
 			transport.WithHTTPBasicClient(web), transport.WithHTTPLogger(quiet), transport.WithHTTPMaxMessageBytes(maxMessage),
-			transport.WithContinuousListening(),                                //nolint:staticcheck // older servers announce changes in no other way
+			// Servers before 2026-07-28 announce changes in no other way.
+			transport.WithContinuousListening(),                                //nolint:staticcheck // older servers need it
 			transport.WithContinuousListeningBackoff(time.Second, time.Minute)) //nolint:staticcheck // likewise
 		if err == nil {
 			err = l.handshake(ctx, streamable, c.Timeout)
