@@ -11,9 +11,10 @@ import (
 const (
 	slotSize   = 16 // one place in a list, or one register
 	numberSize = 8
-	objectSize = 96 // a table, function or userdata with nothing in it
-	hashSize   = 1000
-	keySize    = 140
+	objectSize = 96   // a table, function or userdata with nothing in it
+	hashSize   = 2500 // a table that began empty gets room for 32 keys with its first
+	codeSize   = 1000
+	keySize    = 190
 	threadSize = 24 << 10
 	// Shorter strings are counted at each use, which is cheaper than remembering them.
 	sharedStringLength = 32
@@ -146,7 +147,7 @@ func (m *measurer) addCode(proto *lua.FunctionProto) {
 	if !m.firstVisit(unsafe.Pointer(proto)) {
 		return
 	}
-	m.bytes += hashSize + len(proto.Code)*slotSize
+	m.bytes += codeSize + len(proto.Code)*slotSize
 	m.addList(proto.Constants)
 	for _, inner := range proto.FunctionPrototypes {
 		m.addCode(inner)

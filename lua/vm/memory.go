@@ -77,6 +77,11 @@ func (l *memoryLimit) check(a *activation) {
 		l.ceiling = held + l.maxGrowth
 	}
 	if held > l.ceiling {
+		// The estimate errs on the high side, but the state cannot hold more than the whole process.
+		runtime.GC()
+		held = min(held, heapBytes())
+	}
+	if held > l.ceiling {
 		l.stop(errMemory)
 		return
 	}
