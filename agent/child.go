@@ -1,12 +1,13 @@
 package agent
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"agentrc/agent/event"
+	"agentrc/agent/gate"
+	"agentrc/agent/prompt"
 	"agentrc/internal/pathglob"
 	"agentrc/internal/paths"
 	"agentrc/internal/sandbox"
@@ -17,8 +18,8 @@ import (
 // maxDepth ends a tool that starts a subagent that calls that tool.
 const maxDepth = 4
 
-// ChildSetup describes a subagent.
-type ChildSetup struct {
+// ChildParams describes a subagent.
+type ChildParams struct {
 	// ID tells its events from those of other agents in the log.
 	ID           string
 	Instructions string
@@ -30,7 +31,7 @@ type ChildSetup struct {
 	MaxSteps int
 	// Keep picks the parent's tools that it gets. With none, it gets no tools.
 	Keep func(tools.Spec) bool
-	// Place, if set, is where it works. Copy says that this is a disposable
+	// Dirs, if set, is where it works. Copy says that this is a disposable
 	// copy of the parent's workspace, in which the same rules hold.
 	Dirs *paths.Dirs
 	Copy bool
@@ -38,73 +39,83 @@ type ChildSetup struct {
 	Past []event.Event
 }
 
-// site is what guards one workspace.
-type site struct {
-	policy  *permissions.Policy
-	sandbox *sandbox.Sandbox
-	// away: it is not the session's workspace, so checkpoints cannot watch it.
-	// disposable: nothing in it needs undoing.
-	away, disposable bool
-}
-
-// Child makes a subagent, which the caller closes. It has a context of its own,
-// and shares the parent's gate, hooks, log and costs.
-func (a *Agent) Child(setup ChildSetup) (*Agent, error) {
-	if a.depth == maxDepth {
+// Child makes a subagent, which the caller closes. It has a conversation of its own,
+// and shares the parent's rules, hooks, log and costs.
+func (a *Agent) Child(params ChildParams) (*Agent, error) {
+	if a.depth() == maxDepth {
 		return nil, fmt.Errorf("subagents are already nested %d deep", maxDepth)
 	}
+	inherited := a.parts.Load()
 	child := &Agent{
-		family: a.family, site: a.site, parent: a, depth: a.depth + 1, id: setup.ID,
-		instructions: setup.Instructions, statesFacts: !setup.Bare, bare: setup.Bare, maxSteps: setup.MaxSteps,
-		ref: a.choiceFor(setup.Model), mode: setup.Mode,
-		findTools: func(ctx context.Context) []tools.Tool {
-			if setup.Keep == nil {
-				return nil
-			}
-			return slices.DeleteFunc(a.Tools(ctx).All(), func(tool tools.Tool) bool {
-				return tool.Spec().MainOnly || !setup.Keep(tool.Spec())
-			})
-		},
+		shared:   a.shared,
+		parent:   a,
+		spec:     params,
+		dirs:     a.dirs,
+		live:     a.live.Child(params.Mode, inherited.model.Parse(params.Model)),
+		recorder: a.recorder.Child(params.ID, params.Past),
+		inbox:    &Inbox{},
 	}
-	env := *a.Env()
-	env.Seen = &tools.Seen{}
-	if setup.Dirs != nil {
-		env.Dirs = *setup.Dirs
-		if err := child.settleIn(env.Dirs, setup.Copy); err != nil {
+	child.outputLimit.Store(a.outputLimit.Load())
+	at := inherited.site
+	if params.Dirs != nil {
+		child.dirs = *params.Dirs
+		var err error
+		at, err = a.siteFor(child.dirs, params.Copy)
+		if err != nil {
 			return nil, err
 		}
 	}
-	child.env.Store(&env)
-	for _, ev := range setup.Past {
-		child.absorbOwn(ev)
+
+	p := child.assemble(inherited.config, at)
+	p.tools.Parent, p.tools.Keep = inherited.tools, params.Keep
+	p.model.Origin, p.model.Windows = tools.FromSubagent, inherited.model.Windows
+	p.sections.Instructions, p.sections.Scope = params.Instructions, prompt.Workspace
+	p.sections.StatesMode = !params.Bare && params.Mode != permissions.ModeRead
+	if params.Bare {
+		p.sections.Scope = prompt.Nothing
+		// A lone completion has no tools for a hook to call, so its hooks act for the parent.
+		p.hooks.Hooks = inherited.hooks.Hooks
 	}
+	child.parts.Store(p)
 	return child, nil
 }
 
-// Reaches reports whether a folder, with its links resolved, lies where the user lets the session work.
-func (a *Agent) Reaches(dir string) bool {
-	return paths.Within(a.root.Env().Workspace, dir) || slices.ContainsFunc(a.cfg.Rules.AllowDirs, func(rule permissions.Rule) bool {
-		return paths.Within(paths.Resolve(rule.Pattern), dir)
-	})
+func (a *Agent) depth() int {
+	if a.parent == nil {
+		return 0
+	}
+	return a.parent.depth() + 1
 }
 
-// settleIn gives a subagent the guards of its own place.
-func (a *Agent) settleIn(dirs paths.Dirs, isCopy bool) error {
-	rules, home := a.cfg.Rules, a.root.Env().Workspace
+func (a *Agent) closeChild() {
+	if own := a.parts.Load().site.sandbox; own != nil && a.spec.Dirs != nil {
+		own.Close()
+	}
+}
+
+// siteFor makes the rules and the sandbox for a subagent that works in other folders.
+func (a *Agent) siteFor(dirs paths.Dirs, isCopy bool) (site, error) {
+	inherited := a.parts.Load()
+	rules, workspace := inherited.config.Rules, a.main.dirs.Workspace
 	if isCopy {
-		rules.Protect = alsoBelow(rules.Protect, pathglob.Quote(home), pathglob.Quote(dirs.Workspace))
-		rules.DenyDirs = alsoBelow(rules.DenyDirs, home, dirs.Workspace)
+		rules.Protect = alsoBelow(rules.Protect, pathglob.Quote(workspace), pathglob.Quote(dirs.Workspace))
+		rules.DenyDirs = alsoBelow(rules.DenyDirs, workspace, dirs.Workspace)
 	}
 	policy, err := permissions.NewPolicy(dirs, rules)
 	if err != nil {
-		return err
+		return site{}, err
 	}
-	own := &site{policy: policy, away: dirs.Workspace != home, disposable: isCopy || a.disposable && dirs.Workspace == a.parent.Env().Workspace}
-	if a.sandbox != nil {
-		own.sandbox = sandbox.New(dirs, policy.Bounds, a.parent.Env().Launcher).Follow(a.sandbox)
+	own := site{rules: policy}
+	switch {
+	case isCopy || inherited.site.location == gate.InWorktree && dirs.Workspace == a.dirs.Workspace:
+		own.location = gate.InWorktree
+	case dirs.Workspace != workspace:
+		own.location = gate.Elsewhere
 	}
-	a.site = own
-	return nil
+	if inherited.site.sandbox != nil {
+		own.sandbox = sandbox.New(dirs, policy.Bounds, inherited.config.Launcher).Follow(inherited.site.sandbox)
+	}
+	return own, nil
 }
 
 // alsoBelow repeats, below the folder to, the rules for paths below from.
@@ -117,17 +128,4 @@ func alsoBelow(rules []permissions.Rule, from, to string) []permissions.Rule {
 		}
 	}
 	return all
-}
-
-// narrower returns the mode of a subagent that asked for own, below a parent in inherited.
-func narrower(own, inherited permissions.Mode) permissions.Mode {
-	byRights := []permissions.Mode{permissions.ModeRead, permissions.ModeAsk, permissions.ModeEdit, permissions.ModeAuto}
-	switch {
-	case own.ReadOnly() || inherited.ReadOnly():
-		return permissions.ModeRead // a subagent has no plan to present
-	case own == "" || slices.Index(byRights, inherited) < slices.Index(byRights, own):
-		return inherited
-	default:
-		return own
-	}
 }

@@ -10,6 +10,8 @@ import (
 	"agentrc/agent/event"
 	"agentrc/agent/hook"
 	"agentrc/agent/llm"
+	"agentrc/agent/session"
+	"agentrc/tools"
 )
 
 // Outcome is how a turn ended.
@@ -29,208 +31,185 @@ type Outcome struct {
 
 // turn is the progress of one Run.
 type turn struct {
-	steps int
-	// counted is the step from which max_steps counts.
-	counted int
-	// futile counts the compactions since the window last had room.
-	futile           int
-	answer, lastText string
-	// nudges counts the unusable replies in a row.
-	nudges int
-	// wrapsUp: the subagent has been told that this is its last step.
-	wrapsUp bool
-	// owed: the model has results or a note that it has not answered.
-	owed bool
-	// repeats counts, by before_stop hook, how often it has kept the turn going.
-	repeats map[int]int
-	// misfits counts the answers that were not in the form.
-	form    Form
-	misfits int
-	// fallback names the model that answered when the chosen one failed.
-	fallback  string
-	withdrawn string
-}
+	agent    *Agent
+	recorder *session.Recorder
+	*parts
+	schema OutputSchema
 
-func (t *turn) end(why event.Stop, err error) *Outcome {
-	return &Outcome{Stop: why, Answer: t.answer, LastText: t.lastText, Err: err, Withdrawn: t.withdrawn}
+	// steps counts the requests. max_steps counts those since limitFrom.
+	steps, limitFrom int
+	// needsReply is set while the model has a message, results or a note that it has not answered.
+	needsReply       bool
+	answer, lastText string
+	withdrawn        string
+	// fallback names the model that answered when the chosen one failed.
+	fallback string
+	// wrapsUp is set once a subagent has been told that this is its last step.
+	wrapsUp bool
+
+	// These count what may happen only so often.
+	nudges, invalidAnswers, futileCompactions int
+	stopHookRepeats                           map[int]int
+	repeats                                   repeats
 }
 
 // Run takes one turn: it answers the queued messages, calling tools until the
 // model has no more calls. Ending ctx interrupts it and leaves a session that goes on.
-func (a *Agent) Run(ctx context.Context) Outcome { return a.RunFor(ctx, Form{}) }
-
-// RunFor is Run for an answer that must have a form.
-func (a *Agent) RunFor(ctx context.Context, form Form) Outcome {
-	ctx = a.Context(ctx)
-	t := &turn{repeats: map[int]int{}, form: form}
-	a.briefing.facts, a.repeats = nil, repeats{}
-	var outcome *Outcome
-	if err := a.AnswerOpenCalls(ctx); err != nil {
-		outcome = t.end(event.Failed, err)
-	}
-	// A subagent's conversation is one task, which goes on from wherever it stands.
-	if messages := a.Conversation().Messages; a.parent != nil && len(messages) > 0 {
-		last := messages[len(messages)-1]
-		t.owed = last.Role == llm.User || a.flawOf(ctx, t, llm.Response{Message: last}) != nil
-		if !t.owed {
-			t.answer = last.Text()
-		}
-	}
+func (a *Agent) Run(ctx context.Context, schema OutputSchema) Outcome {
+	t := &turn{agent: a, recorder: a.recorder, parts: a.parts.Load(), schema: schema, stopHookRepeats: map[int]int{}}
+	outcome := t.begin(ctx)
 	for outcome == nil {
-		if outcome = a.gather(ctx, t); outcome == nil {
-			outcome = a.step(ctx, t)
-		}
+		outcome = t.next(ctx)
 	}
-	a.takeEnding()
-	if outcome.Steps = t.steps; outcome.Stop != event.Done && ctx.Err() != nil {
-		outcome.Stop, outcome.Err = event.Interrupted, nil
-	}
-	if a.id == "" && t.steps > 0 {
-		Observe(ctx, a, hook.TurnEnd, a.detailsOf(*outcome))
-	}
-	return *outcome
+	return t.finish(ctx, *outcome)
 }
 
-// gather takes in what the next request should answer. It returns the turn's
-// outcome if there is nothing, or if a limit forbids another request.
-func (a *Agent) gather(ctx context.Context, t *turn) *Outcome {
-	if t.owed || a.HasMail() {
-		if limit := a.limitReached(t); limit != nil {
-			return t.end(event.Limited, limit)
+// next makes one step of the loop. Like the functions that it calls, it returns the turn's outcome if that ends it.
+func (t *turn) next(ctx context.Context) *Outcome {
+	if t.needsReply || t.agent.inbox.HasPending() {
+		if err := t.checkLimits(); err != nil {
+			return t.end(event.Limited, err)
 		}
 	}
-	accepted, vetoes, err := a.readInbox(ctx, t.steps > 0)
-	if err != nil {
-		return t.end(event.Failed, err)
+	if outcome := t.readInbox(ctx); outcome != nil {
+		return outcome
 	}
-	if t.steps == 0 && accepted == 0 && len(vetoes) > 0 {
-		return t.end(event.Vetoed, errors.Join(vetoes...))
+	if !t.needsReply {
+		return t.tryToStop(ctx)
 	}
-	for _, veto := range vetoes {
-		a.warn("%v", veto)
-	}
-	if t.steps == 0 && accepted > 0 && t.form.Note != "" {
-		if err := a.Tell(t.form.Note); err != nil {
-			return t.end(event.Failed, err)
-		}
-	}
-	switch {
-	case t.owed || accepted > 0:
-		return nil
-	// A subagent may have its answer from an earlier run, which is yet to be checked.
-	case t.steps == 0 && a.parent == nil:
-		return t.end(event.Done, nil)
-	}
-	goOn, ending := a.mayStop(ctx, t)
-	if !goOn && ending == nil {
-		goOn, ending = a.checkForm(t)
-	}
-	switch t.owed = goOn; {
-	case ending != nil:
-		return ending
-	case goOn:
-		return a.gather(ctx, t)
-	default:
-		return t.end(event.Done, nil)
-	}
-}
-
-// step makes one request and runs its calls. It returns the turn's outcome if that ends it.
-func (a *Agent) step(ctx context.Context, t *turn) *Outcome {
-	if err := a.wrapUp(t); err != nil {
-		return t.end(event.Failed, err)
+	if outcome := t.wrapUp(); outcome != nil {
+		return outcome
 	}
 	t.steps++
 	t.answer = ""
-	reply, err := a.ask(ctx, t)
+	reply, err := t.requestReply(ctx)
 	if err != nil {
 		return t.end(event.Failed, err)
 	}
-	calls, flaw := reply.Message.Calls(), a.flawOf(ctx, t, reply)
-	t.owed = len(calls) > 0
+	return t.actOn(ctx, reply)
+}
+
+// actOn runs a reply's calls, or takes it for the answer, or sends it back.
+func (t *turn) actOn(ctx context.Context, reply llm.Response) *Outcome {
+	calls, flaw := t.callsOf(reply), t.flawOf(ctx, reply)
+	t.needsReply = len(calls) > 0 || flaw != nil
 	t.lastText = cmp.Or(reply.Message.Text(), t.lastText)
-	if flaw == nil && !t.owed {
+	if !t.needsReply {
 		t.answer = reply.Message.Text()
 	}
 	if flaw == nil {
 		t.nudges = 0
 	}
-	err = a.runCalls(ctx, calls)
-	switch ending := a.takeEnding(); {
+	t.fitOutputTo(len(calls))
+	err := t.gate.CallAll(ctx, calls, t)
+	t.repeats.endReply()
+
+	ending := t.agent.ending.Swap(nil)
+	switch {
 	case err != nil:
 		return t.end(event.Failed, err)
 	case ending != nil:
 		return ending
-	case (t.owed || flaw != nil) && ctx.Err() != nil:
+	case t.needsReply && ctx.Err() != nil:
 		return t.end(event.Interrupted, nil)
 	case t.wrapsUp:
-		return t.end(event.Limited, a.limitReached(t))
+		return t.end(event.Limited, t.checkLimits())
 	case flaw != nil:
-		return a.nudge(t, *flaw)
-	case t.owed:
+		return t.nudge(*flaw)
+	case t.needsReply:
 		return nil
 	case reply.Stop == llm.StopLength:
 		return t.end(event.Limited, errors.New("the reply was cut off at the model's output limit"))
 	case reply.Stop == llm.StopRefusal:
-		return a.refused(t)
+		return t.refused()
 	default:
 		return nil
 	}
 }
 
-// refused takes back a message that got no answer at all, or it would get each later one refused too.
-func (a *Agent) refused(t *turn) *Outcome {
-	err := errors.New("the provider refused to answer")
-	if t.steps == 1 && a.parent == nil && t.answer == "" {
-		err = a.withdraw(t, err)
+func (t *turn) callsOf(reply llm.Response) []tools.Call {
+	var calls []tools.Call
+	for _, part := range reply.Message.Calls() {
+		calls = append(calls, tools.Call{ID: part.ID, Name: part.Name, Args: part.Args, Origin: t.model.Origin})
 	}
-	return t.end(event.Refused, err)
+	return calls
 }
 
-func (a *Agent) limitReached(t *turn) error {
-	options := a.Options()
-	limit := cmp.Or(a.maxSteps, options.MaxSteps)
-	switch err := a.meter.admit(options.MaxCost); {
-	case err != nil:
-		return err
-	case t.steps-t.counted < limit:
+func (t *turn) begin(ctx context.Context) *Outcome {
+	t.sections.BeginTurn()
+	if err := t.gate.AnswerOpenCalls(ctx); err != nil {
+		return t.end(event.Failed, err)
+	}
+	// A subagent's conversation is one task, which goes on from wherever it stands.
+	messages := t.recorder.Conversation().Messages
+	if t.isMain() || len(messages) == 0 {
 		return nil
-	case a.id != "":
-		return fmt.Errorf("it used up its %d steps", limit)
-	default:
-		return fmt.Errorf("stopped at the limit of %d steps; a new message goes on, and max_steps or --max-steps raises the limit", limit)
 	}
+	last := messages[len(messages)-1]
+	t.needsReply = last.Role == llm.User || t.flawOf(ctx, llm.Response{Message: last}) != nil
+	if !t.needsReply {
+		t.answer = last.Text()
+	}
+	return nil
 }
 
-func (a *Agent) detailsOf(outcome Outcome) hook.TurnDetails {
+func (t *turn) finish(ctx context.Context, outcome Outcome) Outcome {
+	t.agent.ending.Store(nil)
+	outcome.Steps = t.steps
+	if outcome.Stop != event.Done && ctx.Err() != nil {
+		outcome.Stop, outcome.Err = event.Interrupted, nil
+	}
+	if t.isMain() && t.steps > 0 {
+		hook.Observe(ctx, t.hooks, hook.TurnEnd, t.detailsOf(outcome))
+	}
+	return outcome
+}
+
+func (t *turn) detailsOf(outcome Outcome) hook.TurnDetails {
 	details := hook.TurnDetails{Stop: outcome.Stop, Answer: outcome.Answer, Steps: outcome.Steps, Changed: []string{}}
-	for _, change := range checkpoint.Net(a.TurnChanges().Changes) {
+	for _, change := range checkpoint.Net(t.recorder.TurnChanges().Changes) {
 		details.Changed = append(details.Changed, change.Path)
 	}
-	details.Usage, _ = a.Usage()
+	details.Usage, _ = t.recorder.Meter().Usage()
 	if outcome.Err != nil {
 		details.Error = outcome.Err.Error()
 	}
 	return details
 }
 
+func (t *turn) checkLimits() error {
+	options := t.agent.live.Options()
+	if err := t.recorder.Meter().Check(options.MaxCost); err != nil {
+		return err
+	}
+	limit := cmp.Or(t.agent.spec.MaxSteps, options.MaxSteps)
+	switch {
+	case t.steps-t.limitFrom < limit:
+		return nil
+	case t.isMain():
+		const advice = "a new message goes on, and max_steps or --max-steps raises the limit"
+		return fmt.Errorf("stopped at the limit of %d steps; %s", limit, advice)
+	default:
+		return fmt.Errorf("it used up its %d steps", limit)
+	}
+}
+
+func (t *turn) isMain() bool { return t.agent.parent == nil }
+
+func (t *turn) end(why event.Stop, err error) *Outcome {
+	return &Outcome{Stop: why, Answer: t.answer, LastText: t.lastText, Err: err, Withdrawn: t.withdrawn}
+}
+
+// tell gives the model a note to answer.
+func (t *turn) tell(note string) *Outcome {
+	if err := t.recorder.AddNote(note); err != nil {
+		return t.end(event.Failed, err)
+	}
+	t.needsReply = true
+	return nil
+}
+
 // endTurn makes the turn end after the running call.
-func (a *Agent) endTurn(outcome Outcome) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.ending = &outcome
-}
+func (a *Agent) endTurn(outcome Outcome) { a.ending.Store(&outcome) }
 
-func (a *Agent) isEnding() bool {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.ending != nil
-}
-
-func (a *Agent) takeEnding() *Outcome {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	ending := a.ending
-	a.ending = nil
-	return ending
-}
+func (a *Agent) halt(reason error) { a.endTurn(Outcome{Stop: event.Vetoed, Err: reason}) }

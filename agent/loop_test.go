@@ -142,7 +142,7 @@ func TestBeforeStopCanGrantTheStepsOfANewTurn(t *testing.T) {
 }
 
 func TestAnAnswerThatDoesNotFitTheSchemaGetsThreeTries(t *testing.T) {
-	form := agent.Form{Note: "Answer in JSON.", Check: func(answer string) error {
+	form := agent.OutputSchema{Note: "Answer in JSON.", Check: func(answer string) error {
 		return json.Unmarshal([]byte(answer), new(int))
 	}}
 	for last, stop := range map[string]event.Stop{"42": event.Done, "words": event.Unmet} {

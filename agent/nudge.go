@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"agentrc/agent/event"
@@ -15,35 +14,40 @@ const maxNudges = 2
 
 // flaw is why a reply neither does work nor ends it.
 type flaw struct {
-	// nudge is for the model. stop and problem end the turn if it does not help.
-	nudge   string
-	stop    event.Stop
-	problem string
+	// nudge is for the model, and problem for the user. If nudging does not help, the turn ends with stop and advice.
+	nudge, problem, advice string
+	stop                   event.Stop
 }
 
 var (
 	emptyReply = flaw{
-		"Your reply was empty. If work remains, make the next tool call; otherwise give your final answer.",
-		event.Failed, "the model's reply was empty; send the message again, or try another model",
+		nudge:   "Your reply was empty. If work remains, make the next tool call; otherwise give your final answer.",
+		problem: "the model's reply was empty",
+		advice:  "; send the message again, or try another model",
+		stop:    event.Failed,
 	}
 	callInText = flaw{
-		"Nothing ran: you wrote a tool call as text. Make it again in your format for tool calls, with no code fence. " +
-			"If it was only an example, answer again with it in a ```text block.",
-		event.Failed, "the model writes its tool calls as text, so nothing ran; check that the server has tool calling on, or try another model",
+		nudge: "Nothing ran: you wrote a tool call as text. Make it again in your format for tool calls, " +
+			"with no code fence. If it was only an example, answer again with it in a ```text block.",
+		problem: "the model writes its tool calls as text, so nothing ran",
+		advice:  "; check that the server has tool calling on, or try another model",
+		stop:    event.Failed,
 	}
 	cutCall = flaw{
-		"Your last tool call was cut off at the output limit, and did not run. " +
+		nudge: "Your last tool call was cut off at the output limit, and did not run. " +
 			"Do it in smaller calls: for a long file, write the first part and add the rest with edits.",
-		event.Limited, "the model's tool call was cut off at its output limit",
+		problem: "the model's tool call was cut off at its output limit",
+		stop:    event.Limited,
 	}
 	cutReasoning = flaw{
-		"Your reply reached the output limit before it said anything. Think less, and make one small step.",
-		event.Limited, "the reply was cut off at the model's output limit",
+		nudge:   "Your reply reached the output limit before it said anything. Think less, and make one small step.",
+		problem: "the reply was cut off at the model's output limit",
+		stop:    event.Limited,
 	}
 )
 
 // flawOf returns nil for a reply that can be used as it is.
-func (a *Agent) flawOf(ctx context.Context, t *turn, reply llm.Response) *flaw {
+func (t *turn) flawOf(ctx context.Context, reply llm.Response) *flaw {
 	text, cut := reply.Message.Text(), reply.Stop == llm.StopLength
 	blank := strings.TrimSpace(text) == ""
 	switch {
@@ -57,7 +61,9 @@ func (a *Agent) flawOf(ctx context.Context, t *turn, reply llm.Response) *flaw {
 		return &cutReasoning
 	case blank:
 		return &emptyReply
-	case a.bare || t.form.Check != nil && t.form.Check(text) == nil || !isCallInText(text, a.Tools(ctx)):
+	case t.agent.spec.Bare, t.schema.Check != nil && t.schema.Check(text) == nil:
+		return nil
+	case !isCallInText(text, t.tools.Registry(ctx)):
 		return nil
 	case cut:
 		return &cutCall
@@ -67,32 +73,28 @@ func (a *Agent) flawOf(ctx context.Context, t *turn, reply llm.Response) *flaw {
 }
 
 // nudge asks the model to try again, or ends the turn if it has been asked often enough.
-func (a *Agent) nudge(t *turn, f flaw) *Outcome {
+func (t *turn) nudge(f flaw) *Outcome {
 	t.nudges++
 	if t.nudges > maxNudges {
-		return t.end(f.stop, errors.New(f.problem))
+		return t.end(f.stop, errors.New(f.problem+f.advice))
 	}
 	// agent.ask has no steps to spare.
-	if a.bare {
-		t.counted = t.steps
+	if t.agent.spec.Bare {
+		t.limitFrom = t.steps
 	}
-	brief, _, _ := strings.Cut(f.problem, ";")
-	a.Notify(fmt.Sprintf("Asking again, since %s.", brief))
-	if err := a.Tell(f.nudge); err != nil {
-		return t.end(event.Failed, err)
-	}
-	t.owed = true
-	return nil
+	t.recorder.Notifyf("Asking again, since %s.", f.problem)
+	return t.tell(f.nudge)
 }
 
 // minStepsToWrapUp spares a subagent whose last step was always meant for its answer.
 const minStepsToWrapUp = 3
 
 // wrapUp asks a subagent that has one step left for what it has found, which would otherwise be lost.
-func (a *Agent) wrapUp(t *turn) error {
-	if a.maxSteps < minStepsToWrapUp || t.steps-t.counted != a.maxSteps-1 {
+func (t *turn) wrapUp() *Outcome {
+	limit := t.agent.spec.MaxSteps
+	if limit < minStepsToWrapUp || t.steps-t.limitFrom != limit-1 {
 		return nil
 	}
 	t.wrapsUp = true
-	return a.Tell("This is your last step, so make no more calls. Say what you have found or done, and what is still open.")
+	return t.tell("This is your last step, so make no more calls. Say what you have found or done, and what is still open.")
 }

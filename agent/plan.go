@@ -10,36 +10,6 @@ import (
 	"agentrc/tools"
 )
 
-// Mode returns the permission mode.
-func (a *Agent) Mode() permissions.Mode {
-	a.mu.Lock()
-	own := a.mode
-	a.mu.Unlock()
-	if a.parent == nil {
-		return own
-	}
-	return narrower(own, a.parent.Mode())
-}
-
-// SetMode changes the permission mode, from the next call on.
-func (a *Agent) SetMode(mode permissions.Mode) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.mode != permissions.ModePlan {
-		a.modeBeforePlan = a.mode
-	}
-	a.mode = mode
-}
-
-// LeavePlan returns to the mode that was on before plan mode.
-func (a *Agent) LeavePlan() {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.mode == permissions.ModePlan {
-		a.mode = a.modeBeforePlan
-	}
-}
-
 type planArgs struct {
 	Plan string `json:"plan" jsonschema:"in Markdown"`
 }
@@ -49,10 +19,11 @@ func (a *Agent) exitPlanTool() tools.Tool {
 		Name:        tools.ExitPlanTool,
 		Kind:        tools.KindMode,
 		MainOnly:    true,
+		NoScripts:   true,
 		Description: "Only in plan mode: present the finished plan for the user's approval.",
 	}, func(_ *tools.Env, args planArgs) (tools.Action, error) {
 		switch {
-		case a.Mode() != permissions.ModePlan:
+		case a.live.Mode() != permissions.ModePlan:
 			return tools.Action{}, errors.New("plan mode is not on, so no plan needs approval; go on with the task")
 		case strings.TrimSpace(args.Plan) == "":
 			return tools.Action{}, errors.New("the plan is empty")
@@ -64,9 +35,9 @@ func (a *Agent) exitPlanTool() tools.Tool {
 }
 
 func (a *Agent) reviewPlan(ctx context.Context, callID, plan string) (tools.Result, error) {
-	answer, err := a.ui.Ask(ctx, event.Question{
+	answer, err := a.prompter.Ask(ctx, event.Question{
 		Title: "Carry out this plan?", Body: plan, Format: event.Markdown,
-		Call: &event.AskingCall{Call: event.Call{ID: callID, Name: tools.ExitPlanTool}, Agent: a.id},
+		Call: &event.AskingCall{Call: event.Call{ID: callID, Name: tools.ExitPlanTool}, Agent: a.recorder.Agent},
 		Choices: []event.Choice{
 			{Key: "y", Label: "yes"},
 			{Key: "e", Label: "edit it, then carry it out", Edits: true},
@@ -80,10 +51,10 @@ func (a *Agent) reviewPlan(ctx context.Context, callID, plan string) (tools.Resu
 	case err != nil:
 		return tools.Result{}, errors.New("the user did not approve the plan")
 	case answer.Key == "y":
-		a.LeavePlan()
+		a.live.LeavePlan()
 		return tools.Text("The user approved the plan. Carry it out."), nil
 	case answer.Key == "e" && strings.TrimSpace(answer.Text) != "":
-		a.LeavePlan()
+		a.live.LeavePlan()
 		return tools.Text("The user edited the plan and approved this version. Carry it out.\n\n" + answer.Text), nil
 	case strings.TrimSpace(answer.Text) == "":
 		a.endTurn(Outcome{Stop: event.Done})

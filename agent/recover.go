@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"agentrc/agent/checkpoint"
@@ -15,26 +16,37 @@ func refusesContent(err error) bool {
 }
 
 // blamesContent adds the gateways that answer an oversized request with a rate limit or a broken connection.
-func (a *Agent) blamesContent(err error) bool {
-	return refusesContent(err) || llm.KindOf(err) == llm.ErrTransient && a.earlierCannotFit()
+func (t *turn) blamesContent(err error) bool {
+	if llm.KindOf(err) != llm.ErrTransient {
+		return refusesContent(err)
+	}
+	conversation := t.recorder.Conversation()
+	start := conversation.TurnStart()
+	return t.overflows(conversation.Messages[min(conversation.Unanswered(), start):start])
 }
 
-// recoverFrom keeps content that the provider refuses from staying in every later request. It acts when
-// a turn's first request was refused. It tries without what earlier turns left unanswered: the
-// results, then the messages too. Failing that, it takes the new message back.
-func (a *Agent) recoverFrom(ctx context.Context, t *turn, refusal error) (llm.Response, error) {
-	conversation := a.Conversation()
-	for _, withheld := range []event.Withheld{{}, {Messages: true}} {
+// recoverFrom keeps content that the provider refuses from staying in every later request. It acts when a
+// turn's first request was refused. It tries without more and more of what earlier turns left: the last
+// results, the unanswered messages, the last exchange. Failing that, it takes the new message back.
+func (t *turn) recoverFrom(ctx context.Context, refusal error) (llm.Response, error) {
+	conversation := t.recorder.Conversation()
+	attempts := []event.Withheld{{}, {Messages: true}}
+	// One exchange more or less does not cure an overflow, which is a matter for compaction.
+	// One that ended well is suspected only once a message has been taken back in vain.
+	if llm.KindOf(refusal) == llm.ErrRequest && conversation.Unsettled {
+		attempts = append(attempts, event.Withheld{Messages: true, Exchange: true})
+	}
+	for _, withheld := range attempts {
 		messages, found := conversation.Without(withheld)
 		if !found {
 			continue
 		}
-		a.warn("%v; trying without %s", refusal, withheld.What())
-		response, err := a.send(ctx, t, messages)
+		t.recorder.Warnf("%v; trying without %s", refusal, withheld.What())
+		response, err := t.send(ctx, messages)
 		if err == nil {
-			return response, a.Record(withheld)
+			return response, t.recorder.Record(withheld)
 		}
-		if !a.blamesContent(err) {
+		if !t.blamesContent(err) {
 			return response, err
 		}
 		refusal = err
@@ -42,19 +54,28 @@ func (a *Agent) recoverFrom(ctx context.Context, t *turn, refusal error) (llm.Re
 	if !refusesContent(refusal) {
 		return llm.Response{}, refusal
 	}
-	return llm.Response{}, a.withdraw(t, refusal)
+	return llm.Response{}, t.withdraw(refusal)
+}
+
+// refused takes back a message that got no answer at all, or it would get each later one refused too.
+func (t *turn) refused() *Outcome {
+	err := errors.New("the provider refused to answer")
+	if t.steps == 1 && t.isMain() && t.answer == "" {
+		err = t.withdraw(err)
+	}
+	return t.end(event.Refused, err)
 }
 
 // withdraw takes the turn's message out of the conversation, and returns refusal with word of that.
-func (a *Agent) withdraw(t *turn, refusal error) error {
-	if len(checkpoint.Net(a.TurnChanges().Changes)) > 0 {
+func (t *turn) withdraw(refusal error) error {
+	if len(checkpoint.Net(t.recorder.TurnChanges().Changes)) > 0 {
 		return refusal
 	}
-	turns := a.Conversation().Turns
+	turns := t.recorder.Conversation().Turns
 	if last := turns[len(turns)-1]; !last.Automatic {
 		t.withdrawn = last.Prompt
 	}
-	if err := a.Record(event.Undone{Turns: 1}); err != nil {
+	if err := t.recorder.Record(event.Undone{Turns: 1}); err != nil {
 		return err
 	}
 	return fmt.Errorf("%w (your message was taken out of the conversation)", refusal)

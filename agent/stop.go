@@ -12,68 +12,82 @@ import (
 
 const (
 	defaultMaxRepeats = 8
-	// maxMisfits is how many answers in the wrong form end a turn.
-	maxMisfits = 3
+	// maxInvalidAnswers is how many answers that do not fit the schema end a turn.
+	maxInvalidAnswers = 3
 )
 
-// Form is the schema that a turn's answer must fit. The zero value takes any answer.
-type Form struct {
+// OutputSchema is what a turn's answer must fit. The zero value takes any answer.
+type OutputSchema struct {
 	// Note, if set, describes it to the model, after the message.
 	Note string
 	// Check says what is wrong with an answer.
 	Check func(answer string) error
 }
 
-// checkForm sends an answer in the wrong form back. It comes after the hooks,
-// so that no try is spent on an answer that they would not let stand.
-func (a *Agent) checkForm(t *turn) (goOn bool, ending *Outcome) {
-	if t.form.Check == nil {
-		return false, nil
+// tryToStop ends a turn in which the model has nothing left to answer, unless a hook or the schema sends it back to work.
+func (t *turn) tryToStop(ctx context.Context) *Outcome {
+	// A subagent may have its answer from an earlier run, which is yet to be checked.
+	if t.steps == 0 && t.isMain() {
+		return t.end(event.Done, nil)
 	}
-	misfit := t.form.Check(t.answer)
-	if misfit == nil {
-		return false, nil
+	if outcome := t.runStopHooks(ctx); outcome != nil || t.needsReply {
+		return outcome
 	}
-	if t.misfits++; t.misfits == maxMisfits {
-		return false, t.end(event.Unmet, fmt.Errorf("after %d tries the answer does not fit the schema: %w", maxMisfits, misfit))
+	// After the hooks, so that no try is spent on an answer that they would not let stand.
+	if outcome := t.checkSchema(); outcome != nil || t.needsReply {
+		return outcome
 	}
-	// agent.ask has no steps to spare.
-	if a.parent != nil {
-		t.counted = t.steps
-	}
-	// The note is repeated, since a compaction may have taken it.
-	if err := a.Tell(strings.TrimSpace(fmt.Sprintf("That answer does not fit: %v. Answer again, with the JSON alone. %s", misfit, t.form.Note))); err != nil {
-		return false, t.end(event.Failed, err)
-	}
-	return true, nil
+	return t.end(event.Done, nil)
 }
 
-// mayStop runs the before_stop hooks in order, until one keeps the turn going
-// or ends it badly.
-func (a *Agent) mayStop(ctx context.Context, t *turn) (goOn bool, ending *Outcome) {
-	answer, repeats := t.answer, t.repeats
-	for i, h := range a.cfg.Hooks {
-		if h.Event != hook.BeforeStop || a.id != "" {
+// runStopHooks runs the before_stop hooks in order, until one keeps the turn going or ends it badly.
+func (t *turn) runStopHooks(ctx context.Context) *Outcome {
+	if !t.isMain() {
+		return nil
+	}
+	for i, h := range t.hooks.Hooks {
+		if h.Event != hook.BeforeStop {
 			continue
 		}
-		hookResult := a.runHook(ctx, i, &hook.Input{Event: hook.BeforeStop, Text: answer, Repeats: repeats[i]}, nil)
-		switch limit := cmp.Or(h.MaxRepeats, defaultMaxRepeats); {
-		case hookResult.Deny:
-			return false, &Outcome{Stop: event.Unmet, Answer: answer, Err: hookResult.AsError("the turn did not pass")}
-		case hookResult.Prompt == "":
-		case repeats[i] == limit:
-			hookResult.Reason = hookResult.Prompt
-			return false, &Outcome{Stop: event.Limited, Answer: answer, Err: hookResult.AsError("a before_stop hook is still not satisfied")}
-		default:
-			if repeats[i]++; hookResult.NewTurn {
-				clear(repeats)
-				t.counted = t.steps
-			}
-			if err := a.Tell(hookResult.Prompt); err != nil {
-				return false, &Outcome{Stop: event.Failed, Answer: answer, Err: err}
-			}
-			return true, nil
+		result := t.hooks.RunOne(ctx, i, hook.Input{Event: hook.BeforeStop, Text: t.answer, Repeats: t.stopHookRepeats[i]})
+		switch {
+		case result.Deny:
+			return t.end(event.Unmet, result.AsError("the turn did not pass"))
+		case result.Prompt == "":
+			continue
+		case t.stopHookRepeats[i] == cmp.Or(h.MaxRepeats, defaultMaxRepeats):
+			result.Reason = result.Prompt
+			return t.end(event.Limited, result.AsError("a before_stop hook is still not satisfied"))
 		}
+		t.stopHookRepeats[i]++
+		if result.NewTurn {
+			clear(t.stopHookRepeats)
+			t.limitFrom = t.steps
+		}
+		return t.tell(result.Prompt)
 	}
-	return false, nil
+	return nil
+}
+
+// checkSchema sends an answer that does not fit back.
+func (t *turn) checkSchema() *Outcome {
+	if t.schema.Check == nil {
+		return nil
+	}
+	validationErr := t.schema.Check(t.answer)
+	if validationErr == nil {
+		return nil
+	}
+	t.invalidAnswers++
+	if t.invalidAnswers == maxInvalidAnswers {
+		err := fmt.Errorf("after %d tries the answer does not fit the schema: %w", maxInvalidAnswers, validationErr)
+		return t.end(event.Unmet, err)
+	}
+	// agent.ask has no steps to spare.
+	if !t.isMain() {
+		t.limitFrom = t.steps
+	}
+	// The note is repeated, since a compaction may have taken it.
+	note := fmt.Sprintf("That answer does not fit: %v. Answer again, with the JSON alone. %s", validationErr, t.schema.Note)
+	return t.tell(strings.TrimSpace(note))
 }

@@ -7,10 +7,12 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/config"
+	"agentrc/agent/llm/providers"
 	"agentrc/agent/session"
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
 	"agentrc/lua"
+	"agentrc/lua/caller"
 	"agentrc/permissions"
 	"agentrc/permissions/trust"
 	"agentrc/tools"
@@ -35,17 +37,23 @@ func BenchmarkJudge(b *testing.B) {
 			if err != nil {
 				b.Fatal(err)
 			}
-			a, err := agent.Open(agent.Setup{
-				Config: cfg, Dirs: options.Dirs, Policy: policy, Launcher: options.Launcher, Builtin: files.Tools(), Log: session.Unsaved(),
-				Logger: slog.New(slog.DiscardHandler), Remote: func(context.Context) ([]tools.Tool, []error) { return nil, nil },
+			plugins := func(a *agent.Agent) agent.Plugins {
+				return agent.Plugins{Hooks: caller.BindHooks(a, cfg.Hooks), Tools: func(providers.ModelRef) []tools.Tool { return files.Tools() }}
+			}
+			a, err := agent.Open(agent.Params{
+				Dirs: options.Dirs, Log: session.Unsaved(), Logger: slog.New(slog.DiscardHandler), Live: config.NewLive(cfg, providers.ModelRef{}),
+				Config: &agent.Loaded{
+					Config: cfg, Policy: policy, Launcher: options.Launcher, Plugins: plugins,
+					Remote: func(context.Context) ([]tools.Tool, []error) { return nil, nil },
+				},
 			})
 			if err != nil {
 				b.Fatal(err)
 			}
 			defer a.Close()
 			for b.Loop() {
-				if judgement := a.Judge(b.Context(), tools.Call{Name: "read_file", Args: `{"path":"main.go"}`}); judgement.Verdict != permissions.Allow {
-					b.Fatal(judgement.Reason)
+				if evaluation := a.Gate().Evaluate(b.Context(), tools.Call{Name: "read_file", Args: `{"path":"main.go"}`}); evaluation.Verdict != permissions.Allow {
+					b.Fatal(evaluation.Reason)
 				}
 			}
 		})

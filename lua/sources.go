@@ -1,4 +1,4 @@
-// Package lua turns the user's and the project's Lua files into an agent.Config.
+// Package lua turns the user's and the project's Lua files into a config.Config.
 package lua
 
 import (

@@ -62,6 +62,14 @@ type Decision struct {
 	Confinement Confinement
 }
 
+// Explain gives the reason, with the rule's place if a rule decided.
+func (d Decision) Explain() string {
+	if d.Source == "" {
+		return d.Reason
+	}
+	return d.Reason + " (" + d.Source + ")"
+}
+
 // Confinement says in which sandbox a command runs.
 type Confinement = confine.Level
 

@@ -21,24 +21,7 @@ type Call struct {
 	Parent string
 	// Tool, if set, is called although the model is not offered it.
 	Tool Tool
-
-	// Wrapped: it came through call_tool.
-	Wrapped bool
-	// Alias is the name by which the model called it, while Args are still as the model wrote them.
-	Alias string
 }
 
 // ByModel reports whether a model made the call.
 func (c Call) ByModel() bool { return c.Origin == FromModel || c.Origin == FromSubagent }
-
-// The tools through which the model reaches those that are not listed in full.
-const (
-	SearchTool = "tool_search"
-	CallTool   = "call_tool"
-)
-
-// ScriptTool runs a script that the model wrote.
-const ScriptTool = "run_lua"
-
-// ExitPlanTool is the tool with which the model presents its plan. It always exists.
-const ExitPlanTool = "exit_plan_mode"

@@ -46,7 +46,7 @@ func (e entry) check(alias, written string) (json.RawMessage, error) {
 		err = validate(args, resolved)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w\n%s", err, usage(spec.Name, schema))
+		return nil, fmt.Errorf("%w\n%s", err, usage(spec, schema))
 	}
 	return encode(args), nil
 }
@@ -141,8 +141,11 @@ func fit(args Args, resolved *jsonschema.Resolved) error {
 const maxExample = 1000
 
 // usage shows a call with all its arguments, since a deferred tool's schema may never have been seen.
-func usage(name string, schema *jsonschema.Schema) string {
-	advice := fmt.Sprintf("Call %s like this: %s", name, text.Clip([]byte(example(schema)), maxExample))
+func usage(spec Spec, schema *jsonschema.Schema) string {
+	if spec.Example != "" {
+		return fmt.Sprintf("Call %s like this: %s", spec.Name, spec.Example)
+	}
+	advice := fmt.Sprintf("Call %s like this: %s", spec.Name, text.Clip([]byte(example(schema)), maxExample))
 	switch {
 	case len(schema.Required) == len(schema.Properties):
 		return advice

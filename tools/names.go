@@ -6,8 +6,10 @@ const (
 	WriteTool   = "write_file"
 	EditTool    = "edit_file"
 	DeleteTool  = "delete_file"
-	ListTool    = "list_files"
 	CommandTool = "execute_command"
+	ListTool    = "list_files"
+	RecallTool  = "recall"
+	SkillTool   = "activate_skill"
 	SpawnTool   = "spawn_background"
 )
 
@@ -18,3 +20,15 @@ const (
 	FetchTool     = "web_fetch"
 	WebSearchTool = "web_search"
 )
+
+// The tools through which the model reaches those that are not listed in full.
+const (
+	SearchTool = "tool_search"
+	CallTool   = "call_tool"
+)
+
+// ScriptTool runs a script that the model wrote.
+const ScriptTool = "run_lua"
+
+// ExitPlanTool is the tool with which the model presents its plan. It always exists.
+const ExitPlanTool = "exit_plan_mode"

@@ -63,6 +63,24 @@ func (r *Registry) Prepare(env *Env, name, alias, args string) (Action, json.Raw
 	return action, checked, err
 }
 
+// Spec returns that of the named tool, or the zero value if there is none.
+func (r *Registry) Spec(name string) Spec {
+	entry, found := r.entries[name]
+	if !found {
+		return Spec{}
+	}
+	return entry.tool.Spec()
+}
+
+// Specs returns those of all the tools, in order.
+func (r *Registry) Specs() []Spec {
+	specs := make([]Spec, len(r.names))
+	for i, name := range r.names {
+		specs[i] = r.Spec(name)
+	}
+	return specs
+}
+
 // Has reports whether the tool exists.
 func (r *Registry) Has(name string) bool {
 	_, found := r.entries[name]

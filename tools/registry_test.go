@@ -33,13 +33,13 @@ func TestNamesAsModelsWriteThem(t *testing.T) {
 	registry := NewRegistry(sample("read_file", "read"), sample("execute_command", "bash", "shell", "exec"), sample("grep"),
 		configured("shell", "{}"), configured("mcp_git__status", "{}"))
 	for written, want := range map[string]string{
-		"read_file": "read_file", "Read": "read_file", "readFile": "read_file", "READ-FILE": "read_file", " read_file\n": "read_file",
+		"read_file": "read_file", "Read": "read_file", "readFile": "read_file", "READ-FILE": "read_file", "read_file\n\"": "read_file",
 		"functions.read_file": "read_file", "functions.Read:3": "read_file", "default_api:read_file": "read_file",
 		"read_file<|channel|>commentary": "read_file", "read_filejson": "read_file", "functions_read_file": "read_file",
 		"read_file()": "read_file", "read_file_tool": "read_file", "BashTool": "execute_command", "container.exec": "execute_command",
 		"Grep": "grep", "shell": "shell", "Shell": "shell", "functions.shell": "shell", "functions.mcp_git__status": "mcp_git__status",
 		"mcp__git__status": "", "mcp_other__read_file": "", "mcp_read_file": "", "mcp.read_file": "", "MCP_git__status": "",
-		"functions.mcp__x__bash": "", "git.read_file": "", "status": "", "read_file.grep": "", "unread_file": "", "": "", "tool": "",
+		"functions.mcp__x__bash": "", "git.read_file": "", "jira.read": "", "status": "", "read_file.grep": "", "unread_file": "", "": "", "tool": "",
 	} {
 		name, _, found := registry.Resolve(written)
 		if found != (want != "") || found && name != want {

@@ -15,6 +15,9 @@ const (
 	maxWrittenName = 200
 )
 
+// namespaces are what chat templates put before the name of a tool.
+var namespaces = []string{"functions", "function", "default_api", "tools", "tool", "container", "repo_browser"}
+
 // Resolve finds the tool that a model means by a name: one of its own, another
 // agent's, or either with a prefix or a suffix stuck on. alias is the name less those.
 // A registered name always wins, and no guess is made to or from a server's tool.
@@ -29,11 +32,15 @@ func (r *Registry) Resolve(written string) (name, alias string, found bool) {
 	if i := slices.IndexFunc(words, r.pointsToServer); i >= 0 {
 		return words[i], words[i], r.Has(words[i])
 	}
-	for _, word := range words {
+	for i, word := range words {
 		meant, ok := r.resolveWord(word)
 		if !ok {
 			word = withoutAffixes(word)
 			meant, ok = r.resolveWord(word)
+		}
+		// In github.create, create is not ours.
+		if ok && i > 0 && fold(meant) != fold(word) && !slices.Contains(namespaces, words[i-1]) {
+			continue
 		}
 		if ok && name != "" && meant != name {
 			return "", "", false
@@ -83,7 +90,7 @@ func (r *Registry) resolveWord(word string) (name string, found bool) {
 
 // withoutAffixes takes off what chat templates are known to glue to a name.
 func withoutAffixes(word string) string {
-	for _, prefix := range []string{"functions", "function", "default_api", "tools", "tool"} {
+	for _, prefix := range namespaces {
 		word = strings.TrimLeft(strings.TrimPrefix(word, prefix), "_-")
 	}
 	word = strings.TrimRight(word, "0123456789_-")

@@ -33,10 +33,16 @@ type Spec struct {
 	Kind   Kind
 	// MainOnly keeps a tool that acts on the user's session from subagents.
 	MainOnly bool
+	// NoScripts keeps a tool from the scripts that the model writes.
+	NoScripts bool
+	// Covers names the plainer tools whose work this one can do too. A rule that removes one of those removes it.
+	Covers []string
 	// Check, if set, says why the tool cannot work here. The model is then not offered it.
 	Check func(*Env) error
 	// Unavailable is set once Check has failed.
 	Unavailable bool
+	// Example, if set, is the arguments that an error shows, where not all of the schema's go together.
+	Example string
 	// Aliases are the names that other agents give the tool. Case, _ and - do not count.
 	Aliases []string
 	// Adapt, if set, rewrites other agents' arguments as this tool's, before the schema is checked.

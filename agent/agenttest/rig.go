@@ -13,11 +13,14 @@ import (
 	"testing"
 
 	"agentrc/agent"
+	"agentrc/agent/checkpoint"
 	"agentrc/agent/compact"
 	"agentrc/agent/config"
 	"agentrc/agent/event"
+	"agentrc/agent/gate"
 	"agentrc/agent/hook"
 	"agentrc/agent/llm/providers"
+	"agentrc/agent/prompt"
 	"agentrc/agent/session"
 	"agentrc/permissions"
 	"agentrc/tools"
@@ -68,10 +71,11 @@ type world struct {
 	// Verdicts holds those of a dry run.
 	Verdicts []permissions.Verdict
 
-	t        *testing.T
-	bench    *tooltest.Bench
-	remote   []tools.Tool
-	problems []error
+	t           *testing.T
+	bench       *tooltest.Bench
+	checkpoints *checkpoint.Store
+	remote      []tools.Tool
+	problems    []error
 }
 
 // New opens an agent in an empty workspace.
@@ -83,6 +87,8 @@ func New(t *testing.T, options Options) *Rig {
 	bench.ConfigDir = filepath.Join(root, "cfg")
 	bench.Launcher.Withhold(Secret)
 	r := &Rig{world: &world{Model: &Model{t: t}, UI: &UI{}, Options: options, t: t, bench: bench}}
+	r.checkpoints = checkpoint.New(bench.Dirs, bench.Launcher)
+	t.Cleanup(r.checkpoints.Close)
 	r.open("first")
 	t.Cleanup(func() { r.must(r.agent.Close()) })
 	return r
@@ -100,7 +106,25 @@ func (w *world) store() session.Store {
 func (r *Rig) open(id string) {
 	log, past, err := r.store().Open(id, r.bench.Dirs)
 	r.must(err)
-	r.agent, err = agent.Open(r.setup(log, past.Events))
+	loaded := r.load()
+	params := agent.Params{
+		Dirs:        r.bench.Dirs,
+		Checkpoints: r.checkpoints,
+		Prompter:    gate.NewPrompter(r.UI),
+		Logger:      slog.New(slog.DiscardHandler),
+		Live:        config.NewLive(loaded.Config, providers.ModelRef{Provider: "fake", Model: "main"}),
+		Log:         log,
+		Past:        past.Events,
+		Config:      loaded,
+	}
+	if r.Options.DryRun != nil {
+		params.DryRun = &gate.DryRun{
+			Assume:    func(*permissions.Query) {},
+			Evaluated: func(e gate.Evaluation) { r.Verdicts = append(r.Verdicts, e.Verdict) },
+			Result:    r.Options.DryRun,
+		}
+	}
+	r.agent, err = agent.Open(params)
 	r.must(err)
 }
 
@@ -123,67 +147,65 @@ func (w *world) cfg() *config.Config {
 	return cfg
 }
 
-func (w *world) setup(log *session.Log, past []event.Event) agent.Setup {
+func (w *world) load() *agent.Loaded {
 	policy, err := permissions.NewPolicy(w.bench.Dirs, w.Options.Rules)
 	w.must(err)
-	setup := agent.Setup{
+	return &agent.Loaded{
 		Config:        w.cfg(),
-		Dirs:          w.bench.Dirs,
 		Policy:        policy,
 		Launcher:      w.bench.Launcher,
-		Providers:     providers.Only([]string{"fake", "other"}, w.Model),
-		Choice:        providers.ModelRef{Provider: "fake", Model: "main"},
-		UI:            w.UI,
-		Logger:        slog.New(slog.DiscardHandler),
-		Builtin:       slices.Concat(files.Tools(), search.Tools(), []tools.Tool{command.Tool(), patch.Tool()}),
+		Registry:      providers.Only([]string{"fake", "other"}, w.Model),
 		Remote:        func(context.Context) ([]tools.Tool, []error) { return w.remote, w.problems },
+		Plugins:       w.plugins,
 		IgnoreProject: w.Options.IgnoreProject,
 		Unattended:    w.Options.Unattended,
-		Compact:       compact.Compact,
-		Log:           log,
-		Past:          past,
+	}
+}
+
+func (w *world) plugins(a *agent.Agent) agent.Plugins {
+	all := slices.Concat(files.Tools(), search.Tools(), []tools.Tool{command.Tool(), patch.Tool()}, w.Options.Tools)
+	plugins := agent.Plugins{
+		Hooks:   w.Options.Hooks,
+		Tools:   func(providers.ModelRef) []tools.Tool { return all },
+		Compact: func(ctx context.Context) (bool, error) { return compact.Compact(ctx, a) },
 	}
 	if fact := w.Options.Fact; fact != nil {
-		setup.Knowledge = []agent.FactSource{func(context.Context, *agent.Agent) (string, string, error) {
+		plugins.Sections = []prompt.Source{func(context.Context) (string, string, error) {
 			text, err := fact()
 			return "the test's fact", text, err
 		}}
 	}
-	if w.Options.DryRun != nil {
-		setup.Rehearsal = &agent.Rehearsal{
-			Assume: func(*permissions.Query) {},
-			Judged: func(j agent.Judgement) { w.Verdicts = append(w.Verdicts, j.Verdict) },
-			Result: w.Options.DryRun,
-		}
-	}
-	return setup
+	return plugins
 }
+
+func (r *Rig) log() *session.Log { return r.agent.Recorder().Log() }
 
 // Reopen closes the agent and resumes its session from the log.
 func (r *Rig) Reopen() {
 	r.must(r.agent.Close())
-	r.open(r.agent.Log().ID())
+	r.open(r.log().ID())
 }
 
 // NewSession closes the agent and opens another in the same workspace, as a new process would.
 func (r *Rig) NewSession() {
 	r.must(r.agent.Close())
-	r.open(r.agent.Log().ID() + "-next")
+	r.open(r.log().ID() + "-next")
 }
 
 // Reload goes on with the session under the present Options.
 func (r *Rig) Reload() {
-	next, err := r.agent.Reload(r.setup(r.agent.Log(), nil))
-	r.must(err)
-	r.agent = next
+	next := r.load()
+	r.agent.Live().Reload(r.agent.Config().Config, next.Config)
+	r.must(r.agent.Gate().Policy.Grants.Reread())
+	r.agent.SetConfig(next)
 }
 
 // BreakLog makes each later write to the log fail, which leaves it as a kill would.
-func (r *Rig) BreakLog() { r.must(r.agent.Log().Close()) }
+func (r *Rig) BreakLog() { r.must(r.log().Close()) }
 
 // Logged returns the records of one type that the log on disk holds.
 func Logged[T event.Record](r *Rig) []T {
-	past, err := r.store().Read(r.agent.Log().ID())
+	past, err := r.store().Read(r.log().ID())
 	r.must(err)
 	return payloads[T](past.Events)
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/agent"
 	"agentrc/agent/session"
 	"agentrc/tools"
 )
@@ -22,7 +21,7 @@ type historyArgs struct {
 }
 
 // History makes the query_history tool, which reads the log and so finds what was summarised.
-func History() tools.Tool {
+func History(a Agent) tools.Tool {
 	return tools.New(tools.Spec{
 		Name:        historyTool,
 		Kind:        tools.KindSearch,
@@ -33,20 +32,20 @@ func History() tools.Tool {
 			return tools.Action{}, errors.New("the query is empty")
 		}
 		return tools.Action{Subject: args.Query, Run: func(ctx context.Context, _ tools.ExecContext) (tools.Result, error) {
-			return search(ctx, agent.Acting(ctx), query)
+			return search(ctx, a, query)
 		}}, nil
 	})
 }
 
 // search gives the hits with the most of the query's words: the first few and the last few.
-func search(ctx context.Context, a *agent.Agent, query session.Query) (tools.Result, error) {
+func search(ctx context.Context, a Agent, query session.Query) (tools.Result, error) {
 	var hits []string
 	best, count := 1, 0
-	for ev, err := range a.Log().Mentioning(query) {
+	for ev, err := range a.Recorder().Log().Mentioning(query) {
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return tools.Result{}, err
 		}
-		if ev.Agent != a.ID() {
+		if ev.Agent != a.Recorder().Agent {
 			continue
 		}
 		for _, passage := range session.Passages(ev) {

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"agentrc/agent"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
 	"agentrc/internal/text"
@@ -43,8 +42,8 @@ func shorten(text string, limit int) string {
 
 // Recent is a transcript of a's conversation that fits well within the window
 // of model, or of the one in use if that is empty.
-func Recent(a *agent.Agent, model string) string {
-	conversation := a.Conversation()
-	room := int(0.7*float64(a.WindowOf(model))*conversation.BytesPerToken()) - session.SetupBytes(conversation.Setup)
+func Recent(a Agent, model string) string {
+	conversation := a.Recorder().Conversation()
+	room := int(0.7*float64(a.Model().WindowOf(model))*conversation.BytesPerToken()) - session.SetupBytes(conversation.Setup)
 	return shorten(transcribe(conversation.Messages, tools.DefaultOutputLimit), max(room, maxResultBytes))
 }

@@ -164,14 +164,6 @@ func (c *Config) ModelRef(registry *providers.Registry) providers.ModelRef {
 	return ref
 }
 
-// StartMode is the mode in which a session begins.
-func (c *Config) StartMode() permissions.Mode {
-	if c.PlanMode {
-		return permissions.ModePlan
-	}
-	return c.Mode
-}
-
 // StatusLine is the user's own way of drawing the status.
 type StatusLine struct {
 	Source string

@@ -40,7 +40,7 @@ func (r ToolRules) Removal(spec tools.Spec) (permissions.Decision, bool) {
 	if spec.Source != "" || slices.ContainsFunc(listed, naming(spec.Name)) {
 		return permissions.Decision{}, false
 	}
-	for _, plain := range plainerThan(spec.Name) {
+	for _, plain := range spec.Covers {
 		if i := slices.IndexFunc(r.Deny, naming(plain)); i >= 0 {
 			return permissions.Decision{Reason: spec.Name + " is removed along with " + plain, Source: r.Deny[i].Source}, true
 		}
@@ -54,21 +54,8 @@ func (r ToolRules) Removal(spec tools.Spec) (permissions.Decision, bool) {
 	return permissions.Decision{Reason: spec.Name + " is not listed by allow_tool", Source: r.Allow[0].Source}, true
 }
 
-// plainerThan names the tools whose work a built-in one can do too. Whoever
-// removes one of those wants that work not done, unless they say otherwise.
-func plainerThan(name string) []string {
-	switch name {
-	case tools.SpawnTool:
-		return []string{tools.CommandTool}
-	case "apply_patch":
-		return []string{tools.EditTool, tools.WriteTool, tools.DeleteTool}
-	default:
-		return nil
-	}
-}
-
 // Apply returns the tools that exist, each listed in full or deferred.
-func (r ToolRules) Apply(local, remote []tools.Tool, exitPlan tools.Tool) []tools.Tool {
+func (r ToolRules) Apply(local, remote []tools.Tool) []tools.Tool {
 	removed := func(tool tools.Tool) bool {
 		_, is := r.Removal(tool.Spec())
 		return is
@@ -82,7 +69,7 @@ func (r ToolRules) Apply(local, remote []tools.Tool, exitPlan tools.Tool) []tool
 	if len(remote) > maxListedRemote {
 		remote = tools.Defer(remote)
 	}
-	return append(append(local, remote...), exitPlan)
+	return append(local, remote...)
 }
 
 func naming(name string) func(permissions.Rule) bool {

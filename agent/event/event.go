@@ -4,6 +4,7 @@ package event
 
 import (
 	"encoding/json"
+	"slices"
 	"time"
 
 	"agentrc/agent/checkpoint"
@@ -50,6 +51,8 @@ type Setup struct {
 	// Safe: nothing that the project wrote was read.
 	Safe  bool       `json:"safe,omitempty"`
 	Tools []llm.Tool `json:"tools"`
+	// Deferred lists the tools that tool_search names. A server's many tools stand as one entry.
+	Deferred []string `json:"deferred,omitempty"`
 	// Servers names the MCP servers that were configured, whether or not they answered.
 	Servers []string `json:"servers,omitempty"`
 }
@@ -180,16 +183,23 @@ type Compacted struct {
 	Lasting []string `json:"lasting,omitempty"`
 	// Kept is how many of the last messages stay as they are.
 	Kept int `json:"kept"`
+	// NoHistory is set if the model has no query_history with which to look details up.
+	NoHistory bool `json:"no_history,omitempty"`
 }
 
 // Withheld replaces the results that follow the last reply, which the provider refused.
 type Withheld struct {
 	// Messages replaces the messages that earlier turns left unanswered, too.
 	Messages bool `json:"messages,omitempty"`
+	// Exchange replaces what the model itself last wrote and, unless that made calls, the messages that it answered.
+	Exchange bool `json:"exchange,omitempty"`
 }
 
 // What says in words what is withheld.
 func (w Withheld) What() string {
+	if w.Exchange {
+		return "the last exchange"
+	}
 	if w.Messages {
 		return "what earlier turns left unanswered"
 	}
@@ -241,6 +251,15 @@ type Reverted struct {
 type Granted struct {
 	Grant   permissions.Grant `json:"grant"`
 	Revoked bool              `json:"revoked,omitempty"`
+}
+
+// ApplyTo returns a copy of grants with this change made.
+func (g Granted) ApplyTo(grants []permissions.Grant) []permissions.Grant {
+	grants = slices.DeleteFunc(slices.Clone(grants), func(grant permissions.Grant) bool { return grant == g.Grant })
+	if g.Revoked {
+		return grants
+	}
+	return append(grants, g.Grant)
 }
 
 // Delta is a piece of a reply as it streams. It is not stored.

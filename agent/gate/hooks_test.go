@@ -85,7 +85,7 @@ func TestARewrittenCallIsWhatIsSeenRunAndLogged(t *testing.T) {
 	r.Call("write_file", `{"path":"b.txt","content":"b"}`)
 	kit.Equal(t, r.Get("a.txt"), "a")
 	kit.Equal(t, r.Exists("b.txt"), false)
-	kit.Equal(t, spy.Seen[0].Writes[0], r.Path("a.txt"))
+	kit.Equal(t, spy.Seen[0].Effects.Writes[0], r.Path("a.txt"))
 	kit.Contains(t, kit.Logged[event.CallStart](r)[0].Args, "a.txt")
 }
 

@@ -144,7 +144,7 @@ func TestOnlyOneQuestionIsOpenAtATime(t *testing.T) {
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	r.UI.OnAsk = func() {
-		_, err := r.Converse(ended, event.Question{})
+		_, err := r.Ask(ended, event.Question{})
 		kit.Equal(t, err, context.Canceled)
 		_, err = r.Invoke(ended, tools.Call{Name: "write_file", Args: writeA, Origin: tools.FromScript})
 		tooltest.Must(t, err)
@@ -156,8 +156,8 @@ func TestOnlyOneQuestionIsOpenAtATime(t *testing.T) {
 
 func TestAChildsQuestionSaysWhereItWorks(t *testing.T) {
 	r := kit.New(t, kit.Options{})
-	r.Child(agent.ChildSetup{Dirs: r.Elsewhere(), Copy: true}).Call("write_file", writeA)
-	r.Child(agent.ChildSetup{Dirs: r.Elsewhere()}).Call("write_file", writeA)
+	r.Child(agent.ChildParams{Dirs: r.Elsewhere(), Copy: true}).Call("write_file", writeA)
+	r.Child(agent.ChildParams{Dirs: r.Elsewhere()}).Call("write_file", writeA)
 	questions := r.UI.Questions()
 	kit.Contains(t, questions[0].Reason, "in a subagent's worktree")
 	kit.Contains(t, questions[1].Reason, "in "+r.Elsewhere().Dir)

@@ -182,7 +182,7 @@ func TestAnEditThatCannotBeCheckpointedDoesNotRun(t *testing.T) {
 func TestACommandInAnotherWorkspaceIsMarkedAsNotUndoable(t *testing.T) {
 	r := kit.New(t, kit.Options{})
 	r.UI.Answer("y")
-	end := r.Child(agent.ChildSetup{Dirs: r.Elsewhere()}).Call("execute_command", touchA)
+	end := r.Child(agent.ChildParams{Dirs: r.Elsewhere()}).Call("execute_command", touchA)
 	kit.Contains(t, strings.Join(end.Uncovered, ""), "what commands changed in")
 	kit.Equal(t, end.Judged.Origin, "subagent")
 }

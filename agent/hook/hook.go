@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"time"
 
+	"agentrc/permissions"
 	"agentrc/tools"
 )
 
@@ -77,18 +78,17 @@ type Input struct {
 	Event Event
 	// Text is the user's message, the model's answer, or why the user would be asked.
 	Text string
-	// Call and Paths describe a tool call, and Result its outcome.
-	Call  tools.Call
-	Paths []string
-	// Writes are those of Paths that the call may change.
-	Writes []string
-	Result tools.Result
+	// Call, Paths and Effects describe a tool call, and Result its outcome.
+	Call    tools.Call
+	Paths   []string
+	Effects permissions.Effects
+	Result  tools.Result
 	// Details is the JSON object of an event that gives its hooks a table.
 	Details json.RawMessage
 	// Repeats counts how often this before_stop hook has kept this turn going.
 	Repeats int
 
-	// Synthetic: it shows a part of a call that the built-in hooks have seen whole.
+	// Synthetic marks a part of a call, shown as a call of its own. Built-in hooks see only the whole.
 	Synthetic bool
 }
 
@@ -109,9 +109,11 @@ type Result struct {
 	NewTurn bool
 	// Notice is text for the user.
 	Notice string
-	// Source is filled in by the agent, with the hook's own.
-	Source string
+	// AfterRun, from a before_run hook, is called if the call succeeds. What it returns is added to the result.
+	AfterRun func(context.Context) string
 
+	// The runner fills these in: the hook's own Source, and the error or time-out that made it deny.
+	Source  string
 	Failure error
 }
 

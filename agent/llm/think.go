@@ -110,7 +110,7 @@ func splitThinking(parts []Part) []Part {
 
 // withOpener supplies the <think> that some chat templates put at the end of the prompt.
 func withOpener(text string) string {
-	before, _, closed := strings.Cut(text, "\n</think>\n")
+	before, _, closed := strings.Cut(text+"\n", "\n</think>\n")
 	if closed && !strings.Contains(before, "<think>") && !strings.Contains(before, "```") {
 		return "<think>" + text
 	}

@@ -36,7 +36,7 @@ func TestLeadingThinkTextIsReasoningHoweverItIsCut(t *testing.T) {
 }
 
 func TestATemplateMayHaveOpenedTheReasoning(t *testing.T) {
-	for text, want := range map[string]string{"hm\n</think>\n\nyes": "yes", "```\n</think>\n```": "```\n</think>\n```"} {
+	for text, want := range map[string]string{"hm\n</think>": "", "hm\n</think>\n\nyes": "yes", "```\n</think>\n```": "```\n</think>\n```"} {
 		if got := (Message{Parts: splitThinking([]Part{TextPart(text)})}).Text(); got != want {
 			t.Errorf("%q settles as %q", text, got)
 		}

@@ -15,7 +15,11 @@ func Shortens(c event.Compacted, messages []llm.Message) bool {
 }
 
 func summaryMessage(c event.Compacted) llm.Message {
-	parts := []string{"The earlier conversation is summarised here. The tool query_history finds its details.", c.Summary}
+	intro := "The earlier conversation is summarised here."
+	if !c.NoHistory {
+		intro += " The tool query_history finds its details."
+	}
+	parts := []string{intro, c.Summary}
 	if len(c.Said) > 0 {
 		parts = append(parts, "The user's own messages, in order:\n<user>"+strings.Join(c.Said, "</user>\n<user>")+"</user>")
 	}

@@ -27,6 +27,11 @@ type Conversation struct {
 	Replies int
 	Usage   llm.Usage
 
+	// Unsettled is set if the last reply has calls, or a note or an undo has followed it.
+	Unsettled bool
+	// UnaskedEdits counts the edits that were refused because nobody could be asked.
+	UnaskedEdits int
+
 	// told holds the facts that notes have stated since the setup, and pins what tools have pinned.
 	told, pins topics
 	// bytes measures Messages.
@@ -77,6 +82,7 @@ func (c *Conversation) Apply(payload event.Payload) {
 		}
 		c.addUser(append([]llm.Part{text}, record.Attached...)...)
 	case event.Note:
+		c.Unsettled = c.Unsettled || record.Topic == ""
 		if record.Gone {
 			c.told = c.told.with(topics{record.Topic: ""})
 		} else if record.Topic != "" {
@@ -86,11 +92,15 @@ func (c *Conversation) Apply(payload event.Payload) {
 	case event.Reply:
 		record.Message.Role = llm.Assistant // whatever a damaged log says
 		c.addReply(record)
+		c.Unsettled = len(c.open) > 0
 	case event.CallStart:
 		if i := c.findOpen(record.ID); i >= 0 {
 			c.open[i] = OpenCall{record.Call, true, record.Saved}
 		}
 	case event.CallEnd:
+		if record.IsUnaskedEdit() {
+			c.UnaskedEdits++
+		}
 		c.addResult(record)
 	case event.Began:
 		c.beginTurn(record.Title)
@@ -103,6 +113,7 @@ func (c *Conversation) Apply(payload event.Payload) {
 		c.Goal = record
 	case event.Undone:
 		c.undo(record)
+		c.Unsettled = true
 	case event.Redone:
 		c.redo()
 	}

@@ -69,6 +69,9 @@ func records() []event.Record {
 		event.Began{Title: "/format"},
 		event.Workflow{File: "/w/review.lua", Args: []string{"main"}},
 		event.Step{ID: "3/7.2", Name: "sh", Args: "5d41", Results: []byte(`["out"]`), Error: "exit status 1", Failed: true},
+		event.Setup{Instructions: "be brief", Tools: []llm.Tool{}, Deferred: []string{"web_fetch"}},
+		event.Withheld{Exchange: true},
+		event.Compacted{Summary: "later", NoHistory: true},
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 const (
 	withheldResult  = "The call ran, but the provider refused its result: it was too large, or not allowed."
 	withheldMessage = "A message stood here that the provider refused: it was too large, or not allowed."
+	withheldReply   = "[The provider refused what I wrote here.]"
 	// maxKeptNote is longer than any note on the mode or the date, which must not be lost.
 	maxKeptNote = 2000
 )
@@ -34,25 +35,57 @@ func (c *Conversation) TurnStart() int {
 }
 
 // Without returns a copy of the messages in which a short notice replaces what is withheld.
-// found is false if nothing is replaced.
+// found is false if that leaves out no more than the next narrower Withheld would.
 func (c *Conversation) Without(withheld event.Withheld) (changed []llm.Message, found bool) {
 	changed = slices.Clone(c.Messages)
-	for i := c.Unanswered(); i < len(changed); i++ {
-		if changed[i].Role != llm.User {
+	from := c.Unanswered()
+	if withheld.Exchange {
+		from = c.lastExchange()
+		found = from < c.Unanswered()
+	}
+	for i := from; i < len(changed); i++ {
+		message := &changed[i]
+		if message.Role == llm.Assistant {
+			if withheld.Exchange {
+				message.Parts = withoutContent(*message)
+			}
 			continue
 		}
-		first := changed[i].Parts[0]
+		first := message.Parts[0]
 		isSummary := i == 0 && c.Compacted.Summary != ""
+		isBriefNote := first.IsNote() && len(first.Text) <= maxKeptNote
 		switch {
 		case first.Kind == llm.PartResult:
 			first.Text, first.Failed = withheldResult, true
-			changed[i].Parts = []llm.Part{first}
+			message.Parts = []llm.Part{first}
 			found = found || !withheld.Messages
-		case !withheld.Messages || i >= c.TurnStart() || isSummary || first.IsNote() && len(first.Text) <= maxKeptNote:
-		default:
-			changed[i].Parts = []llm.Part{llm.NotePart(withheldMessage)}
-			found = true
+		case withheld.Messages && i < c.TurnStart() && !isSummary && !isBriefNote:
+			message.Parts = []llm.Part{llm.NotePart(withheldMessage)}
+			found = found || !withheld.Exchange
 		}
 	}
 	return changed, found
+}
+
+// lastExchange returns where the part of the conversation begins that is most likely at fault:
+// the last reply and, unless that made calls, the messages that it answered.
+func (c *Conversation) lastExchange() int {
+	from := c.Unanswered() - 1
+	if from < 0 || len(c.Messages[from].Calls()) > 0 {
+		return max(0, from)
+	}
+	for from > 0 && c.Messages[from-1].Role == llm.User && c.Messages[from-1].Parts[0].Kind != llm.PartResult {
+		from--
+	}
+	return from
+}
+
+// withoutContent keeps of a reply only what its results need: that the calls were made.
+func withoutContent(reply llm.Message) []llm.Part {
+	parts := []llm.Part{llm.TextPart(withheldReply)}
+	for _, call := range reply.Calls() {
+		call.Args, call.Opaque = "{}", nil
+		parts = append(parts, call)
+	}
+	return parts
 }

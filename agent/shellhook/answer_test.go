@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/agent"
 	"agentrc/agent/event"
 	"agentrc/agent/hook"
 	"agentrc/tools/tooltest"
@@ -112,9 +111,9 @@ func TestTurns(t *testing.T) {
 
 func TestSessionHooksCannotStopTheNextTurn(t *testing.T) {
 	r := newRig(t).start(hooksFile("SessionStart", "startup", "echo on main", "echo broken >&2; exit 2", prints(`{"continue": false}`)))
-	agent.Observe(t.Context(), r.agent, hook.SessionStart, hook.SessionDetails{Reason: "resume"})
+	hook.Observe(t.Context(), r.agent.Hooks(), hook.SessionStart, hook.SessionDetails{Reason: "resume"})
 	r.wantSaid("", "")
-	agent.Observe(t.Context(), r.agent, hook.SessionStart, hook.SessionDetails{Reason: "startup"})
+	hook.Observe(t.Context(), r.agent.Hooks(), hook.SessionStart, hook.SessionDetails{Reason: "startup"})
 	r.wantSaid("on main", "broken")
 	if outcome := r.turn("run echo hi"); outcome.Stop != event.Done {
 		t.Errorf("got %+v", outcome)
@@ -151,7 +150,7 @@ func TestInterruptEndsAHook(t *testing.T) {
 	r := newRig(t).start(hooksFile("PreToolUse", "", "echo $$ >pid; sleep 60"))
 	ctx, interrupt := context.WithCancel(t.Context())
 	reason := make(chan string)
-	go func() { reason <- r.agent.Judge(ctx, bash("echo")).Reason }()
+	go func() { reason <- r.agent.Gate().Evaluate(ctx, bash("echo")).Reason }()
 	r.PID("pid")
 	interrupt()
 	wantText(t, "the reason", <-reason, "context canceled")

@@ -15,7 +15,7 @@ func FuzzAnswer(f *testing.F) {
 	f.Cleanup(launcher.Close)
 	f.Fuzz(func(t *testing.T, status uint8, printed []byte) {
 		for _, e := range []event{preToolUse, permissionRequest, userPromptSubmit, postToolUse, stop} {
-			h := runner{handler{event: e}, Options{Launcher: launcher}}
+			h := runner{handler: handler{event: e}, Options: Options{Launcher: launcher}}
 			stdout := &proc.Head{Limit: len(printed)}
 			_, _ = stdout.Write(printed)
 			said, err := h.read(int(status), stdout, "")

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"path/filepath"
 
-	"agentrc/agent"
 	"agentrc/agent/hook"
 	"agentrc/permissions"
 	"agentrc/tools"
@@ -60,12 +59,12 @@ func (e event) concerns(input hook.Input) bool {
 	}
 }
 
-func describe(a *agent.Agent, e event, input hook.Input) (in stdin, err error) {
+func describe(a Agent, e event, input hook.Input) (in stdin, err error) {
 	// The folder is named after the session, and names an unsaved one too.
-	folder := filepath.Dir(a.Log().OutputDir())
+	folder := filepath.Dir(a.Recorder().Log().OutputDir())
 	in = stdin{
 		SessionID: filepath.Base(folder), TranscriptPath: filepath.Join(folder, "events.jsonl"),
-		Cwd: a.Env().Dir, PermissionMode: claudeMode(a.Mode()), Event: e,
+		Cwd: a.Env().Dir, PermissionMode: claudeMode(a.Live().Mode()), Event: e,
 	}
 	switch e {
 	case userPromptSubmit:
@@ -85,7 +84,7 @@ func describe(a *agent.Agent, e event, input hook.Input) (in stdin, err error) {
 	return in, err
 }
 
-func (in *stdin) describeCall(a *agent.Agent, input hook.Input) (err error) {
+func (in *stdin) describeCall(a Agent, input hook.Input) (err error) {
 	t := toolNamed(input.Call.Name)
 	in.names = t.names()
 	in.ToolName, in.ToolUseID = in.names[0], input.Call.ID

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/agent"
 	"agentrc/agent/hook"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
@@ -17,7 +16,7 @@ func TestInput(t *testing.T) {
 	calling := func(name, args string) func(*rig) { return func(r *rig) { r.call(callOf(name, args)) } }
 	waiting := func(reason string) func(*rig) {
 		return func(r *rig) {
-			agent.Observe(r.t.Context(), r.agent, hook.NeedsInput, hook.WaitDetails{Reason: reason, Text: "Run it?"})
+			hook.Observe(r.t.Context(), r.agent.Hooks(), hook.NeedsInput, hook.WaitDetails{Reason: reason, Text: "Run it?"})
 		}
 	}
 	for _, c := range []struct {
@@ -43,7 +42,7 @@ func TestInput(t *testing.T) {
 		{"SubagentStop", "", calling("ticket", `{}`), ""},
 		{"Stop", "ignored", func(r *rig) { r.turn("hello") }, `"stop_hook_active":false,"last_assistant_message":"[simulator]`},
 		{"SessionEnd", "other", func(r *rig) {
-			agent.Observe(r.t.Context(), r.agent, hook.SessionEnd, hook.SessionDetails{Reason: "exit"})
+			hook.Observe(r.t.Context(), r.agent.Hooks(), hook.SessionEnd, hook.SessionDetails{Reason: "exit"})
 		}, `"reason":"prompt_input_exit"`},
 		{"Notification", "permission_prompt", waiting("question"), `"message":"Run it?","notification_type":"permission_prompt"`},
 		{"Notification", "permission_prompt", waiting("turn_end"), ""},
@@ -63,7 +62,7 @@ func TestSurroundings(t *testing.T) {
 	r := newRig(t)
 	r.options.ProjectDir = filepath.Dir(r.putScript("it's $a/log.sh", `{ pwd; echo "$CLAUDE_PROJECT_DIR"; echo "$1"; cat; } >../seen`))
 	r.start(hooksFile("Stop", "", object{"command": "${CLAUDE_PROJECT_DIR}/log.sh", "args": []string{"$(date) *"}})).turn("hello")
-	id := r.agent.Log().ID()
+	id := r.agent.Recorder().Log().ID()
 	transcript := filepath.Join(r.DataDir, "sessions", id, "events.jsonl")
 	wantText(t, "what the script saw", r.Get("seen"), fmt.Sprintf(
 		"%s\n%[1]s\n$(date) *\n"+`{"session_id":%q,"transcript_path":%q,"cwd":%q,"permission_mode":"acceptEdits","hook_event_name":"Stop"`,
@@ -80,7 +79,7 @@ func TestUpdatedInput(t *testing.T) {
 		{"mcp_notes__add", `{}`, `{"file_path": "b", "timeout": 5}`, `{"file_path":"b","timeout":5}`},
 	} {
 		r := newRig(t).start(hooksFile("PreToolUse", "", specific(`"updatedInput": `+c.updated)))
-		if got := r.agent.Judge(t.Context(), callOf(c.tool, c.args)); !got.Rewritten || got.Call.Args != c.want {
+		if got := r.agent.Gate().Evaluate(t.Context(), callOf(c.tool, c.args)); !got.Rewritten || got.Call.Args != c.want {
 			t.Errorf("%s: got %s (%s), want %s", c.updated, got.Call.Args, got.Reason, c.want)
 		}
 	}
@@ -148,8 +147,8 @@ func TestIf(t *testing.T) {
 		{"mcp__other__*", callOf("mcp_notes__add", "{}"), skips},
 	} {
 		r := newRig(t).start("")
-		h := parse(t, hooksFile("PreToolUse", "", object{"if": c.rule, "command": "touch ran; " + specific(`"permissionDecision": "allow"`)})).Hooks(r.options)[0]
-		hookResult, err := h.Run(r.agent.Context(t.Context()), hook.Input{Call: c.call})
+		h := parse(t, hooksFile("PreToolUse", "", object{"if": c.rule, "command": "touch ran; " + specific(`"permissionDecision": "allow"`)})).Hooks(r.agent, r.options)[0]
+		hookResult, err := h.Run(t.Context(), hook.Input{Call: c.call})
 		tooltest.Must(t, err)
 		if r.ran() != (c.want != skips) || hookResult.Approve != (c.want == approves) {
 			t.Errorf("%s on %s: ran %v and approved %v, want %s", c.rule, c.call.Args, r.ran(), hookResult.Approve, c.want)

@@ -34,7 +34,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 		"trailing commas": strings.ReplaceAll(settings, `"}`, `",}`),
 	} {
 		file, got := parse(t, content), ""
-		for _, h := range file.Hooks(shellhook.Options{}) {
+		for _, h := range file.Hooks(nil, shellhook.Options{}) {
 			got += fmt.Sprintf("%s %s %v; ", h.Event, h.Source, h.Timeout)
 		}
 		if got != want || len(file.Notes()) > 0 {
@@ -42,7 +42,7 @@ func TestFileAsPeopleSaveIt(t *testing.T) {
 		}
 	}
 	for _, content := range []string{"", "\uFEFF\r\n", "// nothing yet", "{}", `{"model": "x"}`} {
-		if hooks := parse(t, content).Hooks(shellhook.Options{}); len(hooks) > 0 {
+		if hooks := parse(t, content).Hooks(nil, shellhook.Options{}); len(hooks) > 0 {
 			t.Errorf("%q gives hooks", content)
 		}
 	}
@@ -111,7 +111,7 @@ func TestNotes(t *testing.T) {
 	} {
 		file := parse(t, c.content)
 		wantText(t, c.content, strings.Join(file.Notes(), "\n"), c.note)
-		if got := len(file.Hooks(shellhook.Options{})); got != c.hooks {
+		if got := len(file.Hooks(nil, shellhook.Options{})); got != c.hooks {
 			t.Errorf("%s: got %d hooks, want %d", c.content, got, c.hooks)
 		}
 	}

@@ -122,7 +122,7 @@ func BenchmarkLoad(b *testing.B) {
 			for b.Loop() {
 				file := parse(b, content)
 				file.Scripts(r.Dirs, r.Dir)
-				file.Hooks(shellhook.Options{})
+				file.Hooks(nil, shellhook.Options{})
 			}
 		})
 	}

@@ -13,8 +13,10 @@ import (
 	"testing"
 
 	"agentrc/agent"
+	"agentrc/agent/checkpoint"
 	"agentrc/agent/config"
 	"agentrc/agent/event"
+	"agentrc/agent/gate"
 	"agentrc/agent/llm/providers"
 	"agentrc/agent/session"
 	"agentrc/agent/shellhook"
@@ -69,20 +71,29 @@ func parse(t testing.TB, content string) *shellhook.File {
 func (r *rig) start(content string) *rig {
 	r.t.Helper()
 	cfg := config.New()
-	cfg.Mode, cfg.Hooks = permissions.ModeEdit, parse(r.t, content).Hooks(r.options)
+	cfg.Mode = permissions.ModeEdit
+	file := parse(r.t, content)
 	tooltest.Must(r.t, json.Unmarshal([]byte(`[{"Pattern": "echo *"}, {"Pattern": "false"}]`), &cfg.Rules.AllowCommands))
 	policy, err := permissions.NewPolicy(r.Dirs, cfg.Rules)
 	tooltest.Must(r.t, err)
 	registry := &providers.Registry{}
 	registry.Reset(providers.Sources{Getenv: func(string) string { return "" }})
-	r.agent, err = agent.Open(agent.Setup{
-		Config: cfg, Dirs: r.Dirs, Policy: policy, Launcher: r.Launcher, UI: r, Logger: slog.New(slog.DiscardHandler),
-		Providers: registry, Choice: providers.ModelRef{Provider: providers.Sim},
-		Builtin: slices.Concat(files.Tools(), search.Tools(), []tools.Tool{command.Tool(), subagent.Task(nil)}),
+	loaded := &agent.Loaded{
+		Config: cfg, Policy: policy, Launcher: r.Launcher, Registry: registry,
 		Remote: func(context.Context) ([]tools.Tool, []error) {
 			return []tools.Tool{echoTool("mcp_notes__add"), echoTool("ticket")}, nil
 		},
-		Log: session.Store{Dir: filepath.Join(r.DataDir, "sessions")}.New(r.Dirs),
+		Plugins: func(a *agent.Agent) agent.Plugins {
+			builtin := slices.Concat(files.Tools(), search.Tools(), []tools.Tool{command.Tool(), subagent.Task(a, nil)})
+			return agent.Plugins{Hooks: file.Hooks(a, r.options), Tools: func(providers.ModelRef) []tools.Tool { return builtin }}
+		},
+	}
+	checkpoints := checkpoint.New(r.Dirs, r.Launcher)
+	r.t.Cleanup(checkpoints.Close)
+	r.agent, err = agent.Open(agent.Params{
+		Config: loaded, Dirs: r.Dirs, Checkpoints: checkpoints, Prompter: gate.NewPrompter(r), Logger: slog.New(slog.DiscardHandler),
+		Live: config.NewLive(cfg, providers.ModelRef{Provider: providers.Sim}),
+		Log:  session.Store{Dir: filepath.Join(r.DataDir, "sessions")}.New(r.Dirs),
 	})
 	tooltest.Must(r.t, err)
 	r.t.Cleanup(func() { tooltest.Must(r.t, r.agent.Close()) })
@@ -127,20 +138,20 @@ func bash(line string) tools.Call {
 
 func (r *rig) call(call tools.Call) tools.Result {
 	r.t.Helper()
-	result, err := r.agent.Call(r.t.Context(), call)
+	result, err := r.agent.Gate().Call(r.t.Context(), call)
 	tooltest.Must(r.t, err)
 	return result
 }
 
 // judge gives the verdict and its reason.
 func (r *rig) judge(call tools.Call) string {
-	judgement := r.agent.Judge(r.t.Context(), call)
+	judgement := r.agent.Gate().Evaluate(r.t.Context(), call)
 	return fmt.Sprintf("%s: %s", judgement.Verdict, judgement.Reason)
 }
 
 func (r *rig) turn(text string) agent.Outcome {
-	r.agent.Send(agent.Message{Text: text})
-	return r.agent.Run(r.t.Context())
+	r.agent.Inbox().Send(agent.Message{Text: text})
+	return r.agent.Run(r.t.Context(), agent.OutputSchema{})
 }
 
 func (r *rig) putScript(name, body string) string {

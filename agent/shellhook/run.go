@@ -8,12 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/agent"
+	"agentrc/agent/config"
 	"agentrc/agent/hook"
+	"agentrc/agent/session"
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
 	"agentrc/internal/termtext"
 	"agentrc/internal/text"
+	"agentrc/tools"
 )
 
 const (
@@ -40,11 +42,20 @@ type Options struct {
 	Pretend func(ctx context.Context, command string) bool
 }
 
+// Agent is what this package needs of an agent.
+type Agent interface {
+	Env() *tools.Env
+	Recorder() *session.Recorder
+	Live() *config.Live
+	Tools(context.Context) *tools.Registry
+}
+
 // Hooks returns the file's hooks, in its order.
-func (f *File) Hooks(options Options) []hook.Hook {
+func (f *File) Hooks(a Agent, options Options) []hook.Hook {
 	hooks := make([]hook.Hook, len(f.handlers))
 	for i, h := range f.handlers {
-		hooks[i] = hook.Hook{Event: h.event.agentEvent(), Source: h.source, Timeout: h.timeout, Run: runner{h, options}.run}
+		run := runner{h, options, a}.run
+		hooks[i] = hook.Hook{Event: h.event.agentEvent(), Source: h.source, Timeout: h.timeout, Run: run}
 	}
 	return hooks
 }
@@ -53,13 +64,14 @@ func (f *File) Hooks(options Options) []hook.Hook {
 type runner struct {
 	handler
 	Options
+	agent Agent
 }
 
 func (h runner) run(ctx context.Context, input hook.Input) (hook.Result, error) {
 	if !h.event.concerns(input) || h.event.isAboutTool() && !h.matcher.matches(toolNamed(input.Call.Name).names()) {
 		return hook.Result{}, nil
 	}
-	a := agent.Acting(ctx)
+	a := h.agent
 	in, err := describe(a, h.event, input)
 	if err != nil {
 		return hook.Result{}, err
@@ -76,10 +88,6 @@ func (h runner) run(ctx context.Context, input hook.Input) (hook.Result, error) 
 	hookResult := h.hookResult(said)
 	if said.input != nil && !hookResult.Deny && h.event.agentEvent().CanDeny() && h.event.isAboutTool() {
 		t, registry := toolNamed(input.Call.Name), a.Tools(ctx)
-		// Claude Code's Bash has no cwd, so a script that builds its answer afresh leaves it out.
-		if t.isBuiltin() && said.input["cwd"] == nil && in.ToolInput["cwd"] != nil {
-			said.input["cwd"] = in.ToolInput["cwd"]
-		}
 		if args := t.fromClaude(registry, said.input); args != t.fromClaude(registry, in.ToolInput) {
 			h.rewriteCall(&hookResult, args)
 		}

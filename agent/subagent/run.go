@@ -18,9 +18,12 @@ import (
 	"agentrc/tools"
 )
 
+// ErrUnaskedEdit is why work counts as unfinished although the model has stopped.
+var ErrUnaskedEdit = errors.New("an edit needed approval, and nobody could be asked")
+
 // Job is work for one subagent.
 type Job struct {
-	agent.ChildSetup
+	agent.ChildParams
 	Prompt string
 	// Schema, if set, is a JSON Schema that the answer must fit.
 	Schema json.RawMessage
@@ -59,8 +62,8 @@ func Run(ctx context.Context, parent *agent.Agent, job Job) (Report, error) {
 	if err != nil {
 		return Report{}, err
 	}
-	job.MaxSteps = cmp.Or(job.MaxSteps, parent.Options().MaxSteps)
-	child, err := parent.Child(job.ChildSetup)
+	job.MaxSteps = cmp.Or(job.MaxSteps, parent.Live().Options().MaxSteps)
+	child, err := parent.Child(job.ChildParams)
 	if err != nil {
 		return Report{}, err
 	}
@@ -68,22 +71,23 @@ func Run(ctx context.Context, parent *agent.Agent, job Job) (Report, error) {
 
 	// One that goes on from its log has had its prompt.
 	if !slices.ContainsFunc(job.Past, isPrompt) {
-		child.Send(agent.Message{Text: job.Prompt})
+		child.Inbox().Send(agent.Message{Text: job.Prompt})
 	} else if slices.ContainsFunc(job.Past, isUnaskedEdit) {
 		// The log's open calls must have their results before anything else is said.
-		if err := errors.Join(child.AnswerOpenCalls(ctx), child.Tell("The run has been restarted, perhaps with more rights. Try again the edits that were refused for want of approval.")); err != nil {
+		if err := errors.Join(child.Gate().AnswerOpenCalls(ctx), child.Recorder().AddNote("The run has been restarted, perhaps with more rights. Try again the edits that were refused for want of approval.")); err != nil {
 			return Report{}, err
 		}
 	}
+	unasked := child.Recorder().Conversation().UnaskedEdits
 	outcome, value := schema.Run(ctx, child)
 	report, failure := Report{Stop: outcome.Stop, Text: cmp.Or(outcome.Answer, outcome.LastText), Value: value}, outcome.Err
-	if failure == nil && child.LacksApproval() {
-		report.Stop, failure = event.Unmet, agent.ErrUnaskedEdit
+	if failure == nil && child.Recorder().Conversation().UnaskedEdits > unasked {
+		report.Stop, failure = event.Unmet, ErrUnaskedEdit
 	}
 	if ctx.Err() != nil {
 		return Report{}, ctx.Err()
 	}
-	conversation := child.Conversation()
+	conversation := child.Recorder().Conversation()
 	report.Steps, report.Usage = conversation.Replies, conversation.Usage
 	if report.OK = failure == nil; failure != nil {
 		report.Error = failure.Error()

@@ -112,18 +112,18 @@ func (s *Schema) demand() string {
 // Run takes one of a's turns, which is done only with an answer that fits. A nil schema takes any, and gives no value.
 func (s *Schema) Run(ctx context.Context, a *agent.Agent) (outcome agent.Outcome, value json.RawMessage) {
 	if s == nil {
-		return a.Run(ctx), nil
+		return a.Run(ctx, agent.OutputSchema{}), nil
 	}
-	form := agent.Form{Check: func(answer string) error {
-		_, misfit := s.fit(answer)
-		return misfit
+	output := agent.OutputSchema{Check: func(answer string) error {
+		_, validationErr := s.fit(answer)
+		return validationErr
 	}}
 	// A subagent has it in its prompt. The user's message stays as the user wrote it.
-	if a.ID() == "" {
-		form.Note = s.demand()
+	if a == a.Main() {
+		output.Note = s.demand()
 	}
 	// A tool can end a turn without that check.
-	if outcome = a.RunFor(ctx, form); outcome.Stop == event.Done {
+	if outcome = a.Run(ctx, output); outcome.Stop == event.Done {
 		if value, outcome.Err = s.Extract(outcome.Answer); outcome.Err != nil {
 			outcome.Stop = event.Unmet
 		}
@@ -133,9 +133,9 @@ func (s *Schema) Run(ctx context.Context, a *agent.Agent) (outcome agent.Outcome
 
 // Extract returns the value in an answer, on one line, if it fits.
 func (s *Schema) Extract(answer string) (json.RawMessage, error) {
-	value, misfit := s.fit(answer)
-	if misfit != nil {
-		return nil, fmt.Errorf("the answer does not fit the schema: %w", misfit)
+	value, validationErr := s.fit(answer)
+	if validationErr != nil {
+		return nil, fmt.Errorf("the answer does not fit the schema: %w", validationErr)
 	}
 	return compact(value), nil
 }

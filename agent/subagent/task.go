@@ -32,14 +32,14 @@ type taskArgs struct {
 }
 
 // Task makes the task tool. It mentions the defined subagents only if there are any.
-func Task(defined []config.Subagent) tools.Tool {
+func Task(parent *agent.Agent, defined []config.Subagent) tools.Tool {
 	spec := tools.Spec{
 		Name: taskTool, Kind: tools.KindThink, Description: taskDescription,
 		Aliases: []string{"Agent", "subagent"}, Adapt: adapter(defined),
 	}
 	if len(defined) == 0 {
 		return tools.New(spec, func(_ *tools.Env, args researchArgs) (tools.Action, error) {
-			return prepare(config.Subagent{}, args.Prompt)
+			return prepare(parent, config.Subagent{}, args.Prompt)
 		})
 	}
 	spec.Description += " Or name another agent:"
@@ -50,13 +50,13 @@ func Task(defined []config.Subagent) tools.Tool {
 	}
 	return tools.New(spec, func(_ *tools.Env, args taskArgs) (tools.Action, error) {
 		if args.Agent == "" {
-			return prepare(config.Subagent{}, args.Prompt)
+			return prepare(parent, config.Subagent{}, args.Prompt)
 		}
 		i := slices.Index(names, args.Agent)
 		if i < 0 {
 			return tools.Action{}, suggest.Unknown("agent", args.Agent, names)
 		}
-		return prepare(defined[i], args.Prompt)
+		return prepare(parent, defined[i], args.Prompt)
 	})
 }
 
@@ -75,15 +75,14 @@ func adapter(defined []config.Subagent) func(string, tools.Args) error {
 }
 
 // prepare declares no effects, since each of the subagent's calls passes the gate.
-func prepare(kind config.Subagent, question string) (tools.Action, error) {
+func prepare(parent *agent.Agent, kind config.Subagent, question string) (tools.Action, error) {
 	if strings.TrimSpace(question) == "" {
 		return tools.Action{}, errors.New("the prompt is empty")
 	}
 	return tools.Action{Subject: question, Exclusive: kind.Tools != nil, Run: func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
-		parent := agent.Acting(ctx)
-		job := Job{Prompt: question, ChildSetup: agent.ChildSetup{
+		job := Job{Prompt: question, ChildParams: agent.ChildParams{
 			ID: execCtx.CallID, Instructions: cmp.Or(kind.System, prompt.Subagent), Mode: permissions.ModeRead, Keep: reads,
-			Model: cmp.Or(kind.Model, parent.Options().SubagentModel), MaxSteps: cmp.Or(kind.MaxSteps, taskSteps),
+			Model: cmp.Or(kind.Model, parent.Live().Options().SubagentModel), MaxSteps: cmp.Or(kind.MaxSteps, taskSteps),
 		}}
 		if kind.Tools != nil {
 			// What the parent lacks, as under --restricted, its subagent lacks too.

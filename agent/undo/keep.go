@@ -7,14 +7,13 @@ import (
 	"path/filepath"
 	"strings"
 
-	"agentrc/agent"
 	"agentrc/agent/checkpoint"
 	"agentrc/internal/paths"
 )
 
 // keep saves what the changes replaced, as a patch and as copies of what a
 // patch cannot hold, and says where.
-func keep(ctx context.Context, a *agent.Agent, done []checkpoint.Change) (note string, err error) {
+func keep(ctx context.Context, a Agent, done []checkpoint.Change) (note string, err error) {
 	patch, omitted, err := a.Checkpoints().Patch(ctx, checkpoint.Reversed(done))
 	if err != nil {
 		return "", err
@@ -42,13 +41,13 @@ func keep(ctx context.Context, a *agent.Agent, done []checkpoint.Change) (note s
 	return note, err
 }
 
-func keepPatch(a *agent.Agent, patch string) (path string, err error) {
-	if err := os.MkdirAll(a.Log().Dir(), 0o700); err != nil {
+func keepPatch(a Agent, patch string) (path string, err error) {
+	if err := os.MkdirAll(a.Recorder().Log().Dir(), 0o700); err != nil {
 		return "", err
 	}
 	// Not among the saved output, which the model may read: a patch can hold a secret.
-	a.Log().KeepFolder()
-	file, err := os.CreateTemp(a.Log().Dir(), "replaced-*.patch")
+	a.Recorder().Log().KeepFolder()
+	file, err := os.CreateTemp(a.Recorder().Log().Dir(), "replaced-*.patch")
 	if err != nil {
 		return "", err
 	}
@@ -57,7 +56,7 @@ func keepPatch(a *agent.Agent, patch string) (path string, err error) {
 }
 
 // keepCopy writes what a change leads to below dir. A link becomes a file that holds its target.
-func keepCopy(a *agent.Agent, dir string, change checkpoint.Change) error {
+func keepCopy(a Agent, dir string, change checkpoint.Change) error {
 	content, err := a.Checkpoints().Content(change.After)
 	if err != nil {
 		return err

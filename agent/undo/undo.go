@@ -8,11 +8,20 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/agent"
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/event"
+	"agentrc/agent/gate"
 	"agentrc/agent/session"
+	"agentrc/tools"
 )
+
+// Agent is what this package needs of an agent.
+type Agent interface {
+	Env() *tools.Env
+	Recorder() *session.Recorder
+	Gate() *gate.Gate
+	Checkpoints() *checkpoint.Store
+}
 
 // ErrNothing means that there is nothing to undo or to redo.
 var ErrNothing = errors.New("there is nothing")
@@ -21,12 +30,12 @@ var ErrNothing = errors.New("there is nothing")
 const maxListed = 30
 
 // Undo takes back the last count turns, if the user agrees or nobody can be asked.
-func Undo(ctx context.Context, a *agent.Agent, count int) error {
+func Undo(ctx context.Context, a Agent, count int) error {
 	// A call that was killed may have changed a file.
-	if err := a.AnswerOpenCalls(ctx); err != nil {
+	if err := a.Gate().AnswerOpenCalls(ctx); err != nil {
 		return err
 	}
-	turns := a.Conversation().Turns
+	turns := a.Recorder().Conversation().Turns
 	if len(turns) == 0 {
 		return fmt.Errorf("%w to undo", ErrNothing)
 	}
@@ -40,8 +49,8 @@ func Undo(ctx context.Context, a *agent.Agent, count int) error {
 }
 
 // Redo takes back the last undo.
-func Redo(ctx context.Context, a *agent.Agent) error {
-	conversation := a.Conversation()
+func Redo(ctx context.Context, a Agent) error {
+	conversation := a.Recorder().Conversation()
 	undone, turns, possible := conversation.Redoable()
 	if !possible {
 		return fmt.Errorf("%w to redo", ErrNothing)
@@ -51,7 +60,7 @@ func Redo(ctx context.Context, a *agent.Agent) error {
 	})
 }
 
-func reverse(ctx context.Context, a *agent.Agent, verb string, turns []session.Turn, record checkpoint.Record, log func([]checkpoint.Change) event.Record) error {
+func reverse(ctx context.Context, a Agent, verb string, turns []session.Turn, record checkpoint.Record, log func([]checkpoint.Change) event.Record) error {
 	plan, err := a.Checkpoints().Plan(ctx, record.Changes)
 	if err != nil {
 		return err
@@ -61,9 +70,9 @@ func reverse(ctx context.Context, a *agent.Agent, verb string, turns []session.T
 		question.Choices = append(question.Choices, event.Choice{Key: "all", Label: "yes, and replace what someone else changed too"})
 	}
 	question.Choices = append(question.Choices, event.Choice{Key: "n", Label: "no"})
-	switch answer, err := a.UI().Ask(ctx, question); {
+	switch answer, err := a.Recorder().UI.Ask(ctx, question); {
 	case errors.Is(err, event.ErrNobody):
-		a.Notify(question.Body)
+		a.Recorder().Notify(question.Body)
 	case err != nil || answer.Key == "n":
 		return err
 	case answer.Key == "all":
@@ -72,12 +81,12 @@ func reverse(ctx context.Context, a *agent.Agent, verb string, turns []session.T
 	// Once begun it is finished and logged, whatever the user presses.
 	restored, err := Restore(context.WithoutCancel(ctx), a, plan.Restore, log)
 	if err == nil {
-		a.Notify(strings.TrimSpace(verb + " is done. " + restored.Note))
+		a.Recorder().Notify(strings.TrimSpace(verb + " is done. " + restored.Note))
 	}
 	return err
 }
 
-func describe(a *agent.Agent, turns []session.Turn, plan checkpoint.Plan, uncovered []string) string {
+func describe(a Agent, turns []session.Turn, plan checkpoint.Plan, uncovered []string) string {
 	var lines []string
 	list := func(label string, items []string) {
 		for _, item := range items[:min(len(items), maxListed)] {
@@ -117,7 +126,7 @@ func PathsOf(changes []checkpoint.Change) []string {
 	return paths
 }
 
-func show(a *agent.Agent, paths []string) []string {
+func show(a Agent, paths []string) []string {
 	shown := make([]string, len(paths))
 	for i, path := range paths {
 		shown[i] = a.Env().Show(path)
@@ -126,7 +135,7 @@ func show(a *agent.Agent, paths []string) []string {
 }
 
 // Names lists paths within a sentence.
-func Names(a *agent.Agent, paths []string) string {
+func Names(a Agent, paths []string) string {
 	list := strings.Join(show(a, paths[:min(len(paths), maxListed)]), ", ")
 	if more := len(paths) - maxListed; more > 0 {
 		list += fmt.Sprintf(" and %d more", more)
@@ -143,17 +152,17 @@ type Restored struct {
 
 // Restore applies planned changes, logs the record that log makes of them, and keeps
 // what they replace: a save made while a command ran cannot be told from the command's own.
-func Restore(ctx context.Context, a *agent.Agent, planned []checkpoint.Change, log func([]checkpoint.Change) event.Record) (Restored, error) {
+func Restore(ctx context.Context, a Agent, planned []checkpoint.Change, log func([]checkpoint.Change) event.Record) (Restored, error) {
 	if len(planned) == 0 {
-		return Restored{}, a.Record(log(nil))
+		return Restored{}, a.Recorder().Record(log(nil))
 	}
 	var note string
 	var keepErr error
-	done, err := a.Checkpoints().Apply(ctx, planned, a.Log().Receipt(), func(done []checkpoint.Change) error {
+	done, err := a.Checkpoints().Apply(ctx, planned, a.Recorder().Log().Receipt(), func(done []checkpoint.Change) error {
 		if len(done) > 0 {
 			note, keepErr = keep(ctx, a, done)
 		}
-		return a.Record(log(done))
+		return a.Recorder().Record(log(done))
 	})
 	if len(done) == 0 && err != nil {
 		return Restored{}, err

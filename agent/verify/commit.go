@@ -2,10 +2,8 @@ package verify
 
 import (
 	"context"
-	"encoding/json"
 	"slices"
 
-	"agentrc/agent"
 	"agentrc/agent/hook"
 	"agentrc/internal/paths"
 	"agentrc/permissions/shell"
@@ -13,14 +11,14 @@ import (
 )
 
 func (v verifier) beforeCommit(ctx context.Context, input hook.Input) (hook.Result, error) {
-	a := agent.Acting(ctx)
-	var args struct{ Command, Cwd string }
-	later := input.Call.Name == tools.SpawnTool
-	if input.Call.Name != tools.CommandTool && !later || json.Unmarshal([]byte(input.Call.Args), &args) != nil {
-		return hook.Result{}, nil //nolint:nilerr // a tool of that name with other arguments runs no command line
+	a := v.agent
+	if input.Effects.Command == "" {
+		return hook.Result{}, nil
 	}
-	dir := paths.Resolve(a.Env().Abs(args.Cwd))
-	line, err := shell.Parse(args.Command, dir, a.Env().Home)
+	// Another tool's line may run at any later time.
+	later := input.Call.Name != tools.CommandTool
+	dir := paths.Resolve(a.Env().Abs(input.Effects.Dir))
+	line, err := shell.Parse(input.Effects.Command, dir, a.Env().Home)
 	if err != nil {
 		return hook.Result{}, err
 	}
@@ -40,7 +38,7 @@ func (v verifier) beforeCommit(ctx context.Context, input hook.Input) (hook.Resu
 	if later || slices.ContainsFunc(line.Commands[:last], mayChangeFiles) || slices.ContainsFunc(line.Paths, writesFile) {
 		return hook.Result{Deny: true, Reason: "the work is verified before a commit, so run git commit by execute_command, in a line that changes no files"}, nil
 	}
-	failure, err := v.check(ctx, a)
+	failure, err := v.check(ctx)
 	if failure != "" || err != nil {
 		return hook.Result{Deny: failure != "", Reason: "nothing was committed, since verification failed: " + failure}, err
 	}

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"agentrc/agent"
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/event"
 	"agentrc/agent/undo"
@@ -56,12 +55,13 @@ func (r *runs) split(turn []checkpoint.Change, from int) (work, rest []checkpoin
 }
 
 // revert takes the model's changes back, unless that would do no good.
-func (v verifier) revert(ctx context.Context, a *agent.Agent) (outcome string, err error) {
-	turn := a.TurnChanges()
+func (v verifier) revert(ctx context.Context) (outcome string, err error) {
+	a := v.agent
+	turn := a.Recorder().TurnChanges()
 	if turn.MovedHead {
 		outcome = "The turn's changes were kept, since git's HEAD moved and the old files would not match it."
 	} else {
-		outcome, err = v.tryWithout(ctx, a, turn.Changes)
+		outcome, err = v.tryWithout(ctx, turn.Changes)
 	}
 	if len(turn.Uncovered) > 0 {
 		outcome = strings.TrimSpace(outcome) + " Not covered: " + strings.Join(turn.Uncovered, "; ") + "."
@@ -70,16 +70,17 @@ func (v verifier) revert(ctx context.Context, a *agent.Agent) (outcome string, e
 }
 
 // tryWithout takes the work back, and restores it if the command fails all the same.
-func (v verifier) tryWithout(ctx context.Context, a *agent.Agent, turn []checkpoint.Change) (outcome string, err error) {
+func (v verifier) tryWithout(ctx context.Context, turn []checkpoint.Change) (outcome string, err error) {
+	a := v.agent
 	work, rest := v.runs.split(turn, 0)
 	reverted, err := takeBack(ctx, a, work)
 	if err != nil || len(reverted.Changes) == 0 {
 		return "Nothing was reverted." + reverted.Note, err
 	}
-	failure, err := v.runCommand(ctx, a)
+	failure, err := v.runCommand(ctx)
 	if failure != "" || err != nil {
 		// An interrupt leaves the question open, so the work comes back then too.
-		reversal, _ := v.runs.split(a.TurnChanges().Changes, len(turn))
+		reversal, _ := v.runs.split(a.Recorder().TurnChanges().Changes, len(turn))
 		restored, restoreErr := takeBack(ctx, a, reversal)
 		outcome = "It fails without the turn's changes too, so they were kept."
 		if !slices.Equal(checkpoint.Net(reversal), reverted.Changes) || len(restored.Changes) != len(reverted.Changes) {
@@ -94,7 +95,7 @@ func (v verifier) tryWithout(ctx context.Context, a *agent.Agent, turn []checkpo
 	return outcome, nil
 }
 
-func takeBack(ctx context.Context, a *agent.Agent, changes []checkpoint.Change) (undo.Restored, error) {
+func takeBack(ctx context.Context, a Agent, changes []checkpoint.Change) (undo.Restored, error) {
 	ctx = context.WithoutCancel(ctx)
 	plan, err := a.Checkpoints().Plan(ctx, changes)
 	if err != nil {

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"agentrc/agent"
 	"agentrc/agent/undo"
 	"agentrc/internal/proc"
 	"agentrc/permissions"
@@ -21,9 +20,9 @@ const statusTimeout = time.Minute
 
 // checkStaged says why the commands would commit a file otherwise than as it
 // stands, which is how it was verified, or returns "".
-func checkStaged(ctx context.Context, a *agent.Agent, dir string, commands []*shell.Command) (string, error) {
+func checkStaged(ctx context.Context, a Agent, dir string, commands []*shell.Command) (string, error) {
 	// It is a call since git may run the repository's filters, which belong in the sandbox.
-	result, err := a.Perform(ctx, "verify", tools.Action{
+	result, err := a.Gate().RunTrusted(ctx, CallName, tools.Action{
 		Effects: permissions.Effects{Command: "git status"},
 		Subject: "what is staged",
 		Run: func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {

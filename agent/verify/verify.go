@@ -9,39 +9,50 @@ import (
 	"strings"
 	"time"
 
-	"agentrc/agent"
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/config"
 	"agentrc/agent/hook"
+	"agentrc/agent/undo"
 	"agentrc/permissions/shell"
 	"agentrc/tools/command"
 )
 
+// CallName is the name under which the log has each check.
+const CallName = "verify"
+
 const defaultTimeout = 10 * time.Minute
 
-// Hooks returns the hooks that carry out a verify block.
-func Hooks(config config.Verify) []hook.Hook {
-	v := verifier{config, new(runs)}
-	v.Timeout = cmp.Or(v.Timeout, defaultTimeout)
+// Agent is what this package needs of an agent.
+type Agent = undo.Agent
+
+// Plugin returns a function that gives each agent the hooks that carry out a verify block.
+func Plugin(cfg config.Verify) func(Agent) []hook.Hook {
+	cfg.Timeout = cmp.Or(cfg.Timeout, defaultTimeout)
 	// The command has its own time-out, and a revert runs it twice.
-	limit := 2*v.Timeout + 10*time.Minute
-	return []hook.Hook{
-		{Event: hook.BeforeRun, Source: v.Source, BuiltIn: true, Timeout: limit, Run: v.beforeCommit},
-		{Event: hook.BeforeStop, Source: v.Source, BuiltIn: true, Timeout: limit, Required: true, MaxRepeats: v.Attempts, Run: v.beforeStop},
+	base := hook.Hook{Source: cfg.Source, BuiltIn: true, Timeout: 2*cfg.Timeout + 10*time.Minute}
+	shared := new(runs)
+	return func(a Agent) []hook.Hook {
+		v := verifier{cfg, a, shared}
+		commit, stop := base, base
+		commit.Event, commit.Run = hook.BeforeRun, v.beforeCommit
+		stop.Event, stop.Run = hook.BeforeStop, v.beforeStop
+		stop.Required, stop.MaxRepeats = true, cfg.Attempts
+		return []hook.Hook{commit, stop}
 	}
 }
 
 type verifier struct {
 	config.Verify
-	runs *runs
+	agent Agent
+	runs  *runs
 }
 
 func (v verifier) beforeStop(ctx context.Context, input hook.Input) (hook.Result, error) {
-	a := agent.Acting(ctx)
-	if turn := a.TurnChanges(); len(checkpoint.Net(turn.Changes)) == 0 && len(turn.Uncovered) == 0 {
+	a := v.agent
+	if turn := a.Recorder().TurnChanges(); len(checkpoint.Net(turn.Changes)) == 0 && len(turn.Uncovered) == 0 {
 		return hook.Result{}, nil
 	}
-	failure, err := v.check(ctx, a)
+	failure, err := v.check(ctx)
 	switch {
 	case err != nil || failure == "":
 		return hook.Result{}, err
@@ -50,19 +61,20 @@ func (v verifier) beforeStop(ctx context.Context, input hook.Input) (hook.Result
 	}
 	verdict, _, _ := strings.Cut(failure, "\n")
 	if v.Revert {
-		outcome, err := v.revert(ctx, a)
+		outcome, err := v.revert(ctx)
 		if err != nil {
 			return hook.Result{}, err
 		}
 		verdict += " " + outcome
 	}
-	return hook.Result{Deny: true, Reason: verdict}, a.Tell("Verification failed for good. " + verdict)
+	return hook.Result{Deny: true, Reason: verdict}, a.Recorder().AddNote("Verification failed for good. " + verdict)
 }
 
 // check returns what is wrong, with a first line that sums it up, or "" if the work passes.
-func (v verifier) check(ctx context.Context, a *agent.Agent) (string, error) {
+func (v verifier) check(ctx context.Context) (string, error) {
+	a := v.agent
 	if v.KeepTests {
-		removed, err := removedTests(a.Checkpoints(), a.Env().Workspace, checkpoint.Net(a.TurnChanges().Changes))
+		removed, err := removedTests(a.Checkpoints(), a.Env().Workspace, checkpoint.Net(a.Recorder().TurnChanges().Changes))
 		if err != nil {
 			return "", err
 		}
@@ -70,13 +82,14 @@ func (v verifier) check(ctx context.Context, a *agent.Agent) (string, error) {
 			return "Tests were removed, renamed or switched off, and must stay: " + strings.Join(removed, ", ") + ".", nil
 		}
 	}
-	return v.runCommand(ctx, a)
+	return v.runCommand(ctx)
 }
 
-func (v verifier) runCommand(ctx context.Context, a *agent.Agent) (string, error) {
-	start := len(a.TurnChanges().Changes)
-	result, err := a.Perform(ctx, "verify", command.Action(a.Env(), v.Command, v.Timeout))
-	v.runs.add(a.TurnChanges().Changes, start)
+func (v verifier) runCommand(ctx context.Context) (string, error) {
+	a := v.agent
+	start := len(a.Recorder().TurnChanges().Changes)
+	result, err := a.Gate().RunTrusted(ctx, CallName, command.Action(a.Env(), v.Command, v.Timeout))
+	v.runs.add(a.Recorder().TurnChanges().Changes, start)
 	if err = cmp.Or(err, ctx.Err()); err != nil || !result.Failed {
 		return "", err
 	}

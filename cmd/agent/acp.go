@@ -8,12 +8,12 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agentrc/cmd/agent/internal/acp"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/host"
 )
 
 // serveEditor keeps the standard streams for the protocol alone. Whatever else
 // opens /dev/stdin then finds it empty, and /dev/stdout leads to stderr.
-func serveEditor(ctx context.Context, options app.Options) error {
+func serveEditor(ctx context.Context, options host.Options) error {
 	null, err := os.Open(os.DevNull)
 	if err != nil {
 		return err

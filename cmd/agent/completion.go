@@ -10,7 +10,7 @@ import (
 
 	"agentrc/agent/config"
 	"agentrc/agent/llm/providers"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/headless"
 	"agentrc/permissions"
 )
@@ -26,7 +26,7 @@ func (in *invocation) completion(args []string) (string, error) {
 	}
 	script, err := completionScripts.ReadFile("completion/agent." + strings.Join(args, " "))
 	if err != nil {
-		return "", app.Usage(errors.New("name the shell: agent completion bash, zsh or fish"))
+		return "", frontend.Usage(errors.New("name the shell: agent completion bash, zsh or fish"))
 	}
 	return string(script), nil
 }

@@ -13,7 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"agentrc/agent/config"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/host"
 	"agentrc/internal/paths"
 	"agentrc/internal/suggest"
 	"agentrc/internal/text"
@@ -22,7 +22,7 @@ import (
 // invocation is the command line, understood.
 type invocation struct {
 	flags *pflag.FlagSet
-	app.Options
+	host.Options
 
 	prompt, tool               string
 	output, schema, trajectory string

@@ -7,17 +7,18 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
 
 	"agentrc/agent/event"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/headless"
+	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/repl"
+	"agentrc/cmd/agent/internal/slash"
 	"agentrc/internal/paths"
 	"agentrc/lua/script"
 )
@@ -34,8 +35,6 @@ func main() {
 	if script.Serve() {
 		return
 	}
-	// Start-up then ends before the first collection, which would take more memory than it frees.
-	debug.SetGCPercent(135)
 	spareWidthTable(runewidth.DefaultCondition)
 	// Catching SIGPIPE turns a closed stdout into an error, so that children are still ended.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -63,7 +62,7 @@ func endingOf(err error) headless.Ending {
 		ending.Status, ending.Stop = int(status), headless.Exited
 	case asked || errors.Is(err, context.Canceled):
 		ending = headless.Ending{Status: exitInterrupted, Stop: event.Interrupted, Reason: "interrupted"}
-	case errors.As(err, &app.UsageError{}):
+	case errors.As(err, &frontend.UsageError{}):
 		ending.Status, ending.Stop = exitUsage, headless.Misused
 	case stopped:
 		ending.Status, ending.Stop = exitUnfinished, unfinished.Stop
@@ -89,12 +88,12 @@ func run(ctx context.Context, args []string) (status int) {
 	in, err := parseArgs(args)
 	if err != nil {
 		ui.Format = formatAskedFor(args)
-		return report(ui, app.Usage(err))
+		return report(ui, frontend.Usage(err))
 	}
 	if !in.help && !in.version {
 		ui.Format = headless.Format(in.output)
 		if err := in.checkOutputFlags(); err != nil {
-			return report(ui, app.Usage(err))
+			return report(ui, frontend.Usage(err))
 		}
 	}
 	// A hook that opens /dev/stdout must not spoil the JSON.
@@ -117,7 +116,7 @@ func run(ctx context.Context, args []string) (status int) {
 	case in.version:
 		ui.Print(versionText())
 	case in.acp && in.flags.NArg() > 0:
-		err = app.Usage(fmt.Errorf("--acp does not go with %q; it only serves an editor", in.flags.Arg(0)))
+		err = frontend.Usage(fmt.Errorf("--acp does not go with %q; it only serves an editor", in.flags.Arg(0)))
 	case in.flags.NArg() > 0:
 		exitIfStuck(os.Interrupt)
 		err = runSubcommand(interruptible, in, ui)
@@ -147,8 +146,8 @@ func run(ctx context.Context, args []string) (status int) {
 
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
-// withApp ends whatever use started, however it returns.
-func withApp(in *invocation, ui app.UI, use func(*app.App) error) (err error) {
+// withHost ends whatever use started, however it returns.
+func withHost(in *invocation, ui frontend.UI, use func(*host.Host) error) (err error) {
 	var recorded *recording
 	if in.trajectory != "" {
 		if recorded, err = in.record(); err != nil {
@@ -156,7 +155,7 @@ func withApp(in *invocation, ui app.UI, use func(*app.App) error) (err error) {
 		}
 		defer func() { err = errors.Join(err, recorded.save()) }()
 	}
-	a, err := app.Locate(in.Options, ui)
+	a, err := host.Open(in.Options, ui, slash.Commands())
 	if err != nil {
 		return err
 	}
@@ -172,21 +171,14 @@ func withApp(in *invocation, ui app.UI, use func(*app.App) error) (err error) {
 	return use(a)
 }
 
-func loadAndStart(ctx context.Context, a *app.App) error {
-	if err := a.Load(ctx); err != nil {
-		return err
-	}
-	return a.Start(ctx)
-}
-
 func runHeadless(ctx context.Context, in *invocation, ui *headless.UI) error {
-	return withApp(in, ui, func(a *app.App) error {
+	return withHost(in, ui, func(a *host.Host) error {
 		if in.schema != "" {
 			if err := ui.Require(paths.Abs("", in.Getenv("HOME"), in.schema)); err != nil {
 				return err
 			}
 		}
-		if err := loadAndStart(ctx, a); err != nil {
+		if err := a.Start(ctx); err != nil {
 			return err
 		}
 		var piped string
@@ -203,9 +195,9 @@ func runHeadless(ctx context.Context, in *invocation, ui *headless.UI) error {
 func runREPL(ctx, startup context.Context, in *invocation) error {
 	terminal := repl.NewTerminal(os.Stdin, os.Stdout, in.Getenv)
 	defer terminal.Close()
-	return withApp(in, terminal, func(a *app.App) error {
+	return withHost(in, terminal, func(a *host.Host) error {
 		terminal.Greet(version, a.Dirs)
-		if err := loadAndStart(startup, a); err != nil {
+		if err := a.Start(startup); err != nil {
 			return err
 		}
 		return terminal.Run(ctx, a, !in.NoSession)

@@ -10,8 +10,9 @@ import (
 	"strings"
 
 	"agentrc/agent/trajectory"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/headless"
+	"agentrc/cmd/agent/internal/host"
 	"agentrc/internal/paths"
 	"agentrc/internal/suggest"
 )
@@ -77,21 +78,21 @@ func (in *invocation) record() (*recording, error) {
 	}
 	file, err := trajectory.Reserve(path)
 	if err != nil {
-		return nil, app.Usage(fmt.Errorf("--trajectory-out: %w", err))
+		return nil, frontend.Usage(fmt.Errorf("--trajectory-out: %w", err))
 	}
 	return &recording{file: file}, nil
 }
 
 // readAtClose reads the session after its last hook, while the log is still open.
-func (r *recording) readAtClose(a *app.App) {
+func (r *recording) readAtClose(a *host.Host) {
 	current := a.Agent()
 	if current == nil {
 		return
 	}
 	current.OnClose(func() error {
-		defer a.Doing("writing the trajectory")()
+		defer a.User.Progress("writing the trajectory")()
 		r.document, r.err = trajectory.Read(trajectory.Source{
-			SessionID: current.Log().ID(), Version: version, Events: current.Log().Events(), Secrets: a.Secrets(), KnowsCost: current.KnowsCost,
+			SessionID: current.Recorder().Log().ID(), Version: version, Events: current.Recorder().Log().Events(), Secrets: a.Secrets(), KnowsCost: current.Model().KnowsCost,
 		})
 		return nil
 	})

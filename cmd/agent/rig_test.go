@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"agentrc/agent/llm/llmtest"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/host"
 	"agentrc/internal/paths"
 	"agentrc/tools/tooltest"
 )
@@ -222,4 +222,4 @@ func (r *rig) needSandbox() {
 	}
 }
 
-func (r *rig) getenv(name string) string { return app.Options{Environ: r.env}.Getenv(name) }
+func (r *rig) getenv(name string) string { return host.Options{Environ: r.env}.Getenv(name) }

@@ -10,8 +10,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/cli"
+	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/headless"
+	"agentrc/cmd/agent/internal/host"
+	"agentrc/cmd/agent/internal/mcpcmd"
 	"agentrc/cmd/agent/internal/repl"
 	"agentrc/internal/suggest"
 	"agentrc/internal/text"
@@ -20,41 +23,43 @@ import (
 
 type subcommand struct {
 	maxArgs int
-	run     func(ctx context.Context, a *app.App, args []string) error
+	run     func(ctx context.Context, a *host.Host, args []string) error
 }
 
 func (in *invocation) subcommands(ui *headless.UI) map[string]subcommand {
 	return map[string]subcommand{
-		"check": {0, func(ctx context.Context, a *app.App, _ []string) error {
+		"check": {0, func(ctx context.Context, a *host.Host, _ []string) error {
 			err := a.Load(ctx)
 			if err == nil {
-				a.Check()
+				cli.Check(a)
 			}
 			return err
 		}},
-		"backtest": {0, func(ctx context.Context, a *app.App, _ []string) error {
+		"backtest": {0, func(ctx context.Context, a *host.Host, _ []string) error {
 			if err := a.Load(ctx); err != nil {
 				return err
 			}
-			return a.Backtest(ctx)
+			return cli.Backtest(ctx, a)
 		}},
 		"explain": {1, in.explain},
-		"run":     {math.MaxInt, func(ctx context.Context, a *app.App, args []string) error { return runWorkflow(ctx, a, ui, args) }},
+		"run":     {math.MaxInt, func(ctx context.Context, a *host.Host, args []string) error { return runWorkflow(ctx, a, ui, args) }},
 		"test":    {math.MaxInt, runTests},
-		"trust":   {0, func(_ context.Context, a *app.App, _ []string) error { return a.Trust() }},
-		"init":    {0, func(_ context.Context, a *app.App, _ []string) error { return a.Init() }},
-		"login":   {0, func(ctx context.Context, a *app.App, _ []string) error { return a.Login(ctx, in.newAccount) }},
-		"logout": {1, func(ctx context.Context, a *app.App, args []string) error {
-			return a.Logout(ctx, append(args, "")[0])
+		"trust":   {0, func(_ context.Context, a *host.Host, _ []string) error { return a.Project.Trust() }},
+		"init":    {0, func(_ context.Context, a *host.Host, _ []string) error { return cli.Init(a) }},
+		"login": {0, func(ctx context.Context, a *host.Host, _ []string) error {
+			return a.Account().Login(ctx, in.newAccount)
 		}},
-		"sessions": {math.MaxInt, func(_ context.Context, a *app.App, args []string) error { return a.Sessions(args) }},
-		"mcp":      {math.MaxInt, func(ctx context.Context, a *app.App, args []string) error { return a.MCP(ctx, args) }},
-		"into": {1, func(_ context.Context, a *app.App, args []string) error {
+		"logout": {1, func(ctx context.Context, a *host.Host, args []string) error {
+			return a.Account().Logout(ctx, append(args, "")[0])
+		}},
+		"sessions": {math.MaxInt, func(_ context.Context, a *host.Host, args []string) error { return cli.Sessions(a, args) }},
+		"mcp":      {math.MaxInt, func(ctx context.Context, a *host.Host, args []string) error { return mcpcmd.Run(ctx, a, args) }},
+		"into": {1, func(_ context.Context, a *host.Host, args []string) error {
 			path, err := executable()
 			if err != nil {
 				return err
 			}
-			return a.Into(append(args, "")[0], path)
+			return cli.Into(a, append(args, "")[0], path)
 		}},
 	}
 }
@@ -87,7 +92,7 @@ func runSubcommand(ctx context.Context, in *invocation, plain *headless.UI) erro
 		}
 		return err
 	}
-	var ui app.UI = plain
+	var ui frontend.UI = plain
 	switch {
 	case name == "login" && isTerminal(os.Stdin), name == "mcp" && isTerminal(os.Stdin) && isTerminal(os.Stdout):
 		terminal := repl.NewTerminal(os.Stdin, os.Stdout, in.Getenv)
@@ -102,7 +107,7 @@ func runSubcommand(ctx context.Context, in *invocation, plain *headless.UI) erro
 	commands := in.subcommands(plain)
 	command, known := commands[name]
 	if !known {
-		return app.Usage(fmt.Errorf(`%w. A prompt goes after -p, in quotes: agent -p "fix the tests"`,
+		return frontend.Usage(fmt.Errorf(`%w. A prompt goes after -p, in quotes: agent -p "fix the tests"`,
 			suggest.Unknown("command", name, wordsAfter(nil))))
 	}
 	// These would be swallowed from an unquoted command, such as rm -r x.
@@ -112,14 +117,14 @@ func runSubcommand(ctx context.Context, in *invocation, plain *headless.UI) erro
 		if name == "explain" {
 			hint = `put the command in quotes: agent explain "git push origin"`
 		}
-		return app.Usage(fmt.Errorf("too many arguments for agent %s; %s", name, hint))
+		return frontend.Usage(fmt.Errorf("too many arguments for agent %s; %s", name, hint))
 	}
-	return withApp(in, ui, func(a *app.App) error { return command.run(ctx, a, args) })
+	return withHost(in, ui, func(a *host.Host) error { return command.run(ctx, a, args) })
 }
 
-func runWorkflow(ctx context.Context, a *app.App, ui *headless.UI, args []string) error {
+func runWorkflow(ctx context.Context, a *host.Host, ui *headless.UI, args []string) error {
 	if len(args) == 0 {
-		return app.Usage(errors.New("run what? Give a Lua file, as in agent run review.lua"))
+		return frontend.Usage(errors.New("run what? Give a Lua file, as in agent run review.lua"))
 	}
 	path, err := filepath.Abs(args[0])
 	if err != nil {
@@ -131,7 +136,7 @@ func runWorkflow(ctx context.Context, a *app.App, ui *headless.UI, args []string
 	return ui.RunWorkflow(ctx, a, path, args[1:])
 }
 
-func runTests(ctx context.Context, a *app.App, args []string) error {
+func runTests(ctx context.Context, a *host.Host, args []string) error {
 	var paths []string
 	for _, arg := range args {
 		path, err := filepath.Abs(arg)
@@ -143,23 +148,23 @@ func runTests(ctx context.Context, a *app.App, args []string) error {
 	if err := a.Load(ctx); err != nil {
 		return err
 	}
-	passed, err := a.Test(ctx, paths)
+	passed, err := cli.Test(ctx, a, paths)
 	if err == nil && !passed {
 		return exitStatus(exitFailure) // the summary stays the last line
 	}
 	return err
 }
 
-func (in *invocation) explain(ctx context.Context, a *app.App, args []string) error {
+func (in *invocation) explain(ctx context.Context, a *host.Host, args []string) error {
 	tool, arguments := in.tool, append(args, "{}")[0]
 	if tool == "" {
 		if len(args) == 0 {
-			return app.Usage(errors.New(`explain what? Give a command, as in agent explain "git push", or --tool NAME JSON`))
+			return frontend.Usage(errors.New(`explain what? Give a command, as in agent explain "git push", or --tool NAME JSON`))
 		}
 		tool, arguments = tools.CommandTool, string(text.JSON(map[string]string{"command": args[0]}))
 	}
 	if err := a.Load(ctx); err != nil {
 		return err
 	}
-	return a.Explain(ctx, tool, arguments)
+	return cli.Explain(ctx, a, tool, arguments)
 }

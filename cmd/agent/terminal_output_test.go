@@ -69,7 +69,7 @@ func TestProgramsColoursAreDropped(t *testing.T) {
 	c.say("!cat loud", "\nred one\n100%\n^[[2Jclear")
 	c.say("/say", "\nfrom Lua^[[2J\nno line end\n\n")
 	c.say("go", "over")
-	r.wantIn(c.Text(), "│ red one\n  │ 100%\n  │ ^[[2Jclear", "head -1 loud · red one")
+	r.wantIn(c.Text(), "│ red one\n  │ 100%\n  │ clear", "head -1 loud · red one")
 	r.wantNotIn(c.Raw(), "31m", "\x1b[2J", "^M")
 
 	r.write("flow.lua", `print "\27[31mfrom\27[0m a workflow"`)

@@ -157,7 +157,7 @@ func TestControlSequencesAreShownAsText(t *testing.T) {
 	c.Type("go" + termtest.Enter)
 	c.answer("echo safe^Mtouch <U+202E>hidden", "n")
 	c.WaitFor(" end")
-	r.wantIn(c.Text(), "one^[[2J")
+	r.wantIn(c.Text(), "read_file ^[[2Jname", "│ one\n  │ two")
 	r.wantNotIn(c.Raw(), "\x1b[2J", "\x1b]", "\u202e")
 }
 

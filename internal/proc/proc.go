@@ -28,18 +28,32 @@ type Launcher struct {
 	dir     string
 	environ []string
 
-	mu     sync.Mutex
-	keys   []string
+	*children
+	// passed names the credentials that children may have. mu guards it.
 	passed []string
+}
 
+// children is what a launcher shares with its forks.
+type children struct {
 	sessions sessions
+
+	mu   sync.Mutex
+	keys []string
 }
 
 // NewLauncher starts processes in dir, with environ less its credentials.
 func NewLauncher(dir string, environ []string) *Launcher {
-	l := &Launcher{dir: dir, environ: environ}
+	l := &Launcher{dir: dir, environ: environ, children: &children{}}
 	l.maskEnviron()
 	return l
+}
+
+// Fork returns a launcher for another configuration, which passes on and masks only what that asks
+// for. The processes of both end together, and a key that one withholds, the other does too.
+func (l *Launcher) Fork() *Launcher {
+	fork := &Launcher{dir: l.dir, environ: l.environ, children: l.children}
+	fork.maskEnviron()
+	return fork
 }
 
 // Job is a program to run to its end.

@@ -4,6 +4,8 @@ package api
 import (
 	"context"
 
+	"agentrc/lua/caller"
+
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
@@ -60,7 +62,7 @@ func (a api) adapt(name string, body func(*luaarg.Call) int) lua.LGFunction {
 
 // agentOf returns the agent that the calling code acts for.
 func agentOf(c *luaarg.Call) *agent.Agent {
-	acting := agent.Acting(c.L.Context())
+	acting := caller.Of(c.L.Context())
 	if acting == nil {
 		c.Fail("no session is open yet; call it from a hook, tool, skill or workflow")
 	}

@@ -20,7 +20,7 @@ func send(c *luaarg.Call) int {
 	if strings.TrimSpace(text) == "" {
 		c.Fail("the text is empty")
 	}
-	main.Send(agent.Message{Text: text, FromHook: agent.InHook(c.L.Context())})
+	main.Inbox().Send(agent.Message{Text: text, FromHook: hook.IsRunning(c.L.Context())})
 	return 0
 }
 
@@ -55,5 +55,5 @@ func sessionField(c *luaarg.Call) int {
 }
 
 func messages(c *luaarg.Call) int {
-	return c.PushJSON(text.JSON(hook.Shown(agentOf(c).Main().Conversation().Messages)))
+	return c.PushJSON(text.JSON(hook.Shown(agentOf(c).Main().Recorder().Conversation().Messages)))
 }

@@ -80,7 +80,8 @@ func (a api) workerJob(c *luaarg.Call) subagent.Job {
 	job.MaxSteps, job.Worktree = int(f.Amount("max_steps")), f.Flag("worktree")
 	job.Keep = func(tools.Spec) bool { return true }
 	if f.Has("cwd") {
-		job.Dir = acting.Env().Abs(f.String("cwd"))
+		dir := f.String("cwd")
+		job.Dir = acting.Env().Abs(dir)
 	}
 	if f.Has("mode") {
 		var err error

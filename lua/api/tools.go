@@ -6,9 +6,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"agentrc/lua/caller"
+
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/agent"
 	"agentrc/agent/subagent"
 	"agentrc/internal/text"
 	"agentrc/lua/host"
@@ -50,7 +51,7 @@ func (a api) throughGate(c *luaarg.Call, toolCall tools.Call, dir string) int {
 	var result tools.Result
 	a.wait(c, func(ctx context.Context) (err error) {
 		if dir == "" {
-			result, err = acting.Call(ctx, toolCall)
+			result, err = acting.Gate().Call(ctx, toolCall)
 		} else {
 			result, err = subagent.CallIn(ctx, acting, acting.Env().Abs(dir), toolCall)
 		}
@@ -65,7 +66,7 @@ func (a api) throughGate(c *luaarg.Call, toolCall tools.Call, dir string) int {
 // onlyReads reports whether the call of agent.call that L is making changes nothing.
 func onlyReads(L *lua.LState) bool {
 	args, _ := host.ToJSON(L.Get(2))
-	return agent.Acting(L.Context()).OnlyReads(L.Context(), tools.Call{Name: L.Get(1).String(), Args: string(args)})
+	return caller.Of(L.Context()).Gate().OnlyReads(L.Context(), tools.Call{Name: L.Get(1).String(), Args: string(args)})
 }
 
 func isNil(result lua.LValue) bool { return result == lua.LNil }

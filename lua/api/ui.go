@@ -15,7 +15,7 @@ import (
 func (a api) converse(c *luaarg.Call, ask func(context.Context, event.UI) error) (answered bool) {
 	acting := agentOf(c)
 	a.wait(c, func(ctx context.Context) error {
-		err := acting.Converse(ctx, func(ui event.UI) error { return ask(ctx, ui) })
+		err := ask(ctx, acting.Recorder().UI)
 		answered = err == nil
 		if errors.Is(err, event.ErrNobody) {
 			return nil
@@ -73,6 +73,6 @@ func (a api) uiInput(c *luaarg.Call) int {
 }
 
 func uiNotify(c *luaarg.Call) int {
-	agentOf(c).Notify(c.Scalar("the text", c.L.Get(1)))
+	agentOf(c).Recorder().Notify(c.Scalar("the text", c.L.Get(1)))
 	return 0
 }

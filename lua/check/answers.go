@@ -57,7 +57,7 @@ func (t *testRun) rejectAnswer(question string, err error) error {
 	return err
 }
 
-// Ask implements agent.UI.
+// Ask implements event.UI.
 func (t *testRun) Ask(_ context.Context, question event.Question) (event.Answer, error) {
 	answer := t.nextAnswer(question.Title, true)
 	switch answer {
@@ -72,7 +72,7 @@ func (t *testRun) Ask(_ context.Context, question event.Question) (event.Answer,
 	}
 }
 
-// Input implements agent.UI.
+// Input implements event.UI.
 func (t *testRun) Input(_ context.Context, question string) (string, error) {
 	answer := t.nextAnswer(question, false)
 	switch answer {
@@ -85,7 +85,7 @@ func (t *testRun) Input(_ context.Context, question string) (string, error) {
 	}
 }
 
-// Pick implements agent.UI.
+// Pick implements event.UI.
 func (t *testRun) Pick(ctx context.Context, question string, items []string) (int, error) {
 	answer, err := t.Input(ctx, question)
 	if err != nil {

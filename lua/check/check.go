@@ -13,6 +13,8 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent"
+	"agentrc/internal/paths"
+	"agentrc/lua/caller"
 	"agentrc/lua/vm"
 )
 
@@ -21,11 +23,12 @@ const defaultTimeout = 10 * time.Second
 
 // Loaded is one loading of the configuration.
 type Loaded struct {
-	Setup agent.Setup
-	State *vm.VM
-	// Say carries out an input for a, and returns the message for the model if it gives one.
-	Say   func(ctx context.Context, a *agent.Agent, text string) (*agent.Message, error)
-	Close func()
+	Dirs   paths.Dirs
+	Config agent.Loaded
+	State  *vm.VM
+	// Submit carries out an input for a, as a front end would. With no text it only answers the queued messages.
+	Submit func(ctx context.Context, a *agent.Agent, text string) (agent.Outcome, error)
+	Close  func()
 }
 
 // File is a file of tests.
@@ -130,7 +133,7 @@ func (t *testRun) run(ctx context.Context, test declared) error {
 
 // within runs Lua for a limited time, with its effects stubbed.
 func (t *testRun) within(ctx context.Context, timeout time.Duration, run func(*lua.LState) error) error {
-	ctx, cancel := context.WithTimeout(t.stage.Context(ctx), timeout)
+	ctx, cancel := context.WithTimeout(caller.With(ctx, t.agent.Agent), timeout)
 	defer cancel()
 	t.ctx = vm.WithScope(ctx, func(scope *vm.Scope) {
 		scope.Stdout, scope.Command, scope.Change = t, t.command, t.effects.Add

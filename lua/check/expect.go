@@ -7,7 +7,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/agent"
+	"agentrc/agent/gate"
 	"agentrc/internal/text"
 	"agentrc/permissions"
 	"agentrc/permissions/shell"
@@ -19,10 +19,11 @@ func (t *testRun) expectVerdict(want permissions.Verdict) func(call) int {
 		t.mustBeRunning(c)
 		toolCall, shown, options := t.readCall(c)
 		mode, reason := c.mode(options), c.optionalText(options, "reason")
-		var got agent.Judgement
-		t.act(c, mode, func(ctx context.Context) { got, mode = t.stage.Judge(ctx, toolCall), t.stage.Mode() })
+		var got gate.Evaluation
+		t.act(c, mode, func(ctx context.Context) { got, mode = t.agent.Evaluate(ctx, toolCall), t.agent.Live().Mode() })
 
-		expected, grounds := fmt.Sprintf("expected %s for %s in %s mode", want, shown, mode), agent.Grounds(got.Decision)
+		expected := fmt.Sprintf("expected %s for %s in %s mode", want, shown, mode)
+		grounds := got.Explain()
 		// The gate denies an invalid call and a crashed hook too, but neither shows that a guard works.
 		switch {
 		case got.Invalid:
@@ -59,7 +60,8 @@ func (t *testRun) readCall(c call) (toolCall tools.Call, shown string, options *
 
 // exists reports whether there is such a tool, or would be but for a rule.
 func (t *testRun) exists(c call, name string) bool {
-	return t.stage.Tool(name) != nil || t.stage.Tools(c.Context()).Has(name)
+	_, configured := t.agent.Spec(name)
+	return configured || t.agent.Tools(c.Context()).Has(name)
 }
 
 func (t *testRun) expectEqual(c call) int {

@@ -9,10 +9,10 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/agent"
+	"agentrc/agent/dryrun"
 	"agentrc/agent/event"
+	"agentrc/agent/gate"
 	"agentrc/lua/api"
-	"agentrc/lua/check/stage"
 	"agentrc/lua/vm"
 	"agentrc/permissions"
 )
@@ -23,9 +23,9 @@ const maxOutput = 1 << 20
 // testRun is one run of one test. It is the agent's front end too.
 type testRun struct {
 	loaded  Loaded
-	stage   *stage.Stage
+	agent   *dryrun.Agent
 	ctx     context.Context
-	effects stage.Effects
+	effects dryrun.Effects
 
 	// The Lua lock guards these.
 	tests          []declared
@@ -51,8 +51,8 @@ func begin(ctx context.Context, f File) (*testRun, error) {
 		return nil, err
 	}
 	t.output = nil // what the configuration prints as it loads is no test's
-	t.stage, err = stage.Open(t.loaded.Setup, stage.Cast{UI: t, Model: t.reply, Rehearsal: agent.Rehearsal{
-		Judged: t.judged, Result: t.result,
+	t.agent, err = dryrun.Open(t.loaded.Dirs, t.loaded.Config, dryrun.Fakes{UI: t, Model: t.reply, DryRun: gate.DryRun{
+		Evaluated: t.judged, Result: t.result,
 		// What the user has granted, and what their machine has, must not decide a test.
 		Assume: func(q *permissions.Query) { q.Grants, q.Sandbox = nil, func() bool { return f.Sandbox } },
 	}})
@@ -64,7 +64,7 @@ func begin(ctx context.Context, f File) (*testRun, error) {
 
 func (t *testRun) close() error {
 	defer t.loaded.Close()
-	return t.stage.Close()
+	return t.agent.Close()
 }
 
 func (t *testRun) install(L *lua.LState) {
@@ -100,12 +100,12 @@ func (t *testRun) act(c call, mode permissions.Mode, work func(context.Context))
 	ctx, first := c.Context(), !t.begun
 	t.begun = true
 	if mode != "" {
-		defer t.stage.SetMode(t.stage.Mode())
-		t.stage.SetMode(mode)
+		defer t.agent.Live().SetMode(t.agent.Live().Mode())
+		t.agent.Live().SetMode(mode)
 	}
 	t.loaded.State.Unlocked(func() {
 		if first {
-			t.stage.Begin(ctx, "test")
+			t.agent.Begin(ctx, "test")
 		}
 		work(ctx)
 	})
@@ -133,7 +133,7 @@ func (t *testRun) conclude(result *Result, err error) {
 	if err != nil && strings.HasPrefix(err.Error(), t.failure) {
 		result.Failure = err.Error()
 	}
-	mask := t.stage.Env().Launcher.Secrets.Mask
+	mask := t.agent.Env().Launcher.Secrets.Mask
 	result.Failure, result.Output = mask(result.Failure), mask(string(t.output))
 	for _, effect := range t.effects.All() {
 		result.Effects = append(result.Effects, mask(effect))
@@ -154,7 +154,7 @@ func (t *testRun) Write(text []byte) (int, error) {
 	return len(text), nil
 }
 
-// Emit implements agent.UI.
+// Emit implements event.UI.
 func (t *testRun) Emit(ev event.Event) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -42,7 +42,7 @@ func (t *testRun) readStep(c call, value lua.LValue) step {
 		s.parts = append(s.parts, llm.TextPart(c.optionalText(table, "text")))
 	}
 	if name := c.optionalText(table, "call"); name != "" {
-		t.stage.Introduce(name)
+		t.agent.AssumeTool(name)
 		s.parts = append(s.parts, llm.Part{Kind: llm.PartCall, Name: name, Args: c.arguments(table.RawGetString("args"))})
 	} else if len(s.parts) == 0 || table.RawGetString("args") != lua.LNil {
 		c.fail("it needs text, or call with the tool's name")

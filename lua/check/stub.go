@@ -70,7 +70,7 @@ type toolStub func(args string) tools.Result
 func (t *testRun) stubTool(c call) int {
 	name := c.text("the tool's name", c.Get(1))
 	if !t.exists(c, name) {
-		c.check(suggest.Unknown("tool", name, tools.Names(t.stage.Tools(c.Context()).All())))
+		c.check(suggest.Unknown("tool", name, tools.Names(t.agent.Tools(c.Context()).All())))
 	}
 	var stub toolStub
 	if function, ok := c.Get(2).(*lua.LFunction); ok {
@@ -126,11 +126,11 @@ func (t *testRun) listEffects(c call) int { return c.pushJSON(text.JSON(t.effect
 // runTool runs one of the user's Lua tools, past the gate but with its effects stubbed.
 func (t *testRun) runTool(c call) int {
 	t.mustBeRunning(c)
-	name, args, own := c.text("the tool's name", c.Get(1)), c.arguments(c.Get(2)), t.stage.Config().Tools
+	name, args, own := c.text("the tool's name", c.Get(1)), c.arguments(c.Get(2)), t.agent.Config().Tools
 	if names := tools.Names(own); !slices.Contains(names, name) {
 		c.fail("%v (only a tool written in Lua can be run)", suggest.Unknown("tool", name, names))
 	}
-	action, _, err := tools.NewRegistry(own...).Prepare(t.stage.Env(), name, name, args)
+	action, _, err := tools.NewRegistry(own...).Prepare(t.agent.Env(), name, name, args)
 	c.check(err)
 	var result tools.Result
 	t.act(c, "", func(ctx context.Context) { result, err = action.Run(ctx, tools.ExecContext{CallID: "run_tool"}) })

@@ -9,6 +9,7 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/event"
+	"agentrc/agent/gate"
 	"agentrc/internal/text"
 	"agentrc/lua/vm"
 	"agentrc/tools"
@@ -66,13 +67,15 @@ func (t *testRun) takeTurn(c call) int {
 	}
 	var err error
 	t.act(c, mode, func(ctx context.Context) {
-		err = t.say(ctx, input)
-		if err == nil {
-			t.answer(ctx, current)
+		var outcome agent.Outcome
+		outcome, err = t.submit(ctx, input)
+		current.Answer, current.Stop = outcome.Answer, outcome.Stop
+		if outcome.Err != nil {
+			current.Error = outcome.Err.Error()
 		}
 	})
 	t.setTurn(nil)
-	t.stage.TakeInbox()
+	t.agent.Inbox().Take()
 	if len(current.unanswered) > 0 {
 		got := show(lua.LString(current.unanswered[0].Text))
 		t.fail(c, "expected no more requests, since no step is left for this one\ngot %s", got)
@@ -98,39 +101,29 @@ func (t *testRun) setTurn(next *turn) bool {
 	return true
 }
 
-// say gives the agent the input or, if that is a function, calls it as a skill would be.
-func (t *testRun) say(ctx context.Context, input lua.LValue) error {
-	if input.Type() == lua.LTFunction {
-		return vm.Traced(t.loaded.State.Do(ctx, func(L *lua.LState) error {
-			_, err := t.loaded.State.Call(L, input)
-			return err
-		}))
+// submit gives the agent the input or, if that is a function, calls it as a skill would be.
+func (t *testRun) submit(ctx context.Context, input lua.LValue) (agent.Outcome, error) {
+	if input.Type() != lua.LTFunction {
+		return t.loaded.Submit(ctx, t.agent.Agent, input.String())
 	}
-	message, err := t.loaded.Say(ctx, t.stage.Agent, input.String())
-	if message != nil {
-		t.stage.Send(*message)
+	err := t.loaded.State.Do(ctx, func(L *lua.LState) error {
+		_, err := t.loaded.State.Call(L, input)
+		return err
+	})
+	if err != nil {
+		return agent.Outcome{}, vm.Traced(err)
 	}
-	return err
+	return t.loaded.Submit(ctx, t.agent.Agent, "")
 }
 
-func (t *testRun) answer(ctx context.Context, current *turn) {
-	for current.Stop == event.Done && t.stage.HasMail() {
-		outcome := t.stage.Run(ctx)
-		current.Answer, current.Stop = outcome.Answer, outcome.Stop
-		if outcome.Err != nil {
-			current.Error = outcome.Err.Error()
-		}
-	}
-}
-
-func (t *testRun) judged(judgement agent.Judgement) {
-	judgement = t.stage.Clarify(judgement)
-	toolCall := judgement.Call
+func (t *testRun) judged(evaluation gate.Evaluation) {
+	evaluation = t.agent.Clarify(evaluation)
+	toolCall := evaluation.Call
 	record := callRecord{
 		id: toolCall.ID, Name: toolCall.Name, Args: json.RawMessage(toolCall.Args), Origin: toolCall.Origin,
-		Verdict: judgement.Verdict.String(), Reason: judgement.Reason, Source: judgement.Source,
+		Verdict: evaluation.Verdict.String(), Reason: evaluation.Reason, Source: evaluation.Source,
 	}
-	if judgement.Invalid {
+	if evaluation.Invalid {
 		record.Verdict = "invalid"
 	}
 	if !json.Valid(record.Args) {

@@ -1,4 +1,4 @@
-// Package dsl defines the verbs with which Lua files build an agent.Config.
+// Package dsl defines the verbs with which Lua files build a config.Config.
 package dsl
 
 import (

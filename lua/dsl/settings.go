@@ -8,9 +8,10 @@ import (
 	"fmt"
 	"strings"
 
+	"agentrc/lua/caller"
+
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/agent"
 	"agentrc/agent/config"
 	"agentrc/agent/event"
 	"agentrc/internal/text"
@@ -118,7 +119,7 @@ func (b *Builder) statusLine(c *luaarg.Call) int {
 
 // do runs the user's code in the folder of the agent that it acts for.
 func (b *Builder) do(ctx context.Context, run func(*lua.LState) error) error {
-	if acting := agent.Acting(ctx); acting != nil && acting.Env().Dir != cmp.Or(vm.ScopeOf(ctx).Cwd, b.options.Dirs.Dir) {
+	if acting := caller.Of(ctx); acting != nil && acting.Env().Dir != cmp.Or(vm.ScopeOf(ctx).Cwd, b.options.Dirs.Dir) {
 		ctx = vm.WithScope(ctx, func(scope *vm.Scope) { scope.Cwd = acting.Env().Dir })
 	}
 	return vm.Traced(b.vm.Do(ctx, run))

@@ -21,6 +21,7 @@ import (
 	"agentrc/internal/proc"
 	"agentrc/internal/suggest"
 	"agentrc/lua/api"
+	"agentrc/lua/caller"
 	"agentrc/lua/dsl"
 	"agentrc/lua/host"
 	"agentrc/lua/reference"
@@ -35,7 +36,7 @@ func inState(t *testing.T, use func(*vm.VM, *gopher.LState)) {
 	options := dsl.Options{Dirs: paths.Dirs{Dir: dir, Workspace: dir, Home: dir}, Launcher: proc.NewLauncher(dir, nil)}
 	state := vm.New(vm.Options{Dir: dir, Launcher: options.Launcher})
 	defer state.Close()
-	if err := state.Do(vm.DryRun(new(agent.Agent).Context(t.Context()), func(string) {}), func(L *gopher.LState) error {
+	if err := state.Do(vm.DryRun(caller.With(t.Context(), new(agent.Agent)), func(string) {}), func(L *gopher.LState) error {
 		host.Install(state, L)
 		dsl.Install(state, L, config.New(), options)
 		api.Install(state, L, api.Options{Dirs: options.Dirs})

@@ -7,7 +7,6 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/agent"
 	"agentrc/internal/suggest"
 	"agentrc/lua/host"
 	"agentrc/lua/vm"
@@ -62,7 +61,7 @@ func (c *child) toolTable(L *lua.LState) *lua.LTable {
 	t.Metatable = metatable
 	metatable.RawSetString("__index", L.NewFunction(func(L *lua.LState) int {
 		name := L.Get(2).String()
-		if agent.BarredFromScripts(name) {
+		if slices.Contains(c.Barred, name) {
 			vm.Raise(L, "%s cannot be called from inside a script", name)
 		}
 		vm.Raise(L, "%v", suggest.Unknown("tool", name, c.Tools))

@@ -27,7 +27,7 @@ func TestMain(m *testing.M) {
 }
 
 func newJob(code string) job {
-	return job{Code: code, Tools: []string{"echo", "fail", "read_file"}, Limits: standardLimits()}
+	return job{Code: code, Tools: []string{"echo", "fail", "read_file"}, Barred: []string{"run_lua", "exit_plan_mode"}, Limits: standardLimits()}
 }
 
 // echo answers with the arguments, as a failure if the tool is fail.
@@ -181,7 +181,7 @@ func TestAFailureOfTheGateEndsTheScript(t *testing.T) {
 }
 
 func TestTheToolIsBrief(t *testing.T) {
-	spec := Tool().Spec()
+	spec := Plugin()(nil).Spec()
 	encoded, err := json.Marshal(map[string]any{"name": spec.Name, "description": spec.Description, "parameters": spec.Schema()})
 	if err != nil || len(encoded) > 350 {
 		t.Errorf("it adds %d bytes to every request: %s, %v", len(encoded), encoded, err)

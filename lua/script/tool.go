@@ -6,10 +6,9 @@ package script
 import (
 	"context"
 	"errors"
-	"slices"
 	"strings"
 
-	"agentrc/agent"
+	"agentrc/agent/gate"
 	"agentrc/tools"
 )
 
@@ -25,42 +24,62 @@ func adapt(_ string, args tools.Args) error {
 	return nil
 }
 
-// runningKey marks the context of the calls that an agent's script makes.
-type runningKey struct{ *agent.Agent }
-
-// Tool makes run_lua. The program's main function must start with Serve.
-func Tool() tools.Tool {
-	self := findProgram()
-	return tools.New(tools.Spec{
-		Name:        tools.ScriptTool,
-		Kind:        tools.KindExecute,
-		Adapt:       adapt,
-		Description: description,
-	}, func(env *tools.Env, args arguments) (tools.Action, error) {
-		if strings.TrimSpace(args.Code) == "" {
-			return tools.Action{}, errors.New("the code is empty")
-		}
-		runScript := func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
-			a := agent.Acting(ctx)
-			// A tool of the user's can call other tools, and so lead back here.
-			if ctx.Value(runningKey{a}) != nil {
-				return tools.Result{}, errors.New("run_lua cannot be called from inside a script")
-			}
-			ctx = context.WithValue(ctx, runningKey{a}, true)
-			job := job{Code: args.Code, Tools: callable(a.Tools(ctx)), Limits: standardLimits()}
-			return run(ctx, self, env.Launcher, job, func(ctx context.Context, name, args string) (tools.Result, error) {
-				return a.Call(ctx, tools.Call{Name: name, Args: args, Origin: tools.FromScript, Parent: execCtx.CallID})
-			})
-		}
-		// It has no effects of its own: each of the script's calls passes the gate.
-		return tools.Action{Subject: strings.TrimSpace(args.Code), Exclusive: true, Run: runScript}, nil
-	})
+// Agent is what this package needs of an agent.
+type Agent interface {
+	Gate() *gate.Gate
+	Tools(context.Context) *tools.Registry
 }
 
-func callable(registry *tools.Registry) []string {
-	var names []string
-	for _, tool := range registry.All() {
-		names = append(names, tool.Spec().Name)
+// runningKey marks the context of the calls that an agent's script makes.
+type runningKey struct{ Agent }
+
+// Plugin returns a function that gives each agent its run_lua. The program's main function must start with Serve.
+func Plugin() func(Agent) tools.Tool {
+	self := findProgram()
+	spec := tools.Spec{
+		Name:        tools.ScriptTool,
+		Kind:        tools.KindExecute,
+		NoScripts:   true,
+		Adapt:       adapt,
+		Description: description,
 	}
-	return slices.DeleteFunc(names, agent.BarredFromScripts)
+	return func(a Agent) tools.Tool { return tools.New(spec, scriptTool{a, self}.prepare) }
+}
+
+type scriptTool struct {
+	agent Agent
+	self  program
+}
+
+// prepare declares no effects: each of the script's calls passes the gate.
+func (t scriptTool) prepare(env *tools.Env, args arguments) (tools.Action, error) {
+	code := strings.TrimSpace(args.Code)
+	if code == "" {
+		return tools.Action{}, errors.New("the code is empty")
+	}
+	action := tools.Action{Subject: code, Exclusive: true}
+	action.Run = func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
+		// A tool of the user's can call other tools, and so lead back here.
+		if ctx.Value(runningKey{t.agent}) != nil {
+			return tools.Result{}, errors.New("run_lua cannot be called from inside a script")
+		}
+		ctx = context.WithValue(ctx, runningKey{t.agent}, true)
+		call := func(ctx context.Context, name, args string) (tools.Result, error) {
+			return t.agent.Gate().Call(ctx, tools.Call{Name: name, Args: args, Origin: tools.FromScript, Parent: execCtx.CallID})
+		}
+		return run(ctx, t.self, env.Launcher, jobFor(args.Code, t.agent.Tools(ctx)), call)
+	}
+	return action, nil
+}
+
+func jobFor(code string, registry *tools.Registry) job {
+	j := job{Code: code, Limits: standardLimits()}
+	for _, spec := range registry.Specs() {
+		if spec.NoScripts {
+			j.Barred = append(j.Barred, spec.Name)
+		} else {
+			j.Tools = append(j.Tools, spec.Name)
+		}
+	}
+	return j
 }

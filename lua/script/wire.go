@@ -10,8 +10,10 @@ import (
 
 // job is what the child is to do.
 type job struct {
-	Code   string
-	Tools  []string
+	Code  string
+	Tools []string
+	// Barred names the tools that exist, but not for a script.
+	Barred []string
 	Limits limits
 }
 

@@ -116,8 +116,8 @@ func Branches(L *lua.LState, name string) (branch func(context.Context, int) con
 }
 
 func (j *journal) report(id, text string) {
-	if _, total := j.agent.Usage(); total.Cost > 0 {
+	if _, total := j.agent.Recorder().Meter().Usage(); total.Cost > 0 {
 		text += fmt.Sprintf(" · $%.4f so far", total.Cost)
 	}
-	j.agent.Notify("[" + id + "] " + text)
+	j.agent.Recorder().Notify("[" + id + "] " + text)
 }

@@ -9,6 +9,7 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/event"
+	"agentrc/lua/caller"
 	"agentrc/lua/vm"
 )
 
@@ -30,12 +31,12 @@ type SyntaxError struct{ error }
 // Run runs a script for the agent a.
 func Run(ctx context.Context, state *vm.VM, a *agent.Agent, script Script) error {
 	j := readJournal(script.Past)
-	ctx, j.stop = context.WithCancelCause(a.Context(ctx))
+	ctx, j.stop = context.WithCancelCause(caller.With(ctx, a))
 	defer j.stop(nil)
 	j.agent = a
 	ctx = context.WithValue(ctx, cursorKey{}, &cursor{journal: j})
 	ctx = vm.WithScope(ctx, func(scope *vm.Scope) { scope.Stdout, scope.Journal = script.Stdout, callOnce })
-	defer a.Scripted("agent run " + script.Name)()
+	defer a.Recorder().BeginScript("agent run " + script.Name)()
 
 	err := state.Do(ctx, func(L *lua.LState) error {
 		chunk, err := state.Load(L, script.Name, script.Source)
@@ -61,7 +62,7 @@ func Run(ctx context.Context, state *vm.VM, a *agent.Agent, script Script) error
 
 // dropDelivered takes out of the queue what agent.send delivered in an earlier run.
 func dropDelivered(a *agent.Agent, past []event.Event) {
-	inbox, answered := a.TakeInbox(), true
+	inbox, answered := a.Inbox().Take(), true
 	for _, ev := range past {
 		if ev.Agent != "" {
 			continue
@@ -77,9 +78,9 @@ func dropDelivered(a *agent.Agent, past []event.Event) {
 		}
 	}
 	if !answered {
-		a.Send(agent.Message{Text: "The run was stopped and is continued. Go on.", Automatic: true})
+		a.Inbox().Send(agent.Message{Text: "The run was stopped and is continued. Go on.", Automatic: true})
 	}
 	for _, message := range inbox {
-		a.Send(message)
+		a.Inbox().Send(message)
 	}
 }

@@ -63,7 +63,7 @@ func (c *cursor) refuseToRepeat(L *lua.LState, step event.Step) {
 // advance moves on to the next call. No call begins once the budget has refused a request:
 // a later entry in the journal would make --continue replay that refusal instead of trying again.
 func (c *cursor) advance(L *lua.LState) {
-	if refusal := c.agent.BudgetRefusal(); refusal != nil && c.parent == nil {
+	if refusal := c.agent.Recorder().Meter().Refusal(); refusal != nil && c.parent == nil {
 		c.halt(L, refusal)
 	} else if refusal != nil {
 		vm.Raise(L, "%v", refusal)
@@ -131,7 +131,7 @@ func (c *cursor) perform(L *lua.LState, step event.Step, function vm.HostFunctio
 }
 
 func (c *cursor) record(L *lua.LState, step event.Step) {
-	if err := c.agent.Record(step); err != nil {
+	if err := c.agent.Recorder().Record(step); err != nil {
 		c.halt(L, err)
 	}
 }

@@ -42,6 +42,7 @@ func Tools(current func() *Manager) []tools.Tool {
 	return []tools.Tool{
 		tools.New(tools.Spec{
 			Name:     tools.SpawnTool,
+			Covers:   []string{tools.CommandTool},
 			Kind:     tools.KindExecute,
 			MainOnly: true,
 			Description: "Run a bash command in the background: now, later or repeatedly. For long builds, " +

@@ -48,8 +48,9 @@ func Tools() []tools.Tool {
 			Adapt:   adaptWrite,
 		}, changes.prepareWrite),
 		tools.New(tools.Spec{
-			Name: tools.EditTool,
-			Kind: tools.KindEdit,
+			Name:    tools.EditTool,
+			Example: `{"path": "...", "old_string": "...", "new_string": "..."}`,
+			Kind:    tools.KindEdit,
 			Description: "Replace old_string with new_string in a file. Copy old_string exactly, " +
 				"with enough around it to occur once, or set replace_all. " +
 				"For several changes give edits instead: all land or none.",

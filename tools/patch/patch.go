@@ -26,8 +26,9 @@ type arguments struct {
 func Tool() tools.Tool {
 	var lock sync.Mutex
 	return tools.New(tools.Spec{
-		Name: Name,
-		Kind: tools.KindEdit,
+		Name:   Name,
+		Covers: []string{tools.EditTool, tools.WriteTool, tools.DeleteTool},
+		Kind:   tools.KindEdit,
 		Description: "Change files, all or none. Between *** Begin Patch and *** End Patch: " +
 			"*** Add File: PATH (+lines), *** Delete File: PATH, " +
 			"or *** Update File: PATH (*** Move to: PATH, @@ hunks). Or a unified diff.",

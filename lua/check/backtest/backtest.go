@@ -14,10 +14,11 @@ import (
 	"sync"
 
 	"agentrc/agent"
+	"agentrc/agent/dryrun"
+	"agentrc/agent/gate"
 	"agentrc/agent/hook"
 	"agentrc/agent/session"
 	"agentrc/internal/paths"
-	"agentrc/lua/check/stage"
 	"agentrc/lua/vm"
 	"agentrc/permissions"
 )
@@ -27,7 +28,7 @@ type Job struct {
 	Store session.Store
 	Dirs  paths.Dirs
 	// Configure gives the configuration of a launch folder. It is called once for each.
-	Configure func(ctx context.Context, dir string) (agent.Setup, error)
+	Configure func(ctx context.Context, dir string) (paths.Dirs, agent.Loaded, error)
 }
 
 // Change is a call whose verdict is no longer the same.
@@ -55,7 +56,7 @@ type run struct {
 	Report
 	// judges is keyed by launch folder, with nil where the configuration does not load.
 	judges  map[string]*judge
-	effects stage.Effects
+	effects dryrun.Effects
 	answers answers
 }
 
@@ -110,14 +111,14 @@ func (r *run) judgeFor(ctx context.Context, dir string) (*judge, error) {
 	if known {
 		return j, nil
 	}
-	setup, err := r.Configure(ctx, dir)
+	dirs, cfg, err := r.Configure(ctx, dir)
 	if err != nil {
 		problem := fmt.Sprintf("Skipped the sessions that began in %s: %v", r.Dirs.Show(dir), err)
 		r.Problems = append(r.Problems, problem)
 		r.judges[dir] = nil
 		return nil, nil
 	}
-	j, err = newJudge(setup, r.Store, r.effects.Add)
+	j, err = newJudge(dirs, cfg, r.Store, r.effects.Add)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +153,7 @@ func (r *run) replay(ctx context.Context, past pastSession) error {
 			return err
 		}
 		if errors.Is(now.HookFailure, hook.ErrTimeout) {
-			return fmt.Errorf("the backtest stops, rather than wait as long for each call: %s", agent.Grounds(now.Decision))
+			return fmt.Errorf("the backtest stops, rather than wait as long for each call: %s", now.Explain())
 		}
 		r.Calls++
 		r.compare(j, call, now, r.takeEffects() || beganBlind)
@@ -176,11 +177,11 @@ func (r *run) takeEffects() (blind bool) {
 	return blind
 }
 
-func (r *run) compare(j *judge, call pastCall, now agent.Judgement, blind bool) {
+func (r *run) compare(j *judge, call pastCall, now gate.Evaluation, blind bool) {
 	if now.Verdict.String() == call.judged.Verdict {
 		return
 	}
-	byHook := slices.ContainsFunc(j.Config().Hooks, func(h hook.Hook) bool { return h.Source == now.Source })
+	byHook := slices.ContainsFunc(j.Hooks().Hooks, func(h hook.Hook) bool { return h.Source == now.Source })
 	source := now.Source
 	// A rule's place is relative to the folder for which it was loaded.
 	if strings.Contains(source, ":") && !strings.ContainsAny(source[:1], "~/-") {

@@ -7,9 +7,11 @@ import (
 	"sync"
 
 	"agentrc/agent"
+	"agentrc/agent/dryrun"
+	"agentrc/agent/gate"
 	"agentrc/agent/session"
 	"agentrc/agent/subagent"
-	"agentrc/lua/check/stage"
+	"agentrc/internal/paths"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/patch"
@@ -17,8 +19,8 @@ import (
 
 // judge judges past calls, one at a time, by one configuration.
 type judge struct {
-	*stage.Stage
-	setup agent.Setup
+	*dryrun.Agent
+	cfg   agent.Loaded
 	store session.Store
 	// away holds, by folder, a subagent with which to judge the calls made there.
 	away map[string]*agent.Agent
@@ -28,12 +30,12 @@ type judge struct {
 	tracked sync.Map
 }
 
-func newJudge(setup agent.Setup, store session.Store, report func(effect string)) (*judge, error) {
-	j := &judge{setup: setup, store: store, away: map[string]*agent.Agent{}}
-	cast := stage.Extras(report)
-	cast.Assume, setup.Sandbox = j.assume, nil
+func newJudge(dirs paths.Dirs, cfg agent.Loaded, store session.Store, report func(effect string)) (*judge, error) {
+	j := &judge{cfg: cfg, store: store, away: map[string]*agent.Agent{}}
+	fakes := dryrun.Inert(report)
+	fakes.Assume, cfg.Sandbox = j.assume, nil
 	var err error
-	j.Stage, err = stage.Open(setup, cast)
+	j.Agent, err = dryrun.Open(dirs, cfg, fakes)
 	return j, err
 }
 
@@ -55,13 +57,13 @@ func (j *judge) assume(q *permissions.Query) {
 
 func (j *judge) begin(ctx context.Context, first pastCall) {
 	j.current = first
-	j.SetMode(first.judged.Mode)
+	j.Live().SetMode(first.judged.Mode)
 	j.Begin(ctx, first.session.ID)
 }
 
-func (j *judge) judge(ctx context.Context, past pastCall) (agent.Judgement, error) {
+func (j *judge) judge(ctx context.Context, past pastCall) (gate.Evaluation, error) {
 	j.current = past
-	j.SetMode(past.judged.Mode)
+	j.Live().SetMode(past.judged.Mode)
 	call, dir := past.Call, past.judged.Dir
 	if dir == "" {
 		dir = past.session.Dir
@@ -71,39 +73,39 @@ func (j *judge) judge(ctx context.Context, past pastCall) (agent.Judgement, erro
 		call.Tool = patch.Tool()
 	}
 	if dir == j.Env().Dir {
-		return j.Judge(ctx, call), nil
+		return j.Evaluate(ctx, call), nil
 	}
 	child, known := j.away[dir]
 	if !known {
 		var err error
-		setup, _ := subagent.In(j.Agent, dir) // the folder may be gone
-		child, err = j.Child(setup)
+		params, _ := subagent.In(j.Agent.Agent, dir) // the folder may be gone
+		child, err = j.Child(params)
 		if err != nil {
-			return agent.Judgement{}, err
+			return gate.Evaluation{}, err
 		}
 		j.away[dir] = child
 	}
 	// The main agent works elsewhere too, in a session that is resumed there, and it has more tools.
-	j.Introduce(call.Name)
+	j.AssumeTool(call.Name)
 	if !child.Tools(ctx).Has(call.Name) && j.Tools(ctx).Has(call.Name) {
 		all := j.Tools(ctx).All()
 		call.Tool = all[slices.IndexFunc(all, func(tool tools.Tool) bool { return tool.Spec().Name == call.Name })]
 	}
-	return j.Clarify(child.Judge(ctx, call)), nil
+	return j.Clarify(child.Gate().Evaluate(ctx, call)), nil
 }
 
 // with returns a judge that has more rules.
 func (j *judge) with(more permissions.Rules) (*judge, error) {
-	setup, cfg := j.setup, *j.setup.Config
-	cfg.Rules.AllowCommands = slices.Concat(cfg.Rules.AllowCommands, more.AllowCommands)
-	cfg.Rules.ApproveTools = slices.Concat(cfg.Rules.ApproveTools, more.ApproveTools)
-	var err error
-	setup.Policy, err = permissions.NewPolicy(setup.Dirs, cfg.Rules)
+	configured := *j.cfg.Config
+	configured.Rules.AllowCommands = slices.Concat(configured.Rules.AllowCommands, more.AllowCommands)
+	configured.Rules.ApproveTools = slices.Concat(configured.Rules.ApproveTools, more.ApproveTools)
+	policy, err := permissions.NewPolicy(j.Env().Dirs, configured.Rules)
 	if err != nil {
 		return nil, err
 	}
-	setup.Config = &cfg
-	return newJudge(setup, j.store, func(string) {})
+	cfg := j.cfg
+	cfg.Config, cfg.Policy = &configured, policy
+	return newJudge(j.Env().Dirs, cfg, j.store, func(string) {})
 }
 
 func (j *judge) close() error {

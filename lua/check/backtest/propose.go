@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"agentrc/agent"
 	"agentrc/agent/event"
+	"agentrc/agent/gate"
 	"agentrc/permissions"
 )
 
@@ -49,7 +49,7 @@ type answerKey struct {
 	fate            event.CallStatus
 }
 
-func (a *answers) note(j *judge, call pastCall, now agent.Judgement) {
+func (a *answers) note(j *judge, call pastCall, now gate.Evaluation) {
 	// With no offers, what asks is a hook or an ask rule, which the user wants as it is.
 	if call.judged.Verdict != permissions.Ask.String() || now.Verdict != permissions.Ask || len(now.Offers) == 0 {
 		return

@@ -85,30 +85,6 @@ func (c *call) known() (args knownArgs) {
 	return args
 }
 
-func kindOf(tool string) string {
-	switch tool {
-	case "read_file", "stat_file", "read_skill", "lsp_hover", "lsp_diagnostics":
-		return "read"
-	case "write_file", "edit_file", "apply_patch", "ast_edit", "lsp_rename", "lsp_code_actions":
-		return "edit"
-	case "delete_file":
-		return "delete"
-	case "grep", "list_files", "ast_grep", "repo_map", "repo_symbols", "lsp_definition", "lsp_references", "lsp_symbols",
-		"tool_search", "recall", "query_history", "search_sessions":
-		return "search"
-	case "execute_command", "spawn_background", "run_lua", "verify":
-		return "execute"
-	case "task", todos.Name:
-		return "think"
-	case "web_fetch", "web_search":
-		return "fetch"
-	case tools.ExitPlanTool:
-		return "switch_mode"
-	default:
-		return "other"
-	}
-}
-
 // state is how a call should show. Content and places that are nil stay as they were.
 type state struct {
 	status  status
@@ -121,7 +97,7 @@ func titleOf(named event.Call) string { return transcript.Title(render.Style{}, 
 // show tells the editor of a call, or of what has changed.
 func (v *view) show(from string, named event.Call, now state) {
 	c := v.calls.get(from, named.ID)
-	before, kind := *c, kindOf(named.Name)
+	before, kind := *c, v.kindOf(named.Name)
 	if c.status, c.title = now.status, titleOf(named); kind != "execute" {
 		c.title = plain(c.title) // editors show a command as it is
 	}

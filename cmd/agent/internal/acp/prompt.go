@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"agentrc/agent"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/host"
 	"agentrc/internal/text"
 	"agentrc/permissions"
 	"agentrc/tools"
@@ -28,8 +28,6 @@ type input struct {
 	// sources are the local files that the editor has read for it.
 	sources []string
 }
-
-func (in *input) hasAttachments() bool { return in.embedded != "" || len(in.Attach)+len(in.Images) > 0 }
 
 func withoutAttached(text string) string {
 	words, _, _ := strings.Cut(text, attachedMark)
@@ -105,8 +103,8 @@ func (in *input) checkSources(ctx context.Context, current *agent.Agent) error {
 			continue
 		}
 		read := tools.Call{Name: tools.ReadTool, Origin: tools.FromUser, Args: string(text.JSON(map[string]string{"path": path}))}
-		if judged := current.Judge(current.Context(ctx), read); judged.Verdict == permissions.Deny && !judged.Invalid {
-			return fmt.Errorf("nothing was sent: %s", agent.Grounds(judged.Decision))
+		if judged := current.Gate().Evaluate(ctx, read); judged.Verdict == permissions.Deny && !judged.Invalid {
+			return fmt.Errorf("nothing was sent: %s", judged.Explain())
 		}
 	}
 	return nil
@@ -120,8 +118,8 @@ func (in *input) addImage(encoded string) error {
 
 // insteadOf says what to do in place of a command that an editor cannot have.
 // An editor's thread is one session for good, and has no way to ask for a key.
-func insteadOf(line app.Line) string {
-	if line.Command == nil || line.Command.IsSkill() {
+func insteadOf(line host.Line) string {
+	if line.Command == nil || line.Command.Skill != nil {
 		return ""
 	}
 	switch line.Command.Name {

@@ -30,7 +30,7 @@ func (t *thread) canAsk() bool {
 	}
 }
 
-// Ask implements app.UI.
+// Ask implements frontend.UI.
 func (t *thread) Ask(ctx context.Context, question event.Question) (event.Answer, error) {
 	if !t.canAsk() {
 		// While the configuration loads the one question is that of trust, which is put again at the first prompt.
@@ -115,7 +115,7 @@ func (v *view) pose(question event.Question, asking event.AskingCall) (posed too
 		now.content = slices.Insert(now.content, 0, markdown(plain(render.Exact(question.Title))))
 	}
 	// Some clients approve every read unseen, but the gate asks only about those that need a look, such as a secret's.
-	kind := kindOf(asking.Name)
+	kind := v.kindOf(asking.Name)
 	if kind == "read" || kind == "search" {
 		kind = "other"
 	}
@@ -152,7 +152,7 @@ func optionsOf(choices []event.Choice) []permissionOption {
 	return options
 }
 
-// Pick implements app.UI.
+// Pick implements frontend.UI.
 func (t *thread) Pick(ctx context.Context, title string, items []string) (int, error) {
 	if !t.canAsk() {
 		return 0, event.ErrNobody
@@ -186,7 +186,7 @@ func (t *thread) backOut() error {
 	return context.Canceled
 }
 
-// Input implements app.UI.
+// Input implements frontend.UI.
 func (t *thread) Input(ctx context.Context, prompt string) (string, error) {
 	return t.fill(ctx, prompt, nil)
 }
@@ -215,5 +215,5 @@ func (t *thread) fill(ctx context.Context, prompt string, choices []string) (str
 	}
 }
 
-// Secret implements app.UI. The protocol forbids asking for one in a form.
+// Secret implements frontend.UI. The protocol forbids asking for one in a form.
 func (*thread) Secret(context.Context, string) (string, error) { return "", event.ErrNobody }

@@ -11,7 +11,7 @@ import (
 	"agentrc/tools"
 )
 
-// Replay implements app.UI.
+// Replay implements frontend.UI.
 func (t *thread) Replay(past []event.Event) {
 	if t.replays {
 		t.replay(past)
@@ -22,7 +22,7 @@ func (t *thread) Replay(past []event.Event) {
 func (t *thread) replayLog(ctx context.Context) error {
 	_, err := t.run(ctx, t.life, func(context.Context, *job) (agent.Outcome, error) {
 		var past []event.Event
-		for ev, err := range t.app.Agent().Log().Events() {
+		for ev, err := range t.app.Session().Log().Events() {
 			if err != nil {
 				return agent.Outcome{}, err
 			}

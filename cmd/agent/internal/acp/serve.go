@@ -14,13 +14,14 @@ import (
 
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/providers"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/render"
 )
 
 // server is one editor's connection.
 type server struct {
-	options app.Options
+	options host.Options
 	version string
 	wire    *wire
 	editor  *sdk.Connection
@@ -40,7 +41,7 @@ type server struct {
 
 // Serve answers an editor until it closes in, or ctx ends. By then it has
 // closed every session, and ended what those started.
-func Serve(ctx context.Context, options app.Options, version string, in io.Reader, out, log io.Writer) error {
+func Serve(ctx context.Context, options host.Options, version string, in io.Reader, out, log io.Writer) error {
 	working, stop := context.WithCancel(ctx)
 	defer stop()
 	options.BriefTrust = true
@@ -155,13 +156,13 @@ func failure(err error) *sdk.RequestError {
 		code = codeNotFound
 	case errors.Is(err, providers.ErrNoProvider) || errors.Is(err, providers.ErrNoKey) || llm.KindOf(err) == llm.ErrAuth:
 		code = codeAuthRequired
-	case errors.As(err, &app.UsageError{}):
+	case errors.As(err, &frontend.UsageError{}):
 		code = codeInvalidParams
 	}
 	return &sdk.RequestError{Code: code, Message: render.Safe(err.Error())}
 }
 
-func invalid(format string, args ...any) error { return app.Usage(fmt.Errorf(format, args...)) }
+func invalid(format string, args ...any) error { return frontend.Usage(fmt.Errorf(format, args...)) }
 
 // missing says that there is no such session.
 type missing struct{ error }

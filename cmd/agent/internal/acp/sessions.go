@@ -9,7 +9,8 @@ import (
 	"time"
 
 	"agentrc/agent/session"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/internal/paths"
 	"agentrc/tools/mcp"
@@ -28,7 +29,7 @@ func (s *server) newSession(ctx context.Context, r openRequest) (menus, error) {
 
 func (s *server) load(ctx context.Context, r openRequest, replay bool) (menus, error) {
 	if err := session.CheckID(string(r.SessionID)); err != nil {
-		return menus{}, app.Usage(err)
+		return menus{}, frontend.Usage(err)
 	}
 	s.loading.Lock()
 	defer s.loading.Unlock()
@@ -172,13 +173,13 @@ func (s *server) saved(dir string, limit int) ([]session.Summary, error) {
 	if err := checkAbsolute(options.Dir); err != nil {
 		return nil, err
 	}
-	a, err := app.Locate(options, newThread(s.working, s.editor, offers{}))
+	a, err := host.Open(options, newThread(s.working, s.editor, offers{}), nil)
 	if err != nil {
 		return nil, err
 	}
 	defer a.Close()
 	if dir == "" {
-		return a.Store().Where(limit, func(summary session.Summary) bool { return summary.Title != "" && summary.Workflow == nil })
+		return a.Sessions.Where(limit, func(summary session.Summary) bool { return summary.Title != "" && summary.Workflow == nil })
 	}
-	return a.Store().RecentWhere(a.Dirs.Workspace, limit, func(summary session.Summary) bool { return paths.Resolve(summary.Dir) == a.Dirs.Dir })
+	return a.Sessions.RecentWhere(a.Dirs.Workspace, limit, func(summary session.Summary) bool { return paths.Resolve(summary.Dir) == a.Dirs.Dir })
 }

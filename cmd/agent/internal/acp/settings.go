@@ -11,7 +11,9 @@ import (
 	"agentrc/agent"
 	"agentrc/agent/config"
 	"agentrc/agent/llm/providers"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/host"
+	"agentrc/cmd/agent/internal/slash"
 	"agentrc/internal/suggest"
 	"agentrc/internal/text"
 	"agentrc/permissions"
@@ -20,21 +22,25 @@ import (
 // The ids of the session's options.
 const modeOption, modelOption, effortOption = "mode", "model", "reasoning_effort"
 
-// settings are what the editor's menus show. The lists are copies, since a
-// menu may be used while /reload replaces the configuration.
+// settings are what the editor's menus show.
 type settings struct {
 	// picked is the mode that the user last picked in the editor.
 	picked atomic.Pointer[permissions.Mode]
-	// surveyed is the provider that was in use at the last survey, and commands are those
-	// that the editor was last offered. Only the running job touches them.
-	surveyed, commands string
+	// commands are those that the editor was last offered. Only the running job touches them.
+	commands string
 
-	mu     sync.Mutex
-	app    *app.App
-	modes  []app.ModeOffer
-	models []providers.ModelRef
-	// told is what the editor shows, or zero if the lists have changed since.
+	mu  sync.Mutex
+	app *host.Host
+	// models is kept, since listing them may ask the provider. It holds for one configuration and provider.
+	models      []providers.ModelRef
+	surveyedFor survey
+	// told is what the editor shows, or zero if the models have changed since.
 	told chosen
+}
+
+type survey struct {
+	cfg      *host.Config
+	provider string
 }
 
 type chosen struct {
@@ -43,16 +49,21 @@ type chosen struct {
 	effort string
 }
 
-func (s *settings) survey(ctx context.Context, a *app.App) {
-	modes, models := a.Modes(), a.Models(ctx)
+func (s *settings) surveyIfStale(ctx context.Context, h *host.Host) {
+	now := survey{h.Config(), h.Agent().Live().Model().Provider}
+	if now == s.surveyedFor {
+		return
+	}
+	models := now.cfg.Models.Menu(ctx, now.provider)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.app, s.modes, s.models, s.told.model, s.surveyed = a, modes, models, providers.ModelRef{}, a.Agent().Choice().Provider
+	s.app, s.models, s.surveyedFor = h, models, now
+	s.told.model = providers.ModelRef{}
 }
 
 func (s *settings) now() chosen {
 	current := s.app.Agent()
-	return chosen{current.Mode(), current.Choice(), current.Options().ReasoningEffort}
+	return chosen{current.Live().Mode(), current.Live().Model(), current.Live().Options().ReasoningEffort}
 }
 
 // describe gives the menus, for an answer to the editor.
@@ -66,10 +77,11 @@ func (s *settings) describe() menus {
 func (s *settings) menus() menus {
 	state := &modeState{Current: string(s.told.mode)}
 	var modes, models, efforts []menuItem
-	for _, offer := range s.modes {
-		if name := string(offer.Mode); offer.Problem == nil {
-			modes = append(modes, menuItem{Value: name, Name: name, Description: offer.About})
-			state.Available = append(state.Available, menuItem{ID: name, Name: name, Description: offer.About})
+	for _, mode := range permissions.Modes() {
+		if s.app.Config().CheckMode(mode) == nil {
+			name, about := string(mode), slash.DescribeMode(mode)
+			modes = append(modes, menuItem{Value: name, Name: name, Description: about})
+			state.Available = append(state.Available, menuItem{ID: name, Name: name, Description: about})
 		}
 	}
 	if !slices.Contains(s.models, s.told.model) {
@@ -96,25 +108,28 @@ func (s *settings) set(option, value string) error {
 	var known []string
 	switch option {
 	case modeOption:
-		for _, offer := range s.modes {
-			if known = append(known, string(offer.Mode)); string(offer.Mode) == value {
-				if offer.Problem == nil {
-					current.SetMode(offer.Mode)
-					s.picked.Store(&offer.Mode)
-				}
-				return offer.Problem
+		for _, mode := range permissions.Modes() {
+			known = append(known, string(mode))
+			if string(mode) != value {
+				continue
 			}
+			if err := s.app.Config().CheckMode(mode); err != nil {
+				return err
+			}
+			current.Live().SetMode(mode)
+			s.picked.Store(&mode)
+			return nil
 		}
 	case modelOption:
 		for _, model := range s.models {
 			if known = append(known, model.String()); model.String() == value {
-				current.SetChoice(model)
+				current.Live().SetModel(model)
 				return nil
 			}
 		}
 		return fmt.Errorf("%w; /model takes any name", suggest.Unknown("model", value, known))
 	case effortOption:
-		return current.Change(config.Setting{Name: effortOption, Value: text.JSON(value), Source: "the editor"})
+		return current.Live().Change(config.Setting{Name: effortOption, Value: text.JSON(value), Source: "the editor"})
 	default:
 		return suggest.Unknown("option", option, []string{modeOption, modelOption, effortOption})
 	}
@@ -149,15 +164,15 @@ func (s *server) setOption(_ context.Context, r setRequest) (menus, error) {
 		return menus{}, err
 	}
 	if err := t.settings.set(r.ConfigID, r.Value); err != nil {
-		return menus{}, app.Usage(err)
+		return menus{}, frontend.Usage(err)
 	}
 	t.tellSettings() // the mode has two menus
 	return menus{Options: t.settings.describe().Options}, nil
 }
 
-func (t *thread) commands() []app.Command {
-	return slices.DeleteFunc(t.app.Commands(), func(command app.Command) bool {
-		return command.TypedOnly || insteadOf(app.Line{Command: &command}) != ""
+func (t *thread) commands() []host.Command {
+	return slices.DeleteFunc(t.app.Commands(), func(command host.Command) bool {
+		return command.TypedOnly || insteadOf(host.Line{Command: &command}) != ""
 	})
 }
 
@@ -166,7 +181,7 @@ func (t *thread) offerCommands() {
 	var offered []offeredCommand
 	for _, command := range t.commands() {
 		entry := offeredCommand{Name: command.Name, Description: command.Help}
-		if entry.Input.Hint = command.Args; command.IsSkill() && command.Args == "" {
+		if entry.Input.Hint = command.Args; command.Skill != nil && command.Args == "" {
 			entry.Input.Hint = "[TEXT]"
 		}
 		offered = append(offered, entry)
@@ -187,9 +202,9 @@ func (t *thread) help() {
 }
 
 func (t *thread) tellUsage(current *agent.Agent) {
-	conversation := current.Conversation()
-	usage := usageUpdate{tag: tag{"usage_update"}, Used: conversation.Tokens(), Size: current.Window()}
-	if _, total := current.Usage(); total.Cost > 0 {
+	conversation := current.Recorder().Conversation()
+	usage := usageUpdate{tag: tag{"usage_update"}, Used: conversation.Tokens(), Size: current.Model().Window()}
+	if _, total := current.Recorder().Meter().Usage(); total.Cost > 0 {
 		usage.Cost = cost{total.Cost, "USD"}
 	}
 	t.update(usage)

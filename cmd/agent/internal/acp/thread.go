@@ -11,7 +11,8 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/host"
+	"agentrc/cmd/agent/internal/slash"
 )
 
 // thread is one session as the editor has it open. It is the app's UI.
@@ -19,7 +20,7 @@ type thread struct {
 	*view
 	id       sessionID
 	editor   *sdk.Connection
-	app      *app.App
+	app      *host.Host
 	settings settings
 	// hasForms: the editor can ask for text.
 	hasForms bool
@@ -62,14 +63,15 @@ func newThread(ctx context.Context, editor *sdk.Connection, can offers) *thread 
 }
 
 // open reads the configuration, and starts the session that the options name.
-func (t *thread) open(ctx context.Context, options app.Options, replay bool) (err error) {
+func (t *thread) open(ctx context.Context, options host.Options, replay bool) (err error) {
 	options.Exit = func(status int) { t.interrupt(exited(status)) }
-	if t.app, err = app.Locate(options, t); err != nil {
+	if t.app, err = host.Open(options, t, slash.Commands()); err != nil {
 		return err
 	}
 	t.dirs, t.replays = t.app.Dirs, replay
+	t.kindOf = func(tool string) string { return string(cmp.Or(t.app.Config().KindOf(tool), "other")) }
 	t.mask = func(text string) string { return t.app.Secrets().Mask(text) }
-	if id := options.Session; id != "" && (options.NoSession || t.app.Store().Describe(id).Updated.IsZero()) {
+	if id := options.Session; id != "" && (options.NoSession || t.app.Sessions.Describe(id).Updated.IsZero()) {
 		return notFound("there is no saved session %q", id)
 	}
 	t.loading.Store(true)
@@ -87,8 +89,8 @@ func (t *thread) open(ctx context.Context, options app.Options, replay bool) (er
 		return err
 	}
 	// A session that was forked because it is open elsewhere keeps, in the editor, the id that was asked for.
-	t.id = sessionID(cmp.Or(options.Session, t.app.Agent().Log().ID(), rand.Text()))
-	t.settings.survey(ctx, t.app)
+	t.id = sessionID(cmp.Or(options.Session, t.app.Session().Log().ID(), rand.Text()))
+	t.settings.surveyIfStale(ctx, t.app)
 	return nil
 }
 
@@ -119,16 +121,19 @@ func (t *thread) settleTrust(ctx context.Context) error {
 	if !t.trustPending.Load() {
 		return nil
 	}
-	err := t.app.Reload(ctx)
+	err := t.app.Reload(ctx, "")
+	if failed, is := errors.AsType[host.ReloadError](err); is {
+		err = failed.Cause
+	}
 	if err != nil {
-		return fmt.Errorf("nothing was sent, since the project's configuration did not load: %w", cmp.Or(errors.Unwrap(errors.Unwrap(err)), err))
+		return fmt.Errorf("nothing was sent, since the project's configuration did not load: %w", err)
 	}
 	t.trustPending.Store(false)
 	// The project's default must not loosen what the user picked in the meantime.
 	if mode := t.settings.picked.Load(); mode != nil {
-		t.app.Agent().SetMode(*mode)
+		t.app.Agent().Live().SetMode(*mode)
 	}
-	t.settings.survey(ctx, t.app)
+	t.settings.surveyIfStale(ctx, t.app)
 	t.startIdleWork()
 	return nil
 }

@@ -5,20 +5,19 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
-	"sync/atomic"
 
 	"agentrc/agent"
 	"agentrc/agent/event"
 	"agentrc/agent/hook"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/host"
 )
 
 // job is a prompt being carried out, or a turn that the agent takes by itself.
 type job struct {
 	cancel context.CancelCauseFunc
-	inTurn atomic.Bool
-	turns  int
 	// withdrawn: the prompt, and all that followed it, is not in the conversation.
 	withdrawn bool
 }
@@ -62,19 +61,20 @@ func (t *thread) prompt(ctx, wanted context.Context, blocks []block) (stopReason
 			return agent.Outcome{}, err
 		}
 		t.tellSettings()
-		if err := t.submit(ctx, blocks); err != nil {
-			return agent.Outcome{}, err
+		result, err := t.submit(ctx, blocks)
+		if err != nil {
+			return result.Outcome, err
 		}
-		outcome := t.answer(ctx, j)
-		return outcome, t.withdraw(j, outcome)
+		return result.Outcome, t.withdraw(j, result)
 	})
 }
 
 // withdraw takes back a prompt that was refused before anything came of it. Only
 // such a one ends as a refusal, since an editor then erases the turn.
-func (t *thread) withdraw(j *job, outcome agent.Outcome) error {
-	switch current := t.app.Agent(); {
-	case j.turns != 1:
+func (t *thread) withdraw(j *job, outcome host.Result) error {
+	current := t.app.Agent().Recorder()
+	switch {
+	case outcome.Turns != 1:
 	case outcome.Stop == event.Vetoed:
 		j.withdrawn = outcome.Steps == 0
 	case outcome.Stop == event.Refused && outcome.Withdrawn != "":
@@ -127,7 +127,6 @@ func (t *thread) run(request, wanted context.Context, work func(context.Context,
 	j := &job{cancel: cancel}
 	t.job.Store(j)
 	defer func() {
-		t.app.FlushOutput()
 		t.offerCommands()
 		t.tellSettings()
 		t.endJob()
@@ -137,9 +136,6 @@ func (t *thread) run(request, wanted context.Context, work func(context.Context,
 	}()
 
 	outcome, err := work(ctx, j)
-	if err != nil || outcome.Stop != event.Done || ctx.Err() != nil {
-		t.stall()
-	}
 	if exit, asked := errors.AsType[exited](context.Cause(ctx)); asked {
 		t.notify(exit.Error(), false)
 		return stopDone, nil
@@ -170,88 +166,63 @@ func (t *thread) reasonFor(j *job, outcome agent.Outcome) stopReason {
 	}
 }
 
-// submit carries out a command, or queues a message.
-func (t *thread) submit(ctx context.Context, blocks []block) error {
-	input, err := readPrompt(t.app.Agent().Env(), blocks)
+// submit refuses what an editor cannot do, and carries out the rest.
+func (t *thread) submit(ctx context.Context, blocks []block) (host.Result, error) {
+	nothing := host.Result{Outcome: agent.Outcome{Stop: event.Done}}
+	prompt, err := readPrompt(t.app.Agent().Env(), blocks)
 	if err == nil {
-		err = input.checkSources(ctx, t.app.Agent())
+		err = prompt.checkSources(ctx, t.app.Agent())
 	}
 	if err != nil {
-		return app.Usage(err)
+		return nothing, frontend.Usage(err)
 	}
-	// A client may be a program that passes on someone else's text, so nothing in it gets round the gate.
-	line, err := t.app.Parse(input.Text, false)
+	// A client may be a program that passes on someone else's text, so none of it counts as typed.
+	input := host.Input{Text: prompt.Text}
+	input.Extra = agent.Message{Text: strings.TrimPrefix(prompt.embedded, "\n\n"), Attach: prompt.Attach, Images: prompt.Images}
+	line, err := t.app.Parse(input)
 	if err != nil {
-		return err
+		return nothing, err
 	}
 	if instead := insteadOf(line); instead != "" {
-		return app.Usage(fmt.Errorf("/%s does not work in an editor; %s", line.Command.Name, instead))
+		return nothing, frontend.Usagef("/%s does not work in an editor; %s", line.Command.Name, instead)
 	}
-	if line.Command != nil && line.Command.Name == "help" && !line.Command.IsSkill() {
+	if line.Command != nil && line.Command.Name == "help" && line.Command.Skill == nil {
 		t.help()
-		return nil
+		return nothing, nil
 	}
-	before := t.app.Agent()
-	message, err := t.app.Do(ctx, line)
-	if t.app.Agent() != before || before.Choice().Provider != t.settings.surveyed {
-		t.settings.survey(ctx, t.app)
-	}
-	switch {
-	case err != nil || ctx.Err() != nil:
-		return err
-	case message == nil && input.hasAttachments():
-		t.notify("The attachments were not used, since that command sends no message.", true)
-	case message != nil:
-		message.Text, message.Attach, message.Images = message.Text+input.embedded, input.Attach, input.Images
-		t.app.ReportTasks()
-		t.app.Agent().Send(*message)
-	}
-	return nil
+	return t.drive(ctx, input)
 }
 
-// answer takes turns for as long as messages wait and all goes well.
-func (t *thread) answer(ctx context.Context, j *job) agent.Outcome {
-	j.inTurn.Store(true)
-	defer j.inTurn.Store(false)
-	outcome, current := agent.Outcome{Stop: event.Done}, t.app.Agent()
-	for outcome.Stop == event.Done && ctx.Err() == nil && current.HasMail() {
-		outcome = current.Run(ctx)
-		j.turns++
+// drive submits an input, and tells the editor what came of it.
+func (t *thread) drive(ctx context.Context, input host.Input) (host.Result, error) {
+	result, err := t.app.Submit(ctx, input)
+	t.settings.surveyIfStale(ctx, t.app)
+	if result.ExtraUnused {
+		t.notify("The attachments were not used, since that command sends no message.", true)
 	}
-	if _, asked := t.app.TakeFollowUp(); asked {
+	if result.FollowUp != nil {
 		t.notify("Use the editor to close this thread or to begin a new one.", false)
 	}
-	if outcome.Steps > 0 {
-		t.tellUsage(current)
-		t.announce("turn_end", outcome.Answer)
+	for _, message := range result.Unsent {
+		t.notify(fmt.Sprintf("Not sent: %.200s", message.Text), true)
 	}
-	return outcome
+	if result.Steps > 0 {
+		t.tellUsage(t.app.Agent())
+		t.announce("turn_end", result.Answer)
+	}
+	return result, err
 }
 
 // announce runs the needs_input hooks.
 func (t *thread) announce(reason, text string) {
 	current := t.app.Agent()
 	t.spawn(func() {
-		agent.Observe(t.life, current, hook.NeedsInput, hook.WaitDetails{Reason: reason, Text: text})
+		hook.Observe(t.life, current.Hooks(), hook.NeedsInput, hook.WaitDetails{Reason: reason, Text: text})
 	})
 }
 
-// stall empties the inbox behind a job that did not end well, so that the
-// model is not woken against the user's will. It hears the news with the next message.
-func (t *thread) stall() {
-	t.app.ReportTasks()
-	for _, message := range t.app.Agent().TakeInbox() {
-		if !message.Automatic {
-			t.notify(fmt.Sprintf("Not sent: %.200s", message.Text), true)
-		} else if err := t.app.Agent().Tell(message.Text); err != nil {
-			t.notify(err.Error(), true)
-		}
-	}
-}
-
 func (t *thread) startIdleWork() {
-	t.app.StartServers()
-	t.app.RunSchedules()
+	t.app.StayOpen()
 	t.spawn(t.watch)
 }
 
@@ -261,22 +232,21 @@ func (t *thread) watch() {
 		select {
 		case <-t.life.Done():
 			return
-		case <-t.app.TasksChanged():
-		case <-t.app.Agent().Ready():
+		case <-t.app.Wakeups():
 		case <-t.rested:
 		}
-		j, current := t.job.Load(), t.app.Agent()
-		if j != nil && j.inTurn.Load() || j == nil && current.Options().ProactiveWake {
-			t.app.ReportTasks()
-		}
-		if j == nil && current.HasMail() {
+		needsTurn := t.app.NeedsTurn()
+		if needsTurn && t.job.Load() == nil {
 			t.spawn(t.wake)
 		}
 	}
 }
 
 func (t *thread) wake() {
-	_, err := t.run(t.life, t.ticket(), func(ctx context.Context, j *job) (agent.Outcome, error) { return t.answer(ctx, j), nil })
+	_, err := t.run(t.life, t.ticket(), func(ctx context.Context, _ *job) (agent.Outcome, error) {
+		result, err := t.drive(ctx, host.Input{})
+		return result.Outcome, err
+	})
 	if err != nil {
 		t.notify(err.Error(), true)
 	}

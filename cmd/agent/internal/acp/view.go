@@ -24,6 +24,8 @@ type view struct {
 	hasNotices bool
 	// mask hides secrets in what the gate has not masked, since a client may log all that it gets.
 	mask func(string) string
+	// kindOf gives the kind of a tool, as editors name it.
+	kindOf func(tool string) string
 
 	mu    sync.Mutex
 	out   outbox
@@ -82,7 +84,7 @@ func (v *view) release(id sessionID) {
 	})
 }
 
-// Emit implements app.UI.
+// Emit implements frontend.UI.
 func (t *thread) Emit(ev event.Event) {
 	t.change(func() { t.apply(ev) })
 	switch ev.Data.(type) {
@@ -211,7 +213,7 @@ func (v *view) quote(text string) {
 	v.quoting = true
 }
 
-// PrintAnswer implements app.UI.
+// PrintAnswer implements frontend.UI.
 func (v *view) PrintAnswer(text string) {
 	v.change(func() {
 		v.out.paragraph(speech)
@@ -220,13 +222,13 @@ func (v *view) PrintAnswer(text string) {
 	})
 }
 
-// Print implements app.UI.
+// Print implements frontend.UI.
 func (v *view) Print(text string) { v.PrintAnswer(fenced("", render.Safe(text))) }
 
-// PrintDiff implements app.UI.
+// PrintDiff implements frontend.UI.
 func (v *view) PrintDiff(diff string) { v.PrintAnswer(fenced("diff", render.Safe(diff))) }
 
-// Width implements app.UI.
+// Width implements frontend.UI.
 func (*view) Width() int { return 0 }
 
 // stream is text that has been shown as it came, and may come again after a retry.

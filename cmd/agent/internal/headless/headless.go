@@ -14,7 +14,7 @@ import (
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
 	"agentrc/agent/subagent"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/transcript"
 	"agentrc/internal/mask"
@@ -23,7 +23,7 @@ import (
 // progressWidth bounds a line about a call.
 const progressWidth = 160
 
-// UI implements app.UI.
+// UI implements frontend.UI.
 type UI struct {
 	Stdout, Stderr io.Writer
 	// Terminal says that Stdout is one. Anywhere else the answer is passed on unchanged.
@@ -36,7 +36,7 @@ type UI struct {
 	// Abort, if set, ends a run whose events nobody reads any longer.
 	Abort func(error)
 
-	app    *app.App
+	app    *host.Host
 	schema *subagent.Schema
 
 	mu       sync.Mutex
@@ -47,12 +47,14 @@ type UI struct {
 	value  json.RawMessage
 	tally  tally
 	output *mask.Writer
+	// steps holds the ids of a workflow's steps, which its subagents are named after.
+	steps map[string]bool
 	// running holds the ids of the calls that are under way, if anyone watches.
 	running map[string]bool
 }
 
 // Attach names the app whose events follow, before it loads anything.
-func (u *UI) Attach(a *app.App) { u.app = a }
+func (u *UI) Attach(a *host.Host) { u.app = a }
 
 // holds reports whether stdout is kept for JSON.
 func (u *UI) holds() bool { return u.Format.IsJSON() || u.schema != nil }
@@ -97,10 +99,10 @@ func (u *UI) toStdout(text []byte) error {
 // PrintDiff writes a diff that git apply takes.
 func (u *UI) PrintDiff(diff string) { u.Print(diff) }
 
-// PrintAnswer implements app.UI.
+// PrintAnswer implements frontend.UI.
 func (u *UI) PrintAnswer(text string) { u.Print(text) }
 
-// Width implements app.UI. Output for programs is not wrapped.
+// Width implements frontend.UI. Output for programs is not wrapped.
 func (*UI) Width() int { return 0 }
 
 // Err reports output that could not be written.
@@ -115,7 +117,7 @@ func (u *UI) Emit(ev event.Event) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.Format.IsJSON() {
-		bill := session.BillFor(ev.Data, func(author string, used llm.Usage) bool { return u.app.Agent().KnowsCost(author, used) })
+		bill := session.BillFor(ev.Data, func(author string, used llm.Usage) bool { return u.app.Agent().Model().KnowsCost(author, used) })
 		if u.count(ev, bill); u.Format == JSONLines {
 			u.stream(ev, bill)
 		}
@@ -134,11 +136,15 @@ func (u *UI) Emit(ev event.Event) {
 			u.unasked = append(u.unasked, data)
 		}
 		line := transcript.CallLine(style, ev.Agent != "" || data.Parent != "", data)
-		// A workflow's subagents are named after their steps, which start with a number.
-		if ev.Agent != "" && strings.Trim(ev.Agent, "0123456789/.") == "" {
+		if u.steps[ev.Agent] {
 			line = "[" + ev.Agent + "] " + strings.TrimSpace(line)
 		}
 		fmt.Fprintln(u.Stderr, line)
+	case event.Step:
+		if u.steps == nil {
+			u.steps = map[string]bool{}
+		}
+		u.steps[data.ID] = true
 	case event.Retry:
 		fmt.Fprintln(u.Stderr, transcript.RetryLine(data))
 	case event.Notice:
@@ -152,22 +158,22 @@ type Asker interface {
 	Secret(ctx context.Context, prompt string) (string, error)
 }
 
-// Ask implements app.UI.
+// Ask implements frontend.UI.
 func (u *UI) Ask(ctx context.Context, question event.Question) (event.Answer, error) {
 	return ask(u, func(asker Asker) (event.Answer, error) { return asker.Ask(ctx, question) })
 }
 
-// Pick implements app.UI.
+// Pick implements frontend.UI.
 func (u *UI) Pick(ctx context.Context, title string, items []string) (int, error) {
 	return ask(u, func(asker Asker) (int, error) { return asker.Pick(ctx, title, items) })
 }
 
-// Input implements app.UI.
+// Input implements frontend.UI.
 func (u *UI) Input(ctx context.Context, prompt string) (string, error) {
 	return ask(u, func(asker Asker) (string, error) { return asker.Input(ctx, prompt) })
 }
 
-// Secret implements app.UI.
+// Secret implements frontend.UI.
 func (u *UI) Secret(ctx context.Context, prompt string) (string, error) {
 	return ask(u, func(asker Asker) (string, error) { return asker.Secret(ctx, prompt) })
 }
@@ -182,5 +188,5 @@ func ask[T any](u *UI, question func(Asker) (T, error)) (answer T, err error) {
 	return question(u.Asker)
 }
 
-// Replay implements app.UI. A script wants only the new answer.
+// Replay implements frontend.UI. A script wants only the new answer.
 func (*UI) Replay([]event.Event) {}

@@ -146,8 +146,8 @@ func (u *UI) Finish(ending Ending) {
 	} else if !last.OK {
 		last.Error = new(u.mask(ending.Reason))
 	}
-	if u.app != nil && u.app.Agent() != nil && u.app.Agent().Log().Saved() {
-		last.Session = new(u.app.Agent().Log().ID())
+	if u.app != nil && u.app.Agent() != nil && u.app.Session().Log().Saved() {
+		last.Session = new(u.app.Session().Log().ID())
 	}
 	writeLine(u, last)
 }

@@ -9,7 +9,10 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/event"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/agent/subagent"
+	"agentrc/cmd/agent/internal/cli"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/permissions"
 )
@@ -20,82 +23,72 @@ type UnfinishedError struct {
 	error
 }
 
-// Run takes one turn. The prompt may be a slash command; piped is only ever text.
-func (u *UI) Run(ctx context.Context, a *app.App, prompt, piped string) error {
-	if u.schema == nil {
-		return u.run(ctx, a, prompt, piped)
+// Run carries out one input. The prompt may be a slash command; piped is only ever text.
+func (u *UI) Run(ctx context.Context, h *host.Host, prompt, piped string) error {
+	if u.schema != nil && h.Agent().Live().Mode() == permissions.ModePlan {
+		return frontend.Usagef("--schema does not go with plan mode, whose answer is a plan; use --read")
 	}
-	if a.Agent().Mode() == permissions.ModePlan {
-		return app.Usage(errors.New("--schema does not go with plan mode, whose answer is a plan; use --read"))
-	}
-	return u.settleValue(u.run(ctx, a, prompt, piped))
-}
-
-func (u *UI) run(ctx context.Context, a *app.App, prompt, piped string) error {
 	if strings.TrimSpace(prompt+piped) == "" {
-		return app.Usage(errors.New("there is no prompt: give one with -p, or on stdin"))
+		return frontend.Usagef("there is no prompt: give one with -p, or on stdin")
 	}
-	line, err := a.Parse(prompt, false)
-	if err != nil {
-		return err
-	}
-	message, err := a.Do(ctx, line)
-	if errors.Is(err, app.ErrExit) {
-		return nil
-	}
-	switch {
-	case message != nil:
-		if message.Text != "" && piped != "" {
-			message.Text += "\n\n"
-		}
-		message.Text += piped
-		a.ReportTasks()
-		a.Agent().Send(*message)
-	case piped != "" && a.Agent().HasMail():
-		a.Agent().Send(agent.Message{Text: piped})
-	case piped != "" && err == nil:
-		fmt.Fprintln(u.Stderr, "agent: stdin was not used, since that command sends no message")
-	}
-	return u.conclude(ctx, a.Agent(), err)
-}
-
-// RunWorkflow runs a script, whose own output goes to stdout.
-func (u *UI) RunWorkflow(ctx context.Context, a *app.App, path string, args []string) error {
-	err := a.RunWorkflow(ctx, path, args, u)
-	if a.Agent() == nil {
-		return err
-	}
-	// A script may have passed over the branches that the limit stopped.
-	if limit := a.Agent().BudgetRefusal(); limit != nil && ctx.Err() == nil {
-		err = UnfinishedError{event.Limited, limit}
-	}
-	return u.conclude(ctx, a.Agent(), err)
-}
-
-// conclude answers the queued messages unless something has failed, and says how the run went.
-func (u *UI) conclude(ctx context.Context, main *agent.Agent, err error) error {
-	for err == nil && main.HasMail() {
-		err = u.answer(ctx, main)
-	}
-	if editRefused := u.listUnasked(); editRefused && err == nil {
-		return UnfinishedError{Unapproved, agent.ErrUnaskedEdit}
+	err := u.conclude(u.submit(ctx, h, host.Input{Text: prompt, Extra: agent.Message{Text: piped}}))
+	if u.schema != nil {
+		return u.settleValue(err)
 	}
 	return err
 }
 
-func (u *UI) answer(ctx context.Context, main *agent.Agent) error {
-	outcome, value := u.schema.Run(ctx, main)
-	switch outcome.Stop {
-	case event.Interrupted:
+// RunWorkflow runs a script, whose own output goes to stdout, and then answers what it has sent.
+func (u *UI) RunWorkflow(ctx context.Context, h *host.Host, path string, args []string) error {
+	err := cli.RunWorkflow(ctx, h, path, args, u)
+	if h.Agent() == nil {
+		return err
+	}
+	// A script may have passed over the branches that the limit stopped.
+	if limit := h.Agent().Recorder().Meter().Refusal(); limit != nil && ctx.Err() == nil {
+		err = UnfinishedError{event.Limited, limit}
+	}
+	if err == nil {
+		err = u.submit(ctx, h, host.Input{})
+	}
+	return u.conclude(err)
+}
+
+// submit prints each turn's answer, and says how the last one ended.
+func (u *UI) submit(ctx context.Context, h *host.Host, input host.Input) error {
+	input.Schema = u.schema
+	input.OnTurn = func(outcome agent.Outcome, value json.RawMessage) {
+		if outcome.Stop != event.Interrupted && outcome.Stop != event.Failed {
+			u.takeAnswer(outcome.Answer, value)
+		}
+	}
+	result, err := h.Submit(ctx, input)
+	if result.ExtraUnused {
+		fmt.Fprintln(u.Stderr, "agent: stdin was not used, since that command sends no message")
+	}
+	switch {
+	case errors.Is(err, host.ErrExit):
+		return nil
+	case err != nil:
+		return err
+	case result.Stop == event.Interrupted, result.Turns == 0 && ctx.Err() != nil:
 		return context.Canceled
-	case event.Failed:
-		return outcome.Err
+	case result.Stop == event.Failed:
+		return result.Err
+	case result.Stop != event.Done:
+		return UnfinishedError{result.Stop, result.Err}
+	default:
+		return nil
 	}
-	u.takeAnswer(outcome.Answer, value)
-	if outcome.Stop != event.Done {
-		return UnfinishedError{outcome.Stop, outcome.Err}
+}
+
+// conclude lists what was refused. Work whose edit was among that is not done.
+func (u *UI) conclude(err error) error {
+	editRefused := u.listUnasked()
+	if editRefused && err == nil {
+		return UnfinishedError{Unapproved, subagent.ErrUnaskedEdit}
 	}
-	return nil
+	return err
 }
 
 // takeAnswer gives jsonl no event, since the reply was one.

@@ -7,7 +7,7 @@ import (
 
 	"agentrc/agent/event"
 	"agentrc/agent/subagent"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/internal/text"
 	"agentrc/permissions/trust"
@@ -17,10 +17,10 @@ import (
 func (u *UI) Require(path string) error {
 	raw, err := readSchema(path)
 	if err != nil {
-		return app.Usage(fmt.Errorf("--schema: %w", err))
+		return frontend.Usage(fmt.Errorf("--schema: %w", err))
 	}
 	if u.schema, err = subagent.NewSchema([]byte(text.Decode(raw))); err != nil {
-		return app.Usage(fmt.Errorf("--schema: %s is not a valid JSON Schema: %w", path, err))
+		return frontend.Usage(fmt.Errorf("--schema: %s is not a valid JSON Schema: %w", path, err))
 	}
 	return nil
 }

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/frontend"
 )
 
 const (
@@ -45,7 +45,7 @@ func ReadPiped(ctx context.Context, stdin io.Reader, stderr io.Writer) (string, 
 		case <-ctx.Done():
 			return "", ctx.Err()
 		case piped := <-done:
-			return piped.text, app.Usage(checkPiped(piped.text, piped.err))
+			return piped.text, frontend.Usage(checkPiped(piped.text, piped.err))
 		}
 	}
 }

@@ -7,35 +7,30 @@ import (
 
 	"agentrc/agent/config"
 	"agentrc/agent/event"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/render"
 )
 
-// job is one line being carried out: a command, a turn, or a skill and then its turn.
+// job is one input being carried out.
 type job struct {
 	began   time.Time
 	ctx     context.Context
 	cancel  context.CancelFunc
 	done    chan ending
 	spinner *time.Ticker
-	inTurn  atomic.Bool
-	// dismissed: it was stopped by backing out of a question.
+	// dismissed is set if it was stopped by backing out of a question.
 	dismissed atomic.Bool
 }
 
+// ending is how a job ended. Its Err is that of the command, if one failed.
 type ending struct {
-	stop   event.Stop
-	err    error
-	answer string
-	// withdrawn is a message that the provider refused, to be edited.
-	withdrawn string
-	turn      bool
-	// dismissed: the user backed out of a command, which is no news to them.
+	host.Result
+	// dismissed is set if the user backed out of a command, which is no news to them.
 	dismissed bool
 	took      time.Duration
 }
 
-func (r *repl) start(parent context.Context, line app.Line) {
+func (r *repl) start(parent context.Context, input host.Input) {
 	ctx, cancel := context.WithCancel(parent)
 	j := &job{began: time.Now(), ctx: ctx, cancel: cancel, done: make(chan ending, 1), spinner: time.NewTicker(spinnerPeriod)}
 	r.job = j
@@ -44,29 +39,20 @@ func (r *repl) start(parent context.Context, line app.Line) {
 	r.set(func(v *view) { v.busySince, v.afterText, v.subagents = j.began, true, map[string]string{} })
 	go func() {
 		defer r.restoreOnPanic()
-		end := j.run(ctx, r.app, line)
-		r.app.FlushOutput()
-		end.took = time.Since(j.began)
-		j.done <- end
+		j.done <- j.run(ctx, r.app, input)
 	}()
 }
 
-func (j *job) run(ctx context.Context, a *app.App, line app.Line) ending {
-	message, err := a.Do(ctx, line)
+func (j *job) run(ctx context.Context, h *host.Host, input host.Input) ending {
+	result, err := h.Submit(ctx, input)
+	end := ending{Result: result, took: time.Since(j.began)}
 	switch {
-	case ctx.Err() != nil:
-		return ending{stop: event.Interrupted, dismissed: j.dismissed.Load()}
+	case result.Turns == 0 && ctx.Err() != nil:
+		end.Stop, end.dismissed = event.Interrupted, j.dismissed.Load()
 	case err != nil:
-		return ending{stop: event.Failed, err: err}
-	case message != nil && message.Text != "":
-		a.ReportTasks()
-		a.Agent().Send(*message)
-	case !a.Agent().HasMail():
-		return ending{stop: event.Done}
+		end.Stop, end.Err = event.Failed, err
 	}
-	j.inTurn.Store(true)
-	outcome := a.Agent().Run(ctx)
-	return ending{stop: outcome.Stop, err: outcome.Err, answer: outcome.Answer, withdrawn: outcome.Withdrawn, turn: true}
+	return end
 }
 
 func (r *repl) finish(end ending) {
@@ -74,11 +60,11 @@ func (r *repl) finish(end ending) {
 	r.job.spinner.Stop()
 	r.job = nil
 	r.running.Store(nil)
-	r.input.SetDoubleEnter(r.app.Agent().Options().Send == config.SendDoubleEnter) // the job may have changed it
+	r.input.SetDoubleEnter(r.app.Agent().Live().Options().Send == config.SendDoubleEnter) // the job may have changed it
 	r.input.SetBusy(false)
 	r.update(func(v *view, style render.Style) string { return v.endJob(style, end) })
-	if end.withdrawn != "" {
-		r.input.SetDraft(end.withdrawn)
+	if end.Withdrawn != "" {
+		r.input.SetDraft(end.Withdrawn)
 	}
 	r.status.refresh()
 }

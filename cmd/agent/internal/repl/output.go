@@ -13,7 +13,7 @@ import (
 	"agentrc/tools"
 )
 
-// Emit implements app.UI.
+// Emit implements frontend.UI.
 func (t *Terminal) Emit(ev event.Event) {
 	if notice, ok := ev.Data.(event.Notice); ok {
 		t.pour(notice.Text+"\n", func(style render.Style, piece string) string {
@@ -35,7 +35,7 @@ func (t *Terminal) Emit(ev event.Event) {
 	}
 }
 
-// Print implements app.UI.
+// Print implements frontend.UI.
 func (t *Terminal) Print(text string) {
 	t.pour(text, func(style render.Style, piece string) string {
 		if t.Width() == 0 {
@@ -45,22 +45,22 @@ func (t *Terminal) Print(text string) {
 	})
 }
 
-// PrintOutput implements app.Console.
+// PrintOutput implements frontend.Console.
 func (t *Terminal) PrintOutput(lines string) {
 	t.pour(lines, func(_ render.Style, piece string) string { return render.Safe(piece) })
 }
 
-// ShowUnfinished implements app.Console.
+// ShowUnfinished implements frontend.Console.
 func (t *Terminal) ShowUnfinished(line string) { t.set(func(v *view) { v.unfinished = line }) }
 
-// PrintDiff implements app.UI.
+// PrintDiff implements frontend.UI.
 func (t *Terminal) PrintDiff(diff string) {
 	// The file's name follows anyway, and a line of a hunk never starts like this.
 	lines := slices.DeleteFunc(slices.Collect(strings.Lines(diff)), func(line string) bool { return strings.HasPrefix(line, "diff --git ") })
 	t.pour(t.style().Diff(strings.Join(lines, ""), 0), func(_ render.Style, piece string) string { return piece })
 }
 
-// PrintAnswer implements app.UI.
+// PrintAnswer implements frontend.UI.
 func (t *Terminal) PrintAnswer(text string) {
 	t.update(func(_ *view, style render.Style) string { return "\n" + style.Markdown(text) })
 }
@@ -73,7 +73,7 @@ func (t *Terminal) Greet(version string, dirs paths.Dirs) {
 	})
 }
 
-// Replay implements app.UI.
+// Replay implements frontend.UI.
 func (t *Terminal) Replay(past []event.Event) {
 	t.update(func(_ *view, style render.Style) string { return replay(style, past) })
 }

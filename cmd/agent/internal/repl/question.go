@@ -11,7 +11,7 @@ import (
 	"agentrc/cmd/agent/internal/transcript"
 )
 
-// Ask implements app.UI.
+// Ask implements frontend.UI.
 func (t *Terminal) Ask(ctx context.Context, question event.Question) (event.Answer, error) {
 	var keys []string
 	for _, choice := range question.Choices {

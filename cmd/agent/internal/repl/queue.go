@@ -8,15 +8,15 @@ import (
 	"strings"
 
 	"agentrc/agent/event"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/render"
 )
 
 // typed is an input that waits for the job before it.
 type typed struct {
-	text string
-	line app.Line
-	// afterStop: it was typed when the job had already been told to stop.
+	host.Input
+	isCommand bool
+	// afterStop is set if it was typed when the job had already been told to stop.
 	afterStop bool
 }
 
@@ -26,44 +26,60 @@ func (r *repl) submit(ctx context.Context, text string) (leave bool) {
 		r.warn(errors.New("that came before the choices, so it is no answer, and was not sent"))
 		return false
 	}
-	line, err := r.app.Parse(text, true)
+	defer r.showQueue()
+	input := host.Input{Text: text, Typed: true}
+	line, err := r.app.Parse(input)
 	switch {
 	case err != nil:
 		r.warn(err)
-	case line.Anytime() && r.configurationIsStill():
-		_, err := r.app.Do(ctx, line)
-		if errors.Is(err, app.ErrExit) {
-			return true
-		}
-		if err != nil {
-			r.warn(err)
-		}
-		r.Print("")
-		r.status.refresh()
+	case line.Anytime():
+		return r.runAtOnce(ctx, line)
 	case r.job == nil:
-		r.start(ctx, line)
-	// A message steers the turn, unless it must wait behind a command such as /clear.
-	case line.Command == nil && len(r.waiting) == 0 && r.job.inTurn.Load() && r.job.ctx.Err() == nil:
-		r.showQueue()
-		r.steering = append(r.steering, text)
-		r.app.Agent().Send(line.Message)
+		r.start(ctx, input)
 	default:
-		r.waiting = append(r.waiting, typed{text, line, r.job.ctx.Err() != nil})
+		r.steerOrQueue(input, line)
 	}
-	r.showQueue()
 	return false
+}
+
+func (r *repl) runAtOnce(ctx context.Context, line host.Line) (leave bool) {
+	err := r.app.RunCommand(ctx, line)
+	if errors.Is(err, host.ErrExit) {
+		return true
+	}
+	if err != nil {
+		r.warn(err)
+	}
+	r.Print("")
+	r.status.refresh()
+	return false
+}
+
+// steerOrQueue gives a message to the running turn, unless it must wait behind a command such as /clear.
+func (r *repl) steerOrQueue(input host.Input, line host.Line) {
+	r.showQueue() // forgets what the turn has taken up, which an empty inbox shows
+	stopping := r.job.ctx.Err() != nil
+	steered := false
+	if line.Command == nil && len(r.waiting) == 0 && !stopping {
+		steered = r.app.Steer(line.Message)
+	}
+	if steered {
+		r.steering = append(r.steering, input.Text)
+	} else {
+		r.waiting = append(r.waiting, typed{input, line.Command != nil, stopping})
+	}
 }
 
 // showQueue lists what has been typed and not yet taken up.
 func (r *repl) showQueue() {
 	// A turn empties its inbox all at once.
-	if !r.app.Agent().HasMail() {
+	if !r.app.Agent().Inbox().HasPending() {
 		r.steering = nil
 	}
 	queued := slices.Clone(r.steering)
 	for _, input := range r.waiting {
-		if input.text != "" {
-			queued = append(queued, input.text)
+		if input.Text != "" {
+			queued = append(queued, input.Text)
 		}
 	}
 	r.set(func(v *view) { v.queued = queued })
@@ -71,34 +87,28 @@ func (r *repl) showQueue() {
 
 // resume takes up what was typed during a job.
 func (r *repl) resume(ctx context.Context, end ending) {
-	var late []typed
-	for _, message := range r.app.Agent().TakeInbox() {
-		if message.Automatic && end.stop != event.Done {
-			// The model hears of it with the next message, and is not woken against the user's will.
-			if err := r.app.Agent().Tell(message.Text); err != nil {
-				r.warn(err)
-			}
-			continue
-		}
-		late = append(late, typed{text: message.Text, line: app.Line{Message: message}})
+	defer r.showQueue()
+	var first []typed
+	for _, message := range end.Unsent {
+		first = append(first, typed{Input: host.Input{Text: message.Text}})
 	}
-	if followUp, asked := r.app.TakeFollowUp(); asked && end.stop == event.Done {
-		late = append(late, typed{line: followUp})
+	if end.FollowUp != nil {
+		first = append(first, typed{Input: *end.FollowUp, isCommand: true})
 	}
-	r.steering, r.waiting = nil, append(late, r.waiting...)
-	if end.stop == event.Done {
-		defer r.wake()
-	} else {
+	r.steering, r.waiting = nil, append(first, r.waiting...)
+	if end.Stop != event.Done {
 		r.giveBack()
 	}
 	if len(r.waiting) > 0 {
 		next := r.waiting[0]
 		r.waiting = r.waiting[1:]
-		r.start(ctx, next.line)
-	} else if end.turn {
-		r.announce(ctx, "turn_end", end.answer, end.took)
+		r.start(ctx, next.Input)
+		return
 	}
-	r.showQueue()
+	if end.Turns > 0 {
+		r.announce(ctx, "turn_end", end.Answer, end.took)
+	}
+	r.wake(ctx)
 }
 
 // giveBack empties the queue behind a job that did not end well, for the user to
@@ -110,10 +120,10 @@ func (r *repl) giveBack() {
 		switch {
 		case input.afterStop:
 			return false
-		case input.line.Command != nil:
-			commands = append(commands, render.Line(strings.TrimSpace(input.text), 60))
+		case input.isCommand:
+			commands = append(commands, render.Line(strings.TrimSpace(input.Text), 60))
 		default:
-			messages = append(messages, input.text)
+			messages = append(messages, input.Text)
 		}
 		return true
 	})
@@ -126,10 +136,11 @@ func (r *repl) giveBack() {
 	}
 }
 
-// wake lets the model hear of finished tasks: at its next step, or in a turn of its own.
-func (r *repl) wake() {
+// wake lets the model hear of finished tasks and of Lua's messages: at its next step, or in a turn of its own.
+func (r *repl) wake(ctx context.Context) {
 	r.status.refresh()
-	if r.job != nil && r.job.inTurn.Load() || r.job == nil && r.app.Agent().Options().ProactiveWake {
-		r.app.ReportTasks()
+	needsTurn := r.app.NeedsTurn()
+	if needsTurn && r.job == nil {
+		r.start(ctx, host.Input{})
 	}
 }

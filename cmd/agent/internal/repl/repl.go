@@ -5,17 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"runtime/debug"
 	"strings"
 	"sync"
 	"time"
 
-	"agentrc/agent"
 	"agentrc/agent/config"
 	"agentrc/agent/event"
 	"agentrc/agent/hook"
-	"agentrc/cmd/agent/internal/app"
 	"agentrc/cmd/agent/internal/editor"
+	"agentrc/cmd/agent/internal/host"
+	"agentrc/cmd/agent/internal/slash"
 )
 
 const (
@@ -27,7 +26,7 @@ const (
 // repl is the state of the input loop. Only that loop's goroutine touches it.
 type repl struct {
 	*Terminal
-	app    *app.App
+	app    *host.Host
 	input  *editor.Editor
 	status *statusKeeper
 
@@ -41,7 +40,7 @@ type repl struct {
 }
 
 // Run opens the prompt and serves it until the user leaves or ctx ends.
-func (t *Terminal) Run(ctx context.Context, a *app.App, keepHistory bool) error {
+func (t *Terminal) Run(ctx context.Context, a *host.Host, keepHistory bool) error {
 	r := &repl{Terminal: t, app: a}
 	defer r.background.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -52,7 +51,7 @@ func (t *Terminal) Run(ctx context.Context, a *app.App, keepHistory bool) error 
 
 	options, history := t.editorOptions(), historyOf(a.Dirs)
 	options.Prompt, options.Complete, options.Edit = prompt, a.Complete, t.editExternally
-	options.DoubleEnter = a.Config.Send == config.SendDoubleEnter
+	options.DoubleEnter = a.Config().Send == config.SendDoubleEnter
 	var err error
 	if options.History, err = history.Read(); err != nil {
 		r.warn(err)
@@ -75,8 +74,7 @@ func (t *Terminal) Run(ctx context.Context, a *app.App, keepHistory bool) error 
 		return err
 	}
 	r.showQueue()
-	a.StartServers()
-	a.RunSchedules()
+	a.StayOpen()
 
 	sent := make(chan string, 64)
 	defer close(sent)
@@ -98,7 +96,7 @@ func (t *Terminal) Run(ctx context.Context, a *app.App, keepHistory bool) error 
 		r.finish(<-r.job.done)
 	}
 	t.Close()
-	if log := a.Agent().Log(); log.Saved() {
+	if log := a.Session().Log(); log.Saved() {
 		t.Emit(event.Event{Data: event.Notice{Text: "To come back: agent --continue, or agent --resume " + log.ID()}})
 	}
 	return err
@@ -108,39 +106,28 @@ func (t *Terminal) Run(ctx context.Context, a *app.App, keepHistory bool) error 
 const exitWindow = 2 * time.Second
 
 func (r *repl) serve(ctx context.Context, sent chan<- string) {
-	// The runtime would hold a turn's garbage for minutes, since an idle program sets off no collection.
-	var settled <-chan time.Time
 	for {
 		var done <-chan ending
 		var tick <-chan time.Time
-		mail := r.app.Agent().Ready()
 		if r.job != nil {
-			done, tick, mail, settled = r.job.done, r.job.spinner.C, nil, nil
+			done, tick = r.job.done, r.job.spinner.C
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-mail:
-			// Lua has sent a message while the prompt was idle.
-			if r.app.Agent().HasMail() {
-				r.start(ctx, app.Line{})
-			}
-		case <-r.app.TasksChanged():
-			r.wake()
+		case <-r.app.Wakeups():
+			r.wake(ctx)
 		case <-tick:
 			r.showQueue() // which also turns the spinner
 		case <-r.exitArmed:
 			r.armExit(false)
 		case end := <-done:
-			if errors.Is(end.err, app.ErrExit) {
+			if errors.Is(end.Err, host.ErrExit) {
 				r.job = nil
 				return
 			}
 			r.finish(end)
 			r.resume(ctx, end)
-			settled = time.After(time.Second)
-		case <-settled:
-			r.spawn(debug.FreeOSMemory)
 		case event := <-r.input.Events():
 			if event.Kind == editor.Submit && strings.TrimSpace(event.Text) != "" {
 				sent <- event.Text
@@ -164,20 +151,15 @@ func (r *repl) handle(ctx context.Context, event editor.Event) (leave bool) {
 		}
 		return armed && event.Kind == editor.Interrupt
 	case editor.NextMode:
-		if r.configurationIsStill() {
-			r.app.NextMode()
-			r.status.refresh()
-		}
+		slash.NextMode(r.app)
+		r.status.refresh()
 	case editor.Background:
-		r.app.ListTasks()
+		slash.ListTasks(r.app)
 	case editor.Submit:
 		return strings.TrimSpace(event.Text) != "" && r.submit(ctx, event.Text)
 	}
 	return false
 }
-
-// configurationIsStill is false during a command, which may be /reload.
-func (r *repl) configurationIsStill() bool { return r.job == nil || r.job.inTurn.Load() }
 
 func (r *repl) armExit(armed bool) {
 	hint := ""
@@ -190,10 +172,12 @@ func (r *repl) armExit(armed bool) {
 // announce calls the user back to the terminal.
 func (r *repl) announce(ctx context.Context, reason, text string, after time.Duration) {
 	current := r.app.Agent()
-	if current.Options().Bell && after >= longTurn {
+	if current.Live().Options().Bell && after >= longTurn {
 		r.input.Bell()
 	}
-	r.spawn(func() { agent.Observe(ctx, current, hook.NeedsInput, hook.WaitDetails{Reason: reason, Text: text}) })
+	r.spawn(func() {
+		hook.Observe(ctx, current.Hooks(), hook.NeedsInput, hook.WaitDetails{Reason: reason, Text: text})
+	})
 }
 
 func (r *repl) warn(err error) {

@@ -6,7 +6,8 @@ import (
 
 	"agentrc/agent/config"
 	"agentrc/agent/event"
-	"agentrc/cmd/agent/internal/app"
+	"agentrc/cmd/agent/internal/host"
+	"agentrc/lua/caller"
 )
 
 const statusTimeout = 2 * time.Second
@@ -17,7 +18,7 @@ type statusKeeper struct {
 	stale chan struct{}
 }
 
-func keepStatus(ctx context.Context, spawn func(func()), t *Terminal, a *app.App) *statusKeeper {
+func keepStatus(ctx context.Context, spawn func(func()), t *Terminal, a *host.Host) *statusKeeper {
 	keeper := &statusKeeper{make(chan struct{}, 1)}
 	t.onChange = keeper.refresh
 	keeper.refresh()
@@ -31,14 +32,14 @@ func keepStatus(ctx context.Context, spawn func(func()), t *Terminal, a *app.App
 			}
 			current := a.Agent()
 			status, custom := current.Status(), current.Config().StatusLine
-			running, scheduled := a.TaskCounts()
+			running, scheduled := a.Session().Tasks.Counts()
 			text := statusText(status, running+scheduled)
 			if custom != nil && custom != broken {
-				limited, cancel := context.WithTimeout(current.Context(ctx), statusTimeout)
+				limited, cancel := context.WithTimeout(caller.With(ctx, current), statusTimeout)
 				line, err := custom.Run(limited, status)
 				if cancel(); err == nil {
 					text = line
-				} else if ctx.Err() == nil && current == a.Agent() {
+				} else if ctx.Err() == nil && custom == a.Config().StatusLine {
 					t.Emit(event.Event{Data: event.Notice{Text: custom.Source + ": status_line failed and is turned off: " + err.Error(), Warning: true}})
 					broken = custom
 				}

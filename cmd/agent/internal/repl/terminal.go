@@ -19,7 +19,7 @@ import (
 	"agentrc/cmd/agent/internal/render"
 )
 
-// Terminal implements app.UI. Until Run opens the prompt it prints plainly,
+// Terminal implements frontend.UI. Until Run opens the prompt it prints plainly,
 // and takes over the terminal only for the length of a question.
 type Terminal struct {
 	in, out *os.File
@@ -115,7 +115,7 @@ func (t *Terminal) style() render.Style {
 	return render.Style{Color: t.color, Width: cmp.Or(t.Width(), 80)}
 }
 
-// Width implements app.UI.
+// Width implements frontend.UI.
 func (t *Terminal) Width() int {
 	width, _, _ := term.GetSize(int(t.out.Fd())) // piped output has none
 	return width
@@ -150,7 +150,7 @@ func (t *Terminal) open(options editor.Options) (*editor.Editor, error) {
 	return t.editor, err
 }
 
-// Pick implements app.UI.
+// Pick implements frontend.UI.
 func (t *Terminal) Pick(ctx context.Context, title string, items []string) (int, error) {
 	safe := make([]string, len(items))
 	for i, item := range items {
@@ -159,12 +159,12 @@ func (t *Terminal) Pick(ctx context.Context, title string, items []string) (int,
 	return converse(t, func(e *editor.Editor) (int, error) { return e.Pick(ctx, render.Line(title, 200), safe) })
 }
 
-// Input implements app.UI.
+// Input implements frontend.UI.
 func (t *Terminal) Input(ctx context.Context, prompt string) (string, error) {
 	return converse(t, func(e *editor.Editor) (string, error) { return e.Ask(ctx, render.Safe(prompt)) })
 }
 
-// Secret implements app.UI.
+// Secret implements frontend.UI.
 func (t *Terminal) Secret(ctx context.Context, prompt string) (string, error) {
 	return converse(t, func(e *editor.Editor) (string, error) { return e.Secret(ctx, prompt) })
 }

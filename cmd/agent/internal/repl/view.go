@@ -142,10 +142,10 @@ func (v *view) endJob(style render.Style, end ending) string {
 	text := v.endReply(style)
 	switch {
 	case end.dismissed:
-	case end.stop == event.Interrupted:
+	case end.Stop == event.Interrupted:
 		text += marked(style, "! ", "Interrupted.") + "\n"
-	case end.err != nil:
-		text += style.Red(style.Wrap(render.Safe(end.err.Error()), "")) + "\n"
+	case end.Err != nil:
+		text += style.Red(style.Wrap(render.Safe(end.Err.Error()), "")) + "\n"
 	}
 	v.running, v.subagents, v.heading, v.busySince, v.afterText = nil, nil, "", time.Time{}, false
 	return text + "\n"

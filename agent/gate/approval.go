@@ -1,0 +1,188 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+
+	"agentrc/agent/event"
+	"agentrc/permissions"
+	"agentrc/tools"
+	"agentrc/tools/command"
+)
+
+// askApproval asks the user about a call, and refuses it unless they agree.
+func (g *Gate) askApproval(ctx context.Context, pending *pendingCall) error {
+	unlock, err := g.Prompter.lockPrompt(ctx)
+	if err != nil {
+		return errInterrupted
+	}
+	defer unlock()
+	// An answer given while this call waited its turn may have settled it.
+	now := g.Policy.Decide(ctx, pending.call.Name, pending.action.Effects)
+	if now.Verdict == permissions.Allow && !pending.hookAsks {
+		pending.decision = now
+		return nil
+	}
+	question, err := g.question(ctx, pending)
+	if err != nil {
+		return refusal{event.Invalid, err.Error()}
+	}
+	approvals := g.approvals(pending.decision)
+	for _, approval := range approvals {
+		question.Choices = append(question.Choices, approval.Choice)
+	}
+	question.Choices = append(question.Choices, declineChoice)
+
+	answer, err := g.Prompter.ui.Ask(ctx, question)
+	if errors.Is(err, event.ErrNobody) {
+		return unasked(pending)
+	}
+	if err != nil {
+		return errInterrupted
+	}
+	for _, approval := range approvals {
+		if approval.Key != answer.Key {
+			continue
+		}
+		if err := approval.apply(); err != nil {
+			g.Recorder.Warnf("allowed once, since the grant could not be saved: %v", err)
+		}
+		return nil
+	}
+	return declined(answer)
+}
+
+var declineChoice = event.Choice{Key: "n", Label: "no; add a reason after the n if you like", TakesText: true}
+
+func declined(answer event.Answer) refusal {
+	text := "The user declined this call."
+	if reason := strings.TrimSpace(answer.Text); reason != "" {
+		text += " They said: " + reason
+	}
+	return refusal{event.Declined, text}
+}
+
+func unasked(pending *pendingCall) refusal {
+	text := "Not run: " + pending.decision.Explain() + ", and nobody can be asked."
+	if pending.action.Effects.Unsandboxed {
+		text += " Unless the sandbox has stopped it already, call it again without unsandboxed."
+	}
+	if remedy := pending.decision.Remedy; remedy != "" {
+		text += " The user can allow it with " + remedy
+	}
+	return refusal{event.Unasked, text}
+}
+
+// question shows the call in full. It fails if the call cannot work, so that the user is not asked in vain.
+func (g *Gate) question(ctx context.Context, pending *pendingCall) (event.Question, error) {
+	call, action, effects := pending.call, pending.action, pending.action.Effects
+	asking := &event.AskingCall{Call: pending.logged(), Agent: g.Recorder.Agent, Args: g.mask(call.Args), Writes: effects.Writes}
+	// A call that goes on, as after a redirect, is about something else by now.
+	asking.Subject = g.mask(action.Subject)
+	question := event.Question{
+		Title:  call.Name,
+		Reason: pending.decision.Explain(),
+		Parent: cmp.Or(call.Parent, g.Recorder.Agent),
+		Call:   asking,
+	}
+	switch {
+	case effects.Command != "":
+		if err := g.checkFolder(ctx, call.Name, effects.Dir); err != nil {
+			return question, err
+		}
+		question.Body = effects.Command
+		if action.Subject != effects.Command {
+			question.Title += " " + action.Subject
+		}
+		if effects.Unsandboxed {
+			question.Title += ", outside the sandbox"
+		}
+	case effects.UnknownEffects:
+		question.Body = call.Args
+	default:
+		question.Title += " " + action.Subject
+	}
+	switch g.Location {
+	case InWorktree:
+		question.Reason += ", in a subagent's worktree"
+	case Elsewhere:
+		question.Reason += ", in " + g.Env().Dir
+	}
+	if action.Preview == nil {
+		return question, nil
+	}
+	return g.withPreview(ctx, pending, question)
+}
+
+func (g *Gate) withPreview(ctx context.Context, pending *pendingCall, question event.Question) (event.Question, error) {
+	diff, err := recovering(pending.call.Name, pending.action.Preview)
+	switch {
+	case err == nil:
+		question.Body, question.Format = diff, event.Diff
+	case g.Policy.MayRead(ctx, pending.call.Name, pending.action.Effects.Reads...):
+		return question, err
+	default:
+		// The error may quote a file that the model may not read unasked.
+		question.Body = "This will fail, and the model will be told: " + err.Error()
+		pending.action.Run = func(context.Context, tools.ExecContext) (tools.Result, error) { return tools.Result{}, err }
+	}
+	return question, nil
+}
+
+// checkFolder fails if a command's folder is missing, and the model may know that unasked.
+func (g *Gate) checkFolder(ctx context.Context, tool, dir string) error {
+	if dir == "" || g.Policy.DryRun != nil || !g.Policy.MayRead(ctx, tool, dir) {
+		return nil
+	}
+	folder, err := command.NewFolder(g.Env(), dir)
+	if err == nil {
+		_, err = folder.Find(g.Env(), g.Policy.Hidden)
+	}
+	return err
+}
+
+// approval is an answer that lets the call run.
+type approval struct {
+	event.Choice
+	apply func() error
+}
+
+func (g *Gate) approvals(decision permissions.Decision) []approval {
+	approvals := []approval{{event.Choice{Key: "y", Label: "yes, once"}, func() error { return nil }}}
+	offer := func(key, label string, apply func() error) {
+		approvals = append(approvals, approval{event.Choice{Key: key, Label: label, Lasts: true}, apply})
+	}
+	live := g.Policy.Live.Main()
+	if decision.EditModeAllows && live.Mode() == permissions.ModeAsk {
+		offer("a", "yes, and switch to edit mode, where edits in the workspace do not ask", func() error {
+			live.SetMode(permissions.ModeEdit)
+			return nil
+		})
+		return approvals
+	}
+	for i, grant := range decision.Offers {
+		wider := strings.Repeat("*", i)
+		label := "allow " + describeGrant(grant)
+		change := event.Granted{Grant: grant}
+		offer("a"+wider, label+" for this session", func() error { return g.Recorder.Record(change) })
+		offer("p"+wider, label+" in this project", func() error { return g.Policy.Grants.changeProject(change) })
+	}
+	return approvals
+}
+
+// maxRepeated is the longest command that the choices spell out again.
+const maxRepeated = 40
+
+func describeGrant(grant permissions.Grant) string {
+	long := len(grant.Value) > maxRepeated || strings.Contains(grant.Value, "\n")
+	switch {
+	case long && grant.Kind == permissions.GrantCommand:
+		return "exactly this command"
+	case long && grant.Kind == permissions.GrantUnsandboxed:
+		return "exactly this command outside the sandbox"
+	default:
+		return grant.String()
+	}
+}

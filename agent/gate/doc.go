@@ -1,2 +1,0 @@
-// Package gate holds the tests of the gate that every tool call passes.
-package gate

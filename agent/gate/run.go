@@ -1,0 +1,152 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"agentrc/agent/event"
+	"agentrc/tools"
+)
+
+// logStart takes the checkpoint, and logs that the call runs.
+func (g *Gate) logStart(ctx context.Context, pending *pendingCall) error {
+	// A later step needs another entry only for a checkpoint that the first did not take.
+	if pending.continued && (pending.watch != nil || pending.onlyReads()) {
+		return nil
+	}
+	if err := g.beginCheckpoint(ctx, pending); err != nil {
+		return err
+	}
+	start := event.CallStart{Call: pending.logged()}
+	if pending.rewritten || pending.alias != "" {
+		start.Args = g.mask(pending.call.Args)
+	}
+	if pending.watch != nil {
+		start.Saved = pending.watch.Saved()
+	}
+	if pending.continued {
+		_, err := g.Recorder.Store(start) // the front end has shown the call already
+		return err
+	}
+	return g.Recorder.Record(start)
+}
+
+func (g *Gate) beginCheckpoint(ctx context.Context, pending *pendingCall) error {
+	if pending.onlyReads() || g.Location == InWorktree || g.Policy.DryRun != nil {
+		return nil
+	}
+	if err := g.Recorder.BeforeChange(); err != nil {
+		return err
+	}
+	writes := pending.action.Effects.Writes
+	if len(writes) == 0 && g.Location == Elsewhere {
+		pending.changes.Uncovered = []string{"what commands changed in " + g.Env().Dir}
+		return nil
+	}
+	defer g.Recorder.Progress("saving a checkpoint")()
+	watch, err := g.Checkpoints.Begin(ctx, writes, len(writes) == 0)
+	if err != nil {
+		return refusal{event.Skipped, "Not run, since it could not have been undone: the checkpoint failed: " + err.Error()}
+	}
+	pending.watch = watch
+	return nil
+}
+
+func (g *Gate) endCheckpoint(ctx context.Context, pending *pendingCall) {
+	if pending.watch == nil {
+		return
+	}
+	changes, err := pending.watch.End(ctx)
+	if err != nil {
+		changes.Uncovered = append(changes.Uncovered, fmt.Sprintf("some of what %s did (%v)", pending.call.Name, err))
+	}
+	pending.changes = changes
+}
+
+// run calls the tool, and makes a result of whatever goes wrong in it.
+func (g *Gate) run(ctx context.Context, pending *pendingCall) tools.Result {
+	if dryRun := g.Policy.DryRun; dryRun != nil {
+		return dryRun.Result(pending.call)
+	}
+	if len(pending.action.Effects.Writes) > 0 {
+		g.Writing.Lock()
+		defer g.Writing.Unlock()
+	}
+	execCtx := g.Policy.execContext(pending.call.ID, pending.decision.Confinement)
+	if pending.watch != nil {
+		execCtx.Journal = g.Checkpoints.Journal
+	}
+	began := time.Now()
+	result, err := recovering(pending.call.Name, func() (tools.Result, error) { return pending.action.Run(ctx, execCtx) })
+	pending.took += time.Since(began)
+	switch {
+	case errors.Is(err, context.Canceled):
+		return tools.Failure("The user interrupted this call.")
+	case err != nil:
+		return tools.Failure(err.Error())
+	default:
+		return result
+	}
+}
+
+// recoverTool, when deferred, turns a tool's panic into its error, so that the turn goes on.
+func recoverTool(tool string, err *error) {
+	if value := recover(); value != nil {
+		*err = fmt.Errorf("%s crashed: %v", tool, value)
+	}
+}
+
+// recovering runs one of a tool's functions in that way.
+func recovering[T any](tool string, work func() (T, error)) (_ T, err error) {
+	defer recoverTool(tool, &err)
+	return work()
+}
+
+// logEnd caps the result, and returns it as it is logged.
+func (g *Gate) logEnd(ctx context.Context, pending *pendingCall, status event.CallStatus) (tools.Result, error) {
+	if dryRun := g.Policy.DryRun; dryRun != nil && status == event.Invalid && pending.judged == nil {
+		dryRun.Evaluated(invalid(pending.call, pending.result.Text))
+	}
+	end := event.CallEnd{
+		Call:   pending.logged(),
+		Status: status,
+		Judged: pending.judged,
+		Writes: pending.action.Effects.Writes,
+		Result: pending.result,
+		Record: pending.changes,
+	}
+	end.Result.Text = g.Env().Cap(end.Result.Text)
+	if pending.call.Origin == tools.FromScript {
+		end.Result.Stamps = nil
+	}
+	if pending.observer != nil {
+		finished := Finished{
+			Call: pending.call, End: end, Paths: pending.paths(), OnlyReads: pending.onlyReads(), Took: pending.took,
+		}
+		finished.End.Result.Text = pending.result.Text
+		end.Result.Text += pending.observer.CallFinished(ctx, finished)
+	}
+	return end.Result, g.Recorder.Record(end)
+}
+
+// AnswerOpenCalls gives a result to each call that a kill or a failed write
+// left without one. None of them is run again.
+func (g *Gate) AnswerOpenCalls(ctx context.Context) error {
+	var errs []error
+	for _, call := range g.Recorder.Conversation().OpenCalls() {
+		end := event.CallEnd{Call: call.Call, Status: event.Skipped}
+		end.Result = tools.Failure("Not run: the agent stopped before this call began.")
+		if call.Started {
+			changes, err := g.Checkpoints.Settle(ctx, call.Saved)
+			end.Status, end.Changes = event.Unknown, changes
+			end.Result.Text = "The agent stopped while this call ran: outcome unknown. Check what it did before you repeat it."
+			if err != nil || len(call.Saved) == 0 {
+				end.Uncovered = []string{"what " + call.Name + " did before the agent was killed"}
+			}
+		}
+		errs = append(errs, g.Recorder.Record(end))
+	}
+	return errors.Join(errs...)
+}

@@ -1,0 +1,125 @@
+// Package inference sends an agent's requests to its model: through the hooks, with retries and fallbacks.
+package inference
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"agentrc/agent/config"
+	"agentrc/agent/event"
+	"agentrc/agent/hook"
+	"agentrc/agent/llm"
+	"agentrc/agent/llm/providers"
+	"agentrc/agent/session"
+	"agentrc/internal/mask"
+	"agentrc/tools"
+)
+
+// Client is one agent's. It is safe for concurrent use.
+type Client struct {
+	Providers *providers.Registry
+	Config    *config.Config
+	Live      *config.Live
+	Hooks     *hook.Runner
+	Recorder  *session.Recorder
+	Secrets   *mask.Masker
+	Logger    *slog.Logger
+	Origin    tools.Origin
+	// Windows holds, by providers.ModelRef, the tokens that an overflow has shown to be the limit.
+	Windows *sync.Map
+}
+
+// Request is one request, and where to send it.
+type Request struct {
+	llm.Request
+	Ref providers.ModelRef
+	// Fallback names the fallback to start with, since those before it have failed earlier in the turn.
+	Fallback string
+	Watcher  llm.Watcher
+}
+
+// Response is the reply to a Request.
+type Response struct {
+	llm.Response
+	// Fallback names the model that answered, if that was not the one asked for.
+	Fallback string
+}
+
+// Send gets a reply. It does not log it.
+func (c *Client) Send(ctx context.Context, request Request) (Response, error) {
+	options := c.Live.Options()
+	if options.ReasoningEffort != config.DefaultEffort {
+		request.Effort = options.ReasoningEffort
+	}
+	request, err := c.runRequestHooks(ctx, request)
+	if err != nil {
+		return Response{}, err
+	}
+	models, err := c.open(ctx, request.Ref)
+	if err != nil {
+		return Response{}, err
+	}
+	chosen := models[0].Name()
+	start := slices.IndexFunc(models, func(model llm.Model) bool { return model.Name() == request.Fallback })
+	models = models[max(0, start):]
+
+	c.Logger.Debug("request", "model", models[0].Name(), "messages", len(request.Messages), "tools", len(request.Tools))
+	retry := llm.Retry{Attempts: options.Retries + 1, Stall: time.Duration(options.StallTimeout * float64(time.Second))}
+	reply, err := retry.Complete(ctx, models, request.Request, c.showingRetries(ctx, request.Watcher))
+	c.Logger.Debug("response", "stop", reply.Stop, "usage", reply.Usage, "error", err)
+	if err != nil {
+		if ctx.Err() == nil {
+			c.observeError(ctx, err, false)
+		}
+		return Response{}, err
+	}
+	if reply.Usage == (llm.Usage{}) {
+		c.Recorder.Meter().MarkUncounted()
+	}
+	c.observeResponse(ctx, reply)
+	response := Response{Response: reply}
+	if reply.Message.Author != chosen {
+		response.Fallback = reply.Message.Author
+	}
+	return response, nil
+}
+
+func (c *Client) showingRetries(ctx context.Context, watcher llm.Watcher) llm.Watcher {
+	return llm.Watcher{Delta: watcher.Delta, Retry: func(wait llm.Wait) {
+		if watcher.Retry != nil {
+			watcher.Retry(wait)
+		}
+		c.Recorder.Show(event.Retry{Wait: wait})
+		c.observeError(ctx, wait.Err, true)
+	}}
+}
+
+// ErrCutOff comes with as much of a completion as there is.
+var ErrCutOff = errors.New("the model's answer was cut off")
+
+// Complete gets one completion with no tools, outside the conversation: only its
+// cost is logged. An empty model means the one in use.
+func (c *Client) Complete(ctx context.Context, model, system, text string) (string, error) {
+	if err := c.Recorder.Meter().Check(c.Live.Options().MaxCost); err != nil {
+		return "", err
+	}
+	if err := c.ResolveModel(ctx); err != nil {
+		return "", err
+	}
+	message := llm.Message{Role: llm.User, Parts: []llm.Part{llm.TextPart(c.Secrets.Mask(text))}}
+	request := llm.Request{System: system, Messages: []llm.Message{message}}
+	response, err := c.Send(ctx, Request{Request: request, Ref: c.Parse(model)})
+	if err != nil {
+		return "", err
+	}
+	err = c.Recorder.Record(event.Spent{Usage: response.Usage})
+	if err == nil && response.Stop != llm.StopEnd {
+		err = ErrCutOff
+	}
+	return strings.TrimSpace(response.Message.Text()), err
+}

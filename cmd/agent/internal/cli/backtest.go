@@ -1,0 +1,138 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"agentrc/agent"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/host"
+	"agentrc/cmd/agent/internal/render"
+	"agentrc/internal/paths"
+	"agentrc/internal/text"
+	"agentrc/lua/check/backtest"
+)
+
+// Backtest prints which of the workspace's saved calls today's configuration
+// would decide otherwise, and the rules that would spare the user some prompts.
+func Backtest(ctx context.Context, h *host.Host) error {
+	// Each launch folder may have rc files of its own.
+	loaded := []*host.Host{h}
+	defer func() {
+		for _, aside := range loaded[1:] {
+			_ = aside.Close() // it has no session to fail at ending
+		}
+	}()
+	done := h.User.Progress("replaying the sessions")
+	report, err := backtest.Run(ctx, backtest.Job{Store: h.Sessions, Dirs: h.Dirs, Configure: func(ctx context.Context, dir string) (paths.Dirs, agent.Loaded, error) {
+		if _, err := os.Stat(dir); err != nil {
+			dir = h.Dirs.Workspace
+		}
+		if dir == h.Dirs.Dir {
+			return h.Dirs, h.Config().Loaded, nil
+		}
+		options := h.Options
+		options.Dir = dir
+		aside, err := loadAside(ctx, options, io.Discard)
+		if err != nil {
+			return paths.Dirs{}, agent.Loaded{}, err
+		}
+		loaded = append(loaded, aside)
+		return aside.Dirs, aside.Config().Loaded, nil
+	}})
+	if done(); err != nil {
+		return err
+	}
+	for _, problem := range report.Problems {
+		h.User.Warnf("%s", problem)
+	}
+	// A model wrote these texts. Masking comes first, since a cut secret would not be found.
+	oneLine := func(text string) string {
+		const width = 200
+		for _, configured := range loaded {
+			text = configured.Secrets().Mask(text)
+		}
+		return render.Line(text, width)
+	}
+	for _, section := range [][]string{describeChanges(report.Changes, oneLine), describeProposals(report.Proposals), describeStubbed(report.Stubbed, oneLine)} {
+		if len(section) > 0 {
+			h.User.Print(strings.Join(section, "\n") + "\n\n")
+		}
+	}
+	h.User.Print(summarize(report))
+	return nil
+}
+
+func times(n int) string {
+	if n == 1 {
+		return ""
+	}
+	return fmt.Sprintf("  (%d times)", n)
+}
+
+// describeChanges gives a line for each call, and the reason once below the calls that share it.
+func describeChanges(counts map[backtest.Change]int, oneLine func(string) string) []string {
+	cause := func(a, b backtest.Change) int {
+		return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(b.To, a.To), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Reason, b.Reason), cmp.Compare(caveat(a), caveat(b)))
+	}
+	changes := slices.SortedFunc(maps.Keys(counts), func(a, b backtest.Change) int {
+		return cmp.Or(cause(a, b), cmp.Compare(counts[b], counts[a]), cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Subject, b.Subject))
+	})
+	var lines []string
+	for i, change := range changes {
+		line := fmt.Sprintf("%s -> %s  %s%s  %s", change.From, change.To, oneLine(change.Tool+" "+change.Subject), times(counts[change]), change.Source)
+		lines = append(lines, strings.TrimSpace(line))
+		if i+1 == len(changes) || cause(change, changes[i+1]) != 0 {
+			lines = append(lines, frontend.Gutter+oneLine(change.Reason)+caveat(change))
+		}
+	}
+	return lines
+}
+
+func caveat(change backtest.Change) string {
+	if change.Doubtful {
+		return " (perhaps only because a hook's effects were stubbed)"
+	}
+	return ""
+}
+
+func describeProposals(proposals []backtest.Proposal) []string {
+	if len(proposals) == 0 {
+		return nil
+	}
+	lines := []string{"-- Rules for what you keep approving:"}
+	for _, proposal := range proposals {
+		lines = append(lines, fmt.Sprintf("%s -- approved %d times", proposal.Lua, proposal.Approvals))
+	}
+	return lines
+}
+
+func describeStubbed(counts map[string]int, oneLine func(string) string) []string {
+	const maxListed = 10
+	effects := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+	var lines []string
+	for _, effect := range effects[:min(len(effects), maxListed)] {
+		lines = append(lines, "A hook would "+oneLine(effect)+times(counts[effect]))
+	}
+	if len(effects) > maxListed {
+		lines = append(lines, fmt.Sprintf("and do %s.", text.Count(len(effects)-maxListed, "other thing")))
+	}
+	return lines
+}
+
+func summarize(report backtest.Report) string {
+	if report.Calls == 0 {
+		return "This workspace has no saved calls to replay."
+	}
+	changed := 0
+	for _, n := range report.Changes {
+		changed += n
+	}
+	return fmt.Sprintf("%s in %s: %d changed", text.Count(report.Calls, "call"), text.Count(report.Sessions, "session"), changed)
+}

@@ -1,0 +1,151 @@
+// Package cli holds the subcommands, such as agent check and agent test.
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentrc/agent/config"
+	"agentrc/agent/hook"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/host"
+	"agentrc/cmd/agent/internal/mcpcmd"
+	"agentrc/permissions"
+	"agentrc/tools"
+	"agentrc/tools/lsp"
+	"agentrc/tools/mcp"
+)
+
+// Check prints the effective configuration, each part with its source. It prints no credential.
+func Check(h *host.Host) {
+	cfg := h.Config()
+	var sections []string
+	section := func(title string, rows [][]string) {
+		if len(rows) > 0 {
+			sections = append(sections, title+"\n"+frontend.Table(0, rows))
+		}
+	}
+	section("Files", frontend.RowsOf(h.Config().Files, func(path string) []string { return []string{h.Dirs.Show(path)} }))
+	section("Settings", frontend.RowsOf(config.OptionTable(), func(option config.Option) []string {
+		return []string{option.Name, string(option.Value(&cfg.Options)), cmp.Or(cfg.Sources[option.Name], "default")}
+	}))
+	section("Providers", providerRows(h))
+	section("System prompt", frontend.RowsOf(cfg.Prompts, func(prompt config.SystemPrompt) []string {
+		if prompt.Replace {
+			return []string{"replace", frontend.Clip(prompt.Text, 50), prompt.Source}
+		}
+		return []string{"add", frontend.Clip(prompt.Text, 50), prompt.Source}
+	}))
+	section("Tools", toolRows(h))
+	section("MCP servers (not started)", frontend.RowsOf(h.Config().Declared, func(server mcp.Server) []string { return mcpcmd.ServerRow(h, server, mcpcmd.WhyIdle(h, server)) }))
+	section("Language servers (not started)", languageServerRows(h))
+	section("Sandbox", [][]string{{describeSandbox(h)}})
+	section("Rules", ruleRows(h))
+	hooks := frontend.RowsOf(cfg.UserHooks(), func(own hook.Hook) []string { return []string{string(own.Event), own.Source} })
+	if verify := cfg.Verify; verify != nil {
+		hooks = append(hooks, []string{"verify " + frontend.Clip(verify.Command, 50), verify.Source})
+	}
+	if cfg.StatusLine != nil {
+		hooks = append(hooks, []string{"status_line", cfg.StatusLine.Source})
+	}
+	section("Hooks", hooks)
+	section("Subagents", frontend.RowsOf(cfg.Subagents, func(defined config.Subagent) []string { return []string{defined.Name, defined.Source} }))
+	section("Skills", frontend.RowsOf(h.AllSkills(), func(skill config.Skill) []string { return []string{"/" + skill.Name, skill.Source} }))
+	h.User.Print(strings.Join(sections, "\n\n"))
+}
+
+func providerRows(h *host.Host) [][]string {
+	var rows [][]string
+	for _, endpoint := range h.Config().Providers {
+		rows = append(rows, []string{endpoint.Name, endpoint.Source})
+	}
+	ref, err := h.Config().Registry.Settle(h.Config().ModelRef(h.Config().Registry))
+	if err != nil {
+		reason, _, _ := strings.Cut(err.Error(), ". ")
+		return append(rows, []string{"in use", "none: " + reason})
+	}
+	return append(rows, []string{"in use", ref.String()})
+}
+
+func toolRows(h *host.Host) [][]string {
+	rows := frontend.RowsOf(h.Config().ToolStates(), func(tool host.ToolState) []string {
+		if tool.Off {
+			return []string{tool.Name, "off", cmp.Or(tool.OffBy, "until enable_tool turns it on")}
+		}
+		return []string{tool.Name, "on", cmp.Or(tool.Source, host.BuiltIn)}
+	})
+	for _, name := range []string{tools.ExitPlanTool, tools.SearchTool, tools.CallTool} {
+		rows = append(rows, []string{name, "on", host.BuiltIn})
+	}
+	return rows
+}
+
+func ruleRows(h *host.Host) [][]string {
+	var rows [][]string
+	add := func(verb string, rules []permissions.Rule) {
+		for _, rule := range rules {
+			if rule.Chains {
+				rule.Pattern += " (chains)"
+			}
+			if rule.Unsandboxed {
+				rule.Pattern += " (no sandbox)"
+			}
+			row := []string{verb, rule.Pattern, rule.Source}
+			if why, _ := config.IdleRule(h.Config().Declared, rule.Pattern); why != "" && (verb == "deny_tool" || verb == "approve_tools") {
+				row = append(row, why)
+			}
+			rows = append(rows, row)
+		}
+	}
+	rules, toolRules := h.Config().Rules, h.Config().ToolRules
+	add("allow_tool", toolRules.Allow)
+	add("enable_tool", toolRules.Enable)
+	add("deny_tool", toolRules.Deny)
+	add("approve_tools", rules.ApproveTools)
+	add("allow_commands", rules.AllowCommands)
+	add("ask_commands", rules.AskCommands)
+	add("deny_commands", rules.DenyCommands)
+	add("protect", rules.Protect)
+	add("allow_dir", rules.AllowDirs)
+	add("deny_dir", rules.DenyDirs)
+	add("allow_hosts", rules.AllowHosts)
+	add("sandbox write", rules.SandboxWrite)
+	if rules.SandboxNetwork != nil {
+		add("sandbox", []permissions.Rule{*rules.SandboxNetwork})
+	}
+	add("pass_env", h.Config().PassEnv)
+	add("redact", h.Config().Redact)
+	return rows
+}
+
+// languageServerRows are for `agent check`.
+func languageServerRows(h *host.Host) [][]string {
+	isOn := func(tool host.ToolState) bool {
+		return !tool.Off && tool.Source == "" && strings.HasPrefix(tool.Name, "lsp_")
+	}
+	if !slices.ContainsFunc(h.Config().ToolStates(), isOn) {
+		return nil
+	}
+	return frontend.RowsOf(lsp.Effective(h.Config().LanguageServers), func(server lsp.Server) []string {
+		row := []string{server.Name, server.Program(), strings.Join(server.Extensions, " "), server.Source}
+		if server.Source == "" {
+			row[3] = host.BuiltIn
+		}
+		if server.Find(h.Config().Launcher, h.Dirs.Workspace) != nil {
+			row[1] += " (not installed)"
+		}
+		return row
+	})
+}
+
+func describeSandbox(h *host.Host) string {
+	if h.Options.NoSandbox {
+		return "none, by --no-sandbox"
+	}
+	if err := h.Config().Sandbox.Check(); err != nil {
+		return fmt.Sprintf("none: %v", err)
+	}
+	return h.Config().Sandbox.Name()
+}

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"strings"
+
+	"agentrc/agent/dryrun"
+	"agentrc/agent/event"
+	"agentrc/cmd/agent/internal/host"
+	"agentrc/cmd/agent/internal/slash"
+	"agentrc/lua/vm"
+	"agentrc/permissions"
+	"agentrc/tools"
+)
+
+// Explain prints what the gate would do with a call. No tool runs, no server
+// starts, and a hook's commands and writes are only reported.
+func Explain(ctx context.Context, h *host.Host, name, args string) error {
+	if err := h.Config().CheckMode(h.Config().Mode); err != nil {
+		return err
+	}
+	var stubbed dryrun.Effects
+	fakes := dryrun.Inert(stubbed.Add)
+	fakes.UI = noticeUI{shown: h.User}
+	judge, err := dryrun.Open(h.Dirs, h.Config().Loaded, fakes)
+	if err != nil {
+		return err
+	}
+	defer judge.Close()
+
+	ctx = vm.DryRun(ctx, stubbed.Add)
+	judge.Begin(ctx, "explain")
+	evaluation := judge.Evaluate(ctx, tools.Call{ID: "explain", Name: name, Args: args, Origin: tools.FromModel})
+	lines := []string{fmt.Sprintf("%s %s", evaluation.Verdict, evaluation.Explain())}
+	if evaluation.Rewritten {
+		lines = append(lines, "  a hook rewrites the arguments to "+evaluation.Call.Args)
+	}
+	if evaluation.Verdict == permissions.Ask && evaluation.Remedy != "" {
+		lines = append(lines, "  to allow it: "+evaluation.Remedy)
+	}
+	for _, effect := range stubbed.Take() {
+		lines = append(lines, "  a hook would "+effect)
+	}
+	h.User.Print(strings.Join(lines, "\n"))
+	return nil
+}
+
+// loadAside loads the configuration once more, as for other options.
+// The caller closes the host, which prints to output and asks nothing.
+func loadAside(ctx context.Context, options host.Options, output io.Writer) (*host.Host, error) {
+	aside, err := host.Open(options, quietUI{output: output}, slash.Commands())
+	if err != nil {
+		return nil, err
+	}
+	if err := aside.Load(ctx); err != nil {
+		_ = aside.Close() // it has no session to fail at ending
+		return nil, err
+	}
+	return aside, nil
+}
+
+// noticeUI shows notices, and has nobody to ask.
+type noticeUI struct {
+	dryrun.Nobody
+	shown event.UI
+}
+
+func (o noticeUI) Emit(ev event.Event) {
+	if _, isNotice := ev.Data.(event.Notice); isNotice {
+		o.shown.Emit(ev)
+	}
+}
+
+// quietUI is the front end of a host that is loaded aside.
+type quietUI struct {
+	dryrun.Nobody
+	output io.Writer
+}
+
+func (o quietUI) Emit(ev event.Event) {
+	if notice, ok := ev.Data.(event.Notice); ok {
+		o.Print(notice.Text)
+	}
+}
+
+func (o quietUI) Print(text string)       { fmt.Fprintln(o.output, strings.TrimSuffix(text, "\n")) }
+func (o quietUI) PrintDiff(diff string)   { o.Print(diff) }
+func (o quietUI) PrintAnswer(text string) { o.Print(text) }
+func (quietUI) Width() int                { return 0 }
+func (quietUI) Replay([]event.Event)      {}
+
+func (quietUI) Secret(_ context.Context, _ string) (string, error) { return "", event.ErrNobody }

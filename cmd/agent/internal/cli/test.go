@@ -1,0 +1,107 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"agentrc/agent"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/host"
+	"agentrc/internal/paths"
+	"agentrc/lua/check"
+)
+
+// Test runs the named test files, or else the project's, and reports whether all passed.
+func Test(ctx context.Context, h *host.Host, named []string) (passed bool, err error) {
+	files, err := h.Project.TestFiles(ctx, named)
+	if err != nil {
+		return false, frontend.Usage(err)
+	}
+	var good, bad int
+	for _, file := range files {
+		name := h.Dirs.Show(file.Path)
+		h.User.Print(name)
+		suite := check.File{Name: name, Source: file.Content, Sandbox: !h.Options.NoSandbox}
+		suite.Load = func(ctx context.Context, output io.Writer) (check.Loaded, error) {
+			return loadForTest(ctx, h, folderOf(h, file.Path), output)
+		}
+		err := suite.Run(ctx, func(result check.Result) {
+			if h.User.Print(describeResult(result)); result.Failure == "" {
+				good++
+			} else {
+				bad++
+			}
+		})
+		if err != nil {
+			return false, err
+		}
+	}
+	h.User.Print(fmt.Sprintf("%d passed, %d failed", good, bad))
+	return bad == 0, nil
+}
+
+// folderOf returns the launch folder for a test file. One in .agents/ runs in
+// the folder that has it, so that its paths mean the same from anywhere.
+func folderOf(h *host.Host, path string) string {
+	dir, _, found := strings.Cut(strings.TrimPrefix(path, h.Dirs.Workspace), "/.agents/")
+	if found && paths.Within(h.Dirs.Workspace, path) {
+		return h.Dirs.Workspace + dir
+	}
+	return h.Dirs.Dir
+}
+
+func loadForTest(ctx context.Context, h *host.Host, dir string, output io.Writer) (check.Loaded, error) {
+	options := h.Options
+	options.Dir, options.NoSandbox = dir, true // or /mode auto would depend on the machine
+	aside, err := loadAside(ctx, options, output)
+	if err != nil {
+		return check.Loaded{}, err
+	}
+	closeAside := func() { _ = aside.Close() } // it has no session to fail at ending
+	state, err := aside.Config().Lua.State(ctx)
+	if err != nil {
+		closeAside()
+		return check.Loaded{}, err
+	}
+	submit := func(ctx context.Context, a *agent.Agent, line string) (agent.Outcome, error) {
+		return submitInTest(ctx, aside, a, host.Input{Text: line})
+	}
+	return check.Loaded{Dirs: aside.Dirs, Config: aside.Config().Loaded, State: state, Submit: submit, Close: closeAside}, nil
+}
+
+func submitInTest(ctx context.Context, h *host.Host, tested *agent.Agent, input host.Input) (agent.Outcome, error) {
+	line, err := h.Parse(input)
+	if err != nil {
+		return agent.Outcome{}, err
+	}
+	harmless := []string{"context", "cwd", "effort", "help", "mode", "plan", "skills", "tools", "usage"}
+	if command := line.Command; command != nil && command.Skill == nil && !slices.Contains(harmless, command.Name) {
+		allowed := strings.Join(harmless, ", /")
+		return agent.Outcome{}, fmt.Errorf("/%s does not work in a test; skills do, and /%s", command.Name, allowed)
+	}
+	result, err := h.SubmitTo(ctx, tested, input)
+	return result.Outcome, err
+}
+
+func describeResult(result check.Result) string {
+	const maxEffects, effectWidth = 10, 160
+	lines := []string{"  ok    " + result.Name}
+	if result.Failure != "" {
+		lines[0] = strings.TrimRight("  FAIL  "+result.Name, " ")
+	}
+	detail := func(text string) {
+		for line := range strings.Lines(text) {
+			lines = append(lines, "        "+strings.TrimSuffix(line, "\n"))
+		}
+	}
+	detail(result.Output)
+	if detail(result.Failure); result.Failure != "" {
+		for _, effect := range result.Effects[max(0, len(result.Effects)-maxEffects):] {
+			detail("stubbed: " + frontend.Clip(effect, effectWidth))
+		}
+	}
+	return strings.Join(lines, "\n")
+}

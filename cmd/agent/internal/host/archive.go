@@ -1,0 +1,61 @@
+package host
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentrc/agent/event"
+	"agentrc/agent/session"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/render"
+	"agentrc/internal/text"
+	"agentrc/tools"
+)
+
+const (
+	// ListedTime is how a list of sessions gives a time.
+	ListedTime = "2006-01-02 15:04"
+	labelWidth = 72
+	// maxNamedDeletions bounds the notice of keep_sessions.
+	maxNamedDeletions = 10
+)
+
+// SessionLines gives each session a line that starts with its id.
+func (w *Workspace) SessionLines(sessions []session.Summary, withWorkspace bool) string {
+	rows := make([][]string, len(sessions))
+	for i, summary := range sessions {
+		if run := summary.Workflow; run != nil {
+			summary.Workflow = &event.Workflow{File: w.Dirs.Show(run.File), Args: run.Args}
+		}
+		rows[i] = []string{summary.ID, summary.Updated.Format(ListedTime), frontend.Clip(summary.Label(), labelWidth)}
+		if withWorkspace {
+			rows[i] = slices.Insert(rows[i], 2, strings.ReplaceAll(summary.Workspace, "\n", "^J"))
+		}
+	}
+	return render.Safe(strings.ReplaceAll("\n"+frontend.Table(0, rows), "\n"+frontend.Gutter, "\n")[1:])
+}
+
+// pruneSessions applies keep_sessions as a run ends, while its session is still
+// held. A run that saved nothing deletes nothing.
+func (h *Host) pruneSessions(current *Session) {
+	if !current.Log().Saved() {
+		return
+	}
+	keep := h.optionsNow().KeepSessions
+	removed, err := h.Sessions.Prune(h.Dirs.Workspace, keep)
+	if len(removed) > 0 {
+		named := h.SessionLines(removed[:min(len(removed), maxNamedDeletions)], false)
+		if len(removed) > maxNamedDeletions {
+			named += fmt.Sprintf("\nand %d older", len(removed)-maxNamedDeletions)
+		}
+		h.User.Notifyf("keep_sessions = %d deleted %s of this workspace:\n%s", keep, text.Count(len(removed), "session"), named)
+	}
+	if err != nil {
+		h.User.Warnf("keep_sessions: %v", err)
+	}
+}
+
+func (h *Host) searchSessionsTool() tools.Tool {
+	return h.Sessions.SearchTool(h.Dirs.Workspace, func() string { return h.Session().Log().ID() })
+}

@@ -1,0 +1,98 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"slices"
+
+	"agentrc/agent/config"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/tools/mcp"
+	"agentrc/tools/skills"
+)
+
+// ErrExit is how a command asks the front end to leave.
+var ErrExit = errors.New("exit")
+
+// Command is a slash command.
+type Command struct {
+	Name, Args, Help string
+	// Anytime commands may run during a turn; the others wait for its end.
+	Anytime bool
+	// AnytimeWith lists the arguments with which another command may.
+	AnytimeWith []string
+	// TypedOnly commands do not run from -p, whose prompt may be someone else's text.
+	TypedOnly bool
+	// UntypedWith, if set, lists the only arguments with which another command runs from -p.
+	UntypedWith []string
+	// Bang marks the command that !TEXT stands for.
+	Bang bool
+
+	// Run is set for a built-in command, and Skill for any other.
+	Run   func(ctx context.Context, h *Host, args string) error
+	Skill *config.Skill
+}
+
+// Commands lists the slash commands. A skill takes the place of a built-in
+// command of its name, so that a new built-in never breaks a configuration.
+func (h *Host) Commands() []Command {
+	commands := slices.Clone(h.commands)
+	for _, skill := range h.AllSkills() {
+		commands = slices.DeleteFunc(commands, func(command Command) bool { return command.Name == skill.Name })
+		commands = append(commands, Command{Name: skill.Name, Args: skill.Hint, Help: skill.Description, Skill: &skill})
+	}
+	for _, serverPrompt := range h.Config().MCP.Prompts() {
+		commands = append(commands, promptCommand(h, serverPrompt))
+	}
+	return commands
+}
+
+// AllSkills adds to the Lua skills each SKILL.md that the user may invoke. One
+// of those needs no trust, and so takes the place of no other command.
+func (h *Host) AllSkills() []config.Skill {
+	all := slices.Clone(h.Config().Skills)
+	found, _ := h.Skills.List() // a turn reports the problems
+	for _, skill := range found {
+		taken := slices.ContainsFunc(h.Config().Skills, func(s config.Skill) bool { return s.Name == skill.Name }) ||
+			slices.ContainsFunc(h.commands, func(c Command) bool { return c.Name == skill.Name })
+		if skill.UserInvocable && !taken {
+			all = append(all, markdownSkill(h.Workspace, skill))
+		}
+	}
+	return all
+}
+
+// BuiltIn is the source of what the user did not configure.
+const BuiltIn = "built in"
+
+func markdownSkill(w *Workspace, skill skills.Skill) config.Skill {
+	source := BuiltIn
+	if filepath.IsAbs(skill.Path) {
+		source = w.Dirs.Show(skill.Path)
+	}
+	return config.Skill{
+		Name:        skill.Name,
+		Description: frontend.Clip(skill.Description, 60),
+		Source:      source,
+		Hint:        frontend.Clip(skill.ArgumentHint, 30),
+		Run: func(_ context.Context, args string) (config.SkillResult, error) {
+			message, err := w.Skills.Expand(skill.Name, args)
+			return config.SkillResult{Text: message, Prompt: true, Pin: "skill:" + skill.Name}, err
+		},
+	}
+}
+
+// promptCommand sends an MCP server's prompt as the user's message.
+func promptCommand(h *Host, serverPrompt mcp.Prompt) Command {
+	run := func(ctx context.Context, args string) (config.SkillResult, error) {
+		message, err := h.Config().MCP.Expand(ctx, serverPrompt.Name, args)
+		return config.SkillResult{Text: message, Prompt: true}, err
+	}
+	return Command{
+		Name:  serverPrompt.Name,
+		Args:  serverPrompt.Usage,
+		Help:  frontend.Clip(serverPrompt.Description, 60),
+		Skill: &config.Skill{Run: run},
+	}
+}

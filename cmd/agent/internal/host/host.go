@@ -1,0 +1,94 @@
+// Package host is what every front end drives. It loads the configuration, opens sessions, and carries out each input.
+// Three things have lifetimes of their own: the Workspace, the Session and the Config.
+package host
+
+import (
+	"context"
+	"sync/atomic"
+	"time"
+
+	"agentrc/agent"
+	"agentrc/agent/config"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/internal/mask"
+)
+
+// Host is a workspace with its present configuration and session. It is safe for concurrent use,
+// but for one Submit at a time.
+type Host struct {
+	*Workspace
+	// config is nil before Load, and session before Start. A reload or a /clear swaps them whole.
+	config  atomic.Pointer[Config]
+	session atomic.Pointer[Session]
+
+	commands []Command
+	// live holds the mode, the model and the options, which carry over from session to session.
+	live *config.Live
+	// scheduling is set if the front end stays open, so that schedules run.
+	scheduling atomic.Bool
+
+	phase   atomic.Int32
+	wakeups chan struct{}
+	// followUp names the command that terminal_action has asked for.
+	followUp atomic.Pointer[string]
+}
+
+// Open finds the workspace, and reads no configuration. commands are the built-in slash commands.
+func Open(options Options, ui frontend.UI, commands []Command) (*Host, error) {
+	workspace, err := openWorkspace(options, frontend.NewUser(ui))
+	if err != nil {
+		return nil, frontend.Usage(err)
+	}
+	h := &Host{Workspace: workspace, commands: commands, wakeups: make(chan struct{}, 1)}
+	h.Skills.Hidden = func(path string) bool { return h.Config().Policy.Hidden(path) }
+	return h, nil
+}
+
+// Config returns the present configuration, or nil before Load.
+func (h *Host) Config() *Config { return h.config.Load() }
+
+// Session returns the present session, or nil before Start.
+func (h *Host) Session() *Session { return h.session.Load() }
+
+// Agent returns the present session's main agent, or nil before Start.
+func (h *Host) Agent() *agent.Agent {
+	if current := h.Session(); current != nil {
+		return current.Agent
+	}
+	return nil
+}
+
+// Secrets masks what is known to be secret so far.
+func (h *Host) Secrets() *mask.Masker {
+	if cfg := h.Config(); cfg != nil {
+		return &cfg.Launcher.Secrets
+	}
+	return &h.launcher.Secrets
+}
+
+// StayOpen starts what only a lasting front end needs: the MCP servers, while the user types, and the schedules.
+func (h *Host) StayOpen() {
+	h.Config().MCP.Start()
+	h.scheduling.Store(true)
+	h.Session().Tasks.Start()
+	h.signal()
+}
+
+const exitTimeout = 5 * time.Second
+
+// Close ends the session and every process that it started.
+func (h *Host) Close() error {
+	var err error
+	if current := h.Session(); current != nil {
+		h.pruneSessions(current)
+		// Its hooks run after an interrupt too, but cannot hold the exit up for long.
+		ctx, cancel := context.WithTimeout(context.Background(), exitTimeout)
+		defer cancel()
+		err = current.close(ctx, "exit")
+	}
+	if cfg := h.Config(); cfg != nil {
+		cfg.close()
+	}
+	h.Workspace.close()
+	return err
+}

@@ -1,0 +1,167 @@
+package host
+
+import (
+	"context"
+	"slices"
+
+	"agentrc/agent"
+	"agentrc/agent/config"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/settings"
+	"agentrc/cmd/agent/internal/setup"
+	"agentrc/internal/pathglob"
+	"agentrc/internal/proc"
+	"agentrc/lua"
+	"agentrc/permissions"
+	"agentrc/tools/mcp"
+)
+
+// Load reads the configuration, unless that has been done. It needs no key and starts no server.
+func (h *Host) Load(ctx context.Context) error {
+	if h.Config() != nil {
+		return nil
+	}
+	cfg, err := h.load(ctx, h.launcher)
+	if err != nil {
+		return frontend.Usage(err)
+	}
+	h.useSandbox(cfg.Sandbox)
+	h.config.Store(cfg)
+	return nil
+}
+
+// loader builds a Config, which nothing else sees until it is whole.
+type loader struct {
+	*Host
+	cfg *Config
+}
+
+func (h *Host) load(ctx context.Context, launcher *proc.Launcher) (*Config, error) {
+	defer h.User.Progress("loading the configuration")()
+	cfg := &Config{Loaded: agent.Loaded{
+		Config:        config.New(),
+		Launcher:      launcher,
+		IgnoreProject: h.Options.SafeMode,
+		Unattended:    h.Options.Unattended,
+	}}
+	l := loader{h, cfg}
+	err := l.readSources(ctx)
+	if err == nil {
+		err = l.build()
+	}
+	if err != nil {
+		cfg.close()
+		return nil, err
+	}
+	return cfg, nil
+}
+
+// readSources applies, weakest first, settings.json, the code, the environment and the flags.
+func (l loader) readSources(ctx context.Context) error {
+	saved, err := settings.Load(l.Dirs, l.User, l.cfg.Config)
+	if err != nil {
+		return err
+	}
+	l.cfg.Settings = saved
+	if saved.Exists {
+		l.cfg.Files = append(l.cfg.Files, saved.Path)
+	}
+	if err := l.runCode(ctx); err != nil {
+		return err
+	}
+	for _, layer := range l.Options.Layers {
+		if err := l.cfg.Set(layer...); err != nil {
+			return err
+		}
+	}
+	l.addFlagRules()
+	if l.Options.Restricted {
+		l.restrict()
+	}
+	return nil
+}
+
+// build makes all that follows from what was read.
+func (l loader) build() (err error) {
+	cfg := l.cfg
+	l.addPlugins()
+	if err := cfg.CheckToolNames(cfg.builtin); err != nil {
+		return err
+	}
+	l.warnOfMisshapenRules()
+	cfg.Policy, err = permissions.NewPolicy(l.Dirs, cfg.Rules)
+	if err != nil {
+		return err
+	}
+	account := l.Account()
+	account.Launcher = cfg.Launcher
+	cfg.Models, err = setup.Load(account, cfg.Config, cfg.Settings)
+	if err != nil {
+		return err
+	}
+	cfg.Registry = cfg.Models.Registry
+	// Only now is every key known that must be kept from the sandbox, and that a project's file must not send away.
+	if !l.Options.NoSandbox {
+		cfg.Sandbox = l.sandboxFor(cfg.Policy, cfg.Launcher)
+	}
+	cfg.MCP = mcp.NewSet(cfg.Servers, l.ServerWorld(cfg))
+	cfg.Remote = cfg.MCP.Tools
+	return nil
+}
+
+func (l loader) runCode(ctx context.Context) error {
+	found, err := l.Project.Load(ctx, l.Options.RCs)
+	if err != nil {
+		return err
+	}
+	cfg := l.cfg
+	for _, source := range found.Lua {
+		if !source.Untrusted && source.Role != lua.Module {
+			cfg.Files = append(cfg.Files, source.Path)
+		}
+	}
+	cfg.printed = l.User.LuaOutput()
+	defer cfg.printed.Flush()
+	options := lua.Options{
+		Dirs: l.Dirs, Launcher: cfg.Launcher, Exit: l.Options.Exit, Environ: l.Options.Environ, Output: cfg.printed,
+	}
+	cfg.Lua, err = lua.Load(ctx, found.Lua, options, cfg.Config)
+	if err != nil {
+		return err
+	}
+	for _, file := range found.Hooks {
+		if !file.Untrusted {
+			l.addShellHooks(file)
+		}
+	}
+	return l.declareServers(found.Servers)
+}
+
+func (l loader) addFlagRules() {
+	add := func(list *[]permissions.Rule, flag string, patterns ...string) {
+		for _, pattern := range patterns {
+			*list = append(*list, permissions.Rule{Pattern: pattern, Source: flag})
+		}
+	}
+	rules := &l.cfg.Rules
+	rules.AskReadOnly = !l.cfg.ReadOnlyCommands
+	add(&rules.AllowDirs, "--allow-dir", l.Options.AllowDirs...)
+	add(&rules.DenyDirs, "--deny-dir", l.Options.DenyDirs...)
+	add(&l.cfg.ToolRules.Deny, "--disallowed-tools", l.Options.DisallowedTools...)
+	// A session holds grants and schedules, and an rc named by --rc needs no trust: the model must write neither.
+	if l.Options.SessionDir != "" {
+		add(&rules.Protect, "--session-dir", pathglob.Quote(l.Options.SessionDir)+"/*/events.jsonl", pathglob.Quote(l.Options.SessionDir)+"/*/output/background")
+	}
+	for _, path := range l.Options.RCs {
+		add(&rules.Protect, "--rc", pathglob.Quote(path))
+	}
+}
+
+// warnOfMisshapenRules speaks up unasked, since such a rule is meant for a server that is here, and guards nothing.
+func (l loader) warnOfMisshapenRules() {
+	for _, rule := range slices.Concat(l.cfg.ToolRules.Deny, l.cfg.Rules.ApproveTools) {
+		if why, misshapen := config.IdleRule(l.cfg.Declared, rule.Pattern); misshapen {
+			l.User.Warnf("%s: %q %s.", rule.Source, rule.Pattern, why)
+		}
+	}
+}

@@ -1,0 +1,47 @@
+package host
+
+import (
+	"slices"
+
+	"agentrc/cmd/agent/internal/project"
+	"agentrc/internal/netguard"
+	"agentrc/tools/mcp"
+)
+
+// declareServers joins the files' servers with those that the rc files have declared. Later wins: the
+// user's mcp.json and rc, the project's .mcp.json and rc, any named by --rc, the editor.
+func (l loader) declareServers(files []*project.ServerFile) error {
+	var own, others []mcp.Server
+	for _, file := range files {
+		if file.Untrusted {
+			continue
+		}
+		servers, err := l.Project.ServersIn(file)
+		if err != nil && file.Project == "" {
+			return err
+		} else if err != nil {
+			l.Project.SkipServerFile(err)
+			continue
+		}
+		if l.cfg.Files = append(l.cfg.Files, file.Path); file.Project == "" {
+			own = servers
+		} else {
+			others = append(others, servers...)
+		}
+	}
+	for _, server := range l.cfg.Servers {
+		if server.Own {
+			own = append(own, server)
+		} else {
+			others = append(others, server)
+		}
+	}
+	l.cfg.Declared = mcp.Merge(nil, slices.Concat(own, others, l.Options.Servers)...)
+	l.cfg.Servers = slices.DeleteFunc(slices.Clone(l.cfg.Declared), func(server mcp.Server) bool { return server.Disabled })
+	return nil
+}
+
+// ServerWorld is what a configuration's MCP servers work with.
+func (w *Workspace) ServerWorld(cfg *Config) mcp.Options {
+	return mcp.Options{Dirs: w.Dirs, Launcher: cfg.Launcher, Environ: w.Options.Environ, Guard: netguard.Guard{Getenv: w.Options.Getenv}}
+}

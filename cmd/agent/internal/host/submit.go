@@ -1,0 +1,196 @@
+package host
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"agentrc/agent"
+	"agentrc/agent/event"
+	"agentrc/agent/subagent"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/lua/caller"
+)
+
+// Input is what a front end submits. The zero value is a wake-up, which only answers the messages that wait.
+type Input struct {
+	// Text is a message or a /command.
+	Text string
+	// Typed is set if the user typed it, and it cannot be someone else's text.
+	Typed bool
+	// Extra is text, files and images that go with the message, and are never taken for a command.
+	Extra agent.Message
+	// Schema, if set, is what each answer must fit.
+	Schema *subagent.Schema
+	// OnTurn, if set, hears how each turn ended, with the answer's value if there is a schema.
+	OnTurn func(agent.Outcome, json.RawMessage)
+
+	// parsed, if set, stands for Text.
+	parsed *Line
+}
+
+// Result is how an input ended.
+type Result struct {
+	// Outcome is the last turn's, or just Done if there was none.
+	agent.Outcome
+	Turns int
+	// ExtraUnused is set if Extra went nowhere, since the input was a command that sends no message.
+	ExtraUnused bool
+	// Unsent holds the user's messages that were waiting behind something that did not end well.
+	Unsent []agent.Message
+	// FollowUp is a command that the model has asked for, such as /exit.
+	FollowUp *Input
+}
+
+// What Submit is doing.
+const (
+	idle int32 = iota
+	inCommand
+	inTurn
+)
+
+// Submit is the one way from a front end to the agent: a message, a /command and a wake-up all take it. It
+// carries the input out, and then takes turns for as long as messages wait and all goes well.
+func (h *Host) Submit(ctx context.Context, input Input) (Result, error) {
+	h.phase.Store(inCommand)
+	defer h.phase.Store(idle)
+	defer func() { h.Config().printed.Flush() }()
+
+	result := Result{Outcome: agent.Outcome{Stop: event.Done}}
+	message, err := h.carryOut(ctx, input)
+	if err == nil && ctx.Err() == nil {
+		result.ExtraUnused = !h.Session().queue(message, input.Extra)
+		h.phase.Store(inTurn)
+		h.Session().takeTurns(ctx, input, &result)
+	}
+	result.FollowUp = h.takeFollowUp()
+	if err != nil || ctx.Err() != nil || result.Stop != event.Done {
+		result.Unsent, result.FollowUp = h.Session().holdBack(), nil
+	}
+	return result, err
+}
+
+// carryOut runs the input if it is a command, and returns the message for the model if there is one.
+func (h *Host) carryOut(ctx context.Context, input Input) (*agent.Message, error) {
+	line, err := h.Parse(input)
+	switch {
+	case err != nil:
+		return nil, err
+	case line.Command == nil:
+		return &line.Message, nil
+	case line.Command.Skill != nil:
+		return h.runSkill(ctx, line)
+	default:
+		return nil, h.RunCommand(ctx, line)
+	}
+}
+
+// RunCommand runs a built-in command. A front end may call it during a Submit, for a line that is Anytime.
+func (h *Host) RunCommand(ctx context.Context, line Line) error {
+	if line.Command.Args == "" && line.Args != "" {
+		return frontend.Usagef("/%s takes nothing after it", line.Command.Name)
+	}
+	return line.Command.Run(ctx, h, line.Args)
+}
+
+func (h *Host) runSkill(ctx context.Context, line Line) (*agent.Message, error) {
+	a := h.Agent()
+	endScript := a.Recorder().BeginScript(strings.TrimSpace("/" + line.Command.Name + " " + line.Args))
+	defer endScript()
+	result, err := line.Command.Skill.Run(caller.With(ctx, a), line.Args)
+	switch {
+	case err != nil:
+		return nil, err
+	case result.Prompt:
+		return &agent.Message{Text: result.Text, Pin: result.Pin}, nil
+	case result.Text != "":
+		h.User.Print(result.Text)
+	}
+	return nil, nil
+}
+
+// queue puts a message, with extra, into the inbox. It reports false if extra had no message to go with.
+func (s *Session) queue(message *agent.Message, extra agent.Message) (extraUsed bool) {
+	inbox := s.Agent.Inbox()
+	if message == nil && !inbox.HasPending() {
+		return extra.IsEmpty()
+	}
+	// A command such as /goal has queued a message of its own.
+	whole := agent.Message{}
+	if message != nil {
+		whole = *message
+	}
+	if whole.Text != "" && extra.Text != "" {
+		whole.Text += "\n\n"
+	}
+	whole.Text += extra.Text
+	whole.Attach = append(whole.Attach, extra.Attach...)
+	whole.Images = append(whole.Images, extra.Images...)
+	if !whole.IsEmpty() {
+		s.reportTasks()
+		inbox.Send(whole)
+	}
+	return true
+}
+
+func (s *Session) takeTurns(ctx context.Context, input Input, result *Result) {
+	for result.Stop == event.Done && ctx.Err() == nil && s.Agent.Inbox().HasPending() {
+		outcome, value := input.Schema.Run(ctx, s.Agent)
+		result.Outcome = outcome
+		result.Turns++
+		if input.OnTurn != nil {
+			input.OnTurn(outcome, value)
+		}
+	}
+}
+
+// holdBack empties the inbox, so that the model is not woken against the user's will.
+// It hears of finished tasks with the next message. The user's own messages are returned.
+func (s *Session) holdBack() (unsent []agent.Message) {
+	s.reportTasks()
+	recorder := s.Agent.Recorder()
+	for _, message := range s.Agent.Inbox().Take() {
+		if !message.Automatic {
+			unsent = append(unsent, message)
+		} else if err := recorder.AddNote(message.Text); err != nil {
+			recorder.Warnf("%v", err)
+		}
+	}
+	return unsent
+}
+
+// Steer gives a message to the turn that is running, and reports whether there is one.
+func (h *Host) Steer(message agent.Message) bool {
+	if h.phase.Load() != inTurn {
+		return false
+	}
+	h.Agent().Inbox().Send(message)
+	return true
+}
+
+// Wakeups signals that a background task has begun or ended, or a message was queued. NeedsTurn says what follows.
+func (h *Host) Wakeups() <-chan struct{} { return h.wakeups }
+
+func (h *Host) signal() {
+	select {
+	case h.wakeups <- struct{}{}:
+	default:
+	}
+}
+
+// NeedsTurn lets the model hear of finished tasks, and reports whether a wake-up should be submitted.
+func (h *Host) NeedsTurn() bool {
+	phase, current := h.phase.Load(), h.Session()
+	if phase == inTurn || phase == idle && current.Agent.Live().Options().ProactiveWake {
+		current.reportTasks()
+	}
+	return phase == idle && current.Agent.Inbox().HasPending()
+}
+
+// SubmitTo is Submit for an agent of a dry run, which is the session for that long.
+func (h *Host) SubmitTo(ctx context.Context, a *agent.Agent, input Input) (Result, error) {
+	// Close would run the session_end hooks of a present session for real.
+	h.session.Store(&Session{Agent: a})
+	defer h.session.Store(nil)
+	return h.Submit(ctx, input)
+}

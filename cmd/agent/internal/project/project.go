@@ -1,0 +1,55 @@
+// Package project finds the configuration that can run something, and settles whether the project's is trusted.
+package project
+
+import (
+	"context"
+	"errors"
+
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/internal/paths"
+	"agentrc/lua"
+)
+
+// Project finds the configuration files of one launch folder.
+type Project struct {
+	Dirs paths.Dirs
+	User *frontend.User
+	// SafeMode leaves the project's files out, and TrustAll takes them unasked.
+	SafeMode, TrustAll bool
+	// BriefTrust is set if a program may answer for the user, so that a yes is not saved.
+	BriefTrust bool
+
+	// brieflyTrusted holds the content of each file that BriefTrust let in, by its path.
+	brieflyTrusted map[string]string
+}
+
+// Files is all the configuration that can run something, read once.
+type Files struct {
+	Lua     []lua.Source
+	Hooks   []*HookFile
+	Servers []*ServerFile
+}
+
+// Discover reads the user's files and, with withProject, the project's. named are those of --rc.
+func (p *Project) Discover(withProject bool, named []string) (Files, error) {
+	sources, luaErr := lua.Discover(p.Dirs, withProject, named)
+	hooks, hooksErr := p.discoverHookFiles(withProject)
+	servers, serversErr := p.DiscoverServerFiles(withProject)
+	return Files{sources, hooks, servers}, errors.Join(luaErr, hooksErr, serversErr)
+}
+
+// Load reads the files, asks about the project's that are new, and marks those that stay untrusted.
+func (p *Project) Load(ctx context.Context, named []string) (Files, error) {
+	found, err := p.Discover(!p.SafeMode, named)
+	if err != nil {
+		return Files{}, err
+	}
+	if p.SafeMode {
+		p.User.Notify("Safe mode: the project's rc files, instructions, skills, Lua modules, hooks and MCP servers " +
+			"are not loaded.")
+	}
+	if p.TrustAll {
+		return found, nil
+	}
+	return found, p.requireTrust(ctx, found.claims())
+}

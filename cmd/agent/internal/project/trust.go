@@ -1,0 +1,153 @@
+package project
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentrc/agent/event"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/internal/diff"
+	"agentrc/lua"
+	"agentrc/permissions/trust"
+)
+
+// claim is a file of the project's that needs trust.
+type claim struct {
+	trust.File
+	// guards: to run without it would drop rules or hooks.
+	guards bool
+	// rejected is set to keep it from running.
+	rejected *bool
+}
+
+func (c Files) claims() []claim {
+	var claims []claim
+	for i, source := range c.Lua {
+		if source.Project != "" {
+			claims = append(claims, claim{source.File, source.Role == lua.RC, &c.Lua[i].Untrusted})
+		}
+	}
+	for _, hooks := range c.Hooks {
+		for _, file := range hooks.Files {
+			if hooks.Project != "" {
+				claims = append(claims, claim{file, true, &hooks.Untrusted})
+			}
+		}
+	}
+	for _, file := range c.Servers {
+		if file.Project != "" {
+			claims = append(claims, claim{file.File, false, &file.Untrusted})
+		}
+	}
+	return claims
+}
+
+func (p *Project) untrusted(claims []claim) ([]trust.Change, error) {
+	var files []trust.File
+	for _, claim := range claims {
+		if content, found := p.brieflyTrusted[claim.Path]; !found || content != string(claim.Content) {
+			files = append(files, claim.File)
+		}
+	}
+	return trust.In(p.Dirs).Untrusted(files)
+}
+
+// requireTrust asks about the project's new code, and rejects what stays untrusted.
+func (p *Project) requireTrust(ctx context.Context, claims []claim) error {
+	changes, err := p.untrusted(claims)
+	if err != nil || len(changes) == 0 {
+		return err
+	}
+	yes, accept := "trust it", trust.In(p.Dirs).Accept
+	if p.BriefTrust {
+		yes, accept = `trust it for this session ("agent trust" makes it last)`, p.trustBriefly
+	}
+	answer, err := p.User.Ask(ctx, event.Question{
+		Title: "Trust this project's configuration?", Body: p.diffOf(changes), Format: event.Diff,
+		Reason: "it is new or has changed, and would run with all your rights",
+		Choices: []event.Choice{
+			{Key: "y", Label: yes},
+			{Key: "n", Label: "go on without these files and their rules"},
+		},
+	})
+	nobody := errors.Is(err, event.ErrNobody)
+	switch {
+	case err != nil && !nobody:
+		return err
+	case answer.Key == "y":
+		return accept(changes)
+	}
+	for _, claim := range claims {
+		if !slices.ContainsFunc(changes, func(change trust.Change) bool { return change.Path == claim.Path }) {
+			continue
+		}
+		*claim.rejected = true
+		name := p.Dirs.Show(claim.Path)
+		if nobody && claim.guards {
+			return fmt.Errorf(`%s is not trusted, and running without it would drop its guards. Read it, then run "agent trust"; or pass --trust for one run, or --safe-mode to ignore the project's files`, name)
+		}
+		p.User.Warnf(`Skipped %s, which is not trusted; "agent trust" accepts it.`, name)
+	}
+	return nil
+}
+
+func (p *Project) trustBriefly(changes []trust.Change) error {
+	if p.brieflyTrusted == nil {
+		p.brieflyTrusted = map[string]string{}
+	}
+	for _, change := range changes {
+		p.brieflyTrusted[change.Path] = string(change.Content)
+	}
+	return nil
+}
+
+func (p *Project) diffOf(changes []trust.Change) string {
+	var text strings.Builder
+	for _, change := range changes {
+		name := p.Dirs.Show(change.Path)
+		before, after := change.Previous, string(change.Content)
+		// A shell reads past NULs, so only what the kernel itself would load is summed up.
+		if strings.HasPrefix(after, "\x7fELF") || strings.HasPrefix(after, "\xcf\xfa\xed\xfe") {
+			before, after = "", fmt.Sprintf("(a compiled program of %d bytes)\n", len(after))
+		}
+		text.WriteString(diff.Unified(name, name, before, after))
+	}
+	return text.String()
+}
+
+// Trust accepts the project's code and its tests as they stand, and shows what that was.
+func (p *Project) Trust() error {
+	found, err := p.Discover(true, nil)
+	tests, testsErr := p.testClaims()
+	if err := errors.Join(err, testsErr); err != nil {
+		return frontend.Usage(err)
+	}
+	changes, err := p.untrusted(append(found.claims(), tests...))
+	if err != nil {
+		return err
+	}
+	if len(changes) == 0 {
+		p.User.Print("There is nothing new to trust here.")
+		return nil
+	}
+	if err := trust.In(p.Dirs).Accept(changes); err != nil {
+		return err
+	}
+	p.User.PrintDiff(p.diffOf(changes))
+	for _, change := range changes {
+		p.User.Print("Trusted " + p.Dirs.Show(change.Path))
+	}
+	return nil
+}
+
+// Applies reports whether a file of MCP servers is in force.
+func (p *Project) Applies(file *ServerFile) (bool, error) {
+	if p.SafeMode && file.Project != "" {
+		return false, nil
+	}
+	unknown, err := p.untrusted(Files{Servers: []*ServerFile{file}}.claims())
+	return p.TrustAll || len(unknown) == 0, err
+}

@@ -1,0 +1,156 @@
+package setup
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"agentrc/agent/config"
+	"agentrc/agent/llm/providers"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/internal/text"
+)
+
+// Guide takes the user through provider, credentials and model, and saves them.
+func (m *Models) Guide(ctx context.Context, title string) (providers.ModelRef, error) {
+	for {
+		name, err := m.pickProvider(ctx, title)
+		if err != nil {
+			return providers.ModelRef{}, err
+		}
+		ref, err := m.connect(ctx, name)
+		if err == nil || errors.Is(err, context.Canceled) {
+			return ref, err
+		}
+		m.User.Warnf("%v", err)
+		title = "Choose a provider"
+	}
+}
+
+func (m *Models) pickProvider(ctx context.Context, title string) (string, error) {
+	about := map[string]string{
+		"openai": "OpenAI, with an API key", providers.Codex: "OpenAI, with your ChatGPT plan",
+		"anthropic": "Claude, with an API key", "openrouter": "many models, with one API key",
+		"google": "Gemini, with an API key", providers.Ollama: "local models",
+		providers.Custom: "any OpenAI-compatible server", providers.Sim: "an offline simulator, to look around",
+	}
+	names, offered := m.Registry.Names(), m.Registry.Offered()
+	rows := make([][]string, len(names))
+	for i, name := range names {
+		rows[i] = []string{name, cmp.Or(about[name], "from your configuration")}
+		if slices.Contains(offered, name) {
+			rows[i][1] += " (connected)"
+		}
+	}
+	picked, err := m.User.Pick(ctx, title, frontend.Aligned(rows))
+	if err != nil {
+		return "", err
+	}
+	return names[picked], nil
+}
+
+func (m *Models) connect(ctx context.Context, name string) (ref providers.ModelRef, err error) {
+	// Nothing that was typed stays in force unless it has been saved.
+	savedURL, keyURL := m.customURL, m.savedCustomURL
+	defer func() {
+		if err != nil {
+			m.customURL, m.savedCustomURL = savedURL, keyURL
+		}
+		err = errors.Join(err, m.loadProviders(nil))
+	}()
+	key, err := m.askAccess(ctx, name)
+	if err != nil {
+		return ref, err
+	}
+	trial := map[string]string{}
+	moved := name == providers.Custom && m.customURL != keyURL
+	if key != "" || moved {
+		trial[name] = key
+	}
+	if moved {
+		m.savedCustomURL = m.customURL
+	}
+	if err := m.loadProviders(trial); err != nil {
+		return ref, err
+	}
+	ids, err := m.ListModels(ctx, name)
+	if err != nil {
+		return ref, err
+	}
+	if ref, err = m.Registry.Settle(providers.ModelRef{Provider: name}); err != nil || name == providers.Sim {
+		return ref, err // the simulator is not saved, so that set-up is offered again
+	}
+	if ref, err = m.PickModel(ctx, name, ids, ref); err != nil {
+		return ref, err
+	}
+
+	var settings []config.Setting
+	if moved {
+		settings = append(settings, config.Setting{Name: "custom_base_url", Value: text.JSON(m.customURL)})
+		if _, err := m.credentials().ForgetKey(name); err != nil {
+			return ref, err
+		}
+	}
+	if key != "" {
+		if err := m.credentials().SaveKey(name, key); err != nil {
+			return ref, err
+		}
+	}
+	return ref, m.SaveChoice(ref, settings...)
+}
+
+// askAccess gets whatever a provider needs, and returns a key if one was typed.
+func (m *Models) askAccess(ctx context.Context, name string) (key string, err error) {
+	connected := slices.Contains(m.Registry.Offered(), name)
+	builtins := providers.Builtins()
+	i := slices.IndexFunc(builtins, func(builtin providers.Builtin) bool { return builtin.Name == name })
+	switch {
+	case name == providers.Codex && !connected:
+		return "", m.Login(ctx, false)
+	case i < 0 || name == providers.Codex || name == providers.Ollama || name == providers.Sim:
+		return "", nil
+	}
+	for _, variable := range slices.Concat(builtins[i].KeyVars, builtins[i].URLVars) {
+		if m.Getenv(variable) != "" && connected && (name == providers.Custom || slices.Contains(builtins[i].KeyVars, variable)) {
+			m.User.Notifyf("Using %s from the environment.", variable)
+			return "", nil
+		}
+	}
+	question := "API key (not shown): "
+	if connected {
+		question = "API key (not shown; Enter keeps the present one): "
+	}
+	if name == providers.Custom {
+		address, err := m.User.Input(ctx, "Base URL, such as http://localhost:8000/v1: ")
+		if err != nil {
+			return "", err
+		}
+		if address = cmp.Or(strings.TrimSpace(address), m.customURL); address != m.customURL {
+			m.customURL, question = address, "API key (not shown; Enter for none): "
+		}
+		if err := providers.CheckURL(address); err != nil {
+			return "", err
+		}
+	}
+	key, err = m.User.Secret(ctx, question)
+	if key = strings.TrimSpace(key); strings.ContainsFunc(key, unicode.IsSpace) {
+		return "", errors.New("that is not a key: it has white space inside")
+	}
+	return key, err
+}
+
+// SaveChoice saves a choice, with any more settings. It stays the provider's default after a move to another.
+func (m *Models) SaveChoice(ref providers.ModelRef, more ...config.Setting) error {
+	defaults := slices.DeleteFunc(append([]string{}, m.settings.Options.DefaultModels...), func(pair string) bool { return strings.HasPrefix(pair, ref.Provider+"/") })
+	if ref.Model != "" {
+		defaults = append(defaults, ref.String())
+	}
+	m.settings.Options.DefaultModels = defaults
+	return m.settings.Save(append([]config.Setting{
+		{Name: "provider", Value: text.JSON(ref.Provider)}, {Name: "model", Value: text.JSON(ref.Model)},
+		{Name: "default_models", Value: text.JSON(defaults)},
+	}, more...)...)
+}

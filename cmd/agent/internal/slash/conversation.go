@@ -1,0 +1,61 @@
+package slash
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"agentrc/agent"
+	"agentrc/agent/compact"
+	"agentrc/agent/goal"
+	"agentrc/agent/prompt"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/host"
+)
+
+func compactCommand(ctx context.Context, h *host.Host, focus string) error {
+	current := h.Agent()
+	if err := current.Gate().AnswerOpenCalls(ctx); err != nil {
+		return err
+	}
+	switch err := compact.IfShorter(ctx, current, focus); {
+	case errors.Is(err, compact.ErrNothing):
+		h.User.Notifyf("There is nothing to compact yet.")
+	case errors.Is(err, compact.ErrNoGain):
+		h.User.Notifyf("The conversation stays as it is: %v.", err)
+	default:
+		return err
+	}
+	return nil
+}
+
+func goalCommand(ctx context.Context, h *host.Host, args string) error {
+	send := func(message string) { h.Agent().Inbox().Send(agent.Message{Text: message, Screened: true}) }
+	text, err := goal.Command(ctx, h.Agent(), args, send)
+	if text != "" && err == nil {
+		h.User.Print(text)
+	}
+	return err
+}
+
+func btwCommand(ctx context.Context, h *host.Host, question string) error {
+	if question == "" {
+		return frontend.Usagef("give a question, as in /btw why did that test fail?")
+	}
+	current, system := h.Agent(), prompt.Main
+	if setup := current.Recorder().Conversation().Setup; setup != nil {
+		system = prompt.System(setup.Instructions, setup.Facts)
+	}
+	question, err := current.Hooks().RunPromptHooks(ctx, question)
+	if err != nil {
+		return err
+	}
+	answer, err := current.Model().Complete(ctx, "", system, fmt.Sprintf(
+		"<transcript>\n%s</transcript>\nThat is your conversation so far. Answer this side question from it, briefly; you have no tools.\n\n%s", compact.Recent(current, ""), question))
+	if answer != "" {
+		h.User.PrintAnswer(answer)
+	} else if err == nil {
+		return errors.New("the model's answer was empty")
+	}
+	return err
+}

@@ -1,0 +1,49 @@
+package slash
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strconv"
+
+	"agentrc/agent/session"
+	"agentrc/agent/undo"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/host"
+)
+
+func undoCommand(ctx context.Context, h *host.Host, args string) error {
+	turns, err := strconv.Atoi(cmp.Or(args, "1"))
+	if err != nil || turns < 1 {
+		return frontend.Usagef("use /undo, or /undo N to go back N turns")
+	}
+	return nothingIsUsage(undo.Undo(ctx, h.Agent(), turns))
+}
+
+func redoCommand(ctx context.Context, h *host.Host, _ string) error {
+	return nothingIsUsage(undo.Redo(ctx, h.Agent()))
+}
+
+func nothingIsUsage(err error) error {
+	if errors.Is(err, undo.ErrNothing) {
+		return frontend.Usage(err)
+	}
+	return err
+}
+
+func diffCommand(ctx context.Context, h *host.Host, _ string) error {
+	record := session.Combined(h.Agent().Recorder().Conversation().Turns)
+	diff, err := h.Agent().Checkpoints().Diff(ctx, record.Changes)
+	if err != nil {
+		return err
+	}
+	if diff == "" {
+		h.User.Notifyf("This session has changed no files.")
+	} else {
+		h.User.PrintDiff(diff)
+	}
+	for _, gap := range record.Uncovered {
+		h.User.Notifyf("Not covered: %s.", gap)
+	}
+	return nil
+}
