@@ -9,8 +9,8 @@ import (
 	kit "agentrc/agent/agenttest"
 	"agentrc/agent/config"
 	"agentrc/agent/event"
+	"agentrc/internal/testkit"
 	"agentrc/permissions"
-	"agentrc/tools/tooltest"
 )
 
 func TestChangedInstructionsComeAsNotesAndLeaveTheSystemPrompt(t *testing.T) {
@@ -22,7 +22,7 @@ func TestChangedInstructionsComeAsNotesAndLeaveTheSystemPrompt(t *testing.T) {
 	r.Put("AGENTS.md", "Use spaces.")
 	r.Say("second", done)
 	kit.Contains(t, r.Model.Last().Text(), "Use spaces.")
-	tooltest.Must(t, os.Remove(path))
+	testkit.Must(t, os.Remove(path))
 	r.Say("third", done)
 	kit.Contains(t, r.Model.Last().Text(), "no longer applies")
 	kit.Equal(t, r.Model.Last().System, system)

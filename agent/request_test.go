@@ -9,7 +9,7 @@ import (
 	"agentrc/agent/event"
 	"agentrc/agent/hook"
 	"agentrc/agent/llm"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 var (
@@ -149,7 +149,7 @@ func TestARequiredBeforeRequestHookThatFailsWithholdsTheRequest(t *testing.T) {
 func TestACompletionLogsOnlyItsCost(t *testing.T) {
 	r := kit.New(t, kit.Options{})
 	text, err := r.Complete("other/small", "judge "+kit.Secret, kit.Text(" yes "))
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	kit.Equal(t, text, "yes")
 	kit.Equal(t, r.Model.Last().Model, "small")
 	kit.Lacks(t, r.Model.Last().Text(), kit.Secret)

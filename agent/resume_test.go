@@ -8,9 +8,9 @@ import (
 	kit "agentrc/agent/agenttest"
 	"agentrc/agent/config"
 	"agentrc/agent/event"
+	"agentrc/internal/testkit"
 	"agentrc/permissions"
 	"agentrc/tools"
-	"agentrc/tools/tooltest"
 )
 
 func TestAResumedSessionSendsWhatALiveOneWould(t *testing.T) {
@@ -66,7 +66,7 @@ func TestAChangedConfigurationReplacesTheSystemPrompt(t *testing.T) {
 func TestAReloadKeepsTheUsersChoicesUnlessTheConfigurationChangedThem(t *testing.T) {
 	r := kit.New(t, kit.Options{})
 	r.SetMode(permissions.ModeEdit)
-	tooltest.Must(t, r.Change("reasoning_effort", "high"))
+	testkit.Must(t, r.Change("reasoning_effort", "high"))
 	r.Reload()
 	r.Say("go", done)
 	kit.Equal(t, r.Mode(), permissions.ModeEdit)

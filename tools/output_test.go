@@ -13,6 +13,7 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"agentrc/internal/testkit"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
 )
@@ -88,7 +89,7 @@ func TestFinishedOutputIsValidAndWithinTheLimit(t *testing.T) {
 			if b.Get(file) != all {
 				t.Fatalf("seed %d: the saved output differs", seed)
 			}
-			tooltest.Must(t, os.Remove(file))
+			testkit.Must(t, os.Remove(file))
 		}
 	}
 }

@@ -22,6 +22,7 @@ import (
 	"agentrc/agent/llm/providers"
 	"agentrc/agent/prompt"
 	"agentrc/agent/session"
+	"agentrc/internal/testkit"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/command"
@@ -96,7 +97,7 @@ func New(t *testing.T, options Options) *Rig {
 
 func (w *world) must(err error) {
 	w.t.Helper()
-	tooltest.Must(w.t, err)
+	testkit.Must(w.t, err)
 }
 
 func (w *world) store() session.Store {

@@ -14,7 +14,7 @@ import (
 
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // rig is a workspace with a store, and the changes that its calls have recorded.
@@ -29,7 +29,7 @@ func newRig(t testing.TB) *rig {
 	top := paths.Resolve(t.TempDir())
 	t.Cleanup(func() { _ = exec.Command("chmod", "-R", "u+rwx", top).Run() })
 	dir := filepath.Join(top, "work")
-	tooltest.Must(t, os.Mkdir(dir, 0o755))
+	testkit.Must(t, os.Mkdir(dir, 0o755))
 	return rigAt(t, paths.Dirs{Dir: dir, Workspace: dir, Home: filepath.Join(top, "home"), DataDir: filepath.Join(top, "data")})
 }
 
@@ -58,7 +58,7 @@ func bothWays(t *testing.T, test func(t *testing.T, r *rig)) {
 
 func (r *rig) must(err error) {
 	r.t.Helper()
-	tooltest.Must(r.t, err)
+	testkit.Must(r.t, err)
 }
 
 func (r *rig) path(name string) string { return filepath.Join(r.dir, name) }

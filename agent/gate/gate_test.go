@@ -10,9 +10,9 @@ import (
 	kit "agentrc/agent/agenttest"
 	"agentrc/agent/event"
 	"agentrc/agent/hook"
+	"agentrc/internal/testkit"
 	"agentrc/permissions"
 	"agentrc/tools"
-	"agentrc/tools/tooltest"
 )
 
 const (
@@ -101,7 +101,7 @@ func TestAScriptGetsNeitherAliasesNorBarredTools(t *testing.T) {
 		"call_tool": `{"name":"exit_plan_mode","args":{"plan":"a"}}`,
 	} {
 		_, err := r.Invoke(t.Context(), tools.Call{Name: name, Args: args, Origin: tools.FromScript})
-		tooltest.Must(t, err)
+		testkit.Must(t, err)
 	}
 	kit.Resulted(t, r.Ends()[0], event.Invalid)
 	kit.Resulted(t, r.Ends()[1], event.Invalid)
@@ -145,7 +145,7 @@ func TestADenialNamesItsRule(t *testing.T) {
 
 func TestAWorkspaceThatIsGoneIsNotMadeAnew(t *testing.T) {
 	r := kit.New(t, editing)
-	tooltest.Must(t, os.Remove(r.Path(".")))
+	testkit.Must(t, os.Remove(r.Path(".")))
 	kit.Resulted(t, r.Call("write_file", writeA), event.Invalid, "no longer exists")
 	kit.Resulted(t, r.Call("execute_command", touchA), event.Invalid, "no longer exists")
 	kit.Equal(t, r.Exists("."), false)
@@ -164,7 +164,7 @@ func TestADryRunJudgesCallsAndRunsNone(t *testing.T) {
 
 func TestAnEarlierCommandRunsAgainUnlessItIsNowForbidden(t *testing.T) {
 	r := kit.New(t, kit.Options{Rules: permissions.Rules{DenyCommands: kit.Rules("make clean")}})
-	tooltest.Must(t, r.Reauthorize("make", permissions.Unconfined))
+	testkit.Must(t, r.Reauthorize("make", permissions.Unconfined))
 	kit.Fails(t, r.Reauthorize("make clean", permissions.Unconfined), "rc.lua:2")
 	kit.Fails(t, r.Reauthorize("make", permissions.Confined), "only inside the sandbox")
 	r.SetMode(permissions.ModeRead)

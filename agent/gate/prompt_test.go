@@ -14,9 +14,9 @@ import (
 	kit "agentrc/agent/agenttest"
 	"agentrc/agent/event"
 	"agentrc/agent/hook"
+	"agentrc/internal/testkit"
 	"agentrc/permissions"
 	"agentrc/tools"
-	"agentrc/tools/tooltest"
 )
 
 func TestYesAllowsOneCall(t *testing.T) {
@@ -86,7 +86,7 @@ func TestARevokedGrantStaysRevoked(t *testing.T) {
 
 func TestAGrantThatCannotBeSavedAllowsOnce(t *testing.T) {
 	r := kit.New(t, kit.Options{}.With(kit.Remote("deploy")))
-	tooltest.Must(t, os.MkdirAll(filepath.Join(r.StateDir(), "grants.json"), 0o700))
+	testkit.Must(t, os.MkdirAll(filepath.Join(r.StateDir(), "grants.json"), 0o700))
 	r.UI.Answer("p")
 	kit.Resulted(t, r.Call("deploy", `{}`), event.Ran)
 	kit.Contains(t, r.Notices(), "allowed once")
@@ -147,7 +147,7 @@ func TestOnlyOneQuestionIsOpenAtATime(t *testing.T) {
 		_, err := r.Ask(ended, event.Question{})
 		kit.Equal(t, err, context.Canceled)
 		_, err = r.Invoke(ended, tools.Call{Name: "write_file", Args: writeA, Origin: tools.FromScript})
-		tooltest.Must(t, err)
+		testkit.Must(t, err)
 	}
 	r.Call("write_file", writeA)
 	kit.Resulted(t, r.Ends()[0], event.Skipped)

@@ -11,6 +11,7 @@ import (
 	kit "agentrc/agent/agenttest"
 	"agentrc/agent/event"
 	"agentrc/agent/hook"
+	"agentrc/internal/testkit"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
@@ -82,7 +83,7 @@ func TestALongResultIsCappedForTheModelButNotForAScript(t *testing.T) {
 	r := kit.New(t, kit.Options{}.With(kit.Fixed("dump", long)))
 	kit.Resulted(t, r.Call("dump", `{}`), event.Ran, "first", "last")
 	result, err := r.Invoke(t.Context(), tools.Call{Name: "dump", Args: `{}`, Origin: tools.FromScript})
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	kit.Equal(t, len(result.Text), len(long))
 	for _, end := range r.Ends() {
 		kit.Equal(t, len(end.Result.Text) <= tools.DefaultOutputLimit, true)
@@ -195,7 +196,7 @@ func TestAScriptsFirstChangeBeginsATurn(t *testing.T) {
 		turns      int
 	}{{"list_files", `{}`, 0}, {"write_file", writeA, 1}, {"delete_file", readA, 1}} {
 		_, err := r.Invoke(t.Context(), tools.Call{Name: c.tool, Args: c.args, Origin: tools.FromScript})
-		tooltest.Must(t, err)
+		testkit.Must(t, err)
 		kit.Equal(t, len(kit.Logged[event.Began](r)), c.turns)
 	}
 }
@@ -238,7 +239,7 @@ func TestAPanicInAnyPartOfAToolIsItsResult(t *testing.T) {
 			return *action("", action("the next ", nil)), nil
 		})
 		result, err := r.Invoke(t.Context(), tools.Call{Name: "frail", Origin: tools.FromUser, Tool: frail})
-		tooltest.Must(t, err)
+		testkit.Must(t, err)
 		tooltest.Want(t, result, true, "frail crashed: in "+part)
 	}
 }

@@ -14,9 +14,9 @@ import (
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
 	"agentrc/internal/fingerprint"
+	"agentrc/internal/testkit"
 	"agentrc/permissions"
 	"agentrc/tools"
-	"agentrc/tools/tooltest"
 )
 
 // records has every kind of record but Start, with every field set somewhere. testdata/v1 holds them in format 1.
@@ -77,7 +77,7 @@ func records() []event.Record {
 
 func fixture(t *testing.T) session.Past {
 	store := session.Store{Dir: t.TempDir()}
-	tooltest.Must(t, os.CopyFS(store.Dir, os.DirFS("testdata")))
+	testkit.Must(t, os.CopyFS(store.Dir, os.DirFS("testdata")))
 	_, past := open(t, store, "v1")
 	return past
 }
@@ -102,10 +102,10 @@ func TestEveryRecordSurvivesBeingSaved(t *testing.T) {
 func TestEveryKindHasASampleAndIsDocumented(t *testing.T) {
 	read := func(pattern string) (text string) {
 		paths, err := filepath.Glob(pattern)
-		tooltest.Must(t, err)
+		testkit.Must(t, err)
 		for _, path := range paths {
 			content, err := os.ReadFile(path)
-			tooltest.Must(t, err)
+			testkit.Must(t, err)
 			text += string(content)
 		}
 		return text

@@ -15,7 +15,7 @@ import (
 	"agentrc/agent/event"
 	"agentrc/agent/session"
 	"agentrc/internal/paths"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 var hello = event.Prompt{Text: "hello"}
@@ -49,7 +49,7 @@ func TestTheLastUsedAgreeWithTheLogsWhateverHappens(t *testing.T) {
 			switch action {
 			case "say", "run", "open":
 				log, past, err := store.Open(id, paths.Dirs{Dir: workspace, Workspace: workspace})
-				tooltest.Must(t, err)
+				testkit.Must(t, err)
 				switch {
 				case action == "open":
 					save(t, log)
@@ -59,17 +59,17 @@ func TestTheLastUsedAgreeWithTheLogsWhateverHappens(t *testing.T) {
 					save(t, log, hello)
 				}
 			case "delete":
-				tooltest.Must(t, os.RemoveAll(dir))
+				testkit.Must(t, os.RemoveAll(dir))
 			case "copy":
 				if exists(store, other) && !exists(store, id) {
-					tooltest.Must(t, os.CopyFS(dir, os.DirFS(filepath.Join(store.Dir, other))))
+					testkit.Must(t, os.CopyFS(dir, os.DirFS(filepath.Join(store.Dir, other))))
 					age(t, store, id, r.IntN(3))
 				}
 			case "rename":
 				_ = os.Rename(dir, filepath.Join(store.Dir, other))
 			case "rm":
 				_, err := store.Remove([]string{id})
-				tooltest.Must(t, err)
+				testkit.Must(t, err)
 			}
 			limit := 1 + r.IntN(5)
 			recent, err1 := store.Recent(workspace, limit)
@@ -91,7 +91,7 @@ func TestAnOldSessionThatIsStillOpenComesFirstOnceItIsUsed(t *testing.T) {
 	log, _ := open(t, store, "s199")
 	wantRecent(t, store, "s0")
 	_, err := log.Append("", hello)
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	wantRecent(t, store, "s199")
 }
 
@@ -109,10 +109,10 @@ func TestAForkKeepsTheTimesOfItsEvents(t *testing.T) {
 {"seq":2,"time":"2020-01-02T03:04:05Z","kind":"prompt","data":{"text":"hello"}}
 `)
 	fork, _, err := store.Fork("s", dirs)
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	save(t, fork, hello)
 	past, err := store.Read(fork.ID())
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	then := time.Date(2020, 1, 2, 3, 4, 5, 0, time.UTC)
 	if len(past.Events) != 3 || !past.Events[1].Time.Equal(then) || !past.Events[2].Time.After(then) {
 		t.Errorf("the fork holds %v", past.Events)
@@ -132,9 +132,9 @@ func TestLogsThatAreOverwrittenByHand(t *testing.T) {
 
 func TestAFolderThatWasHalfCopiedIsFoundLater(t *testing.T) {
 	store := crowded(t)
-	tooltest.Must(t, os.Mkdir(filepath.Join(store.Dir, "copy"), 0o700))
+	testkit.Must(t, os.Mkdir(filepath.Join(store.Dir, "copy"), 0o700))
 	wantRecent(t, store, "s0")
-	tooltest.Must(t, os.CopyFS(filepath.Join(store.Dir, "copy"), os.DirFS(filepath.Join(store.Dir, "s5"))))
+	testkit.Must(t, os.CopyFS(filepath.Join(store.Dir, "copy"), os.DirFS(filepath.Join(store.Dir, "s5"))))
 	wantRecent(t, store, "copy s0")
 }
 
@@ -164,9 +164,9 @@ func TestOddThingsInTheStore(t *testing.T) {
 	if recent, err := store.Recent("/w", 1); len(recent) > 0 || err != nil {
 		t.Errorf("a folder with no session gave %v, %v", recent, err)
 	}
-	tooltest.Must(t, syscall.Mkfifo(filepath.Join(store.Dir, "docs", "events.jsonl"), 0o600))
+	testkit.Must(t, syscall.Mkfifo(filepath.Join(store.Dir, "docs", "events.jsonl"), 0o600))
 	saveAged(t, store, "s", "/w", 1, hello)
-	tooltest.Must(t, os.CopyFS(filepath.Join(store.Dir, "s copy"), os.DirFS(filepath.Join(store.Dir, "s"))))
+	testkit.Must(t, os.CopyFS(filepath.Join(store.Dir, "s copy"), os.DirFS(filepath.Join(store.Dir, "s"))))
 	wantRecent(t, store, "s")
 }
 

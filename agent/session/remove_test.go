@@ -10,13 +10,13 @@ import (
 	"testing"
 
 	"agentrc/agent/session"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 func TestOnlyARealSessionIsRemoved(t *testing.T) {
 	store, outside := session.Store{Dir: t.TempDir()}, session.Store{Dir: t.TempDir()}
 	link := func(target, name string) {
-		tooltest.Must(t, os.Symlink(filepath.Join(outside.Dir, target), filepath.Join(store.Dir, name)))
+		testkit.Must(t, os.Symlink(filepath.Join(outside.Dir, target), filepath.Join(store.Dir, name)))
 	}
 	saveAged(t, outside, "kept", "/w", 9, hello)
 	saveAged(t, store, "plain", "/w", 1, hello)
@@ -61,7 +61,7 @@ func TestLongOutputLastsAsLongAsAFork(t *testing.T) {
 	family := []string{"original"}
 	for i := range 2 {
 		fork, _, err := store.Fork(family[i], dirs)
-		tooltest.Must(t, err)
+		testkit.Must(t, err)
 		save(t, fork)
 		family = append(family, fork.ID())
 	}

@@ -16,6 +16,7 @@ import (
 	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
+	"agentrc/internal/testkit"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
 )
@@ -72,7 +73,7 @@ func TestSearchRanksAndLeavesOut(t *testing.T) {
 	tooltest.Want(t, bench.Call("search_sessions", tooltest.Args{"query": strings.Repeat("a ", 21)}), true, "at most 20")
 
 	action, err := bench.Prepare("search_sessions", tooltest.Args{"query": "test"})
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	if _, err := action.Run(ended, tools.ExecContext{}); !errors.Is(err, context.Canceled) {
@@ -127,7 +128,7 @@ func BenchmarkSearch(b *testing.B) {
 		}
 		save(b, log, records...)
 		info, err := os.Stat(filepath.Join(log.Dir(), "events.jsonl"))
-		tooltest.Must(b, err)
+		testkit.Must(b, err)
 		total += info.Size()
 	}
 	bench := searcher(b, store)

@@ -14,7 +14,7 @@ import (
 	"agentrc/agent/event"
 	"agentrc/agent/session"
 	"agentrc/internal/paths"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 var dirs = paths.Dirs{Dir: "/w/sub", Workspace: "/w"}
@@ -45,7 +45,7 @@ func save(t testing.TB, log *session.Log, records ...event.Record) {
 func saveAged(t testing.TB, store session.Store, id, workspace string, hours int, records ...event.Record) {
 	t.Helper()
 	log, _, err := store.Open(id, paths.Dirs{Dir: workspace, Workspace: workspace})
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	save(t, log, records...)
 	age(t, store, id, hours)
 }
@@ -53,13 +53,13 @@ func saveAged(t testing.TB, store session.Store, id, workspace string, hours int
 func age(t testing.TB, store session.Store, id string, hours int) {
 	t.Helper()
 	then := time.Now().Add(-time.Duration(hours) * time.Hour)
-	tooltest.Must(t, os.Chtimes(filepath.Join(store.Dir, id, "events.jsonl"), then, then))
+	testkit.Must(t, os.Chtimes(filepath.Join(store.Dir, id, "events.jsonl"), then, then))
 }
 
 func put(t testing.TB, store session.Store, name, content string) {
 	t.Helper()
 	path := filepath.Join(store.Dir, name)
-	tooltest.Must(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)))
+	testkit.Must(t, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600)))
 }
 
 func exists(store session.Store, name string) bool {

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"agentrc/agent/hook"
+	"agentrc/internal/testkit"
 	"agentrc/tools"
-	"agentrc/tools/tooltest"
 )
 
 func TestInput(t *testing.T) {
@@ -68,7 +68,7 @@ func TestSurroundings(t *testing.T) {
 		"%s\n%[1]s\n$(date) *\n"+`{"session_id":%q,"transcript_path":%q,"cwd":%q,"permission_mode":"acceptEdits","hook_event_name":"Stop"`,
 		r.options.ProjectDir, id, transcript, r.Dir))
 	_, err := os.Stat(transcript)
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 }
 
 func TestUpdatedInput(t *testing.T) {
@@ -149,7 +149,7 @@ func TestIf(t *testing.T) {
 		r := newRig(t).start("")
 		h := parse(t, hooksFile("PreToolUse", "", object{"if": c.rule, "command": "touch ran; " + specific(`"permissionDecision": "allow"`)})).Hooks(r.agent, r.options)[0]
 		hookResult, err := h.Run(t.Context(), hook.Input{Call: c.call})
-		tooltest.Must(t, err)
+		testkit.Must(t, err)
 		if r.ran() != (c.want != skips) || hookResult.Approve != (c.want == approves) {
 			t.Errorf("%s on %s: ran %v and approved %v, want %s", c.rule, c.call.Args, r.ran(), hookResult.Approve, c.want)
 		}

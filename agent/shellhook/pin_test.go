@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"agentrc/agent/shellhook"
+	"agentrc/internal/testkit"
 	"agentrc/tools/tooltest"
 )
 
@@ -20,7 +21,7 @@ func TestScripts(t *testing.T) {
 	for _, name := range []string{"h/c.py", "h/d.js", "h/plain", "h/f.jq", "log.txt", "TODO", "package.json", ".env", "src/main.ts"} {
 		r.Put(name, "")
 	}
-	tooltest.Must(t, os.Symlink("../h", r.Abs("src/link")))
+	testkit.Must(t, os.Symlink("../h", r.Abs("src/link")))
 	for _, c := range []struct {
 		hook any
 		want string
@@ -64,7 +65,7 @@ func TestScripts(t *testing.T) {
 func TestOnlyTrustedBytesRun(t *testing.T) {
 	const changed, added = "h/a.sh has changed since it was trusted", "h/new.sh did not exist when the hooks were trusted"
 	const loop = `for s in h/*.sh; do "$s"; done`
-	remove := func(r *rig) { tooltest.Must(r.t, os.Remove(r.Abs("h/a.sh"))) }
+	remove := func(r *rig) { testkit.Must(r.t, os.Remove(r.Abs("h/a.sh"))) }
 	add := func(r *rig) { r.putScript("h/new.sh", "touch ran") }
 	for name, c := range map[string]struct {
 		command string
@@ -78,9 +79,9 @@ func TestOnlyTrustedBytesRun(t *testing.T) {
 		"removed from loop": {loop, remove, changed},
 		"added":             {"sh h/new.sh; h/a.sh", add, added},
 		"added to loop":     {loop, add, added},
-		"now a pipe":        {"sh h/a.sh", func(r *rig) { remove(r); tooltest.Must(r.t, syscall.Mkfifo(r.Abs("h/a.sh"), 0o600)) }, changed},
+		"now a pipe":        {"sh h/a.sh", func(r *rig) { remove(r); testkit.Must(r.t, syscall.Mkfifo(r.Abs("h/a.sh"), 0o600)) }, changed},
 		"link to outside": {"h/new.sh", func(r *rig) {
-			tooltest.Must(r.t, os.Symlink(r.putScript("~/own.sh", "touch ran"), r.Abs("h/new.sh")))
+			testkit.Must(r.t, os.Symlink(r.putScript("~/own.sh", "touch ran"), r.Abs("h/new.sh")))
 		}, added},
 	} {
 		t.Run(name, func(t *testing.T) {

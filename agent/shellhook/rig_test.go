@@ -21,6 +21,7 @@ import (
 	"agentrc/agent/session"
 	"agentrc/agent/shellhook"
 	"agentrc/agent/subagent"
+	"agentrc/internal/testkit"
 	"agentrc/internal/text"
 	"agentrc/permissions"
 	"agentrc/tools"
@@ -63,7 +64,7 @@ func hooksFile(event, matcher string, hooks ...any) string {
 func parse(t testing.TB, content string) *shellhook.File {
 	t.Helper()
 	file, err := shellhook.Parse("hooks.json", []byte(content))
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	return file
 }
 
@@ -73,9 +74,9 @@ func (r *rig) start(content string) *rig {
 	cfg := config.New()
 	cfg.Mode = permissions.ModeEdit
 	file := parse(r.t, content)
-	tooltest.Must(r.t, json.Unmarshal([]byte(`[{"Pattern": "echo *"}, {"Pattern": "false"}]`), &cfg.Rules.AllowCommands))
+	testkit.Must(r.t, json.Unmarshal([]byte(`[{"Pattern": "echo *"}, {"Pattern": "false"}]`), &cfg.Rules.AllowCommands))
 	policy, err := permissions.NewPolicy(r.Dirs, cfg.Rules)
-	tooltest.Must(r.t, err)
+	testkit.Must(r.t, err)
 	registry := &providers.Registry{}
 	registry.Reset(providers.Sources{Getenv: func(string) string { return "" }})
 	loaded := &agent.Loaded{
@@ -95,8 +96,8 @@ func (r *rig) start(content string) *rig {
 		Live: config.NewLive(cfg, providers.ModelRef{Provider: providers.Sim}),
 		Log:  session.Store{Dir: filepath.Join(r.DataDir, "sessions")}.New(r.Dirs),
 	})
-	tooltest.Must(r.t, err)
-	r.t.Cleanup(func() { tooltest.Must(r.t, r.agent.Close()) })
+	testkit.Must(r.t, err)
+	r.t.Cleanup(func() { testkit.Must(r.t, r.agent.Close()) })
 	return r
 }
 
@@ -139,7 +140,7 @@ func bash(line string) tools.Call {
 func (r *rig) call(call tools.Call) tools.Result {
 	r.t.Helper()
 	result, err := r.agent.Gate().Call(r.t.Context(), call)
-	tooltest.Must(r.t, err)
+	testkit.Must(r.t, err)
 	return result
 }
 
@@ -156,7 +157,7 @@ func (r *rig) turn(text string) agent.Outcome {
 
 func (r *rig) putScript(name, body string) string {
 	path := r.Put(name, "#!/bin/sh\n"+body+"\n")
-	tooltest.Must(r.t, os.Chmod(path, 0o755))
+	testkit.Must(r.t, os.Chmod(path, 0o755))
 	return path
 }
 

@@ -9,8 +9,8 @@ import (
 	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/internal/mask"
+	"agentrc/internal/testkit"
 	"agentrc/tools"
-	"agentrc/tools/tooltest"
 )
 
 func readEvents(t testing.TB, events ...event.Event) *Trajectory {
@@ -21,7 +21,7 @@ func readEvents(t testing.TB, events ...event.Event) *Trajectory {
 			}
 		}
 	}})
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	return read
 }
 
@@ -89,9 +89,9 @@ func BenchmarkReadAndWrite(b *testing.B) {
 		}
 		b.Run(fmt.Sprint(calls), func(b *testing.B) {
 			file, err := Reserve(filepath.Join(b.TempDir(), "t.json"))
-			tooltest.Must(b, err)
+			testkit.Must(b, err)
 			for b.Loop() {
-				tooltest.Must(b, file.Write(readEvents(b, events...)))
+				testkit.Must(b, file.Write(readEvents(b, events...)))
 			}
 		})
 	}

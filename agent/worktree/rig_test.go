@@ -9,11 +9,12 @@ import (
 
 	"agentrc/agent/worktree"
 	"agentrc/internal/filetest"
+	"agentrc/internal/testkit"
 	"agentrc/tools/patch"
 	"agentrc/tools/tooltest"
 )
 
-var must = tooltest.Must
+var must = testkit.Must
 
 // rig is a repository with one commit, and room beside it for worktrees.
 type rig struct {

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"agentrc/agent/llm/llmtest"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // acpxRig has noisy hooks, and a wrapper that keeps all that the agent writes to stdout.
@@ -77,10 +77,10 @@ func TestAcpxCancelsATurn(t *testing.T) {
 	var output bytes.Buffer
 	prompt := r.acpxCommand("prompt", "run it")
 	prompt.Stdout = &output
-	tooltest.Must(t, prompt.Start())
+	testkit.Must(t, prompt.Start())
 	pid := r.awaitPid()
 	r.acpx("cancel")
-	tooltest.Must(t, prompt.Wait())
+	testkit.Must(t, prompt.Wait())
 	r.wantIn(output.String(), "[done] cancelled")
 	r.wantGone(pid)
 	r.wantIn(r.acpx("prompt", "next"), "Going on.")

@@ -18,7 +18,7 @@ import (
 
 	acp "github.com/coder/acp-go-sdk"
 
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // ide is an editor, made of the SDK's client, with the real program behind it.
@@ -75,10 +75,10 @@ func (r *rig) ideWith(offers acp.ClientCapabilities, args ...string) *ide {
 	e.cmd.Dir, e.cmd.Stderr = r.home, &e.stderr
 	var err error
 	e.stdin, err = e.cmd.StdinPipe()
-	tooltest.Must(r, err)
+	testkit.Must(r, err)
 	stdout, err := e.cmd.StdoutPipe()
-	tooltest.Must(r, err)
-	tooltest.Must(r, e.cmd.Start())
+	testkit.Must(r, err)
+	testkit.Must(r, e.cmd.Start())
 
 	checked, sink := io.Pipe()
 	read := make(chan struct{})
@@ -126,7 +126,7 @@ func (r *rig) ideWith(offers acp.ClientCapabilities, args ...string) *ide {
 	})
 	r.Cleanup(func() { e.quit() })
 	_, err = e.conn.Initialize(e.ctx(), acp.InitializeRequest{ProtocolVersion: 1, ClientCapabilities: offers})
-	tooltest.Must(r, err)
+	testkit.Must(r, err)
 	return e
 }
 
@@ -161,7 +161,7 @@ func (e *ide) open(servers ...acp.McpServer) *pane { return e.openIn(e.r.project
 func (e *ide) openIn(dir string, servers ...acp.McpServer) *pane {
 	e.r.Helper()
 	session, err := e.conn.NewSession(e.ctx(), acp.NewSessionRequest{Cwd: dir, McpServers: append([]acp.McpServer{}, servers...)})
-	tooltest.Must(e.r, err)
+	testkit.Must(e.r, err)
 	return e.opened(session.SessionId, session.Modes, session.ConfigOptions)
 }
 
@@ -171,7 +171,7 @@ func (e *ide) load(id acp.SessionId) *pane {
 	delete(e.panes, id)
 	e.mu.Unlock()
 	session, err := e.conn.LoadSession(e.ctx(), acp.LoadSessionRequest{SessionId: id, Cwd: e.r.project, McpServers: []acp.McpServer{}})
-	tooltest.Must(e.r, err)
+	testkit.Must(e.r, err)
 	return e.opened(id, session.Modes, session.ConfigOptions)
 }
 
@@ -335,7 +335,7 @@ func (p *pane) begin(message string) func() string {
 }
 
 func (p *pane) cancel() {
-	tooltest.Must(p.ide.r, p.ide.conn.Cancel(p.ide.ctx(), acp.CancelNotification{SessionId: p.id}))
+	testkit.Must(p.ide.r, p.ide.conn.Cancel(p.ide.ctx(), acp.CancelNotification{SessionId: p.id}))
 }
 
 func (p *pane) set(option, value string) error {

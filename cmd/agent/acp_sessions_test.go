@@ -12,8 +12,8 @@ import (
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/llmtest"
 	"agentrc/internal/paths"
+	"agentrc/internal/testkit"
 	"agentrc/tools"
-	"agentrc/tools/tooltest"
 )
 
 func TestACPLoadReplaysTheConversation(t *testing.T) {
@@ -58,11 +58,11 @@ func TestACPForksASessionThatIsHeldElsewhere(t *testing.T) {
 
 	// Once it is closed, it can be had, here without a replay.
 	_, err := first.conn.CloseSession(first.ctx(), acp.CloseSessionRequest{SessionId: p.id})
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	r.wantIn(p.send(acp.TextBlock("x")), "is not open")
 	third := r.ide()
 	_, err = third.conn.ResumeSession(third.ctx(), acp.ResumeSessionRequest{SessionId: p.id, Cwd: r.project})
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	r.wantNotIn(third.wire(), "First.", "fork")
 }
 
@@ -81,10 +81,10 @@ func (r *rig) longSession(turns int) acp.SessionId {
 			reply(llm.TextPart("An answer.")),
 		} {
 			_, err := log.Append("", record)
-			tooltest.Must(r, err)
+			testkit.Must(r, err)
 		}
 	}
-	tooltest.Must(r, log.Close())
+	testkit.Must(r, log.Close())
 	return acp.SessionId(log.ID())
 }
 
@@ -115,7 +115,7 @@ func TestACPListsSessions(t *testing.T) {
 	e := r.ide()
 	list := func(dir, cursor *string) acp.ListSessionsResponse {
 		page, err := e.conn.ListSessions(e.ctx(), acp.ListSessionsRequest{Cwd: dir, Cursor: cursor})
-		tooltest.Must(t, err)
+		testkit.Must(t, err)
 		return page
 	}
 	for _, dir := range []*string{nil, &r.project} {
@@ -147,7 +147,7 @@ func TestACPTakesMoreFoldersAndShowsWarningsApart(t *testing.T) {
 	r.write("~/more/a", "from the other folder")
 	e := r.ideWith(acp.ClientCapabilities{Session: &acp.ClientSessionCapabilities{Notices: &acp.NoticeCapabilities{}}}, "--no-session")
 	opened, err := e.conn.NewSession(e.ctx(), acp.NewSessionRequest{Cwd: r.project, AdditionalDirectories: []string{r.path("~/more")}, McpServers: []acp.McpServer{}})
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	p := e.opened(opened.SessionId, opened.Modes, nil)
 	r.wantText(p.send(acp.TextBlock("go"))+" "+p.now().said, "max_tokens cut")
 	r.wantIn(r.last().ToolResults[0], "from the other folder")
@@ -169,7 +169,7 @@ func TestACPAsksForTrustAtTheFirstPrompt(t *testing.T) {
 	}
 
 	p = e.open()
-	tooltest.Must(t, p.set("mode", "ask"))
+	testkit.Must(t, p.set("mode", "ask"))
 	shown := p.say("go")
 	r.wantNotIn(shown.said, "Skipped")
 	r.wantIn(r.last().ToolResults[0], "Denied", ".agentrc.lua:1")
@@ -240,7 +240,7 @@ func TestACPEndsAlthoughTheEditorHasStoppedReading(t *testing.T) {
 	p.begin("go")
 	pid := r.awaitPid()
 	e.until("the reply", func() bool { return strings.Contains(e.wire(), "much text") })
-	tooltest.Must(t, e.cmd.Process.Signal(syscall.SIGTERM))
+	testkit.Must(t, e.cmd.Process.Signal(syscall.SIGTERM))
 	r.wantGone(pid)
 	r.wantGone(e.cmd.Process.Pid)
 }

@@ -8,7 +8,7 @@ import (
 	acp "github.com/coder/acp-go-sdk"
 
 	"agentrc/agent/llm/llmtest"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 func TestACPCancel(t *testing.T) {
@@ -58,7 +58,7 @@ func TestACPACancelOnTheHeelsOfItsPrompt(t *testing.T) {
 	for i := 1; i <= 20; i++ {
 		_, err := fmt.Fprintf(e.stdin, `{"jsonrpc":"2.0","id":"own%d","method":"session/prompt","params":{"sessionId":%q,"prompt":[{"type":"text","text":"go"}]}}
 			{"jsonrpc":"2.0","method":"session/cancel","params":{"sessionId":%[2]q}}`+"\n", i, p.id)
-		tooltest.Must(t, err)
+		testkit.Must(t, err)
 		e.until("the prompt's end", func() bool { return strings.Count(e.wire(), `"stopReason":"cancelled"`) == i })
 	}
 }

@@ -20,7 +20,7 @@ import (
 
 	"agentrc/agent/llm/llmtest"
 	"agentrc/internal/paths"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 func planOf(todos ...string) llmtest.Step {
@@ -34,7 +34,7 @@ func planOf(todos ...string) llmtest.Step {
 
 func pngBlock(t testing.TB, width int) acp.ContentBlock {
 	var data bytes.Buffer
-	tooltest.Must(t, png.Encode(&data, image.NewGray(image.Rect(0, 0, width, 10))))
+	testkit.Must(t, png.Encode(&data, image.NewGray(image.Rect(0, 0, width, 10))))
 	return acp.ImageBlock(base64.StdEncoding.EncodeToString(data.Bytes()), "image/png")
 }
 
@@ -123,7 +123,7 @@ func TestACPModesModelsAndPlans(t *testing.T) {
 	e := r.ide("--mode", "edit")
 	p := e.open()
 	_, err := e.conn.SetSessionMode(e.ctx(), acp.SetSessionModeRequest{SessionId: p.id, ModeId: "plan"})
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	e.willAnswer("n", "y")
 	r.wantText(string(p.say("plan it").mode), "plan")
 	shown := p.say("think again")
@@ -135,8 +135,8 @@ func TestACPModesModelsAndPlans(t *testing.T) {
 
 	other := shown.options[1].Select.Options.Ungrouped
 	i := slices.IndexFunc(*other, func(model acp.SessionConfigSelectOption) bool { return strings.HasPrefix(model.Name, "anthropic/") })
-	tooltest.Must(t, p.set("model", (*other)[i].Name))
-	tooltest.Must(t, p.set("reasoning_effort", "low"))
+	testkit.Must(t, p.set("model", (*other)[i].Name))
+	testkit.Must(t, p.set("reasoning_effort", "low"))
 	r.model.Push(says("Other."))
 	r.wantIn(asJSON(p.say("go").options), `"currentValue":"low"`)
 	r.wantText("anthropic/"+r.last().Model, (*other)[i].Name)
@@ -214,7 +214,7 @@ func TestACPKeepsTheStreamsForTheProtocol(t *testing.T) {
 	r.wantIn(p.say("go").said, "by print", "by write", "by stdout", "by execute", "Done.")
 	r.wantIn(p.say("/leave").said, "agent.exit(7)")
 	_, err := io.WriteString(e.stdin, "not JSON\r\n\n[]\n"+`{"jsonrpc":"2.0","id":"bare","method":"session/list"}`+"\n")
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	r.wantIn(p.say("more").said, "Still here.")
 	r.wantIn(e.wire(), "-32700", "-32600")
 	e.until("the list", func() bool { return strings.Contains(e.wire(), `"id":"bare","result"`) })
@@ -227,7 +227,7 @@ func TestACPAnswersWhatCameBeforeTheEnd(t *testing.T) {
 	cmd := r.command("--acp")
 	cmd.Stdin = strings.NewReader(`{"jsonrpc":"2.0","id":"a","method":"initialize","params":{"protocolVersion":9}}`)
 	stdout, err := cmd.Output()
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	r.wantIn(string(stdout), `"id":"a"`, `"protocolVersion":1`, `"loadSession":true`, `"http":true`)
 }
 
@@ -253,8 +253,8 @@ func TestIntoZed(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
 	r.write("~/dotfiles/zed.json", "{\n  // mine\n  \"vim_mode\": true,\n}\n")
-	tooltest.Must(t, os.MkdirAll(r.path("~/.config/zed"), 0o755))
-	tooltest.Must(t, os.Symlink("../../dotfiles/zed.json", r.path("~/.config/zed/settings.json")))
+	testkit.Must(t, os.MkdirAll(r.path("~/.config/zed"), 0o755))
+	testkit.Must(t, os.Symlink("../../dotfiles/zed.json", r.path("~/.config/zed/settings.json")))
 	r.wantIn(r.runTo(0, "into", "zed"), "Added to ~/.config/zed/settings.json")
 	r.wantIn(r.read("~/dotfiles/zed.json"), "// mine", `"args": ["--acp"]`, `/agent",`)
 	r.wantIn(r.runTo(0, "into", "zed"), "already")

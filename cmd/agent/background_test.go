@@ -8,7 +8,7 @@ import (
 
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/termtest"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // newTaskRig has ./job, which is allowed, and runs until the file "finish" exists.
@@ -92,13 +92,13 @@ func TestListingAndCancelingTasks(t *testing.T) {
 	c.WaitUntil(func(string) bool { return strings.Count(c.Text(), "t2 scheduled") > before })
 	c.awaits("you> a draft")
 	c.Type(termtest.Ctrl('u'))
-	if !tooltest.Running(pid) {
+	if !testkit.Running(pid) {
 		t.Error("/reload ended the task")
 	}
 
 	c.say("/background cancel t9", "there is no task")
 	c.say("/background cancel t1", "t1 canceled")
-	if tooltest.Running(pid) {
+	if testkit.Running(pid) {
 		t.Error("the canceled task still runs")
 	}
 	c.WaitFor("1 in background")
@@ -180,7 +180,7 @@ func TestARunningTaskEndsWithItsSession(t *testing.T) {
 			c.say("go", "Started.")
 			pid := r.awaitPid()
 			leave(c)
-			tooltest.Eventually(t, "the task ends", func() bool { return !tooltest.Running(pid) })
+			testkit.Eventually(t, "the task ends", func() bool { return !testkit.Running(pid) })
 			if name == "clear" {
 				c.say("/background", "no background tasks")
 			}
@@ -226,7 +226,7 @@ func TestAOneShotRunWaitsOnlyIfTheModelDoes(t *testing.T) {
 		t.Fatalf("status %d, %q, %s", status, stdout, stderr)
 	}
 	r.wantIn(r.last().ToolResults[2], "t2 succeeded", "| [masked:MY_TOKEN]")
-	if tooltest.Running(r.awaitPid()) {
+	if testkit.Running(r.awaitPid()) {
 		t.Error("the task outlived the agent")
 	}
 }

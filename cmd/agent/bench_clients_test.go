@@ -14,7 +14,7 @@ import (
 	"github.com/creack/pty"
 
 	"agentrc/cmd/agent/internal/termtest"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // The tests' terminal emulator and editor take longer over a large output than the
@@ -35,7 +35,7 @@ func (t *trial) openScreen(args ...string) *screen {
 	cmd := t.command(args...)
 	cmd.Env = append(cmd.Env, "TERM=xterm-256color")
 	terminal, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 100, Rows: 40})
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	s := &screen{t: t, program: cmd.Process, pty: terminal, pieces: make(chan []byte, 1024), wait: t.watch(cmd)}
 	go func() {
 		defer close(s.pieces)
@@ -52,7 +52,7 @@ func (t *trial) openScreen(args ...string) *screen {
 
 func (s *screen) press(keys string) {
 	_, err := s.pty.WriteString(keys)
-	tooltest.Must(s.t, err)
+	testkit.Must(s.t, err)
 }
 
 // await reads until text has been written, and then until each of more accepts all that was read.
@@ -102,7 +102,7 @@ func (s *screen) close() {
 	s.press(termtest.Ctrl('c') + termtest.Ctrl('d'))
 	for range s.pieces { // the program's last words
 	}
-	tooltest.Must(s.t, s.wait())
+	testkit.Must(s.t, s.wait())
 	s.pty.Close()
 }
 
@@ -121,10 +121,10 @@ type editor struct {
 func (t *trial) openEditor(flags ...string) *editor {
 	cmd := t.command(append([]string{"--acp"}, flags...)...)
 	stdin, err := cmd.StdinPipe()
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	stdout, err := cmd.StdoutPipe()
-	tooltest.Must(t, err)
-	tooltest.Must(t, cmd.Start())
+	testkit.Must(t, err)
+	testkit.Must(t, cmd.Start())
 	e := &editor{t: t, stdin: stdin, stdout: bufio.NewReaderSize(stdout, 64<<10), wait: t.watch(cmd), session: t.session}
 	e.request("initialize", `{"protocolVersion":1}`)
 	place := fmt.Sprintf(`"cwd":%q,"mcpServers":[]`, t.project)
@@ -138,7 +138,7 @@ func (t *trial) openEditor(flags ...string) *editor {
 
 func (e *editor) put(format string, args ...any) {
 	_, err := fmt.Fprintf(e.stdin, `{"jsonrpc":"2.0",`+format+"}\n", args...)
-	tooltest.Must(e.t, err)
+	testkit.Must(e.t, err)
 }
 
 // request returns the lines that came up to its answer.
@@ -161,7 +161,7 @@ func (e *editor) request(method, params string) string {
 			Params    struct{ Options []struct{ OptionID string } }
 			Result    struct{ SessionID string }
 		}
-		tooltest.Must(e.t, json.Unmarshal([]byte(line), &message))
+		testkit.Must(e.t, json.Unmarshal([]byte(line), &message))
 		switch {
 		case message.Error != nil:
 			e.t.Fatalf("%s: %s", method, ends(line))
@@ -185,5 +185,5 @@ func (e *editor) send(line string) string {
 func (e *editor) close() {
 	e.stdin.Close()
 	_, _ = io.Copy(io.Discard, e.stdout)
-	tooltest.Must(e.t, e.wait())
+	testkit.Must(e.t, e.wait())
 }

@@ -11,6 +11,7 @@ import (
 
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/termtest"
+	"agentrc/internal/testkit"
 	"agentrc/tools/tooltest"
 )
 
@@ -115,7 +116,7 @@ func conversationWorkloads() []workload {
 			for range in.n - 1 {
 				messages = append(messages, in.prose(in.around(150)))
 			}
-			tooltest.Must(in, in.history().Update(func(saved *[]string) error { *saved = messages; return nil }))
+			testkit.Must(in, in.history().Update(func(saved *[]string) error { *saved = messages; return nil }))
 		}, []feature{
 			{"start, and Ctrl-R", []via{viaREPL}, func(t *trial) {
 				t.timed(func() {

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"agentrc/cmd/agent/internal/termtest"
+	"agentrc/internal/testkit"
 	"agentrc/tools/tooltest"
 )
 
@@ -22,7 +23,7 @@ func fileWorkloads() []workload {
 		{"Repository", "files", 10_000, makeRepository, []feature{
 			{"start", viaAll, func(t *trial) { t.timeStart("--mode", "auto") }},
 			{"the first command ever", []via{viaREPL}, func(t *trial) {
-				tooltest.Must(t, os.RemoveAll(t.path(dataDir+"workspaces")))
+				testkit.Must(t, os.RemoveAll(t.path(dataDir+"workspaces")))
 				t.open("--mode", "auto")
 				t.timed(t.changeByCommand)
 			}},
@@ -144,7 +145,7 @@ func fileWorkloads() []workload {
 			}},
 			{"the same, then `verify` with `keep_tests`", []via{viaPrint}, func(t *trial) {
 				t.write("~/verify.lua", `verify { "touch verified", keep_tests = true }`)
-				tooltest.Must(t, os.RemoveAll(t.path("verified")))
+				testkit.Must(t, os.RemoveAll(t.path("verified")))
 				patch := t.patch()
 				t.open("--mode", "auto", "--rc", t.path("~/verify.lua"))
 				t.timed(func() { t.use("apply_patch", tooltest.Args{"patch": patch}) })
@@ -190,8 +191,8 @@ func makeRepository(in *input) {
 	importer := exec.Command("git", "-c", "core.compression=1", "fast-import", "--quiet")
 	importer.Dir, importer.Env = in.project, in.env
 	pipe, err := importer.StdinPipe()
-	tooltest.Must(in, err)
-	tooltest.Must(in, importer.Start())
+	testkit.Must(in, err)
+	testkit.Must(in, importer.Start())
 	stream := bufio.NewWriter(pipe)
 	fmt.Fprint(stream, "commit refs/heads/main\ncommitter test <test@example.com> 0 +0000\ndata 0\n")
 	add := func(name, content string) {
@@ -222,9 +223,9 @@ func makeRepository(in *input) {
 	for i := range in.n / 10 {
 		add(fmt.Sprintf("assets/%s-%d.svg", in.word(), i), in.fill(`<svg id="_"><title>_ _</title></svg>`))
 	}
-	tooltest.Must(in, stream.Flush())
-	tooltest.Must(in, pipe.Close())
-	tooltest.Must(in, importer.Wait())
+	testkit.Must(in, stream.Flush())
+	testkit.Must(in, pipe.Close())
+	testkit.Must(in, importer.Wait())
 	for i := range in.n / 20 {
 		in.write(fmt.Sprintf("web/node_modules/p%d/f%d.js", i/20, i), in.source(".ts", 500))
 	}
@@ -297,7 +298,7 @@ func makePhotograph(in *input) {
 		picture.Pix[i] = byte((i/4%side+i%4*i/4/side)*200/side + in.random.IntN(12))
 	}
 	var encoded strings.Builder
-	tooltest.Must(in, jpeg.Encode(&encoded, picture, nil))
+	testkit.Must(in, jpeg.Encode(&encoded, picture, nil))
 	in.write("photo.jpg", encoded.String())
 }
 
@@ -320,10 +321,10 @@ func (t *trial) hide(program string) {
 		}
 		folders[i] = t.TempDir()
 		neighbours, err := os.ReadDir(folder)
-		tooltest.Must(t, err)
+		testkit.Must(t, err)
 		for _, entry := range neighbours {
 			if name := entry.Name(); name != program {
-				tooltest.Must(t, os.Symlink(filepath.Join(folder, name), filepath.Join(folders[i], name)))
+				testkit.Must(t, os.Symlink(filepath.Join(folder, name), filepath.Join(folders[i], name)))
 			}
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/termtest"
 	"agentrc/internal/paths"
+	"agentrc/internal/testkit"
 	"agentrc/tools/tooltest"
 )
 
@@ -105,13 +106,13 @@ func makeLongSession(in *input) {
 
 func (in *input) saveLongSession(size, window int) {
 	in.saveWork("long", firstWords, size, window)
-	tooltest.Must(in, os.CopyFS(in.path("~/saved"), os.DirFS(in.path(sessionsDir))))
+	testkit.Must(in, os.CopyFS(in.path("~/saved"), os.DirFS(in.path(sessionsDir))))
 }
 
 // restore puts the long session back as it was made, and goes on with it.
 func (t *trial) restore() {
-	tooltest.Must(t, os.RemoveAll(t.path(sessionsDir)))
-	tooltest.Must(t, os.CopyFS(t.path(sessionsDir), os.DirFS(t.path("~/saved"))))
+	testkit.Must(t, os.RemoveAll(t.path(sessionsDir)))
+	testkit.Must(t, os.CopyFS(t.path(sessionsDir), os.DirFS(t.path("~/saved"))))
 	t.session = "long"
 }
 
@@ -128,7 +129,7 @@ func makeManySessions(in *input) {
 func (in *input) saveWork(id, opening string, size, window int) {
 	project := paths.Resolve(in.project)
 	log, _, err := in.sessionStore().Open(id, paths.Dirs{Workspace: project, Dir: project})
-	tooltest.Must(in, err)
+	testkit.Must(in, err)
 	defer log.Close()
 	s, windowsLeft := &savedSession{rig: in.rig, log: log}, size/window
 	say := func(text string) {

@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 var (
@@ -62,13 +62,13 @@ func workloads() []workload {
 // BenchmarkScale is make bench.
 func BenchmarkScale(b *testing.B) {
 	binary, err := filepath.Abs(*benchBinary)
-	tooltest.Must(b, err)
+	testkit.Must(b, err)
 	if _, err := os.Stat(binary); err != nil {
 		b.Fatalf("run make build first: %v", err)
 	}
 	b.Setenv("PATH", filepath.Dir(binary)+":"+os.Getenv("PATH"))
 	only, err := regexp.Compile(*benchOnly)
-	tooltest.Must(b, err)
+	testkit.Must(b, err)
 
 	var rows []string
 	for _, w := range workloads() {
@@ -81,7 +81,7 @@ func BenchmarkScale(b *testing.B) {
 	}
 	table := "| Input | Feature | Through | Usual | Ten times | Ratio | Still for | Peak MB |\n|---|---|---|--:|--:|--:|--:|--:|\n" + strings.Join(rows, "")
 	if *benchTable != "" {
-		tooltest.Must(b, os.WriteFile(*benchTable, []byte(table), 0o644))
+		testkit.Must(b, os.WriteFile(*benchTable, []byte(table), 0o644))
 	}
 	if *update && !b.Failed() {
 		if *benchOnly != "" {
@@ -89,9 +89,9 @@ func BenchmarkScale(b *testing.B) {
 		}
 		const name = "../../docs/performance.md"
 		page, err := os.ReadFile(name)
-		tooltest.Must(b, err)
+		testkit.Must(b, err)
 		old := regexp.MustCompile(`(?m)^\| Input \| Feature .*\n(\|.*\n)*`)
-		tooltest.Must(b, os.WriteFile(name, []byte(old.ReplaceAllLiteralString(string(page), table)), 0o644))
+		testkit.Must(b, os.WriteFile(name, []byte(old.ReplaceAllLiteralString(string(page), table)), 0o644))
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"agentrc/agent/llm/llmtest"
+	"agentrc/internal/testkit"
 	"agentrc/tools/tooltest"
 )
 
@@ -181,7 +182,7 @@ func (t *trial) exec(args ...string) string {
 	var output strings.Builder
 	cmd := t.command(args...)
 	cmd.Stdout, cmd.Stderr = &output, &output
-	tooltest.Must(t, cmd.Start())
+	testkit.Must(t, cmd.Start())
 	if err := t.watch(cmd)(); err != nil {
 		t.Fatalf("%q: %v: %s", args, err, ends(output.String()))
 	}

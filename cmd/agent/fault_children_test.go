@@ -12,7 +12,7 @@ import (
 
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/termtest"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // crashingMain is the program beside a goroutine that nothing guards, and that panics on SIGUSR1.
@@ -59,10 +59,10 @@ func (r *rig) awaitChildren() map[int]string {
 	r.Helper()
 	children := map[int]string{}
 	for _, name := range []string{"server", "left", "task", "command"} {
-		tooltest.Eventually(r, "the "+name+" runs", func() bool { return strings.Count(r.read(name), "\n") >= 4 })
+		testkit.Eventually(r, "the "+name+" runs", func() bool { return strings.Count(r.read(name), "\n") >= 4 })
 		for field := range strings.FieldsSeq(r.read(name)) {
 			pid, err := strconv.Atoi(field)
-			tooltest.Must(r, err)
+			testkit.Must(r, err)
 			children[pid] = name
 		}
 	}
@@ -72,7 +72,7 @@ func (r *rig) awaitChildren() map[int]string {
 func (r *rig) wantEnded(children map[int]string) {
 	r.Helper()
 	for pid, name := range children {
-		tooltest.Eventually(r, fmt.Sprintf("process %d, of the %s, ends", pid, name), func() bool { return !tooltest.Running(pid) })
+		testkit.Eventually(r, fmt.Sprintf("process %d, of the %s, ends", pid, name), func() bool { return !testkit.Running(pid) })
 	}
 }
 
@@ -103,7 +103,7 @@ func TestNoChildOutlivesASignal(t *testing.T) {
 			r := busyRig(t)
 			cmd := r.start(r.command("-p", "go"))
 			children := r.awaitChildren()
-			tooltest.Must(t, cmd.Process.Signal(c.signal))
+			testkit.Must(t, cmd.Process.Signal(c.signal))
 			if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != c.status {
 				t.Errorf("status %d, want %d", cmd.ProcessState.ExitCode(), c.status)
 			}
@@ -141,7 +141,7 @@ func TestACrashInAnyGoroutineRestoresTheTerminalAndEndsTheChildren(t *testing.T)
 			c.Type("go" + termtest.Enter)
 			children := r.awaitChildren()
 			c.shows("./family command")
-			tooltest.Must(t, syscall.Kill(r.awaitPid(), cause))
+			testkit.Must(t, syscall.Kill(r.awaitPid(), cause))
 			if status := c.Wait(); status != 2 || !c.Restored() || r.read("after") != r.read("before") {
 				t.Errorf("status %d, terminal restored: %v, modes %s, once %s", status, c.Restored(), r.read("after"), r.read("before"))
 			}
@@ -160,22 +160,22 @@ func TestNothingInTheSandboxOutlivesAKill(t *testing.T) {
 	r.needSandbox()
 	r.write("family", family)
 	r.bash("git init -q")
-	tooltest.Must(t, syscall.Mkfifo(r.path("held"), 0o600))
+	testkit.Must(t, syscall.Mkfifo(r.path("held"), 0o600))
 	held, err := syscall.Open(r.path("held"), syscall.O_RDONLY|syscall.O_NONBLOCK|syscall.O_CLOEXEC, 0)
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	defer func() { _ = syscall.Close(held) }()
 	released := func() bool {
 		_, err := syscall.Read(held, make([]byte, 1))
 		return err == nil
 	}
 	cmd := r.start(r.command("--mode", "auto", "-p", "go"))
-	tooltest.Eventually(t, "the command runs", func() bool { return strings.Count(r.read("command"), "\n") == 4 })
+	testkit.Eventually(t, "the command runs", func() bool { return strings.Count(r.read("command"), "\n") == 4 })
 	if released() {
 		t.Fatal("nothing holds the pipe")
 	}
-	tooltest.Must(t, cmd.Process.Kill())
+	testkit.Must(t, cmd.Process.Kill())
 	_ = cmd.Wait()
-	tooltest.Eventually(t, "all in the sandbox has ended", released)
+	testkit.Eventually(t, "all in the sandbox has ended", released)
 	if left := r.bash("ls -A | xargs"); left != ".git command family held left\n" {
 		t.Errorf("the project holds %s", left)
 	}

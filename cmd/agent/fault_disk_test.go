@@ -13,7 +13,7 @@ import (
 
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/termtest"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // mounted is a shell that has mounts of its own, which bind root as they do anyone.
@@ -25,7 +25,7 @@ type mounted struct {
 }
 
 func (r *rig) withMounts(mounts []string, program ...string) *exec.Cmd {
-	tooltest.NeedSandbox(r, exec.Command("bwrap", "--dev-bind", "/", "/", "true").Run())
+	testkit.NeedSandbox(r, exec.Command("bwrap", "--dev-bind", "/", "/", "true").Run())
 	cmd := exec.Command("bwrap", append(append([]string{"--dev-bind", "/", "/", "--die-with-parent"}, mounts...), program...)...)
 	cmd.Dir, cmd.Env = r.project, r.env
 	return cmd
@@ -34,10 +34,10 @@ func (r *rig) withMounts(mounts []string, program ...string) *exec.Cmd {
 func (r *rig) mount(mounts ...string) mounted {
 	cmd := r.withMounts(mounts, "bash")
 	in, err := cmd.StdinPipe()
-	tooltest.Must(r, err)
+	testkit.Must(r, err)
 	out, err := cmd.StdoutPipe()
-	tooltest.Must(r, err)
-	tooltest.Must(r, cmd.Start())
+	testkit.Must(r, err)
+	testkit.Must(r, cmd.Start())
 	r.Cleanup(func() { _, _ = in.Close(), cmd.Wait() })
 	inside := *r
 	m := mounted{&inside, in, bufio.NewReader(out)}
@@ -52,9 +52,9 @@ func (m mounted) sh(line string) (output string, status int) {
 	fmt.Fprintf(m.in, "{ %s\n} </dev/null 2>&1; printf '\\0%%d\\0' $?\n", line)
 	output, _ = m.out.ReadString(0)
 	number, err := m.out.ReadString(0)
-	tooltest.Must(m, err)
+	testkit.Must(m, err)
 	status, err = strconv.Atoi(strings.TrimSuffix(number, "\x00"))
-	tooltest.Must(m, err)
+	testkit.Must(m, err)
 	return strings.TrimSuffix(output, "\x00"), status
 }
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"agentrc/agent/llm/llmtest"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 func TestASignalEndsAnAgentWhoseOutputIsBlocked(t *testing.T) {
@@ -16,16 +16,16 @@ func TestASignalEndsAnAgentWhoseOutputIsBlocked(t *testing.T) {
 		r := newRig(t, llmtest.Step{Text: strings.Repeat("more than a pipe holds\n", 1<<16), Chunk: 1 << 18})
 		cmd := r.command("-p", "go")
 		stdout, err := cmd.StdoutPipe()
-		tooltest.Must(t, err)
+		testkit.Must(t, err)
 		r.start(cmd)
 		_, err = stdout.Read(make([]byte, 1))
-		tooltest.Must(t, err)
-		tooltest.Must(t, cmd.Process.Signal(signal))
+		testkit.Must(t, err)
+		testkit.Must(t, cmd.Process.Signal(signal))
 		stuck = append(stuck, cmd)
 	}
 	t.Parallel() // only now, so that other tests run during the wait
 	for _, cmd := range stuck {
-		tooltest.Eventually(t, "it ends", func() bool { return !tooltest.Running(cmd.Process.Pid) })
+		testkit.Eventually(t, "it ends", func() bool { return !testkit.Running(cmd.Process.Pid) })
 		if _ = cmd.Wait(); cmd.ProcessState.ExitCode() != exitInterrupted {
 			t.Error(cmd.ProcessState)
 		}

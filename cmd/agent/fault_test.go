@@ -13,7 +13,7 @@ import (
 
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/termtest"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // killInMidPatch leaves some of a project's files in generation 0, and the others in generation 1.
@@ -29,12 +29,12 @@ func killInMidPatch(t *testing.T, before func(*rig)) *rig {
 	}
 	r.write("z/.agent-NOTOURS", "")
 	lock := flock.New(r.path("z"), flock.SetFlag(os.O_RDONLY))
-	tooltest.Must(t, lock.Lock())
+	testkit.Must(t, lock.Lock())
 	defer lock.Close()
 	cmd := r.start(r.command("--session", "s", "--mode", "edit", "-p", "go"))
-	tooltest.Eventually(t, "the patch is under way", func() bool { return r.read("z/0") == "1\n" })
+	testkit.Eventually(t, "the patch is under way", func() bool { return r.read("z/0") == "1\n" })
 	before(r)
-	tooltest.Must(t, cmd.Process.Kill())
+	testkit.Must(t, cmd.Process.Kill())
 	_ = cmd.Wait()
 	if r.read("a/0") != to["a/0"] || r.read("z/99") != "0\n" {
 		t.Fatalf("the patch is not half done: %q", r.tree("."))
@@ -89,8 +89,8 @@ func TestAClosedOutput(t *testing.T) {
 			t.Parallel()
 			r := busyRig(t)
 			reader, writer, err := os.Pipe()
-			tooltest.Must(t, err)
-			tooltest.Must(t, reader.Close())
+			testkit.Must(t, err)
+			testkit.Must(t, reader.Close())
 			defer writer.Close()
 			var stderr bytes.Buffer
 			cmd := exec.Command("sh", "-c", "exec agent --session s -p go "+c.redirect)

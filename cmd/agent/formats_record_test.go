@@ -21,8 +21,8 @@ import (
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/termtest"
 	"agentrc/internal/paths"
+	"agentrc/internal/testkit"
 	"agentrc/tools/mcp/mcptest"
-	"agentrc/tools/tooltest"
 )
 
 var (
@@ -76,7 +76,7 @@ func newSampleRig(t *testing.T) (*rig, *mcptest.Guarded) {
 	r.home = paths.Resolve(r.home)
 	r.project = r.path("~/project")
 	r.env = append(r.env, "HOME="+r.home, "TZ=UTC", "AGENT_PROVIDER=", "GIT_AUTHOR_DATE=@1700000000 +0000", "GIT_COMMITTER_DATE=@1700000000 +0000")
-	tooltest.Must(t, os.Mkdir(r.project, 0o755))
+	testkit.Must(t, os.Mkdir(r.project, 0o755))
 	r.bash("git init -q -b main && git commit -q --allow-empty -m first")
 	return r, guarded
 }
@@ -88,13 +88,13 @@ func (r *rig) recordServerSignIn() {
 	r.write(browser, "#!/bin/sh\necho \"$1\" >\"$0.opening\" && mv \"$0.opening\" \"$0.opened\"\n")
 	r.env = append(r.env, "BROWSER="+r.path(browser))
 	c := r.terminal("mcp", "login", "web")
-	tooltest.Eventually(r, "the browser opens", func() bool { return r.exists(browser + ".opened") })
+	testkit.Eventually(r, "the browser opens", func() bool { return r.exists(browser + ".opened") })
 	page, err := http.Get(strings.TrimSpace(r.read(browser + ".opened")))
-	tooltest.Must(r, err)
+	testkit.Must(r, err)
 	page.Body.Close()
 	c.WaitFor("Signed in to web")
 	c.Wait()
-	tooltest.Must(r, os.RemoveAll(r.path("~/browser")))
+	testkit.Must(r, os.RemoveAll(r.path("~/browser")))
 	r.runTo(0, "mcp", "disable", "web")
 }
 
@@ -111,16 +111,16 @@ func killedFiles(content string) map[string]string {
 func (r *rig) recordKilledWrite() {
 	for name, content := range killedFiles("old\n") {
 		r.write(killedProject+"/"+name, content)
-		tooltest.Must(r, os.Chmod(r.path(killedProject+"/"+name), 0o644)) // as openSample leaves it
+		testkit.Must(r, os.Chmod(r.path(killedProject+"/"+name), 0o644)) // as openSample leaves it
 	}
 	// Each write waits a while for its folder's lock, which leaves time for the kill.
 	lock := flock.New(r.path(killedProject+"/z"), flock.SetFlag(os.O_RDONLY))
-	tooltest.Must(r, lock.Lock())
+	testkit.Must(r, lock.Lock())
 	defer lock.Close()
 	r.model.Push(call("apply_patch", "patch", patchBetween(killedFiles("old\n"), killedFiles("new\n"))))
 	cmd := r.start(r.command("-C", r.path(killedProject), "--session", "killed", "--mode", "edit", "-p", "go"))
-	tooltest.Eventually(r, "the patch is under way", func() bool { return r.read(killedProject+"/z/0") == "new\n" })
-	tooltest.Must(r, cmd.Process.Kill())
+	testkit.Eventually(r, "the patch is under way", func() bool { return r.read(killedProject+"/z/0") == "new\n" })
+	testkit.Must(r, cmd.Process.Kill())
 	_ = cmd.Wait()
 	if r.read(killedProject+"/z/5") != "old\n" {
 		r.Fatalf("the patch is not half done: %q", r.tree(killedProject))
@@ -138,7 +138,7 @@ func TestRecordFormats(t *testing.T) {
 	r, _ := newSampleRig(t)
 	r.env = append(r.env, "OLLAMA_HOST=", "CUSTOM_BASE_URL=", "CODEX_ISSUER="+issuer.URL)
 	r.write("notes.txt", "zero\n")
-	tooltest.Must(t, os.Chmod(r.path("notes.txt"), 0o644)) // as openSample leaves it
+	testkit.Must(t, os.Chmod(r.path("notes.txt"), 0o644)) // as openSample leaves it
 	r.write("flow.lua", sampleWorkflow)
 	r.write("~/.config/agent/settings.json", "{\n  // a comment\n  \"max_steps\": 77,\n}\n")
 	r.write(".agentrc.lua", `skill "keep" { run = function(ctx) agent.store.set("kept", { word = ctx.args }); return "stored " .. ctx.args end }
@@ -183,7 +183,7 @@ skill "kept" { run = function() return agent.store.get("kept").word end }
 	c = r.terminal("login")
 	c.WaitFor("paste the address")
 	callback, err := issuer.Approve(regexp.MustCompile(`http://[^\s\x1b]+`).FindString(c.Raw()))
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	c.Type(callback + termtest.Enter)
 	c.Wait()
 
@@ -192,7 +192,7 @@ skill "kept" { run = function() return agent.store.get("kept").word end }
 
 	stdout, _, _ := r.run("--version")
 	dir := filepath.Join(formatsDir, cmp.Or(*releaseAs, strings.Fields(stdout)[1]))
-	tooltest.Must(t, os.Mkdir(dir, 0o755))
+	testkit.Must(t, os.Mkdir(dir, 0o755))
 	var pairs []string
 	for placeholder, local := range r.localNames(runIn(t, r.home)) {
 		pairs = append(pairs, local, placeholder)
@@ -200,8 +200,8 @@ skill "kept" { run = function() return agent.store.get("kept").word end }
 	neutral := strings.NewReplacer(pairs...)
 	for name, content := range r.tree("~/") {
 		if path := filepath.Join(dir, neutral.Replace(name)); !strings.HasPrefix(name, "project/.git/") {
-			tooltest.Must(t, os.MkdirAll(filepath.Dir(path), 0o755))
-			tooltest.Must(t, os.WriteFile(path, []byte(neutral.Replace(content)), 0o644))
+			testkit.Must(t, os.MkdirAll(filepath.Dir(path), 0o755))
+			testkit.Must(t, os.WriteFile(path, []byte(neutral.Replace(content)), 0o644))
 		}
 	}
 }

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"agentrc/cmd/agent/internal/termtest"
+	"agentrc/internal/testkit"
 	"agentrc/tools/mcp/mcptest"
-	"agentrc/tools/tooltest"
 )
 
 // sample is a rig that holds what a release has stored. The files in
@@ -36,9 +36,9 @@ func openSample(t *testing.T, release string) sample {
 		name = "~/" + local.Replace(name)
 		r.write(name, expiry.ReplaceAllString(local.Replace(content), `"expiry": "2999`))
 		// Git keeps neither modes nor empty folders.
-		tooltest.Must(t, os.Chmod(r.path(name), 0o644))
+		testkit.Must(t, os.Chmod(r.path(name), 0o644))
 		if repository, found := strings.CutSuffix(name, ".git/HEAD"); found {
-			tooltest.Must(t, os.Mkdir(r.path(repository+".git/refs"), 0o700))
+			testkit.Must(t, os.Mkdir(r.path(repository+".git/refs"), 0o700))
 		}
 	}
 	return sample{r, server}
@@ -139,7 +139,7 @@ func TestWhatEachReleaseStoredOpens(t *testing.T) {
 				}
 			}
 			for _, content := range s.tree(dataDir + "mcp") {
-				tooltest.Must(s, json.Unmarshal([]byte(content), &stored))
+				testkit.Must(s, json.Unmarshal([]byte(content), &stored))
 			}
 			s.server.Accept(stored.Data.Tokens.Access, stored.Data.Tokens.Refresh)
 			s.write("~/.agentrc.lua", `approve_tools "mcp_*"`)
@@ -161,7 +161,7 @@ func TestWhatEachReleaseStoredOpens(t *testing.T) {
 		},
 	}
 	releases, err := os.ReadDir(formatsDir)
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	for _, release := range releases {
 		all := maps.Clone(uses)
 		if release.Name() != "0.1.0" {
@@ -255,9 +255,9 @@ func TestWhatANewerVersionKeepsForItselfIsLeftAlone(t *testing.T) {
 	names := []string{s.state("checkpoints/v2/index"), s.state("checkpoints/v2/objects/a"), dataDir + "sessions/.agent-index-v2"}
 	for _, name := range names {
 		s.write(name, newer)
-		tooltest.Must(t, os.Chtimes(s.path(name), time.Time{}, time.Unix(0, 0)))
+		testkit.Must(t, os.Chtimes(s.path(name), time.Time{}, time.Unix(0, 0)))
 	}
-	tooltest.Must(t, os.Remove(s.path(dataDir+"checkpoints-pruned")))
+	testkit.Must(t, os.Remove(s.path(dataDir+"checkpoints-pruned")))
 	s.model.Push(shell("ls"), shell("touch for-project"))
 	s.ok("--continue", "-p", "hi")
 	for _, name := range names {

@@ -19,7 +19,7 @@ import (
 	"agentrc/agent/event"
 	"agentrc/agent/llm/llmtest"
 	"agentrc/agent/session"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // Ten sessions are each killed 20 times. Every run resumes the session, and is
@@ -170,9 +170,9 @@ func (k *killer) run(aim string, kill bool) (killed bool) {
 	}
 	cmd := k.command("--session", "s", "-p", prompt)
 	stdin, err := cmd.StdinPipe()
-	tooltest.Must(k, err)
+	testkit.Must(k, err)
 	stderr, err := cmd.StderrPipe()
-	tooltest.Must(k, err)
+	testkit.Must(k, err)
 	k.start(cmd)
 
 	// It now waits for the end of stdin.
@@ -188,7 +188,7 @@ func (k *killer) run(aim string, kill bool) (killed bool) {
 	if prompt == "" {
 		fmt.Fprintf(stdin, "round %d from %d", k.round, k.generation)
 	}
-	tooltest.Must(k, stdin.Close())
+	testkit.Must(k, stdin.Close())
 
 	ended := make(chan struct{})
 	go func() {
@@ -272,7 +272,7 @@ func (k *killer) wantOneGeneration(said string) {
 // It works out from the new records which generation the files must have.
 func (k *killer) wantRecords(said string) {
 	past, err := session.Store{Dir: k.path(dataDir + "sessions")}.Read("s")
-	tooltest.Must(k, err)
+	testkit.Must(k, err)
 	log := k.read(sessionLog)
 	if !strings.HasPrefix(log, k.log) {
 		k.Fatalf("round %d changed what the log held", k.round)

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 const byteOrderMark = "\xef\xbb\xbf"
@@ -116,7 +116,7 @@ func TestRealTypeScriptLanguageServer(t *testing.T) {
 			{"execute_command", `{"command":"rm dep.ts"}`, ``},
 			{"lsp_diagnostics", `{"path":"late.ts"}`, `Cannot find module`},
 		}, flags...)
-		tooltest.Must(r, os.Remove(r.path("late.ts")))
+		testkit.Must(r, os.Remove(r.path("late.ts")))
 		r.holds("odd.ts", byteOrderMark+"import { gross } from './price';\nexport const odd = ['\u2028',\n  gross(1)];\n")
 		r.holds("price.ts", "/** Adds the tax. */\r\nexport function gross(net: number) { return net + 1; }\r\nexport const rate = 1;\r\n")
 		r.compiles("tsc")
@@ -194,18 +194,18 @@ func TestRealLuaLanguageServer(t *testing.T) {
 // BenchmarkCheckedEdit times edits of this project's own source in the sandbox, once gopls is warm.
 func BenchmarkCheckedEdit(b *testing.B) {
 	modules, err := exec.Command("go", "env", "GOMODCACHE").Output()
-	tooltest.Must(b, err)
+	testkit.Must(b, err)
 	for _, c := range [][2]string{{"unchecked", ""}, {"gopls", `lsp "gopls" { timeout = 300 }`}} {
 		b.Run(c[0], func(b *testing.B) {
 			r := newRig(b)
 			r.env = append(r.env, "GOMODCACHE="+strings.TrimSpace(string(modules)))
 			r.write("~/.agentrc.lua", c[1])
 			for _, dir := range []string{"tools", "permissions"} {
-				tooltest.Must(b, os.CopyFS(r.path(dir), os.DirFS("../../"+dir)))
+				testkit.Must(b, os.CopyFS(r.path(dir), os.DirFS("../../"+dir)))
 			}
 			for _, name := range []string{"go.mod", "go.sum"} {
 				content, err := os.ReadFile("../../" + name)
-				tooltest.Must(b, err)
+				testkit.Must(b, err)
 				r.write(name, string(content))
 			}
 			const edits = 20
@@ -218,7 +218,7 @@ func BenchmarkCheckedEdit(b *testing.B) {
 			r.converse(append(story, mark("done")), "--mode", "auto")
 			at := func(name string) time.Time {
 				info, err := os.Stat(r.path(name))
-				tooltest.Must(b, err)
+				testkit.Must(b, err)
 				return info.ModTime()
 			}
 			b.ReportMetric(at("warm").Sub(at("cold")).Seconds(), "s/first-check")

@@ -10,7 +10,7 @@ import (
 
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/termtest"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // exchange is a call with its arguments in JSON, and a pattern for its result.
@@ -126,8 +126,8 @@ func TestALanguageServerAsksOnceAndEndsOnReloadAndExit(t *testing.T) {
 		c.say("again", fmt.Sprint("hovered ", i))
 		var pid int
 		_, err := fmt.Sscanf(r.last().ToolResults[i+1], "who, by process %d", &pid)
-		tooltest.Must(t, err)
-		if end(); tooltest.Running(pid) {
+		testkit.Must(t, err)
+		if end(); testkit.Running(pid) {
 			t.Errorf("server %d is still running", i)
 		}
 	}
@@ -160,7 +160,7 @@ func TestASubagentInAWorktreeHasItsOwnLanguageServer(t *testing.T) {
 	for _, args := range [][]string{{"init", "-q"}, {"add", "."}, {"commit", "-qm", "first"}} {
 		git := exec.Command("git", args...)
 		git.Dir, git.Env = r.project, r.env
-		tooltest.Must(t, git.Run())
+		testkit.Must(t, git.Run())
 	}
 	r.needSandbox()
 	r.model.Push(toyRename.step(), toyBreak.step(), says("done"))

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"agentrc/agent/llm/llmtest"
+	"agentrc/internal/testkit"
 	"agentrc/tools/tooltest"
 )
 
@@ -24,7 +25,7 @@ func callWith(name string, args tooltest.Args) llmtest.Step {
 func startEverything(t *testing.T, transport string, port int) (stop func()) {
 	cmd := exec.Command("mcp-server-everything", transport)
 	cmd.Env = append(cmd.Environ(), fmt.Sprint("PORT=", port))
-	tooltest.Must(t, cmd.Start())
+	testkit.Must(t, cmd.Start())
 	stop = func() {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
@@ -54,7 +55,7 @@ func TestServerEverything(t *testing.T) {
 			where, restart := `command = "mcp-server-everything"`, func() {}
 			if path != "" {
 				listener, err := net.Listen("tcp", "127.0.0.1:0")
-				tooltest.Must(t, err)
+				testkit.Must(t, err)
 				port := listener.Addr().(*net.TCPAddr).Port
 				listener.Close()
 				stop := startEverything(t, transport, port)
@@ -101,7 +102,7 @@ if grep 'needs more rights' said; then agent mcp login s && agent -p again; fi
 
 func TestMCPConformance(t *testing.T) {
 	listed, err := exec.Command("mcp-conformance", "list", "--client").Output()
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	scenarios := regexp.MustCompile(`(?m)^  - (\S+)`).FindAllStringSubmatch(string(listed), -1)
 	if len(scenarios) == 0 {
 		t.Fatalf("no scenario in %s", listed)

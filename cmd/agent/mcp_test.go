@@ -13,8 +13,8 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"agentrc/cmd/agent/internal/termtest"
+	"agentrc/internal/testkit"
 	"agentrc/tools/mcp/mcptest"
-	"agentrc/tools/tooltest"
 )
 
 const ownServers = "~/.config/agent/mcp.json"
@@ -67,7 +67,7 @@ func TestAServerThatNeverAnswersDoesNotHoldUpThePrompt(t *testing.T) {
 	r := newRig(t)
 	r.write(ownServers, "\uFEFF{\"mcpServers\": {\r\n\"mute\": {\"command\": \"sh\", \"args\": [\"-c\", \"touch started; sleep 600\"], \"timeout\": 600}}}\r\n")
 	c := r.repl()
-	tooltest.Eventually(t, "it has started", func() bool { return r.exists("started") })
+	testkit.Eventually(t, "it has started", func() bool { return r.exists("started") })
 	c.say("/help", "/mcp")
 	if status := c.quit(); status != 0 {
 		t.Errorf("status %d", status)
@@ -80,7 +80,7 @@ func TestReloadsLeaveNoServerBehindAShell(t *testing.T) {
 	r.write("~/.agentrc.lua", `mcp_server "s" { command = "sh", args = { "-c", "sleep 600 & echo $$ $! >>pids; mcp-test; :" } }`)
 	c := r.repl()
 	for n := range 6 {
-		tooltest.Eventually(t, "it has started", func() bool { return strings.Count(r.read("pids"), "\n") == n+1 })
+		testkit.Eventually(t, "it has started", func() bool { return strings.Count(r.read("pids"), "\n") == n+1 })
 		if n < 5 {
 			c.Type("/reload" + termtest.Enter)
 		}
@@ -89,7 +89,7 @@ func TestReloadsLeaveNoServerBehindAShell(t *testing.T) {
 	c.quit()
 	for word := range strings.FieldsSeq(r.read("pids")) {
 		pid, _ := strconv.Atoi(word)
-		tooltest.Eventually(t, word+" has ended", func() bool { return syscall.Kill(pid, 0) != nil })
+		testkit.Eventually(t, word+" has ended", func() bool { return syscall.Kill(pid, 0) != nil })
 	}
 }
 
@@ -119,9 +119,9 @@ func TestServersChangeWithinASession(t *testing.T) {
 	c.say("/mcp add web "+web.URL+"/mcp", "Added web")
 	c.say("/mcp", "needs a sign-in")
 	c.Type("/mcp login web" + termtest.Enter)
-	tooltest.Eventually(t, "the browser opens", func() bool { return r.exists("opened") })
+	testkit.Eventually(t, "the browser opens", func() bool { return r.exists("opened") })
 	page, err := http.Get(strings.TrimSpace(r.read("opened")))
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	page.Body.Close()
 	c.WaitFor("Signed in to web")
 	c.idle()
@@ -129,7 +129,7 @@ func TestServersChangeWithinASession(t *testing.T) {
 	c.say("/help", "/web:greet WHO [TONE]")
 
 	mcptest.Offer(offering, "late")
-	tooltest.Eventually(t, "the new tool runs", func() bool { return result("mcp_web__late") == "I am late" })
+	testkit.Eventually(t, "the new tool runs", func() bool { return result("mcp_web__late") == "I am late" })
 	requests := r.model.Requests()
 	if r.wantIn(strings.Join(r.last().UserTexts, "\n"), "mcp_web__late"); !r.last().Extends(requests[2]) {
 		t.Error("a new tool changed the start of the request")

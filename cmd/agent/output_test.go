@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"agentrc/agent/llm/llmtest"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // object is a line of JSON, with each field as it was written.
@@ -175,12 +175,12 @@ func TestOutputStreamsAndEndsProperlyOnASignal(t *testing.T) {
 		r.write("~/.agentrc.lua", `allow_commands "sleep *"`)
 		cmd := r.command("--output", "jsonl", "--trajectory-out", "stopped.json", "-p", "wait")
 		stdout, err := cmd.StdoutPipe()
-		tooltest.Must(t, err)
-		tooltest.Must(t, cmd.Start())
+		testkit.Must(t, err)
+		testkit.Must(t, cmd.Start())
 		var last string
 		for lines := bufio.NewScanner(stdout); lines.Scan(); {
 			if last = lines.Text(); strings.Contains(last, `"call_start"`) {
-				tooltest.Must(t, cmd.Process.Signal(signal))
+				testkit.Must(t, cmd.Process.Signal(signal))
 			}
 		}
 		r.wantText(fmt.Sprint(cmd.Wait()), "exit status 130")
@@ -206,14 +206,14 @@ func TestOutputThatNobodyReadsEndsTheRun(t *testing.T) {
 	for format, requests := range map[string]int{"jsonl": 0, "json": 1} {
 		r := newRig(t, says("unheard"))
 		reader, writer, err := os.Pipe()
-		tooltest.Must(t, err)
-		tooltest.Must(t, reader.Close())
+		testkit.Must(t, err)
+		testkit.Must(t, reader.Close())
 		var stderr strings.Builder
 		cmd := r.command("--output", format, "-p", "hi")
 		cmd.Stdout, cmd.Stderr = writer, &stderr
 		r.wantText(fmt.Sprint(cmd.Run(), " ", len(r.model.Requests())), fmt.Sprint("exit status 1 ", requests))
 		r.wantIn(stderr.String(), "broken pipe")
-		tooltest.Must(t, writer.Close())
+		testkit.Must(t, writer.Close())
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/host"
 	"agentrc/internal/paths"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // rig is a home, a project and a model server for one test of the real program.
@@ -56,8 +56,8 @@ func (r *rig) state(name string) string {
 
 func (r *rig) write(name, content string) {
 	r.Helper()
-	tooltest.Must(r, os.MkdirAll(filepath.Dir(r.path(name)), 0o755))
-	tooltest.Must(r, os.WriteFile(r.path(name), []byte(content), 0o755))
+	testkit.Must(r, os.MkdirAll(filepath.Dir(r.path(name)), 0o755))
+	testkit.Must(r, os.WriteFile(r.path(name), []byte(content), 0o755))
 }
 
 // read gives a missing file as empty.
@@ -75,7 +75,7 @@ const (
 func (r *rig) tree(dir string) map[string]string {
 	r.Helper()
 	files, root := map[string]string{}, os.DirFS(r.path(dir))
-	tooltest.Must(r, fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
+	testkit.Must(r, fs.WalkDir(root, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && !entry.IsDir() {
 			var content []byte
 			content, err = fs.ReadFile(root, name)
@@ -196,7 +196,7 @@ func (r *rig) lastError(status int, args ...string) string {
 // start starts a command that is killed, at the latest, when the test ends.
 func (r *rig) start(cmd *exec.Cmd) *exec.Cmd {
 	r.Helper()
-	tooltest.Must(r, cmd.Start())
+	testkit.Must(r, cmd.Start())
 	r.Cleanup(func() { _ = cmd.Process.Kill() })
 	return cmd
 }
@@ -204,7 +204,7 @@ func (r *rig) start(cmd *exec.Cmd) *exec.Cmd {
 // awaitPid waits for a command to write its process id into the file pid.
 func (r *rig) awaitPid() (pid int) {
 	r.Helper()
-	tooltest.Eventually(r, "the command starts", func() bool {
+	testkit.Eventually(r, "the command starts", func() bool {
 		_, err := fmt.Sscan(r.read("pid"), &pid)
 		return err == nil
 	})
@@ -212,13 +212,13 @@ func (r *rig) awaitPid() (pid int) {
 }
 
 func (r *rig) wantGone(pid int) {
-	tooltest.Eventually(r, "the command has ended", func() bool { return !tooltest.Running(pid) })
+	testkit.Eventually(r, "the command has ended", func() bool { return !testkit.Running(pid) })
 }
 
 func (r *rig) needSandbox() {
 	r.Helper()
 	if _, stderr, status := r.run("explain", "--mode", "auto", "true"); status != 0 {
-		tooltest.NeedSandbox(r, errors.New(stderr))
+		testkit.NeedSandbox(r, errors.New(stderr))
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // actionsRunner runs the jobs of a GitHub Actions workflow. The scripts run as they are written;
@@ -49,8 +49,8 @@ func newActionsRunner(r *rig, path string, values map[string]string) *actionsRun
 	}}
 	maps.Copy(run.values, values)
 	source, err := os.ReadFile(path)
-	tooltest.Must(r, err)
-	tooltest.Must(r, yaml.Unmarshal(source, &run.workflow))
+	testkit.Must(r, err)
+	testkit.Must(r, yaml.Unmarshal(source, &run.workflow))
 	if run.workflow.Permissions == nil || len(run.workflow.Permissions) > 0 {
 		r.Error("the workflow does not begin with no permissions")
 	}

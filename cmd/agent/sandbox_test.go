@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"agentrc/agent/llm/llmtest"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // unattended has the model take some steps in a mode, with nobody to ask, and returns their results.
@@ -117,7 +117,7 @@ func TestASandboxThatBreaksLaterLetsNoCommandOut(t *testing.T) {
 		t.Skip("only bubblewrap can be made to fail")
 	}
 	bwrap, err := exec.LookPath("bwrap")
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	r.write("~/bin/bwrap", "#!/bin/sh\nexec "+bwrap+` "$@"`)
 	r.env = append(r.env, "PATH="+r.path("~/bin")+":"+strings.TrimSpace(r.bash("echo $PATH")))
 	r.wantIn(r.unattended("auto", shell("echo works"))[0], "works")

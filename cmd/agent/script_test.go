@@ -10,7 +10,7 @@ import (
 
 	"agentrc/agent/llm/llmtest"
 	"agentrc/cmd/agent/internal/termtest"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 func runLua(code string) llmtest.Step { return call("run_lua", "code", code) }
@@ -88,7 +88,7 @@ func TestAScriptsCallsAskAndCanBeInterrupted(t *testing.T) {
 
 	c.Type("again" + termtest.Enter)
 	c.answer("started", "y")
-	tooltest.Eventually(t, "the script runs", func() bool { return r.exists("started") })
+	testkit.Eventually(t, "the script runs", func() bool { return r.exists("started") })
 	c.Type(termtest.Ctrl('c'))
 	c.WaitFor("Interrupted.")
 	c.idle()
@@ -118,12 +118,12 @@ func TestAScriptNeverRunsAReplacedExecutable(t *testing.T) {
 	r := newRig(t, shell("mv impostor agent"), runLua(`return "the " .. "real one"`), says("done"))
 	cmd := r.command("-p", "go")
 	program, err := os.ReadFile(cmd.Path)
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	r.write("agent", string(program))
 	r.write("impostor", "#!/bin/sh\necho >"+r.path("ran")+"\n")
 	r.write("~/.agentrc.lua", `allow_commands "mv *"`)
 	cmd.Path, cmd.Args[0] = r.path("agent"), r.path("agent")
-	tooltest.Must(t, cmd.Run())
+	testkit.Must(t, cmd.Run())
 	want := map[string]string{"linux": "the real one", "darwin": "has been replaced"}[runtime.GOOS]
 	if r.wantIn(r.last().ToolResults[1], want); r.exists("ran") || r.exists("impostor") {
 		t.Errorf("the impostor ran, or was never put in place: %q", r.last().ToolResults)

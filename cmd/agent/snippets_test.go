@@ -15,15 +15,15 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"agentrc/agent/llm/llmtest"
+	"agentrc/internal/testkit"
 	"agentrc/tools/mcp/mcptest"
-	"agentrc/tools/tooltest"
 )
 
 // manualPages lists every page, from the top of the checkout.
 func manualPages(t *testing.T) (pages []string) {
 	for _, glob := range []string{"../../*.md", "../../docs/*.md", "../../examples/README.md"} {
 		found, err := filepath.Glob(glob)
-		tooltest.Must(t, err)
+		testkit.Must(t, err)
 		for _, page := range found {
 			pages = append(pages, strings.TrimPrefix(page, "../../"))
 		}

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"agentrc/agent/llm/llmtest"
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // atif has the fields of the specification, which allows no others.
@@ -73,11 +73,11 @@ type atifStep struct {
 func (r *rig) trajectory(name string) (read atif) {
 	r.Helper()
 	info, err := os.Stat(r.path(name))
-	tooltest.Must(r, err)
+	testkit.Must(r, err)
 	r.wantText(info.Mode().String(), "-rw-------")
 	decoder := json.NewDecoder(strings.NewReader(r.read(name)))
 	decoder.DisallowUnknownFields()
-	tooltest.Must(r, decoder.Decode(&read))
+	testkit.Must(r, decoder.Decode(&read))
 	read.check(r)
 	return read
 }
@@ -197,7 +197,7 @@ func TestTrajectoryIsWrittenHoweverTheRunEnds(t *testing.T) {
 	c.quit()
 	r.wantText(r.trajectory("t.json").outline(), "user: hi\nagent: hello\n")
 
-	tooltest.Must(t, os.Chmod(r.path("t.json"), 0o644))
+	testkit.Must(t, os.Chmod(r.path("t.json"), 0o644))
 	r.runTo(1, "--trajectory-out", "t.json", "-p", "fail")
 	r.wantText(r.trajectory("t.json").outline(), "user: fail\n")
 

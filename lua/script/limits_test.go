@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"agentrc/internal/testkit"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
 )
@@ -95,7 +96,7 @@ func TestMemoryLimit(t *testing.T) {
 		})
 	}
 	var usage syscall.Rusage
-	tooltest.Must(t, syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage))
+	testkit.Must(t, syscall.Getrusage(syscall.RUSAGE_CHILDREN, &usage))
 	peak := usage.Maxrss
 	if runtime.GOOS == "linux" {
 		peak *= 1024
@@ -164,14 +165,14 @@ func TestAnInterruptEndsTheChildAndItsCalls(t *testing.T) {
 
 func TestTheChildEndsWithItsParent(t *testing.T) {
 	cmd, err := findProgram().command(t.Context(), launcher())
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	childEnd, input, err := os.Pipe()
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	defer childEnd.Close()
 	cmd.Stdin, cmd.Env = childEnd, []string{"GORACE=atexit_sleep_ms=0"}
-	tooltest.Must(t, cmd.Start())
+	testkit.Must(t, cmd.Start())
 	newLink(nil, input).send(message{kind: kindJob, body: `{"Code": "while true do end", "Limits": {"Time": 3600000000000, "Memory": 1000000000}}`})
-	tooltest.Must(t, input.Close()) // as a parent's death does
-	tooltest.Eventually(t, "the child ends", func() bool { return !tooltest.Running(cmd.Process.Pid) })
-	tooltest.Must(t, cmd.Wait())
+	testkit.Must(t, input.Close()) // as a parent's death does
+	testkit.Eventually(t, "the child ends", func() bool { return !testkit.Running(cmd.Process.Pid) })
+	testkit.Must(t, cmd.Wait())
 }

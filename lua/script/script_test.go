@@ -14,6 +14,7 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/internal/proc"
+	"agentrc/internal/testkit"
 	"agentrc/lua/vm"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
@@ -40,7 +41,7 @@ func launcher() *proc.Launcher { return proc.NewLauncher("/", []string{"A_TOKEN=
 func mustRun(t testing.TB, job job, call caller) tools.Result {
 	t.Helper()
 	result, err := run(t.Context(), findProgram(), launcher(), job, call)
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	return result
 }
 
@@ -93,7 +94,7 @@ func TestEveryEnvironmentIsBare(t *testing.T) {
 		t.Errorf("got %q, want %q", result.Text, want)
 	}
 	cmd, err := findProgram().command(t.Context(), launcher())
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	if environ := cmd.Environ(); len(environ) > 0 {
 		t.Errorf("the child's environment is %q", environ)
 	}
@@ -120,7 +121,7 @@ func reachable(value lua.LValue, found map[lua.LValue]bool) {
 func TestNothingLeadsToTheRemovedLibraries(t *testing.T) {
 	c := &child{job: newJob(""), vm: vm.New(vm.Options{})}
 	defer c.vm.Close()
-	tooltest.Must(t, c.vm.Do(t.Context(), func(L *lua.LState) error {
+	testkit.Must(t, c.vm.Do(t.Context(), func(L *lua.LState) error {
 		removed := map[lua.LValue]string{}
 		for name := range strings.FieldsSeq("io os debug package require module dofile loadfile") {
 			removed[L.GetGlobal(name)] = name

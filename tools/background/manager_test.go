@@ -11,6 +11,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"agentrc/internal/testkit"
 	"agentrc/permissions"
 	"agentrc/tools/tooltest"
 )
@@ -125,7 +126,7 @@ func TestAfterAKillARunIsInterruptedAndNotRepeated(t *testing.T) {
 		r.add("1h", "at", "1m", "every", "3h")
 		pass(2 * time.Minute)
 		left := t.TempDir()
-		tooltest.Must(t, os.CopyFS(left, os.DirFS(r.folder)))
+		testkit.Must(t, os.CopyFS(left, os.DirFS(r.folder)))
 		r.Close()
 		r.folder = left
 		r.open()
@@ -208,7 +209,7 @@ func TestCancel(t *testing.T) {
 		pass(time.Minute)
 		r.want("cancel_task", args{"id": "t1"}, "t1 canceled", "| started")
 		r.want("cancel_task", args{"id": "t2"}, "t2 canceled")
-		tooltest.Must(t, errors.Join(r.Cancel("t3"), r.Cancel("t4")))
+		testkit.Must(t, errors.Join(r.Cancel("t3"), r.Cancel("t4")))
 		r.wantCounts(0, 0)
 		r.wantStates(r.Unreported(), "t3 canceled", "t4 canceled")
 		tooltest.Want(t, r.Call("cancel_task", args{"id": "t1"}), true, "already over")
@@ -247,7 +248,7 @@ func TestAnInterruptedWaitLeavesTheTask(t *testing.T) {
 	simulate(t, func(t *testing.T, r *rig) {
 		r.add("5m")
 		action, err := r.Prepare("get_task", args{"id": "t1", "wait": 3600})
-		tooltest.Must(t, err)
+		testkit.Must(t, err)
 		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 		defer cancel()
 		if _, err := action.Run(ctx, r.ExecCtx); !errors.Is(err, context.DeadlineExceeded) {
@@ -276,13 +277,13 @@ func TestWithoutStartTheModelIsToldWhatToExpect(t *testing.T) {
 func TestNothingRunsThatCannotBeSaved(t *testing.T) {
 	simulate(t, func(t *testing.T, r *rig) {
 		r.add("1s", "every", "10m")
-		tooltest.Must(t, errors.Join(os.RemoveAll(r.folder), os.WriteFile(r.folder, nil, 0o600)))
+		testkit.Must(t, errors.Join(os.RemoveAll(r.folder), os.WriteFile(r.folder, nil, 0o600)))
 		tooltest.Want(t, r.Call("spawn_background", args{"command": "1s"}), true, "saving the task")
 		pass(11 * time.Minute)
 		if len(r.launched()) > 0 {
 			t.Errorf("%v ran", r.launched())
 		}
-		tooltest.Must(t, os.Remove(r.folder))
+		testkit.Must(t, os.Remove(r.folder))
 		pass(10 * time.Minute)
 		r.wantStates(r.finished(), "t1 failed", "t1 succeeded")
 	})

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"agentrc/internal/proc"
+	"agentrc/internal/testkit"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
@@ -49,7 +50,7 @@ func newRig(t testing.TB) *rig {
 func (r *rig) open() {
 	r.t.Helper()
 	m, err := Open(r.settings())
-	tooltest.Must(r.t, err)
+	testkit.Must(r.t, err)
 	now := m.now
 	m.now = func() time.Time { return now().Add(time.Duration(r.slept.Load())) }
 	r.Manager = m

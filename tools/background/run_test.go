@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"agentrc/internal/testkit"
 	"agentrc/tools/tooltest"
 )
 
@@ -42,7 +43,7 @@ func TestARealCommand(t *testing.T) {
 		}
 	}
 	encoded, err := json.Marshal(r.finished()[0])
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	for _, want := range []string{`"id":"t1"`, `"command":"echo`, `"state":"failed"`, `"exit_code":3`, `t1-1.log"`, `"output":"` + r.Dir} {
 		if !strings.Contains(string(encoded), want) {
 			t.Errorf("no %s in %s", want, encoded)
@@ -52,13 +53,13 @@ func TestARealCommand(t *testing.T) {
 
 func TestARealCommandIsReadWhileItRunsAndEndedWithItsChildren(t *testing.T) {
 	for state, end := range map[string]func(*rig){
-		Canceled:    func(r *rig) { tooltest.Must(t, r.Cancel("t1")) },
+		Canceled:    func(r *rig) { testkit.Must(t, r.Cancel("t1")) },
 		Interrupted: func(r *rig) { r.Close() },
 	} {
 		r := newRig(t)
 		r.Start()
 		r.add("sleep 300 & echo $! >child; echo listening; wait", "at", "1ms")
-		tooltest.Eventually(t, "the output shows", func() bool { return strings.Contains(r.want("get_task", args{"id": "t1"}), "| listening") })
+		testkit.Eventually(t, "the output shows", func() bool { return strings.Contains(r.want("get_task", args{"id": "t1"}), "| listening") })
 		end(r)
 		r.wantStates(r.List(), "t1 "+state)
 		r.WantEnded("child")
@@ -84,7 +85,7 @@ func TestALogIsAlwaysTheEndOfWhatWasWritten(t *testing.T) {
 	const limit = 100
 	path := filepath.Join(t.TempDir(), "log")
 	log, err := createLog(path, limit)
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	written := ""
 	for i := range 150 {
 		piece := fmt.Sprintln(i, strings.Repeat("é", i*i%70))
@@ -99,7 +100,7 @@ func TestALogIsAlwaysTheEndOfWhatWasWritten(t *testing.T) {
 			t.Fatalf("after piece %d its end is %q", i, end)
 		}
 	}
-	tooltest.Must(t, log.Close())
+	testkit.Must(t, log.Close())
 }
 
 func TestAReportIsShortAndKeepsOutputApart(t *testing.T) {
@@ -122,11 +123,11 @@ func BenchmarkOpen(b *testing.B) {
 			r := newRig(b)
 			for i := range tasks {
 				task := Task{ID: fmt.Sprint(idPrefix, i), State: Succeeded, Started: time.Now(), Output: strings.Repeat("output\n", keptOutput/7)}
-				tooltest.Must(b, r.save(&taskState{Task: task}))
+				testkit.Must(b, r.save(&taskState{Task: task}))
 			}
 			for b.Loop() {
 				_, err := Open(r.settings())
-				tooltest.Must(b, err)
+				testkit.Must(b, err)
 			}
 		})
 	}

@@ -7,14 +7,14 @@ import (
 	"time"
 	_ "time/tzdata" // the machine may have no zones
 
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 func inZone(t *testing.T, zone, text string) time.Time {
 	location, err := time.LoadLocation(zone)
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	at, err := time.Parse(time.RFC3339, text)
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	return at.In(location)
 }
 

@@ -7,13 +7,14 @@ import (
 	"testing"
 
 	"agentrc/internal/proc"
+	"agentrc/internal/testkit"
 	"agentrc/tools/code"
 	"agentrc/tools/tooltest"
 )
 
 type args = tooltest.Args
 
-var must, want = tooltest.Must, tooltest.Want
+var must, want = testkit.Must, tooltest.Want
 
 func bench(t testing.TB) *tooltest.Bench {
 	return tooltest.New(t, append(code.Tools(), code.Edit())...)

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"agentrc/internal/proc"
+	"agentrc/internal/testkit"
 	"agentrc/tools/command"
 	"agentrc/tools/tooltest"
 )
@@ -83,7 +84,7 @@ func (w *cancelOnWrite) Write(p []byte) (int, error) {
 func TestOutputStreamsAndSurvivesAnInterrupt(t *testing.T) {
 	b := tooltest.New(t, command.Tool())
 	action, err := b.Prepare(name, tooltest.Args{"command": "echo so far; sleep 60"})
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	if action.Effects.Command != "echo so far; sleep 60" {
 		t.Errorf("effects: %+v", action.Effects)
 	}

@@ -4,13 +4,14 @@ import (
 	"os"
 	"testing"
 
+	"agentrc/internal/testkit"
 	"agentrc/tools/files"
 	"agentrc/tools/tooltest"
 )
 
 type args = tooltest.Args
 
-var must, want = tooltest.Must, tooltest.Want
+var must, want = testkit.Must, tooltest.Want
 
 func bench(t testing.TB) *tooltest.Bench { return tooltest.New(t, files.Tools()...) }
 

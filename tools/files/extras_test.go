@@ -7,6 +7,7 @@ import (
 	"syscall"
 	"testing"
 
+	"agentrc/internal/testkit"
 	"agentrc/tools/files"
 	"agentrc/tools/tooltest"
 )
@@ -25,7 +26,7 @@ func TestDeleteTakesOnlyWhatIsNamed(t *testing.T) {
 	b.Put("only/a.txt", "one\n")
 	b.Put("kept/b.txt", "two\n")
 	for link, to := range map[string]string{"to-file": "kept/b.txt", "to-folder": "kept", "dangling": "nowhere", "loop": "loop"} {
-		tooltest.Must(t, os.Symlink(to, b.Abs(link)))
+		testkit.Must(t, os.Symlink(to, b.Abs(link)))
 	}
 	for _, name := range []string{"only/a.txt", "only", "to-file", "to-folder/", "dangling", "loop"} {
 		tooltest.Want(t, b.Call("delete_file", tooltest.Args{"path": name}), false, "Deleted")
@@ -42,9 +43,9 @@ func TestDeleteRefuses(t *testing.T) {
 	b := extrasBench(t)
 	tooltest.Want(t, b.Call("delete_file", tooltest.Args{"path": "."}), true, "works in it")
 	b.Put("full/.hidden", "x")
-	tooltest.Must(t, os.Chmod(b.Put("locked", "x"), 0o444))
-	tooltest.Must(t, os.Truncate(b.Put("huge", ""), 1<<30))
-	tooltest.Must(t, syscall.Mkfifo(b.Abs("pipe"), 0o600))
+	testkit.Must(t, os.Chmod(b.Put("locked", "x"), 0o444))
+	testkit.Must(t, os.Truncate(b.Put("huge", ""), 1<<30))
+	testkit.Must(t, syscall.Mkfifo(b.Abs("pipe"), 0o600))
 	b.Put("notes", "mine\n")
 	b.Call("read_file", tooltest.Args{"path": "notes"})
 	b.Put("notes", "mine\nand theirs\n")
@@ -66,7 +67,7 @@ func TestDeleteLosesOnlyWhatWasPreviewed(t *testing.T) {
 	b := extrasBench(t)
 	b.Put("a.txt", "one\n")
 	action, err := b.Prepare("delete_file", tooltest.Args{"path": "a.txt"})
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	if diff, err := action.Preview(); err != nil || !strings.Contains(diff, "+++ /dev/null\n") || !strings.Contains(diff, "\n-one\n") {
 		t.Errorf("the preview is %q, %v", diff, err)
 	}
@@ -78,9 +79,9 @@ func TestDeleteLosesOnlyWhatWasPreviewed(t *testing.T) {
 
 func TestDeleteDeclaresWhereALinkLies(t *testing.T) {
 	b := extrasBench(t)
-	tooltest.Must(t, os.MkdirAll(b.Home, 0o755))
-	tooltest.Must(t, os.Symlink(b.Home, b.Abs("out")))
-	tooltest.Must(t, os.Symlink(b.Put("in.txt", "x"), b.Abs("~/back")))
+	testkit.Must(t, os.MkdirAll(b.Home, 0o755))
+	testkit.Must(t, os.Symlink(b.Home, b.Abs("out")))
+	testkit.Must(t, os.Symlink(b.Put("in.txt", "x"), b.Abs("~/back")))
 	action, err := b.Prepare("delete_file", tooltest.Args{"path": "out/back"})
 	if err != nil || !slices.Contains(action.Effects.Writes, b.Abs("~/back")) {
 		t.Errorf("the writes are %q, %v", action.Effects.Writes, err)
@@ -89,12 +90,12 @@ func TestDeleteDeclaresWhereALinkLies(t *testing.T) {
 
 func TestStat(t *testing.T) {
 	b := extrasBench(t)
-	tooltest.Must(t, os.Chmod(b.Put("d/a.txt", "one\ntwo"), 0o640))
+	testkit.Must(t, os.Chmod(b.Put("d/a.txt", "one\ntwo"), 0o640))
 	b.Put("wide.txt", "\xff\xfea\x00\r\x00\n\x00")
 	b.Put("a.out", "\x7fELF\x00")
-	tooltest.Must(t, os.Symlink("d/a.txt", b.Abs("link")))
-	tooltest.Must(t, os.Symlink("nowhere", b.Abs("dangling")))
-	tooltest.Must(t, syscall.Mkfifo(b.Abs("pipe"), 0o600))
+	testkit.Must(t, os.Symlink("d/a.txt", b.Abs("link")))
+	testkit.Must(t, os.Symlink("nowhere", b.Abs("dangling")))
+	testkit.Must(t, syscall.Mkfifo(b.Abs("pipe"), 0o600))
 	for name, want := range map[string]string{
 		"d/a.txt":   "d/a.txt is a file of 7 bytes (text, lines: 2); mode 0640; modified 2",
 		"wide.txt":  "(text, UTF-16, CRLF, lines: 1)",

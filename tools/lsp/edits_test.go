@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"agentrc/internal/filetest"
+	"agentrc/internal/testkit"
 	"agentrc/tools/tooltest"
 )
 
@@ -88,7 +89,7 @@ func TestARenameIsJudgedOnEveryPathAndRefusesNewerText(t *testing.T) {
 		t.Errorf("it is judged on %q", next.Effects.Writes)
 	}
 	time.Sleep(20 * time.Millisecond)
-	tooltest.Must(t, os.WriteFile(paths[1], []byte("no\n"), 0o644))
+	testkit.Must(t, os.WriteFile(paths[1], []byte("no\n"), 0o644))
 	if _, err := next.Preview(); err == nil || !strings.Contains(err.Error(), "b.toy has just changed") {
 		t.Errorf("got %v", err)
 	}

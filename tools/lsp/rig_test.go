@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"agentrc/internal/testkit"
 	"agentrc/tools"
 	"agentrc/tools/lsp/lsptest"
 	"agentrc/tools/tooltest"
@@ -34,7 +35,7 @@ type rig struct {
 // newRig hides the files that have secret in their names.
 func newRig(t testing.TB, mode string, changes ...func(*Server)) *rig {
 	program, err := os.Executable()
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	server := Server{
 		Name: "toy", Command: program, Args: []string{mode}, Extensions: []string{"toy"}, Source: "rc.lua:1",
 		Env: map[string]string{"LSP_TEST_SERVER": "1", "GORACE": "atexit_sleep_ms=0"}, waitsForIndex: mode == "pull",

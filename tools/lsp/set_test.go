@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"agentrc/internal/testkit"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
 )
@@ -36,9 +37,9 @@ func TestOneProcessServesUntilItEnds(t *testing.T) {
 	if calls.Wait(); r.pid() != first {
 		t.Error("a second process was started")
 	}
-	tooltest.Must(t, syscall.Kill(first, syscall.SIGKILL))
+	testkit.Must(t, syscall.Kill(first, syscall.SIGKILL))
 	second := r.pid()
-	if r.set.Close(); second == first || tooltest.Running(second) {
+	if r.set.Close(); second == first || testkit.Running(second) {
 		t.Errorf("the processes %d and %d are the same, or the second outlived Close", first, second)
 	}
 	r.fails("lsp_hover", at("who"), "shut down")
@@ -76,7 +77,7 @@ func TestAnInterruptLeavesTheServerRunning(t *testing.T) {
 	r.Put("a.toy", "who hang")
 	before := r.pid()
 	action, err := r.Prepare("lsp_hover", at("hang"))
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	ctx, cancel := context.WithCancel(t.Context())
 	time.AfterFunc(50*time.Millisecond, cancel)
 	if _, err := action.Run(ctx, r.ExecCtx); !errors.Is(err, context.Canceled) || r.pid() != before {
@@ -108,10 +109,10 @@ func TestEachWorkspaceHasItsOwnServerAndOldOnesEnd(t *testing.T) {
 	for range maxRunning + 1 {
 		enter()
 	}
-	tooltest.Must(t, os.RemoveAll(r.Dir))
+	testkit.Must(t, os.RemoveAll(r.Dir))
 	enter()
 	for i, pid := range pids {
-		if want := i != 0 && i != maxRunning; tooltest.Running(pid) != want {
+		if want := i != 0 && i != maxRunning; testkit.Running(pid) != want {
 			t.Errorf("server %d: want running=%v", i, want)
 		}
 	}
@@ -121,7 +122,7 @@ func TestOver(t *testing.T) {
 	base := Builtin()[1]
 	moved := Server{Command: "/opt/typescript-language-server", Options: []byte(`{"tsserver":{"path":"p"}}`)}.Over(base)
 	var options struct{ TSServer map[string]any }
-	tooltest.Must(t, json.Unmarshal(moved.Options, &options))
+	testkit.Must(t, json.Unmarshal(moved.Options, &options))
 	if moved.Program() != "/opt/typescript-language-server --stdio" || !moved.serves("a.tsx") || options.TSServer["path"] != "p" || options.TSServer["useSyntaxServer"] != "never" {
 		t.Errorf("got %+v with %s", moved, moved.Options)
 	}
@@ -138,7 +139,7 @@ func (r *rig) review(ctx context.Context, contents ...string) string {
 		paths = append(paths, r.Abs(contents[i]))
 	}
 	review, err := r.set.BeginReview(ctx, r.Env, paths, func(string) (tools.ExecContext, bool) { return r.ExecCtx, true })
-	tooltest.Must(r.t, err)
+	testkit.Must(r.t, err)
 	for i := 0; i < len(contents); i += 2 {
 		r.Put(contents[i], contents[i+1])
 	}
@@ -197,7 +198,7 @@ func TestEditsDoNotWaitAgainForAServerThatLags(t *testing.T) {
 	r := newRig(t, "pull")
 	r.Put("a.toy", "who")
 	pid := r.pid()
-	tooltest.Must(t, syscall.Kill(pid, syscall.SIGSTOP))
+	testkit.Must(t, syscall.Kill(pid, syscall.SIGSTOP))
 	brief, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
 	r.review(brief, "a.toy", "@x")
@@ -225,7 +226,7 @@ func TestAServerStartsAfreshWhenItsPackagesChange(t *testing.T) {
 	} {
 		r.Put(name, "")
 		now := r.pid()
-		if (now != pid) != restarts || now != pid && tooltest.Running(pid) {
+		if (now != pid) != restarts || now != pid && testkit.Running(pid) {
 			t.Errorf("%s: process %d follows %d", name, now, pid)
 		}
 		pid = now

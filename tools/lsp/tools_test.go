@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"agentrc/internal/testkit"
 	"agentrc/tools/files"
 	"agentrc/tools/tooltest"
 )
@@ -102,12 +103,12 @@ func TestDiagnosticsAreThoseOfTheDiskNow(t *testing.T) {
 			}
 			// Its size and time of modification stay, as after cp -p.
 			info, err := os.Stat(other)
-			tooltest.Must(t, err)
+			testkit.Must(t, err)
 			time.Sleep(20 * time.Millisecond)
-			tooltest.Must(t, os.Chtimes(r.Put("gen/b.toy", "def x\n"), info.ModTime(), info.ModTime()))
+			testkit.Must(t, os.Chtimes(r.Put("gen/b.toy", "def x\n"), info.ModTime(), info.ModTime()))
 			r.Put("a.toy", "@x\n")
 			r.gives("lsp_diagnostics", file, "toy finds no problems in a.toy.")
-			tooltest.Must(t, os.Remove(other))
+			testkit.Must(t, os.Remove(other))
 			r.gives("lsp_diagnostics", file, "a.toy:1:2: error: undefined: x")
 		})
 	}
@@ -155,7 +156,7 @@ func TestWithNoSandboxAServerTakesHiddenFilesForEmpty(t *testing.T) {
 		r.Put(fmt.Sprint("secret/", n, ".toy"), "")
 	}
 	r.fails("lsp_diagnostics", args{"path": "a.toy"}, "cannot be kept from the over 300 files")
-	tooltest.Must(t, os.RemoveAll(r.Abs("secret")))
+	testkit.Must(t, os.RemoveAll(r.Abs("secret")))
 	r.gives("lsp_diagnostics", args{"path": "a.toy"}, "a.toy:1:2: error: undefined: b")
 }
 
@@ -174,7 +175,7 @@ func TestHiddenFilesStayHidden(t *testing.T) {
 	r := newRig(t, "pull")
 	r.Put("a.toy", "@key\n")
 	r.Put("secret.toy", "def key password\n")
-	tooltest.Must(t, os.Symlink("secret.toy", r.Abs("link.toy")))
+	testkit.Must(t, os.Symlink("secret.toy", r.Abs("link.toy")))
 	r.gives("lsp_definition", at("key"), "[1 in files that you may not read]")
 	r.gives("lsp_references", at("key"), "a.toy:1:2: @key\n[1 in files that you may not read]")
 	r.gives("lsp_symbols", args{"path": "a.toy", "query": "k"}, "[1 in files that you may not read]")
@@ -186,7 +187,7 @@ func TestFilesOutsideTheWorkspaceAreNamedButNeitherShownNorChanged(t *testing.T)
 	t.Parallel()
 	r := newRig(t, "pull")
 	r.Put("a.toy", "@x\n")
-	tooltest.Must(t, os.Symlink(r.Put("~/lib.toy", "def x private\n"), r.Abs("link.toy")))
+	testkit.Must(t, os.Symlink(r.Put("~/lib.toy", "def x private\n"), r.Abs("link.toy")))
 	r.gives("lsp_definition", at("x"), "~/lib.toy:1:5")
 	r.fails("lsp_rename", at("x", "new_name", "y"), "outside the workspace")
 	r.holds("a.toy", "@x\n")

@@ -14,13 +14,14 @@ import (
 
 	"agentrc/internal/fingerprint"
 	"agentrc/internal/proc"
+	"agentrc/internal/testkit"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
 )
 
 type args = tooltest.Args
 
-var must, want = tooltest.Must, tooltest.Want
+var must, want = testkit.Must, tooltest.Want
 
 func server(manner string) Server {
 	self, _ := os.Executable()
@@ -143,7 +144,7 @@ func TestCallsEnd(t *testing.T) {
 	impatient.CallTimeout = 300 * time.Millisecond
 	b := connect(t, impatient)
 	want(t, b.Call("mcp_s__hang", args{}), true, "no answer within 300ms")
-	tooltest.Eventually(t, "the server is told", func() bool { return fingerprint.StampAt(b.Abs("cancelled")) != "" })
+	testkit.Eventually(t, "the server is told", func() bool { return fingerprint.StampAt(b.Abs("cancelled")) != "" })
 	b.Call("mcp_s__deaf", args{})
 	want(t, b.Call("mcp_s__reply", args{"more than a pipe holds": strings.Repeat("x", 1<<20)}), true, "no answer within")
 

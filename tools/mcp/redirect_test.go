@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"agentrc/internal/netguard"
+	"agentrc/internal/testkit"
 	"agentrc/tools/mcp/mcptest"
 	"agentrc/tools/tooltest"
 )
@@ -69,7 +70,7 @@ func TestCallsShareAConnection(t *testing.T) {
 			must(t, http.NewResponseController(w).Flush())
 			time.Sleep(time.Millisecond)
 		}), http2, "https://example.com/mcp")
-		tooltest.Eventually(t, "five calls need no new connection", func() bool {
+		testkit.Eventually(t, "five calls need no new connection", func() bool {
 			before := dials.Load()
 			for range 5 {
 				want(t, b.Call("mcp_s__echo", args{"text": "again"}), false, "again")

@@ -20,6 +20,7 @@ import (
 
 	"agentrc/internal/netguard"
 	"agentrc/internal/signin"
+	"agentrc/internal/testkit"
 	"agentrc/tools/mcp/mcptest"
 	"agentrc/tools/tooltest"
 )
@@ -89,11 +90,11 @@ func TestEachTransport(t *testing.T) {
 			must(t, errors.Join(problems...))
 			want(t, b.Call("mcp_s__echo", args{"text": "日本 key-1234567"}), false, "日本 [masked:x-api-key]")
 			want(t, b.Call("mcp_s__hang", args{}), true, "no answer within 500ms")
-			tooltest.Eventually(t, "the server is told", told.Load)
+			testkit.Eventually(t, "the server is told", told.Load)
 
 			mcptest.Offer(s, "late")
 			s.DeleteTools("hang")
-			tooltest.Eventually(t, "the list changes", func() bool {
+			testkit.Eventually(t, "the list changes", func() bool {
 				b.Tools, _ = set.Tools(t.Context())
 				return names(b.Tools) == "mcp_s__echo mcp_s__getenv mcp_s__late"
 			})
@@ -135,7 +136,7 @@ func TestAnEventStreamThatEndsIsOpenedAgain(t *testing.T) {
 	web, b := serve(t, eventStream(mcptest.New())), tooltest.New(t)
 	set, _ := open(t, b, Server{Name: "s", URL: web.URL + "/mcp", SSE: true})
 	web.CloseClientConnections()
-	tooltest.Eventually(t, "the loss shows", func() bool { return strings.Contains(set.Statuses(t.Context())["s"].Problem, "stream ended") })
+	testkit.Eventually(t, "the loss shows", func() bool { return strings.Contains(set.Statuses(t.Context())["s"].Problem, "stream ended") })
 	want(t, b.Call("mcp_s__echo", args{"text": "back"}), false, "back")
 }
 
@@ -150,7 +151,7 @@ func TestAChangeIsSeenAfterTheStreamOfAnnouncementsDrops(t *testing.T) {
 	}))
 	set, _ := open(t, tooltest.New(t), Server{Name: "s", URL: web.URL})
 	mcptest.Offer(s, "late")
-	tooltest.Eventually(t, "the list changes", func() bool { return set.Statuses(t.Context())["s"].Tools == 3 })
+	testkit.Eventually(t, "the list changes", func() bool { return set.Statuses(t.Context())["s"].Tools == 3 })
 }
 
 func TestNothingFollowsToAnotherHost(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"agentrc/internal/proc"
+	"agentrc/internal/testkit"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
 )
@@ -23,7 +24,7 @@ func TestASlowServersToolsComeLater(t *testing.T) {
 		t.Errorf("%v became the new problem %v", problems, again)
 	}
 	b.Put("go", "")
-	tooltest.Eventually(t, "they come", func() bool {
+	testkit.Eventually(t, "they come", func() bool {
 		b.Tools, problems = set.Tools(t.Context())
 		return len(b.Tools) == 2 && problems == nil
 	})

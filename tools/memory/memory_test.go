@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"agentrc/internal/testkit"
 	"agentrc/tools"
 	"agentrc/tools/tooltest"
 )
@@ -44,7 +45,7 @@ func (s session) forget(title string) tools.Result {
 func (s session) want(t *testing.T, bodies map[string]string) {
 	t.Helper()
 	notes, err := load(s.path)
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	got := map[string]string{}
 	for _, n := range notes {
 		got[n.title] = n.body
@@ -108,7 +109,7 @@ const handWritten = "I like café au lait.\n\n# Work\n\n## Build\n```sh\n# not a
 func TestAFileAsAPersonSavedItKeepsEveryByte(t *testing.T) {
 	crlf := strings.ReplaceAll(handWritten, "\n", "\r\n")
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	for name, content := range map[string]string{
 		"clean": handWritten, "BOM and CRLF": "\uFEFF" + crlf, "UTF-16": wide, "Latin-1": strings.ReplaceAll(handWritten, "é", "\xe9"),
 	} {
@@ -150,8 +151,8 @@ func TestAnOpenFenceSwallowsNoLaterMemory(t *testing.T) {
 func TestALinkStaysALink(t *testing.T) {
 	s := newSession(t)
 	kept := s.Put("~/dotfiles/memory.md", "## Mine\ntext\n")
-	tooltest.Must(t, os.MkdirAll(filepath.Dir(s.path), 0o700))
-	tooltest.Must(t, os.Symlink(kept, s.path))
+	testkit.Must(t, os.MkdirAll(filepath.Dir(s.path), 0o700))
+	testkit.Must(t, os.Symlink(kept, s.path))
 	s.remember("New", "more")
 	if to, _ := os.Readlink(s.path); to != kept {
 		t.Errorf("the link leads to %q", to)
@@ -184,8 +185,8 @@ func TestRefusalsChangeNothing(t *testing.T) {
 	s.want(t, map[string]string{"a": "one", "A": "two"})
 	s.Put(s.path, strings.Repeat("x", maxFile))
 	tooltest.Want(t, s.remember("b", "c"), true, "is full")
-	tooltest.Must(t, os.Remove(s.path))
-	tooltest.Must(t, syscall.Mkfifo(s.path, 0o600))
+	testkit.Must(t, os.Remove(s.path))
+	testkit.Must(t, syscall.Mkfifo(s.path, 0o600))
 	tooltest.Want(t, s.remember("b", "c"), true, "not a regular file")
 }
 
@@ -204,7 +205,7 @@ func TestAnyBodyComesBackAsItWasGiven(t *testing.T) {
 			}
 			title, body := []string{"a", "# b", "```"}[r.IntN(3)], tidy(strings.Join(append(lines, "end"), "\n"))
 			changed, done, err := m.remember(content, title, body)
-			tooltest.Must(t, err)
+			testkit.Must(t, err)
 			m.known.Store(title, done.body)
 			content, want[title] = changed, body
 		}
@@ -256,11 +257,11 @@ func TestProcessesThatRememberAtOnceLoseNothing(t *testing.T) {
 	for i := range writers {
 		cmd := exec.Command(os.Args[0], "-test.run=^"+t.Name()+"$")
 		cmd.Env = append(os.Environ(), fmt.Sprint("MEMORY_TEST_WRITER=w", i), "MEMORY_TEST_PATH="+s.path)
-		tooltest.Must(t, cmd.Start())
+		testkit.Must(t, cmd.Start())
 		running = append(running, cmd)
 	}
 	for _, cmd := range running {
-		tooltest.Must(t, cmd.Wait())
+		testkit.Must(t, cmd.Wait())
 	}
 	if notes, err := load(s.path); len(notes) != writers*each+1 {
 		t.Errorf("%d memories are left, want %d (%v)", len(notes), writers*each+1, err)
@@ -276,7 +277,7 @@ func BenchmarkIndex(b *testing.B) {
 			b.ReportAllocs()
 			for b.Loop() {
 				_, err := Index(s.path, maxIndexed)
-				tooltest.Must(b, err)
+				testkit.Must(b, err)
 			}
 		})
 	}

@@ -15,6 +15,7 @@ import (
 	"agentrc/internal/diff"
 	"agentrc/internal/filetest"
 	"agentrc/internal/fingerprint"
+	"agentrc/internal/testkit"
 	"agentrc/tools"
 	"agentrc/tools/patch"
 	"agentrc/tools/tooltest"
@@ -22,7 +23,7 @@ import (
 
 type tree = filetest.Tree
 
-var must, want = tooltest.Must, tooltest.Want
+var must, want = testkit.Must, tooltest.Want
 
 func bench(t testing.TB) *tooltest.Bench { return tooltest.New(t, patch.Tool()) }
 

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"agentrc/internal/proc"
+	"agentrc/internal/testkit"
 	"agentrc/tools/command"
 	"agentrc/tools/files"
 	"agentrc/tools/tooltest"
@@ -19,7 +20,7 @@ import (
 
 type args = tooltest.Args
 
-var must, want = tooltest.Must, tooltest.Want
+var must, want = testkit.Must, tooltest.Want
 
 // project has files that each hold the word "needle".
 func project(t *testing.T) *tooltest.Bench {

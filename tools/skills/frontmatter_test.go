@@ -9,8 +9,8 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"agentrc/internal/testkit"
 	"agentrc/internal/text"
-	"agentrc/tools/tooltest"
 )
 
 func TestDescriptionsAsPeopleWriteThem(t *testing.T) {
@@ -59,7 +59,7 @@ func TestWhatAYAMLLibraryWritesIsReadAlike(t *testing.T) {
 				&yaml.Node{Kind: yaml.ScalarNode, Value: key}, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: value, Style: styles[r.IntN(len(styles))]})
 		}
 		front, err := yaml.Marshal(&mapping)
-		tooltest.Must(t, err)
+		testkit.Must(t, err)
 		// The library cannot read back all that it writes, so its own reading is the measure.
 		if yaml.Unmarshal(front, &want) != nil {
 			continue

@@ -11,6 +11,7 @@ import (
 	"syscall"
 	"testing"
 
+	"agentrc/internal/testkit"
 	"agentrc/tools/tooltest"
 )
 
@@ -36,8 +37,8 @@ func (r *rig) skill(dir, description, body string) {
 }
 
 func (r *rig) link(name, to string) {
-	tooltest.Must(r.t, os.MkdirAll(filepath.Dir(r.Abs(name)), 0o755))
-	tooltest.Must(r.t, os.Symlink(r.Abs(to), r.Abs(name)))
+	testkit.Must(r.t, os.MkdirAll(filepath.Dir(r.Abs(name)), 0o755))
+	testkit.Must(r.t, os.Symlink(r.Abs(to), r.Abs(name)))
 }
 
 // want checks the skills that are not bundled, as "name: description", and a part of each problem.
@@ -79,7 +80,7 @@ func TestChangesAreSeenWithoutARestart(t *testing.T) {
 		lists.Go(func() { r.want([]string{"a: other"}) })
 	}
 	lists.Wait()
-	tooltest.Must(t, os.RemoveAll(r.Abs(".agents/skills/a")))
+	testkit.Must(t, os.RemoveAll(r.Abs(".agents/skills/a")))
 	r.want(nil)
 }
 
@@ -111,7 +112,7 @@ func TestABrokenSkillIsOnlyAProblem(t *testing.T) {
 	r.Put(".agents/skills/folder/SKILL.md/x", "")
 	r.skill(".agents/skills/flag", "x\ndisable-model-invocation: maybe", "x")
 	r.Put(".agents/skills/pipe/x", "")
-	tooltest.Must(t, syscall.Mkfifo(r.Abs(".agents/skills/pipe/SKILL.md"), 0o600))
+	testkit.Must(t, syscall.Mkfifo(r.Abs(".agents/skills/pipe/SKILL.md"), 0o600))
 	r.link("~/.agents/skills/gone", "~/nowhere")
 	r.want([]string{"open: the user's"},
 		".agents/skills/open/SKILL.md: its front matter never ends", "empty/SKILL.md: it has no instructions", "binary/SKILL.md: it is not text",

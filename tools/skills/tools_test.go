@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentrc/internal/testkit"
 	"agentrc/permissions"
 	"agentrc/tools/tooltest"
 )
@@ -107,12 +108,12 @@ func TestReadStaysInTheSkillsFolder(t *testing.T) {
 func TestOnlyWritingAsks(t *testing.T) {
 	r := newRig(t)
 	policy, err := permissions.NewPolicy(r.Dirs, permissions.Rules{})
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	for _, tool := range r.Bench.Tools {
 		for _, scope := range []string{"user", "project"} {
 			name := tool.Spec().Name
 			action, err := r.Prepare(name, r.Fitting(name, tooltest.Args{"name": "a", "content": "Do it.", "scope": scope}))
-			tooltest.Must(t, err)
+			testkit.Must(t, err)
 			mode, want := permissions.ModeRead, permissions.Allow
 			if name == "write_skill" {
 				mode, want = permissions.ModeAuto, permissions.Ask

@@ -41,7 +41,7 @@ func New(t testing.TB, offered ...tools.Tool) *Bench {
 	path := os.Getenv("PATH") //nolint:forbidigo // tests use the real bash and git
 	env.Launcher = proc.NewLauncher(dir, []string{"PATH=" + path, "HOME=" + env.Home})
 	t.Cleanup(env.Launcher.Close)
-	Must(t, os.Mkdir(dir, 0o755))
+	testkit.Must(t, os.Mkdir(dir, 0o755))
 	return &Bench{Env: env, Tools: offered, t: t}
 }
 
@@ -57,7 +57,7 @@ func (b *Bench) Put(name, content string) string {
 func (b *Bench) Get(name string) string {
 	b.t.Helper()
 	content, err := os.ReadFile(b.Abs(name))
-	Must(b.t, err)
+	testkit.Must(b.t, err)
 	return string(content)
 }
 
@@ -70,7 +70,7 @@ func (b *Bench) Prepare(name string, args Args) (tools.Action, error) {
 		b.t.Fatalf("there is no tool %s", name)
 	}
 	raw, err := json.Marshal(args)
-	Must(b.t, err)
+	testkit.Must(b.t, err)
 	action, _, err := registry.Prepare(b.Env, resolved, alias, string(raw))
 	return action, err
 }
@@ -79,7 +79,7 @@ func (b *Bench) Prepare(name string, args Args) (tools.Action, error) {
 func (b *Bench) Fitting(name string, args Args) Args {
 	b.t.Helper()
 	var schema struct{ Properties map[string]json.RawMessage }
-	Must(b.t, json.Unmarshal(b.Tools[slices.Index(tools.Names(b.Tools), name)].Spec().Schema(), &schema))
+	testkit.Must(b.t, json.Unmarshal(b.Tools[slices.Index(tools.Names(b.Tools), name)].Spec().Schema(), &schema))
 	fitting := maps.Clone(args)
 	maps.DeleteFunc(fitting, func(key string, _ any) bool { return schema.Properties[key] == nil })
 	return fitting

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 // hostilePages would each cost the parser or the converter far more than their size, which grows with n.
@@ -33,7 +33,7 @@ func hostilePages(n int) map[string]string {
 
 func convert(t testing.TB, page string) {
 	_, err := markdown(page, &url.URL{Scheme: "http", Host: "site.example"})
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 }
 
 func TestAHostilePageTakesLinearMemory(t *testing.T) {

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 func TestFitMeetsTheLimits(t *testing.T) {
@@ -24,10 +24,10 @@ func TestFitMeetsTheLimits(t *testing.T) {
 	noise := image.NewNRGBA64(image.Rect(0, 0, 700, 700))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise.Pix)
 	var widePNG, wideJPEG, smallGIF, heavyPNG bytes.Buffer
-	tooltest.Must(t, png.Encode(&widePNG, wide))
-	tooltest.Must(t, jpeg.Encode(&wideJPEG, wide, nil))
-	tooltest.Must(t, gif.Encode(&smallGIF, image.NewGray(image.Rect(0, 0, 5, 4)), nil))
-	tooltest.Must(t, (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&heavyPNG, noise))
+	testkit.Must(t, png.Encode(&widePNG, wide))
+	testkit.Must(t, jpeg.Encode(&wideJPEG, wide, nil))
+	testkit.Must(t, gif.Encode(&smallGIF, image.NewGray(image.Rect(0, 0, 5, 4)), nil))
+	testkit.Must(t, (&png.Encoder{CompressionLevel: png.NoCompression}).Encode(&heavyPNG, noise))
 
 	for _, c := range []struct {
 		source          *bytes.Buffer
@@ -42,9 +42,9 @@ func TestFitMeetsTheLimits(t *testing.T) {
 			t.Errorf("%s: not recognised", c.caption)
 		}
 		fitted, caption, err := Fit(c.source)
-		tooltest.Must(t, err)
+		testkit.Must(t, err)
 		decoded, format, err := image.Decode(bytes.NewReader(fitted.Data))
-		tooltest.Must(t, err)
+		testkit.Must(t, err)
 		if size := decoded.Bounds().Size(); caption != c.caption || format != c.format || fitted.MediaType != "image/"+format || !fits(size.X, size.Y, fitted.Data) {
 			t.Errorf("%s: got %q, %s, %d bytes", c.caption, caption, fitted.MediaType, len(fitted.Data))
 		}

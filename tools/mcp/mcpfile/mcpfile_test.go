@@ -6,13 +6,13 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 func parse(t *testing.T, content string) *File {
 	t.Helper()
 	f, err := Parse("f", []byte(content))
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	return f
 }
 
@@ -71,15 +71,15 @@ func TestEditsChangeNothingElse(t *testing.T) {
 `
 	for _, saved := range []func(string) string{strings.Clone, func(s string) string { return "\uFEFF" + strings.ReplaceAll(s, "\n", "\r\n") }} {
 		f := parse(t, saved(before))
-		tooltest.Must(t, f.Add("b", Declaration{URL: "u?a&b"}))
-		tooltest.Must(t, f.Enable("b", false))
-		tooltest.Must(t, f.Enable("a/~", false))
+		testkit.Must(t, f.Add("b", Declaration{URL: "u?a&b"}))
+		testkit.Must(t, f.Enable("b", false))
+		testkit.Must(t, f.Enable("a/~", false))
 		if got := string(f.Bytes()); got != saved(after) {
 			t.Errorf("got %s", got)
 		}
 		f = parse(t, saved(after))
-		tooltest.Must(t, f.Remove("b"))
-		tooltest.Must(t, f.Enable("a/~", true))
+		testkit.Must(t, f.Remove("b"))
+		testkit.Must(t, f.Enable("a/~", true))
 		if got := string(f.Bytes()); got != saved(before) {
 			t.Errorf("got %s", got)
 		}
@@ -91,7 +91,7 @@ func TestPlainJSONStaysPlain(t *testing.T) {
 	for _, content := range []string{"", "{}", `{"mcpServers":{"x":{"command":"c","enabled":true}}}`} {
 		f := parse(t, content)
 		for _, err := range []error{f.Add("a", Declaration{Command: "c"}), f.Add("b", Declaration{URL: "u"}), f.Enable("a", false), f.Remove("b")} {
-			tooltest.Must(t, err)
+			testkit.Must(t, err)
 		}
 		servers := parse(t, string(f.Bytes())).Servers()
 		if last := servers[len(servers)-1]; !json.Valid(f.Bytes()) || last.Name != "a" || !last.Disabled {

@@ -10,26 +10,26 @@ import (
 	"strings"
 	"testing"
 
-	"agentrc/tools/tooltest"
+	"agentrc/internal/testkit"
 )
 
 func storedAs(t *testing.T, content []byte) (a Account, path string) {
 	a = Account{URL: &url.URL{Scheme: "https", Host: "mcp.example.com", Path: "/mcp"}, DataDir: t.TempDir(), Mask: func(string) {}}
 	// The folder's name is part of the format.
 	path = filepath.Join(a.DataDir, "mcp", "7a930d27a3f5c4643da88c1794444840", "oauth.json")
-	tooltest.Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
-	tooltest.Must(t, os.WriteFile(path, content, 0o644))
+	testkit.Must(t, os.MkdirAll(filepath.Dir(path), 0o700))
+	testkit.Must(t, os.WriteFile(path, content, 0o644))
 	return a, path
 }
 
 func TestVersion1IsReadAndWrittenAlike(t *testing.T) {
 	fixture, err := os.ReadFile("testdata/v1/oauth.json")
-	tooltest.Must(t, err)
+	testkit.Must(t, err)
 	a, path := storedAs(t, fixture)
 	if token, err := a.Token(t.Context(), ""); token != "access-token" || err != nil {
 		t.Errorf("got %q, %v", token, err)
 	}
-	tooltest.Must(t, a.Want([]string{"read"}))
+	testkit.Must(t, a.Want([]string{"read"}))
 	written, _ := os.ReadFile(path)
 	if info, _ := os.Stat(path); !bytes.Equal(written, fixture) || info.Mode().Perm() != 0o600 {
 		t.Errorf("got mode %v and %s", info.Mode(), written)
