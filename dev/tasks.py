@@ -71,8 +71,6 @@ def attempt(agent: Agent, task: Task, meter: Meter) -> Json:
     run = subprocess.run(
         command, cwd=WORK, env=env, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", check=False
     )
-    if not any(exchange.prompt_tokens for exchange in meter.exchanges):
-        sys.exit(f"{agent.name} got no reply from the model:\n{run.stderr}")
     return {
         "passed": all(check(WORK, run.stdout) for check in task.checks),
         "steps": len(meter.exchanges),
@@ -89,7 +87,9 @@ def attempt(agent: Agent, task: Task, meter: Meter) -> Json:
 def run_all(agent: Agent, tasks: list[Task], meter: Meter, results: Path) -> None:
     # The system prompt takes minutes to read. An agent that gave up waiting would be charged a step.
     meter.reset(max_steps=1, max_tokens=1)
-    attempt(agent, Task("warm-up", "Hello", {}, []), meter)
+    warm_up = attempt(agent, Task("warm-up", "Hello", {}, []), meter)
+    if not warm_up["prompt_tokens"]:
+        sys.exit(f"{agent.name} got no reply from the model:\n{warm_up['stderr']}")
     for task in tasks:
         meter.reset(MAX_STEPS, MAX_TOKENS)
         result = attempt(agent, task, meter)
