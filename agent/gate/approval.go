@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"agentrc/agent/event"
+	"agentrc/internal/paths"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/command"
@@ -37,7 +39,7 @@ func (g *Gate) askApproval(ctx context.Context, pending *pendingCall) error {
 
 	answer, err := g.Prompter.ui.Ask(ctx, question)
 	if errors.Is(err, event.ErrNobody) {
-		return unasked(pending)
+		return unasked(pending, g.Env().Workspace)
 	}
 	if err != nil {
 		return errInterrupted
@@ -64,10 +66,14 @@ func declined(answer event.Answer) refusal {
 	return refusal{event.Declined, text}
 }
 
-func unasked(pending *pendingCall) refusal {
+func unasked(pending *pendingCall, workspace string) refusal {
 	text := "Not run: " + pending.decision.Explain() + ", and nobody can be asked."
 	if pending.action.Effects.Unsandboxed {
 		text += " Unless the sandbox has stopped it already, call it again without unsandboxed."
+	}
+	isOutside := func(path string) bool { return !paths.Within(workspace, path) }
+	if slices.ContainsFunc(pending.action.Effects.Writes, isOutside) {
+		text += " The workspace is " + workspace + "."
 	}
 	if remedy := pending.decision.Remedy; remedy != "" {
 		text += " The user can allow it with " + remedy
@@ -78,7 +84,12 @@ func unasked(pending *pendingCall) refusal {
 // question shows the call in full. It fails if the call cannot work, so that the user is not asked in vain.
 func (g *Gate) question(ctx context.Context, pending *pendingCall) (event.Question, error) {
 	call, action, effects := pending.call, pending.action, pending.action.Effects
-	asking := &event.AskingCall{Call: pending.logged(), Agent: g.Recorder.Agent, Args: g.mask(call.Args), Writes: effects.Writes}
+	asking := &event.AskingCall{
+		Call:   pending.logged(),
+		Agent:  g.Recorder.Agent,
+		Args:   g.mask(call.Args),
+		Writes: effects.Writes,
+	}
 	// A call that goes on, as after a redirect, is about something else by now.
 	asking.Subject = g.mask(action.Subject)
 	question := event.Question{

@@ -191,6 +191,10 @@ func (args writeArgs) plan(target Target, from state, _ tools.ExecContext) (chan
 	if from.exists {
 		planned.report = fmt.Sprintf("Replaced the content of %s.", target.Name)
 	}
+	// A model that meant to add to the file would otherwise never learn that it has not.
+	if len(from.raw) > 0 && !target.env.Seen.Has(target.Real) {
+		planned.report += fmt.Sprintf(" You had not read the %d bytes that it held, and they are gone.", len(from.raw))
+	}
 	if from.format.Binary {
 		planned.before = binaryNote(from.raw)
 		return planned, nil
