@@ -18,6 +18,8 @@ type callPatterns struct {
 	jsonName, jsonArgs *regexp.Regexp
 	// named match the other forms of a call, with the name as their first group.
 	named []*regexp.Regexp
+	// command matches a call that is written as a shell command, with the name as its first group.
+	command *regexp.Regexp
 }
 
 var textCalls = sync.OnceValue(func() callPatterns {
@@ -32,6 +34,7 @@ var textCalls = sync.OnceValue(func() callPatterns {
 		}, "|")),
 		jsonName: regexp.MustCompile(`"(?:name|tool|tool_name|function|action)"\s*:\s*"([^"]+)"`),
 		jsonArgs: regexp.MustCompile(`"(?:arguments|parameters|params|args|input|tool_input|action_input)"\s*:\s*(?:\{|"\{)`),
+		command:  regexp.MustCompile(`^(\w+_\w+) +(?:--)?\w+=`),
 		named: []*regexp.Regexp{
 			regexp.MustCompile(`(?m)^[ \t]*<(\w+)>\s*<\w+>`),
 			regexp.MustCompile(`(?m)^[ \t]*\[?(?:print\()?([\w.]+)(?:\(\s*(?:\w+=|[{"'])| ?\{\s*")`),
@@ -59,6 +62,9 @@ func isCallInText(text string, registry *tools.Registry) bool {
 		language, body := block[1], strings.TrimSpace(block[2])
 		isLast, isLoneLine := strings.HasSuffix(text, block[0]), !strings.Contains(body, "\n")
 		switch {
+		case language == "bash" || language == "sh":
+			match := patterns.command.FindStringSubmatch(body)
+			return match != nil && registry.Has(match[1])
 		case language == "python":
 			return isLast && isLoneLine && patterns.callsTool(body, registry)
 		case !slices.Contains(callLanguages, language):

@@ -25,6 +25,8 @@ func TestCallsInTextAreToldFromAnswers(t *testing.T) {
 		`I will read it. {"arguments":{"path":"a"},"name":"read_file"}`:                                                    true,
 		"<tools>{\"name\":\"Read\",\"arguments\":{}}</tools>":                                                              true,
 		`read_file("a")`: true,
+		"So:\n```bash\nread_file path=a\n```\nThat reads it.": true,
+		"Run:\n```bash\nmy_tool path=a\n```":                  false,
 		"Next:\n```python\nread_file(path=\"a\")\n```":        true,
 		"Thought: hm\nAction: read_file\nAction Input: a":     true,
 		"<｜DSML｜function_calls>":                              true,
