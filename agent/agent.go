@@ -42,9 +42,9 @@ type Params struct {
 // Agent is one conversation. Run must not be called twice at once; everything else is safe for concurrent use.
 type Agent struct {
 	*shared
-	// parent is nil, and spec zero, for the main agent.
-	parent *Agent
-	spec   ChildParams
+	// parent is nil, and childParams zero, for the main agent.
+	parent      *Agent
+	childParams ChildParams
 
 	dirs     paths.Dirs
 	live     *config.Live
@@ -96,13 +96,13 @@ func Open(params Params) (*Agent, error) {
 		return nil, err
 	}
 	a.grants = grants
-	a.parts.Store(a.assemble(params.Config, mainSite(params.Config)))
+	a.parts.Store(a.assemble(params.Config, mainWorkspace(params.Config)))
 	return a, nil
 }
 
 // SetConfig goes on with the same session under another configuration. No turn may be running.
 func (a *Agent) SetConfig(cfg *Loaded) {
-	next := a.assemble(cfg, mainSite(cfg))
+	next := a.assemble(cfg, mainWorkspace(cfg))
 	next.sections.Reloaded = true
 	a.parts.Store(next)
 }

@@ -47,20 +47,20 @@ func (a *Agent) Child(params ChildParams) (*Agent, error) {
 	}
 	inherited := a.parts.Load()
 	child := &Agent{
-		shared:   a.shared,
-		parent:   a,
-		spec:     params,
-		dirs:     a.dirs,
-		live:     a.live.Child(params.Mode, inherited.model.Parse(params.Model)),
-		recorder: a.recorder.Child(params.ID, params.Past),
-		inbox:    &Inbox{},
+		shared:      a.shared,
+		parent:      a,
+		childParams: params,
+		dirs:        a.dirs,
+		live:        a.live.Child(params.Mode, inherited.model.Parse(params.Model)),
+		recorder:    a.recorder.Child(params.ID, params.Past),
+		inbox:       &Inbox{},
 	}
 	child.outputLimit.Store(a.outputLimit.Load())
-	at := inherited.site
+	at := inherited.workspace
 	if params.Dirs != nil {
 		child.dirs = *params.Dirs
 		var err error
-		at, err = a.siteFor(child.dirs, params.Copy)
+		at, err = a.workspaceFor(child.dirs, params.Copy)
 		if err != nil {
 			return nil, err
 		}
@@ -88,32 +88,32 @@ func (a *Agent) depth() int {
 }
 
 func (a *Agent) closeChild() {
-	if own := a.parts.Load().site.sandbox; own != nil && a.spec.Dirs != nil {
+	if own := a.parts.Load().workspace.sandbox; own != nil && a.childParams.Dirs != nil {
 		own.Close()
 	}
 }
 
-// siteFor makes the rules and the sandbox for a subagent that works in other folders.
-func (a *Agent) siteFor(dirs paths.Dirs, isCopy bool) (site, error) {
+// workspaceFor makes the rules and the sandbox for a subagent that works in other folders.
+func (a *Agent) workspaceFor(dirs paths.Dirs, isCopy bool) (workspace, error) {
 	inherited := a.parts.Load()
-	rules, workspace := inherited.config.Rules, a.main.dirs.Workspace
+	rules, root := inherited.config.Rules, a.main.dirs.Workspace
 	if isCopy {
-		rules.Protect = alsoBelow(rules.Protect, pathglob.Quote(workspace), pathglob.Quote(dirs.Workspace))
-		rules.DenyDirs = alsoBelow(rules.DenyDirs, workspace, dirs.Workspace)
+		rules.Protect = alsoBelow(rules.Protect, pathglob.Quote(root), pathglob.Quote(dirs.Workspace))
+		rules.DenyDirs = alsoBelow(rules.DenyDirs, root, dirs.Workspace)
 	}
 	policy, err := permissions.NewPolicy(dirs, rules)
 	if err != nil {
-		return site{}, err
+		return workspace{}, err
 	}
-	own := site{rules: policy}
+	own := workspace{rules: policy}
 	switch {
-	case isCopy || inherited.site.location == gate.InWorktree && dirs.Workspace == a.dirs.Workspace:
+	case isCopy || inherited.workspace.location == gate.InWorktree && dirs.Workspace == a.dirs.Workspace:
 		own.location = gate.InWorktree
-	case dirs.Workspace != workspace:
+	case dirs.Workspace != root:
 		own.location = gate.Elsewhere
 	}
-	if inherited.site.sandbox != nil {
-		own.sandbox = sandbox.New(dirs, policy.Bounds, inherited.config.Launcher).Follow(inherited.site.sandbox)
+	if inherited.workspace.sandbox != nil {
+		own.sandbox = sandbox.New(dirs, policy.Bounds, inherited.config.Launcher).Follow(inherited.workspace.sandbox)
 	}
 	return own, nil
 }

@@ -48,29 +48,29 @@ type Plugins struct {
 
 // parts is what an agent is made of under one configuration.
 type parts struct {
-	config   *Loaded
-	site     site
-	hooks    *hook.Runner
-	tools    *toolset.Set
-	gate     *gate.Gate
-	model    *inference.Client
-	sections *prompt.Sections
-	compact  func(context.Context) (bool, error)
+	config    *Loaded
+	workspace workspace
+	hooks     *hook.Runner
+	tools     *toolset.Set
+	gate      *gate.Gate
+	model     *inference.Client
+	sections  *prompt.Sections
+	compact   func(context.Context) (bool, error)
 }
 
-// site is where an agent works, with what guards that folder.
-type site struct {
+// workspace is where an agent works, with what guards that folder.
+type workspace struct {
 	rules    *permissions.Policy
 	sandbox  *sandbox.Sandbox
 	location gate.Location
 }
 
-func mainSite(cfg *Loaded) site { return site{rules: cfg.Policy, sandbox: cfg.Sandbox} }
+func mainWorkspace(cfg *Loaded) workspace { return workspace{rules: cfg.Policy, sandbox: cfg.Sandbox} }
 
 // assemble wires the parts together.
-func (a *Agent) assemble(cfg *Loaded, at site) *parts {
+func (a *Agent) assemble(cfg *Loaded, at workspace) *parts {
 	plugins := cfg.Plugins(a)
-	p := &parts{config: cfg, site: at, compact: plugins.Compact}
+	p := &parts{config: cfg, workspace: at, compact: plugins.Compact}
 	p.hooks = &hook.Runner{Hooks: plugins.Hooks, Recorder: a.recorder, Halt: a.halt}
 	p.tools = &toolset.Set{
 		Rules:    cfg.ToolRules,

@@ -182,7 +182,7 @@ func (t *turn) checkLimits() error {
 	if err := t.recorder.Meter().Check(options.MaxCost); err != nil {
 		return err
 	}
-	limit := cmp.Or(t.agent.spec.MaxSteps, options.MaxSteps)
+	limit := cmp.Or(t.agent.childParams.MaxSteps, options.MaxSteps)
 	switch {
 	case t.steps-t.limitFrom < limit:
 		return nil

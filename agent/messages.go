@@ -17,7 +17,7 @@ import (
 // maxHookTurns ends a hook that answers each turn with another.
 const maxHookTurns = 50
 
-// readInbox passes the queued messages through the hooks and into the log. It returns the turn's outcome if that ends it.
+// readInbox passes the queued messages through the hooks and into the log.
 func (t *turn) readInbox(ctx context.Context) *Outcome {
 	messages, isFirst := t.agent.inbox.Take(), t.steps == 0
 	if err := t.countHookTurn(messages); err != nil {
@@ -105,7 +105,8 @@ func (t *turn) logMessage(ctx context.Context, message Message, steers bool) err
 
 // attach reads through the gate, since a path may be part of pasted text.
 func (t *turn) attach(ctx context.Context, path string) ([]llm.Part, error) {
-	call := tools.Call{Name: tools.ReadTool, Origin: tools.FromUser, Args: string(text.JSON(map[string]string{"path": path}))}
+	args := text.JSON(map[string]string{"path": path})
+	call := tools.Call{Name: tools.ReadTool, Origin: tools.FromUser, Args: string(args)}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		call.Name = tools.ListTool
 	}

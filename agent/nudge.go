@@ -61,7 +61,7 @@ func (t *turn) flawOf(ctx context.Context, reply llm.Response) *flaw {
 		return &cutReasoning
 	case blank:
 		return &emptyReply
-	case t.agent.spec.Bare, t.schema.Check != nil && t.schema.Check(text) == nil:
+	case t.agent.childParams.Bare, t.schema.Check != nil && t.schema.Check(text) == nil:
 		return nil
 	case !isCallInText(text, t.tools.Registry(ctx)):
 		return nil
@@ -79,7 +79,7 @@ func (t *turn) nudge(f flaw) *Outcome {
 		return t.end(f.stop, errors.New(f.problem+f.advice))
 	}
 	// agent.ask has no steps to spare.
-	if t.agent.spec.Bare {
+	if t.agent.childParams.Bare {
 		t.limitFrom = t.steps
 	}
 	t.recorder.Notifyf("Asking again, since %s.", f.problem)
@@ -91,10 +91,11 @@ const minStepsToWrapUp = 3
 
 // wrapUp asks a subagent that has one step left for what it has found, which would otherwise be lost.
 func (t *turn) wrapUp() *Outcome {
-	limit := t.agent.spec.MaxSteps
+	limit := t.agent.childParams.MaxSteps
 	if limit < minStepsToWrapUp || t.steps-t.limitFrom != limit-1 {
 		return nil
 	}
 	t.wrapsUp = true
-	return t.tell("This is your last step, so make no more calls. Say what you have found or done, and what is still open.")
+	return t.tell("This is your last step, so make no more calls. " +
+		"Say what you have found or done, and what is still open.")
 }

@@ -65,7 +65,8 @@ func (t *turn) keepInterrupted(shown string) {
 	if strings.TrimSpace(shown) == "" {
 		return
 	}
-	message := llm.Message{Role: llm.Assistant, Author: t.agent.live.Model().String(), Parts: []llm.Part{llm.TextPart(shown)}}
+	author := t.agent.live.Model().String()
+	message := llm.Message{Role: llm.Assistant, Author: author, Parts: []llm.Part{llm.TextPart(shown)}}
 	err := t.recorder.Record(event.Reply{Response: llm.Response{Message: message, Stop: stopInterrupted}})
 	if err == nil {
 		err = t.recorder.AddNote("The user interrupted that reply.")

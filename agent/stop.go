@@ -24,7 +24,8 @@ type OutputSchema struct {
 	Check func(answer string) error
 }
 
-// tryToStop ends a turn in which the model has nothing left to answer, unless a hook or the schema sends it back to work.
+// tryToStop ends a turn in which the model has nothing left to answer,
+// unless a hook or the schema sends it back to work.
 func (t *turn) tryToStop(ctx context.Context) *Outcome {
 	// A subagent may have its answer from an earlier run, which is yet to be checked.
 	if t.steps == 0 && t.isMain() {
@@ -88,6 +89,7 @@ func (t *turn) checkSchema() *Outcome {
 		t.limitFrom = t.steps
 	}
 	// The note is repeated, since a compaction may have taken it.
-	note := fmt.Sprintf("That answer does not fit: %v. Answer again, with the JSON alone. %s", validationErr, t.schema.Note)
+	const format = "That answer does not fit: %v. Answer again, with the JSON alone. %s"
+	note := fmt.Sprintf(format, validationErr, t.schema.Note)
 	return t.tell(strings.TrimSpace(note))
 }

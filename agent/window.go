@@ -76,7 +76,8 @@ func (t *turn) isFull() bool {
 	return float64(t.recorder.Conversation().Tokens()) > fullShare*float64(t.model.Window())
 }
 
-// overflows reports whether the user's text in messages is too long for the window. A compaction can summarise the rest.
+// overflows reports whether the user's text in messages is too long for the window.
+// A compaction can summarise the rest.
 func (t *turn) overflows(messages []llm.Message) bool {
 	size := 0
 	for _, message := range messages {

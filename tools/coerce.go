@@ -79,7 +79,8 @@ func declaredName(key string, schema *jsonschema.Schema) string {
 
 // isClosed reports whether the schema refuses the properties that it does not name.
 func isClosed(schema *jsonschema.Schema) bool {
-	return schema.AdditionalProperties != nil && schema.AdditionalProperties.Not != nil && len(schema.PatternProperties) == 0
+	others := schema.AdditionalProperties
+	return others != nil && others.Not != nil && len(schema.PatternProperties) == 0
 }
 
 func isBlank(raw json.RawMessage) bool {
@@ -154,7 +155,8 @@ func convert(raw json.RawMessage, kind string) (json.RawMessage, bool) {
 		// A server may have made 1.1 of the model's 1.10, or true of its True.
 		return encode(spelling), given == "integer"
 	case "array", "object":
-		if inner, ok := text.RepairJSON(spelling); ok && text.CheckJSON([]byte(inner), text.MaxValues) == nil && typeOf([]byte(inner)) == kind {
+		inner, ok := text.RepairJSON(spelling)
+		if ok && text.CheckJSON([]byte(inner), text.MaxValues) == nil && typeOf([]byte(inner)) == kind {
 			return json.RawMessage(inner), true
 		}
 		isLoneItem := kind == "array" && given != "null" && !strings.HasPrefix(spelling, "[")

@@ -90,7 +90,8 @@ func (o *Output) overflow() {
 		return
 	}
 	o.tail = bytes.Clone(o.head)
-	if o.spillErr = os.MkdirAll(o.dir, 0o700); o.spillErr == nil {
+	o.spillErr = os.MkdirAll(o.dir, 0o700)
+	if o.spillErr == nil {
 		o.spill, o.spillErr = os.CreateTemp(o.dir, "output-*.txt")
 	}
 	o.save(o.head)
@@ -117,7 +118,8 @@ func (o *Output) note(omitted, fromLine int) string {
 	if o.spilled < o.size {
 		kept = fmt.Sprintf("The first %d MB are", maxSpill/1_000_000)
 	}
-	return fmt.Sprintf("[%d bytes left out. %s in %s for read_file; go on at offset %d]", omitted, kept, o.spill.Name(), fromLine)
+	const format = "[%d bytes left out. %s in %s for read_file; go on at offset %d]"
+	return fmt.Sprintf(format, omitted, kept, o.spill.Name(), fromLine)
 }
 
 // endWith puts line, if there is one, on a line of its own after text.

@@ -19,23 +19,30 @@ func ParseArgs(written string) (Args, error) {
 	}
 	repaired, ok := text.RepairJSON(written)
 	if !ok {
-		return nil, fmt.Errorf("they are not valid JSON (%w); send the call again", json.Unmarshal([]byte(written), new(Args)))
+		cause := json.Unmarshal([]byte(written), new(Args))
+		return nil, fmt.Errorf("they are not valid JSON (%w); send the call again", cause)
 	}
-	var args Args
-	var list []Args
-	var quoted string
-	switch raw := []byte(repaired); {
-	case repaired == "null":
+	switch strings.TrimSpace(repaired)[0] {
+	case '{':
+		var args Args
+		err := json.Unmarshal([]byte(repaired), &args)
+		return args, err
+	case '[':
+		var list []Args
+		err := json.Unmarshal([]byte(repaired), &list)
+		if err == nil && len(list) == 1 && list[0] != nil {
+			return list[0], nil
+		}
+	case '"':
+		var quoted string
+		err := json.Unmarshal([]byte(repaired), &quoted)
+		if err == nil && strings.HasPrefix(strings.TrimSpace(quoted), "{") {
+			return ParseArgs(quoted)
+		}
+	case 'n': // null
 		return Args{}, nil
-	case json.Unmarshal(raw, &args) == nil:
-		return args, nil
-	case json.Unmarshal(raw, &list) == nil && len(list) == 1 && list[0] != nil:
-		return list[0], nil
-	case json.Unmarshal(raw, &quoted) == nil && strings.HasPrefix(strings.TrimSpace(quoted), "{"):
-		return ParseArgs(quoted)
-	default:
-		return nil, errors.New("they must be one JSON object")
 	}
+	return nil, errors.New("they must be one JSON object")
 }
 
 // bareText finds the text that a model sent in place of an object: a JSON string, or a patch.

@@ -95,7 +95,11 @@ func (r *Registry) Matching(globs []string) (names []string, err error) {
 			err = errors.Join(err, suggest.Unknown("tool", source, r.names))
 			continue
 		}
-		names = append(names, slices.DeleteFunc(slices.Clone(r.names), func(name string) bool { return !pattern.Match(name) })...)
+		for _, name := range r.names {
+			if pattern.Match(name) {
+				names = append(names, name)
+			}
+		}
 	}
 	return names, err
 }

@@ -53,7 +53,8 @@ func (r *Registry) Resolve(written string) (name, alias string, found bool) {
 }
 
 func isNameChar(char rune) bool {
-	return 'a' <= char && char <= 'z' || 'A' <= char && char <= 'Z' || '0' <= char && char <= '9' || char == '_' || char == '-'
+	isLetter := 'a' <= char && char <= 'z' || 'A' <= char && char <= 'Z'
+	return isLetter || '0' <= char && char <= '9' || char == '_' || char == '-'
 }
 
 // pointsToServer is true of mcp__git__read, and of git in git.read if there is such a server.

@@ -175,6 +175,7 @@ func (c *Config) CheckPrice(registry *providers.Registry, ref providers.ModelRef
 	if c.MaxCost == 0 || registry.Info(ref).Price != nil {
 		return nil
 	}
-	return fmt.Errorf("%s: max_cost cannot be kept, since the price of %s is unknown; give it as provider %q { price = { input = ..., output = ... } }",
-		c.Sources["max_cost"], ref, ref.Provider)
+	example := fmt.Sprintf("provider %q { price = { input = ..., output = ... } }", ref.Provider)
+	return fmt.Errorf("%s: max_cost cannot be kept, since the price of %s is unknown; give it as %s",
+		c.Sources["max_cost"], ref, example)
 }

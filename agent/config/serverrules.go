@@ -15,8 +15,13 @@ import (
 func MayOffer(server mcp.Server, pattern string) bool {
 	prefix, literal := []rune("mcp_"+server.Name+"__"), []rune(literalStart(pattern))
 	shared := min(len(prefix), len(literal))
-	return (len(literal) > len(prefix) || string(literal) != pattern) &&
-		slices.EqualFunc(prefix[:shared], literal[:shared], func(given, written rune) bool { return given == written || written == '_' && !isAlphanumeric(given) })
+	hasWildcard := string(literal) != pattern
+	reachesTool := hasWildcard || len(literal) > len(prefix)
+	return reachesTool && slices.EqualFunc(prefix[:shared], literal[:shared], isWrittenAs)
+}
+
+func isWrittenAs(given, written rune) bool {
+	return given == written || written == '_' && !isAlphanumeric(given)
 }
 
 func isAlphanumeric(r rune) bool {
@@ -34,7 +39,8 @@ func literalStart(pattern string) string {
 // IdleRule says why a pattern for MCP tools can match none, or returns "". That is no error, since a
 // user's rc serves projects with other servers. misshapen means that it does name one of these servers.
 func IdleRule(servers []mcp.Server, pattern string) (why string, misshapen bool) {
-	if !mcp.IsToolName(pattern) || slices.ContainsFunc(servers, func(server mcp.Server) bool { return MayOffer(server, pattern) }) {
+	mayOffer := func(server mcp.Server) bool { return MayOffer(server, pattern) }
+	if !mcp.IsToolName(pattern) || slices.ContainsFunc(servers, mayOffer) {
 		return "", false
 	}
 	named, _, whole := strings.Cut(strings.TrimLeft(strings.TrimPrefix(literalStart(pattern), "mcp"), "_"), "__")

@@ -46,9 +46,11 @@ func (r ToolRules) Removal(spec tools.Spec) (permissions.Decision, bool) {
 		}
 	}
 	if spec.OptIn {
-		return permissions.Decision{Reason: fmt.Sprintf("%s is off until enable_tool %q turns it on", spec.Name, spec.Name)}, true
+		reason := fmt.Sprintf("%s is off until enable_tool %q turns it on", spec.Name, spec.Name)
+		return permissions.Decision{Reason: reason}, true
 	}
-	if len(r.Allow) == 0 || slices.ContainsFunc(listed, func(rule permissions.Rule) bool { return rule.Pattern == standardSet }) {
+	namesStandardSet := func(rule permissions.Rule) bool { return rule.Pattern == standardSet }
+	if len(r.Allow) == 0 || slices.ContainsFunc(listed, namesStandardSet) {
 		return permissions.Decision{}, false
 	}
 	return permissions.Decision{Reason: spec.Name + " is not listed by allow_tool", Source: r.Allow[0].Source}, true
@@ -114,7 +116,8 @@ func (c *Config) CheckToolNames(builtin []tools.Tool) error {
 			case slices.ContainsFunc(builtinNames, pattern.Match):
 			case list.builtinOnly && rule.Pattern == standardSet:
 			case list.builtinOnly && configured:
-				err = fmt.Errorf("%q is not a built-in tool, and is on already; approve_tools lets it run without a prompt", rule.Pattern)
+				const advice = "approve_tools lets it run without a prompt"
+				err = fmt.Errorf("%q is not a built-in tool, and is on already; %s", rule.Pattern, advice)
 			case list.builtinOnly:
 				err = suggest.Unknown("tool", rule.Pattern, append(builtinNames, standardSet))
 			case !configured && glob.QuoteMeta(rule.Pattern) == rule.Pattern:

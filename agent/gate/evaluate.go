@@ -82,7 +82,8 @@ func isGrantable(decision permissions.Decision) bool {
 
 // override replaces the policy's verdict. The command still runs where the policy put it.
 func (p *pendingCall) override(verdict permissions.Verdict, reason, source string) {
-	p.decision = permissions.Decision{Verdict: verdict, Reason: reason, Source: source, Confinement: p.decision.Confinement}
+	confinement := p.decision.Confinement
+	p.decision = permissions.Decision{Verdict: verdict, Reason: reason, Source: source, Confinement: confinement}
 }
 
 func (p *pendingCall) denyByHook(result hook.Result) {

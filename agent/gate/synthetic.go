@@ -146,7 +146,10 @@ func joinedEdits(call tools.Call) tools.Args {
 	for _, edit := range list.Edits {
 		removed, added = append(removed, edit.Old), append(added, edit.New)
 	}
-	return tools.Args{"old_string": text.JSON(strings.Join(removed, "\n")), "new_string": text.JSON(strings.Join(added, "\n"))}
+	return tools.Args{
+		"old_string": text.JSON(strings.Join(removed, "\n")),
+		"new_string": text.JSON(strings.Join(added, "\n")),
+	}
 }
 
 // withJoinedEdits gives a list of edits an old_string and a new_string, on which a hook for edit_file may count.

@@ -27,7 +27,8 @@ func withRunning(ctx context.Context, stack []running) context.Context {
 // IsRunning reports whether the calling code is a hook's, or was called by one.
 func IsRunning(ctx context.Context) bool { return len(runningIn(ctx)) > 0 }
 
-// StopTimers keeps the running hooks from timing out while they wait for the user. restart gives them their whole time again.
+// StopTimers keeps the running hooks from timing out while they wait for the user.
+// restart gives them their whole time again.
 func StopTimers(ctx context.Context) (restart func()) {
 	stack := runningIn(ctx)
 	for _, h := range stack {

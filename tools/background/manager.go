@@ -29,9 +29,9 @@ type Options struct {
 	Dir string
 	// Env returns the session's present Env.
 	Env func() *tools.Env
-	// Admit is asked before each scheduled run. It returns how to run the command,
+	// Reauthorize is asked before each scheduled run. It returns how to run the command,
 	// nil meaning unconfined, or why it is now forbidden. It must not prompt.
-	Admit func(permissions.Effects, permissions.Confinement) (run runner, err error)
+	Reauthorize func(permissions.Effects, permissions.Confinement) (run runner, err error)
 	// Done is called once for each run that has ended by itself or could not start.
 	Done func(Task)
 	// Changed is called when Counts may have changed.

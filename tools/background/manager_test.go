@@ -104,7 +104,7 @@ func TestARestart(t *testing.T) {
 		pass(time.Minute)
 		r.wantStarts("00:00", "00:00", "05:02", "05:02")
 		if !slices.Equal(r.asked(), []permissions.Confinement{permissions.Confined, permissions.Confined}) {
-			t.Errorf("Admit was asked for %v", r.asked())
+			t.Errorf("Reauthorize was asked for %v", r.asked())
 		}
 		if dir := r.launched()[4].Dir; dir != approvedIn {
 			t.Errorf("ran in %s, but was approved in %s", dir, approvedIn)

@@ -26,7 +26,7 @@ type rig struct {
 	*Manager
 	t      testing.TB
 	folder string
-	// scheduled runs what Admit lets through; nil is the real bash.
+	// scheduled runs what Reauthorize lets through; nil is the real bash.
 	scheduled runner
 	// slept is how far the wall clock is ahead of the timers.
 	slept   atomic.Int64
@@ -61,7 +61,7 @@ func (r *rig) settings() Options {
 	return Options{
 		Dir: r.folder,
 		Env: func() *tools.Env { return r.Env },
-		Admit: func(_ permissions.Effects, confinement permissions.Confinement) (runner, error) {
+		Reauthorize: func(_ permissions.Effects, confinement permissions.Confinement) (runner, error) {
 			r.guard.Lock()
 			defer r.guard.Unlock()
 			r.admitted = append(r.admitted, confinement)

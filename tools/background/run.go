@@ -104,7 +104,7 @@ func (m *Manager) dispatch() {
 
 func (m *Manager) reauthorize(what approved) admission {
 	return func() (*tools.Env, runner, error) {
-		sandbox, err := m.options.Admit(permissions.Effects{Command: what.Line, Dir: what.Dir}, what.Confinement)
+		sandbox, err := m.options.Reauthorize(permissions.Effects{Command: what.Line, Dir: what.Dir}, what.Confinement)
 		return m.options.Env(), sandbox, err
 	}
 }

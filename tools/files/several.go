@@ -78,7 +78,8 @@ func (s *Several) Run(ctx context.Context, execCtx tools.ExecContext) (tools.Res
 			s.removeEmpty(filepath.Dir(c.Path))
 		}
 	}
-	result := tools.Result{Text: strings.Join(report, "\n"), Diff: boundDiff(s.diff), Stamps: map[string]fingerprint.Stamp{}}
+	result := tools.Result{Text: strings.Join(report, "\n"), Diff: boundDiff(s.diff)}
+	result.Stamps = map[string]fingerprint.Stamp{}
 	for _, c := range known {
 		result.Stamps[c.Path] = fingerprint.StampAt(c.Path)
 	}

@@ -49,7 +49,8 @@ func (h *Host) pruneSessions(current *Session) {
 		if len(removed) > maxNamedDeletions {
 			named += fmt.Sprintf("\nand %d older", len(removed)-maxNamedDeletions)
 		}
-		h.User.Notifyf("keep_sessions = %d deleted %s of this workspace:\n%s", keep, text.Count(len(removed), "session"), named)
+		count := text.Count(len(removed), "session")
+		h.User.Notifyf("keep_sessions = %d deleted %s of this workspace:\n%s", keep, count, named)
 	}
 	if err != nil {
 		h.User.Warnf("keep_sessions: %v", err)

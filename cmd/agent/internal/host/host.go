@@ -89,6 +89,6 @@ func (h *Host) Close() error {
 	if cfg := h.Config(); cfg != nil {
 		cfg.close()
 	}
-	h.Workspace.close()
+	h.closeWorkspace()
 	return err
 }

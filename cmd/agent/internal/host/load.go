@@ -104,7 +104,7 @@ func (l loader) build() (err error) {
 	if !l.Options.NoSandbox {
 		cfg.Sandbox = l.sandboxFor(cfg.Policy, cfg.Launcher)
 	}
-	cfg.MCP = mcp.NewSet(cfg.Servers, l.ServerWorld(cfg))
+	cfg.MCP = mcp.NewSet(cfg.Servers, l.ServerOptions(cfg))
 	cfg.Remote = cfg.MCP.Tools
 	return nil
 }
@@ -150,7 +150,8 @@ func (l loader) addFlagRules() {
 	add(&l.cfg.ToolRules.Deny, "--disallowed-tools", l.Options.DisallowedTools...)
 	// A session holds grants and schedules, and an rc named by --rc needs no trust: the model must write neither.
 	if l.Options.SessionDir != "" {
-		add(&rules.Protect, "--session-dir", pathglob.Quote(l.Options.SessionDir)+"/*/events.jsonl", pathglob.Quote(l.Options.SessionDir)+"/*/output/background")
+		dir := pathglob.Quote(l.Options.SessionDir)
+		add(&rules.Protect, "--session-dir", dir+"/*/events.jsonl", dir+"/*/output/background")
 	}
 	for _, path := range l.Options.RCs {
 		add(&rules.Protect, "--rc", pathglob.Quote(path))

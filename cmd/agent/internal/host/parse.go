@@ -78,5 +78,6 @@ func parseCommand(h *Host, typedText string, typed bool) (Line, error) {
 }
 
 func isCommandName(name string) bool {
-	return !strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' })
+	isOdd := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' }
+	return !strings.ContainsFunc(name, isOdd)
 }

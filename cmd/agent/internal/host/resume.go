@@ -76,7 +76,8 @@ func (h *Host) PickSession(ctx context.Context) (string, error) {
 	}
 	items := make([]string, len(recent))
 	for i, summary := range recent {
-		items[i] = fmt.Sprintf("%s  %s  %s", summary.Updated.Format("Jan 02 15:04"), frontend.Clip(summary.Title, 48), summary.ID)
+		when := summary.Updated.Format("Jan 02 15:04")
+		items[i] = fmt.Sprintf("%s  %s  %s", when, frontend.Clip(summary.Title, 48), summary.ID)
 	}
 	picked, err := h.User.Pick(ctx, "Resume a session", items)
 	if errors.Is(err, event.ErrNobody) {
@@ -93,7 +94,8 @@ func (h *Host) Resume(ctx context.Context, id string) error {
 	defer h.User.Progress("reading the session")()
 	log, past, err := h.Sessions.Open(id, h.Dirs)
 	if errors.Is(err, session.ErrBusy) {
-		if log, past, err = h.Sessions.Fork(id, h.Dirs); err == nil {
+		log, past, err = h.Sessions.Fork(id, h.Dirs)
+		if err == nil {
 			h.User.Warnf("Session %s is open in another process, so this is a fork of it: %s.", id, log.ID())
 		}
 	}
@@ -117,6 +119,7 @@ func (h *Host) Resume(ctx context.Context, id string) error {
 // WarnOfDamage tells the user of the lines of a log that could not be read.
 func (w *Workspace) WarnOfDamage(id string, past session.Past) {
 	if len(past.Damaged) > 0 {
-		w.User.Warnf("Skipped %s in the log of session %s, first at line %d; the rest is loaded.", text.Count(len(past.Damaged), "damaged line"), id, past.Damaged[0])
+		count, first := text.Count(len(past.Damaged), "damaged line"), past.Damaged[0]
+		w.User.Warnf("Skipped %s in the log of session %s, first at line %d; the rest is loaded.", count, id, first)
 	}
 }

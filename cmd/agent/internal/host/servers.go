@@ -23,7 +23,8 @@ func (l loader) declareServers(files []*project.ServerFile) error {
 			l.Project.SkipServerFile(err)
 			continue
 		}
-		if l.cfg.Files = append(l.cfg.Files, file.Path); file.Project == "" {
+		l.cfg.Files = append(l.cfg.Files, file.Path)
+		if file.Project == "" {
 			own = servers
 		} else {
 			others = append(others, servers...)
@@ -37,11 +38,13 @@ func (l loader) declareServers(files []*project.ServerFile) error {
 		}
 	}
 	l.cfg.Declared = mcp.Merge(nil, slices.Concat(own, others, l.Options.Servers)...)
-	l.cfg.Servers = slices.DeleteFunc(slices.Clone(l.cfg.Declared), func(server mcp.Server) bool { return server.Disabled })
+	isDisabled := func(server mcp.Server) bool { return server.Disabled }
+	l.cfg.Servers = slices.DeleteFunc(slices.Clone(l.cfg.Declared), isDisabled)
 	return nil
 }
 
-// ServerWorld is what a configuration's MCP servers work with.
-func (w *Workspace) ServerWorld(cfg *Config) mcp.Options {
-	return mcp.Options{Dirs: w.Dirs, Launcher: cfg.Launcher, Environ: w.Options.Environ, Guard: netguard.Guard{Getenv: w.Options.Getenv}}
+// ServerOptions is what a configuration's MCP servers work with.
+func (w *Workspace) ServerOptions(cfg *Config) mcp.Options {
+	guard := netguard.Guard{Getenv: w.Options.Getenv}
+	return mcp.Options{Dirs: w.Dirs, Launcher: cfg.Launcher, Environ: w.Options.Environ, Guard: guard}
 }

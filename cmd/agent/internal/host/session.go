@@ -114,7 +114,7 @@ func (h *Host) openTasks(a *agent.Agent) (*background.Manager, error) {
 	return background.Open(background.Options{
 		Dir: filepath.Join(a.Recorder().Log().OutputDir(), "background"),
 		Env: a.Env,
-		Admit: func(effects permissions.Effects, confinement permissions.Confinement) (runner, error) {
+		Reauthorize: func(effects permissions.Effects, confinement permissions.Confinement) (runner, error) {
 			if h.Options.Restricted {
 				return nil, errors.New("no program runs under --restricted")
 			}

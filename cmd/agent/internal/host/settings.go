@@ -56,7 +56,11 @@ type getConfigArgs struct {
 }
 
 func getConfigTool(h *Host) tools.Tool {
-	spec := tools.Spec{Name: "get_config", Kind: tools.KindRead, Description: "Show this agent's settings, or one of them."}
+	spec := tools.Spec{
+		Name:        "get_config",
+		Kind:        tools.KindRead,
+		Description: "Show this agent's settings, or one of them.",
+	}
 	return tools.New(spec, func(_ *tools.Env, args getConfigArgs) (tools.Action, error) {
 		return tools.Action{Subject: args.Key, Run: func(context.Context, tools.ExecContext) (tools.Result, error) {
 			return tools.Text(describeOptions(h.optionsNow(), args.Key)), nil
@@ -71,7 +75,8 @@ func describeOptions(options config.Options, key string) string {
 	}
 	var lines []string
 	for _, option := range table {
-		lines = append(lines, fmt.Sprintf("%s = %s (%s) %s", option.Name, option.Value(&options), option.Type, option.Description))
+		value := option.Value(&options)
+		lines = append(lines, fmt.Sprintf("%s = %s (%s) %s", option.Name, value, option.Type, option.Description))
 	}
 	return strings.Join(lines, "\n")
 }
@@ -87,7 +92,9 @@ func setConfigTool(h *Host) tools.Tool {
 		MainOnly:    true,
 		Description: "Change a setting that get_config shows, and save it. Only when the user asks for that.",
 	}
-	return tools.New(spec, func(_ *tools.Env, args setConfigArgs) (tools.Action, error) { return prepareSetConfig(h, args) })
+	return tools.New(spec, func(_ *tools.Env, args setConfigArgs) (tools.Action, error) {
+		return prepareSetConfig(h, args)
+	})
 }
 
 func prepareSetConfig(h *Host, args setConfigArgs) (tools.Action, error) {
@@ -124,8 +131,13 @@ func diffOption(name string, before, after config.Options) string {
 	return diff.Unified("settings.json", "settings.json", line(before), line(after))
 }
 
+// readAtStart lists the options that a running session does not follow in full.
+var readAtStart = []string{
+	"provider", "model", "default_models", "custom_base_url", "plan_mode", "read_only_commands", "max_cost",
+}
+
 func whenItApplies(name string) string {
-	if slices.Contains([]string{"provider", "model", "default_models", "custom_base_url", "plan_mode", "read_only_commands", "max_cost"}, name) {
+	if slices.Contains(readAtStart, name) {
 		return "It applies in full at the next start."
 	}
 	return "It applies now."

@@ -13,11 +13,11 @@ import (
 )
 
 func (l loader) addShellHooks(file *project.HookFile) {
-	world := shellhook.Options{Dirs: l.Dirs, ProjectDir: l.Dirs.Workspace, Launcher: l.cfg.Launcher, Pretend: pretend}
+	options := shellhook.Options{Dirs: l.Dirs, ProjectDir: l.Dirs.Workspace, Launcher: l.cfg.Launcher, Pretend: pretend}
 	if file.Project != "" {
-		world.ProjectDir, world.Pinned = file.Project, map[string][]byte{}
+		options.ProjectDir, options.Pinned = file.Project, map[string][]byte{}
 		for _, script := range file.Files[1:] {
-			world.Pinned[script.Path] = script.Content
+			options.Pinned[script.Path] = script.Content
 			// It runs outside the sandbox, so the model must not swap it between the check and the run.
 			rule := permissions.Rule{Pattern: pathglob.Quote(script.Path), Source: l.Dirs.Show(file.Files[0].Path)}
 			l.cfg.Rules.Protect = append(l.cfg.Rules.Protect, rule)
@@ -27,7 +27,7 @@ func (l loader) addShellHooks(file *project.HookFile) {
 		l.User.Notifyf("%s", note)
 	}
 	l.cfg.Files = append(l.cfg.Files, file.Files[0].Path)
-	l.cfg.shellHooks = append(l.cfg.shellHooks, func(a *agent.Agent) []hook.Hook { return file.Hooks(a, world) })
+	l.cfg.shellHooks = append(l.cfg.shellHooks, func(a *agent.Agent) []hook.Hook { return file.Hooks(a, options) })
 }
 
 // pretend holds a shell hook back in a dry run, as the commands of Lua hooks are.

@@ -61,7 +61,8 @@ func (w *Workspace) followSession() error {
 	switch {
 	case options.Resume != nil && *options.Resume != "":
 		var err error
-		if summary, err = w.Sessions.Find(*options.Resume, w.Dirs.Workspace); err != nil {
+		summary, err = w.Sessions.Find(*options.Resume, w.Dirs.Workspace)
+		if err != nil {
 			return err
 		}
 		options.Resume, options.Session = nil, summary.ID
@@ -88,7 +89,8 @@ func (w *Workspace) followSession() error {
 func findDirs(dir string, getenv func(string) string) (paths.Dirs, error) {
 	home := getenv("HOME")
 	if !filepath.IsAbs(home) {
-		return paths.Dirs{}, errors.New("HOME must be set to an absolute path, since the configuration and the sessions live there")
+		const why = "the configuration and the sessions live there"
+		return paths.Dirs{}, errors.New("HOME must be set to an absolute path, since " + why)
 	}
 	// The XDG specification says to ignore a relative path.
 	own := func(variable, fallback string) string {
@@ -98,9 +100,12 @@ func findDirs(dir string, getenv func(string) string) (paths.Dirs, error) {
 		}
 		return paths.Resolve(filepath.Join(base, "agent"))
 	}
-	return paths.Dirs{
-		Home: paths.Resolve(home), ConfigDir: own("XDG_CONFIG_HOME", ".config"), DataDir: own("XDG_DATA_HOME", ".local/share"),
-	}.MovedTo(dir)
+	dirs := paths.Dirs{
+		Home:      paths.Resolve(home),
+		ConfigDir: own("XDG_CONFIG_HOME", ".config"),
+		DataDir:   own("XDG_DATA_HOME", ".local/share"),
+	}
+	return dirs.MovedTo(dir)
 }
 
 // Account returns the way to sign in and out.
@@ -108,7 +113,7 @@ func (w *Workspace) Account() setup.Account {
 	return setup.Account{Dirs: w.Dirs, User: w.User, Launcher: w.launcher, Getenv: w.Options.Getenv}
 }
 
-// sandboxFor returns the sandbox in use if it enforces the same as a new one would, since that has /tmp and the servers.
+// sandboxFor keeps the sandbox in use, with its /tmp and its servers, unless a new one would have other bounds.
 func (w *Workspace) sandboxFor(policy *permissions.Policy, launcher *proc.Launcher) *sandbox.Sandbox {
 	fresh := sandbox.New(w.Dirs, policy.Bounds, launcher)
 	if len(w.sandboxes) == 0 {
@@ -141,7 +146,7 @@ func (w *Workspace) checkpointsFor(log *session.Log) (_ *checkpoint.Store, relea
 	return own, own.Close
 }
 
-func (w *Workspace) close() {
+func (w *Workspace) closeWorkspace() {
 	w.checkpoints.Close()
 	for _, box := range slices.Backward(w.sandboxes) {
 		box.Close()

@@ -190,7 +190,7 @@ func loginServer(ctx context.Context, h *host.Host, r mcpRequest) error {
 	if err != nil {
 		return err
 	}
-	if err := mcp.Login(ctx, server, h.ServerWorld(h.Config()), h.Account().SigninDialog(r.name)); err != nil {
+	if err := mcp.Login(ctx, server, h.ServerOptions(h.Config()), h.Account().SigninDialog(r.name)); err != nil {
 		return err
 	}
 	h.User.Print("Signed in to " + r.name + ".")
@@ -202,7 +202,7 @@ func logoutServer(ctx context.Context, h *host.Host, r mcpRequest) error {
 	if err != nil {
 		return err
 	}
-	found, err := mcp.Logout(server, h.ServerWorld(h.Config()))
+	found, err := mcp.Logout(server, h.ServerOptions(h.Config()))
 	if err != nil {
 		return err
 	}
