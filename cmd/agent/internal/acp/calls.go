@@ -85,17 +85,17 @@ func (c *call) known() (args knownArgs) {
 	return args
 }
 
-// state is how a call should show. Content and places that are nil stay as they were.
-type state struct {
-	status  status
-	content []callContent
-	places  []location
+// callState is how a call should show. Content and places that are nil stay as they were.
+type callState struct {
+	status    status
+	content   []callContent
+	locations []location
 }
 
 func titleOf(named event.Call) string { return transcript.Title(render.Style{}, named, callCells) }
 
 // show tells the editor of a call, or of what has changed.
-func (v *view) show(from string, named event.Call, now state) {
+func (v *view) show(from string, named event.Call, now callState) {
 	c := v.calls.get(from, named.ID)
 	before, kind := *c, v.kindOf(named.Name)
 	if c.status, c.title = now.status, titleOf(named); kind != "execute" {
@@ -105,7 +105,7 @@ func (v *view) show(from string, named event.Call, now state) {
 		c.title = "↳ " + c.title
 	}
 	if before.status != "" {
-		change := toolCall{ID: c.id, Status: now.status, Content: now.content, Locations: now.places}
+		change := toolCall{ID: c.id, Status: now.status, Content: now.content, Locations: now.locations}
 		if c.title != before.title {
 			change.Title = c.title
 		}
@@ -113,10 +113,10 @@ func (v *view) show(from string, named event.Call, now state) {
 		return
 	}
 	// A subagent's paths may start in a worktree.
-	if args := c.known(); now.places == nil && args.Path != "" && from == "" && kind != "other" {
-		now.places = []location{{Path: paths.Abs(v.dirs.Dir, v.dirs.Home, args.Path), Line: max(0, args.Offset)}}
+	if args := c.known(); now.locations == nil && args.Path != "" && from == "" && kind != "other" {
+		now.locations = []location{{Path: paths.Abs(v.dirs.Dir, v.dirs.Home, args.Path), Line: max(0, args.Offset)}}
 	}
-	v.out.send(callUpdate{tag{"tool_call"}, toolCall{c.id, c.title, kind, now.status, c.args, now.content, now.places}})
+	v.out.send(callUpdate{tag{"tool_call"}, toolCall{c.id, c.title, kind, now.status, c.args, now.content, now.locations}})
 	v.out.unended = nil
 }
 
@@ -126,7 +126,7 @@ func (v *view) startCall(from string, start event.CallStart) {
 		c.setArgs(start.Args)
 	}
 	if c.status != inProgress {
-		v.show(from, start.Call, state{status: inProgress})
+		v.show(from, start.Call, callState{status: inProgress})
 	}
 }
 
@@ -147,7 +147,7 @@ func (v *view) sendOutput() {
 }
 
 func (v *view) endCall(from string, end event.CallEnd) {
-	result, now := end.Result, state{status: completed, content: []callContent{}}
+	result, now := end.Result, callState{status: completed, content: []callContent{}}
 	if result.Failed {
 		now.status = failed
 	}
@@ -155,7 +155,7 @@ func (v *view) endCall(from string, end event.CallEnd) {
 	case end.Name == tools.ExitPlanTool && end.Status == event.Ran && plan != "":
 		now.content = append(now.content, markdown(plan))
 	case result.Diff != "":
-		now.content, now.places = diffContent(clip(result.Diff), false, v.locator(end.Writes))
+		now.content, now.locations = diffContent(clip(result.Diff), false, v.locator(end.Writes))
 	case cmp.Or(result.Show, result.Text) != "":
 		now.content = append(now.content, printed(cmp.Or(result.Show, result.Text)))
 	}

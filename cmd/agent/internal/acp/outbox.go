@@ -46,7 +46,7 @@ type outbox struct {
 	// unpaced counts the updates since paced. mute: the editor is not pinged.
 	unpaced int
 	paced   time.Time
-	mute    bool
+	noPings bool
 }
 
 func (o *outbox) write(v voice, text string) {
@@ -103,14 +103,14 @@ func (o *outbox) pace() {
 	if o.unpaced == 0 {
 		o.paced = time.Now()
 	}
-	if o.unpaced++; o.unpaced < burst || o.mute {
+	if o.unpaced++; o.unpaced < burst || o.noPings {
 		return
 	}
 	if time.Since(o.paced) < burstTime {
 		ctx, cancel := context.WithTimeout(context.Background(), burstTime)
 		defer cancel()
 		_ = o.editor.SendRequestNoResult(ctx, "_agent/ping", struct{}{})
-		o.mute = ctx.Err() != nil
+		o.noPings = ctx.Err() != nil
 	}
 	o.unpaced = 0
 }

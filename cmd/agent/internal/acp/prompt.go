@@ -21,8 +21,8 @@ import (
 // the message's text, where the prompt hooks see them.
 const attachedMark = "\n\n<attached uri="
 
-// input is a prompt, read.
-type input struct {
+// promptContent is a prompt, read.
+type promptContent struct {
 	agent.Message
 	embedded string
 	// sources are the local files that the editor has read for it.
@@ -34,8 +34,8 @@ func withoutAttached(text string) string {
 	return words
 }
 
-func readPrompt(env *tools.Env, blocks []block) (input, error) {
-	var in input
+func readPrompt(env *tools.Env, blocks []block) (promptContent, error) {
+	var in promptContent
 	for i, block := range blocks {
 		var err error
 		switch block.Type {
@@ -70,7 +70,7 @@ func readPrompt(env *tools.Env, blocks []block) (input, error) {
 }
 
 // mention names a resource where it stood among the words, and returns its path if it is a local file.
-func (in *input) mention(env *tools.Env, uri string) (path string) {
+func (in *promptContent) mention(env *tools.Env, uri string) (path string) {
 	name := uri
 	if link, err := url.Parse(uri); err == nil && link.Scheme == "file" && (link.Host == "" || link.Host == "localhost") && link.Path != "" {
 		path = link.Path
@@ -84,7 +84,7 @@ func (in *input) mention(env *tools.Env, uri string) (path string) {
 	return path
 }
 
-func (in *input) embed(env *tools.Env, file resource) error {
+func (in *promptContent) embed(env *tools.Env, file resource) error {
 	in.sources = append(in.sources, in.mention(env, file.URI))
 	if file.Blob == "" {
 		// Masked first, since what is too long goes to a file.
@@ -97,7 +97,7 @@ func (in *input) embed(env *tools.Env, file resource) error {
 
 // checkSources refuses the content of a file that the agent may never read. One
 // that it would ask about has the consent of the user, who attached it.
-func (in *input) checkSources(ctx context.Context, current *agent.Agent) error {
+func (in *promptContent) checkSources(ctx context.Context, current *agent.Agent) error {
 	for _, path := range in.sources {
 		if path == "" {
 			continue
@@ -110,7 +110,7 @@ func (in *input) checkSources(ctx context.Context, current *agent.Agent) error {
 	return nil
 }
 
-func (in *input) addImage(encoded string) error {
+func (in *promptContent) addImage(encoded string) error {
 	image, _, err := picture.Fit(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))
 	in.Images = append(in.Images, image)
 	return err

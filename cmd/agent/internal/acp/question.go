@@ -49,9 +49,9 @@ func (t *thread) Ask(ctx context.Context, question event.Question) (event.Answer
 		// The protocol asks only about calls.
 		asking = &event.AskingCall{Call: event.Call{ID: "question_" + rand.Text(), Name: question.Title}}
 	}
-	request := permissionRequest{t.id, t.pose(question, *asking), optionsOf(question.Choices)}
+	request := permissionRequest{t.id, t.showPending(question, *asking), optionsOf(question.Choices)}
 	t.announce("question", question.Title)
-	key, err := t.request(ctx, request)
+	key, err := t.requestPermission(ctx, request)
 
 	agreed := err == nil && key != refusal
 	t.change(func() {
@@ -61,16 +61,16 @@ func (t *thread) Ask(ctx context.Context, question event.Question) (event.Answer
 			if agreed {
 				status = completed
 			}
-			t.show("", asking.Call, state{status: status})
+			t.show("", asking.Call, callState{status: status})
 			delete(t.calls.open, callKey{"", asking.ID})
 		case agreed:
-			t.show(asking.Agent, asking.Call, state{status: inProgress})
+			t.show(asking.Agent, asking.Call, callState{status: inProgress})
 		}
 	})
 	return event.Answer{Key: key}, err
 }
 
-func (t *thread) request(ctx context.Context, request permissionRequest) (key string, err error) {
+func (t *thread) requestPermission(ctx context.Context, request permissionRequest) (key string, err error) {
 	response, err := sdk.SendRequest[permissionResponse](t.editor, ctx, sdk.ClientMethodSessionRequestPermission, request)
 	key = response.Outcome.OptionID
 	switch {
@@ -87,13 +87,13 @@ func (t *thread) request(ctx context.Context, request permissionRequest) (key st
 	}
 }
 
-// pose shows the call as waiting, and returns it with all that is to be decided.
-func (v *view) pose(question event.Question, asking event.AskingCall) (posed toolCall) {
-	now := state{status: pending}
+// showPending shows the call as waiting, and returns it with all that is to be decided.
+func (v *view) showPending(question event.Question, asking event.AskingCall) (posed toolCall) {
+	now := callState{status: pending}
 	switch {
 	case question.Body == "":
 	case question.Format == event.Diff:
-		now.content, now.places = diffContent(question.Body, question.Call == nil, v.locator(asking.Writes))
+		now.content, now.locations = diffContent(question.Body, question.Call == nil, v.locator(asking.Writes))
 		for _, change := range now.content {
 			for _, text := range []*string{change.OldText, change.NewText} {
 				// Code that is to be trusted shows whole.
@@ -126,7 +126,7 @@ func (v *view) pose(question event.Question, asking event.AskingCall) (posed too
 		}
 		v.show(asking.Agent, asking.Call, now)
 		// Some clients decide from the request alone.
-		posed = toolCall{ID: c.id, Title: c.title, Kind: kind, RawInput: c.args, Content: now.content, Locations: now.places}
+		posed = toolCall{ID: c.id, Title: c.title, Kind: kind, RawInput: c.args, Content: now.content, Locations: now.locations}
 	})
 	return posed
 }
@@ -158,7 +158,7 @@ func (t *thread) Pick(ctx context.Context, title string, items []string) (int, e
 		return 0, event.ErrNobody
 	}
 	if len(items) > maxButtons {
-		item, err := t.fill(ctx, title, items)
+		item, err := t.askByForm(ctx, title, items)
 		if picked := slices.Index(items, item); picked >= 0 || err != nil {
 			return picked, err
 		}
@@ -188,11 +188,11 @@ func (t *thread) backOut() error {
 
 // Input implements frontend.UI.
 func (t *thread) Input(ctx context.Context, prompt string) (string, error) {
-	return t.fill(ctx, prompt, nil)
+	return t.askByForm(ctx, prompt, nil)
 }
 
-// fill asks by a form with one field, which takes any text unless there are choices.
-func (t *thread) fill(ctx context.Context, prompt string, choices []string) (string, error) {
+// askByForm asks by a form with one field, which takes any text unless there are choices.
+func (t *thread) askByForm(ctx context.Context, prompt string, choices []string) (string, error) {
 	if !t.hasForms || !t.canAsk() {
 		return "", event.ErrNobody
 	}

@@ -20,9 +20,9 @@ func (t *thread) Replay(past []event.Event) {
 
 // replayLog shows a session that is open already, between two of its jobs.
 func (t *thread) replayLog(ctx context.Context) error {
-	_, err := t.run(ctx, t.life, func(context.Context, *job) (agent.Outcome, error) {
+	_, err := t.runJob(ctx, t.lifetime, func(context.Context, *job) (agent.Outcome, error) {
 		var past []event.Event
-		for ev, err := range t.app.Session().Log().Events() {
+		for ev, err := range t.host.Session().Log().Events() {
 			if err != nil {
 				return agent.Outcome{}, err
 			}

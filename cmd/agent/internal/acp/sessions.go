@@ -173,13 +173,13 @@ func (s *server) saved(dir string, limit int) ([]session.Summary, error) {
 	if err := checkAbsolute(options.Dir); err != nil {
 		return nil, err
 	}
-	a, err := host.Open(options, newThread(s.working, s.editor, offers{}), nil)
+	h, err := host.Open(options, newThread(s.working, s.editor, offers{}), nil)
 	if err != nil {
 		return nil, err
 	}
-	defer a.Close()
+	defer h.Close()
 	if dir == "" {
-		return a.Sessions.Where(limit, func(summary session.Summary) bool { return summary.Title != "" && summary.Workflow == nil })
+		return h.Sessions.Where(limit, func(summary session.Summary) bool { return summary.Title != "" && summary.Workflow == nil })
 	}
-	return a.Sessions.RecentWhere(a.Dirs.Workspace, limit, func(summary session.Summary) bool { return paths.Resolve(summary.Dir) == a.Dirs.Dir })
+	return h.Sessions.RecentWhere(h.Dirs.Workspace, limit, func(summary session.Summary) bool { return paths.Resolve(summary.Dir) == h.Dirs.Dir })
 }

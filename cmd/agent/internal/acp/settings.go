@@ -29,63 +29,63 @@ type settings struct {
 	// commands are those that the editor was last offered. Only the running job touches them.
 	commands string
 
-	mu  sync.Mutex
-	app *host.Host
+	mu   sync.Mutex
+	host *host.Host
 	// models is kept, since listing them may ask the provider. It holds for one configuration and provider.
-	models      []providers.ModelRef
-	surveyedFor survey
-	// told is what the editor shows, or zero if the models have changed since.
-	told chosen
+	models    []providers.ModelRef
+	modelsFor modelSource
+	// shown is what the editor shows, or zero if the models have changed since.
+	shown selection
 }
 
-type survey struct {
+type modelSource struct {
 	cfg      *host.Config
 	provider string
 }
 
-type chosen struct {
+type selection struct {
 	mode   permissions.Mode
 	model  providers.ModelRef
 	effort string
 }
 
-func (s *settings) surveyIfStale(ctx context.Context, h *host.Host) {
-	now := survey{h.Config(), h.Agent().Live().Model().Provider}
-	if now == s.surveyedFor {
+func (s *settings) refreshModels(ctx context.Context, h *host.Host) {
+	now := modelSource{h.Config(), h.Agent().Live().Model().Provider}
+	if now == s.modelsFor {
 		return
 	}
 	models := now.cfg.Models.Menu(ctx, now.provider)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.app, s.models, s.surveyedFor = h, models, now
-	s.told.model = providers.ModelRef{}
+	s.host, s.models, s.modelsFor = h, models, now
+	s.shown.model = providers.ModelRef{}
 }
 
-func (s *settings) now() chosen {
-	current := s.app.Agent()
-	return chosen{current.Live().Mode(), current.Live().Model(), current.Live().Options().ReasoningEffort}
+func (s *settings) current() selection {
+	current := s.host.Agent()
+	return selection{current.Live().Mode(), current.Live().Model(), current.Live().Options().ReasoningEffort}
 }
 
 // describe gives the menus, for an answer to the editor.
 func (s *settings) describe() menus {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.told = s.now()
+	s.shown = s.current()
 	return s.menus()
 }
 
 func (s *settings) menus() menus {
-	state := &modeState{Current: string(s.told.mode)}
+	state := &modeState{Current: string(s.shown.mode)}
 	var modes, models, efforts []menuItem
 	for _, mode := range permissions.Modes() {
-		if s.app.Config().CheckMode(mode) == nil {
+		if s.host.Config().CheckMode(mode) == nil {
 			name, about := string(mode), slash.DescribeMode(mode)
 			modes = append(modes, menuItem{Value: name, Name: name, Description: about})
 			state.Available = append(state.Available, menuItem{ID: name, Name: name, Description: about})
 		}
 	}
-	if !slices.Contains(s.models, s.told.model) {
-		s.models = slices.Insert(s.models, 0, s.told.model)
+	if !slices.Contains(s.models, s.shown.model) {
+		s.models = slices.Insert(s.models, 0, s.shown.model)
 	}
 	for _, model := range s.models {
 		models = append(models, menuItem{Value: model.String(), Name: model.String()})
@@ -95,8 +95,8 @@ func (s *settings) menus() menus {
 	}
 	return menus{Modes: state, Options: []menu{
 		{"select", modeOption, "Mode", "mode", state.Current, modes},
-		{"select", modelOption, "Model", "model", s.told.model.String(), models},
-		{"select", effortOption, "Reasoning effort", "thought_level", s.told.effort, efforts},
+		{"select", modelOption, "Model", "model", s.shown.model.String(), models},
+		{"select", effortOption, "Reasoning effort", "thought_level", s.shown.effort, efforts},
 	}}
 }
 
@@ -104,7 +104,7 @@ func (s *settings) menus() menus {
 func (s *settings) set(option, value string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	current := s.app.Agent()
+	current := s.host.Agent()
 	var known []string
 	switch option {
 	case modeOption:
@@ -113,7 +113,7 @@ func (s *settings) set(option, value string) error {
 			if string(mode) != value {
 				continue
 			}
-			if err := s.app.Config().CheckMode(mode); err != nil {
+			if err := s.host.Config().CheckMode(mode); err != nil {
 				return err
 			}
 			current.Live().SetMode(mode)
@@ -136,18 +136,18 @@ func (s *settings) set(option, value string) error {
 	return suggest.Unknown("mode", value, known)
 }
 
-// tellSettings brings the editor's menus up to date.
-func (t *thread) tellSettings() {
+// sendSettings brings the editor's menus up to date.
+func (t *thread) sendSettings() {
 	s := &t.settings
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.app == nil || s.told == s.now() {
+	if s.host == nil || s.shown == s.current() {
 		return
 	}
-	before := s.told
-	s.told = s.now()
-	if s.told.mode != before.mode {
-		t.update(modeUpdate{tag{"current_mode_update"}, string(s.told.mode)})
+	before := s.shown
+	s.shown = s.current()
+	if s.shown.mode != before.mode {
+		t.update(modeUpdate{tag{"current_mode_update"}, string(s.shown.mode)})
 	}
 	t.update(menusUpdate{tag{"config_option_update"}, s.menus().Options})
 }
@@ -166,12 +166,12 @@ func (s *server) setOption(_ context.Context, r setRequest) (menus, error) {
 	if err := t.settings.set(r.ConfigID, r.Value); err != nil {
 		return menus{}, frontend.Usage(err)
 	}
-	t.tellSettings() // the mode has two menus
+	t.sendSettings() // the mode has two menus
 	return menus{Options: t.settings.describe().Options}, nil
 }
 
 func (t *thread) commands() []host.Command {
-	return slices.DeleteFunc(t.app.Commands(), func(command host.Command) bool {
+	return slices.DeleteFunc(t.host.Commands(), func(command host.Command) bool {
 		return command.TypedOnly || insteadOf(host.Line{Command: &command}) != ""
 	})
 }
@@ -201,7 +201,7 @@ func (t *thread) help() {
 	t.PrintAnswer(strings.Join(lines, "\n"))
 }
 
-func (t *thread) tellUsage(current *agent.Agent) {
+func (t *thread) sendUsage(current *agent.Agent) {
 	conversation := current.Recorder().Conversation()
 	usage := usageUpdate{tag: tag{"usage_update"}, Used: conversation.Tokens(), Size: current.Model().Window()}
 	if _, total := current.Recorder().Meter().Usage(); total.Cost > 0 {

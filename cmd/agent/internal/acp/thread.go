@@ -20,13 +20,13 @@ type thread struct {
 	*view
 	id       sessionID
 	editor   *sdk.Connection
-	app      *host.Host
+	host     *host.Host
 	settings settings
 	// hasForms: the editor can ask for text.
 	hasForms bool
 
-	life context.Context
-	end  context.CancelFunc
+	lifetime    context.Context
+	endLifetime context.CancelFunc
 	// close ends the session and all that it started.
 	close func() error
 	// begun closes once the editor knows the session, and so can be asked.
@@ -38,15 +38,15 @@ type thread struct {
 	// trustPending: the project's code was left out, since the user could not be asked about it yet.
 	trustPending atomic.Bool
 
-	// floor is held by the job that runs, and rested signals the end of one.
-	floor, rested chan struct{}
-	job           atomic.Pointer[job]
+	// jobSlot is held by the job that runs, and rested signals the end of one.
+	jobSlot, jobEnded chan struct{}
+	job               atomic.Pointer[job]
 
 	mu      sync.Mutex
 	workers sync.WaitGroup
-	// wanted ends at the next cancel, and with it every job that was asked for by then.
-	wanted context.Context
-	unwant context.CancelFunc
+	// untilCancel ends at the next cancel, and with it every job that was asked for by then.
+	untilCancel context.Context
+	cancelJobs  context.CancelFunc
 }
 
 func newThread(ctx context.Context, editor *sdk.Connection, can offers) *thread {
@@ -54,33 +54,33 @@ func newThread(ctx context.Context, editor *sdk.Connection, can offers) *thread 
 		view:     newView(editor, can),
 		editor:   editor,
 		hasForms: can.ClientCapabilities.Elicitation.Form != nil,
-		begun:    make(chan struct{}), floor: make(chan struct{}, 1), rested: make(chan struct{}, 1),
+		begun:    make(chan struct{}), jobSlot: make(chan struct{}, 1), jobEnded: make(chan struct{}, 1),
 	}
-	t.life, t.end = context.WithCancel(ctx)
-	t.wanted, t.unwant = context.WithCancel(t.life)
+	t.lifetime, t.endLifetime = context.WithCancel(ctx)
+	t.untilCancel, t.cancelJobs = context.WithCancel(t.lifetime)
 	t.close = sync.OnceValue(t.shutDown)
 	return t
 }
 
 // open reads the configuration, and starts the session that the options name.
 func (t *thread) open(ctx context.Context, options host.Options, replay bool) (err error) {
-	options.Exit = func(status int) { t.interrupt(exited(status)) }
-	if t.app, err = host.Open(options, t, slash.Commands()); err != nil {
+	options.Exit = func(status int) { t.interrupt(exitError(status)) }
+	if t.host, err = host.Open(options, t, slash.Commands()); err != nil {
 		return err
 	}
-	t.dirs, t.replays = t.app.Dirs, replay
-	t.kindOf = func(tool string) string { return string(cmp.Or(t.app.Config().KindOf(tool), "other")) }
-	t.mask = func(text string) string { return t.app.Secrets().Mask(text) }
-	if id := options.Session; id != "" && (options.NoSession || t.app.Sessions.Describe(id).Updated.IsZero()) {
+	t.dirs, t.replays = t.host.Dirs, replay
+	t.kindOf = func(tool string) string { return string(cmp.Or(t.host.Config().KindOf(tool), "other")) }
+	t.mask = func(text string) string { return t.host.Secrets().Mask(text) }
+	if id := options.Session; id != "" && (options.NoSession || t.host.Sessions.Describe(id).Updated.IsZero()) {
 		return notFound("there is no saved session %q", id)
 	}
 	t.loading.Store(true)
-	err = t.app.Load(ctx)
+	err = t.host.Load(ctx)
 	if t.loading.Store(false); t.trustPending.Load() {
 		t.discard() // the configuration is read again, and says it all again
 	}
 	if err == nil {
-		err = t.app.Start(ctx)
+		err = t.host.Start(ctx)
 	}
 	if err != nil && t.trustPending.Load() {
 		err = fmt.Errorf("%w\nThe project's configuration was left out, since it is not trusted yet. Read it, then run \"agent trust\" in %s", err, t.dirs.Dir)
@@ -89,8 +89,8 @@ func (t *thread) open(ctx context.Context, options host.Options, replay bool) (e
 		return err
 	}
 	// A session that was forked because it is open elsewhere keeps, in the editor, the id that was asked for.
-	t.id = sessionID(cmp.Or(options.Session, t.app.Session().Log().ID(), rand.Text()))
-	t.settings.surveyIfStale(ctx, t.app)
+	t.id = sessionID(cmp.Or(options.Session, t.host.Session().Log().ID(), rand.Text()))
+	t.settings.refreshModels(ctx, t.host)
 	return nil
 }
 
@@ -100,7 +100,7 @@ func (t *thread) beginAfter(told <-chan struct{}) {
 		select {
 		case <-told:
 			t.begin()
-		case <-t.life.Done():
+		case <-t.lifetime.Done():
 		}
 	})
 }
@@ -121,7 +121,7 @@ func (t *thread) settleTrust(ctx context.Context) error {
 	if !t.trustPending.Load() {
 		return nil
 	}
-	err := t.app.Reload(ctx, "")
+	err := t.host.Reload(ctx, "")
 	if failed, is := errors.AsType[host.ReloadError](err); is {
 		err = failed.Cause
 	}
@@ -131,9 +131,9 @@ func (t *thread) settleTrust(ctx context.Context) error {
 	t.trustPending.Store(false)
 	// The project's default must not loosen what the user picked in the meantime.
 	if mode := t.settings.picked.Load(); mode != nil {
-		t.app.Agent().Live().SetMode(*mode)
+		t.host.Agent().Live().SetMode(*mode)
 	}
-	t.settings.surveyIfStale(ctx, t.app)
+	t.settings.refreshModels(ctx, t.host)
 	t.startIdleWork()
 	return nil
 }
@@ -142,20 +142,20 @@ func (t *thread) settleTrust(ctx context.Context) error {
 func (t *thread) spawn(work func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.life.Err() == nil {
+	if t.lifetime.Err() == nil {
 		t.workers.Go(work)
 	}
 }
 
 func (t *thread) shutDown() error {
 	t.mu.Lock()
-	t.end()
+	t.endLifetime()
 	t.mu.Unlock()
-	t.floor <- struct{}{} // for good
+	t.jobSlot <- struct{}{} // for good
 	t.workers.Wait()
-	if t.app == nil {
+	if t.host == nil {
 		return nil
 	}
 	defer t.flush()
-	return t.app.Close()
+	return t.host.Close()
 }

@@ -22,19 +22,19 @@ type job struct {
 	withdrawn bool
 }
 
-// exited is the status that Lua gave to agent.exit.
-type exited int
+// exitError is the status that Lua gave to agent.exit.
+type exitError int
 
-func (e exited) Error() string { return fmt.Sprintf("agent.exit(%d) ended this turn.", int(e)) }
+func (e exitError) Error() string { return fmt.Sprintf("agent.exit(%d) ended this turn.", int(e)) }
 
-// reworded is an error of the same kind, in other words.
-type reworded struct {
+// maskedError is an error of the same kind, in other words.
+type maskedError struct {
 	cause error
 	text  string
 }
 
-func (r reworded) Error() string { return r.text }
-func (r reworded) Unwrap() error { return r.cause }
+func (r maskedError) Error() string { return r.text }
+func (r maskedError) Unwrap() error { return r.cause }
 
 func (s *server) prompt(ctx context.Context, params json.RawMessage) (promptResponse, error) {
 	admit := sync.OnceFunc(func() { signal(s.wire.admitted) })
@@ -44,24 +44,24 @@ func (s *server) prompt(ctx context.Context, params json.RawMessage) (promptResp
 		if err != nil {
 			return promptResponse{}, err
 		}
-		wanted := t.ticket()
+		untilCancel := t.cancelContext()
 		admit()
-		stop, err := t.prompt(ctx, wanted, r.Prompt)
+		stop, err := t.prompt(ctx, untilCancel, r.Prompt)
 		if err != nil {
-			err = reworded{err, t.mask(err.Error())}
+			err = maskedError{err, t.mask(err.Error())}
 		}
 		return promptResponse{stop}, err
 	})
 }
 
-func (t *thread) prompt(ctx, wanted context.Context, blocks []block) (stopReason, error) {
-	return t.run(ctx, wanted, func(ctx context.Context, j *job) (agent.Outcome, error) {
+func (t *thread) prompt(ctx, untilCancel context.Context, blocks []block) (stopReason, error) {
+	return t.runJob(ctx, untilCancel, func(ctx context.Context, j *job) (agent.Outcome, error) {
 		t.beginJob()
 		if err := t.settleTrust(ctx); err != nil {
 			return agent.Outcome{}, err
 		}
-		t.tellSettings()
-		result, err := t.submit(ctx, blocks)
+		t.sendSettings()
+		result, err := t.submitPrompt(ctx, blocks)
 		if err != nil {
 			return result.Outcome, err
 		}
@@ -72,7 +72,7 @@ func (t *thread) prompt(ctx, wanted context.Context, blocks []block) (stopReason
 // withdraw takes back a prompt that was refused before anything came of it. Only
 // such a one ends as a refusal, since an editor then erases the turn.
 func (t *thread) withdraw(j *job, outcome host.Result) error {
-	current := t.app.Agent().Recorder()
+	current := t.host.Agent().Recorder()
 	switch {
 	case outcome.Turns != 1:
 	case outcome.Stop == event.Vetoed:
@@ -91,16 +91,16 @@ func (s *server) cancel(_ context.Context, r sessionRequest) (struct{}, error) {
 	if t, _ := s.find(r.SessionID); t != nil {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.unwant()
-		t.wanted, t.unwant = context.WithCancel(t.life)
+		t.cancelJobs()
+		t.untilCancel, t.cancelJobs = context.WithCancel(t.lifetime)
 	}
 	return struct{}{}, nil
 }
 
-func (t *thread) ticket() context.Context {
+func (t *thread) cancelContext() context.Context {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return t.wanted
+	return t.untilCancel
 }
 
 func (t *thread) interrupt(cause error) {
@@ -109,9 +109,9 @@ func (t *thread) interrupt(cause error) {
 	}
 }
 
-// run does work once no other job runs, and says how it ended. All its updates have been sent by then.
-func (t *thread) run(request, wanted context.Context, work func(context.Context, *job) (agent.Outcome, error)) (stopReason, error) {
-	ctx, cancel := context.WithCancelCause(wanted)
+// runJob does work once no other job runs, and says how it ended. All its updates have been sent by then.
+func (t *thread) runJob(request, untilCancel context.Context, work func(context.Context, *job) (agent.Outcome, error)) (stopReason, error) {
+	ctx, cancel := context.WithCancelCause(untilCancel)
 	defer cancel(nil)
 	defer context.AfterFunc(request, func() { cancel(nil) })()
 	select {
@@ -120,7 +120,7 @@ func (t *thread) run(request, wanted context.Context, work func(context.Context,
 		return stopCancelled, nil
 	}
 	select {
-	case t.floor <- struct{}{}:
+	case t.jobSlot <- struct{}{}:
 	case <-ctx.Done():
 		return stopCancelled, nil
 	}
@@ -128,15 +128,15 @@ func (t *thread) run(request, wanted context.Context, work func(context.Context,
 	t.job.Store(j)
 	defer func() {
 		t.offerCommands()
-		t.tellSettings()
+		t.sendSettings()
 		t.endJob()
 		t.job.Store(nil)
-		<-t.floor
-		signal(t.rested)
+		<-t.jobSlot
+		signal(t.jobEnded)
 	}()
 
 	outcome, err := work(ctx, j)
-	if exit, asked := errors.AsType[exited](context.Cause(ctx)); asked {
+	if exit, asked := errors.AsType[exitError](context.Cause(ctx)); asked {
 		t.notify(exit.Error(), false)
 		return stopDone, nil
 	}
@@ -166,12 +166,12 @@ func (t *thread) reasonFor(j *job, outcome agent.Outcome) stopReason {
 	}
 }
 
-// submit refuses what an editor cannot do, and carries out the rest.
-func (t *thread) submit(ctx context.Context, blocks []block) (host.Result, error) {
+// submitPrompt refuses what an editor cannot do, and carries out the rest.
+func (t *thread) submitPrompt(ctx context.Context, blocks []block) (host.Result, error) {
 	nothing := host.Result{Outcome: agent.Outcome{Stop: event.Done}}
-	prompt, err := readPrompt(t.app.Agent().Env(), blocks)
+	prompt, err := readPrompt(t.host.Agent().Env(), blocks)
 	if err == nil {
-		err = prompt.checkSources(ctx, t.app.Agent())
+		err = prompt.checkSources(ctx, t.host.Agent())
 	}
 	if err != nil {
 		return nothing, frontend.Usage(err)
@@ -179,7 +179,7 @@ func (t *thread) submit(ctx context.Context, blocks []block) (host.Result, error
 	// A client may be a program that passes on someone else's text, so none of it counts as typed.
 	input := host.Input{Text: prompt.Text}
 	input.Extra = agent.Message{Text: strings.TrimPrefix(prompt.embedded, "\n\n"), Attach: prompt.Attach, Images: prompt.Images}
-	line, err := t.app.Parse(input)
+	line, err := t.host.Parse(input)
 	if err != nil {
 		return nothing, err
 	}
@@ -190,13 +190,13 @@ func (t *thread) submit(ctx context.Context, blocks []block) (host.Result, error
 		t.help()
 		return nothing, nil
 	}
-	return t.drive(ctx, input)
+	return t.submit(ctx, input)
 }
 
-// drive submits an input, and tells the editor what came of it.
-func (t *thread) drive(ctx context.Context, input host.Input) (host.Result, error) {
-	result, err := t.app.Submit(ctx, input)
-	t.settings.surveyIfStale(ctx, t.app)
+// submit submits an input, and tells the editor what came of it.
+func (t *thread) submit(ctx context.Context, input host.Input) (host.Result, error) {
+	result, err := t.host.Submit(ctx, input)
+	t.settings.refreshModels(ctx, t.host)
 	if result.ExtraUnused {
 		t.notify("The attachments were not used, since that command sends no message.", true)
 	}
@@ -207,7 +207,7 @@ func (t *thread) drive(ctx context.Context, input host.Input) (host.Result, erro
 		t.notify(fmt.Sprintf("Not sent: %.200s", message.Text), true)
 	}
 	if result.Steps > 0 {
-		t.tellUsage(t.app.Agent())
+		t.sendUsage(t.host.Agent())
 		t.announce("turn_end", result.Answer)
 	}
 	return result, err
@@ -215,14 +215,14 @@ func (t *thread) drive(ctx context.Context, input host.Input) (host.Result, erro
 
 // announce runs the needs_input hooks.
 func (t *thread) announce(reason, text string) {
-	current := t.app.Agent()
+	current := t.host.Agent()
 	t.spawn(func() {
-		hook.Observe(t.life, current.Hooks(), hook.NeedsInput, hook.WaitDetails{Reason: reason, Text: text})
+		hook.Observe(t.lifetime, current.Hooks(), hook.NeedsInput, hook.WaitDetails{Reason: reason, Text: text})
 	})
 }
 
 func (t *thread) startIdleWork() {
-	t.app.StayOpen()
+	t.host.StayOpen()
 	t.spawn(t.watch)
 }
 
@@ -230,12 +230,12 @@ func (t *thread) startIdleWork() {
 func (t *thread) watch() {
 	for {
 		select {
-		case <-t.life.Done():
+		case <-t.lifetime.Done():
 			return
-		case <-t.app.Wakeups():
-		case <-t.rested:
+		case <-t.host.Wakeups():
+		case <-t.jobEnded:
 		}
-		needsTurn := t.app.NeedsTurn()
+		needsTurn := t.host.NeedsTurn()
 		if needsTurn && t.job.Load() == nil {
 			t.spawn(t.wake)
 		}
@@ -243,8 +243,8 @@ func (t *thread) watch() {
 }
 
 func (t *thread) wake() {
-	_, err := t.run(t.life, t.ticket(), func(ctx context.Context, _ *job) (agent.Outcome, error) {
-		result, err := t.drive(ctx, host.Input{})
+	_, err := t.runJob(t.lifetime, t.cancelContext(), func(ctx context.Context, _ *job) (agent.Outcome, error) {
+		result, err := t.submit(ctx, host.Input{})
 		return result.Outcome, err
 	})
 	if err != nil {

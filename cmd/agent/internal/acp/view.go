@@ -14,8 +14,8 @@ import (
 	"agentrc/internal/paths"
 )
 
-// frame is how long streamed text and output wait for more.
-const frame = 25 * time.Millisecond
+// flushDelay is how long streamed text and output wait for more.
+const flushDelay = 25 * time.Millisecond
 
 // view turns a session's events into the editor's updates.
 type view struct {
@@ -33,8 +33,8 @@ type view struct {
 	calls calls
 	// reply holds the streams of the reply under way, by voice.
 	reply [2]stream
-	// aside holds the notices that came within a reply, which they must not split.
-	aside []string
+	// lateNotices holds the notices that came within a reply, which they must not split.
+	lateNotices []string
 	// quoting: the last text was a notice.
 	quoting bool
 	cutOff  bool
@@ -42,7 +42,7 @@ type view struct {
 
 func newView(editor *sdk.Connection, can offers) *view {
 	// acpx keeps up without pings, and would show each as an error.
-	out := outbox{editor: editor, mute: can.ClientInfo.Name == "acpx"}
+	out := outbox{editor: editor, noPings: can.ClientInfo.Name == "acpx"}
 	return &view{out: out, hasNotices: can.ClientCapabilities.Session.Notices != nil, calls: newCalls(), mask: strings.Clone}
 }
 
@@ -52,7 +52,7 @@ func (v *view) change(draw func()) {
 	defer v.mu.Unlock()
 	draw()
 	if v.timer == nil {
-		v.timer = time.AfterFunc(frame, v.flush)
+		v.timer = time.AfterFunc(flushDelay, v.flush)
 	}
 }
 
@@ -70,7 +70,9 @@ func (v *view) flush() {
 func (v *view) update(update update) { v.change(func() { v.out.send(update) }) }
 
 // discard drops what is held back.
-func (v *view) discard() { v.change(func() { v.out = outbox{editor: v.out.editor, mute: v.out.mute} }) }
+func (v *view) discard() {
+	v.change(func() { v.out = outbox{editor: v.out.editor, noPings: v.out.noPings} })
+}
 
 // release sends what was held back, now that the editor knows the session.
 func (v *view) release(id sessionID) {
@@ -89,7 +91,7 @@ func (t *thread) Emit(ev event.Event) {
 	t.change(func() { t.apply(ev) })
 	switch ev.Data.(type) {
 	case event.CallStart, event.CallEnd: // an answer or a plan may have changed the mode
-		t.tellSettings()
+		t.sendSettings()
 	}
 }
 
@@ -150,15 +152,15 @@ func (v *view) restart(voice voice) {
 
 func (v *view) endReply(stop llm.Stop) {
 	// Another try may end before it has caught up.
-	if s := &v.reply[speech]; s.heard < s.shown.Len() && stop == llm.StopEnd && s.heard > 0 {
+	if s := &v.reply[speech]; s.received < s.shown.Len() && stop == llm.StopEnd && s.received > 0 {
 		v.restart(speech)
-		v.out.write(speech, s.shown.String()[:s.heard])
+		v.out.write(speech, s.shown.String()[:s.received])
 	}
 	v.reply, v.cutOff = [2]stream{}, stop == llm.StopLength
-	for _, text := range v.aside {
+	for _, text := range v.lateNotices {
 		v.quote(text)
 	}
-	v.aside = nil
+	v.lateNotices = nil
 }
 
 func (v *view) wasCutOff() bool {
@@ -196,7 +198,7 @@ func (v *view) notice(notice event.Notice) {
 	case notice.Warning && v.hasNotices:
 		v.out.send(noticeUpdate{tag{"notice"}, "warning", render.Safe(clip(notice.Text))})
 	case v.reply[speech].shown.Len() > 0:
-		v.aside = append(v.aside, notice.Text)
+		v.lateNotices = append(v.lateNotices, notice.Text)
 	default:
 		v.quote(notice.Text)
 	}
@@ -234,23 +236,23 @@ func (*view) Width() int { return 0 }
 // stream is text that has been shown as it came, and may come again after a retry.
 type stream struct {
 	shown strings.Builder
-	// heard is how much of shown the present try has given.
-	heard int
+	// received is how much of shown the present try has given.
+	received int
 }
 
-func (s *stream) rewind() { s.heard = 0 }
+func (s *stream) rewind() { s.received = 0 }
 
 // add returns what there is to show of a piece. If the try differs from what
 // was shown, that is the try from its start.
 func (s *stream) add(piece string) (fresh string, differs bool) {
 	shown := s.shown.String()
-	repeated := min(len(piece), len(shown)-s.heard)
+	repeated := min(len(piece), len(shown)-s.received)
 	fresh = piece[repeated:]
-	if differs = piece[:repeated] != shown[s.heard:s.heard+repeated]; differs {
-		fresh = shown[:s.heard] + piece
+	if differs = piece[:repeated] != shown[s.received:s.received+repeated]; differs {
+		fresh = shown[:s.received] + piece
 		s.shown.Reset()
 	}
 	s.shown.WriteString(fresh)
-	s.heard += len(piece)
+	s.received += len(piece)
 	return fresh, differs
 }

@@ -19,8 +19,8 @@ import (
 const (
 	// maxLine is the SDK's limit. A line that reached it would end the connection, and every session.
 	maxLine = 10 << 20
-	// farewell is how long the last answers may take, and the editor to read them.
-	farewell = 2 * time.Second
+	// closeTimeout is how long the last answers may take, and the editor to read them.
+	closeTimeout = 2 * time.Second
 )
 
 // wire lies between the SDK and the editor's streams, so that neither a line
@@ -100,7 +100,7 @@ func (w *wire) pass(line []byte) {
 		if _, err := w.inbound.Write(append(line, '\n')); err == nil && message.Method == sdk.AgentMethodSessionPrompt {
 			select {
 			case <-w.admitted:
-			case <-time.After(farewell): // the SDK has refused it
+			case <-time.After(closeTimeout): // the SDK has refused it
 			}
 		}
 	case isRequest:
@@ -145,7 +145,7 @@ func (w *wire) told(id sessionID) <-chan struct{} {
 // close lets the open requests be answered, for a while. Later writes fail at once.
 func (w *wire) close() {
 	late := make(chan struct{})
-	defer time.AfterFunc(farewell, func() { close(late) }).Stop()
+	defer time.AfterFunc(closeTimeout, func() { close(late) }).Stop()
 	for waiting := true; waiting && w.unanswered.Load() > 0; {
 		select {
 		case <-w.answered:

@@ -110,7 +110,7 @@ func (u *UI) stream(ev event.Event, bill session.Bill) {
 
 // announceSession lets a program resume the session even if this run is killed.
 func (u *UI) announceSession() {
-	if id := u.app.Session().Log().ID(); id != u.tally.session {
+	if id := u.host.Session().Log().ID(); id != u.tally.session {
 		u.tally.session = id
 		writeLine(u, sessionEvent{headerOf("session", ""), id})
 	}

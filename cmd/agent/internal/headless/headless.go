@@ -36,7 +36,7 @@ type UI struct {
 	// Abort, if set, ends a run whose events nobody reads any longer.
 	Abort func(error)
 
-	app    *host.Host
+	host   *host.Host
 	schema *subagent.Schema
 
 	mu       sync.Mutex
@@ -54,14 +54,14 @@ type UI struct {
 }
 
 // Attach names the app whose events follow, before it loads anything.
-func (u *UI) Attach(a *host.Host) { u.app = a }
+func (u *UI) Attach(h *host.Host) { u.host = h }
 
-// holds reports whether stdout is kept for JSON.
-func (u *UI) holds() bool { return u.Format.IsJSON() || u.schema != nil }
+// holdsStdout reports whether stdout is kept for JSON.
+func (u *UI) holdsStdout() bool { return u.Format.IsJSON() || u.schema != nil }
 
 // Print writes to stdout.
 func (u *UI) Print(text string) {
-	if u.Terminal && !u.holds() {
+	if u.Terminal && !u.holdsStdout() {
 		text = render.Safe(text)
 	}
 	_, _ = io.WriteString(u, strings.TrimSuffix(text, "\n")+"\n")
@@ -74,7 +74,7 @@ func (u *UI) Write(text []byte) (int, error) {
 	if u.Format == JSONLines {
 		u.streamOutput(text)
 	}
-	if u.holds() {
+	if u.holdsStdout() {
 		return u.held.Write(text)
 	}
 	if err := u.toStdout(text); err != nil {
@@ -117,13 +117,13 @@ func (u *UI) Emit(ev event.Event) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.Format.IsJSON() {
-		bill := session.BillFor(ev.Data, func(author string, used llm.Usage) bool { return u.app.Agent().Model().KnowsCost(author, used) })
+		bill := session.BillFor(ev.Data, func(author string, used llm.Usage) bool { return u.host.Agent().Model().KnowsCost(author, used) })
 		if u.count(ev, bill); u.Format == JSONLines {
 			u.stream(ev, bill)
 		}
 	}
 	if u.Watched && ev.Agent == "" {
-		u.showWaits(ev.Data)
+		u.showProgress(ev.Data)
 	}
 	style := render.Style{Width: progressWidth}
 	switch data := ev.Data.(type) {

@@ -111,19 +111,19 @@ func (u *UI) count(ev event.Event, bill session.Bill) {
 
 // changed lists the files that differ in the end, as a program in the launch folder would open them.
 func (u *UI) changed(changes []checkpoint.Change) []string {
-	pathList := []string{}
+	names := []string{}
 	isFile := func(state checkpoint.State) bool { return state.Exists() && !state.IsFolder() }
 	for _, change := range checkpoint.Net(changes) {
 		if !isFile(change.Before) && !isFile(change.After) {
 			continue
 		}
-		path, dirs := change.Path, u.app.Dirs
+		path, dirs := change.Path, u.host.Dirs
 		if relative, err := filepath.Rel(dirs.Dir, path); err == nil && paths.Within(dirs.Workspace, path) {
 			path = relative
 		}
-		pathList = append(pathList, u.mask(path))
+		names = append(names, u.mask(path))
 	}
-	return pathList
+	return names
 }
 
 // Finish prints the result, if the format has one. The app must have been closed.
@@ -146,8 +146,8 @@ func (u *UI) Finish(ending Ending) {
 	} else if !last.OK {
 		last.Error = new(u.mask(ending.Reason))
 	}
-	if u.app != nil && u.app.Agent() != nil && u.app.Session().Log().Saved() {
-		last.Session = new(u.app.Session().Log().ID())
+	if u.host != nil && u.host.Agent() != nil && u.host.Session().Log().Saved() {
+		last.Session = new(u.host.Session().Log().ID())
 	}
 	writeLine(u, last)
 }
@@ -165,10 +165,10 @@ func writeLine[T any](u *UI, value T) {
 }
 
 func (u *UI) secrets() *mask.Masker {
-	if u.app == nil {
+	if u.host == nil {
 		return &mask.Masker{}
 	}
-	return u.app.Secrets()
+	return u.host.Secrets()
 }
 
 func (u *UI) mask(text string) string { return u.secrets().Mask(text) }

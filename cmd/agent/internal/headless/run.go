@@ -95,7 +95,7 @@ func (u *UI) conclude(err error) error {
 func (u *UI) takeAnswer(answer string, value json.RawMessage) {
 	switch {
 	case answer == "":
-	case u.holds():
+	case u.holdsStdout():
 		u.mu.Lock()
 		defer u.mu.Unlock()
 		u.held.WriteString(strings.TrimSuffix(answer, "\n") + "\n")

@@ -17,8 +17,8 @@ import (
 
 const (
 	// maxPiped is more than the largest context window holds.
-	maxPiped = 10 << 20
-	patience = time.Second
+	maxPiped       = 10 << 20
+	silenceTimeout = time.Second
 )
 
 // ReadPiped reads stdin as text, to its end. If it stays silent, stderr is told what is awaited.
@@ -35,7 +35,7 @@ func ReadPiped(ctx context.Context, stdin io.Reader, stderr io.Writer) (string, 
 		text, err := io.ReadAll(io.LimitReader(transform.NewReader(buffered, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxPiped+1))
 		done <- reading{string(text), err}
 	}()
-	spoke, silence := firstByte, time.After(patience)
+	spoke, silence := firstByte, time.After(silenceTimeout)
 	for {
 		select {
 		case <-spoke:

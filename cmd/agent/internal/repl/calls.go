@@ -30,10 +30,10 @@ type runningCall struct {
 func (v *view) startCall(call event.Call, agent string) {
 	started := &runningCall{Call: call, parent: cmp.Or(call.Parent, agent), started: time.Now()}
 	at := len(v.running)
-	family := map[string]bool{started.parent: started.parent != ""}
+	related := map[string]bool{started.parent: started.parent != ""}
 	for i, other := range v.running {
-		if family[other.ID] || family[other.parent] {
-			at, family[other.ID] = i+1, true
+		if related[other.ID] || related[other.parent] {
+			at, related[other.ID] = i+1, true
 		}
 	}
 	v.running = slices.Insert(v.running, at, started)

@@ -39,7 +39,7 @@ func (r *repl) start(parent context.Context, input host.Input) {
 	r.set(func(v *view) { v.busySince, v.afterText, v.subagents = j.began, true, map[string]string{} })
 	go func() {
 		defer r.restoreOnPanic()
-		j.done <- j.run(ctx, r.app, input)
+		j.done <- j.run(ctx, r.host, input)
 	}()
 }
 
@@ -60,7 +60,7 @@ func (r *repl) finish(end ending) {
 	r.job.spinner.Stop()
 	r.job = nil
 	r.running.Store(nil)
-	r.input.SetDoubleEnter(r.app.Agent().Live().Options().Send == config.SendDoubleEnter) // the job may have changed it
+	r.input.SetDoubleEnter(r.host.Agent().Live().Options().Send == config.SendDoubleEnter) // the job may have changed it
 	r.input.SetBusy(false)
 	r.update(func(v *view, style render.Style) string { return v.endJob(style, end) })
 	if end.Withdrawn != "" {

@@ -16,7 +16,7 @@ import (
 // Emit implements frontend.UI.
 func (t *Terminal) Emit(ev event.Event) {
 	if notice, ok := ev.Data.(event.Notice); ok {
-		t.pour(notice.Text+"\n", func(style render.Style, piece string) string {
+		t.printPaced(notice.Text+"\n", func(style render.Style, piece string) string {
 			if notice.Warning {
 				return marked(style, "! ", render.Safe(piece))
 			}
@@ -37,7 +37,7 @@ func (t *Terminal) Emit(ev event.Event) {
 
 // Print implements frontend.UI.
 func (t *Terminal) Print(text string) {
-	t.pour(text, func(style render.Style, piece string) string {
+	t.printPaced(text, func(style render.Style, piece string) string {
 		if t.Width() == 0 {
 			return render.Safe(piece)
 		}
@@ -47,7 +47,7 @@ func (t *Terminal) Print(text string) {
 
 // PrintOutput implements frontend.Console.
 func (t *Terminal) PrintOutput(lines string) {
-	t.pour(lines, func(_ render.Style, piece string) string { return render.Safe(piece) })
+	t.printPaced(lines, func(_ render.Style, piece string) string { return render.Safe(piece) })
 }
 
 // ShowUnfinished implements frontend.Console.
@@ -57,7 +57,7 @@ func (t *Terminal) ShowUnfinished(line string) { t.set(func(v *view) { v.unfinis
 func (t *Terminal) PrintDiff(diff string) {
 	// The file's name follows anyway, and a line of a hunk never starts like this.
 	lines := slices.DeleteFunc(slices.Collect(strings.Lines(diff)), func(line string) bool { return strings.HasPrefix(line, "diff --git ") })
-	t.pour(t.style().Diff(strings.Join(lines, ""), 0), func(_ render.Style, piece string) string { return piece })
+	t.printPaced(t.style().Diff(strings.Join(lines, ""), 0), func(_ render.Style, piece string) string { return piece })
 }
 
 // PrintAnswer implements frontend.UI.
@@ -78,14 +78,14 @@ func (t *Terminal) Replay(past []event.Event) {
 	t.update(func(_ *view, style render.Style) string { return replay(style, past) })
 }
 
-// pour shows text of any length, piece by piece and no faster than the terminal
+// printPaced shows text of any length, piece by piece and no faster than the terminal
 // takes it, so that a flood needs no memory. Stopping the job drops the rest.
-func (t *Terminal) pour(text string, dress func(style render.Style, piece string) string) {
+func (t *Terminal) printPaced(text string, format func(style render.Style, piece string) string) {
 	ctx := t.callerContext()
 	for more := true; more; more = text != "" && ctx.Err() == nil {
 		var piece string
 		piece, text = cutPiece(text)
-		shown := dress(t.style(), piece) + "\n"
+		shown := format(t.style(), piece) + "\n"
 		t.update(func(*view, render.Style) string { return shown })
 		t.catchUp(ctx)
 	}

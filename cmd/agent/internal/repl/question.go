@@ -17,7 +17,7 @@ func (t *Terminal) Ask(ctx context.Context, question event.Question) (event.Answ
 	for _, choice := range question.Choices {
 		keys = append(keys, choice.Key)
 	}
-	return converse(t, func(e *editor.Editor) (event.Answer, error) {
+	return withEditor(t, func(e *editor.Editor) (event.Answer, error) {
 		t.update(func(v *view, style render.Style) string {
 			heading := v.head(style, question.Parent)
 			if heading != "" {

@@ -12,8 +12,8 @@ import (
 	"agentrc/cmd/agent/internal/render"
 )
 
-// typed is an input that waits for the job before it.
-type typed struct {
+// pendingInput is an input that waits for the job before it.
+type pendingInput struct {
 	host.Input
 	isCommand bool
 	// afterStop is set if it was typed when the job had already been told to stop.
@@ -28,7 +28,7 @@ func (r *repl) submit(ctx context.Context, text string) (leave bool) {
 	}
 	defer r.showQueue()
 	input := host.Input{Text: text, Typed: true}
-	line, err := r.app.Parse(input)
+	line, err := r.host.Parse(input)
 	switch {
 	case err != nil:
 		r.warn(err)
@@ -43,7 +43,7 @@ func (r *repl) submit(ctx context.Context, text string) (leave bool) {
 }
 
 func (r *repl) runAtOnce(ctx context.Context, line host.Line) (leave bool) {
-	err := r.app.RunCommand(ctx, line)
+	err := r.host.RunCommand(ctx, line)
 	if errors.Is(err, host.ErrExit) {
 		return true
 	}
@@ -61,19 +61,19 @@ func (r *repl) steerOrQueue(input host.Input, line host.Line) {
 	stopping := r.job.ctx.Err() != nil
 	steered := false
 	if line.Command == nil && len(r.waiting) == 0 && !stopping {
-		steered = r.app.Steer(line.Message)
+		steered = r.host.Steer(line.Message)
 	}
 	if steered {
 		r.steering = append(r.steering, input.Text)
 	} else {
-		r.waiting = append(r.waiting, typed{input, line.Command != nil, stopping})
+		r.waiting = append(r.waiting, pendingInput{input, line.Command != nil, stopping})
 	}
 }
 
 // showQueue lists what has been typed and not yet taken up.
 func (r *repl) showQueue() {
 	// A turn empties its inbox all at once.
-	if !r.app.Agent().Inbox().HasPending() {
+	if !r.host.Agent().Inbox().HasPending() {
 		r.steering = nil
 	}
 	queued := slices.Clone(r.steering)
@@ -85,15 +85,15 @@ func (r *repl) showQueue() {
 	r.set(func(v *view) { v.queued = queued })
 }
 
-// resume takes up what was typed during a job.
-func (r *repl) resume(ctx context.Context, end ending) {
+// startNext takes up what was typed during a job.
+func (r *repl) startNext(ctx context.Context, end ending) {
 	defer r.showQueue()
-	var first []typed
+	var first []pendingInput
 	for _, message := range end.Unsent {
-		first = append(first, typed{Input: host.Input{Text: message.Text}})
+		first = append(first, pendingInput{Input: host.Input{Text: message.Text}})
 	}
 	if end.FollowUp != nil {
-		first = append(first, typed{Input: *end.FollowUp, isCommand: true})
+		first = append(first, pendingInput{Input: *end.FollowUp, isCommand: true})
 	}
 	r.steering, r.waiting = nil, append(first, r.waiting...)
 	if end.Stop != event.Done {
@@ -116,7 +116,7 @@ func (r *repl) resume(ctx context.Context, end ending) {
 // in one draft they would become part of a message, or the messages their arguments.
 func (r *repl) giveBack() {
 	var messages, commands []string
-	r.waiting = slices.DeleteFunc(r.waiting, func(input typed) bool {
+	r.waiting = slices.DeleteFunc(r.waiting, func(input pendingInput) bool {
 		switch {
 		case input.afterStop:
 			return false
@@ -139,7 +139,7 @@ func (r *repl) giveBack() {
 // wake lets the model hear of finished tasks and of Lua's messages: at its next step, or in a turn of its own.
 func (r *repl) wake(ctx context.Context) {
 	r.status.refresh()
-	needsTurn := r.app.NeedsTurn()
+	needsTurn := r.host.NeedsTurn()
 	if needsTurn && r.job == nil {
 		r.start(ctx, host.Input{})
 	}

@@ -26,22 +26,22 @@ const (
 // repl is the state of the input loop. Only that loop's goroutine touches it.
 type repl struct {
 	*Terminal
-	app    *host.Host
+	host   *host.Host
 	input  *editor.Editor
 	status *statusKeeper
 
 	job *job
 	// steering was sent to the running turn, and waiting holds what a job could not take.
 	steering []string
-	waiting  []typed
+	waiting  []pendingInput
 	// exitArmed: the last key was Ctrl-C on an empty input.
 	exitArmed  <-chan time.Time
 	background sync.WaitGroup
 }
 
 // Run opens the prompt and serves it until the user leaves or ctx ends.
-func (t *Terminal) Run(ctx context.Context, a *host.Host, keepHistory bool) error {
-	r := &repl{Terminal: t, app: a}
+func (t *Terminal) Run(ctx context.Context, h *host.Host, keepHistory bool) error {
+	r := &repl{Terminal: t, host: h}
 	defer r.background.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -49,15 +49,15 @@ func (t *Terminal) Run(ctx context.Context, a *host.Host, keepHistory bool) erro
 	t.lifetime = ctx
 	t.mu.Unlock()
 
-	options, history := t.editorOptions(), historyOf(a.Dirs)
-	options.Prompt, options.Complete, options.Edit = prompt, a.Complete, t.editExternally
-	options.DoubleEnter = a.Config().Send == config.SendDoubleEnter
+	options, history := t.editorOptions(), historyOf(h.Dirs)
+	options.Prompt, options.Complete, options.Edit = prompt, h.Complete, t.editExternally
+	options.DoubleEnter = h.Config().Send == config.SendDoubleEnter
 	var err error
 	if options.History, err = history.Read(); err != nil {
 		r.warn(err)
 		keepHistory = false
 	}
-	t.childEnviron = a.Agent().Env().Launcher.Environ
+	t.childEnviron = h.Agent().Env().Launcher.Environ
 	t.onCancel = func() {
 		if j := r.running.Load(); j != nil {
 			j.dismissed.Store(true)
@@ -69,12 +69,12 @@ func (t *Terminal) Run(ctx context.Context, a *host.Host, keepHistory bool) erro
 			r.announce(ctx, "question", title, time.Since(j.began))
 		}
 	}
-	r.status = keepStatus(ctx, r.spawn, t, a)
+	r.status = keepStatus(ctx, r.spawn, t, h)
 	if r.input, err = t.open(options); err != nil {
 		return err
 	}
 	r.showQueue()
-	a.StayOpen()
+	h.StayOpen()
 
 	sent := make(chan string, 64)
 	defer close(sent)
@@ -96,7 +96,7 @@ func (t *Terminal) Run(ctx context.Context, a *host.Host, keepHistory bool) erro
 		r.finish(<-r.job.done)
 	}
 	t.Close()
-	if log := a.Session().Log(); log.Saved() {
+	if log := h.Session().Log(); log.Saved() {
 		t.Emit(event.Event{Data: event.Notice{Text: "To come back: agent --continue, or agent --resume " + log.ID()}})
 	}
 	return err
@@ -115,7 +115,7 @@ func (r *repl) serve(ctx context.Context, sent chan<- string) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-r.app.Wakeups():
+		case <-r.host.Wakeups():
 			r.wake(ctx)
 		case <-tick:
 			r.showQueue() // which also turns the spinner
@@ -127,7 +127,7 @@ func (r *repl) serve(ctx context.Context, sent chan<- string) {
 				return
 			}
 			r.finish(end)
-			r.resume(ctx, end)
+			r.startNext(ctx, end)
 		case event := <-r.input.Events():
 			if event.Kind == editor.Submit && strings.TrimSpace(event.Text) != "" {
 				sent <- event.Text
@@ -151,10 +151,10 @@ func (r *repl) handle(ctx context.Context, event editor.Event) (leave bool) {
 		}
 		return armed && event.Kind == editor.Interrupt
 	case editor.NextMode:
-		slash.NextMode(r.app)
+		slash.NextMode(r.host)
 		r.status.refresh()
 	case editor.Background:
-		slash.ListTasks(r.app)
+		slash.ListTasks(r.host)
 	case editor.Submit:
 		return strings.TrimSpace(event.Text) != "" && r.submit(ctx, event.Text)
 	}
@@ -171,7 +171,7 @@ func (r *repl) armExit(armed bool) {
 
 // announce calls the user back to the terminal.
 func (r *repl) announce(ctx context.Context, reason, text string, after time.Duration) {
-	current := r.app.Agent()
+	current := r.host.Agent()
 	if current.Live().Options().Bell && after >= longTurn {
 		r.input.Bell()
 	}

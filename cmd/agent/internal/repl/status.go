@@ -18,7 +18,7 @@ type statusKeeper struct {
 	stale chan struct{}
 }
 
-func keepStatus(ctx context.Context, spawn func(func()), t *Terminal, a *host.Host) *statusKeeper {
+func keepStatus(ctx context.Context, spawn func(func()), t *Terminal, h *host.Host) *statusKeeper {
 	keeper := &statusKeeper{make(chan struct{}, 1)}
 	t.onChange = keeper.refresh
 	keeper.refresh()
@@ -30,16 +30,16 @@ func keepStatus(ctx context.Context, spawn func(func()), t *Terminal, a *host.Ho
 				return
 			case <-keeper.stale:
 			}
-			current := a.Agent()
+			current := h.Agent()
 			status, custom := current.Status(), current.Config().StatusLine
-			running, scheduled := a.Session().Tasks.Counts()
+			running, scheduled := h.Session().Tasks.Counts()
 			text := statusText(status, running+scheduled)
 			if custom != nil && custom != broken {
 				limited, cancel := context.WithTimeout(caller.With(ctx, current), statusTimeout)
 				line, err := custom.Run(limited, status)
 				if cancel(); err == nil {
 					text = line
-				} else if ctx.Err() == nil && custom == a.Config().StatusLine {
+				} else if ctx.Err() == nil && custom == h.Config().StatusLine {
 					t.Emit(event.Event{Data: event.Notice{Text: custom.Source + ": status_line failed and is turned off: " + err.Error(), Warning: true}})
 					broken = custom
 				}

@@ -121,8 +121,8 @@ func (t *Terminal) Width() int {
 	return width
 }
 
-// converse lends ask the editor, opening one for the time being if the prompt is not open.
-func converse[T any](t *Terminal, ask func(*editor.Editor) (T, error)) (T, error) {
+// withEditor lends ask the editor, opening one for the time being if the prompt is not open.
+func withEditor[T any](t *Terminal, ask func(*editor.Editor) (T, error)) (T, error) {
 	open := t.current()
 	if open == nil {
 		var err error
@@ -156,17 +156,17 @@ func (t *Terminal) Pick(ctx context.Context, title string, items []string) (int,
 	for i, item := range items {
 		safe[i] = render.Line(item, 200)
 	}
-	return converse(t, func(e *editor.Editor) (int, error) { return e.Pick(ctx, render.Line(title, 200), safe) })
+	return withEditor(t, func(e *editor.Editor) (int, error) { return e.Pick(ctx, render.Line(title, 200), safe) })
 }
 
 // Input implements frontend.UI.
 func (t *Terminal) Input(ctx context.Context, prompt string) (string, error) {
-	return converse(t, func(e *editor.Editor) (string, error) { return e.Ask(ctx, render.Safe(prompt)) })
+	return withEditor(t, func(e *editor.Editor) (string, error) { return e.Ask(ctx, render.Safe(prompt)) })
 }
 
 // Secret implements frontend.UI.
 func (t *Terminal) Secret(ctx context.Context, prompt string) (string, error) {
-	return converse(t, func(e *editor.Editor) (string, error) { return e.Secret(ctx, prompt) })
+	return withEditor(t, func(e *editor.Editor) (string, error) { return e.Secret(ctx, prompt) })
 }
 
 // editExternally runs the user's editor, which alone among child processes gets the terminal.

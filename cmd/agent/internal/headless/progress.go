@@ -9,8 +9,8 @@ import (
 	"agentrc/cmd/agent/internal/transcript"
 )
 
-// showWaits gives a line to whatever takes long enough to be noticed. u.mu is held.
-func (u *UI) showWaits(payload event.Payload) {
+// showProgress gives a line to whatever takes long enough to be noticed. u.mu is held.
+func (u *UI) showProgress(payload event.Payload) {
 	switch data := payload.(type) {
 	case event.Activity:
 		if data.Text != "" {

@@ -107,7 +107,7 @@ func (s *server) handle(ctx context.Context, method string, params json.RawMessa
 	default:
 		return nil, sdk.NewMethodNotFound(method)
 	}
-	return result, failure(err)
+	return result, toRequestError(err)
 }
 
 func invoke[Request, Response any](ctx context.Context, params json.RawMessage, method func(context.Context, Request) (Response, error)) (none Response, _ error) {
@@ -144,15 +144,15 @@ const (
 	codeInternal       = -32603
 )
 
-// failure puts the cause in the error's message, which is what editors show.
-func failure(err error) *sdk.RequestError {
+// toRequestError puts the cause in the error's message, which is what editors show.
+func toRequestError(err error) *sdk.RequestError {
 	code := codeInternal
 	switch {
 	case err == nil:
 		return nil
 	case errors.Is(err, context.Canceled):
 		code = codeInterrupted
-	case errors.As(err, new(missing)):
+	case errors.As(err, new(notFoundError)):
 		code = codeNotFound
 	case errors.Is(err, providers.ErrNoProvider) || errors.Is(err, providers.ErrNoKey) || llm.KindOf(err) == llm.ErrAuth:
 		code = codeAuthRequired
@@ -164,7 +164,7 @@ func failure(err error) *sdk.RequestError {
 
 func invalid(format string, args ...any) error { return frontend.Usage(fmt.Errorf(format, args...)) }
 
-// missing says that there is no such session.
-type missing struct{ error }
+// notFoundError says that there is no such session.
+type notFoundError struct{ error }
 
-func notFound(format string, args ...any) error { return missing{fmt.Errorf(format, args...)} }
+func notFound(format string, args ...any) error { return notFoundError{fmt.Errorf(format, args...)} }
