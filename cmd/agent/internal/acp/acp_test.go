@@ -31,13 +31,13 @@ func TestHunksHoldTheWholeChange(t *testing.T) {
 		content, _ := diffContent(diff.Unified("f", "f", before, after), false, func(name string) string { return "/" + name })
 		got := before
 		for _, change := range content {
-			if change.Content.Text == "In f" { // an added line can look like a second file's name
+			if change.Content != nil && change.Content.Content.Text.Text == "In f" { // an added line can look like a second file's name
 				continue
 			}
-			if change.Path != "/f" {
+			if change.Diff == nil || change.Diff.Path != "/f" {
 				t.Fatalf("seed %d: %+v is no diff of the file", seed, change)
 			}
-			got = strings.Replace(got, *change.OldText, *change.NewText, 1)
+			got = strings.Replace(got, *change.Diff.OldText, change.Diff.NewText, 1)
 		}
 		if got != after {
 			t.Fatalf("seed %d: got %q, want %q", seed, got, after)
@@ -49,10 +49,10 @@ func TestADiffsNotesStay(t *testing.T) {
 	content, _ := diffContent("--- a\n+++ b\n[it will be a link]\n--- c\n+++ /dev/null\n@@ -1 +0,0 @@\n-x\n--- /dev/null\n+++ empty\n--- d\n+++ d\n@@ -1 +1 @@\n-x\n+y\n", false, func(name string) string { return name })
 	var got []string
 	for _, item := range content {
-		if item.Type == "diff" {
-			got = append(got, fmt.Sprint(item.Path, " new:", item.OldText == nil))
+		if item.Diff != nil {
+			got = append(got, fmt.Sprint(item.Diff.Path, " new:", item.Diff.OldText == nil))
 		} else {
-			got = append(got, item.Content.Text)
+			got = append(got, item.Content.Content.Text.Text)
 		}
 	}
 	if got, want := strings.Join(got, "|"), `Moves a to b|\[it will be a link]|Deletes c|c new:false|In empty|empty new:true|In d|d new:false`; got != want {

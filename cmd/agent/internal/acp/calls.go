@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	sdk "github.com/coder/acp-go-sdk"
+
 	"agentrc/agent/event"
 	"agentrc/agent/llm"
 	"agentrc/cmd/agent/internal/render"
@@ -28,13 +30,13 @@ type callKey struct{ agent, id string }
 
 // call is a tool call that has not ended.
 type call struct {
-	id    string
+	id    sdk.ToolCallId
 	title string
 	args  json.RawMessage
 	// status is what the editor shows, and empty before it has heard of the call.
-	status status
+	status sdk.ToolCallStatus
 	tail   string
-	// grown: tail has more than the editor shows.
+	// grown is set if tail has more than the editor shows.
 	grown bool
 }
 
@@ -49,10 +51,11 @@ func newCalls() calls { return calls{map[callKey]*call{}, map[string]int{}} }
 func (c calls) get(agent, id string) *call {
 	key := callKey{agent, id}
 	if c.open[key] == nil {
-		if c.uses[id]++; c.uses[id] > 1 {
+		c.uses[id]++
+		if c.uses[id] > 1 {
 			id = fmt.Sprintf("%s#%d", id, c.uses[id])
 		}
-		c.open[key] = &call{id: id}
+		c.open[key] = &call{id: sdk.ToolCallId(id)}
 	}
 	return c.open[key]
 }
@@ -69,7 +72,8 @@ func (c calls) expect(from string, parts []llm.Part) {
 }
 
 func (c *call) setArgs(args string) {
-	if c.args = nil; len(args) <= maxChunk && json.Valid([]byte(args)) {
+	c.args = nil
+	if len(args) <= maxChunk && json.Valid([]byte(args)) {
 		c.args = json.RawMessage(args)
 	}
 }
@@ -85,11 +89,27 @@ func (c *call) known() (args knownArgs) {
 	return args
 }
 
-// callState is how a call should show. Content and places that are nil stay as they were.
+// callState is how a call should show. Content and locations that are nil stay as they were.
 type callState struct {
-	status    status
-	content   []callContent
-	locations []location
+	status    sdk.ToolCallStatus
+	content   []sdk.ToolCallContent
+	locations []sdk.ToolCallLocation
+}
+
+// locationOf names a place in a file, or the whole file if line is not positive.
+func locationOf(path string, line int) sdk.ToolCallLocation {
+	if line <= 0 {
+		return sdk.ToolCallLocation{Path: path}
+	}
+	return sdk.ToolCallLocation{Path: path, Line: new(int64(line))}
+}
+
+// patchList replaces a list in the editor, or leaves it as it is if list is nil.
+func patchList[T any](list []T) (patch sdk.Patch[[]T]) {
+	if list != nil {
+		patch = sdk.PatchSet(list)
+	}
+	return patch
 }
 
 func titleOf(named event.Call) string { return transcript.Title(render.Style{}, named, callCells) }
@@ -98,25 +118,39 @@ func titleOf(named event.Call) string { return transcript.Title(render.Style{}, 
 func (v *view) show(from string, named event.Call, now callState) {
 	c := v.calls.get(from, named.ID)
 	before, kind := *c, v.kindOf(named.Name)
-	if c.status, c.title = now.status, titleOf(named); kind != "execute" {
+	c.status, c.title = now.status, titleOf(named)
+	if kind != sdk.ToolKindExecute {
 		c.title = plain(c.title) // editors show a command as it is
 	}
 	if from != "" || named.Parent != "" {
 		c.title = "↳ " + c.title
 	}
 	if before.status != "" {
-		change := toolCall{ID: c.id, Status: now.status, Content: now.content, Locations: now.locations}
-		if c.title != before.title {
-			change.Title = c.title
+		change := sdk.SessionToolCallUpdate{
+			ToolCallId: c.id,
+			Status:     sdk.PatchSet(now.status),
+			Content:    patchList(now.content),
+			Locations:  patchList(now.locations),
 		}
-		v.out.send(changed(change))
+		if c.title != before.title {
+			change.Title = sdk.PatchSet(c.title)
+		}
+		v.out.send(sdk.SessionUpdate{ToolCallUpdate: &change})
 		return
 	}
 	// A subagent's paths may start in a worktree.
-	if args := c.known(); now.locations == nil && args.Path != "" && from == "" && kind != "other" {
-		now.locations = []location{{Path: paths.Abs(v.dirs.Dir, v.dirs.Home, args.Path), Line: max(0, args.Offset)}}
+	if args := c.known(); now.locations == nil && args.Path != "" && from == "" && kind != sdk.ToolKindOther {
+		now.locations = []sdk.ToolCallLocation{locationOf(paths.Abs(v.dirs.Dir, v.dirs.Home, args.Path), args.Offset)}
 	}
-	v.out.send(callUpdate{tag{"tool_call"}, toolCall{c.id, c.title, kind, now.status, c.args, now.content, now.locations}})
+	v.out.send(sdk.SessionUpdate{ToolCall: &sdk.SessionUpdateToolCall{
+		ToolCallId: c.id,
+		Title:      c.title,
+		Kind:       kind,
+		Status:     now.status,
+		RawInput:   c.args,
+		Content:    now.content,
+		Locations:  now.locations,
+	}})
 	v.out.unended = nil
 }
 
@@ -125,8 +159,8 @@ func (v *view) startCall(from string, start event.CallStart) {
 	if start.Args != "" {
 		c.setArgs(start.Args)
 	}
-	if c.status != inProgress {
-		v.show(from, start.Call, callState{status: inProgress})
+	if c.status != sdk.ToolCallStatusInProgress {
+		v.show(from, start.Call, callState{status: sdk.ToolCallStatusInProgress})
 	}
 }
 
@@ -141,17 +175,19 @@ func (v *view) sendOutput() {
 	for _, c := range v.calls.open {
 		if c.grown {
 			c.grown = false
-			v.out.send(changed(toolCall{ID: c.id, Content: []callContent{printed(strings.ToValidUTF8(c.tail, ""))}}))
+			content := []sdk.ToolCallContent{printed(strings.ToValidUTF8(c.tail, ""))}
+			v.out.send(sdk.UpdateToolCall(c.id, sdk.WithUpdateContent(content)))
 		}
 	}
 }
 
 func (v *view) endCall(from string, end event.CallEnd) {
-	result, now := end.Result, callState{status: completed, content: []callContent{}}
+	result, now := end.Result, callState{status: sdk.ToolCallStatusCompleted, content: []sdk.ToolCallContent{}}
 	if result.Failed {
-		now.status = failed
+		now.status = sdk.ToolCallStatusFailed
 	}
-	switch plan := v.calls.get(from, end.ID).known().Plan; {
+	plan := v.calls.get(from, end.ID).known().Plan
+	switch {
 	case end.Name == tools.ExitPlanTool && end.Status == event.Ran && plan != "":
 		now.content = append(now.content, markdown(plan))
 	case result.Diff != "":
@@ -162,11 +198,13 @@ func (v *view) endCall(from string, end event.CallEnd) {
 	v.show(from, end.Call, now)
 	delete(v.calls.open, callKey{from, end.ID})
 	if end.Name == todos.Name && from == "" && !result.Failed {
-		entries := []planEntry{}
+		entries := []sdk.PlanEntry{}
 		for _, todo := range todos.Listed(result) {
-			entries = append(entries, planEntry{todo.Content, "medium", todo.Status})
+			entries = append(entries, sdk.PlanEntry{
+				Content: todo.Content, Priority: sdk.PlanEntryPriorityMedium, Status: sdk.PlanEntryStatus(todo.Status),
+			})
 		}
-		v.out.send(planUpdate{tag{"plan"}, entries})
+		v.out.send(sdk.UpdatePlan(entries...))
 	}
 }
 
@@ -175,7 +213,8 @@ func (v *view) locator(writes []string) func(name string) string {
 	return func(name string) string {
 		path := paths.Abs(v.dirs.Dir, v.dirs.Home, name)
 		// A subagent's names may start in a worktree.
-		if i := slices.IndexFunc(writes, func(written string) bool { return strings.HasSuffix(written, "/"+name) }); i >= 0 && !slices.Contains(writes, path) {
+		i := slices.IndexFunc(writes, func(written string) bool { return strings.HasSuffix(written, "/"+name) })
+		if i >= 0 && !slices.Contains(writes, path) {
 			return writes[i]
 		}
 		return path
@@ -186,7 +225,7 @@ func (v *view) locator(writes []string) func(name string) string {
 func (v *view) abandonCalls() {
 	for key, c := range v.calls.open {
 		if c.status != "" {
-			v.out.send(changed(toolCall{ID: c.id, Status: failed}))
+			v.out.send(sdk.UpdateToolCall(c.id, sdk.WithUpdateStatus(sdk.ToolCallStatusFailed)))
 		}
 		delete(v.calls.open, key)
 	}

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 
+	sdk "github.com/coder/acp-go-sdk"
+
 	"agentrc/cmd/agent/internal/render"
 )
 
@@ -19,7 +21,9 @@ type hunk struct {
 // diffContent turns a unified diff into the protocol's diffs, one for each hunk,
 // so that a small edit of a large file stays small. Whatever else the diff says is kept as text.
 // Zed draws a diff without its path, so files are named if there are several, or if no title names the one.
-func diffContent(diff string, untitled bool, locate func(name string) string) (content []callContent, places []location) {
+func diffContent(
+	diff string, untitled bool, locate func(name string) string,
+) (content []sdk.ToolCallContent, locations []sdk.ToolCallLocation) {
 	named := untitled || strings.Count(diff, "\n+++ ") > 1
 	var from, to string
 	for rest := diff; rest != ""; {
@@ -29,7 +33,8 @@ func diffContent(diff string, untitled bool, locate func(name string) string) (c
 		case strings.HasPrefix(line, "--- "):
 			from = line[len("--- "):]
 		case strings.HasPrefix(line, "+++ "):
-			switch to = line[len("+++ "):]; {
+			to = line[len("+++ "):]
+			switch {
 			case to == noFile:
 				content = append(content, markdown(plain("Deletes "+from)))
 				to = from
@@ -39,22 +44,22 @@ func diffContent(diff string, untitled bool, locate func(name string) string) (c
 				content = append(content, markdown(plain("In "+to)))
 			}
 			if from == noFile && !strings.HasPrefix(rest, "@@ -") {
-				content = append(content, callContent{Type: "diff", Path: locate(to), NewText: new("")})
+				content = append(content, sdk.ToolDiffContent(locate(to), ""))
 			}
 		case strings.HasPrefix(line, "@@ -"):
 			var h hunk
 			h, rest = readHunk(line, rest)
-			change := callContent{Type: "diff", Path: locate(to), NewText: new(render.Safe(h.after))}
+			change := sdk.ToolDiffContent(locate(to), render.Safe(h.after))
 			if from != noFile {
-				change.OldText = new(render.Safe(h.before))
+				change.Diff.OldText = new(render.Safe(h.before))
 			}
 			content = append(content, change)
-			places = append(places, location{Path: change.Path, Line: h.line})
+			locations = append(locations, locationOf(change.Diff.Path, h.line))
 		case line != "":
 			content = append(content, markdown(plain(line)))
 		}
 	}
-	return content, places
+	return content, locations
 }
 
 // readHunk goes by the header's counts, since a removed line can look like a file's name.
@@ -71,7 +76,8 @@ func readHunk(header, body string) (h hunk, rest string) {
 	for changed := false; (oldLeft > 0 || newLeft > 0) && body != "" && strings.ContainsAny(body[:1], " +-"); {
 		mark := body[0]
 		line, next, _ := strings.Cut(body[1:], "\n")
-		if body = next; strings.HasPrefix(body, `\`) { // no newline at the end of the file
+		body = next
+		if strings.HasPrefix(body, `\`) { // no newline at the end of the file
 			_, body, _ = strings.Cut(body, "\n")
 		} else {
 			line += "\n"
@@ -84,7 +90,8 @@ func readHunk(header, body string) (h hunk, rest string) {
 			after.WriteString(line)
 			newLeft--
 		}
-		if changed = changed || mark != ' '; !changed {
+		changed = changed || mark != ' '
+		if !changed {
 			start++
 		}
 	}

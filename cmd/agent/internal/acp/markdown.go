@@ -4,22 +4,27 @@ import (
 	"fmt"
 	"strings"
 
+	sdk "github.com/coder/acp-go-sdk"
+
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/internal/text"
 )
 
 // Editors draw text as Markdown, in which a file or a program could hide words, or load a picture from anywhere.
 
+var markdownEscaper = strings.NewReplacer(
+	`\`, `\\`, "`", "\\`", "*", `\*`, "__", `\_\_`, "[", `\[`, "<", `\<`, "~~", `\~\~`,
+)
+
 // plain makes text show as it is.
-func plain(text string) string {
-	return strings.NewReplacer(`\`, `\\`, "`", "\\`", "*", `\*`, "__", `\_\_`, "[", `\[`, "<", `\<`, "~~", `\~\~`).Replace(render.Safe(text))
-}
+func plain(text string) string { return markdownEscaper.Replace(render.Safe(text)) }
 
 // fenced puts text in a code block that nothing in it can end.
 func fenced(language, text string) string {
 	longest, run := 2, 0
 	for i := range len(text) {
-		if run++; text[i] != '`' {
+		run++
+		if text[i] != '`' {
 			run = 0
 		}
 		longest = max(longest, run)
@@ -37,11 +42,9 @@ func clip(content string) string {
 	return fmt.Sprintf("%s\n[%d more bytes]", kept, len(content)-len(kept))
 }
 
-func textBlock(text string) block { return block{Type: "text", Text: text} }
-
-func markdown(text string) callContent { return callContent{Type: "content", Content: textBlock(text)} }
+func markdown(text string) sdk.ToolCallContent { return sdk.ToolContent(sdk.TextBlock(text)) }
 
 // printed shows what a program or a tool put out.
-func printed(output string) callContent {
+func printed(output string) sdk.ToolCallContent {
 	return markdown(fenced("", render.Safe(render.LastDrawn(render.Uncolored(clip(output))))))
 }

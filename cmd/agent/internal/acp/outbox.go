@@ -26,8 +26,15 @@ const (
 	user
 )
 
-func (v voice) chunk(content block) update {
-	return chunkUpdate{tag{[...]string{speech: "agent_message_chunk", thought: "agent_thought_chunk", user: "user_message_chunk"}[v]}, content}
+func (v voice) chunk(content sdk.ContentBlock) sdk.SessionUpdate {
+	switch v {
+	case thought:
+		return sdk.UpdateAgentThought(content)
+	case user:
+		return sdk.UpdateUserMessage(content)
+	default:
+		return sdk.UpdateAgentMessage(content)
+	}
 }
 
 // outbox sends one session's updates in order. It joins pieces of text and paces
@@ -35,15 +42,15 @@ func (v voice) chunk(content block) update {
 type outbox struct {
 	editor *sdk.Connection
 	// session is empty, and updates are held, until the editor knows the session.
-	session sessionID
-	held    []update
+	session sdk.SessionId
+	held    []sdk.SessionUpdate
 
 	voice voice
 	text  strings.Builder
 	// unended is the voice of the last update if that was text within a paragraph.
 	unended *voice
 
-	// unpaced counts the updates since paced. mute: the editor is not pinged.
+	// unpaced counts the updates since paced. noPings turns pacing off.
 	unpaced int
 	paced   time.Time
 	noPings bool
@@ -57,7 +64,8 @@ func (o *outbox) write(v voice, text string) {
 		o.sendText()
 	}
 	o.voice, o.unended = v, &v
-	if o.text.WriteString(text); o.text.Len() >= maxChunk {
+	o.text.WriteString(text)
+	if o.text.Len() >= maxChunk {
 		o.sendText()
 	}
 }
@@ -76,24 +84,25 @@ func (o *outbox) sendText() {
 		for size < len(text) && size > maxChunk-utf8.UTFMax && !utf8.RuneStart(text[size]) {
 			size--
 		}
-		o.transmit(o.voice.chunk(textBlock(text[:size])))
+		o.transmit(o.voice.chunk(sdk.TextBlock(text[:size])))
 		text = text[size:]
 	}
 	o.text.Reset()
 }
 
-func (o *outbox) send(update update) {
+func (o *outbox) send(update sdk.SessionUpdate) {
 	o.sendText()
 	o.transmit(update)
 }
 
-func (o *outbox) transmit(update update) {
+func (o *outbox) transmit(update sdk.SessionUpdate) {
 	if o.session == "" {
 		o.held = append(o.held, update)
 		return
 	}
+	notification := sdk.SessionNotification{SessionId: o.session, Update: update}
 	// An editor that has left ends the run, through the wire.
-	_ = o.editor.SendNotification(context.Background(), sdk.ClientMethodSessionUpdate, notification{o.session, update})
+	_ = o.editor.SendNotification(context.Background(), sdk.ClientMethodSessionUpdate, notification)
 	o.pace()
 }
 
@@ -103,7 +112,8 @@ func (o *outbox) pace() {
 	if o.unpaced == 0 {
 		o.paced = time.Now()
 	}
-	if o.unpaced++; o.unpaced < burst || o.noPings {
+	o.unpaced++
+	if o.unpaced < burst || o.noPings {
 		return
 	}
 	if time.Since(o.paced) < burstTime {

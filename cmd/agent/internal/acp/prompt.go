@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
 	"errors"
@@ -9,8 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	sdk "github.com/coder/acp-go-sdk"
+
 	"agentrc/agent"
-	"agentrc/cmd/agent/internal/host"
 	"agentrc/internal/text"
 	"agentrc/permissions"
 	"agentrc/tools"
@@ -21,7 +23,7 @@ import (
 // the message's text, where the prompt hooks see them.
 const attachedMark = "\n\n<attached uri="
 
-// promptContent is a prompt, read.
+// promptContent is what the blocks of a prompt amount to.
 type promptContent struct {
 	agent.Message
 	embedded string
@@ -34,24 +36,25 @@ func withoutAttached(text string) string {
 	return words
 }
 
-func readPrompt(env *tools.Env, blocks []block) (promptContent, error) {
+func readPrompt(env *tools.Env, blocks []sdk.ContentBlock) (promptContent, error) {
 	var in promptContent
 	for i, block := range blocks {
 		var err error
-		switch block.Type {
-		case "text":
-			if i > 0 && blocks[i-1].Type == "text" {
+		switch {
+		case block.Text != nil:
+			if i > 0 && blocks[i-1].Text != nil {
 				in.Text += "\n"
 			}
-			in.Text += block.Text
-		case "resource_link":
-			if path := in.mention(env, block.URI); path != "" && !slices.Contains(in.Attach, path) {
+			in.Text += block.Text.Text
+		case block.ResourceLink != nil:
+			path := in.mention(env, block.ResourceLink.Uri)
+			if path != "" && !slices.Contains(in.Attach, path) {
 				in.Attach = append(in.Attach, path)
 			}
-		case "resource":
-			err = in.embed(env, block.Resource)
-		case "image":
-			err = in.addImage(block.Data)
+		case block.Resource != nil:
+			err = in.embed(env, block.Resource.Resource)
+		case block.Image != nil:
+			err = in.addImage(block.Image.Data)
 		default:
 			err = errors.New("only text, files and images can be sent")
 		}
@@ -72,7 +75,7 @@ func readPrompt(env *tools.Env, blocks []block) (promptContent, error) {
 // mention names a resource where it stood among the words, and returns its path if it is a local file.
 func (in *promptContent) mention(env *tools.Env, uri string) (path string) {
 	name := uri
-	if link, err := url.Parse(uri); err == nil && link.Scheme == "file" && (link.Host == "" || link.Host == "localhost") && link.Path != "" {
+	if link, err := url.Parse(uri); err == nil && isLocalFile(link) {
 		path = link.Path
 		// A fragment says which lines were selected.
 		name = strings.TrimSuffix("@"+env.Show(path)+"#"+link.Fragment, "#")
@@ -84,13 +87,22 @@ func (in *promptContent) mention(env *tools.Env, uri string) (path string) {
 	return path
 }
 
-func (in *promptContent) embed(env *tools.Env, file resource) error {
-	in.sources = append(in.sources, in.mention(env, file.URI))
-	if file.Blob == "" {
+func isLocalFile(link *url.URL) bool {
+	return link.Scheme == "file" && (link.Host == "" || link.Host == "localhost") && link.Path != ""
+}
+
+func (in *promptContent) embed(env *tools.Env, resource sdk.EmbeddedResourceResource) error {
+	file, binary := orZero(resource.TextResourceContents), orZero(resource.BlobResourceContents)
+	uri := cmp.Or(file.Uri, binary.Uri)
+	in.sources = append(in.sources, in.mention(env, uri))
+	if binary.Blob == "" {
 		// Masked first, since what is too long goes to a file.
-		in.embedded += fmt.Sprintf("%s%q>\n%s\n</attached>", attachedMark, file.URI, env.Cap(env.Launcher.Secrets.Mask(file.Text)))
-	} else if err := in.addImage(file.Blob); err != nil {
-		return fmt.Errorf("%s is not text, and %w", file.URI, err)
+		content := env.Cap(env.Launcher.Secrets.Mask(file.Text))
+		in.embedded += fmt.Sprintf("%s%q>\n%s\n</attached>", attachedMark, uri, content)
+		return nil
+	}
+	if err := in.addImage(binary.Blob); err != nil {
+		return fmt.Errorf("%s is not text, and %w", uri, err)
 	}
 	return nil
 }
@@ -102,7 +114,8 @@ func (in *promptContent) checkSources(ctx context.Context, current *agent.Agent)
 		if path == "" {
 			continue
 		}
-		read := tools.Call{Name: tools.ReadTool, Origin: tools.FromUser, Args: string(text.JSON(map[string]string{"path": path}))}
+		args := text.JSON(map[string]string{"path": path})
+		read := tools.Call{Name: tools.ReadTool, Origin: tools.FromUser, Args: string(args)}
 		if judged := current.Gate().Evaluate(ctx, read); judged.Verdict == permissions.Deny && !judged.Invalid {
 			return fmt.Errorf("nothing was sent: %s", judged.Explain())
 		}
@@ -114,29 +127,4 @@ func (in *promptContent) addImage(encoded string) error {
 	image, _, err := picture.Fit(base64.NewDecoder(base64.StdEncoding, strings.NewReader(encoded)))
 	in.Images = append(in.Images, image)
 	return err
-}
-
-// insteadOf says what to do in place of a command that an editor cannot have.
-// An editor's thread is one session for good, and has no way to ask for a key.
-func insteadOf(line host.Line) string {
-	if line.Command == nil || line.Command.Skill != nil {
-		return ""
-	}
-	switch line.Command.Name {
-	case "clear":
-		return "begin a new thread"
-	case "resume":
-		return "open the session from the editor's history"
-	case "exit", "quit":
-		return "close the thread"
-	case "setup":
-		if line.Args != "" {
-			return ""
-		}
-		return `run "agent" in a terminal and use it there, then /reload here`
-	case "fork":
-		return `run "agent --resume" in a terminal, and use it there`
-	default:
-		return ""
-	}
 }

@@ -49,7 +49,11 @@ func (t *thread) Ask(ctx context.Context, question event.Question) (event.Answer
 		// The protocol asks only about calls.
 		asking = &event.AskingCall{Call: event.Call{ID: "question_" + rand.Text(), Name: question.Title}}
 	}
-	request := permissionRequest{t.id, t.showPending(question, *asking), optionsOf(question.Choices)}
+	request := sdk.RequestPermissionRequest{
+		SessionId: t.id,
+		ToolCall:  t.showPending(question, *asking),
+		Options:   optionsOf(question.Choices),
+	}
 	t.announce("question", question.Title)
 	key, err := t.requestPermission(ctx, request)
 
@@ -57,50 +61,64 @@ func (t *thread) Ask(ctx context.Context, question event.Question) (event.Answer
 	t.change(func() {
 		switch {
 		case question.Call == nil:
-			status := failed
+			status := sdk.ToolCallStatusFailed
 			if agreed {
-				status = completed
+				status = sdk.ToolCallStatusCompleted
 			}
 			t.show("", asking.Call, callState{status: status})
 			delete(t.calls.open, callKey{"", asking.ID})
 		case agreed:
-			t.show(asking.Agent, asking.Call, callState{status: inProgress})
+			t.show(asking.Agent, asking.Call, callState{status: sdk.ToolCallStatusInProgress})
 		}
 	})
 	return event.Answer{Key: key}, err
 }
 
-func (t *thread) requestPermission(ctx context.Context, request permissionRequest) (key string, err error) {
-	response, err := sdk.SendRequest[permissionResponse](t.editor, ctx, sdk.ClientMethodSessionRequestPermission, request)
-	key = response.Outcome.OptionID
+// requestPermission returns the key of the option that was picked. One that was not offered is a refusal.
+func (t *thread) requestPermission(ctx context.Context, request sdk.RequestPermissionRequest) (key string, err error) {
+	const method = sdk.ClientMethodSessionRequestPermission
+	response, err := sdk.SendRequest[sdk.RequestPermissionResponse](t.editor, ctx, method, request)
+	selected := response.Outcome.Selected
 	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil:
 		return "", event.ErrNobody
-	case response.Outcome.Outcome != "selected":
+	case selected == nil:
 		return "", t.backOut()
-	case !slices.ContainsFunc(request.Options, func(option permissionOption) bool { return option.ID == key }):
-		return refusal, nil
-	default:
-		return key, nil
+	}
+	for _, option := range request.Options {
+		if option.OptionId == selected.OptionId {
+			return string(option.OptionId), nil
+		}
+	}
+	return refusal, nil
+}
+
+// maskDiffs hides the secrets in the diffs among content.
+func (v *view) maskDiffs(content []sdk.ToolCallContent) {
+	for _, item := range content {
+		diff := item.Diff
+		if diff == nil {
+			continue
+		}
+		diff.NewText = v.mask(diff.NewText)
+		if diff.OldText != nil {
+			diff.OldText = new(v.mask(*diff.OldText))
+		}
 	}
 }
 
 // showPending shows the call as waiting, and returns it with all that is to be decided.
-func (v *view) showPending(question event.Question, asking event.AskingCall) (posed toolCall) {
-	now := callState{status: pending}
+func (v *view) showPending(question event.Question, asking event.AskingCall) (pending sdk.ToolCallUpdate) {
+	now := callState{status: sdk.ToolCallStatusPending}
 	switch {
 	case question.Body == "":
 	case question.Format == event.Diff:
 		now.content, now.locations = diffContent(question.Body, question.Call == nil, v.locator(asking.Writes))
-		for _, change := range now.content {
-			for _, text := range []*string{change.OldText, change.NewText} {
-				// Code that is to be trusted shows whole.
-				if text != nil && question.Call != nil {
-					*text = v.mask(*text)
-				}
-			}
+		// A question without a call is about code that is to be trusted, which must show whole.
+		if question.Call != nil {
+			v.maskDiffs(now.content)
 		}
 	case question.Format == event.Markdown:
 		now.content = append(now.content, markdown(question.Body))
@@ -116,8 +134,8 @@ func (v *view) showPending(question event.Question, asking event.AskingCall) (po
 	}
 	// Some clients approve every read unseen, but the gate asks only about those that need a look, such as a secret's.
 	kind := v.kindOf(asking.Name)
-	if kind == "read" || kind == "search" {
-		kind = "other"
+	if kind == sdk.ToolKindRead || kind == sdk.ToolKindSearch {
+		kind = sdk.ToolKindOther
 	}
 	v.change(func() {
 		c := v.calls.get(asking.Agent, asking.ID)
@@ -126,16 +144,29 @@ func (v *view) showPending(question event.Question, asking event.AskingCall) (po
 		}
 		v.show(asking.Agent, asking.Call, now)
 		// Some clients decide from the request alone.
-		posed = toolCall{ID: c.id, Title: c.title, Kind: kind, RawInput: c.args, Content: now.content, Locations: now.locations}
+		pending = sdk.ToolCallUpdate{
+			ToolCallId: c.id,
+			Title:      sdk.PatchSet(c.title),
+			Kind:       sdk.PatchSet(kind),
+			Content:    patchList(now.content),
+			Locations:  patchList(now.locations),
+		}
+		if c.args != nil {
+			pending.RawInput = sdk.PatchSet(c.args)
+		}
 	})
-	return posed
+	return pending
 }
 
 // optionsOf leaves out what needs typing, for which the protocol has no room.
-func optionsOf(choices []event.Choice) []permissionOption {
-	var options []permissionOption
+func optionsOf(choices []event.Choice) []sdk.PermissionOption {
+	var options []sdk.PermissionOption
 	for _, choice := range choices {
-		option := permissionOption{ID: choice.Key, Name: render.Exact(choice.Label), Kind: "allow_once"}
+		option := sdk.PermissionOption{
+			OptionId: sdk.PermissionOptionId(choice.Key),
+			Name:     render.Exact(choice.Label),
+			Kind:     sdk.PermissionOptionKindAllowOnce,
+		}
 		if choice.TakesText {
 			option.Name, _, _ = strings.Cut(option.Name, ";")
 		}
@@ -143,9 +174,9 @@ func optionsOf(choices []event.Choice) []permissionOption {
 		case choice.Edits:
 			continue
 		case choice.Key == refusal:
-			option.Kind = "reject_once"
+			option.Kind = sdk.PermissionOptionKindRejectOnce
 		case choice.Lasts:
-			option.Kind = "allow_always"
+			option.Kind = sdk.PermissionOptionKindAllowAlways
 		}
 		options = append(options, option)
 	}
@@ -193,26 +224,38 @@ func (t *thread) Input(ctx context.Context, prompt string) (string, error) {
 
 // askByForm asks by a form with one field, which takes any text unless there are choices.
 func (t *thread) askByForm(ctx context.Context, prompt string, choices []string) (string, error) {
-	if !t.hasForms || !t.canAsk() {
+	if !t.client.hasForms || !t.canAsk() {
 		return "", event.ErrNobody
 	}
 	const field = "answer"
 	t.flush()
 	t.announce("question", prompt)
-	response, err := sdk.SendRequest[formResponse](t.editor, ctx, sdk.ClientMethodElicitationCreate, formRequest{
-		SessionID: t.id, Mode: "form", Message: strings.TrimSpace(prompt),
-		Schema: schema{Type: "object", Required: []string{field}, Properties: map[string]schema{field: {Type: "string", Enum: choices}}},
-	})
+	request := sdk.CreateElicitationRequest{Form: &sdk.CreateElicitationForm{
+		Session: &sdk.ElicitationSessionScope{SessionId: t.id},
+		Message: strings.TrimSpace(prompt),
+		RequestedSchema: sdk.ElicitationSchema{
+			Type:     sdk.ElicitationSchemaTypeObject,
+			Required: []string{field},
+			Properties: map[string]sdk.ElicitationPropertySchema{
+				field: {String: &sdk.ElicitationPropertySchemaString{Enum: choices}},
+			},
+		},
+	}}
+	const method = sdk.ClientMethodElicitationCreate
+	response, err := sdk.SendRequest[sdk.CreateElicitationResponse](t.editor, ctx, method, request)
 	switch {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case err != nil:
 		return "", event.ErrNobody
-	case response.Action != "accept":
+	case response.Accept == nil:
 		return "", t.backOut()
-	default:
-		return response.Content[field], nil
 	}
+	answer, given := response.Accept.Content[field]
+	if given && answer.String == nil {
+		return "", event.ErrNobody
+	}
+	return string(orZero(answer.String)), nil
 }
 
 // Secret implements frontend.UI. The protocol forbids asking for one in a form.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"encoding/base64"
 
+	sdk "github.com/coder/acp-go-sdk"
+
 	"agentrc/agent"
 	"agentrc/agent/event"
 	"agentrc/agent/llm"
@@ -29,7 +31,7 @@ func (t *thread) replayLog(ctx context.Context) error {
 			past = append(past, ev)
 		}
 		t.replay(past)
-		t.settings.commands = "" // the editor begins anew
+		t.offered = "" // the editor has forgotten the commands
 		return agent.Outcome{Stop: event.Done}, nil
 	})
 	return err
@@ -69,7 +71,8 @@ func (v *view) replayOne(payload event.Payload) {
 		v.out.write(user, withoutAttached(data.Text))
 		for _, part := range data.Attached {
 			if part.Kind == llm.PartImage {
-				v.out.send(user.chunk(block{Type: "image", Data: base64.StdEncoding.EncodeToString(part.Data), MimeType: part.MediaType}))
+				image := sdk.ImageBlock(base64.StdEncoding.EncodeToString(part.Data), part.MediaType)
+				v.out.send(user.chunk(image))
 			}
 		}
 	case event.Reply:

@@ -19,6 +19,13 @@ import (
 	"agentrc/cmd/agent/internal/render"
 )
 
+// client is what an editor has said of itself that matters here.
+type client struct {
+	name string
+	// hasNotices is set if it shows notices apart from the conversation, and hasForms if it can ask for text.
+	hasNotices, hasForms bool
+}
+
 // server is one editor's connection.
 type server struct {
 	options host.Options
@@ -28,14 +35,14 @@ type server struct {
 	// working ends every turn once the editor has left.
 	working context.Context
 
-	// loading keeps two requests from both taking up one saved session.
+	// loading keeps two requests from opening the same saved session.
 	loading sync.Mutex
 	// opening counts the threads that are on their way into or out of the map.
 	opening sync.WaitGroup
 
 	mu      sync.Mutex
-	offers  offers
-	threads map[sessionID]*thread
+	client  client
+	threads map[sdk.SessionId]*thread
 	closed  bool
 }
 
@@ -45,7 +52,13 @@ func Serve(ctx context.Context, options host.Options, version string, in io.Read
 	working, stop := context.WithCancel(ctx)
 	defer stop()
 	options.BriefTrust = true
-	s := &server{options: options, version: version, wire: newWire(out), working: working, threads: map[sessionID]*thread{}}
+	s := &server{
+		options: options,
+		version: version,
+		wire:    newWire(out),
+		working: working,
+		threads: map[sdk.SessionId]*thread{},
+	}
 	s.editor = sdk.NewConnection(s.handle, s.wire, s.wire.received)
 	s.editor.SetLogger(slog.New(slog.NewTextHandler(log, &slog.HandlerOptions{Level: slog.LevelWarn})))
 	go s.wire.receive(in)
@@ -88,10 +101,10 @@ func (s *server) handle(ctx context.Context, method string, params json.RawMessa
 		result, err = invoke(ctx, params, s.initialize)
 	case sdk.AgentMethodSessionNew:
 		result, err = invoke(ctx, params, s.newSession)
-	case sdk.AgentMethodSessionLoad, sdk.AgentMethodSessionResume:
-		result, err = invoke(ctx, params, func(ctx context.Context, r openRequest) (menus, error) {
-			return s.load(ctx, r, method == sdk.AgentMethodSessionLoad)
-		})
+	case sdk.AgentMethodSessionLoad:
+		result, err = invoke(ctx, params, s.loadSession)
+	case sdk.AgentMethodSessionResume:
+		result, err = invoke(ctx, params, s.resumeSession)
 	case sdk.AgentMethodSessionList:
 		result, err = invoke(ctx, params, s.list)
 	case sdk.AgentMethodSessionClose:
@@ -110,7 +123,10 @@ func (s *server) handle(ctx context.Context, method string, params json.RawMessa
 	return result, toRequestError(err)
 }
 
-func invoke[Request, Response any](ctx context.Context, params json.RawMessage, method func(context.Context, Request) (Response, error)) (none Response, _ error) {
+// invoke decodes the parameters, and calls method with them.
+func invoke[Request, Response any](
+	ctx context.Context, params json.RawMessage, method func(context.Context, Request) (Response, error),
+) (none Response, _ error) {
 	var request Request
 	if err := json.Unmarshal(params, &request); err != nil && len(params) > 0 {
 		return none, invalid("the parameters do not fit: %w", err)
@@ -118,20 +134,45 @@ func invoke[Request, Response any](ctx context.Context, params json.RawMessage, 
 	return method(ctx, request)
 }
 
-func (s *server) initialize(_ context.Context, r offers) (initializeResponse, error) {
+func (s *server) initialize(_ context.Context, r sdk.InitializeRequest) (sdk.InitializeResponse, error) {
 	s.mu.Lock()
-	s.offers = r
+	s.client = clientOf(r)
 	s.mu.Unlock()
-	response := initializeResponse{ProtocolVersion: sdk.ProtocolVersionNumber}
-	response.Info.Name, response.Info.Version = "agent", s.version
-	can := &response.Can
-	can.MCP = map[string]bool{"http": true, "sse": true}
-	can.Prompt = map[string]bool{"embeddedContext": true, "image": true}
-	can.Session = map[string]capability{"close": {}, "additionalDirectories": {}}
-	if can.LoadSession = !s.options.NoSession; can.LoadSession {
-		can.Session["list"], can.Session["resume"] = capability{}, capability{}
+
+	capabilities := sdk.AgentCapabilities{
+		McpCapabilities:    sdk.McpCapabilities{Http: true, Sse: true},
+		PromptCapabilities: sdk.PromptCapabilities{EmbeddedContext: true, Image: true},
+		SessionCapabilities: sdk.SessionCapabilities{
+			Close:                 &sdk.SessionCloseCapabilities{},
+			AdditionalDirectories: &sdk.SessionAdditionalDirectoriesCapabilities{},
+		},
 	}
-	return response, nil
+	if !s.options.NoSession {
+		capabilities.LoadSession = true
+		capabilities.SessionCapabilities.List = &sdk.SessionListCapabilities{}
+		capabilities.SessionCapabilities.Resume = &sdk.SessionResumeCapabilities{}
+	}
+	return sdk.InitializeResponse{
+		ProtocolVersion:   sdk.ProtocolVersionNumber,
+		AgentInfo:         &sdk.Implementation{Name: "agent", Version: s.version},
+		AgentCapabilities: capabilities,
+	}, nil
+}
+
+func clientOf(r sdk.InitializeRequest) client {
+	return client{
+		name:       orZero(r.ClientInfo).Name,
+		hasNotices: orZero(r.ClientCapabilities.Session).Notices != nil,
+		hasForms:   orZero(r.ClientCapabilities.Elicitation).Form != nil,
+	}
+}
+
+// orZero reads an optional field of a message.
+func orZero[T any](field *T) (value T) {
+	if field != nil {
+		value = *field
+	}
+	return value
 }
 
 // The protocol's error codes.

@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"time"
 
+	sdk "github.com/coder/acp-go-sdk"
+
 	"agentrc/agent/session"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/host"
@@ -16,34 +18,67 @@ import (
 	"agentrc/tools/mcp"
 )
 
-func (s *server) newSession(ctx context.Context, r openRequest) (menus, error) {
+// openRequest holds the parameters of session/new, session/load and session/resume. The SDK's requests cannot
+// serve: they fail to decode as a whole if a local MCP server leaves out "args" or "env", which we accept.
+type openRequest struct {
+	// SessionID is empty for a new session.
+	SessionID             sdk.SessionId
+	Cwd                   string
+	AdditionalDirectories []string
+	MCPServers            []mcpServer
+}
+
+type mcpServer struct {
+	Type, Name, Command, URL string
+	Args                     []string
+	Env                      []sdk.EnvVariable
+	Headers                  []sdk.HttpHeader
+}
+
+func (s *server) newSession(ctx context.Context, r openRequest) (sdk.NewSessionResponse, error) {
 	r.SessionID = ""
 	t, err := s.open(ctx, r, false)
 	if err != nil {
-		return menus{}, err
+		return sdk.NewSessionResponse{}, err
 	}
-	response := t.settings.describe()
-	response.SessionID = t.id
-	return response, nil
+	modes, options := t.settings.describe()
+	return sdk.NewSessionResponse{SessionId: t.id, Modes: modes, ConfigOptions: options}, nil
 }
 
-func (s *server) load(ctx context.Context, r openRequest, replay bool) (menus, error) {
+func (s *server) loadSession(ctx context.Context, r openRequest) (sdk.LoadSessionResponse, error) {
+	t, err := s.openSaved(ctx, r, true)
+	if err != nil {
+		return sdk.LoadSessionResponse{}, err
+	}
+	modes, options := t.settings.describe()
+	return sdk.LoadSessionResponse{Modes: modes, ConfigOptions: options}, nil
+}
+
+// resumeSession is loadSession without the replay.
+func (s *server) resumeSession(ctx context.Context, r openRequest) (sdk.ResumeSessionResponse, error) {
+	t, err := s.openSaved(ctx, r, false)
+	if err != nil {
+		return sdk.ResumeSessionResponse{}, err
+	}
+	modes, options := t.settings.describe()
+	return sdk.ResumeSessionResponse{Modes: modes, ConfigOptions: options}, nil
+}
+
+// openSaved opens a saved session. One that is open already stays as it is, with its background tasks.
+func (s *server) openSaved(ctx context.Context, r openRequest, replay bool) (*thread, error) {
 	if err := session.CheckID(string(r.SessionID)); err != nil {
-		return menus{}, frontend.Usage(err)
+		return nil, frontend.Usage(err)
 	}
 	s.loading.Lock()
 	defer s.loading.Unlock()
 	t, err := s.find(r.SessionID)
 	if err != nil {
-		t, err = s.open(ctx, r, replay)
-	} else if replay {
-		// It stays as it is, with its background tasks.
+		return s.open(ctx, r, replay)
+	}
+	if replay {
 		err = t.replayLog(ctx)
 	}
-	if err != nil {
-		return menus{}, err
-	}
-	return t.settings.describe(), nil
+	return t, err
 }
 
 func (s *server) open(ctx context.Context, r openRequest, replay bool) (*thread, error) {
@@ -52,9 +87,10 @@ func (s *server) open(ctx context.Context, r openRequest, replay bool) (*thread,
 	}
 	options := s.options
 	options.Dir, options.DirGiven, options.Session = r.Cwd, true, string(r.SessionID)
-	options.AllowDirs, options.Servers = slices.Concat(options.AllowDirs, r.AdditionalDirectories), serversOf(r.MCPServers)
+	options.AllowDirs = slices.Concat(options.AllowDirs, r.AdditionalDirectories)
+	options.Servers = serversOf(r.MCPServers)
 	s.mu.Lock()
-	can, closed := s.offers, s.closed
+	client, closed := s.client, s.closed
 	if !closed {
 		s.opening.Add(1)
 		defer s.opening.Done()
@@ -64,13 +100,14 @@ func (s *server) open(ctx context.Context, r openRequest, replay bool) (*thread,
 		return nil, context.Canceled
 	}
 
-	t := newThread(s.working, s.editor, can)
+	t := newThread(s.working, s.editor, client)
 	if err := t.open(ctx, options, replay); err != nil {
 		_ = t.close() // the first error is the cause
 		return nil, err
 	}
 	s.mu.Lock()
-	if closed = s.closed; !closed {
+	closed = s.closed
+	if !closed {
 		s.threads[t.id] = t
 	}
 	s.mu.Unlock()
@@ -96,24 +133,24 @@ func checkAbsolute(dirs ...string) error {
 }
 
 func serversOf(given []mcpServer) []mcp.Server {
-	byName := func(list []namedValue) map[string]string {
-		values := map[string]string{}
-		for _, entry := range list {
-			values[entry.Name] = entry.Value
-		}
-		return values
-	}
 	var servers []mcp.Server
 	for _, server := range given {
+		env, headers := map[string]string{}, map[string]string{}
+		for _, variable := range server.Env {
+			env[variable.Name] = variable.Value
+		}
+		for _, header := range server.Headers {
+			headers[header.Name] = header.Value
+		}
 		servers = append(servers, mcp.Server{
-			Name: server.Name, Command: server.Command, Args: server.Args, Env: byName(server.Env),
-			URL: server.URL, Headers: byName(server.Headers), SSE: server.Type == "sse", Source: "the editor",
+			Name: server.Name, Command: server.Command, Args: server.Args, Env: env,
+			URL: server.URL, Headers: headers, SSE: server.Type == "sse", Source: "the editor",
 		})
 	}
 	return servers
 }
 
-func (s *server) find(id sessionID) (*thread, error) {
+func (s *server) find(id sdk.SessionId) (*thread, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if t := s.threads[id]; t != nil {
@@ -122,45 +159,49 @@ func (s *server) find(id sessionID) (*thread, error) {
 	return nil, notFound("session %q is not open; load it, or begin a new one", id)
 }
 
-func (s *server) closeSession(_ context.Context, r sessionRequest) (struct{}, error) {
+func (s *server) closeSession(_ context.Context, r sdk.CloseSessionRequest) (sdk.CloseSessionResponse, error) {
 	// A load that came now would find the log still held, and fork it.
 	s.loading.Lock()
 	defer s.loading.Unlock()
-	t, err := s.find(r.SessionID)
+	t, err := s.find(r.SessionId)
 	if err != nil {
-		return struct{}{}, err
+		return sdk.CloseSessionResponse{}, err
 	}
 	err = t.close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.threads, r.SessionID)
-	return struct{}{}, err
+	delete(s.threads, r.SessionId)
+	return sdk.CloseSessionResponse{}, err
 }
 
 const pageSize, titleCells = 100, 100
 
 // list gives one page. A cursor counts the sessions before its page.
-func (s *server) list(_ context.Context, r listRequest) (listResponse, error) {
-	page := listResponse{Sessions: []sessionInfo{}}
+func (s *server) list(_ context.Context, r sdk.ListSessionsRequest) (sdk.ListSessionsResponse, error) {
+	var page sdk.ListSessionsResponse
+	cursor, dir := orZero(r.Cursor), orZero(r.Cwd)
 	skipped := 0
-	if r.Cursor != "" {
-		count, err := strconv.ParseUint(r.Cursor, 10, 30)
+	if cursor != "" {
+		count, err := strconv.ParseUint(cursor, 10, 30)
 		if err != nil {
-			return page, invalid("%q is not a cursor that a list gave", r.Cursor)
+			return page, invalid("%q is not a cursor that a list gave", cursor)
 		}
 		skipped = int(count)
 	}
-	found, err := s.saved(r.Cwd, skipped+pageSize+1)
+	found, err := s.saved(dir, skipped+pageSize+1)
 	if err != nil {
 		return page, err
 	}
-	if found = found[min(skipped, len(found)):]; len(found) > pageSize {
-		found, page.NextCursor = found[:pageSize], strconv.Itoa(skipped+pageSize)
+	found = found[min(skipped, len(found)):]
+	if len(found) > pageSize {
+		found, page.NextCursor = found[:pageSize], new(strconv.Itoa(skipped+pageSize))
 	}
 	for _, summary := range found {
-		// The folder is as the editor spells it, which may be through a link.
-		page.Sessions = append(page.Sessions, sessionInfo{
-			summary.ID, cmp.Or(r.Cwd, summary.Dir), render.Line(withoutAttached(summary.Title), titleCells), summary.Updated.Format(time.RFC3339),
+		page.Sessions = append(page.Sessions, sdk.SessionInfo{
+			SessionId: sdk.SessionId(summary.ID),
+			Cwd:       cmp.Or(dir, summary.Dir), // as the editor spells it, which may be through a link
+			Title:     new(render.Line(withoutAttached(summary.Title), titleCells)),
+			UpdatedAt: new(summary.Updated.Format(time.RFC3339)),
 		})
 	}
 	return page, nil
@@ -173,13 +214,15 @@ func (s *server) saved(dir string, limit int) ([]session.Summary, error) {
 	if err := checkAbsolute(options.Dir); err != nil {
 		return nil, err
 	}
-	h, err := host.Open(options, newThread(s.working, s.editor, offers{}), nil)
+	h, err := host.Open(options, newThread(s.working, s.editor, client{}), nil)
 	if err != nil {
 		return nil, err
 	}
 	defer h.Close()
 	if dir == "" {
-		return h.Sessions.Where(limit, func(summary session.Summary) bool { return summary.Title != "" && summary.Workflow == nil })
+		isConversation := func(summary session.Summary) bool { return summary.Title != "" && summary.Workflow == nil }
+		return h.Sessions.Where(limit, isConversation)
 	}
-	return h.Sessions.RecentWhere(h.Dirs.Workspace, limit, func(summary session.Summary) bool { return paths.Resolve(summary.Dir) == h.Dirs.Dir })
+	beganHere := func(summary session.Summary) bool { return paths.Resolve(summary.Dir) == h.Dirs.Dir }
+	return h.Sessions.RecentWhere(h.Dirs.Workspace, limit, beganHere)
 }

@@ -4,11 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 
-	"agentrc/agent"
+	sdk "github.com/coder/acp-go-sdk"
+
 	"agentrc/agent/config"
 	"agentrc/agent/llm/providers"
 	"agentrc/cmd/agent/internal/frontend"
@@ -26,10 +26,9 @@ const modeOption, modelOption, effortOption = "mode", "model", "reasoning_effort
 type settings struct {
 	// picked is the mode that the user last picked in the editor.
 	picked atomic.Pointer[permissions.Mode]
-	// commands are those that the editor was last offered. Only the running job touches them.
-	commands string
 
-	mu   sync.Mutex
+	mu sync.Mutex
+	// host is nil until the session has started.
 	host *host.Host
 	// models is kept, since listing them may ask the provider. It holds for one configuration and provider.
 	models    []providers.ModelRef
@@ -38,17 +37,20 @@ type settings struct {
 	shown selection
 }
 
+// modelSource is what a list of models depends on.
 type modelSource struct {
 	cfg      *host.Config
 	provider string
 }
 
+// selection is the present value of each menu.
 type selection struct {
 	mode   permissions.Mode
 	model  providers.ModelRef
 	effort string
 }
 
+// refreshModels lists the models again if the configuration or the provider has changed.
 func (s *settings) refreshModels(ctx context.Context, h *host.Host) {
 	now := modelSource{h.Config(), h.Agent().Live().Model().Provider}
 	if now == s.modelsFor {
@@ -62,49 +64,74 @@ func (s *settings) refreshModels(ctx context.Context, h *host.Host) {
 }
 
 func (s *settings) current() selection {
-	current := s.host.Agent()
-	return selection{current.Live().Mode(), current.Live().Model(), current.Live().Options().ReasoningEffort}
+	live := s.host.Agent().Live()
+	return selection{live.Mode(), live.Model(), live.Options().ReasoningEffort}
 }
 
-// describe gives the menus, for an answer to the editor.
-func (s *settings) describe() menus {
+// describe gives the menus, for an answer to the editor. The mode is in both, since older editors have only the first.
+func (s *settings) describe() (*sdk.SessionModeState, []sdk.SessionConfigOption) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.shown = s.current()
-	return s.menus()
+	return s.modes(), s.options()
 }
 
-func (s *settings) menus() menus {
-	state := &modeState{Current: string(s.shown.mode)}
-	var modes, models, efforts []menuItem
+// modes lists the modes that the configuration allows.
+func (s *settings) modes() *sdk.SessionModeState {
+	state := &sdk.SessionModeState{CurrentModeId: sdk.SessionModeId(s.shown.mode)}
 	for _, mode := range permissions.Modes() {
 		if s.host.Config().CheckMode(mode) == nil {
-			name, about := string(mode), slash.DescribeMode(mode)
-			modes = append(modes, menuItem{Value: name, Name: name, Description: about})
-			state.Available = append(state.Available, menuItem{ID: name, Name: name, Description: about})
+			state.AvailableModes = append(state.AvailableModes, sdk.SessionMode{
+				Id: sdk.SessionModeId(mode), Name: string(mode), Description: new(slash.DescribeMode(mode)),
+			})
 		}
+	}
+	return state
+}
+
+func (s *settings) options() []sdk.SessionConfigOption {
+	var modes, models, efforts sdk.SessionConfigSelectOptionsUngrouped
+	for _, mode := range s.modes().AvailableModes {
+		modes = append(modes, menuItem(mode.Name, mode.Description))
 	}
 	if !slices.Contains(s.models, s.shown.model) {
 		s.models = slices.Insert(s.models, 0, s.shown.model)
 	}
 	for _, model := range s.models {
-		models = append(models, menuItem{Value: model.String(), Name: model.String()})
+		models = append(models, menuItem(model.String(), nil))
 	}
 	for _, effort := range config.Efforts() {
-		efforts = append(efforts, menuItem{Value: effort, Name: effort})
+		efforts = append(efforts, menuItem(effort, nil))
 	}
-	return menus{Modes: state, Options: []menu{
-		{"select", modeOption, "Mode", "mode", state.Current, modes},
-		{"select", modelOption, "Model", "model", s.shown.model.String(), models},
-		{"select", effortOption, "Reasoning effort", "thought_level", s.shown.effort, efforts},
+	return []sdk.SessionConfigOption{
+		menu(modeOption, "Mode", sdk.SessionConfigOptionCategoryMode, string(s.shown.mode), modes),
+		menu(modelOption, "Model", sdk.SessionConfigOptionCategoryModel, s.shown.model.String(), models),
+		menu(effortOption, "Reasoning effort", sdk.SessionConfigOptionCategoryThoughtLevel, s.shown.effort, efforts),
+	}
+}
+
+func menu(
+	id sdk.SessionConfigId, name string, category sdk.SessionConfigOptionCategory,
+	current string, items sdk.SessionConfigSelectOptionsUngrouped,
+) sdk.SessionConfigOption {
+	return sdk.SessionConfigOption{Select: &sdk.SessionConfigOptionSelect{
+		Id:           id,
+		Name:         name,
+		Category:     &category,
+		CurrentValue: sdk.SessionConfigValueId(current),
+		Options:      sdk.SessionConfigSelectOptions{Ungrouped: &items},
 	}}
+}
+
+func menuItem(name string, description *string) sdk.SessionConfigSelectOption {
+	return sdk.SessionConfigSelectOption{Value: sdk.SessionConfigValueId(name), Name: name, Description: description}
 }
 
 // set takes effect from the next call or request on, in a running turn too.
 func (s *settings) set(option, value string) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	current := s.host.Agent()
+	live := s.host.Agent().Live()
 	var known []string
 	switch option {
 	case modeOption:
@@ -116,20 +143,21 @@ func (s *settings) set(option, value string) error {
 			if err := s.host.Config().CheckMode(mode); err != nil {
 				return err
 			}
-			current.Live().SetMode(mode)
+			live.SetMode(mode)
 			s.picked.Store(&mode)
 			return nil
 		}
 	case modelOption:
 		for _, model := range s.models {
-			if known = append(known, model.String()); model.String() == value {
-				current.Live().SetModel(model)
+			known = append(known, model.String())
+			if model.String() == value {
+				live.SetModel(model)
 				return nil
 			}
 		}
 		return fmt.Errorf("%w; /model takes any name", suggest.Unknown("model", value, known))
 	case effortOption:
-		return current.Live().Change(config.Setting{Name: effortOption, Value: text.JSON(value), Source: "the editor"})
+		return live.Change(config.Setting{Name: effortOption, Value: text.JSON(value), Source: "the editor"})
 	default:
 		return suggest.Unknown("option", option, []string{modeOption, modelOption, effortOption})
 	}
@@ -147,65 +175,38 @@ func (t *thread) sendSettings() {
 	before := s.shown
 	s.shown = s.current()
 	if s.shown.mode != before.mode {
-		t.update(modeUpdate{tag{"current_mode_update"}, string(s.shown.mode)})
+		mode := sdk.SessionCurrentModeUpdate{CurrentModeId: sdk.SessionModeId(s.shown.mode)}
+		t.update(sdk.SessionUpdate{CurrentModeUpdate: &mode})
 	}
-	t.update(menusUpdate{tag{"config_option_update"}, s.menus().Options})
+	t.update(sdk.SessionUpdate{ConfigOptionUpdate: &sdk.SessionConfigOptionUpdate{ConfigOptions: s.options()}})
 }
 
-func (s *server) setMode(ctx context.Context, r setRequest) (struct{}, error) {
-	r.ConfigID, r.Value = modeOption, r.ModeID
-	_, err := s.setOption(ctx, r)
-	return struct{}{}, err
+func (s *server) setMode(_ context.Context, r sdk.SetSessionModeRequest) (sdk.SetSessionModeResponse, error) {
+	_, err := s.set(r.SessionId, modeOption, string(r.ModeId))
+	return sdk.SetSessionModeResponse{}, err
 }
 
-func (s *server) setOption(_ context.Context, r setRequest) (menus, error) {
-	t, err := s.find(r.SessionID)
+func (s *server) setOption(
+	_ context.Context, r sdk.SetSessionConfigOptionRequest,
+) (sdk.SetSessionConfigOptionResponse, error) {
+	picked := r.ValueId
+	if picked == nil {
+		return sdk.SetSessionConfigOptionResponse{}, invalid("the value must be one from the option's list")
+	}
+	options, err := s.set(picked.SessionId, string(picked.ConfigId), string(picked.Value))
+	return sdk.SetSessionConfigOptionResponse{ConfigOptions: options}, err
+}
+
+// set changes one option of a session, and returns them all.
+func (s *server) set(id sdk.SessionId, option, value string) ([]sdk.SessionConfigOption, error) {
+	t, err := s.find(id)
 	if err != nil {
-		return menus{}, err
+		return nil, err
 	}
-	if err := t.settings.set(r.ConfigID, r.Value); err != nil {
-		return menus{}, frontend.Usage(err)
+	if err := t.settings.set(option, value); err != nil {
+		return nil, frontend.Usage(err)
 	}
 	t.sendSettings() // the mode has two menus
-	return menus{Options: t.settings.describe().Options}, nil
-}
-
-func (t *thread) commands() []host.Command {
-	return slices.DeleteFunc(t.host.Commands(), func(command host.Command) bool {
-		return command.TypedOnly || insteadOf(host.Line{Command: &command}) != ""
-	})
-}
-
-// offerCommands lists the slash commands, if they have changed.
-func (t *thread) offerCommands() {
-	var offered []offeredCommand
-	for _, command := range t.commands() {
-		entry := offeredCommand{Name: command.Name, Description: command.Help}
-		if entry.Input.Hint = command.Args; command.Skill != nil && command.Args == "" {
-			entry.Input.Hint = "[TEXT]"
-		}
-		offered = append(offered, entry)
-	}
-	if listed := string(text.JSON(offered)); listed != t.settings.commands {
-		t.settings.commands = listed
-		t.update(commandsUpdate{tag{"available_commands_update"}, offered})
-	}
-}
-
-// help leaves out the terminal's keys, and the commands that need a terminal.
-func (t *thread) help() {
-	var lines []string
-	for _, command := range t.commands() {
-		lines = append(lines, fmt.Sprintf("- `%s` %s", strings.TrimSpace("/"+command.Name+" "+command.Args), plain(command.Help)))
-	}
-	t.PrintAnswer(strings.Join(lines, "\n"))
-}
-
-func (t *thread) sendUsage(current *agent.Agent) {
-	conversation := current.Recorder().Conversation()
-	usage := usageUpdate{tag: tag{"usage_update"}, Used: conversation.Tokens(), Size: current.Model().Window()}
-	if _, total := current.Recorder().Meter().Usage(); total.Cost > 0 {
-		usage.Cost = cost{total.Cost, "USD"}
-	}
-	t.update(usage)
+	_, options := t.settings.describe()
+	return options, nil
 }

@@ -15,15 +15,15 @@ import (
 	"agentrc/cmd/agent/internal/slash"
 )
 
-// thread is one session as the editor has it open. It is the app's UI.
+// thread is one session as the editor has it open. It is the UI of its host.
 type thread struct {
 	*view
-	id       sessionID
+	id       sdk.SessionId
 	editor   *sdk.Connection
 	host     *host.Host
 	settings settings
-	// hasForms: the editor can ask for text.
-	hasForms bool
+	// offered is the JSON of the commands that the editor last got. Only the running job touches it.
+	offered string
 
 	lifetime    context.Context
 	endLifetime context.CancelFunc
@@ -31,14 +31,14 @@ type thread struct {
 	close func() error
 	// begun closes once the editor knows the session, and so can be asked.
 	begun chan struct{}
-	// loading: the configuration is being read for the first time.
+	// loading is set while the configuration is being read for the first time.
 	loading atomic.Bool
-	// replays: the editor wants the past shown.
+	// replays is set if the editor wants the past shown.
 	replays bool
-	// trustPending: the project's code was left out, since the user could not be asked about it yet.
+	// trustPending is set if the project's code was left out, since the user could not be asked about it yet.
 	trustPending atomic.Bool
 
-	// jobSlot is held by the job that runs, and rested signals the end of one.
+	// jobSlot is held by the job that runs, since the host takes one Submit at a time. jobEnded signals its end.
 	jobSlot, jobEnded chan struct{}
 	job               atomic.Pointer[job]
 
@@ -49,12 +49,13 @@ type thread struct {
 	cancelJobs  context.CancelFunc
 }
 
-func newThread(ctx context.Context, editor *sdk.Connection, can offers) *thread {
+func newThread(ctx context.Context, editor *sdk.Connection, client client) *thread {
 	t := &thread{
-		view:     newView(editor, can),
+		view:     newView(editor, client),
 		editor:   editor,
-		hasForms: can.ClientCapabilities.Elicitation.Form != nil,
-		begun:    make(chan struct{}), jobSlot: make(chan struct{}, 1), jobEnded: make(chan struct{}, 1),
+		begun:    make(chan struct{}),
+		jobSlot:  make(chan struct{}, 1),
+		jobEnded: make(chan struct{}, 1),
 	}
 	t.lifetime, t.endLifetime = context.WithCancel(ctx)
 	t.untilCancel, t.cancelJobs = context.WithCancel(t.lifetime)
@@ -65,31 +66,36 @@ func newThread(ctx context.Context, editor *sdk.Connection, can offers) *thread 
 // open reads the configuration, and starts the session that the options name.
 func (t *thread) open(ctx context.Context, options host.Options, replay bool) (err error) {
 	options.Exit = func(status int) { t.interrupt(exitError(status)) }
-	if t.host, err = host.Open(options, t, slash.Commands()); err != nil {
+	t.host, err = host.Open(options, t, slash.Commands())
+	if err != nil {
 		return err
 	}
 	t.dirs, t.replays = t.host.Dirs, replay
-	t.kindOf = func(tool string) string { return string(cmp.Or(t.host.Config().KindOf(tool), "other")) }
+	t.kindOf = func(tool string) sdk.ToolKind {
+		return cmp.Or(sdk.ToolKind(t.host.Config().KindOf(tool)), sdk.ToolKindOther)
+	}
 	t.mask = func(text string) string { return t.host.Secrets().Mask(text) }
 	if id := options.Session; id != "" && (options.NoSession || t.host.Sessions.Describe(id).Updated.IsZero()) {
 		return notFound("there is no saved session %q", id)
 	}
 	t.loading.Store(true)
 	err = t.host.Load(ctx)
-	if t.loading.Store(false); t.trustPending.Load() {
-		t.discard() // the configuration is read again, and says it all again
+	t.loading.Store(false)
+	if t.trustPending.Load() {
+		t.discard() // the notices come again when the configuration is reloaded
 	}
 	if err == nil {
 		err = t.host.Start(ctx)
 	}
 	if err != nil && t.trustPending.Load() {
-		err = fmt.Errorf("%w\nThe project's configuration was left out, since it is not trusted yet. Read it, then run \"agent trust\" in %s", err, t.dirs.Dir)
+		err = fmt.Errorf("%w\nThe project's configuration was left out, since it is not trusted yet. "+
+			"Read it, then run \"agent trust\" in %s", err, t.dirs.Dir)
 	}
 	if err != nil {
 		return err
 	}
 	// A session that was forked because it is open elsewhere keeps, in the editor, the id that was asked for.
-	t.id = sessionID(cmp.Or(options.Session, t.host.Session().Log().ID(), rand.Text()))
+	t.id = sdk.SessionId(cmp.Or(options.Session, t.host.Session().Log().ID(), rand.Text()))
 	t.settings.refreshModels(ctx, t.host)
 	return nil
 }
@@ -151,7 +157,7 @@ func (t *thread) shutDown() error {
 	t.mu.Lock()
 	t.endLifetime()
 	t.mu.Unlock()
-	t.jobSlot <- struct{}{} // for good
+	t.jobSlot <- struct{}{} // never released, so that no job starts after this
 	t.workers.Wait()
 	if t.host == nil {
 		return nil

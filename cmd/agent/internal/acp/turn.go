@@ -3,10 +3,11 @@ package acp
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
+
+	sdk "github.com/coder/acp-go-sdk"
 
 	"agentrc/agent"
 	"agentrc/agent/event"
@@ -15,34 +16,22 @@ import (
 	"agentrc/cmd/agent/internal/host"
 )
 
-// job is a prompt being carried out, or a turn that the agent takes by itself.
-type job struct {
-	cancel context.CancelCauseFunc
-	// withdrawn: the prompt, and all that followed it, is not in the conversation.
-	withdrawn bool
-}
-
-// exitError is the status that Lua gave to agent.exit.
-type exitError int
-
-func (e exitError) Error() string { return fmt.Sprintf("agent.exit(%d) ended this turn.", int(e)) }
-
-// maskedError is an error of the same kind, in other words.
+// maskedError has the secrets hidden in its text, and keeps its cause for the error code.
 type maskedError struct {
 	cause error
 	text  string
 }
 
-func (r maskedError) Error() string { return r.text }
-func (r maskedError) Unwrap() error { return r.cause }
+func (e maskedError) Error() string { return e.text }
+func (e maskedError) Unwrap() error { return e.cause }
 
-func (s *server) prompt(ctx context.Context, params json.RawMessage) (promptResponse, error) {
+func (s *server) prompt(ctx context.Context, params json.RawMessage) (sdk.PromptResponse, error) {
 	admit := sync.OnceFunc(func() { signal(s.wire.admitted) })
 	defer admit()
-	return invoke(ctx, params, func(ctx context.Context, r promptRequest) (promptResponse, error) {
-		t, err := s.find(r.SessionID)
+	return invoke(ctx, params, func(ctx context.Context, r sdk.PromptRequest) (sdk.PromptResponse, error) {
+		t, err := s.find(r.SessionId)
 		if err != nil {
-			return promptResponse{}, err
+			return sdk.PromptResponse{}, err
 		}
 		untilCancel := t.cancelContext()
 		admit()
@@ -50,11 +39,11 @@ func (s *server) prompt(ctx context.Context, params json.RawMessage) (promptResp
 		if err != nil {
 			err = maskedError{err, t.mask(err.Error())}
 		}
-		return promptResponse{stop}, err
+		return sdk.PromptResponse{StopReason: stop}, err
 	})
 }
 
-func (t *thread) prompt(ctx, untilCancel context.Context, blocks []block) (stopReason, error) {
+func (t *thread) prompt(ctx, untilCancel context.Context, blocks []sdk.ContentBlock) (sdk.StopReason, error) {
 	return t.runJob(ctx, untilCancel, func(ctx context.Context, j *job) (agent.Outcome, error) {
 		t.beginJob()
 		if err := t.settleTrust(ctx); err != nil {
@@ -72,102 +61,22 @@ func (t *thread) prompt(ctx, untilCancel context.Context, blocks []block) (stopR
 // withdraw takes back a prompt that was refused before anything came of it. Only
 // such a one ends as a refusal, since an editor then erases the turn.
 func (t *thread) withdraw(j *job, outcome host.Result) error {
-	current := t.host.Agent().Recorder()
+	recorder := t.host.Agent().Recorder()
 	switch {
 	case outcome.Turns != 1:
 	case outcome.Stop == event.Vetoed:
 		j.withdrawn = outcome.Steps == 0
 	case outcome.Stop == event.Refused && outcome.Withdrawn != "":
 		j.withdrawn = true
-	case outcome.Stop == event.Refused && outcome.Steps == 1 && len(current.TurnChanges().Changes) == 0:
+	case outcome.Stop == event.Refused && outcome.Steps == 1 && len(recorder.TurnChanges().Changes) == 0:
 		j.withdrawn = true
-		return current.Record(event.Undone{Turns: 1})
+		return recorder.Record(event.Undone{Turns: 1})
 	}
 	return nil
 }
 
-// cancel stops the job that runs, whoever began it, and those that wait.
-func (s *server) cancel(_ context.Context, r sessionRequest) (struct{}, error) {
-	if t, _ := s.find(r.SessionID); t != nil {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.cancelJobs()
-		t.untilCancel, t.cancelJobs = context.WithCancel(t.lifetime)
-	}
-	return struct{}{}, nil
-}
-
-func (t *thread) cancelContext() context.Context {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.untilCancel
-}
-
-func (t *thread) interrupt(cause error) {
-	if j := t.job.Load(); j != nil {
-		j.cancel(cause)
-	}
-}
-
-// runJob does work once no other job runs, and says how it ended. All its updates have been sent by then.
-func (t *thread) runJob(request, untilCancel context.Context, work func(context.Context, *job) (agent.Outcome, error)) (stopReason, error) {
-	ctx, cancel := context.WithCancelCause(untilCancel)
-	defer cancel(nil)
-	defer context.AfterFunc(request, func() { cancel(nil) })()
-	select {
-	case <-t.begun:
-	case <-ctx.Done():
-		return stopCancelled, nil
-	}
-	select {
-	case t.jobSlot <- struct{}{}:
-	case <-ctx.Done():
-		return stopCancelled, nil
-	}
-	j := &job{cancel: cancel}
-	t.job.Store(j)
-	defer func() {
-		t.offerCommands()
-		t.sendSettings()
-		t.endJob()
-		t.job.Store(nil)
-		<-t.jobSlot
-		signal(t.jobEnded)
-	}()
-
-	outcome, err := work(ctx, j)
-	if exit, asked := errors.AsType[exitError](context.Cause(ctx)); asked {
-		t.notify(exit.Error(), false)
-		return stopDone, nil
-	}
-	switch {
-	case ctx.Err() != nil:
-		return stopCancelled, nil
-	case err != nil:
-		return "", err
-	case outcome.Stop == event.Failed:
-		return "", outcome.Err
-	case outcome.Err != nil:
-		t.notify(outcome.Err.Error(), true)
-	}
-	return t.reasonFor(j, outcome), nil
-}
-
-func (t *thread) reasonFor(j *job, outcome agent.Outcome) stopReason {
-	switch {
-	case outcome.Stop == event.Limited && outcome.Steps > 0 && t.wasCutOff():
-		return stopTokens
-	case outcome.Stop == event.Limited || outcome.Stop == event.Looping:
-		return stopRequests
-	case j.withdrawn:
-		return stopRefusal
-	default:
-		return stopDone
-	}
-}
-
 // submitPrompt refuses what an editor cannot do, and carries out the rest.
-func (t *thread) submitPrompt(ctx context.Context, blocks []block) (host.Result, error) {
+func (t *thread) submitPrompt(ctx context.Context, blocks []sdk.ContentBlock) (host.Result, error) {
 	nothing := host.Result{Outcome: agent.Outcome{Stop: event.Done}}
 	prompt, err := readPrompt(t.host.Agent().Env(), blocks)
 	if err == nil {
@@ -178,7 +87,11 @@ func (t *thread) submitPrompt(ctx context.Context, blocks []block) (host.Result,
 	}
 	// A client may be a program that passes on someone else's text, so none of it counts as typed.
 	input := host.Input{Text: prompt.Text}
-	input.Extra = agent.Message{Text: strings.TrimPrefix(prompt.embedded, "\n\n"), Attach: prompt.Attach, Images: prompt.Images}
+	input.Extra = agent.Message{
+		Text:   strings.TrimPrefix(prompt.embedded, "\n\n"),
+		Attach: prompt.Attach,
+		Images: prompt.Images,
+	}
 	line, err := t.host.Parse(input)
 	if err != nil {
 		return nothing, err
@@ -193,7 +106,7 @@ func (t *thread) submitPrompt(ctx context.Context, blocks []block) (host.Result,
 	return t.submit(ctx, input)
 }
 
-// submit submits an input, and tells the editor what came of it.
+// submit passes an input to the host, and tells the editor what came of it.
 func (t *thread) submit(ctx context.Context, input host.Input) (host.Result, error) {
 	result, err := t.host.Submit(ctx, input)
 	t.settings.refreshModels(ctx, t.host)
@@ -207,10 +120,20 @@ func (t *thread) submit(ctx context.Context, input host.Input) (host.Result, err
 		t.notify(fmt.Sprintf("Not sent: %.200s", message.Text), true)
 	}
 	if result.Steps > 0 {
-		t.sendUsage(t.host.Agent())
+		t.sendUsage()
 		t.announce("turn_end", result.Answer)
 	}
 	return result, err
+}
+
+func (t *thread) sendUsage() {
+	current := t.host.Agent()
+	conversation := current.Recorder().Conversation()
+	usage := sdk.SessionUsageUpdate{Used: int64(conversation.Tokens()), Size: int64(current.Model().Window())}
+	if _, total := current.Recorder().Meter().Usage(); total.Cost > 0 {
+		usage.Cost = &sdk.Cost{Amount: total.Cost, Currency: "USD"}
+	}
+	t.update(sdk.SessionUpdate{UsageUpdate: &usage})
 }
 
 // announce runs the needs_input hooks.

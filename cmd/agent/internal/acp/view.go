@@ -19,13 +19,12 @@ const flushDelay = 25 * time.Millisecond
 
 // view turns a session's events into the editor's updates.
 type view struct {
-	dirs paths.Dirs
-	// hasNotices: the editor shows notices apart from the conversation.
-	hasNotices bool
+	dirs   paths.Dirs
+	client client
 	// mask hides secrets in what the gate has not masked, since a client may log all that it gets.
 	mask func(string) string
 	// kindOf gives the kind of a tool, as editors name it.
-	kindOf func(tool string) string
+	kindOf func(tool string) sdk.ToolKind
 
 	mu    sync.Mutex
 	out   outbox
@@ -35,15 +34,16 @@ type view struct {
 	reply [2]stream
 	// lateNotices holds the notices that came within a reply, which they must not split.
 	lateNotices []string
-	// quoting: the last text was a notice.
+	// quoting is set if the last text was a notice.
 	quoting bool
-	cutOff  bool
+	// cutOff is set if the last reply reached the limit of tokens.
+	cutOff bool
 }
 
-func newView(editor *sdk.Connection, can offers) *view {
+func newView(editor *sdk.Connection, client client) *view {
 	// acpx keeps up without pings, and would show each as an error.
-	out := outbox{editor: editor, noPings: can.ClientInfo.Name == "acpx"}
-	return &view{out: out, hasNotices: can.ClientCapabilities.Session.Notices != nil, calls: newCalls(), mask: strings.Clone}
+	out := outbox{editor: editor, noPings: client.name == "acpx"}
+	return &view{out: out, client: client, calls: newCalls(), mask: strings.Clone}
 }
 
 // change lets draw add updates, and sees to it that they are sent soon.
@@ -67,7 +67,7 @@ func (v *view) flush() {
 	v.sendOutput()
 }
 
-func (v *view) update(update update) { v.change(func() { v.out.send(update) }) }
+func (v *view) update(update sdk.SessionUpdate) { v.change(func() { v.out.send(update) }) }
 
 // discard drops what is held back.
 func (v *view) discard() {
@@ -75,7 +75,7 @@ func (v *view) discard() {
 }
 
 // release sends what was held back, now that the editor knows the session.
-func (v *view) release(id sessionID) {
+func (v *view) release(id sdk.SessionId) {
 	v.change(func() {
 		v.out.session = id
 		for _, update := range v.out.held {
@@ -108,7 +108,7 @@ func (v *view) apply(ev event.Event) {
 			v.endReply(data.Stop)
 		}
 	case event.Retry:
-		// As a thought it leaves the answer in one piece.
+		// It is sent as a thought, so that it does not split the answer.
 		v.out.paragraph(thought)
 		v.out.write(thought, plain(v.mask(transcript.RetryLine(data)))+"\n\n")
 		if main {
@@ -151,7 +151,7 @@ func (v *view) restart(voice voice) {
 }
 
 func (v *view) endReply(stop llm.Stop) {
-	// Another try may end before it has caught up.
+	// A retry may have ended with less text than was already shown.
 	if s := &v.reply[speech]; s.received < s.shown.Len() && stop == llm.StopEnd && s.received > 0 {
 		v.restart(speech)
 		v.out.write(speech, s.shown.String()[:s.received])
@@ -178,8 +178,8 @@ func (v *view) endJob() {
 	v.flush()
 }
 
-// beginJob follows the user's own message, which sets the reply apart from the last.
-// A notice may have come just now, and is still to be ended.
+// beginJob drops the pending paragraph break, since the user's message already separates two replies.
+// The break after a notice is kept, or the reply would join its quotation.
 func (v *view) beginJob() {
 	v.change(func() {
 		if !v.quoting {
@@ -193,10 +193,12 @@ func (v *view) notify(text string, warning bool) {
 }
 
 func (v *view) notice(notice event.Notice) {
-	switch notice.Text = v.mask(notice.Text); {
+	notice.Text = v.mask(notice.Text)
+	switch {
 	case strings.TrimSpace(notice.Text) == "":
-	case notice.Warning && v.hasNotices:
-		v.out.send(noticeUpdate{tag{"notice"}, "warning", render.Safe(clip(notice.Text))})
+	case notice.Warning && v.client.hasNotices:
+		warning := sdk.SessionUpdateNotice{Severity: sdk.NoticeSeverityWarning, Title: render.Safe(clip(notice.Text))}
+		v.out.send(sdk.SessionUpdate{Notice: &warning})
 	case v.reply[speech].shown.Len() > 0:
 		v.lateNotices = append(v.lateNotices, notice.Text)
 	default:
@@ -248,7 +250,8 @@ func (s *stream) add(piece string) (fresh string, differs bool) {
 	shown := s.shown.String()
 	repeated := min(len(piece), len(shown)-s.received)
 	fresh = piece[repeated:]
-	if differs = piece[:repeated] != shown[s.received:s.received+repeated]; differs {
+	differs = piece[:repeated] != shown[s.received:s.received+repeated]
+	if differs {
 		fresh = shown[:s.received] + piece
 		s.shown.Reset()
 	}

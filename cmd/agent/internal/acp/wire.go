@@ -51,7 +51,12 @@ type envelope struct {
 }
 
 func newWire(out io.Writer) *wire {
-	w := &wire{ended: make(chan error, 2), written: make(chan struct{}), answered: make(chan struct{}, 1), admitted: make(chan struct{}, 1)}
+	w := &wire{
+		ended:    make(chan error, 2),
+		written:  make(chan struct{}),
+		answered: make(chan struct{}, 1),
+		admitted: make(chan struct{}, 1),
+	}
 	w.received, w.inbound = io.Pipe()
 	var sent *io.PipeReader
 	sent, w.outbound = io.Pipe()
@@ -70,7 +75,8 @@ func newWire(out io.Writer) *wire {
 func (w *wire) receive(in io.Reader) {
 	for lines := bufio.NewReaderSize(in, 64<<10); ; {
 		line, err := lines.ReadBytes('\n')
-		if line = bytes.TrimSpace(line); len(line) > 0 {
+		line = bytes.TrimSpace(line)
+		if len(line) > 0 {
 			w.pass(line)
 		}
 		if errors.Is(err, io.EOF) {
@@ -97,14 +103,16 @@ func (w *wire) pass(line []byte) {
 			w.unanswered.Add(1)
 		}
 		// The SDK starts each request on a goroutine, so a cancel could overtake its prompt.
-		if _, err := w.inbound.Write(append(line, '\n')); err == nil && message.Method == sdk.AgentMethodSessionPrompt {
+		_, err := w.inbound.Write(append(line, '\n'))
+		if err == nil && message.Method == sdk.AgentMethodSessionPrompt {
 			select {
 			case <-w.admitted:
 			case <-time.After(closeTimeout): // the SDK has refused it
 			}
 		}
 	case isRequest:
-		text := fmt.Sprintf("the message has %.1f MB, and the limit is %d MB; attach less, or name the files and let the agent read them", float64(len(line))/(1<<20), maxLine>>20)
+		text := fmt.Sprintf("the message has %.1f MB, and the limit is %d MB; "+
+			"attach less, or name the files and let the agent read them", float64(len(line))/(1<<20), maxLine>>20)
 		w.refuse(message.ID, &sdk.RequestError{Code: codeInvalidRequest, Message: text})
 	}
 }
@@ -119,11 +127,14 @@ func (w *wire) Write(line []byte) (int, error) {
 	var message struct {
 		envelope
 		Result struct {
-			SessionID sessionID `json:"sessionId"`
+			SessionID sdk.SessionId `json:"sessionId"`
 		} `json:"result"`
 	}
 	// Most messages are updates, which need not be read.
-	if bytes.HasPrefix(line, []byte(`{"jsonrpc":"2.0","method"`)) || json.Unmarshal(line, &message) != nil || message.Method != "" {
+	if bytes.HasPrefix(line, []byte(`{"jsonrpc":"2.0","method"`)) {
+		return size, err
+	}
+	if json.Unmarshal(line, &message) != nil || message.Method != "" {
 		return size, err
 	}
 	if told, found := w.awaited.LoadAndDelete(message.Result.SessionID); found {
@@ -136,7 +147,7 @@ func (w *wire) Write(line []byte) (int, error) {
 
 // told returns a channel that closes once an answer has named a new session.
 // An editor drops what it hears of the session before that.
-func (w *wire) told(id sessionID) <-chan struct{} {
+func (w *wire) told(id sdk.SessionId) <-chan struct{} {
 	told := make(chan struct{})
 	w.awaited.Store(id, told)
 	return told
