@@ -3,6 +3,7 @@ package config
 import (
 	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -56,6 +57,9 @@ type Option struct {
 	// Type says in words what a value must be.
 	Type        string
 	Description string
+	// Kind is that of the value in Go, and Choices, if set, lists the only values that it may have.
+	Kind    reflect.Kind
+	Choices []string
 	// Default is in JSON, as all values are on their way in and out.
 	Default json.RawMessage
 
@@ -125,8 +129,9 @@ func OptionTable() []Option {
 
 // kind is the set of values that an option of Go type T takes.
 type kind[T any] struct {
-	name  string
-	check func(T) error
+	name    string
+	check   func(T) error
+	choices []string
 }
 
 func anyString() kind[string] { return kind[string]{name: "a string"} }
@@ -134,7 +139,7 @@ func anyString() kind[string] { return kind[string]{name: "a string"} }
 func flag() kind[bool] { return kind[bool]{name: "true or false"} }
 
 func pairs() kind[[]string] {
-	return kind[[]string]{"a list of strings", func(names []string) error {
+	return kind[[]string]{name: "a list of strings", check: func(names []string) error {
 		for _, name := range names {
 			if provider, model, _ := strings.Cut(name, "/"); provider == "" || model == "" {
 				return fmt.Errorf("takes PROVIDER/MODEL, not %q", name)
@@ -146,7 +151,7 @@ func pairs() kind[[]string] {
 
 func atLeast[T int | float64](least T, name string) kind[T] {
 	name = fmt.Sprintf("%s, %v or more", name, least)
-	return kind[T]{name, func(value T) error {
+	return kind[T]{name: name, check: func(value T) error {
 		if value < least {
 			return fmt.Errorf("must be %s, not %v", name, value)
 		}
@@ -159,7 +164,8 @@ func oneOf[T ~string](values ...T) kind[T] {
 	for i, value := range values {
 		names[i] = string(value)
 	}
-	return kind[T]{`one of "` + strings.Join(names, `", "`) + `"`, func(value T) error {
+	name := `one of "` + strings.Join(names, `", "`) + `"`
+	return kind[T]{name: name, choices: names, check: func(value T) error {
 		if !slices.Contains(values, value) {
 			return fmt.Errorf("has an %w", suggest.Unknown("value", string(value), names))
 		}
@@ -170,6 +176,7 @@ func oneOf[T ~string](values ...T) kind[T] {
 func option[T any](name string, kind kind[T], initial T, field func(*Options) *T, description string) Option {
 	return Option{
 		Name: name, Type: kind.name, Description: description, Default: text.JSON(initial),
+		Kind: reflect.TypeFor[T]().Kind(), Choices: kind.choices,
 		get: func(options *Options) json.RawMessage { return text.JSON(*field(options)) },
 		set: func(options *Options, raw json.RawMessage) error {
 			var value T

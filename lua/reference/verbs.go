@@ -2,6 +2,7 @@ package reference
 
 import (
 	"fmt"
+	"reflect"
 	"strings"
 
 	"agentrc/agent/config"
@@ -247,19 +248,19 @@ func options() Section {
 }
 
 func optionType(option config.Option) string {
-	if choices, found := strings.CutPrefix(option.Type, "one of "); found {
-		return strings.ReplaceAll(choices, ", ", "|")
+	if len(option.Choices) > 0 {
+		return `"` + strings.Join(option.Choices, `"|"`) + `"`
 	}
-	switch option.Default[0] {
-	case '"':
+	switch option.Kind {
+	case reflect.String:
 		return "string"
-	case '[':
+	case reflect.Slice:
 		return "string[]"
-	case 't', 'f':
+	case reflect.Bool:
 		return "boolean"
-	}
-	if strings.Contains(option.Type, "whole") {
+	case reflect.Int:
 		return "integer"
+	default:
+		return "number"
 	}
-	return "number"
 }

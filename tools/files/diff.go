@@ -85,11 +85,21 @@ func entryText(e safewrite.Entry) string {
 	return binaryNote(e.Content)
 }
 
+// cutDiffSuffix ends the line that stands for what boundDiff left out. Logs store it.
+const cutDiffSuffix = " more lines of diff]\n"
+
 func boundDiff(diff string) string {
 	if len(diff) <= maxResultDiff {
 		return diff
 	}
 	kept := text.Clip([]byte(diff[:maxResultDiff+1]), maxResultDiff)
 	omitted := strings.Count(diff[len(kept):], "\n")
-	return fmt.Sprintf("%s\n[%d more lines of diff]\n", strings.TrimSuffix(kept, "\n"), omitted)
+	return fmt.Sprintf("%s\n[%d%s", strings.TrimSuffix(kept, "\n"), omitted, cutDiffSuffix)
+}
+
+// IsCutDiff reports whether a result's diff is only the start of the change.
+func IsCutDiff(diff string) bool {
+	rest, found := strings.CutSuffix(diff, cutDiffSuffix)
+	lastLine := rest[strings.LastIndexByte(rest, '\n')+1:]
+	return found && strings.HasPrefix(lastLine, "[")
 }

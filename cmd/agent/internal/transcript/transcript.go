@@ -11,6 +11,7 @@ import (
 
 	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/render"
+	"agentrc/tools/files"
 )
 
 // Indent sets off what belongs to the call above it.
@@ -110,8 +111,10 @@ func reasonOf(call event.CallEnd) string {
 		return ""
 	}
 	text := strings.TrimSpace(render.Uncolored(call.Result.Text))
-	if last := text[strings.LastIndexByte(text, '\n')+1:]; strings.HasPrefix(last, "[") && strings.HasSuffix(last, "]") {
-		return strings.Trim(last, "[]") // a command's status
+	// A command's status is its last line, in brackets. Logs store it in no other form.
+	last := text[strings.LastIndexByte(text, '\n')+1:]
+	if strings.HasPrefix(last, "[") && strings.HasSuffix(last, "]") {
+		return strings.Trim(last, "[]")
 	}
 	return text
 }
@@ -145,7 +148,7 @@ func diffCount(diff string) string {
 		previous = line
 	}
 	count := fmt.Sprintf("+%d -%d", added, removed)
-	if strings.HasPrefix(previous, "[") && strings.HasSuffix(previous, " more lines of diff]\n") {
+	if files.IsCutDiff(diff) {
 		return "at least " + count
 	}
 	return count
