@@ -63,7 +63,10 @@ func (w *LineWriter) flush() {
 
 // LuaOutput takes what Lua prints.
 func (u *User) LuaOutput() *LineWriter {
-	w := &LineWriter{show: func(lines string) { u.Notifyf("%s", strings.TrimSuffix(lines, "\n")) }, showUnfinished: func(string) {}}
+	w := &LineWriter{
+		show:           func(lines string) { u.Notifyf("%s", strings.TrimSuffix(lines, "\n")) },
+		showUnfinished: func(string) {},
+	}
 	if console, ok := u.UI.(Console); ok {
 		w.showUnfinished = console.ShowUnfinished
 	}

@@ -85,7 +85,14 @@ func (u *UI) stream(ev event.Event, bill session.Bill) {
 		text("prompt", data.Text)
 	case event.Reply:
 		message := data.Message
-		reply := replyEvent{headerOf("reply", ev.Agent), message.Author, u.mask(message.Text()), u.mask(message.Reasoning()), []askedCall{}, usageOf(bill)}
+		reply := replyEvent{
+			header:    headerOf("reply", ev.Agent),
+			Model:     message.Author,
+			Text:      u.mask(message.Text()),
+			Reasoning: u.mask(message.Reasoning()),
+			Calls:     []askedCall{},
+			Usage:     usageOf(bill),
+		}
 		for _, part := range message.Calls() {
 			args, invalid := u.secrets().Arguments(part.Args)
 			reply.Calls = append(reply.Calls, askedCall{part.ID, u.mask(part.Name), args, invalid})
@@ -94,7 +101,13 @@ func (u *UI) stream(ev event.Event, bill session.Bill) {
 	case event.CallStart:
 		writeLine(u, call("call_start", data.Call))
 	case event.CallEnd:
-		writeLine(u, callEndEvent{call("call_end", data.Call), data.Status, !data.Result.Failed, u.mask(data.Result.Text), u.changed(data.Changes)})
+		writeLine(u, callEndEvent{
+			callEvent: call("call_end", data.Call),
+			Status:    data.Status,
+			OK:        !data.Result.Failed,
+			Result:    u.mask(data.Result.Text),
+			Changed:   u.changed(data.Changes),
+		})
 	case event.Compacted:
 		text("compacted", data.Summary)
 	case event.Retry:

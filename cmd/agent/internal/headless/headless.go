@@ -3,7 +3,6 @@
 package headless
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -30,7 +29,7 @@ type UI struct {
 	Terminal bool
 	// Watched says that Stderr is one, so that someone wants to know what takes so long.
 	Watched bool
-	// Asker, if set, is someone to ask after all.
+	// Asker, if set, puts questions to a user. Without one they fail with event.ErrNobody.
 	Asker  Asker
 	Format Format
 	// Abort, if set, ends a run whose events nobody reads any longer.
@@ -53,7 +52,7 @@ type UI struct {
 	running map[string]bool
 }
 
-// Attach names the app whose events follow, before it loads anything.
+// Attach names the host whose events follow, before it loads anything.
 func (u *UI) Attach(h *host.Host) { u.host = h }
 
 // holdsStdout reports whether stdout is kept for JSON.
@@ -89,7 +88,8 @@ func (u *UI) toStdout(text []byte) error {
 	}
 	_, err := u.Stdout.Write(text)
 	if err != nil && u.writeErr == nil {
-		if u.writeErr = err; u.Format == JSONLines && u.Abort != nil {
+		u.writeErr = err
+		if u.Format == JSONLines && u.Abort != nil {
 			u.Abort(err)
 		}
 	}
@@ -117,8 +117,11 @@ func (u *UI) Emit(ev event.Event) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.Format.IsJSON() {
-		bill := session.BillFor(ev.Data, func(author string, used llm.Usage) bool { return u.host.Agent().Model().KnowsCost(author, used) })
-		if u.count(ev, bill); u.Format == JSONLines {
+		bill := session.BillFor(ev.Data, func(author string, used llm.Usage) bool {
+			return u.host.Agent().Model().KnowsCost(author, used)
+		})
+		u.count(ev, bill)
+		if u.Format == JSONLines {
 			u.stream(ev, bill)
 		}
 	}
@@ -150,42 +153,6 @@ func (u *UI) Emit(ev event.Event) {
 	case event.Notice:
 		fmt.Fprintln(u.Stderr, render.Safe(data.Text))
 	}
-}
-
-// Asker is the asking part of a front end.
-type Asker interface {
-	event.UI
-	Secret(ctx context.Context, prompt string) (string, error)
-}
-
-// Ask implements frontend.UI.
-func (u *UI) Ask(ctx context.Context, question event.Question) (event.Answer, error) {
-	return ask(u, func(asker Asker) (event.Answer, error) { return asker.Ask(ctx, question) })
-}
-
-// Pick implements frontend.UI.
-func (u *UI) Pick(ctx context.Context, title string, items []string) (int, error) {
-	return ask(u, func(asker Asker) (int, error) { return asker.Pick(ctx, title, items) })
-}
-
-// Input implements frontend.UI.
-func (u *UI) Input(ctx context.Context, prompt string) (string, error) {
-	return ask(u, func(asker Asker) (string, error) { return asker.Input(ctx, prompt) })
-}
-
-// Secret implements frontend.UI.
-func (u *UI) Secret(ctx context.Context, prompt string) (string, error) {
-	return ask(u, func(asker Asker) (string, error) { return asker.Secret(ctx, prompt) })
-}
-
-// ask holds all other output back while a question is open.
-func ask[T any](u *UI, question func(Asker) (T, error)) (answer T, err error) {
-	if u.Asker == nil {
-		return answer, event.ErrNobody
-	}
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	return question(u.Asker)
 }
 
 // Replay implements frontend.UI. A script wants only the new answer.

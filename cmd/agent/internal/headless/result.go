@@ -126,7 +126,7 @@ func (u *UI) changed(changes []checkpoint.Change) []string {
 	return names
 }
 
-// Finish prints the result, if the format has one. The app must have been closed.
+// Finish prints the result, if the format has one. The host must have been closed.
 func (u *UI) Finish(ending Ending) {
 	if !u.Format.IsJSON() {
 		return
@@ -135,8 +135,13 @@ func (u *UI) Finish(ending Ending) {
 	defer u.mu.Unlock()
 	u.flushOutput()
 	last := result{
-		OK: ending.Status == 0, Answer: u.mask(strings.TrimSuffix(u.held.String(), "\n")), Stop: ending.Stop,
-		Steps: u.tally.steps, Changed: u.changed(u.tally.changes), Denied: append([]denial{}, u.tally.denied...), Usage: usageOf(u.tally.bill),
+		OK:      ending.Status == 0,
+		Answer:  u.mask(strings.TrimSuffix(u.held.String(), "\n")),
+		Stop:    ending.Stop,
+		Steps:   u.tally.steps,
+		Changed: u.changed(u.tally.changes),
+		Denied:  append([]denial{}, u.tally.denied...),
+		Usage:   usageOf(u.tally.bill),
 	}
 	if u.Format == JSONLines {
 		last.Type = "result"

@@ -44,7 +44,7 @@ func (u *UI) RunWorkflow(ctx context.Context, h *host.Host, path string, args []
 	if h.Agent() == nil {
 		return err
 	}
-	// A script may have passed over the branches that the limit stopped.
+	// A script may end well although the cost limit stopped some of its branches.
 	if limit := h.Agent().Recorder().Meter().Refusal(); limit != nil && ctx.Err() == nil {
 		err = UnfinishedError{event.Limited, limit}
 	}
@@ -82,7 +82,7 @@ func (u *UI) submit(ctx context.Context, h *host.Host, input host.Input) error {
 	}
 }
 
-// conclude lists what was refused. Work whose edit was among that is not done.
+// conclude lists the calls that were refused. If an edit was among them, the run counts as unfinished.
 func (u *UI) conclude(err error) error {
 	editRefused := u.listUnasked()
 	if editRefused && err == nil {
@@ -91,7 +91,7 @@ func (u *UI) conclude(err error) error {
 	return err
 }
 
-// takeAnswer gives jsonl no event, since the reply was one.
+// takeAnswer prints a turn's answer, or keeps it for the result. In jsonl the reply event has already carried it.
 func (u *UI) takeAnswer(answer string, value json.RawMessage) {
 	switch {
 	case answer == "":
@@ -112,7 +112,8 @@ func (u *UI) listUnasked() (editAmongThem bool) {
 		fmt.Fprintln(u.Stderr, "Refused, since nobody could be asked:")
 	}
 	for _, call := range u.unasked {
-		fmt.Fprintf(u.Stderr, "  %s %s\n    %s\n", render.Safe(call.Name), render.Line(call.Subject, progressWidth), render.Safe(call.Result.Text))
+		subject := render.Line(call.Subject, progressWidth)
+		fmt.Fprintf(u.Stderr, "  %s %s\n    %s\n", render.Safe(call.Name), subject, render.Safe(call.Result.Text))
 		editAmongThem = editAmongThem || call.IsUnaskedEdit()
 	}
 	return editAmongThem

@@ -19,7 +19,8 @@ func (u *UI) Require(path string) error {
 	if err != nil {
 		return frontend.Usage(fmt.Errorf("--schema: %w", err))
 	}
-	if u.schema, err = subagent.NewSchema([]byte(text.Decode(raw))); err != nil {
+	u.schema, err = subagent.NewSchema([]byte(text.Decode(raw)))
+	if err != nil {
 		return frontend.Usage(fmt.Errorf("--schema: %s is not a valid JSON Schema: %w", path, err))
 	}
 	return nil
@@ -38,7 +39,8 @@ func (u *UI) settleValue(err error) error {
 	defer u.mu.Unlock()
 	// A command that takes no turn answers by what it prints.
 	if err == nil && u.value == nil {
-		if u.value, err = u.schema.Extract(u.held.String()); err != nil {
+		u.value, err = u.schema.Extract(u.held.String())
+		if err != nil {
 			err = UnfinishedError{event.Unmet, err}
 		}
 	}

@@ -32,7 +32,8 @@ func ReadPiped(ctx context.Context, stdin io.Reader, stderr io.Writer) (string, 
 		buffered := bufio.NewReader(stdin)
 		_, _ = buffered.Peek(1) // an error comes up again below
 		close(firstByte)
-		text, err := io.ReadAll(io.LimitReader(transform.NewReader(buffered, unicode.BOMOverride(unicode.UTF8.NewDecoder())), maxPiped+1))
+		decoded := transform.NewReader(buffered, unicode.BOMOverride(unicode.UTF8.NewDecoder()))
+		text, err := io.ReadAll(io.LimitReader(decoded, maxPiped+1))
 		done <- reading{string(text), err}
 	}()
 	spoke, silence := firstByte, time.After(silenceTimeout)

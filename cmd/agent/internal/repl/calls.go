@@ -46,7 +46,7 @@ func (v *view) find(id string) *runningCall {
 	return nil
 }
 
-// head names the parent of the lines that follow, unless those above have the same one.
+// head returns a line that names the call or subagent that the next calls belong to, unless it is already shown.
 func (v *view) head(style render.Style, parent string) string {
 	if parent == v.heading {
 		return ""
@@ -90,7 +90,8 @@ func (c *runningCall) lastOutput() []string { return lastLines(render.Uncolored(
 
 // withoutName drops a diff's header if the line above, title, already ends with that name.
 func withoutName(diff, title string) string {
-	if lines := strings.SplitN(diff, "\n", 3); len(lines) == 3 && strings.HasSuffix(title, strings.TrimPrefix(lines[1], "+++")) {
+	lines := strings.SplitN(diff, "\n", 3)
+	if len(lines) == 3 && strings.HasSuffix(title, strings.TrimPrefix(lines[1], "+++")) {
 		return lines[2]
 	}
 	return diff
@@ -110,7 +111,8 @@ func lastBytes(text string, limit int) string { return text[max(0, len(text)-lim
 func lastLines(text string, count int) []string {
 	var lines []string
 	for _, line := range slices.Backward(strings.Split(render.LastDrawn(text), "\n")) {
-		if line = strings.TrimRight(line, " \t"); line != "" && len(lines) < count {
+		line = strings.TrimRight(line, " \t")
+		if line != "" && len(lines) < count {
 			lines = append(lines, strings.ToValidUTF8(line, ""))
 		}
 	}

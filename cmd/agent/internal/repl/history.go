@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -17,6 +18,19 @@ const (
 
 func historyOf(dirs paths.Dirs) statefile.File[[]string] {
 	return statefile.File[[]string]{Path: filepath.Join(dirs.StateDir(), "history.json"), Version: historyVersion}
+}
+
+// saveHistory reads sent to its end, and saves each message for as long as that is wanted and works.
+func (r *repl) saveHistory(history statefile.File[[]string], sent <-chan string, keep bool) {
+	for message := range sent {
+		if !keep {
+			continue
+		}
+		if err := remember(history, message); err != nil {
+			r.warn(fmt.Errorf("the input history is not being saved: %w", err))
+			keep = false
+		}
+	}
 }
 
 // remember adds a message to the file as it is now, which other agents may have added to.

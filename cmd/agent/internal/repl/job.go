@@ -25,14 +25,20 @@ type job struct {
 // ending is how a job ended. Its Err is that of the command, if one failed.
 type ending struct {
 	host.Result
-	// dismissed is set if the user backed out of a command, which is no news to them.
+	// dismissed is set if the user backed out of a command, so that no "Interrupted." is printed.
 	dismissed bool
 	took      time.Duration
 }
 
 func (r *repl) start(parent context.Context, input host.Input) {
 	ctx, cancel := context.WithCancel(parent)
-	j := &job{began: time.Now(), ctx: ctx, cancel: cancel, done: make(chan ending, 1), spinner: time.NewTicker(spinnerPeriod)}
+	j := &job{
+		began:   time.Now(),
+		ctx:     ctx,
+		cancel:  cancel,
+		done:    make(chan ending, 1),
+		spinner: time.NewTicker(spinnerPeriod),
+	}
 	r.job = j
 	r.running.Store(j)
 	r.input.SetBusy(true)
@@ -60,7 +66,8 @@ func (r *repl) finish(end ending) {
 	r.job.spinner.Stop()
 	r.job = nil
 	r.running.Store(nil)
-	r.input.SetDoubleEnter(r.host.Agent().Live().Options().Send == config.SendDoubleEnter) // the job may have changed it
+	options := r.host.Agent().Live().Options() // the job may have changed them
+	r.input.SetDoubleEnter(options.Send == config.SendDoubleEnter)
 	r.input.SetBusy(false)
 	r.update(func(v *view, style render.Style) string { return v.endJob(style, end) })
 	if end.Withdrawn != "" {

@@ -57,7 +57,8 @@ func (v *view) activity(style render.Style) []string {
 		if call.parent != "" {
 			indent = transcript.Indent
 		}
-		rows = append(rows, indent+spinner+transcript.Title(style, call.Call, style.Width-len(indent)-2-len(clock))+style.Dim(clock))
+		title := transcript.Title(style, call.Call, style.Width-len(indent)-2-len(clock))
+		rows = append(rows, indent+spinner+title+style.Dim(clock))
 		rows = append(rows, outputRows(style, call.lastOutput())...)
 	}
 	if len(rows) > 0 {
@@ -74,7 +75,8 @@ func elapsed(since time.Time) string { return time.Since(since).Truncate(time.Se
 
 // statusText is the built-in status line. The mode comes first, so that a narrow window keeps it.
 func statusText(status event.Status, tasks int) string {
-	parts := []string{string(status.Mode) + " mode", providers.ModelRef{Provider: status.Provider, Model: status.Model}.String()}
+	model := providers.ModelRef{Provider: status.Provider, Model: status.Model}
+	parts := []string{string(status.Mode) + " mode", model.String()}
 	if tasks > 0 {
 		parts = slices.Insert(parts, 1, fmt.Sprintf("%d in background", tasks))
 	}

@@ -35,6 +35,10 @@ func (t *Terminal) Emit(ev event.Event) {
 	}
 }
 
+func (t *Terminal) warn(err error) {
+	t.Emit(event.Event{Data: event.Notice{Text: err.Error(), Warning: true}})
+}
+
 // Print implements frontend.UI.
 func (t *Terminal) Print(text string) {
 	t.printPaced(text, func(style render.Style, piece string) string {
@@ -56,7 +60,8 @@ func (t *Terminal) ShowUnfinished(line string) { t.set(func(v *view) { v.unfinis
 // PrintDiff implements frontend.UI.
 func (t *Terminal) PrintDiff(diff string) {
 	// The file's name follows anyway, and a line of a hunk never starts like this.
-	lines := slices.DeleteFunc(slices.Collect(strings.Lines(diff)), func(line string) bool { return strings.HasPrefix(line, "diff --git ") })
+	isGitHeader := func(line string) bool { return strings.HasPrefix(line, "diff --git ") }
+	lines := slices.DeleteFunc(slices.Collect(strings.Lines(diff)), isGitHeader)
 	t.printPaced(t.style().Diff(strings.Join(lines, ""), 0), func(_ render.Style, piece string) string { return piece })
 }
 
@@ -68,8 +73,9 @@ func (t *Terminal) PrintAnswer(text string) {
 // Greet says what has started, and where.
 func (t *Terminal) Greet(version string, dirs paths.Dirs) {
 	where := render.Safe(paths.Dirs{Home: dirs.Home}.Show(dirs.Dir))
+	greeting := fmt.Sprintf("agent %s in %s · /help for commands and keys", version, where)
 	t.update(func(_ *view, style render.Style) string {
-		return style.Dim(style.Wrap(fmt.Sprintf("agent %s in %s · /help for commands and keys", version, where), "")) + "\n\n"
+		return style.Dim(style.Wrap(greeting, "")) + "\n\n"
 	})
 }
 
@@ -105,8 +111,8 @@ func cutPiece(text string) (piece, rest string) {
 	return text[:end], text[end:]
 }
 
-// callerContext is that of the running job. What is printed once that has been
-// stopped, such as the reason, is part of no flood and must not be dropped.
+// callerContext returns the context of the running job, so that stopping the job drops its output.
+// Once it has been stopped the terminal's is returned, so that later text, such as the reason, shows.
 func (t *Terminal) callerContext() context.Context {
 	t.mu.Lock()
 	defer t.mu.Unlock()

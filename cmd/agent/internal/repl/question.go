@@ -28,7 +28,11 @@ func (t *Terminal) Ask(ctx context.Context, question event.Question) (event.Answ
 		})
 		t.onQuestion(question.Title)
 		style := t.style()
-		decision := editor.Decision{Body: describe(style, question), Choices: listChoices(style, question.Choices), Grants: !question.GrantsNothing}
+		decision := editor.Decision{
+			Body:    describe(style, question),
+			Choices: listChoices(style, question.Choices),
+			Grants:  !question.GrantsNothing,
+		}
 		// Asking again needs nothing but the prompt.
 		for ; ; decision = (editor.Decision{}) {
 			line, err := e.Decide(ctx, decision, "["+strings.Join(keys, "/")+"] ")
@@ -64,8 +68,8 @@ func (t *Terminal) isEarlyAnswer(message string) bool {
 // as "a test would help" grants nothing.
 func match(choices []event.Choice, line string) (choice event.Choice, text string, ok bool) {
 	word, text, _ := strings.Cut(strings.TrimSpace(line), " ")
-	switch word = strings.ToLower(strings.TrimRight(word, ",.:")); word {
-	case "yes", "no":
+	word = strings.ToLower(strings.TrimRight(word, ",.:"))
+	if word == "yes" || word == "no" {
 		word = word[:1]
 	}
 	for _, choice := range choices {
@@ -116,7 +120,8 @@ func quote(style render.Style, text string) []string {
 func listChoices(style render.Style, choices []event.Choice) string {
 	var text strings.Builder
 	for _, choice := range choices {
-		text.WriteString(style.Hang(style.Cyan(fmt.Sprintf("%s%-3s", transcript.Indent, choice.Key)), render.Exact(choice.Label)) + "\n")
+		key := style.Cyan(fmt.Sprintf("%s%-3s", transcript.Indent, choice.Key))
+		text.WriteString(style.Hang(key, render.Exact(choice.Label)) + "\n")
 	}
 	return text.String()
 }

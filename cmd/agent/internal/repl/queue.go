@@ -57,7 +57,7 @@ func (r *repl) runAtOnce(ctx context.Context, line host.Line) (leave bool) {
 
 // steerOrQueue gives a message to the running turn, unless it must wait behind a command such as /clear.
 func (r *repl) steerOrQueue(input host.Input, line host.Line) {
-	r.showQueue() // forgets what the turn has taken up, which an empty inbox shows
+	r.showQueue() // drops the earlier steering messages if the turn has read them
 	stopping := r.job.ctx.Err() != nil
 	steered := false
 	if line.Command == nil && len(r.waiting) == 0 && !stopping {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 	"sync"
 	"time"
@@ -34,7 +33,7 @@ type repl struct {
 	// steering was sent to the running turn, and waiting holds what a job could not take.
 	steering []string
 	waiting  []pendingInput
-	// exitArmed: the last key was Ctrl-C on an empty input.
+	// exitArmed is set if the last key was Ctrl-C on an empty input, and fires when a second one is too late.
 	exitArmed  <-chan time.Time
 	background sync.WaitGroup
 }
@@ -53,7 +52,8 @@ func (t *Terminal) Run(ctx context.Context, h *host.Host, keepHistory bool) erro
 	options.Prompt, options.Complete, options.Edit = prompt, h.Complete, t.editExternally
 	options.DoubleEnter = h.Config().Send == config.SendDoubleEnter
 	var err error
-	if options.History, err = history.Read(); err != nil {
+	options.History, err = history.Read()
+	if err != nil {
 		r.warn(err)
 		keepHistory = false
 	}
@@ -70,7 +70,8 @@ func (t *Terminal) Run(ctx context.Context, h *host.Host, keepHistory bool) erro
 		}
 	}
 	r.status = keepStatus(ctx, r.spawn, t, h)
-	if r.input, err = t.open(options); err != nil {
+	r.input, err = t.open(options)
+	if err != nil {
 		return err
 	}
 	r.showQueue()
@@ -78,16 +79,7 @@ func (t *Terminal) Run(ctx context.Context, h *host.Host, keepHistory bool) erro
 
 	sent := make(chan string, 64)
 	defer close(sent)
-	r.spawn(func() {
-		for message := range sent {
-			if keepHistory {
-				if err := remember(history, message); err != nil {
-					r.warn(fmt.Errorf("the input history is not being saved: %w", err))
-					keepHistory = false
-				}
-			}
-		}
-	})
+	r.spawn(func() { r.saveHistory(history, sent, keepHistory) })
 
 	r.serve(ctx, sent)
 	err = cmp.Or(ctx.Err(), r.input.Err())
@@ -163,7 +155,8 @@ func (r *repl) handle(ctx context.Context, event editor.Event) (leave bool) {
 
 func (r *repl) armExit(armed bool) {
 	hint := ""
-	if r.exitArmed = nil; armed {
+	r.exitArmed = nil
+	if armed {
 		r.exitArmed, hint = time.After(exitWindow), "Press Ctrl-C again to leave."
 	}
 	r.set(func(v *view) { v.hint = hint })
@@ -178,8 +171,4 @@ func (r *repl) announce(ctx context.Context, reason, text string, after time.Dur
 	r.spawn(func() {
 		hook.Observe(ctx, current.Hooks(), hook.NeedsInput, hook.WaitDetails{Reason: reason, Text: text})
 	})
-}
-
-func (r *repl) warn(err error) {
-	r.Emit(event.Event{Data: event.Notice{Text: err.Error(), Warning: true}})
 }

@@ -2,10 +2,10 @@ package repl
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"agentrc/agent/config"
-	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/host"
 	"agentrc/lua/caller"
 )
@@ -37,10 +37,11 @@ func keepStatus(ctx context.Context, spawn func(func()), t *Terminal, h *host.Ho
 			if custom != nil && custom != broken {
 				limited, cancel := context.WithTimeout(caller.With(ctx, current), statusTimeout)
 				line, err := custom.Run(limited, status)
-				if cancel(); err == nil {
+				cancel()
+				if err == nil {
 					text = line
 				} else if ctx.Err() == nil && custom == h.Config().StatusLine {
-					t.Emit(event.Event{Data: event.Notice{Text: custom.Source + ": status_line failed and is turned off: " + err.Error(), Warning: true}})
+					t.warn(fmt.Errorf("%s: status_line failed and is turned off: %w", custom.Source, err))
 					broken = custom
 				}
 			}

@@ -48,8 +48,15 @@ type Terminal struct {
 func NewTerminal(in, out *os.File, getenv func(string) string) *Terminal {
 	redraws := getenv("TERM") != "dumb" && term.IsTerminal(int(out.Fd()))
 	return &Terminal{
-		in: in, out: out, getenv: getenv, color: redraws && getenv("NO_COLOR") == "", redraws: redraws, lifetime: context.Background(),
-		onQuestion: func(string) {}, onCancel: func() {}, onChange: func() {},
+		in:         in,
+		out:        out,
+		getenv:     getenv,
+		color:      redraws && getenv("NO_COLOR") == "",
+		redraws:    redraws,
+		lifetime:   context.Background(),
+		onQuestion: func(string) {},
+		onCancel:   func() {},
+		onChange:   func() {},
 	}
 }
 
@@ -121,12 +128,13 @@ func (t *Terminal) Width() int {
 	return width
 }
 
-// withEditor lends ask the editor, opening one for the time being if the prompt is not open.
+// withEditor calls ask with the editor, and opens one for that long if the prompt is not open.
 func withEditor[T any](t *Terminal, ask func(*editor.Editor) (T, error)) (T, error) {
 	open := t.current()
 	if open == nil {
 		var err error
-		if open, err = t.open(t.editorOptions()); err != nil {
+		open, err = t.open(t.editorOptions())
+		if err != nil {
 			var none T
 			return none, err
 		}

@@ -24,7 +24,7 @@ type view struct {
 	held string
 	// shownDiff was last shown in a question, and need not be shown again.
 	shownDiff string
-	// afterText: the last lines were a message or prose, which a blank line sets off from calls.
+	// afterText is set if the last lines were a message or prose, which a blank line sets off from calls.
 	afterText bool
 
 	// busySince is zero while the agent waits for the user.
@@ -131,7 +131,8 @@ func (v *view) gap() string {
 }
 
 func (v *view) endQuestion() (held string) {
-	if v.questions--; v.questions == 0 {
+	v.questions--
+	if v.questions == 0 {
 		held, v.held, v.choices = v.held, "", nil
 	}
 	return held
