@@ -134,27 +134,43 @@ func invoke[Request, Response any](
 	return method(ctx, request)
 }
 
-func (s *server) initialize(_ context.Context, r sdk.InitializeRequest) (sdk.InitializeResponse, error) {
+// initializeResponse stands for the SDK's, whose AgentCapabilities leaves "loadSession" out when it is false.
+type initializeResponse struct {
+	ProtocolVersion   sdk.ProtocolVersion `json:"protocolVersion"`
+	AgentCapabilities agentCapabilities   `json:"agentCapabilities"`
+	AuthMethods       []sdk.AuthMethod    `json:"authMethods"`
+	AgentInfo         sdk.Implementation  `json:"agentInfo"`
+}
+
+type agentCapabilities struct {
+	LoadSession bool                    `json:"loadSession"`
+	MCP         sdk.McpCapabilities     `json:"mcpCapabilities"`
+	Prompt      sdk.PromptCapabilities  `json:"promptCapabilities"`
+	Session     sdk.SessionCapabilities `json:"sessionCapabilities"`
+}
+
+func (s *server) initialize(_ context.Context, r sdk.InitializeRequest) (initializeResponse, error) {
 	s.mu.Lock()
 	s.client = clientOf(r)
 	s.mu.Unlock()
 
-	capabilities := sdk.AgentCapabilities{
-		McpCapabilities:    sdk.McpCapabilities{Http: true, Sse: true},
-		PromptCapabilities: sdk.PromptCapabilities{EmbeddedContext: true, Image: true},
-		SessionCapabilities: sdk.SessionCapabilities{
+	capabilities := agentCapabilities{
+		MCP:    sdk.McpCapabilities{Http: true, Sse: true},
+		Prompt: sdk.PromptCapabilities{EmbeddedContext: true, Image: true},
+		Session: sdk.SessionCapabilities{
 			Close:                 &sdk.SessionCloseCapabilities{},
 			AdditionalDirectories: &sdk.SessionAdditionalDirectoriesCapabilities{},
 		},
 	}
 	if !s.options.NoSession {
 		capabilities.LoadSession = true
-		capabilities.SessionCapabilities.List = &sdk.SessionListCapabilities{}
-		capabilities.SessionCapabilities.Resume = &sdk.SessionResumeCapabilities{}
+		capabilities.Session.List = &sdk.SessionListCapabilities{}
+		capabilities.Session.Resume = &sdk.SessionResumeCapabilities{}
 	}
-	return sdk.InitializeResponse{
+	return initializeResponse{
 		ProtocolVersion:   sdk.ProtocolVersionNumber,
-		AgentInfo:         &sdk.Implementation{Name: "agent", Version: s.version},
+		AgentInfo:         sdk.Implementation{Name: "agent", Version: s.version},
+		AuthMethods:       []sdk.AuthMethod{},
 		AgentCapabilities: capabilities,
 	}, nil
 }
