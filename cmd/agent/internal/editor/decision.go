@@ -14,7 +14,7 @@ const reactionTime = 300 * time.Millisecond
 type Decision struct {
 	// Body and Choices are text for the scrollback, as Show takes it.
 	Body, Choices string
-	// Grants holds the choices back until a key can be a reply to the body.
+	// Grants is set if an answer may grant something. The choices then wait until the user can have seen the body.
 	Grants bool
 }
 
@@ -24,7 +24,7 @@ func (e *Editor) Decide(ctx context.Context, decision Decision, prompt string) (
 	return a.text, a.err
 }
 
-// announced reports whether q, which waits to open and may be nil, is a decision whose body is shown.
+// announced reports whether a waiting question is a decision whose body is already shown. q may be nil.
 func (q *question) announced() bool { return q != nil && q.Body != "" }
 
 // due is when the question may open.
@@ -41,7 +41,7 @@ func (q *question) due(typedAt, answeredAt time.Time) time.Time {
 	return due
 }
 
-// printChoices warns if, with them and the prompt, the body's start is out of sight.
+// printChoices prints the choices, with a warning if they and the prompt push the body's start off the screen.
 func (l *loop) printChoices(q *question) {
 	above := q.rows + rowsOf(q.Choices, l.size.cols) + 1 - l.size.rows
 	if above > 0 && q.Body != "" && l.tty.outIsTerminal {

@@ -13,7 +13,7 @@ func (l *loop) handleInput() bool {
 	if l.inputEnded {
 		return false
 	}
-	// Silence counts only up to a read that found nothing, however late it runs.
+	// The input is known to have been silent only up to the last empty read, even if this code runs much later.
 	now := time.Now()
 	input, err := l.tty.read()
 	if len(input) > 0 {
@@ -84,7 +84,7 @@ func (l *loop) forwardSignals() {
 			case received == syscall.SIGCONT:
 				l.continued()
 			}
-			// For SIGWINCH it is enough that a frame follows each job.
+			// SIGWINCH needs no case, since a frame is drawn after each job.
 		})
 	}
 }

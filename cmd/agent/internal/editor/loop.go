@@ -92,7 +92,7 @@ func (l *loop) run() {
 		if !l.away && !l.inputEnded {
 			fds = append(fds, l.tty.inFd)
 		}
-		// While a frame is due, jobs pile up for it and wake nobody.
+		// While a frame is pending, new jobs wait for it and do not wake the loop.
 		if !l.dirty || l.away {
 			fds = append(fds, jobsFd)
 		}

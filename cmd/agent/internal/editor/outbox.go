@@ -22,7 +22,7 @@ type outbox struct {
 	room chan struct{}
 }
 
-// put reports whether the loop is yet to be told.
+// put adds output, and reports whether the caller must post a job for the loop to take it.
 func (o *outbox) put(text string, live []string) (first bool) {
 	o.mu.Lock()
 	defer o.mu.Unlock()

@@ -12,7 +12,7 @@ const (
 	frameBytes = 8 << 10
 )
 
-// ended gives text a last newline if its last line shows anything.
+// ended adds a final newline, unless the last line of text has nothing visible.
 func ended(text string) string {
 	if lastLine := text[strings.LastIndexByte(text, '\n')+1:]; unstyled(lastLine) != "" {
 		return text + "\n"

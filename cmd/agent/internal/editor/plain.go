@@ -22,7 +22,7 @@ func (p *plainLines) end() string {
 }
 
 // kernelEchoes reports whether what is typed shows beside the output by itself.
-// What goes down a pipe as a rule comes out on the same terminal.
+// Piped output usually ends up on the same terminal, as with tee.
 func (l *loop) kernelEchoes() bool {
 	return l.tty.original != nil && !l.tty.outIsFile && (l.question == nil || !l.question.secret)
 }

@@ -96,7 +96,7 @@ func (l *loop) openQuestion() {
 		l.cancelNextQuestion()
 		return
 	}
-	// Output goes first: keys pressed while a slow terminal takes it are early too.
+	// Pending output is written first, so that keys pressed while a slow terminal shows it answer nothing.
 	if l.output.Len() > 0 {
 		l.draw()
 		if l.output.Len() > 0 {
@@ -143,8 +143,8 @@ func (l *loop) pressInQuestion(k key) {
 	}
 }
 
-// editSecret keeps a secret from liner, out of whose kill ring Ctrl-Y would
-// bring it into the open.
+// editSecret edits without liner, whose kill ring would let Ctrl-Y paste the
+// secret into a visible field.
 func editSecret(f *field, k key) {
 	switch k.code {
 	case keyText, keyPaste:

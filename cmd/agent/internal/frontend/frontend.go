@@ -14,9 +14,9 @@ type UI interface {
 	event.UI
 	// Print shows a command's own output.
 	Print(text string)
-	// PrintDiff shows a unified diff as such output.
+	// PrintDiff shows a unified diff as a command's output.
 	PrintDiff(diff string)
-	// PrintAnswer shows Markdown from the model as such output.
+	// PrintAnswer shows Markdown from the model as a command's output.
 	PrintAnswer(text string)
 	// Width is how many cells a line may have, or zero for any number.
 	Width() int
@@ -29,7 +29,7 @@ type UI interface {
 type Console interface {
 	// PrintOutput is Print for lines that are not prose, and are not wrapped as such.
 	PrintOutput(lines string)
-	// ShowUnfinished shows the line that is still being written, in place of the last such.
+	// ShowUnfinished shows the line that is still being written, in place of the previous unfinished one.
 	ShowUnfinished(line string)
 }
 

@@ -70,7 +70,7 @@ func RowsOf[T any](items []T, row func(T) []string) [][]string {
 	return rows
 }
 
-// Marked says of an item that it is the current one, if it is.
+// Marked adds a mark to an item if it is the current one.
 func Marked(item string, current bool) string {
 	if current {
 		return item + " (current)"

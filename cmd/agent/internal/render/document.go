@@ -23,7 +23,7 @@ type document struct {
 	drafting   bool // the rows are a preview
 }
 
-// draft is a copy that can be finished without harm to d.
+// draft returns a copy that can be finished without changing d.
 func (d *document) draft() *document {
 	draft := *d
 	draft.rows, draft.drafting, draft.containers = nil, true, slices.Clone(d.containers)

@@ -86,7 +86,7 @@ func closeMarkup(source string) string {
 		in = parseInline(closed, plain, Style{})
 	}
 	for _, d := range slices.Backward(in.delimiters) {
-		// One star is as likely a pointer, unless its partner was just trimmed.
+		// A single star may be a pointer, so it is closed only if a closing star was just trimmed.
 		if d.Char == '*' && (d.Length > 1 || strings.HasSuffix(strings.TrimSpace(source), "*")) {
 			closed += strings.Repeat("*", d.Length)
 		}
