@@ -51,6 +51,9 @@ const (
 // Facts states where and when the agent works, by topic.
 func Facts(dirs paths.Dirs, now time.Time) map[string]string {
 	where := fmt.Sprintf("Workspace: %s (%s, bash).", dirs.Workspace, runtime.GOOS)
+	if runtime.GOOS == "darwin" {
+		where += " That may be bash 3.2, which misreads a here-document inside $(...): commit with git commit -F -."
+	}
 	if dirs.Dir != dirs.Workspace {
 		where += fmt.Sprintf(" Commands and relative paths start in %s.", dirs.Dir)
 	}

@@ -124,6 +124,7 @@ func (s *Sections) current(ctx context.Context) map[string]string {
 	sections := maps.Clone(s.read)
 	if s.Scope >= Workspace {
 		maps.Copy(sections, Facts(s.Env().Dirs, time.Now()))
+		sections[topicSandbox] = s.sandboxSection()
 	}
 	if s.Scope == Everything {
 		options := s.Policy.Live.Options()

@@ -45,6 +45,19 @@ func TestAutoRunsCommandsInTheSandbox(t *testing.T) {
 	}
 }
 
+func TestTheModelIsToldOfTheSandboxBeforeItsFirstCall(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.needSandbox()
+	r.unattended("auto")
+	r.wantIn(string(r.last().Body), "run in a sandbox", "no network")
+	r.unattended("edit")
+	r.wantNotIn(string(r.last().Body), "run in a sandbox")
+	r.write("~/.agentrc.lua", `sandbox { network = true }`)
+	r.unattended("auto")
+	r.wantIn(string(r.last().Body), "It has the network")
+}
+
 func TestAnApprovedCommandLeavesTheSandboxOnlyIfItAskedTo(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, shell("touch ~/first"), unsandboxed("touch ~/second"), says("all done"))

@@ -70,6 +70,9 @@ func (s *Sandbox) Follow(earlier *Sandbox) *Sandbox {
 // Check returns nil if the sandbox works here, and else says how to fix that. Only the first call does any work.
 func (s *Sandbox) Check() error { return s.check() }
 
+// Bounds returns what the sandbox enforces, which must not be changed.
+func (s *Sandbox) Bounds() *confine.Bounds { return s.bounds() }
+
 // Name is that of the system's sandbox.
 func (s *Sandbox) Name() string { return name }
 

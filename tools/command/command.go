@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"agentrc/internal/proc"
+	"agentrc/internal/sandbox/confine"
 	"agentrc/permissions"
 	"agentrc/permissions/shell"
 	"agentrc/tools"
@@ -126,7 +127,9 @@ func (c call) run(ctx context.Context, execCtx tools.ExecContext) (tools.Result,
 		status = fmt.Sprintf("[exit status %d]", exit.Code)
 	}
 	failed := status != ""
-	notes := []string{c.unitNote, watch.advice(failed, exit.Note), cmp.Or(status, c.lostNote())}
+	// A pipe or a later command hides a failure. What only reads, such as grep, is likely to quote an error.
+	mayHaveFailed := failed || strings.ContainsAny(c.line, "|;&\n") && execCtx.Confinement != confine.ReadOnly
+	notes := []string{c.unitNote, watch.advice(mayHaveFailed, exit.Note), cmp.Or(status, c.lostNote())}
 	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 	return tools.Result{Text: cmp.Or(output.Finish(strings.Join(notes, "\n")), "[no output]"), Failed: failed}, nil
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"agentrc/internal/proc"
+	"agentrc/internal/sandbox/confine"
 	"agentrc/internal/testkit"
 	"agentrc/tools/command"
 	"agentrc/tools/tooltest"
@@ -113,11 +114,17 @@ func TestTheModelIsToldWhatTheSandboxStopped(t *testing.T) {
 		"echo 'rm: cannot remove: Device or resource busy'; exit 1":          "cannot be removed",
 		`echo 'errors.go:3: return errors.New("permission denied")'`:         "",
 		"echo 'go: writing stat cache: mkdir /a: read-only file system'":     "",
+		"(echo 'npm error code EAI_AGAIN'; exit 1) | tail":                   "no network",
+		"echo 'fatal: failed to write commit object'; exit 128":              "signing keys",
 		"echo 'FAIL: TestX'; exit 1":                                         "",
 	} {
 		if got := b.Call(name, tooltest.Args{"command": line}).Text; strings.Contains(got, ask) != (want != "") || !strings.Contains(got, want) {
 			t.Errorf("%s: got %q", line, got)
 		}
+	}
+	b.ExecCtx.Confinement = confine.ReadOnly
+	if got := b.Call(name, tooltest.Args{"command": "echo 'a.js:3: case EAI_AGAIN' | head"}).Text; strings.Contains(got, ask) {
+		t.Errorf("a search got %q", got)
 	}
 	note = "The sandbox took back x."
 	tooltest.Want(t, b.Call(name, tooltest.Args{"command": "true"}), false, note, ask)

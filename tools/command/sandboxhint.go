@@ -27,9 +27,13 @@ var symptoms = []symptom{
 	},
 	{
 		"secrets, credential folders, the agent's data and the system's sockets are hidden",
+		[]string{"permission denied", "eacces", "docker daemon", "docker.sock"},
+	},
+	{
+		"signing keys, ssh-agent and gpg-agent are out of reach; keep signing on",
 		[]string{
-			"permission denied", "eacces", "docker daemon", "docker.sock",
-			"authentication agent", "connecting to agent", "failed to sign",
+			"authentication agent", "connecting to agent", "failed to sign", "signing failed",
+			"load public key", "get agent socket", "failed to write commit object", "unable to sign",
 		},
 	},
 	{
@@ -108,10 +112,10 @@ var signStarts = sync.OnceValue(func() *[1 << startBits]bool {
 
 // advice tells the model what may have stopped the command, what the sandbox did about it, and how to ask.
 // Of a command that succeeded, output that merely mentions an error says nothing.
-func (w *stopWatcher) advice(failed bool, note string) string {
+func (w *stopWatcher) advice(mayHaveFailed bool, note string) string {
 	var limits []string
 	for i, s := range symptoms {
-		if w.reported&(1<<i) != 0 || failed && w.mentioned&(1<<i) != 0 {
+		if w.reported&(1<<i) != 0 || mayHaveFailed && w.mentioned&(1<<i) != 0 {
 			limits = append(limits, s.limit)
 		}
 	}
