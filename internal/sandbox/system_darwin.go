@@ -56,6 +56,12 @@ func (s *Sandbox) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, e
 		scope.Scratch = []string{s.temp, s.cacheDir(r)}
 	}
 	if scope.Writable {
+		scope.Shared = s.sharedTemp()
+		// The JVM reaches loopback as ::ffff:127.0.0.1, which Seatbelt does not take for localhost.
+		if !scope.Bounds.Network {
+			options := strings.TrimSpace("-Djava.net.preferIPv4Stack=true " + s.getenv("JAVA_TOOL_OPTIONS"))
+			env = append(env, "JAVA_TOOL_OPTIONS="+options)
+		}
 		s.mu.Lock()
 		scope.GitPrograms = s.surveyor.GitPrograms()
 		s.mu.Unlock()
@@ -63,6 +69,15 @@ func (s *Sandbox) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, e
 	job.Argv = append([]string{sandboxExec, "-p", seatbelt.Profile(scope), "--"}, job.Argv...)
 	job.Env = slices.Concat(s.launcher.Environ(), env, []string{"PWD=" + job.Dir}, job.Env)
 	return s.jobs.Run(ctx, job)
+}
+
+// sharedTemp returns /tmp and the user's own temporary folder, which Apple's mktemp and xcrun always use.
+func (s *Sandbox) sharedTemp() []string {
+	dirs := []string{"/private/tmp"}
+	if own := paths.Resolve(s.getenv("TMPDIR")); paths.Within("/private/var/folders", own) {
+		dirs = append(dirs, own)
+	}
+	return dirs
 }
 
 func (s *Sandbox) prepare() error {

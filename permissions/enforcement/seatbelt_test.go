@@ -22,6 +22,7 @@ func profileFor(t *testing.T, writable bool, rules permissions.Rules) string {
 	scope := seatbelt.Scope{Dirs: dirs, Bounds: policy.Bounds(), Roots: []string{project}, Writable: writable, GitPrograms: []string{project + "/tools/hooks"}}
 	if writable {
 		scope.Scratch = []string{"/private/tmp/agent-1"}
+		scope.Shared = []string{"/private/tmp", "/private/var/folders/a/b/T"}
 	}
 	return seatbelt.Profile(scope)
 }
@@ -107,11 +108,12 @@ func TestSeatbeltFiles(t *testing.T) {
 	writing, reading := parse(t, profileFor(t, true, policy)), parse(t, profileFor(t, false, policy))
 	// r is for reading, w for writing, and u for removing or renaming.
 	for want, paths := range map[string]string{
-		"rwu": "a.go .env.example go.env id_rsa.pub .git/index .git/refs/heads/config db/a.sql lib/cacert.pem /private/tmp/agent-1/a",
+		"rwu": "a.go .env.example go.env id_rsa.pub .git/index .git/refs/heads/config db/a.sql lib/cacert.pem /private/tmp/agent-1/a " +
+			"/private/tmp/a /private/var/folders/a/b/T/xcrun_db node_modules/a/key.pem a/node_modules/b/.agentrc.lua",
 		"rw-": ".git db data tools .claude",
 		"r--": ".git/config .git/hooks/pre-commit .git/commondir .git/modules/a/b/config .git/worktrees/a/config.worktree sub/.GIT/hooks/a tools/hooks/a " +
-			".agentrc.lua sub/agents.md .agents/hooks.json .claude/skills/a db/migrations db/migrations/1.sql a/b.lock " +
-			"/Users/a/.zshrc /Users/a/.config/agent/settings.json /private/tmp/a /etc/ssl/root.pem",
+			".agentrc.lua sub/agents.md .agents/hooks.json .claude/skills/a db/migrations db/migrations/1.sql a/b.lock DB/Migrations/2.sql node_modules/a/.git/config " +
+			"/Users/a/.zshrc /Users/a/.config/agent/settings.json /private/tmp /private/tmp/com.apple.launchd.a/Listeners /etc/ssl/root.pem",
 		"---": ".env app/.ENV.local sample.key id_ed25519 data/private/a /Users/a/.ssh/config /Users/a/other/.env /Users/a/.local/share/agent/a",
 	} {
 		for path := range strings.FieldsSeq(paths) {
@@ -126,6 +128,27 @@ func TestSeatbeltFiles(t *testing.T) {
 					t.Errorf("read-only: %s %s: allowed is %v", operation, path, got)
 				}
 			}
+		}
+	}
+}
+
+func TestSeatbeltTakesEveryStringOfALongPath(t *testing.T) {
+	deep := "/Users/a" + strings.Repeat("/node_modules/a-long-name", 20)
+	dirs := paths.Dirs{Dir: deep, Workspace: deep, Home: "/Users/a", ConfigDir: "/Users/a/c", DataDir: "/Users/a/d"}
+	policy, err := permissions.NewPolicy(dirs, permissions.Rules{Protect: []permissions.Rule{{Pattern: deep + "/db/**"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	profile := seatbelt.Profile(seatbelt.Scope{Dirs: dirs, Bounds: policy.Bounds(), Roots: []string{deep}, Writable: true})
+	for _, text := range regexp.MustCompile(`"(?:[^"\\]|\\.)*"`).FindAllString(profile, -1) {
+		if len(text) > 1025 || strings.Contains(text, "-]") {
+			t.Errorf("Seatbelt may refuse %s", text)
+		}
+	}
+	// The workspace's own path makes no package of it.
+	for name, want := range map[string]bool{"a.go": true, ".agentrc.lua": false, ".env": false, "db/a": false} {
+		if got := allows(parse(t, profile), "file-write-data", deep+"/"+name); got != want {
+			t.Errorf("%s: allowed is %v", name, got)
 		}
 	}
 }

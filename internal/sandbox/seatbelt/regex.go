@@ -33,7 +33,7 @@ func globRegex(glob string) string {
 			class := string(rest[:classLength(rest)])
 			rest = rest[classLength(rest)-1:]
 			// As the policy does, take app/[id] both ways.
-			out.WriteString("(" + strings.Replace(class, "[!", "[^", 1) + "|" + literalRegex(class) + ")")
+			out.WriteString("(" + classRegex(class) + "|" + literalRegex(class) + ")")
 		case char == '{':
 			closers = append(closers, ")")
 			out.WriteString("(")
@@ -52,6 +52,17 @@ func globRegex(glob string) string {
 		}
 	}
 	return out.String()
+}
+
+// classRegex takes a last dash out of a class, since Apple's parser may read it as an unfinished range.
+func classRegex(class string) string {
+	if rest, negated := strings.CutPrefix(class, "[!"); negated {
+		return "[^" + rest
+	}
+	if start, found := strings.CutSuffix(class, "-]"); found && start != "[" && start[1] != '^' {
+		return start + "]|-"
+	}
+	return class
 }
 
 // classLength measures the class that a glob starts with, or is 0.

@@ -13,8 +13,8 @@ import (
 const project = `/Users/a/my "app" (1)`
 
 func TestRegexesMatchWhatGlobsDo(t *testing.T) {
-	paths := strings.Fields("/a /a/b /a/b/c.go /a.go /ab /a/1 /a/x.y /a+b /a/{x} /ä")
-	for text := range strings.FieldsSeq(`/a/** /**/*.go /**.go /a* /a/? /a/[0-9] /a/[!0-9] /a/[[:digit:]] /a{,b} /a{.go,} /{a,ab}/{b,x.y} /a+b /a/\{x\} /ä`) {
+	paths := strings.Fields("/a /a/b /a/b/c.go /a.go /ab /a/1 /a/x.y /a/x-y /a+b /a/{x} /ä")
+	for text := range strings.FieldsSeq(`/a/** /**/*.go /**.go /a* /a/? /a/[0-9] /a/x[._-]y /a/[!0-9] /a/[[:digit:]] /a{,b} /a{.go,} /{a,ab}/{b,x.y} /a+b /a/\{x\} /ä`) {
 		glob, err := pathglob.Compile(text)
 		if err != nil {
 			t.Fatal(err)
