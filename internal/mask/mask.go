@@ -29,42 +29,48 @@ type Masker struct {
 	patterns []*regexp.Regexp
 }
 
-// AddEnviron masks the long values of variables that are named like secrets.
+// AddEnviron masks the secrets in variables, but for those that ordinary text could hold too.
 func (m *Masker) AddEnviron(environ []string) {
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
-		if len(value) >= minGuessedLength && namedLikeSecret(name, value) {
-			m.Add(name, value)
+		for _, found := range secretsOf(name, value) {
+			m.Add(name, found)
 		}
 	}
 }
 
-var (
-	// secretWords end a word in the name of a variable that holds a secret.
-	secretWords = []string{"TOKEN", "KEY", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE"}
-	// pointerWords end the name of one that holds only where a secret is, or what it is called.
-	pointerWords = []string{"FILE", "PATH", "DIR", "URL", "URI", "ID", "NAME", "CMD", "COMMAND"}
-	placeholders = []string{
-		"not-needed", "not_needed", "not-required", "lm-studio", "sk-no-key-required", "no-key-required",
-		"your-api-key",
+// secretsOf returns what is worth looking for in any text, out of one value.
+func secretsOf(name, value string) []string {
+	found := slices.DeleteFunc(secretsWithin(value), func(part string) bool { return !isDistinctive(part) })
+	long := len(value) >= minGuessedLength
+	if isWholeSecret(name, value) && (long || isDistinctive(value)) {
+		found = append(found, value)
 	}
-)
+	return found
+}
 
-func namedLikeSecret(name, value string) bool {
-	words := strings.Split(strings.ToUpper(name), "_")
-	last := words[len(words)-1]
-	if slices.Contains(pointerWords, last) {
+// sampleWords are what people make up a password from, where it guards nothing.
+var sampleWords = []string{
+	"secret", "passw", "token", "key", "change", "your", "example", "test", "dev", "local", "admin", "postgres",
+}
+
+// isDistinctive reports whether a value is unlike the words and names in source code.
+func isDistinctive(value string) bool {
+	switch {
+	case len(value) < MinKeyLength, strings.ContainsAny(value[:1], "$<{%"), strings.Contains(value, markOpen):
 		return false
-	}
-	// PWD may also be a working folder.
-	if last == "PASS" || last == "PAT" || last == "PWD" && !strings.HasPrefix(value, "/") {
+	case hasDigit(value) && !madeOf(value, digits+".-"):
 		return true
+	case madeOf(value, lowerLetters+"_-. "), madeOf(value, upperLetters+"_"):
+		lower := strings.ToLower(value)
+		return len(value) >= 16 &&
+			!slices.ContainsFunc(sampleWords, func(word string) bool { return strings.Contains(lower, word) })
 	}
-	return slices.ContainsFunc(words, func(word string) bool {
-		return slices.ContainsFunc(secretWords, func(end string) bool {
-			return strings.HasSuffix(word, end)
-		})
-	})
+	return len(value) >= minGuessedLength
+}
+
+var placeholders = []string{
+	"not-needed", "not_needed", "not-required", "lm-studio", "sk-no-key-required", "no-key-required", "your-api-key",
 }
 
 // Add masks value. If it has several lines, each is masked by itself, since tools number and cut lines.
@@ -84,7 +90,7 @@ func (m *Masker) Add(name, value string) {
 // isPlaceholder knows what people give as the key of a server that wants none.
 // Masking a plain word would garble ordinary text.
 func isPlaceholder(value string) bool {
-	return len(value) < minGuessedLength && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") == "" ||
+	return len(value) < minGuessedLength && madeOf(value, lowerLetters) ||
 		slices.Contains(placeholders, strings.ToLower(value))
 }
 
@@ -101,7 +107,7 @@ func (m *Masker) Mask(text string) string {
 	defer m.mu.RUnlock()
 	for _, s := range m.secrets {
 		if strings.Contains(text, s.value) {
-			mark := markOpen + s.name + markClose
+			mark := Mark(s.name)
 			text = m.betweenMarks(text, func(part string) string { return strings.ReplaceAll(part, s.value, mark) })
 		}
 	}

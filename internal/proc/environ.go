@@ -7,10 +7,11 @@ import (
 	"agentrc/internal/mask"
 )
 
-// credentialNames are the variables that hold keys to model providers.
+// credentialNames are the variables that hold keys to model providers. AWS's general
+// credentials are not among them: without those, its tools silently use the default account.
 var credentialNames = []string{
 	"API_KEY", "AI_GATEWAY_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN",
-	"AWS_ACCESS_KEY_ID", "AWS_BEARER_TOKEN_BEDROCK", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN",
+	"AWS_BEARER_TOKEN_BEDROCK",
 	"AZURE_OPENAI_API_KEY", "CEREBRAS_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN", "CODEX_ACCESS_TOKEN",
 	"CODEX_API_KEY", "COHERE_API_KEY", "CUSTOM_API_KEY", "DEEPSEEK_API_KEY", "FIREWORKS_API_KEY",
 	"GEMINI_API_KEY", "GOOGLE_API_KEY", "GROQ_API_KEY", "MINIMAX_API_KEY", "MISTRAL_API_KEY",
@@ -49,7 +50,7 @@ func (l *Launcher) WithholdName(name string) {
 	}
 }
 
-// Pass lets children have the named variable although it is a credential.
+// Pass lets children have the named variable although it is a credential, in the sandbox too.
 func (l *Launcher) Pass(name string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -68,6 +69,21 @@ func (l *Launcher) Environ() []string {
 		}
 		return slices.Contains(credentialNames, name) || slices.Contains(l.keys, strings.TrimSpace(value))
 	})
+}
+
+// Marks returns the entries that put a mark in place of each value that may be secret, for a confined child.
+func (l *Launcher) Marks() (entries []string) {
+	environ := l.Environ()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, entry := range environ {
+		name, value, _ := strings.Cut(entry, "=")
+		secret := mask.MayBeSecret(name, value) || slices.Contains(l.keys, strings.TrimSpace(value))
+		if secret && !slices.Contains(l.passed, name) {
+			entries = append(entries, name+"="+mask.Mark(name))
+		}
+	}
+	return entries
 }
 
 // LookupEnv finds a variable among NAME=value entries, of which the last counts.

@@ -70,7 +70,7 @@ func (s *Sandbox) openCache(r rights) ([]string, error) {
 
 // environ returns the variables that every confined command gets.
 func (s *Sandbox) environ(r rights, temp string) ([]string, error) {
-	env := []string{"TMPDIR=" + temp, "TMP=" + temp, "TEMP=" + temp}
+	env := append(s.launcher.Marks(), "TMPDIR="+temp, "TMP="+temp, "TEMP="+temp)
 	if r != writeRoots {
 		env = append(env, "GIT_OPTIONAL_LOCKS=0")
 	}

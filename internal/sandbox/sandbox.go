@@ -55,7 +55,8 @@ func (s *Sandbox) SameBounds(other *Sandbox) bool {
 	return s.dirs == other.dirs &&
 		s.bounds().Equal(other.bounds()) &&
 		slices.Equal(s.roots(), other.roots()) &&
-		slices.Equal(s.launcher.Environ(), other.launcher.Environ())
+		slices.Equal(s.launcher.Environ(), other.launcher.Environ()) &&
+		slices.Equal(s.launcher.Marks(), other.launcher.Marks())
 }
 
 // Follow makes a new sandbox distrust the commits that the commands of an earlier one, which may

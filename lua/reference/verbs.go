@@ -88,7 +88,7 @@ var verbs = Section{
 		},
 		{
 			Name: "pass_env", Usage: "pass_env { name }", Params: []string{patterns},
-			Doc: "Lets child processes have these credentials.",
+			Doc: "Lets child processes have these providers' keys, and lets these variables into the sandbox.",
 		},
 		{
 			Name: "redact", Usage: "redact { expression }", Params: []string{patterns},

@@ -1,0 +1,49 @@
+package mask_test
+
+import (
+	"strings"
+	"testing"
+
+	"agentrc/internal/mask"
+)
+
+func TestMayBeSecret(t *testing.T) {
+	for want, entries := range map[bool][]string{
+		true: {
+			"PGPASSWORD=x", "DB_PASS=1234", "GITHUB_TOKEN=short", "BW_SESSION=dummyVaultSecret05", "apiKey=abc",
+			"SLACK_WEBHOOK_URL=https://hooks.example.invalid/services/T0/B0/x",
+			"STORAGE=AccountName=a;AccountKey=dummy==", `GOOGLE={"private_key":"dummy"}`,
+			`DOCKER={"auths":{"r":{"auth":"dummy"}}}`, "DATABASE_URL=postgres://app:horse@db/app",
+			"JDBC_URL=jdbc:postgresql://db/app?password=dummy", "AWS_ACCESS_KEY_ID=AKIADUMMYDUMMY000001",
+			"AWS_SECRET_ACCESS_KEY=/Jal4XUtnF3MIaK7MDeNGbPx9fiCYdUmM1yKeY00", "MINE=q8Zr4LmX0vTb7NcY2sKd9WfH",
+			"MINE=0123456789abcdef0123456789abcdef", "PEM=-----BEGIN PRIVATE KEY-----",
+			"GIT_CONFIG_VALUE_0=AUTHORIZATION: basic ZHVtbXk6ZHVtbXk=", "MAVEN_OPTS=-Xmx1g -Ddb.password=horse",
+		},
+		false: {
+			"PATH=/usr/bin:/bin", "PWD=/home/a", "OLDPWD=/tmp", "SSH_AUTH_SOCK=/tmp/ssh-X4bQ9z/agent.1", "NPM_TOKEN=",
+			"DESKTOP_SESSION=ubuntu", "XDG_SESSION_TYPE=x11", "DBUS_SESSION_BUS_ADDRESS=unix:path=/run/user/1000/bus",
+			"GOOGLE_APPLICATION_CREDENTIALS=/home/a/k.json", "TOKEN_LIMIT=4096", "USE_TOKEN=true", "LANG=en_US.UTF-8",
+			"GIT_CONFIG_KEY_0=user.name", "GITHUB_SHA=0123456789abcdef0123456789abcdef01234567",
+			"DATABASE_URL=postgres://app@db:5432/app", "GOPRIVATE=example.com/team2/*", "GOFLAGS=-mod=mod -tags=e2e",
+			"CARGO_BUILD_TARGET=x86_64-unknown-linux-gnu", "GIT_AUTHOR_EMAIL=someone2@example.com", "_=/usr/bin/env",
+			"LS_COLORS=rs=0:di=01;34:*.key=01;31", "GOPROXY=https://proxy.example:8080,direct",
+			"JOB=IntegrationTestsUbuntu2204",
+		},
+	} {
+		for _, entry := range entries {
+			name, value, _ := strings.Cut(entry, "=")
+			if mask.MayBeSecret(name, value) != want {
+				t.Errorf("%s: want %v", entry, want)
+			}
+		}
+	}
+}
+
+func TestThePasswordWithinAVariableIsMasked(t *testing.T) {
+	var m mask.Masker
+	m.AddEnviron([]string{"A=postgres://app:correct-Horse@db/app", "B=postgres://postgres:postgres@db", "PGPASSWORD=Horse06!x"})
+	const want = "app:[masked:A]@db postgres [masked:PGPASSWORD]"
+	if got := m.Mask("app:correct-Horse@db postgres Horse06!x"); got != want {
+		t.Errorf("got %q", got)
+	}
+}
