@@ -41,11 +41,12 @@ func History(a Agent) tools.Tool {
 func search(ctx context.Context, a Agent, query session.Query) (tools.Result, error) {
 	var hits []string
 	best, count := 1, 0
-	for ev, err := range a.Recorder().Log().Mentioning(query) {
-		if err = errors.Join(err, ctx.Err()); err != nil {
+	recorder := a.Recorder()
+	for ev, readErr := range recorder.Log().Mentioning(query) {
+		if err := errors.Join(readErr, ctx.Err()); err != nil {
 			return tools.Result{}, err
 		}
-		if ev.Agent != a.Recorder().Agent {
+		if ev.Agent != recorder.Agent {
 			continue
 		}
 		for _, passage := range session.Passages(ev) {
@@ -56,7 +57,8 @@ func search(ctx context.Context, a Agent, query session.Query) (tools.Result, er
 			if words > best {
 				best, count, hits = words, 0, nil
 			}
-			if count++; len(hits) == maxHits {
+			count++
+			if len(hits) == maxHits {
 				hits = slices.Delete(hits, maxHits/2, maxHits/2+1)
 			}
 			hits = append(hits, fmt.Sprintf("#%d %s: %s", ev.Seq, passage.Speaker, excerpt))
@@ -66,7 +68,8 @@ func search(ctx context.Context, a Agent, query session.Query) (tools.Result, er
 		return tools.Text("Nothing in this conversation matches."), nil
 	}
 	if count > len(hits) {
-		hits = slices.Insert(hits, maxHits/2, fmt.Sprintf("[%d more between these; add words to narrow the search]", count-len(hits)))
+		gap := fmt.Sprintf("[%d more between these; add words to narrow the search]", count-len(hits))
+		hits = slices.Insert(hits, maxHits/2, gap)
 	}
 	return tools.Text(strings.Join(hits, "\n\n")), nil
 }

@@ -19,9 +19,9 @@ func transcribe(messages []llm.Message, maxResult int) string {
 			case llm.PartText:
 				fmt.Fprintf(&out, "[%s] %s\n", message.Role, part.Text)
 			case llm.PartCall:
-				fmt.Fprintf(&out, "[call] %s %s\n", part.Name, shorten(part.Args, maxResult))
+				fmt.Fprintf(&out, "[call] %s %s\n", part.Name, elideMiddle(part.Args, maxResult))
 			case llm.PartResult:
-				fmt.Fprintf(&out, "[result] %s\n", shorten(part.Text, maxResult))
+				fmt.Fprintf(&out, "[result] %s\n", elideMiddle(part.Text, maxResult))
 			case llm.PartImage:
 				out.WriteString("[image]\n")
 			}
@@ -30,8 +30,8 @@ func transcribe(messages []llm.Message, maxResult int) string {
 	return text.Valid([]byte(out.String()))
 }
 
-// shorten keeps the start and the end of a text that is longer than limit.
-func shorten(text string, limit int) string {
+// elideMiddle keeps the start and the end of a text that is longer than limit.
+func elideMiddle(text string, limit int) string {
 	const gap = " […] "
 	if len(text) <= limit {
 		return text
@@ -44,6 +44,7 @@ func shorten(text string, limit int) string {
 // of model, or of the one in use if that is empty.
 func Recent(a Agent, model string) string {
 	conversation := a.Recorder().Conversation()
-	room := int(0.7*float64(a.Model().WindowOf(model))*conversation.BytesPerToken()) - session.SetupBytes(conversation.Setup)
-	return shorten(transcribe(conversation.Messages, tools.DefaultOutputLimit), max(room, maxResultBytes))
+	window := float64(a.Model().WindowOf(model))
+	room := int(recentShare*window*conversation.BytesPerToken()) - session.SetupBytes(conversation.Setup)
+	return elideMiddle(transcribe(conversation.Messages, tools.DefaultOutputLimit), max(room, maxResultBytes))
 }

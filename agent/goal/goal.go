@@ -34,10 +34,13 @@ type Agent interface {
 
 // Hooks returns the hooks that pursue a goal. They come after any other check of the work.
 func Hooks(a Agent) []hook.Hook {
-	evaluate := func(ctx context.Context, _ hook.Input) (hook.Result, error) { return evaluate(ctx, a) }
+	check := func(ctx context.Context, _ hook.Input) (hook.Result, error) { return evaluate(ctx, a) }
 	pauseIfStopped := func(context.Context, hook.Input) (hook.Result, error) { return pause(a) }
 	return []hook.Hook{
-		{Event: hook.BeforeStop, Source: "/goal", BuiltIn: true, Timeout: time.Hour, Required: true, MaxRepeats: math.MaxInt, Run: evaluate},
+		{
+			Event: hook.BeforeStop, Source: "/goal", BuiltIn: true, Run: check,
+			Timeout: time.Hour, Required: true, MaxRepeats: math.MaxInt,
+		},
 		{Event: hook.TurnEnd, Source: "/goal", BuiltIn: true, Run: pauseIfStopped},
 		{Event: hook.SessionStart, Source: "/goal", BuiltIn: true, Run: pauseIfStopped}, // after a kill
 	}
@@ -45,19 +48,22 @@ func Hooks(a Agent) []hook.Hook {
 
 // Command carries out /goal. It returns text for the user, or gives send the message that starts the work.
 func Command(ctx context.Context, a Agent, args string, send func(message string)) (string, error) {
-	goal := a.Recorder().Conversation().Goal
-	_, used := a.Recorder().Meter().Usage()
+	recorder := a.Recorder()
+	goal := recorder.Conversation().Goal
+	_, used := recorder.Meter().Usage()
+	tokens := used.Prompt() + used.Output
 	switch {
 	case goal.Condition == "" && (args == "" || args == "pause" || args == "resume" || args == "clear"):
 		return "There is no goal. Set one with /goal CONDITION.", nil
 	case args == "":
-		return fmt.Sprintf("Goal (%s): %s\nSet %v ago; %d turns and %d tokens since. Last verdict: %s", goal.State, goal.Condition,
-			time.Since(goal.Since).Round(time.Second), goal.Turns, used.Prompt()+used.Output-goal.TokensBefore, cmp.Or(goal.Reason, "none yet")), nil
+		age, verdict := time.Since(goal.Since).Round(time.Second), cmp.Or(goal.Reason, "none yet")
+		return fmt.Sprintf("Goal (%s): %s\nSet %v ago; %d turns and %d tokens since. Last verdict: %s",
+			goal.State, goal.Condition, age, goal.Turns, tokens-goal.TokensBefore, verdict), nil
 	case args == "clear":
-		return "The goal is cleared.", a.Recorder().Record(event.Goal{})
+		return "The goal is cleared.", recorder.Record(event.Goal{})
 	case args == "pause":
 		goal.State = event.GoalPaused
-		return "The goal is paused.", a.Recorder().Record(goal)
+		return "The goal is paused.", recorder.Record(goal)
 	case args == "resume":
 		goal.State, goal.TurnsBefore = event.GoalActive, goal.Turns
 	case utf8.RuneCountInString(args) > maxCondition:
@@ -67,40 +73,52 @@ func Command(ctx context.Context, a Agent, args string, send func(message string
 		if err != nil {
 			return "", err
 		}
-		goal = event.Goal{Condition: a.Env().Launcher.Secrets.Mask(condition), State: event.GoalActive, Since: time.Now(), TokensBefore: used.Prompt() + used.Output}
+		condition = a.Env().Launcher.Secrets.Mask(condition)
+		goal = event.Goal{Condition: condition, State: event.GoalActive, Since: time.Now(), TokensBefore: tokens}
 	}
-	if err := a.Recorder().Record(goal); err != nil {
+	if err := recorder.Record(goal); err != nil {
 		return "", err
 	}
 	send("Work until this is true, and show the evidence: " + goal.Condition)
 	return "", nil
 }
 
+// evaluate asks the evaluator model whether an active goal is met, and begins another turn if it is not.
 func evaluate(ctx context.Context, a Agent) (hook.Result, error) {
-	goal := a.Recorder().Conversation().Goal
+	recorder := a.Recorder()
+	goal := recorder.Conversation().Goal
 	if goal.State != event.GoalActive {
 		return hook.Result{}, nil
 	}
-	defer a.Recorder().Progress("checking the goal")()
-	text := fmt.Sprintf("<transcript>\n%s</transcript>\nThe goal: %s\nIs it met?", compact.Recent(a, a.Live().Options().EvaluatorModel), goal.Condition)
-	answer, err := a.Model().Complete(ctx, a.Live().Options().EvaluatorModel, evaluator, text)
+	defer recorder.Progress("checking the goal")()
+	options := a.Live().Options()
+	transcript := compact.Recent(a, options.EvaluatorModel)
+	request := fmt.Sprintf("<transcript>\n%s</transcript>\nThe goal: %s\nIs it met?", transcript, goal.Condition)
+	answer, err := a.Model().Complete(ctx, options.EvaluatorModel, evaluator, request)
 	if err != nil && !errors.Is(err, inference.ErrCutOff) {
 		return hook.Result{}, err
 	}
 	met, reason := verdictIn(answer)
-	goal.Turns, goal.Reason = goal.Turns+1, reason
-	hookResult := hook.Result{Notice: "The goal is not met yet: " + reason, Prompt: fmt.Sprintf("The goal is not met yet: %s\nGo on until this is true: %s", reason, goal.Condition), NewTurn: true}
-	switch limit := a.Live().Options().GoalTurns; {
+	goal.Turns++
+	goal.Reason = reason
+	var result hook.Result
+	switch {
 	case met:
-		goal.State, hookResult = event.GoalAchieved, hook.Result{Notice: "The goal is met: " + reason}
-	case goal.Turns-goal.TurnsBefore >= limit:
-		hookResult = hook.Result{Deny: true, Reason: fmt.Sprintf("the goal is not met after %d turns: %s", limit, reason)}
+		goal.State = event.GoalAchieved
+		result.Notice = "The goal is met: " + reason
+	case goal.Turns-goal.TurnsBefore >= options.GoalTurns:
+		result.Deny = true
+		result.Reason = fmt.Sprintf("the goal is not met after %d turns: %s", options.GoalTurns, reason)
+	default:
+		result.Notice = "The goal is not met yet: " + reason
+		result.Prompt = result.Notice + "\nGo on until this is true: " + goal.Condition
+		result.NewTurn = true
 	}
 	// The user may have paused or cleared it meanwhile.
-	if a.Recorder().Conversation().Goal.State != event.GoalActive {
+	if recorder.Conversation().Goal.State != event.GoalActive {
 		return hook.Result{}, nil
 	}
-	return hookResult, a.Recorder().Record(goal)
+	return result, recorder.Record(goal)
 }
 
 // verdictIn takes anything but a clear yes for a no.
@@ -116,7 +134,7 @@ func verdictIn(answer string) (met bool, reason string) {
 	return verdict.Met, cmp.Or(verdict.Reason, "no reason was given")
 }
 
-// pause keeps the user's next message from setting the whole goal off again.
+// pause suspends an active goal, so that the user's next message does not set it off again.
 func pause(a Agent) (hook.Result, error) {
 	goal := a.Recorder().Conversation().Goal
 	if goal.State != event.GoalActive {

@@ -58,8 +58,8 @@ func serverNames(cfg *config.Config) []string {
 	return names
 }
 
-// differs reports whether the user's doing sets two system prompts apart. A
-// note tells of what the servers did, and another front end is no reason to lose the cache.
+// differs reports whether the user has changed the system prompt or the tools. Changes that an MCP
+// server made do not count, since a note tells of them; nor do the tools that depend on the front end.
 func (s *Sections) differs(logged, next event.Setup, registry *tools.Registry) bool {
 	if logged.Instructions != next.Instructions || logged.Safe != next.Safe {
 		return true
@@ -97,7 +97,7 @@ func (s *Sections) logSystemPrompt(ctx context.Context, logged *event.Setup, nex
 	return s.Recorder.Record(next)
 }
 
-// addGitFacts adds those that take a process to find, and so are stated only once.
+// addGitFacts adds the facts that take a git process to find, and so are stated only once.
 func (s *Sections) addGitFacts(ctx context.Context, facts map[string]string, logged *event.Setup) {
 	env := s.Env()
 	identity := make(chan string, 1)

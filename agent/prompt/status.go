@@ -13,18 +13,19 @@ import (
 )
 
 const (
-	// statusPatience keeps a vast repository from holding up the first request.
-	statusPatience = 150 * time.Millisecond
+	// statusTimeout keeps a vast repository from holding up the first request.
+	statusTimeout  = 150 * time.Millisecond
 	maxStatusPaths = 10
 	maxStatusBytes = 1 << 20
 )
 
-// Status names the files that have uncommitted changes, but for the hidden ones. It is empty if git cannot tell in time.
+// Status names the files that have uncommitted changes, but for the hidden ones.
+// It is empty if git cannot tell in time.
 func Status(ctx context.Context, dirs paths.Dirs, launcher *proc.Launcher, hidden func(path string) bool) string {
 	if !dirs.InRepository() {
 		return ""
 	}
-	ctx, cancel := context.WithTimeout(ctx, statusPatience)
+	ctx, cancel := context.WithTimeout(ctx, statusTimeout)
 	defer cancel()
 	git := func(env []string, args ...string) (output string, status int) {
 		head := &proc.Head{Limit: maxStatusBytes}
@@ -40,14 +41,16 @@ func Status(ctx context.Context, dirs paths.Dirs, launcher *proc.Launcher, hidde
 	if status != 0 && status != 1 { // 1: there are none
 		return ""
 	}
-	entries, status := git(withoutFilters(filters), "--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all")
+	entries, status := git(withoutFilters(filters),
+		"--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--ignore-submodules=all")
 	if status != 0 {
 		return ""
 	}
 	return describeStatus(entries, func(name string) bool { return hidden(filepath.Join(dirs.Workspace, name)) })
 }
 
-// withoutFilters blanks the settings, since git status would run the programs that a stranger's repository names in them.
+// withoutFilters returns the variables that blank git's filter settings.
+// Otherwise git status would run the programs that a stranger's repository names in them.
 func withoutFilters(keys string) (env []string) {
 	count := 0
 	for key := range strings.FieldsFuncSeq(keys, isNUL) {

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// topicInstructions is that of the user's own. A folder's has the folder after it.
+	// topicInstructions is the topic of the user's own AGENTS.md, and the prefix of each folder's.
 	topicInstructions = "instructions"
 	maxInstructions   = 256 << 10
 )
@@ -30,11 +30,14 @@ func OwnInstructions(dirs paths.Dirs) (topic, fact string, err error) {
 func TopicOf(folder string) string { return topicInstructions + " " + folder }
 
 // ProjectInstructions reads a folder's AGENTS.md, else its CLAUDE.md, if readable allows that.
-func ProjectInstructions(dirs paths.Dirs, folder string, readable func(path string) bool) (topic, fact string, err error) {
+func ProjectInstructions(dirs paths.Dirs, folder string, readable func(string) bool) (topic, fact string, err error) {
 	topic = TopicOf(folder)
-	// What came with a dependency is not the project's word.
+	// A dependency's instructions are not the project's.
+	holdsDependencies := func(name string) bool {
+		return name == "node_modules" || name == "vendor" || name == "site-packages"
+	}
 	within := strings.Split(strings.TrimPrefix(folder, dirs.Workspace), "/")
-	if slices.ContainsFunc(within, func(name string) bool { return name == "node_modules" || name == "vendor" || name == "site-packages" }) {
+	if slices.ContainsFunc(within, holdsDependencies) {
 		return topic, "", nil
 	}
 	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
@@ -52,7 +55,8 @@ func ProjectInstructions(dirs paths.Dirs, folder string, readable func(path stri
 }
 
 func instructions(dirs paths.Dirs, path string) (string, error) {
-	switch info, err := os.Stat(path); {
+	info, err := os.Stat(path)
+	switch {
 	case paths.IsAbsent(err):
 		return "", nil
 	case err != nil:

@@ -23,7 +23,7 @@ import (
 func (j *Job) locate(ctx context.Context, parent *agent.Agent) (*worktree.Tree, error) {
 	dirs := parent.Env().Dirs
 	if j.Dir != "" {
-		params, err := In(parent, j.Dir)
+		params, err := ParamsIn(parent, j.Dir)
 		if err != nil {
 			return nil, err
 		}
@@ -38,11 +38,12 @@ func (j *Job) locate(ctx context.Context, parent *agent.Agent) (*worktree.Tree, 
 	defer parent.Recorder().Progress("making a worktree")()
 	folder := worktreeFolder(dirs)
 	worktree.Sweep(folder)
-	sum := sha256.Sum256([]byte(parent.Recorder().Log().Dir() + "\x00" + j.ID))
+	logDir := parent.Recorder().Log().Dir()
+	sum := sha256.Sum256([]byte(logDir + "\x00" + j.ID))
 	name := hex.EncodeToString(sum[:8])
 	tree, err := worktree.Open(ctx, worktree.Spec{
 		Dirs: dirs, Launcher: parent.Env().Launcher,
-		Dir: filepath.Join(folder, name), State: filepath.Join(parent.Recorder().Log().Dir(), "worktree-"+name),
+		Dir: filepath.Join(folder, name), State: filepath.Join(logDir, "worktree-"+name),
 	})
 	if err != nil {
 		return nil, err
@@ -59,14 +60,15 @@ func worktreeFolder(dirs paths.Dirs) string {
 	return filepath.Join(dirs.Home, ".cache", "agent", "worktrees")
 }
 
-// In returns the setting of a subagent that works in dir. If dir is gone or out
-// of bounds, it returns an error too, and the setting is good only for judging calls.
-func In(parent *agent.Agent, dir string) (agent.ChildParams, error) {
+// ParamsIn describes a subagent that works in dir. If dir is gone or out of bounds, it
+// returns an error too, and the subagent is good only for evaluating calls, not for running them.
+func ParamsIn(parent *agent.Agent, dir string) (agent.ChildParams, error) {
 	dirs := parent.Env().Dirs
 	moved, err := dirs.MovedTo(dir)
 	params := agent.ChildParams{Keep: func(tools.Spec) bool { return true }, Dirs: &moved}
 	folder := paths.Resolve(worktreeFolder(dirs))
-	switch rest, inWorktree := strings.CutPrefix(moved.Dir, folder+"/"); {
+	rest, inWorktree := strings.CutPrefix(moved.Dir, folder+"/")
+	switch {
 	case inWorktree:
 		name, _, _ := strings.Cut(rest, "/")
 		moved.Workspace, params.Copy = filepath.Join(folder, name), true
@@ -92,7 +94,7 @@ func reaches(a *agent.Agent, dir string) bool {
 
 // CallIn takes a call through the gate as a subagent in dir would.
 func CallIn(ctx context.Context, parent *agent.Agent, dir string, call tools.Call) (tools.Result, error) {
-	params, err := In(parent, dir)
+	params, err := ParamsIn(parent, dir)
 	if err != nil {
 		return tools.Result{}, err
 	}

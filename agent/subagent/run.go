@@ -53,10 +53,11 @@ func Run(ctx context.Context, parent *agent.Agent, job Job) (Report, error) {
 	var schema *Schema
 	if job.Schema != nil {
 		var err error
-		if schema, err = NewSchema(job.Schema); err != nil {
+		schema, err = NewSchema(job.Schema)
+		if err != nil {
 			return Report{}, fmt.Errorf("schema is not a valid JSON Schema: %w", err)
 		}
-		job.Prompt += "\n\n" + schema.demand()
+		job.Prompt += "\n\n" + schema.instruction()
 	}
 	tree, err := job.locate(ctx, parent)
 	if err != nil {
@@ -69,28 +70,28 @@ func Run(ctx context.Context, parent *agent.Agent, job Job) (Report, error) {
 	}
 	defer child.Close()
 
-	// One that goes on from its log has had its prompt.
-	if !slices.ContainsFunc(job.Past, isPrompt) {
-		child.Inbox().Send(agent.Message{Text: job.Prompt})
-	} else if slices.ContainsFunc(job.Past, isUnaskedEdit) {
-		// The log's open calls must have their results before anything else is said.
-		if err := errors.Join(child.Gate().AnswerOpenCalls(ctx), child.Recorder().AddNote("The run has been restarted, perhaps with more rights. Try again the edits that were refused for want of approval.")); err != nil {
-			return Report{}, err
-		}
+	if err := job.begin(ctx, child); err != nil {
+		return Report{}, err
 	}
-	unasked := child.Recorder().Conversation().UnaskedEdits
+	unaskedBefore := child.Recorder().Conversation().UnaskedEdits
 	outcome, value := schema.Run(ctx, child)
-	report, failure := Report{Stop: outcome.Stop, Text: cmp.Or(outcome.Answer, outcome.LastText), Value: value}, outcome.Err
-	if failure == nil && child.Recorder().Conversation().UnaskedEdits > unasked {
-		report.Stop, failure = event.Unmet, ErrUnaskedEdit
-	}
 	if ctx.Err() != nil {
 		return Report{}, ctx.Err()
 	}
 	conversation := child.Recorder().Conversation()
-	report.Steps, report.Usage = conversation.Replies, conversation.Usage
-	if report.OK = failure == nil; failure != nil {
-		report.Error = failure.Error()
+	if outcome.Err == nil && conversation.UnaskedEdits > unaskedBefore {
+		outcome.Stop, outcome.Err = event.Unmet, ErrUnaskedEdit
+	}
+	report := Report{
+		OK:    outcome.Err == nil,
+		Stop:  outcome.Stop,
+		Text:  cmp.Or(outcome.Answer, outcome.LastText),
+		Value: value,
+		Steps: conversation.Replies,
+		Usage: conversation.Usage,
+	}
+	if outcome.Err != nil {
+		report.Error = outcome.Err.Error()
 	}
 	if tree != nil {
 		patch, err := tree.Patch(ctx)
@@ -98,6 +99,23 @@ func Run(ctx context.Context, parent *agent.Agent, job Job) (Report, error) {
 		return report, err
 	}
 	return report, nil
+}
+
+// begin gives the child its prompt, unless it goes on from a log that has it.
+func (j *Job) begin(ctx context.Context, child *agent.Agent) error {
+	if !slices.ContainsFunc(j.Past, isPrompt) {
+		child.Inbox().Send(agent.Message{Text: j.Prompt})
+		return nil
+	}
+	if !slices.ContainsFunc(j.Past, isUnaskedEdit) {
+		return nil
+	}
+	// The log's open calls must have their results before anything else is said.
+	if err := child.Gate().AnswerOpenCalls(ctx); err != nil {
+		return err
+	}
+	return child.Recorder().AddNote("The run has been restarted, perhaps with more rights. " +
+		"Try again the edits that were refused for want of approval.")
 }
 
 func isPrompt(ev event.Event) bool {
@@ -110,9 +128,9 @@ func isUnaskedEdit(ev event.Event) bool {
 	return is && end.IsUnaskedEdit()
 }
 
-// Keeping returns the filter that keeps the tools whose names match one of the
+// ToolFilter returns the filter that keeps the tools whose names match one of the
 // globs. A glob that matches none of the parent's is an error.
-func Keeping(ctx context.Context, parent *agent.Agent, globs []string) (func(tools.Spec) bool, error) {
+func ToolFilter(ctx context.Context, parent *agent.Agent, globs []string) (func(tools.Spec) bool, error) {
 	kept, err := parent.Tools(ctx).Matching(globs)
 	return func(spec tools.Spec) bool { return slices.Contains(kept, spec.Name) }, err
 }

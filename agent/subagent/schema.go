@@ -29,7 +29,8 @@ func NewSchema(raw json.RawMessage) (*Schema, error) {
 	var keywords map[string]json.RawMessage
 	if err := json.Unmarshal(raw, &keywords); errors.As(err, new(*json.SyntaxError)) {
 		return nil, err
-	} else if keywords == nil {
+	}
+	if keywords == nil {
 		return nil, errors.New(`it must be an object, such as {"type": "string"}`)
 	}
 	resolved, err := tools.CompileSchema(raw)
@@ -63,18 +64,16 @@ func checkParts(root, part *jsonschema.Schema) error {
 			return suggest.Unknown("type", name, types)
 		}
 	}
-	// Unknown keywords are legal, so a misspelt one would silently drop its rule. Only near misses count.
-	rules := []string{"required", "properties", "additionalProperties", "items", "minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum", "pattern", "anyOf", "oneOf", "allOf"}
-	for name := range part.Extra {
-		if rule, near := suggest.Nearest(name, rules); near && len(name) >= len(rule)-1 && len(name) <= len(rule)+2 && !strings.HasPrefix(name, "x-") {
-			return suggest.Unknown("keyword", name, rules)
-		}
+	if err := checkSpelling(part); err != nil {
+		return err
 	}
 	if leadsTo(root, part, part, map[*jsonschema.Schema]bool{}) {
 		return errors.New("a $ref leads back to itself")
 	}
-	inner := slices.Concat(alongside(part), part.PrefixItems, part.ItemsArray, []*jsonschema.Schema{part.Items, part.Contains, part.AdditionalProperties})
-	for _, named := range []map[string]*jsonschema.Schema{part.Properties, part.PatternProperties, part.Defs, part.Definitions} {
+	inner := slices.Concat(inPlace(part), part.PrefixItems, part.ItemsArray)
+	inner = append(inner, part.Items, part.Contains, part.AdditionalProperties)
+	byName := []map[string]*jsonschema.Schema{part.Properties, part.PatternProperties, part.Defs, part.Definitions}
+	for _, named := range byName {
 		inner = slices.AppendSeq(inner, maps.Values(named))
 	}
 	for _, next := range inner {
@@ -85,27 +84,48 @@ func checkParts(root, part *jsonschema.Schema) error {
 	return nil
 }
 
-// alongside lists the parts that judge the same value as part does.
-func alongside(part *jsonschema.Schema) []*jsonschema.Schema {
+// checkSpelling refuses a near miss of a keyword. Unknown keywords are legal, so it would silently drop its rule.
+func checkSpelling(part *jsonschema.Schema) error {
+	keywords := []string{
+		"required", "properties", "additionalProperties", "items", "minItems", "maxItems",
+		"minLength", "maxLength", "minimum", "maximum", "pattern", "anyOf", "oneOf", "allOf",
+	}
+	for name := range part.Extra {
+		keyword, near := suggest.Nearest(name, keywords)
+		similarLength := len(name) >= len(keyword)-1 && len(name) <= len(keyword)+2
+		if near && similarLength && !strings.HasPrefix(name, "x-") {
+			return suggest.Unknown("keyword", name, keywords)
+		}
+	}
+	return nil
+}
+
+// inPlace lists the subschemas that apply to the same value as part does.
+func inPlace(part *jsonschema.Schema) []*jsonschema.Schema {
 	return slices.Concat(part.AllOf, part.AnyOf, part.OneOf, []*jsonschema.Schema{part.Not, part.If, part.Then, part.Else})
 }
 
-// leadsTo finds a circle that never steps into the value. The validator would blame each answer for it.
+// leadsTo reports whether goal is reached without stepping into a property or an item.
+// The validator would report such a cycle as a fault of each answer.
 func leadsTo(root, from, goal *jsonschema.Schema, seen map[*jsonschema.Schema]bool) bool {
 	if from == nil || seen[from] {
 		return false
 	}
 	seen[from] = true
-	next := alongside(from)
+	next := inPlace(from)
 	if from.Ref == "#" {
 		next = append(next, root)
 	} else if from.Ref != "" {
-		next = append(next, root.Defs[strings.TrimPrefix(from.Ref, "#/$defs/")], root.Definitions[strings.TrimPrefix(from.Ref, "#/definitions/")])
+		next = append(next,
+			root.Defs[strings.TrimPrefix(from.Ref, "#/$defs/")],
+			root.Definitions[strings.TrimPrefix(from.Ref, "#/definitions/")])
 	}
-	return slices.ContainsFunc(next, func(part *jsonschema.Schema) bool { return part == goal || leadsTo(root, part, goal, seen) })
+	return slices.ContainsFunc(next, func(part *jsonschema.Schema) bool {
+		return part == goal || leadsTo(root, part, goal, seen)
+	})
 }
 
-func (s *Schema) demand() string {
+func (s *Schema) instruction() string {
 	return "Give your final answer as JSON alone, fitting this JSON Schema:\n" + string(s.text)
 }
 
@@ -115,36 +135,42 @@ func (s *Schema) Run(ctx context.Context, a *agent.Agent) (outcome agent.Outcome
 		return a.Run(ctx, agent.OutputSchema{}), nil
 	}
 	output := agent.OutputSchema{Check: func(answer string) error {
-		_, validationErr := s.fit(answer)
+		_, validationErr := s.validate(answer)
 		return validationErr
 	}}
 	// A subagent has it in its prompt. The user's message stays as the user wrote it.
 	if a == a.Main() {
-		output.Note = s.demand()
+		output.Note = s.instruction()
+	}
+	outcome = a.Run(ctx, output)
+	if outcome.Stop != event.Done {
+		return outcome, nil
 	}
 	// A tool can end a turn without that check.
-	if outcome = a.Run(ctx, output); outcome.Stop == event.Done {
-		if value, outcome.Err = s.Extract(outcome.Answer); outcome.Err != nil {
-			outcome.Stop = event.Unmet
-		}
+	value, outcome.Err = s.Extract(outcome.Answer)
+	if outcome.Err != nil {
+		outcome.Stop = event.Unmet
 	}
 	return outcome, value
 }
 
 // Extract returns the value in an answer, on one line, if it fits.
 func (s *Schema) Extract(answer string) (json.RawMessage, error) {
-	value, validationErr := s.fit(answer)
+	value, validationErr := s.validate(answer)
 	if validationErr != nil {
 		return nil, fmt.Errorf("the answer does not fit the schema: %w", validationErr)
 	}
 	return compact(value), nil
 }
 
-// fit takes the whole answer for JSON or, as models like to write it, its one fenced block.
-func (s *Schema) fit(answer string) (json.RawMessage, error) {
+// validate checks the whole answer as JSON or, as models like to write it, its one fenced block.
+func (s *Schema) validate(answer string) (json.RawMessage, error) {
+	const fence = "```"
 	text := strings.TrimSpace(answer)
-	if start, end := strings.Index(text, "```"), strings.LastIndex(text, "```"); !json.Valid([]byte(text)) && end >= start+len("```") {
-		if text = text[start+len("```") : end]; strings.HasPrefix(strings.ToLower(text), "json") {
+	start, end := strings.Index(text, fence), strings.LastIndex(text, fence)
+	if !json.Valid([]byte(text)) && end >= start+len(fence) {
+		text = text[start+len(fence) : end]
+		if strings.HasPrefix(strings.ToLower(text), "json") {
 			text = text[len("json"):]
 		}
 	}

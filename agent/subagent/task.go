@@ -17,7 +17,6 @@ import (
 )
 
 const (
-	taskTool        = "task"
 	taskDescription = "Have a read-only subagent research a question and return a summary. For broad searches."
 	taskSteps       = 15
 )
@@ -34,7 +33,7 @@ type taskArgs struct {
 // Task makes the task tool. It mentions the defined subagents only if there are any.
 func Task(parent *agent.Agent, defined []config.Subagent) tools.Tool {
 	spec := tools.Spec{
-		Name: taskTool, Kind: tools.KindThink, Description: taskDescription,
+		Name: tools.TaskTool, Kind: tools.KindThink, Description: taskDescription,
 		Aliases: []string{"Agent", "subagent"}, Adapt: adapter(defined),
 	}
 	if len(defined) == 0 {
@@ -66,7 +65,8 @@ func adapter(defined []config.Subagent) func(string, tools.Args) error {
 		args.Rename("prompt", "task", "question", "query", "message")
 		name, _, err := tools.Take[string](args, "agent", "subagent_type", "agent_type")
 		isDefined := slices.ContainsFunc(defined, func(kind config.Subagent) bool { return kind.Name == name })
-		isDefault := slices.Contains([]string{"", "general-purpose", "general", "explore", "plan", "default"}, strings.ToLower(name))
+		builtIn := []string{"", "general-purpose", "general", "explore", "plan", "default"}
+		isDefault := slices.Contains(builtIn, strings.ToLower(name))
 		if isDefined || !isDefault {
 			tools.Set(args, "agent", name)
 		}
@@ -79,20 +79,31 @@ func prepare(parent *agent.Agent, kind config.Subagent, question string) (tools.
 	if strings.TrimSpace(question) == "" {
 		return tools.Action{}, errors.New("the prompt is empty")
 	}
-	return tools.Action{Subject: question, Exclusive: kind.Tools != nil, Run: func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
-		job := Job{Prompt: question, ChildParams: agent.ChildParams{
-			ID: execCtx.CallID, Instructions: cmp.Or(kind.System, prompt.Subagent), Mode: permissions.ModeRead, Keep: reads,
-			Model: cmp.Or(kind.Model, parent.Live().Options().SubagentModel), MaxSteps: cmp.Or(kind.MaxSteps, taskSteps),
-		}}
-		if kind.Tools != nil {
-			// What the parent lacks, as under --restricted, its subagent lacks too.
-			keep, _ := Keeping(ctx, parent, kind.Tools)
-			job.Keep = func(spec tools.Spec) bool { return spec.Name != taskTool && keep(spec) }
-			job.Instructions, job.Mode = cmp.Or(kind.System, prompt.Worker), ""
-		}
-		report, err := Run(ctx, parent, job)
+	run := func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
+		params := childParams(ctx, parent, kind)
+		params.ID = execCtx.CallID
+		report, err := Run(ctx, parent, Job{Prompt: question, ChildParams: params})
 		return resultOf(report), err
-	}}, nil
+	}
+	return tools.Action{Subject: question, Exclusive: kind.Tools != nil, Run: run}, nil
+}
+
+// childParams describes a subagent of a kind. One that names no tools only reads.
+func childParams(ctx context.Context, parent *agent.Agent, kind config.Subagent) agent.ChildParams {
+	params := agent.ChildParams{
+		Model:    cmp.Or(kind.Model, parent.Live().Options().SubagentModel),
+		MaxSteps: cmp.Or(kind.MaxSteps, taskSteps),
+	}
+	if kind.Tools == nil {
+		params.Instructions = cmp.Or(kind.System, prompt.Subagent)
+		params.Mode, params.Keep = permissions.ModeRead, reads
+		return params
+	}
+	// What the parent lacks, as under --restricted, its subagent lacks too.
+	keep, _ := ToolFilter(ctx, parent, kind.Tools)
+	params.Instructions = cmp.Or(kind.System, prompt.Worker)
+	params.Keep = func(spec tools.Spec) bool { return spec.Name != tools.TaskTool && keep(spec) }
+	return params
 }
 
 // reads picks the tools of a subagent in read mode, where the gate lets through only commands and scripts that read.
@@ -104,7 +115,8 @@ func reads(spec tools.Spec) bool {
 func resultOf(report Report) tools.Result {
 	switch {
 	case !report.OK && report.Text != "":
-		return tools.Failure(fmt.Sprintf("The subagent did not finish: %s. What it said last:\n%s", report.Error, report.Text))
+		return tools.Failure(fmt.Sprintf("The subagent did not finish: %s. What it said last:\n%s",
+			report.Error, report.Text))
 	case !report.OK:
 		return tools.Failure(fmt.Sprintf("The subagent did not finish: %s.", report.Error))
 	case strings.TrimSpace(report.Text) == "":

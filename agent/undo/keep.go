@@ -36,18 +36,19 @@ func keep(ctx context.Context, a Agent, done []checkpoint.Change) (note string, 
 		}
 	}
 	if len(copied) > 0 {
-		note += " What a patch cannot hold is copied to " + a.Env().Show(dir) + ": " + Names(a, copied) + "."
+		note += " What a patch cannot hold is copied to " + a.Env().Show(dir) + ": " + ListPaths(a, copied) + "."
 	}
 	return note, err
 }
 
 func keepPatch(a Agent, patch string) (path string, err error) {
-	if err := os.MkdirAll(a.Recorder().Log().Dir(), 0o700); err != nil {
+	log := a.Recorder().Log()
+	if err := os.MkdirAll(log.Dir(), 0o700); err != nil {
 		return "", err
 	}
 	// Not among the saved output, which the model may read: a patch can hold a secret.
-	a.Recorder().Log().KeepFolder()
-	file, err := os.CreateTemp(a.Recorder().Log().Dir(), "replaced-*.patch")
+	log.KeepFolder()
+	file, err := os.CreateTemp(log.Dir(), "replaced-*.patch")
 	if err != nil {
 		return "", err
 	}

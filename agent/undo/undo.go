@@ -12,6 +12,7 @@ import (
 	"agentrc/agent/event"
 	"agentrc/agent/gate"
 	"agentrc/agent/session"
+	"agentrc/internal/text"
 	"agentrc/tools"
 )
 
@@ -55,22 +56,35 @@ func Redo(ctx context.Context, a Agent) error {
 	if !possible {
 		return fmt.Errorf("%w to redo", ErrNothing)
 	}
-	return reverse(ctx, a, "Redo", turns, checkpoint.Record{Changes: undone.Changes}, func(done []checkpoint.Change) event.Record {
+	changes := checkpoint.Record{Changes: undone.Changes}
+	return reverse(ctx, a, "Redo", turns, changes, func(done []checkpoint.Change) event.Record {
 		return event.Redone{Changes: done}
 	})
 }
 
-func reverse(ctx context.Context, a Agent, verb string, turns []session.Turn, record checkpoint.Record, log func([]checkpoint.Change) event.Record) error {
+// RecordFunc makes the log's record of the changes that were carried out.
+type RecordFunc func(done []checkpoint.Change) event.Record
+
+// reverse shows the user what taking back the record's changes would do, and does it if they agree.
+func reverse(
+	ctx context.Context, a Agent, verb string, turns []session.Turn, record checkpoint.Record, log RecordFunc,
+) error {
 	plan, err := a.Checkpoints().Plan(ctx, record.Changes)
 	if err != nil {
 		return err
 	}
-	question := event.Question{Title: verb + "?", Body: describe(a, turns, plan, record.Uncovered), Choices: []event.Choice{{Key: "y", Label: "yes"}}, GrantsNothing: true}
+	choices := []event.Choice{{Key: "y", Label: "yes"}}
 	if len(plan.Conflicts) > 0 {
-		question.Choices = append(question.Choices, event.Choice{Key: "all", Label: "yes, and replace what someone else changed too"})
+		choices = append(choices, event.Choice{Key: "all", Label: "yes, and replace what someone else changed too"})
 	}
-	question.Choices = append(question.Choices, event.Choice{Key: "n", Label: "no"})
-	switch answer, err := a.Recorder().UI.Ask(ctx, question); {
+	question := event.Question{
+		Title:         verb + "?",
+		Body:          describe(a, turns, plan, record.Uncovered),
+		Choices:       append(choices, event.Choice{Key: "n", Label: "no"}),
+		GrantsNothing: true,
+	}
+	answer, err := a.Recorder().UI.Ask(ctx, question)
+	switch {
 	case errors.Is(err, event.ErrNobody):
 		a.Recorder().Notify(question.Body)
 	case err != nil || answer.Key == "n":
@@ -134,14 +148,8 @@ func show(a Agent, paths []string) []string {
 	return shown
 }
 
-// Names lists paths within a sentence.
-func Names(a Agent, paths []string) string {
-	list := strings.Join(show(a, paths[:min(len(paths), maxListed)]), ", ")
-	if more := len(paths) - maxListed; more > 0 {
-		list += fmt.Sprintf(" and %d more", more)
-	}
-	return list
-}
+// ListPaths names paths within a sentence, as the user knows them.
+func ListPaths(a Agent, paths []string) string { return text.List(show(a, paths), maxListed) }
 
 // Restored is what Restore did.
 type Restored struct {
@@ -152,13 +160,14 @@ type Restored struct {
 
 // Restore applies planned changes, logs the record that log makes of them, and keeps
 // what they replace: a save made while a command ran cannot be told from the command's own.
-func Restore(ctx context.Context, a Agent, planned []checkpoint.Change, log func([]checkpoint.Change) event.Record) (Restored, error) {
+func Restore(ctx context.Context, a Agent, planned []checkpoint.Change, log RecordFunc) (Restored, error) {
 	if len(planned) == 0 {
 		return Restored{}, a.Recorder().Record(log(nil))
 	}
 	var note string
 	var keepErr error
-	done, err := a.Checkpoints().Apply(ctx, planned, a.Recorder().Log().Receipt(), func(done []checkpoint.Change) error {
+	receipt := a.Recorder().Log().Receipt()
+	done, err := a.Checkpoints().Apply(ctx, planned, receipt, func(done []checkpoint.Change) error {
 		if len(done) > 0 {
 			note, keepErr = keep(ctx, a, done)
 		}
@@ -174,7 +183,7 @@ func Restore(ctx context.Context, a Agent, planned []checkpoint.Change, log func
 		return found
 	})
 	if len(skipped) > 0 {
-		restored.Note += " Left as they are: " + Names(a, skipped) + "."
+		restored.Note += " Left as they are: " + ListPaths(a, skipped) + "."
 	}
 	return restored, errors.Join(err, keepErr)
 }

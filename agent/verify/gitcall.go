@@ -11,7 +11,8 @@ import (
 // The options of git add and git commit that take the next word as their value.
 const (
 	valuedShort = "mFCct"
-	valuedLong  = "message file reuse-message reedit-message template author date fixup squash cleanup trailer chmod pathspec-from-file"
+	valuedLong  = "message file reuse-message reedit-message template author date fixup squash cleanup trailer " +
+		"chmod pathspec-from-file"
 )
 
 // gitCall is a git command, as far as it bears on what is staged.
@@ -43,7 +44,8 @@ func gitCalls(commands []*shell.Command, dir, home string) (calls []gitCall) {
 
 func (g *gitCall) readVerb(words []*shell.Word) (rest []*shell.Word) {
 	for i := 0; i < len(words); i++ {
-		switch text := words[i].Text; {
+		text := words[i].Text
+		switch {
 		case !strings.HasPrefix(text, "-"):
 			g.verb = text
 			return words[i+1:]
@@ -62,7 +64,8 @@ func (g *gitCall) readVerb(words []*shell.Word) (rest []*shell.Word) {
 func (g *gitCall) readArguments(words []*shell.Word) {
 	onlyPaths := false
 	for i := 0; i < len(words); i++ {
-		switch word := words[i]; {
+		word := words[i]
+		switch {
 		case onlyPaths || !strings.HasPrefix(word.Text, "-"):
 			if word.Glob == "" {
 				g.paths = append(g.paths, word.Text)
@@ -71,8 +74,11 @@ func (g *gitCall) readArguments(words []*shell.Word) {
 			}
 		case word.Text == "--":
 			onlyPaths = true
-		case g.readOption(word.Text):
-			i++
+		default:
+			takesNext := g.readOption(word.Text)
+			if takesNext {
+				i++
+			}
 		}
 	}
 }
@@ -105,7 +111,8 @@ func (g *gitCall) restages() bool {
 	case g.has("p", "patch", "interactive", "dry-run", "pathspec-from-file"):
 		return false
 	case g.verb == "add":
-		return !g.has("n", "i", "e", "edit", "N", "intent-to-add", "refresh") && (len(g.paths) > 0 || g.has("A", "all", "u", "update"))
+		copiesContent := !g.has("n", "i", "e", "edit", "N", "intent-to-add", "refresh")
+		return copiesContent && (len(g.paths) > 0 || g.has("A", "all", "u", "update"))
 	default:
 		return g.verb == "commit" && (len(g.paths) > 0 || g.has("a", "all"))
 	}

@@ -37,8 +37,8 @@ func (r *runs) follow(turn []checkpoint.Change) {
 	r.turn = turn
 }
 
-// split parts the turn's changes, from an index on, into the work and the rest.
-// What a run does to a file of the work, as a formatter would, is work too.
+// split divides the turn's changes, from an index on, into the model's work and the rest.
+// What the command does to a file that the model has changed, as a formatter would, counts as work.
 func (r *runs) split(turn []checkpoint.Change, from int) (work, rest []checkpoint.Change) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -46,7 +46,8 @@ func (r *runs) split(turn []checkpoint.Change, from int) (work, rest []checkpoin
 	worked := map[string]bool{}
 	for i := from; i < len(turn); i++ {
 		if change := turn[i]; !r.during[i] || worked[change.Path] {
-			work, worked[change.Path] = append(work, change), true
+			work = append(work, change)
+			worked[change.Path] = true
 		} else {
 			rest = append(rest, change)
 		}
@@ -56,8 +57,7 @@ func (r *runs) split(turn []checkpoint.Change, from int) (work, rest []checkpoin
 
 // revert takes the model's changes back, unless that would do no good.
 func (v verifier) revert(ctx context.Context) (outcome string, err error) {
-	a := v.agent
-	turn := a.Recorder().TurnChanges()
+	turn := v.agent.Recorder().TurnChanges()
 	if turn.MovedHead {
 		outcome = "The turn's changes were kept, since git's HEAD moved and the old files would not match it."
 	} else {
@@ -73,7 +73,7 @@ func (v verifier) revert(ctx context.Context) (outcome string, err error) {
 func (v verifier) tryWithout(ctx context.Context, turn []checkpoint.Change) (outcome string, err error) {
 	a := v.agent
 	work, rest := v.runs.split(turn, 0)
-	reverted, err := takeBack(ctx, a, work)
+	reverted, err := revertChanges(ctx, a, work)
 	if err != nil || len(reverted.Changes) == 0 {
 		return "Nothing was reverted." + reverted.Note, err
 	}
@@ -81,32 +81,37 @@ func (v verifier) tryWithout(ctx context.Context, turn []checkpoint.Change) (out
 	if failure != "" || err != nil {
 		// An interrupt leaves the question open, so the work comes back then too.
 		reversal, _ := v.runs.split(a.Recorder().TurnChanges().Changes, len(turn))
-		restored, restoreErr := takeBack(ctx, a, reversal)
+		restored, restoreErr := revertChanges(ctx, a, reversal)
 		outcome = "It fails without the turn's changes too, so they were kept."
 		if !slices.Equal(checkpoint.Net(reversal), reverted.Changes) || len(restored.Changes) != len(reverted.Changes) {
 			outcome += " Some changed meanwhile, and were put back where possible. " + restored.Note
 		}
 		return outcome, errors.Join(err, restoreErr)
 	}
-	outcome = "The turn's changes were reverted: " + undo.Names(a, undo.PathsOf(reverted.Changes)) + ". " + reverted.Note
-	if rest = checkpoint.Net(rest); len(rest) > 0 {
-		outcome += " Left alone, since they changed while the command ran: " + undo.Names(a, undo.PathsOf(rest)) + "."
+	names := undo.ListPaths(a, undo.PathsOf(reverted.Changes))
+	outcome = "The turn's changes were reverted: " + names + ". " + reverted.Note
+	rest = checkpoint.Net(rest)
+	if len(rest) > 0 {
+		outcome += " Left alone, since they changed while the command ran: " + undo.ListPaths(a, undo.PathsOf(rest)) + "."
 	}
 	return outcome, nil
 }
 
-func takeBack(ctx context.Context, a Agent, changes []checkpoint.Change) (undo.Restored, error) {
+func revertChanges(ctx context.Context, a Agent, changes []checkpoint.Change) (undo.Restored, error) {
 	ctx = context.WithoutCancel(ctx)
 	plan, err := a.Checkpoints().Plan(ctx, changes)
 	if err != nil {
 		return undo.Restored{}, err
 	}
-	restored, err := undo.Restore(ctx, a, plan.Restore, func(done []checkpoint.Change) event.Record { return event.Reverted{Changes: done} })
+	restored, err := undo.Restore(ctx, a, plan.Restore, func(done []checkpoint.Change) event.Record {
+		return event.Reverted{Changes: done}
+	})
 	if len(plan.Conflicts) > 0 {
-		restored.Note += " Left alone, since someone else changed them: " + undo.Names(a, undo.PathsOf(plan.Conflicts)) + "."
+		conflicts := undo.PathsOf(plan.Conflicts)
+		restored.Note += " Left alone, since someone else changed them: " + undo.ListPaths(a, conflicts) + "."
 	}
 	if len(plan.Lost) > 0 {
-		restored.Note += " Left alone, since their old content has expired: " + undo.Names(a, plan.Lost) + "."
+		restored.Note += " Left alone, since their old content has expired: " + undo.ListPaths(a, plan.Lost) + "."
 	}
 	return restored, err
 }

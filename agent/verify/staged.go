@@ -18,10 +18,10 @@ import (
 
 const statusTimeout = time.Minute
 
-// checkStaged says why the commands would commit a file otherwise than as it
-// stands, which is how it was verified, or returns "".
+// checkStaged makes sure that the commands would commit each file as it is in the working
+// copy, which is what was verified. It returns what is wrong, or "".
 func checkStaged(ctx context.Context, a Agent, dir string, commands []*shell.Command) (string, error) {
-	// It is a call since git may run the repository's filters, which belong in the sandbox.
+	// It goes through the gate since git may run the repository's filters, which belong in the sandbox.
 	result, err := a.Gate().RunTrusted(ctx, CallName, tools.Action{
 		Effects: permissions.Effects{Command: "git status"},
 		Subject: "what is staged",
@@ -34,11 +34,12 @@ func checkStaged(ctx context.Context, a Agent, dir string, commands []*shell.Com
 			if err != nil || len(stale) == 0 {
 				return tools.Result{}, err
 			}
-			return tools.Failure("what is staged differs from the working copy that was verified: " + undo.Names(a, stale) +
-				". Stage these again with git add, or unstage them, and then commit."), nil
+			return tools.Failure("what is staged differs from the working copy that was verified: " +
+				undo.ListPaths(a, stale) + ". Stage these again with git add, or unstage them, and then commit."), nil
 		},
 	})
-	if err = cmp.Or(err, ctx.Err()); err != nil || !result.Failed {
+	err = cmp.Or(err, ctx.Err())
+	if err != nil || !result.Failed {
 		return "", err
 	}
 	return result.Text, nil
@@ -50,7 +51,8 @@ func staleAtCommit(ctx context.Context, launch launcher, calls []gitCall) ([]str
 	restaged := map[string]bool{}
 	for _, call := range calls {
 		if call.restages() {
-			fresh, err := staleFiles(ctx, launch, call.where, call.verb == "add" && !call.has("u", "update"), call.paths)
+			untracked := call.verb == "add" && !call.has("u", "update")
+			fresh, err := staleFiles(ctx, launch, call.where, untracked, call.paths)
 			if err != nil {
 				return nil, err
 			}
@@ -69,7 +71,9 @@ func staleAtCommit(ctx context.Context, launch launcher, calls []gitCall) ([]str
 
 // staleFiles finds the files that have a staged change and have changed since.
 // With untracked, it counts those that are staged as deleted and yet are there.
-func staleFiles(ctx context.Context, launch launcher, where []string, untracked bool, paths []string) (map[string]bool, error) {
+func staleFiles(
+	ctx context.Context, launch launcher, where []string, untracked bool, paths []string,
+) (map[string]bool, error) {
 	others := "--untracked-files=no"
 	if untracked {
 		others = "--untracked-files=all"

@@ -38,20 +38,59 @@ type language struct {
 }
 
 var languages = []language{
-	{endings: "_test.go", declaration: `^func ((?:Test|Fuzz|Example|Benchmark)\w*)\(`, hidden: likeC + "|(`[^`]*`)", collected: `^(?:/[^_./][^/]*)+$`},
-	{endings: ".py", declaration: `^\s*(?:async )?def (test\w*)\(`, hidden: tripleQuoted, collected: `/(?:test[^/]*|[^/]*_test)\.py$`},
-	{endings: ".rs", declaration: `^\s*#\[(?:\w+::)*r?test\b[^\n]*?\](?:\s*#\[[^\n]*\])*\s*(?:pub )?(?:async )?fn (\w+)`, hidden: doubleQuoted + `|'\\?.'|` + slashComment},
-	{endings: ".js .jsx .mjs .cjs .ts .tsx .mts", declaration: scriptTest, hidden: script, collected: `[/._-](?:test|spec|cy)\.\w+$|/(?:__tests__|test)/`, suites: true},
-	{endings: ".lua", declaration: scriptTest, hidden: `(--\[=*\[(?s:.*?)\]=*\])|--[^\n]*|` + plainString, collected: `_(?:spec|test)\.lua$`},
-	{endings: ".rb .exs", declaration: rubyTest, hidden: `(^=begin(?s:.*?)^=end)|` + tripleQuoted, collected: `_(?:spec|test)\.\w+$|/test_[^/]*$`},
-	{endings: ".java .kt", declaration: `^\s*@(?:Parameterized)?Test\b[^{]*?(?:void|fun) (\w+|` + "`[^`]+`" + `)`, hidden: likeC},
+	{
+		endings:     "_test.go",
+		declaration: `^func ((?:Test|Fuzz|Example|Benchmark)\w*)\(`,
+		hidden:      likeC + "|(`[^`]*`)",
+		collected:   `^(?:/[^_./][^/]*)+$`,
+	},
+	{
+		endings:     ".py",
+		declaration: `^\s*(?:async )?def (test\w*)\(`,
+		hidden:      tripleQuoted,
+		collected:   `/(?:test[^/]*|[^/]*_test)\.py$`,
+	},
+	{
+		endings:     ".rs",
+		declaration: `^\s*#\[(?:\w+::)*r?test\b[^\n]*?\](?:\s*#\[[^\n]*\])*\s*(?:pub )?(?:async )?fn (\w+)`,
+		hidden:      doubleQuoted + `|'\\?.'|` + slashComment,
+	},
+	{
+		endings:     ".js .jsx .mjs .cjs .ts .tsx .mts",
+		declaration: scriptTest,
+		hidden:      script,
+		collected:   `[/._-](?:test|spec|cy)\.\w+$|/(?:__tests__|test)/`,
+		suites:      true,
+	},
+	{
+		endings:     ".lua",
+		declaration: scriptTest,
+		hidden:      `(--\[=*\[(?s:.*?)\]=*\])|--[^\n]*|` + plainString,
+		collected:   `_(?:spec|test)\.lua$`,
+	},
+	{
+		endings:     ".rb .exs",
+		declaration: rubyTest,
+		hidden:      `(^=begin(?s:.*?)^=end)|` + tripleQuoted,
+		collected:   `_(?:spec|test)\.\w+$|/test_[^/]*$`,
+	},
+	{
+		endings:     ".java .kt",
+		declaration: `^\s*@(?:Parameterized)?Test\b[^{]*?(?:void|fun) (\w+|` + "`[^`]+`" + `)`,
+		hidden:      likeC,
+	},
 	{endings: ".cs", declaration: `^\s*\[(?:Fact|Theory|Test|TestMethod)\b[^{]*?(?:void|Task) (\w+)`, hidden: likeC},
-	{endings: ".c .cc .cpp", declaration: `^\s*TEST(?:_F|_P|_CASE)?\(([^)]+)\)`, hidden: likeC + `|(^#if 0\b(?s:.*?)^#e(?:ndif|lse|lif))`},
+	{
+		endings:     ".c .cc .cpp",
+		declaration: `^\s*TEST(?:_F|_P|_CASE)?\(([^)]+)\)`,
+		hidden:      likeC + `|(^#if 0\b(?s:.*?)^#e(?:ndif|lse|lif))`,
+	},
 	{endings: ".php", declaration: methodTest, hidden: likeC, collected: `Test\.php$`},
 	{endings: ".swift", declaration: methodTest, hidden: likeC},
 }
 
-// source is a file as it was (weight 1) or as it is (-1). Its path starts at the workspace, with a slash.
+// source is a file before the changes (weight 1) or after them (-1), so that the weights of
+// a test that stays add up to zero. Its path starts at the workspace, with a slash.
 type source struct {
 	path, text string
 	weight     int
@@ -82,11 +121,14 @@ func removedTests(store *checkpoint.Store, workspace string, changes []checkpoin
 }
 
 func (l language) owns(path string) bool {
-	return slices.ContainsFunc(strings.Fields(l.endings), func(ending string) bool { return strings.HasSuffix(path, ending) })
+	endsPath := func(ending string) bool { return strings.HasSuffix(path, ending) }
+	return slices.ContainsFunc(strings.Fields(l.endings), endsPath)
 }
 
 func (l language) removed(sources []source) []string {
-	declaration, hidden, collected := regexp.MustCompile("(?m)"+l.declaration), regexp.MustCompile("(?m)"+l.hidden), regexp.MustCompile(l.collected)
+	declaration := regexp.MustCompile("(?m)" + l.declaration)
+	hidden := regexp.MustCompile("(?m)" + l.hidden)
+	collected := regexp.MustCompile(l.collected)
 	// Tests in other files count too, since a project may tell its runner other names.
 	anywhere, inCollected := map[string]int{}, map[string]int{}
 	for _, file := range sources {
@@ -101,7 +143,8 @@ func (l language) removed(sources []source) []string {
 			}
 		}
 	}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(anywhere)), func(name string) bool { return anywhere[name] <= 0 && inCollected[name] <= 0 })
+	stays := func(name string) bool { return anywhere[name] <= 0 && inCollected[name] <= 0 }
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(anywhere)), stays)
 }
 
 func withoutGroups(pattern *regexp.Regexp, text string) string {
@@ -118,19 +161,22 @@ func withoutGroups(pattern *regexp.Regexp, text string) string {
 
 // withoutSkippedSuites drops each skipped suite's call, up to its closing parenthesis.
 func withoutSkippedSuites(text string) string {
-	tokens := regexp.MustCompile(`(\b(?:(?:describe|context|suite)(?:\.\w+)*\.(?:skip|todo|fixme)|xdescribe|xcontext)\b)|[()]|` + script)
+	const skippedSuite = `\b(?:(?:describe|context|suite)(?:\.\w+)*\.(?:skip|todo|fixme)|xdescribe|xcontext)\b`
+	tokens := regexp.MustCompile("(" + skippedSuite + ")|[()]|" + script)
 	var kept strings.Builder
 	from, depth, skipping := 0, 0, false
 	for _, match := range tokens.FindAllStringSubmatchIndex(text, -1) {
-		switch token := text[match[0]:match[1]]; {
+		token := text[match[0]:match[1]]
+		switch {
 		case !skipping && match[2] >= 0:
 			kept.WriteString(text[from:match[0]])
 			from, skipping = match[0], true
 		case skipping && token == "(":
 			depth++
 		case skipping && token == ")":
+			depth = max(0, depth-1)
 			// In describe.skip.each(table)(...) a second call follows.
-			if depth = max(0, depth-1); depth == 0 && !strings.HasPrefix(text[match[1]:], "(") {
+			if depth == 0 && !strings.HasPrefix(text[match[1]:], "(") {
 				from, skipping = match[1], false
 			}
 		}

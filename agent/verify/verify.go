@@ -48,8 +48,8 @@ type verifier struct {
 }
 
 func (v verifier) beforeStop(ctx context.Context, input hook.Input) (hook.Result, error) {
-	a := v.agent
-	if turn := a.Recorder().TurnChanges(); len(checkpoint.Net(turn.Changes)) == 0 && len(turn.Uncovered) == 0 {
+	recorder := v.agent.Recorder()
+	if turn := recorder.TurnChanges(); len(checkpoint.Net(turn.Changes)) == 0 && len(turn.Uncovered) == 0 {
 		return hook.Result{}, nil
 	}
 	failure, err := v.check(ctx)
@@ -57,7 +57,8 @@ func (v verifier) beforeStop(ctx context.Context, input hook.Input) (hook.Result
 	case err != nil || failure == "":
 		return hook.Result{}, err
 	case input.Repeats < v.Attempts:
-		return hook.Result{Prompt: fmt.Sprintf("Verification failed. Fix the cause (attempt %d of %d).\n%s", input.Repeats+1, v.Attempts, failure)}, nil
+		const retry = "Verification failed. Fix the cause (attempt %d of %d).\n%s"
+		return hook.Result{Prompt: fmt.Sprintf(retry, input.Repeats+1, v.Attempts, failure)}, nil
 	}
 	verdict, _, _ := strings.Cut(failure, "\n")
 	if v.Revert {
@@ -67,14 +68,15 @@ func (v verifier) beforeStop(ctx context.Context, input hook.Input) (hook.Result
 		}
 		verdict += " " + outcome
 	}
-	return hook.Result{Deny: true, Reason: verdict}, a.Recorder().AddNote("Verification failed for good. " + verdict)
+	return hook.Result{Deny: true, Reason: verdict}, recorder.AddNote("Verification failed for good. " + verdict)
 }
 
 // check returns what is wrong, with a first line that sums it up, or "" if the work passes.
 func (v verifier) check(ctx context.Context) (string, error) {
 	a := v.agent
 	if v.KeepTests {
-		removed, err := removedTests(a.Checkpoints(), a.Env().Workspace, checkpoint.Net(a.Recorder().TurnChanges().Changes))
+		changes := checkpoint.Net(a.Recorder().TurnChanges().Changes)
+		removed, err := removedTests(a.Checkpoints(), a.Env().Workspace, changes)
 		if err != nil {
 			return "", err
 		}
@@ -90,7 +92,8 @@ func (v verifier) runCommand(ctx context.Context) (string, error) {
 	start := len(a.Recorder().TurnChanges().Changes)
 	result, err := a.Gate().RunTrusted(ctx, CallName, command.Action(a.Env(), v.Command, v.Timeout))
 	v.runs.add(a.Recorder().TurnChanges().Changes, start)
-	if err = cmp.Or(err, ctx.Err()); err != nil || !result.Failed {
+	err = cmp.Or(err, ctx.Err())
+	if err != nil || !result.Failed {
 		return "", err
 	}
 	return fmt.Sprintf("%s failed.\n%s", shell.Show(v.Command), result.Text), nil

@@ -33,5 +33,6 @@ func divert(descriptor int, to *os.File) (*os.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return os.NewFile(uintptr(kept), [...]string{"/dev/stdin", "/dev/stdout"}[descriptor]), unix.Dup2(int(to.Fd()), descriptor)
+	name := [...]string{"/dev/stdin", "/dev/stdout"}[descriptor]
+	return os.NewFile(uintptr(kept), name), unix.Dup2(int(to.Fd()), descriptor)
 }

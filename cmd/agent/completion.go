@@ -36,7 +36,8 @@ func (in *invocation) complete(before []string, typed string) []string {
 	var words, offers []string
 	var awaiting *pflag.Flag
 	for _, word := range before {
-		switch flag := in.lookup(word); {
+		flag := in.lookup(word)
+		switch {
 		case word == "=": // bash makes it a word of its own
 		case awaiting != nil:
 			awaiting = nil

@@ -94,30 +94,34 @@ func parseArgs(args []string) (*invocation, error) {
 	}
 	in.DirGiven, in.Environ = in.flags.Changed("cwd"), os.Environ()
 	// The variable can only turn it on.
-	in.Restricted = in.Restricted || slices.Contains([]string{"1", "true"}, strings.ToLower(strings.TrimSpace(in.Getenv("AGENT_RESTRICTED"))))
+	restricted := strings.ToLower(strings.TrimSpace(in.Getenv("AGENT_RESTRICTED")))
+	in.Restricted = in.Restricted || restricted == "1" || restricted == "true"
 	in.SafeMode = in.SafeMode || in.Restricted
 	in.Layers = [][]config.Setting{in.environmentSettings(), in.flagSettings()}
-	if in.Logger, err = newLogger(in.Getenv("AGENT_LOG")); err != nil {
+	in.Logger, err = newLogger(in.Getenv("AGENT_LOG"))
+	if err != nil {
 		return nil, err
 	}
 	return in, in.makePathsAbsolute()
 }
 
 // fillOptionalValues gives a value to a --resume that has no id after it, and
-// to a -p whose prompt is on stdin. It also fences off the arguments of a workflow, of mcp and of completion.
+// to a -p whose prompt is on stdin. It also puts a -- before the arguments of a workflow, of mcp and of completion.
 func (in *invocation) fillOptionalValues(args []string) []string {
 	args = slices.Clone(args)
 	var words []string
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		if !strings.HasPrefix(args[i], "-") {
-			if words = append(words, args[i]); words[0] == "mcp" {
+			words = append(words, args[i])
+			if words[0] == "mcp" {
 				return slices.Concat(args[:i], in.fenceMCP(args[i:]))
 			}
 			if len(words) == 2 && words[0] == "run" || words[0] == "completion" {
 				return slices.Insert(args, i, "--")
 			}
 			// The -C of an unquoted make -C dir is not ours.
-			if len(words) == 2 && words[0] == "explain" && !strings.Contains(words[1], " ") && slices.ContainsFunc(args[i:], isShortFlag) {
+			unquoted := len(words) == 2 && words[0] == "explain" && !strings.Contains(words[1], " ")
+			if unquoted && slices.ContainsFunc(args[i:], isShortFlag) {
 				return slices.Insert(args, i, "--")
 			}
 			continue
@@ -126,9 +130,11 @@ func (in *invocation) fillOptionalValues(args []string) []string {
 		if flag == nil || !takesNextWord(flag, args[i]) {
 			continue
 		}
-		// A prompt may start with a dash, but must not swallow a flag such as --read.
 		last := i == len(args)-1
-		if flag.Name == "resume" && (last || strings.HasPrefix(args[i+1], "-")) || flag.Name == "print" && (last || in.lookup(args[i+1]) != nil) {
+		noID := flag.Name == "resume" && (last || strings.HasPrefix(args[i+1], "-"))
+		// A prompt may start with a dash, but must not swallow a flag such as --read.
+		noPrompt := flag.Name == "print" && (last || in.lookup(args[i+1]) != nil)
+		if noID || noPrompt {
 			args = slices.Insert(args, i+1, "")
 		}
 		i++ // the value
@@ -162,9 +168,11 @@ func (in *invocation) checkCombination() error {
 	for _, exclusive := range [][]string{
 		{"continue", "resume", "session", "no-session"}, {"no-session", "session-dir"},
 		{"read", "plan"}, {"read", "mode"}, {"trust", "safe-mode"},
-		{"acp", "print"}, {"acp", "output"}, {"acp", "schema"}, {"acp", "trajectory-out"}, {"acp", "continue"}, {"acp", "resume"}, {"acp", "session"},
+		{"acp", "print"}, {"acp", "output"}, {"acp", "schema"}, {"acp", "trajectory-out"},
+		{"acp", "continue"}, {"acp", "resume"}, {"acp", "session"},
 	} {
-		if given := slices.DeleteFunc(exclusive, func(name string) bool { return !in.flags.Changed(name) }); len(given) > 1 {
+		given := slices.DeleteFunc(exclusive, func(name string) bool { return !in.flags.Changed(name) })
+		if len(given) > 1 {
 			return fmt.Errorf("--%s and --%s cannot be used together", given[0], given[1])
 		}
 	}

@@ -76,7 +76,8 @@ func report(ui *headless.UI, err error) int {
 	if err != nil && !errors.As(err, new(exitStatus)) {
 		fmt.Fprintln(os.Stderr, "agent:", render.Safe(ending.Reason))
 	}
-	if ui.Finish(ending); ending.Status == 0 && ui.Format.IsJSON() && ui.Err() != nil {
+	ui.Finish(ending)
+	if ending.Status == 0 && ui.Format.IsJSON() && ui.Err() != nil {
 		fmt.Fprintln(os.Stderr, "agent:", ui.Err())
 		return exitFailure
 	}
@@ -84,7 +85,10 @@ func report(ui *headless.UI, err error) int {
 }
 
 func run(ctx context.Context, args []string) (status int) {
-	ui := &headless.UI{Stdout: os.Stdout, Stderr: os.Stderr, Terminal: isTerminal(os.Stdout), Watched: isTerminal(os.Stderr)}
+	ui := &headless.UI{
+		Stdout: os.Stdout, Stderr: os.Stderr,
+		Terminal: isTerminal(os.Stdout), Watched: isTerminal(os.Stderr),
+	}
 	in, err := parseArgs(args)
 	if err != nil {
 		ui.Format = formatAskedFor(args)
@@ -131,7 +135,8 @@ func run(ctx context.Context, args []string) (status int) {
 	}
 	// Once the run is cut short, err only tells what was under way.
 	lost, isLost := errors.AsType[lostTrajectoryError](err)
-	switch cause := context.Cause(ctx); {
+	cause := context.Cause(ctx)
+	switch {
 	case isLost && interruptible.Err() != nil:
 		err = lost
 	case errors.As(cause, new(exitStatus)) || ui.Err() != nil && errors.Is(ui.Err(), cause):
@@ -150,56 +155,58 @@ func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 func withHost(in *invocation, ui frontend.UI, use func(*host.Host) error) (err error) {
 	var recorded *recording
 	if in.trajectory != "" {
-		if recorded, err = in.record(); err != nil {
+		recorded, err = in.record()
+		if err != nil {
 			return err
 		}
 		defer func() { err = errors.Join(err, recorded.save()) }()
 	}
-	a, err := host.Open(in.Options, ui, slash.Commands())
+	h, err := host.Open(in.Options, ui, slash.Commands())
 	if err != nil {
 		return err
 	}
 	if plain, ok := ui.(*headless.UI); ok {
-		plain.Attach(a)
+		plain.Attach(h)
 	}
 	defer func() {
 		if recorded != nil {
-			recorded.readAtClose(a)
+			recorded.readAtClose(h)
 		}
-		err = errors.Join(err, a.Close())
+		err = errors.Join(err, h.Close())
 	}()
-	return use(a)
+	return use(h)
 }
 
 func runHeadless(ctx context.Context, in *invocation, ui *headless.UI) error {
-	return withHost(in, ui, func(a *host.Host) error {
+	return withHost(in, ui, func(h *host.Host) error {
 		if in.schema != "" {
 			if err := ui.Require(paths.Abs("", in.Getenv("HOME"), in.schema)); err != nil {
 				return err
 			}
 		}
-		if err := a.Start(ctx); err != nil {
+		if err := h.Start(ctx); err != nil {
 			return err
 		}
 		var piped string
 		if !isTerminal(os.Stdin) {
 			var err error
-			if piped, err = headless.ReadPiped(ctx, os.Stdin, os.Stderr); err != nil {
+			piped, err = headless.ReadPiped(ctx, os.Stdin, os.Stderr)
+			if err != nil {
 				return err
 			}
 		}
-		return ui.Run(ctx, a, in.prompt, piped)
+		return ui.Run(ctx, h, in.prompt, piped)
 	})
 }
 
 func runREPL(ctx, startup context.Context, in *invocation) error {
 	terminal := repl.NewTerminal(os.Stdin, os.Stdout, in.Getenv)
 	defer terminal.Close()
-	return withHost(in, terminal, func(a *host.Host) error {
-		terminal.Greet(version, a.Dirs)
-		if err := a.Start(startup); err != nil {
+	return withHost(in, terminal, func(h *host.Host) error {
+		terminal.Greet(version, h.Dirs)
+		if err := h.Start(startup); err != nil {
 			return err
 		}
-		return terminal.Run(ctx, a, !in.NoSession)
+		return terminal.Run(ctx, h, !in.NoSession)
 	})
 }

@@ -10,8 +10,9 @@ import (
 func (in *invocation) fenceMCP(args []string) []string {
 	var own, rest []string
 	// In "add NAME make -C dir" the flag is meant for the server.
-	unfenced := slices.Contains(args, "add") && !slices.ContainsFunc(args, func(arg string) bool { return arg == "--" || strings.Contains(arg, "://") })
-	for len(args) > 0 && args[0] != "--" && !unfenced {
+	marksServer := func(arg string) bool { return arg == "--" || strings.Contains(arg, "://") }
+	bareCommand := slices.Contains(args, "add") && !slices.ContainsFunc(args, marksServer)
+	for len(args) > 0 && args[0] != "--" && !bareCommand {
 		flag, taken := in.lookup(args[0]), 1
 		if flag == nil || flag.Name == "help" {
 			rest, args = append(rest, args[0]), args[1:]

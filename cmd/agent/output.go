@@ -47,7 +47,8 @@ func (in *invocation) checkOutputFlags() error {
 			return fmt.Errorf("--%s needs the name of a file, not %q", flag, path)
 		}
 	}
-	switch workflow := in.flags.Arg(0) == "run"; {
+	workflow := in.flags.Arg(0) == "run"
+	switch {
 	case in.schema != "" && workflow:
 		return errors.New("--schema goes with -p; in a workflow, give agent.ask or agent.run a schema")
 	case in.schema != "" && !in.takesOneTurn():
@@ -84,15 +85,17 @@ func (in *invocation) record() (*recording, error) {
 }
 
 // readAtClose reads the session after its last hook, while the log is still open.
-func (r *recording) readAtClose(a *host.Host) {
-	current := a.Agent()
+func (r *recording) readAtClose(h *host.Host) {
+	current := h.Agent()
 	if current == nil {
 		return
 	}
 	current.OnClose(func() error {
-		defer a.User.Progress("writing the trajectory")()
+		defer h.User.Progress("writing the trajectory")()
+		log := current.Recorder().Log()
 		r.document, r.err = trajectory.Read(trajectory.Source{
-			SessionID: current.Recorder().Log().ID(), Version: version, Events: current.Recorder().Log().Events(), Secrets: a.Secrets(), KnowsCost: current.Model().KnowsCost,
+			SessionID: log.ID(), Version: version, Events: log.Events(),
+			Secrets: h.Secrets(), KnowsCost: current.Model().KnowsCost,
 		})
 		return nil
 	})

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// exitPatience leaves time for the hooks that run at the end.
-const exitPatience = 10 * time.Second
+// exitTimeout leaves time for the hooks that run at the end.
+const exitTimeout = 10 * time.Second
 
 // exitIfStuck ends the program if one of the signals has not done so in time, as when
 // it is blocked writing to a pipe that nobody reads. That loses no more than a kill does.
@@ -16,7 +16,7 @@ func exitIfStuck(signals ...os.Signal) {
 	signal.Notify(received, signals...)
 	go func() {
 		<-received
-		time.Sleep(exitPatience)
+		time.Sleep(exitTimeout)
 		os.Exit(exitInterrupted)
 	}()
 }

@@ -23,45 +23,56 @@ import (
 
 type subcommand struct {
 	maxArgs int
-	run     func(ctx context.Context, a *host.Host, args []string) error
+	run     func(ctx context.Context, h *host.Host, args []string) error
 }
 
 func (in *invocation) subcommands(ui *headless.UI) map[string]subcommand {
 	return map[string]subcommand{
-		"check": {0, func(ctx context.Context, a *host.Host, _ []string) error {
-			err := a.Load(ctx)
+		"check": {0, func(ctx context.Context, h *host.Host, _ []string) error {
+			err := h.Load(ctx)
 			if err == nil {
-				cli.Check(a)
+				cli.Check(h)
 			}
 			return err
 		}},
-		"backtest": {0, func(ctx context.Context, a *host.Host, _ []string) error {
-			if err := a.Load(ctx); err != nil {
+		"backtest": {0, func(ctx context.Context, h *host.Host, _ []string) error {
+			if err := h.Load(ctx); err != nil {
 				return err
 			}
-			return cli.Backtest(ctx, a)
+			return cli.Backtest(ctx, h)
 		}},
 		"explain": {1, in.explain},
-		"run":     {math.MaxInt, func(ctx context.Context, a *host.Host, args []string) error { return runWorkflow(ctx, a, ui, args) }},
-		"test":    {math.MaxInt, runTests},
-		"trust":   {0, func(_ context.Context, a *host.Host, _ []string) error { return a.Project.Trust() }},
-		"init":    {0, func(_ context.Context, a *host.Host, _ []string) error { return cli.Init(a) }},
-		"login": {0, func(ctx context.Context, a *host.Host, _ []string) error {
-			return a.Account().Login(ctx, in.newAccount)
+		"run": {math.MaxInt, func(ctx context.Context, h *host.Host, args []string) error {
+			return runWorkflow(ctx, h, ui, args)
 		}},
-		"logout": {1, func(ctx context.Context, a *host.Host, args []string) error {
-			return a.Account().Logout(ctx, append(args, "")[0])
+		"test":  {math.MaxInt, runTests},
+		"trust": {0, func(_ context.Context, h *host.Host, _ []string) error { return h.Project.Trust() }},
+		"init":  {0, func(_ context.Context, h *host.Host, _ []string) error { return cli.Init(h) }},
+		"login": {0, func(ctx context.Context, h *host.Host, _ []string) error {
+			return h.Account().Login(ctx, in.newAccount)
 		}},
-		"sessions": {math.MaxInt, func(_ context.Context, a *host.Host, args []string) error { return cli.Sessions(a, args) }},
-		"mcp":      {math.MaxInt, func(ctx context.Context, a *host.Host, args []string) error { return mcpcmd.Run(ctx, a, args) }},
-		"into": {1, func(_ context.Context, a *host.Host, args []string) error {
+		"logout": {1, func(ctx context.Context, h *host.Host, args []string) error {
+			return h.Account().Logout(ctx, firstOr(args, ""))
+		}},
+		"sessions": {math.MaxInt, func(_ context.Context, h *host.Host, args []string) error {
+			return cli.Sessions(h, args)
+		}},
+		"mcp": {math.MaxInt, mcpcmd.Run},
+		"into": {1, func(_ context.Context, h *host.Host, args []string) error {
 			path, err := executable()
 			if err != nil {
 				return err
 			}
-			return cli.Into(a, append(args, "")[0], path)
+			return cli.Into(h, firstOr(args, ""), path)
 		}},
 	}
+}
+
+func firstOr(args []string, fallback string) string {
+	if len(args) == 0 {
+		return fallback
+	}
+	return args[0]
 }
 
 // texts are the subcommands that only print, and so work with no home or working folder.
@@ -110,8 +121,10 @@ func runSubcommand(ctx context.Context, in *invocation, plain *headless.UI) erro
 		return frontend.Usage(fmt.Errorf(`%w. A prompt goes after -p, in quotes: agent -p "fix the tests"`,
 			suggest.Unknown("command", name, wordsAfter(nil))))
 	}
+	args := in.flags.Args()[1:]
 	// These would be swallowed from an unquoted command, such as rm -r x.
-	args, turnFlag := in.flags.Args()[1:], slices.ContainsFunc([]string{"print", "resume", "session"}, in.flags.Changed) || in.Continue && name != "run"
+	turnFlag := slices.ContainsFunc([]string{"print", "resume", "session"}, in.flags.Changed) ||
+		in.Continue && name != "run"
 	if turnFlag || len(args) > command.maxArgs {
 		hint := "see agent --help"
 		if name == "explain" {
@@ -119,10 +132,10 @@ func runSubcommand(ctx context.Context, in *invocation, plain *headless.UI) erro
 		}
 		return frontend.Usage(fmt.Errorf("too many arguments for agent %s; %s", name, hint))
 	}
-	return withHost(in, ui, func(a *host.Host) error { return command.run(ctx, a, args) })
+	return withHost(in, ui, func(h *host.Host) error { return command.run(ctx, h, args) })
 }
 
-func runWorkflow(ctx context.Context, a *host.Host, ui *headless.UI, args []string) error {
+func runWorkflow(ctx context.Context, h *host.Host, ui *headless.UI, args []string) error {
 	if len(args) == 0 {
 		return frontend.Usage(errors.New("run what? Give a Lua file, as in agent run review.lua"))
 	}
@@ -130,13 +143,13 @@ func runWorkflow(ctx context.Context, a *host.Host, ui *headless.UI, args []stri
 	if err != nil {
 		return err
 	}
-	if err := a.Load(ctx); err != nil {
+	if err := h.Load(ctx); err != nil {
 		return err
 	}
-	return ui.RunWorkflow(ctx, a, path, args[1:])
+	return ui.RunWorkflow(ctx, h, path, args[1:])
 }
 
-func runTests(ctx context.Context, a *host.Host, args []string) error {
+func runTests(ctx context.Context, h *host.Host, args []string) error {
 	var paths []string
 	for _, arg := range args {
 		path, err := filepath.Abs(arg)
@@ -145,26 +158,26 @@ func runTests(ctx context.Context, a *host.Host, args []string) error {
 		}
 		paths = append(paths, path)
 	}
-	if err := a.Load(ctx); err != nil {
+	if err := h.Load(ctx); err != nil {
 		return err
 	}
-	passed, err := cli.Test(ctx, a, paths)
+	passed, err := cli.Test(ctx, h, paths)
 	if err == nil && !passed {
 		return exitStatus(exitFailure) // the summary stays the last line
 	}
 	return err
 }
 
-func (in *invocation) explain(ctx context.Context, a *host.Host, args []string) error {
-	tool, arguments := in.tool, append(args, "{}")[0]
+func (in *invocation) explain(ctx context.Context, h *host.Host, args []string) error {
+	tool, arguments := in.tool, firstOr(args, "{}")
 	if tool == "" {
 		if len(args) == 0 {
-			return frontend.Usage(errors.New(`explain what? Give a command, as in agent explain "git push", or --tool NAME JSON`))
+			return frontend.Usagef(`explain what? Give a command, as in agent explain "git push", or --tool NAME JSON`)
 		}
 		tool, arguments = tools.CommandTool, string(text.JSON(map[string]string{"command": args[0]}))
 	}
-	if err := a.Load(ctx); err != nil {
+	if err := h.Load(ctx); err != nil {
 		return err
 	}
-	return cli.Explain(ctx, a, tool, arguments)
+	return cli.Explain(ctx, h, tool, arguments)
 }

@@ -11,7 +11,8 @@ const version = "0.1.0"
 
 func versionText() string {
 	info, _ := debug.ReadBuildInfo()
-	return fmt.Sprintf("agent %s (commit %s, %s, %s/%s)", version, commitOf(info), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	return fmt.Sprintf("agent %s (commit %s, %s, %s/%s)",
+		version, commitOf(info), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }
 
 // commitOf names the commit that go build recorded. go run and a build outside git record none.

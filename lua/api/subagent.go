@@ -91,7 +91,7 @@ func (a api) workerJob(c *luaarg.Call) subagent.Job {
 	if f.Has("tools") {
 		globs := f.Strings("tools")
 		a.wait(c.AtKey("tools"), func(ctx context.Context) (err error) {
-			job.Keep, err = subagent.Keeping(ctx, acting, globs)
+			job.Keep, err = subagent.ToolFilter(ctx, acting, globs)
 			return err
 		})
 	}

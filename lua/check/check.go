@@ -38,7 +38,7 @@ type File struct {
 	Source []byte
 	// Load gives each test a configuration of its own, whose commands print to output.
 	Load func(ctx context.Context, output io.Writer) (Loaded, error)
-	// Sandbox says whether commands are judged as if there were one.
+	// Sandbox says whether commands are evaluated as if there were one.
 	Sandbox bool
 
 	// compiled serves every test, or a long file would take quadratic time.

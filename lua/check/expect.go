@@ -20,20 +20,23 @@ func (t *testRun) expectVerdict(want permissions.Verdict) func(call) int {
 		toolCall, shown, options := t.readCall(c)
 		mode, reason := c.mode(options), c.optionalText(options, "reason")
 		var got gate.Evaluation
-		t.act(c, mode, func(ctx context.Context) { got, mode = t.agent.Evaluate(ctx, toolCall), t.agent.Live().Mode() })
+		t.act(c, mode, func(ctx context.Context) {
+			got = t.agent.Evaluate(ctx, toolCall)
+			mode = t.agent.Live().Mode()
+		})
 
 		expected := fmt.Sprintf("expected %s for %s in %s mode", want, shown, mode)
-		grounds := got.Explain()
+		explanation := got.Explain()
 		// The gate denies an invalid call and a crashed hook too, but neither shows that a guard works.
 		switch {
 		case got.Invalid:
 			t.fail(c, "%s\ngot no verdict: %s", expected, got.Reason)
 		case got.HookFailure != nil && reason == "":
-			t.fail(c, "%s\ngot deny only because %s", expected, grounds)
+			t.fail(c, "%s\ngot deny only because %s", expected, explanation)
 		case got.Verdict != want:
-			t.fail(c, "%s\ngot %s: %s", expected, got.Verdict, grounds)
-		case !strings.Contains(grounds, reason):
-			t.fail(c, "%s, with %q in the reason\ngot %s: %s", expected, reason, got.Verdict, grounds)
+			t.fail(c, "%s\ngot %s: %s", expected, got.Verdict, explanation)
+		case !strings.Contains(explanation, reason):
+			t.fail(c, "%s, with %q in the reason\ngot %s: %s", expected, reason, got.Verdict, explanation)
 		}
 		return 0
 	}

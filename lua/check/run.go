@@ -51,11 +51,16 @@ func begin(ctx context.Context, f File) (*testRun, error) {
 		return nil, err
 	}
 	t.output = nil // what the configuration prints as it loads is no test's
-	t.agent, err = dryrun.Open(t.loaded.Dirs, t.loaded.Config, dryrun.Fakes{UI: t, Model: t.reply, DryRun: gate.DryRun{
-		Evaluated: t.judged, Result: t.result,
+	dryRun := gate.DryRun{
+		Evaluated: t.recordCall,
+		Result:    t.result,
 		// What the user has granted, and what their machine has, must not decide a test.
-		Assume: func(q *permissions.Query) { q.Grants, q.Sandbox = nil, func() bool { return f.Sandbox } },
-	}})
+		Assume: func(q *permissions.Query) {
+			q.Grants = nil
+			q.Sandbox = func() bool { return f.Sandbox }
+		},
+	}
+	t.agent, err = dryrun.Open(t.loaded.Dirs, t.loaded.Config, dryrun.Fakes{UI: t, Model: t.reply, DryRun: dryRun})
 	if err != nil {
 		t.loaded.Close()
 	}

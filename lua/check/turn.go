@@ -116,7 +116,7 @@ func (t *testRun) submit(ctx context.Context, input lua.LValue) (agent.Outcome, 
 	return t.loaded.Submit(ctx, t.agent.Agent, "")
 }
 
-func (t *testRun) judged(evaluation gate.Evaluation) {
+func (t *testRun) recordCall(evaluation gate.Evaluation) {
 	evaluation = t.agent.Clarify(evaluation)
 	toolCall := evaluation.Call
 	record := callRecord{

@@ -1,4 +1,4 @@
-// Package backtest judges the calls of saved sessions by today's rules and hooks.
+// Package backtest replays the calls of saved sessions against today's rules and hooks.
 package backtest
 
 import (
@@ -54,10 +54,10 @@ type Report struct {
 type run struct {
 	Job
 	Report
-	// judges is keyed by launch folder, with nil where the configuration does not load.
-	judges  map[string]*judge
-	effects dryrun.Effects
-	answers answers
+	// evaluators is keyed by launch folder, with nil where the configuration does not load.
+	evaluators map[string]*evaluator
+	effects    dryrun.Effects
+	answers    answers
 }
 
 // Run replays the workspace's sessions. It changes nothing on disk.
@@ -68,11 +68,12 @@ func Run(ctx context.Context, job Job) (report Report, err error) {
 		return report, err
 	}
 	oldestFirst(summaries)
-	r := &run{Job: job, judges: map[string]*judge{}, Report: Report{Changes: map[Change]int{}, Stubbed: map[string]int{}}}
+	r := &run{Job: job, evaluators: map[string]*evaluator{}}
+	r.Changes, r.Stubbed = map[Change]int{}, map[string]int{}
 	defer func() {
-		for _, j := range r.judges {
-			if j != nil {
-				err = errors.Join(err, j.close())
+		for _, e := range r.evaluators {
+			if e != nil {
+				err = errors.Join(err, e.close())
 			}
 		}
 	}()
@@ -98,32 +99,32 @@ func Run(ctx context.Context, job Job) (report Report, err error) {
 			return report, err
 		}
 	}
-	r.Proposals, err = r.answers.propose(dry(ctx, func(string) {}))
+	r.Proposals, err = r.answers.propose(withDryRun(ctx, func(string) {}))
 	return r.Report, cmp.Or(ctx.Err(), err)
 }
 
-func dry(ctx context.Context, report func(effect string)) context.Context {
+func withDryRun(ctx context.Context, report func(effect string)) context.Context {
 	return vm.WithScope(vm.DryRun(ctx, report), func(scope *vm.Scope) { scope.Stdout = io.Discard })
 }
 
-func (r *run) judgeFor(ctx context.Context, dir string) (*judge, error) {
-	j, known := r.judges[dir]
+func (r *run) evaluatorFor(ctx context.Context, dir string) (*evaluator, error) {
+	e, known := r.evaluators[dir]
 	if known {
-		return j, nil
+		return e, nil
 	}
 	dirs, cfg, err := r.Configure(ctx, dir)
 	if err != nil {
 		problem := fmt.Sprintf("Skipped the sessions that began in %s: %v", r.Dirs.Show(dir), err)
 		r.Problems = append(r.Problems, problem)
-		r.judges[dir] = nil
+		r.evaluators[dir] = nil
 		return nil, nil
 	}
-	j, err = newJudge(dirs, cfg, r.Store, r.effects.Add)
+	e, err = newEvaluator(dirs, cfg, r.Store, r.effects.Add)
 	if err != nil {
 		return nil, err
 	}
-	r.judges[dir] = j
-	return j, nil
+	r.evaluators[dir] = e
+	return e, nil
 }
 
 func (r *run) replay(ctx context.Context, past pastSession) error {
@@ -133,21 +134,22 @@ func (r *run) replay(ctx context.Context, past pastSession) error {
 	if len(past.calls) == 0 {
 		return nil
 	}
-	j, err := r.judgeFor(ctx, past.summary.Dir)
-	if j == nil {
+	e, err := r.evaluatorFor(ctx, past.summary.Dir)
+	if e == nil {
 		return err
 	}
 	r.Sessions++
-	ctx = dry(ctx, r.effects.Add)
-	j.begin(ctx, past.calls[0])
-	beganBlind, masked := r.takeEffects(), 0
+	ctx = withDryRun(ctx, r.effects.Add)
+	e.begin(ctx, past.calls[0])
+	madeUpAtStart := r.takeEffects()
+	masked := 0
 	for _, call := range past.calls {
 		// The log holds a placeholder for each secret, and the gate refuses a call that has one.
-		if call.judged.Args != "" && j.Env().Launcher.Secrets.MarkIn(call.Args) != "" {
+		if call.logged.Args != "" && e.Env().Launcher.Secrets.MarkIn(call.Args) != "" {
 			masked++
 			continue
 		}
-		now, err := j.judge(ctx, call)
+		now, err := e.replay(ctx, call)
 		err = cmp.Or(ctx.Err(), err)
 		if err != nil {
 			return err
@@ -156,8 +158,9 @@ func (r *run) replay(ctx context.Context, past pastSession) error {
 			return fmt.Errorf("the backtest stops, rather than wait as long for each call: %s", now.Explain())
 		}
 		r.Calls++
-		r.compare(j, call, now, r.takeEffects() || beganBlind)
-		r.answers.note(j, call, now)
+		madeUp := r.takeEffects()
+		r.compare(e, call, now, madeUp || madeUpAtStart)
+		r.answers.note(e, call, now)
 	}
 	if masked > 0 {
 		problem := fmt.Sprintf("Left out %d of the calls in session %s, since the log masks their secrets.",
@@ -168,27 +171,30 @@ func (r *run) replay(ctx context.Context, past pastSession) error {
 }
 
 // takeEffects counts what was stubbed, and reports whether a hook got a made-up answer by it.
-func (r *run) takeEffects() (blind bool) {
+func (r *run) takeEffects() (madeUp bool) {
 	for _, effect := range r.effects.Take() {
 		r.Stubbed[effect]++
 		verb, _, _ := strings.Cut(effect, " ")
-		blind = blind || !slices.Contains([]string{"write", "remove", "rename", "exit"}, verb)
+		madeUp = madeUp || !slices.Contains([]string{"write", "remove", "rename", "exit"}, verb)
 	}
-	return blind
+	return madeUp
 }
 
-func (r *run) compare(j *judge, call pastCall, now gate.Evaluation, blind bool) {
-	if now.Verdict.String() == call.judged.Verdict {
+func (r *run) compare(e *evaluator, call pastCall, now gate.Evaluation, madeUp bool) {
+	if now.Verdict.String() == call.logged.Verdict {
 		return
 	}
-	byHook := slices.ContainsFunc(j.Hooks().Hooks, func(h hook.Hook) bool { return h.Source == now.Source })
+	byHook := slices.ContainsFunc(e.Hooks().Hooks, func(h hook.Hook) bool { return h.Source == now.Source })
 	source := now.Source
 	// A rule's place is relative to the folder for which it was loaded.
 	if strings.Contains(source, ":") && !strings.ContainsAny(source[:1], "~/-") {
-		source = r.Dirs.Show(filepath.Join(j.Env().Dir, source))
+		source = r.Dirs.Show(filepath.Join(e.Env().Dir, source))
 	}
-	r.Changes[Change{
-		From: call.judged.Verdict, To: now.Verdict.String(), Tool: now.Call.Name, Subject: cmp.Or(call.subject, call.Args),
-		Reason: now.Reason, Source: source, Doubtful: blind && (byHook || now.Verdict != permissions.Deny),
-	}]++
+	change := Change{
+		From: call.logged.Verdict, To: now.Verdict.String(),
+		Tool: now.Call.Name, Subject: cmp.Or(call.subject, call.Args),
+		Reason: now.Reason, Source: source,
+		Doubtful: madeUp && (byHook || now.Verdict != permissions.Deny),
+	}
+	r.Changes[change]++
 }

@@ -13,10 +13,10 @@ import (
 	"agentrc/tools"
 )
 
-// pastCall is a call as the gate once judged it.
+// pastCall is a logged call, with the gate's decision at the time.
 type pastCall struct {
 	tools.Call
-	judged  event.Judged
+	logged  event.Judged
 	status  event.CallStatus
 	subject string
 	session *session.Summary
@@ -33,7 +33,7 @@ type pastSession struct {
 }
 
 // history reads sessions. A fork begins with a copy of its ancestors' calls, and
-// ids repeat, so a call is known by its family and by all the calls before it.
+// ids repeat, so a call is known by its session's first ancestor and by all the calls before it.
 type history struct {
 	store session.Store
 	seed  maphash.Seed
@@ -64,7 +64,11 @@ func (h *history) read(summary *session.Summary) pastSession {
 	}
 	var lineage maphash.Hash
 	lineage.SetSeed(h.seed)
-	lineage.WriteString(append(slices.Clip(summary.ForkOf), summary.ID)[0])
+	origin := summary.ID
+	if len(summary.ForkOf) > 0 {
+		origin = summary.ForkOf[0]
+	}
+	lineage.WriteString(origin)
 
 	type callKey struct{ agent, id string }
 	written := map[callKey]llm.Part{}
@@ -82,18 +86,18 @@ func (h *history) read(summary *session.Summary) pastSession {
 			}
 		case event.CallEnd:
 			key := callKey{ev.Agent, data.ID}
-			call, complete := recall(data, written[key])
+			call, complete := pastCallOf(data, written[key])
 			delete(written, key)
 			if !complete {
 				continue
 			}
-			identity := [...]string{call.ID, call.Name, call.Args, call.judged.Verdict, string(call.status)}
+			identity := [...]string{call.ID, call.Name, call.Args, call.logged.Verdict, string(call.status)}
 			maphash.WriteComparable(&lineage, identity)
 			if sum := lineage.Sum64(); !h.seen[sum] {
 				h.seen[sum] = true
-				// The grant that answered a prompt is logged before the call that it was for.
 				call.session = summary
-				if call.judged.Verdict != permissions.Ask.String() {
+				// The grant that answered a prompt is logged before the call that it was for.
+				if call.logged.Verdict != permissions.Ask.String() {
 					call.grants = grants
 				}
 				found.calls = append(found.calls, call)
@@ -103,12 +107,12 @@ func (h *history) read(summary *session.Summary) pastSession {
 	return found
 }
 
-// recall fails for a call that was never judged, or whose reply was on a damaged line.
-func recall(end event.CallEnd, written llm.Part) (call pastCall, complete bool) {
+// pastCallOf fails for a call that the gate never decided, or whose reply was on a damaged line.
+func pastCallOf(end event.CallEnd, written llm.Part) (call pastCall, complete bool) {
 	if end.Judged == nil {
 		return call, false
 	}
-	call = pastCall{judged: *end.Judged, status: end.Status, subject: end.Subject}
+	call = pastCall{logged: *end.Judged, status: end.Status, subject: end.Subject}
 	call.Call = tools.Call{
 		ID: end.ID, Name: end.Name, Args: end.Judged.Args,
 		Origin: tools.Origin(end.Judged.Origin), Parent: end.Parent,

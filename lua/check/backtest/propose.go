@@ -27,7 +27,7 @@ type Proposal struct {
 // answer is what the user said to a call that would still ask today.
 type answer struct {
 	pastCall
-	judge *judge
+	evaluator *evaluator
 	// offer is the grant that covers just this call.
 	offer permissions.Grant
 	// names is set for a declined call, to find the rules that bear on it.
@@ -43,29 +43,32 @@ type answers struct {
 }
 
 type answerKey struct {
-	judge           *judge
+	evaluator       *evaluator
 	name, args, dir string
 	mode            permissions.Mode
-	fate            event.CallStatus
+	status          event.CallStatus
 }
 
-func (a *answers) note(j *judge, call pastCall, now gate.Evaluation) {
+func (a *answers) note(e *evaluator, call pastCall, now gate.Evaluation) {
 	// With no offers, what asks is a hook or an ask rule, which the user wants as it is.
-	if call.judged.Verdict != permissions.Ask.String() || now.Verdict != permissions.Ask || len(now.Offers) == 0 {
+	if call.logged.Verdict != permissions.Ask.String() || now.Verdict != permissions.Ask || len(now.Offers) == 0 {
 		return
 	}
-	list := &a.approved
-	if call.status == event.Declined {
+	var list *[]*answer
+	switch call.status {
+	case event.Ran:
+		list = &a.approved
+	case event.Declined:
 		list = &a.declined
-	} else if call.status != event.Ran {
+	default:
 		return
 	}
-	key := answerKey{j, call.Name, call.Args, call.judged.Dir, call.judged.Mode, call.status}
+	key := answerKey{e, call.Name, call.Args, call.logged.Dir, call.logged.Mode, call.status}
 	if a.byCall == nil {
 		a.byCall = map[answerKey]*answer{}
 	}
 	if a.byCall[key] == nil {
-		a.byCall[key] = &answer{pastCall: call, judge: j, offer: now.Offers[0]}
+		a.byCall[key] = &answer{pastCall: call, evaluator: e, offer: now.Offers[0]}
 		*list = append(*list, a.byCall[key])
 	}
 	a.byCall[key].times++
@@ -84,10 +87,10 @@ func approvals(answers []*answer) (total int) {
 	return total
 }
 
-// propose tries a rule for each family of commands and then, for what that leaves, one for each command.
+// propose tries a rule for each group of similar commands and then, for what that leaves, one for each command.
 func (a *answers) propose(ctx context.Context) ([]Proposal, error) {
 	for _, declined := range a.declined {
-		declined.names = namesIn(declined.offer, declined.judge.Env())
+		declined.names = namesIn(declined.offer, declined.evaluator.Env())
 	}
 	var proposals []Proposal
 	for _, wide := range []bool{true, false} {
@@ -128,17 +131,19 @@ func (a *answers) candidates(wide bool) []*candidate {
 		if answer.covered {
 			continue
 		}
-		r, fit := ruleFor(answer.offer, answer.judge.Env())
+		r, fit := ruleFor(answer.offer, answer.evaluator.Env())
 		if !fit {
 			continue
 		}
-		family := r.family(wide)
-		if groups[family] == nil {
-			groups[family] = &candidate{rule: r}
-			all = append(all, groups[family])
+		key := r.mergeKey(wide)
+		group := groups[key]
+		if group == nil {
+			group = &candidate{rule: r}
+			groups[key] = group
+			all = append(all, group)
 		}
-		groups[family].widen(r)
-		groups[family].answers = append(groups[family].answers, answer)
+		group.widen(r)
+		group.answers = append(group.answers, answer)
 	}
 	all = slices.DeleteFunc(all, func(c *candidate) bool { return approvals(c.answers) < minApprovals })
 	slices.SortFunc(all, func(a, b *candidate) int {
@@ -149,21 +154,21 @@ func (a *answers) candidates(wide bool) []*candidate {
 
 // allowedBy takes calls through the gate with the rule added, and returns those that pass.
 func allowedBy(ctx context.Context, r rule, calls []*answer) (allowed []*answer, err error) {
-	trials := map[*judge]*judge{}
+	trials := map[*evaluator]*evaluator{}
 	defer func() {
 		for _, trial := range trials {
 			err = errors.Join(err, trial.close())
 		}
 	}()
 	for _, call := range calls {
-		if trials[call.judge] == nil {
-			trial, err := call.judge.with(r.rules())
+		if trials[call.evaluator] == nil {
+			trial, err := call.evaluator.withRules(r.rules())
 			if err != nil {
 				return nil, err
 			}
-			trials[call.judge] = trial
+			trials[call.evaluator] = trial
 		}
-		now, err := trials[call.judge].judge(ctx, call.pastCall)
+		now, err := trials[call.evaluator].replay(ctx, call.pastCall)
 		if err != nil {
 			return nil, err
 		}

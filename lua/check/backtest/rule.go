@@ -75,8 +75,8 @@ func soundsDestructive(text string) bool {
 	return slices.ContainsFunc(used, func(word string) bool { return slices.Contains(words, word) })
 }
 
-// family is the same for the rules that can be merged: if wide, those whose commands begin alike.
-func (r rule) family(wide bool) string {
+// mergeKey is the same for the rules that can be merged: if wide, those whose commands begin alike.
+func (r rule) mergeKey(wide bool) string {
 	parts := []string{r.tool, strconv.FormatBool(r.chains)}
 	for _, p := range r.commands {
 		if wide && p.prefix != "" {
@@ -87,7 +87,7 @@ func (r rule) family(wide bool) string {
 	return strings.Join(parts, "\n")
 }
 
-// widen makes r cover another of its family, with a wildcard only where they differ.
+// widen makes r cover another with the same mergeKey, with a wildcard only where they differ.
 func (r rule) widen(other rule) {
 	for i, p := range other.commands {
 		if r.commands[i].exact != p.exact {

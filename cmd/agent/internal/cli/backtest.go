@@ -25,12 +25,11 @@ func Backtest(ctx context.Context, h *host.Host) error {
 	// Each launch folder may have rc files of its own.
 	loaded := []*host.Host{h}
 	defer func() {
-		for _, aside := range loaded[1:] {
-			_ = aside.Close() // it has no session to fail at ending
+		for _, other := range loaded[1:] {
+			closeHost(other)
 		}
 	}()
-	done := h.User.Progress("replaying the sessions")
-	report, err := backtest.Run(ctx, backtest.Job{Store: h.Sessions, Dirs: h.Dirs, Configure: func(ctx context.Context, dir string) (paths.Dirs, agent.Loaded, error) {
+	configure := func(ctx context.Context, dir string) (paths.Dirs, agent.Loaded, error) {
 		if _, err := os.Stat(dir); err != nil {
 			dir = h.Dirs.Workspace
 		}
@@ -39,14 +38,17 @@ func Backtest(ctx context.Context, h *host.Host) error {
 		}
 		options := h.Options
 		options.Dir = dir
-		aside, err := loadAside(ctx, options, io.Discard)
+		other, err := loadHost(ctx, options, io.Discard)
 		if err != nil {
 			return paths.Dirs{}, agent.Loaded{}, err
 		}
-		loaded = append(loaded, aside)
-		return aside.Dirs, aside.Config().Loaded, nil
-	}})
-	if done(); err != nil {
+		loaded = append(loaded, other)
+		return other.Dirs, other.Config().Loaded, nil
+	}
+	done := h.User.Progress("replaying the sessions")
+	report, err := backtest.Run(ctx, backtest.Job{Store: h.Sessions, Dirs: h.Dirs, Configure: configure})
+	done()
+	if err != nil {
 		return err
 	}
 	for _, problem := range report.Problems {
@@ -60,7 +62,12 @@ func Backtest(ctx context.Context, h *host.Host) error {
 		}
 		return render.Line(text, width)
 	}
-	for _, section := range [][]string{describeChanges(report.Changes, oneLine), describeProposals(report.Proposals), describeStubbed(report.Stubbed, oneLine)} {
+	sections := [][]string{
+		describeChanges(report.Changes, oneLine),
+		describeProposals(report.Proposals),
+		describeStubbed(report.Stubbed, oneLine),
+	}
+	for _, section := range sections {
 		if len(section) > 0 {
 			h.User.Print(strings.Join(section, "\n") + "\n\n")
 		}
@@ -78,21 +85,34 @@ func times(n int) string {
 
 // describeChanges gives a line for each call, and the reason once below the calls that share it.
 func describeChanges(counts map[backtest.Change]int, oneLine func(string) string) []string {
-	cause := func(a, b backtest.Change) int {
-		return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(b.To, a.To), cmp.Compare(a.Source, b.Source), cmp.Compare(a.Reason, b.Reason), cmp.Compare(caveat(a), caveat(b)))
-	}
 	changes := slices.SortedFunc(maps.Keys(counts), func(a, b backtest.Change) int {
-		return cmp.Or(cause(a, b), cmp.Compare(counts[b], counts[a]), cmp.Compare(a.Tool, b.Tool), cmp.Compare(a.Subject, b.Subject))
+		return cmp.Or(
+			compareCauses(a, b),
+			cmp.Compare(counts[b], counts[a]),
+			cmp.Compare(a.Tool, b.Tool),
+			cmp.Compare(a.Subject, b.Subject),
+		)
 	})
 	var lines []string
 	for i, change := range changes {
-		line := fmt.Sprintf("%s -> %s  %s%s  %s", change.From, change.To, oneLine(change.Tool+" "+change.Subject), times(counts[change]), change.Source)
+		call := oneLine(change.Tool+" "+change.Subject) + times(counts[change])
+		line := fmt.Sprintf("%s -> %s  %s  %s", change.From, change.To, call, change.Source)
 		lines = append(lines, strings.TrimSpace(line))
-		if i+1 == len(changes) || cause(change, changes[i+1]) != 0 {
+		if i+1 == len(changes) || compareCauses(change, changes[i+1]) != 0 {
 			lines = append(lines, frontend.Gutter+oneLine(change.Reason)+caveat(change))
 		}
 	}
 	return lines
+}
+
+func compareCauses(a, b backtest.Change) int {
+	return cmp.Or(
+		cmp.Compare(a.From, b.From),
+		cmp.Compare(b.To, a.To),
+		cmp.Compare(a.Source, b.Source),
+		cmp.Compare(a.Reason, b.Reason),
+		cmp.Compare(caveat(a), caveat(b)),
+	)
 }
 
 func caveat(change backtest.Change) string {
@@ -115,7 +135,9 @@ func describeProposals(proposals []backtest.Proposal) []string {
 
 func describeStubbed(counts map[string]int, oneLine func(string) string) []string {
 	const maxListed = 10
-	effects := slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b)) })
+	effects := slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(cmp.Compare(counts[b], counts[a]), cmp.Compare(a, b))
+	})
 	var lines []string
 	for _, effect := range effects[:min(len(effects), maxListed)] {
 		lines = append(lines, "A hook would "+oneLine(effect)+times(counts[effect]))
@@ -134,5 +156,6 @@ func summarize(report backtest.Report) string {
 	for _, n := range report.Changes {
 		changed += n
 	}
-	return fmt.Sprintf("%s in %s: %d changed", text.Count(report.Calls, "call"), text.Count(report.Sessions, "session"), changed)
+	calls, sessions := text.Count(report.Calls, "call"), text.Count(report.Sessions, "session")
+	return fmt.Sprintf("%s in %s: %d changed", calls, sessions, changed)
 }

@@ -4,6 +4,7 @@ package cli
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -27,50 +28,62 @@ func Check(h *host.Host) {
 			sections = append(sections, title+"\n"+frontend.Table(0, rows))
 		}
 	}
-	section("Files", frontend.RowsOf(h.Config().Files, func(path string) []string { return []string{h.Dirs.Show(path)} }))
+	section("Files", frontend.RowsOf(cfg.Files, func(path string) []string { return []string{h.Dirs.Show(path)} }))
 	section("Settings", frontend.RowsOf(config.OptionTable(), func(option config.Option) []string {
 		return []string{option.Name, string(option.Value(&cfg.Options)), cmp.Or(cfg.Sources[option.Name], "default")}
 	}))
-	section("Providers", providerRows(h))
+	section("Providers", providerRows(cfg))
 	section("System prompt", frontend.RowsOf(cfg.Prompts, func(prompt config.SystemPrompt) []string {
 		if prompt.Replace {
 			return []string{"replace", frontend.Clip(prompt.Text, 50), prompt.Source}
 		}
 		return []string{"add", frontend.Clip(prompt.Text, 50), prompt.Source}
 	}))
-	section("Tools", toolRows(h))
-	section("MCP servers (not started)", frontend.RowsOf(h.Config().Declared, func(server mcp.Server) []string { return mcpcmd.ServerRow(h, server, mcpcmd.WhyIdle(h, server)) }))
+	section("Tools", toolRows(cfg))
+	section("MCP servers (not started)", frontend.RowsOf(cfg.Declared, func(server mcp.Server) []string {
+		return mcpcmd.ServerRow(h, server, mcpcmd.WhyIdle(h, server))
+	}))
 	section("Language servers (not started)", languageServerRows(h))
 	section("Sandbox", [][]string{{describeSandbox(h)}})
-	section("Rules", ruleRows(h))
-	hooks := frontend.RowsOf(cfg.UserHooks(), func(own hook.Hook) []string { return []string{string(own.Event), own.Source} })
-	if verify := cfg.Verify; verify != nil {
-		hooks = append(hooks, []string{"verify " + frontend.Clip(verify.Command, 50), verify.Source})
-	}
-	if cfg.StatusLine != nil {
-		hooks = append(hooks, []string{"status_line", cfg.StatusLine.Source})
-	}
-	section("Hooks", hooks)
-	section("Subagents", frontend.RowsOf(cfg.Subagents, func(defined config.Subagent) []string { return []string{defined.Name, defined.Source} }))
-	section("Skills", frontend.RowsOf(h.AllSkills(), func(skill config.Skill) []string { return []string{"/" + skill.Name, skill.Source} }))
+	section("Rules", ruleRows(cfg))
+	section("Hooks", hookRows(cfg))
+	section("Subagents", frontend.RowsOf(cfg.Subagents, func(defined config.Subagent) []string {
+		return []string{defined.Name, defined.Source}
+	}))
+	section("Skills", frontend.RowsOf(h.AllSkills(), func(skill config.Skill) []string {
+		return []string{"/" + skill.Name, skill.Source}
+	}))
 	h.User.Print(strings.Join(sections, "\n\n"))
 }
 
-func providerRows(h *host.Host) [][]string {
+func hookRows(cfg *host.Config) [][]string {
+	rows := frontend.RowsOf(cfg.UserHooks(), func(own hook.Hook) []string {
+		return []string{string(own.Event), own.Source}
+	})
+	if verify := cfg.Verify; verify != nil {
+		rows = append(rows, []string{"verify " + frontend.Clip(verify.Command, 50), verify.Source})
+	}
+	if cfg.StatusLine != nil {
+		rows = append(rows, []string{"status_line", cfg.StatusLine.Source})
+	}
+	return rows
+}
+
+func providerRows(cfg *host.Config) [][]string {
 	var rows [][]string
-	for _, endpoint := range h.Config().Providers {
+	for _, endpoint := range cfg.Providers {
 		rows = append(rows, []string{endpoint.Name, endpoint.Source})
 	}
-	ref, err := h.Config().Registry.Settle(h.Config().ModelRef(h.Config().Registry))
+	ref, err := cfg.Registry.Settle(cfg.ModelRef(cfg.Registry))
 	if err != nil {
-		reason, _, _ := strings.Cut(err.Error(), ". ")
+		reason, _, _ := strings.Cut(err.Error(), ". ") // the advice that follows does not fit a row
 		return append(rows, []string{"in use", "none: " + reason})
 	}
 	return append(rows, []string{"in use", ref.String()})
 }
 
-func toolRows(h *host.Host) [][]string {
-	rows := frontend.RowsOf(h.Config().ToolStates(), func(tool host.ToolState) []string {
+func toolRows(cfg *host.Config) [][]string {
+	rows := frontend.RowsOf(cfg.ToolStates(), func(tool host.ToolState) []string {
 		if tool.Off {
 			return []string{tool.Name, "off", cmp.Or(tool.OffBy, "until enable_tool turns it on")}
 		}
@@ -82,7 +95,7 @@ func toolRows(h *host.Host) [][]string {
 	return rows
 }
 
-func ruleRows(h *host.Host) [][]string {
+func ruleRows(cfg *host.Config) [][]string {
 	var rows [][]string
 	add := func(verb string, rules []permissions.Rule) {
 		for _, rule := range rules {
@@ -93,13 +106,14 @@ func ruleRows(h *host.Host) [][]string {
 				rule.Pattern += " (no sandbox)"
 			}
 			row := []string{verb, rule.Pattern, rule.Source}
-			if why, _ := config.IdleRule(h.Config().Declared, rule.Pattern); why != "" && (verb == "deny_tool" || verb == "approve_tools") {
+			namesTool := verb == "deny_tool" || verb == "approve_tools"
+			if why, _ := config.IdleRule(cfg.Declared, rule.Pattern); why != "" && namesTool {
 				row = append(row, why)
 			}
 			rows = append(rows, row)
 		}
 	}
-	rules, toolRules := h.Config().Rules, h.Config().ToolRules
+	rules, toolRules := cfg.Rules, cfg.ToolRules
 	add("allow_tool", toolRules.Allow)
 	add("enable_tool", toolRules.Enable)
 	add("deny_tool", toolRules.Deny)
@@ -115,28 +129,26 @@ func ruleRows(h *host.Host) [][]string {
 	if rules.SandboxNetwork != nil {
 		add("sandbox", []permissions.Rule{*rules.SandboxNetwork})
 	}
-	add("pass_env", h.Config().PassEnv)
-	add("redact", h.Config().Redact)
+	add("pass_env", cfg.PassEnv)
+	add("redact", cfg.Redact)
 	return rows
 }
 
-// languageServerRows are for `agent check`.
+// languageServerRows lists the servers only if a built-in tool that uses them is on.
 func languageServerRows(h *host.Host) [][]string {
 	isOn := func(tool host.ToolState) bool {
-		return !tool.Off && tool.Source == "" && strings.HasPrefix(tool.Name, "lsp_")
+		usesServers, _ := path.Match(lsp.ToolPattern, tool.Name)
+		return usesServers && !tool.Off && tool.Source == ""
 	}
 	if !slices.ContainsFunc(h.Config().ToolStates(), isOn) {
 		return nil
 	}
 	return frontend.RowsOf(lsp.Effective(h.Config().LanguageServers), func(server lsp.Server) []string {
-		row := []string{server.Name, server.Program(), strings.Join(server.Extensions, " "), server.Source}
-		if server.Source == "" {
-			row[3] = host.BuiltIn
-		}
+		program := server.Program()
 		if server.Find(h.Config().Launcher, h.Dirs.Workspace) != nil {
-			row[1] += " (not installed)"
+			program += " (not installed)"
 		}
-		return row
+		return []string{server.Name, program, strings.Join(server.Extensions, " "), cmp.Or(server.Source, host.BuiltIn)}
 	})
 }
 

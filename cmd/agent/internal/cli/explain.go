@@ -24,15 +24,15 @@ func Explain(ctx context.Context, h *host.Host, name, args string) error {
 	var stubbed dryrun.Effects
 	fakes := dryrun.Inert(stubbed.Add)
 	fakes.UI = noticeUI{shown: h.User}
-	judge, err := dryrun.Open(h.Dirs, h.Config().Loaded, fakes)
+	dry, err := dryrun.Open(h.Dirs, h.Config().Loaded, fakes)
 	if err != nil {
 		return err
 	}
-	defer judge.Close()
+	defer dry.Close()
 
 	ctx = vm.DryRun(ctx, stubbed.Add)
-	judge.Begin(ctx, "explain")
-	evaluation := judge.Evaluate(ctx, tools.Call{ID: "explain", Name: name, Args: args, Origin: tools.FromModel})
+	dry.Begin(ctx, "explain")
+	evaluation := dry.Evaluate(ctx, tools.Call{ID: "explain", Name: name, Args: args, Origin: tools.FromModel})
 	lines := []string{fmt.Sprintf("%s %s", evaluation.Verdict, evaluation.Explain())}
 	if evaluation.Rewritten {
 		lines = append(lines, "  a hook rewrites the arguments to "+evaluation.Call.Args)
@@ -47,19 +47,22 @@ func Explain(ctx context.Context, h *host.Host, name, args string) error {
 	return nil
 }
 
-// loadAside loads the configuration once more, as for other options.
-// The caller closes the host, which prints to output and asks nothing.
-func loadAside(ctx context.Context, options host.Options, output io.Writer) (*host.Host, error) {
-	aside, err := host.Open(options, quietUI{output: output}, slash.Commands())
+// loadHost opens another host and loads its configuration, as for another folder.
+// It prints to output and asks nothing. The caller ends it with closeHost.
+func loadHost(ctx context.Context, options host.Options, output io.Writer) (*host.Host, error) {
+	h, err := host.Open(options, quietUI{output: output}, slash.Commands())
 	if err != nil {
 		return nil, err
 	}
-	if err := aside.Load(ctx); err != nil {
-		_ = aside.Close() // it has no session to fail at ending
+	if err := h.Load(ctx); err != nil {
+		closeHost(h)
 		return nil, err
 	}
-	return aside, nil
+	return h, nil
 }
+
+// closeHost ends a host from loadHost. Only ending a session can fail, and it has none.
+func closeHost(h *host.Host) { _ = h.Close() }
 
 // noticeUI shows notices, and has nobody to ask.
 type noticeUI struct {
@@ -73,7 +76,7 @@ func (o noticeUI) Emit(ev event.Event) {
 	}
 }
 
-// quietUI is the front end of a host that is loaded aside.
+// quietUI is the front end of a host from loadHost.
 type quietUI struct {
 	dryrun.Nobody
 	output io.Writer

@@ -80,7 +80,8 @@ that you open in your editor:
 // It needs no configuration, so it works while the rc is broken.
 func Init(h *host.Host) error {
 	rc, stubs := filepath.Join(h.Dirs.Home, ".agentrc.lua"), filepath.Join(h.Dirs.ConfigDir, "types", "agent.lua")
-	switch err := writeNew(rc, starter); {
+	err := writeNew(rc, starter)
+	switch {
 	case errors.Is(err, fs.ErrExist):
 		h.User.Print("~/.agentrc.lua is already there, and stays as it is.")
 	case err != nil:
@@ -94,18 +95,21 @@ func Init(h *host.Host) error {
 	if err := safewrite.File(stubs, []byte(reference.Stubs())); err != nil {
 		return err
 	}
-	h.User.Print(fmt.Sprintf("Wrote the type stubs to %s.\n\n"+luarcAdvice, h.Dirs.Show(stubs), text.JSON(filepath.Dir(stubs))))
+	advice := fmt.Sprintf(luarcAdvice, text.JSON(filepath.Dir(stubs)))
+	h.User.Print("Wrote the type stubs to " + h.Dirs.Show(stubs) + ".\n\n" + advice)
 	return nil
 }
 
-// writeNew replaces nothing, not even a link that leads nowhere. The file is private, since an rc may come to hold keys.
+// writeNew replaces nothing, not even a link that leads nowhere.
+// The file is private, since an rc may come to hold keys.
 func writeNew(path, content string) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
 	if err != nil {
 		return err
 	}
 	_, err = file.WriteString(content)
-	if err = errors.Join(err, file.Close()); err != nil {
+	err = errors.Join(err, file.Close())
+	if err != nil {
 		return errors.Join(err, os.Remove(path))
 	}
 	return nil

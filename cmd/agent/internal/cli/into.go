@@ -16,7 +16,8 @@ import (
 // Into adds the agent to an editor's settings.
 func Into(h *host.Host, editor, executable string) error {
 	if editor != "zed" {
-		return frontend.Usagef(`use "agent into zed". In any other editor that speaks the Agent Client Protocol, add the command: %s --acp`, executable)
+		return frontend.Usagef(`use "agent into zed". `+
+			"In any other editor that speaks the Agent Client Protocol, add the command: %s --acp", executable)
 	}
 	base := h.Options.Getenv("XDG_CONFIG_HOME")
 	// On macOS Zed does not read the variable.
@@ -25,13 +26,14 @@ func Into(h *host.Host, editor, executable string) error {
 	}
 	path := filepath.Join(base, "zed", "settings.json")
 	errSame := errors.New("nothing changes")
-	switch err := statefile.Rewrite(path, func(old []byte) ([]byte, error) {
+	err := statefile.Rewrite(path, func(old []byte) ([]byte, error) {
 		changed, err := zed.WithAgent(old, executable)
 		if err == nil && bytes.Equal(changed, old) {
 			err = errSame
 		}
 		return changed, frontend.Usage(err)
-	}); {
+	})
+	switch {
 	case errors.Is(err, errSame):
 		h.User.Print(h.Dirs.Show(path) + " already names this agent.")
 	case err != nil:

@@ -44,7 +44,8 @@ func RunWorkflow(ctx context.Context, h *host.Host, path string, args []string, 
 	if err := h.SwitchTo(ctx, reason, log, past); err != nil {
 		return err
 	}
-	err = workflow.Run(ctx, state, h.Agent(), workflow.Script{Name: h.Dirs.Show(path), Source: source, Args: run.Args, Stdout: stdout, Past: past.Events})
+	script := workflow.Script{Name: h.Dirs.Show(path), Source: source, Args: run.Args, Stdout: stdout, Past: past.Events}
+	err = workflow.Run(ctx, state, h.Agent(), script)
 	if errors.As(err, &workflow.SyntaxError{}) {
 		return frontend.Usage(err)
 	}

@@ -28,7 +28,9 @@ func Sessions(h *host.Host, args []string) error {
 }
 
 func listSessions(h *host.Host, everywhere bool) error {
-	found, err := h.Sessions.All(func(summary session.Summary) bool { return everywhere || summary.Workspace == h.Dirs.Workspace })
+	found, err := h.Sessions.All(func(summary session.Summary) bool {
+		return everywhere || summary.Workspace == h.Dirs.Workspace
+	})
 	switch {
 	case err != nil:
 		return err
@@ -49,11 +51,13 @@ func showSession(h *host.Host, prefix string) error {
 	}
 	done := h.User.Progress("reading the session")
 	past, err := h.Sessions.Read(summary.ID)
-	if done(); err != nil {
+	done()
+	if err != nil {
 		return err
 	}
 	h.WarnOfDamage(summary.ID, past)
-	head := fmt.Sprintf("Session %s in %s, last used %s", summary.ID, summary.Workspace, summary.Updated.Format(host.ListedTime))
+	lastUsed := summary.Updated.Format(host.ListedTime)
+	head := fmt.Sprintf("Session %s in %s, last used %s", summary.ID, summary.Workspace, lastUsed)
 	if forks := summary.ForkOf; len(forks) > 0 {
 		head += "\nA fork of " + forks[len(forks)-1]
 	}

@@ -29,7 +29,8 @@ func Test(ctx context.Context, h *host.Host, named []string) (passed bool, err e
 			return loadForTest(ctx, h, folderOf(h, file.Path), output)
 		}
 		err := suite.Run(ctx, func(result check.Result) {
-			if h.User.Print(describeResult(result)); result.Failure == "" {
+			h.User.Print(describeResult(result))
+			if result.Failure == "" {
 				good++
 			} else {
 				bad++
@@ -56,20 +57,24 @@ func folderOf(h *host.Host, path string) string {
 func loadForTest(ctx context.Context, h *host.Host, dir string, output io.Writer) (check.Loaded, error) {
 	options := h.Options
 	options.Dir, options.NoSandbox = dir, true // or /mode auto would depend on the machine
-	aside, err := loadAside(ctx, options, output)
+	other, err := loadHost(ctx, options, output)
 	if err != nil {
 		return check.Loaded{}, err
 	}
-	closeAside := func() { _ = aside.Close() } // it has no session to fail at ending
-	state, err := aside.Config().Lua.State(ctx)
+	state, err := other.Config().Lua.State(ctx)
 	if err != nil {
-		closeAside()
+		closeHost(other)
 		return check.Loaded{}, err
 	}
-	submit := func(ctx context.Context, a *agent.Agent, line string) (agent.Outcome, error) {
-		return submitInTest(ctx, aside, a, host.Input{Text: line})
-	}
-	return check.Loaded{Dirs: aside.Dirs, Config: aside.Config().Loaded, State: state, Submit: submit, Close: closeAside}, nil
+	return check.Loaded{
+		Dirs:   other.Dirs,
+		Config: other.Config().Loaded,
+		State:  state,
+		Submit: func(ctx context.Context, a *agent.Agent, line string) (agent.Outcome, error) {
+			return submitInTest(ctx, other, a, host.Input{Text: line})
+		},
+		Close: func() { closeHost(other) },
+	}, nil
 }
 
 func submitInTest(ctx context.Context, h *host.Host, tested *agent.Agent, input host.Input) (agent.Outcome, error) {
@@ -98,7 +103,8 @@ func describeResult(result check.Result) string {
 		}
 	}
 	detail(result.Output)
-	if detail(result.Failure); result.Failure != "" {
+	detail(result.Failure)
+	if result.Failure != "" {
 		for _, effect := range result.Effects[max(0, len(result.Effects)-maxEffects):] {
 			detail("stubbed: " + frontend.Clip(effect, effectWidth))
 		}

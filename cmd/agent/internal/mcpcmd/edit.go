@@ -17,7 +17,7 @@ import (
 	"agentrc/tools/mcp/mcpfile"
 )
 
-func addServer(ctx context.Context, h *host.Host, r mcpRequest) error {
+func addServer(ctx context.Context, h *host.Host, r request) error {
 	file := h.Project.OwnServerFile()
 	if r.scope == workspaceScope {
 		file = project.ServerFileIn(h.Dirs.Workspace)
@@ -26,7 +26,7 @@ func addServer(ctx context.Context, h *host.Host, r mcpRequest) error {
 	if err != nil {
 		return frontend.Usagef(`mcp add: %w; "agent mcp help" shows the forms`, err)
 	}
-	// The server will not be started from here.
+	// A relative path is meant from this folder, but the server will be started from another.
 	if command := declaration.Command; strings.Contains(command, "/") && !strings.ContainsAny(command[:1], "/~$") {
 		declaration.Command = paths.Abs(h.Dirs.Dir, h.Dirs.Home, command)
 		if relative, err := filepath.Rel(file.Project, declaration.Command); err == nil {
@@ -46,7 +46,7 @@ func addServer(ctx context.Context, h *host.Host, r mcpRequest) error {
 	return applyServers(ctx, h, r.name)
 }
 
-func (r mcpRequest) declaration() (d mcpfile.Declaration, err error) {
+func (r request) declaration() (d mcpfile.Declaration, err error) {
 	d = mcpfile.Declaration{Type: r.kind, URL: r.url, OAuth: r.oauth}
 	switch {
 	case strings.ContainsAny(r.name, "/: ") || r.name != text.OneLine(r.name):
@@ -62,10 +62,12 @@ func (r mcpRequest) declaration() (d mcpfile.Declaration, err error) {
 	case len(r.rest) > 0 || r.url == "":
 		return d, errors.New("give either one URL, or a command after --")
 	}
-	if d.Env, err = pairs(r.env, "=", "--env takes NAME=VALUE"); err != nil {
+	d.Env, err = pairs(r.env, "=", "--env takes NAME=VALUE")
+	if err != nil {
 		return d, err
 	}
-	if d.Headers, err = pairs(r.headers, ":=", `--header takes "NAME: VALUE"`); err != nil {
+	d.Headers, err = pairs(r.headers, ":=", `--header takes "NAME: VALUE"`)
+	if err != nil {
 		return d, err
 	}
 	if d.Type == "" && d.URL != "" {
@@ -74,8 +76,9 @@ func (r mcpRequest) declaration() (d mcpfile.Declaration, err error) {
 	if _, err := d.Server(); err != nil {
 		return d, err
 	}
+	hasURLOptions := len(r.headers) > 0 || r.oauth.ClientID != "" || r.oauth.CallbackPort != 0
 	switch {
-	case d.URL == "" && (len(r.headers) > 0 || r.oauth.ClientID != "" || r.oauth.CallbackPort != 0), d.URL != "" && len(r.env) > 0:
+	case d.URL == "" && hasURLOptions, d.URL != "" && len(r.env) > 0:
 		return d, errors.New("--env is for a command, and the other options for a URL")
 	case d.URL != "" && !strings.Contains(d.URL, "${"):
 		_, err = mcp.ParseURL(d.URL)
@@ -96,11 +99,12 @@ func pairs(texts []string, separators, usage string) (map[string]mcpfile.Scalar,
 	return values, nil
 }
 
-func removeServer(ctx context.Context, h *host.Host, r mcpRequest) error {
-	return changeServer(ctx, h, r, "Removed %s from %s.", func(parsed *mcpfile.File) error { return parsed.Remove(r.name) })
+func removeServer(ctx context.Context, h *host.Host, r request) error {
+	remove := func(parsed *mcpfile.File) error { return parsed.Remove(r.name) }
+	return changeServer(ctx, h, r, "Removed %s from %s.", remove)
 }
 
-func enableServer(ctx context.Context, h *host.Host, r mcpRequest, on bool) error {
+func enableServer(ctx context.Context, h *host.Host, r request, on bool) error {
 	done := "Disabled %s in %s."
 	if on {
 		done = "Enabled %s in %s."
@@ -111,11 +115,14 @@ func enableServer(ctx context.Context, h *host.Host, r mcpRequest, on bool) erro
 // serverFilesIn returns the files of a scope, or of both if it is empty.
 func serverFilesIn(h *host.Host, scope string) ([]*project.ServerFile, error) {
 	files, err := h.Project.DiscoverServerFiles(scope != globalScope)
-	return slices.DeleteFunc(files, func(file *project.ServerFile) bool { return scope == workspaceScope && file.Project == "" }), err
+	if scope == workspaceScope {
+		files = slices.DeleteFunc(files, func(file *project.ServerFile) bool { return file.Project == "" })
+	}
+	return files, err
 }
 
-// changeServer edits the strongest file that declares the server. One that is not trusted has no say, and so comes last.
-func changeServer(ctx context.Context, h *host.Host, r mcpRequest, done string, edit func(*mcpfile.File) error) error {
+// changeServer edits the file with the highest precedence that declares the server. Untrusted files come last.
+func changeServer(ctx context.Context, h *host.Host, r request, done string, edit func(*mcpfile.File) error) error {
 	files, err := serverFilesIn(h, r.scope)
 	if err != nil {
 		return frontend.Usage(err)
@@ -149,8 +156,10 @@ func changeServer(ctx context.Context, h *host.Host, r mcpRequest, done string, 
 			return err
 		}
 		_ = h.Load(ctx) // only to see whether the edit is overridden; it stands either way
-		if at := slices.IndexFunc(h.Config().Declared, func(s mcp.Server) bool { return s.Name == r.name }); at >= 0 && !strings.HasPrefix(h.Config().Declared[at].Source, name+":") {
-			h.User.Warnf("The %s of %s applies.", r.name, h.Config().Declared[at].Source)
+		declared := h.Config().Declared
+		at := slices.IndexFunc(declared, func(server mcp.Server) bool { return server.Name == r.name })
+		if at >= 0 && !strings.HasPrefix(declared[at].Source, name+":") {
+			h.User.Warnf("The %s of %s applies.", r.name, declared[at].Source)
 		}
 		return nil
 	}

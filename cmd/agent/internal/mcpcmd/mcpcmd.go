@@ -21,7 +21,7 @@ import (
 	"agentrc/tools/mcp/mcpfile"
 )
 
-const mcpHelp = `After "agent mcp" or "/mcp":
+const help = `After "agent mcp" or "/mcp":
   list                           start the servers and show how each stands
   add NAME URL                   with --header "NAME: VALUE", --type http|sse,
                                  --client-id ID, --callback-port PORT
@@ -37,8 +37,8 @@ put it in single quotes, so that the file gets the name and not the secret.`
 
 const globalScope, workspaceScope = "global", "workspace"
 
-// mcpRequest is an action's arguments.
-type mcpRequest struct {
+// request is an action's arguments.
+type request struct {
 	name, scope string
 	// rest follows the name.
 	rest []string
@@ -54,26 +54,26 @@ func Run(ctx context.Context, h *host.Host, args []string) error {
 	if len(args) > 0 && !strings.HasPrefix(args[0], "-") {
 		action, args = args[0], args[1:]
 	}
-	actions := map[string]func(context.Context, *host.Host, mcpRequest) error{
+	actions := map[string]func(context.Context, *host.Host, request) error{
 		"list": listServers, "add": addServer, "remove": removeServer, "login": loginServer, "logout": logoutServer,
-		"enable":    func(ctx context.Context, h *host.Host, r mcpRequest) error { return enableServer(ctx, h, r, true) },
-		"disable":   func(ctx context.Context, h *host.Host, r mcpRequest) error { return enableServer(ctx, h, r, false) },
+		"enable":    func(ctx context.Context, h *host.Host, r request) error { return enableServer(ctx, h, r, true) },
+		"disable":   func(ctx context.Context, h *host.Host, r request) error { return enableServer(ctx, h, r, false) },
 		"reconnect": reconnectServer,
 	}
-	request, err := parseMCP(action, args)
+	r, err := parseRequest(action, args)
 	switch {
 	case action == "help" || errors.Is(err, pflag.ErrHelp):
-		h.User.Print(mcpHelp)
+		h.User.Print(help)
 		return nil
 	case actions[action] == nil:
 		return frontend.Usagef("mcp: %w", suggest.Unknown("action", action, slices.Sorted(maps.Keys(actions))))
 	case err != nil:
 		return frontend.Usagef(`mcp %s: %w; "agent mcp help" shows the forms`, action, err)
 	}
-	return actions[action](ctx, h, request)
+	return actions[action](ctx, h, r)
 }
 
-func parseMCP(action string, args []string) (r mcpRequest, err error) {
+func parseRequest(action string, args []string) (r request, err error) {
 	flags := pflag.NewFlagSet("mcp", pflag.ContinueOnError)
 	flags.SetOutput(io.Discard)
 	flags.StringVarP(&r.scope, "scope", "s", "", "")
@@ -92,7 +92,8 @@ func parseMCP(action string, args []string) (r mcpRequest, err error) {
 		}
 		return r, err
 	}
-	if r.rest = flags.Args(); action != "list" {
+	r.rest = flags.Args()
+	if action != "list" {
 		if len(r.rest) == 0 || r.rest[0] == "" || flags.ArgsLenAtDash() == 0 {
 			return r, errors.New("give the server's name")
 		}
@@ -104,8 +105,11 @@ func parseMCP(action string, args []string) (r mcpRequest, err error) {
 	if action != "add" && len(r.rest) > 0 {
 		return r, errors.New("too many arguments")
 	}
-	// The last three are what other clients call them.
-	scope, known := map[string]string{"": "", globalScope: globalScope, workspaceScope: workspaceScope, "user": globalScope, "project": workspaceScope, "effective": ""}[r.scope]
+	scopes := map[string]string{
+		"": "", globalScope: globalScope, workspaceScope: workspaceScope,
+		"user": globalScope, "project": workspaceScope, "effective": "", // what other clients call them
+	}
+	scope, known := scopes[r.scope]
 	if !known {
 		return r, suggest.Unknown("scope", r.scope, []string{globalScope, workspaceScope})
 	}
@@ -138,7 +142,7 @@ func ServerRow(h *host.Host, server mcp.Server, state string) []string {
 	return []string{text.OneLine(server.Name), text.OneLine(h.Secrets().Mask(server.Target())), server.Source, state}
 }
 
-func listServers(ctx context.Context, h *host.Host, r mcpRequest) error {
+func listServers(ctx context.Context, h *host.Host, r request) error {
 	if err := h.Load(ctx); err != nil {
 		return err
 	}
@@ -159,7 +163,11 @@ func listServers(ctx context.Context, h *host.Host, r mcpRequest) error {
 			servers, parseErr := h.Project.ServersIn(file)
 			err = errors.Join(err, parseErr)
 			rows = append(rows, frontend.RowsOf(servers, func(server mcp.Server) []string {
-				return ServerRow(h, server, map[bool]string{true: "disabled"}[server.Disabled])
+				state := ""
+				if server.Disabled {
+					state = "disabled"
+				}
+				return ServerRow(h, server, state)
 			})...)
 		}
 		if err != nil {
@@ -167,7 +175,8 @@ func listServers(ctx context.Context, h *host.Host, r mcpRequest) error {
 		}
 	}
 	if ctx.Err() == nil {
-		h.User.Print(cmp.Or(frontend.Table(h.User.Width(), rows), `No MCP server is configured; "agent mcp help" shows how to add one.`))
+		const none = `No MCP server is configured; "agent mcp help" shows how to add one.`
+		h.User.Print(cmp.Or(frontend.Table(h.User.Width(), rows), none))
 	}
 	return ctx.Err()
 }
@@ -178,14 +187,15 @@ func declaredServer(ctx context.Context, h *host.Host, name string) (mcp.Server,
 	}
 	var names []string
 	for _, server := range h.Config().Declared {
-		if names = append(names, server.Name); server.Name == name {
+		if server.Name == name {
 			return server, nil
 		}
+		names = append(names, server.Name)
 	}
 	return mcp.Server{}, frontend.Usage(suggest.Unknown("MCP server", name, names))
 }
 
-func loginServer(ctx context.Context, h *host.Host, r mcpRequest) error {
+func loginServer(ctx context.Context, h *host.Host, r request) error {
 	server, err := declaredServer(ctx, h, r.name)
 	if err != nil {
 		return err
@@ -197,7 +207,7 @@ func loginServer(ctx context.Context, h *host.Host, r mcpRequest) error {
 	return applyServers(ctx, h, r.name)
 }
 
-func logoutServer(ctx context.Context, h *host.Host, r mcpRequest) error {
+func logoutServer(ctx context.Context, h *host.Host, r request) error {
 	server, err := declaredServer(ctx, h, r.name)
 	if err != nil {
 		return err
@@ -214,7 +224,7 @@ func logoutServer(ctx context.Context, h *host.Host, r mcpRequest) error {
 	return applyServers(ctx, h, r.name)
 }
 
-func reconnectServer(ctx context.Context, h *host.Host, r mcpRequest) error {
+func reconnectServer(ctx context.Context, h *host.Host, r request) error {
 	_, err := declaredServer(ctx, h, r.name)
 	if err == nil {
 		err = applyServers(ctx, h, r.name)
@@ -222,5 +232,5 @@ func reconnectServer(ctx context.Context, h *host.Host, r mcpRequest) error {
 	if err != nil {
 		return err
 	}
-	return listServers(ctx, h, mcpRequest{})
+	return listServers(ctx, h, request{})
 }

@@ -45,7 +45,8 @@ func (p *Project) readHookFile(path, project string) (*HookFile, error) {
 		return nil, err
 	}
 	file := &HookFile{Files: []trust.File{source}, Project: project}
-	if file.File, err = shellhook.Parse(p.Dirs.Show(path), source.Content); err != nil || project == "" {
+	file.File, err = shellhook.Parse(p.Dirs.Show(path), source.Content)
+	if err != nil || project == "" {
 		return file, err
 	}
 	for _, path := range file.Scripts(p.Dirs, project) {

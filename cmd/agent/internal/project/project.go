@@ -51,5 +51,5 @@ func (p *Project) Load(ctx context.Context, named []string) (Files, error) {
 	if p.TrustAll {
 		return found, nil
 	}
-	return found, p.requireTrust(ctx, found.claims())
+	return found, p.requireTrust(ctx, found.toTrust())
 }

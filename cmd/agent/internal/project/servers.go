@@ -24,17 +24,17 @@ type ServerFile struct {
 	Untrusted bool
 }
 
-// OwnServerFile names the user's, without reading it.
+// OwnServerFile names the user's mcp.json, without reading it.
 func (p *Project) OwnServerFile() *ServerFile {
 	return &ServerFile{File: trust.File{Path: filepath.Join(p.Dirs.ConfigDir, "mcp.json")}}
 }
 
-// ServerFileIn names a folder's, without reading it.
+// ServerFileIn names a folder's .mcp.json, without reading it.
 func ServerFileIn(dir string) *ServerFile {
 	return &ServerFile{File: trust.File{Path: filepath.Join(dir, projectServers)}, Project: dir}
 }
 
-// DiscoverServerFiles reads those that exist, the weakest first.
+// DiscoverServerFiles reads the server files that exist, lowest precedence first.
 func (p *Project) DiscoverServerFiles(withProject bool) ([]*ServerFile, error) {
 	candidates := []*ServerFile{p.OwnServerFile()}
 	if withProject {
@@ -45,7 +45,8 @@ func (p *Project) DiscoverServerFiles(withProject bool) ([]*ServerFile, error) {
 	var found []*ServerFile
 	for _, file := range candidates {
 		var err error
-		switch file.File, err = trust.Read(file.Path); {
+		file.File, err = trust.Read(file.Path)
+		switch {
 		case paths.IsAbsent(err):
 		case err != nil && file.Project != "":
 			p.SkipServerFile(err)
@@ -85,7 +86,8 @@ func (p *Project) ServersIn(file *ServerFile) ([]mcp.Server, error) {
 	for i := range servers {
 		server := &servers[i]
 		server.Variables = variables
-		if server.Dir = abs(server.Dir); server.EnvFile != "" {
+		server.Dir = abs(server.Dir)
+		if server.EnvFile != "" {
 			server.EnvFile = abs(server.EnvFile)
 		}
 		if strings.HasPrefix(server.Command, "~/") {

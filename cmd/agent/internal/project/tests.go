@@ -32,28 +32,29 @@ func (p *Project) TestFiles(ctx context.Context, named []string) ([]trust.File, 
 	if p.SafeMode {
 		return nil, errors.New("safe mode loads none of the project's tests; name the files to run")
 	}
-	claims, err := p.testClaims()
+	candidates, err := p.testsToTrust()
 	if err == nil && !p.TrustAll {
-		err = p.requireTrust(ctx, claims)
+		err = p.requireTrust(ctx, candidates)
 	}
 	switch {
 	case err != nil:
 		return nil, err
-	case len(claims) == 0:
+	case len(candidates) == 0:
 		return nil, errors.New("there is no *_test.lua in .agents/; write one there, or name a file")
 	}
-	for _, claim := range claims {
-		if *claim.rejected {
-			return nil, errors.New("no test has run, since some are not trusted; --trust accepts them for one run, as naming them does")
+	for _, candidate := range candidates {
+		if *candidate.rejected {
+			return nil, errors.New("no test has run, since some are not trusted; " +
+				"--trust accepts them for one run, as naming them does")
 		}
-		files = append(files, claim.File)
+		files = append(files, candidate.File)
 	}
 	return files, nil
 }
 
-// testClaims finds the project's tests. Only agent test runs them, so no other run needs them trusted.
-func (p *Project) testClaims() ([]claim, error) {
-	var claims []claim
+// testsToTrust finds the project's tests. Only agent test runs them, so no other run needs them trusted.
+func (p *Project) testsToTrust() ([]trustCandidate, error) {
+	var candidates []trustCandidate
 	for _, dir := range p.Dirs.Folders() {
 		root := filepath.Join(dir, ".agents")
 		err := fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
@@ -66,12 +67,12 @@ func (p *Project) testClaims() ([]claim, error) {
 				return nil
 			}
 			file, err := trust.Read(filepath.Join(root, path))
-			claims = append(claims, claim{File: file, rejected: new(false)})
+			candidates = append(candidates, trustCandidate{File: file, rejected: new(false)})
 			return err
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	return claims, nil
+	return candidates, nil
 }

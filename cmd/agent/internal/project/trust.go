@@ -14,8 +14,8 @@ import (
 	"agentrc/permissions/trust"
 )
 
-// claim is a file of the project's that needs trust.
-type claim struct {
+// trustCandidate is a file of the project's that needs trust.
+type trustCandidate struct {
 	trust.File
 	// guards: to run without it would drop rules or hooks.
 	guards bool
@@ -23,41 +23,41 @@ type claim struct {
 	rejected *bool
 }
 
-func (c Files) claims() []claim {
-	var claims []claim
+func (c Files) toTrust() []trustCandidate {
+	var candidates []trustCandidate
 	for i, source := range c.Lua {
 		if source.Project != "" {
-			claims = append(claims, claim{source.File, source.Role == lua.RC, &c.Lua[i].Untrusted})
+			candidates = append(candidates, trustCandidate{source.File, source.Role == lua.RC, &c.Lua[i].Untrusted})
 		}
 	}
 	for _, hooks := range c.Hooks {
 		for _, file := range hooks.Files {
 			if hooks.Project != "" {
-				claims = append(claims, claim{file, true, &hooks.Untrusted})
+				candidates = append(candidates, trustCandidate{file, true, &hooks.Untrusted})
 			}
 		}
 	}
 	for _, file := range c.Servers {
 		if file.Project != "" {
-			claims = append(claims, claim{file.File, false, &file.Untrusted})
+			candidates = append(candidates, trustCandidate{file.File, false, &file.Untrusted})
 		}
 	}
-	return claims
+	return candidates
 }
 
-func (p *Project) untrusted(claims []claim) ([]trust.Change, error) {
+func (p *Project) untrusted(candidates []trustCandidate) ([]trust.Change, error) {
 	var files []trust.File
-	for _, claim := range claims {
-		if content, found := p.brieflyTrusted[claim.Path]; !found || content != string(claim.Content) {
-			files = append(files, claim.File)
+	for _, candidate := range candidates {
+		if content, found := p.brieflyTrusted[candidate.Path]; !found || content != string(candidate.Content) {
+			files = append(files, candidate.File)
 		}
 	}
 	return trust.In(p.Dirs).Untrusted(files)
 }
 
 // requireTrust asks about the project's new code, and rejects what stays untrusted.
-func (p *Project) requireTrust(ctx context.Context, claims []claim) error {
-	changes, err := p.untrusted(claims)
+func (p *Project) requireTrust(ctx context.Context, candidates []trustCandidate) error {
+	changes, err := p.untrusted(candidates)
 	if err != nil || len(changes) == 0 {
 		return err
 	}
@@ -80,14 +80,16 @@ func (p *Project) requireTrust(ctx context.Context, claims []claim) error {
 	case answer.Key == "y":
 		return accept(changes)
 	}
-	for _, claim := range claims {
-		if !slices.ContainsFunc(changes, func(change trust.Change) bool { return change.Path == claim.Path }) {
+	for _, candidate := range candidates {
+		if !slices.ContainsFunc(changes, func(change trust.Change) bool { return change.Path == candidate.Path }) {
 			continue
 		}
-		*claim.rejected = true
-		name := p.Dirs.Show(claim.Path)
-		if nobody && claim.guards {
-			return fmt.Errorf(`%s is not trusted, and running without it would drop its guards. Read it, then run "agent trust"; or pass --trust for one run, or --safe-mode to ignore the project's files`, name)
+		*candidate.rejected = true
+		name := p.Dirs.Show(candidate.Path)
+		if nobody && candidate.guards {
+			return fmt.Errorf(`%s is not trusted, and running without it would drop its guards. `+
+				`Read it, then run "agent trust"; `+
+				`or pass --trust for one run, or --safe-mode to ignore the project's files`, name)
 		}
 		p.User.Warnf(`Skipped %s, which is not trusted; "agent trust" accepts it.`, name)
 	}
@@ -121,11 +123,11 @@ func (p *Project) diffOf(changes []trust.Change) string {
 // Trust accepts the project's code and its tests as they stand, and shows what that was.
 func (p *Project) Trust() error {
 	found, err := p.Discover(true, nil)
-	tests, testsErr := p.testClaims()
+	tests, testsErr := p.testsToTrust()
 	if err := errors.Join(err, testsErr); err != nil {
 		return frontend.Usage(err)
 	}
-	changes, err := p.untrusted(append(found.claims(), tests...))
+	changes, err := p.untrusted(append(found.toTrust(), tests...))
 	if err != nil {
 		return err
 	}
@@ -148,6 +150,6 @@ func (p *Project) Applies(file *ServerFile) (bool, error) {
 	if p.SafeMode && file.Project != "" {
 		return false, nil
 	}
-	unknown, err := p.untrusted(Files{Servers: []*ServerFile{file}}.claims())
+	unknown, err := p.untrusted(Files{Servers: []*ServerFile{file}}.toTrust())
 	return p.TrustAll || len(unknown) == 0, err
 }

@@ -80,10 +80,12 @@ func (m *Models) connect(ctx context.Context, name string) (ref providers.ModelR
 	if err != nil {
 		return ref, err
 	}
-	if ref, err = m.Registry.Settle(providers.ModelRef{Provider: name}); err != nil || name == providers.Sim {
+	ref, err = m.Registry.Settle(providers.ModelRef{Provider: name})
+	if err != nil || name == providers.Sim {
 		return ref, err // the simulator is not saved, so that set-up is offered again
 	}
-	if ref, err = m.PickModel(ctx, name, ids, ref); err != nil {
+	ref, err = m.PickModel(ctx, name, ids, ref)
+	if err != nil {
 		return ref, err
 	}
 
@@ -114,7 +116,8 @@ func (m *Models) askAccess(ctx context.Context, name string) (key string, err er
 		return "", nil
 	}
 	for _, variable := range slices.Concat(builtins[i].KeyVars, builtins[i].URLVars) {
-		if m.Getenv(variable) != "" && connected && (name == providers.Custom || slices.Contains(builtins[i].KeyVars, variable)) {
+		givesAccess := name == providers.Custom || slices.Contains(builtins[i].KeyVars, variable)
+		if connected && givesAccess && m.Getenv(variable) != "" {
 			m.User.Notifyf("Using %s from the environment.", variable)
 			return "", nil
 		}
@@ -128,7 +131,8 @@ func (m *Models) askAccess(ctx context.Context, name string) (key string, err er
 		if err != nil {
 			return "", err
 		}
-		if address = cmp.Or(strings.TrimSpace(address), m.customURL); address != m.customURL {
+		address = cmp.Or(strings.TrimSpace(address), m.customURL)
+		if address != m.customURL {
 			m.customURL, question = address, "API key (not shown; Enter for none): "
 		}
 		if err := providers.CheckURL(address); err != nil {
@@ -136,7 +140,8 @@ func (m *Models) askAccess(ctx context.Context, name string) (key string, err er
 		}
 	}
 	key, err = m.User.Secret(ctx, question)
-	if key = strings.TrimSpace(key); strings.ContainsFunc(key, unicode.IsSpace) {
+	key = strings.TrimSpace(key)
+	if strings.ContainsFunc(key, unicode.IsSpace) {
 		return "", errors.New("that is not a key: it has white space inside")
 	}
 	return key, err
@@ -144,7 +149,8 @@ func (m *Models) askAccess(ctx context.Context, name string) (key string, err er
 
 // SaveChoice saves a choice, with any more settings. It stays the provider's default after a move to another.
 func (m *Models) SaveChoice(ref providers.ModelRef, more ...config.Setting) error {
-	defaults := slices.DeleteFunc(append([]string{}, m.settings.Options.DefaultModels...), func(pair string) bool { return strings.HasPrefix(pair, ref.Provider+"/") })
+	ofProvider := func(pair string) bool { return strings.HasPrefix(pair, ref.Provider+"/") }
+	defaults := slices.DeleteFunc(append([]string{}, m.settings.Options.DefaultModels...), ofProvider)
 	if ref.Model != "" {
 		defaults = append(defaults, ref.String())
 	}

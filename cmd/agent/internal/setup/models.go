@@ -44,7 +44,7 @@ func Load(account Account, cfg *config.Config, saved *settings.File) (*Models, e
 }
 
 // loadProviders reads the stored credentials, at the start and after they
-// change. Keys on trial take the place of stored ones.
+// change. The keys in trial, which are not saved yet, take the place of stored ones.
 func (m *Models) loadProviders(trial map[string]string) error {
 	stored, err := m.credentials().Read()
 	if err != nil {
@@ -58,7 +58,8 @@ func (m *Models) loadProviders(trial map[string]string) error {
 		m.Launcher.Withhold(key)
 	}
 	m.Registry.Reset(providers.Sources{
-		Getenv: m.Getenv, Configured: m.cfg.Providers, DefaultModels: m.cfg.DefaultModels, CustomURL: m.customURL, StoredCustomURL: m.savedCustomURL,
+		Getenv: m.Getenv, Configured: m.cfg.Providers, DefaultModels: m.cfg.DefaultModels,
+		CustomURL: m.customURL, StoredCustomURL: m.savedCustomURL,
 		Stored: stored, ChatGPT: m.chatGPT(),
 	})
 	return nil
@@ -71,7 +72,8 @@ func (m *Models) checkProviderNames() error {
 	}
 	for _, endpoint := range m.cfg.Providers {
 		if endpoint.BaseURL == "" && !slices.Contains(builtin, endpoint.Name) {
-			return fmt.Errorf("%s: %w (a new provider needs base_url)", endpoint.Source, suggest.Unknown("provider", endpoint.Name, builtin))
+			unknown := suggest.Unknown("provider", endpoint.Name, builtin)
+			return fmt.Errorf("%s: %w (a new provider needs base_url)", endpoint.Source, unknown)
 		}
 	}
 	if name := m.cfg.Provider; name != "" {
@@ -98,13 +100,10 @@ func (m *Models) Choose(ctx context.Context) (providers.ModelRef, error) {
 	if err != nil {
 		return ref, err
 	}
-	others := slices.Clone(m.cfg.Fallback)
-	others = slices.DeleteFunc(append(others, m.cfg.SubagentModel, m.cfg.EvaluatorModel), func(name string) bool { return name == "" })
+	others := slices.Concat(m.cfg.Fallback, []string{m.cfg.SubagentModel, m.cfg.EvaluatorModel})
+	others = slices.DeleteFunc(others, func(name string) bool { return name == "" })
 	for _, name := range append(others, m.cfg.Model) {
-		prefix, _, paired := strings.Cut(name, "/")
-		if nearest, near := suggest.Nearest(prefix, m.Registry.Names()); paired && near && m.Registry.Check(prefix) != nil && ref.Provider != "openrouter" && len(prefix) <= len(nearest)+1 {
-			m.User.Warnf("%q is taken for a model of %s; did you mean the provider %q?", name, ref.Provider, nearest)
-		}
+		m.warnOfMisspeltProvider(name, ref.Provider)
 	}
 	toPrice := []providers.ModelRef{ref}
 	for _, name := range others {
@@ -120,4 +119,16 @@ func (m *Models) Choose(ctx context.Context) (providers.ModelRef, error) {
 		}
 	}
 	return ref, nil
+}
+
+// warnOfMisspeltProvider warns of a PROVIDER/MODEL with a typo, which is taken for a model of the provider in use.
+func (m *Models) warnOfMisspeltProvider(name, inUse string) {
+	prefix, _, paired := strings.Cut(name, "/")
+	// OpenRouter's own models have a slash in their names.
+	if !paired || inUse == "openrouter" || m.Registry.Check(prefix) == nil {
+		return
+	}
+	if nearest, near := suggest.Nearest(prefix, m.Registry.Names()); near && len(prefix) <= len(nearest)+1 {
+		m.User.Warnf("%q is taken for a model of %s; did you mean the provider %q?", name, inUse, nearest)
+	}
 }

@@ -38,7 +38,9 @@ func (m *Models) ListModels(ctx context.Context, provider string) ([]string, err
 }
 
 // NextModel reads the words after /model, and asks for what they leave open.
-func (m *Models) NextModel(ctx context.Context, current providers.ModelRef, words []string) (providers.ModelRef, error) {
+func (m *Models) NextModel(
+	ctx context.Context, current providers.ModelRef, words []string,
+) (providers.ModelRef, error) {
 	ref := providers.ModelRef{Provider: current.Provider}
 	switch {
 	case len(words) > 2:
@@ -71,7 +73,9 @@ func (m *Models) NextModel(ctx context.Context, current providers.ModelRef, word
 }
 
 // PickModel offers ids, with preferred first, and takes any other that is typed. With nobody to ask it prints them.
-func (m *Models) PickModel(ctx context.Context, provider string, ids []string, preferred providers.ModelRef) (providers.ModelRef, error) {
+func (m *Models) PickModel(
+	ctx context.Context, provider string, ids []string, preferred providers.ModelRef,
+) (providers.ModelRef, error) {
 	if i := slices.Index(ids, preferred.Model); i > 0 && provider == preferred.Provider {
 		ids = slices.Concat(ids[i:i+1], ids[:i], ids[i+1:])
 	}
@@ -91,7 +95,8 @@ func (m *Models) PickModel(ctx context.Context, provider string, ids []string, p
 		}
 	}
 	id, err := m.User.Input(ctx, "Model: ")
-	if id = strings.TrimSpace(id); err == nil && id == "" {
+	id = strings.TrimSpace(id)
+	if err == nil && id == "" {
 		err = context.Canceled
 	}
 	return providers.ModelRef{Provider: provider, Model: id}, err

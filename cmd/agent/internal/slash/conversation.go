@@ -3,7 +3,6 @@ package slash
 import (
 	"context"
 	"errors"
-	"fmt"
 
 	"agentrc/agent"
 	"agentrc/agent/compact"
@@ -18,7 +17,8 @@ func compactCommand(ctx context.Context, h *host.Host, focus string) error {
 	if err := current.Gate().AnswerOpenCalls(ctx); err != nil {
 		return err
 	}
-	switch err := compact.IfShorter(ctx, current, focus); {
+	err := compact.IfShorter(ctx, current, focus)
+	switch {
 	case errors.Is(err, compact.ErrNothing):
 		h.User.Notifyf("There is nothing to compact yet.")
 	case errors.Is(err, compact.ErrNoGain):
@@ -50,8 +50,9 @@ func btwCommand(ctx context.Context, h *host.Host, question string) error {
 	if err != nil {
 		return err
 	}
-	answer, err := current.Model().Complete(ctx, "", system, fmt.Sprintf(
-		"<transcript>\n%s</transcript>\nThat is your conversation so far. Answer this side question from it, briefly; you have no tools.\n\n%s", compact.Recent(current, ""), question))
+	request := "<transcript>\n" + compact.Recent(current, "") + "</transcript>\n" +
+		"That is your conversation so far. Answer this side question from it, briefly; you have no tools.\n\n" + question
+	answer, err := current.Model().Complete(ctx, "", system, request)
 	if answer != "" {
 		h.User.PrintAnswer(answer)
 	} else if err == nil {

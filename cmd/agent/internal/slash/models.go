@@ -51,7 +51,8 @@ func effortCommand(ctx context.Context, h *host.Host, level string) error {
 // chooseEffort offers the model's levels, unless one is given. With nobody to ask it prints them, and returns nil.
 func chooseEffort(ctx context.Context, h *host.Host, level, source string) (*config.Setting, error) {
 	if level == "" {
-		ref, current := h.Agent().Live().Model(), h.Agent().Live().Options().ReasoningEffort
+		live := h.Agent().Live()
+		ref, current := live.Model(), live.Options().ReasoningEffort
 		known := catalog.Lookup(ref.Provider, ref.Model).Efforts
 		levels := slices.DeleteFunc(config.Efforts(), func(effort string) bool {
 			return len(known) > 0 && !slices.Contains(known, effort) && effort != config.DefaultEffort && effort != current
@@ -88,13 +89,15 @@ func setupCommand(ctx context.Context, h *host.Host, args string) error {
 }
 
 func setupOption(ctx context.Context, h *host.Host, words []string) error {
-	switch line := strings.Join(words, " "); {
+	line := strings.Join(words, " ")
+	switch {
 	case line == "attribution on" || line == "attribution off":
 		return h.ChangeAndSave(config.Setting{Name: words[0], Value: text.JSON(words[1] == "on"), Source: "/setup"})
 	case len(words) == 2 && words[0] == "approval":
 		return h.ChangeAndSave(config.Setting{Name: words[0], Value: text.JSON(words[1]), Source: "/setup"})
 	case words[0] == "model":
-		if switched, err := switchModel(ctx, h, words[1:]); !switched {
+		switched, err := switchModel(ctx, h, words[1:])
+		if !switched {
 			return err
 		}
 		return h.Config().Models.SaveChoice(h.Agent().Live().Model())
@@ -105,6 +108,7 @@ func setupOption(ctx context.Context, h *host.Host, words []string) error {
 		}
 		return h.ChangeAndSave(*setting)
 	default:
-		return frontend.Usagef("use /setup alone, or with model [PROVIDER] [MODEL], effort [LEVEL], approval protective|normal|off or attribution on|off")
+		return frontend.Usagef("use /setup alone, or with model [PROVIDER] [MODEL], effort [LEVEL], " +
+			"approval protective|normal|off or attribution on|off")
 	}
 }

@@ -34,19 +34,20 @@ func announceMode(h *host.Host) {
 
 // NextMode steps to the following mode that works here.
 func NextMode(h *host.Host) {
-	modes := permissions.Modes()
-	next := (slices.Index(modes, h.Agent().Live().Mode()) + 1) % len(modes)
+	live, modes := h.Agent().Live(), permissions.Modes()
+	next := (slices.Index(modes, live.Mode()) + 1) % len(modes)
 	if h.Config().CheckMode(modes[next]) != nil {
 		next++
 	}
-	h.Agent().Live().SetMode(modes[next])
+	live.SetMode(modes[next])
 }
 
 func planCommand(_ context.Context, h *host.Host, _ string) error {
-	if current := h.Agent().Live(); current.Mode() == permissions.ModePlan {
-		current.LeavePlan()
+	live := h.Agent().Live()
+	if live.Mode() == permissions.ModePlan {
+		live.LeavePlan()
 	} else {
-		current.SetMode(permissions.ModePlan)
+		live.SetMode(permissions.ModePlan)
 	}
 	announceMode(h)
 	return nil

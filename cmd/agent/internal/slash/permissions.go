@@ -13,7 +13,8 @@ import (
 )
 
 func permissionsCommand(ctx context.Context, h *host.Host, args string) error {
-	forSession, forProject := h.Agent().Gate().Policy.Grants.List()
+	granted := h.Agent().Gate().Policy.Grants
+	forSession, forProject := granted.List()
 	grants := slices.Concat(forSession, forProject)
 	items := make([]string, len(grants))
 	for i, grant := range grants {
@@ -35,7 +36,8 @@ func permissionsCommand(ctx context.Context, h *host.Host, args string) error {
 		return nil
 	}
 	picked, err := strconv.Atoi(strings.TrimSpace(number))
-	if picked--; number == "" {
+	picked-- // the list counts from 1
+	if number == "" {
 		picked, err = h.User.Pick(ctx, "Revoke a grant", items)
 	}
 	if errors.Is(err, context.Canceled) {
@@ -44,7 +46,7 @@ func permissionsCommand(ctx context.Context, h *host.Host, args string) error {
 	if err != nil || picked < 0 || picked >= len(grants) {
 		return frontend.Usagef("give a number from 1 to %d, as /permissions lists them", len(grants))
 	}
-	if err := h.Agent().Gate().Policy.Grants.Revoke(grants[picked]); err != nil {
+	if err := granted.Revoke(grants[picked]); err != nil {
 		return err
 	}
 	h.User.Notifyf("Revoked %s.", grants[picked])

@@ -126,6 +126,8 @@ func contextCommand(_ context.Context, h *host.Host, _ string) error {
 			rows = append(rows, []string{labels[i], render.Style{}.Bar(share, 12), fmt.Sprintf("~%.0f", share*float64(used))})
 		}
 	}
-	h.User.Print(fmt.Sprintf("%d of %d tokens in use (%.0f%%), made up of:\n%s", used, window, 100*float64(used)/float64(window), frontend.Table(h.User.Width(), rows)))
+	percent := 100 * float64(used) / float64(window)
+	table := frontend.Table(h.User.Width(), rows)
+	h.User.Print(fmt.Sprintf("%d of %d tokens in use (%.0f%%), made up of:\n%s", used, window, percent, table))
 	return nil
 }

@@ -17,23 +17,29 @@ func fitLasting(lasting map[string]string, kept []llm.Message, room int) (texts 
 	})
 	var left []string
 	for _, topic := range shortestFirst {
-		switch text := lasting[topic]; {
-		case slices.ContainsFunc(kept, func(message llm.Message) bool {
+		text := lasting[topic]
+		holdsText := func(message llm.Message) bool {
 			return len(message.Parts) > 0 && strings.Contains(message.Parts[0].Text, text)
-		}):
+		}
+		switch {
+		case slices.ContainsFunc(kept, holdsText):
 		case len(text) <= room:
-			texts, room = append(texts, text), room-len(text)
+			texts = append(texts, text)
+			room -= len(text)
 		default:
 			left = append(left, topic)
 		}
 	}
 	if len(left) > 0 {
-		texts = append(texts, "These still apply but no longer fit; read the skill or the folder's AGENTS.md again when you need one: "+shorten(strings.Join(left, ", "), maxResultBytes/2))
+		const hint = "These still apply but no longer fit; " +
+			"read the skill or the folder's AGENTS.md again when you need one: "
+		texts = append(texts, hint+elideMiddle(strings.Join(left, ", "), maxResultBytes/2))
 	}
 	return texts
 }
 
-func saidIn(messages []llm.Message) (said []string) {
+// userTexts returns what the user wrote in messages, without the agent's notes.
+func userTexts(messages []llm.Message) (said []string) {
 	for _, message := range messages {
 		if message.Role == llm.User && message.Parts[0].Kind == llm.PartText && !message.Parts[0].IsNote() {
 			said = append(said, message.Parts[0].Text)
@@ -42,9 +48,9 @@ func saidIn(messages []llm.Message) (said []string) {
 	return said
 }
 
-// fit keeps the first message, which sets the task, and the latest others that
+// fitUserTexts keeps the first message, which sets the task, and the latest others that
 // there is room for. Long ones are shortened first: they are mostly pasted text.
-func fit(said []string, room int) []string {
+func fitUserTexts(said []string, room int) []string {
 	const leastEach = 400
 	size := 0
 	for _, text := range said {
@@ -54,11 +60,13 @@ func fit(said []string, room int) []string {
 		return said
 	}
 	each := min(room/2, max(leastEach, room/len(said)))
-	kept := []string{shorten(said[0], max(each, room/4))}
+	kept := []string{elideMiddle(said[0], max(each, room/4))}
 	room -= len(kept[0])
 	for _, text := range slices.Backward(said[1:]) {
-		if text = shorten(text, each); len(text) <= room {
-			kept, room = append(kept, text), room-len(text)
+		text = elideMiddle(text, each)
+		if len(text) <= room {
+			kept = append(kept, text)
+			room -= len(text)
 		}
 	}
 	slices.Reverse(kept[1:])
