@@ -33,7 +33,7 @@ func (s *Store) compare(before, after *snapshot, missed *gaps) (changes []Change
 		// To undo the "creation" of a file that was moved here from somewhere
 		// not covered would be to delete its one copy.
 		if d.before.kind == absent && d.after.kind == file && d.after.mode&hardLinked == 0 &&
-			!c.displaced[d.after.inode] && bornBefore(d.path, before.taken.Add(-maxClockLag)) {
+			!c.displaced[d.after.inode] && s.bornBefore(d.path, before.taken.Add(-maxClockLag)) {
 			missed.add(movedIn, d.path)
 			continue
 		}

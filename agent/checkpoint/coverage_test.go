@@ -2,10 +2,14 @@ package checkpoint
 
 import (
 	"os"
+	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
+
+	"agentrc/internal/testkit"
 
 	"golang.org/x/sys/unix"
 )
@@ -43,17 +47,62 @@ func TestWhatIsNotCoveredIsNamed(t *testing.T) {
 	}
 }
 
+// Only its birth time tells a file that was moved into view from a new one, and not every file system keeps that.
 func TestFilesMovedIntoViewAreNotDeleted(t *testing.T) {
-	r := newRig(t)
-	r.sh("mkdir data; echo 1 | tee .env data/a ../download a b; printf '/.env\\n/data' >.gitignore")
-	time.Sleep(2 * maxClockLag)
-	if !bornBefore(r.path("a"), time.Now()) {
-		t.Skip("this file system does not say when a file was made")
+	const (
+		setup = "mkdir data; echo 1 | tee .env data/a ../download a b; printf '/.env\\n/data' >.gitignore"
+		moves = "mv .env env.bak; mv data old; mv ../download .; mv a renamed; echo 2 >>renamed; " +
+			"mv b b.bak; cp b.bak b; cp -p b copy"
+	)
+	wantKept := func(r *rig) {
+		record := r.call(moves)
+		r.wantUncovered(record, "not covered (download, env.bak, old/a)")
+		r.undo(record.Changes)
+		r.want("left", r.sh("echo * old/*"), "a b download env.bak old old/a\n")
 	}
-	record := r.call("mv .env env.bak; mv data old; mv ../download .; mv a renamed; echo 2 >>renamed; mv b b.bak; cp b.bak b; cp -p b copy")
-	r.wantUncovered(record, "not covered (download, env.bak, old/a)")
-	r.undo(record.Changes)
-	r.want("left", r.sh("echo * old/*"), "a b download env.bak old old/a\n")
+	wantRecoverable := func(r *rig) {
+		record := r.call(moves)
+		moved := r.picture()
+		undone := r.undo(record.Changes)
+		r.want("left", r.sh("echo *"), "a b\n")
+		r.undo(undone)
+		r.wantPicture("after redo", moved)
+	}
+
+	t.Run("on this file system", func(t *testing.T) {
+		r := newRig(t)
+		r.sh(setup)
+		time.Sleep(2 * maxClockLag)
+		// It is stat that is asked, so that a fault in bornBefore cannot choose the weaker check.
+		birth, _ := strconv.Atoi(strings.TrimSpace(r.sh("stat -c %W a 2>/dev/null || stat -f %B a")))
+		// On macOS a file that was written within the tick of its birth looks backdated.
+		if birth > 0 && (runtime.GOOS != "darwin" || bornBefore(r.path("a"), time.Now())) {
+			wantKept(r)
+		} else {
+			wantRecoverable(r)
+		}
+	})
+	t.Run("with birth times", func(t *testing.T) {
+		r := newRig(t)
+		r.sh(setup)
+		var old []os.FileInfo
+		for _, name := range []string{".env", "data/a", "../download", "a", "b"} {
+			info, err := os.Lstat(r.path(name))
+			r.must(err)
+			old = append(old, info)
+		}
+		r.bornBefore = func(path string, _ time.Time) bool {
+			info, err := os.Lstat(path)
+			return err == nil && slices.ContainsFunc(old, func(known os.FileInfo) bool { return os.SameFile(known, info) })
+		}
+		wantKept(r)
+	})
+	t.Run("without birth times", func(t *testing.T) {
+		r := newRig(t)
+		r.sh(setup)
+		r.bornBefore = func(string, time.Time) bool { return false }
+		wantRecoverable(r)
+	})
 }
 
 func TestRulesAndTheIndexAreFollowedBetweenCommands(t *testing.T) {
@@ -184,10 +233,10 @@ func TestTheAgentsDataIsNeverSaved(t *testing.T) {
 	r.want("holding the secret", strings.TrimSpace(r.sh("grep -rl secret data")), "data/key")
 }
 
-func TestUnreadableThings(t *testing.T) {
-	if os.Geteuid() == 0 {
-		t.Skip("root can read everything")
-	}
+// Root can read everything, so it would not meet these.
+func TestUnreadableThings(t *testing.T) { testkit.AsOrdinaryUser(t, testUnreadableThings) }
+
+func testUnreadableThings(t *testing.T) {
 	bothWays(t, func(_ *testing.T, r *rig) {
 		r.sh("mkdir d shut; echo 1 | tee a d/b shut/c locked; chmod 0 shut locked")
 		record := r.call("chmod 0 a d; chmod 700 shut")

@@ -236,14 +236,45 @@ func TestGitApplyRepeatsTheDiff(t *testing.T) {
 		want := asGitSees(r.picture())
 		patch, err := r.Diff(r.t.Context(), r.changes)
 		r.must(err)
-		if r.undo(r.changes); patch != "" {
-			r.must(os.WriteFile(r.path("../patch"), []byte(patch), 0o600))
-			if out := r.sh("find . -mindepth 1 -type d -empty -delete; git apply ../patch 2>&1 || true"); strings.Contains(out, "levels of symbolic links") {
-				r.t.Skip("git cannot put a folder in the place of a link that leads in a circle")
-			}
+		r.undo(r.changes)
+		if patch != "" {
+			r.gitApply(patch)
 		}
 		if differing := asGitSees(r.picture()).differing(want); len(differing) > 0 {
 			r.t.Fatalf("%q differ after\n%s", differing, patch)
 		}
 	})
+}
+
+// gitApply applies a patch with git. Git cannot put a folder in the place of a link
+// that leads in a circle, so in that case it gets the patch's deletions first.
+func (r *rig) gitApply(patch string) {
+	apply := func(patch string) (complaint string) {
+		r.must(os.WriteFile(r.path("../patch"), []byte(patch), 0o600))
+		return r.sh("find . -mindepth 1 -type d -empty -delete; git apply ../patch 2>&1 || true")
+	}
+	if !strings.Contains(apply(patch), "levels of symbolic links") {
+		return
+	}
+	const header = "diff --git "
+	var deletions, rest strings.Builder
+	for _, file := range strings.Split("\n"+strings.TrimSuffix(patch, "\n"), "\n"+header)[1:] {
+		part := &rest
+		if strings.Contains(file, "\ndeleted file mode ") {
+			part = &deletions
+		}
+		part.WriteString(header + file + "\n")
+	}
+	r.t.Log("the patch is applied in two steps:", apply(deletions.String()), apply(rest.String()))
+}
+
+func TestTheDiffOfAFolderInThePlaceOfACircularLinkApplies(t *testing.T) {
+	r := newRig(t)
+	r.sh("ln -s a a; echo 1 >c")
+	r.call("rm a; mkdir a; echo 1 >a/b; echo 2 >c")
+	patch, err := r.Diff(t.Context(), r.changes)
+	r.must(err)
+	r.undo(r.changes)
+	r.gitApply(patch)
+	r.want("applied", r.sh("cat a/b c"), "1\n2\n")
 }

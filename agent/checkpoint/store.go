@@ -52,6 +52,8 @@ type Store struct {
 	limits  limits
 	objects objects
 	mirror  mirror
+	// bornBefore asks the file system. Tests replace it, to play one with or without birth times.
+	bornBefore func(path string, moment time.Time) bool
 
 	life    context.Context
 	stop    context.CancelFunc
@@ -73,6 +75,7 @@ func New(dirs paths.Dirs, launcher *proc.Launcher) *Store {
 	dir := filepath.Join(dirs.StateDir(), storeFolder)
 	s := &Store{dirs: dirs, limits: defaultLimits(), objects: objects(filepath.Join(dir, objectFolder))}
 	s.mirror = mirror{dirs: dirs, dir: dir, launcher: launcher, limits: &s.limits}
+	s.bornBefore = bornBefore
 	s.life, s.stop = context.WithCancel(context.Background())
 	return s
 }

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -25,7 +24,6 @@ import (
 const (
 	secret = "s3cr3t-value"
 	apiKey = "sk-test-0123456789abcdef"
-	nobody = 65534
 )
 
 // TestMain lets commands use the test program as `probe VERB ...`.
@@ -70,19 +68,8 @@ func TestAsOrdinaryUser(t *testing.T) {
 		t.Skip("the other tests are running as an ordinary user")
 	}
 	newRig(t).start()
-	dir, err := os.MkdirTemp("", "sandbox-test-")
-	testkit.Must(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(dir) })
-	program, err := os.ReadFile("/proc/self/exe")
-	testkit.Must(t, err)
-	testkit.Must(t, os.Chmod(dir, 0o755))
-	syscall.ForkLock.RLock() // a child that inherited the open file would make it too busy to run
-	err = os.WriteFile(dir+"/sandbox.test", program, 0o755)
-	syscall.ForkLock.RUnlock()
-	testkit.Must(t, err)
-	cmd := exec.Command(dir + "/sandbox.test")
-	cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "CI=true"}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: nobody, Gid: nobody}}
+	cmd := testkit.SelfAsNobody(t)
+	cmd.Env = append(cmd.Env, "CI=true")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}
