@@ -31,7 +31,7 @@ type Finished struct {
 	Took      time.Duration
 }
 
-// CallAll takes one reply's calls through the same steps as Call. They take effect in order, but
+// CallAll takes one reply's calls through the same stages as Call. They take effect in order, but
 // neighbours that only read run side by side. The error is a failure to write the log.
 func (g *Gate) CallAll(ctx context.Context, calls []tools.Call, observer Observer) error {
 	// Reads tend to come first, so the copy of the workspace is ready by the first command.
@@ -40,7 +40,12 @@ func (g *Gate) CallAll(ctx context.Context, calls []tools.Call, observer Observe
 	}
 	b := &batch{gate: g, observer: observer}
 	for _, call := range calls {
-		b.add(ctx, call)
+		pending, err := b.prepare(ctx, call)
+		if err == nil && b.skip == nil && g.mayRunBeside(ctx, pending) {
+			b.runBeside(ctx, pending)
+		} else {
+			b.runAlone(ctx, pending, err)
+		}
 		if b.err != nil {
 			break
 		}
@@ -66,39 +71,56 @@ type startedCall struct {
 	err error
 }
 
-func (b *batch) add(ctx context.Context, call tools.Call) {
-	g := b.gate
+func (b *batch) prepare(ctx context.Context, call tools.Call) (*pendingCall, error) {
 	if skip := b.reasonToSkip(ctx); skip != nil {
-		b.started = append(b.started, startedCall{g.resolve(ctx, call), skip})
-		return
+		return b.gate.resolve(ctx, call), skip
 	}
-	pending, err := g.prepare(ctx, call)
-	presentsPlan := pending.call.Name == tools.ExitPlanTool && g.Policy.Live.Mode() == permissions.ModePlan
-	if presentsPlan {
-		b.skip = refusal{event.Skipped, "Skipped: it was sent together with the plan. Send it again if it is still needed."}
+	pending, err := b.gate.prepare(ctx, call)
+	if pending.call.Name == tools.ExitPlanTool && b.gate.Policy.Live.Mode() == permissions.ModePlan {
+		const why = "Skipped: it was sent together with the plan. Send it again if it is still needed."
+		b.skip = refusal{event.Skipped, why}
 	}
-	// Hooks and the prompt of a call that changes something come after the results of those before it.
-	exclusive := err != nil || presentsPlan || !g.mayRunBeside(ctx, pending)
-	if exclusive || len(b.started) == maxConcurrentCalls {
-		b.drain(ctx)
-	}
+	return pending, err
+}
+
+// runAlone waits for the calls before it, so that its hooks and its prompt come after their results.
+func (b *batch) runAlone(ctx context.Context, pending *pendingCall, err error) {
+	b.drain(ctx)
 	if err == nil && b.err == nil {
-		err = g.authorize(ctx, pending)
+		err = b.gate.authorize(ctx, pending)
 	}
-	// A hook may have rewritten it, and the user may have let it out of the read-only sandbox.
-	exclusive = exclusive || pending.action.Exclusive || !pending.onlyReads()
-	if exclusive {
+	b.start(ctx, pending, err)
+	b.drain(ctx)
+}
+
+// runBeside starts a call that only reads, and leaves it to a later drain.
+func (b *batch) runBeside(ctx context.Context, pending *pendingCall) {
+	if len(b.started) == maxConcurrentCalls {
 		b.drain(ctx)
 	}
 	if b.err != nil {
 		return
 	}
+	err := b.gate.authorize(ctx, pending)
+	// A hook may have rewritten it, and the user may have let it out of the read-only sandbox.
+	if pending.action.Exclusive || !pending.onlyReads() {
+		b.drain(ctx)
+		defer b.drain(ctx)
+	}
+	b.start(ctx, pending, err)
+}
+
+// start starts a call or, with the refusal err, only gives it its place in the order.
+func (b *batch) start(ctx context.Context, pending *pendingCall, err error) {
+	if b.err != nil {
+		return
+	}
 	if err == nil {
-		err = g.execute(ctx, pending)
+		err = b.gate.start(ctx, pending)
 	}
 	b.started = append(b.started, startedCall{pending, err})
-	if exclusive || err != nil && !errors.As(err, &refusal{}) {
-		b.drain(ctx)
+	if err != nil && !errors.As(err, &refusal{}) {
+		b.err = err
 	}
 }
 

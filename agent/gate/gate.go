@@ -2,8 +2,8 @@
 //
 //	prepare    the tool exists; the schema fits
 //	authorize  hooks, policy, prompt
-//	execute    checkpoint, log the start, run
-//	finish     mask, after-hooks, cap, log
+//	start      checkpoint, log the start, run
+//	finish     wait, mask, after-hooks, cap, log
 package gate
 
 import (
@@ -47,7 +47,8 @@ const (
 	InWorktree           // nothing there needs undoing
 )
 
-// Call takes one call through the gate. A refusal is a failed result, and the error a failure to write the log.
+// Call takes one call through the gate, as CallAll does those of a reply.
+// A refusal is a failed result, and the error a failure to write the log.
 func (g *Gate) Call(ctx context.Context, call tools.Call) (tools.Result, error) {
 	call.ID = cmp.Or(call.ID, newCallID())
 	pending, err := g.prepare(ctx, call)
@@ -55,7 +56,7 @@ func (g *Gate) Call(ctx context.Context, call tools.Call) (tools.Result, error) 
 		err = g.authorize(ctx, pending)
 	}
 	if err == nil {
-		err = g.execute(ctx, pending)
+		err = g.start(ctx, pending)
 	}
 	return g.finish(ctx, pending, err)
 }
@@ -91,9 +92,9 @@ func (g *Gate) authorize(ctx context.Context, pending *pendingCall) error {
 	return err
 }
 
-// execute starts the tool, and does not wait for it. A call whose start could not
+// start sets the tool running, and does not wait for it. A call whose start could not
 // be logged must not run, or a resumed session would take it for one that never began.
-func (g *Gate) execute(ctx context.Context, pending *pendingCall) error {
+func (g *Gate) start(ctx context.Context, pending *pendingCall) error {
 	if err := g.logStart(ctx, pending); err != nil {
 		return err
 	}
@@ -137,7 +138,7 @@ func (g *Gate) await(ctx context.Context, pending *pendingCall) error {
 		if err := g.authorize(ctx, pending); err != nil {
 			return err
 		}
-		if err := g.execute(ctx, pending); err != nil {
+		if err := g.start(ctx, pending); err != nil {
 			return err
 		}
 	}
@@ -152,7 +153,7 @@ func (g *Gate) RunTrusted(ctx context.Context, name string, action tools.Action)
 	if g.Policy.Live.Mode() == permissions.ModeAuto && g.Policy.Sandbox != nil {
 		pending.decision.Confinement = permissions.Confined
 	}
-	err := g.execute(ctx, pending)
+	err := g.start(ctx, pending)
 	return g.finish(ctx, pending, err)
 }
 

@@ -12,7 +12,7 @@ import (
 
 // logStart takes the checkpoint, and logs that the call runs.
 func (g *Gate) logStart(ctx context.Context, pending *pendingCall) error {
-	// A later step needs another entry only for a checkpoint that the first did not take.
+	// A call's next action needs another entry only for a checkpoint that the first did not take.
 	if pending.continued && (pending.watch != nil || pending.onlyReads()) {
 		return nil
 	}
