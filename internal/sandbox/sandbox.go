@@ -37,6 +37,7 @@ type Sandbox struct {
 	roots    func() []string
 	check    func() error
 	baseline survey.Baseline
+	usage    usage
 	system
 }
 
@@ -69,7 +70,11 @@ func (s *Sandbox) Follow(earlier *Sandbox) *Sandbox {
 }
 
 // Check returns nil if the sandbox works here, and else says how to fix that. Only the first call does any work.
-func (s *Sandbox) Check() error { return s.check() }
+func (s *Sandbox) Check() error {
+	err := s.check()
+	s.usage.broken.Store(err != nil)
+	return err
+}
 
 // Bounds returns what the sandbox enforces, which must not be changed.
 func (s *Sandbox) Bounds() *confine.Bounds { return s.bounds() }
@@ -86,6 +91,7 @@ func (s *Sandbox) Runner(c confine.Level) func(context.Context, proc.Job) (proc.
 		if err := errors.Join(ctx.Err(), s.Check()); err != nil {
 			return proc.Exit{Code: -1}, err
 		}
+		defer s.countJob()()
 		if !filepath.IsAbs(job.Dir) {
 			job.Dir = filepath.Join(s.dirs.Dir, job.Dir)
 		}

@@ -4,6 +4,7 @@ package host
 
 import (
 	"context"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -27,7 +28,8 @@ type Host struct {
 	// scheduling is set if the front end stays open, so that schedules run.
 	scheduling atomic.Bool
 
-	phase   atomic.Int32
+	phaseMu sync.Mutex
+	phase   phase
 	wakeups chan struct{}
 	// followUp names the command that terminal_action has asked for.
 	followUp atomic.Pointer[string]

@@ -42,9 +42,11 @@ type Result struct {
 	FollowUp *Input
 }
 
-// What Submit is doing.
+// phase is what Submit is doing.
+type phase int
+
 const (
-	idle int32 = iota
+	idle phase = iota
 	inCommand
 	inTurn
 )
@@ -52,22 +54,57 @@ const (
 // Submit is the one way from a front end to the agent: a message, a /command and a wake-up all take it. It
 // carries the input out, and then takes turns for as long as messages wait and all goes well.
 func (h *Host) Submit(ctx context.Context, input Input) (Result, error) {
-	h.phase.Store(inCommand)
-	defer h.phase.Store(idle)
+	h.setPhase(inCommand)
+	defer h.setPhase(idle)
 	defer func() { h.Config().printed.Flush() }()
 
 	result := Result{Outcome: agent.Outcome{Stop: event.Done}}
 	message, err := h.carryOut(ctx, input)
 	if err == nil && ctx.Err() == nil {
 		result.ExtraUnused = !h.Session().queue(message, input.Extra)
-		h.phase.Store(inTurn)
-		h.Session().takeTurns(ctx, input, &result)
+		h.takeTurns(ctx, input, &result)
 	}
-	result.FollowUp = h.takeFollowUp()
-	if err != nil || ctx.Err() != nil || result.Stop != event.Done {
-		result.Unsent, result.FollowUp = h.Session().holdBack(), nil
+	followUp := h.takeFollowUp()
+	switch {
+	case ctx.Err() != nil || result.Stop != event.Done:
+		result.Unsent = h.Session().holdBack()
+		if result.Stop == event.Done && len(result.Unsent) > 0 {
+			result.Stop = event.Interrupted
+		}
+	case err != nil:
+		result.Unsent = h.Session().takeBackOwn()
+	default:
+		result.FollowUp = followUp
 	}
 	return result, err
+}
+
+func (h *Host) takeTurns(ctx context.Context, input Input, result *Result) {
+	for h.beginTurn(ctx, result.Stop) {
+		outcome, value := input.Schema.Run(ctx, h.Agent())
+		result.Outcome = outcome
+		result.Turns++
+		if input.OnTurn != nil {
+			input.OnTurn(outcome, value)
+		}
+	}
+}
+
+// beginTurn reports whether another turn is due. Once it says no, Steer refuses, so no message is left behind.
+func (h *Host) beginTurn(ctx context.Context, last event.Stop) bool {
+	h.phaseMu.Lock()
+	defer h.phaseMu.Unlock()
+	h.phase = inCommand
+	if last == event.Done && ctx.Err() == nil && h.Agent().Inbox().HasPending() {
+		h.phase = inTurn
+	}
+	return h.phase == inTurn
+}
+
+func (h *Host) setPhase(next phase) {
+	h.phaseMu.Lock()
+	defer h.phaseMu.Unlock()
+	h.phase = next
 }
 
 // carryOut runs the input if it is a command, and returns the message for the model if there is one.
@@ -109,59 +146,11 @@ func (h *Host) runSkill(ctx context.Context, line Line) (*agent.Message, error) 
 	return nil, nil
 }
 
-// queue puts a message, with extra, into the inbox. It reports false if extra had no message to go with.
-func (s *Session) queue(message *agent.Message, extra agent.Message) (extraUsed bool) {
-	inbox := s.Agent.Inbox()
-	if message == nil && !inbox.HasPending() {
-		return extra.IsEmpty()
-	}
-	// A command such as /goal has queued a message of its own.
-	whole := agent.Message{}
-	if message != nil {
-		whole = *message
-	}
-	if whole.Text != "" && extra.Text != "" {
-		whole.Text += "\n\n"
-	}
-	whole.Text += extra.Text
-	whole.Attach = append(whole.Attach, extra.Attach...)
-	whole.Images = append(whole.Images, extra.Images...)
-	if !whole.IsEmpty() {
-		s.reportTasks()
-		inbox.Send(whole)
-	}
-	return true
-}
-
-func (s *Session) takeTurns(ctx context.Context, input Input, result *Result) {
-	for result.Stop == event.Done && ctx.Err() == nil && s.Agent.Inbox().HasPending() {
-		outcome, value := input.Schema.Run(ctx, s.Agent)
-		result.Outcome = outcome
-		result.Turns++
-		if input.OnTurn != nil {
-			input.OnTurn(outcome, value)
-		}
-	}
-}
-
-// holdBack empties the inbox, so that the model is not woken against the user's will.
-// It hears of finished tasks with the next message. The user's own messages are returned.
-func (s *Session) holdBack() (unsent []agent.Message) {
-	s.reportTasks()
-	recorder := s.Agent.Recorder()
-	for _, message := range s.Agent.Inbox().Take() {
-		if !message.Automatic {
-			unsent = append(unsent, message)
-		} else if err := recorder.AddNote(message.Text); err != nil {
-			recorder.Warnf("%v", err)
-		}
-	}
-	return unsent
-}
-
 // Steer gives a message to the turn that is running, and reports whether there is one.
 func (h *Host) Steer(message agent.Message) bool {
-	if h.phase.Load() != inTurn {
+	h.phaseMu.Lock()
+	defer h.phaseMu.Unlock()
+	if h.phase != inTurn {
 		return false
 	}
 	h.Agent().Inbox().Send(message)
@@ -180,11 +169,13 @@ func (h *Host) signal() {
 
 // NeedsTurn lets the model hear of finished tasks, and reports whether a wake-up should be submitted.
 func (h *Host) NeedsTurn() bool {
-	phase, current := h.phase.Load(), h.Session()
-	if phase == inTurn || phase == idle && current.Agent.Live().Options().ProactiveWake {
+	h.phaseMu.Lock()
+	defer h.phaseMu.Unlock()
+	current := h.Session()
+	if h.phase == inTurn || h.phase == idle && current.Agent.Live().Options().ProactiveWake {
 		current.reportTasks()
 	}
-	return phase == idle && current.Agent.Inbox().HasPending()
+	return h.phase == idle && current.Agent.Inbox().HasPending()
 }
 
 // SubmitTo is Submit for an agent of a dry run, which is the session for that long.

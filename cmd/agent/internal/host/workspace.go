@@ -31,7 +31,7 @@ type Workspace struct {
 	// launcher owns every process. Each configuration after the first has a fork of it.
 	launcher    *proc.Launcher
 	checkpoints *checkpoint.Store
-	// sandboxes ends with the one in use. Those before it had other bounds, and stay for what still runs in them.
+	// sandboxes ends with the one in use. Those before it are retired, but may still run a background task.
 	sandboxes []*sandbox.Sandbox
 }
 
@@ -120,7 +120,7 @@ func (w *Workspace) sandboxFor(policy *permissions.Policy, launcher *proc.Launch
 		return fresh
 	}
 	inUse := w.sandboxes[len(w.sandboxes)-1]
-	if inUse.SameBounds(fresh) {
+	if !inUse.IsBroken() && inUse.SameBounds(fresh) {
 		return inUse
 	}
 	return fresh.Follow(inUse)
@@ -130,6 +130,9 @@ func (w *Workspace) sandboxFor(policy *permissions.Policy, launcher *proc.Launch
 func (w *Workspace) useSandbox(next *sandbox.Sandbox) (replaced bool) {
 	if next == nil || slices.Contains(w.sandboxes, next) {
 		return false
+	}
+	if len(w.sandboxes) > 0 {
+		w.sandboxes[len(w.sandboxes)-1].Retire()
 	}
 	w.sandboxes = append(w.sandboxes, next)
 	return len(w.sandboxes) > 1

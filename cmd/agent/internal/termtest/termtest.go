@@ -207,6 +207,9 @@ func (tt *Terminal) Resize(cols, rows int) {
 	tt.display.resize(cols, rows)
 }
 
+// Pid returns the program's process id.
+func (tt *Terminal) Pid() int { return tt.cmd.Process.Pid }
+
 // Signal sends a signal to the program.
 func (tt *Terminal) Signal(signal os.Signal) {
 	tt.t.Helper()
