@@ -6,7 +6,7 @@ import (
 	"agentrc/tools"
 )
 
-// Message is something that the user says.
+// Message is what a turn answers. It comes from the user, a hook or the agent itself.
 type Message struct {
 	Text string
 	// Attach lists files and folders to send along.

@@ -105,7 +105,7 @@ type Result struct {
 	Rewrite *string
 	// Prompt is text for the model. From a before_stop hook, it keeps the turn going.
 	Prompt string
-	// NewTurn gives what follows the steps and the attempts of a whole turn.
+	// NewTurn, with Prompt, resets the step limit and the hooks' counts of repeats, as a new message would.
 	NewTurn bool
 	// Notice is text for the user.
 	Notice string

@@ -25,18 +25,8 @@ func Extras() []tools.Tool {
 			Aliases:     deleteAliases,
 			Adapt:       adaptPath,
 		}, prepareDelete),
-		tools.New(tools.Spec{
-			Name:        "stat_file",
-			Kind:        tools.KindRead,
-			Description: "Tell whether a path exists, and its kind, size, lines, mode and time of change.",
-			Aliases:     statAliases,
-			Adapt:       adaptPath,
-		}, prepareStat),
+		statTool(),
 	}
-}
-
-type pathArgs struct {
-	Path string `json:"path"`
 }
 
 // deletion is one call of delete_file.

@@ -132,7 +132,8 @@ func (t Target) missing(hidden func(string) bool) error {
 	if near := nearName(t.Path); near != "" && (hidden == nil || !hidden(near)) {
 		return fmt.Errorf("%s does not exist; did you mean %s?", t.Name, t.env.Show(near))
 	}
-	return fmt.Errorf("%s does not exist; list_files with a pattern finds a file by name", t.Name)
+	const advice = `list_files with a pattern finds a file by name, and "." is the current folder`
+	return fmt.Errorf("%s does not exist; %s", t.Name, advice)
 }
 
 // nearName mends the first part of path that does not exist, if that gives a path that does.

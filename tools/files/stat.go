@@ -16,6 +16,20 @@ import (
 	"agentrc/tools"
 )
 
+type pathArgs struct {
+	Path string `json:"path"`
+}
+
+func statTool() tools.Tool {
+	return tools.New(tools.Spec{
+		Name:        "stat_file",
+		Kind:        tools.KindRead,
+		Description: "Tell whether a path exists, and its kind, size, lines, mode and time of change.",
+		Aliases:     statAliases,
+		Adapt:       adaptPath,
+	}, prepareStat)
+}
+
 func prepareStat(env *tools.Env, args pathArgs) (tools.Action, error) {
 	target, err := NewTarget(env, args.Path)
 	return tools.Action{
