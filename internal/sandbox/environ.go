@@ -75,7 +75,7 @@ func (s *Sandbox) environ(r rights, temp string) ([]string, error) {
 		env = append(env, "GIT_OPTIONAL_LOCKS=0")
 	}
 	if r == writeNothing {
-		return env, nil
+		return append(env, s.quietGit()...), nil
 	}
 	for _, entry := range s.launcher.Environ() {
 		// A proxy cannot be reached, and would be asked even for a server on loopback.

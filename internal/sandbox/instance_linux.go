@@ -32,7 +32,8 @@ type instance struct {
 	started, running int
 	poll             *time.Timer
 	// notes are for the model, with the next result.
-	notes []string
+	notes        []string
+	toldDisarmed bool
 }
 
 // openInstance creates the namespaces, or replaces them if they are stale. The caller holds the lock.
@@ -58,6 +59,7 @@ func (s *Sandbox) openInstance(inst *instance, r rights) (err error) {
 		Dirs:         s.dirs,
 		Bounds:       s.bounds(),
 		Roots:        s.roots(),
+		Unasked:      r == writeNothing,
 		Writable:     r == writeRoots,
 		SearchNearby: r != writeNothing,
 		Visible:      ns.visible,
@@ -102,6 +104,7 @@ func (s *Sandbox) prepareJob(ctx context.Context, inst *instance, job proc.Job, 
 	if err := s.applyGuards(ctx, inst.ns, guards); err != nil {
 		return nil, err
 	}
+	inst.noteDisarmed(job, guards)
 	inst.started++
 	confined, err := s.enter(inst, job)
 	if err != nil {

@@ -77,6 +77,9 @@ func (s *Sandbox) planMounts(r rights) mountPlan {
 		}
 		plan.reveal(dir)
 	}
+	if r == writeNothing {
+		plan.addLFSScratch(workspace)
+	}
 	if plan.online {
 		plan.reveal(paths.Resolve("/etc/resolv.conf"))
 	}

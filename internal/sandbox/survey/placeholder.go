@@ -141,7 +141,12 @@ func (v *survey) extendConfig(w worktree, attributes, excludes []string) error {
 		return err
 	}
 	config := paths.Resolve(filepath.Join(w.commonDir, "config"))
-	text := v.readPublic(config) + fmt.Sprintf(configAddition, attributesFile, excludesFile)
+	text := v.readPublic(config)
+	if own := filepath.Join(w.commonDir, "config"); v.guards[own].IsDisarmed() {
+		config, text = own, v.guards[own].Placeholder.Text
+		delete(v.guards, own)
+	}
+	text += fmt.Sprintf(configAddition, attributesFile, excludesFile)
 	v.guard(Guard{Path: config, Kind: Replaced, Placeholder: textFile(text)})
 	return nil
 }

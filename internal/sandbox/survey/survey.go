@@ -59,6 +59,8 @@ type Scope struct {
 	Roots []string
 	// Writable is set if commands can write the roots.
 	Writable bool
+	// Unasked is set if the commands are the read-only ones, which nobody has agreed to.
+	Unasked bool
 	// SearchNearby is set if commands may name paths outside the roots, so that the folders nearby are searched too.
 	SearchNearby bool
 	// Visible reports whether the sandbox shows a path at all.
@@ -82,6 +84,7 @@ type Surveyor struct {
 
 	facts    memo[facts]
 	settings memo[[]gitSetting]
+	configs  memo[disarmed]
 	indexes  memo[map[string]indexEntry]
 
 	// last is the latest survey whose guards were asked for.
@@ -134,6 +137,9 @@ func (s *Surveyor) Guards() (map[string]Guard, error) {
 		}
 	}
 	v.hideSockets()
+	if s.Unasked {
+		v.disarmGit()
+	}
 	if err := v.hideSecrets(); err != nil {
 		return nil, err
 	}
