@@ -25,7 +25,9 @@ type approval struct {
 	// exempting means that only the rules and grants that allow leaving the sandbox count.
 	exempting bool
 	// otherDir is the line's folder, unless that is the launch folder, for which rules are written.
-	otherDir  string
+	otherDir string
+	// cd is the line's first command, if that only enters a folder of the workspace for the others.
+	cd        *shell.Command
 	wholeLine bool
 	commands  map[*shell.Command]bool
 	words     map[*shell.Word]specificity
@@ -41,39 +43,74 @@ func (a approval) with(line *shell.Line, rules []compiled[*shell.Pattern], grant
 	a.commands, a.words = commands, words
 	for _, outer := range line.Simple {
 		for c := outer; c != nil; c = c.Wrapped {
-			a.applyRules(c, rules, line.Chained)
+			a.applyRules(line, c, rules)
 		}
 	}
-	single := !line.Chained && len(line.Simple) == 1
+	sole := a.soleCommand(line)
 	for _, grant := range grants {
 		switch {
-		case grant == a.exactGrant(line):
+		case a.isExact(grant, line):
 			a.wholeLine = true
 			a.reason, a.source = "you allowed exactly this command", ""
-		case grant.Kind == GrantPrefix && !a.exempting && single && line.Simple[0].HasPrefix(grant.Value):
-			a.commands[line.Simple[0]] = true
+		case grant.Kind == GrantPrefix && !a.exempting && sole != nil && sole.HasPrefix(grant.Value):
+			a.commands[sole] = true
 			a.reason = cmp.Or(a.reason, "you allowed "+grant.String())
 		}
 	}
 	return a
 }
 
-func (a approval) exactGrant(line *shell.Line) Grant {
-	if a.exempting {
-		return Grant{GrantUnsandboxed, inFolder(a.otherDir, line.Text)}
+// needingRules returns the line's commands, less a leading cd.
+func (a approval) needingRules(line *shell.Line) []*shell.Command {
+	if a.cd != nil {
+		return line.Simple[1:]
 	}
-	return Grant{GrantCommand, inFolder(a.otherDir, line.Text)}
+	return line.Simple
 }
 
-func (a *approval) applyRules(c *shell.Command, rules []compiled[*shell.Pattern], chained bool) {
+// soleCommand returns the one command that needs a rule, or nil if the line is more than that.
+func (a approval) soleCommand(line *shell.Line) *shell.Command {
+	if commands := a.needingRules(line); len(commands) == 1 {
+		return commands[0]
+	}
+	return nil
+}
+
+func (a approval) exactGrant(text string) Grant {
+	if a.exempting {
+		return Grant{GrantUnsandboxed, inFolder(a.otherDir, text)}
+	}
+	return Grant{GrantCommand, inFolder(a.otherDir, text)}
+}
+
+// isExact reports whether the grant is of this very line, with or without its trailing filters.
+func (a approval) isExact(grant Grant, line *shell.Line) bool {
+	grants := func(text string) bool { return grant == a.exactGrant(text) }
+	return grants(line.Text) || slices.ContainsFunc(line.Stems, grants)
+}
+
+// counts reports whether a rule has a say about a command in this place of this line.
+func (a approval) counts(rule compiled[*shell.Pattern], line *shell.Line, c *shell.Command) bool {
+	// In another folder the same words run other code, so only a rule that is wide already holds there.
+	anyFolder := !rule.Unsandboxed && !rule.matcher.Exact()
+	switch {
+	case a.exempting && !rule.Unsandboxed, a.otherDir != "" && !anyFolder:
+		return false
+	case a.cd == nil || c == a.cd:
+		return rule.Chains || len(line.Simple) == 1
+	case anyFolder:
+		return rule.Chains || a.soleCommand(line) != nil
+	default:
+		return rule.Chains && a.commands[a.cd]
+	}
+}
+
+func (a *approval) applyRules(line *shell.Line, c *shell.Command, rules []compiled[*shell.Pattern]) {
 	if !c.Known() {
 		return
 	}
 	for _, rule := range rules {
-		if chained && !rule.Chains || a.exempting && !rule.Unsandboxed {
-			continue
-		}
-		if a.otherDir != "" && (a.exempting || rule.matcher.Exact()) {
+		if !a.counts(rule, line, c) {
 			continue
 		}
 		spelled, matches := rule.matcher.Allows(c)
@@ -132,15 +169,15 @@ func (a approval) whyNotCovered(line *shell.Line) string {
 	if line.Obstacle != "" {
 		return "the command has " + line.Obstacle + ", and rules allow only simple commands of literal words"
 	}
-	for _, outer := range line.Simple {
+	for _, outer := range a.needingRules(line) {
 		c := a.unapproved(outer)
 		switch {
 		case c == nil:
 		case !c.Known():
 			return "no rule names the command in " + shell.Show(outer.String()) + ", whose arguments come from its input"
-		case line.Chained:
+		case a.soleCommand(line) == nil:
 			return "no rule with chains = true allows " + shell.Show(c.String())
-		case a.otherDir != "":
+		case a.otherDir != "" || a.cd != nil:
 			return "no rule allows " + shell.Show(c.String()) + " in that folder"
 		default:
 			return "no rule allows " + shell.Show(c.String())

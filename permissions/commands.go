@@ -1,6 +1,7 @@
 package permissions
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -68,15 +69,23 @@ func caught(verdict Verdict, reason, source string) finding {
 // applyApproval returns the findings that no rule or grant lifts, each with the grants and the rule that would.
 func (e *evaluation) applyApproval(line *shell.Line, found []finding, terms approval) []finding {
 	terms.otherDir = e.otherDir
+	if !terms.exempting && e.staysInWorkspace(cmp.Or(e.otherDir, e.dirs.Dir), line.LeadingCd()) {
+		terms.cd = line.Simple[0]
+	}
 	approved := terms.with(line, e.allow, e.Grants)
 	open := approved.remaining(line, found)
 	if len(open) == 0 {
 		e.allowed.Reason, e.allowed.Source = approved.reason, approved.source
 		return nil
 	}
-	candidates := []Grant{approved.exactGrant(line)}
-	if len(line.Simple) == 1 && line.Simple[0].Prefix() != "" && len(line.Concerns) == 0 {
-		candidates = append(candidates, Grant{GrantPrefix, line.Simple[0].Prefix()})
+	exact := line.Text
+	// The next call may end in other filters. But a yes to `cat .env | wc -l` is none to `cat .env`.
+	if len(line.Stems) > 0 && len(found) == 0 {
+		exact = line.Stems[0]
+	}
+	candidates := []Grant{approved.exactGrant(exact)}
+	if sole := approved.soleCommand(line); sole != nil && sole.Prefix() != "" && len(line.Concerns) == 0 {
+		candidates = append(candidates, Grant{GrantPrefix, sole.Prefix()})
 	}
 	offers := slices.DeleteFunc(candidates, func(grant Grant) bool {
 		return len(approved.with(line, nil, []Grant{grant}).remaining(line, found)) > 0

@@ -58,6 +58,8 @@ type Decision struct {
 	Offers []Grant
 	// EditModeAllows reports that ModeEdit would turn this Ask into Allow.
 	EditModeAllows bool
+	// Stray is set if the call only creates files outside the workspace.
+	Stray Stray
 	// Confinement is how the command runs if it runs, also after an Ask is answered.
 	Confinement Confinement
 }

@@ -138,7 +138,7 @@ func (p *Policy) Decide(q Query) Decision {
 		return e.refuseChange()
 	}
 	decision := e.decision()
-	decision.Confinement = e.confinement
+	decision.Confinement, decision.Stray = e.confinement, strayOf(&e)
 	return decision
 }
 

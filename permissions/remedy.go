@@ -23,14 +23,24 @@ func (e *evaluation) commandRemedy(line *shell.Line, found []finding, approved a
 		if approved.unapproved(c) == nil {
 			continue
 		}
-		if prefix := c.Prefix(); prefix != "" {
+		if prefix := c.Prefix(); prefix != "" && c != approved.cd {
 			wide = append(wide, prefix+" *")
 		} else {
 			wide = append(wide, c.String())
 		}
 	}
-	for _, patterns := range [][]string{wide, exact} {
-		rules, text := suggestRules(e.dirs.Home, patterns, Rule{Chains: line.Chained, Unsandboxed: approved.exempting})
+	type suggestion struct {
+		patterns []string
+		chains   bool
+	}
+	chained := len(line.Simple) > 1
+	suggestions := []suggestion{{wide, chained}, {exact, chained}}
+	if approved.cd != nil {
+		lessCd := slices.DeleteFunc(slices.Clone(wide), func(pattern string) bool { return pattern == approved.cd.String() })
+		suggestions = slices.Insert(suggestions, 0, suggestion{lessCd, approved.soleCommand(line) == nil})
+	}
+	for _, s := range suggestions {
+		rules, text := suggestRules(e.dirs.Home, s.patterns, Rule{Chains: s.chains, Unsandboxed: approved.exempting})
 		if len(rules) == 0 {
 			continue
 		}

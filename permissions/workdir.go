@@ -1,6 +1,9 @@
 package permissions
 
 import (
+	"path/filepath"
+	"strings"
+
 	"agentrc/internal/paths"
 	"agentrc/permissions/shell"
 )
@@ -30,10 +33,20 @@ func (e *evaluation) workingFolder() string {
 	return loc.real
 }
 
+// staysInWorkspace reports whether a cd from dir to target ends in the workspace or an allowed folder.
+func (p *Policy) staysInWorkspace(dir, target string) bool {
+	if target == "" || strings.Count(target, "/") > maxPathDepth {
+		return false
+	}
+	// bash takes .. by the names, and by the links if that fails.
+	r, path := p.resolved(), paths.Under(dir, target)
+	return r.rootOf(locate(filepath.Clean(path))) != "" && r.rootOf(locate(path)) != ""
+}
+
 // specificityFor says how specific a rule must be to approve a path. A relative path in a rule is
 // relative to the launch folder, so in any other folder only the exact command will do.
 func (e *evaluation) specificityFor(p shell.Path) specificity {
-	if e.otherDir != "" && paths.Under(p.Dir, p.Word.Text) != p.Word.Text {
+	if p.Dir != e.dirs.Dir && paths.Under(p.Dir, p.Word.Text) != p.Word.Text {
 		return exactly
 	}
 	return spelledOut

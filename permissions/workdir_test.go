@@ -1,6 +1,9 @@
 package permissions
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func (w workspaceFixture) runIn(dir, command string, grants ...Grant) Query {
 	q := run(command, grants...)
@@ -79,4 +82,39 @@ func TestSandboxOfACommandInAnotherFolder(t *testing.T) {
 			t.Errorf("%+v: confinement %v, want %v", c.query.Effects, got, c.confinement)
 		}
 	}
+}
+
+func TestOffersSeeThroughFiltersAndALeadingCd(t *testing.T) {
+	w := newFixture(t)
+	policy, prefix := w.policy(""), Grant{GrantPrefix, "go test"}
+	for line, want := range map[string][]Grant{
+		"go test ./... 2>&1 | tail -20": {{GrantCommand, "go test ./..."}, prefix},
+		"cd src && go test | tail":      {{GrantCommand, "cd src && go test"}, prefix},
+		"cd ~/other && go test":         {{GrantCommand, "cd ~/other && go test"}},
+		"go test | tee out":             {{GrantCommand, "go test | tee out"}},
+		"cat .env | wc -l":              {{GrantCommand, "cat .env | wc -l"}},
+	} {
+		if got := policy.Decide(run(line)).Offers; !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", line, got, want)
+		}
+	}
+	if got := policy.Decide(run("cd src && go test | tail")).Remedy; got != `allow_commands { "go test *" }` {
+		t.Errorf("the remedy is %s", got)
+	}
+}
+
+func TestExactGrantCoversFiltersButNoCd(t *testing.T) {
+	w := newFixture(t)
+	policy := w.policy("")
+	for line, want := range map[string]Verdict{
+		"make | tail": Allow, "make 2>&1 | grep a | tail": Allow,
+		"make all | tail": Ask, "make 2>&1 all | tail": Ask, "make | tail; make all": Ask,
+		"make | tail README.md": Ask, "cd src && make": Ask,
+	} {
+		w.expect(policy, run(line, Grant{GrantCommand, "make"}), want, "")
+		outside := sandboxed(ModeAuto, run(line, Grant{GrantUnsandboxed, "make"}))
+		outside.Effects.Unsandboxed = true
+		w.expect(policy, outside, want, "")
+	}
+	w.expect(w.policy("exempt=npm *"), w.runIn("src", "npm ci"), Ask, "in that folder")
 }

@@ -152,8 +152,10 @@ type CallEnd struct {
 	// Judged is nil for a call that never met the hooks and the policy.
 	Judged *Judged `json:"judged,omitempty"`
 	// Writes lists the files that the call meant to write.
-	Writes []string     `json:"writes,omitempty"`
-	Result tools.Result `json:"result"`
+	Writes []string `json:"writes,omitempty"`
+	// Stray is set if those are all new, and outside the workspace.
+	Stray  permissions.Stray `json:"stray,omitempty"`
+	Result tools.Result      `json:"result"`
 	// Record holds what it did to files.
 	checkpoint.Record
 }

@@ -31,7 +31,7 @@ func (g *Gate) askApproval(ctx context.Context, pending *pendingCall) error {
 	if err != nil {
 		return refusal{event.Invalid, err.Error()}
 	}
-	approvals := g.approvals(pending.decision)
+	approvals := append(g.approvals(pending.decision), g.switchToAuto(ctx, pending)...)
 	for _, approval := range approvals {
 		question.Choices = append(question.Choices, approval.Choice)
 	}
@@ -181,6 +181,23 @@ func (g *Gate) approvals(decision permissions.Decision) []approval {
 		offer("p"+wider, label+" in this project", func() error { return g.Policy.Grants.changeProject(change) })
 	}
 	return approvals
+}
+
+// switchToAuto returns the offer of auto mode, if that would not have asked.
+func (g *Gate) switchToAuto(ctx context.Context, pending *pendingCall) []approval {
+	inAuto, allowed := g.Policy.decideInAuto(ctx, pending.call.Name, pending.action.Effects)
+	if !allowed || pending.hookAsks {
+		return nil
+	}
+	label := "yes, and switch to auto mode, where edits and sandboxed commands do not ask"
+	if inAuto.Confinement != permissions.Unconfined {
+		label = "run it in the sandbox, and switch to auto mode, which does so unasked"
+	}
+	return []approval{{event.Choice{Key: "s", Label: label, Lasts: true}, func() error {
+		g.Policy.Live.Main().SetMode(permissions.ModeAuto)
+		pending.decision.Confinement = inAuto.Confinement
+		return nil
+	}}}
 }
 
 // maxRepeated is the longest command that the choices spell out again.

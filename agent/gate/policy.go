@@ -55,6 +55,20 @@ func (p *Policy) Decide(ctx context.Context, tool string, effects permissions.Ef
 	return decision
 }
 
+// decideInAuto judges effects as auto mode would, and reports whether a switch to it works here and would allow them.
+func (p *Policy) decideInAuto(
+	ctx context.Context, tool string, effects permissions.Effects,
+) (decision permissions.Decision, allowed bool) {
+	query := p.query(ctx, tool, effects)
+	// A subagent that is held to a narrower mode would go on asking.
+	if p.Sandbox == nil || p.sessionIsAuto() || query.Mode != p.Live.Main().Mode() {
+		return decision, false
+	}
+	query.Mode = permissions.ModeAuto
+	decision = p.Rules.Decide(query)
+	return decision, decision.Verdict == permissions.Allow && p.Sandbox.Check() == nil
+}
+
 // MayRead reports whether the paths can be read with no prompt.
 func (p *Policy) MayRead(ctx context.Context, tool string, files ...string) bool {
 	return p.Decide(ctx, tool, permissions.Effects{Reads: files}).Verdict == permissions.Allow

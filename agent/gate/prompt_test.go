@@ -71,6 +71,13 @@ func TestAWiderGrantCoversTheCommandsPrefix(t *testing.T) {
 	kit.Equal(t, r.Evaluate("execute_command", `{"command":"go run ./b"}`).Verdict, permissions.Ask)
 }
 
+func TestAutoIsNotOfferedWithoutASandbox(t *testing.T) {
+	r := kit.New(t, kit.Options{})
+	r.UI.Answer("s")
+	kit.Resulted(t, r.Call("execute_command", touchA), event.Declined)
+	kit.Equal(t, r.Mode(), permissions.ModeAsk)
+}
+
 func TestARevokedGrantStaysRevoked(t *testing.T) {
 	for _, answer := range []string{"a", "p"} {
 		r := kit.New(t, kit.Options{}.With(kit.Remote("deploy")))

@@ -114,6 +114,7 @@ func (g *Gate) logEnd(ctx context.Context, pending *pendingCall, status event.Ca
 		Status: status,
 		Judged: pending.judged,
 		Writes: pending.action.Effects.Writes,
+		Stray:  pending.decision.Stray,
 		Result: pending.result,
 		Record: pending.changes,
 	}

@@ -29,8 +29,8 @@ type Conversation struct {
 
 	// Unsettled is set if the last reply has calls, or a note or an undo has followed it.
 	Unsettled bool
-	// UnaskedEdits counts the edits that were refused because nobody could be asked.
-	UnaskedEdits int
+	// UnaskedEdits follows the edits that were refused because nobody could be asked.
+	UnaskedEdits event.UnaskedEdits
 
 	// told holds the facts that notes have stated since the setup, and pins what tools have pinned.
 	told, pins topics
@@ -98,9 +98,7 @@ func (c *Conversation) Apply(payload event.Payload) {
 			c.open[i] = OpenCall{record.Call, true, record.Saved}
 		}
 	case event.CallEnd:
-		if record.IsUnaskedEdit() {
-			c.UnaskedEdits++
-		}
+		c.UnaskedEdits.Add(record)
 		c.addResult(record)
 	case event.Began:
 		c.beginTurn(record.Title)

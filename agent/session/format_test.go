@@ -72,6 +72,7 @@ func records() []event.Record {
 		event.Setup{Instructions: "be brief", Tools: []llm.Tool{}, Deferred: []string{"web_fetch"}},
 		event.Withheld{Exchange: true},
 		event.Compacted{Summary: "later", NoHistory: true},
+		event.CallEnd{Call: call, Status: event.Unasked, Writes: []string{"/tmp/a"}, Stray: permissions.Scratch},
 	}
 }
 

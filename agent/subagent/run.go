@@ -79,7 +79,7 @@ func Run(ctx context.Context, parent *agent.Agent, job Job) (Report, error) {
 		return Report{}, ctx.Err()
 	}
 	conversation := child.Recorder().Conversation()
-	if outcome.Err == nil && conversation.UnaskedEdits > unaskedBefore {
+	if outcome.Err == nil && conversation.UnaskedEdits.UnfinishedSince(unaskedBefore) {
 		outcome.Stop, outcome.Err = event.Unmet, ErrUnaskedEdit
 	}
 	report := Report{

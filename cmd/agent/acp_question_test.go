@@ -26,6 +26,21 @@ func TestACPGrantsAreThoseOfTheTerminal(t *testing.T) {
 	r.wantIn(stdout, "allow")
 }
 
+func TestACPOffersAutoOnlyWhereThatWouldNotAsk(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, shell("touch asked"), shell("touch hooked"), shell("touch a"), shell("touch b"), says("Done."))
+	r.needSandbox()
+	r.write("~/.agentrc.lua", `ask_commands "touch asked"
+		on("before_tool_use", function(name, args)
+			if args.command == "touch hooked" then return confirm "look" end
+		end)`)
+	e := r.ide()
+	e.willAnswer("s", "s", "s")
+	e.open().say("go")
+	r.wantText(fmt.Sprint(r.exists("asked"), r.exists("hooked"), r.exists("b"), len(e.questions())), "false false true 3")
+	r.wantIn(e.wire(), `"currentModeId":"auto"`)
+}
+
 func TestACPAQuestionHidesNothing(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, shell("touch a\n```\n![x](y) \u202e\r"), says("Done."))

@@ -75,6 +75,21 @@ func TestAnApprovedCommandLeavesTheSandboxOnlyIfItAskedTo(t *testing.T) {
 	}
 }
 
+func TestThePromptSwitchesToAutoAndConfinesThatCommandToo(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, shell("touch first ~/outside"), shell("touch second"), says("all done"))
+	r.needSandbox()
+	c := r.repl()
+	c.Type("go\r")
+	c.answer("switch to auto mode", "s")
+	c.WaitFor("all done")
+	c.idle()
+	c.quit()
+	if !r.exists("first") || !r.exists("second") || r.exists("~/outside") {
+		t.Errorf("the files are wrong after %q", r.last().ToolResults)
+	}
+}
+
 func TestReadOnlyCommandsRunUnaskedInEveryMode(t *testing.T) {
 	t.Parallel()
 	for _, mode := range []string{"ask", "edit", "auto", "read"} {

@@ -77,12 +77,18 @@ func (l *Line) onlyReads() bool {
 }
 
 func (c *Command) onlyReads() bool {
+	// A program that is called by its path may be anything.
+	if c.Words[0].Text != c.name || strings.Contains(c.name, " ") {
+		return false
+	}
+	if c.asksVersion() {
+		return true
+	}
 	title := c.title()
 	index := slices.IndexFunc(readers, func(r reader) bool {
 		return slices.Contains(strings.Split(r.titles, ", "), title)
 	})
-	// A program that is called by its path may be anything.
-	if index < 0 || c.Words[0].Text != c.name || strings.Contains(c.name, " ") || !c.plainGlobalOptions() {
+	if index < 0 || !c.plainGlobalOptions() {
 		return false
 	}
 	r, first := readers[index], ""

@@ -26,10 +26,11 @@ type Line struct {
 	// Obstacle names what makes the line more than a chain of simple commands
 	// of literal words, such as "a redirect". It is empty for a line that is no more.
 	Obstacle string
-	// Simple are the commands of a line with no Obstacle.
+	// Simple are the commands of a line with no Obstacle, but for the filters that end
+	// a pipeline, read only their input and name no file, such as `| tail`.
 	Simple []*Command
-	// Chained reports that &&, ||, ; or | occurs between them.
-	Chained bool
+	// Stems are the texts to which the line only adds such filters, shortest first.
+	Stems []string
 	// Unclear says why Commands may be incomplete. It is empty if they are not.
 	Unclear string
 	// ReadOnly reports that the line is only well-known commands that change
@@ -54,6 +55,7 @@ type Command struct {
 	dirs     []string // where it may start
 	stdin    input
 	inBulk   bool // find or xargs supplies its arguments
+	link
 }
 
 // Concern is something about a line that a wildcard must not approve.
@@ -77,12 +79,12 @@ func Parse(text, dir, home string) (*Line, error) {
 	if w.tooComplex {
 		return nil, errTooComplex
 	}
-	if len(w.line.Simple) == 0 {
+	if len(w.simple) == 0 {
 		w.obstacle("no command")
 	}
 	w.line.ReadOnly = !w.notSimple && w.line.onlyReads()
-	if w.line.Obstacle != "" {
-		w.line.Simple = nil
+	if w.line.Obstacle == "" {
+		w.line.setFiltersAside(w.simple)
 	}
 	return w.line, nil
 }

@@ -22,6 +22,9 @@ type walker struct {
 	stdin   input
 	origin  *Word // the word that holds the script being walked, if any
 	inBulk  bool
+	// simple are the commands of the line itself, and joiner is the operator before the next.
+	simple []*Command
+	joiner syntax.BinCmdOperator
 	// notSimple is set by every obstacle but a newline.
 	notSimple bool
 	// substitutions counts those around what is being walked.
@@ -97,11 +100,10 @@ func (w *walker) script(text string) {
 		w.unclear("it cannot be parsed (" + failure.Error() + ")")
 	}
 	for i, statement := range statements {
-		if statement.Semicolon.IsValid() {
-			w.chain()
-		} else if i < len(statements)-1 {
+		if !statement.Semicolon.IsValid() && i < len(statements)-1 {
 			w.obstacle(newline)
 		}
+		w.joiner = 0
 		w.statement(statement)
 		w.dirs = w.visited
 	}
@@ -130,16 +132,15 @@ func endComments(text string) string {
 	return string(ended)
 }
 
-func (w *walker) chain() { w.line.Chained = w.line.Chained || w.origin == nil }
-
 // statement leaves in w.dirs where the line is if the statement succeeds.
 func (w *walker) statement(s *syntax.Stmt) {
 	stdin := w.stdin
 	w.redirects(s)
 	switch cmd := s.Cmd.(type) {
 	case nil:
+		w.obstacle("a redirect with no command")
 	case *syntax.CallExpr:
-		w.call(cmd)
+		w.call(cmd, link{w.joiner, cmd.End().Offset(), s.End().Offset(), len(s.Redirs) > 0})
 	case *syntax.BinaryCmd:
 		w.binary(cmd)
 	case *syntax.DeclClause:
@@ -174,9 +175,9 @@ func (w *walker) nested(node syntax.Node) {
 }
 
 func (w *walker) binary(cmd *syntax.BinaryCmd) {
-	w.chain()
 	dirs, downloads, commands := w.dirs, w.downloads, len(w.line.Commands)
 	w.statement(cmd.X)
+	w.joiner = cmd.Op
 	switch cmd.Op {
 	case syntax.AndStmt:
 		w.statement(cmd.Y)
@@ -207,7 +208,7 @@ func (c *Command) output() string {
 	return c.stdin.text
 }
 
-func (w *walker) call(call *syntax.CallExpr) {
+func (w *walker) call(call *syntax.CallExpr, place link) {
 	for _, assign := range call.Assigns {
 		w.checkAssignment(w.assignment(assign), len(call.Args) == 0)
 	}
@@ -215,8 +216,12 @@ func (w *walker) call(call *syntax.CallExpr) {
 	for _, arg := range call.Args {
 		words = append(words, w.expand(arg)...)
 	}
+	if len(words) == 0 {
+		w.obstacle("no command")
+	}
 	if c := w.command(words); c != nil && w.origin == nil {
-		w.line.Simple = append(w.line.Simple, c)
+		c.link = place
+		w.simple = append(w.simple, c)
 	}
 }
 

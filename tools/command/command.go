@@ -193,5 +193,9 @@ func unattended(inherited []string) []string {
 			env = append(env, name+"0")
 		}
 	}
+	// With CDPATH, a cd could lead elsewhere than the rules took it to.
+	if path, _ := proc.LookupEnv(inherited, "CDPATH"); path != "" {
+		env = append(env, "CDPATH=")
+	}
 	return env
 }

@@ -54,7 +54,7 @@ func ruleFor(grant permissions.Grant, env *tools.Env) (r rule, fit bool) {
 		}
 		r.commands = append(r.commands, pattern{command.String(), command.Prefix()})
 	}
-	r.chains = line.Chained
+	r.chains = len(line.Simple) > 1
 	return r, true
 }
 

@@ -38,9 +38,10 @@ type UI struct {
 	host   *host.Host
 	schema *subagent.Schema
 
-	mu       sync.Mutex
-	unasked  []event.CallEnd
-	writeErr error
+	mu           sync.Mutex
+	unasked      []event.CallEnd
+	unaskedEdits event.UnaskedEdits
+	writeErr     error
 	// held is what plain text would have put on stdout, and value the last answer that fits the schema.
 	held   strings.Builder
 	value  json.RawMessage
@@ -135,6 +136,7 @@ func (u *UI) Emit(ev event.Event) {
 			fmt.Fprintln(u.Stderr, render.Safe(text))
 		}
 	case event.CallEnd:
+		u.unaskedEdits.Add(data)
 		if data.Status == event.Unasked {
 			u.unasked = append(u.unasked, data)
 		}

@@ -82,7 +82,7 @@ func (u *UI) submit(ctx context.Context, h *host.Host, input host.Input) error {
 	}
 }
 
-// conclude lists the calls that were refused. If an edit was among them, the run counts as unfinished.
+// conclude lists the calls that were refused. If the work needed an edit among them, the run is unfinished.
 func (u *UI) conclude(err error) error {
 	editRefused := u.listUnasked()
 	if editRefused && err == nil {
@@ -105,7 +105,7 @@ func (u *UI) takeAnswer(answer string, value json.RawMessage) {
 	}
 }
 
-func (u *UI) listUnasked() (editAmongThem bool) {
+func (u *UI) listUnasked() (unfinished bool) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if len(u.unasked) > 0 {
@@ -114,7 +114,6 @@ func (u *UI) listUnasked() (editAmongThem bool) {
 	for _, call := range u.unasked {
 		subject := render.Line(call.Subject, progressWidth)
 		fmt.Fprintf(u.Stderr, "  %s %s\n    %s\n", render.Safe(call.Name), subject, render.Safe(call.Result.Text))
-		editAmongThem = editAmongThem || call.IsUnaskedEdit()
 	}
-	return editAmongThem
+	return u.unaskedEdits.Unfinished()
 }
