@@ -13,6 +13,7 @@ linters:
     - errorlint
     - forbidigo
     - gocritic
+    - lll
     - misspell
     - modernize
     - nilerr
@@ -47,6 +48,9 @@ linters:
           msg: only cmd touches the process's own state, since several agents may share a process
         - pattern: ^exec\.Command(Context)?$
           msg: start processes through internal/proc, which keeps credentials from them
+    lll:
+      line-length: 120
+      tab-width: 4
     gocritic:
       disabled-checks: [captLocal] # L is what Lua code everywhere calls its state
     errcheck:
@@ -59,6 +63,10 @@ linters:
         linters: [forbidigo]
       - path: _test\.go$
         linters: [misspell] # they misspell on purpose
+      - path: _test\.go$
+        linters: [lll] # a table's row reads best on one line
+      - source: 'jsonschema:"'
+        linters: [lll] # a struct tag cannot be split
 
 formatters:
   enable: [gofmt, goimports]

@@ -74,7 +74,9 @@ func Run(ctx context.Context, parent *agent.Agent, job Job) (Report, error) {
 		return Report{}, err
 	}
 	unaskedBefore := child.Recorder().Conversation().UnaskedEdits
-	outcome, value := schema.Run(ctx, child)
+	output := schema.Output()
+	output.Note = "" // its prompt has that already
+	outcome, value := schema.Decode(child.Run(ctx, output))
 	if ctx.Err() != nil {
 		return Report{}, ctx.Err()
 	}

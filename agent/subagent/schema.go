@@ -2,7 +2,6 @@ package subagent
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -129,27 +128,26 @@ func (s *Schema) instruction() string {
 	return "Give your final answer as JSON alone, fitting this JSON Schema:\n" + string(s.text)
 }
 
-// Run takes one of a's turns, which is done only with an answer that fits. A nil schema takes any, and gives no value.
-func (s *Schema) Run(ctx context.Context, a *agent.Agent) (outcome agent.Outcome, value json.RawMessage) {
+// Output returns what a turn needs to end only with an answer that fits. A nil schema takes any.
+func (s *Schema) Output() agent.OutputSchema {
 	if s == nil {
-		return a.Run(ctx, agent.OutputSchema{}), nil
+		return agent.OutputSchema{}
 	}
-	output := agent.OutputSchema{Check: func(answer string) error {
+	check := func(answer string) error {
 		_, validationErr := s.validate(answer)
 		return validationErr
-	}}
-	// A subagent has it in its prompt. The user's message stays as the user wrote it.
-	if a == a.Main() {
-		output.Note = s.instruction()
 	}
-	outcome = a.Run(ctx, output)
-	if outcome.Stop != event.Done {
+	return agent.OutputSchema{Note: s.instruction(), Check: check}
+}
+
+// Decode returns the value of a turn's answer. It fails a turn that a tool has ended with one that does not fit.
+func (s *Schema) Decode(outcome agent.Outcome) (agent.Outcome, json.RawMessage) {
+	if s == nil || outcome.Stop != event.Done {
 		return outcome, nil
 	}
-	// A tool can end a turn without that check.
-	value, outcome.Err = s.Extract(outcome.Answer)
-	if outcome.Err != nil {
-		outcome.Stop = event.Unmet
+	value, err := s.Extract(outcome.Answer)
+	if err != nil {
+		outcome.Stop, outcome.Err = event.Unmet, err
 	}
 	return outcome, value
 }

@@ -81,7 +81,8 @@ func (h *Host) Submit(ctx context.Context, input Input) (Result, error) {
 
 func (h *Host) takeTurns(ctx context.Context, input Input, result *Result) {
 	for h.beginTurn(ctx, result.Stop) {
-		outcome, value := input.Schema.Run(ctx, h.Agent())
+		outcome := h.Agent().Run(ctx, input.Schema.Output())
+		outcome, value := input.Schema.Decode(outcome)
 		result.Outcome = outcome
 		result.Turns++
 		if input.OnTurn != nil {
