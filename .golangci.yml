@@ -48,9 +48,6 @@ linters:
           msg: only cmd touches the process's own state, since several agents may share a process
         - pattern: ^exec\.Command(Context)?$
           msg: start processes through internal/proc, which keeps credentials from them
-    lll:
-      line-length: 120
-      tab-width: 4
     gocritic:
       disabled-checks: [captLocal] # L is what Lua code everywhere calls its state
     errcheck:
