@@ -159,4 +159,10 @@ func (g *Gate) RunTrusted(ctx context.Context, name string, action tools.Action)
 
 func newCallID() string { return "own_" + rand.Text() }
 
+// learnSecrets brings the masker up to date with the files that hold secrets.
+func (g *Gate) learnSecrets(pending *pendingCall) {
+	env := g.Env()
+	env.Launcher.Secrets.LearnFiles(env.Dirs, pending.paths()...)
+}
+
 func (g *Gate) mask(text string) string { return g.Env().Launcher.Secrets.Mask(text) }

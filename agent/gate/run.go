@@ -78,6 +78,8 @@ func (g *Gate) run(ctx context.Context, pending *pendingCall) tools.Result {
 	if pending.watch != nil {
 		execCtx.Journal = g.Checkpoints.Journal
 	}
+	g.learnSecrets(pending)
+	defer g.learnSecrets(pending) // the call may have made one, and printed it
 	began := time.Now()
 	result, err := recovering(pending.call.Name, func() (tools.Result, error) { return pending.action.Run(ctx, execCtx) })
 	pending.took += time.Since(began)

@@ -2,36 +2,52 @@ package mask
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 )
 
 const embeddedMark = markOpen + "credential" + markClose
 
-// embeddedHints: text with none of these matches no pattern.
-var embeddedHints = [...]string{"://", "_auth"}
+// embeddedPattern finds a credential by where it stands. Its group is the credential.
+type embeddedPattern struct {
+	// hint is the literal text with which the pattern starts. Without it, the pattern is not even compiled.
+	hint    string
+	pattern func() *regexp.Regexp
+}
 
-// embedded finds credentials by where they stand. Each pattern's group is one.
-// Each starts with literal text, so that the search skips the rest quickly.
-var embedded = sync.OnceValue(func() []*regexp.Regexp {
-	return []*regexp.Regexp{
-		regexp.MustCompile(`://[\w.%+-]*:([\w.%+=~!*^&-]{12,})@`),
-		regexp.MustCompile(`://([\w-]{20,})@`),
-		regexp.MustCompile(`_authToken ?= ?"?([\w.+/=-]{12,})`),
-		regexp.MustCompile(`_auth ?= ?"?([A-Za-z0-9+/=]{12,})(?:"|\r|\n|$)`),
-	}
-})
+func after(hint, rest string) embeddedPattern {
+	return embeddedPattern{hint, sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(hint + rest) })}
+}
+
+const (
+	headerGap = `\\?["']?\]? ?[:=,] ?\[?\\?["']?`
+	schemes   = headerGap + `(?i:bearer|basic|token) ([\w.+/=~-]{12,})`
+	// A key has no dots, unlike the expression that gives it in source code.
+	keyHeader = `(?i:-key)\\?["']?: \\?["']?([\w+/=-]{20,})(?:[\s"'\\]|$)`
+)
+
+var embedded = []embeddedPattern{
+	after("://", `[\w.%+-]*:([\w.%+=~!*^&-]{12,})@`),
+	after("://", `([\w-]{20,})@`),
+	after("_auth", `Token ?= ?"?([\w.+/=-]{12,})`),
+	after("_auth", ` ?= ?"?([A-Za-z0-9+/=]{12,})(?:"|\r|\n|$)`),
+	after("uthorization", schemes),
+	after("UTHORIZATION", schemes),
+	after("x-api", keyHeader),
+	after("X-A", `(?i:pi)`+keyHeader),
+}
+
+var embeddedHints = []string{"://", "_auth", "uthorization", "UTHORIZATION", "x-api", "X-A"}
 
 func maskEmbedded(text string) string {
-	if !slices.ContainsFunc(embeddedHints[:], func(hint string) bool { return strings.Contains(text, hint) }) {
-		return text
-	}
-	for _, pattern := range embedded() {
-		text = pattern.ReplaceAllStringFunc(text, func(found string) string {
-			at := pattern.FindStringSubmatchIndex(found)
-			// With no digit, it is most likely a sample.
-			if !strings.ContainsAny(found[at[2]:at[3]], "0123456789") {
+	for _, e := range embedded {
+		if !strings.Contains(text, e.hint) {
+			continue
+		}
+		text = e.pattern().ReplaceAllStringFunc(text, func(found string) string {
+			at := e.pattern().FindStringSubmatchIndex(found)
+			// With no digit or padding, it is most likely a sample.
+			if credential := found[at[2]:at[3]]; !hasDigit(credential) && !strings.HasSuffix(credential, "=") {
 				return found
 			}
 			return found[:at[2]] + embeddedMark + found[at[3]:]

@@ -14,6 +14,7 @@ func FuzzMask(f *testing.F) {
 	const secret = "sk-0123456789"
 	f.Add("https://u:", "@h [masked:KEY] [masked:\r\n_auth=abcdefghijk1\n", uint8(3))
 	f.Add("://abcdefghijklmnopqrs1@ sk-0123", "_authToken = \"abcdefghijk1", uint8(0))
+	f.Add("-----BEGIN PRIVATE KEY-----\nMIIdummy012345\r\n", "\ndiff --git a/.env b/.env\n+KEY=a\n.env:KEY=b", uint8(1))
 	var m mask.Masker
 	m.Add("KEY", secret)
 	f.Fuzz(func(t *testing.T, before, after string, n uint8) {

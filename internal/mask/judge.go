@@ -106,7 +106,7 @@ func namedLikeSecret(words []string) bool {
 // secretsWithin returns the passwords and keys that stand within a value.
 func secretsWithin(value string) (found []string) {
 	// Most values are spared the patterns, which take time to compile.
-	if len(value) < minGuessedLength || !strings.ContainsAny(value, `@=" `) {
+	if len(value) < MinKeyLength || !strings.ContainsAny(value, `@=" `) {
 		return nil
 	}
 	lower := strings.ToLower(value)

@@ -27,6 +27,8 @@ type Masker struct {
 	// secrets are sorted longest first, so that one within another leaves no rest.
 	secrets  []secret
 	patterns []*regexp.Regexp
+
+	sources sources
 }
 
 // AddEnviron masks the secrets in variables, but for those that ordinary text could hold too.
@@ -80,11 +82,19 @@ func (m *Masker) Add(name, value string) {
 	for line := range strings.Lines(value) {
 		line = strings.TrimSpace(line)
 		known := slices.ContainsFunc(m.secrets, func(s secret) bool { return s.value == line })
-		if len(line) >= MinKeyLength && !isPlaceholder(line) && !known {
+		// The head and the end of a key are no secret, and other keys are found by them.
+		frame := strings.HasPrefix(line, "-----") && strings.HasSuffix(line, "-----") && strings.Count(line, "-----") == 2
+		if len(line) >= MinKeyLength && !isPlaceholder(line) && !known && !frame {
 			m.secrets = append(m.secrets, secret{name, line})
 		}
 	}
 	slices.SortStableFunc(m.secrets, func(a, b secret) int { return cmp.Compare(len(b.value), len(a.value)) })
+}
+
+func (m *Masker) count() int {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return len(m.secrets)
 }
 
 // isPlaceholder knows what people give as the key of a server that wants none.
@@ -102,7 +112,10 @@ func (m *Masker) AddPattern(pattern *regexp.Regexp) {
 }
 
 // Mask returns text without its secrets. Masking twice changes nothing more.
-func (m *Masker) Mask(text string) string {
+func (m *Masker) Mask(text string) string { return m.maskAfter(&lineMasker{}, text) }
+
+// maskAfter masks text that follows what lines has seen.
+func (m *Masker) maskAfter(lines *lineMasker, text string) string {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	for _, s := range m.secrets {
@@ -111,7 +124,7 @@ func (m *Masker) Mask(text string) string {
 			text = m.betweenMarks(text, func(part string) string { return strings.ReplaceAll(part, s.value, mark) })
 		}
 	}
-	text = maskEmbedded(text)
+	text = lines.mask(maskEmbedded(text))
 	for _, pattern := range m.patterns {
 		text = m.betweenMarks(text, func(part string) string {
 			return pattern.ReplaceAllLiteralString(part, markOpen+redactedName+markClose)
@@ -160,5 +173,8 @@ func (m *Masker) MarkIn(text string) string {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	_, mark := m.findMark(text)
+	if mark == "" && strings.Contains(text, markOpen) {
+		return fileMark().FindString(text)
+	}
 	return mark
 }

@@ -18,6 +18,7 @@ type Writer struct {
 	masker  *Masker
 	out     io.Writer
 	pending []byte
+	lines   lineMasker
 }
 
 // Writer returns a writer to out, which the caller must Flush.
@@ -30,10 +31,10 @@ func (w *Writer) Write(p []byte) (int, error) {
 	switch {
 	case end >= 0:
 		end += len(w.pending) - len(p) + 1
-		_, err = w.out.Write(w.masker.maskBytes(w.pending[:end]))
+		_, err = w.out.Write(w.mask(w.pending[:end]))
 		w.pending = append(w.pending[:0], w.pending[end:]...)
 	case len(w.pending) > maxPending:
-		masked := w.masker.maskBytes(w.pending)
+		masked := w.mask(w.pending)
 		end = max(0, len(masked)-overlap)
 		_, err = w.out.Write(masked[:end])
 		w.pending = append(w.pending[:0], masked[end:]...)
@@ -43,20 +44,24 @@ func (w *Writer) Write(p []byte) (int, error) {
 
 // Flush writes a last line that has not ended.
 func (w *Writer) Flush() error {
-	_, err := w.out.Write(w.masker.maskBytes(w.pending))
+	_, err := w.out.Write(w.mask(w.pending))
 	w.pending = nil
 	return err
 }
 
-// maskBytes copies nothing where there is nothing to mask, as in most of a flood.
-func (m *Masker) maskBytes(text []byte) []byte {
-	m.mu.RLock()
-	found := slices.ContainsFunc(embeddedHints[:], func(hint string) bool { return bytes.Contains(text, []byte(hint)) }) ||
-		slices.ContainsFunc(m.secrets, func(s secret) bool { return bytes.Contains(text, []byte(s.value)) }) ||
-		slices.ContainsFunc(m.patterns, func(pattern *regexp.Regexp) bool { return pattern.Match(text) })
-	m.mu.RUnlock()
-	if !found {
+// mask copies nothing where there is nothing to mask, as in most of a flood.
+func (w *Writer) mask(text []byte) []byte {
+	if w.lines.idle() && !w.masker.mayChange(text) {
 		return text
 	}
-	return []byte(m.Mask(string(text)))
+	return []byte(w.masker.maskAfter(&w.lines, string(text)))
+}
+
+func (m *Masker) mayChange(text []byte) bool {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	holds := func(part string) bool { return bytes.Contains(text, []byte(part)) }
+	return slices.ContainsFunc(embeddedHints, holds) || slices.ContainsFunc(lineHints, holds) ||
+		slices.ContainsFunc(m.secrets, func(s secret) bool { return holds(s.value) }) ||
+		slices.ContainsFunc(m.patterns, func(pattern *regexp.Regexp) bool { return pattern.Match(text) })
 }
