@@ -31,6 +31,8 @@ type Effects struct {
 	Unsandboxed bool
 	// UnknownEffects marks a tool whose effects cannot be known, such as an MCP tool.
 	UnknownEffects bool
+	// Memory reports that the call changes what later sessions are told. That is free, but in a mode that only reads.
+	Memory bool
 	// Program is the command line of a configured program, such as a language
 	// server, that reads the project and may run its code.
 	Program string

@@ -113,7 +113,7 @@ func (p *Policy) Hidden(path string) bool {
 func (p *Policy) Decide(q Query) Decision {
 	e := evaluation{Policy: p, Query: q, configs: configLinks{}}
 	e.allowed = Decision{Verdict: Allow, Reason: "it only reads, and reading there is free"}
-	if q.Mode.ReadOnly() && (len(q.Effects.Writes) > 0 || q.Effects.UnknownEffects) {
+	if q.Mode.ReadOnly() && (len(q.Effects.Writes) > 0 || q.Effects.UnknownEffects || q.Effects.Memory) {
 		return e.refuseChange()
 	}
 	for _, path := range q.Effects.Reads {
@@ -150,14 +150,17 @@ func (p *Policy) OnlyReads(q Query) bool {
 func (e *evaluation) refuseChange() Decision {
 	q := e.Query
 	what := "running " + q.Tool + ", whose effects are unknown"
-	if q.Effects.Command != "" {
+	switch {
+	case q.Effects.Command != "":
 		what = "running commands"
 		if e.mayReadUnasked() {
 			what += ", but for well-known read-only ones (ls, grep, git log and the like) " +
 				"on workspace paths, with no variable or redirect"
 		}
-	} else if len(q.Effects.Writes) > 0 {
+	case len(q.Effects.Writes) > 0:
 		what = "changing files"
+	case q.Effects.Memory:
+		what = "changing memories"
 	}
 	next := "tell the user what you would change"
 	if q.Mode == ModePlan {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"agentrc/agent/event"
+	"agentrc/internal/secretfile"
 	"agentrc/internal/text"
 	"agentrc/tools"
 )
@@ -51,7 +52,7 @@ func (s Store) SearchTool(workspace string, current func() string) tools.Tool {
 			case len(query) == 0:
 				return fit(others, maxRecent, env.OutputLimit, heading), nil
 			default:
-				return newSearch(s, query).run(ctx, others, env.OutputLimit)
+				return newSearch(s, query, env.Launcher.Secrets.Mask).run(ctx, others, env.OutputLimit)
 			}
 		}}, nil
 	})
@@ -92,14 +93,15 @@ const (
 // search is one query under way.
 type search struct {
 	store Store
+	mask  func(string) string
 	// terms holds the words and then, if there are several, the whole phrase. rarity has a factor for each.
 	terms  Query
 	rarity []float64
 	words  Query
 }
 
-func newSearch(store Store, words Query) *search {
-	s := &search{store: store, terms: words, words: words}
+func newSearch(store Store, words Query, mask func(string) string) *search {
+	s := &search{store: store, mask: mask, terms: words, words: words}
 	if len(words) > 1 {
 		s.terms = append(slices.Clip(words), strings.Join(words, " "))
 	}
@@ -110,16 +112,28 @@ func newSearch(store Store, words Query) *search {
 type weights [maxWords + 1]weight
 
 // searchable is Passages without earlier searches, and without the notes on standing facts that every session has.
-func searchable(ev event.Event) []Passage {
+// It leaves out what came of a secret file, since the consent to show that was for one session.
+func (s *search) searchable(ev event.Event) []Passage {
 	if note, ok := ev.Data.(event.Note); ok && note.Topic != "" {
 		return nil
 	}
-	return slices.DeleteFunc(Passages(ev), func(passage Passage) bool { return passage.Tool == searchTool })
+	if end, ok := ev.Data.(event.CallEnd); ok && secretfile.NamedIn(end.Subject) {
+		return nil
+	}
+	passages := slices.DeleteFunc(Passages(ev), func(passage Passage) bool {
+		head, _, _ := strings.Cut(passage.Text, "\n")
+		return passage.Tool == searchTool || strings.HasPrefix(head, "<attached path=") && secretfile.NamedIn(head)
+	})
+	// Masking comes first, since a query could spell out a secret bit by bit, and an excerpt could cut one.
+	for i := range passages {
+		passages[i].Text = s.mask(passages[i].Text)
+	}
+	return passages
 }
 
 // weigh raises best for each term that the event holds.
 func (s *search) weigh(ev event.Event, best *weights) {
-	for _, passage := range searchable(ev) {
+	for _, passage := range s.searchable(ev) {
 		counts := inWork
 		if passage.said && ev.Agent == "" {
 			counts = inSpeech
@@ -220,7 +234,7 @@ func (s *search) excerpts(ctx context.Context, id string) (quotes string) {
 // quote gives the best passage of an event.
 func (s *search) quote(ev event.Event) (quote string) {
 	most := 0
-	for _, passage := range searchable(ev) {
+	for _, passage := range s.searchable(ev) {
 		words, excerpt := s.terms.Match(passage.Text, excerptWidth)
 		if words > most {
 			most, quote = words, fmt.Sprintf("  #%d %s: %s\n", ev.Seq, passage.Speaker, text.OneLine(excerpt))

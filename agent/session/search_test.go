@@ -144,3 +144,21 @@ func BenchmarkSearch(b *testing.B) {
 		})
 	}
 }
+
+func TestSearchServesNoSecret(t *testing.T) {
+	store := session.Store{Dir: t.TempDir()}
+	for i, subject := range []string{".env", "cat app/.env.local | head", "~/.aws/config", "notes.txt"} {
+		end := result("read_file", "horse of "+subject)
+		end.Subject = subject
+		saveAged(t, store, fmt.Sprint("s", i), "/w", i, hello, end)
+	}
+	attached := llm.TextPart("<attached path=\".env\">\nhorse of .env\n</attached>")
+	saveAged(t, store, "attached", "/w", 0, event.Prompt{Text: "see", Attached: []llm.Part{attached}})
+	bench := searcher(t, store)
+	got := bench.Call("search_sessions", tooltest.Args{"query": "horse"}).Text
+	if strings.Count(got, "horse of") != 1 || !strings.Contains(got, "notes.txt") {
+		t.Errorf("got %q", got)
+	}
+	bench.Launcher.Secrets.Add("KEY", "horse of notes")
+	tooltest.Want(t, bench.Call("search_sessions", tooltest.Args{"query": "hor"}), false, "No other session")
+}

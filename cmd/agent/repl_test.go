@@ -218,6 +218,18 @@ func TestHistoryIsKeptForEachWorkspace(t *testing.T) {
 	c.WaitFor("you> x")
 }
 
+func TestHistoryHoldsNoSecret(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	c := r.repl()
+	c.say("why is pg://me:dummy0123456789@db refused", "done")
+	c.quit()
+
+	c = r.repl()
+	c.Type(termtest.Up)
+	c.WaitFor("pg://me:[masked:credential]@db")
+}
+
 func TestDoubleEnterSends(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

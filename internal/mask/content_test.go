@@ -44,6 +44,7 @@ func TestSecretsKnownByContent(t *testing.T) {
 		diff + "diff --git a/a.py b/a.py\n+KEY=old\n":                   "",
 		"diff --git a/.env.example b/.env.example\n+KEY=old\n":          "",
 		"HEAD:app/.env:2:TOKEN=old":                                     "HEAD:app/.env:2:TOKEN=«M»",
+		`.env:TOKEN="$(pass show a1)"`:                                  "",
 		"a.js:2:token=process.env.TOKEN":                                "",
 	} {
 		text, want = expand(text), expand(cmp.Or(want, text))

@@ -27,6 +27,10 @@ func settingsIn(text string) iter.Seq[setting] {
 				found.name, found.start = "URL", at[2]
 			}
 			found.value = text[found.start:found.end]
+			// A command is no secret, and must stay in sight of whoever approves it.
+			if strings.Contains(found.value, "$(") {
+				continue
+			}
 			if !yield(found) {
 				return
 			}

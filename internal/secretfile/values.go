@@ -39,3 +39,15 @@ func HoldsSettings(name string) bool {
 	return slices.Contains(settingsNames, name) || slices.Contains(settingsExtensions, extension) ||
 		slices.Contains(settingsStems, stem) && slices.Contains(settingsFormats, extension)
 }
+
+// NamedIn reports whether a path, or a word of a command line, names a secret.
+func NamedIn(line string) bool {
+	separates := func(char rune) bool { return strings.ContainsRune(" \t\n\"'`;|&<>()=:,*", char) }
+	return slices.ContainsFunc(strings.FieldsFunc(paths.Fold(line), separates), func(word string) bool {
+		passes := func(secret string) bool {
+			return strings.Contains("/"+word+"/", "/"+strings.TrimPrefix(paths.Fold(secret), "/")+"/")
+		}
+		return IsFoldedName(filepath.Base(word)) || slices.ContainsFunc(InHome, passes) ||
+			slices.ContainsFunc(InSystem, passes)
+	})
+}

@@ -13,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"agentrc/internal/suggest"
+	"agentrc/permissions"
 	"agentrc/tools"
 )
 
@@ -93,7 +94,7 @@ func (m *memory) changing(title string, change func(content string) (string, out
 		m.known.Store(strings.ToLower(title), done.body)
 		return tools.Text(done.report), nil
 	}
-	return tools.Action{Subject: title, Exclusive: true, Run: run}
+	return tools.Action{Subject: title, Effects: permissions.Effects{Memory: true}, Exclusive: true, Run: run}
 }
 
 func (m *memory) remember(content, title, body string) (string, outcome, error) {

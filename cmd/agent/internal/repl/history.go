@@ -26,7 +26,8 @@ func (r *repl) saveHistory(history statefile.File[[]string], sent <-chan string,
 		if !keep {
 			continue
 		}
-		if err := remember(history, message); err != nil {
+		err := remember(history, r.host.Secrets().Mask(message))
+		if err != nil {
 			r.warn(fmt.Errorf("the input history is not being saved: %w", err))
 			keep = false
 		}
