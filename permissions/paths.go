@@ -10,9 +10,6 @@ import (
 	"agentrc/permissions/shell"
 )
 
-// generatedNames are folders that tools fill, where an edit is lost or goes unreviewed.
-var generatedNames = []string{"node_modules", "target", "dist", "build", ".next", ".venv", "venv", ".tox", ".gradle"}
-
 // show names a path in a message, with where it leads if that is elsewhere.
 func (e *evaluation) show(loc location) string {
 	if loc.typed == loc.real {
@@ -149,17 +146,4 @@ func (e *evaluation) protected(loc location, relation string, rule Rule) finding
 	f := asking(fmt.Sprintf("%s %s protect %q", e.show(loc), relation, e.dirs.Show(rule.Pattern)))
 	f.Source = rule.Source
 	return f
-}
-
-// generatedFolder returns the untracked generated folder between root and the path, or "".
-func (e *evaluation) generatedFolder(root string, loc location) string {
-	for _, path := range slices.Compact([]string{loc.typed, loc.real}) {
-		for dir := filepath.Dir(path); dir != root && paths.Within(root, dir); dir = filepath.Dir(dir) {
-			generated := slices.Contains(generatedNames, paths.Fold(filepath.Base(dir)))
-			if generated && (e.Tracked == nil || !e.Tracked(dir)) {
-				return dir
-			}
-		}
-	}
-	return ""
 }

@@ -96,6 +96,19 @@ func TestGitIsAskedOnlyAboutGeneratedFolders(t *testing.T) {
 	}
 }
 
+func TestAutoTakesAFolderNamedBuildForSourceUnlessItIsIgnored(t *testing.T) {
+	w := newFixture(t)
+	w.create("meson/build/.gitignore")
+	w.must(os.WriteFile(w.abs(".gitignore"), []byte("/build/\ndist\n"), 0o600))
+	w.must(os.WriteFile(w.abs("meson/build/.gitignore"), []byte("*\n"), 0o600))
+	for path, want := range map[string]Verdict{
+		"internal/build/build.go": Allow, "src/target/a/b.rs": Allow,
+		"build/a.go": Ask, "web/dist/a/b.js": Ask, "meson/build/a.c": Ask, "node_modules/a.js": Ask, "~/shared/build/a": Ask,
+	} {
+		w.expect(w.policy(""), w.write(ModeAuto, path), want, "")
+	}
+}
+
 func TestWhereTheWorkspaceLies(t *testing.T) {
 	w := newFixture(t)
 	at := func(workspace, rules string) *Policy {
