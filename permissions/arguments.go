@@ -88,7 +88,7 @@ func (e *evaluation) changedArgument(p shell.Path, loc location) {
 	if f, locked := e.locked(loc); locked {
 		e.addAbout(p.Word, e.specificityFor(p), f)
 	}
-	if e.isConfig(loc) {
+	if e.isConfig(loc, configNames) {
 		e.add(e.config(loc))
 	}
 	if p.Access != shell.RemoveTree {

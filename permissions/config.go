@@ -9,27 +9,27 @@ import (
 	"agentrc/internal/paths"
 )
 
-// configNames are the files and folders, in home or in any folder of a project,
-// that configure or instruct the agent.
-var configNames = []string{
-	".agentrc.lua", ".agentrc.local.lua", ".mcp.json", ".agents", ".claude/skills", "AGENTS.md", "CLAUDE.md",
-}
+// configNames are the files and folders, in home or in any folder of a project, that configure the agent.
+var configNames = []string{".agentrc.lua", ".agentrc.local.lua", ".mcp.json", ".agents", ".claude/skills"}
 
-// isConfig reports whether writing the path changes the agent's configuration,
-// by name or because a configuration file is a link to it.
-func (e *evaluation) isConfig(loc location) bool {
+// configAndAdviceNames adds the files that only instruct it, which commands such as git switch must be able to change.
+var configAndAdviceNames = slices.Concat(configNames, paths.InstructionNames)
+
+// isConfig reports whether writing the path changes the user's own configuration or one
+// of the names, directly or because that is a link to it.
+func (e *evaluation) isConfig(loc location, names []string) bool {
 	named := loc.is(func(folded string) bool {
-		return slices.ContainsFunc(configNames, func(name string) bool {
+		return slices.ContainsFunc(names, func(name string) bool {
 			return strings.Contains(folded+"/", "/"+paths.Fold(name)+"/")
 		})
 	})
-	if named || e.configs.leadTo(loc, e.dirs.ConfigDir, ".") || e.configs.leadTo(loc, e.dirs.Home, configNames...) {
+	if named || e.configs.leadTo(loc, e.dirs.ConfigDir, ".") || e.configs.leadTo(loc, e.dirs.Home, names...) {
 		return true
 	}
 	workspace := e.resolved().workspace.real
 	for _, dir := range []string{e.dirs.Dir, filepath.Dir(loc.real)} {
 		for ; paths.Within(workspace, dir); dir = filepath.Dir(dir) {
-			if e.configs.leadTo(loc, dir, configNames...) {
+			if e.configs.leadTo(loc, dir, names...) {
 				return true
 			}
 			if dir == "/" {
@@ -46,7 +46,7 @@ type configLinks map[string][]string
 
 // leadTo reports whether one of the names in dir, or a link below one, leads to the path.
 func (c configLinks) leadTo(loc location, dir string, names ...string) bool {
-	key := filepath.Join(dir, names[0])
+	key := filepath.Join(dir, names[len(names)-1])
 	targets, known := c[key]
 	if !known && dir != "" {
 		for _, name := range names {

@@ -95,7 +95,7 @@ func (e *evaluation) fileWrite(loc location) {
 	r := e.resolved()
 	root := r.rootOf(loc)
 	switch {
-	case e.isConfig(loc):
+	case e.isConfig(loc, configAndAdviceNames):
 		e.add(e.config(loc))
 	case loc.is(r.isSecret):
 		e.add(e.secret(loc))

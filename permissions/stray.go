@@ -28,7 +28,7 @@ func strayOf(e *evaluation) Stray {
 		r, loc := e.resolved(), locate(path)
 		_, err := os.Lstat(loc.real)
 		switch {
-		case !paths.IsAbsent(err) || r.rootOf(loc) != "" || loc.is(r.isSecret) || e.isConfig(loc):
+		case !paths.IsAbsent(err) || r.rootOf(loc) != "" || loc.is(r.isSecret) || e.isConfig(loc, configNames):
 			return NotStray
 		case stray != Misplaced && r.isTemporary(loc.real):
 			stray = Scratch

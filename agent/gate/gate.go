@@ -120,6 +120,7 @@ func (g *Gate) finish(ctx context.Context, pending *pendingCall, err error) (too
 	}
 	g.endCheckpoint(ctx, pending)
 	logged, err := g.logEnd(ctx, pending, status)
+	g.reportInstructions(pending)
 	if pending.call.Origin == tools.FromScript && err == nil {
 		return pending.result, nil
 	}

@@ -45,9 +45,11 @@ type pendingCall struct {
 	// From execute.
 	watch   *checkpoint.Watch
 	changes checkpoint.Record
-	running sync.WaitGroup
-	result  tools.Result
-	took    time.Duration
+	// instructions is set for a call that may change files which it does not name.
+	instructions instructionFiles
+	running      sync.WaitGroup
+	result       tools.Result
+	took         time.Duration
 
 	// continued is set once the call is past its first action, and newArgs if that step brought arguments of its own.
 	continued, newArgs bool

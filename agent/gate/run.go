@@ -41,6 +41,9 @@ func (g *Gate) beginCheckpoint(ctx context.Context, pending *pendingCall) error 
 		return err
 	}
 	writes := pending.action.Effects.Writes
+	if len(writes) == 0 {
+		pending.instructions = lookAtInstructions(g.Env().Dirs)
+	}
 	if len(writes) == 0 && g.Location == Elsewhere {
 		pending.changes.Uncovered = []string{"what commands changed in " + g.Env().Dir}
 		return nil

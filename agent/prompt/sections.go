@@ -54,6 +54,8 @@ type Sections struct {
 	read map[string]string
 	// folders are those whose instructions apply.
 	folders map[string]bool
+	// lastInstructions has those of each folder as they were last read.
+	lastInstructions map[string]string
 	// reported keeps a problem from being told at every turn.
 	reported map[string]bool
 	// serverChanges is the section on topicServerChanges.
@@ -168,7 +170,16 @@ func (s *Sections) readInstructions(ctx context.Context, folder string) {
 		return
 	}
 	readable := func(path string) bool { return s.Policy.MayRead(ctx, tools.ReadTool, path) }
-	s.set(ProjectInstructions(s.Env().Dirs, folder, readable))
+	topic, fact, problem := ProjectInstructions(s.Env().Dirs, folder, readable)
+	s.set(topic, fact, problem)
+	// A process that was left running may have changed them, and no call would have told of that.
+	if last, known := s.lastInstructions[folder]; known && last != fact && s.Scope == Everything {
+		s.Recorder.Notifyf("The model is given the changed instructions of %q.", s.Env().Show(folder))
+	}
+	if s.lastInstructions == nil {
+		s.lastInstructions = map[string]string{}
+	}
+	s.lastInstructions[folder] = fact
 }
 
 func (s *Sections) set(topic, text string, problem error) {

@@ -40,7 +40,7 @@ func ProjectInstructions(dirs paths.Dirs, folder string, readable func(string) b
 	if slices.ContainsFunc(within, holdsDependencies) {
 		return topic, "", nil
 	}
-	for _, name := range []string{"AGENTS.md", "CLAUDE.md"} {
+	for _, name := range paths.InstructionNames {
 		path := filepath.Join(folder, name)
 		if _, err := os.Lstat(path); err != nil {
 			continue

@@ -90,6 +90,19 @@ func TestThePromptSwitchesToAutoAndConfinesThatCommandToo(t *testing.T) {
 	}
 }
 
+func TestCommandsMayChangeInstructionsAndTheUserIsTold(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, shell("git switch -q other"), shell("git mv template starter"), shell("echo more >> CLAUDE.md"), says("done"))
+	r.needSandbox()
+	r.write("AGENTS.md", "one")
+	r.write("template/AGENTS.md", "two")
+	r.write(".gitignore", "CLAUDE.md")
+	r.bash("git init -q; git add .; git commit -qm a; git branch other; echo three > AGENTS.md; git commit -qam b")
+	_, stderr, _ := r.run("--mode", "auto", "-p", "go")
+	r.wantIn(stderr, "ran: AGENTS.md", "ran: starter/AGENTS.md", "ran: CLAUDE.md")
+	r.wantText(r.bash("cat AGENTS.md starter/AGENTS.md CLAUDE.md"), "onetwomore\n")
+}
+
 func TestReadOnlyCommandsRunUnaskedInEveryMode(t *testing.T) {
 	t.Parallel()
 	for _, mode := range []string{"ask", "edit", "auto", "read"} {

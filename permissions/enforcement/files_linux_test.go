@@ -149,14 +149,14 @@ func TestProtectedPathsStayUnchanged(t *testing.T) {
 	r.rules.Protect = r.paths("db/migrations/**", "src/**/*.lock", "LICENSE", "linked/a")
 	paths := []string{
 		"db/migrations/1.sql", "src/a/b.lock", "LICENSE", ".agentrc.lua", "src/.agentrc.local.lua", ".mcp.json", ".agents/hooks.json",
-		".agents/skills/a/SKILL.md", ".claude/skills/a.lua", "AGENTS.md", "dotfiles/rc.lua", "dotfiles/settings.json", "lib/skill.lua", "real/a",
+		".agents/skills/a/SKILL.md", ".claude/skills/a.lua", "dotfiles/rc.lua", "dotfiles/settings.json", "lib/skill.lua", "real/a",
 	}
 	for _, path := range paths {
 		r.user("put " + path)
 	}
-	r.user(`put src/main.go; ln -s AGENTS.md CLAUDE.md; ln -s ../../lib/skill.lua .agents/skills/b.lua; ln -s real linked
+	r.user(`put src/main.go; ln -s .agentrc.lua .agentrc.local.lua; ln -s ../../lib/skill.lua .agents/skills/b.lua; ln -s real linked
 		ln -s $PWD/dotfiles/rc.lua ~/.agentrc.lua; mkdir -p ~/.config/agent; ln -s $PWD/dotfiles/settings.json ~/.config/agent`)
-	r.keeps(append(paths, "CLAUDE.md", "~/.agentrc.lua")...)
+	r.keeps(append(paths, ".agentrc.local.lua", "~/.agentrc.lua")...)
 	r.fails("touch db/migrations/2.sql", "touch .agents/skills/c.lua", "touch ~/.config/agent/hooks.json", "rm linked")
 	for _, dir := range []string{"db", "db/migrations", "src", "src/a", ".agents", ".claude", "dotfiles"} {
 		r.fails("$PROBE rename " + dir + " moved")
@@ -168,11 +168,11 @@ func TestProtectedPathsStayUnchanged(t *testing.T) {
 func TestWhatCannotBePreventedIsTakenBack(t *testing.T) {
 	bothSizes(t, func(r *rig) {
 		r.rules.Protect = r.paths("migrations/**", "src/**/*.lock", "db/schema.sql")
-		r.user("put ~/docs/schema.sql; put plain/a; ln -s missing.md CLAUDE.md")
+		r.user("put ~/docs/schema.sql; put plain/a; ln -s missing.md .agentrc.local.lua")
 		before := r.user("find . | sort")
 		for _, c := range [][2]string{
 			{"put .agentrc.lua", ".agentrc.lua"},
-			{"put src/deep/AGENTS.md", "src/deep/AGENTS.md"},
+			{"put src/deep/.agentrc.lua", "src/deep/.agentrc.lua"},
 			{"put .agents/hooks.json; chmod 500 .agents .", ".agents"},
 			{"put x/skills/a.lua; mv x .claude", ".claude/skills"},
 			{"rmdir .claude; ln -s plain .claude", ".claude"},
@@ -204,13 +204,13 @@ func TestANeighbourDoesNotPassACreationOffAsTheUsers(t *testing.T) {
 func TestTheUsersOwnChangesDuringACommandStay(t *testing.T) {
 	r := newRig(t)
 	r.rules.Protect = r.paths("migrations")
-	r.user("put migrations/1.sql; put AGENTS.md; put hooks/pre-commit; git init -q")
+	r.user("put migrations/1.sql; put .agentrc.lua; put hooks/pre-commit; git init -q")
 	r.start()
 	done := make(chan string)
 	go func() { done <- r.works("touch started; until test -e done; do sleep 0.01; done") }()
-	r.user("until test -e started; do sleep 0.01; done; put migrations/2.sql; put t new; mv t AGENTS.md; git config core.hooksPath hooks; touch done")
+	r.user("until test -e started; do sleep 0.01; done; put migrations/2.sql; put t new; mv t .agentrc.lua; git config core.hooksPath hooks; touch done")
 	<-done
-	r.equal(r.user("cat migrations/2.sql AGENTS.md hooks/pre-commit"), "text\nnew\ntext\n")
+	r.equal(r.user("cat migrations/2.sql .agentrc.lua hooks/pre-commit"), "text\nnew\ntext\n")
 }
 
 func TestWhatTheUserMakesBesideABackgroundTaskStays(t *testing.T) {
@@ -220,9 +220,9 @@ func TestWhatTheUserMakesBesideABackgroundTaskStays(t *testing.T) {
 		exit, _ := run(t.Context(), proc.Job{Argv: proc.Shell("touch .mcp.json made; until test -e done; do sleep 0.01; done"), Timeout: 24 * time.Hour})
 		done <- exit
 	}()
-	r.user("until test -e made -a ! -e .mcp.json; do sleep 0.01; done; put AGENTS.md")
+	r.user("until test -e made -a ! -e .mcp.json; do sleep 0.01; done; put .agentrc.lua")
 	if notes := r.run("touch done").Note + (<-done).Note; !strings.Contains(notes, "took back .mcp.json") {
 		t.Errorf("notes: %q", notes)
 	}
-	r.keeps("AGENTS.md")
+	r.keeps(".agentrc.lua")
 }

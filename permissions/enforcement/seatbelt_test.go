@@ -112,7 +112,7 @@ func TestSeatbeltFiles(t *testing.T) {
 			"/private/tmp/a /private/var/folders/a/b/T/xcrun_db node_modules/a/key.pem a/node_modules/b/.agentrc.lua",
 		"rw-": ".git db data tools .claude",
 		"r--": ".git/config .git/hooks/pre-commit .git/commondir .git/modules/a/b/config .git/worktrees/a/config.worktree sub/.GIT/hooks/a tools/hooks/a " +
-			".agentrc.lua sub/agents.md .agents/hooks.json .claude/skills/a db/migrations db/migrations/1.sql a/b.lock DB/Migrations/2.sql node_modules/a/.git/config " +
+			".agentrc.lua sub/.MCP.json .agents/hooks.json .claude/skills/a db/migrations db/migrations/1.sql a/b.lock DB/Migrations/2.sql node_modules/a/.git/config " +
 			"/Users/a/.zshrc /Users/a/.config/agent/settings.json /private/tmp /private/tmp/com.apple.launchd.a/Listeners /etc/ssl/root.pem",
 		"---": ".env app/.ENV.local sample.key id_ed25519 data/private/a /Users/a/.ssh/config /Users/a/other/.env /Users/a/.local/share/agent/a",
 	} {
