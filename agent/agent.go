@@ -164,8 +164,14 @@ func (a *Agent) Tools(ctx context.Context) *tools.Registry { return a.parts.Load
 
 // Env returns what the tools work with.
 func (a *Agent) Env() *tools.Env {
+	dirs := a.dirs
+	if dirs.Dir != dirs.Workspace {
+		if moved := a.Config().Launcher.Follow(dirs.Dir); paths.Within(dirs.Workspace, moved) {
+			dirs.Dir = moved
+		}
+	}
 	return &tools.Env{
-		Dirs:        a.dirs,
+		Dirs:        dirs,
 		Launcher:    a.Config().Launcher,
 		Seen:        a.recorder.Seen(),
 		OutputLimit: int(a.outputLimit.Load()),

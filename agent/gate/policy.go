@@ -81,6 +81,9 @@ func (p *Policy) onlyReads(ctx context.Context, tool string, effects permissions
 func (p *Policy) sessionIsAuto() bool { return p.Live.Main().Mode() == permissions.ModeAuto }
 
 func (p *Policy) query(ctx context.Context, tool string, effects permissions.Effects) permissions.Query {
+	if effects.Command != "" && effects.Dir == "" {
+		effects.Dir = p.Env().Dir // the launch folder may have been renamed
+	}
 	query := permissions.Query{
 		Tool:      tool,
 		Effects:   effects,

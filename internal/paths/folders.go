@@ -23,7 +23,8 @@ func (p Dirs) Folders() []string {
 }
 
 // MovedTo returns the place for the launch folder dir. Its workspace is the
-// nearest folder at or above dir that has a .git, else dir.
+// nearest folder at or above dir that has a .git, else dir. A repository of
+// dotfiles in home does not count for the folders below it.
 func (p Dirs) MovedTo(dir string) (Dirs, error) {
 	p.Dir = Resolve(dir)
 	if info, err := os.Stat(p.Dir); err != nil || !info.IsDir() {
@@ -34,6 +35,9 @@ func (p Dirs) MovedTo(dir string) (Dirs, error) {
 			p.Workspace = p.Dir
 			break
 		}
+	}
+	if p.Workspace == p.Home {
+		p.Workspace = p.Dir
 	}
 	return p, nil
 }

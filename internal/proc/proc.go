@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"agentrc/internal/mask"
+	"agentrc/internal/paths"
 )
 
 // Launcher starts the processes of one agent. It is safe for concurrent use.
@@ -36,6 +37,8 @@ type Launcher struct {
 // children is what a launcher shares with its forks.
 type children struct {
 	sessions sessions
+	// launchDir is the folder that NewLauncher was given.
+	launchDir paths.Anchor
 
 	mu   sync.Mutex
 	keys []string
@@ -43,7 +46,7 @@ type children struct {
 
 // NewLauncher starts processes in dir, with environ less its credentials.
 func NewLauncher(dir string, environ []string) *Launcher {
-	l := &Launcher{dir: dir, environ: environ, children: &children{}}
+	l := &Launcher{dir: dir, environ: environ, children: &children{launchDir: paths.NewAnchor(dir)}}
 	l.maskEnviron()
 	return l
 }
@@ -113,6 +116,7 @@ func (l *Launcher) Command(ctx context.Context, job Job) *exec.Cmd {
 	if !filepath.IsAbs(dir) {
 		dir = filepath.Join(l.dir, dir)
 	}
+	dir = l.Follow(dir)
 	env := append(append(l.Environ(), "PWD="+dir), job.Env...)
 	program, err := locate(job.Argv, dir, env)
 	cmd := exec.CommandContext(ctx, program)
@@ -202,4 +206,10 @@ func (l *Launcher) Run(ctx context.Context, job Job) (Exit, error) {
 }
 
 // Close ends the launcher's jobs and whatever they left running. The launcher stays usable.
-func (l *Launcher) Close() { l.sessions.close() }
+func (l *Launcher) Close() {
+	l.sessions.close()
+	l.launchDir.Close()
+}
+
+// Follow returns dir or, if that is the launcher's own folder and has been renamed, its new path.
+func (l *Launcher) Follow(dir string) string { return l.launchDir.Follow(dir) }

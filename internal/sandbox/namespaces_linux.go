@@ -164,8 +164,16 @@ func (ns *namespaces) stale() bool {
 			return !errors.Is(err, os.ErrPermission)
 		}
 		// A folder that is hidden differs too, but then lies in the stage.
-		return !os.SameFile(outside, inside) && !ns.staged(inside)
+		return !os.SameFile(outside, inside) && !ns.staged(inside) || ns.lostMount(l.path)
 	})
+}
+
+// lostMount reports whether nothing is mounted at path any more. The kernel drops the mount
+// of a folder that is removed from outside, and a new one of that name then shows through.
+func (ns *namespaces) lostMount(path string) bool {
+	var info unix.Statx_t
+	err := unix.Statx(unix.AT_FDCWD, fdPath(ns.root)+path, 0, 0, &info)
+	return err == nil && info.Attributes_mask&^info.Attributes&unix.STATX_ATTR_MOUNT_ROOT != 0
 }
 
 func (ns *namespaces) ended() bool {

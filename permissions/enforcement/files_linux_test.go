@@ -25,6 +25,22 @@ func TestWritesStayInTheWorkspace(t *testing.T) {
 	}
 }
 
+func TestAWorkspaceThatIsMadeAnewIsWrittenAndGuarded(t *testing.T) {
+	for _, away := range []string{"rm -rf project", "mv project old"} {
+		t.Run(away, func(t *testing.T) {
+			r := newRig(t)
+			r.user("put sub/.mcp.json")
+			r.works("touch a")
+			r.user("cd ..; " + away + "; mkdir project; cd project; put sub/.mcp.json; put .env $SECRET")
+			if got := r.run("touch b"); got.Code != 0 || !strings.Contains(got.Note, "afresh") {
+				t.Errorf("after %s: %+v", away, got)
+			}
+			r.keeps("sub/.mcp.json")
+			r.hides(".env")
+		})
+	}
+}
+
 func TestAWorkspaceThatHoldsHomeIsNotWritten(t *testing.T) {
 	r := newRig(t)
 	r.Dir, r.Workspace = r.Home, r.Home

@@ -2,7 +2,9 @@ package command
 
 import (
 	"fmt"
+	"os"
 
+	"agentrc/internal/paths"
 	"agentrc/internal/text"
 	"agentrc/tools"
 	"agentrc/tools/files"
@@ -41,6 +43,10 @@ func (f Folder) Subject(line string) string {
 // Find returns the folder to run in, with its links resolved, or says why there is none.
 func (f Folder) Find(env *tools.Env, hidden func(string) bool) (string, error) {
 	if f.Path() == "" {
+		if _, err := os.Stat(env.Dir); paths.IsAbsent(err) {
+			const gone = "nothing was run, since the working folder %s no longer exists; pass cwd, such as %s"
+			return "", fmt.Errorf(gone, env.Dir, env.Workspace)
+		}
 		return env.Dir, nil
 	}
 	info, err := f.target.Find(hidden)
