@@ -130,7 +130,9 @@ func (r *Rig) Grants() (forSession, forProject []permissions.Grant) {
 func (r *Rig) Revoke(grant permissions.Grant) { r.must(r.agent.Gate().Policy.Grants.Revoke(grant)) }
 
 // LacksApproval reports whether an edit was refused because nobody could be asked.
-func (r *Rig) LacksApproval() bool { return r.agent.Recorder().Conversation().UnaskedEdits.Unfinished() }
+func (r *Rig) LacksApproval() bool {
+	return r.agent.Recorder().Conversation().UnaskedEdits.Unfinished()
+}
 
 // BudgetRefusal returns why max_cost has kept a request from being sent.
 func (r *Rig) BudgetRefusal() error { return r.agent.Recorder().Meter().Refusal() }

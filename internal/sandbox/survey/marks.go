@@ -34,7 +34,7 @@ const (
 // folderTraits is what a folder's path says about what is in it.
 type folderTraits struct {
 	depth int
-	// installed is set among a project's dependencies, which ship sample keys and their own AGENTS.md.
+	// installed is set among a project's dependencies, which ship sample keys and their own configuration.
 	installed                    bool
 	inGit, inConfig, isProtected bool
 }
