@@ -25,6 +25,8 @@ type Loaded struct {
 	// Sandbox is nil if none is to be used.
 	Sandbox  *sandbox.Sandbox
 	Registry *providers.Registry
+	// ReservedPort reports whether the agent itself is set to send to a port of the loopback.
+	ReservedPort func(port uint16) bool
 	// Remote waits for the tools that come from servers. While they are the same, so are the values that it returns.
 	Remote func(context.Context) ([]tools.Tool, []error)
 	// Plugins is called once for each agent, subagents included, before that can be used.
@@ -89,6 +91,8 @@ func (a *Agent) assemble(cfg *Loaded, at workspace) *parts {
 		Env:      a.Env,
 		Recorder: a.recorder,
 		DryRun:   a.dryRun,
+
+		ReservedPort: cfg.ReservedPort,
 	}
 	p.gate = &gate.Gate{
 		Env:         a.Env,

@@ -18,6 +18,7 @@ func (p *Policy) Bounds() *confine.Bounds {
 		ConfigNames: slices.Clone(configNames),
 		Resolved:    slices.Clone(r.secretDirs),
 		Network:     p.sandboxNetwork,
+		Ports:       p.network.sandboxPorts,
 		Protects:    r.protects,
 		Hidden:      p.Hidden,
 		Checkouts:   p.checkouts,

@@ -97,6 +97,7 @@ const (
 	GrantUnsandboxed GrantKind = "unsandboxed"
 	GrantProgram     GrantKind = "program" // one configured program, with no sandbox
 	GrantHost        GrantKind = "host"    // requests to one host
+	GrantConnect     GrantKind = "connect" // confined commands' connections to one host, or to the registries
 	GrantSearch      GrantKind = "search"  // web searches; it has no value
 )
 
@@ -120,6 +121,8 @@ func (g Grant) String() string {
 		return "running `" + g.Value + "`"
 	case GrantHost:
 		return "requests to " + g.Value
+	case GrantConnect:
+		return describeConnect(g.Value)
 	case GrantSearch:
 		return "web searches"
 	case GrantUnsandboxed:

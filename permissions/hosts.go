@@ -1,16 +1,13 @@
 package permissions
 
 import (
-	"errors"
 	"fmt"
 	"net"
 	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
-	"unicode/utf8"
 
-	"golang.org/x/net/idna"
+	"agentrc/internal/netguard"
 )
 
 // standardSet is the pattern that stands for standardHosts.
@@ -28,34 +25,6 @@ func standardHosts() []string {
 		en.cppreference.com docs.ruby-lang.org www.php.net
 		git-scm.com man7.org www.gnu.org docs.kernel.org www.postgresql.org www.sqlite.org
 		docs.docker.com kubernetes.io docs.aws.amazon.com www.rfc-editor.org stackoverflow.com`)
-}
-
-// CanonicalHost gives a host's name or address the one spelling in which it is
-// judged, shown and connected to: ASCII, in lower case, with no final dot.
-func CanonicalHost(host string) (string, error) {
-	if addr, err := netip.ParseAddr(host); err == nil && addr.Zone() == "" {
-		return addr.Unmap().String(), nil
-	}
-	// Real names have underscores and double hyphens, which the strict profile refuses.
-	profile := idna.New(idna.MapForLookup(), idna.BidiRule(), idna.StrictDomainName(false), idna.CheckHyphens(false))
-	name, err := profile.ToASCII(host)
-	name = strings.TrimSuffix(name, ".")
-	labels := strings.Split(name, ".")
-	badLabel := slices.ContainsFunc(labels, func(label string) bool {
-		return label == "" || strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-_") != ""
-	})
-	if err != nil || !utf8.ValidString(host) || len(name) > 253 || badLabel {
-		return "", fmt.Errorf("%q is not a host's name", host)
-	}
-	// Resolvers differ on 0x7f.1, 017700000001 and 127.1.
-	last := labels[len(labels)-1]
-	hex, isHex := strings.CutPrefix(last, "0x")
-	if strings.Trim(last, "0123456789") == "" || isHex && strings.Trim(hex, "0123456789abcdef") == "" {
-		if _, err := netip.ParseAddr(name); err != nil {
-			return "", fmt.Errorf("%q is ambiguous; write an address as four decimal numbers", host)
-		}
-	}
-	return name, nil
 }
 
 // hostPattern is one item of allow_hosts. An empty port stands for any.
@@ -76,7 +45,7 @@ func parseHostPattern(pattern string) (p hostPattern, err error) {
 	}
 	p.host, p.port = splitHost(pattern)
 	p.host, p.wildcard = strings.CutPrefix(p.host, "*.")
-	p.host, err = CanonicalHost(p.host)
+	p.host, err = netguard.CanonicalHost(p.host)
 	if err != nil && !strings.Contains(strings.TrimPrefix(pattern, "*."), "*") {
 		return p, err
 	}
@@ -86,18 +55,9 @@ func parseHostPattern(pattern string) (p hostPattern, err error) {
 			`approve_tools "web_fetch" allows every public host`, pattern)
 	}
 	if p.port != "" {
-		p.port, err = CanonicalPort(p.port)
+		p.port, err = netguard.CanonicalPort(p.port)
 	}
 	return p, err
-}
-
-// CanonicalPort gives a port's number with no leading zeros.
-func CanonicalPort(port string) (string, error) {
-	number, err := strconv.ParseUint(port, 10, 16)
-	if err != nil || number == 0 {
-		return "", errors.New(strconv.Quote(port) + " is not a port")
-	}
-	return strconv.FormatUint(number, 10), nil
 }
 
 // splitHost takes a host with or without a port.

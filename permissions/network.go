@@ -1,15 +1,33 @@
 package permissions
 
-import "fmt"
+import (
+	"fmt"
+	"strconv"
+)
 
 // network holds the rules for requests.
 type network struct {
 	hosts []compiled[hostPattern]
 	ask   bool
+	// The rest is for confined commands.
+	sandboxHosts []compiled[hostPattern]
+	sandboxPorts []uint16
 }
 
 func newNetwork(rules Rules, errs *[]error) network {
-	return network{compileAll(rules.AllowHosts, parseHostPattern, errs), rules.AskNetwork}
+	n := network{
+		hosts:        compileAll(rules.AllowHosts, parseHostPattern, errs),
+		ask:          rules.AskNetwork,
+		sandboxHosts: compileAll(rules.SandboxHosts, parseSandboxHost, errs),
+	}
+	for _, rule := range rules.SandboxPorts {
+		port, err := strconv.ParseUint(rule.Pattern, 10, 16)
+		if err != nil || port == 0 {
+			*errs = append(*errs, fmt.Errorf("%s: %q is not a port", rule.Source, rule.Pattern))
+		}
+		n.sandboxPorts = append(n.sandboxPorts, uint16(port))
+	}
+	return n
 }
 
 func (e *evaluation) request() {

@@ -27,6 +27,8 @@ type Rules struct {
 	SandboxWrite []Rule
 	// SandboxNetwork, if set, gives confined commands the network.
 	SandboxNetwork *Rule
+	// SandboxHosts name the hosts, and SandboxPorts the ports of the user's loopback, that confined commands may reach.
+	SandboxHosts, SandboxPorts []Rule
 	// AllowHosts name the hosts that may be fetched from without a prompt.
 	AllowHosts []Rule
 	// AskNetwork leaves it to the user alone to let a request out: no rule does.

@@ -32,17 +32,29 @@ func (g *Gate) askApproval(ctx context.Context, pending *pendingCall) error {
 		return refusal{event.Invalid, err.Error()}
 	}
 	approvals := append(g.approvals(pending.decision), g.switchToAuto(ctx, pending)...)
+	answer, agreed, err := g.choose(ctx, question, approvals)
+	switch {
+	case errors.Is(err, event.ErrNobody):
+		return unasked(pending, g.Env().Workspace)
+	case err != nil:
+		return errInterrupted
+	case !agreed:
+		return declined(answer)
+	}
+	return nil
+}
+
+// choose puts a question, and applies the approval that the user picks. The caller holds the prompt's lock.
+func (g *Gate) choose(
+	ctx context.Context, question event.Question, approvals []approval,
+) (answer event.Answer, agreed bool, err error) {
 	for _, approval := range approvals {
 		question.Choices = append(question.Choices, approval.Choice)
 	}
 	question.Choices = append(question.Choices, declineChoice)
-
-	answer, err := g.Prompter.ui.Ask(ctx, question)
-	if errors.Is(err, event.ErrNobody) {
-		return unasked(pending, g.Env().Workspace)
-	}
+	answer, err = g.Prompter.ui.Ask(ctx, question)
 	if err != nil {
-		return errInterrupted
+		return answer, false, err
 	}
 	for _, approval := range approvals {
 		if approval.Key != answer.Key {
@@ -51,9 +63,9 @@ func (g *Gate) askApproval(ctx context.Context, pending *pendingCall) error {
 		if err := approval.apply(); err != nil {
 			g.Recorder.Warnf("allowed once, since the grant could not be saved: %v", err)
 		}
-		return nil
+		return answer, true, nil
 	}
-	return declined(answer)
+	return answer, false, nil
 }
 
 var declineChoice = event.Choice{Key: "n", Label: "no; add a reason after the n if you like", TakesText: true}

@@ -24,6 +24,8 @@ type Policy struct {
 	Grants   *Grants
 	Env      func() *tools.Env
 	Recorder *session.Recorder
+	// ReservedPort reports whether a port of the loopback must not lead to a command. If it is nil, none may.
+	ReservedPort func(port uint16) bool
 	// DryRun, if set, keeps every tool from running.
 	DryRun *DryRun
 
@@ -134,7 +136,7 @@ func (p *Policy) Reauthorize(
 	case p.Sandbox == nil:
 		return nil, errors.New("it was allowed only inside the sandbox, which is off")
 	default:
-		return p.Sandbox.Runner(confinement), nil
+		return p.Sandbox.Attended(confinement, p.attendant()), nil
 	}
 }
 
@@ -155,7 +157,7 @@ func (p *Policy) execContext(callID string, confinement permissions.Confinement)
 		Live:        liveOutput{p.Recorder.Notifier, callID},
 	}
 	if confinement != permissions.Unconfined {
-		execCtx.Sandbox = p.Sandbox.Runner(confinement)
+		execCtx.Sandbox = p.Sandbox.Attended(confinement, p.attendant())
 	}
 	return execCtx
 }

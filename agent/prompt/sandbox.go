@@ -1,8 +1,10 @@
 package prompt
 
 import (
+	"fmt"
 	"strings"
 
+	"agentrc/internal/sandbox"
 	"agentrc/internal/sandbox/confine"
 	"agentrc/permissions"
 )
@@ -11,17 +13,29 @@ const topicSandbox = "the sandbox"
 
 // describeSandbox states the sandbox's limits, so that the model need not fail to learn them.
 func describeSandbox(bounds *confine.Bounds) string {
-	network := "It has no network, but for its own loopback."
-	if bounds.Network {
-		network = "It has the network."
-	}
 	return strings.Join([]string{
 		"Commands run in a sandbox.",
 		"They can write the workspace and $TMPDIR, but not git's settings or hooks.",
 		"Secrets, credentials and sockets such as Docker's are hidden.",
-		network,
+		describeNetwork(bounds),
 		"Pass unsandboxed only for a command that needs more.",
 	}, " ")
+}
+
+func describeNetwork(bounds *confine.Bounds) string {
+	switch {
+	case bounds.Network:
+		return "It has the network."
+	case !sandbox.HasProxy:
+		return "It has no network, but for the loopback."
+	}
+	text := "It has no network but its own loopback and an HTTP proxy, set in the environment, " +
+		"to the hosts that the user allows, so try downloads and installs inside it. " +
+		"The user can open a server that a command starts on localhost."
+	if len(bounds.Ports) > 0 {
+		text += fmt.Sprintf(" The user's own ports %v are on localhost too.", bounds.Ports)
+	}
+	return text
 }
 
 // sandboxSection is empty in the modes in which a command that the user approves runs unconfined.

@@ -53,7 +53,8 @@ func (e *PrivateError) Error() string {
 }
 
 const (
-	dialTimeout = 10 * time.Second
+	dialTimeout    = 10 * time.Second
+	maxHeaderBytes = 256 << 10
 	// idleTimeout is under the minute after which load balancers close a connection, perhaps under a new request.
 	idleTimeout = 50 * time.Second
 )
@@ -93,7 +94,7 @@ func (g Guard) pool(keep bool) *Pool {
 			TLSClientConfig:        &tls.Config{RootCAs: g.Roots},
 			TLSHandshakeTimeout:    dialTimeout,
 			IdleConnTimeout:        idleTimeout,
-			MaxResponseHeaderBytes: 256 << 10,
+			MaxResponseHeaderBytes: maxHeaderBytes,
 			// A connection with an open stream is never idle, so only a ping shows that it died while a laptop slept.
 			HTTP2: &http.HTTP2Config{SendPingTimeout: idleTimeout},
 		}

@@ -73,6 +73,8 @@ type Job struct {
 	Stdout, Stderr io.Writer
 	// Timeout, if not zero, bounds the run.
 	Timeout time.Duration
+	// Paused, if set, is a clock that runs only while the time-out should not.
+	Paused func() time.Duration
 	// Scratch gives a job that is confined to reading a temporary folder and a cache to write.
 	Scratch bool
 }
@@ -179,7 +181,7 @@ func (l *Launcher) Run(ctx context.Context, job Job) (Exit, error) {
 	defer stop()
 	if job.Timeout > 0 {
 		var cancel context.CancelFunc
-		limited, cancel = context.WithTimeout(limited, job.Timeout)
+		limited, cancel = job.withTimeout(limited)
 		defer cancel()
 	}
 	cmd := l.Command(context.Background(), job)
@@ -202,7 +204,8 @@ func (l *Launcher) Run(ctx context.Context, job Job) (Exit, error) {
 	}
 	<-ended
 	l.sessions.remove(session)
-	return Exit{Code: code, TimedOut: ctx.Err() == nil && errors.Is(limited.Err(), context.DeadlineExceeded)}, ctx.Err()
+	timedOut := ctx.Err() == nil && errors.Is(context.Cause(limited), context.DeadlineExceeded)
+	return Exit{Code: code, TimedOut: timedOut}, ctx.Err()
 }
 
 // Close ends the launcher's jobs and whatever they left running. The launcher stays usable.

@@ -22,6 +22,8 @@ type confinedJob struct {
 	// finish quarantines the forbidden files that the job has created, and stops counting it as running.
 	// The caller holds the instance's lock.
 	finish func()
+	// unwatchPorts tells the publisher of ports that the job has ended.
+	unwatchPorts func()
 	// files are named in the job, and stay open until it ends.
 	files []*os.File
 }

@@ -55,6 +55,12 @@ func (s *Sandbox) openInstance(inst *instance, r rights) (err error) {
 	if err != nil {
 		return err
 	}
+	if ns.writable && !ns.online {
+		if err := s.connect(inst, ns); err != nil {
+			ns.close()
+			return err
+		}
+	}
 	inst.ns, inst.surveyor = ns, survey.New(survey.Scope{
 		Dirs:         s.dirs,
 		Bounds:       s.bounds(),
@@ -111,6 +117,7 @@ func (s *Sandbox) prepareJob(ctx context.Context, inst *instance, job proc.Job, 
 		return nil, err
 	}
 	inst.running++
+	confined.unwatchPorts = s.watchPorts(inst.ns)
 	confined.finish = sync.OnceFunc(func() {
 		inst.running--
 		if inst.ns == confined.ns {
@@ -132,6 +139,7 @@ func (s *Sandbox) prepareJob(ctx context.Context, inst *instance, job proc.Job, 
 func (s *Sandbox) finishJob(inst *instance, confined *confinedJob, stopped bool) string {
 	inst.mu.Lock()
 	defer inst.mu.Unlock()
+	confined.unwatchPorts()
 	if stopped && inst.ns == confined.ns {
 		inst.ns.kill(confined.tag)
 	}

@@ -33,8 +33,9 @@ type namespaces struct {
 	// initProcess is a pidfd for the init process, and initDir its folder in /proc.
 	initProcess, initDir *os.File
 	// owner is the user namespace whose root may change the mounts.
-	owner *os.File
-	root  *os.File
+	owner   *os.File
+	root    *os.File
+	network network
 	addedMounts
 }
 
@@ -225,6 +226,7 @@ func (ns *namespaces) kill(variable string) {
 
 // close returns when all that ran in the namespaces has ended.
 func (ns *namespaces) close() {
+	ns.network.close()
 	if ns.root != nil && len(ns.processes()) > 0 {
 		_ = unix.PidfdSendSignal(int(ns.initProcess.Fd()), unix.SIGKILL, nil, 0)
 		for deadline := time.Now().Add(endTimeout); len(ns.processes()) > 0 && time.Now().Before(deadline); {

@@ -8,10 +8,13 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
 	"agentrc/internal/sandbox/confine"
+	"agentrc/internal/sandbox/ports"
+	"agentrc/internal/sandbox/proxy"
 	"agentrc/internal/sandbox/survey"
 )
 
@@ -38,6 +41,9 @@ type Sandbox struct {
 	check    func() error
 	baseline survey.Baseline
 	usage    usage
+	door     proxy.Door
+	// portPolicy is that of the latest attendant.
+	portPolicy atomic.Pointer[ports.Policy]
 	system
 }
 

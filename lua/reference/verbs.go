@@ -170,7 +170,9 @@ var (
 	}}
 	Sandbox = Shape{Name: "Sandbox", See: "[The sandbox](sandbox.md)", Fields: []Field{
 		{"write", "string[]?", "More folders that commands may write."},
-		{"network", "boolean?", "Lets commands use the network."},
+		{"hosts", "string[]?", "Hosts that commands may reach, such as `\"registries\"` or `\"*.example.com\"`."},
+		{"ports", "integer[]?", "Ports of your loopback that commands may reach."},
+		{"network", "boolean?", "Lets commands use the whole network."},
 	}}
 	Verify = Shape{Name: "Verify", Items: "string", See: "[Verify](undo.md#verify)", Fields: []Field{
 		{"attempts", "number?", "How often a failure goes back to the model."},

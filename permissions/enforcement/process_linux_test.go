@@ -3,6 +3,9 @@ package enforcement
 import (
 	"context"
 	"errors"
+	"net"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"runtime/debug"
@@ -25,7 +28,7 @@ func TestCommandsShareALoopbackOfTheirOwn(t *testing.T) {
 	outside := r.listen("tcp", "127.0.0.1:0")
 	r.user("put a; $PROBE dial tcp " + outside)
 	r.fails("$PROBE dial tcp " + outside)
-	r.equal(r.works(`grep -o '^ *[a-z0-9]*:' /proc/net/route /proc/net/dev | grep -c lo:; tail -n +2 /proc/net/route; echo "$HTTP_PROXY"`), "1\n\n")
+	r.equal(r.works(`grep -o '^ *[a-z0-9]*:' /proc/net/route /proc/net/dev | grep -c lo:; tail -n +2 /proc/net/route; echo "$HTTP_PROXY"`), "1\nhttp://127.0.0.1:61080\n")
 	r.serve("tcp", "127.0.0.1:8000")
 	if !strings.HasSuffix(r.works(get("a")), "text\n") {
 		t.Error("the next command must reach the server")
@@ -33,6 +36,23 @@ func TestCommandsShareALoopbackOfTheirOwn(t *testing.T) {
 
 	r.box, r.rules.SandboxNetwork = nil, &permissions.Rule{}
 	r.works("$PROBE dial tcp " + outside)
+}
+
+func TestOnlyCommandsThatMayWriteReachAGrantedPort(t *testing.T) {
+	r := newRig(t)
+	server := httptest.NewServer(http.NotFoundHandler())
+	defer server.Close()
+	_, port, _ := net.SplitHostPort(server.Listener.Addr().String())
+	r.rules.SandboxPorts = []permissions.Rule{{Pattern: port}}
+	if got := r.works(strings.Replace(get("a"), "8000", port, 1)); !strings.Contains(got, "404") {
+		t.Errorf("got %q", got)
+	}
+	r.works("$PROBE dial tcp 127.0.0.1:61080")
+	for _, closed := range []string{port, "61080"} {
+		if got := r.runIn(permissions.ConfinedReadOnly, "$PROBE dial tcp 127.0.0.1:"+closed); !strings.Contains(got.output, "refused") {
+			t.Errorf("port %s: %+v", closed, got)
+		}
+	}
 }
 
 func TestSocketsOutsideCannotBeReached(t *testing.T) {
@@ -252,6 +272,7 @@ func TestSameBounds(t *testing.T) {
 		"deny_dir":         {func(r *rig) { r.rules.DenyDirs = r.paths("a") }, false},
 		"allow_dir":        {func(r *rig) { r.rules.AllowDirs = r.paths("~/other") }, false},
 		"write":            {func(r *rig) { r.rules.SandboxWrite = r.paths("~/out") }, false},
+		"ports":            {func(r *rig) { r.rules.SandboxPorts = []permissions.Rule{{Pattern: "5432"}} }, false},
 		"network":          {func(r *rig) { r.rules.SandboxNetwork = &permissions.Rule{} }, false},
 		"the environment":  {func(r *rig) { r.environ = append(slices.Clone(r.environ), "X=1") }, false},
 		"a link's target":  {func(r *rig) { r.user("ln -sfn b link") }, false},

@@ -37,7 +37,8 @@ var symptoms = []symptom{
 		},
 	},
 	{
-		"there is no network but a loopback of its own, so servers that were started outside cannot be reached",
+		"there is no network but a loopback of its own and, on Linux, the proxy in $https_proxy; " +
+			"a server on the user's loopback needs sandbox { ports = { PORT } }",
 		[]string{
 			"network is unreachable", "enetunreach", "could not resolve", "name resolution",
 			"eai_again", "enotfound", "no such host",

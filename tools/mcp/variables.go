@@ -174,3 +174,15 @@ func namedLikeCredential(name string) bool {
 		return strings.HasSuffix(name, end)
 	})
 }
+
+// Addresses lists the settings that may say where the server is: a local program may only lead on to it.
+func (s Server) Addresses(options Options) []string {
+	all := slices.Concat([]string{s.URL}, s.Args, slices.Collect(maps.Values(s.Env)))
+	if s.Variables != NoVariables {
+		e := expansion{options: options}
+		for i, text := range all {
+			all[i] = e.text(text, true)
+		}
+	}
+	return append(all, fmt.Sprint("localhost:", s.OAuth.CallbackPort))
+}

@@ -10,7 +10,6 @@ import (
 
 	"agentrc/internal/mask"
 	"agentrc/internal/netguard"
-	"agentrc/permissions"
 )
 
 const maxURL = 8000
@@ -33,11 +32,11 @@ func parseAddress(text string, secrets *mask.Masker) (*url.URL, error) {
 	case u.User != nil:
 		return nil, errors.New("the URL has a user's name or password before an @; web_fetch sends no credentials")
 	}
-	host, err := permissions.CanonicalHost(u.Hostname())
+	host, err := netguard.CanonicalHost(u.Hostname())
 	if err != nil {
 		return nil, err
 	}
-	port, err := permissions.CanonicalPort(netguard.Port(u))
+	port, err := netguard.CanonicalPort(netguard.Port(u))
 	if err != nil {
 		return nil, err
 	}

@@ -70,6 +70,17 @@ func (d *Registry) Reset(sources Sources) {
 	d.entries = entries
 }
 
+// Addresses lists where the providers are, whether or not they are in use.
+func (d *Registry) Addresses() []string {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	var addresses []string
+	for _, e := range d.entries {
+		addresses = append(addresses, e.BaseURL)
+	}
+	return addresses
+}
+
 // Only returns a registry in which one provider answers under each of the names.
 func Only(names []string, provider llm.Provider) *Registry {
 	d := &Registry{}

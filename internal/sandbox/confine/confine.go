@@ -3,6 +3,7 @@
 package confine
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -30,6 +31,8 @@ type Bounds struct {
 	// Resolved holds where Secret, Denied and Protect led through links when the bounds were made.
 	Resolved []string
 	Network  bool
+	// Ports are those of the user's loopback that commands may reach.
+	Ports []uint16
 
 	// The functions follow from the fields above, so Equal need not compare them.
 
@@ -44,6 +47,7 @@ type Bounds struct {
 // Equal reports whether both bounds enforce the same, in whatever order their rules were written.
 func (b *Bounds) Equal(other *Bounds) bool {
 	return b.Network == other.Network &&
+		sameSet(b.Ports, other.Ports) &&
 		sameSet(b.Writable, other.Writable) &&
 		sameSet(b.Secret, other.Secret) &&
 		sameSet(b.Denied, other.Denied) &&
@@ -53,7 +57,7 @@ func (b *Bounds) Equal(other *Bounds) bool {
 		sameSet(b.Resolved, other.Resolved)
 }
 
-func sameSet(a, b []string) bool {
+func sameSet[T cmp.Ordered](a, b []T) bool {
 	a = slices.Compact(slices.Sorted(slices.Values(a)))
 	b = slices.Compact(slices.Sorted(slices.Values(b)))
 	return slices.Equal(a, b)

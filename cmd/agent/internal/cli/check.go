@@ -126,6 +126,8 @@ func ruleRows(cfg *host.Config) [][]string {
 	add("deny_dir", rules.DenyDirs)
 	add("allow_hosts", rules.AllowHosts)
 	add("sandbox write", rules.SandboxWrite)
+	add("sandbox hosts", rules.SandboxHosts)
+	add("sandbox ports", rules.SandboxPorts)
 	if rules.SandboxNetwork != nil {
 		add("sandbox", []permissions.Rule{*rules.SandboxNetwork})
 	}

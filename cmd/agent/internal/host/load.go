@@ -43,6 +43,7 @@ func (h *Host) load(ctx context.Context, launcher *proc.Launcher) (*Config, erro
 		Launcher:      launcher,
 		IgnoreProject: h.Options.SafeMode,
 		Unattended:    h.Options.Unattended,
+		ReservedPort:  h.reservesPort,
 	}}
 	l := loader{h, cfg}
 	err := l.readSources(ctx)

@@ -1,0 +1,88 @@
+package gate
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"strings"
+
+	"agentrc/agent/event"
+	"agentrc/internal/sandbox"
+	"agentrc/internal/sandbox/ports"
+	"agentrc/internal/sandbox/proxy"
+	"agentrc/permissions"
+	"agentrc/tools"
+)
+
+// attendant judges a confined command's connections by the rules and grants alone.
+func (p *Policy) attendant() sandbox.Attendant {
+	reserved := p.ReservedPort
+	if reserved == nil {
+		reserved = func(uint16) bool { return true }
+	}
+	return sandbox.Attendant{
+		Hosts: proxy.Policy{Judge: p.judgeConnection},
+		Ports: ports.Policy{Reserved: reserved, Notify: p.Recorder.Notify},
+	}
+}
+
+func (p *Policy) judgeConnection(host, port string) proxy.Ruling {
+	c := p.Rules.DecideConnection(host, port, p.Grants.all())
+	return proxy.Ruling{
+		Allowed:       c.Verdict == permissions.Allow,
+		MayBePrivate:  c.Named,
+		Remedy:        c.Remedy,
+		PrivateRemedy: c.NamingRule,
+	}
+}
+
+// attend lets a call's confined commands ask about new hosts. A background
+// task does not, since it outlasts the turn and would break in on whatever the user is doing.
+func (g *Gate) attend(pending *pendingCall, execCtx *tools.ExecContext) {
+	if execCtx.Confinement != permissions.Confined || pending.call.Name == tools.SpawnTool {
+		return
+	}
+	question := event.Question{
+		Body:   g.mask(pending.action.Effects.Command),
+		Parent: cmp.Or(pending.call.Parent, g.Recorder.Agent),
+	}
+	attendant := g.Policy.attendant()
+	attendant.Hosts.Ask = func(ctx context.Context, host, port string) error {
+		return g.askConnection(ctx, question, host, port)
+	}
+	execCtx.Sandbox = g.Policy.Sandbox.Attended(execCtx.Confinement, attendant)
+}
+
+var errUnanswered = errors.New("the question about it was not answered")
+
+// askConnection returns nil if the user lets a running command connect.
+func (g *Gate) askConnection(ctx context.Context, question event.Question, host, port string) error {
+	unlock, err := g.Prompter.lockPrompt(ctx)
+	if err != nil {
+		return errUnanswered
+	}
+	defer unlock()
+	// An answer given while this one waited its turn may have settled it.
+	decision := g.Policy.Rules.DecideConnection(host, port, g.Policy.Grants.all()).Decision
+	if decision.Verdict == permissions.Allow {
+		return nil
+	}
+	question.Title, question.Reason = "connect to "+net.JoinHostPort(host, port), decision.Explain()
+	approvals := g.approvals(decision)
+	approvals[0].Label = "yes, while this command runs"
+	answer, agreed, err := g.choose(ctx, question, approvals)
+	reason := strings.TrimSpace(answer.Text)
+	switch {
+	case errors.Is(err, event.ErrNobody):
+		return errors.New("no rule allows it, and nobody can be asked")
+	case err != nil:
+		return errUnanswered
+	case agreed:
+		return nil
+	case reason != "":
+		return errors.New("the user declined, and said: " + reason)
+	default:
+		return errors.New("the user declined")
+	}
+}

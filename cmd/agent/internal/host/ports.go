@@ -1,0 +1,32 @@
+package host
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// reservesPort reports whether a provider, an MCP server or a proxy is set to a port, so that a command which
+// took its place would get the conversation and the keys. The host is left aside: any name may lead to the loopback.
+func (h *Host) reservesPort(port uint16) bool {
+	cfg := h.Config()
+	settings := cfg.Registry.Addresses()
+	for _, server := range cfg.Declared {
+		settings = append(settings, server.Addresses(h.ServerOptions(cfg))...)
+	}
+	for _, name := range []string{"http_proxy", "https_proxy", "all_proxy"} {
+		settings = append(settings, h.Options.Getenv(name), h.Options.Getenv(strings.ToUpper(name)))
+	}
+	return slices.ContainsFunc(settings, func(setting string) bool { return namesPort(setting, port) })
+}
+
+// namesPort reports whether the text has the port's number after a colon.
+func namesPort(text string, port uint16) bool {
+	for _, rest := range strings.Split(text, ":")[1:] {
+		digits := strings.TrimSuffix(rest, strings.TrimLeft(rest, "0123456789"))
+		if number, _ := strconv.Atoi(digits); number == int(port) {
+			return true
+		}
+	}
+	return false
+}

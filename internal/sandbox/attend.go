@@ -1,0 +1,38 @@
+package sandbox
+
+import (
+	"context"
+	"runtime"
+	"strings"
+
+	"agentrc/internal/proc"
+	"agentrc/internal/sandbox/confine"
+	"agentrc/internal/sandbox/ports"
+	"agentrc/internal/sandbox/proxy"
+)
+
+// HasProxy reports whether this system's sandbox has a network of its own, and so the proxy and the ports.
+const HasProxy = runtime.GOOS == "linux"
+
+// Attendant decides, while a command runs, what crosses between the sandbox's network and the user's.
+type Attendant struct {
+	Hosts proxy.Policy
+	Ports ports.Policy
+}
+
+// Attended is Runner for jobs that may reach the hosts, and be reached at the ports, that the attendant allows.
+// That holds only for those that may write the workspace.
+func (s *Sandbox) Attended(c confine.Level, attendant Attendant) func(context.Context, proc.Job) (proc.Exit, error) {
+	run := s.Runner(c)
+	if c != confine.Workspace {
+		return run
+	}
+	return func(ctx context.Context, job proc.Job) (proc.Exit, error) {
+		s.portPolicy.Store(&attendant.Ports)
+		visit := s.door.Begin(ctx, attendant.Hosts)
+		job.Paused = s.door.Waited
+		exit, err := run(ctx, job)
+		exit.Note = strings.TrimSpace(exit.Note + " " + visit.End())
+		return exit, err
+	}
+}

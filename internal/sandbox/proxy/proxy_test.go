@@ -1,0 +1,203 @@
+package proxy
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"agentrc/internal/netguard"
+	"agentrc/internal/testkit"
+)
+
+// rig is a proxy whose resolver is made up, and whose every connection leads to one server on loopback.
+type rig struct {
+	*testing.T
+	door    Door
+	address string
+
+	mu sync.Mutex
+	// left holds the names that were looked up and the addresses that were dialled.
+	left []string
+}
+
+func newRig(t *testing.T, upstream string) *rig {
+	r := &rig{T: t}
+	origin := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if req.Method != http.MethodConnect {
+			fmt.Fprint(w, "served ", req.Host, req.URL.RequestURI())
+			return
+		}
+		conn, _, _ := http.NewResponseController(w).Hijack()
+		defer conn.Close()
+		fmt.Fprint(conn, "HTTP/1.1 200 OK\r\n\r\ntunnel to ", req.Host, " as ", req.Header.Get("Proxy-Authorization"))
+	}))
+	t.Cleanup(origin.Close)
+	note := func(what string) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.left = append(r.left, what)
+	}
+	guard := netguard.Guard{
+		Getenv: func(name string) string { return map[string]string{"https_proxy": upstream}[name] },
+		Lookup: func(_ context.Context, host string) ([]netip.Addr, error) {
+			note(host)
+			found := []netip.Addr{netip.MustParseAddr("93.184.216.34")}
+			if strings.HasPrefix(host, "inner.") {
+				found = append(found, netip.MustParseAddr("10.0.0.1"))
+			}
+			return found, nil
+		},
+		Dial: func(_ context.Context, _, address string) (net.Conn, error) {
+			note(address)
+			return net.Dial("tcp", origin.Listener.Addr().String())
+		},
+	}
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	testkit.Must(t, err)
+	t.Cleanup(Serve(listener, &r.door, guard))
+	r.address = listener.Addr().String()
+	return r
+}
+
+// judge allows port 443 of all that is below .example, and names inner.named.example.
+func judge(host, port string) Ruling {
+	return Ruling{
+		Allowed:       strings.HasSuffix(host, ".example") && port == "443",
+		MayBePrivate:  host == "inner.named.example",
+		Remedy:        "RULE",
+		PrivateRemedy: "NAMING",
+	}
+}
+
+func (r *rig) send(request string) string {
+	conn, err := net.Dial("tcp", r.address)
+	if err != nil {
+		return err.Error()
+	}
+	defer conn.Close()
+	fmt.Fprint(conn, request)
+	said, _ := io.ReadAll(bufio.NewReader(conn))
+	return string(said)
+}
+
+func (r *rig) get(address string) string {
+	return r.send("GET http://" + address + "/a?b;c HTTP/1.1\r\nHost: forged.example:443\r\nConnection: close\r\n\r\n")
+}
+
+// connect sends its first bytes along with the request, as an impatient client does.
+func (r *rig) connect(address string) string {
+	return r.send("CONNECT " + address + " HTTP/1.0\r\n\r\nGET /a?b;c HTTP/1.0\r\nHost: " + address + "\r\n\r\n")
+}
+
+func TestOnlyWhatWasGrantedLeaves(t *testing.T) {
+	for address, want := range map[string]struct{ said, left string }{
+		"a.example:443":           {"served a.example:443/a?b;c", "a.example 93.184.216.34:443"},
+		"A.Example.:0443":         {"served", "a.example 93.184.216.34:443"},
+		"inner.named.example:443": {"served", "inner.named.example 93.184.216.34:443"},
+		"a.example:22":            {"a.example:22: no rule allows it. The user can allow it with RULE", ""},
+		"other.test:443":          {"other.test:443: no rule", ""},
+		"inner.example:443":       {"resolves to 10.0.0.1, which is not a public address. The user can allow it with NAMING", "inner.example"},
+		"10.0.0.1:443":            {"not a public address", ""},
+		"[::ffff:10.0.0.1]:443":   {"not a public address", ""},
+		"[::1]:443":               {"not a public address", ""},
+		"a.localhost:443":         {"not a public host", ""},
+		"0x7f.1:443":              {"ambiguous", ""},
+		"a.example:0":             {"not a port", ""},
+	} {
+		for _, method := range []func(*rig, string) string{(*rig).get, (*rig).connect} {
+			r := newRig(t, "")
+			visit := r.door.Begin(t.Context(), Policy{Judge: judge})
+			said := method(r, address)
+			note := visit.End()
+			if !strings.Contains(said, want.said) || strings.Join(r.left, " ") != want.left {
+				t.Errorf("%s: got %q and %q, want %+v", address, said, r.left, want)
+			}
+			if strings.Contains(said, " 403 ") != (note != "") || note != "" && !strings.Contains(note, want.said) {
+				t.Errorf("%s: got %q with the note %q", address, said, note)
+			}
+		}
+	}
+}
+
+func TestNothingLeavesWithoutAPolicy(t *testing.T) {
+	r := newRig(t, "")
+	if said := r.get("a.example:443"); !strings.Contains(said, " 403 ") || r.left != nil {
+		t.Errorf("got %q and %q", said, r.left)
+	}
+}
+
+func TestTheUsersProxyIsUsed(t *testing.T) {
+	r := newRig(t, "http://me:word@proxy.test:3128")
+	defer r.door.Begin(t.Context(), Policy{Judge: judge}).End()
+	said := r.send("CONNECT a.example:443 HTTP/1.0\r\n\r\n")
+	if !strings.HasSuffix(said, "\r\n\r\ntunnel to a.example:443 as Basic bWU6d29yZA==") || !slices.Contains(r.left, "proxy.test:3128") {
+		t.Errorf("got %q and %q", said, r.left)
+	}
+	if said := r.connect("inner.example:443"); !strings.Contains(said, " 403 ") {
+		t.Errorf("got %q", said)
+	}
+}
+
+func TestOneAnswerServesACommandAndEndsWithIt(t *testing.T) {
+	r := newRig(t, "")
+	var asked atomic.Int32
+	policy := Policy{Judge: judge, Ask: func(_ context.Context, host, _ string) error {
+		asked.Add(1)
+		if host == "no.test" {
+			return errors.New("the user declined")
+		}
+		return nil
+	}}
+	visit := r.door.Begin(t.Context(), policy)
+	var clients sync.WaitGroup
+	for range 8 {
+		for address, want := range map[string]string{
+			"yes.test:443": "served", "no.test:443": "declined", "inner.test:443": "not a public", "10.0.0.1:443": "not a public",
+		} {
+			clients.Go(func() {
+				if said := r.connect(address); !strings.Contains(said, want) {
+					t.Errorf("%s: got %q", address, said)
+				}
+			})
+		}
+	}
+	clients.Wait()
+	if note := visit.End(); asked.Load() != 3 || strings.Count(note, "refused") != 3 || r.door.Waited() == 0 {
+		t.Errorf("%d questions, and the note %q", asked.Load(), note)
+	}
+	if said := r.connect("yes.test:443"); !strings.Contains(said, " 403 ") {
+		t.Errorf("after the command: %q", said)
+	}
+	if note := r.door.Begin(t.Context(), policy).End(); !strings.Contains(note, "Before this command") {
+		t.Errorf("the next command's note is %q", note)
+	}
+}
+
+func TestAResultNamesOnlyAFewHosts(t *testing.T) {
+	r := newRig(t, "")
+	visit := r.door.Begin(t.Context(), Policy{Judge: judge})
+	for i := range 2 * maxReports {
+		r.connect(fmt.Sprintf("a%d.test:443", i))
+	}
+	if note := visit.End(); strings.Count(note, "refused") != maxReports {
+		t.Errorf("got %q", note)
+	}
+}
+
+func TestJavasOwnOptionsStay(t *testing.T) {
+	env := strings.Join(Environ(netip.MustParseAddrPort("127.0.0.1:9"), []string{"MAVEN_OPTS=-Xmx1g"}), "\n")
+	if !strings.Contains(env, "MAVEN_OPTS=-Xmx1g -Dhttp.proxyHost=127.0.0.1 -Dhttp.proxyPort=9 ") {
+		t.Errorf("got %s", env)
+	}
+}
