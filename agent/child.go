@@ -101,6 +101,7 @@ func (a *Agent) workspaceFor(dirs paths.Dirs, isCopy bool) (workspace, error) {
 		rules.Protect = alsoBelow(rules.Protect, pathglob.Quote(root), pathglob.Quote(dirs.Workspace))
 		rules.DenyDirs = alsoBelow(rules.DenyDirs, root, dirs.Workspace)
 	}
+	rules.OthersWrite = inherited.workspace.rules.Written()
 	policy, err := permissions.NewPolicy(dirs, rules)
 	if err != nil {
 		return workspace{}, err

@@ -67,6 +67,7 @@ func (e *evaluation) argument(p shell.Path, path string, named bool) {
 		e.changedArgument(p, loc)
 	}
 	switch {
+	case p.Access == shell.Read && loc.is(r.isSecret) && e.grantsByName(loc):
 	case named && r.isSecret(loc.folded[0]):
 		e.addAbout(p.Word, e.specificityFor(p), e.secret(loc))
 	case loc.is(r.isSecret):

@@ -3,9 +3,11 @@ package permissions
 import (
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"agentrc/internal/paths"
 	"agentrc/internal/sandbox/confine"
+	"agentrc/internal/sandbox/homeview"
 	"agentrc/internal/secretfile"
 	"agentrc/permissions/shell"
 )
@@ -19,18 +21,24 @@ func (p *Policy) Bounds() *confine.Bounds {
 		Resolved:    slices.Clone(r.secretDirs),
 		Network:     p.sandboxNetwork,
 		Ports:       p.network.sandboxPorts,
+		Writable:    p.writable(),
+		Home:        p.readable().View,
+		Read:        slices.Clone(p.readable().granted),
+		Named:       p.named,
 		Protects:    r.protects,
 		Hidden:      p.Hidden,
 		Checkouts:   p.checkouts,
 	}
+	for _, rule := range p.sandboxWrite {
+		b.Aliases = append(b.Aliases, rule.Pattern)
+	}
 	for _, root := range r.roots {
-		if !r.holdsHome(root.real) {
-			b.Writable = append(b.Writable, root.real)
+		b.Aliases = append(b.Aliases, root.typed)
+		if r.holdsHome(root.real) {
+			b.Read = append(b.Read, homeview.Place{Path: root.typed, Real: root.real})
 		}
 	}
-	for _, rule := range p.sandboxWrite {
-		b.Writable = append(b.Writable, paths.Resolve(rule.Pattern))
-	}
+	b.Secret = append(b.Secret, homeview.Reals(b.Home.Credentials)...)
 	for _, path := range secretfile.InHome {
 		b.Secret = append(b.Secret, filepath.Join(p.dirs.Home, path))
 	}
@@ -42,6 +50,9 @@ func (p *Policy) Bounds() *confine.Bounds {
 	}
 	if p.dirs.ConfigDir != "" {
 		b.Config = append(b.Config, p.dirs.ConfigDir)
+	}
+	if len(b.Read) > 0 {
+		b.Secret = slices.DeleteFunc(b.Secret, func(path string) bool { return b.Grants(paths.Resolve(path)) })
 	}
 	for _, dir := range r.denied {
 		b.Denied = append(b.Denied, dir.typed)
@@ -66,6 +77,20 @@ func (r *resolvedPaths) protects(path string) bool {
 		}
 	}
 	return false
+}
+
+// named lists the paths that a line names.
+func (p *Policy) named(text, dir string) (named []string) {
+	line, err := shell.Parse(text, dir, p.dirs.Home)
+	if err != nil {
+		return nil
+	}
+	for _, path := range line.Paths {
+		if full := paths.Under(path.Dir, path.Word.Text); strings.Count(full, "/") <= maxPathDepth {
+			named = append(named, full)
+		}
+	}
+	return named
 }
 
 // checkouts finds none in a line that cannot be parsed, which Decide has dealt with.

@@ -39,10 +39,10 @@ func (e *evaluation) fileRead(loc location) {
 	denied := e.denied(loc)
 	r := e.resolved()
 	switch {
-	case denied || e.isSavedOutput(loc):
+	case denied || e.isSavedOutput(loc) || e.grantsByName(loc):
 	case loc.is(r.isSecret):
 		e.add(e.secret(loc))
-	case r.rootOf(loc) == "" && !e.mayRead(loc):
+	case r.rootOf(loc) == "" && !e.mayRead(loc) && !e.sharesFreely(loc):
 		e.add(e.outsideRead(loc))
 	}
 }

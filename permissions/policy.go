@@ -36,11 +36,13 @@ type Policy struct {
 	dirs                        paths.Dirs
 	allow, ask, deny            []compiled[*shell.Pattern]
 	tools                       []compiled[*pathglob.Text]
-	sandboxWrite                []Rule
+	sandboxWrite, sandboxRead   []Rule
 	sandboxNetwork, askReadOnly bool
+	othersWrite                 []string
 	network                     network
 	// resolved follows links, so it waits until a path is judged.
 	resolved func() *resolvedPaths
+	readable func() *readable
 }
 
 type matcher interface {
@@ -65,12 +67,15 @@ func NewPolicy(dirs paths.Dirs, rules Rules) (*Policy, error) {
 		tools: compileAll(rules.ApproveTools, pathglob.CompileText, &errs),
 
 		sandboxWrite:   slices.Clone(rules.SandboxWrite),
+		sandboxRead:    slices.Clone(rules.SandboxRead),
+		othersWrite:    slices.Clone(rules.OthersWrite),
 		sandboxNetwork: rules.SandboxNetwork != nil,
 		askReadOnly:    rules.AskReadOnly,
 	}
 	p.network = newNetwork(rules, &errs)
 	protect := compileAll(rules.Protect, pathglob.Compile, &errs)
-	for _, rule := range slices.Concat(rules.Protect, rules.AllowDirs, rules.DenyDirs, rules.SandboxWrite) {
+	ofPaths := slices.Concat(rules.Protect, rules.AllowDirs, rules.DenyDirs, rules.SandboxWrite, rules.SandboxRead)
+	for _, rule := range ofPaths {
 		if !filepath.IsAbs(rule.Pattern) {
 			errs = append(errs, fmt.Errorf("%s: the path %q is not absolute", rule.Source, rule.Pattern))
 		}
@@ -80,6 +85,7 @@ func NewPolicy(dirs paths.Dirs, rules Rules) (*Policy, error) {
 	}
 	allowDirs, denyDirs := slices.Clone(rules.AllowDirs), slices.Clone(rules.DenyDirs)
 	p.resolved = sync.OnceValue(func() *resolvedPaths { return resolvePaths(dirs, protect, allowDirs, denyDirs) })
+	p.readable = sync.OnceValue(func() *readable { return p.findReadable(rules.Environ) })
 	return p, nil
 }
 
@@ -106,7 +112,7 @@ func CheckCommandPattern(pattern string) error {
 // use of a Policy touches the disk.
 func (p *Policy) Hidden(path string) bool {
 	r, folded := p.resolved(), paths.Fold(path)
-	return r.isSecret(folded) || r.denial(folded) != nil
+	return r.isSecret(folded) || r.denial(folded) != nil || !r.workspace.holds(folded) && p.readable().withholds(folded)
 }
 
 // Decide judges one call. Its verdict is the strictest that any effect gets.

@@ -25,6 +25,12 @@ type Rules struct {
 	AllowDirs, DenyDirs []Rule
 	// SandboxWrite lists more literal absolute folders that a confined command may write.
 	SandboxWrite []Rule
+	// SandboxRead lists literal absolute paths that commands and file tools may read.
+	SandboxRead []Rule
+	// Environ is the environment of commands, which says where their toolchains are.
+	Environ []string
+	// OthersWrite lists the folders that the commands of the agents above this one may write.
+	OthersWrite []string
 	// SandboxNetwork, if set, gives confined commands the network.
 	SandboxNetwork *Rule
 	// SandboxHosts name the hosts, and SandboxPorts the ports of the user's loopback, that confined commands may reach.

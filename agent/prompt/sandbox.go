@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"fmt"
+	"runtime"
 	"strings"
 
 	"agentrc/internal/sandbox"
@@ -13,10 +14,14 @@ const topicSandbox = "the sandbox"
 
 // describeSandbox states the sandbox's limits, so that the model need not fail to learn them.
 func describeSandbox(bounds *confine.Bounds) string {
+	hidden := "Secrets, credentials and sockets such as Docker's are hidden."
+	if runtime.GOOS == "linux" {
+		hidden += " So is home, but for toolchains and packages."
+	}
 	return strings.Join([]string{
 		"Commands run in a sandbox.",
 		"They can write the workspace and $TMPDIR, but not git's settings or hooks.",
-		"Secrets, credentials and sockets such as Docker's are hidden.",
+		hidden,
 		describeNetwork(bounds),
 		"Pass unsandboxed only for a command that needs more.",
 	}, " ")

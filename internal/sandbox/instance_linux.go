@@ -67,8 +67,7 @@ func (s *Sandbox) openInstance(inst *instance, r rights) (err error) {
 		Roots:        s.roots(),
 		Unasked:      r == writeNothing,
 		Writable:     r == writeRoots,
-		SearchNearby: r != writeNothing,
-		Visible:      ns.visible,
+		Visible:      ns.exposes,
 		Git:          s.git,
 		Baseline:     &s.baseline,
 		GitConfigDir: filepath.Join(s.folder("XDG_CONFIG_HOME", ".config"), "git"),
@@ -111,6 +110,7 @@ func (s *Sandbox) prepareJob(ctx context.Context, inst *instance, job proc.Job, 
 		return nil, err
 	}
 	inst.noteDisarmed(job, guards)
+	inst.notes = append(inst.notes, s.noteUnseen(inst.ns, job)...)
 	inst.started++
 	confined, err := s.enter(inst, job)
 	if err != nil {

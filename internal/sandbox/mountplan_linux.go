@@ -2,11 +2,11 @@ package sandbox
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"agentrc/internal/paths"
+	"agentrc/internal/sandbox/homeview"
 )
 
 // stageDir is where commands find the files that the sandbox generates, such as additions to git's configuration.
@@ -23,6 +23,7 @@ type layerKind int
 const (
 	emptyWritable layerKind = iota // a new, empty folder that can be written
 	emptyReadOnly                  // the same, but read-only
+	emptyFile                      // a place for a guard to put a file
 	bindReadOnly
 	bindWritable
 )
@@ -54,9 +55,15 @@ func (s *Sandbox) planMounts(r rights) mountPlan {
 		plan.add(dir, temp)
 	}
 	workspace := paths.Resolve(s.dirs.Workspace)
-	for _, dir := range s.bounds().Secret {
+	home, bounds := paths.Resolve(s.dirs.Home), s.bounds()
+	granted := append(homeview.Reals(bounds.Read), workspace)
+	if home != "/" && !paths.WithinAny(slices.Concat(roots, granted), home) {
+		plan.add(home, emptyReadOnly)
+	}
+	for _, dir := range bounds.Secret {
 		dir = paths.Resolve(dir)
-		if dir != workspace && paths.Within(dir, workspace) {
+		holds := func(path string) bool { return dir != path && paths.Within(dir, path) }
+		if slices.ContainsFunc(granted, holds) {
 			plan.add(dir, emptyReadOnly)
 		}
 	}
@@ -69,19 +76,24 @@ func (s *Sandbox) planMounts(r rights) mountPlan {
 		plan.missing = append(plan.missing, s.cacheDir(r))
 	}
 
-	plan.reveal(s.dirs.Home)
-	plan.reveal(workspace)
-	for _, dir := range filepath.SplitList(s.getenv("PATH")) {
-		if filepath.IsAbs(dir) && !plan.visible(dir) && filepath.Base(dir) == "bin" && isFolder(dir+"/../lib") {
-			plan.reveal(filepath.Dir(dir))
-		}
-		plan.reveal(dir)
+	shown := slices.Concat(bounds.Read, bounds.Home.Toolchains, bounds.Home.Caches)
+	shown = append(shown, homeview.Place{Path: s.dirs.Workspace, Real: workspace})
+	slices.SortFunc(shown, func(a, b homeview.Place) int { return strings.Compare(a.Real, b.Real) })
+	for _, place := range shown {
+		plan.reveal(place, bindReadOnly)
+	}
+	for _, place := range bounds.Home.Settings {
+		plan.reveal(place, emptyFile)
+	}
+	plan.keepLinks(s.getenv("HOME"))
+	for _, path := range bounds.Aliases {
+		plan.keepLinks(path)
 	}
 	if r == writeNothing {
 		plan.addLFSScratch(workspace)
 	}
 	if plan.online {
-		plan.reveal(paths.Resolve("/etc/resolv.conf"))
+		plan.reveal(homeview.Place{Path: "/etc/resolv.conf", Real: paths.Resolve("/etc/resolv.conf")}, bindReadOnly)
 	}
 	return plan
 }
@@ -96,16 +108,26 @@ func (plan *mountPlan) add(path string, kind layerKind) (exists bool) {
 	return true
 }
 
-// reveal mounts, read-only, a path that commands need but that lies below a replaced folder such as /tmp.
-func (plan *mountPlan) reveal(path string) {
-	path = filepath.Clean(path)
-	if !filepath.IsAbs(path) || plan.visible(path) {
+// reveal mounts a place that commands need but that lies below a replaced folder, such as home or /tmp.
+func (plan *mountPlan) reveal(place homeview.Place, kind layerKind) {
+	info, err := os.Stat(place.Real)
+	if err != nil || !info.Mode().IsRegular() && (kind == emptyFile || !info.IsDir()) {
 		return
 	}
-	end, links := paths.Trace(path)
-	if !plan.visible(end) && !slices.ContainsFunc(plan.layers, func(l layer) bool { return l.path == end }) {
-		plan.add(end, bindReadOnly)
+	// A link that has appeared on the way since may be a command's.
+	if !plan.visible(place.Real) && !plan.has(place.Real) && paths.Resolve(place.Real) == place.Real {
+		plan.add(place.Real, kind)
 	}
+	plan.keepLinks(place.Path)
+}
+
+func (plan *mountPlan) has(path string) bool {
+	return slices.ContainsFunc(plan.layers, func(l layer) bool { return l.path == path })
+}
+
+// keepLinks makes a path lead to the same place inside as outside.
+func (plan *mountPlan) keepLinks(path string) {
+	_, links := paths.Trace(path)
 	for _, link := range links {
 		if target, err := os.Readlink(link); err == nil && !slices.Contains(plan.links, [2]string{target, link}) {
 			plan.links = append(plan.links, [2]string{target, link})
@@ -123,6 +145,12 @@ func (plan *mountPlan) visible(path string) bool {
 	return true
 }
 
+// exposes reports whether commands can see a path or something in it, and the plan does not see to that itself.
+func (plan *mountPlan) exposes(path string) bool {
+	isBelow := func(l layer) bool { return paths.Within(path, l.path) }
+	return plan.visible(path) || !plan.has(path) && slices.ContainsFunc(plan.layers, isBelow)
+}
+
 func (plan *mountPlan) arguments() []string {
 	args := []string{"--unshare-user", "--unshare-pid", "--unshare-ipc", "--ro-bind", "/", "/", "--proc", "/proc"}
 	if !plan.online {
@@ -138,6 +166,8 @@ func (plan *mountPlan) arguments() []string {
 			args = append(args, "--dev", l.path, "--tmpfs", stageDir)
 		case l.kind == bindWritable:
 			args = append(args, "--bind", l.path, l.path)
+		case l.kind == emptyFile:
+			args = append(args, "--ro-bind", os.DevNull, l.path)
 		case l.kind == bindReadOnly:
 			args = append(args, "--ro-bind", l.path, l.path)
 		default:

@@ -108,6 +108,7 @@ func (b *Builder) sandbox(c *luaarg.Call) int {
 	f, rules := c.Fields(c.Table("the argument", c.L.Get(1)), reference.Sandbox.Keys()...), &b.cfg.Rules
 	rules.SandboxWrite = append(rules.SandboxWrite, readRules(c.AtKey("write").Mixed(f.Subtable("write")), b.folder)...)
 	b.sandboxReach(c, f)
+	rules.SandboxRead = append(rules.SandboxRead, readRules(c.AtKey("read").Mixed(f.Subtable("read")), b.folder)...)
 	if f.Flag("network") {
 		rules.SandboxNetwork = &permissions.Rule{Pattern: "network", Source: c.AtKey("network").Where}
 	} else if f.Has("network") {

@@ -169,6 +169,7 @@ var (
 		{"sandbox", "boolean?", "`false` runs these commands outside the sandbox."},
 	}}
 	Sandbox = Shape{Name: "Sandbox", See: "[The sandbox](sandbox.md)", Fields: []Field{
+		{"read", "string[]?", "More files and folders that commands and file tools may read."},
 		{"write", "string[]?", "More folders that commands may write."},
 		{"hosts", "string[]?", "Hosts that commands may reach, such as `\"registries\"` or `\"*.example.com\"`."},
 		{"ports", "integer[]?", "Ports of your loopback that commands may reach."},

@@ -13,6 +13,7 @@ import (
 func TestWritesStayInTheWorkspace(t *testing.T) {
 	r := newRig(t)
 	r.rules.AllowDirs, r.rules.SandboxWrite = r.paths("~/shared", "~/later"), r.paths("~/out")
+	r.rules.SandboxRead = r.paths("~/notes", "../beside")
 	r.user("mkdir ~/shared ~/out; put ~/notes; ln -s ~/notes link; put ../beside")
 	r.equal(r.works("echo a > a; mkdir -p b/c; mv a b/c; touch ~/shared/a ~/out/a; cat ~/notes; pwd; id -u"), "text\n"+r.Dir+"\n"+r.user("id -u"))
 	r.user("test -f b/c/a -a -f ~/shared/a -a -f ~/out/a")
@@ -78,7 +79,7 @@ func TestAReadOnlyJobWithScratchWritesOnlyThat(t *testing.T) {
 func TestTempIsPrivateAndTheCacheIsKept(t *testing.T) {
 	r := newRig(t)
 	r.user("put ~/../outside; put ~/.cache/ms-playwright/browser")
-	r.works(`test ! -e ~/../outside; put "$TMPDIR/a"; put ~/../inside; put "$GOCACHE/a"; put "$npm_config_cache/a"; cat "$XDG_CACHE_HOME/ms-playwright/browser"`)
+	r.works(`test ! -e "$(dirname ~)/outside"; put "$TMPDIR/a"; put ~/../inside; put "$GOCACHE/a"; put "$npm_config_cache/a"; cat "$XDG_CACHE_HOME/ms-playwright/browser"`)
 	r.works("test -f /tmp/a")
 	r.fails("touch ~/.cache/a", `touch "$XDG_CACHE_HOME/ms-playwright/browser"`)
 	r.user("test ! -e ~/../inside")
@@ -112,6 +113,7 @@ func TestSecretsCannotBeRead(t *testing.T) {
 
 func TestOtherProjectsSecretsCannotBeRead(t *testing.T) {
 	r := newRig(t)
+	r.rules.SandboxRead = r.paths("~")
 	r.user("put ../other/server/.env $SECRET; put ~/work/owner/app/.env $SECRET; put ../other/main.go")
 	r.equal(r.run("cat ../other/main.go ../other/server/.env ~/work/owner/app/.env 2>/dev/null").output, "text\n")
 }
@@ -162,6 +164,7 @@ func TestWhatAppearsLaterIsGuarded(t *testing.T) {
 
 func TestProtectedPathsStayUnchanged(t *testing.T) {
 	r := newRig(t)
+	r.rules.SandboxRead = r.paths("~/.agentrc.lua", "~/.config/agent")
 	r.rules.Protect = r.paths("db/migrations/**", "src/**/*.lock", "LICENSE", "linked/a")
 	paths := []string{
 		"db/migrations/1.sql", "src/a/b.lock", "LICENSE", ".agentrc.lua", "src/.agentrc.local.lua", ".mcp.json", ".agents/hooks.json",

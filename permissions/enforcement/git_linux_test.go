@@ -138,6 +138,7 @@ func TestCommittedFixturesCanBeRead(t *testing.T) {
 
 func TestProgramsThatAReadOnlyGitRunsAreConfined(t *testing.T) {
 	r := newRepository(t, "put .gitignore .env; put .env $SECRET")
+	r.rules.SandboxRead = r.paths("~/program")
 	r.user(`put ~/program '#!/bin/sh
 		echo it ran >&2; touch ran ~/ran; cat .env >&2'; chmod +x ~/program; git config --global filter.own.clean ~/program; put .gitattributes 'a filter=own'; put a new`)
 	got := r.runIn(permissions.ConfinedReadOnly, "git status; git diff")

@@ -57,6 +57,7 @@ func TestOnlyCommandsThatMayWriteReachAGrantedPort(t *testing.T) {
 
 func TestSocketsOutsideCannotBeReached(t *testing.T) {
 	r := newRig(t)
+	r.rules.SandboxRead = r.paths("~/.tool")
 	r.user("mkdir -p ~/.tool/run")
 	r.works("true")
 	sockets := []string{r.abs("~/../temp.sock"), r.abs("~/.tool/run/a b.sock"), r.abs("editor.sock"), "@" + r.Home}
@@ -98,7 +99,7 @@ func TestCommandsHaveNoKeysAndNoPrivileges(t *testing.T) {
 	r.equal(r.works(`awk '/^Cap(Prm|Eff)|^NoNewPrivs/ { print $2 + 0 }' /proc/self/status; cd /proc/self/fd; echo *`), "0\n0\n1\n0 1 2 3\n")
 	r.works("unshare -U true")
 	r.fails("unshare -Um --propagation unchanged true", "ls /proc/1/fd/ /proc/1/root/", "test -w /proc/sys/kernel/hostname")
-	r.equal(r.works("ls -A /dev/.sandbox; grep ' /dev/null ' /proc/mounts | tail -1 | grep -o ' ro,'"), " ro,\n")
+	r.equal(r.works("ls -A /dev/.sandbox | sed /^[0-9]*$/d; grep ' /dev/null ' /proc/mounts | tail -1 | grep -o ' ro,'"), " ro,\n")
 }
 
 func TestNothingFromTheWorkspaceRunsOutside(t *testing.T) {

@@ -55,7 +55,7 @@ func probe(verb string, args []string) error {
 		return err
 	case "agent":
 		dirs := paths.Dirs{Dir: args[0], Workspace: args[0], Home: os.Getenv("HOME")}
-		policy, _ := permissions.NewPolicy(dirs, permissions.Rules{})
+		policy, _ := permissions.NewPolicy(dirs, permissions.Rules{Environ: os.Environ()})
 		_, err := sandbox.New(dirs, policy.Bounds, proc.NewLauncher(dirs.Dir, os.Environ())).Runner(permissions.Confined)(context.Background(), proc.Job{Argv: proc.Shell(args[1])})
 		return err
 	}
@@ -144,6 +144,7 @@ func (r *rig) paths(paths ...string) (rules []permissions.Rule) {
 }
 
 func (r *rig) newBox() *sandbox.Sandbox {
+	r.rules.Environ = r.environ
 	policy, err := permissions.NewPolicy(r.Dirs, r.rules)
 	testkit.Must(r, err)
 	launcher := proc.NewLauncher(r.Dir, r.environ)

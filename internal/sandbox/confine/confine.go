@@ -4,8 +4,11 @@ package confine
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strings"
+
+	"agentrc/internal/sandbox/homeview"
 )
 
 // Level says in which sandbox a command runs.
@@ -22,6 +25,12 @@ const (
 type Bounds struct {
 	// Writable holds the workspace, the allowed folders and those of sandbox { write }, with links resolved.
 	Writable []string
+	// Aliases holds the same folders as the rules name them, which may be through links.
+	Aliases []string
+	// Home is what is shown of home, which is hidden otherwise.
+	Home homeview.View
+	// Read holds what the user has let commands read besides.
+	Read []homeview.Place
 	// Secret holds the files and folders in which keys are kept, and Denied the deny_dir folders.
 	Secret, Denied []string
 	// Config holds the user's own configuration, and ConfigNames its names in any folder of a project.
@@ -40,6 +49,8 @@ type Bounds struct {
 	Protects func(path string) bool
 	// Hidden reports whether a path with no links in it is a secret, or lies in a denied folder.
 	Hidden func(path string) bool
+	// Named lists the paths that a shell line, started in dir, names.
+	Named func(line, dir string) []string
 	// Checkouts finds the git commands in a shell line, started in dir, that rewrite files which they do not name.
 	Checkouts func(line, dir string) []Checkout
 }
@@ -49,6 +60,9 @@ func (b *Bounds) Equal(other *Bounds) bool {
 	return b.Network == other.Network &&
 		sameSet(b.Ports, other.Ports) &&
 		sameSet(b.Writable, other.Writable) &&
+		reflect.DeepEqual(b.Home, other.Home) &&
+		sameSet(homeview.Reals(b.Read), homeview.Reals(other.Read)) &&
+		sameSet(b.Aliases, other.Aliases) &&
 		sameSet(b.Secret, other.Secret) &&
 		sameSet(b.Denied, other.Denied) &&
 		sameSet(b.Config, other.Config) &&
@@ -56,6 +70,9 @@ func (b *Bounds) Equal(other *Bounds) bool {
 		sameSet(b.Protect, other.Protect) &&
 		sameSet(b.Resolved, other.Resolved)
 }
+
+// Grants reports whether Read names the very path, which has no links in it. It is then shown even if it is a secret.
+func (b *Bounds) Grants(path string) bool { return slices.Contains(homeview.Reals(b.Read), path) }
 
 func sameSet[T cmp.Ordered](a, b []T) bool {
 	a = slices.Compact(slices.Sorted(slices.Values(a)))

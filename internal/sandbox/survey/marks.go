@@ -85,8 +85,8 @@ func (s *Surveyor) readInside(f *folder, entries []fs.DirEntry) (marks []mark, c
 	return marks, children
 }
 
-// readNearby reads a folder near the top of home or beside the workspace, where other projects keep their secrets.
-func (s *Surveyor) readNearby(f *folder, entries []fs.DirEntry) (marks []mark, children []*folder) {
+// readShown reads a folder near the top of one that commands may only read.
+func (s *Surveyor) readShown(f *folder, entries []fs.DirEntry) (marks []mark, children []*folder) {
 	for _, entry := range entries {
 		name := entry.Name()
 		path := filepath.Join(f.path, name)

@@ -8,6 +8,7 @@ import (
 	"syscall"
 
 	"agentrc/internal/paths"
+	"agentrc/internal/sandbox/homeview"
 )
 
 // fixtureNames are the folders in which projects commit keys for their tests.
@@ -44,8 +45,24 @@ func (v *survey) hideNamed(path string) {
 	}
 }
 
+// markSettings shows the settings of git and the package managers without their credentials.
+func (v *survey) markSettings() {
+	for _, place := range v.Bounds.Home.Settings {
+		if v.within(place.Real) || v.Bounds.Grants(place.Real) {
+			continue
+		}
+		marked := v.marked.get(place.Real, place.Real, func() (File, []string) {
+			text, _ := readFile(place.Real)
+			return textFile(homeview.Mark(place.Path, text)), nil
+		})
+		if info, err := os.Lstat(place.Real); err == nil && info.Mode().IsRegular() {
+			v.guard(Guard{Path: place.Real, Kind: Replaced, Placeholder: marked})
+		}
+	}
+}
+
 func (v *survey) hideSecrets() error {
-	for _, m := range slices.Concat(v.inside.marks, v.nearby.marks) {
+	for _, m := range slices.Concat(v.inside.marks, v.shown.marks) {
 		if m.kind != secret {
 			continue
 		}
@@ -56,7 +73,9 @@ func (v *survey) hideSecrets() error {
 				continue
 			}
 		}
-		if !v.factsOf(g.Path).public {
+		if v.Bounds.Grants(g.Path) {
+			v.freeze(g.Path)
+		} else if !v.factsOf(g.Path).public {
 			v.guard(g)
 			if m.link {
 				v.freezeLinks(m.path)
@@ -98,7 +117,7 @@ func (v *survey) hideSockets() {
 			hide(paths.Resolve(path))
 		}
 	}
-	for _, m := range v.nearby.marks {
+	for _, m := range v.shown.marks {
 		if m.kind == socket {
 			hide(m.path)
 		}

@@ -5,21 +5,21 @@ package survey
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"agentrc/internal/fingerprint"
 	"agentrc/internal/paths"
 	"agentrc/internal/sandbox/confine"
+	"agentrc/internal/sandbox/homeview"
 )
 
 // Limits on the search, in folders.
 const (
 	maxInside = 250_000
-	maxNearby = 3_000
-	// homeDepth reaches ~/code/owner/project/.env, and besideDepth ../project/server/.env.
-	homeDepth, besideDepth = 3, 2
+	maxShown  = 3_000
+	// grantedDepth reaches ~/code/owner/project/.env, if all of home is granted.
+	grantedDepth = 3
 )
 
 // Kind says what a guard does to its path. Of two for one path, the later kind wins.
@@ -61,9 +61,7 @@ type Scope struct {
 	Writable bool
 	// Unasked is set if the commands are the read-only ones, which nobody has agreed to.
 	Unasked bool
-	// SearchNearby is set if commands may name paths outside the roots, so that the folders nearby are searched too.
-	SearchNearby bool
-	// Visible reports whether the sandbox shows a path at all.
+	// Visible reports whether the sandbox shows a path, or anything in it.
 	Visible func(path string) bool
 	// Git returns what git prints, or nothing if it fails.
 	Git func(dir, input string, args ...string) string
@@ -78,11 +76,12 @@ type Scope struct {
 // Surveyor remembers what it has seen, so that a survey costs what has changed. It is not safe for concurrent use.
 type Surveyor struct {
 	Scope
-	inside, nearby tree
+	inside, shown tree
 	// skipped folders are hidden whole.
 	skipped []string
 
 	facts    memo[facts]
+	marked   memo[File]
 	settings memo[[]gitSetting]
 	configs  memo[disarmed]
 	indexes  memo[map[string]indexEntry]
@@ -94,7 +93,7 @@ type Surveyor struct {
 // New does no work.
 func New(scope Scope) *Surveyor {
 	s := &Surveyor{Scope: scope}
-	s.inside, s.nearby = tree{read: s.readInside, limit: maxInside}, tree{read: s.readNearby, limit: maxNearby}
+	s.inside, s.shown = tree{read: s.readInside, limit: maxInside}, tree{read: s.readShown, limit: maxShown}
 	for _, root := range s.Roots {
 		inGit := strings.HasSuffix(root, ".git") && root != s.Dirs.Workspace
 		s.inside.tops = append(s.inside.tops, &folder{path: root, folderTraits: folderTraits{inGit: inGit}})
@@ -105,7 +104,7 @@ func New(scope Scope) *Surveyor {
 // Close frees the watches.
 func (s *Surveyor) Close() {
 	s.inside.notifier.Close()
-	s.nearby.notifier.Close()
+	s.shown.notifier.Close()
 }
 
 // survey is the state of the disk at one moment.
@@ -130,12 +129,13 @@ func (s *Surveyor) Guards() (map[string]Guard, error) {
 		return nil, err
 	}
 	v.noteBaseline()
-	s.nearby.refresh()
+	s.shown.refresh()
 	for _, path := range slices.Concat(s.Bounds.Secret, s.Bounds.Denied) {
 		if _, err := os.Lstat(path); err == nil {
 			v.hideNamed(path)
 		}
 	}
+	v.markSettings()
 	v.hideSockets()
 	if s.Unasked {
 		v.disarmGit()
@@ -149,24 +149,20 @@ func (s *Surveyor) Guards() (map[string]Guard, error) {
 
 // chooseFolders picks the folders to skip, and those outside the roots that are searched for secrets.
 func (s *Surveyor) chooseFolders() {
-	s.skipped, s.nearby.tops = nil, nil
+	s.skipped, s.shown.tops = nil, nil
 	for _, path := range slices.Concat(s.Bounds.Secret, s.Bounds.Denied) {
 		s.skipped = append(s.skipped, paths.Resolve(path))
 	}
-	home, parent := paths.Resolve(s.Dirs.Home), filepath.Dir(s.Dirs.Workspace)
-	add := func(path string, depth int) {
-		if path != "/" && s.Visible(path) && !s.within(path) {
-			s.nearby.tops = append(s.nearby.tops, &folder{path: path, folderTraits: folderTraits{depth: depth}})
+	add := func(depth int, places ...[]homeview.Place) {
+		for _, path := range homeview.Reals(places...) {
+			if info, err := os.Stat(path); err == nil && info.IsDir() && !s.within(path) {
+				s.shown.tops = append(s.shown.tops, &folder{path: path, folderTraits: folderTraits{depth: depth}})
+			}
 		}
 	}
-	if !s.SearchNearby {
-		add(home, 0)
-		return
-	}
-	if parent != home {
-		add(parent, besideDepth)
-	}
-	add(home, homeDepth)
+	add(grantedDepth, s.Bounds.Read)
+	isElsewhere := func(place homeview.Place) bool { return !paths.Within(paths.Resolve(s.Dirs.Home), place.Real) }
+	add(0, slices.DeleteFunc(slices.Clone(s.Bounds.Home.Toolchains), isElsewhere))
 }
 
 // begin finds the repositories and all that must stay unchanged.

@@ -125,6 +125,7 @@ func ruleRows(cfg *host.Config) [][]string {
 	add("allow_dir", rules.AllowDirs)
 	add("deny_dir", rules.DenyDirs)
 	add("allow_hosts", rules.AllowHosts)
+	add("sandbox read", rules.SandboxRead)
 	add("sandbox write", rules.SandboxWrite)
 	add("sandbox hosts", rules.SandboxHosts)
 	add("sandbox ports", rules.SandboxPorts)

@@ -90,6 +90,7 @@ func (l loader) build() (err error) {
 		return err
 	}
 	l.warnOfMisshapenRules()
+	cfg.Rules.Environ = cfg.Launcher.Environ()
 	cfg.Policy, err = permissions.NewPolicy(l.Dirs, cfg.Rules)
 	if err != nil {
 		return err
