@@ -26,6 +26,7 @@ func (p *Policy) findReadable(environ []string) *readable {
 	hidden := func(place homeview.Place) bool { return denied(place) || inSecrets(place) }
 	found.Toolchains = slices.DeleteFunc(found.Toolchains, hidden)
 	found.Caches = slices.DeleteFunc(found.Caches, hidden)
+	found.Private = slices.DeleteFunc(found.Private, hidden)
 	found.Settings = slices.DeleteFunc(found.Settings, func(place homeview.Place) bool {
 		// npm's settings count as a secret for the tokens in them, which are marked.
 		return denied(place) || r.isSecret(paths.Fold(place.Real)) && filepath.Base(place.Path) != ".npmrc"

@@ -100,7 +100,7 @@ func TestAnEditIsCheckedAfterTheUsersHooks(t *testing.T) {
 func TestALanguageServerRunsConfinedInEveryMode(t *testing.T) {
 	t.Parallel()
 	r := newToyRig(t, strings.Replace(toyServer, `"lsp-test", args = { "pull" }`,
-		`"sh", args = { "-c", "touch made; cat .env >/tmp/env; test ! -s /tmp/env && touch $XDG_CACHE_HOME/x && exec lsp-test pull" }`, 1))
+		`"sh", args = { "-c", "touch made; cat .env >/tmp/env; test ! -s /tmp/env && touch ~/.cache/x && exec lsp-test pull" }`, 1))
 	r.needSandbox()
 	r.write(".env", "KEY=1\n")
 	r.converse([]exchange{toyHover, toyRename.giving("^Denied")}, "--read")
@@ -173,12 +173,13 @@ func TestASubagentInAWorktreeHasItsOwnLanguageServer(t *testing.T) {
 func TestARunningLanguageServerCannotReadALaterSecret(t *testing.T) {
 	t.Parallel()
 	r := newToyRig(t, `lsp "toy" { command = "sh", extensions = { "toy" }, args = { "-c", [[
-		(until test -e look; do sleep 0.02; done; cd $XDG_CACHE_HOME; cat $OLDPWD/.env $OLDPWD/look >part; mv part seen) & exec lsp-test pull]] } }`)
+		(until test -e look; do sleep 0.02; done; cd ~/.cache; cat $OLDPWD/.env $OLDPWD/look >part; mv part seen) & exec lsp-test pull]] } }
+		sandbox { read = { "~/.cache/agent" } }`)
 	r.needSandbox()
 	r.write("make-env", "echo KEY=1 >.env")
 	hover := toyHover.giving("^who")
 	r.converse([]exchange{
 		hover, {"execute_command", `{"command":"sh make-env"}`, "no output"}, hover,
-		{"execute_command", `{"command":"echo now >l; mv l look; until cat ~/.cache/agent/sandbox/*/seen 2>/dev/null; do sleep 0.02; done"}`, "^now\n?$"},
+		{"execute_command", `{"command":"echo now >l; mv l look; until cat ~/.cache/agent/sandbox/*/*/upper/seen 2>/dev/null; do sleep 0.02; done"}`, "^now\n?$"},
 	}, "--mode", "auto")
 }

@@ -133,6 +133,7 @@ func (s *Sandbox) applyGuards(ctx context.Context, ns *namespaces, guards map[st
 	}
 	request := mounter.Request{Seal: !ns.sealed, Mounts: append(pins, mounts...)}
 	if request.Seal {
+		request.Overlays = ns.overlays()
 		request.Mounts = append(request.Mounts, mount("files", stageDir))
 		for _, device := range []string{"null", "zero", "full", "random", "urandom", "tty"} {
 			// They are the system's own, whose modes root could change.

@@ -51,7 +51,12 @@ func (s *Sandbox) openInstance(inst *instance, r rights) (err error) {
 	if err != nil {
 		return err
 	}
-	ns, err := s.openNamespaces(s.planMounts(r))
+	plan, err := s.planMounts(r)
+	if err != nil {
+		plan.release()
+		return err
+	}
+	ns, err := s.openNamespaces(plan)
 	if err != nil {
 		return err
 	}

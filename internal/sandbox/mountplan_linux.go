@@ -1,11 +1,13 @@
 package sandbox
 
 import (
+	"fmt"
 	"os"
 	"slices"
 	"strings"
 
 	"agentrc/internal/paths"
+	"agentrc/internal/sandbox/cachestore"
 	"agentrc/internal/sandbox/homeview"
 )
 
@@ -16,6 +18,8 @@ const stageDir = "/dev/.sandbox"
 type layer struct {
 	path string
 	kind layerKind
+	// source takes the writes to a private folder or an overlay.
+	source string
 }
 
 type layerKind int
@@ -24,6 +28,8 @@ const (
 	emptyWritable layerKind = iota // a new, empty folder that can be written
 	emptyReadOnly                  // the same, but read-only
 	emptyFile                      // a place for a guard to put a file
+	private                        // a folder of the sandbox's own, which is kept
+	overlay                        // the real folder, with writes that go elsewhere
 	bindReadOnly
 	bindWritable
 )
@@ -33,12 +39,13 @@ type mountPlan struct {
 	// layers lie over a read-only root, outermost first.
 	layers []layer
 	links  [][2]string
+	slot   *cachestore.Slot
 	// missing are the roots that do not exist yet.
 	missing          []string
 	writable, online bool
 }
 
-func (s *Sandbox) planMounts(r rights) mountPlan {
+func (s *Sandbox) planMounts(r rights) (mountPlan, error) {
 	plan := mountPlan{writable: r == writeRoots, online: s.online(r)}
 	temp, work, roots := emptyReadOnly, bindReadOnly, s.roots()
 	if r != writeNothing {
@@ -72,8 +79,15 @@ func (s *Sandbox) planMounts(r rights) mountPlan {
 			plan.missing = append(plan.missing, root)
 		}
 	}
-	if r != writeNothing && !plan.add(s.cacheDir(r), bindWritable) {
-		plan.missing = append(plan.missing, s.cacheDir(r))
+	if r != writeNothing {
+		slot, err := s.takeSlot(r)
+		if err != nil {
+			return plan, fmt.Errorf("making the sandbox's cache: %w", err)
+		}
+		plan.slot = slot
+		if err := plan.addCaches(bounds.Home, roots, granted); err != nil {
+			return plan, err
+		}
 	}
 
 	shown := slices.Concat(bounds.Read, bounds.Home.Toolchains, bounds.Home.Caches)
@@ -95,7 +109,8 @@ func (s *Sandbox) planMounts(r rights) mountPlan {
 	if plan.online {
 		plan.reveal(homeview.Place{Path: "/etc/resolv.conf", Real: paths.Resolve("/etc/resolv.conf")}, bindReadOnly)
 	}
-	return plan
+	plan.dropUnmountable(home)
+	return plan, plan.clearMountPoints()
 }
 
 func (plan *mountPlan) add(path string, kind layerKind) (exists bool) {
@@ -103,9 +118,27 @@ func (plan *mountPlan) add(path string, kind layerKind) (exists bool) {
 	if _, err := os.Stat(path); err != nil {
 		return false
 	}
-	plan.layers = append(slices.DeleteFunc(plan.layers, func(l layer) bool { return l.path == path }), layer{path, kind})
-	slices.SortStableFunc(plan.layers, func(a, b layer) int { return strings.Compare(a.path, b.path) })
+	plan.put(layer{path: path, kind: kind})
 	return true
+}
+
+func (plan *mountPlan) put(added layer) {
+	plan.layers = append(slices.DeleteFunc(plan.layers, func(l layer) bool { return l.path == added.path }), added)
+	slices.SortStableFunc(plan.layers, func(a, b layer) int { return strings.Compare(a.path, b.path) })
+}
+
+// above returns the innermost layer in which a path lies, which may be the root.
+func (plan *mountPlan) above(path string) layer {
+	for _, l := range slices.Backward(plan.layers) {
+		if l.path != path && paths.Within(l.path, path) {
+			return l
+		}
+	}
+	return layer{path: "/", kind: bindReadOnly}
+}
+
+func (plan *mountPlan) hasBelow(path string) bool {
+	return slices.ContainsFunc(plan.layers, func(l layer) bool { return paths.Within(path, l.path) })
 }
 
 // reveal mounts a place that commands need but that lies below a replaced folder, such as home or /tmp.
@@ -139,7 +172,7 @@ func (plan *mountPlan) keepLinks(path string) {
 func (plan *mountPlan) visible(path string) bool {
 	for _, l := range slices.Backward(plan.layers) {
 		if paths.Within(l.path, path) {
-			return l.kind >= bindReadOnly
+			return l.kind >= overlay
 		}
 	}
 	return true
@@ -147,8 +180,7 @@ func (plan *mountPlan) visible(path string) bool {
 
 // exposes reports whether commands can see a path or something in it, and the plan does not see to that itself.
 func (plan *mountPlan) exposes(path string) bool {
-	isBelow := func(l layer) bool { return paths.Within(path, l.path) }
-	return plan.visible(path) || !plan.has(path) && slices.ContainsFunc(plan.layers, isBelow)
+	return plan.visible(path) || !plan.has(path) && plan.hasBelow(path)
 }
 
 func (plan *mountPlan) arguments() []string {
@@ -168,7 +200,9 @@ func (plan *mountPlan) arguments() []string {
 			args = append(args, "--bind", l.path, l.path)
 		case l.kind == emptyFile:
 			args = append(args, "--ro-bind", os.DevNull, l.path)
-		case l.kind == bindReadOnly:
+		case l.kind == private:
+			args = append(args, "--bind", l.source, l.path)
+		case l.kind == bindReadOnly || l.kind == overlay:
 			args = append(args, "--ro-bind", l.path, l.path)
 		default:
 			args = append(args, "--tmpfs", l.path)
@@ -176,6 +210,9 @@ func (plan *mountPlan) arguments() []string {
 		if l.kind == emptyReadOnly {
 			sealed = append(sealed, "--remount-ro", l.path)
 		}
+	}
+	if plan.slot != nil {
+		args = append(args, "--bind", plan.slot.Dir, slotDir)
 	}
 	for _, link := range plan.links {
 		if !plan.visible(link[1]) {

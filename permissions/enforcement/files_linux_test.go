@@ -62,33 +62,28 @@ func TestAReadOnlyJobWithScratchWritesOnlyThat(t *testing.T) {
 	r := newRig(t)
 	r.rules.SandboxWrite, r.rules.SandboxNetwork = r.paths("~/out"), &permissions.Rule{}
 	r.user("put a; mkdir -p ~/out ~/other/app; echo " + secret + " | tee .env >~/other/app/.env")
-	commandsCache := r.works(`put "$GOCACHE/a"; put /tmp/a; printf %s "$GOCACHE"`)
+	r.works(`put ~/.cache/a; put /tmp/a`)
 	var out strings.Builder
 	_, err := r.start().Runner(permissions.ConfinedReadOnly)(r.Context(), proc.Job{Scratch: true, Stdout: &out, Argv: proc.Shell(`
-		cat a .env ~/other/app/.env /tmp/a "$GOCACHE/a"
-		for f in a b ~/b ~/out/b ` + commandsCache + `/a; do touch $f && echo $f; done
-		touch "$TMPDIR/b" && mkdir -p "$GOCACHE/b" && echo scratch
+		cat a .env ~/other/app/.env /tmp/a ~/.cache/a
+		for f in a b ~/b ~/out/b; do touch $f && echo $f; done
+		touch "$TMPDIR/b" && mkdir -p ~/.cache/b && echo scratch
 		$PROBE dial tcp ` + r.listen("tcp", "127.0.0.1:0") + ` >/dev/null && echo network`)})
 	if err != nil {
 		t.Fatal(err)
 	}
 	r.equal(out.String(), "text\nscratch\n")
-	r.works(`test ! -e /tmp/b; test ! -e "$GOCACHE/b"`)
+	r.works(`test ! -e /tmp/b; test ! -e ~/.cache/b`)
 }
 
-func TestTempIsPrivateAndTheCacheIsKept(t *testing.T) {
+func TestTempIsPrivate(t *testing.T) {
 	r := newRig(t)
-	r.user("put ~/../outside; put ~/.cache/ms-playwright/browser")
-	r.works(`test ! -e "$(dirname ~)/outside"; put "$TMPDIR/a"; put ~/../inside; put "$GOCACHE/a"; put "$npm_config_cache/a"; cat "$XDG_CACHE_HOME/ms-playwright/browser"`)
+	r.user("put ~/../outside")
+	r.works(`test ! -e "$(dirname ~)/outside"; put "$TMPDIR/a"; put ~/../inside`)
 	r.works("test -f /tmp/a")
-	r.fails("touch ~/.cache/a", `touch "$XDG_CACHE_HOME/ms-playwright/browser"`)
 	r.user("test ! -e ~/../inside")
-
 	r.box = nil
-	r.works(`test ! -e /tmp/a -a -f "$GOCACHE/a"`)
-	r.user("mkdir ../other")
-	r.box, r.Dir, r.Workspace = nil, r.abs("../other"), r.abs("../other")
-	r.works(`test ! -e "$GOCACHE/a"`)
+	r.works("test ! -e /tmp/a")
 }
 
 func TestSecretsCannotBeRead(t *testing.T) {

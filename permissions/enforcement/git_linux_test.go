@@ -47,7 +47,7 @@ func TestPlantedGitSettingsAreTakenBack(t *testing.T) {
 	r.takesBack("git init -q node_modules/x; put node_modules/x/.git/hooks/pre-commit", "node_modules/x/.git/hooks")
 	r.takesBack("git init -q --bare bare; "+at("bare/config"), "bare/config")
 	r.takesBack("git init -q linked; ln linked/.git/config second-name", "linked/.git/config")
-	r.takesBack(`git init -q --bare "$XDG_CACHE_HOME/x"; put far/.git "gitdir: $XDG_CACHE_HOME/x"`, "far/.git")
+	r.takesBack(`git init -q --bare "$HOME/.cache/x"; put far/.git "gitdir: $HOME/.cache/x"`, "far/.git")
 	r.takesBack("git init -q --bare .git/objects/x; put near/.git 'gitdir: ../.git/objects/x'; "+at(".git/objects/x/config"), ".git/objects/x/config")
 
 	// What git itself writes stays, and is then guarded.

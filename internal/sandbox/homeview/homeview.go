@@ -25,6 +25,8 @@ type View struct {
 	Toolchains []Place
 	// Caches can too. Unlike the others, they may not exist.
 	Caches []Place
+	// Private folders are not shown. Commands get others in their place, which they can write.
+	Private []Place
 	// Settings are files that commands read as Mark leaves them.
 	Settings []Place
 	// Credentials lie among the others, and cannot be read.
@@ -79,6 +81,11 @@ func Find(home string, environ, writable []string) View {
 		f.addGitSettings(file, maxIncludes)
 	}
 	f.add(&f.Caches, f.expandAll(caches)...)
+	for _, path := range f.expandAll(private) {
+		if place, ok := Locate(path, writable); ok && !paths.Within(place.Real, f.home) {
+			f.Private = append(f.Private, place)
+		}
+	}
 	for _, path := range f.expandAll(credentials) {
 		f.Credentials = append(f.Credentials, Place{path, paths.Resolve(path)})
 	}

@@ -32,6 +32,9 @@ var caches = []string{
 	"$XDG_CACHE_HOME/golangci-lint", "$XDG_CACHE_HOME/composer", "$XDG_CACHE_HOME/zig",
 }
 
+// private folders are those that programs must write, and that may hold credentials beside the caches above.
+var private = []string{"$XDG_CACHE_HOME", "$npm_config_cache", "~/.yarn/berry", "~/.m2", "$GRADLE_USER_HOME"}
+
 // settings change what git and the package managers do, and may hold credentials among the rest.
 var settings = []string{
 	"$NPM_CONFIG_USERCONFIG", "~/.npmrc", "~/.yarnrc", "~/.yarnrc.yml", "$XDG_CONFIG_HOME/pnpm/rc",

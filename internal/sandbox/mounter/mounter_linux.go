@@ -26,8 +26,10 @@ const (
 // Request is the work of one run.
 type Request struct {
 	// Seal, on the first run, keeps later mounts outside from showing inside.
-	Seal   bool
-	Mounts []Mount
+	Seal bool
+	// Overlays come before the mounts.
+	Overlays []Overlay
+	Mounts   []Mount
 }
 
 // Mount shows From at To, read-only. Relative paths start at the stage. No link is followed.
@@ -64,6 +66,9 @@ func serve() error {
 		if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 			return fmt.Errorf("sealing the sandbox: %w", err)
 		}
+	}
+	for _, o := range request.Overlays {
+		o.apply()
 	}
 	for _, m := range request.Mounts {
 		// What has gone, or cannot be reached with more rights than a command has, needs no guard.
