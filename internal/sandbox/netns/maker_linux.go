@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Argument, followed by an address family, makes any program that links this package the maker of sockets.
+// Argument makes any program that links this package the maker of sockets. An address family follows it.
 const Argument = "--sockets-in-sandbox"
 
 // The maker's open files, beyond the standard three.
