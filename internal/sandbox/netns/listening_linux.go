@@ -7,13 +7,53 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync"
+	"time"
 )
 
 // stateListen is how the kernel's tables write a socket that listens.
 const stateListen = "0A"
 
-// Listening lists the addresses at which something listens for TCP, those of IPv4 first.
+// maxAge bounds how long it goes unnoticed that one socket has taken another's place.
+const maxAge = 2 * time.Second
+
+// listing is what the tables held when they were last read.
+type listing struct {
+	mu        sync.Mutex
+	addresses []netip.AddrPort
+	counts    string
+	readAt    time.Time
+}
+
+// Listening lists the addresses at which something listens for TCP, those of IPv4 first. The kernel takes
+// milliseconds to write its tables, however empty, so they are read again only if the number of sockets has changed.
 func (n *Namespace) Listening() []netip.AddrPort {
+	last := &n.listing
+	last.mu.Lock()
+	defer last.mu.Unlock()
+	counts := n.countSockets()
+	if counts != last.counts || time.Since(last.readAt) > maxAge {
+		last.addresses, last.counts, last.readAt = n.readListening(), counts, time.Now()
+	}
+	return last.addresses
+}
+
+// countSockets returns the numbers of TCP sockets in use, as text.
+func (n *Namespace) countSockets() (counts string) {
+	for _, name := range []string{"sockstat", "sockstat6"} {
+		stats, _ := os.ReadFile(n.procDir + "/net/" + name)
+		for line := range strings.Lines(string(stats)) {
+			// Such as "TCP: inuse 2 orphan 0". The later numbers are the whole system's.
+			fields := strings.Fields(line)
+			if len(fields) > 2 && strings.HasPrefix(fields[0], "TCP") {
+				counts += fields[2] + " "
+			}
+		}
+	}
+	return counts
+}
+
+func (n *Namespace) readListening() []netip.AddrPort {
 	var found []netip.AddrPort
 	for _, name := range []string{"tcp", "tcp6"} {
 		table, _ := os.ReadFile(n.procDir + "/net/" + name) // nothing listens if it is gone

@@ -9,12 +9,14 @@ import (
 )
 
 func TestListening(t *testing.T) {
+	own := New("/proc/self", nil)
+	own.Listening()
 	listener, err := net.Listen("tcp", "127.0.0.2:0")
 	testkit.Must(t, err)
 	defer listener.Close()
 	want := listener.Addr().(*net.TCPAddr).AddrPort()
 	// The table can skip a line while other sockets come and go.
-	testkit.Eventually(t, "it is listed", func() bool { return slices.Contains(New("/proc/self", nil).Listening(), want) })
+	testkit.Eventually(t, "it is listed", func() bool { return slices.Contains(own.Listening(), want) })
 }
 
 func FuzzParseListening(f *testing.F) {

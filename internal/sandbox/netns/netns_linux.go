@@ -22,6 +22,7 @@ type Namespace struct {
 	run RunMaker
 	// procDir is the folder in /proc of a process in the namespace.
 	procDir string
+	listing listing
 
 	mu sync.Mutex
 	// spare holds unused sockets, by address family.
