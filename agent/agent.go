@@ -96,13 +96,13 @@ func Open(params Params) (*Agent, error) {
 		return nil, err
 	}
 	a.grants = grants
-	a.parts.Store(a.assemble(params.Config, mainWorkspace(params.Config)))
+	a.parts.Store(a.assemble(params.Config, mainGuards(params.Config)))
 	return a, nil
 }
 
 // SetConfig goes on with the same session under another configuration. No turn may be running.
 func (a *Agent) SetConfig(cfg *Loaded) {
-	next := a.assemble(cfg, mainWorkspace(cfg))
+	next := a.assemble(cfg, mainGuards(cfg))
 	next.sections.Reloaded = true
 	a.parts.Store(next)
 }
@@ -181,7 +181,7 @@ func (a *Agent) Env() *tools.Env {
 
 // Status returns the session's present state.
 func (a *Agent) Status() event.Status {
-	ref, _ := a.Config().Registry.Settle(a.live.Model()) // a subagent may have found the default model
+	ref, _ := a.Config().ProviderRegistry.Settle(a.live.Model()) // a subagent may have found the default model
 	_, total := a.recorder.Meter().Usage()
 	status := event.Status{
 		ID:       a.recorder.Log().ID(),

@@ -56,11 +56,11 @@ func (a *Agent) Child(params ChildParams) (*Agent, error) {
 		inbox:       &Inbox{},
 	}
 	child.outputLimit.Store(a.outputLimit.Load())
-	at := inherited.workspace
+	at := inherited.guards
 	if params.Dirs != nil {
 		child.dirs = *params.Dirs
 		var err error
-		at, err = a.workspaceFor(child.dirs, params.Copy)
+		at, err = a.guardsFor(child.dirs, params.Copy)
 		if err != nil {
 			return nil, err
 		}
@@ -88,33 +88,33 @@ func (a *Agent) depth() int {
 }
 
 func (a *Agent) closeChild() {
-	if own := a.parts.Load().workspace.sandbox; own != nil && a.childParams.Dirs != nil {
+	if own := a.parts.Load().guards.sandbox; own != nil && a.childParams.Dirs != nil {
 		own.Close()
 	}
 }
 
-// workspaceFor makes the rules and the sandbox for a subagent that works in other folders.
-func (a *Agent) workspaceFor(dirs paths.Dirs, isCopy bool) (workspace, error) {
+// guardsFor makes the rules and the sandbox for a subagent that works in other folders.
+func (a *Agent) guardsFor(dirs paths.Dirs, isCopy bool) (guards, error) {
 	inherited := a.parts.Load()
 	rules, root := inherited.config.Rules, a.main.dirs.Workspace
 	if isCopy {
 		rules.Protect = alsoBelow(rules.Protect, pathglob.Quote(root), pathglob.Quote(dirs.Workspace))
 		rules.DenyDirs = alsoBelow(rules.DenyDirs, root, dirs.Workspace)
 	}
-	rules.OthersWrite = inherited.workspace.rules.Written()
+	rules.OthersWrite = inherited.guards.rules.Written()
 	policy, err := permissions.NewPolicy(dirs, rules)
 	if err != nil {
-		return workspace{}, err
+		return guards{}, err
 	}
-	own := workspace{rules: policy}
+	own := guards{rules: policy}
 	switch {
-	case isCopy || inherited.workspace.location == gate.InWorktree && dirs.Workspace == a.dirs.Workspace:
+	case isCopy || inherited.guards.location == gate.InWorktree && dirs.Workspace == a.dirs.Workspace:
 		own.location = gate.InWorktree
 	case dirs.Workspace != root:
 		own.location = gate.Elsewhere
 	}
-	if inherited.workspace.sandbox != nil {
-		own.sandbox = sandbox.New(dirs, policy.Bounds, inherited.config.Launcher).Follow(inherited.workspace.sandbox)
+	if inherited.guards.sandbox != nil {
+		own.sandbox = sandbox.New(dirs, policy.Bounds, inherited.config.Launcher).Follow(inherited.guards.sandbox)
 	}
 	return own, nil
 }

@@ -23,8 +23,8 @@ type Loaded struct {
 	Policy   *permissions.Policy
 	Launcher *proc.Launcher
 	// Sandbox is nil if none is to be used.
-	Sandbox  *sandbox.Sandbox
-	Registry *providers.Registry
+	Sandbox          *sandbox.Sandbox
+	ProviderRegistry *providers.Registry
 	// ReservedPort reports whether the agent itself is set to send to a port of the loopback.
 	ReservedPort func(port uint16) bool
 	// Remote waits for the tools that come from servers. While they are the same, so are the values that it returns.
@@ -50,29 +50,29 @@ type Plugins struct {
 
 // parts is what an agent is made of under one configuration.
 type parts struct {
-	config    *Loaded
-	workspace workspace
-	hooks     *hook.Runner
-	tools     *toolset.Set
-	gate      *gate.Gate
-	model     *inference.Client
-	sections  *prompt.Sections
-	compact   func(context.Context) (bool, error)
+	config   *Loaded
+	guards   guards
+	hooks    *hook.Runner
+	tools    *toolset.Set
+	gate     *gate.Gate
+	model    *inference.Client
+	sections *prompt.Sections
+	compact  func(context.Context) (bool, error)
 }
 
-// workspace is where an agent works, with what guards that folder.
-type workspace struct {
+// guards are the rules and the sandbox for the folder in which an agent works.
+type guards struct {
 	rules    *permissions.Policy
 	sandbox  *sandbox.Sandbox
 	location gate.Location
 }
 
-func mainWorkspace(cfg *Loaded) workspace { return workspace{rules: cfg.Policy, sandbox: cfg.Sandbox} }
+func mainGuards(cfg *Loaded) guards { return guards{rules: cfg.Policy, sandbox: cfg.Sandbox} }
 
 // assemble wires the parts together.
-func (a *Agent) assemble(cfg *Loaded, at workspace) *parts {
+func (a *Agent) assemble(cfg *Loaded, at guards) *parts {
 	plugins := cfg.Plugins(a)
-	p := &parts{config: cfg, workspace: at, compact: plugins.Compact}
+	p := &parts{config: cfg, guards: at, compact: plugins.Compact}
 	p.hooks = &hook.Runner{Hooks: plugins.Hooks, Recorder: a.recorder, Halt: a.halt}
 	p.tools = &toolset.Set{
 		Rules:    cfg.ToolRules,
@@ -107,7 +107,7 @@ func (a *Agent) assemble(cfg *Loaded, at workspace) *parts {
 		Location:    at.location,
 	}
 	p.model = &inference.Client{
-		Providers: cfg.Registry,
+		Providers: cfg.ProviderRegistry,
 		Config:    cfg.Config,
 		Live:      a.live,
 		Hooks:     p.hooks,

@@ -152,14 +152,14 @@ func (w *world) load() *agent.Loaded {
 	policy, err := permissions.NewPolicy(w.bench.Dirs, w.Options.Rules)
 	w.must(err)
 	return &agent.Loaded{
-		Config:        w.cfg(),
-		Policy:        policy,
-		Launcher:      w.bench.Launcher,
-		Registry:      providers.Only([]string{"fake", "other"}, w.Model),
-		Remote:        func(context.Context) ([]tools.Tool, []error) { return w.remote, w.problems },
-		Plugins:       w.plugins,
-		IgnoreProject: w.Options.IgnoreProject,
-		Unattended:    w.Options.Unattended,
+		Config:           w.cfg(),
+		Policy:           policy,
+		Launcher:         w.bench.Launcher,
+		ProviderRegistry: providers.Only([]string{"fake", "other"}, w.Model),
+		Remote:           func(context.Context) ([]tools.Tool, []error) { return w.remote, w.problems },
+		Plugins:          w.plugins,
+		IgnoreProject:    w.Options.IgnoreProject,
+		Unattended:       w.Options.Unattended,
 	}
 }
 

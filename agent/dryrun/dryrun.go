@@ -34,18 +34,18 @@ type Agent struct {
 // Open starts an agent in an unsaved session, with fakes for all that would reach the world.
 func Open(dirs paths.Dirs, configured agent.Loaded, fakes Fakes) (*Agent, error) {
 	a, cfg := &Agent{}, configured
-	cfg.Registry = providers.Only(configured.Registry.Names(), fakes.Model)
+	cfg.ProviderRegistry = providers.Only(configured.ProviderRegistry.Names(), fakes.Model)
 	cfg.Remote = func(context.Context) ([]tools.Tool, []error) {
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		return a.assumed, nil
 	}
 	// Which keys are at hand has no say in the model, so neither step can fail in a way that matters.
-	ref := configured.ModelRef(configured.Registry)
+	ref := configured.ModelRef(configured.ProviderRegistry)
 	if ref.Provider != "" {
-		ref, _ = configured.Registry.Settle(ref)
+		ref, _ = configured.ProviderRegistry.Settle(ref)
 	}
-	ref, _ = cfg.Registry.Settle(ref)
+	ref, _ = cfg.ProviderRegistry.Settle(ref)
 
 	log := session.Unsaved()
 	scratch := dirs

@@ -80,7 +80,7 @@ func (r *rig) start(content string) *rig {
 	registry := &providers.Registry{}
 	registry.Reset(providers.Sources{Getenv: func(string) string { return "" }})
 	loaded := &agent.Loaded{
-		Config: cfg, Policy: policy, Launcher: r.Launcher, Registry: registry,
+		Config: cfg, Policy: policy, Launcher: r.Launcher, ProviderRegistry: registry,
 		Remote: func(context.Context) ([]tools.Tool, []error) {
 			return []tools.Tool{echoTool("mcp_notes__add"), echoTool("ticket")}, nil
 		},

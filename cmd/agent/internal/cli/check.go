@@ -74,7 +74,7 @@ func providerRows(cfg *host.Config) [][]string {
 	for _, endpoint := range cfg.Providers {
 		rows = append(rows, []string{endpoint.Name, endpoint.Source})
 	}
-	ref, err := cfg.Registry.Settle(cfg.ModelRef(cfg.Registry))
+	ref, err := cfg.ProviderRegistry.Settle(cfg.ModelRef(cfg.ProviderRegistry))
 	if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), ". ") // the advice that follows does not fit a row
 		return append(rows, []string{"in use", "none: " + reason})

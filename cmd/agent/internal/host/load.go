@@ -101,7 +101,7 @@ func (l loader) build() (err error) {
 	if err != nil {
 		return err
 	}
-	cfg.Registry = cfg.Models.Registry
+	cfg.ProviderRegistry = cfg.Models.Registry
 	// Only now is every key known that must be kept from the sandbox, and that a project's file must not send away.
 	if !l.Options.NoSandbox {
 		cfg.Sandbox = l.sandboxFor(cfg.Policy, cfg.Launcher)

@@ -10,7 +10,7 @@ import (
 // took its place would get the conversation and the keys. The host is left aside: any name may lead to the loopback.
 func (h *Host) reservesPort(port uint16) bool {
 	cfg := h.Config()
-	settings := cfg.Registry.Addresses()
+	settings := cfg.ProviderRegistry.Addresses()
 	for _, server := range cfg.Declared {
 		settings = append(settings, server.Addresses(h.ServerOptions(cfg))...)
 	}

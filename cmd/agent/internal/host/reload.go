@@ -66,9 +66,9 @@ func checkReload(a *agent.Agent, previous, next *Config) (providers.ModelRef, er
 		return providers.ModelRef{}, err
 	}
 	// A model that was picked with /model stays, unless the configuration now names another.
-	model := next.ModelRef(next.Registry)
-	if model == previous.ModelRef(previous.Registry) {
+	model := next.ModelRef(next.ProviderRegistry)
+	if model == previous.ModelRef(previous.ProviderRegistry) {
 		model = a.Live().Model()
 	}
-	return next.Registry.Settle(model)
+	return next.ProviderRegistry.Settle(model)
 }

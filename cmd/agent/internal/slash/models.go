@@ -23,7 +23,7 @@ func switchModel(ctx context.Context, h *host.Host, words []string) (switched bo
 	current := h.Agent().Live().Model()
 	ref, err := h.Config().Models.NextModel(ctx, current, words)
 	if err == nil {
-		err = h.Config().CheckPrice(h.Config().Registry, ref)
+		err = h.Config().CheckPrice(h.Config().ProviderRegistry, ref)
 	}
 	switch {
 	case errors.Is(err, event.ErrNobody):

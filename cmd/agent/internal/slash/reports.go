@@ -65,7 +65,7 @@ func cwdCommand(_ context.Context, h *host.Host, _ string) error {
 
 func usageCommand(_ context.Context, h *host.Host, _ string) error {
 	turn, total := h.Agent().Recorder().Meter().Usage()
-	priced := h.Config().Registry.Info(h.Agent().Live().Model()).Price != nil
+	priced := h.Config().ProviderRegistry.Info(h.Agent().Live().Model()).Price != nil
 	row := func(label string, show func(llm.Usage) string) []string {
 		return []string{label, show(turn), show(total)}
 	}
