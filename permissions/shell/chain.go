@@ -42,5 +42,8 @@ func (l *Line) LeadingCd() string {
 	if len(cd.Words) != 2 || cd.Words[0].Text != "cd" || next.joiner == syntax.Pipe || next.joiner == syntax.OrStmt {
 		return ""
 	}
+	if len(cd.operands) == 0 { // `cd --` goes home
+		return ""
+	}
 	return cd.Words[1].Text
 }
