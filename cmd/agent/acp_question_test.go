@@ -80,6 +80,15 @@ func TestACPAQuestionNamesWhatWillHappen(t *testing.T) {
 	r.wantText(fmt.Sprint(len(shown.calls), shown.calls[0].Status, secondRequests.Load()), "2failed0")
 }
 
+func TestACPShowsWhatAnEditAddsThoughItLooksSecret(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, call("write_file", "path", "a", "content", "https://me:dummy0123456789@host\n"), llmtest.Step{Text: "ok"})
+	e := r.ide()
+	e.willAnswer("y")
+	e.open().say("go")
+	r.wantIn(e.wire(), `"newText":"https://me:dummy0123456789@host`)
+}
+
 func TestACPSendsNoSecret(t *testing.T) {
 	t.Parallel()
 	const secret = "abcdefghijklmnopqrstuvwx"

@@ -11,6 +11,7 @@ import (
 
 	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/render"
+	"agentrc/internal/mask"
 )
 
 const (
@@ -95,14 +96,15 @@ func (t *thread) requestPermission(ctx context.Context, request sdk.RequestPermi
 	return refusal, nil
 }
 
-// maskDiffs hides the secrets in the diffs among content.
+// maskDiffs hides the secrets that the diffs among content find in the files. What they add is there to be approved,
+// so it shows even if it is shaped like a secret.
 func (v *view) maskDiffs(content []sdk.ToolCallContent) {
 	for _, item := range content {
 		diff := item.Diff
 		if diff == nil {
 			continue
 		}
-		diff.NewText = v.mask(diff.NewText)
+		diff.NewText = mask.ShowAdded(orZero(diff.OldText), diff.NewText, v.mask(diff.NewText))
 		if diff.OldText != nil {
 			diff.OldText = new(v.mask(*diff.OldText))
 		}
