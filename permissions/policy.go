@@ -115,6 +115,12 @@ func (p *Policy) Hidden(path string) bool {
 	return r.isSecret(folded) || r.denial(folded) != nil || !r.workspace.holds(folded) && p.readable().withholds(folded)
 }
 
+// Denied reports whether a path lies in a deny_dir, as typed or with its links resolved.
+func (p *Policy) Denied(path string) bool {
+	r := p.resolved()
+	return len(r.denied) > 0 && locate(path).is(func(folded string) bool { return r.denial(folded) != nil })
+}
+
 // Decide judges one call. Its verdict is the strictest that any effect gets.
 func (p *Policy) Decide(q Query) Decision {
 	e := evaluation{Policy: p, Query: q, configs: configLinks{}}

@@ -163,7 +163,7 @@ func newCallID() string { return "own_" + rand.Text() }
 // learnSecrets brings the masker up to date with the files that hold secrets.
 func (g *Gate) learnSecrets(pending *pendingCall) {
 	env := g.Env()
-	env.Launcher.Secrets.LearnFiles(env.Dirs, pending.paths()...)
+	env.Launcher.Secrets.LearnFiles(env.Dirs, g.Policy.Rules.Denied, pending.paths()...)
 }
 
 func (g *Gate) mask(text string) string { return g.Env().Launcher.Secrets.Mask(text) }

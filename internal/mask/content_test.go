@@ -86,7 +86,7 @@ func TestLearningFromFiles(t *testing.T) {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
-	m.LearnFiles(dirs)
+	m.LearnFiles(dirs, nothing)
 	want("dummy001 dummy002 dummy003", "[masked:TOKEN from .env] [masked:DB from .env] [masked:password from terraform.tfstate]")
 	want("dummy004 dummy005", "[masked:url from config] [masked:password from .netrc]")
 	const plain = "shop2024 postgres change-me-in-production AcmeCorporation ${OTHER_KEY_2} state/prod2 fixture01 sample001 ABCD0123"
@@ -94,7 +94,7 @@ func TestLearningFromFiles(t *testing.T) {
 
 	put("w/.env", "TOKEN=dummy007\n")
 	put("w/.dev.vars", "TOKEN=dummy008\n")
-	m.LearnFiles(dirs, home+"/w/a/b/c/main.go")
+	m.LearnFiles(dirs, nothing, home+"/w/a/b/c/main.go")
 	want("dummy001 dummy007", "[masked:TOKEN from .env] [masked:TOKEN from .env]")
 	want("dummy006 dummy008", "[masked:token from secrets.yml] [masked:TOKEN from .dev.vars]")
 
@@ -103,10 +103,55 @@ func TestLearningFromFiles(t *testing.T) {
 		fmt.Fprintf(&many, "TOKEN=many%05d\n", i)
 	}
 	put("w/.env", many.String())
-	m.LearnFiles(dirs)
+	m.LearnFiles(dirs, nothing)
 	want("many00400 many00599", "[masked:TOKEN from .env] many00599")
 
 	if mark := m.Mask("dummy007"); new(mask.Masker).MarkIn("a "+mark) != mark {
 		t.Errorf("a later session does not know %s", mark)
+	}
+}
+
+func nothing(string) bool { return false }
+
+func TestPlainSettingsAreNotLearned(t *testing.T) {
+	for line, secret := range map[string]bool{
+		"DB_PASSWORD=password123":                      false,
+		"API_KEY=xxxxxxxxxxxxxxxxxxxx":                 false,
+		"TLS_KEY=certs/localhost-key.pem":              false,
+		"CACHE_KEY=user_profile_v2":                    false,
+		"TOKEN_MODEL=text-embedding-3-small":           false,
+		"AUTH_SERVICE=auth-service:8080":               false,
+		"range_key = created_at_timestamp":             false,
+		"kms_key = arn:aws:kms:us-east-1:12:key/34":    false,
+		"# Get your token: https://example.com/Tokens": false,
+		"DB_PASSWORD=password7391":                     true,
+		"HASH_KEY=q8Zr4LmX0vTb7NcY2sKd9WfH":            true,
+		"# TOKEN=dummy001":                             true,
+		"# token: dummy001":                            true,
+		"# the old token: q8Zr4LmX0vTb7NcY2sKd9WfH":    true,
+	} {
+		dir := t.TempDir()
+		testkit.Must(t, os.WriteFile(dir+"/.env", []byte(line), 0o600))
+		var m mask.Masker
+		m.LearnFiles(paths.Dirs{Home: dir, Workspace: dir, Dir: dir}, nothing)
+		if got := m.Mask(line); (got != line) != secret {
+			t.Errorf("%q: got %q", line, got)
+		}
+	}
+}
+
+// A step in a workspace with as many folders and files of settings as are ever searched.
+func BenchmarkLearnFilesAgain(b *testing.B) {
+	dir := b.TempDir()
+	for i := range 1000 {
+		app := fmt.Sprintf("%s/apps/%d", dir, i)
+		testkit.Must(b, os.MkdirAll(app, 0o700))
+		testkit.Must(b, os.WriteFile(app+"/.env", fmt.Appendf(nil, "TOKEN=dummy%04d\n", i), 0o600))
+	}
+	var m mask.Masker
+	dirs := paths.Dirs{Home: dir, Workspace: dir, Dir: dir}
+	m.LearnFiles(dirs, nothing)
+	for b.Loop() {
+		m.LearnFiles(dirs, nothing)
 	}
 }

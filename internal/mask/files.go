@@ -37,14 +37,18 @@ type sources struct {
 	mu             sync.Mutex
 	files, folders map[string]fingerprint.Fingerprint
 	searched       map[string]bool
+	// denied is that of the call under way.
+	denied func(path string) bool
 }
 
 // LearnFiles masks the secrets in the files of settings near the top of the workspace, in home, in the launch
 // folder and beside the given paths. It reads only what has changed since the last call, and forgets nothing.
-func (m *Masker) LearnFiles(dirs paths.Dirs, near ...string) {
+// It opens no file or folder that is denied.
+func (m *Masker) LearnFiles(dirs paths.Dirs, denied func(path string) bool, near ...string) {
 	s := &m.sources
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.denied = denied
 	if s.files == nil {
 		s.files, s.folders = map[string]fingerprint.Fingerprint{}, map[string]fingerprint.Fingerprint{}
 		s.searched = map[string]bool{}
@@ -65,7 +69,7 @@ func (m *Masker) LearnFiles(dirs paths.Dirs, near ...string) {
 		}
 	}
 	for path, then := range s.files {
-		if now := fingerprint.At(path); now != then {
+		if now := fingerprint.At(path); now != then && !denied(path) {
 			s.files[path] = ifSettled(now)
 			m.learn(filepath.Base(path), readSmall(path))
 		}
@@ -105,7 +109,7 @@ func (s *sources) search(top string) {
 // list watches the files of settings in a folder that is new or has changed, and returns its folders.
 func (s *sources) list(dir string) (below []string) {
 	now := fingerprint.At(dir)
-	if now == s.folders[dir] {
+	if now == s.folders[dir] || s.denied(dir) {
 		return nil
 	}
 	s.folders[dir] = ifSettled(now)
@@ -162,7 +166,9 @@ func (m *Masker) learn(file, text string) {
 		if password := passwordIn(file, line); password != "" {
 			add("password", password)
 		}
-		if !strings.ContainsAny(line, "=:") {
+		// A comment may hold an old setting, but with a colon it is mostly prose.
+		isComment := strings.HasPrefix(strings.TrimSpace(line), "# ")
+		if !strings.ContainsAny(line, "=:") || isComment && isProse(line) {
 			continue
 		}
 		for s := range settingsIn(line) {
@@ -174,6 +180,15 @@ func (m *Masker) learn(file, text string) {
 			}
 		}
 	}
+}
+
+// isProse reports whether several words lead up to a comment's colon, and nothing in it is shaped like a secret.
+func isProse(line string) bool {
+	before, _, _ := strings.Cut(line, ":")
+	return !strings.ContainsAny(line, "=@") && len(strings.Fields(before)) > 2 &&
+		!slices.ContainsFunc(strings.Fields(line), func(word string) bool {
+			return looksRandom(word) || hasTokenPrefix(word)
+		})
 }
 
 // isSureSecret is stricter than MayBeSecret, since the value is then masked in source code too.

@@ -1,6 +1,7 @@
 package mask
 
 import (
+	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -24,9 +25,20 @@ var (
 	// digestWords name a value that is random, and public.
 	digestWords = []string{
 		"SHA", "SHA1", "SHA256", "COMMIT", "HASH", "DIGEST", "CHECKSUM", "REV", "REVISION", "VERSION", "REF", "TAG",
-		"BRANCH", "ID", "HOSTNAME",
+		"BRANCH", "ID", "HOSTNAME", "ETAG", "SOURCEVERSION", "REPOSITORY", "MODEL",
 	}
-	switches = []string{"true", "false", "yes", "no", "on", "off", "none", "null", "0", "1"}
+	// aboutWords end the name of a setting that is about a secret, unless its value is random.
+	aboutWords = []string{
+		"AUDIENCE", "BACKEND", "DESKTOP", "EXPIRATION", "EXPIRY", "ISSUER", "MODEL", "PROVIDER", "SERVICE", "TTL", "VAULT",
+	}
+	// lookupWords stand before KEY where that is what a thing is looked up by.
+	lookupWords = []string{
+		"CACHE", "FOREIGN", "HASH", "PARTITION", "PROJECT", "RANGE", "ROUTE", "ROUTING", "SORT", "STATE", "STEP",
+	}
+	// plainNames are never secret, whatever a folder is called or a colour is for.
+	plainNames     = []string{"HOME", "PATH", "OLDPWD", "TMPDIR", "LS_COLORS"}
+	fileExtensions = []string{".json", ".pem", ".key", ".crt", ".p12", ".jks", ".yml", ".yaml", ".txt", ".csv"}
+	switches       = []string{"true", "false", "yes", "no", "on", "off", "none", "null", "0", "1"}
 )
 
 var (
@@ -51,7 +63,33 @@ func Mark(name string) string { return markOpen + name + markClose }
 
 // MayBeSecret judges a variable or a setting by its name and by the shape of its value. In doubt it says yes.
 func MayBeSecret(name, value string) bool {
-	return isWholeSecret(name, value) || len(secretsWithin(value)) > 0
+	return !isPlainVariable(name, value) && (isWholeSecret(name, value) || len(secretsWithin(value)) > 0)
+}
+
+// isPlainVariable knows what the shell sets, and what npm copies from package.json.
+func isPlainVariable(name, value string) bool {
+	return slices.Contains(plainNames, name) || name == "PWD" && strings.HasPrefix(value, "/") ||
+		strings.HasPrefix(name, "npm_package_") && !strings.HasPrefix(name, "npm_package_config_")
+}
+
+// Marked returns what stands in for a value that may be secret. In a list of options only the secret ones
+// get a mark, since a program such as java does not start with a mark in place of them all.
+func Marked(name, value string) string {
+	if !strings.HasPrefix(value, "-") || strings.ContainsAny(value, `"'\`) || isWholeSecret(name, value) {
+		return Mark(name)
+	}
+	options := strings.Fields(value)
+	for i, option := range options {
+		if key, _, isSet := strings.Cut(option, "="); isSet && len(secretsWithin(option)) > 0 {
+			options[i] = key + "=" + Mark(name)
+		}
+	}
+	marked := strings.Join(options, " ")
+	remains := func(secret string) bool { return strings.Contains(marked, secret) }
+	if secrets := secretsWithin(value); len(secrets) == 0 || slices.ContainsFunc(secrets, remains) {
+		return Mark(name)
+	}
+	return marked
 }
 
 func isWholeSecret(name, value string) bool {
@@ -69,8 +107,10 @@ func isWholeSecret(name, value string) bool {
 		return false
 	case has("WEBHOOK") && strings.HasPrefix(value, "https://"):
 		return true
-	case slices.Contains(pointerWords, words[len(words)-1]):
+	case slices.Contains(pointerWords, words[len(words)-1]), strings.HasPrefix(value, "arn:"):
 		return false
+	case slices.Contains(aboutWords, words[len(words)-1]), isLookupKey(words):
+		return looksRandom(value) && !has("MODEL")
 	case namedLikeSecret(words):
 		// As in TOKEN_LIMIT=4096.
 		return !madeOf(value, digits) || namedLikeSecret(words[len(words)-1:])
@@ -103,6 +143,10 @@ func namedLikeSecret(words []string) bool {
 	})
 }
 
+func isLookupKey(words []string) bool {
+	return len(words) > 1 && words[len(words)-1] == "KEY" && slices.Contains(lookupWords, words[len(words)-2])
+}
+
 // secretsWithin returns the passwords and keys that stand within a value.
 func secretsWithin(value string) (found []string) {
 	// Most values are spared the patterns, which take time to compile.
@@ -115,13 +159,27 @@ func secretsWithin(value string) (found []string) {
 		return nil
 	}
 	for _, pattern := range carried() {
-		for _, match := range pattern.FindAllStringSubmatch(value, -1) {
-			if !slices.Contains(switches, strings.ToLower(match[1])) {
-				found = append(found, match[1])
+		for _, at := range pattern.FindAllStringSubmatchIndex(value, -1) {
+			if part := value[at[2]:at[3]]; !isPlainPart(value[:at[2]], part) {
+				found = append(found, part)
 			}
 		}
 	}
 	return found
+}
+
+// isPlainPart reports whether text that stands where a secret could, after before, is none.
+func isPlainPart(before, part string) bool {
+	switch {
+	// Java's list of trusted certificates has the same password everywhere.
+	case slices.Contains(switches, strings.ToLower(part)), part == "changeit":
+		return true
+	case strings.HasSuffix(before, " "):
+		return strings.HasPrefix(strings.ToLower(part), "auth") && madeOf(part, lowerLetters+upperLetters+".")
+	}
+	name := strings.TrimRight(before, `=": `)
+	name = name[strings.LastIndexAny(name, `=?&;" `)+1:]
+	return isLookupKey(wordsOf(name)) && !looksRandom(part)
 }
 
 const (
@@ -144,6 +202,9 @@ func hasTokenPrefix(value string) bool {
 func isPath(value string) bool {
 	if strings.HasPrefix(value, "/") {
 		return !madeOf(value, base64Chars) || strings.Count(value, "/") > len(value)/10 || !looksRandom(value[1:])
+	}
+	if slices.Contains(fileExtensions, path.Ext(value)) && madeOf(value, lowerLetters+upperLetters+digits+"/._-") {
+		return true
 	}
 	return strings.HasPrefix(value, "~/") || strings.HasPrefix(value, "./") || strings.HasPrefix(value, "../")
 }

@@ -27,7 +27,12 @@ func TestMayBeSecret(t *testing.T) {
 			"DATABASE_URL=postgres://app@db:5432/app", "GOPRIVATE=example.com/team2/*", "GOFLAGS=-mod=mod -tags=e2e",
 			"CARGO_BUILD_TARGET=x86_64-unknown-linux-gnu", "GIT_AUTHOR_EMAIL=someone2@example.com", "_=/usr/bin/env",
 			"LS_COLORS=rs=0:di=01;34:*.key=01;31", "GOPROXY=https://proxy.example:8080,direct",
-			"JOB=IntegrationTestsUbuntu2204",
+			"JOB=IntegrationTestsUbuntu2204", "HOME=/Users/JohnDoe2020McX1", "PWD=/work/K8sOperatorV2GoX1Y2",
+			"JAVA_TOOL_OPTIONS=-Djavax.net.ssl.trustStorePassword=changeit", "JAVA_OPTS=-Dsonar.projectKey=shop",
+			"GOFLAGS=-ldflags=-X=main.cacheKey=build", "XDG_SESSION_DESKTOP=ubuntu-wayland2", "LS_COLORS=*_key=0133",
+			"npm_package_dependencies_jsonwebtoken=^9.0.2", "CI_COMMIT_MESSAGE=Add basic authentication",
+			"GITHUB_REPOSITORY=Acme/K8sOperatorV2Go", "BUILDKITE_STEP_KEY=test", "CACHE_KEY=linux-node-20",
+			"GOOGLE_APPLICATION_CREDENTIALS=config/gcp-2024.json", "AWS_SESSION_EXPIRATION=2027-01-02T10:00:00Z",
 		},
 	} {
 		for _, entry := range entries {
@@ -35,6 +40,20 @@ func TestMayBeSecret(t *testing.T) {
 			if mask.MayBeSecret(name, value) != want {
 				t.Errorf("%s: want %v", entry, want)
 			}
+		}
+	}
+}
+
+func TestOnlyTheSecretOptionsAreMarked(t *testing.T) {
+	for value, want := range map[string]string{
+		"-Xmx1g -Ddb.password=horse;12 -ea": "-Xmx1g -Ddb.password=[masked:A] -ea",
+		"--db=pg://app:horse@db -v":         "--db=[masked:A] -v",
+		"-v pg://app:horse@db":              "[masked:A]",
+		"-Dpassword='good horse'":           "[masked:A]",
+		"host=db password=horse":            "[masked:A]",
+	} {
+		if got := mask.Marked("A", value); got != want {
+			t.Errorf("%s: got %q, want %q", value, got, want)
 		}
 	}
 }

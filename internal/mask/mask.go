@@ -43,6 +43,9 @@ func (m *Masker) AddEnviron(environ []string) {
 
 // secretsOf returns what is worth looking for in any text, out of one value.
 func secretsOf(name, value string) []string {
+	if isPlainVariable(name, value) {
+		return nil
+	}
 	found := slices.DeleteFunc(secretsWithin(value), func(part string) bool { return !isDistinctive(part) })
 	long := len(value) >= minGuessedLength
 	if isWholeSecret(name, value) && (long || isDistinctive(value)) {
@@ -61,6 +64,8 @@ func isDistinctive(value string) bool {
 	switch {
 	case len(value) < MinKeyLength, strings.ContainsAny(value[:1], "$<{%"), strings.Contains(value, markOpen):
 		return false
+	case isStockPassword(value), strings.Trim(value, "xX*") == "":
+		return false
 	case hasDigit(value) && !madeOf(value, digits+".-"):
 		return true
 	case madeOf(value, lowerLetters+"_-. "), madeOf(value, upperLetters+"_"):
@@ -69,6 +74,15 @@ func isDistinctive(value string) bool {
 			!slices.ContainsFunc(sampleWords, func(word string) bool { return strings.Contains(lower, word) })
 	}
 	return len(value) >= minGuessedLength
+}
+
+var stockPasswords = []string{"password", "pass", "secret", "test", "admin", "root", "postgres", "changeme"}
+
+// isStockPassword knows the likes of password123, of which tests are full.
+func isStockPassword(value string) bool {
+	value = strings.TrimSuffix(strings.ToLower(value), "!")
+	word := strings.TrimRight(value, digits)
+	return slices.Contains(stockPasswords, word) && strings.HasPrefix("1234567890", value[len(word):])
 }
 
 var placeholders = []string{

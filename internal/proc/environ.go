@@ -78,9 +78,12 @@ func (l *Launcher) Marks() (entries []string) {
 	defer l.mu.Unlock()
 	for _, entry := range environ {
 		name, value, _ := strings.Cut(entry, "=")
-		secret := mask.MayBeSecret(name, value) || slices.Contains(l.keys, strings.TrimSpace(value))
-		if secret && !slices.Contains(l.passed, name) {
+		switch {
+		case slices.Contains(l.passed, name):
+		case slices.Contains(l.keys, strings.TrimSpace(value)):
 			entries = append(entries, name+"="+mask.Mark(name))
+		case mask.MayBeSecret(name, value):
+			entries = append(entries, name+"="+mask.Marked(name, value))
 		}
 	}
 	return entries
