@@ -116,6 +116,7 @@ func TestTheModelIsToldWhatTheSandboxStopped(t *testing.T) {
 		"echo 'go: writing stat cache: mkdir /a: read-only file system'":     "",
 		"(echo 'npm error code EAI_AGAIN'; exit 1) | tail":                   "no network",
 		"echo 'fatal: failed to write commit object'; exit 128":              "signing keys",
+		"echo 'a: unable to create temp-file: Read-only file system'":        "--no-ext-diff",
 		"echo 'FAIL: TestX'; exit 1":                                         "",
 	} {
 		if got := b.Call(name, tooltest.Args{"command": line}).Text; strings.Contains(got, ask) != (want != "") || !strings.Contains(got, want) {

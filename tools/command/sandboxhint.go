@@ -21,6 +21,10 @@ var symptoms = []symptom{
 		[]string{"read-only file system", "erofs", "operation not permitted"},
 	},
 	{
+		"git cannot hand a file to the user's diff program; add --no-ext-diff --no-textconv",
+		[]string{"unable to create temp-file: read-only file system"},
+	},
+	{
 		"secrets, protected paths, the agent's configuration, git's hooks and settings, " +
 			"and the folders that hold them cannot be removed, renamed or replaced",
 		[]string{"device or resource busy", "ebusy", "could not write config file"},
