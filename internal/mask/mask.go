@@ -82,7 +82,7 @@ var stockPasswords = []string{"password", "pass", "secret", "test", "admin", "ro
 func isStockPassword(value string) bool {
 	value = strings.TrimSuffix(strings.ToLower(value), "!")
 	word := strings.TrimRight(value, digits)
-	return slices.Contains(stockPasswords, word) && strings.HasPrefix("1234567890", value[len(word):])
+	return slices.Contains(stockPasswords, word) && strings.HasPrefix(word+"1234567890", value)
 }
 
 var placeholders = []string{
