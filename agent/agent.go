@@ -175,6 +175,7 @@ func (a *Agent) Env() *tools.Env {
 		Launcher:    a.Config().Launcher,
 		Seen:        a.recorder.Seen(),
 		OutputLimit: int(a.outputLimit.Load()),
+		Temp:        func() paths.Temp { return a.parts.Load().gate.Policy.Temp() },
 		OutputDir:   a.recorder.Log().OutputDir(),
 	}
 }

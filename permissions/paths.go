@@ -39,7 +39,7 @@ func (e *evaluation) fileRead(loc location) {
 	denied := e.denied(loc)
 	r := e.resolved()
 	switch {
-	case denied || e.isSavedOutput(loc) || e.grantsByName(loc):
+	case denied || e.isSavedOutput(loc) || e.grantsByName(loc) || e.inTemp(loc):
 	case loc.is(r.isSecret):
 		e.add(e.secret(loc))
 	case r.rootOf(loc) == "" && !e.mayRead(loc) && !e.sharesFreely(loc):
@@ -97,6 +97,7 @@ func (e *evaluation) fileWrite(loc location) {
 	switch {
 	case e.isConfig(loc, configAndAdviceNames):
 		e.add(e.config(loc))
+	case e.inTemp(loc):
 	case loc.is(r.isSecret):
 		e.add(e.secret(loc))
 	case root == "":

@@ -22,6 +22,8 @@ type Query struct {
 	// OutputDir is this session's folder of saved output. It is free to read
 	// although it lies in DataDir.
 	OutputDir string
+	// Temp, if set, gives the session's own /tmp, which is free to read and write.
+	Temp func() paths.Temp
 	// Tracked reports whether git tracks any file below a folder. It is called
 	// only when a write lands in a folder named like a generated one. Nil means
 	// that nothing is tracked.
@@ -30,6 +32,9 @@ type Query struct {
 	// that matters. Nil means no, and then ModeAuto runs commands unconfined.
 	Sandbox func() bool
 }
+
+// inTemp goes by where a path leads, since commands can leave links.
+func (q *Query) inTemp(loc location) bool { return q.Temp != nil && q.Temp().Holds(loc.real) }
 
 // Policy judges calls. It is immutable and safe for concurrent use.
 type Policy struct {

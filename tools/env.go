@@ -19,9 +19,28 @@ type Env struct {
 	OutputLimit int
 	// OutputDir takes output that is longer than that. It is created on first use.
 	OutputDir string
+	// Temp, if set, gives the folder that stands for /tmp.
+	Temp func() paths.Temp
 	// ForScript is set if the result goes to a script, which wants data and no layout.
 	ForScript bool
 }
 
-// Abs makes a path from the model absolute and clean. A leading ~ is the home folder.
-func (e *Env) Abs(path string) string { return paths.Abs(e.Dir, e.Home, path) }
+// Abs makes a path from the model absolute and clean. A leading ~ is the home folder, and /tmp that of commands.
+func (e *Env) Abs(path string) string {
+	abs := paths.Abs(e.Dir, e.Home, path)
+	if e.Temp == nil || !paths.Within("/tmp", abs) || paths.Within(e.Workspace, abs) {
+		return abs
+	}
+	return e.Temp().OnDisk(abs)
+}
+
+// ForCommands returns a path on the disk as commands find it.
+func (e *Env) ForCommands(path string) string {
+	if e.Temp == nil || paths.Within(e.Workspace, path) {
+		return path
+	}
+	return e.Temp().Named(path)
+}
+
+// Show shortens a path on the disk for people and the model.
+func (e *Env) Show(path string) string { return e.Dirs.Show(e.ForCommands(path)) }

@@ -51,7 +51,7 @@ func (g *Gate) attend(pending *pendingCall, execCtx *tools.ExecContext) {
 	attendant.Hosts.Ask = func(ctx context.Context, host, port string) error {
 		return g.askConnection(ctx, question, host, port)
 	}
-	execCtx.Sandbox = g.Policy.Sandbox.Attended(execCtx.Confinement, attendant)
+	execCtx.Sandbox = g.Policy.runner(execCtx.Confinement, attendant)
 }
 
 var errUnanswered = errors.New("the question about it was not answered")

@@ -92,6 +92,7 @@ func (p *Policy) query(ctx context.Context, tool string, effects permissions.Eff
 		Mode:      p.Live.Mode(),
 		Grants:    p.Grants.all(),
 		OutputDir: p.Recorder.Log().OutputDir(),
+		Temp:      p.Temp,
 		Sandbox:   p.hasSandbox,
 		Tracked:   func(path string) bool { return p.isTracked(ctx, path) },
 	}
@@ -120,7 +121,7 @@ func (p *Policy) isTracked(ctx context.Context, path string) bool {
 
 // Hidden reports whether a file that a tool comes across must be left out.
 func (p *Policy) Hidden(path string) bool {
-	return p.Rules.Hidden(path) && !paths.Within(p.Recorder.Log().OutputDirFor(path), path)
+	return p.Rules.Hidden(path) && !paths.Within(p.Recorder.Log().OutputDirFor(path), path) && !p.Temp().Holds(path)
 }
 
 // Reauthorize returns how to run a command that was allowed earlier, unless a rule or the mode now forbids it.
@@ -136,7 +137,7 @@ func (p *Policy) Reauthorize(
 	case p.Sandbox == nil:
 		return nil, errors.New("it was allowed only inside the sandbox, which is off")
 	default:
-		return p.Sandbox.Attended(confinement, p.attendant()), nil
+		return p.runner(confinement, p.attendant()), nil
 	}
 }
 
@@ -156,8 +157,10 @@ func (p *Policy) execContext(callID string, confinement permissions.Confinement)
 		Hidden:      p.Hidden,
 		Live:        liveOutput{p.Recorder.Notifier, callID},
 	}
-	if confinement != permissions.Unconfined {
-		execCtx.Sandbox = p.Sandbox.Attended(confinement, p.attendant())
+	if confinement == permissions.Unconfined {
+		p.makeTemp() // for the file tools
+	} else {
+		execCtx.Sandbox = p.runner(confinement, p.attendant())
 	}
 	return execCtx
 }

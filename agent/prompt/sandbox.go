@@ -16,7 +16,8 @@ const topicSandbox = "the sandbox"
 func describeSandbox(bounds *confine.Bounds) string {
 	hidden := "Secrets, credentials and sockets such as Docker's are hidden."
 	if runtime.GOOS == "linux" {
-		hidden += " So is home, but for toolchains and packages."
+		hidden += " So is home, but for toolchains and packages. " +
+			"File tools share their /tmp; unsandboxed commands do not."
 	}
 	return strings.Join([]string{
 		"Commands run in a sandbox.",

@@ -16,6 +16,7 @@ import (
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/event"
 	"agentrc/internal/paths"
+	"agentrc/internal/safewrite"
 )
 
 const logName, outputName = "events.jsonl", "output"
@@ -207,7 +208,7 @@ func (l *Log) Close() error {
 	l.closed = true
 	switch {
 	case l.unsaved && !l.keep:
-		return os.RemoveAll(l.dir)
+		return safewrite.RemoveTree(l.dir)
 	case l.file == nil:
 		return nil
 	default:

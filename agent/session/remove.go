@@ -9,6 +9,7 @@ import (
 	"slices"
 	"syscall"
 
+	"agentrc/internal/safewrite"
 	"agentrc/internal/statefile"
 )
 
@@ -123,7 +124,7 @@ func (s Store) remove(summary Summary, forked bool) error {
 		case entry.Name() == outputName && entry.IsDir() && forked:
 			remnant, err = keepOnlyFiles(name)
 		default:
-			err = os.RemoveAll(name)
+			err = safewrite.RemoveTree(name)
 		}
 		if err != nil {
 			return err

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"os/exec"
 	"runtime"
 	"strings"
@@ -43,6 +44,46 @@ func TestAutoRunsCommandsInTheSandbox(t *testing.T) {
 	if r.exists("~/outside") || r.exists(".agentrc.lua") || !r.exists("a") || !r.exists("~/exempt") {
 		t.Errorf("the files are wrong after %q", results)
 	}
+}
+
+func TestCommandsAndFileToolsShareTheSessionsTemp(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux can put another folder at /tmp")
+	}
+	r := newRig(t)
+	r.needSandbox()
+	r.write("~/notes", "the user's notes")
+	users, err := os.CreateTemp("/tmp", "users-")
+	testkit.Must(t, err)
+	testkit.Must(t, users.Close())
+	defer os.Remove(users.Name())
+	dir := users.Name() + "-own"
+	call := func(tool string, args map[string]any) llmtest.Step {
+		return llmtest.Step{Calls: []llmtest.Call{{Name: tool, Args: args}}}
+	}
+	write := func(path string) llmtest.Step {
+		return call("write_file", map[string]any{"path": path, "content": "echo ran"})
+	}
+	read := func(path string) llmtest.Step { return call("read_file", map[string]any{"path": path}) }
+	results := r.unattended("auto",
+		write(dir+"/a.sh"), shell("cd "+dir+" && sh a.sh > out && ln -s ~/notes file && ln -s ~ home && ln -s ../../.. up"),
+		read(dir+"/out"), call("grep", map[string]any{"pattern": "^ran", "path": dir}), shell("cat "+users.Name()),
+		read(users.Name()), read(dir+"/file"), write(dir+"/home/made"), read(dir+"/up/events.jsonl"), write(dir+"/up/made"))
+	r.wantIn(results[2], "ran")
+	r.wantIn(results[3], dir+"/out:1:ran")
+	r.wantIn(results[4], "does not show "+users.Name())
+	r.wantIn(results[5], "outside the workspace")
+	for _, result := range results[6:] {
+		r.wantIn(result, "really")
+	}
+	r.wantNotIn(strings.Join(results, ""), "the user's notes")
+	if _, err := os.Lstat(dir); err == nil || r.exists("~/made") {
+		t.Error("something was written outside the session's folder")
+	}
+
+	r.converse([]exchange{{"execute_command", `{"command":"cat ` + dir + `/out"}`, "^ran"}}, "--mode", "auto", "--continue")
+	r.wantIn(r.unattended("auto", shell("cat "+dir+"/out"))[0], "No such file")
 }
 
 func TestTheModelIsToldOfTheSandboxBeforeItsFirstCall(t *testing.T) {

@@ -77,6 +77,8 @@ type Job struct {
 	Paused func() time.Duration
 	// Scratch gives a job that is confined to reading a temporary folder and a cache to write.
 	Scratch bool
+	// Temp is the folder that a job which is confined to the workspace finds at /tmp.
+	Temp string
 }
 
 // Exit says how a job ended.

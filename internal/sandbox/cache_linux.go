@@ -56,7 +56,7 @@ func (plan *mountPlan) addCaches(view homeview.View, roots, granted []string) er
 			continue // an overlay would cover what is mounted in it
 		case !isPrivate && isFolder(path):
 			kind = overlay
-		case above.kind == private:
+		case above.kind == private && above.path != "/tmp":
 			continue
 		}
 		source, err := plan.slot.Layer(path)
@@ -107,7 +107,7 @@ func (plan *mountPlan) clearMountPoints() error {
 		}
 	}
 	for _, l := range plan.layers {
-		clearTo(l.path, l.kind == private || isFolder(l.path))
+		clearTo(l.path, l.kind == private || l.kind == emptyWritable || isFolder(l.path))
 	}
 	for _, link := range plan.links {
 		clearTo(link[1], false)

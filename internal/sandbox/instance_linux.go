@@ -19,7 +19,7 @@ const (
 	longJob, longJobGrace = time.Hour, time.Second
 )
 
-const restartedNote = "The sandbox was started afresh, so /tmp is empty and whatever was left running has ended."
+const restartedNote = "The sandbox was started afresh, so whatever was left running has ended."
 
 // instance is one long-lived sandbox, which all jobs with the same rights share.
 type instance struct {
@@ -31,6 +31,8 @@ type instance struct {
 
 	started, running int
 	poll             *time.Timer
+	// temp is the folder that is mounted at /tmp. Without one, /tmp is in memory.
+	temp string
 	// notes are for the model, with the next result.
 	notes        []string
 	toldDisarmed bool
@@ -51,7 +53,7 @@ func (s *Sandbox) openInstance(inst *instance, r rights) (err error) {
 	if err != nil {
 		return err
 	}
-	plan, err := s.planMounts(r)
+	plan, err := s.planMounts(r, inst.temp)
 	if err != nil {
 		plan.release()
 		return err

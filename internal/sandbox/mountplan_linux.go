@@ -45,7 +45,7 @@ type mountPlan struct {
 	writable, online bool
 }
 
-func (s *Sandbox) planMounts(r rights) (mountPlan, error) {
+func (s *Sandbox) planMounts(r rights, sessionTemp string) (mountPlan, error) {
 	plan := mountPlan{writable: r == writeRoots, online: s.online(r)}
 	temp, work, roots := emptyReadOnly, bindReadOnly, s.roots()
 	if r != writeNothing {
@@ -60,6 +60,9 @@ func (s *Sandbox) planMounts(r rights) (mountPlan, error) {
 	plan.add("/var/run", emptyReadOnly)
 	for _, dir := range []string{"/tmp", "/var/tmp", "/dev/shm"} {
 		plan.add(dir, temp)
+	}
+	if sessionTemp != "" {
+		plan.put(layer{path: paths.Resolve("/tmp"), kind: private, source: sessionTemp})
 	}
 	workspace := paths.Resolve(s.dirs.Workspace)
 	home, bounds := paths.Resolve(s.dirs.Home), s.bounds()
@@ -110,6 +113,7 @@ func (s *Sandbox) planMounts(r rights) (mountPlan, error) {
 		plan.reveal(homeview.Place{Path: "/etc/resolv.conf", Real: paths.Resolve("/etc/resolv.conf")}, bindReadOnly)
 	}
 	plan.dropUnmountable(home)
+	plan.shieldFromTemp()
 	return plan, plan.clearMountPoints()
 }
 

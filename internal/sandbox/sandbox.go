@@ -85,6 +85,9 @@ func (s *Sandbox) Check() error {
 // Bounds returns what the sandbox enforces, which must not be changed.
 func (s *Sandbox) Bounds() *confine.Bounds { return s.bounds() }
 
+// Dirs are those that the sandbox was made for.
+func (s *Sandbox) Dirs() paths.Dirs { return s.dirs }
+
 // Name is that of the system's sandbox.
 func (s *Sandbox) Name() string { return name }
 

@@ -98,6 +98,9 @@ func (s *Sandbox) prepare() error {
 	return err
 }
 
+// Temp is the system's own, since Seatbelt cannot put one folder in place of another.
+func (s *Sandbox) Temp(string) paths.Temp { return paths.Temp{} }
+
 // Close ends whatever runs in the sandbox.
 func (s *Sandbox) Close() {
 	s.mu.Lock()

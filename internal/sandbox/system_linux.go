@@ -73,6 +73,7 @@ func namespaceAdvice() string {
 
 func (s *Sandbox) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
 	if r == writeRoots {
+		s.useTemp(job.Temp)
 		if err := s.checkCheckouts(ctx, job); err != nil {
 			return proc.Exit{Code: -1}, err
 		}

@@ -11,7 +11,10 @@ import (
 )
 
 // Folder is where a command starts. The zero value is the launch folder.
-type Folder struct{ target files.Target }
+type Folder struct {
+	target files.Target
+	path   string
+}
 
 // NewFolder locates a call's cwd.
 func NewFolder(env *tools.Env, cwd string) (Folder, error) {
@@ -26,11 +29,15 @@ func NewFolder(env *tools.Env, cwd string) (Folder, error) {
 	if target.Path != env.Abs(cwd) {
 		return Folder{}, fmt.Errorf("nothing was run, since cwd %+q does not exist; did you mean %+q?", cwd, target.Name)
 	}
-	return Folder{target}, nil
+	if env.ForCommands(target.Path) != target.Path {
+		// The policy cannot follow a link in the session's /tmp by that name.
+		return Folder{target, env.ForCommands(target.Real)}, nil
+	}
+	return Folder{target, target.Path}, nil
 }
 
 // Path is the Dir of the call's effects.
-func (f Folder) Path() string { return f.target.Path }
+func (f Folder) Path() string { return f.path }
 
 // Subject names a line for the user. The folder is first, where a long line cannot push it out of sight.
 func (f Folder) Subject(line string) string {
@@ -56,5 +63,5 @@ func (f Folder) Find(env *tools.Env, hidden func(string) bool) (string, error) {
 	if !info.IsDir() {
 		return "", fmt.Errorf("nothing was run, since cwd must be a folder: %s is a file", f.target.Name)
 	}
-	return f.target.Real, nil
+	return env.ForCommands(f.target.Real), nil
 }

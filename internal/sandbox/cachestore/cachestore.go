@@ -8,7 +8,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"sync"
@@ -16,6 +15,7 @@ import (
 	"time"
 
 	"agentrc/internal/paths"
+	"agentrc/internal/safewrite"
 )
 
 // Slot is a folder that one sandbox has to itself.
@@ -80,8 +80,7 @@ func lock(dir string) (*os.File, error) {
 // Release frees the slot. Nothing may be running in its sandbox any more.
 func (s *Slot) Release() {
 	if s.lock == nil {
-		empty(s.Dir)
-		_ = os.Remove(s.Dir)
+		_ = safewrite.RemoveTree(s.Dir)
 		return
 	}
 	s.stop()
@@ -119,21 +118,10 @@ func dropOutdated(upper, cache string) {
 	}
 }
 
-// empty removes all in a folder, even what Go has made read-only. What stays only takes room.
+// empty removes all in a folder. What stays only takes room.
 func empty(dir string) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return
-	}
-	defer root.Close()
-	_ = fs.WalkDir(root.FS(), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = root.Chmod(path, 0o700)
-		}
-		return nil
-	})
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
-		_ = root.RemoveAll(entry.Name())
+		_ = safewrite.RemoveTree(filepath.Join(dir, entry.Name()))
 	}
 }

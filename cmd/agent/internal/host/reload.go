@@ -17,7 +17,7 @@ func (e ReloadError) Error() string { return "the old configuration stays: " + e
 func (e ReloadError) Unwrap() error { return e.Cause }
 
 const sandboxNote = "The configuration has changed, so the sandbox starts afresh: " +
-	"its /tmp is empty, and servers that were started in the old one cannot be reached."
+	"servers that were started in the old one cannot be reached."
 
 // Reload loads the configuration anew, beside the old one, which stays if that fails. With onlyServer
 // set, only the MCP server of that name is started afresh. No turn may be running.

@@ -113,7 +113,7 @@ func (w *Workspace) Account() setup.Account {
 	return setup.Account{Dirs: w.Dirs, User: w.User, Launcher: w.launcher, Getenv: w.Options.Getenv}
 }
 
-// sandboxFor keeps the sandbox in use, with its /tmp and its servers, unless a new one would have other bounds.
+// sandboxFor keeps the sandbox in use, with its servers, unless a new one would have other bounds.
 func (w *Workspace) sandboxFor(policy *permissions.Policy, launcher *proc.Launcher) *sandbox.Sandbox {
 	fresh := sandbox.New(w.Dirs, policy.Bounds, launcher)
 	if len(w.sandboxes) == 0 {

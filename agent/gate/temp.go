@@ -1,0 +1,52 @@
+package gate
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+
+	"agentrc/internal/paths"
+	"agentrc/internal/proc"
+	"agentrc/internal/sandbox"
+	"agentrc/internal/sandbox/homeview"
+	"agentrc/permissions"
+)
+
+// Temp returns the /tmp that commands and file tools share. Outside auto, where commands run unconfined,
+// that is the system's.
+func (p *Policy) Temp() paths.Temp {
+	if p.Sandbox == nil || !p.sessionIsAuto() {
+		return paths.Temp{}
+	}
+	dir := filepath.Join(p.Recorder.Log().Dir(), "tmp", filepath.Base(p.Sandbox.Dirs().StateDir()))
+	written := p.Rules.Written()
+	place, ok := homeview.Locate(dir, written)
+	// Where commands can write, one could put a link in its place.
+	if !ok || paths.WithinAny(written, place.Real) {
+		return paths.Temp{}
+	}
+	return p.Sandbox.Temp(place.Real)
+}
+
+// makeTemp returns the folder of Temp, or "" if there is none to be had.
+func (p *Policy) makeTemp() string {
+	dir := p.Temp().Dir
+	if dir == "" || p.DryRun != nil {
+		return ""
+	}
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return ""
+	}
+	return dir
+}
+
+type runJob = func(context.Context, proc.Job) (proc.Exit, error)
+
+// runner returns what runs a job in the sandbox, with the session's /tmp.
+func (p *Policy) runner(confinement permissions.Confinement, attendant sandbox.Attendant) runJob {
+	run, temp := p.Sandbox.Attended(confinement, attendant), p.makeTemp()
+	return func(ctx context.Context, job proc.Job) (proc.Exit, error) {
+		job.Temp = temp
+		return run(ctx, job)
+	}
+}
