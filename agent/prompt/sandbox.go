@@ -17,7 +17,7 @@ func describeSandbox(bounds *confine.Bounds) string {
 	hidden := "Secrets, credentials and sockets such as Docker's are hidden."
 	if runtime.GOOS == "linux" {
 		hidden += " So is home, but for toolchains and packages. " +
-			"File tools share their /tmp; unsandboxed commands do not."
+			"Secret values in .env read as marks. File tools see the same /tmp; unsandboxed commands do not."
 	}
 	return strings.Join([]string{
 		"Commands run in a sandbox.",

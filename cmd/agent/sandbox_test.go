@@ -82,7 +82,9 @@ func TestCommandsAndFileToolsShareTheSessionsTemp(t *testing.T) {
 		t.Error("something was written outside the session's folder")
 	}
 
-	r.converse([]exchange{{"execute_command", `{"command":"cat ` + dir + `/out"}`, "^ran"}}, "--mode", "auto", "--continue")
+	r.model.Push(shell("sh "+dir+"/a.sh | tr a u"), says("done"))
+	r.run("--mode", "auto", "--continue", "-p", "go")
+	r.wantIn(r.last().ToolResults[len(results)], "run\n")
 	r.wantIn(r.unattended("auto", shell("cat "+dir+"/out"))[0], "No such file")
 }
 

@@ -37,6 +37,7 @@ type addedMounts struct {
 	// placed has the Version at which each guard was last known to be in place.
 	placed map[string]uint64
 	pinned map[identity]bool
+	marked markedFiles
 }
 
 type identity struct{ device, inode uint64 }
@@ -147,6 +148,7 @@ func (s *Sandbox) applyGuards(ctx context.Context, ns *namespaces, guards map[st
 	}
 	ns.sealed, ns.placed = true, placed
 	maps.Copy(ns.pinned, pinned)
+	ns.watchMarked(guards)
 	return nil
 }
 

@@ -152,6 +152,7 @@ func (s *Sandbox) finishJob(inst *instance, confined *confinedJob, stopped bool)
 	}
 	s.schedulePoll(inst)
 	confined.finish()
+	inst.notes = append(inst.notes, s.noteMarked(&confined.ns.marked)...)
 	note := strings.Join(inst.notes, " ")
 	inst.notes = nil
 	return note

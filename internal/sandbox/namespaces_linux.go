@@ -234,6 +234,7 @@ func (ns *namespaces) close() {
 		}
 	}
 	ns.release()
+	ns.marked.close()
 	// The lifeline is last, so that the init process, not this one, waits for the kernel to undo the mounts.
 	closeAll(ns.stage, ns.root, ns.owner, ns.initDir, ns.initProcess, ns.lifeline)
 }

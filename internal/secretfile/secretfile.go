@@ -36,7 +36,7 @@ func IsName(name string) bool { return IsFoldedName(paths.Fold(name)) }
 // IsFoldedName is IsName for a name that paths.Fold has returned.
 func IsFoldedName(name string) bool {
 	extension := filepath.Ext(name)
-	if extension == ".env" || strings.HasPrefix(name, ".env") && strings.IndexByte(".-_~", name[4]) >= 0 {
+	if isFoldedDotenv(name) {
 		return !isSample(name) && name != "go.env"
 	}
 	if strings.HasPrefix(name, "id_") && extension != ".pub" {
@@ -44,6 +44,16 @@ func IsFoldedName(name string) bool {
 			slices.Contains(keyExtensions, extension)
 	}
 	return slices.Contains(secretNames, name) || slices.Contains(keyExtensions, extension)
+}
+
+// IsDotenv reports whether a file of this name is one of settings in the manner of .env.
+func IsDotenv(name string) bool {
+	name = paths.Fold(name)
+	return isFoldedDotenv(name) && !slices.Contains(keyExtensions, filepath.Ext(name))
+}
+
+func isFoldedDotenv(name string) bool {
+	return filepath.Ext(name) == ".env" || strings.HasPrefix(name, ".env") && strings.IndexByte(".-_~", name[4]) >= 0
 }
 
 func isSample(name string) bool {

@@ -104,12 +104,13 @@ func TestGitTakesNoHiddenFileForChanged(t *testing.T) {
 	r := newRepository(t, `for f in .env 'conf/a [1].key' private/a; do put "$f" $SECRET; done; chmod +x .env; touch empty.env; put ~/.config/git/ignore '*.log'`)
 	r.rules.DenyDirs = r.paths("private")
 	r.user("put .env.local $SECRET; put a.log")
-	r.hides(".env", "conf/*.key", "private/a", ".env.local")
+	r.hides("conf/*.key", "private/a", ".env.local")
 	const look = "git status --short 2>/dev/null; git diff 2>/dev/null"
 	r.equal(r.runIn(permissions.ConfinedReadOnly, look).output, "?? .env.local\n")
 	r.equal(r.works(look), "")
 
 	r.user("put .env $SECRET-rotated")
+	r.hides(".env")
 	r.works("put a new; git commit -qam second; put b; env -i PATH=\"$PATH\" HOME=~ git add -A; git commit -qm third")
 	r.equal(r.user("git diff --name-status HEAD~2 HEAD; git status --short; cat .env"), "M\ta\nA\tb\n M .env\n?? .env.local\n"+secret+"-rotated\n")
 	if got := r.runIn(permissions.ConfinedReadOnly, "git log -p -- .env conf; git grep s3cr3t HEAD -- .env"); strings.Contains(got.output, secret) || !strings.Contains(got.output, "first") {

@@ -35,6 +35,7 @@ func (v *survey) keepFromGit() error {
 	// The innermost worktree comes first.
 	slices.SortFunc(v.worktrees, func(a, b worktree) int { return len(b.top) - len(a.top) })
 	hidden := map[worktree][]string{}
+	v.filtered = map[string]bool{}
 	for path, g := range v.guards {
 		if g.Kind != Hidden {
 			continue
@@ -63,7 +64,9 @@ func (v *survey) keepFromGit() error {
 			case !tracked:
 			case v.isFixture(w, name, entry):
 				delete(v.guards, filepath.Join(w.top, name))
-			case !entry.filtered:
+			case entry.filtered:
+				v.filtered[filepath.Join(w.top, name)] = true
+			default:
 				replaced := v.usePlaceholder(filepath.Join(w.top, name))
 				if replaced {
 					a.attributes = append(a.attributes, gitPattern(name)+" filter=hidden-secret -diff\n")

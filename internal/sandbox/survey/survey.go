@@ -38,6 +38,8 @@ type Guard struct {
 	Path        string
 	Kind        Kind
 	Placeholder File
+	// Marked names the settings for which Placeholder has marks.
+	Marked []string
 	// Version, unless zero, stays the same for as long as Path is the same file.
 	Version uint64
 }
@@ -82,6 +84,7 @@ type Surveyor struct {
 
 	facts    memo[facts]
 	marked   memo[File]
+	dotenvs  memo[dotenv]
 	settings memo[[]gitSetting]
 	configs  memo[disarmed]
 	indexes  memo[map[string]indexEntry]
@@ -116,6 +119,8 @@ type survey struct {
 	suspects  []suspect
 	worktrees []worktree
 	histories map[worktree]*history
+	// filtered has the tracked secrets that have a filter of their own.
+	filtered map[string]bool
 }
 
 // Guards lists what must be in place before a command starts. Whatever exists
@@ -142,6 +147,9 @@ func (s *Surveyor) Guards() (map[string]Guard, error) {
 	}
 	if err := v.hideSecrets(); err != nil {
 		return nil, err
+	}
+	if v.Writable {
+		v.showDotenvs()
 	}
 	s.last = v
 	return v.guards, nil
