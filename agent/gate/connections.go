@@ -22,14 +22,15 @@ func (p *Policy) attendant() sandbox.Attendant {
 		reserved = func(uint16) bool { return true }
 	}
 	return sandbox.Attendant{
-		Hosts: proxy.Policy{Judge: p.judgeConnection},
+		Hosts: proxy.Policy{Decide: p.DecideConnection},
 		Ports: ports.Policy{Reserved: reserved, Notify: p.Recorder.Notify},
 	}
 }
 
-func (p *Policy) judgeConnection(host, port string) proxy.Ruling {
+// DecideConnection judges a confined command's connection by the rules and grants as they now stand.
+func (p *Policy) DecideConnection(host, port string) proxy.Decision {
 	c := p.Rules.DecideConnection(host, port, p.Grants.all())
-	return proxy.Ruling{
+	return proxy.Decision{
 		Allowed:       c.Verdict == permissions.Allow,
 		MayBePrivate:  c.Named,
 		Remedy:        c.Remedy,

@@ -29,10 +29,10 @@ func (s *Sandbox) Attended(c confine.Level, attendant Attendant) func(context.Co
 	}
 	return func(ctx context.Context, job proc.Job) (proc.Exit, error) {
 		s.portPolicy.Store(&attendant.Ports)
-		visit := s.door.Begin(ctx, attendant.Hosts)
-		job.Paused = s.door.Waited
+		command := s.authorizer.Begin(ctx, attendant.Hosts)
+		job.Paused = s.authorizer.Waited
 		exit, err := run(ctx, job)
-		exit.Note = strings.TrimSpace(exit.Note + " " + visit.End())
+		exit.Note = strings.TrimSpace(exit.Note + " " + command.End())
 		return exit, err
 	}
 }

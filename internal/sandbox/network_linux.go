@@ -53,7 +53,7 @@ func (s *Sandbox) connect(inst *instance, ns *namespaces) error {
 	if err != nil {
 		return fmt.Errorf("starting the proxy: %w", err)
 	}
-	n.stops = append(n.stops, proxy.Serve(listener, &s.door, netguard.Guard{Getenv: s.getenv}))
+	n.stops = append(n.stops, proxy.Serve(listener, &s.authorizer, netguard.Guard{Getenv: s.getenv}))
 	inst.env = append(inst.env, proxy.Environ(ports.V4(port), slices.Concat(s.launcher.Environ(), inst.env))...)
 
 	inhabited := func() bool { return len(ns.processes()) > 0 }

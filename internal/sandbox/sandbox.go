@@ -37,11 +37,11 @@ type Sandbox struct {
 
 	bounds func() *confine.Bounds
 	// roots are the folders that a confined command may write, but for its cache. None is inside another.
-	roots    func() []string
-	check    func() error
-	baseline survey.Baseline
-	usage    usage
-	door     proxy.Door
+	roots      func() []string
+	check      func() error
+	baseline   survey.Baseline
+	usage      usage
+	authorizer proxy.Authorizer
 	// portPolicy is that of the latest attendant.
 	portPolicy atomic.Pointer[ports.Policy]
 	system

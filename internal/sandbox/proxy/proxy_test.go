@@ -23,8 +23,8 @@ import (
 // rig is a proxy whose resolver is made up, and whose every connection leads to one server on loopback.
 type rig struct {
 	*testing.T
-	door    Door
-	address string
+	authorizer Authorizer
+	address    string
 
 	mu sync.Mutex
 	// left holds the names that were looked up and the addresses that were dialled.
@@ -65,14 +65,14 @@ func newRig(t *testing.T, upstream string) *rig {
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	testkit.Must(t, err)
-	t.Cleanup(Serve(listener, &r.door, guard))
+	t.Cleanup(Serve(listener, &r.authorizer, guard))
 	r.address = listener.Addr().String()
 	return r
 }
 
-// judge allows port 443 of all that is below .example, and names inner.named.example.
-func judge(host, port string) Ruling {
-	return Ruling{
+// decide allows port 443 of all that is below .example, and names inner.named.example.
+func decide(host, port string) Decision {
+	return Decision{
 		Allowed:       strings.HasSuffix(host, ".example") && port == "443",
 		MayBePrivate:  host == "inner.named.example",
 		Remedy:        "RULE",
@@ -117,9 +117,9 @@ func TestOnlyWhatWasGrantedLeaves(t *testing.T) {
 	} {
 		for _, method := range []func(*rig, string) string{(*rig).get, (*rig).connect} {
 			r := newRig(t, "")
-			visit := r.door.Begin(t.Context(), Policy{Judge: judge})
+			command := r.authorizer.Begin(t.Context(), Policy{Decide: decide})
 			said := method(r, address)
-			note := visit.End()
+			note := command.End()
 			if !strings.Contains(said, want.said) || strings.Join(r.left, " ") != want.left {
 				t.Errorf("%s: got %q and %q, want %+v", address, said, r.left, want)
 			}
@@ -139,7 +139,7 @@ func TestNothingLeavesWithoutAPolicy(t *testing.T) {
 
 func TestTheUsersProxyIsUsed(t *testing.T) {
 	r := newRig(t, "http://me:word@proxy.test:3128")
-	defer r.door.Begin(t.Context(), Policy{Judge: judge}).End()
+	defer r.authorizer.Begin(t.Context(), Policy{Decide: decide}).End()
 	said := r.send("CONNECT a.example:443 HTTP/1.0\r\n\r\n")
 	if !strings.HasSuffix(said, "\r\n\r\ntunnel to a.example:443 as Basic bWU6d29yZA==") || !slices.Contains(r.left, "proxy.test:3128") {
 		t.Errorf("got %q and %q", said, r.left)
@@ -152,14 +152,14 @@ func TestTheUsersProxyIsUsed(t *testing.T) {
 func TestOneAnswerServesACommandAndEndsWithIt(t *testing.T) {
 	r := newRig(t, "")
 	var asked atomic.Int32
-	policy := Policy{Judge: judge, Ask: func(_ context.Context, host, _ string) error {
+	policy := Policy{Decide: decide, Ask: func(_ context.Context, host, _ string) error {
 		asked.Add(1)
 		if host == "no.test" {
 			return errors.New("the user declined")
 		}
 		return nil
 	}}
-	visit := r.door.Begin(t.Context(), policy)
+	command := r.authorizer.Begin(t.Context(), policy)
 	var clients sync.WaitGroup
 	for range 8 {
 		for address, want := range map[string]string{
@@ -173,24 +173,24 @@ func TestOneAnswerServesACommandAndEndsWithIt(t *testing.T) {
 		}
 	}
 	clients.Wait()
-	if note := visit.End(); asked.Load() != 3 || strings.Count(note, "refused") != 3 || r.door.Waited() == 0 {
+	if note := command.End(); asked.Load() != 3 || strings.Count(note, "refused") != 3 || r.authorizer.Waited() == 0 {
 		t.Errorf("%d questions, and the note %q", asked.Load(), note)
 	}
 	if said := r.connect("yes.test:443"); !strings.Contains(said, " 403 ") {
 		t.Errorf("after the command: %q", said)
 	}
-	if note := r.door.Begin(t.Context(), policy).End(); !strings.Contains(note, "Before this command") {
+	if note := r.authorizer.Begin(t.Context(), policy).End(); !strings.Contains(note, "Before this command") {
 		t.Errorf("the next command's note is %q", note)
 	}
 }
 
 func TestAResultNamesOnlyAFewHosts(t *testing.T) {
 	r := newRig(t, "")
-	visit := r.door.Begin(t.Context(), Policy{Judge: judge})
+	command := r.authorizer.Begin(t.Context(), Policy{Decide: decide})
 	for i := range 2 * maxReports {
 		r.connect(fmt.Sprintf("a%d.test:443", i))
 	}
-	if note := visit.End(); strings.Count(note, "refused") != maxReports {
+	if note := command.End(); strings.Count(note, "refused") != maxReports {
 		t.Errorf("got %q", note)
 	}
 }

@@ -17,19 +17,19 @@ import (
 
 // server answers the requests that come to one listener.
 type server struct {
-	door  *Door
-	guard netguard.Guard
-	pool  *netguard.Pool
+	authorizer *Authorizer
+	guard      netguard.Guard
+	pool       *netguard.Pool
 	// ctx ends the tunnels, which the HTTP server has let go of.
 	ctx context.Context
 }
 
 // Serve answers on the listener until stop is called, which closes that and every connection.
-// The guard says how to connect. Which hosts may be private is for the door to say.
-func Serve(listener net.Listener, door *Door, guard netguard.Guard) (stop func()) {
+// The guard says how to connect. Which hosts may be private is for the authorizer to say.
+func Serve(listener net.Listener, authorizer *Authorizer, guard netguard.Guard) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
-	guard.Exempt = func(host, port string) bool { return door.judge(host, port).MayBePrivate }
-	handler := &server{door: door, guard: guard, pool: guard.Pool(), ctx: ctx}
+	guard.Exempt = func(host, port string) bool { return authorizer.decide(host, port).MayBePrivate }
+	handler := &server{authorizer: authorizer, guard: guard, pool: guard.Pool(), ctx: ctx}
 	web := &http.Server{Handler: handler, ErrorLog: silent()}
 	done := make(chan struct{})
 	go func() {
@@ -54,10 +54,10 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	// Nobody is asked about what no answer could allow. No name is looked up before it is
-	// admitted, since the look-up itself would carry it out.
+	// allowed, since the look-up itself would carry it out.
 	err = s.guard.Precheck(host, port)
 	if err == nil {
-		err = s.door.admit(host, port)
+		err = s.authorizer.authorize(host, port)
 	}
 	switch {
 	case err != nil:
@@ -128,15 +128,15 @@ func (s *server) fail(w http.ResponseWriter, host, port string, err error) {
 	const refused = "The sandbox refused a connection to %s: %v. The user can allow it with %s."
 	status, text := http.StatusForbidden, ""
 	if _, is := errors.AsType[refusal](err); is {
-		text = fmt.Sprintf(refused, address, err, s.door.judge(host, port).Remedy)
+		text = fmt.Sprintf(refused, address, err, s.authorizer.decide(host, port).Remedy)
 	} else if private, is := errors.AsType[*netguard.PrivateError](err); is {
-		text = fmt.Sprintf(refused, address, private, s.door.judge(host, port).PrivateRemedy)
+		text = fmt.Sprintf(refused, address, private, s.authorizer.decide(host, port).PrivateRemedy)
 	} else {
 		status = http.StatusBadGateway
 		text = fmt.Sprintf("The sandbox allows %s, but it could not be reached: %v.", address, err)
 	}
 	if !errors.Is(err, context.Canceled) {
-		s.door.report(text)
+		s.authorizer.report(text)
 	}
 	http.Error(w, text, status)
 }
