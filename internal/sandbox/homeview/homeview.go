@@ -183,9 +183,11 @@ func (f *finder) linksIn(dir string) (links []string) {
 	return links
 }
 
+// gitPath matches the start of a section, or a setting that names a file.
 var gitPath = sync.OnceValue(func() *regexp.Regexp {
 	const keys = `path|excludesfile|attributesfile|hookspath|template|templatedir`
-	return regexp.MustCompile(`(?im)^[ \t]*(` + keys + `)[ \t]*=[ \t]*"?([^"#;\r\n]*[^"#;\s])`)
+	const setting = `(` + keys + `)[ \t]*=[ \t]*"?([^"#;\r\n]*[^"#;\s])`
+	return regexp.MustCompile(`(?im)^[ \t]*(?:\[(\w+).*|` + setting + `)`)
 })
 
 // addGitSettings adds a file and those that it names. Without an included one, commits would get another author.
@@ -195,12 +197,18 @@ func (f *finder) addGitSettings(file string, depth int) {
 		return
 	}
 	f.Settings = append(f.Settings, place)
+	section := ""
 	for _, match := range gitPath().FindAllStringSubmatch(readSmall(place.Real), -1) {
-		key, value := strings.ToLower(match[1]), match[2]
+		if match[1] != "" {
+			section = strings.ToLower(match[1])
+			continue
+		}
+		key, value := strings.ToLower(match[2]), match[3]
 		named := paths.Abs(filepath.Dir(file), f.home, value)
-		if key == "path" {
+		// Elsewhere, as under difftool, a path names a program, which a marked copy would ruin.
+		if key == "path" && strings.HasPrefix(section, "include") {
 			f.addGitSettings(named, depth-1)
-		} else if value[0] == '~' || value[0] == '/' {
+		} else if key != "path" && (value[0] == '~' || value[0] == '/') {
 			f.addExisting(&f.Toolchains, named)
 		}
 	}
