@@ -1,6 +1,7 @@
 package ports
 
 import (
+	"errors"
 	"io"
 	"net"
 	"net/netip"
@@ -42,12 +43,8 @@ func TestWhichPortsAppear(t *testing.T) {
 	outside := &fake{taken: map[netip.AddrPort]bool{v6(8080): true}}
 	p := NewPublisher(inside, outside, []uint16{5432}, nil)
 	defer p.Close()
-	var notices []string
 	reserved := map[uint16]bool{11434: true}
-	p.policy = Policy{
-		Reserved: func(port uint16) bool { return reserved[port] },
-		Notify:   func(text string) { notices = append(notices, text) },
-	}
+	p.policy = Policy{Reserved: func(port uint16) bool { return reserved[port] }}
 	want := func(count, told int, ports ...uint16) {
 		t.Helper()
 		p.update()
@@ -56,14 +53,17 @@ func TestWhichPortsAppear(t *testing.T) {
 				t.Errorf("%d is missing", port)
 			}
 		}
-		if len(outside.taken) != 1+2*count || len(notices) != told {
-			t.Errorf("got %v and\n%s", outside.taken, strings.Join(notices, "\n"))
+		if len(outside.taken) != 1+2*count || len(p.notices) != told {
+			t.Errorf("got %v and\n%s", outside.taken, strings.Join(p.notices, "\n"))
 		}
 	}
 	want(0, 0)
 	want(2, 4, 3000, 5173)
 	want(2, 4, 3000, 5173)
 	reserved[3000] = true
+	if _, err := p.dial(V4(3000)); !errors.Is(err, errReserved) {
+		t.Errorf("a port that has just been reserved gave %v", err)
+	}
 	want(1, 5, 5173)
 
 	inside.listening = nil
@@ -73,4 +73,21 @@ func TestWhichPortsAppear(t *testing.T) {
 	}
 	want(0, 5)
 	want(maxPublished, 5+maxArbitraryNotices)
+}
+
+func TestACommandEndsWhileItsNoticeIsHeldBack(t *testing.T) {
+	inside := &fake{listening: []netip.AddrPort{V4(3000)}}
+	p := NewPublisher(inside, &fake{taken: map[netip.AddrPort]bool{}}, nil, func() bool { return false })
+	held := make(chan string)
+	done := p.Watch(Policy{
+		Reserved: func(uint16) bool { return false },
+		Notify: func(text string) {
+			held <- text
+			<-held
+		},
+	})
+	<-held
+	done()
+	p.Close()
+	close(held)
 }

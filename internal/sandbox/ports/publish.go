@@ -2,6 +2,7 @@ package ports
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net"
@@ -21,6 +22,8 @@ const (
 	// Only maxArbitraryNotices of them are announced for each command.
 	firstArbitrary, maxArbitraryNotices = 32768, 3
 )
+
+var errReserved = errors.New("the port is reserved")
 
 // Policy says which ports may appear on the user's loopback. Its functions are also called after the command has ended.
 type Policy struct {
@@ -56,6 +59,8 @@ type Publisher struct {
 	// told holds the last notice about each port, which a server that restarts need not repeat.
 	told             map[uint16]string
 	arbitraryNotices int
+	// notices are yet to be given.
+	notices []string
 }
 
 // port is one on which a command listens. It has listeners while it is published.
@@ -88,9 +93,21 @@ func (p *Publisher) Watch(policy Policy) (done func()) {
 	}
 }
 
+// poll gives its notices without the lock: a front end may hold them back while a
+// question is open, and the end of a command, which withdraws that question, needs the lock.
 func (p *Publisher) poll() {
 	p.mu.Lock()
-	defer p.mu.Unlock()
+	p.scan()
+	notify, notices := p.policy.Notify, p.notices
+	p.notices = nil
+	p.mu.Unlock()
+	for _, text := range notices {
+		notify(text)
+	}
+}
+
+// scan updates the ports, and schedules the next poll. The caller holds the lock.
+func (p *Publisher) scan() {
 	if p.ctx.Err() != nil {
 		return
 	}
@@ -155,11 +172,22 @@ func (p *Publisher) publish(number uint16, known *port) {
 		return
 	}
 	known.listeners = listeners
-	dial := func() (net.Conn, error) { return p.inside.Dial(known.target) }
+	dial := func() (net.Conn, error) { return p.dial(known.target) }
 	for _, listener := range listeners {
 		p.serving.Go(func() { relay.Serve(p.ctx, listener, dial) })
 	}
 	p.tell(number, "A command in the sandbox listens on localhost:%d, where you can reach it.")
+}
+
+// dial checks the port again, since a reload starts its MCP servers sooner than the next poll comes.
+func (p *Publisher) dial(target netip.AddrPort) (net.Conn, error) {
+	p.mu.Lock()
+	reserved := p.policy.Reserved
+	p.mu.Unlock()
+	if reserved(target.Port()) {
+		return nil, errReserved
+	}
+	return p.inside.Dial(target)
 }
 
 func (p *Publisher) tell(number uint16, format string) {
@@ -177,7 +205,7 @@ func (p *Publisher) tell(number uint16, format string) {
 			text += " Its further high ports appear without a notice."
 		}
 	}
-	p.policy.Notify(text)
+	p.notices = append(p.notices, text)
 }
 
 // Close takes every port back, and returns when their connections have ended.
