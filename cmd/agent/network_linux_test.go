@@ -110,6 +110,48 @@ func TestAQuestionEndsWithItsCommand(t *testing.T) {
 	c.say("more", "Again.")
 }
 
+func TestEscAtAQuestionStopsTheCommand(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, shell("curl -s a.onion & curl -s b.onion; sleep 1000"), says("Again."))
+	r.needSandbox()
+	r.behindProxy(t)
+	c := r.repl("--mode", "auto")
+	c.Type("go" + termtest.Enter)
+	c.awaits("[y/a/p/n]")
+	c.Type(termtest.Esc)
+	c.idle()
+	c.say("more", "Again.")
+	r.wantIn(r.last().ToolResults[0], "[interrupted]")
+}
+
+func TestWhatIsLeftRunningLosesAHostWithItsGrantOrRule(t *testing.T) {
+	t.Parallel()
+	const line = `curl -s a.onion; (until [ -e again ]; do sleep 0.01; done; curl -s a.onion >part; mv part got) >/dev/null 2>&1 &`
+	for _, test := range []struct{ rc, command, shown string }{
+		{"", "/clear", "A new session begins"},
+		{`sandbox { hosts = { "a.onion" } }`, "/reload", "Reloaded"},
+	} {
+		r := newRig(t, shell(line), says("Done."))
+		r.needSandbox()
+		r.behindProxy(t)
+		r.write("~/.agentrc.lua", test.rc)
+		c := r.repl("--mode", "auto")
+		c.Type("go" + termtest.Enter)
+		if test.rc == "" {
+			c.awaits("[y/a/p/n]")
+			c.Type("a" + termtest.Enter)
+		}
+		c.shows("Done.")
+		r.wantIn(r.last().ToolResults[0], "served")
+		c.idle()
+		r.write("~/.agentrc.lua", "")
+		c.say(test.command, test.shown)
+		r.write("again", "")
+		testkit.Eventually(t, "the second request has ended", func() bool { return r.exists("got") })
+		r.wantIn(r.read("got"), "no rule allows it")
+	}
+}
+
 func TestTheUserReachesADevServerButNotOneInAServersPlace(t *testing.T) {
 	t.Parallel()
 	// Above the kernel's range, no other test is given these meanwhile.

@@ -20,6 +20,9 @@ type Attendant struct {
 	Ports ports.Policy
 }
 
+// SetHostPolicy replaces the policy by which the processes that are running connect, until the next job brings its own.
+func (s *Sandbox) SetHostPolicy(policy proxy.Policy) { s.authorizer.Reset(policy) }
+
 // Attended is Runner for jobs that may reach the hosts, and be reached at the ports, that the attendant allows.
 // That holds only for those that may write the workspace.
 func (s *Sandbox) Attended(c confine.Level, attendant Attendant) func(context.Context, proc.Job) (proc.Exit, error) {

@@ -31,7 +31,11 @@ type refusal string
 
 func (r refusal) Error() string { return string(r) }
 
-const errNoRule refusal = "no rule allows it"
+const (
+	errNoRule refusal = "no rule allows it"
+	// errWithdrawn is not reported, since the next command would get the blame.
+	errWithdrawn refusal = "its command ended before the user had answered"
+)
 
 // maxReports is the most failed connections that one result tells of.
 const maxReports = 5
@@ -43,7 +47,7 @@ type Authorizer struct {
 	asking sync.Mutex
 
 	mu sync.Mutex
-	// latest is the policy of the last command to start.
+	// latest is the policy of the last command to start, unless Reset has replaced it.
 	latest   Policy
 	commands []*Command
 	// unreported holds the reports from while no command was being waited for.
@@ -84,6 +88,13 @@ func (a *Authorizer) Begin(ctx context.Context, policy Policy) *Command {
 		a.unreported = nil
 	}
 	return command
+}
+
+// Reset replaces the policy for the processes that earlier commands have left running.
+func (a *Authorizer) Reset(policy Policy) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.latest, a.unreported = policy, nil
 }
 
 // End withdraws the command's open question, and returns what the model should know of failed connections.
@@ -128,17 +139,25 @@ func (a *Authorizer) authorize(host, port string) error {
 	if settled, err := a.lookUpAnswer(host, port); settled {
 		return err
 	}
+	a.mu.Lock()
+	command := a.newestAsker()
+	a.mu.Unlock()
+	if command == nil {
+		return errNoRule
+	}
 	a.asking.Lock()
 	defer a.asking.Unlock()
 	if settled, err := a.lookUpAnswer(host, port); settled {
 		return err
 	}
-	command := a.openQuestion(net.JoinHostPort(host, port))
-	if command == nil {
-		return errNoRule
+	opened := a.openQuestion(command, net.JoinHostPort(host, port))
+	if !opened {
+		return errWithdrawn
 	}
 	err := command.policy.Ask(command.ctx, host, port)
-	if err != nil {
+	if command.ctx.Err() != nil {
+		err = errWithdrawn
+	} else if err != nil {
 		err = refusal(err.Error())
 	}
 	a.closeQuestion(command, err)
@@ -160,18 +179,26 @@ func (a *Authorizer) lookUpAnswer(host, port string) (settled bool, _ error) {
 	return false, nil
 }
 
-// openQuestion returns the newest command that can ask, or nil.
-func (a *Authorizer) openQuestion(address string) *Command {
-	a.mu.Lock()
-	defer a.mu.Unlock()
+// newestAsker returns the newest command that can ask, or nil. The caller holds the lock.
+func (a *Authorizer) newestAsker() *Command {
 	for _, command := range slices.Backward(a.commands) {
 		if command.policy.Ask != nil {
-			a.since, command.askingAbout = time.Now(), address
-			command.question.Add(1)
 			return command
 		}
 	}
 	return nil
+}
+
+// openQuestion fails if the command has ended while the connection waited its turn.
+func (a *Authorizer) openQuestion(command *Command, address string) (opened bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !slices.Contains(a.commands, command) {
+		return false
+	}
+	a.since, command.askingAbout = time.Now(), address
+	command.question.Add(1)
+	return true
 }
 
 func (a *Authorizer) closeQuestion(command *Command, answer error) {
@@ -193,12 +220,10 @@ func (a *Authorizer) report(text string) {
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	reported := false
 	for _, command := range a.commands {
 		add(&command.reports)
-		reported = reported || command.policy.Ask != nil
 	}
-	if !reported {
+	if a.newestAsker() == nil {
 		add(&a.unreported)
 	}
 }

@@ -24,6 +24,7 @@ import (
 type rig struct {
 	*testing.T
 	authorizer Authorizer
+	stop       func()
 	address    string
 
 	mu sync.Mutex
@@ -34,6 +35,13 @@ type rig struct {
 func newRig(t *testing.T, upstream string) *rig {
 	r := &rig{T: t}
 	origin := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if protocol := req.Header.Get("Upgrade"); protocol != "" {
+			conn, _, _ := http.NewResponseController(w).Hijack()
+			defer conn.Close()
+			fmt.Fprint(conn, "HTTP/1.1 101 Switching\r\nConnection: Upgrade\r\nUpgrade: websocket\r\n\r\n")
+			_, _ = io.Copy(io.Discard, conn)
+			return
+		}
 		if req.Method != http.MethodConnect {
 			fmt.Fprint(w, "served ", req.Host, req.URL.RequestURI())
 			return
@@ -65,7 +73,8 @@ func newRig(t *testing.T, upstream string) *rig {
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	testkit.Must(t, err)
-	t.Cleanup(Serve(listener, &r.authorizer, guard))
+	r.stop = Serve(listener, &r.authorizer, guard)
+	t.Cleanup(r.stop)
 	r.address = listener.Addr().String()
 	return r
 }
@@ -181,6 +190,62 @@ func TestOneAnswerServesACommandAndEndsWithIt(t *testing.T) {
 	}
 	if note := r.authorizer.Begin(t.Context(), policy).End(); !strings.Contains(note, "Before this command") {
 		t.Errorf("the next command's note is %q", note)
+	}
+}
+
+func TestAWithdrawnQuestionIsNotTheNextCommands(t *testing.T) {
+	r := newRig(t, "")
+	asked := make(chan struct{})
+	policy := Policy{Decide: decide, Ask: func(ctx context.Context, _, _ string) error {
+		close(asked)
+		<-ctx.Done()
+		return ctx.Err()
+	}}
+	command := r.authorizer.Begin(t.Context(), policy)
+	said := make(chan string)
+	go func() { said <- r.connect("a.test:443") }()
+	<-asked
+	if note := command.End(); !strings.Contains(note, "before the user had answered") {
+		t.Errorf("the note is %q", note)
+	}
+	if got := <-said; !strings.Contains(got, " 403 ") || r.left != nil {
+		t.Errorf("got %q and %q", got, r.left)
+	}
+	if r.authorizer.openQuestion(command, "b.test:443") {
+		t.Error("a command that has ended can ask")
+	}
+	if note := r.authorizer.Begin(t.Context(), policy).End(); note != "" {
+		t.Errorf("the next command's note is %q", note)
+	}
+}
+
+func upgradeTo(protocol string) string {
+	return "GET http://a.example:443/ HTTP/1.1\r\nHost: a\r\nConnection: Upgrade, close\r\nUpgrade: " + protocol + "\r\n\r\n"
+}
+
+func TestStoppingEndsEveryConnection(t *testing.T) {
+	for _, request := range []string{upgradeTo("websocket"), "CONNECT a.example:443 HTTP/1.0\r\n\r\n"} {
+		r := newRig(t, "")
+		r.authorizer.Reset(Policy{Decide: decide})
+		conn, err := net.Dial("tcp", r.address)
+		testkit.Must(t, err)
+		fmt.Fprint(conn, request)
+		status, _ := bufio.NewReader(conn).ReadString('\n')
+		if !strings.Contains(status, " 101 ") && !strings.Contains(status, " 200 ") {
+			t.Errorf("got %q", status)
+		}
+		r.stop()
+		_, _ = io.Copy(io.Discard, conn)
+		_ = conn.Close()
+	}
+}
+
+func TestAReportQuotesLittleOfARequest(t *testing.T) {
+	r := newRig(t, "")
+	command := r.authorizer.Begin(t.Context(), Policy{Decide: decide})
+	r.send(upgradeTo(strings.Repeat("long", 10000)))
+	if note := command.End(); !strings.Contains(note, "longlong") || len(note) > 2*maxErrorLength {
+		t.Errorf("the note has %d bytes", len(note))
 	}
 }
 

@@ -13,7 +13,11 @@ import (
 
 	"agentrc/internal/netguard"
 	"agentrc/internal/sandbox/relay"
+	"agentrc/internal/text"
 )
+
+// maxErrorLength bounds an error in a report, since it may quote what a host or a command has sent.
+const maxErrorLength = 300
 
 // server answers the requests that come to one listener.
 type server struct {
@@ -30,7 +34,12 @@ func Serve(listener net.Listener, authorizer *Authorizer, guard netguard.Guard) 
 	ctx, cancel := context.WithCancel(context.Background())
 	guard.Exempt = func(host, port string) bool { return authorizer.decide(host, port).MayBePrivate }
 	handler := &server{authorizer: authorizer, guard: guard, pool: guard.Pool(), ctx: ctx}
-	web := &http.Server{Handler: handler, ErrorLog: silent()}
+	web := &http.Server{
+		Handler:  handler,
+		ErrorLog: silent(),
+		// Close does not reach a request that has switched protocols, as for a WebSocket.
+		BaseContext: func(net.Listener) context.Context { return ctx },
+	}
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -126,17 +135,18 @@ func (s *server) forward(w http.ResponseWriter, r *http.Request, host, port stri
 func (s *server) fail(w http.ResponseWriter, host, port string, err error) {
 	address := net.JoinHostPort(host, port)
 	const refused = "The sandbox refused a connection to %s: %v. The user can allow it with %s."
-	status, text := http.StatusForbidden, ""
+	status, report := http.StatusForbidden, ""
 	if _, is := errors.AsType[refusal](err); is {
-		text = fmt.Sprintf(refused, address, err, s.authorizer.decide(host, port).Remedy)
+		report = fmt.Sprintf(refused, address, err, s.authorizer.decide(host, port).Remedy)
 	} else if private, is := errors.AsType[*netguard.PrivateError](err); is {
-		text = fmt.Sprintf(refused, address, private, s.authorizer.decide(host, port).PrivateRemedy)
+		report = fmt.Sprintf(refused, address, private, s.authorizer.decide(host, port).PrivateRemedy)
 	} else {
 		status = http.StatusBadGateway
-		text = fmt.Sprintf("The sandbox allows %s, but it could not be reached: %v.", address, err)
+		reason := text.Shorten(text.OneLine(err.Error()), maxErrorLength)
+		report = fmt.Sprintf("The sandbox allows %s, but it could not be reached: %s.", address, reason)
 	}
-	if !errors.Is(err, context.Canceled) {
-		s.authorizer.report(text)
+	if !errors.Is(err, context.Canceled) && !errors.Is(err, errWithdrawn) {
+		s.authorizer.report(report)
 	}
-	http.Error(w, text, status)
+	http.Error(w, report, status)
 }

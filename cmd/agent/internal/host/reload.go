@@ -44,6 +44,7 @@ func (h *Host) Reload(ctx context.Context, onlyServer string) error {
 	h.live.SetModel(model)
 	h.config.Store(next)
 	current.Agent.SetConfig(&next.Loaded)
+	h.updateHostPolicy()
 	previous.close()
 	next.MCP.Start()
 

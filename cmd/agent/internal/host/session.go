@@ -71,6 +71,7 @@ func (h *Host) SwitchTo(ctx context.Context, reason string, log *session.Log, pa
 		err = previous.close(ctx, reason)
 	}
 	h.session.Store(next)
+	h.updateHostPolicy()
 	if h.scheduling.Load() {
 		next.Tasks.Start()
 		h.signal()

@@ -4,7 +4,17 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"agentrc/internal/sandbox/proxy"
 )
+
+// updateHostPolicy holds what still runs in the sandboxes to the present rules, and to the present session's grants.
+func (h *Host) updateHostPolicy() {
+	policy := proxy.Policy{Decide: h.Agent().Gate().Policy.DecideConnection}
+	for _, box := range h.sandboxes {
+		box.SetHostPolicy(policy)
+	}
+}
 
 // reservesPort reports whether a provider, an MCP server or a proxy is set to a port, so that a command which
 // took its place would get the conversation and the keys. The host is left aside: any name may lead to the loopback.
