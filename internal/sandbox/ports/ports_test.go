@@ -86,7 +86,9 @@ func TestACommandEndsWhileItsNoticeIsHeldBack(t *testing.T) {
 			<-held
 		},
 	})
-	<-held
+	if text := <-held; !strings.Contains(text, "localhost:3000") {
+		t.Errorf("the notice is %q", text)
+	}
 	done()
 	p.Close()
 	close(held)
