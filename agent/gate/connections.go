@@ -15,13 +15,13 @@ import (
 	"agentrc/tools"
 )
 
-// attendant judges a confined command's connections by the rules and grants alone.
-func (p *Policy) attendant() sandbox.Attendant {
+// networkPolicy judges a confined command's connections by the rules and grants alone.
+func (p *Policy) networkPolicy() sandbox.NetworkPolicy {
 	reserved := p.ReservedPort
 	if reserved == nil {
 		reserved = func(uint16) bool { return true }
 	}
-	return sandbox.Attendant{
+	return sandbox.NetworkPolicy{
 		Hosts: proxy.Policy{Decide: p.DecideConnection},
 		Ports: ports.Policy{Reserved: reserved, Notify: p.Recorder.Notify},
 	}
@@ -38,9 +38,9 @@ func (p *Policy) DecideConnection(host, port string) proxy.Decision {
 	}
 }
 
-// attend lets a call's confined commands ask about new hosts. A background
+// allowAsking lets a call's confined commands ask about new hosts. A background
 // task does not, since it outlasts the turn and would break in on whatever the user is doing.
-func (g *Gate) attend(pending *pendingCall, execCtx *tools.ExecContext) {
+func (g *Gate) allowAsking(pending *pendingCall, execCtx *tools.ExecContext) {
 	if execCtx.Confinement != permissions.Confined || pending.call.Name == tools.SpawnTool {
 		return
 	}
@@ -48,11 +48,11 @@ func (g *Gate) attend(pending *pendingCall, execCtx *tools.ExecContext) {
 		Body:   g.mask(pending.action.Effects.Command),
 		Parent: cmp.Or(pending.call.Parent, g.Recorder.Agent),
 	}
-	attendant := g.Policy.attendant()
-	attendant.Hosts.Ask = func(ctx context.Context, host, port string) error {
+	network := g.Policy.networkPolicy()
+	network.Hosts.Ask = func(ctx context.Context, host, port string) error {
 		return g.askConnection(ctx, question, host, port)
 	}
-	execCtx.Sandbox = g.Policy.runner(execCtx.Confinement, attendant)
+	execCtx.Sandbox = g.Policy.runner(execCtx.Confinement, network)
 }
 
 var errUnanswered = errors.New("the question about it was not answered")

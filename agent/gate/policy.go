@@ -137,7 +137,7 @@ func (p *Policy) Reauthorize(
 	case p.Sandbox == nil:
 		return nil, errors.New("it was allowed only inside the sandbox, which is off")
 	default:
-		return p.runner(confinement, p.attendant()), nil
+		return p.runner(confinement, p.networkPolicy()), nil
 	}
 }
 
@@ -160,7 +160,7 @@ func (p *Policy) execContext(callID string, confinement permissions.Confinement)
 	if confinement == permissions.Unconfined {
 		p.makeTemp() // for the file tools
 	} else {
-		execCtx.Sandbox = p.runner(confinement, p.attendant())
+		execCtx.Sandbox = p.runner(confinement, p.networkPolicy())
 	}
 	return execCtx
 }

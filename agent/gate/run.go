@@ -78,7 +78,7 @@ func (g *Gate) run(ctx context.Context, pending *pendingCall) tools.Result {
 		defer g.Writing.Unlock()
 	}
 	execCtx := g.Policy.execContext(pending.call.ID, pending.decision.Confinement)
-	g.attend(pending, &execCtx)
+	g.allowAsking(pending, &execCtx)
 	if pending.watch != nil {
 		execCtx.Journal = g.Checkpoints.Journal
 	}

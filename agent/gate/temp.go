@@ -43,8 +43,8 @@ func (p *Policy) makeTemp() string {
 type runJob = func(context.Context, proc.Job) (proc.Exit, error)
 
 // runner returns what runs a job in the sandbox, with the session's /tmp.
-func (p *Policy) runner(confinement permissions.Confinement, attendant sandbox.Attendant) runJob {
-	run, temp := p.Sandbox.Attended(confinement, attendant), p.makeTemp()
+func (p *Policy) runner(confinement permissions.Confinement, network sandbox.NetworkPolicy) runJob {
+	run, temp := p.Sandbox.RunnerWith(confinement, network), p.makeTemp()
 	return func(ctx context.Context, job proc.Job) (proc.Exit, error) {
 		job.Temp = temp
 		return run(ctx, job)

@@ -62,7 +62,7 @@ func (s *Sandbox) connect(inst *instance, ns *namespaces) error {
 	return nil
 }
 
-// watchPorts publishes the ports on which a job listens, if an attendant has said which may be.
+// watchPorts publishes the ports on which a job listens, if a policy has said which may be.
 func (s *Sandbox) watchPorts(ns *namespaces) (done func()) {
 	policy := s.portPolicy.Load()
 	if policy == nil || ns.network.publisher == nil {

@@ -42,7 +42,7 @@ type Sandbox struct {
 	baseline   survey.Baseline
 	usage      usage
 	authorizer proxy.Authorizer
-	// portPolicy is that of the latest attendant.
+	// portPolicy is that of the latest job that had one.
 	portPolicy atomic.Pointer[ports.Policy]
 	system
 }

@@ -14,8 +14,8 @@ import (
 // HasProxy reports whether this system's sandbox has a network of its own, and so the proxy and the ports.
 const HasProxy = runtime.GOOS == "linux"
 
-// Attendant decides, while a command runs, what crosses between the sandbox's network and the user's.
-type Attendant struct {
+// NetworkPolicy decides, while a command runs, what crosses between the sandbox's network and the user's.
+type NetworkPolicy struct {
 	Hosts proxy.Policy
 	Ports ports.Policy
 }
@@ -23,16 +23,18 @@ type Attendant struct {
 // SetHostPolicy replaces the policy by which the processes that are running connect, until the next job brings its own.
 func (s *Sandbox) SetHostPolicy(policy proxy.Policy) { s.authorizer.Reset(policy) }
 
-// Attended is Runner for jobs that may reach the hosts, and be reached at the ports, that the attendant allows.
+// RunnerWith is Runner for jobs that may reach the hosts, and be reached at the ports, that the policy allows.
 // That holds only for those that may write the workspace.
-func (s *Sandbox) Attended(c confine.Level, attendant Attendant) func(context.Context, proc.Job) (proc.Exit, error) {
+func (s *Sandbox) RunnerWith(
+	c confine.Level, network NetworkPolicy,
+) func(context.Context, proc.Job) (proc.Exit, error) {
 	run := s.Runner(c)
 	if c != confine.Workspace {
 		return run
 	}
 	return func(ctx context.Context, job proc.Job) (proc.Exit, error) {
-		s.portPolicy.Store(&attendant.Ports)
-		command := s.authorizer.Begin(ctx, attendant.Hosts)
+		s.portPolicy.Store(&network.Ports)
+		command := s.authorizer.Begin(ctx, network.Hosts)
 		job.Paused = s.authorizer.Waited
 		exit, err := run(ctx, job)
 		exit.Note = strings.TrimSpace(exit.Note + " " + command.End())
