@@ -24,7 +24,8 @@ func (s *Sandbox) cacheVariables(r rights) ([]string, error) {
 	if r == writeScratch {
 		return []string{"CARGO_TARGET_DIR=" + filepath.Join(s.folder("XDG_CACHE_HOME", ".cache"), "cargo-target")}, nil
 	}
-	return nil, nil
+	// No hard link leads out of an overlay. uv copies then, but warns at each install unless it was told to.
+	return []string{"UV_LINK_MODE=copy"}, nil
 }
 
 // takeSlot keeps the writes of jobs that may not change the workspace apart from those of jobs that may.

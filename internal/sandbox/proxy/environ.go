@@ -22,6 +22,9 @@ func Environ(address netip.AddrPort, inherited []string) []string {
 	set(url, "npm_config_proxy", "npm_config_https_proxy", "CARGO_HTTP_PROXY")
 	// The loopback is the sandbox's own.
 	set("localhost,.localhost,127.0.0.1,0.0.0.0,::1", "no_proxy", "NO_PROXY")
+	// Even `npm test` looks for a newer npm, which would ask the user about a host that the work does not need.
+	set("false", "npm_config_update_notifier")
+	set("1", "PIP_DISABLE_PIP_VERSION_CHECK")
 
 	// Java reads none of those. JAVA_TOOL_OPTIONS would reach every program, but each would print that it had.
 	java := fmt.Sprintf("-Dhttp.proxyHost=%[1]s -Dhttp.proxyPort=%[2]d -Dhttps.proxyHost=%[1]s -Dhttps.proxyPort=%[2]d",

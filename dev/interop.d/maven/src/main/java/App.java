@@ -1,0 +1,3 @@
+class App {
+    static int answer() { return 42; }
+}
