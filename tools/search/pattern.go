@@ -1,6 +1,7 @@
 package search
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -18,6 +19,8 @@ var errMultiline = errors.New(`grep matches one line at a time; search for one o
 type pattern struct {
 	*regexp.Regexp
 	tree *syntax.Regexp
+	// prefix is how every match starts.
+	prefix []byte
 }
 
 func newPattern(expression string) (*pattern, error) {
@@ -39,8 +42,12 @@ func newPattern(expression string) (*pattern, error) {
 		return nil, errMultiline
 	}
 	anchorToLines(tree)
-	return &pattern{compiled, tree}, nil
+	prefix, _ := compiled.LiteralPrefix()
+	return &pattern{compiled, tree, []byte(prefix)}, nil
 }
+
+// matches spares most lines the engine, whose set-up costs more than a look for the prefix.
+func (p *pattern) matches(line []byte) bool { return bytes.Contains(line, p.prefix) && p.Match(line) }
 
 func needsNewline(re *syntax.Regexp) bool {
 	switch re.Op {

@@ -51,7 +51,7 @@ func (g *grep) scan(ctx context.Context, path, name string) error {
 func (g *grep) tally(ctx context.Context, lines *bufio.Scanner, name string) {
 	count := 0
 	for ctx.Err() == nil && lines.Scan() {
-		if !g.pattern.Match(lines.Bytes()) {
+		if !g.pattern.matches(lines.Bytes()) {
 			continue
 		}
 		if !g.Count {
@@ -72,7 +72,7 @@ func (g *grep) quote(ctx context.Context, lines *bufio.Scanner, name string) {
 	for number := 1; !g.found.cut && ctx.Err() == nil && lines.Scan(); number++ {
 		line := lines.Bytes()
 		switch {
-		case g.pattern.Match(line):
+		case g.pattern.matches(line):
 			before = lastWithin(before, g.found.room/2)
 			adjoins := lastShown > 0 && number-len(before) == lastShown+1
 			if g.Context > 0 && g.found.entries > 0 && !adjoins {
