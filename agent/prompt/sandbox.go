@@ -20,7 +20,7 @@ func describeSandbox(bounds *confine.Bounds) string {
 			"Secret values in .env read as marks. File tools see the same /tmp; unsandboxed commands do not."
 	}
 	return strings.Join([]string{
-		"Commands run in a sandbox.",
+		"Commands run in a sandbox, in which ordinary work succeeds.",
 		"They can write the workspace and $TMPDIR, but not git's settings or hooks.",
 		hidden,
 		describeNetwork(bounds),
