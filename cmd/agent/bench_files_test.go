@@ -86,7 +86,8 @@ func fileWorkloads() []workload {
 			}},
 		}},
 		{"One line", "MB", 5, func(in *input) { in.write("bundle.js", in.oneLine(in.n*1e6)+"theVeryEnd(0)") }, []feature{
-			{"`read_file`", viaAll, func(t *trial) { t.timeUse("read_file", tooltest.Args{"path": "bundle.js"}, "function") }},
+			// A script gets a file whole, which the larger one is too large for.
+			{"`read_file`", []via{viaREPL, viaPrint, viaACP}, func(t *trial) { t.timeUse("read_file", tooltest.Args{"path": "bundle.js"}, "function") }},
 			{"`grep`", viaAll, func(t *trial) { t.timeUse("grep", tooltest.Args{"pattern": "theVeryEnd"}, "bundle.js:1") }},
 			{"`grep` in any case", []via{viaPrint}, func(t *trial) { t.timeUse("grep", tooltest.Args{"pattern": "(?i)theveryend"}, "bundle.js:1") }},
 			{"`edit_file`", viaAll, func(t *trial) { t.timeEdit("bundle.js") }},
