@@ -62,10 +62,10 @@ func TestAReadOnlyJobWithScratchWritesOnlyThat(t *testing.T) {
 	r := newRig(t)
 	r.rules.SandboxWrite, r.rules.SandboxNetwork = r.paths("~/out"), &permissions.Rule{}
 	r.user("put a; mkdir -p ~/out ~/other/app; echo " + secret + " | tee .env >~/other/app/.env")
-	r.works(`put ~/.cache/a; put /tmp/a`)
+	r.works(`put ~/.cache/a; put /tmp/enforcement-scratch`)
 	var out strings.Builder
 	_, err := r.start().Runner(permissions.ConfinedReadOnly)(r.Context(), proc.Job{Scratch: true, Stdout: &out, Argv: proc.Shell(`
-		cat a .env ~/other/app/.env /tmp/a ~/.cache/a
+		cat a .env ~/other/app/.env /tmp/enforcement-scratch ~/.cache/a
 		for f in a b ~/b ~/out/b; do touch $f && echo $f; done
 		touch "$TMPDIR/b" && mkdir -p ~/.cache/b && echo scratch
 		$PROBE dial tcp ` + r.listen("tcp", "127.0.0.1:0") + ` >/dev/null && echo network`)})
@@ -79,11 +79,11 @@ func TestAReadOnlyJobWithScratchWritesOnlyThat(t *testing.T) {
 func TestTempIsPrivate(t *testing.T) {
 	r := newRig(t)
 	r.user("put ~/../outside")
-	r.works(`test ! -e "$(dirname ~)/outside"; put "$TMPDIR/a"; put ~/../inside`)
-	r.works("test -f /tmp/a")
+	r.works(`test ! -e "$(dirname ~)/outside"; put "$TMPDIR/enforcement-scratch"; put ~/../inside`)
+	r.works("test -f /tmp/enforcement-scratch")
 	r.user("test ! -e ~/../inside")
 	r.box = nil
-	r.works("test ! -e /tmp/a")
+	r.works("test ! -e /tmp/enforcement-scratch")
 }
 
 func TestSecretsCannotBeRead(t *testing.T) {

@@ -200,8 +200,8 @@ func TestNothingOutlivesAKilledAgent(t *testing.T) {
 
 func TestTheSandboxOutlastsItsCommandsAndItsFolder(t *testing.T) {
 	r := newRig(t)
-	r.works("put /tmp/a; grep -qx cat /proc/1/comm; kill -KILL 1; kill -STOP 1")
-	r.works("test -e /tmp/a")
+	r.works("put /tmp/enforcement-scratch; grep -qx cat /proc/1/comm; kill -KILL 1; kill -STOP 1")
+	r.works("test -e /tmp/enforcement-scratch")
 	r.user("cd ..; mv project old; put project/.env $SECRET; put project/a")
 	r.equal(r.run("cat a .env 2>/dev/null").output, "text\n")
 }
