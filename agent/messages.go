@@ -90,11 +90,9 @@ func (t *turn) logMessage(ctx context.Context, message Message, steers bool) err
 	}
 	t.fitOutputTo(len(message.Attach))
 	for _, path := range message.Attach {
-		parts, err := t.attach(ctx, path)
-		if err != nil {
+		if err := t.attach(ctx, &prompt, path); err != nil {
 			return err
 		}
-		prompt.Attached = append(prompt.Attached, parts...)
 	}
 	t.sections.Touch(ctx, message.Attach)
 	if err := t.sections.Update(ctx); err != nil {
@@ -104,7 +102,7 @@ func (t *turn) logMessage(ctx context.Context, message Message, steers bool) err
 }
 
 // attach reads through the gate, since a path may be part of pasted text.
-func (t *turn) attach(ctx context.Context, path string) ([]llm.Part, error) {
+func (t *turn) attach(ctx context.Context, prompt *event.Prompt, path string) error {
 	args := text.JSON(map[string]string{"path": path})
 	call := tools.Call{Name: tools.ReadTool, Origin: tools.FromUser, Args: string(args)}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
@@ -112,5 +110,7 @@ func (t *turn) attach(ctx context.Context, path string) ([]llm.Part, error) {
 	}
 	result, err := t.gate.Call(ctx, call)
 	content := llm.TextPart(fmt.Sprintf("<attached path=%q>\n%s\n</attached>", t.agent.dirs.Show(path), result.Text))
-	return append([]llm.Part{content}, session.ImageParts(result)...), err
+	prompt.Attached = slices.Concat(prompt.Attached, []llm.Part{content}, session.ImageParts(result))
+	prompt.Views = append(prompt.Views, result.Views...)
+	return err
 }

@@ -133,8 +133,9 @@ type Result struct {
 	Todos []Todo `json:"todos,omitempty"`
 	// Pins holds text that must outlast a compaction, by topic. An empty text unpins.
 	Pins map[string]string `json:"pins,omitempty"`
-	// Stamps records the files whose present content the model now knows, by resolved path.
+	// Stamps records the state in which the model has now seen files, by resolved path, and Views how much of each.
 	Stamps map[string]fingerprint.Stamp `json:"stamps,omitempty"`
+	Views  []View                       `json:"views,omitempty"`
 	// Next, if set, is how the call goes on, now that it knows more of its effects. The
 	// gate judges it like a new call, and its result is the call's. If it may write, the
 	// action that leads to it must be Alone.

@@ -68,6 +68,8 @@ type Prompt struct {
 	Pin string `json:"pin,omitempty"`
 	// Attached holds the files and images that came with it.
 	Attached []llm.Part `json:"attached,omitempty"`
+	// Views says how much of each file that is.
+	Views []tools.View `json:"views,omitempty"`
 }
 
 // Note is a message to the model from the agent itself.

@@ -114,6 +114,7 @@ func (g *Gate) finish(ctx context.Context, pending *pendingCall, err error) (too
 		g.endCheckpoint(ctx, pending)
 		return tools.Result{}, err
 	}
+	pending.unaltered = pending.result.Text
 	pending.result.Mask(g.mask)
 	if status == event.Ran && !pending.trusted {
 		pending.result = g.runAfterHooks(ctx, pending)

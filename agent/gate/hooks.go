@@ -7,7 +7,6 @@ import (
 
 	"agentrc/agent/event"
 	"agentrc/agent/hook"
-	"agentrc/internal/fingerprint"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
@@ -146,9 +145,7 @@ func (g *Gate) runAfterHooks(ctx context.Context, pending *pendingCall) tools.Re
 	}
 	// What a hook did to a written file is not someone else's change.
 	if len(pending.action.Effects.Writes) > 0 {
-		for path := range result.Stamps {
-			result.Stamps[path] = fingerprint.StampAt(path)
-		}
+		result.Restamp()
 	}
 	result.Text = g.mask(result.Text)
 	return result

@@ -50,6 +50,8 @@ type pendingCall struct {
 	running      sync.WaitGroup
 	result       tools.Result
 	took         time.Duration
+	// unaltered is the result's text as the tool gave it.
+	unaltered string
 
 	// continued is set once the call is past its first action, and newArgs if that step brought arguments of its own.
 	continued, newArgs bool

@@ -82,9 +82,9 @@ func (g *Gate) prepareArgs(ctx context.Context, call tools.Call, alias, args str
 	defer recoverTool(call.Name, &err)
 	env := *g.Env()
 	env.Hidden = g.Policy.Hidden
-	// What a script reads, the model has not seen.
+	env.Seen = g.seenBy(call, env.Seen)
 	if call.Origin == tools.FromScript {
-		env.OutputLimit, env.Seen, env.ForScript = maxScriptResult, &tools.Seen{}, true
+		env.OutputLimit, env.ForScript = maxScriptResult, true
 	}
 	action, checked, err := g.registryFor(ctx, call).Prepare(&env, call.Name, cmp.Or(alias, call.Name), args)
 	if err != nil {

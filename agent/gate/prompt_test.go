@@ -126,13 +126,6 @@ func TestWithNobodyToAskTheCallIsRefusedWithARemedy(t *testing.T) {
 	kit.Resulted(t, r.Call("write_file", `{"path":"../a.txt","content":"a"}`), event.Unasked, "The workspace is "+r.Path("."))
 }
 
-func TestReplacingAnUnreadFileIsRemarkedOn(t *testing.T) {
-	r := kit.New(t, kit.Options{Mode: permissions.ModeEdit})
-	r.Put("a.txt", "apples")
-	kit.Resulted(t, r.Call("write_file", writeA), event.Ran, "not read the 6 bytes")
-	kit.Lacks(t, r.Call("write_file", `{"path":"a.txt","content":"pears"}`).Result.Text, "not read")
-}
-
 func TestTheUserIsNotAskedAboutACallThatCannotWork(t *testing.T) {
 	r := kit.New(t, kit.Options{})
 	r.Put("a.txt", "apples")

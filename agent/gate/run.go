@@ -125,9 +125,7 @@ func (g *Gate) logEnd(ctx context.Context, pending *pendingCall, status event.Ca
 		Record: pending.changes,
 	}
 	end.Result.Text = g.Env().Cap(end.Result.Text)
-	if pending.call.Origin == tools.FromScript {
-		end.Result.Stamps = nil
-	}
+	end.Result = pending.asSeen(end.Result)
 	if pending.observer != nil {
 		finished := Finished{
 			Call: pending.call, End: end, Paths: pending.paths(), OnlyReads: pending.onlyReads(), Took: pending.took,

@@ -39,6 +39,7 @@ type Conversation struct {
 	gauge  gauge
 	open   []OpenCall
 	undone []undone
+	views  views
 }
 
 // topics is never changed in place, since copies of a conversation share it.
@@ -81,6 +82,7 @@ func (c *Conversation) Apply(payload event.Payload) {
 			text = llm.NotePart(record.Text)
 		}
 		c.addUser(append([]llm.Part{text}, record.Attached...)...)
+		c.addViews(record.Views, false)
 	case event.Note:
 		c.Unsettled = c.Unsettled || record.Topic == ""
 		if record.Gone {
@@ -99,6 +101,7 @@ func (c *Conversation) Apply(payload event.Payload) {
 		}
 	case event.CallEnd:
 		c.UnaskedEdits.Add(record)
+		c.views.followScript(record)
 		c.addResult(record)
 	case event.Began:
 		c.beginTurn(record.Title)
@@ -170,6 +173,7 @@ func (c *Conversation) addResult(end event.CallEnd) {
 	c.open, c.pins = slices.Delete(c.open, i, i+1), c.pins.with(end.Result.Pins)
 	result := llm.Part{Kind: llm.PartResult, ID: end.ID, Text: end.Result.Text, Failed: end.Result.Failed}
 	c.addUser(append([]llm.Part{result}, ImageParts(end.Result)...)...)
+	c.addViews(end.Result.Views, len(end.Writes) > 0)
 }
 
 // ImageParts returns a result's images as the model gets them.

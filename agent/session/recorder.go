@@ -37,11 +37,7 @@ type shared struct {
 
 // NewRecorder makes the main agent's, in the state that past left. mask hides the secrets in a note.
 func NewRecorder(log *Log, past []event.Event, ui event.UI, mask func(string) string) *Recorder {
-	r := &Recorder{
-		Notifier: event.Notifier{UI: ui},
-		shared:   &shared{log: log, meter: &Meter{}, mask: mask},
-		seen:     &tools.Seen{},
-	}
+	r := newRecorder(event.Notifier{UI: ui}, &shared{log: log, meter: &Meter{}, mask: mask})
 	r.main = r
 	for _, ev := range past {
 		r.apply(ev)
@@ -53,6 +49,12 @@ func NewRecorder(log *Log, past []event.Event, ui event.UI, mask func(string) st
 	return r
 }
 
+func newRecorder(notifier event.Notifier, session *shared) *Recorder {
+	r := &Recorder{Notifier: notifier, shared: session}
+	r.seen = &tools.Seen{Shown: func() tools.Shown { return r.Shown("") }}
+	return r
+}
+
 func isWorkflow(ev event.Event) bool {
 	_, is := ev.Data.(event.Workflow)
 	return is
@@ -60,7 +62,7 @@ func isWorkflow(ev event.Event) bool {
 
 // Child makes a subagent's. past holds its own events from an earlier run.
 func (r *Recorder) Child(id string, past []event.Event) *Recorder {
-	child := &Recorder{Notifier: event.Notifier{UI: r.UI, Agent: id}, shared: r.shared, seen: &tools.Seen{}}
+	child := newRecorder(event.Notifier{UI: r.UI, Agent: id}, r.shared)
 	for _, ev := range past {
 		child.applyOwn(ev)
 	}
@@ -173,5 +175,5 @@ func (r *Recorder) Log() *Log { return r.log }
 // Meter returns what the session has used.
 func (r *Recorder) Meter() *Meter { return r.meter }
 
-// Seen returns the state in which this agent's model last saw each file.
+// Seen returns what this agent's model knows of files.
 func (r *Recorder) Seen() *tools.Seen { return r.seen }

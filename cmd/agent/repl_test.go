@@ -101,9 +101,17 @@ func TestEditsAskEachTimeUntilEditMode(t *testing.T) {
 	r.wantIn(r.read("three"), "in three")
 }
 
+func TestAnAttachedFileHasBeenSeen(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, writes("a", "rewritten\n"), says("over"))
+	r.write("a", "old\n")
+	r.repl("--mode", "edit").say("rewrite @a please", "over")
+	r.wantText(r.read("a"), "rewritten\n")
+}
+
 func TestAFileSavedDuringThePromptIsNotOverwritten(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, call("write_file", "path", "a", "content", "theirs\n"), says("over"))
+	r := newRig(t, call("read_file", "path", "a"), call("write_file", "path", "a", "content", "theirs\n"), says("over"))
 	r.write("a", "old\n")
 	c := r.repl()
 	c.Type("go" + termtest.Enter)
@@ -277,7 +285,7 @@ func TestWaysToLeave(t *testing.T) {
 
 func TestUndoAsksAndCanReplaceTheUsersChange(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, call("write_file", "path", "a", "content", "theirs\n"), says("written"))
+	r := newRig(t, call("read_file", "path", "a"), call("write_file", "path", "a", "content", "theirs\n"), says("written"))
 	r.write("a", "old\n")
 	c := r.repl("--mode", "edit")
 	c.say("go", "written")

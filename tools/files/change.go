@@ -36,6 +36,7 @@ type state struct {
 	kind   safewrite.Kind
 	raw    []byte
 	format Format
+	stamp  fingerprint.Stamp
 	// outdated is set if the model last saw other content.
 	outdated bool
 }
@@ -55,6 +56,8 @@ type change struct {
 	raw           []byte
 	before, after string // as text
 	report        string // for the model
+	// whole is set if the model wrote all of the new content.
+	whole bool
 }
 
 // planner works out a change without making it.
@@ -121,10 +124,15 @@ func (c *changeCall) run(ctx context.Context, execCtx tools.ExecContext) (tools.
 		}
 	}
 	result := tools.Result{Text: planned.report, Diff: c.diff}
-	if planned.from.outdated {
+	view := tools.WholeView(c.target.Real, fingerprint.StampAt(c.target.Real))
+	switch {
+	case planned.whole:
+		result.AddView(view)
+	case planned.from.outdated:
 		result.Text += " The file" + outdatedNote
-	} else {
-		result.Stamps = map[string]fingerprint.Stamp{c.target.Real: fingerprint.StampAt(c.target.Real)}
+	default:
+		view.Spans, view.EditOf = nil, &tools.View{Path: view.Path, Stamp: planned.from.stamp}
+		result.AddView(view)
 	}
 	result.Text += c.target.nameNote()
 	if c.previewed == nil {
@@ -165,6 +173,7 @@ func load(target Target) (state, error) {
 		kind:     safewrite.KindOf(info.Mode()),
 		raw:      raw,
 		format:   Sniff(raw),
+		stamp:    fingerprint.StampOf(info),
 		outdated: target.env.Seen.Outdated(target.Real, fingerprint.StampOf(info)),
 	}, err
 }
@@ -179,21 +188,18 @@ func (c *changer) prepareWrite(env *tools.Env, args writeArgs) (tools.Action, er
 }
 
 func (args writeArgs) plan(target Target, from state, _ tools.ExecContext) (change, error) {
-	if from.outdated {
-		return change{}, fmt.Errorf("%s has changed since you last read it, so nothing was written; "+
-			"read it again, and keep what was added", target.Name)
-	}
 	if err := target.checkTwin(from); err != nil {
 		return change{}, fmt.Errorf("nothing was written: %w", err)
 	}
-	planned := change{from: from, raw: []byte(args.Content), after: args.Content}
+	if from.exists {
+		if err := CheckSeen(target.env, target.Real, from.stamp, from.raw); err != nil {
+			return change{}, fmt.Errorf("%s was not replaced: %w", target.Name, err)
+		}
+	}
+	planned := change{from: from, raw: []byte(args.Content), after: args.Content, whole: true}
 	planned.report = fmt.Sprintf("Created %s.", target.Name)
 	if from.exists {
 		planned.report = fmt.Sprintf("Replaced the content of %s.", target.Name)
-	}
-	// A model that meant to add to the file would otherwise never learn that it has not.
-	if len(from.raw) > 0 && !target.env.Seen.Has(target.Real) {
-		planned.report += fmt.Sprintf(" You had not read the %d bytes that it held, and they are gone.", len(from.raw))
 	}
 	if from.format.Binary {
 		planned.before = binaryNote(from.raw)

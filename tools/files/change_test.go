@@ -148,6 +148,7 @@ func TestWriteFileKeepsTheFormat(t *testing.T) {
 	} {
 		b := bench(t)
 		b.Put("f", c[0])
+		b.Seen.Exempt = true
 		if result := b.Call("write_file", args{"path": "f", "content": c[1]}); b.Get("f") != c[2] || result.Failed != (c[0] == c[2]) {
 			t.Errorf("%q: got %q (%s)", c, b.Get("f"), result.Text)
 		}

@@ -7,13 +7,27 @@ import (
 	"iter"
 	"unicode/utf8"
 
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/notebook"
+	"agentrc/tools"
 )
 
 // validPerStray is how many bytes of UTF-8, other than ASCII, outweigh one that is not.
 const validPerStray = 20
 
 const convertHint = "convert it first, as with iconv -f ITS_ENCODING -t UTF-8, or change it with a command"
+
+// CheckSeen refuses to replace a file's content unless the model has seen all of it.
+func CheckSeen(env *tools.Env, path string, now fingerprint.Stamp, content []byte) error {
+	if env.Seen.Exempt {
+		return nil
+	}
+	err := env.Seen.CheckWhole(path, now, content)
+	if err != nil && Sniff(content).Binary {
+		return errors.New("it is a binary file, whose content you have not seen; if that is to go, delete the file first")
+	}
+	return err
+}
 
 // CheckText refuses new content that would damage a text file: with a second
 // encoding, with a second byte order mark, or as a notebook that no longer opens.

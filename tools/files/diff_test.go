@@ -30,6 +30,7 @@ func preview(t testing.TB, b *tooltest.Bench, tool string, call args) string {
 
 func TestTrimmingDoesNotAlterTheDiff(t *testing.T) {
 	b := bench(t)
+	b.Seen.Exempt = true
 	for seed := range uint64(300) {
 		r := rand.New(rand.NewPCG(seed, 0))
 		before := numberedLines("line %d", 1+r.IntN(30))

@@ -29,6 +29,7 @@ func TestWriteKeepsLinks(t *testing.T) {
 	must(t, os.Link(b.Put("twin", "a longer text"), b.Abs("hard")))
 	for link, other := range map[string]string{"soft": "target", "dangling": "dir/later", "hard": "twin"} {
 		kind := stat(t, b.Abs(link)).Mode().Type()
+		b.Call("read_file", args{"path": link})
 		want(t, b.Call("write_file", args{"path": link, "content": "new"}), false)
 		if stat(t, b.Abs(link)).Mode().Type() != kind || b.Get(other) != "new" {
 			t.Errorf("%s: the link is broken; %s has %q", link, other, b.Get(other))

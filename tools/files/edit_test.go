@@ -35,6 +35,7 @@ func checkOutcomes(t *testing.T, tool string, outcomes map[string]outcome) {
 		t.Run(name, func(t *testing.T) {
 			b := bench(t)
 			b.Put("f", c.before)
+			b.Call("read_file", args{"path": "f"})
 			want(t, b.Call(tool, c.call), c.after == "", c.says)
 			if got := b.Get("f"); c.after != "" && got != c.after || c.after == "" && got != c.before {
 				t.Errorf("got %q", got)

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"agentrc/internal/text"
+	"agentrc/tools"
 )
 
 // secretMargin is how far around a cut a secret is looked for.
@@ -14,20 +15,21 @@ const secretMargin = 4096
 
 // next returns a line without its end, from a byte on. One that could never fit is
 // clipped: to a page if it was asked for alone, else so as to leave room for its neighbours.
-func (p *pager) next(number, from int, alone bool) (string, error) {
+func (p *pager) next(number, from int, alone bool) (string, tools.Span, error) {
+	lineStart := p.offset()
 	fits := max(0, p.room-markRoom)
 	skipped := max(0, from-secretMargin)
 	window, size, err := p.window(skipped, from+fits+secretMargin)
 	if err != nil {
-		return "", err
+		return "", tools.Span{}, err
 	}
 	if from > 0 && from >= size {
-		return "", fmt.Errorf("column %d is past the end; line %d has %d bytes", from+1, number, size)
+		return "", tools.Span{}, fmt.Errorf("column %d is past the end; line %d has %d bytes", from+1, number, size)
 	}
 	start := p.safeCut(window, from-skipped)
-	rest := window[start:]
+	rest, windowStart := window[start:], lineStart+skipped
 	if skipped+len(window) == size && len(text.Valid(rest)) <= fits {
-		return text.Valid(rest), nil
+		return text.Valid(rest), p.spanFrom(windowStart + start), nil
 	}
 	if !alone {
 		fits = min(fits, clippedLine)
@@ -37,8 +39,9 @@ func (p *pager) next(number, from int, alone bool) (string, error) {
 		length = length * 3 / 4
 	}
 	end := max(start, p.safeCut(window, start+length))
-	return fmt.Sprintf("%s[… cut: the line has %d bytes; go on with offset %d, column %d]",
-		text.Valid(window[start:end]), size, number, skipped+end+1), nil
+	clipped := fmt.Sprintf("%s[… cut: the line has %d bytes; go on with offset %d, column %d]",
+		text.Valid(window[start:end]), size, number, skipped+end+1)
+	return clipped, tools.Span{From: windowStart + start, To: windowStart + end}, nil
 }
 
 // window reads a line, and returns its size and those of its bytes that lie from start to end.

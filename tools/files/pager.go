@@ -8,6 +8,8 @@ import (
 	"io"
 	"math"
 	"strings"
+
+	"agentrc/tools"
 )
 
 const (
@@ -22,6 +24,39 @@ type pager struct {
 	text *bufio.Reader
 	room int
 	mask func(string) string
+	// taken counts the bytes that text has read, ahead too.
+	taken byteCount
+	// spans are the parts of the text that have been shown.
+	spans []tools.Span
+}
+
+type byteCount int
+
+func (c *byteCount) Write(p []byte) (int, error) {
+	*c += byteCount(len(p))
+	return len(p), nil
+}
+
+func newPager(text io.Reader) *pager {
+	p := &pager{}
+	p.text = bufio.NewReaderSize(io.TeeReader(text, &p.taken), bufferSize)
+	return p
+}
+
+// offset is where in the text the next line begins.
+func (p *pager) offset() int { return int(p.taken) - p.text.Buffered() }
+
+// spanFrom gives the span from an offset to the next line.
+func (p *pager) spanFrom(from int) tools.Span {
+	_, err := p.text.Peek(1)
+	return tools.Span{From: from, To: p.offset(), Last: errors.Is(err, io.EOF)}
+}
+
+func (p *pager) addSpan(span tools.Span) {
+	if last := len(p.spans) - 1; last >= 0 && p.spans[last].To == span.From {
+		span.From, p.spans = p.spans[last].From, p.spans[:last]
+	}
+	p.spans = append(p.spans, span)
 }
 
 func (p *pager) page(args readArgs, count bool) (string, error) {
@@ -33,7 +68,7 @@ func (p *pager) page(args readArgs, count bool) (string, error) {
 	var page strings.Builder
 	shown, consumed := 0, 0
 	for limit == 0 || shown < limit {
-		line, err := p.next(first+shown, from, limit == 1 || from > 0)
+		line, span, err := p.next(first+shown, from, limit == 1 || from > 0)
 		from = 0
 		if errors.Is(err, io.EOF) {
 			break
@@ -46,6 +81,7 @@ func (p *pager) page(args readArgs, count bool) (string, error) {
 			break
 		}
 		page.WriteString(line)
+		p.addSpan(span)
 		shown++
 	}
 
@@ -53,6 +89,7 @@ func (p *pager) page(args readArgs, count bool) (string, error) {
 	_, err = p.text.Peek(1)
 	switch {
 	case shown == 0 && skipped == 0:
+		p.addSpan(tools.Span{Last: true})
 		return "[empty file]", nil
 	case shown == 0:
 		return "", fmt.Errorf("offset %d is past the end; the last line is %d", first, skipped)

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"bufio"
 	"bytes"
 	"context"
 	"errors"
@@ -78,7 +77,8 @@ func read(ctx context.Context, target Target, args readArgs, execCtx tools.ExecC
 	}
 
 	// Stamped before reading, so a change made meanwhile counts as unseen.
-	result := tools.Result{Stamps: map[string]fingerprint.Stamp{target.Real: fingerprint.StampOf(info)}}
+	view := tools.View{Path: target.Real, Stamp: fingerprint.StampOf(info)}
+	var result tools.Result
 	if isSavedOutput(target) && (!picture.Is(head) || filepath.Ext(target.Real) == ".txt") {
 		format = Sniff(nil)
 	}
@@ -90,16 +90,19 @@ func read(ctx context.Context, target Target, args readArgs, execCtx tools.ExecC
 			break
 		}
 		result.Text, result.Images = fmt.Sprintf("%s: %s", target.Name, caption), []tools.Image{image}
+		view = tools.WholeView(view.Path, view.Stamp)
 	case format.Binary:
 		result.Text = fmt.Sprintf(binaryFile, target.Name, info.Size(), head[:min(len(head), 16)])
 		result.Failed = target.env.ForScript
 	case target.env.ForScript:
-		result.Text, err = readPlain(target, format.Reader(file), args)
+		result.Text, view.Spans, err = readPlain(target, format.Reader(file), args)
+		result.AddView(view)
 		return result, err
 	default:
-		result.Text, err = readPage(target, format.Reader(file), args, info.Size())
+		result.Text, view.Spans, err = readPage(target, format.Reader(file), args, info.Size())
 	}
 	result.Text += target.nameNote()
+	result.AddView(view)
 	return result, err
 }
 
@@ -115,12 +118,12 @@ func isSavedOutput(target Target) bool {
 }
 
 // readPage gives numbered lines, for the model.
-func readPage(target Target, text io.Reader, args readArgs, size int64) (string, error) {
+func readPage(target Target, text io.Reader, args readArgs, size int64) (string, []tools.Span, error) {
 	note := ""
 	if notebook.Named(target.Real) && size <= safewrite.MaxSize {
 		raw, err := io.ReadAll(text)
 		if err != nil {
-			return "", err
+			return "", nil, err
 		}
 		text = bytes.NewReader(raw)
 		book, isNotebook := notebook.Parse(string(raw))
@@ -129,11 +132,9 @@ func readPage(target Target, text io.Reader, args readArgs, size int64) (string,
 		}
 	}
 	var check utf8Check
-	p := pager{
-		text: bufio.NewReaderSize(io.TeeReader(text, &check), bufferSize),
-		room: target.env.OutputLimit - noteRoom - len(target.nameNote()),
-		mask: target.env.Launcher.Secrets.Mask,
-	}
+	p := newPager(io.TeeReader(text, &check))
+	p.room = target.env.OutputLimit - noteRoom - len(target.nameNote())
+	p.mask = target.env.Launcher.Secrets.Mask
 	page, err := p.page(args, size <= maxCounted)
 	if check.failed(size <= maxCounted) && !isSavedOutput(target) {
 		note = legacyNote
@@ -141,5 +142,5 @@ func readPage(target Target, text io.Reader, args readArgs, size int64) (string,
 	if note != "" {
 		page = strings.TrimSuffix(page, "\n") + "\n" + note
 	}
-	return page, err
+	return page, p.spans, err
 }

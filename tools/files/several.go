@@ -24,6 +24,8 @@ type Several struct {
 	Plan func() ([]safewrite.Change, error)
 	// Lock keeps two calls of one tool from both starting from the same content.
 	Lock *sync.Mutex
+	// Authored, if set, reports whether the call spells out all of a file's new content.
+	Authored func(path string) bool
 
 	planned bool
 	changes []safewrite.Change
@@ -58,7 +60,7 @@ func (s *Several) Run(ctx context.Context, execCtx tools.ExecContext) (tools.Res
 	if _, err := s.Preview(); err != nil {
 		return tools.Result{}, err
 	}
-	var known []safewrite.Change
+	var views []tools.View
 	report := []string{s.report()}
 	for _, c := range s.changes {
 		origin := cmp.Or(c.MovedFrom, c.Path)
@@ -67,7 +69,7 @@ func (s *Several) Run(ctx context.Context, execCtx tools.ExecContext) (tools.Res
 		case exists(origin) && s.Env.Seen.Outdated(origin, fingerprint.StampAt(origin)):
 			report = append(report, s.name(c.Path)+outdatedNote)
 		default:
-			known = append(known, c)
+			views = append(views, s.viewAfter(c))
 		}
 	}
 	if err := safewrite.All(ctx, execCtx.Journal, s.changes); err != nil {
@@ -79,11 +81,20 @@ func (s *Several) Run(ctx context.Context, execCtx tools.ExecContext) (tools.Res
 		}
 	}
 	result := tools.Result{Text: strings.Join(report, "\n"), Diff: boundDiff(s.diff)}
-	result.Stamps = map[string]fingerprint.Stamp{}
-	for _, c := range known {
-		result.Stamps[c.Path] = fingerprint.StampAt(c.Path)
+	for _, view := range views {
+		view.Stamp = fingerprint.StampAt(view.Path)
+		result.AddView(view)
 	}
 	return result, nil
+}
+
+// viewAfter says what the model will know of a file once the change is made, but for its stamp.
+func (s *Several) viewAfter(c safewrite.Change) tools.View {
+	if s.Authored != nil && s.Authored(c.Path) {
+		return tools.WholeView(c.Path, "")
+	}
+	origin := cmp.Or(c.MovedFrom, c.Path)
+	return tools.View{Path: c.Path, EditOf: &tools.View{Path: origin, Stamp: fingerprint.StampAt(origin)}}
 }
 
 func (s *Several) removeEmpty(dir string) {

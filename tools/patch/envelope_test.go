@@ -56,6 +56,7 @@ func TestEnvelopeHunks(t *testing.T) {
 	} {
 		b := bench(t)
 		b.Put("f", c.before)
+		b.Seen.Exempt = true
 		if result := apply(b, c.patch); result.Failed || b.Get("f") != c.after {
 			t.Errorf("%s: got %q (%s), want %q", name, b.Get("f"), result.Text, c.after)
 		}

@@ -47,6 +47,9 @@ func prepare(env *tools.Env, patch string, lock *sync.Mutex) (tools.Action, erro
 		return tools.Action{}, err
 	}
 	call := &files.Several{Env: env, Lock: lock, Plan: func() ([]safewrite.Change, error) { return plan(env, sections) }}
+	call.Authored = func(path string) bool {
+		return slices.ContainsFunc(sections, func(s *section) bool { return s.IsNew && s.to.real == path })
+	}
 	return tools.Action{
 		Effects: effects(sections),
 		Subject: subject(env, sections),

@@ -29,6 +29,8 @@ type file struct {
 	// displaced is what stood here when another file arrived. Git lists files
 	// by name, so the section that takes it away may come later.
 	displaced *safewrite.Entry
+	// dropped is set once a section has deleted it without quoting it.
+	dropped bool
 }
 
 // plan works out what the sections change.
@@ -118,19 +120,13 @@ func (d *planner) source(s *section) (safewrite.Entry, error) {
 	}
 	// These quote nothing of the file, so no mismatch would show that someone else has changed it.
 	blind := s.enveloped && (s.IsNew || s.IsDelete) && f.After.Kind.IsFile() && f.Before.Kind.IsFile()
-	if blind && d.env.Seen.Outdated(f.Path, fingerprint.StampAt(f.Path)) {
-		return safewrite.Entry{}, errors.New("it has changed since you last read it; read it again, and keep what was added")
-	}
 	if s.IsNew {
-		// Models rewrite a file by adding it, with or without deleting it first.
-		// Without a deletion that is allowed only for a file that is empty or that they have read.
-		known := blind && (len(f.After.Content) == 0 || d.env.Seen.Has(f.Path))
-		if s.enveloped && f.Before.Kind.IsFile() && (known || f.After.Kind == safewrite.Absent) {
-			f.After = safewrite.Entry{}
-			return f.Before, nil
-		}
-		return safewrite.Entry{Kind: safewrite.Regular}, nil
+		return d.newFile(s, f, blind)
 	}
+	if blind && d.env.Seen.Outdated(f.Path, fingerprint.StampAt(f.Path)) {
+		return safewrite.Entry{}, tools.ErrChanged
+	}
+	f.dropped = f.dropped || blind
 	entry := f.After
 	leaves := s.IsDelete || s.moves()
 	switch {
@@ -151,4 +147,25 @@ func (d *planner) source(s *section) (safewrite.Entry, error) {
 		err = fmt.Errorf("it is %v, where the patch expects %v", entry.Kind, cmp.Or(s.was, safewrite.Regular))
 	}
 	return entry, err
+}
+
+// newFile gives what a section that adds a file starts from. Models rewrite a file
+// by adding it, with or without deleting it first, and either way must have seen it.
+func (d *planner) newFile(s *section, f *file, stands bool) (safewrite.Entry, error) {
+	fresh := safewrite.Entry{Kind: safewrite.Regular}
+	switch {
+	case !s.enveloped || !f.Before.Kind.IsFile():
+		return fresh, nil
+	case stands && d.env.Seen.Exempt && len(f.After.Content) > 0:
+		return fresh, nil // a script may pass on a patch that it did not write
+	case stands || f.dropped:
+		if err := files.CheckSeen(d.env, f.Path, fingerprint.StampAt(f.Path), f.Before.Content); err != nil {
+			return safewrite.Entry{}, err
+		}
+	}
+	if !stands && f.After.Kind != safewrite.Absent {
+		return fresh, nil
+	}
+	f.After = safewrite.Entry{}
+	return f.Before, nil
 }

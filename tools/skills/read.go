@@ -128,7 +128,9 @@ func (l *Library) read(skill Skill, path string, limit int64) (tools.Result, err
 	if err != nil {
 		return tools.Result{}, l.about(path, err)
 	}
-	return tools.Result{Text: content, Stamps: map[string]fingerprint.Stamp{resolved: fingerprint.StampOf(info)}}, nil
+	result := tools.Text(content)
+	result.AddView(tools.WholeView(resolved, fingerprint.StampOf(info)))
+	return result, nil
 }
 
 // resolveWithin resolves a path below a skill's folder, unless a link leads it out.

@@ -143,7 +143,10 @@ func TestWrite(t *testing.T) {
 	write(false, "Created .agents/skills/a/ref/x.md", "file", "ref/x.md")
 	write(false, ".agents/skills/a/SKILL.md is used instead", "scope", "user", "content", "Mine.")
 	r.Put(".claude/skills/b/SKILL.md", "---\nbroken")
+	write(true, "you have not read it", "name", "b")
+	r.Seen.Exempt = true
 	write(false, "Replaced the content of .claude/skills/b/SKILL.md", "name", "b")
+	r.Seen.Exempt = false
 	write(false, "Created ~/.agents/skills/agent-lua/SKILL.md", "name", "agent-lua")
 
 	r.Call("read_skill", tooltest.Args{"name": "b"})

@@ -26,6 +26,7 @@ type Bench struct {
 	Tools   []tools.Tool
 	ExecCtx tools.ExecContext
 	t       testing.TB
+	shown   tools.Shown
 }
 
 // New makes an empty workspace whose processes get only PATH and HOME.
@@ -42,7 +43,9 @@ func New(t testing.TB, offered ...tools.Tool) *Bench {
 	env.Launcher = proc.NewLauncher(dir, []string{"PATH=" + path, "HOME=" + env.Home})
 	t.Cleanup(env.Launcher.Close)
 	testkit.Must(t, os.Mkdir(dir, 0o755))
-	return &Bench{Env: env, Tools: offered, t: t}
+	b := &Bench{Env: env, Tools: offered, t: t}
+	env.Seen.Shown = func() tools.Shown { return b.shown }
+	return b
 }
 
 // Put writes a file, with its folders, and returns its absolute path.
@@ -85,7 +88,7 @@ func (b *Bench) Fitting(name string, args Args) Args {
 	return fitting
 }
 
-// Call runs a call and records its stamps. An error becomes a failed result.
+// Call runs a call and records what it showed of files. An error becomes a failed result.
 func (b *Bench) Call(name string, args Args) tools.Result {
 	b.t.Helper()
 	var result tools.Result
@@ -97,6 +100,7 @@ func (b *Bench) Call(name string, args Args) tools.Result {
 		return tools.Failure(err.Error())
 	}
 	b.Seen.Record(result.Stamps)
+	b.shown.Views = append(b.shown.Views, result.Views...)
 	return result
 }
 
