@@ -9,6 +9,7 @@ import (
 
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/llm"
+	"agentrc/internal/fingerprint"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
@@ -38,6 +39,8 @@ type Start struct {
 	Version   int    `json:"version"`
 	Workspace string `json:"workspace"`
 	Dir       string `json:"dir"`
+	// Identity is the workspace's, by which it is known again after a rename.
+	Identity fingerprint.Identity `json:"identity,omitempty"`
 	// ForkOf lists the sessions that this one was copied from, the oldest first.
 	ForkOf []string `json:"fork_of,omitempty"`
 }

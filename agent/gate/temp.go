@@ -3,7 +3,6 @@ package gate
 import (
 	"context"
 	"os"
-	"path/filepath"
 
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
@@ -18,7 +17,7 @@ func (p *Policy) Temp() paths.Temp {
 	if p.Sandbox == nil || !p.sessionIsAuto() {
 		return paths.Temp{}
 	}
-	dir := filepath.Join(p.Recorder.Log().Dir(), "tmp", filepath.Base(p.Sandbox.Dirs().StateDir()))
+	dir := p.Recorder.Log().TempDir(p.Sandbox.Dirs())
 	written := p.Rules.Written()
 	place, ok := homeview.Locate(dir, written)
 	// Where commands can write, one could put a link in its place.

@@ -88,7 +88,7 @@ func fixture(t *testing.T) session.Past {
 func TestFormatOneOpensWhole(t *testing.T) {
 	past := fixture(t)
 	wantRecords(t, past, records())
-	want := event.Start{Version: 1, Workspace: "/w", Dir: "/w/sub", ForkOf: []string{"original"}}
+	want := event.Start{Version: 1, Workspace: "/w", Dir: "/w/sub", Identity: "7@8", ForkOf: []string{"original"}}
 	if !reflect.DeepEqual(past.Events[0].Data, want) || len(past.Damaged) > 0 {
 		t.Errorf("it starts with %+v, and has the damaged lines %v", past.Events[0].Data, past.Damaged)
 	}

@@ -19,8 +19,9 @@ func (s Store) Recent(workspace string, limit int) ([]Summary, error) {
 
 // RecentWhere is Recent for those that match.
 func (s Store) RecentWhere(workspace string, limit int, matches func(Summary) bool) ([]Summary, error) {
+	belongs := BelongsTo(workspace)
 	return s.Where(limit, func(summary Summary) bool {
-		return summary.Workspace == workspace && summary.Title != "" && matches(summary)
+		return belongs(summary) && summary.Title != "" && matches(summary)
 	})
 }
 
@@ -104,7 +105,7 @@ func (s Store) Find(prefix, workspace string) (Summary, error) {
 	}
 	ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, prefix) })
 	found := matching(s.describeAll(ids), Summary.hasLog)
-	local := matching(found, func(summary Summary) bool { return summary.Workspace == workspace })
+	local := matching(found, BelongsTo(workspace))
 	if workspace != "" && len(local) > 0 {
 		found = local
 	}

@@ -56,6 +56,11 @@ func (l *Log) LaunchDir() string { return l.start.Dir }
 // OutputDir is the folder for this session's long tool output.
 func (l *Log) OutputDir() string { return filepath.Join(l.dir, outputName) }
 
+// TempDir is the folder that stands for /tmp while the session works in the workspace of dirs.
+func (l *Log) TempDir(dirs paths.Dirs) string {
+	return filepath.Join(l.dir, "tmp", filepath.Base(dirs.StateDir()))
+}
+
 // OutputDirFor returns the folder of long output that path lies in, if that is
 // one of a session that this one was forked from, and otherwise OutputDir.
 func (l *Log) OutputDirFor(path string) string {

@@ -34,8 +34,9 @@ func (s Store) Prune(workspace string, keep int) ([]Summary, error) {
 	if keep < 1 {
 		return nil, nil
 	}
+	belongs := BelongsTo(workspace)
 	removed, failures := s.removeWhere(func(summary Summary) bool {
-		if summary.Workspace != workspace {
+		if !belongs(summary) {
 			return false
 		}
 		keep--

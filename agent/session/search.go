@@ -40,9 +40,9 @@ func (s Store) SearchTool(workspace string, current func() string) tools.Tool {
 			return tools.Action{}, fmt.Errorf("the query has %d words; give at most %d", len(query), maxWords)
 		}
 		return tools.Action{Subject: args.Query, Run: func(ctx context.Context, _ tools.ExecContext) (tools.Result, error) {
-			own := current()
+			own, belongs := current(), BelongsTo(workspace)
 			others, err := s.All(func(m Summary) bool {
-				return m.Workspace == workspace && m.ID != own && m.Version <= FormatVersion
+				return belongs(m) && m.ID != own && m.Version <= FormatVersion
 			})
 			switch {
 			case err != nil:

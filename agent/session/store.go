@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"agentrc/agent/event"
+	"agentrc/internal/fingerprint"
 	"agentrc/internal/paths"
 	"agentrc/internal/statefile"
 )
@@ -44,6 +45,7 @@ func (s Store) New(dirs paths.Dirs) *Log {
 
 func (s Store) log(id string, dirs paths.Dirs) *Log {
 	start := event.Start{Version: FormatVersion, Workspace: dirs.Workspace, Dir: dirs.Dir}
+	start.Identity = fingerprint.IdentityOf(dirs.Workspace)
 	return &Log{store: s, id: id, dir: filepath.Join(s.Dir, id), start: start}
 }
 
@@ -104,6 +106,7 @@ func (s Store) Read(id string) (Past, error) {
 }
 
 // Fork begins a new session with a copy of the session id, which may be in use. The events keep their times.
+// If dirs has another workspace, they name its files instead.
 func (s Store) Fork(id string, dirs paths.Dirs) (*Log, Past, error) {
 	past, err := s.Read(id)
 	if err != nil {
@@ -111,11 +114,14 @@ func (s Store) Fork(id string, dirs paths.Dirs) (*Log, Past, error) {
 	}
 	log := s.New(dirs)
 	log.start.ForkOf = append(slices.Clip(past.start().ForkOf), id)
-	for _, ev := range past.Events {
+	move := moveTo(dirs, past.start())
+	for i, ev := range past.Events {
 		if _, isStart := ev.Data.(event.Start); isStart {
 			continue
 		}
-		if _, err := log.appendAt(ev.Time, ev.Agent, ev.Data.(event.Record)); err != nil {
+		record := moved(ev.Data.(event.Record), move)
+		past.Events[i].Data = record
+		if _, err := log.appendAt(ev.Time, ev.Agent, record); err != nil {
 			return nil, Past{}, errors.Join(err, log.Close())
 		}
 	}

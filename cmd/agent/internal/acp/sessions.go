@@ -223,6 +223,9 @@ func (s *server) saved(dir string, limit int) ([]session.Summary, error) {
 		isConversation := func(summary session.Summary) bool { return summary.Title != "" && summary.Workflow == nil }
 		return h.Sessions.Where(limit, isConversation)
 	}
-	beganHere := func(summary session.Summary) bool { return paths.Resolve(summary.Dir) == h.Dirs.Dir }
+	beganHere := func(summary session.Summary) bool {
+		move := paths.Move{From: summary.Workspace, To: h.Dirs.Workspace} // it may have been renamed
+		return paths.Resolve(move.Path(summary.Dir)) == h.Dirs.Dir
+	}
 	return h.Sessions.RecentWhere(h.Dirs.Workspace, limit, beganHere)
 }

@@ -28,9 +28,8 @@ func Sessions(h *host.Host, args []string) error {
 }
 
 func listSessions(h *host.Host, everywhere bool) error {
-	found, err := h.Sessions.All(func(summary session.Summary) bool {
-		return everywhere || summary.Workspace == h.Dirs.Workspace
-	})
+	belongs := session.BelongsTo(h.Dirs.Workspace)
+	found, err := h.Sessions.All(func(summary session.Summary) bool { return everywhere || belongs(summary) })
 	switch {
 	case err != nil:
 		return err

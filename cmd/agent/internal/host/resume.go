@@ -54,6 +54,7 @@ func (w *Workspace) lastSession() (string, error) {
 	}
 	if len(recent) == 0 {
 		w.User.Notifyf("This workspace has no session to continue, so a new one begins.")
+		w.suggestOrphan()
 		return "", nil
 	}
 	return recent[0].ID, nil
@@ -92,7 +93,7 @@ func (h *Host) PickSession(ctx context.Context) (string, error) {
 // Resume switches to a saved session.
 func (h *Host) Resume(ctx context.Context, id string) error {
 	defer h.User.Progress("reading the session")()
-	log, past, err := h.Sessions.Open(id, h.Dirs)
+	log, past, err := h.openSaved(id)
 	if errors.Is(err, session.ErrBusy) {
 		log, past, err = h.Sessions.Fork(id, h.Dirs)
 		if err == nil {

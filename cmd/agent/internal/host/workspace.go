@@ -73,7 +73,11 @@ func (w *Workspace) followSession() error {
 		// A session that does not exist yet begins here.
 		summary = w.Sessions.Describe(options.Session)
 	}
-	if summary.Dir == "" || options.DirGiven || summary.Workspace == w.Dirs.Workspace {
+	if summary.Dir == "" || options.DirGiven || session.BelongsTo(w.Dirs.Workspace)(summary) {
+		return nil
+	}
+	// Whoever is in a copy does not mean to act on the original.
+	if looksLikeCopy(summary.Workspace, w.Dirs.Workspace) {
 		return nil
 	}
 	dirs, err := findDirs(summary.Dir, options.Getenv)

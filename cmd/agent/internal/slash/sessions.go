@@ -44,7 +44,7 @@ func sessionToResume(ctx context.Context, h *host.Host, prefix string) (string, 
 		return h.PickSession(ctx)
 	}
 	summary, err := h.Sessions.Find(prefix, h.Dirs.Workspace)
-	if err == nil && summary.Workspace != "" && summary.Workspace != h.Dirs.Workspace {
+	if err == nil && summary.Workspace != "" && !session.BelongsTo(h.Dirs.Workspace)(summary) {
 		err = fmt.Errorf("that session belongs to %s; leave, and run agent --resume %s", summary.Workspace, summary.ID)
 	}
 	return summary.ID, frontend.Usage(err)
