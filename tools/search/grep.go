@@ -14,8 +14,6 @@ const (
 	// matchSize makes a result of the default size hold 200 matches at most.
 	matchSize  = tools.DefaultOutputLimit / 200
 	maxContext = 1000
-	// batchSize is in bytes of names, which must fit on rg's command line.
-	batchSize = 64 << 10
 )
 
 type grepArgs struct {
@@ -28,7 +26,7 @@ type grepArgs struct {
 	Limit     int    `json:"limit,omitempty"`
 }
 
-// grep is one search. The walk picks the files, rg weeds out those with no match, and Go reads the rest.
+// grep is one search. The walk picks the files, a sieve weeds out those with no match, and Go reads the rest.
 type grep struct {
 	grepArgs
 	env     *tools.Env
@@ -38,7 +36,6 @@ type grep struct {
 
 	dir        string // what the names in a batch are relative to
 	shownDir   string // the same folder, as the model named it
-	withoutRg  bool
 	unreadable int
 	buffer     []byte
 }
@@ -78,23 +75,22 @@ func (g *grep) run(ctx context.Context, execCtx tools.ExecContext) (tools.Result
 	}
 	g.dir, g.shownDir = top.Real, top.Path
 	walk := walker{top: top.Real, wanted: g.scope.wanted, hidden: execCtx.Hidden}
-	var batch []string
-	size := 0
+	sieve := g.newSieve()
+	defer sieve.sifting.Wait()
+	sifting, stop := context.WithCancel(ctx)
+	defer stop()
 	err = walk.run(ctx, g.env.Workspace, func(name string, entry fs.DirEntry) bool {
 		if entry.Type().IsRegular() {
-			batch = append(batch, name)
-			size += len(name) + len("./\x00")
-		}
-		if size >= batchSize {
-			g.search(ctx, batch)
-			batch, size = nil, 0
+			g.search(ctx, sieve.add(sifting, name))
 		}
 		return !g.found.cut && ctx.Err() == nil
 	})
 	if err != nil {
 		return tools.Result{}, err
 	}
-	g.search(ctx, batch)
+	if !g.found.cut {
+		g.search(ctx, sieve.rest(sifting))
+	}
 	walk.skipped.unreadable += g.unreadable
 	return g.found.finish("matches", walk.skipped), ctx.Err()
 }
@@ -114,9 +110,9 @@ func (g *grep) oneFile(ctx context.Context, file files.Target) (tools.Result, er
 	return g.found.finish("matches", Omissions{}), nil
 }
 
-// search adds the matches in a batch of files to the report.
-func (g *grep) search(ctx context.Context, batch []string) {
-	for _, name := range g.withMatches(ctx, batch) {
+// search adds the matches in some files to the report.
+func (g *grep) search(ctx context.Context, names []string) {
+	for _, name := range names {
 		if g.found.cut || ctx.Err() != nil {
 			return
 		}

@@ -112,7 +112,7 @@ func TestBrokenRgCostsNoMatches(t *testing.T) {
 	defer b.Launcher.Close()
 	for _, script := range []string{"exit 2", "echo nonsense", "kill -9 $$"} {
 		must(t, os.Chmod(b.Put("~/rg", "#!/bin/sh\n"+script), 0o755))
-		want(t, b.Call("grep", args{"pattern": "needle"}), false, ":needle\n")
+		want(t, b.Call("grep", args{"pattern": "(?i)needle"}), false, ":needle\n")
 	}
 }
 

@@ -41,7 +41,8 @@ func TestRgAndGoAgree(t *testing.T) {
 		for _, path := range []string{".", filepath.Join(goSource(t), "net/http")} {
 			b.Launcher = viaRg
 			with := b.Call("grep", args{"pattern": expression, "path": path})
-			if without := withoutRg(b).Call("grep", args{"pattern": expression, "path": path}); with.Text != without.Text || with.Failed {
+			// With a second choice no text is required, so every file is scanned.
+			if without := withoutRg(b).Call("grep", args{"pattern": expression + `|\x{10FFFD}{9}`, "path": path}); with.Text != without.Text || with.Failed {
 				t.Errorf("%s in %s:\nrg: %.1500q\ngo: %.1500q", expression, path, with.Text, without.Text)
 			}
 		}
@@ -51,7 +52,7 @@ func TestRgAndGoAgree(t *testing.T) {
 		compiled, err := newPattern(expression)
 		must(t, err)
 		search := grep{env: b.Env, pattern: compiled, dir: b.Dir, found: &report{}}
-		if left := search.withMatches(t.Context(), []string{"empty"}); len(left) > 0 {
+		if left := search.withMatches(t.Context(), rg, []string{"empty"}); len(left) > 0 {
 			t.Errorf("%s: rg did not take %s", expression, compiled.forRipgrep())
 		}
 	}

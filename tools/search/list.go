@@ -2,10 +2,12 @@ package search
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"path/filepath"
 
 	"agentrc/tools"
+	"agentrc/tools/files"
 )
 
 // pathSize makes a listing of the default size hold 1,000 paths at most.
@@ -52,5 +54,16 @@ func list(
 		}
 		return found.add(name)
 	})
-	return found.finish("files", walk.skipped), err
+	noun := "files"
+	if found.entries == 0 && scope.glob != "" {
+		noun = fmt.Sprintf("files match %q in %s or below", scope.glob, describeFolder(env, top))
+	}
+	return found.finish(noun, walk.skipped), err
+}
+
+func describeFolder(env *tools.Env, folder files.Target) string {
+	if folder.Path == env.Dir {
+		return "the working folder"
+	}
+	return Show(env, folder.Path)
 }

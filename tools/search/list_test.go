@@ -58,8 +58,9 @@ func TestList(t *testing.T) {
 		{"build", b.Dir + "/src/*.go", "src/c.go src/c_test.go"},
 		{"", b.Dir + "/src/deep/", "src/deep/d.ts"},
 		{"", b.Dir + "/a.go", "a.go"},
-		{"src", "*.(go|ts)", "[No files. In a glob, ( and | are literal; write *.{js,ts} for either.]"},
-		{"src", "*.log", "[No files. Left out by .gitignore: 1; name one as path to look in it.]"},
+		{"src", "*.(go|ts)", `[No files match "*.(go|ts)" in src or below. In a glob, ( and | are literal; write *.{js,ts} for either.]`},
+		{"src", "*.log", `[No files match "*.log" in src or below. Left out by .gitignore: 1; name one as path to look in it.]`},
+		{"", "./*.rs", `[No files match "./*.rs" in the working folder or below.]`},
 	} {
 		if got := b.Call("list_files", args{"path": c[0], "pattern": c[1]}); strings.Join(strings.Fields(got.Text), " ") != c[2] {
 			t.Errorf("%q: got %q", c, got.Text)

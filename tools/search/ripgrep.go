@@ -16,15 +16,7 @@ const largeFile = 1 << 20
 
 // withMatches returns the files of a batch, less those in which rg finds no match.
 // rg sees only the files that it is given, so it cannot show one that is hidden.
-func (g *grep) withMatches(ctx context.Context, batch []string) []string {
-	if g.withoutRg || g.found.cut {
-		return batch
-	}
-	rg, err := Program(g.env, "rg")
-	if err != nil {
-		g.withoutRg = true
-		return batch
-	}
+func (g *grep) withMatches(ctx context.Context, rg string, batch []string) []string {
 	argv := []string{
 		rg, "--no-config", "--no-messages", "--no-ignore", "--text", "--crlf", "--no-mmap", "--color=never",
 		"--files-with-matches", "--null", "--regexp=" + g.pattern.forRipgrep(), "--",
