@@ -37,8 +37,6 @@ type sources struct {
 	mu             sync.Mutex
 	files, folders map[string]fingerprint.Fingerprint
 	searched       map[string]bool
-	// denied is that of the call under way.
-	denied func(path string) bool
 }
 
 // LearnFiles masks the secrets in the files of settings near the top of the workspace, in home, in the launch
@@ -48,7 +46,6 @@ func (m *Masker) LearnFiles(dirs paths.Dirs, denied func(path string) bool, near
 	s := &m.sources
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.denied = denied
 	if s.files == nil {
 		s.files, s.folders = map[string]fingerprint.Fingerprint{}, map[string]fingerprint.Fingerprint{}
 		s.searched = map[string]bool{}
@@ -59,13 +56,13 @@ func (m *Masker) LearnFiles(dirs paths.Dirs, denied func(path string) bool, near
 	if !s.searched[dirs.Workspace] {
 		s.searched[dirs.Workspace] = true
 		s.watch(filepath.Join(gitdir.Common(gitdir.Of(dirs.Workspace)), "config"))
-		s.search(dirs.Workspace)
+		s.search(dirs.Workspace, denied)
 	}
-	s.list(dirs.Workspace)
-	s.list(dirs.Dir)
+	s.list(dirs.Workspace, denied)
+	s.list(dirs.Dir, denied)
 	for _, path := range near {
 		if dir := filepath.Dir(path); !slices.ContainsFunc(strings.Split(relative(dirs, dir), "/"), isPassedOver) {
-			s.list(dir)
+			s.list(dir, denied)
 		}
 	}
 	for path, then := range s.files {
@@ -94,12 +91,12 @@ func (s *sources) watch(path string) {
 	}
 }
 
-func (s *sources) search(top string) {
+func (s *sources) search(top string, denied func(path string) bool) {
 	level, left := []string{top}, maxSearched
 	for range searchDepth + 1 {
 		var next []string
 		for _, dir := range level[:min(len(level), left)] {
-			next = append(next, s.list(dir)...)
+			next = append(next, s.list(dir, denied)...)
 			left--
 		}
 		level = next
@@ -107,9 +104,9 @@ func (s *sources) search(top string) {
 }
 
 // list watches the files of settings in a folder that is new or has changed, and returns its folders.
-func (s *sources) list(dir string) (below []string) {
+func (s *sources) list(dir string, denied func(path string) bool) (below []string) {
 	now := fingerprint.At(dir)
-	if now == s.folders[dir] || s.denied(dir) {
+	if now == s.folders[dir] || denied(dir) {
 		return nil
 	}
 	s.folders[dir] = ifSettled(now)
