@@ -30,8 +30,22 @@ func (h *Host) reservesPort(port uint16) bool {
 	return slices.ContainsFunc(settings, func(setting string) bool { return namesPort(setting, port) })
 }
 
-// namesPort reports whether the text has the port's number after a colon.
+// defaultPorts are those of a URL that names none.
+var defaultPorts = map[uint16][]string{80: {"http://", "ws://"}, 443: {"https://", "wss://"}}
+
+// namesPort reports whether the text has the port's number after a colon, or a URL with that port by default.
+// The host does not matter, since any name may lead to the loopback.
 func namesPort(text string, port uint16) bool {
+	for _, scheme := range defaultPorts[port] {
+		for _, rest := range strings.Split(strings.ToLower(text), scheme)[1:] {
+			authority := rest[:strings.IndexAny(rest+"/", "/?# ")]
+			// What comes before a host's name or an IPv6 address's end may have colons too.
+			_, number, _ := strings.Cut(authority[strings.LastIndexAny(authority, "@]")+1:], ":")
+			if number == "" {
+				return true
+			}
+		}
+	}
 	for _, rest := range strings.Split(text, ":")[1:] {
 		digits := strings.TrimSuffix(rest, strings.TrimLeft(rest, "0123456789"))
 		if number, _ := strconv.Atoi(digits); number == int(port) {
