@@ -110,13 +110,16 @@ func TestTheModelIsToldWhatTheSandboxStopped(t *testing.T) {
 	for line, want := range map[string]string{
 		"echo 'touch: cannot touch x: Read-only file system'":                "only the workspace",
 		"printf 'cat: .env: Permiss'; sleep 0.01; echo 'ion denied'; exit 1": "secrets",
-		"echo 'npm error code EAI_AGAIN'; exit 1":                            "no network",
+		"echo 'npm error code EAI_AGAIN'; exit 1":                            "the proxy",
 		"echo 'rm: cannot remove: Device or resource busy'; exit 1":          "cannot be removed",
 		`echo 'errors.go:3: return errors.New("permission denied")'`:         "",
 		"echo 'go: writing stat cache: mkdir /a: read-only file system'":     "",
-		"(echo 'npm error code EAI_AGAIN'; exit 1) | tail":                   "no network",
+		"(echo 'npm error code EAI_AGAIN'; exit 1) | tail":                   "the proxy",
 		"echo 'fatal: failed to write commit object'; exit 128":              "signing keys",
-		"echo 'a: unable to create temp-file: Read-only file system'":        "--no-ext-diff",
+		"echo 'error: could not write config file .git/config: Busy'; false": "settings were not changed",
+		"echo ModuleNotFoundError; exit 1":                                   "",
+		"printf FileNotFoundError%51s; sleep 0.01; echo; exit 1":             "",
+		"echo 'connect ECONNREFUSED'; exit 1":                                "ports = ",
 		"echo 'FAIL: TestX'; exit 1":                                         "",
 	} {
 		if got := b.Call(name, tooltest.Args{"command": line}).Text; strings.Contains(got, ask) != (want != "") || !strings.Contains(got, want) {

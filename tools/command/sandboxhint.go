@@ -16,21 +16,21 @@ type symptom struct {
 
 var symptoms = []symptom{
 	{
-		"only the workspace and $TMPDIR can be written, less protected paths, " +
-			"the agent's configuration and git's hooks and settings; a command that only reads can write nothing",
+		"only the workspace, $TMPDIR and the caches can be written, less .env files, protected paths, " +
+			"the agent's configuration and git's hooks and settings; a command that only reads can change nothing",
 		[]string{"read-only file system", "erofs", "operation not permitted"},
-	},
-	{
-		"git cannot hand a file to the user's diff program; add --no-ext-diff --no-textconv",
-		[]string{"unable to create temp-file: read-only file system"},
 	},
 	{
 		"secrets, protected paths, the agent's configuration, git's hooks and settings, " +
 			"and the folders that hold them cannot be removed, renamed or replaced",
-		[]string{"device or resource busy", "ebusy", "could not write config file"},
+		[]string{"device or resource busy", "ebusy"},
 	},
 	{
-		"secrets, credential folders, the agent's data and the system's sockets are hidden",
+		"git's settings were not changed, whatever git says next; the rest of its work may be done",
+		[]string{"could not write config file", "could not lock config file"},
+	},
+	{
+		"secrets, most of home, the agent's data and the system's sockets are hidden",
 		[]string{"permission denied", "eacces", "docker daemon", "docker.sock"},
 	},
 	{
@@ -41,13 +41,15 @@ var symptoms = []symptom{
 		},
 	},
 	{
-		"there is no network but a loopback of its own and, on Linux, the proxy in $https_proxy; " +
-			"a server on the user's loopback needs sandbox { ports = { PORT } }",
+		"other machines can be reached only by programs that use the proxy in $https_proxy, if there is one",
 		[]string{
 			"network is unreachable", "enetunreach", "could not resolve", "name resolution",
-			"eai_again", "enotfound", "no such host",
-			"connection refused", "econnrefused", "failed to connect",
+			"eai_again", "enotfound", "no such host", "unknownhostexception",
 		},
+	},
+	{
+		"on Linux, localhost has only the servers that commands started, and those in sandbox { ports = { PORT } }",
+		[]string{"connection refused", "econnrefused", "failed to connect"},
 	},
 }
 
@@ -57,11 +59,14 @@ const overlap = 64
 // stopWatcher looks in a confined command's output for signs that the sandbox was in its way.
 type stopWatcher struct {
 	recent []byte
+	// cut is set once recent starts in the midst of the output, at a place that has been looked at.
+	cut bool
 	// mentioned and reported are sets of indexes into symptoms. A report has the form `program: path: Sign`.
 	mentioned, reported uint
 }
 
 func (w *stopWatcher) Write(p []byte) (int, error) {
+	w.cut = w.cut || len(w.recent) > overlap
 	w.recent = append(w.recent[:0], w.recent[max(0, len(w.recent)-overlap):]...)
 	for _, char := range p {
 		if 'A' <= char && char <= 'Z' {
@@ -69,7 +74,7 @@ func (w *stopWatcher) Write(p []byte) (int, error) {
 		}
 		w.recent = append(w.recent, char)
 	}
-	// Go says this, and goes on, when it cannot note a version in the module cache.
+	// Go says this, and goes on, where the module cache is read-only.
 	if start := bytes.Index(w.recent, []byte("go: writing stat cache")); start >= 0 {
 		line, _, _ := bytes.Cut(w.recent[start:], []byte("\n"))
 		clear(line)
@@ -85,6 +90,10 @@ func (w *stopWatcher) Write(p []byte) (int, error) {
 }
 
 func (w *stopWatcher) lookAt(at int) {
+	// A sign begins a word, or Python's ModuleNotFoundError would be taken for ENOTFOUND.
+	if at > 0 && 'a' <= w.recent[at-1] && w.recent[at-1] <= 'z' || at == 0 && w.cut {
+		return
+	}
 	for i, s := range symptoms {
 		for _, sign := range s.signs {
 			if rest, found := bytes.CutPrefix(w.recent[at:], []byte(sign)); found {
