@@ -18,7 +18,7 @@ import (
 func BenchmarkToolchains(b *testing.B) {
 	binary, err := filepath.Abs(*benchBinary)
 	testkit.Must(b, err)
-	for _, j := range jobs() {
+	for _, j := range append(jobs(), viteJob()) {
 		b.Run(j.name, func(b *testing.B) {
 			if j.install != "" {
 				b.Run("install", func(b *testing.B) { timeCommand(b, binary, j, j.install, j.uninstall) })

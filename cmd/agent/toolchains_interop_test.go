@@ -255,10 +255,10 @@ func TestRealToolchainsWorkInTurnWithTheUser(t *testing.T) {
 	}
 }
 
-func TestTheUserReachesARealViteServer(t *testing.T) {
-	r := newRig(t)
-	r.serveRegistry()
-	r.prepare(job{
+// viteJob builds, and then starts the dev server and waits for its first page.
+func viteJob() job {
+	return job{
+		name: "vite",
 		files: files{
 			"package.json": `{"type": "module", "scripts": {"dev": "vite", "build": "vite build"}}`,
 			"index.html":   `<script type="module" src="/main.ts"></script>`,
@@ -266,7 +266,18 @@ func TestTheUserReachesARealViteServer(t *testing.T) {
 		},
 		setup: nvm + `cp -a "$INSTALLED/web/node_modules" .`,
 		path:  []string{nvmBin},
-	})
+		work: `npm run build && node --input-type=module -e '
+			const server = await (await import("vite")).createServer({ server: { port: 0, host: "127.0.0.1" } })
+			await server.listen()
+			const page = await fetch(server.resolvedUrls.local[0] + "main.ts")
+			process.exit(page.ok ? 0 : 1)'`,
+	}
+}
+
+func TestTheUserReachesARealViteServer(t *testing.T) {
+	r := newRig(t)
+	r.serveRegistry()
+	r.prepare(viteJob())
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	testkit.Must(t, err)
 	_, port, _ := net.SplitHostPort(listener.Addr().String())
