@@ -176,6 +176,7 @@ func (a *Agent) Env() *tools.Env {
 		Seen:        a.recorder.Seen(),
 		OutputLimit: int(a.outputLimit.Load()),
 		Temp:        func() paths.Temp { return a.parts.Load().gate.Policy.Temp() },
+		Layers:      func() paths.Layers { return a.parts.Load().gate.Policy.Layers() },
 		OutputDir:   a.recorder.Log().OutputDir(),
 	}
 }

@@ -82,6 +82,7 @@ func (t *turn) next(ctx context.Context) *Outcome {
 	}
 	t.steps++
 	t.answer = ""
+	t.gate.Policy.WarmUp()
 	reply, err := t.requestReply(ctx)
 	if err != nil {
 		return t.end(event.Failed, err)

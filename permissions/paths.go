@@ -42,7 +42,7 @@ func (e *evaluation) fileRead(loc location) {
 	case denied || e.isSavedOutput(loc) || e.grantsByName(loc) || e.inTemp(loc):
 	case loc.is(r.isSecret):
 		e.add(e.secret(loc))
-	case r.rootOf(loc) == "" && !e.mayRead(loc) && !e.sharesFreely(loc):
+	case r.rootOf(loc) == "" && !e.mayRead(loc) && !e.sharesFreely(loc) && !e.Layers.Holds(loc.real):
 		e.add(e.outsideRead(loc))
 	}
 }

@@ -24,6 +24,8 @@ type Query struct {
 	OutputDir string
 	// Temp, if set, gives the session's own /tmp, which is free to read and write.
 	Temp func() paths.Temp
+	// Layers hold the packages that confined commands have downloaded, which are free to read.
+	Layers paths.Layers
 	// Tracked reports whether git tracks any file below a folder. It is called
 	// only when a write lands in a folder named like a generated one. Nil means
 	// that nothing is tracked.

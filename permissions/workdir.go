@@ -28,6 +28,9 @@ func (e *evaluation) workingFolder() string {
 	case root == "":
 		f := asking("the command runs in " + e.show(loc) + ", which is outside the workspace")
 		f.Remedy = e.outside(loc).Remedy
+		if e.Temp != nil && e.inTemp(locate(e.Temp().OnDisk(e.Effects.Dir))) {
+			f.kind = outsidePath // which does not count in the sandbox
+		}
 		e.addAbout(nil, exactly, f)
 	}
 	return loc.real

@@ -21,6 +21,8 @@ type Env struct {
 	OutputDir string
 	// Temp, if set, gives the folder that stands for /tmp.
 	Temp func() paths.Temp
+	// Layers, if set, gives the folders that hold what commands have added to the caches.
+	Layers func() paths.Layers
 	// ForScript is set if the result goes to a script, which wants data and no layout.
 	ForScript bool
 }
@@ -28,7 +30,15 @@ type Env struct {
 // Abs makes a path from the model absolute and clean. A leading ~ is the home folder, and /tmp that of commands.
 func (e *Env) Abs(path string) string {
 	abs := paths.Abs(e.Dir, e.Home, path)
-	if e.Temp == nil || !paths.Within("/tmp", abs) || paths.Within(e.Workspace, abs) {
+	if paths.Within(e.Workspace, abs) {
+		return abs
+	}
+	if e.Layers != nil {
+		if added := e.Layers().OnDisk(abs); added != abs {
+			return added
+		}
+	}
+	if e.Temp == nil || !paths.Within("/tmp", abs) {
 		return abs
 	}
 	return e.Temp().OnDisk(abs)
@@ -36,10 +46,16 @@ func (e *Env) Abs(path string) string {
 
 // ForCommands returns a path on the disk as commands find it.
 func (e *Env) ForCommands(path string) string {
-	if e.Temp == nil || paths.Within(e.Workspace, path) {
+	if paths.Within(e.Workspace, path) {
 		return path
 	}
-	return e.Temp().Named(path)
+	if e.Layers != nil {
+		path = e.Layers().Named(path)
+	}
+	if e.Temp != nil {
+		path = e.Temp().Named(path)
+	}
+	return path
 }
 
 // Show shortens a path on the disk for people and the model.

@@ -93,6 +93,7 @@ func (p *Policy) query(ctx context.Context, tool string, effects permissions.Eff
 		Grants:    p.Grants.all(),
 		OutputDir: p.Recorder.Log().OutputDir(),
 		Temp:      p.Temp,
+		Layers:    p.Layers(),
 		Sandbox:   p.hasSandbox,
 		Tracked:   func(path string) bool { return p.isTracked(ctx, path) },
 	}

@@ -27,6 +27,14 @@ func (p *Policy) Temp() paths.Temp {
 	return p.Sandbox.Temp(place.Real)
 }
 
+// Layers says where file tools find what commands have added to the caches. Outside auto, commands do not see that.
+func (p *Policy) Layers() paths.Layers {
+	if p.Sandbox == nil || !p.sessionIsAuto() {
+		return nil
+	}
+	return p.Sandbox.Layers()
+}
+
 // makeTemp returns the folder of Temp, or "" if there is none to be had.
 func (p *Policy) makeTemp() string {
 	dir := p.Temp().Dir
@@ -37,6 +45,13 @@ func (p *Policy) makeTemp() string {
 		return ""
 	}
 	return dir
+}
+
+// WarmUp has the sandbox get ready for auto's first command, and does not wait for it.
+func (p *Policy) WarmUp() {
+	if p.Sandbox != nil && p.sessionIsAuto() && p.DryRun == nil {
+		p.Sandbox.WarmUp(p.makeTemp)
+	}
 }
 
 type runJob = func(context.Context, proc.Job) (proc.Exit, error)

@@ -88,6 +88,54 @@ func TestCommandsAndFileToolsShareTheSessionsTemp(t *testing.T) {
 	r.wantIn(r.unattended("auto", shell("cat "+dir+"/out"))[0], "No such file")
 }
 
+func TestACommandMayStartInTheSessionsTemp(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux can put another folder at /tmp")
+	}
+	r := newRig(t)
+	r.needSandbox()
+	users, err := os.MkdirTemp("/tmp", "users-")
+	testkit.Must(t, err)
+	defer os.Remove(users)
+	own := users + "-own"
+	in := func(dir string, unsandboxed bool) llmtest.Step {
+		args := map[string]any{"command": "pwd | tr / +", "cwd": dir, "unsandboxed": unsandboxed}
+		return llmtest.Step{Calls: []llmtest.Call{{Name: "execute_command", Args: args}}}
+	}
+	results := r.unattended("auto", shell("mkdir "+own+" && ln -s /usr "+own+"/link"),
+		in("/tmp", false), in(own, false), in(own, true), in(own+"/link", false), in(users, false))
+	r.wantIn(results[1], "+tmp\n")
+	r.wantIn(results[2], strings.ReplaceAll(own, "/", "+"))
+	for _, result := range results[3:] {
+		r.wantIn(result, "outside the workspace")
+	}
+}
+
+func TestFileToolsReadWhatCommandsDownloaded(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux lays a folder over a cache")
+	}
+	r := newRig(t)
+	r.needSandbox()
+	r.write("~/notes", "the user's notes")
+	const lib = "~/.m2/repository/lib"
+	call := func(tool string, args map[string]any) llmtest.Step {
+		return llmtest.Step{Calls: []llmtest.Call{{Name: tool, Args: args}}}
+	}
+	read := func(path string) llmtest.Step { return call("read_file", map[string]any{"path": path}) }
+	results := r.unattended("auto",
+		shell("mkdir -p "+lib+" && cd "+lib+" && echo class Lib > a.java && ln -s ~/notes link"),
+		read(lib+"/a.java"), call("grep", map[string]any{"pattern": "class", "path": lib}), shell("cat "+lib+"/a.java"),
+		read(lib+"/link"), call("edit_file", map[string]any{"path": lib + "/a.java", "old_string": "Lib", "new_string": "x"}))
+	r.wantIn(results[1], "class Lib")
+	r.wantIn(results[2], lib+"/a.java:1:class Lib")
+	r.wantIn(results[3], "class Lib")
+	r.wantIn(results[4], "outside the workspace")
+	r.wantIn(results[5], "outside the workspace")
+}
+
 func TestTheModelIsToldOfTheSandboxBeforeItsFirstCall(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)

@@ -99,6 +99,16 @@ func (plan *mountPlan) overlays() (all []mounter.Overlay) {
 	return all
 }
 
+// cacheLayers lists where the writes to caches go.
+func (plan *mountPlan) cacheLayers() (layers paths.Layers) {
+	for _, l := range slices.Backward(plan.layers) {
+		if l.source != "" && paths.Within(plan.slot.Dir, l.source) {
+			layers = append(layers, paths.Layer{Cache: l.path, Dir: l.source})
+		}
+	}
+	return layers
+}
+
 // clearMountPoints removes what commands have left where bubblewrap is to mount, since it would follow a link.
 func (plan *mountPlan) clearMountPoints() error {
 	var errs []error

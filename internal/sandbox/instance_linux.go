@@ -49,7 +49,7 @@ func (s *Sandbox) openInstance(inst *instance, r rights) (err error) {
 		inst.notes = append(inst.notes, restartedNote)
 	}
 	s.closeInstance(inst)
-	inst.env, err = s.environ(r, "/tmp")
+	inst.env, err = s.environ(r, tempDirFor(r))
 	if err != nil {
 		return err
 	}
@@ -68,6 +68,9 @@ func (s *Sandbox) openInstance(inst *instance, r rights) (err error) {
 			return err
 		}
 	}
+	if ns.writable {
+		s.layers.Store(new(ns.cacheLayers()))
+	}
 	inst.ns, inst.surveyor = ns, survey.New(survey.Scope{
 		Dirs:         s.dirs,
 		Bounds:       s.bounds(),
@@ -75,7 +78,9 @@ func (s *Sandbox) openInstance(inst *instance, r rights) (err error) {
 		Unasked:      r == writeNothing,
 		Writable:     r == writeRoots,
 		Visible:      ns.exposes,
+		ShowsWhole:   ns.visible,
 		Git:          s.git,
+		Index:        &s.index,
 		Baseline:     &s.baseline,
 		GitConfigDir: filepath.Join(s.folder("XDG_CONFIG_HOME", ".config"), "git"),
 		Provide: func(f survey.File) (string, error) {
@@ -109,7 +114,7 @@ func (s *Sandbox) prepareJob(ctx context.Context, inst *instance, job proc.Job, 
 		return nil, err
 	}
 	s.quarantineIfRunning(inst)
-	guards, err := inst.surveyor.Guards()
+	guards, err := inst.surveyor.Guards(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -14,6 +14,9 @@ import (
 // stageDir is where commands find the files that the sandbox generates, such as additions to git's configuration.
 const stageDir = "/dev/.sandbox"
 
+// readOnlyTemp is the TMPDIR of commands that only read, in memory. Git needs one to start the user's diff program.
+const readOnlyTemp = "/dev/.tmp"
+
 // layer is one mount that bubblewrap makes.
 type layer struct {
 	path string
@@ -107,6 +110,7 @@ func (s *Sandbox) planMounts(r rights, sessionTemp string) (mountPlan, error) {
 		plan.keepLinks(path)
 	}
 	if r == writeNothing {
+		plan.put(layer{path: readOnlyTemp, kind: emptyWritable})
 		plan.addLFSScratch(workspace)
 	}
 	if plan.online {

@@ -44,6 +44,8 @@ type Sandbox struct {
 	authorizer proxy.Authorizer
 	// portPolicy is that of the latest job that had one.
 	portPolicy atomic.Pointer[ports.Policy]
+	// layers are those of the latest sandbox in which commands may write the workspace.
+	layers atomic.Pointer[paths.Layers]
 	system
 }
 
@@ -84,6 +86,14 @@ func (s *Sandbox) Check() error {
 
 // Bounds returns what the sandbox enforces, which must not be changed.
 func (s *Sandbox) Bounds() *confine.Bounds { return s.bounds() }
+
+// Layers says where the packages lie that commands have downloaded. It starts nothing.
+func (s *Sandbox) Layers() paths.Layers {
+	if layers := s.layers.Load(); layers != nil {
+		return *layers
+	}
+	return nil
+}
 
 // Dirs are those that the sandbox was made for.
 func (s *Sandbox) Dirs() paths.Dirs { return s.dirs }

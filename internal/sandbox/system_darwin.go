@@ -98,6 +98,9 @@ func (s *Sandbox) prepare() error {
 	return err
 }
 
+// WarmUp has nothing to do here.
+func (s *Sandbox) WarmUp(func() string) {}
+
 // Temp is the system's own, since Seatbelt cannot put one folder in place of another.
 func (s *Sandbox) Temp(string) paths.Temp { return paths.Temp{} }
 

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agentrc/internal/proc"
+	"agentrc/internal/sandbox/survey"
 )
 
 const name = "bubblewrap"
@@ -20,6 +21,8 @@ type system struct {
 	programs struct{ bwrap, nsenter, setpriv, env, bash, cat, mv string }
 	// There is one sandbox for each of the rights.
 	instances [writeRoots + 1]instance
+	index     survey.Index
+	warmUp    warmUp
 }
 
 // start opens the sandbox that needs the least.
@@ -72,6 +75,9 @@ func namespaceAdvice() string {
 }
 
 func (s *Sandbox) run(ctx context.Context, job proc.Job, r rights) (proc.Exit, error) {
+	if err := s.warmUp.await(ctx, r); err != nil {
+		return proc.Exit{Code: -1}, err
+	}
 	if r == writeRoots {
 		s.useTemp(job.Temp)
 		if err := s.checkCheckouts(ctx, job); err != nil {
@@ -96,6 +102,7 @@ func (s *Sandbox) runIn(ctx context.Context, job proc.Job, r rights) (proc.Exit,
 
 // Close ends whatever runs in the sandbox, and returns when it has ended.
 func (s *Sandbox) Close() {
+	s.warmUp.stop()
 	var closing sync.WaitGroup
 	for i := range s.instances {
 		inst := &s.instances[i]
@@ -107,4 +114,5 @@ func (s *Sandbox) Close() {
 		})
 	}
 	closing.Wait()
+	s.index.Close()
 }

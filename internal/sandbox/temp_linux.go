@@ -27,6 +27,13 @@ func (s *Sandbox) Temp(dir string) paths.Temp {
 	return temp
 }
 
+func tempDirFor(r rights) string {
+	if r == writeNothing {
+		return readOnlyTemp
+	}
+	return "/tmp"
+}
+
 // useTemp makes the writing sandbox start afresh, with its next job, if another session has begun.
 func (s *Sandbox) useTemp(dir string) {
 	inst := &s.instances[writeRoots]

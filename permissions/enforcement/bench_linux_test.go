@@ -2,6 +2,7 @@ package enforcement
 
 import (
 	"testing"
+	"time"
 
 	"agentrc/internal/proc"
 	"agentrc/internal/sandbox"
@@ -9,11 +10,15 @@ import (
 	"agentrc/permissions"
 )
 
+// thinking is how long the model takes over its first reply.
+const thinking = time.Second
+
 func BenchmarkCommand(b *testing.B) {
 	const goSource = `cp -r "$(go env GOROOT)/src/." .; chmod -R u+w .`
 	for _, c := range []struct{ name, script, protect string }{
 		{"small", "put a", ""},
 		{"Go's source", goSource, ""},
+		{"200,000 files", `mkdir -p {1..100}/{1..200}; for d in {1..100}; do touch $d/{1..200}/{1..10}.c; done; put .gitignore '*.c'`, ""},
 		{"Go's source, tests protected", goSource, "**/*_test.go"},
 	} {
 		b.Run(c.name, func(b *testing.B) {
@@ -35,6 +40,19 @@ func BenchmarkCommand(b *testing.B) {
 			b.Run("first", func(b *testing.B) {
 				for b.Loop() {
 					box := r.newBox()
+					echo(b, box, permissions.Confined, "echo")
+					b.StopTimer()
+					box.Close()
+					b.StartTimer()
+				}
+			})
+			b.Run("first, warmed up", func(b *testing.B) {
+				for b.Loop() {
+					b.StopTimer()
+					box := r.newBox()
+					box.WarmUp(func() string { return "" })
+					time.Sleep(thinking)
+					b.StartTimer()
 					echo(b, box, permissions.Confined, "echo")
 					b.StopTimer()
 					box.Close()

@@ -1,6 +1,8 @@
 package enforcement
 
 import (
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -66,4 +68,16 @@ func TestSettingsHoldWithoutTheirCredentials(t *testing.T) {
 	}
 	r.user("git config -f ~/dotfiles/work user.name Later")
 	r.equal(r.works("git config user.name"), "Later\n")
+}
+
+func TestTheSecretsOfAProjectBesideTheWorkspaceAreHidden(t *testing.T) {
+	r := newRig(t)
+	// Outside home and /tmp, the folder above the workspace is in sight.
+	r.rules.SandboxRead = r.paths("~/..")
+	r.Dir = filepath.Dir(r.Home) + "/a/b/c/d/project"
+	r.Workspace = r.Dir
+	testkit.Must(t, os.MkdirAll(r.Dir, 0o755))
+	r.user("put ../other/main.go; put ../other/.env $SECRET; put ../other/api/server.key $SECRET")
+	r.works("cat ../other/main.go")
+	r.hides("../other/.env", "../other/api/server.key")
 }

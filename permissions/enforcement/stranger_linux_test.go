@@ -50,3 +50,13 @@ func TestReadOnlyGitRunsTheUsersOwnFilter(t *testing.T) {
 	}
 	r.equal(r.user("ls -A .git/lfs"), "")
 }
+
+func TestReadOnlyGitRunsTheUsersOwnDiffProgram(t *testing.T) {
+	r := newRepository(t, "put a one; put .gitattributes 'a diff=upper'")
+	r.user(`put a two; git config --global diff.upper.textconv 'tr a-z A-Z <'`)
+	if got := r.runIn(permissions.ConfinedReadOnly, "git diff"); !strings.Contains(got.output, "-ONE\n+TWO\n") {
+		t.Errorf("%+v", got)
+	}
+	r.user(`git config --global diff.external 'f() { cat "$2" "$5"; }; f'`)
+	r.equal(r.runIn(permissions.ConfinedReadOnly, "git diff").output, "one\ntwo\n")
+}

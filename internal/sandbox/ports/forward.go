@@ -69,10 +69,11 @@ func listen(on Loopback, port uint16) ([]net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
+	first = relay.Limit(first)
 	second, err := on.Listen(v6(port))
 	switch {
 	case err == nil:
-		return []net.Listener{first, second}, nil
+		return []net.Listener{first, relay.Limit(second)}, nil
 	case errors.Is(err, syscall.EADDRINUSE):
 		_ = first.Close()
 		return nil, err

@@ -43,7 +43,7 @@ func Serve(listener net.Listener, authorizer *Authorizer, guard netguard.Guard) 
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		_ = web.Serve(listener)
+		_ = web.Serve(relay.Limit(listener))
 	}()
 	return func() {
 		cancel()

@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -122,20 +123,21 @@ type Intrusion struct {
 // Intrusions lists what has appeared since Guards. The kernel does not say who created it. So if only
 // background processes have run meanwhile, and no command, it lists only what a person hardly ever creates.
 func (s *Surveyor) Intrusions(commandRan bool) ([]Intrusion, error) {
-	if s.last == nil || s.inside.refresh() == s.last.listings {
+	if s.last == nil {
 		return nil, nil
 	}
-	now, err := s.begin()
-	if err != nil {
+	inside, err := s.insideTree.refresh(context.Background()) // an interrupt must not leave one in place
+	if err != nil || inside.version == s.last.inside.version {
 		return nil, err
 	}
+	now := s.begin(inside)
 	var found []Intrusion
 	add := func(intrusion Intrusion) {
 		if s.within(intrusion.Path) && !s.last.covers(intrusion.Path) && !slices.Contains(found, intrusion) {
 			found = append(found, intrusion)
 		}
 	}
-	for _, m := range s.inside.marks {
+	for _, m := range inside.marks {
 		if m.kind == unlistable && commandRan {
 			add(Intrusion{m.path, true})
 		}

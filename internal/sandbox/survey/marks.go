@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/internal/sandbox/confine"
 	"agentrc/internal/secretfile"
 )
 
@@ -41,8 +42,16 @@ type folderTraits struct {
 
 var installedNames = []string{"node_modules", "site-packages"}
 
+// finder picks the marks from a folder's entries.
+type finder struct {
+	bounds *confine.Bounds
+	roots  []string
+	// skipped folders are hidden whole.
+	skipped []string
+}
+
 // readInside reads a folder that commands are there to work in.
-func (s *Surveyor) readInside(f *folder, entries []fs.DirEntry) (marks []mark, children []*folder) {
+func (s finder) readInside(f *folder, entries []fs.DirEntry) (marks []mark, children []*folder) {
 	isGit := isGitFolder(func(name string) bool {
 		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return entry.Name() == name })
 	})
@@ -51,13 +60,13 @@ func (s *Surveyor) readInside(f *folder, entries []fs.DirEntry) (marks []mark, c
 	}
 	for _, entry := range entries {
 		name, link, below := entry.Name(), entry.Type() == fs.ModeSymlink, f.folderTraits
-		path := filepath.Join(f.path, name)
+		path := strings.TrimSuffix(f.path, "/") + "/" + name // filepath.Join would take a fifth of the time
 		note := func(kind markKind) { marks = append(marks, mark{path: path, kind: kind, link: link}) }
 		if strings.EqualFold(name, ".git") {
 			note(dotGit)
 			below.inGit = true
 		}
-		if !f.isProtected && !below.inGit && s.Bounds.Protects(path) {
+		if !f.isProtected && !below.inGit && s.bounds.Protects(path) {
 			note(protected)
 			below.isProtected = true
 		}
@@ -65,7 +74,7 @@ func (s *Surveyor) readInside(f *folder, entries []fs.DirEntry) (marks []mark, c
 			note(configLink)
 		}
 		if !f.installed && !f.inGit {
-			if at := s.Bounds.ConfigAt(name); at != "" {
+			if at := s.bounds.ConfigAt(name); at != "" {
 				note(config)
 				below.inConfig = at == name
 			}
@@ -86,7 +95,7 @@ func (s *Surveyor) readInside(f *folder, entries []fs.DirEntry) (marks []mark, c
 }
 
 // readShown reads a folder near the top of one that commands may only read.
-func (s *Surveyor) readShown(f *folder, entries []fs.DirEntry) (marks []mark, children []*folder) {
+func (s finder) readShown(f *folder, entries []fs.DirEntry) (marks []mark, children []*folder) {
 	for _, entry := range entries {
 		name := entry.Name()
 		path := filepath.Join(f.path, name)
@@ -96,7 +105,7 @@ func (s *Surveyor) readShown(f *folder, entries []fs.DirEntry) (marks []mark, ch
 		case entry.Type() == fs.ModeSocket:
 			marks = append(marks, mark{path: path, kind: socket})
 		case entry.IsDir() && f.depth > 0 && name[0] != '.' && !slices.Contains(installedNames, name) &&
-			!slices.Contains(s.skipped, path) && !slices.Contains(s.Roots, path):
+			!slices.Contains(s.skipped, path) && !slices.Contains(s.roots, path):
 			children = append(children, &folder{path: path, folderTraits: folderTraits{depth: f.depth - 1}})
 		}
 	}

@@ -94,7 +94,7 @@ func (v *survey) isFixture(w worktree, name string, entry indexEntry) bool {
 	return inFixtures && slices.Contains(v.factsOf(path).blobs, entry.blob) && !v.denies(path)
 }
 
-func (v *survey) denies(path string) bool { return slices.Contains(v.skipped, path) }
+func (v *survey) denies(path string) bool { return slices.Contains(v.finder.skipped, path) }
 
 // hideSockets hides the sockets that programs outside listen on. A read-only
 // mount does not stop a connection, and commands need sockets of their own.

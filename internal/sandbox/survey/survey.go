@@ -3,23 +3,23 @@
 package survey
 
 import (
-	"fmt"
+	"context"
 	"os"
+	"path/filepath"
 	"slices"
-	"strings"
 
-	"agentrc/internal/fingerprint"
 	"agentrc/internal/paths"
 	"agentrc/internal/sandbox/confine"
 	"agentrc/internal/sandbox/homeview"
 )
 
-// Limits on the search, in folders.
+// Limits on the search outside the roots, in folders.
 const (
-	maxInside = 250_000
-	maxShown  = 3_000
+	maxShown = 3_000
 	// grantedDepth reaches ~/code/owner/project/.env, if all of home is granted.
 	grantedDepth = 3
+	// besideDepth reaches ../project/api/.env.
+	besideDepth = 2
 )
 
 // Kind says what a guard does to its path. Of two for one path, the later kind wins.
@@ -65,8 +65,12 @@ type Scope struct {
 	Unasked bool
 	// Visible reports whether the sandbox shows a path, or anything in it.
 	Visible func(path string) bool
+	// ShowsWhole reports whether the sandbox shows a folder with all that is in it.
+	ShowsWhole func(dir string) bool
 	// Git returns what git prints, or nothing if it fails.
 	Git func(dir, input string, args ...string) string
+	// Index is needed for Guards. It outlives the surveyor.
+	Index *Index
 	// Baseline is needed if Writable. It outlives the surveyor, since commands may have written by then.
 	Baseline *Baseline
 	// Provide makes a file that commands can read, and returns its path for them.
@@ -78,9 +82,9 @@ type Scope struct {
 // Surveyor remembers what it has seen, so that a survey costs what has changed. It is not safe for concurrent use.
 type Surveyor struct {
 	Scope
-	inside, shown tree
-	// skipped folders are hidden whole.
-	skipped []string
+	finder finder
+	// insideTree has the roots, and shownTree the tops of other folders that commands can read.
+	insideTree, shownTree *tree
 
 	facts    memo[facts]
 	marked   memo[File]
@@ -94,27 +98,20 @@ type Surveyor struct {
 }
 
 // New does no work.
-func New(scope Scope) *Surveyor {
-	s := &Surveyor{Scope: scope}
-	s.inside, s.shown = tree{read: s.readInside, limit: maxInside}, tree{read: s.readShown, limit: maxShown}
-	for _, root := range s.Roots {
-		inGit := strings.HasSuffix(root, ".git") && root != s.Dirs.Workspace
-		s.inside.tops = append(s.inside.tops, &folder{path: root, folderTraits: folderTraits{inGit: inGit}})
-	}
-	return s
-}
+func New(scope Scope) *Surveyor { return &Surveyor{Scope: scope} }
 
-// Close frees the watches.
+// Close frees the watches that are not the index's.
 func (s *Surveyor) Close() {
-	s.inside.notifier.Close()
-	s.shown.notifier.Close()
+	if s.shownTree != nil {
+		s.shownTree.close()
+	}
 }
 
 // survey is the state of the disk at one moment.
 type survey struct {
 	*Surveyor
-	listings uint64
-	guards   map[string]Guard
+	inside, shown listing
+	guards        map[string]Guard
 	// suspects are the paths that no command may create, whether or not they exist.
 	suspects  []suspect
 	worktrees []worktree
@@ -125,16 +122,20 @@ type survey struct {
 
 // Guards lists what must be in place before a command starts. Whatever exists
 // now is taken to be the user's, so ask for Intrusions first if a command has run.
-func (s *Surveyor) Guards() (map[string]Guard, error) {
-	if s.last == nil {
+func (s *Surveyor) Guards(ctx context.Context) (map[string]Guard, error) {
+	if s.insideTree == nil {
 		s.chooseFolders()
 	}
-	v, err := s.begin()
+	inside, err := s.insideTree.refresh(ctx)
 	if err != nil {
 		return nil, err
 	}
+	v := s.begin(inside)
 	v.noteBaseline()
-	s.shown.refresh()
+	v.shown, err = s.shownTree.refresh(ctx)
+	if err != nil {
+		return nil, err
+	}
 	for _, path := range slices.Concat(s.Bounds.Secret, s.Bounds.Denied) {
 		if _, err := os.Lstat(path); err == nil {
 			v.hideNamed(path)
@@ -157,32 +158,32 @@ func (s *Surveyor) Guards() (map[string]Guard, error) {
 
 // chooseFolders picks the folders to skip, and those outside the roots that are searched for secrets.
 func (s *Surveyor) chooseFolders() {
-	s.skipped, s.shown.tops = nil, nil
+	s.finder = finder{bounds: s.Bounds, roots: s.Roots}
 	for _, path := range slices.Concat(s.Bounds.Secret, s.Bounds.Denied) {
-		s.skipped = append(s.skipped, paths.Resolve(path))
+		s.finder.skipped = append(s.finder.skipped, paths.Resolve(path))
 	}
-	add := func(depth int, places ...[]homeview.Place) {
-		for _, path := range homeview.Reals(places...) {
+	s.insideTree = s.Index.treeFor(s.finder, s.Dirs.Workspace)
+	s.shownTree = &tree{read: s.finder.readShown, limit: maxShown}
+	add := func(depth int, dirs ...string) {
+		for _, path := range dirs {
 			if info, err := os.Stat(path); err == nil && info.IsDir() && !s.within(path) {
-				s.shown.tops = append(s.shown.tops, &folder{path: path, folderTraits: folderTraits{depth: depth}})
+				s.shownTree.tops = append(s.shownTree.tops, &folder{path: path, folderTraits: folderTraits{depth: depth}})
 			}
 		}
 	}
-	add(grantedDepth, s.Bounds.Read)
-	isElsewhere := func(place homeview.Place) bool { return !paths.Within(paths.Resolve(s.Dirs.Home), place.Real) }
-	add(0, slices.DeleteFunc(slices.Clone(s.Bounds.Home.Toolchains), isElsewhere))
+	add(grantedDepth, homeview.Reals(s.Bounds.Read)...)
+	isElsewhere := func(path string) bool { return !paths.Within(paths.Resolve(s.Dirs.Home), path) }
+	add(0, slices.DeleteFunc(homeview.Reals(s.Bounds.Home.Toolchains), isElsewhere)...)
+	// Outside home, the user's other projects are in sight.
+	if parent := filepath.Dir(paths.Resolve(s.Dirs.Workspace)); parent != "/" && s.ShowsWhole(parent) {
+		add(besideDepth, parent)
+	}
 }
 
 // begin finds the repositories and all that must stay unchanged.
-func (s *Surveyor) begin() (*survey, error) {
-	v := &survey{Surveyor: s, guards: map[string]Guard{}, histories: map[worktree]*history{}}
-	v.listings = s.inside.refresh()
-	if s.inside.count > s.inside.limit {
-		return nil, fmt.Errorf("%s: more than %d folders are too many to search for secrets; "+
-			"start in a smaller folder, or name the bulk in deny_dir",
-			strings.Join(s.Roots, ", "), s.inside.limit)
-	}
-	for _, m := range s.inside.marks {
+func (s *Surveyor) begin(inside listing) *survey {
+	v := &survey{Surveyor: s, inside: inside, guards: map[string]Guard{}, histories: map[worktree]*history{}}
+	for _, m := range inside.marks {
 		switch m.kind {
 		case unlistable:
 			// There is no telling what it holds, and a file can be opened by its name all the same.
@@ -194,7 +195,7 @@ func (s *Surveyor) begin() (*survey, error) {
 	if s.Writable {
 		v.freezeAll()
 	}
-	return v, nil
+	return v
 }
 
 func (v *survey) guard(g Guard) {
@@ -206,39 +207,4 @@ func (v *survey) guard(g Guard) {
 // within reports whether a path is in one of the roots.
 func (s *Surveyor) within(path string) bool {
 	return paths.WithinAny(s.Roots, path)
-}
-
-// memo remembers what was learnt from some files, until one of them changes.
-type memo[T any] map[string]remembered[T]
-
-type remembered[T any] struct {
-	value T
-	from  map[string]fingerprint.Fingerprint
-}
-
-// get calls learn, which returns the value and any further files that it depends on, unless the value is known.
-func (m *memo[T]) get(key, file string, learn func() (T, []string)) T {
-	old, fresh := (*m)[key]
-	for path, then := range old.from {
-		fresh = fresh && fingerprint.At(path) == then
-	}
-	if fresh {
-		return old.value
-	}
-	from := map[string]fingerprint.Fingerprint{file: fingerprint.At(file)}
-	settled := from[file].Settled()
-	value, others := learn()
-	for _, path := range others {
-		if path != file {
-			from[path] = fingerprint.At(path)
-		}
-	}
-	if *m == nil {
-		*m = memo[T]{}
-	}
-	delete(*m, key)
-	if settled {
-		(*m)[key] = remembered[T]{value, from}
-	}
-	return value
 }

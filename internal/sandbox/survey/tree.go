@@ -1,10 +1,12 @@
 package survey
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -30,46 +32,74 @@ type folder struct {
 }
 
 // tree keeps the marks of some folders up to date. It lists again only those that have changed.
+// It is safe for concurrent use.
 type tree struct {
 	tops []*folder
 	// read gives a folder's marks, and the folders in it that matter.
-	read  func(f *folder, entries []fs.DirEntry) ([]mark, []*folder)
+	read func(f *folder, entries []fs.DirEntry) ([]mark, []*folder)
+	// limit, unless zero, is the most folders that are looked at.
 	limit int
 
+	mu        sync.Mutex
 	notifier  *fswatch.Notifier
 	listening bool
 	dirty     fswatch.Dirty
-	listings  uint64
-
-	// The results of the last refresh. It saw all if count is within limit.
-	marks []mark
-	count int
+	// cutShort is set if the last refresh did not act on all that the notifier had reported.
+	cutShort bool
+	count    int
+	found    listing
 }
 
-// refresh returns a number that changes whenever any folder's list of names may have.
-func (t *tree) refresh() uint64 {
-	t.dirty, t.marks, t.count = t.notifier.Drain(), t.marks[:0], 0
-	for _, top := range t.tops {
-		t.visit(top, true)
+// listing is what a refresh has found.
+type listing struct {
+	marks []mark
+	// version changes whenever any folder's list of names may have.
+	version uint64
+}
+
+// refresh fails only if ctx ends. The next one then goes on with what is known.
+func (t *tree) refresh(ctx context.Context) (listing, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.dirty, t.found.marks, t.count = t.notifier.Drain(), nil, 0
+	if t.cutShort {
+		t.dirty, t.cutShort = nil, false
 	}
-	return t.listings
+	for _, top := range t.tops {
+		t.visit(ctx, top, true)
+	}
+	if t.cutShort {
+		return listing{}, ctx.Err()
+	}
+	return t.found, nil
 }
 
 // visit checks a folder again if its parent has changed, since another folder may now have its name.
-func (t *tree) visit(f *folder, parentChanged bool) {
+func (t *tree) visit(ctx context.Context, f *folder, parentChanged bool) {
 	t.count++
-	if t.count > t.limit {
+	if t.limit > 0 && t.count > t.limit {
 		f.forget()
 		return
 	}
 	listed := false
 	if parentChanged || t.dirty.Has(f.watch) {
+		if ctx.Err() != nil {
+			t.cutShort = true
+			return
+		}
 		listed = t.rescan(f)
 	}
-	t.marks = append(t.marks, f.marks...)
+	t.found.marks = append(t.found.marks, f.marks...)
 	for _, child := range f.children {
-		t.visit(child, listed)
+		t.visit(ctx, child, listed)
 	}
+}
+
+func (t *tree) close() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.notifier.Close()
+	t.notifier = nil
 }
 
 func (f *folder) forget() { *f = folder{path: f.path, folderTraits: f.folderTraits} }
@@ -82,7 +112,7 @@ func (t *tree) rescan(f *folder) bool {
 	if f.settled && (f.watchTried || !t.listening) && fingerprint.At(f.path) == f.fingerprint {
 		return false
 	}
-	t.listings++
+	t.found.version++
 	if err := t.list(f); err != nil {
 		f.forget()
 		if errors.Is(err, fs.ErrPermission) {
@@ -115,7 +145,7 @@ func (t *tree) list(f *folder) error {
 
 	marks, children := t.read(f, entries)
 	for i := range marks {
-		marks[i].listing = t.listings
+		marks[i].listing = t.found.version
 	}
 	byPath := func(a, b *folder) int { return strings.Compare(a.path, b.path) }
 	slices.SortFunc(children, byPath)

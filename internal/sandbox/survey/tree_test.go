@@ -1,6 +1,7 @@
 package survey
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -16,19 +17,28 @@ import (
 	"agentrc/internal/testkit"
 )
 
-func newSurveyor(t *testing.T, folders int) (*Surveyor, string) {
+func newTree(t *testing.T, folders int) (*tree, string) {
 	root := paths.Resolve(t.TempDir())
 	for i := range folders {
 		testkit.Must(t, os.MkdirAll(fmt.Sprintf("%s/0/%d", root, i), 0o700))
 	}
-	s := New(Scope{Bounds: &confine.Bounds{Protects: func(string) bool { return false }}, Roots: []string{root}})
-	t.Cleanup(s.Close)
-	return s, root
+	var index Index
+	t.Cleanup(index.Close)
+	bounds := &confine.Bounds{Protects: func(string) bool { return false }}
+	return index.treeFor(finder{bounds: bounds, roots: []string{root}}, root), root
+}
+
+func refreshed(t *testing.T, s *tree) listing {
+	found, err := s.refresh(t.Context())
+	testkit.Must(t, err)
+	return found
 }
 
 func TestTheTreeKnowsWhatAWalkWouldFind(t *testing.T) {
+	interrupted, cancel := context.WithCancel(t.Context())
+	cancel()
 	for seed := range uint64(6) {
-		s, root := newSurveyor(t, int(seed%2)*2*watchFrom)
+		s, root := newTree(t, int(seed%2)*2*watchFrom)
 		r := rand.New(rand.NewPCG(seed, 0))
 		dir := func() string {
 			return filepath.Join(root, []string{"a", "b", "a/a", "a/b", "b/a", "a/a/a"}[r.IntN(6)])
@@ -49,8 +59,12 @@ func TestTheTreeKnowsWhatAWalkWouldFind(t *testing.T) {
 				time.Sleep(fingerprint.Tick + time.Millisecond)
 			}
 			var got, want []string
-			s.inside.refresh()
-			for _, m := range s.inside.marks {
+			if r.IntN(3) == 0 {
+				if _, err := s.refresh(interrupted); err == nil {
+					t.Fatal("a refresh that saw only a part must fail")
+				}
+			}
+			for _, m := range refreshed(t, s).marks {
 				got = append(got, m.path)
 			}
 			testkit.Must(t, filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
@@ -67,21 +81,17 @@ func TestTheTreeKnowsWhatAWalkWouldFind(t *testing.T) {
 }
 
 func TestOnlyChangedFoldersAreListedAgain(t *testing.T) {
-	s, root := newSurveyor(t, 2*watchFrom)
-	testkit.Eventually(t, "the tree is at rest", func() bool { before := s.inside.refresh(); return s.inside.refresh() == before })
+	s, root := newTree(t, 2*watchFrom)
+	testkit.Eventually(t, "the tree is at rest", func() bool {
+		before := refreshed(t, s)
+		return refreshed(t, s).version == before.version
+	})
 	time.Sleep(fingerprint.Tick)
-	s.inside.refresh()
-	before := s.inside.refresh()
+	refreshed(t, s)
+	before := refreshed(t, s)
 	testkit.Must(t, os.WriteFile(root+"/0/7/.env", nil, 0o600))
-	if listed := s.inside.refresh() - before; listed > watchFrom/2 || len(s.inside.marks) != 1 {
-		t.Errorf("listed %d folders, and found %v", listed, s.inside.marks)
-	}
-}
-
-func TestTooManyFoldersAreRefused(t *testing.T) {
-	s, _ := newSurveyor(t, 10)
-	s.inside.limit = 5
-	if _, err := s.begin(); err == nil {
-		t.Error("a survey that saw only a part must fail")
+	after := refreshed(t, s)
+	if listed := after.version - before.version; listed > watchFrom/2 || len(after.marks) != 1 {
+		t.Errorf("listed %d folders, and found %v", listed, after.marks)
 	}
 }
