@@ -84,10 +84,16 @@ func (t *turn) next(ctx context.Context) *Outcome {
 	t.answer = ""
 	t.gate.Policy.WarmUp()
 	reply, err := t.requestReply(ctx)
-	if err != nil {
+	switch {
+	case llm.KindOf(err) == llm.ErrRefused:
+		return t.end(event.Refused, err)
+	case err != nil:
 		return t.end(event.Failed, err)
+	case reply.Stop == llm.StopRefusal:
+		return t.refused(reply)
+	default:
+		return t.actOn(ctx, reply)
 	}
-	return t.actOn(ctx, reply)
 }
 
 // actOn runs a reply's calls, or takes it for the answer, or sends it back.
@@ -121,8 +127,6 @@ func (t *turn) actOn(ctx context.Context, reply llm.Response) *Outcome {
 		return nil
 	case reply.Stop == llm.StopLength:
 		return t.end(event.Limited, errors.New("the reply was cut off at the model's output limit"))
-	case reply.Stop == llm.StopRefusal:
-		return t.refused()
 	default:
 		return nil
 	}

@@ -51,8 +51,6 @@ func (t *turn) flawOf(ctx context.Context, reply llm.Response) *flaw {
 	text, cut := reply.Message.Text(), reply.Stop == llm.StopLength
 	blank := strings.TrimSpace(text) == ""
 	switch {
-	case reply.Stop == llm.StopRefusal:
-		return nil
 	case reply.CutCall:
 		return &cutCall
 	case len(reply.Message.Calls()) > 0:

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	"agentrc/agent/checkpoint"
@@ -12,7 +11,8 @@ import (
 
 // refusesContent reports whether sending the same conversation again would fail again.
 func refusesContent(err error) bool {
-	return llm.KindOf(err) == llm.ErrRequest || llm.KindOf(err) == llm.ErrOverflow
+	kind := llm.KindOf(err)
+	return kind == llm.ErrRequest || kind == llm.ErrRefused || kind == llm.ErrOverflow
 }
 
 // blamesContent adds the gateways that answer an oversized request with a rate limit or a broken connection.
@@ -33,7 +33,7 @@ func (t *turn) recoverFrom(ctx context.Context, refusal error) (llm.Response, er
 	attempts := []event.Withheld{{}, {Messages: true}}
 	// One exchange more or less does not cure an overflow, which is a matter for compaction.
 	// One that ended well is suspected only once a message has been taken back in vain.
-	if llm.KindOf(refusal) == llm.ErrRequest && conversation.Unsettled {
+	if refusesContent(refusal) && llm.KindOf(refusal) != llm.ErrOverflow && conversation.Unsettled {
 		attempts = append(attempts, event.Withheld{Messages: true, Exchange: true})
 	}
 	for _, withheld := range attempts {
@@ -57,11 +57,14 @@ func (t *turn) recoverFrom(ctx context.Context, refusal error) (llm.Response, er
 	return llm.Response{}, t.withdraw(refusal)
 }
 
-// refused takes back a message that got no answer at all, or it would get each later one refused too.
-func (t *turn) refused() *Outcome {
-	err := errors.New("the provider refused to answer")
-	if t.steps == 1 && t.isMain() && t.answer == "" {
+// refused ends a turn whose reply is a refusal. What was refused must go, or it would get each later
+// message refused too: the user's message is taken back, and the conversation itself withholds anything later.
+func (t *turn) refused(reply llm.Response) *Outcome {
+	err := reply.Refusal()
+	if t.steps == 1 && t.isMain() {
 		err = t.withdraw(err)
+	} else if t.isMain() {
+		err = fmt.Errorf("%w (what it was last sent was taken out of the conversation)", err)
 	}
 	return t.end(event.Refused, err)
 }

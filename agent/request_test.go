@@ -55,6 +55,43 @@ func TestARefusedMessageIsTakenOutOfTheConversation(t *testing.T) {
 	}
 }
 
+func TestARefusalMidwayDoesNotStay(t *testing.T) {
+	r := kit.New(t, kit.Options{}.With(kit.Fixed("fetch", "poison")))
+	outcome := r.Say("go", kit.Calls(kit.Use("fetch", `{}`)), kit.Text("half a").Stopped(llm.StopRefusal))
+	kit.Ended(t, outcome, event.Refused, "taken out")
+	kit.Equal(t, outcome.Answer, "")
+	r.Reopen()
+	r.Say("more", done)
+	kit.Lacks(t, r.Model.Last().Text(), "poison")
+	kit.Lacks(t, r.Model.Last().Text(), "half a")
+	kit.Contains(t, r.Model.Last().Text(), "go", "the provider refused its result")
+}
+
+func TestAnEarlierMessageIsBlamedAtTheSecondRefusal(t *testing.T) {
+	r := kit.New(t, kit.Options{})
+	refuses := kit.Text("no").Stopped(llm.StopRefusal)
+	r.Say("poison", kit.Failure(llm.ErrAuth))
+	r.Say("hello", refuses)
+	r.Say("hello", refuses)
+	kit.Contains(t, r.Model.Last().Text(), "poison")
+	r.Say("hello", done)
+	kit.Lacks(t, r.Model.Last().Text(), "poison")
+}
+
+func TestAContentFilterEndsTheTurnAsARefusal(t *testing.T) {
+	r := kit.New(t, kit.Options{})
+	kit.Ended(t, r.Say("bad words", kit.Failure(llm.ErrRefused)), event.Refused, "taken out")
+}
+
+func TestAnUnexplainedRefusalOfALongConversationCompactsOnce(t *testing.T) {
+	r := kit.New(t, kit.Options{})
+	window := r.Window()
+	r.Say("first", done.Using(llm.Usage{Input: window * 7 / 10}))
+	kit.Ended(t, r.Say("second", refused, summary, done), event.Done)
+	kit.Equal(t, len(kit.Logged[event.Compacted](r)), 1)
+	kit.Equal(t, r.Window(), window)
+}
+
 func TestRefusedResultsAreWithheldFromLaterRequests(t *testing.T) {
 	r := kit.New(t, kit.Options{}.With(kit.Fixed("fetch", "poison")))
 	kit.Ended(t, r.Say("go", kit.Calls(kit.Use("fetch", `{}`)), refused), event.Failed)

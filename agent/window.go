@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	"agentrc/agent/llm"
@@ -12,6 +13,8 @@ import (
 const (
 	// fullShare of the window leaves room for a reply and its results.
 	fullShare = 0.8
+	// Past suspectShare, a request that is refused for no known reason may be too long with the room for its reply.
+	suspectShare = 0.6
 	// One result may take resultShare of the window, and all those of one reply replyShare.
 	resultShare, replyShare = 0.25, 0.35
 	minOutputLimit          = 2_000
@@ -32,11 +35,15 @@ func (t *turn) sendWithinWindow(ctx context.Context) (llm.Response, error) {
 			return llm.Response{}, t.overflowErr(overflow)
 		}
 		response, err := t.send(ctx, t.recorder.Conversation().Messages)
-		if llm.KindOf(err) != llm.ErrOverflow {
+		switch {
+		case llm.KindOf(err) == llm.ErrOverflow:
+			t.model.Overflowed(t.recorder.Conversation().Tokens())
+		case llm.KindOf(err) == llm.ErrRequest && overflow == nil && t.fills(suspectShare):
+			// Not every service says why it refuses. This is only a guess, so the window stays as it is.
+		default:
 			return response, err
 		}
 		overflow = err
-		t.model.Overflowed(t.recorder.Conversation().Tokens())
 	}
 }
 
@@ -72,8 +79,10 @@ func (t *turn) compactIfNeeded(ctx context.Context, overflowed bool) (bool, erro
 	return true, nil
 }
 
-func (t *turn) isFull() bool {
-	return float64(t.recorder.Conversation().Tokens()) > fullShare*float64(t.model.Window())
+func (t *turn) isFull() bool { return t.fills(fullShare) }
+
+func (t *turn) fills(share float64) bool {
+	return float64(t.recorder.Conversation().Tokens()) > share*float64(t.model.Window())
 }
 
 // overflows reports whether the user's text in messages is too long for the window.
@@ -92,6 +101,9 @@ func (t *turn) overflows(messages []llm.Message) bool {
 
 // overflowErr adds to err how much of the window no compaction can free.
 func (t *turn) overflowErr(err error) error {
+	if failure, ok := errors.AsType[*llm.Error](err); ok && (failure.PerMinute || failure.Kind != llm.ErrOverflow) {
+		return err
+	}
 	conversation, window := t.recorder.Conversation(), t.model.Window()
 	fixed := int(float64(session.SetupBytes(conversation.Setup)) / conversation.BytesPerToken())
 	if fixed <= window/2 {

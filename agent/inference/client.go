@@ -118,7 +118,11 @@ func (c *Client) Complete(ctx context.Context, model, system, text string) (stri
 		return "", err
 	}
 	err = c.Recorder.Record(event.Spent{Usage: response.Usage})
-	if err == nil && response.Stop != llm.StopEnd {
+	switch {
+	case err != nil:
+	case response.Stop == llm.StopRefusal:
+		return "", response.Refusal()
+	case response.Stop != llm.StopEnd:
 		err = ErrCutOff
 	}
 	return strings.TrimSpace(response.Message.Text()), err

@@ -226,3 +226,56 @@ func TestOllama(t *testing.T) {
 	c.add(user(text(strings.Repeat("word ", 1000))))
 	contains(t, c.fail(llm.ErrOverflow), "OLLAMA_NUM_CTX")
 }
+
+func TestChatContentAsAList(t *testing.T) {
+	t.Parallel()
+	const thought = `{"type":"thinking","thinking":[{"type":"text","text":"hm"}]}`
+	c := start(t, llm.APIChat, sse(
+		`{"choices":[{"delta":{"content":[`+thought+`]}}]}`,
+		`{"choices":[{"delta":{"content":[{"type":"reference","reference_ids":[1]},{"type":"text","text":"fo"}]}}]}`,
+		`{"choices":[{"delta":{"content":"ur"},"finish_reason":"stop"}]}`))
+	c.ask()
+	equal(t, "shown", c.shown, map[llm.PartKind]string{llm.PartText: "four", llm.PartReasoning: "hm"})
+	c.ask()
+	contains(t, c.last().Body, `{"role":"assistant","content":[`+thought+`,{"type":"text","text":"four"}]}`)
+}
+
+func TestChatReplyOfCallsAloneHasAContentKey(t *testing.T) {
+	t.Parallel()
+	c := start(t, llm.APIChat, step{Text: "a"}, step{Status: 422, Error: "messages.1.content: must be a string"})
+	c.add(assistant(call("a", "read", "{}")))
+	models := []llm.Model{c.model()}
+	for _, want := range []string{`"content":null`, `"content":""`, `"content":""`} {
+		_, err := c.retry.Complete(t.Context(), models, c.request, llm.Watcher{})
+		equal(t, "error", err, nil)
+		contains(t, c.last().Body, want)
+	}
+	c.wantRequests(4)
+}
+
+func TestChatUsageWhereverItStands(t *testing.T) {
+	t.Parallel()
+	const tokens = `"prompt_tokens":10,"completion_tokens":2`
+	for event, want := range map[string]llm.Usage{
+		`{"x_groq":{"usage":{` + tokens + `}}}`:                      {Input: 10, Output: 2},
+		`{"choices":[{"usage":{` + tokens + `,"cached_tokens":4}}]}`: {Input: 6, Output: 2, CacheRead: 4},
+		`{"usage":{` + tokens + `,"cache_creation_input_tokens":4}}`: {Input: 6, Output: 2, CacheWrite: 4},
+
+		`{"usage":{"cost":0.25,"is_byok":true,"cost_details":{"upstream_inference_cost":5}}}`:     {Cost: 5.25},
+		`{"usage":{"cost":0.25,"is_byok":false,"cost_details":{"upstream_inference_cost":0.25}}}`: {Cost: 0.25},
+	} {
+		c := start(t, llm.APIChat, sse(ending(llm.APIChat, "stop"), event))
+		c.endpoint.Name = "openrouter"
+		equal(t, event, c.ask().Usage, want)
+	}
+}
+
+func TestMessageStart(t *testing.T) {
+	t.Parallel()
+	const api, begin = llm.APIMessages, `{"type":"message_start","message":{"content":[]}}`
+	const whole = `{"type":"message_start","message":{"content":[{"type":"text","text":"a"}],"stop_reason":"end_turn"}}`
+	open, a, end := opening(api), saying(api, "a"), ending(api, "end_turn")
+	equal(t, "repeated", start(t, api, sse(begin, begin, open, a, end)).ask().Message.Text(), "a")
+	equal(t, "with the whole reply", start(t, api, sse(whole)).ask().Message.Text(), "a")
+	equal(t, "of a second reply", start(t, api, sse(begin, open, a, begin, open, a, end)).ask().Message.Text(), "done")
+}

@@ -19,6 +19,7 @@ const (
 	ErrOverflow    ErrorKind = "overflow"    // the conversation does not fit
 	ErrImage       ErrorKind = "image"       // an image was refused
 	ErrReasoning   ErrorKind = "reasoning"   // reasoning that was sent back was refused
+	ErrRefused     ErrorKind = "refused"     // the service's policy forbids the content
 	ErrOversize    ErrorKind = "oversize"    // the answer is past a limit of ours
 	ErrRequest     ErrorKind = "request"     // the request was refused for another reason
 )
@@ -35,6 +36,10 @@ type Error struct {
 	Hint string
 	// RetryAfter is how long the service asked us to wait.
 	RetryAfter time.Duration
+	// NoRetry is set if the service said that another try is useless.
+	NoRetry bool
+	// PerMinute marks an overflow of the account's tokens per minute, and not of the model's window.
+	PerMinute bool
 }
 
 func (e *Error) Error() string {
@@ -46,6 +51,15 @@ func (e *Error) Error() string {
 		text += "; " + e.Hint
 	}
 	return text
+}
+
+// Refusal describes a reply that ended with StopRefusal.
+func (r Response) Refusal() error {
+	const refused = "the provider refused to answer"
+	if r.Reason == "" || r.Reason == string(StopRefusal) {
+		return errors.New(refused)
+	}
+	return errors.New(refused + ": " + r.Reason)
 }
 
 // KindOf returns the kind of a failed request, or "" for any other error.

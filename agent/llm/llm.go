@@ -50,6 +50,8 @@ type Response struct {
 	Usage   Usage   `json:"usage"`
 	// CutCall is set if a call was left out of Message, since the output limit cut it short.
 	CutCall bool `json:"-"`
+	// Reason is the service's own word for Stop or, for a refusal, its explanation.
+	Reason string `json:"-"`
 }
 
 // Stop says why a reply ended.

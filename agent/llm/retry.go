@@ -115,7 +115,7 @@ func (r Retry) try(ctx context.Context, model Model, raw Request, watch Watcher)
 			hint := fmt.Sprintf("it asks for a wait of %s: try again then, or set a fallback",
 				failure.RetryAfter.Round(time.Second))
 			return Response{}, attempt, withHint(failure, hint)
-		case attempt-len(refused) >= cmp.Or(r.Attempts, defaultAttempts):
+		case failure.NoRetry, attempt-len(refused) >= cmp.Or(r.Attempts, defaultAttempts):
 			return Response{}, attempt, withHint(failure, "try again later, or set a fallback")
 		default:
 			wait.Delay = max(failure.RetryAfter, r.backoff(attempt))

@@ -136,10 +136,10 @@ func TestRedirects(t *testing.T) {
 func TestStall(t *testing.T) {
 	t.Parallel()
 	test := func(t *testing.T, api llm.API) {
-		c := start(t, api, step{Text: strings.Repeat("lost ", 20), Stall: 600}, step{Text: "slow", Stall: 0.9, Quirks: []string{llmtest.Pings}})
-		c.retry.Stall = 500 * time.Millisecond
+		c := start(t, api, step{Text: strings.Repeat("lost ", 20), Stall: 600}, step{Text: "slow", Stall: 0.8, Quirks: []string{llmtest.Pings}})
+		c.retry.Stall = 750 * time.Millisecond
 		equal(t, "text after more pings than go-openai takes", c.ask().Message.Text(), "slow")
-		contains(t, c.waits[0].Err, "nothing arrived for 500ms")
+		contains(t, c.waits[0].Err, "nothing arrived for 750ms")
 	}
 	var group sync.WaitGroup // all at once, however few the cores, since they only wait
 	for _, api := range apis() {

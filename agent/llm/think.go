@@ -9,6 +9,9 @@ import (
 // thinkTags are those in which a model reasons when its server does not take the reasoning out of the text.
 var thinkTags = [][2]string{{"<think>", "</think>"}, {"<thinking>", "</thinking>"}}
 
+// maxHeld bounds the white space that is held back, and scanned again with each piece, in case a tag follows.
+const maxHeld = 4096
+
 // inlineMark is the Opaque of reasoning that came as text. No API expects that back.
 const inlineMark = `{"inline":true}`
 
@@ -54,7 +57,7 @@ func (s *thinkSplitter) advance() bool {
 			s.held, s.closer = rest, tags[1]
 			return true
 		}
-		if strings.HasPrefix(tags[0], start) {
+		if strings.HasPrefix(tags[0], start) && len(s.held) < maxHeld {
 			return false
 		}
 	}

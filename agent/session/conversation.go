@@ -34,6 +34,8 @@ type Conversation struct {
 
 	// told holds the facts that notes have stated since the setup, and pins what tools have pinned.
 	told, pins topics
+	// refused is set if the last reply was a refusal.
+	refused bool
 	// bytes measures Messages.
 	bytes  int
 	gauge  gauge
@@ -93,6 +95,11 @@ func (c *Conversation) Apply(payload event.Payload) {
 		c.addUser(llm.NotePart(record.Text))
 	case event.Reply:
 		record.Message.Role = llm.Assistant // whatever a damaged log says
+		if record.Stop == llm.StopRefusal {
+			c.withholdRefused()
+			record.Message.Parts = nil
+		}
+		c.refused = record.Stop == llm.StopRefusal
 		c.addReply(record)
 		c.Unsettled = len(c.open) > 0
 	case event.CallStart:

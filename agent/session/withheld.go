@@ -51,20 +51,48 @@ func (c *Conversation) Without(withheld event.Withheld) (changed []llm.Message, 
 			}
 			continue
 		}
-		first := message.Parts[0]
-		isSummary := i == 0 && c.Compacted.Summary != ""
-		isBriefNote := first.IsNote() && len(first.Text) <= maxKeptNote
 		switch {
-		case first.Kind == llm.PartResult:
-			first.Text, first.Failed = withheldResult, true
-			message.Parts = []llm.Part{first}
+		case message.Parts[0].Kind == llm.PartResult:
+			message.Parts = withheldParts(*message)
 			found = found || !withheld.Messages
-		case withheld.Messages && i < c.TurnStart() && !isSummary && !isBriefNote:
-			message.Parts = []llm.Part{llm.NotePart(withheldMessage)}
+		case withheld.Messages && i < c.TurnStart() && !c.mustStay(i):
+			message.Parts = withheldParts(*message)
 			found = found || !withheld.Exchange
 		}
 	}
 	return changed, found
+}
+
+// withholdRefused puts notices in the place of what a refusal answers. What earlier
+// turns left unanswered is blamed only if taking out the rest has not helped.
+func (c *Conversation) withholdRefused() {
+	from := c.Unanswered()
+	if !c.refused {
+		from = max(from, c.TurnStart())
+	}
+	changed := slices.Clone(c.Messages)
+	for i := from; i < len(changed); i++ {
+		if changed[i].Role == llm.User && !c.mustStay(i) {
+			changed[i].Parts = withheldParts(changed[i])
+		}
+	}
+	c.replaceMessages(changed)
+}
+
+// mustStay reports whether the i-th message, which is the user's, is the summary or a brief note.
+func (c *Conversation) mustStay(i int) bool {
+	first := c.Messages[i].Parts[0]
+	return i == 0 && c.Compacted.Summary != "" || first.IsNote() && len(first.Text) <= maxKeptNote
+}
+
+// withheldParts returns the notice for a result, or for another message of the user's.
+func withheldParts(message llm.Message) []llm.Part {
+	first := message.Parts[0]
+	if first.Kind != llm.PartResult {
+		return []llm.Part{llm.NotePart(withheldMessage)}
+	}
+	first.Text, first.Failed = withheldResult, true
+	return []llm.Part{first}
 }
 
 // lastExchange returns where the part of the conversation begins that is most likely at fault:

@@ -12,7 +12,13 @@ type detail map[string]json.RawMessage
 
 // details joins streamed pieces into the blocks that the model made, since a
 // signature holds only for a whole block.
-type details []*detailBlock
+type details struct {
+	blocks []*detailBlock
+	bytes  int
+}
+
+// fieldBytes stands for what a block, or a field of one, takes in memory beside its text.
+const fieldBytes = 256
 
 type detailBlock struct {
 	fields detail
@@ -33,16 +39,22 @@ func (d detail) textField() string {
 
 func (d *details) add(pieces []detail) {
 	for _, piece := range pieces {
-		if len(*d) == 0 || !(*d)[len(*d)-1].goesOnWith(piece) {
-			*d = append(*d, &detailBlock{fields: detail{}})
+		if len(d.blocks) == 0 || !d.blocks[len(d.blocks)-1].goesOnWith(piece) {
+			d.blocks, d.bytes = append(d.blocks, &detailBlock{fields: detail{}}), d.bytes+fieldBytes
 		}
-		block := (*d)[len(*d)-1]
+		block := d.blocks[len(d.blocks)-1]
 		for name, value := range piece {
 			var text string
-			if name == piece.textField() && json.Unmarshal(value, &text) == nil {
+			isText := name == piece.textField() && json.Unmarshal(value, &text) == nil
+			old := block.fields[name]
+			switch {
+			case isText:
 				block.text.WriteString(text)
-			} else if filled(value) || block.fields[name] == nil {
-				block.fields[name] = value
+				d.bytes += len(text)
+			case old == nil:
+				block.fields[name], d.bytes = value, d.bytes+fieldBytes+len(name)+len(value)
+			case filled(value):
+				block.fields[name], d.bytes = value, d.bytes+len(value)-len(old)
 			}
 		}
 	}
@@ -57,9 +69,9 @@ func (b *detailBlock) goesOnWith(piece detail) bool {
 		(!filled(b.fields["signature"]) || !filled(piece["text"]))
 }
 
-func (d details) joined() []detail {
-	blocks := make([]detail, len(d))
-	for i, block := range d {
+func (d *details) joined() []detail {
+	blocks := make([]detail, len(d.blocks))
+	for i, block := range d.blocks {
 		if field := block.fields.textField(); field != "" {
 			block.fields[field], _ = json.Marshal(block.text.String()) // a string always encodes
 		}

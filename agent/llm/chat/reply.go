@@ -7,45 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/sashabaranov/go-openai"
-
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/internal/wire"
 )
-
-// chunk has the fields that go-openai's own type drops.
-type chunk struct {
-	Choices []struct {
-		Delta struct {
-			Content, Refusal, Reasoning string
-			ReasoningContent            string          `json:"reasoning_content"`
-			ReasoningDetails            []detail        `json:"reasoning_details"`
-			ExtraContent                json.RawMessage `json:"extra_content"`
-			ToolCalls                   []callDelta     `json:"tool_calls"`
-		}
-		FinishReason openai.FinishReason `json:"finish_reason"`
-	}
-	Usage *struct {
-		Prompt     int `json:"prompt_tokens"`
-		Completion int `json:"completion_tokens"`
-		Total      int `json:"total_tokens"`
-		Details    struct {
-			Read  int `json:"cached_tokens"`
-			Write int `json:"cache_write_tokens"`
-		} `json:"prompt_tokens_details"`
-		Cost json.RawMessage
-	}
-}
-
-type callDelta struct {
-	Index    *int
-	ID       string
-	Function struct {
-		Name      string
-		Arguments wire.Arguments
-	}
-	ExtraContent json.RawMessage `json:"extra_content"`
-}
 
 type call struct {
 	index    *int
@@ -56,51 +20,80 @@ type call struct {
 
 type reply struct {
 	emit            func(llm.Part)
+	exchange        *wire.Exchange
 	text, reasoning wire.Streamed
-	// bareReasoning is set if the server names the field reasoning, not reasoning_content.
-	bareReasoning bool
-	details       details
-	extra         json.RawMessage
-	calls         []*call
-	refused       bool
-	finish        openai.FinishReason
-	usage         llm.Usage
+	// reasoningKey says where the reasoning came, if not in reasoning_content, so that it goes back there.
+	reasoningKey string
+	details      details
+	extra        json.RawMessage
+	calls        []*call
+	callBytes    int
+	refused      bool
+	finish       string
+	usage        llm.Usage
+	// countedAt is the reply's size when its usage came.
+	countedAt int
 }
 
 func (r *reply) Add(chunk *chunk) bool {
-	if u := chunk.Usage; u != nil {
-		// Google counts thinking in the total only.
-		r.usage = wire.Usage(u.Prompt, max(u.Completion, u.Total-u.Prompt), u.Details.Read, u.Details.Write)
-		_ = json.Unmarshal(u.Cost, &r.usage.Cost) // absent, or no number, on most servers
+	choice := &chunk.Choices[0]
+	r.addText(&choice.Delta)
+	for _, piece := range choice.Delta.ToolCalls {
+		if len(r.calls) <= wire.MaxParts {
+			r.addCall(piece)
+		}
 	}
-	if len(chunk.Choices) == 0 {
-		return false
+	if !wire.IsGarbled(r.finish) {
+		r.finish = cmp.Or(choice.FinishReason, r.finish)
 	}
-	delta := chunk.Choices[0].Delta
+	if wire.IsGarbled(choice.NativeReason) {
+		r.finish = choice.NativeReason
+	}
+	if usage := cmp.Or(chunk.Usage, chunk.Groq.Usage, choice.Usage); usage != nil {
+		r.usage, r.countedAt = cmp.Or(usage.count(), r.usage), r.Progress().Bytes
+	}
+	return false // usage follows the finish reason
+}
+
+func (r *reply) addText(delta *delta) {
 	r.reasoning.Add(llm.PartReasoning, cmp.Or(delta.ReasoningContent, delta.Reasoning), r.emit)
-	r.bareReasoning = r.bareReasoning || delta.Reasoning != "" && delta.ReasoningContent == ""
+	if delta.Reasoning != "" && delta.ReasoningContent == "" {
+		r.reasoningKey = sealedReasoning
+	}
 	r.details.add(delta.ReasoningDetails)
-	r.text.Add(llm.PartText, delta.Content+delta.Refusal, r.emit)
+	for _, piece := range delta.Content {
+		for _, thought := range piece.Thinking {
+			r.reasoning.Add(llm.PartReasoning, thought.Text, r.emit)
+			r.reasoningKey = sealedThinking
+		}
+		if piece.Type == "" || strings.HasSuffix(piece.Type, "text") {
+			r.text.Add(llm.PartText, piece.Text, r.emit)
+		}
+	}
+	r.text.Add(llm.PartText, delta.Refusal, r.emit)
 	r.refused = r.refused || delta.Refusal != ""
 	if present(delta.ExtraContent) {
 		r.extra = delta.ExtraContent
 	}
-	for _, piece := range delta.ToolCalls {
-		if r.Parts() > wire.MaxParts {
-			break
-		}
-		call := r.callFor(piece)
-		call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
-		call.args = append(call.args, piece.Function.Arguments...)
-		if present(piece.ExtraContent) {
-			call.extra = piece.ExtraContent
-		}
-	}
-	r.finish = cmp.Or(chunk.Choices[0].FinishReason, r.finish)
-	return false // usage follows the finish reason
 }
 
-func (r *reply) Parts() int { return len(r.calls) }
+func (r *reply) addCall(piece callDelta) {
+	call := r.callFor(piece)
+	before := call.size()
+	call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
+	call.args = append(call.args, piece.Function.Arguments...)
+	if present(piece.ExtraContent) {
+		call.extra = piece.ExtraContent
+	}
+	r.callBytes += call.size() - before
+}
+
+func (c *call) size() int { return len(c.id) + len(c.name) + len(c.args) + len(c.extra) }
+
+func (r *reply) Progress() wire.Progress {
+	size := r.text.Len() + r.reasoning.Len() + r.details.bytes + len(r.extra) + r.callBytes
+	return wire.Progress{Parts: len(r.calls), Bytes: size, Finished: r.finish != ""}
+}
 
 func present(value json.RawMessage) bool { return len(value) > 0 && string(value) != "null" }
 
@@ -142,23 +135,33 @@ func (c *call) isBefore(piece callDelta) bool {
 }
 
 func (r *reply) Response() (llm.Response, bool) {
-	response := llm.Response{Stop: llm.StopEnd, Usage: r.usage}
-	switch {
-	// Gemini gives up on a call that it has garbled, and usually does better next time.
-	case r.finish == "", r.finish == "error", strings.Contains(string(r.finish), "MALFORMED_FUNCTION_CALL"):
-		return response, false
-	case r.finish == openai.FinishReasonLength:
-		response.Stop = llm.StopLength
-	case r.refused, strings.HasPrefix(string(r.finish), string(openai.FinishReasonContentFilter)):
-		response.Stop = llm.StopRefusal
+	response := llm.Response{Message: llm.Message{Role: llm.Assistant, Parts: r.parts()}, Usage: r.usage}
+	reason := r.finish
+	if reason == "" && r.endsInOrder() {
+		reason = "stop"
 	}
+	finished := wire.Finish(&response, reason)
+	if finished && r.refused {
+		response.Stop, response.Reason = llm.StopRefusal, r.text.String()
+	}
+	return response, finished
+}
 
+// endsInOrder serves servers that give no finish reason, such as Snowflake's. [DONE] alone
+// would not do, since a gateway may add it to a stream that broke behind it.
+func (r *reply) endsInOrder() bool {
+	isCut := func(c *call) bool { return len(c.args) > 0 && !json.Valid(c.args) }
+	counted := r.usage.Output > 0 && r.countedAt == r.Progress().Bytes
+	return r.exchange.Done() && counted && !slices.ContainsFunc(r.calls, isCut)
+}
+
+func (r *reply) parts() []llm.Part {
 	parts := r.reasoning.AppendTo(nil, llm.PartReasoning)
-	if len(r.details) > 0 {
+	if len(r.details.blocks) > 0 {
 		sealed := wire.Seal(sealedDetails, r.details.joined())
 		parts = []llm.Part{{Kind: llm.PartReasoning, Text: r.reasoning.String(), Opaque: sealed}}
-	} else if r.bareReasoning {
-		parts[0].Opaque = wire.Seal(sealedReasoning, true)
+	} else if r.reasoningKey != "" && len(parts) > 0 {
+		parts[0].Opaque = wire.Seal(r.reasoningKey, true)
 	}
 	if r.extra != nil {
 		parts = append(parts, llm.Part{Kind: llm.PartReasoning, Opaque: wire.Seal(sealedExtra, r.extra)})
@@ -173,6 +176,5 @@ func (r *reply) Response() (llm.Response, bool) {
 			parts = append(parts, part)
 		}
 	}
-	response.Message = llm.Message{Role: llm.Assistant, Parts: parts}
-	return response, true
+	return parts
 }

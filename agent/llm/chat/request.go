@@ -9,6 +9,7 @@ import (
 
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/internal/wire"
+	"agentrc/internal/text"
 )
 
 // unsignedCall is what Google says to send with a call that Gemini did not make.
@@ -28,12 +29,34 @@ type contentPart struct {
 
 type assistantMessage struct {
 	Role             string          `json:"role"`
-	Content          string          `json:"content,omitempty"`
+	Content          replyContent    `json:"content"`
 	ReasoningContent *string         `json:"reasoning_content,omitempty"`
 	Reasoning        string          `json:"reasoning,omitempty"`
 	ReasoningDetails json.RawMessage `json:"reasoning_details,omitempty"`
 	ExtraContent     json.RawMessage `json:"extra_content,omitempty"`
 	ToolCalls        []toolCall      `json:"tool_calls,omitempty"`
+}
+
+// replyContent is what a reply said. Some servers need the field even for a reply that only made calls.
+type replyContent struct {
+	text, thinking string
+	// noNull writes "" for no text. OpenAI's own form is null, and there are servers that refuse either.
+	noNull bool
+}
+
+func (c replyContent) MarshalJSON() ([]byte, error) {
+	switch {
+	case c.thinking != "":
+		pieces := []piece{{Type: "thinking", Thinking: thinking{{"text", c.thinking}}}}
+		if c.text != "" {
+			pieces = append(pieces, piece{Type: "text", Text: c.text})
+		}
+		return text.ReadableJSON(pieces), nil
+	case c.text == "" && !c.noNull:
+		return []byte("null"), nil
+	default:
+		return text.ReadableJSON(c.text), nil
+	}
 }
 
 type toolCall struct {
@@ -46,10 +69,11 @@ type toolCall struct {
 const (
 	sealedDetails   = "reasoning_details"
 	sealedReasoning = "reasoning"
+	sealedThinking  = "thinking" // a piece of the content
 	sealedExtra     = "extra_content"
 )
 
-func (p *provider) history(req llm.Request) *wire.History {
+func (p *provider) history(req llm.Request, noNull bool) *wire.History {
 	history := wire.NewHistory("messages", req)
 	// Anthropic's models cache only up to a mark.
 	marks := p.openRouter && strings.Contains(req.Model, "anthropic/")
@@ -62,7 +86,7 @@ func (p *provider) history(req llm.Request) *wire.History {
 	}
 	for i, m := range req.Messages {
 		if m.Role == llm.Assistant {
-			history.Add(p.assistant(m, req.Model))
+			history.Add(p.assistant(m, req.Model, noNull))
 			continue
 		}
 		var mark *wire.CacheMark
@@ -108,8 +132,9 @@ func addContent(history *wire.History, role, callID string, parts []llm.Part, ma
 	history.Add(message[[]contentPart]{role, callID, content})
 }
 
-func (p *provider) assistant(m llm.Message, model string) *assistantMessage {
-	out := &assistantMessage{Role: openai.ChatMessageRoleAssistant, Content: m.Text()}
+func (p *provider) assistant(m llm.Message, model string, noNull bool) *assistantMessage {
+	out := &assistantMessage{Role: openai.ChatMessageRoleAssistant}
+	out.Content = replyContent{text: m.Text(), noNull: noNull}
 	for _, part := range m.Parts {
 		switch {
 		case part.Kind == llm.PartCall:
@@ -126,6 +151,8 @@ func (p *provider) assistant(m llm.Message, model string) *assistantMessage {
 			out.ReasoningContent = new(part.Text)
 		case wire.Unseal(sealedReasoning, part.Opaque) != nil:
 			out.Reasoning = part.Text
+		case wire.Unseal(sealedThinking, part.Opaque) != nil:
+			out.Content.thinking = part.Text
 		case wire.Unseal(sealedDetails, part.Opaque) != nil:
 			out.ReasoningDetails = wire.Unseal(sealedDetails, part.Opaque)
 		default:

@@ -8,6 +8,7 @@ import (
 
 type chatPart struct {
 	Type, Text   string
+	Thinking     []struct{ Type, Text string }
 	ImageURL     struct{ URL string } `json:"image_url"`
 	CacheControl *cacheMark           `json:"cache_control"`
 }
@@ -54,10 +55,13 @@ func readChat(r *Request) error {
 			if part.CacheControl != nil {
 				marks++
 			}
-			if part.Type == "image_url" {
+			switch part.Type {
+			case "image_url":
 				r.require(message.Role == "user", "a %s message holds an image", message.Role)
 				content = append(content, imageAt(part.ImageURL.URL))
-			} else {
+			case "thinking": // Mistral's
+				r.require(message.Role == "assistant", "a %s message holds thinking", message.Role)
+			default:
 				r.require(part.Type == "text", "content has type %q", part.Type)
 				content = append(content, piece{text: part.Text})
 			}

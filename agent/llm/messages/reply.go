@@ -14,17 +14,25 @@ import (
 const sealedBlock = "thinking_block"
 
 type event struct {
-	Type         string
-	Index        int
-	Message      struct{ Usage usage }
+	Type    string
+	Index   int
+	Message struct {
+		// Content and StopReason are filled only if the whole reply was ready at once.
+		Content    []content
+		StopReason string `json:"stop_reason"`
+		Usage      usage
+	}
 	ContentBlock content `json:"content_block"`
 	Delta        struct {
 		content
-		PartialJSON string `json:"partial_json"`
-		StopReason  string `json:"stop_reason"`
+		PartialJSON string      `json:"partial_json"`
+		StopReason  string      `json:"stop_reason"`
+		StopDetails stopDetails `json:"stop_details"`
 	}
 	Usage usage
 }
+
+type stopDetails struct{ Category, Explanation string }
 
 type content struct {
 	Type, ID, Name                  string
@@ -60,36 +68,57 @@ type openBlock struct {
 type reply struct {
 	emit       func(llm.Part)
 	blocks     []*openBlock
+	bytes      int
 	stopReason string
+	details    stopDetails
 	usage      llm.Usage
 }
 
 func (r *reply) Add(e *event) bool {
 	switch e.Type {
 	case "message_start":
+		if len(r.blocks) > 0 { // a gateway has begun again, and what was shown is void
+			r.stopReason = "the start of another reply"
+			return true
+		}
+		for i, block := range e.Message.Content {
+			r.open(i, block)
+		}
+		r.stopReason = e.Message.StopReason
 		r.count(e.Message.Usage)
 	case "content_block_start":
-		block := &openBlock{index: e.Index, start: e.ContentBlock}
-		r.blocks = append(r.blocks, block)
-		r.extend(block, e.ContentBlock)
+		r.open(e.Index, e.ContentBlock)
 	case "content_block_delta":
-		if i := slices.IndexFunc(r.blocks, func(b *openBlock) bool { return b.index == e.Index }); i >= 0 {
-			r.extend(r.blocks[i], e.Delta.content)
-			r.blocks[i].args.WriteString(e.Delta.PartialJSON)
+		for _, block := range slices.Backward(r.blocks) {
+			if block.index == e.Index {
+				r.extend(block, e.Delta.content, e.Delta.PartialJSON)
+				break
+			}
 		}
 	case "message_delta":
-		r.stopReason = cmp.Or(e.Delta.StopReason, r.stopReason)
+		r.stopReason, r.details = cmp.Or(e.Delta.StopReason, r.stopReason), cmp.Or(e.Delta.StopDetails, r.details)
 		r.count(e.Usage)
 	}
 	return e.Type == "message_stop"
 }
 
-func (r *reply) Parts() int { return len(r.blocks) }
+func (r *reply) Progress() wire.Progress {
+	return wire.Progress{Parts: len(r.blocks), Bytes: r.bytes, Finished: r.stopReason != ""}
+}
 
-func (r *reply) extend(block *openBlock, piece content) {
+func (r *reply) open(index int, start content) {
+	block := &openBlock{index: index, start: start}
+	r.blocks = append(r.blocks, block)
+	r.bytes += len(start.Type) + len(start.ID) + len(start.Name) + len(start.Data) + len(start.Input)
+	r.extend(block, start, "")
+}
+
+func (r *reply) extend(block *openBlock, piece content, args string) {
 	block.text.Add(llm.PartText, piece.Text, r.emit)
 	block.text.Add(llm.PartReasoning, piece.Thinking, r.emit)
 	block.signature.WriteString(piece.Signature)
+	block.args.WriteString(args)
+	r.bytes += len(piece.Text) + len(piece.Thinking) + len(piece.Signature) + len(args)
 }
 
 // count takes running totals, of which a later event may repeat only some.
@@ -101,19 +130,17 @@ func (r *reply) count(u usage) {
 }
 
 func (r *reply) Response() (llm.Response, bool) {
-	response := llm.Response{Message: llm.Message{Role: llm.Assistant}, Stop: llm.StopEnd, Usage: r.usage}
-	switch r.stopReason {
-	case "max_tokens", "model_context_window_exceeded":
-		response.Stop = llm.StopLength
-	case "refusal":
-		response.Stop = llm.StopRefusal
-	}
+	response := llm.Response{Message: llm.Message{Role: llm.Assistant}, Usage: r.usage}
 	for _, block := range r.blocks {
 		if part := block.part(); part.Kind != "" {
 			response.Message.Parts = append(response.Message.Parts, part)
 		}
 	}
-	return response, r.stopReason != ""
+	finished := wire.Finish(&response, r.stopReason)
+	if response.Stop == llm.StopRefusal {
+		response.Reason = cmp.Or(r.details.Explanation, r.details.Category, response.Reason)
+	}
+	return response, finished
 }
 
 // part returns the zero Part for a kind of block that was not asked for.

@@ -1,6 +1,8 @@
 package ollama
 
 import (
+	"cmp"
+
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/internal/wire"
 )
@@ -26,6 +28,7 @@ type reply struct {
 	emit            func(llm.Part)
 	text, reasoning wire.Streamed
 	calls           []llm.Part
+	callBytes       int
 	last            event
 }
 
@@ -36,22 +39,26 @@ func (r *reply) Add(e *event) bool {
 		r.calls = append(r.calls, llm.Part{
 			Kind: llm.PartCall, ID: call.ID, Name: call.Function.Name, Args: string(call.Function.Arguments),
 		})
+		r.callBytes += len(call.ID) + len(call.Function.Name) + len(call.Function.Arguments)
 	}
 	r.last = *e
 	return e.Done
 }
 
-func (r *reply) Parts() int { return len(r.calls) }
+func (r *reply) Progress() wire.Progress {
+	size := r.text.Len() + r.reasoning.Len() + r.callBytes
+	return wire.Progress{Parts: len(r.calls), Bytes: size, Finished: r.last.Done}
+}
 
 func (r *reply) Response() (llm.Response, bool) {
 	parts := r.text.AppendTo(r.reasoning.AppendTo(nil, llm.PartReasoning), llm.PartText)
 	response := llm.Response{
 		Message: llm.Message{Role: llm.Assistant, Parts: append(parts, r.calls...)},
-		Stop:    llm.StopEnd,
 		Usage:   llm.Usage{Input: r.last.Prompt, Output: r.last.Output},
 	}
-	if r.last.DoneReason == "length" {
-		response.Stop = llm.StopLength
+	if !r.last.Done {
+		return response, false
 	}
-	return response, r.last.Done
+	finished := wire.Finish(&response, cmp.Or(r.last.DoneReason, "stop")) // old versions give none
+	return response, finished
 }

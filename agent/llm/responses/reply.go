@@ -1,6 +1,7 @@
 package responses
 
 import (
+	"cmp"
 	"encoding/json"
 	"strings"
 
@@ -16,6 +17,7 @@ type event struct {
 	Delta    string
 	Item     *item
 	Response struct {
+		Status            string
 		Output            []*item
 		Usage             openai.ResponseUsage
 		IncompleteDetails openai.ResponseIncompleteDetails `json:"incomplete_details"`
@@ -28,14 +30,16 @@ type item struct {
 }
 
 type itemFields struct {
-	openai.ResponseOutputItem
-	Phase            string `json:"phase"`
-	EncryptedContent string `json:"encrypted_content"`
+	ID, Type, Name, Phase string
+	CallID                string `json:"call_id"`
+	Arguments             wire.Arguments
+	Summary, Content      []struct{ Text, Refusal string }
+	EncryptedContent      string `json:"encrypted_content"`
 }
 
 func (i *item) UnmarshalJSON(data []byte) error {
 	i.raw = append(i.raw, data...)
-	return json.Unmarshal(data, &i.itemFields)
+	return wire.Decode(data, &i.itemFields)
 }
 
 type reply struct {
@@ -43,9 +47,12 @@ type reply struct {
 	text, reasoning wire.Streamed
 	items           []*item
 	last            *event
+	// The items repeat the deltas, so the two are measured apart.
+	deltaBytes, itemBytes int
 }
 
 func (r *reply) Add(e *event) bool {
+	r.deltaBytes += len(e.Delta)
 	switch e.Type {
 	case openai.ResponseStreamEventOutputTextDelta, openai.ResponseStreamEventRefusalDelta:
 		r.text.Add(llm.PartText, e.Delta, r.emit)
@@ -54,10 +61,13 @@ func (r *reply) Add(e *event) bool {
 	case openai.ResponseStreamEventReasoningSummaryPartAdded:
 		if r.reasoning.Len() > 0 {
 			r.reasoning.Add(llm.PartReasoning, "\n\n", r.emit)
+			r.deltaBytes += len("\n\n")
 		}
 	case openai.ResponseStreamEventOutputItemDone:
-		r.items = append(r.items, e.Item)
-	case openai.ResponseStreamEventCompleted, openai.ResponseStreamEventIncomplete:
+		if e.Item != nil {
+			r.items, r.itemBytes = append(r.items, e.Item), r.itemBytes+len(e.Item.raw)
+		}
+	case openai.ResponseStreamEventCompleted, openai.ResponseStreamEventIncomplete, openai.ResponseStreamEventFailed:
 		r.last = e
 		// Some servers list the items only as they finish, and some only at the end.
 		if len(e.Response.Output) > len(r.items) {
@@ -67,36 +77,53 @@ func (r *reply) Add(e *event) bool {
 	return r.last != nil
 }
 
-func (r *reply) Parts() int { return len(r.items) }
+func (r *reply) Progress() wire.Progress {
+	return wire.Progress{Parts: len(r.items), Bytes: max(r.deltaBytes, r.itemBytes), Finished: r.last != nil}
+}
 
 func (r *reply) Response() (llm.Response, bool) {
 	if r.last == nil {
 		return llm.Response{}, false
 	}
 	final := r.last.Response
-	response := llm.Response{Message: llm.Message{Role: llm.Assistant}, Stop: llm.StopEnd}
+	response := llm.Response{Message: llm.Message{Role: llm.Assistant}}
 	var cache openai.ResponseInputTokensDetails
 	if details := final.Usage.InputTokensDetails; details != nil {
 		cache = *details
 	}
 	tokens := final.Usage
 	response.Usage = wire.Usage(tokens.InputTokens, tokens.OutputTokens, cache.CachedTokens, cache.CacheWriteTokens)
-	if final.IncompleteDetails.Reason == "content_filter" {
-		response.Stop = llm.StopRefusal
-	} else if r.last.Type == openai.ResponseStreamEventIncomplete {
-		response.Stop = llm.StopLength
-	}
 
+	var refusal string
 	for _, item := range r.items {
 		part, refused := item.part()
 		if part.Kind != "" {
 			response.Message.Parts = append(response.Message.Parts, part)
 		}
 		if refused {
-			response.Stop = llm.StopRefusal
+			refusal = part.Text
 		}
 	}
-	return response, true
+	if response.Message.Text() == "" { // no item repeats what was streamed
+		response.Message.Parts = r.text.AppendTo(response.Message.Parts, llm.PartText)
+	}
+	finished := wire.Finish(&response, r.last.reason())
+	if finished && refusal != "" {
+		response.Stop, response.Reason = llm.StopRefusal, refusal
+	}
+	return response, finished
+}
+
+// reason says why the reply ended, given its last event.
+func (e *event) reason() string {
+	status := strings.TrimPrefix(string(e.Type), "response.")
+	if status == "completed" && e.Response.Status != "in_progress" {
+		status = cmp.Or(e.Response.Status, status) // some servers end every reply with that event
+	}
+	if status == "incomplete" {
+		status = "max_output_tokens"
+	}
+	return cmp.Or(e.Response.IncompleteDetails.Reason, status)
 }
 
 // part returns the zero Part for a kind of item that was not asked for.
@@ -117,7 +144,7 @@ func (i *item) part() (part llm.Part, refused bool) {
 	case "message":
 		part = llm.Part{Kind: llm.PartText, Text: strings.Join(texts, ""), Opaque: labelled}
 	case "function_call":
-		part = llm.Part{Kind: llm.PartCall, ID: i.CallID, Name: i.Name, Args: i.Arguments, Opaque: labelled}
+		part = llm.Part{Kind: llm.PartCall, ID: i.CallID, Name: i.Name, Args: string(i.Arguments), Opaque: labelled}
 	case "reasoning":
 		part = llm.Part{Kind: llm.PartReasoning, Text: strings.Join(texts, "\n\n")}
 		// Without either, the item is only a reference to reasoning that the service did not store.

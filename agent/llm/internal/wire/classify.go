@@ -1,24 +1,25 @@
 package wire
 
 import (
-	"encoding/json"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"agentrc/agent/llm"
 )
+
+func mentions(text string, phrases ...string) bool {
+	return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
+}
 
 // classify decides from a status, which may be zero, and the lower-cased text
 // of an error. The status alone misleads: a spent quota comes as 400 or 429,
 // Google's bad key as 400, and llama-server's refused image as 500.
 func classify(status int, text string) llm.ErrorKind {
-	says := func(phrases ...string) bool {
-		return slices.ContainsFunc(phrases, func(phrase string) bool { return strings.Contains(text, phrase) })
-	}
+	says := func(phrases ...string) bool { return mentions(text, phrases...) }
 	switch {
+	case IsGarbled(text): // first, since the error quotes the model, which may have said anything
+		return llm.ErrTransient
 	case status == http.StatusPaymentRequired, says("insufficient_quota", "billing_error", "credit balance",
 		"api usage limits", "enforced_spend_limit", "usage_limit_exceeded", "usage_limit_reached",
 		"perday", "key limit exceeded"):
@@ -26,14 +27,16 @@ func classify(status int, text string) llm.ErrorKind {
 	case status == http.StatusUnauthorized,
 		says("authentication_error", "api key not valid", "valid api key", "api_key_invalid"):
 		return llm.ErrAuth
-	case status == http.StatusRequestEntityTooLarge, says("prompt is too long", "exceed context limit", // Anthropic
-		"context_length_exceeded", "maximum context length", "request too large for", // OpenAI, OpenRouter, vLLM
-		"exceeds the context", "exceed_context_size", "context size has been exceeded", // Ollama, llama-server
-		"exceeds the maximum number of tokens", "maximum prompt length", // Google, xAI
-		"reduce the length of the messages", "than the context length"): // Groq, LM Studio
+	case isRateLimit(text) && says("request too large"): // no wait makes room for it
+		return llm.ErrOverflow
+	case isRateLimit(text), status == http.StatusTooManyRequests && !says("context", "too long"):
+		return llm.ErrTransient
+	case status == http.StatusRequestEntityTooLarge, saysTooLong(text):
 		return llm.ErrOverflow
 	case status == http.StatusTooManyRequests:
 		return llm.ErrTransient
+	case status < http.StatusInternalServerError && isForbidden(text):
+		return llm.ErrRefused
 	case says("image input", "invalid_image", "failed to load image", "image: unknown format"):
 		return llm.ErrImage
 	case status == http.StatusNotFound, says("model_not_found", "not a valid model"):
@@ -53,35 +56,23 @@ func classify(status int, text string) llm.ErrorKind {
 	}
 }
 
-// retryAfter reads how long a service asks us to wait. Google says it in the body.
-func retryAfter(header http.Header, body []byte) time.Duration {
-	if wait := parseWait(header.Get("Retry-After-Ms"), time.Millisecond); wait > 0 {
-		return wait
-	}
-	if wait := parseWait(header.Get("Retry-After"), time.Second); wait > 0 {
-		return wait
-	}
-	if until, err := http.ParseTime(header.Get("Retry-After")); err == nil {
-		now, err := http.ParseTime(header.Get("Date")) // the service's clock, where ours may be off
-		if err != nil {
-			now = time.Now()
-		}
-		return max(0, until.Sub(now))
-	}
-	var google struct{ Details []struct{ RetryDelay string } }
-	_ = json.Unmarshal(body, &google)
-	for _, detail := range google.Details {
-		if wait, err := time.ParseDuration(detail.RetryDelay); err == nil {
-			return wait
-		}
-	}
-	return 0
+func isRateLimit(text string) bool {
+	return mentions(text, "rate limit", "rate_limit", "ratelimit", "throttl", "per min", "too many requests")
 }
 
-func parseWait(number string, unit time.Duration) time.Duration {
-	const year = 365 * 24 * time.Hour // far short of an overflow
-	if n, err := strconv.ParseFloat(number, 64); err == nil && n > 0 {
-		return time.Duration(min(n*float64(unit), float64(year)))
+// isForbidden recognises a content filter.
+func isForbidden(text string) bool {
+	return mentions(text, "content_filter", "content_policy", "contentpolicy", "content management policy", // Azure
+		"content filtering policy", "usage policy", "usage policies", "cyber_policy", "bio_policy", // Anthropic, OpenAI
+		"was flagged", "prohibited_content", "content exists risk", "data_inspection_failed", "sensitive content")
+}
+
+// heed applies X-Should-Retry, by which OpenAI and Anthropic overrule what a status implies.
+// What has a cure other than waiting keeps its kind.
+func heed(header http.Header, kind llm.ErrorKind) (heeded llm.ErrorKind, noRetry bool) {
+	advice := header.Get("X-Should-Retry")
+	if advice == "true" && (kind == llm.ErrRequest || kind == llm.ErrModel || kind == llm.ErrAuth) {
+		kind = llm.ErrTransient
 	}
-	return 0
+	return kind, advice == "false"
 }

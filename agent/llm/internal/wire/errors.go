@@ -13,6 +13,7 @@ import (
 	"unicode"
 
 	"agentrc/agent/llm"
+	"agentrc/internal/text"
 )
 
 const maxMessageRunes = 400
@@ -73,7 +74,7 @@ func (x *Exchange) hint(kind llm.ErrorKind) string {
 		return "raise context_window or OLLAMA_NUM_CTX, or start afresh with /clear"
 	case kind == llm.ErrOverflow:
 		return "start afresh with /clear, or choose a model with a larger context window"
-	case kind == llm.ErrTransient:
+	case kind == llm.ErrTransient, kind == llm.ErrRefused:
 		return ""
 	default:
 		return "check the model's and the provider's settings, or choose another with /model"
@@ -84,6 +85,9 @@ func (x *Exchange) hint(kind llm.ErrorKind) string {
 func (x *Exchange) explain(err error) error {
 	if llm.KindOf(err) != "" {
 		return err
+	}
+	if broken, ok := errors.AsType[brokenError](err); ok {
+		return x.fail(llm.ErrTransient, broken.Error())
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
 		return x.fail(networkKind(wrapped.Err), wrapped.Err.Error())
@@ -168,7 +172,15 @@ func (x *Exchange) refusal(status int, header http.Header, body []byte) *llm.Err
 	if code == 0 {
 		_ = json.Unmarshal(said.Code, &code)
 	}
-	failure := x.fail(classify(code, strings.ToLower(string(body))), cmp.Or(message, http.StatusText(status)))
-	failure.Status, failure.RetryAfter = status, retryAfter(header, body)
+	message = text.Shorten(message, maxErrorBody)
+	words := strings.ToLower(message + "\n" + text.Clip(body, maxErrorBody)) // the body has the message escaped
+	kind, noRetry := heed(header, classify(code, words))
+	failure := x.fail(kind, cmp.Or(message, http.StatusText(status)))
+	failure.Status, failure.RetryAfter, failure.NoRetry = status, retryAfter(header, words), noRetry
+	if kind == llm.ErrOverflow && isRateLimit(words) {
+		failure.PerMinute = true
+		failure.Hint = "one request is more than the account may send in a minute: raise its rate limit, " +
+			"or choose another model"
+	}
 	return failure
 }

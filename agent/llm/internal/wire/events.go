@@ -37,18 +37,17 @@ func (e *events) RecvRaw() ([]byte, error) {
 			isEvent = bytes.HasPrefix(line, []byte("{"))
 		}
 		data = bytes.TrimSpace(data)
-		if isEvent && len(data) > 0 {
+		switch {
+		case !isEvent:
+			if !e.seen && len(e.stray) < maxErrorBody && !isFraming(line) {
+				e.stray = append(e.stray, text.Head(line, maxErrorBody)...)
+			}
+		case string(data) == "[DONE]":
+			e.x.done = true
+			return nil, io.EOF
+		case bytes.HasPrefix(data, []byte("{")), bytes.HasPrefix(data, []byte("[{")): // other data is a keep-alive
 			e.seen = true
-			if err := text.CheckJSON(data, text.MaxValues); err != nil {
-				return nil, e.x.fail(llm.ErrOversize, "an event of the reply cannot be read: "+err.Error())
-			}
-			if reportsError(data) {
-				return nil, e.x.refusal(0, nil, data)
-			}
-			return data, nil
-		}
-		if !e.seen && len(e.stray) < maxErrorBody && !isFraming(line) {
-			e.stray = append(e.stray, line...)
+			return data, e.check(data)
 		}
 	}
 	switch {
@@ -56,7 +55,7 @@ func (e *events) RecvRaw() ([]byte, error) {
 		return nil, e.x.fail(llm.ErrOversize, fmt.Sprintf("an event of the reply is larger than %d MiB", maxEventBytes>>20))
 	case e.lines.Err() != nil:
 		// Not wrapped, so that it is never taken for the end of the stream.
-		return nil, e.x.fail(llm.ErrTransient, "the reply was cut off: "+e.lines.Err().Error())
+		return nil, brokenError("the reply was cut off: " + e.lines.Err().Error())
 	case e.seen || len(e.stray) == 0:
 		return nil, io.EOF
 	case reportsError(e.stray):
@@ -64,6 +63,17 @@ func (e *events) RecvRaw() ([]byte, error) {
 	default:
 		return nil, e.x.fail(llm.ErrUnreachable, "the answer is not a stream of events: "+string(e.stray))
 	}
+}
+
+// check returns an error for an event that reports one, or that is too large to decode.
+func (e *events) check(event []byte) error {
+	if err := text.CheckJSON(event, maxEventValues); err != nil {
+		return e.x.fail(llm.ErrOversize, "an event of the reply cannot be read: "+err.Error())
+	}
+	if reportsError(event) {
+		return e.x.refusal(0, nil, event)
+	}
+	return nil
 }
 
 func isFraming(line []byte) bool {
@@ -87,7 +97,10 @@ func (e *events) Read(p []byte) (int, error) {
 		if rest, found := bytes.CutPrefix(data, []byte(`{"error"`)); found {
 			data = append([]byte(`{ "error"`), rest...)
 		}
-		fmt.Fprintf(&e.unread, "data: %s\n", data)
+		e.unread.Grow(len(data) + len("data: \n"))
+		e.unread.WriteString("data: ")
+		e.unread.Write(data)
+		e.unread.WriteByte('\n')
 	}
 	return e.unread.Read(p)
 }

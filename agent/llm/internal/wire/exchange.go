@@ -26,15 +26,15 @@ type Exchange struct {
 	// Header is added to the request.
 	Header http.Header
 
-	client  *Client
-	key     string
-	history *History
-	stall   time.Duration
-	cancel  context.CancelFunc
-	silence *time.Timer
-	body    io.ReadCloser
+	client   *Client
+	key      string
+	history  *History
+	watchdog watchdog
+	body     io.ReadCloser
 	// room is how many more bytes of the body may be read.
 	room int
+	// done is set once the stream has said [DONE].
+	done bool
 }
 
 // Post sends an envelope as JSON and returns the events of the reply.
@@ -57,6 +57,9 @@ func (x *Exchange) Get(ctx context.Context, path string, into any) error {
 	}
 	return json.NewDecoder(x).Decode(into)
 }
+
+// Done reports whether the stream has ended with [DONE].
+func (x *Exchange) Done() bool { return x.done }
 
 // Authorize sends the key, if there is one, in a header.
 func (x *Exchange) Authorize(header, prefix string) {
@@ -96,16 +99,14 @@ func (x *Exchange) send(req *http.Request) error {
 	for name, value := range x.client.Headers {
 		req.Header.Set(name, value)
 	}
-	if x.stall > 0 {
-		x.silence = time.AfterFunc(x.stall, x.cancel)
-	}
+	x.watchdog.start()
 	client := http.Client{CheckRedirect: sameOrigin}
 	res, err := client.Do(req) //nolint:bodyclose // end closes it
 	if err != nil {
 		return err
 	}
 	x.body = res.Body
-	x.alive()
+	x.watchdog.heard()
 	if res.StatusCode < http.StatusMultipleChoices {
 		return nil
 	}
@@ -130,7 +131,7 @@ func sameOrigin(next *http.Request, via []*http.Request) error {
 // Read reads the response's body. Any byte resets the stall timer.
 func (x *Exchange) Read(p []byte) (int, error) {
 	n, err := x.body.Read(p)
-	x.alive()
+	x.watchdog.heard()
 	x.room -= n
 	if x.room < 0 {
 		return 0, io.ErrUnexpectedEOF // exchange says why
@@ -138,21 +139,13 @@ func (x *Exchange) Read(p []byte) (int, error) {
 	return n, err
 }
 
-func (x *Exchange) alive() {
-	if x.silence != nil {
-		x.silence.Reset(x.stall)
-	}
-}
-
 func (x *Exchange) end(drain bool) {
-	if x.silence != nil {
-		x.silence.Stop()
-	}
+	x.watchdog.stop()
 	if x.body == nil {
 		return
 	}
 	if drain {
-		defer time.AfterFunc(drainTime, x.cancel).Stop()
+		defer time.AfterFunc(drainTime, func() { x.watchdog.cancel(nil) }).Stop()
 		_, _ = io.Copy(io.Discard, x.body)
 	}
 	x.body.Close()

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -54,6 +55,57 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestTooLongInAnyWording(t *testing.T) {
+	for want, messages := range map[bool][]string{
+		true: {
+			"Input is too long for requested model.", "Prompt too long", "Prompt exceeds max length",
+			"Your request exceeded model token limit: 1000", "context window exceeds limit",
+			"The input (2000 tokens) is longer than the model's context length (1000 tokens).",
+			"Range of input length should be [1, 1000]", "prompt token count of 2000 exceeds the limit of 1000",
+			"litellm.ContextWindowExceededError", "Input length 2000 exceeds the maximum allowed input length of 1000",
+			"input length and `max_tokens` exceed context limit: 9 + 9 > 10", "the request exceeds the context",
+			"`inputs` tokens + `max_new_tokens` must be <= 4096", "This model's maximum prompt length is 8",
+			"Prompt has 9 tokens, but the configured context size is 8", "Please reduce the length of the messages",
+			"tokens to keep is greater than the context length", "Too many input tokens", "request_too_large",
+			"decoded body exceeds 500 bytes", "The conversation is too long", "Total tokens (9) exceed the limit (8)",
+			"The decoder prompt (length 9) is longer than the maximum model length of 8",
+		},
+		false: {
+			"context deadline exceeded", "The request took too long", "max_tokens must be at most 8192",
+			"max_tokens: 9 > 8, which is the maximum allowed number of output tokens",
+			"max_tokens exceeds the model token limit", "Invalid 'input[2].call_id': string too long. Expected maximum length 64",
+			"Invalid 'tools': array too long", "image exceeds 5 MB maximum", "Unknown parameter: context_length",
+			"Throttling error: Too many tokens, please wait", "Input should be a valid string",
+			"This would exceed the rate limit of 30,000 input tokens per minute. Reduce the prompt length",
+		},
+	} {
+		for _, message := range messages {
+			body := `{"error":{"type":"invalid_request_error","message":` + strconv.Quote(message) + `}}`
+			if kind := refusal(400, nil, body).Kind; (kind == llm.ErrOverflow) != want {
+				t.Errorf("%q is taken for %s", message, kind)
+			}
+		}
+	}
+}
+
+func TestARateLimitIsNotCalledASmallWindow(t *testing.T) {
+	for _, status := range []int{0, 413, 429} {
+		got := refusal(status, nil, `{"error":{"message":"Request too large for m on tokens per minute (TPM): Limit 8"}}`)
+		if got.Kind != llm.ErrOverflow || !got.PerMinute || strings.Contains(got.Error(), "window") {
+			t.Errorf("%d: got %+v", status, *got)
+		}
+	}
+}
+
+func FuzzRefusal(f *testing.F) {
+	f.Add(429, `{"error":{"message":"try again in 99999999999999999999999h9999999999day","retry_after":1}}`)
+	f.Fuzz(func(t *testing.T, status int, body string) {
+		if got := refusal(status, nil, body); got.Kind == "" || got.RetryAfter < 0 || got.RetryAfter > longestWait {
+			t.Errorf("%d %q: got %+v", status, body, *got)
+		}
+	})
+}
+
 func TestRetryAfter(t *testing.T) {
 	const date = "Mon, 02 Jan 2006 15:04:05 GMT"
 	for _, test := range []struct {
@@ -68,6 +120,14 @@ func TestRetryAfter(t *testing.T) {
 		{http.Header{"Retry-After": {"1e300"}}, "", 365 * 24 * time.Hour},
 		{http.Header{"Retry-After": {"-5"}, "Retry-After-Ms": {"NaN"}}, "", 0},
 		{nil, `[{"error":{"details":[{"links":[]},{"retryDelay":"34s"}]}}]`, 34 * time.Second},
+		{nil, `{"error":{"message":"Please try again in 1m2.5s. 3 more"}}`, 62500 * time.Millisecond},
+		{nil, `{"error":{"message":"Try again in 20ms."}}`, 20 * time.Millisecond},
+		{nil, `{"error":{"message":"Please retry after 7 seconds."}}`, 7 * time.Second},
+		{nil, `{"error":{"message":"Try again in 2 minutes"}}`, 2 * time.Minute},
+		{nil, `{"error":{"message":"Busy","retry_after":4}}`, 4 * time.Second},
+		{nil, `{"error":{"message":"Busy","headers":{"retry-after-ms":"250"}}}`, 250 * time.Millisecond},
+		{nil, `{"error":{"message":"Try again in a while, or call 555"}}`, 0},
+		{http.Header{"Retry-After": {"2"}}, "Try again in 9s", 2 * time.Second},
 	} {
 		if got := refusal(429, test.header, test.body).RetryAfter; got != test.want {
 			t.Errorf("%v %s: got %s, want %s", test.header, test.body, got, test.want)

@@ -54,25 +54,22 @@ func (t *thread) prompt(ctx, untilCancel context.Context, blocks []sdk.ContentBl
 		if err != nil {
 			return result.Outcome, err
 		}
-		return result.Outcome, t.withdraw(j, result)
+		t.withdraw(j, result)
+		return result.Outcome, nil
 	})
 }
 
-// withdraw takes back a prompt that was refused before anything came of it. Only
+// withdraw marks a prompt that was taken back before anything came of it. Only
 // such a one ends as a refusal, since an editor then erases the turn.
-func (t *thread) withdraw(j *job, outcome host.Result) error {
+func (t *thread) withdraw(j *job, outcome host.Result) {
 	recorder := t.host.Agent().Recorder()
 	switch {
 	case outcome.Turns != 1:
 	case outcome.Stop == event.Vetoed:
 		j.withdrawn = outcome.Steps == 0
-	case outcome.Stop == event.Refused && outcome.Withdrawn != "":
-		j.withdrawn = true
-	case outcome.Stop == event.Refused && outcome.Steps == 1 && len(recorder.TurnChanges().Changes) == 0:
-		j.withdrawn = true
-		return recorder.Record(event.Undone{Turns: 1})
+	case outcome.Stop == event.Refused:
+		j.withdrawn = outcome.Steps == 1 && (outcome.Withdrawn != "" || len(recorder.TurnChanges().Changes) == 0)
 	}
-	return nil
 }
 
 // submitPrompt refuses what an editor cannot do, and carries out the rest.
