@@ -7,7 +7,7 @@ TASK_RESULTS := $(CURDIR)/.cache/tasks
 RUFF_VERSION := 0.17.8
 MYPY_VERSION := 2.5.0
 PYTHON_LINT := $(TOOLS)/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
-LINTED_PYTHON := dev/meter.py dev/tasklist.py dev/tasks.py dev/togguf.py
+LINTED_PYTHON := dev/meter.py dev/modeltable.py dev/tasklist.py dev/tasks.py dev/togguf.py
 GOVULNCHECK_VERSION := v1.10.0
 GORELEASER_VERSION := 2.11.2
 GORELEASER ?= $(TOOLS)/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
@@ -17,7 +17,7 @@ PREFIX ?= $(HOME)/.local
 DIST_URL ?= file://$(CURDIR)/dist
 MAINTAINER ?= The agent authors
 
-.PHONY: build install uninstall test lint lint-python vulncheck fuzz interop tasks compare bench dist check-dist screenshot
+.PHONY: build install uninstall test lint lint-python vulncheck fuzz interop tasks compare bench dist check-dist screenshot models
 
 build: ## bin/agent, static and stripped
 	CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags='-s -w' -o bin/agent ./cmd/agent
@@ -100,3 +100,9 @@ check-dist: dist ## installs each kind of package, and runs it as a new user wou
 
 screenshot: build ## the README's picture; needs tmux
 	python3 dev/screenshot.py bin/agent docs/screenshot.svg
+
+models: ## the built-in table of models, from the newest pi-ai; needs npm
+	@mkdir -p .cache
+	archive=$$(npm pack --silent --pack-destination .cache @earendil-works/pi-ai@latest) && \
+		python3 dev/modeltable.py ".cache/$$archive" agent/llm/catalog/models.txt
+	go test ./agent/llm/catalog ./agent/llm/providers

@@ -1,6 +1,6 @@
 -- A whole configuration. Copy it to ~/.agentrc.lua, then run `agent check`.
 
-use { provider = "anthropic", api_key = env.ANTHROPIC_API_KEY, model = "claude-opus-4-8" }
+use { provider = "anthropic", api_key = env.ANTHROPIC_API_KEY, model = "claude-opus-5-6" }
 
 system_prompt [[
 You are a helpful coding assistant.

@@ -33,15 +33,12 @@ type Endpoint struct {
 	ContextWindow int
 	MaxOutput     int
 	Price         *Price
+	// Models holds, by id, the same three for single models. They win over those above.
+	Models map[string]Info
 	// KeepAlive is how long Ollama keeps the model loaded: "10m", or seconds.
 	KeepAlive string
 	// ChatGPT keeps Responses requests to what a ChatGPT plan allows.
 	ChatGPT bool
 	// Source is the file:line that configured the provider, if any did.
 	Source string
-}
-
-// Price is in dollars per million tokens.
-type Price struct {
-	Input, Output, CacheRead, CacheWrite float64
 }

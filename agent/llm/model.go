@@ -1,16 +1,15 @@
 package llm
 
 import (
-	"cmp"
 	"slices"
+	"time"
 )
 
 // Model is one model of one provider, ready for requests.
 type Model struct {
 	ProviderName, ID string
 	Provider         Provider
-	// Info is never nil. It may parse the catalogue, which takes milliseconds,
-	// so it is called before a request only where the wire needs it.
+	// Info is never nil. What it gives may change once the provider has told its limits.
 	Info func() Info
 }
 
@@ -21,10 +20,14 @@ func (m Model) Name() string { return m.ProviderName + "/" + m.ID }
 type Info struct {
 	ContextWindow, MaxOutput int
 	Price                    *Price
-	// NoReasoning is set for a model that is known to take no effort setting.
-	NoReasoning bool
+	// CacheLifetime is how long a prompt stays in the provider's cache after its last use, at least.
+	CacheLifetime time.Duration
+	// NoReasoning is set for a model that is known not to reason, and NoLevels for one that does but takes no effort.
+	NoReasoning, NoLevels bool
 	// Efforts are the levels that the model takes, weakest first.
 	Efforts []string
+	// Like names the model from which these facts are taken, if this one is unknown.
+	Like string
 }
 
 // Efforts lists the levels of reasoning effort, weakest first.
@@ -59,16 +62,8 @@ func (r Request) FittedEffort() string {
 		return ""
 	}
 	info := r.Known()
-	if info.NoReasoning {
+	if info.NoReasoning || info.NoLevels {
 		return ""
 	}
 	return NearestEffort(r.Effort, info.Efforts...)
-}
-
-// Cost prices a count in dollars. Cached tokens with no price of their own
-// count as input, so that a spending limit errs on the safe side.
-func (p Price) Cost(u Usage) float64 {
-	return (float64(u.Input)*p.Input + float64(u.Output)*p.Output +
-		float64(u.CacheRead)*cmp.Or(p.CacheRead, p.Input) +
-		float64(u.CacheWrite)*cmp.Or(p.CacheWrite, p.Input)) / 1e6
 }

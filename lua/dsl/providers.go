@@ -76,22 +76,9 @@ func (b *Builder) provider(c *luaarg.Call, name string, table *lua.LTable) {
 	if f.Has("api") && !slices.Contains(apis, f.String("api")) {
 		c.AtKey("api").Check(suggest.Unknown("api", f.String("api"), apis))
 	}
-	if f.Has("price") {
-		price := c.AtKey("price").Fields(f.Subtable("price"), reference.Price.Keys()...)
-		if !price.Has("input") || !price.Has("output") {
-			price.Fail("price needs input and output, in dollars per million tokens")
-		}
-		// Cached tokens with no price of their own cost what others do, not nothing.
-		orInput := func(key string) float64 {
-			if price.Has(key) {
-				return price.Amount(key)
-			}
-			return price.Amount("input")
-		}
-		endpoint.Price = &llm.Price{
-			Input: price.Amount("input"), Output: price.Amount("output"),
-			CacheRead: orInput("cache_read"), CacheWrite: orInput("cache_write"),
-		}
+	endpoint.Price = readPrice(c, f)
+	if f.Has("models") {
+		endpoint.Models = readModels(c.AtKey("models"), f.Subtable("models"))
 	}
 	if f.Has("body") {
 		body, err := host.ToJSON(f.Subtable("body"))
@@ -100,6 +87,45 @@ func (b *Builder) provider(c *luaarg.Call, name string, table *lua.LTable) {
 		}
 	}
 	b.cfg.Providers = replace(b.cfg.Providers, endpoint, endpointName)
+}
+
+func readModels(c *luaarg.Call, table *lua.LTable) map[string]llm.Info {
+	models := map[string]llm.Info{}
+	table.ForEach(func(key, value lua.LValue) {
+		id, named := key.(lua.LString)
+		if !named {
+			c.Fail(`models must be keyed by id, as in models = { ["ID"] = { context_window = 65536 } }`)
+		}
+		f := c.Fields(c.Table(string(id), value), reference.Model.Keys()...)
+		models[string(id)] = llm.Info{
+			ContextWindow: int(f.Amount("context_window")),
+			MaxOutput:     int(f.Amount("max_output")),
+			Price:         readPrice(c, f),
+		}
+	})
+	return models
+}
+
+// readPrice returns nil if f has no price.
+func readPrice(c *luaarg.Call, f luaarg.Fields) *llm.Price {
+	if !f.Has("price") {
+		return nil
+	}
+	price := c.AtKey("price").Fields(f.Subtable("price"), reference.Price.Keys()...)
+	if !price.Has("input") || !price.Has("output") {
+		price.Fail("price needs input and output, in dollars per million tokens")
+	}
+	// Cached tokens with no price of their own cost what others do, not nothing.
+	orInput := func(key string) float64 {
+		if price.Has(key) {
+			return price.Amount(key)
+		}
+		return price.Amount("input")
+	}
+	return &llm.Price{
+		Input: price.Amount("input"), Output: price.Amount("output"),
+		CacheRead: orInput("cache_read"), CacheWrite: orInput("cache_write"),
+	}
 }
 
 func fileOf(where string) string { return where[:max(0, strings.LastIndexByte(where, ':'))] }

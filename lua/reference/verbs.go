@@ -124,7 +124,7 @@ var verbs = Section{
 		},
 	},
 	Shapes: []*Shape{
-		&Use, &Provider, &Price, &SystemPrompt, &ToolRules, &Commands, &Sandbox, &Verify,
+		&Use, &Provider, &Model, &Price, &SystemPrompt, &ToolRules, &Commands, &Sandbox, &Verify,
 		&Server, &LanguageServer, &Tool, &Skill, &skillContext, &Subagent,
 	},
 }
@@ -147,6 +147,12 @@ var (
 		{"api_key", "string|(fun(): string)?", "The key, or a function that is called when it is needed."},
 		{"headers", "table<string, string|number>?", "Extra headers for each request."},
 		{"body", "table<string, any>?", "Extra fields for each request. `json.null` removes one."},
+		{"context_window", "number?", "In tokens."},
+		{"max_output", "number?", "The most tokens in a reply."},
+		{"price", "agent.Price?", "In dollars per million tokens."},
+		{"models", "table<string, agent.Model>?", "The same three for single models, by id."},
+	}}
+	Model = Shape{Name: "Model", See: "[Provider blocks](providers.md#provider-blocks)", Fields: []Field{
 		{"context_window", "number?", "In tokens."},
 		{"max_output", "number?", "The most tokens in a reply."},
 		{"price", "agent.Price?", "In dollars per million tokens."},

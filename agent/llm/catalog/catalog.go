@@ -1,121 +1,117 @@
-// Package catalog knows the limits and prices of hosted models, from the data
-// that catwalk embeds. Nothing is parsed until a hosted model is looked up.
+// Package catalog knows the limits and prices of hosted models, from a table that `make models` writes.
 package catalog
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
 
-	"charm.land/catwalk/pkg/catwalk"
-	"charm.land/catwalk/pkg/embedded"
-
 	"agentrc/agent/llm"
 )
 
-// source returns catwalk's name for one of our providers, or "".
-func source(provider string) catwalk.InferenceProvider {
-	switch provider {
-	case "openai", "codex":
-		return catwalk.InferenceProviderOpenAI
-	case "anthropic":
-		return catwalk.InferenceProviderAnthropic
-	case "openrouter":
-		return catwalk.InferenceProviderOpenRouter
-	case "google":
-		return catwalk.InferenceProviderGemini
-	default:
-		return ""
-	}
-}
-
-// all parses every provider, since catwalk exports no way to parse one.
-var all = sync.OnceValue(embedded.GetAll)
-
-func modelsOf(provider string) []catwalk.Model {
-	id := source(provider)
-	if id == "" {
-		return nil
-	}
-	for _, entry := range all() {
-		if entry.ID == id {
-			return entry.Models
-		}
-	}
-	return nil
-}
-
-// Models lists the ids that the catalogue has for a provider.
+// Models lists the ids that the table has for a provider.
 func Models(provider string) []string {
 	var ids []string
-	for _, model := range modelsOf(provider) {
-		ids = append(ids, model.ID)
+	for _, r := range rowsWith(table, provider+" ") {
+		if r.provider == provider {
+			ids = append(ids, r.id)
+		}
 	}
 	return ids
 }
 
-// Lookup returns what is known of a model, or the zero Info.
+// Has reports whether the table has the model as the provider spells it.
+func Has(provider, model string) bool {
+	_, found := exact(provider, model)
+	return found
+}
+
+func exact(provider, model string) (row, bool) {
+	_, rest, found := strings.Cut(table, "\n"+provider+" "+model+" ")
+	facts, _, _ := strings.Cut(rest, "\n")
+	return row{provider, model, facts}, found && !strings.Contains(model, " ")
+}
+
+// Lookup returns what is known of a model, or the zero Info. One that the provider's rows lack is
+// taken for the same model under another spelling, or else takes after the newest of its family.
 func Lookup(provider, model string) llm.Info {
-	models := modelsOf(provider)
-	i := slices.IndexFunc(models, func(m catwalk.Model) bool { return m.ID == model })
-	if i < 0 {
-		i = slices.IndexFunc(models, func(m catwalk.Model) bool { return isSnapshot(m.ID, model) })
+	if r, found := exact(provider, model); found {
+		info, _ := r.info() // a test reads every row
+		return info
 	}
-	if i < 0 {
+	key := [2]string{provider, model}
+	known, found := inferred.Load(key)
+	if !found {
+		known, _ = inferred.LoadOrStore(key, infer(provider, model))
+	}
+	return known.(llm.Info)
+}
+
+// inferred spares each step a search of the table. Its keys are a provider and a model.
+var inferred sync.Map
+
+func infer(provider, model string) llm.Info {
+	wanted := parseName(model)
+	like, found := nearest(provider, wanted)
+	if !found {
 		return llm.Info{}
 	}
-	entry := models[i]
-	info := llm.Info{
-		ContextWindow: int(entry.ContextWindow),
-		MaxOutput:     int(entry.DefaultMaxTokens),
-		NoReasoning:   !entry.CanReason,
-		Efforts:       efforts(provider, entry),
+	info, _ := like.info()
+	if like.provider != provider && !wanted.closed() {
+		// Each host of open weights has its own prices, output limit and switches.
+		info = llm.Info{ContextWindow: info.ContextWindow}
 	}
-	// A ChatGPT plan is not billed by the token, and a router has no one price.
-	if provider != "codex" && !strings.HasPrefix(entry.ID, "openrouter/") {
-		info.Price = price(entry)
+	// A word that the other lacks, such as "pro" or "fast", may mean many times the price.
+	if provider == "codex" || like.name.shared(wanted) < len(wanted.words) {
+		info.Price = nil
+	}
+	if !like.name.equal(wanted) {
+		info.Like = like.id
 	}
 	return info
 }
 
-// isSnapshot reports whether id is alias with a date, as claude-haiku-4-5-20251001 is.
-func isSnapshot(id, alias string) bool {
-	date, found := strings.CutPrefix(id, alias)
-	return found && len(date) == len("-20251001") && strings.HasPrefix(date, "-20")
+type candidate struct {
+	row
+	name name
 }
 
-// price reads the two cache prices by size. They are meant to be the write and
-// the read price, but some entries swap them or repeat another price. Reading
-// the cache always costs less than input does, and writing it never does.
-func price(entry catwalk.Model) *llm.Price {
-	input := entry.CostPer1MIn
-	read := input
-	for _, cached := range []float64{entry.CostPer1MInCached, entry.CostPer1MOutCached} {
-		if 0 < cached && cached < input {
-			read = cached
+func nearest(provider string, wanted name) (candidate, bool) {
+	if wanted.brand == "" {
+		return candidate{}, false
+	}
+	var same, family []candidate
+	for _, r := range rowsWith(strings.ToLower(table), wanted.brand) {
+		c := candidate{r, parseName(r.id)}
+		switch {
+		case c.name.brand != wanted.brand, r.provider == "codex" && provider != "codex":
+		case c.name.equal(wanted):
+			same = append(same, c)
+		case r.provider == "openrouter" || r.provider == "bedrock": // the maker's own rows speak for a family
+		case wanted.mayFollow(c.name):
+			family = append(family, c)
 		}
 	}
-	return &llm.Price{
-		Input:      input,
-		Output:     entry.CostPer1MOut,
-		CacheRead:  read,
-		CacheWrite: max(input, entry.CostPer1MInCached),
+	// The provider's own rows come first, and the table's order settles the rest.
+	foreign := func(c candidate) int {
+		if c.provider == provider {
+			return 0
+		}
+		return 1
 	}
-}
-
-// efforts corrects the catalogue's levels where the provider's own differ.
-func efforts(provider string, entry catwalk.Model) []string {
-	levels := slices.Clone(entry.ReasoningLevels)
-	switch {
-	case provider == "openrouter": // it lists three for every model, and maps the rest itself
-		return nil
-	case strings.HasPrefix(entry.ID, "gpt-5."): // "minimal" ended with GPT-5.1
-		return slices.DeleteFunc(levels, func(level string) bool { return level == "minimal" })
-	case strings.HasPrefix(entry.ID, "gemini-2.5-flash"):
-		return []string{"none", "minimal", "low", "medium", "high"}
-	case strings.HasPrefix(entry.ID, "gemini-2.5-pro"):
-		return []string{"minimal", "low", "medium", "high"}
-	default:
-		return levels
+	if len(same) > 0 {
+		return slices.MinFunc(same, func(a, b candidate) int { return foreign(a) - foreign(b) }), true
 	}
+	if len(family) == 0 {
+		return candidate{}, false
+	}
+	return slices.MinFunc(family, func(a, b candidate) int {
+		return cmp.Or(
+			b.name.shared(wanted)-a.name.shared(wanted),
+			foreign(a)-foreign(b),
+			slices.Compare(b.name.version, a.name.version),
+			len(a.name.words)-len(b.name.words),
+		)
+	}), true
 }

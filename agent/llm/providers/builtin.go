@@ -38,23 +38,23 @@ func Builtins() []Builtin {
 	return []Builtin{
 		{
 			"openai", llm.APIResponses, []string{"OPENAI_API_KEY"}, []string{"OPENAI_BASE_URL"},
-			"https://api.openai.com/v1", "gpt-5.6-sol", false,
+			"https://api.openai.com/v1", "gpt-6.2-sol", false,
 		},
 		{
 			Codex, llm.APIResponses, []string{"CODEX_ACCESS_TOKEN"}, []string{"CODEX_BASE_URL"},
-			"https://api.openai.com/v1", "gpt-5.6-sol", false,
+			"https://api.openai.com/v1", "gpt-6.3-astra", false,
 		},
 		{
 			"anthropic", llm.APIMessages, []string{"ANTHROPIC_API_KEY"}, []string{"ANTHROPIC_BASE_URL"},
-			"https://api.anthropic.com", "claude-opus-4-8", false,
+			"https://api.anthropic.com", "claude-opus-5-6", false,
 		},
 		{
 			"openrouter", llm.APIChat, []string{"OPENROUTER_API_KEY"}, []string{"OPENROUTER_BASE_URL"},
-			"https://openrouter.ai/api/v1", "openai/gpt-5.6-sol", false,
+			"https://openrouter.ai/api/v1", "openai/gpt-6.2-sol", false,
 		},
 		{
 			"google", llm.APIChat, []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, []string{"GOOGLE_BASE_URL"},
-			"https://generativelanguage.googleapis.com/v1beta/openai", "gemini-2.5-flash", false,
+			"https://generativelanguage.googleapis.com/v1beta/openai", "gemini-4-argon", false,
 		},
 		{
 			Ollama, llm.APIOllama, []string{"OLLAMA_API_KEY"}, []string{"OLLAMA_HOST", "OLLAMA_BASE_URL"},

@@ -30,6 +30,7 @@ type entry struct {
 	// problem says why it cannot be used.
 	problem error
 	wire    func() llm.Provider
+	wires   sync.Map // a model in Models → its llm.Provider
 }
 
 func newEntry(builtin Builtin, sources Sources) *entry {
@@ -99,20 +100,20 @@ func newEntry(builtin Builtin, sources Sources) *entry {
 	case e.Key == nil && !builtin.Local && e.BaseURL == builtin.BaseURL:
 		e.problem = fmt.Errorf("the provider %s has %w: %s", e.Name, ErrNoKey, e.KeyHint)
 	}
-	e.wire = sync.OnceValue(e.dial)
+	e.wire = sync.OnceValue(func() llm.Provider { return dial(e.Endpoint) })
 	return e
 }
 
-func (e *entry) dial() llm.Provider {
-	switch e.API {
+func dial(endpoint llm.Endpoint) llm.Provider {
+	switch endpoint.API {
 	case llm.APIChat:
-		return chat.New(e.Endpoint)
+		return chat.New(endpoint)
 	case llm.APIResponses:
-		return responses.New(e.Endpoint)
+		return responses.New(endpoint)
 	case llm.APIMessages:
-		return messages.New(e.Endpoint)
+		return messages.New(endpoint)
 	case llm.APIOllama:
-		return ollama.New(e.Endpoint)
+		return ollama.New(endpoint)
 	default:
 		return sim.Provider{}
 	}
@@ -144,9 +145,47 @@ func (e *entry) findDefault(ctx context.Context) (string, error) {
 }
 
 func (e *entry) info(model string) llm.Info {
-	info := catalog.Lookup(e.Name, model)
-	info.ContextWindow = cmp.Or(e.ContextWindow, info.ContextWindow)
-	info.MaxOutput = cmp.Or(e.MaxOutput, info.MaxOutput)
-	info.Price = cmp.Or(e.Price, info.Price)
+	var info llm.Info
+	if e.API != llm.APIOllama { // its models only share their names with hosted ones
+		info = catalog.Lookup(e.Name, model)
+	}
+	info.ContextWindow = cheapWindow(info)
+	given := e.endpointFor(model)
+	info.ContextWindow = cmp.Or(given.ContextWindow, info.ContextWindow)
+	info.MaxOutput = cmp.Or(given.MaxOutput, info.MaxOutput)
+	if given.Price != nil {
+		info.Price, info.Like = given.Price, ""
+	}
 	return info
+}
+
+// minCheapWindow is the least room that is worth keeping to. Some models' prices rise from 32,000 tokens on.
+const minCheapWindow = 100_000
+
+// cheapWindow ends the window where the price rises, so that a conversation is compacted before that.
+func cheapWindow(info llm.Info) int {
+	if info.Price != nil {
+		if tier := info.Price.For(minCheapWindow).Tier; tier != nil {
+			return min(info.ContextWindow, tier.Above)
+		}
+	}
+	return info.ContextWindow
+}
+
+// endpointFor applies what the configuration says of one model.
+func (e *entry) endpointFor(model string) llm.Endpoint {
+	endpoint, own := e.Endpoint, e.Models[model]
+	endpoint.ContextWindow = cmp.Or(own.ContextWindow, e.ContextWindow)
+	endpoint.MaxOutput = cmp.Or(own.MaxOutput, e.MaxOutput)
+	endpoint.Price = cmp.Or(own.Price, e.Price)
+	return endpoint
+}
+
+// wireFor returns the client for a model. Only one with settings of its own needs its own.
+func (e *entry) wireFor(model string) llm.Provider {
+	if _, found := e.Models[model]; !found {
+		return e.wire()
+	}
+	wire, _ := e.wires.LoadOrStore(model, dial(e.endpointFor(model)))
+	return wire.(llm.Provider)
 }

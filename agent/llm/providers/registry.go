@@ -180,7 +180,8 @@ func (d *Registry) Open(ctx context.Context, ref ModelRef) (llm.Model, error) {
 			return llm.Model{}, err
 		}
 	}
-	return llm.Model{ProviderName: e.Name, ID: id, Provider: e.wire(), Info: func() llm.Info { return e.info(id) }}, nil
+	info := func() llm.Info { return e.info(id) }
+	return llm.Model{ProviderName: e.Name, ID: id, Provider: e.wireFor(id), Info: info}, nil
 }
 
 // Models asks a provider which models it has.

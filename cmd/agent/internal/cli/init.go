@@ -18,7 +18,7 @@ const starter = `-- Your configuration of agent, in Lua 5.1. Take the dashes off
 -- Then "agent check" shows the result, and /reload gives it to a running session.
 
 -- The model. With none chosen, the first provider that has a key is used.
--- use { provider = "anthropic", model = "claude-opus-4-8" }
+-- use { provider = "anthropic", model = "claude-opus-5-6" }
 
 -- Any server that speaks one of the known APIs.
 -- provider "lab" { api = "chat", base_url = "http://localhost:8000/v1", context_window = 65536 }

@@ -117,6 +117,9 @@ func (m *Models) Choose(ctx context.Context) (providers.ModelRef, error) {
 		if err := m.cfg.CheckPrice(m.Registry, priced); err != nil {
 			return ref, err
 		}
+		if like := m.Registry.Info(priced).Like; like != "" && m.cfg.MaxCost > 0 {
+			m.User.Warnf("the price of %s is unknown; max_cost counts it as %s", priced, like)
+		}
 	}
 	return ref, nil
 }

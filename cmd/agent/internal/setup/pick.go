@@ -81,7 +81,8 @@ func (m *Models) PickModel(
 	}
 	if len(ids) > 0 {
 		rows := frontend.RowsOf(ids, func(id string) []string {
-			return []string{frontend.Clip(id, 200), describeModel(catalog.Lookup(provider, id))}
+			info := m.Registry.Info(providers.ModelRef{Provider: provider, Model: id})
+			return []string{frontend.Clip(id, 200), describeModel(info)}
 		})
 		picked, err := m.User.Pick(ctx, "Choose a model of "+provider, append(frontend.Aligned(rows), "(another)"))
 		if errors.Is(err, event.ErrNobody) {
@@ -103,6 +104,9 @@ func (m *Models) PickModel(
 }
 
 func describeModel(info llm.Info) string {
+	if info.Like != "" {
+		return "" // a guess is not shown as a fact
+	}
 	var facts []string
 	if info.ContextWindow > 0 {
 		facts = append(facts, fmt.Sprintf("%dk window", info.ContextWindow/1000))

@@ -8,7 +8,6 @@ import (
 
 	"agentrc/agent/config"
 	"agentrc/agent/event"
-	"agentrc/agent/llm/catalog"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/host"
 	"agentrc/internal/text"
@@ -53,7 +52,7 @@ func chooseEffort(ctx context.Context, h *host.Host, level, source string) (*con
 	if level == "" {
 		live := h.Agent().Live()
 		ref, current := live.Model(), live.Options().ReasoningEffort
-		known := catalog.Lookup(ref.Provider, ref.Model).Efforts
+		known := h.Config().ProviderRegistry.Info(ref).Efforts
 		levels := slices.DeleteFunc(config.Efforts(), func(effort string) bool {
 			return len(known) > 0 && !slices.Contains(known, effort) && effort != config.DefaultEffort && effort != current
 		})
