@@ -35,6 +35,7 @@ func BenchmarkStep(b *testing.B) {
 		llm.APIChat:      `data: {"choices":[{"delta":{"content":"ok"},"finish_reason":"stop"}]}`,
 		llm.APIResponses: `data: {"type":"response.completed"}`,
 		llm.APIMessages:  `data: {"type":"message_delta","delta":{"stop_reason":"end_turn"}}`,
+		llm.APIGemini:    `data: {"candidates":[{"finishReason":"STOP"}]}`,
 		llm.APIOllama:    `{"done":true}`,
 	}
 	for _, api := range apis() {

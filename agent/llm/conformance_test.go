@@ -58,7 +58,7 @@ func TestBareRequest(t *testing.T) {
 		c := start(t, api)
 		c.endpoint.Key, c.request = nil, llm.Request{System: " \n"}
 		c.ask()
-		equal(t, "credentials", c.last().Header.Get("Authorization")+c.last().Header.Get("X-Api-Key"), "")
+		equal(t, "credentials", c.last().Header.Get("Authorization")+c.last().Header.Get("X-Api-Key")+c.last().Header.Get("X-Goog-Api-Key"), "")
 	})
 }
 
@@ -96,12 +96,16 @@ func TestUsageAndCost(t *testing.T) {
 			llm.APIChat:      {"prompt_tokens": 1000, "completion_tokens": 50, "prompt_tokens_details": cache, "cost": 9},
 			llm.APIResponses: {"input_tokens": 1000, "output_tokens": 50, "input_tokens_details": cache},
 			llm.APIMessages:  {"input_tokens": 100, "output_tokens": 50, "cache_read_input_tokens": 600, "cache_creation_input_tokens": 300},
+			llm.APIGemini:    {"promptTokenCount": 700, "cachedContentTokenCount": 600, "candidatesTokenCount": 20, "thoughtsTokenCount": 30},
 			llm.APIOllama:    {"prompt_eval_count": 100, "eval_count": 50},
 		}[api]})
 		c.info.Price = &llm.Price{Input: 4, Output: 20, CacheRead: 1, CacheWrite: 5}
 		want := llm.Usage{Input: 100, Output: 50, CacheRead: 600, CacheWrite: 300, Cost: 0.0035}
 		if api == llm.APIOllama {
 			want = llm.Usage{Input: 100, Output: 50, Cost: 0.0014}
+		}
+		if api == llm.APIGemini {
+			want = llm.Usage{Input: 100, Output: 50, CacheRead: 600, Cost: 0.002}
 		}
 		equal(t, "usage", c.ask().Usage, want)
 	})
@@ -128,13 +132,19 @@ func TestHeadersBodyAndMaxOutput(t *testing.T) {
 		c.endpoint.Body = map[string]json.RawMessage{
 			"seed": []byte("7"), "options": []byte(`{"top_k":3}`), "tools": []byte("null"), "messages": []byte("[]"), "input": []byte("[]"),
 		}
+		if api == llm.APIGemini { // it refuses a field that it does not know
+			c.endpoint.Body = map[string]json.RawMessage{
+				"generationConfig": []byte(`{"seed":7,"thinkingConfig":null}`), "tools": []byte("null"), "contents": []byte("[]"),
+			}
+		}
 		c.ask()
 		equal(t, "header", c.last().Header.Get("X-Team"), "core")
-		equal(t, "added", c.sent("seed"), "7")
+		contains(t, c.last().Body, `"seed":7`)
 		equal(t, "removed", c.sent("tools"), "")
 		equal(t, "history", c.last().UserTexts, []string{"hello"})
 		contains(t, c.last().Body, map[llm.API]string{
 			llm.APIChat: `"max_tokens":777`, llm.APIResponses: `"max_output_tokens":777`, llm.APIMessages: `"max_tokens":777`,
+			llm.APIGemini: `"generationConfig":{"maxOutputTokens":777,"seed":7}`,
 			llm.APIOllama: `"options":{"num_ctx":1048576,"num_predict":777,"top_k":3}`,
 		}[api])
 	})
@@ -232,7 +242,8 @@ func TestImages(t *testing.T) {
 			user(result("a", "a picture"), image(png+"2")), user(result("b", "text"), image("<svg/>")))
 		c.ask()
 		equal(t, "images", c.last().Images, [][]byte{[]byte(png + "1"), []byte(png + "2")})
-		contains(t, c.last().UserTexts, "Image returned by call a", "it is not PNG")
+		contains(t, c.last().UserTexts, "Image returned by call b", "it is not PNG")
+		equal(t, "labelled", strings.Contains(c.last().UserTexts[1], "Image returned by call a"), api != llm.APIGemini)
 	})
 }
 
@@ -287,7 +298,7 @@ func TestAwkwardSchemas(t *testing.T) {
 func TestBrokenStreamIsRetried(t *testing.T) {
 	eachAPI(t, func(t *testing.T, api llm.API) {
 		// The events that come before the one which finishes the reply.
-		events := map[llm.API]int{llm.APIChat: 5, llm.APIResponses: 8, llm.APIMessages: 10, llm.APIOllama: 3}[api]
+		events := map[llm.API]int{llm.APIChat: 5, llm.APIResponses: 8, llm.APIMessages: 10, llm.APIOllama: 3, llm.APIGemini: 3}[api]
 		for cut := 1; cut <= events; cut++ {
 			for _, quirks := range [][]string{nil, {llmtest.CleanCut}} {
 				c := start(t, api, step{Text: "The first, lost answer", Calls: reads("x"), Cut: cut, Quirks: quirks}, step{Text: "whole"})

@@ -79,18 +79,16 @@ func TestChatSendsReasoningBackAsItCame(t *testing.T) {
 		`[{"index":0,"summary":"ab","type":"reasoning.summary"},{"data":"X","index":0,"type":"reasoning.encrypted"},{"data":"Y",`)
 }
 
-func TestGoogle(t *testing.T) {
+func TestGoogleOnChat(t *testing.T) {
 	t.Parallel()
 	c := start(t, llm.APIChat, step{Calls: reads("a", "b"), Quirks: []string{llmtest.ExtraContent, llmtest.NoIndex},
 		Usage: object{"prompt_tokens": 10, "completion_tokens": 5, "total_tokens": 115}})
 	c.endpoint.Name, c.modelID = "google", "gemini-3-pro"
 	c.add(assistant(call("other", "read", "{}")), user(result("other", "made by another model")))
 	equal(t, "output, with thinking", c.ask().Usage.Output, 105)
-	c.request.Effort = "max"
 	c.ask()
 	equal(t, "signatures", bytes.Count(c.last().Body, []byte(`"thought_signature":`)), 2)
 	equal(t, "stand-ins", bytes.Count(c.last().Body, []byte("skip_thought")), 1)
-	equal(t, "effort", c.sent("reasoning_effort"), `"high"`)
 }
 
 func TestDeepSeekTakesAnotherModelsCalls(t *testing.T) {

@@ -30,6 +30,7 @@ func saying(api llm.API, said string) string {
 		llm.APIResponses: `{"type":"response.output_text.delta","delta":%q}`,
 		llm.APIMessages:  `{"type":"content_block_delta","index":0,"delta":{"text":%q}}`,
 		llm.APIOllama:    `{"message":{"content":%q}}`,
+		llm.APIGemini:    `{"candidates":[{"content":{"parts":[{"text":%q}]}}]}`,
 	}[api], said)
 }
 
@@ -47,6 +48,7 @@ func ending(api llm.API, reason string) string {
 		llm.APIResponses: `{"type":"response.completed","response":{"status":%q}}`,
 		llm.APIMessages:  `{"type":"message_delta","delta":{"stop_reason":%q}}`,
 		llm.APIOllama:    `{"done":true,"done_reason":%q}`,
+		llm.APIGemini:    `{"candidates":[{"finishReason":%q}]}`,
 	}[api], reason)
 }
 
@@ -165,6 +167,7 @@ func TestAnEndlessReplyIsEnded(t *testing.T) {
 		{llm.APIChat, `{"choices":[{"delta":{"reasoning_details":[{}` + strings.Repeat(",{}", 1000) + `]}}]}`},
 		{llm.APIMessages, `{"type":"content_block_delta","delta":{"signature":"` + long + `"}}`},
 		{llm.APIResponses, `{"type":"response.output_item.done","item":{"encrypted_content":"` + long + `"}}`},
+		{llm.APIGemini, `{"candidates":[{"content":{"parts":[{"thoughtSignature":"` + long + `"}]}}]}`},
 		{llm.APIOllama, `{"message":{"thinking":"` + long + `"}}`},
 	} {
 		c := streaming(t, test.api, framed(test.api, opening(test.api)), framed(test.api, test.event), 0)
@@ -175,7 +178,7 @@ func TestAnEndlessReplyIsEnded(t *testing.T) {
 
 func TestFieldsOfAnUnexpectedTypeArePassedOver(t *testing.T) {
 	eachAPI(t, func(t *testing.T, api llm.API) {
-		const odd = `{"type":"news","delta":{"text":1},"index":"a","item":7,"message":"hi","choices":"none","usage":[],"done":0}`
+		const odd = `{"type":"news","delta":{"text":1},"index":"a","item":7,"message":"hi","choices":"none","usage":[],"done":0,"candidates":{}}`
 		mixed := `{"usage":"none","eval_count":{},"item":{"summary":1},` + saying(api, "b")[1:]
 		events := framed(api, opening(api), saying(api, "a"), odd, `{"delta":[1]}`, "ping", mixed, ending(api, "stop"))
 		c := start(t, api, step{Raw: events})

@@ -13,6 +13,7 @@ const (
 	APIChat      API = "chat"
 	APIResponses API = "responses"
 	APIMessages  API = "messages"
+	APIGemini    API = "gemini"
 	APIOllama    API = "ollama"
 )
 

@@ -26,6 +26,7 @@ func FuzzStream(f *testing.F) {
 	f.Add(uint8(2), sse(`{"type":"content_block_start","index":0,"content_block":{"type":"tool_use","id":"c","name":"read","input":{}}}`,
 		`{"type":"content_block_delta","index":0,"delta":{"partial_json":"{}"}}`, `{"type":"message_delta","delta":{"stop_reason":"tool_use"},"usage":{"output_tokens":9}}`).Raw)
 	f.Add(uint8(3), `{"message":{"content":"a","thinking":"r","tool_calls":[{"function":{"name":"read","arguments":{}}}]},"done":true,"eval_count":9}`)
+	f.Add(uint8(4), geminiSays(geminiStop, `{"text":"r","thought":true}`, `{"text":"a","thoughtSignature":"s"}`, `{"functionCall":{"name":"read","args":{}}}`).Raw)
 	f.Add(uint8(0), ": ping\r\nevent: error\r\n"+sse(`{"error":{"message":"a\n\u001b","code":429,"metadata":{"raw":"x"}}}`).Raw)
 	f.Add(uint8(0), sse(`{"choices":[{"finish_reason":"stop"}],"usage":{"prompt_tokens":-9,"completion_tokens":-9,"total_tokens":-99,"cost":-1}}`).Raw)
 	f.Fuzz(func(t *testing.T, n uint8, stream string) {

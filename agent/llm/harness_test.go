@@ -12,6 +12,7 @@ import (
 
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/chat"
+	"agentrc/agent/llm/gemini"
 	"agentrc/agent/llm/llmtest"
 	"agentrc/agent/llm/messages"
 	"agentrc/agent/llm/ollama"
@@ -29,7 +30,7 @@ type (
 )
 
 func apis() []llm.API {
-	return []llm.API{llm.APIChat, llm.APIResponses, llm.APIMessages, llm.APIOllama}
+	return []llm.API{llm.APIChat, llm.APIResponses, llm.APIMessages, llm.APIOllama, llm.APIGemini}
 }
 
 func eachAPI(t *testing.T, test func(*testing.T, llm.API)) {
@@ -99,6 +100,7 @@ func talkTo(t testing.TB, endpoint llm.Endpoint) *talk {
 func (c *talk) model() llm.Model {
 	open := map[llm.API]func(llm.Endpoint) llm.Provider{
 		llm.APIChat: chat.New, llm.APIResponses: responses.New, llm.APIMessages: messages.New, llm.APIOllama: ollama.New,
+		llm.APIGemini: gemini.New,
 	}
 	return llm.Model{ProviderName: c.endpoint.Name, ID: cmp.Or(c.modelID, "m"), Provider: open[c.endpoint.API](c.endpoint), Info: func() llm.Info { return c.info }}
 }

@@ -116,7 +116,7 @@ type PartKind string
 const (
 	PartText      PartKind = "text"      // Text
 	PartReasoning PartKind = "reasoning" // Text, Opaque
-	PartImage     PartKind = "image"     // MediaType, Data
+	PartImage     PartKind = "image"     // MediaType, Data; after Repair, the ID of the call that returned it
 	PartCall      PartKind = "call"      // ID, Name, Args, Opaque
 	PartResult    PartKind = "result"    // ID, Text, Failed; its images follow it as parts
 )

@@ -90,7 +90,9 @@ func (r *repairer) addUser(message Message, images bool) {
 			if owner != "" {
 				r.turn = append(r.turn, TextPart("Image returned by call "+owner+":"))
 			}
-			r.turn = append(r.turn, cleanImage(part, images))
+			image := cleanImage(part, images)
+			image.ID = owner
+			r.turn = append(r.turn, image)
 		}
 	}
 }

@@ -99,6 +99,7 @@ func TestRandomHistories(t *testing.T) {
 	}{
 		{llm.APIChat, "", ""}, {llm.APIResponses, "", ""}, {llm.APIMessages, "", ""}, {llm.APIOllama, "", ""},
 		{llm.APIChat, "openrouter", "anthropic/claude"}, {llm.APIChat, "google", "gemini-3"}, {llm.APIMessages, "", "other"},
+		{llm.APIGemini, "", "gemini-3"}, {llm.APIGemini, "", "gemini-2.5-pro"},
 	} {
 		talk := talkTo(t, endpointAt(c.api, server.URL))
 		talk.endpoint.Name, talk.modelID = cmp.Or(c.name, talk.endpoint.Name), c.model

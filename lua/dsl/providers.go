@@ -72,7 +72,9 @@ func (b *Builder) provider(c *luaarg.Call, name string, table *lua.LTable) {
 		}
 	}
 
-	apis := []string{string(llm.APIChat), string(llm.APIResponses), string(llm.APIMessages), string(llm.APIOllama)}
+	apis := []string{
+		string(llm.APIChat), string(llm.APIResponses), string(llm.APIMessages), string(llm.APIGemini), string(llm.APIOllama),
+	}
 	if f.Has("api") && !slices.Contains(apis, f.String("api")) {
 		c.AtKey("api").Check(suggest.Unknown("api", f.String("api"), apis))
 	}

@@ -143,7 +143,7 @@ var (
 	}}
 	Provider = Shape{Name: "Provider", See: "[Provider blocks](providers.md#provider-blocks)", Fields: []Field{
 		{"base_url", "string?", "The address. A new provider needs one."},
-		{"api", `"chat"|"responses"|"messages"|"ollama"?`, "The API that it speaks."},
+		{"api", `"chat"|"responses"|"messages"|"gemini"|"ollama"?`, "The API that it speaks."},
 		{"api_key", "string|(fun(): string)?", "The key, or a function that is called when it is needed."},
 		{"headers", "table<string, string|number>?", "Extra headers for each request."},
 		{"body", "table<string, any>?", "Extra fields for each request. `json.null` removes one."},

@@ -1,5 +1,5 @@
 // Package chat speaks OpenAI's Chat Completions API, through go-openai, to
-// OpenRouter, Google and any compatible server.
+// OpenRouter and any compatible server.
 package chat
 
 import (
@@ -87,9 +87,6 @@ func (p *provider) envelope(req llm.Request) openai.ChatCompletionRequest {
 		StreamOptions:   &openai.StreamOptions{IncludeUsage: true},
 		ReasoningEffort: req.FittedEffort(),
 		MaxTokens:       p.client.MaxOutput,
-	}
-	if p.google && envelope.ReasoningEffort != "" && req.Known().Efforts == nil {
-		envelope.ReasoningEffort = llm.NearestEffort(req.Effort, "low", "medium", "high")
 	}
 	if errors.Is(openai.NewReasoningValidator().Validate(envelope), openai.ErrReasoningModelMaxTokensDeprecated) {
 		envelope.MaxTokens, envelope.MaxCompletionTokens = 0, p.client.MaxOutput

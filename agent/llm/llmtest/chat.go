@@ -102,7 +102,7 @@ func (r *Request) addChatReply(message chatMessage, text string) {
 			r.require(i > 0 || !strings.HasPrefix(r.Model, "gemini-3"), "function call is missing a thought_signature")
 		case "skip_thought_signature_validator":
 		default:
-			r.require(signature == r.sign(ExtraContent), "corrupted thought signature")
+			r.require(signature == r.signForGemini(), "corrupted thought signature")
 		}
 		r.addCall(call.ID, call.Function.Name, call.Function.Arguments)
 	}
@@ -143,7 +143,7 @@ func chatReply(r *Request, step Step) []object {
 			first["id"] = newID("call")
 		}
 		if step.has(ExtraContent) && i == 0 {
-			first["extra_content"] = object{"google": object{"thought_signature": r.sign(ExtraContent)}}
+			first["extra_content"] = object{"google": object{"thought_signature": r.signForGemini()}}
 		}
 		add(object{"tool_calls": []object{first}}, nil)
 		for _, piece := range step.pieces(call.arguments()) {

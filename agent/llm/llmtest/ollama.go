@@ -84,12 +84,7 @@ func ollamaReply(r *Request, step Step) []object {
 		add(object{"content": piece}, nil)
 	}
 	for _, call := range step.Calls {
-		// Ollama parses arguments itself, so broken ones can only pass as a string.
-		var args any = call.arguments()
-		if json.Valid([]byte(call.arguments())) {
-			args = json.RawMessage(call.arguments())
-		}
-		add(object{"tool_calls": []object{{"function": object{"name": call.Name, "arguments": args}}}}, nil)
+		add(object{"tool_calls": []object{{"function": object{"name": call.Name, "arguments": call.parsed()}}}}, nil)
 	}
 	input, output := step.tokens(r)
 	last := object{

@@ -38,7 +38,7 @@ func frames(api string, step Step, events []object) []string {
 		switch api {
 		case Ollama:
 			frames = append(frames, encode(event)+"\n")
-		case Chat:
+		case Chat, Gemini:
 			frames = append(frames, "data: "+encode(event)+"\n\n")
 		default:
 			frames = append(frames, fmt.Sprintf("event: %s\ndata: %s\n\n", event["type"], encode(event)))
@@ -84,6 +84,9 @@ func errorBody(api string, step Step) object {
 	switch api {
 	case Ollama:
 		return object{"error": detail["message"]}
+	case Gemini:
+		delete(detail, "type")
+		return object{"error": merged(object{"code": step.Status}, detail)}
 	case Messages:
 		return object{"type": "error", "error": detail}
 	default:

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -28,6 +29,7 @@ type Request struct {
 	// Images has the bytes of each image.
 	Images [][]byte
 
+	url *url.URL
 	// prompt is what a provider's cache would be keyed on.
 	prompt    strings.Builder
 	events    []event
@@ -74,6 +76,9 @@ func (r *Request) parse(read func(*Request) error) {
 	r.require(utf8.Valid(r.Body), "the body is not UTF-8")
 	r.require(r.Model != "", "model is missing")
 	streams := common.Stream != nil && *common.Stream || common.Stream == nil && r.API == Ollama
+	if r.API == Gemini {
+		streams = r.url.Query().Get("alt") == "sse"
+	}
 	r.require(streams, "this server only streams")
 	r.require(len(r.events) > 0, "the history is empty")
 	r.checkPairing()

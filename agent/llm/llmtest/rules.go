@@ -62,7 +62,7 @@ func (r *Request) checkPairing() {
 			continue
 		}
 		// Where a reply is a list of blocks, text may follow a call.
-		sameReply := e.kind == called || e.kind == assistantSpeaks && (r.API == Messages || r.API == Responses)
+		sameReply := e.kind == called || e.kind == assistantSpeaks && r.API != Chat && r.API != Ollama
 		if answering || !sameReply {
 			r.require(len(waiting) == 0, "tool calls %q lack results right after them", waiting)
 			waiting, answering = nil, false
@@ -100,6 +100,8 @@ func (r *Request) checkSubschema(tool string, value any) {
 		return
 	}
 	r.require(schema["type"] != "array" || schema["items"] != nil, "in the schema of %s, an array lacks items", tool)
+	// Gemini's rules for a $ref are many, and differ from model to model.
+	r.require(r.API != Gemini || schema["$ref"] == nil, "the schema of %s has a $ref", tool)
 	if required, present := schema["required"]; present {
 		_, isList := required.([]any)
 		r.require(isList, "in the schema of %s, required is not a list", tool)

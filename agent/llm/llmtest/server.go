@@ -1,6 +1,7 @@
 // Package llmtest is a scripted, strict model server on loopback. It speaks
-// Chat Completions, Responses, Messages and Ollama's API, and refuses what the
-// real services refuse. It shares no code with the clients that it tests.
+// Chat Completions, Responses, Messages and the APIs of Gemini and Ollama, and
+// refuses what the real services refuse. It shares no code with the clients
+// that it tests.
 package llmtest
 
 import (
@@ -20,6 +21,7 @@ const (
 	Chat      = "chat"
 	Responses = "responses"
 	Messages  = "messages"
+	Gemini    = "gemini"
 	Ollama    = "ollama"
 )
 
@@ -118,6 +120,7 @@ func dialects() []dialect {
 		{Chat, "/chat/completions", readChat, chatReply},
 		{Responses, "/responses", readResponses, responsesReply},
 		{Messages, "/v1/messages", readMessages, messagesReply},
+		{Gemini, geminiMethod, readGemini, geminiReply},
 		{Ollama, "/api/chat", readOllama, ollamaReply},
 	}
 }
@@ -137,7 +140,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	req := &Request{API: dialect.api, Body: body, Header: r.Header}
+	req := &Request{API: dialect.api, Body: body, Header: r.Header, url: r.URL}
 	req.parse(dialect.read)
 	step := s.stepFor(req)
 	for name, value := range step.Headers {
@@ -245,6 +248,8 @@ func modelList(r *http.Request) object {
 		return object{"models": []object{{"name": ModelID, "model": ModelID}}}
 	case !strings.HasSuffix(r.URL.Path, "/models"):
 		return nil
+	case r.URL.Query().Has("pageSize"):
+		return geminiModels()
 	case onChatGPTPlan(r.Header):
 		return object{"models": []object{{"slug": ModelID, "visibility": "list"}, {"slug": "hidden", "visibility": "hide"}}}
 	default:

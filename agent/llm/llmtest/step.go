@@ -119,6 +119,14 @@ func (c Call) arguments() string {
 	}
 }
 
+// parsed is for a service that parses arguments itself, so that broken ones can only pass as a string.
+func (c Call) parsed() json.RawMessage {
+	if json.Valid([]byte(c.arguments())) {
+		return json.RawMessage(c.arguments())
+	}
+	return json.RawMessage(encode(c.arguments()))
+}
+
 func encode(value any) string {
 	data, err := json.Marshal(value)
 	if err != nil {

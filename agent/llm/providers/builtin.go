@@ -53,8 +53,9 @@ func Builtins() []Builtin {
 			"https://openrouter.ai/api/v1", "openai/gpt-6.2-sol", false,
 		},
 		{
-			"google", llm.APIChat, []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}, []string{"GOOGLE_BASE_URL"},
-			"https://generativelanguage.googleapis.com/v1beta/openai", "gemini-4-argon", false,
+			"google", llm.APIGemini, []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
+			[]string{"GOOGLE_BASE_URL", "GOOGLE_GEMINI_BASE_URL"},
+			"https://generativelanguage.googleapis.com/v1beta", "gemini-4-argon", false,
 		},
 		{
 			Ollama, llm.APIOllama, []string{"OLLAMA_API_KEY"}, []string{"OLLAMA_HOST", "OLLAMA_BASE_URL"},

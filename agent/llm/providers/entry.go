@@ -12,6 +12,7 @@ import (
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/catalog"
 	"agentrc/agent/llm/chat"
+	"agentrc/agent/llm/gemini"
 	"agentrc/agent/llm/messages"
 	"agentrc/agent/llm/ollama"
 	"agentrc/agent/llm/responses"
@@ -52,6 +53,7 @@ func newEntry(builtin Builtin, sources Sources) *entry {
 		return ""
 	}
 	address := cmp.Or(e.BaseURL, firstSet(builtin.URLVars))
+	builtin = builtin.orCompatible(e.API, address)
 	key := cmp.Or(firstSet(builtin.KeyVars), sources.Stored.Keys[builtin.Name])
 	if builtin.Name == Custom {
 		// The stored key belongs to the stored address, and must not be sent to any other.
@@ -112,6 +114,8 @@ func dial(endpoint llm.Endpoint) llm.Provider {
 		return responses.New(endpoint)
 	case llm.APIMessages:
 		return messages.New(endpoint)
+	case llm.APIGemini:
+		return gemini.New(endpoint)
 	case llm.APIOllama:
 		return ollama.New(endpoint)
 	default:

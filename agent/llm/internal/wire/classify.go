@@ -25,7 +25,8 @@ func classify(status int, text string) llm.ErrorKind {
 		"perday", "key limit exceeded"):
 		return llm.ErrQuota
 	case status == http.StatusUnauthorized,
-		says("authentication_error", "api key not valid", "valid api key", "api_key_invalid"):
+		says("authentication_error", "api key not valid", "valid api key", "api_key_invalid",
+			"no_db_connection"): // LiteLLM, for any key but its own
 		return llm.ErrAuth
 	case isRateLimit(text) && says("request too large"): // no wait makes room for it
 		return llm.ErrOverflow
@@ -39,7 +40,7 @@ func classify(status int, text string) llm.ErrorKind {
 		return llm.ErrRefused
 	case says("image input", "invalid_image", "failed to load image", "image: unknown format"):
 		return llm.ErrImage
-	case status == http.StatusNotFound, says("model_not_found", "not a valid model"):
+	case status == http.StatusNotFound, says("model_not_found", "not a valid model", "invalid model name"):
 		return llm.ErrModel
 	case status == http.StatusForbidden:
 		return llm.ErrAuth

@@ -17,7 +17,7 @@ type events struct {
 	x     *Exchange
 	lines *bufio.Scanner
 	seen  bool
-	// stray holds the lines that were not events, to report if the stream has no event at all.
+	// stray holds the lines since the last event. Google ends a stream with an error in that way.
 	stray  []byte
 	unread bytes.Buffer
 }
@@ -39,14 +39,14 @@ func (e *events) RecvRaw() ([]byte, error) {
 		data = bytes.TrimSpace(data)
 		switch {
 		case !isEvent:
-			if !e.seen && len(e.stray) < maxErrorBody && !isFraming(line) {
+			if len(e.stray) < maxErrorBody && !isFraming(line) {
 				e.stray = append(e.stray, text.Head(line, maxErrorBody)...)
 			}
 		case string(data) == "[DONE]":
 			e.x.done = true
 			return nil, io.EOF
 		case bytes.HasPrefix(data, []byte("{")), bytes.HasPrefix(data, []byte("[{")): // other data is a keep-alive
-			e.seen = true
+			e.seen, e.stray = true, nil
 			return data, e.check(data)
 		}
 	}
@@ -56,10 +56,10 @@ func (e *events) RecvRaw() ([]byte, error) {
 	case e.lines.Err() != nil:
 		// Not wrapped, so that it is never taken for the end of the stream.
 		return nil, brokenError("the reply was cut off: " + e.lines.Err().Error())
-	case e.seen || len(e.stray) == 0:
-		return nil, io.EOF
 	case reportsError(e.stray):
 		return nil, e.x.refusal(0, http.Header{}, e.stray)
+	case e.seen || len(e.stray) == 0:
+		return nil, io.EOF
 	default:
 		return nil, e.x.fail(llm.ErrUnreachable, "the answer is not a stream of events: "+string(e.stray))
 	}

@@ -32,10 +32,11 @@ func stopFor(word string) llm.Stop {
 	switch word {
 	case "stop", "end_turn", "stop_sequence", "end", "eos", "eos_token", "complete", "completed":
 		return llm.StopEnd
-	case "length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded":
+	case "length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded", "continuation":
 		return llm.StopLength
 	case "refusal", "content_filter", "content_filtered", "guardrail_intervened", "sensitive",
-		"safety", "image_safety", "recitation", "prohibited_content", "blocklist", "spii":
+		"safety", "image_safety", "recitation", "prohibited_content", "blocklist", "spii", "language", "escalation",
+		"image_prohibited_content", "image_recitation", "model_armor", "pup_limited_disabled":
 		return llm.StopRefusal
 	default:
 		return ""

@@ -70,7 +70,7 @@ func (c *Client) Schema(tool llm.Tool) json.RawMessage {
 // adaptRoot makes the root a plain object with properties.
 func adaptRoot(raw json.RawMessage) json.RawMessage {
 	return edit(adapt(raw, 0), func(root object) {
-		f := flattener{root: maps.Clone(root), properties: map[string][]json.RawMessage{}, followed: map[string]bool{}}
+		f := flattener{root: encode(root), properties: map[string][]json.RawMessage{}, followed: map[string]bool{}}
 		required := f.gather(root)
 		for _, key := range []string{"anyOf", "oneOf", "allOf", "$ref", "not", "enum", "const"} {
 			delete(root, key)
@@ -96,7 +96,7 @@ func adaptRoot(raw json.RawMessage) json.RawMessage {
 
 // flattener gathers the properties of a root's alternatives.
 type flattener struct {
-	root       object
+	root       json.RawMessage
 	properties map[string][]json.RawMessage
 	followed   map[string]bool
 }
@@ -112,11 +112,7 @@ func (f *flattener) gather(schema object) []string {
 	var ref string
 	if json.Unmarshal(schema["$ref"], &ref) == nil && !f.followed[ref] {
 		f.followed[ref] = true
-		target := f.root
-		for _, step := range strings.Split(ref, "/")[1:] {
-			target = objectOf(target[step])
-		}
-		required = append(required, f.gather(target)...)
+		required = append(required, f.gather(objectOf(resolve(f.root, ref)))...)
 	}
 	for _, part := range listOf[object](schema["allOf"]) {
 		required = append(required, f.gather(part)...)

@@ -15,9 +15,9 @@ import (
 const (
 	// maxStreamBytes holds half a million tokens, each in an event of its own.
 	maxStreamBytes = 256 << 20
-	// maxReplyBytes is several times what any model can write. It and the limits on
+	// MaxReplyBytes is several times what any model can write. It and the limits on
 	// an event bound the memory, in which a reply stands several times over.
-	maxReplyBytes  = 8 << 20
+	MaxReplyBytes  = 8 << 20
 	maxEventBytes  = 16 << 20
 	maxEventValues = 250_000
 	// MaxParts bounds a reply's calls and blocks, among which each event looks for its own.
@@ -103,8 +103,8 @@ func feed[E any](x *Exchange, source Source, reply Reply[E]) error {
 		switch {
 		case now.Parts > MaxParts:
 			return x.fail(llm.ErrOversize, fmt.Sprintf("the reply has more than %d calls and blocks", MaxParts))
-		case now.Bytes > maxReplyBytes:
-			return x.fail(llm.ErrOversize, fmt.Sprintf("the reply holds more than %d MiB", maxReplyBytes>>20))
+		case now.Bytes > MaxReplyBytes:
+			return x.fail(llm.ErrOversize, fmt.Sprintf("the reply holds more than %d MiB", MaxReplyBytes>>20))
 		case now != before:
 			x.watchdog.progressed(now.Finished)
 		}
