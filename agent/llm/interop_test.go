@@ -3,6 +3,8 @@
 package llm_test
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,12 +22,7 @@ func TestRealLlamaServer(t *testing.T) {
 			if second := converse(c); second.Usage.CacheRead == 0 {
 				t.Errorf("the second turn missed the cache: %+v", second.Usage)
 			}
-
-			c.add(user(text("and this?"), image(png)))
-			equal(t, "refused by a model with no vision", c.ask().Message.Refused, []llm.PartKind{llm.PartImage})
-			c.add(user(text("go on")))
-			c.ask()
-			equal(t, "retries after the image", len(c.waits), 0)
+			refuseImage(c)
 			overflow(c)
 		})
 	}
@@ -46,10 +43,10 @@ func TestRealOllama(t *testing.T) {
 // converse holds two turns, after a history with calls, and returns the second.
 func converse(c *talk) llm.Response {
 	ids, err := c.model().Provider.Models(c.t.Context())
-	if err != nil || len(ids) != 1 {
+	if err != nil || len(ids) == 0 || c.modelID != "" && !slices.Contains(ids, c.modelID) {
 		c.t.Fatalf("models: %v, %v", ids, err)
 	}
-	c.modelID, c.request.Effort, c.endpoint.MaxOutput, c.retry.Attempts = ids[0], "low", 64, 1
+	c.modelID, c.request.Effort, c.endpoint.MaxOutput, c.retry.Attempts = cmp.Or(c.modelID, ids[0]), "low", 64, 1
 	c.request.Tools = append(c.request.Tools, llm.Tool{Name: "awkward", Schema: []byte(`{"anyOf":[{"properties":{"a":true,"b":{"type":"array"}}}]}`)})
 	c.add(assistant(text("Reading."), call("a", "read", `{"path":"a.go"}`), call("b", "read", "{broken"), call("c", "read", "{}")),
 		user(result("a", strings.Repeat("x", 1000))), user(result("b", "not JSON")), user(text("What is in it?")))
@@ -65,6 +62,15 @@ func converse(c *talk) llm.Response {
 		c.add(user(text("Tell me more.")))
 	}
 	return response
+}
+
+// refuseImage shows an image to a model with no vision.
+func refuseImage(c *talk) {
+	c.add(user(text("and this?"), image(png)))
+	equal(c.t, "refused", c.ask().Message.Refused, []llm.PartKind{llm.PartImage})
+	c.add(user(text("go on")))
+	c.ask()
+	equal(c.t, "retries after the image", len(c.waits), 0)
 }
 
 // overflow adds many short turns, of which a server could drop the oldest.

@@ -20,7 +20,7 @@ import (
 	"time"
 )
 
-const startTimeout = time.Minute
+const startTimeout = 3 * time.Minute
 
 // ollamaTemplate mentions tools, or Ollama refuses requests that have any.
 const ollamaTemplate = `{{ range .Tools }}{{ . }}
