@@ -17,13 +17,19 @@ import (
 func TestRealServersHoldAndResumeAConversation(t *testing.T) {
 	llama := realtest.Llama(t, 32768)
 	ollama, _ := realtest.Ollama(t)
-	for api, address := range map[string]string{"chat": llama + "/v1", "responses": llama + "/v1", "messages": llama, "ollama": ollama} {
-		t.Run(api, func(t *testing.T) {
+	const key = "sk-gateway-key"
+	gateway := realtest.LiteLLM(t, key, realtest.Route{Name: "tiny", URL: llama})
+	for name, address := range map[string]string{
+		"chat": llama + "/v1", "responses": llama + "/v1", "messages": llama, "ollama": ollama,
+		"chat/gateway": gateway + "/v1", "messages/gateway": gateway,
+	} {
+		t.Run(name, func(t *testing.T) {
+			api, _, _ := strings.Cut(name, "/")
 			r := newRig(t)
 			r.env = append(r.env, "AGENT_PROVIDER=real")
 			r.write("~/.agentrc.lua", fmt.Sprintf(`
-				provider "real" { api = %q, base_url = %q, context_window = 32768 }
-				status_line(function(s) return "output:" .. (s.usage.output > 0 and "some" or "none") end)`, api, address))
+				provider "real" { api = %q, base_url = %q, api_key = %q, context_window = 32768 }
+				status_line(function(s) return "output:" .. (s.usage.output > 0 and "some" or "none") end)`, api, address, key))
 			c := r.repl()
 			c.Type("the first message" + termtest.Enter)
 			c.WaitFor("output:some")
