@@ -41,8 +41,8 @@ func TestAClientBeyondTheLimitWaitsItsTurn(t *testing.T) {
 		}
 	}()
 	select {
-	case <-accepted:
-		t.Fatal("one too many was accepted")
+	case err := <-accepted:
+		t.Fatalf("one too many was accepted: %v", err)
 	case <-time.After(20 * time.Millisecond):
 	}
 	testkit.Must(t, last.Close())
