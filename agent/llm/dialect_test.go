@@ -259,6 +259,8 @@ func TestChatUsageWhereverItStands(t *testing.T) {
 		`{"choices":[{"usage":{` + tokens + `,"cached_tokens":4}}]}`: {Input: 6, Output: 2, CacheRead: 4},
 		`{"usage":{` + tokens + `,"cache_creation_input_tokens":4}}`: {Input: 6, Output: 2, CacheWrite: 4},
 
+		`{"usage":{` + tokens + `,"prompt_tokens_details":{"cached_tokens":9,"cache_write_tokens":9}}}`: {Input: 1, Output: 2, CacheWrite: 9},
+
 		`{"usage":{"cost":0.25,"is_byok":true,"cost_details":{"upstream_inference_cost":5}}}`:     {Cost: 5.25},
 		`{"usage":{"cost":0.25,"is_byok":false,"cost_details":{"upstream_inference_cost":0.25}}}`: {Cost: 0.25},
 	} {
@@ -276,4 +278,34 @@ func TestMessageStart(t *testing.T) {
 	equal(t, "repeated", start(t, api, sse(begin, begin, open, a, end)).ask().Message.Text(), "a")
 	equal(t, "with the whole reply", start(t, api, sse(whole)).ask().Message.Text(), "a")
 	equal(t, "of a second reply", start(t, api, sse(begin, open, a, begin, open, a, end)).ask().Message.Text(), "done")
+}
+
+func TestAnAuthorGetsItsOwnCallIDsBack(t *testing.T) {
+	t.Parallel()
+	const id = `"functions.read:0"`
+	c := start(t, llm.APIChat, chatCalls(`{"id":`+id+`,"function":{"name":"read"}}`))
+	c.ask()
+	c.ask()
+	contains(t, c.last().Body, `"id":`+id, `"tool_call_id":`+id)
+	c.modelID = "another"
+	c.ask()
+	equal(t, "sent to another", bytes.Contains(c.last().Body, []byte(id)), false)
+}
+
+func TestChatReasoningThatIsOnlyInItsDetails(t *testing.T) {
+	t.Parallel()
+	const details = `"reasoning_details":[{"type":"reasoning.text","text":"hm"}]`
+	for _, delta := range []string{details, details + `,"reasoning":"hm"`} {
+		c := start(t, llm.APIChat, sse(`{"choices":[{"delta":{`+delta+`},"finish_reason":"stop"}]}`))
+		equal(t, "kept", c.ask().Message.Reasoning(), "hm")
+		equal(t, "shown", c.shown[llm.PartReasoning], "hm")
+	}
+}
+
+func TestAnErrorThatOnlyRepeatsTheOutputLimit(t *testing.T) {
+	t.Parallel()
+	const failure = `{"error":{"code":400,"message":"Token limit reached"}}`
+	said := saying(llm.APIChat, "a")
+	equal(t, "stop", start(t, llm.APIChat, sse(said, ending(llm.APIChat, "length"), failure)).ask().Stop, llm.StopLength)
+	contains(t, start(t, llm.APIChat, sse(said, ending(llm.APIChat, "stop"), failure)).fail(llm.ErrRequest), "Token limit")
 }

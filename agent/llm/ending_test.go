@@ -228,13 +228,13 @@ func TestTheServiceSaysWhetherAndWhenToRetry(t *testing.T) {
 			step{Text: "ok"}, step{Status: 503, Headers: map[string]string{"x-should-retry": "false"}})
 		equal(t, "text", c.ask().Message.Text(), "ok")
 		equal(t, "wait", c.waits[1].Delay, 21*time.Millisecond)
-		c.fail(llm.ErrTransient)
+		contains(t, c.fail(llm.ErrTransient), "HTTP 503")
 		c.wantRequests(4)
 	})
 }
 
 func TestNoRoomForAReplyIsAnOverflow(t *testing.T) {
 	t.Parallel()
-	start(t, llm.APIChat, sse(ending(llm.APIChat, "model_context_window_exceeded"))).fail(llm.ErrOverflow)
-	start(t, llm.APIChat, sse(ending(llm.APIChat, "length"), `{"usage":{"prompt_tokens":8192}}`)).fail(llm.ErrOverflow)
+	contains(t, start(t, llm.APIChat, sse(ending(llm.APIChat, "model_context_window_exceeded"))).fail(llm.ErrOverflow), "no room")
+	contains(t, start(t, llm.APIChat, sse(ending(llm.APIChat, "length"), `{"usage":{"prompt_tokens":8192}}`)).fail(llm.ErrOverflow), "no room")
 }

@@ -3,6 +3,7 @@ package llm
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 )
 
@@ -51,6 +52,12 @@ func (e *Error) Error() string {
 		text += "; " + e.Hint
 	}
 	return text
+}
+
+// MayBlameForm reports whether the form of the messages may be at fault. A
+// local server whose chat template trips over them answers with status 500.
+func (e *Error) MayBlameForm() bool {
+	return e.Kind == ErrRequest || e.Kind == ErrTransient && e.Status == http.StatusInternalServerError
 }
 
 // Refusal describes a reply that ended with StopRefusal.

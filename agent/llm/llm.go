@@ -34,6 +34,9 @@ type Request struct {
 	Stall time.Duration
 	// Info is the model's Info. It may be nil.
 	Info func() Info `json:"-"`
+
+	// prefix is what Repair gives for the reply's Message.Prefix.
+	prefix string
 }
 
 // Tool is a function that the model may call.
@@ -105,8 +108,10 @@ type Message struct {
 	// payloads go back to their author only.
 	Author string `json:"author,omitempty"`
 	// Refused lists what the author would not accept of the history before this
-	// reply: images or reasoning. Later requests to it leave those out too.
+	// reply: images, reasoning or TextAfterResult. Later requests to it go without those too.
 	Refused []PartKind `json:"refused,omitempty"`
+	// Prefix is a checksum of the request that this replies to, if the author's reasoning holds only after that.
+	Prefix string `json:"prefix,omitempty"`
 }
 
 // PartKind says which fields of a Part are in use.
@@ -117,9 +122,13 @@ const (
 	PartText      PartKind = "text"      // Text
 	PartReasoning PartKind = "reasoning" // Text, Opaque
 	PartImage     PartKind = "image"     // MediaType, Data; after Repair, the ID of the call that returned it
-	PartCall      PartKind = "call"      // ID, Name, Args, Opaque
+	PartCall      PartKind = "call"      // ID, GivenID, Name, Args, Opaque
 	PartResult    PartKind = "result"    // ID, Text, Failed; its images follow it as parts
 )
+
+// TextAfterResult is no kind of part, but is refused like one: by servers that want
+// a reply between a call's result and the user's next words, as Mistral's do.
+const TextAfterResult PartKind = "text_after_result"
 
 // Part is one piece of a message.
 type Part struct {
@@ -127,6 +136,9 @@ type Part struct {
 	Text string   `json:"text,omitempty"`
 	ID   string   `json:"id,omitempty"`
 	Name string   `json:"name,omitempty"`
+	// GivenID is the author's own id for a call, if other APIs would refuse it. It goes back to
+	// the author: Kimi reads the tool's name from it, and some gateways keep a signature in it.
+	GivenID string `json:"given_id,omitempty"`
 	// Args is what the model wrote, which may not be JSON.
 	Args      string `json:"args,omitempty"`
 	Failed    bool   `json:"failed,omitempty"`
@@ -159,4 +171,13 @@ func (m Message) Calls() []Part {
 		}
 	}
 	return calls
+}
+
+// SplitResults separates the results that open a repaired user message from what follows them.
+func (m Message) SplitResults() (results, rest []Part) {
+	n := 0
+	for n < len(m.Parts) && m.Parts[n].Kind == PartResult {
+		n++
+	}
+	return m.Parts[:n], m.Parts[n:]
 }

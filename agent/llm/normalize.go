@@ -23,6 +23,9 @@ func normalizeReply(response Response, model Model, history []Message) Response 
 			if taken == nil {
 				taken = callIDs(history)
 			}
+			if !validName(part.ID, maxIDLength) {
+				part.GivenID = validUTF8(part.ID)
+			}
 			for !validName(part.ID, maxIDLength) || taken[part.ID] {
 				part.ID = rand.Text()[:9] // the one length that Mistral takes
 			}

@@ -3,6 +3,7 @@ package llm
 import (
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // What the model reads where the history has a gap.
@@ -10,6 +11,7 @@ const (
 	goOnText     = "Continue."
 	noResultText = "This call has no recorded result, so its outcome is unknown."
 	noOutputText = "(no output)"
+	noReplyText  = "(I have the results.)"
 )
 
 // Repair returns req with a history that every API accepts, for the model
@@ -18,12 +20,19 @@ const (
 // Roles alternate, starting and ending with the user. A user message opens with
 // one result for each call before it, in their order. No text is blank. The
 // repair of a message depends only on those before it, so that each request
-// extends the last. req is not changed.
+// extends the last. Reasoning that is bound to a history which has since
+// changed, in whatever way, is left out. req is not changed.
 func Repair(req Request, author string, refused ...PartKind) Request {
 	r := repairer{
 		out:   make([]Message, 0, len(req.Messages)+2),
 		taken: make(map[string]bool, len(req.Messages)/2),
 	}
+	req.System, _ = cleanText(req.System)
+	req.Tools = cleanTools(req.Tools)
+	if bindsReasoning(author) {
+		r.prefix = newPrefix(req.System, req.Tools)
+	}
+	r.bridges = acceptedFrom(req.Messages, author, TextAfterResult, refused) > 0
 	imagesFrom := acceptedFrom(req.Messages, author, PartImage, refused)
 	reasoningFrom := acceptedFrom(req.Messages, author, PartReasoning, refused)
 	for i, message := range req.Messages {
@@ -35,10 +44,8 @@ func Repair(req Request, author string, refused ...PartKind) Request {
 		}
 	}
 	r.endUserTurn()
-	r.out = append(r.out, Message{Role: User, Parts: r.turn})
-	req.Messages = r.out
-	req.System, _ = cleanText(req.System)
-	req.Tools = cleanTools(req.Tools)
+	r.sendUserTurn()
+	req.Messages, req.prefix = r.out, r.prefix.String()
 	return req
 }
 
@@ -62,6 +69,10 @@ type repairer struct {
 	// result of each of calls.
 	turn  []Part
 	calls []openCall
+	// prefix sums out.
+	prefix *prefix
+	// bridges puts a reply between results and the user's text.
+	bridges bool
 }
 
 type openCall struct {
@@ -121,44 +132,67 @@ func (r *repairer) endUserTurn() {
 	}
 }
 
-// addReply adds an assistant message, unless it says nothing. Its reasoning and
-// signatures are kept only if signed is set.
+func (r *repairer) send(message Message) {
+	r.out = append(r.out, message)
+	r.prefix.add(message)
+}
+
+func (r *repairer) sendUserTurn() {
+	turn := Message{Role: User, Parts: r.turn}
+	if results, rest := turn.SplitResults(); r.bridges && len(results) > 0 && len(rest) > 0 {
+		r.send(Message{Role: User, Parts: results})
+		r.send(Message{Role: Assistant, Parts: []Part{TextPart(noReplyText)}})
+		turn.Parts = rest
+	}
+	r.send(turn)
+	r.turn = nil
+}
+
+// addReply adds an assistant message, unless it says nothing. Its reasoning,
+// signatures and own ids are kept only if signed is set.
 func (r *repairer) addReply(message Message, signed bool) {
-	parts := make([]Part, 0, len(message.Parts))
-	var results []Part
 	said := 0 // APIs refuse reasoning that nothing follows
-	for _, part := range message.Parts {
-		if part.isInline() {
-			continue
+	for i, part := range message.Parts {
+		if says(part) {
+			said = i + 1
 		}
+	}
+	if said == 0 {
+		return
+	}
+	r.sendUserTurn()
+	reasons := signed && r.prefix.holds(message)
+	parts := make([]Part, 0, said)
+	for _, part := range message.Parts[:said] {
+		keep := says(part) || part.Kind == PartReasoning && reasons && !part.isInline()
 		if !signed {
-			part.Opaque = nil
+			part.Opaque, part.GivenID = nil, ""
 		}
-		switch part.Kind {
-		case PartReasoning:
-			if signed {
-				part.Text = validUTF8(part.Text)
-				parts = append(parts, part)
-			}
-		case PartText:
-			if text, ok := cleanText(part.Text); ok {
-				part.Text = text
-				parts = append(parts, part)
-				said = len(parts)
-			}
-		case PartCall:
-			r.calls = append(r.calls, openCall{loggedID: part.ID})
-			part.ID, part.Name, part.Args = r.claimID(part.ID), cleanName(part.Name), cleanArgs(part.Args)
-			results = append(results, Part{Kind: PartResult, ID: part.ID, Name: part.Name, Text: noResultText, Failed: true})
+		part.Text = validUTF8(part.Text)
+		if part.Kind == PartCall {
+			parts = append(parts, r.addCall(part))
+		} else if keep {
 			parts = append(parts, part)
-			said = len(parts)
 		}
 	}
-	if said > 0 {
-		reply := Message{Role: Assistant, Parts: parts[:said], Author: message.Author}
-		r.out = append(r.out, Message{Role: User, Parts: r.turn}, reply)
-		r.turn = results
+	r.send(Message{Role: Assistant, Parts: parts, Author: message.Author})
+}
+
+func says(part Part) bool {
+	return part.Kind == PartCall || part.Kind == PartText && strings.TrimSpace(part.Text) != ""
+}
+
+// addCall makes a call valid, and gives the next user turn a slot for its result.
+func (r *repairer) addCall(call Part) Part {
+	r.calls = append(r.calls, openCall{loggedID: call.ID})
+	if call.GivenID != "" && !r.taken[call.GivenID] {
+		call.ID, r.taken[call.GivenID] = call.GivenID, true
+	} else {
+		call.ID = r.claimID(call.ID)
 	}
+	call.Name, call.Args = cleanName(call.Name), cleanArgs(call.Args)
+	r.turn = append(r.turn, Part{Kind: PartResult, ID: call.ID, Name: call.Name, Text: noResultText, Failed: true})
+	return call
 }
 
 func (r *repairer) claimID(id string) string {

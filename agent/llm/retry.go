@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"net/http"
-	"slices"
 	"time"
 )
 
@@ -95,7 +93,7 @@ func (r Retry) try(ctx context.Context, model Model, raw Request, watch Watcher)
 		response, err := model.Provider.Stream(ctx, req, splitter.add)
 		if err == nil {
 			splitter.flush()
-			response.Message.Refused = refused
+			response.Message.Refused, response.Message.Prefix = refused, req.prefix
 			return normalizeReply(response, model, raw.Messages), attempt, nil
 		}
 		failure, ok := errors.AsType[*Error](err)
@@ -108,7 +106,7 @@ func (r Retry) try(ctx context.Context, model Model, raw Request, watch Watcher)
 		case kind != "":
 			refused = append(refused, kind)
 			req = Repair(raw, model.Name(), refused...)
-			wait.Err = withHint(failure, "leaving out the "+string(kind)+" content")
+			wait.Err = withHint(failure, remedy(kind))
 		case failure.Kind != ErrTransient:
 			return Response{}, attempt, err
 		case failure.RetryAfter > maxRetryAfter:
@@ -140,25 +138,4 @@ func withHint(failure *Error, hint string) *Error {
 	hinted := *failure
 	hinted.Hint = hint
 	return &hinted
-}
-
-// suspect names the kind of content whose removal may get a refused request
-// accepted. Services do not always say that an image was the trouble.
-func suspect(failure *Error, sent []Message) PartKind {
-	var kind PartKind
-	switch {
-	case failure.Kind == ErrReasoning:
-		kind = PartReasoning
-	case failure.Kind == ErrImage, failure.Kind == ErrRequest, failure.Status == http.StatusRequestEntityTooLarge:
-		kind = PartImage
-	default:
-		return ""
-	}
-	for _, message := range sent {
-		isSuspect := func(p Part) bool { return p.Kind == kind || kind == PartReasoning && len(p.Opaque) > 0 }
-		if slices.ContainsFunc(message.Parts, isSuspect) {
-			return kind
-		}
-	}
-	return ""
 }

@@ -75,6 +75,10 @@ func records() []event.Record {
 		event.CallEnd{Call: call, Status: event.Unasked, Writes: []string{"/tmp/a"}, Stray: permissions.Scratch},
 		event.Prompt{Text: "see @a.go", Views: []tools.View{{Path: "/w/a.go", Stamp: "9@2", Spans: []tools.Span{{From: 4, To: 9, Last: true}}, Altered: true}}},
 		event.CallEnd{Call: call, Status: event.Ran, Result: tools.Result{Views: []tools.View{{Path: "/w/b.go", Stamp: "9@3", EditOf: &tools.View{Path: "/w/a.go", Stamp: "9@2"}}}}},
+		event.Reply{Response: llm.Response{Stop: llm.StopEnd, Message: llm.Message{
+			Role: llm.Assistant, Prefix: "0a1b2c3d", Refused: []llm.PartKind{llm.TextAfterResult},
+			Parts: []llm.Part{{Kind: llm.PartCall, ID: "c2", GivenID: "functions.t:0", Name: "t"}},
+		}}},
 	}
 }
 

@@ -214,11 +214,11 @@ func TestLimits(t *testing.T) {
 			c.stdin = strings.Repeat("x", n)
 			return c.turn(ran)
 		}},
-		"event": {15, 1 << 30, "it ran", "larger than 16 MiB", func(c *capped, n int) string {
+		"event": {7, 1 << 30, "it ran", "larger than 8 MiB", func(c *capped, n int) string {
 			c.serves(http.StatusOK, finishEvent, padded("", mib), n)
 			return c.turn()
 		}},
-		"event values": {124_000, 5_000_000, "it ran", "more than 250000 values", func(c *capped, n int) string {
+		"event values": {124_000, 2_000_000, "it ran", "more than 250000 values", func(c *capped, n int) string {
 			return c.turn(llmtest.Step{Raw: finishEvent + "\n\n" + `data: {"choices":[{}` + strings.Repeat(",{}", n) + "]}\n\n"})
 		}},
 		"reply": {255, 1 << 30, "it ran", "longer than 256 MiB", func(c *capped, n int) string {

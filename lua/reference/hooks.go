@@ -71,6 +71,7 @@ var hooks = Section{
 			{"text", "string?", "Its text parts, joined. A request's messages lack it."},
 			{"author", "string?", "The `PROVIDER/MODEL` that wrote it."},
 			{"refused", "string[]?", "The kinds of part that its author would not accept."},
+			{"prefix", "string?", "A checksum of what came before it. Keep it as it is, or its reasoning is not sent."},
 		}},
 		{Name: "Part", Fields: []Field{
 			{"kind", `"text"|"reasoning"|"image"|"call"|"result"`, "Says which other keys it has."},
@@ -81,6 +82,7 @@ var hooks = Section{
 			{"failed", "boolean?", "Marks an error result."},
 			{"media_type", "string?", "Of an image."},
 			{"data", "string?", "An image, in base64."},
+			{"given_id", "string?", "The provider's own id for a call, where `id` is ours. Keep it as it is."},
 			{"opaque", "any?", "The provider's signature. Keep it as it is."},
 		}},
 		{Name: "SessionEvent", Fields: []Field{

@@ -5,7 +5,6 @@ package chat
 import (
 	"context"
 	"errors"
-	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -53,7 +52,7 @@ func (p *provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Pa
 // A chat template that trips over it gives status 500.
 func refusesNull(err error, history []llm.Message) bool {
 	failure, ok := errors.AsType[*llm.Error](err)
-	if !ok || failure.Status == 0 || failure.Kind != llm.ErrRequest && failure.Status != http.StatusInternalServerError {
+	if !ok || failure.Status == 0 || !failure.MayBlameForm() {
 		return false
 	}
 	said := strings.ToLower(failure.Message)

@@ -37,7 +37,9 @@ func (d detail) textField() string {
 	}
 }
 
-func (d *details) add(pieces []detail) {
+// add returns the readable text of the pieces.
+func (d *details) add(pieces []detail) string {
+	var readable strings.Builder
 	for _, piece := range pieces {
 		if len(d.blocks) == 0 || !d.blocks[len(d.blocks)-1].goesOnWith(piece) {
 			d.blocks, d.bytes = append(d.blocks, &detailBlock{fields: detail{}}), d.bytes+fieldBytes
@@ -50,6 +52,7 @@ func (d *details) add(pieces []detail) {
 			switch {
 			case isText:
 				block.text.WriteString(text)
+				readable.WriteString(text)
 				d.bytes += len(text)
 			case old == nil:
 				block.fields[name], d.bytes = value, d.bytes+fieldBytes+len(name)+len(value)
@@ -58,6 +61,7 @@ func (d *details) add(pieces []detail) {
 			}
 		}
 	}
+	return readable.String()
 }
 
 func filled(value json.RawMessage) bool { return present(value) && string(value) != `""` }

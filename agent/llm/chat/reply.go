@@ -23,14 +23,15 @@ type reply struct {
 	exchange        *wire.Exchange
 	text, reasoning wire.Streamed
 	// reasoningKey says where the reasoning came, if not in reasoning_content, so that it goes back there.
-	reasoningKey string
-	details      details
-	extra        json.RawMessage
-	calls        []*call
-	callBytes    int
-	refused      bool
-	finish       string
-	usage        llm.Usage
+	reasoningKey   string
+	reasonsPlainly bool
+	details        details
+	extra          json.RawMessage
+	calls          []*call
+	callBytes      int
+	refused        bool
+	finish         string
+	usage          llm.Usage
 	// countedAt is the reply's size when its usage came.
 	countedAt int
 }
@@ -56,11 +57,17 @@ func (r *reply) Add(chunk *chunk) bool {
 }
 
 func (r *reply) addText(delta *delta) {
-	r.reasoning.Add(llm.PartReasoning, cmp.Or(delta.ReasoningContent, delta.Reasoning), r.emit)
+	detailed := r.details.add(delta.ReasoningDetails)
+	// Most services repeat the text of the details in a plain field, though not always in the same chunk.
+	plain := cmp.Or(delta.ReasoningContent, delta.Reasoning)
+	r.reasonsPlainly = r.reasonsPlainly || plain != ""
+	if !r.reasonsPlainly {
+		plain = detailed
+	}
+	r.reasoning.Add(llm.PartReasoning, plain, r.emit)
 	if delta.Reasoning != "" && delta.ReasoningContent == "" {
 		r.reasoningKey = sealedReasoning
 	}
-	r.details.add(delta.ReasoningDetails)
 	for _, piece := range delta.Content {
 		for _, thought := range piece.Thinking {
 			r.reasoning.Add(llm.PartReasoning, thought.Text, r.emit)

@@ -93,7 +93,7 @@ func (p *provider) history(req llm.Request, noNull bool) *wire.History {
 		if marks {
 			mark = wire.CacheMarkAt(i, req.Messages)
 		}
-		results, rest := wire.SplitUser(m)
+		results, rest := m.SplitResults()
 		for j, result := range results {
 			if mark != nil && j == len(m.Parts)-1 {
 				addContent(history, openai.ChatMessageRoleTool, result.ID, results[j:], mark, true)

@@ -62,7 +62,7 @@ func history(req llm.Request) *wire.History {
 			history.Add(content{"model", modelParts(message, req.Model)})
 			continue
 		}
-		results, rest := wire.SplitUser(message)
+		results, rest := message.SplitResults()
 		responses := functionResponses(results)
 		if !beforeGemini3(req.Model) {
 			rest = moveImages(rest, responses)

@@ -126,6 +126,14 @@ func (r *Request) addUserBlocks(blocks []messagesBlock) {
 	r.addUser(content)
 }
 
+// signThinking binds a block of the newest models to all that has come before it.
+func (r *Request) signThinking(thinking string) string {
+	if strings.HasSuffix(r.Model, "-5-5") {
+		return r.sign(r.prompt.String() + thinking)
+	}
+	return r.sign(thinking)
+}
+
 func (r *Request) addReplyBlocks(blocks []messagesBlock) {
 	for i, block := range blocks {
 		switch block.Type {
@@ -136,7 +144,7 @@ func (r *Request) addReplyBlocks(blocks []messagesBlock) {
 			r.addCall(block.ID, block.Name, string(block.Input))
 		case "thinking":
 			r.require(i < len(blocks)-1, "the final block in an assistant message cannot be thinking")
-			if block.Thinking == nil || block.Signature != r.sign(*block.Thinking) {
+			if block.Thinking == nil || block.Signature != r.signThinking(*block.Thinking) {
 				r.refuse("invalid signature in thinking block")
 				continue
 			}
@@ -178,7 +186,7 @@ func messagesReply(r *Request, step Step) []object {
 	if step.Thinking != "" {
 		add(object{"type": "thinking", "thinking": "", "signature": ""},
 			"thinking_delta", "thinking", step.pieces(step.Thinking),
-			object{"type": "signature_delta", "signature": r.sign(step.Thinking)})
+			object{"type": "signature_delta", "signature": r.signThinking(step.Thinking)})
 	}
 	if step.has(Redacted) {
 		add(object{"type": "redacted_thinking", "data": r.sign(Redacted)}, "", "", nil)

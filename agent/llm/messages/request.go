@@ -84,7 +84,7 @@ func (p *provider) envelope(req llm.Request) envelope {
 		if req.Effort != "none" {
 			e.Thinking = thinking{Type: "adaptive", Display: "summarized"}
 		}
-	case req.Effort == "none" || e.MaxTokens < 2*minBudget:
+	case req.Effort == "none" || e.MaxTokens < 2*minBudget || beganWithoutThinking(req):
 		e.Thinking.Type = "disabled"
 	default:
 		// 1,024 tokens for "minimal", doubled for each level, leaving half for the answer.

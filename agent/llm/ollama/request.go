@@ -69,7 +69,7 @@ func history(req llm.Request) *wire.History {
 		history.Add(message{Role: "system", Content: req.System})
 	}
 	for _, m := range req.Messages {
-		results, rest := wire.SplitUser(m)
+		results, rest := m.SplitResults()
 		for _, result := range results {
 			history.Add(message{Role: "tool", Content: result.Text, ToolName: result.Name, ToolCallID: result.ID})
 		}

@@ -1,6 +1,9 @@
 package responses
 
 import (
+	"encoding/json"
+	"slices"
+
 	"github.com/sashabaranov/go-openai"
 
 	"agentrc/agent/llm"
@@ -25,6 +28,7 @@ type functionCall struct {
 	CallID    string `json:"call_id"`
 	Name      string `json:"name"`
 	Arguments string `json:"arguments"`
+	labels
 }
 
 type assistantMessage struct {
@@ -32,6 +36,7 @@ type assistantMessage struct {
 	Role    string        `json:"role"`
 	Status  string        `json:"status"`
 	Content [1]outputText `json:"content"`
+	labels
 }
 
 type outputText struct {
@@ -62,7 +67,7 @@ func (p *provider) history(req llm.Request) *wire.History {
 }
 
 func addUser(history *wire.History, message llm.Message) {
-	results, rest := wire.SplitUser(message)
+	results, rest := message.SplitResults()
 	for _, result := range results {
 		history.Add(openai.ResponseFunctionCallOutput{Type: "function_call_output", CallID: result.ID, Output: result.Text})
 	}
@@ -80,20 +85,37 @@ func addUser(history *wire.History, message llm.Message) {
 	})
 }
 
+// addReply sends reasoning and the ids of the items that follow it together or
+// not at all, since the service refuses either without the other.
 func addReply(history *wire.History, message llm.Message) {
-	for _, part := range message.Parts {
+	reasoned := false
+	for i, part := range message.Parts {
 		switch part.Kind {
 		case llm.PartReasoning:
-			if item := wire.Unseal(sealedReasoning, part.Opaque); item != nil {
+			item := wire.Unseal(sealedReasoning, part.Opaque)
+			reasoned = item != nil && leadsToItem(message.Parts[i:])
+			if reasoned {
 				history.AddRaw(item)
 			}
 		case llm.PartText:
 			content := [1]outputText{{Type: "output_text", Text: part.Text}}
-			history.Add(assistantMessage{"message", "assistant", "completed", content})
-			history.Extend(wire.Unseal(sealedLabels, part.Opaque))
+			history.Add(assistantMessage{"message", "assistant", "completed", content, labelsOf(part, reasoned)})
 		case llm.PartCall:
-			history.Add(functionCall{"function_call", part.ID, part.Name, part.Args})
-			history.Extend(wire.Unseal(sealedLabels, part.Opaque))
+			history.Add(functionCall{"function_call", part.ID, part.Name, part.Args, labelsOf(part, reasoned)})
 		}
 	}
+}
+
+// leadsToItem reports whether the first of parts that is not reasoning is still the service's own item.
+func leadsToItem(parts []llm.Part) bool {
+	next := slices.IndexFunc(parts, func(part llm.Part) bool { return part.Kind != llm.PartReasoning })
+	return next >= 0 && wire.Unseal(sealedLabels, parts[next].Opaque) != nil
+}
+
+func labelsOf(part llm.Part, withID bool) (given labels) {
+	_ = json.Unmarshal(wire.Unseal(sealedLabels, part.Opaque), &given) // another model's part has none
+	if !withID {
+		given.ID = ""
+	}
+	return given
 }

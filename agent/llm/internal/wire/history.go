@@ -55,15 +55,6 @@ func (h *History) AddRaw(element []byte) {
 	h.buffer.Write(element)
 }
 
-// Extend adds the fields of a JSON object, if it has any, to the last element.
-func (h *History) Extend(fields []byte) {
-	if len(fields) > len("{}") && fields[0] == '{' {
-		h.buffer.Truncate(h.buffer.Len() - len("}"))
-		h.buffer.WriteByte(',')
-		h.buffer.Write(fields[1:])
-	}
-}
-
 // AddMessage appends a message whose content is the elements that fill adds.
 func (h *History) AddMessage(role llm.Role, fill func()) {
 	h.separate()

@@ -34,15 +34,6 @@ func DataURL(image llm.Part) string {
 	return "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
 }
 
-// SplitUser separates a repaired user message's results from what follows them.
-func SplitUser(message llm.Message) (results, rest []llm.Part) {
-	n := 0
-	for n < len(message.Parts) && message.Parts[n].Kind == llm.PartResult {
-		n++
-	}
-	return message.Parts[:n], message.Parts[n:]
-}
-
 // CacheMark asks Anthropic to cache the request up to here.
 type CacheMark struct {
 	Type string `json:"type"`
@@ -94,6 +85,9 @@ func (s *Streamed) AppendTo(parts []llm.Part, kind llm.PartKind) []llm.Part {
 
 // Usage makes a count from OpenAI's figures, whose prompt includes the cache's.
 func Usage(prompt, output, cacheRead, cacheWrite int) llm.Usage {
+	if cacheRead == cacheWrite && cacheRead+cacheWrite > prompt { // OpenRouter counts what Gemini has just cached as both
+		cacheRead = 0
+	}
 	return llm.Usage{
 		Input:      max(0, prompt-cacheRead-cacheWrite),
 		Output:     output,

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -18,7 +19,7 @@ const (
 	// MaxReplyBytes is several times what any model can write. It and the limits on
 	// an event bound the memory, in which a reply stands several times over.
 	MaxReplyBytes  = 8 << 20
-	maxEventBytes  = 16 << 20
+	maxEventBytes  = 8 << 20
 	maxEventValues = 250_000
 	// MaxParts bounds a reply's calls and blocks, among which each event looks for its own.
 	MaxParts = 1000
@@ -66,17 +67,8 @@ func Stream[E any](ctx context.Context, c *Client, stall time.Duration, history 
 		if err != nil {
 			return err
 		}
-		err = feed(x, source, reply)
-		// A finished reply counts, however its stream then ends.
-		_, broken := errors.AsType[brokenError](err)
-		harmless := broken && reply.Progress().Finished && x.room >= 0 && ctx.Err() == nil
-		if err != nil && !harmless {
-			return err
-		}
-		var finished bool
-		response, finished = reply.Response()
-		response.Reason = oneLine(text.Shorten(x.mask(response.Reason), maxErrorBody))
-		return x.checkEnd(response, finished)
+		response, err = receive(x, source, reply)
+		return cmp.Or(err, ctx.Err())
 	})
 	if err != nil {
 		return llm.Response{}, err
@@ -84,9 +76,27 @@ func Stream[E any](ctx context.Context, c *Client, stall time.Duration, history 
 	return response, nil
 }
 
+// receive reads a whole reply. One that has finished counts, however its stream then ends.
+func receive[E any](x *Exchange, source Source, reply Reply[E]) (llm.Response, error) {
+	err := feed(x, source, reply)
+	_, broken := errors.AsType[brokenError](err)
+	reported := llm.KindOf(err) == llm.ErrRequest
+	mayCount := (broken || reported) && reply.Progress().Finished && x.room >= 0
+	if err != nil && !mayCount {
+		return llm.Response{}, err
+	}
+	response, finished := reply.Response()
+	if reported && response.Stop != llm.StopLength { // OpenRouter may report the output limit as an error too
+		return llm.Response{}, err
+	}
+	response.Reason = oneLine(text.Shorten(x.mask(response.Reason), maxErrorBody))
+	return response, x.checkEnd(response, finished)
+}
+
 // feed passes events to reply until the stream ends.
 func feed[E any](x *Exchange, source Source, reply Reply[E]) error {
 	var before Progress
+	premature := false // some servers put a finish reason in every event
 	for last := false; !last; {
 		data, err := source.RecvRaw()
 		if errors.Is(err, io.EOF) {
@@ -100,13 +110,14 @@ func feed[E any](x *Exchange, source Source, reply Reply[E]) error {
 		}
 		last = reply.Add(&event)
 		now := reply.Progress()
+		premature = premature || before.Finished && now.Bytes > before.Bytes
 		switch {
 		case now.Parts > MaxParts:
 			return x.fail(llm.ErrOversize, fmt.Sprintf("the reply has more than %d calls and blocks", MaxParts))
 		case now.Bytes > MaxReplyBytes:
 			return x.fail(llm.ErrOversize, fmt.Sprintf("the reply holds more than %d MiB", MaxReplyBytes>>20))
 		case now != before:
-			x.watchdog.progressed(now.Finished)
+			x.watchdog.progressed(now.Finished && !premature)
 		}
 		before = now
 	}
