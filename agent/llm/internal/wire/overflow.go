@@ -15,7 +15,9 @@ const (
 	// plainly says both at once.
 	plainly = `\b(prompt|input|request|message|conversation|history|context|payload|body|entity)s?[ _]` +
 		`((is|are|was) )?(too[ _](long|large|big)|exceeds (the )?(max|model|limit|\d))` +
-		`|too many (\w+ )?tokens|exceeds the (available )?context`
+		`|too many (\w+ )?tokens|exceeds the (available )?context` +
+		`|context.?(window|length|size|limit)( \w+){0,3} (full|reached)\b` +
+		`|\b(reached|fit|beyond|over|out of)( [\w']+){0,4} context.?(window|length|size|limit)`
 	// otherBound names what else has a size, which no compaction changes.
 	otherBound = `max_(\w+_)?tokens|output.?token|budget_tokens|(string|array) too long|\bimage`
 	// window overrules otherBound: the output is often counted against it.

@@ -69,9 +69,10 @@ func TestTooLongInAnyWording(t *testing.T) {
 			"tokens to keep is greater than the context length", "Too many input tokens", "request_too_large",
 			"decoded body exceeds 500 bytes", "The conversation is too long", "Total tokens (9) exceed the limit (8)",
 			"The decoder prompt (length 9) is longer than the maximum model length of 8",
+			"The context window is full", "The input does not fit in the model's context window", "Context limit reached",
 		},
 		false: {
-			"context deadline exceeded", "The request took too long", "max_tokens must be at most 8192",
+			"context deadline exceeded", "context deadline reached", "The request took too long", "max_tokens must be at most 8192",
 			"max_tokens: 9 > 8, which is the maximum allowed number of output tokens",
 			"max_tokens exceeds the model token limit", "Invalid 'input[2].call_id': string too long. Expected maximum length 64",
 			"Invalid 'tools': array too long", "image exceeds 5 MB maximum", "Unknown parameter: context_length",
