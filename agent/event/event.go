@@ -252,6 +252,8 @@ type Redone struct {
 // Reverted is a change to files, within a turn, that verify made by taking others back.
 type Reverted struct {
 	Changes []checkpoint.Change `json:"changes,omitempty"`
+	// Trial is set if that is only to try the command without the work. The next Reverted settles it.
+	Trial bool `json:"trial,omitempty"`
 }
 
 // Granted is a consent for the rest of the session, or its withdrawal.

@@ -26,6 +26,8 @@ type Conversation struct {
 	// Replies and Usage count all that this agent was ever answered.
 	Replies int
 	Usage   llm.Usage
+	// Trial is what verify did to files for a trial run that has yet to be settled.
+	Trial []checkpoint.Change
 
 	// Unsettled is set if the last reply has calls, or a note or an undo has followed it.
 	Unsettled bool
@@ -110,6 +112,11 @@ func (c *Conversation) Apply(payload event.Payload) {
 		c.UnaskedEdits.Add(record)
 		c.views.followScript(record)
 		c.addResult(record)
+	case event.Reverted:
+		c.Trial = nil
+		if record.Trial {
+			c.Trial = record.Changes
+		}
 	case event.Began:
 		c.beginTurn(record.Title)
 	case event.Withheld:

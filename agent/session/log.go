@@ -2,7 +2,6 @@ package session
 
 import (
 	"bytes"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +15,6 @@ import (
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/event"
 	"agentrc/internal/paths"
-	"agentrc/internal/safewrite"
 )
 
 const logName, outputName = "events.jsonl", "output"
@@ -28,20 +26,16 @@ type Log struct {
 	id, dir string
 	start   event.Start
 	unsaved bool
+	// inUse is the locked mark in the folder of an UnsavedRun.
+	inUse *os.File
 
 	mu     sync.Mutex
 	file   *os.File
 	seq    int
 	torn   bool // the file ends within a line
 	closed bool
-	keep   bool
 	// memory holds the events of an unsaved session.
 	memory []event.Event
-}
-
-// Unsaved returns a log that stores nothing and whose folder is removed on Close.
-func Unsaved() *Log {
-	return &Log{dir: filepath.Join(os.TempDir(), "agent-"+rand.Text()), unsaved: true}
 }
 
 // ID names the session. It is empty for an unsaved one.
@@ -189,13 +183,6 @@ func (l *Log) Receipt() checkpoint.Receipt {
 	return receipt
 }
 
-// KeepFolder lets an unsaved session's folder outlive it, since it holds work of the user's.
-func (l *Log) KeepFolder() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.keep = true
-}
-
 // Saved reports whether the session is on disk.
 func (l *Log) Saved() bool {
 	l.mu.Lock()
@@ -212,8 +199,9 @@ func (l *Log) Close() error {
 	}
 	l.closed = true
 	switch {
-	case l.unsaved && !l.keep:
-		return safewrite.RemoveTree(l.dir)
+	case l.unsaved:
+		defer l.inUse.Close()
+		return l.removeAllButReplaced()
 	case l.file == nil:
 		return nil
 	default:

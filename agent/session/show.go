@@ -77,6 +77,9 @@ func shown(ev event.Event) []Passage {
 	case event.Redone:
 		return one("/redo", "")
 	case event.Reverted:
+		if len(record.Changes) == 0 {
+			break
+		}
 		return one("reverted: verify took this turn's changes to files back", "")
 	}
 	return passages

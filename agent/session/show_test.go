@@ -12,7 +12,7 @@ import (
 func TestWhatStaysUndoneIsMarked(t *testing.T) {
 	// A letter is a turn, a digit an undo, + a redo, and = a compaction.
 	for script, want := range map[string]string{
-		"ab": "", "ab1": "b", "ab1+": "", "abc11+": "c", "abc2d1": "bcd", "ab1c+": "b", "ab=1": "b", "ab1=+": "b", "a9b": "a", "1+a": "",
+		"ab": "", "ab1": "b", "ab1+": "", "abc11+": "c", "abc2d1": "bcd", "ab1c+": "b", "ab=1": "b", "ab1=+": "", "ab1=": "b", "a9b": "a", "1+a": "",
 	} {
 		var past session.Past
 		for _, step := range script {

@@ -39,6 +39,7 @@ func (c *Conversation) here() mark { return mark{len(c.Messages), c.told, c.pins
 
 func (c *Conversation) beginTurn(prompt string) {
 	c.Turns, c.undone = append(c.Turns, Turn{Prompt: prompt, before: c.here()}), nil
+	c.Trial = nil
 }
 
 // AddChanges counts what a call did, a subagent's too, towards the present turn.
@@ -110,7 +111,10 @@ func (c *Conversation) redo() {
 func (c *Conversation) compact(record event.Compacted) {
 	dropped := max(0, len(c.Messages)-max(0, record.Kept))
 	c.replaceMessages(slices.Concat([]llm.Message{summaryMessage(record)}, c.Messages[dropped:]))
-	c.Compacted, c.undone = record, nil
+	c.Compacted, c.undone = record, slices.Clone(c.undone)
+	for i := range c.undone {
+		c.undone[i].compacted = record // a redo adds its turns after this summary
+	}
 	for i := range c.Turns {
 		turn := &c.Turns[i]
 		if turn.before.messages < dropped {

@@ -36,7 +36,7 @@ func (j *Job) locate(ctx context.Context, parent *agent.Agent) (*worktree.Tree, 
 		return nil, errors.New("no worktree is made in a mode that only reads")
 	}
 	defer parent.Recorder().Progress("making a worktree")()
-	folder := worktreeFolder(dirs)
+	folder := worktree.Folder(dirs)
 	worktree.Sweep(folder)
 	logDir := parent.Recorder().Log().Dir()
 	sum := sha256.Sum256([]byte(logDir + "\x00" + j.ID))
@@ -56,17 +56,13 @@ func (j *Job) locate(ctx context.Context, parent *agent.Agent) (*worktree.Tree, 
 	return tree, nil
 }
 
-func worktreeFolder(dirs paths.Dirs) string {
-	return filepath.Join(dirs.Home, ".cache", "agent", "worktrees")
-}
-
 // ParamsIn describes a subagent that works in dir. If dir is gone or out of bounds, it
 // returns an error too, and the subagent is good only for evaluating calls, not for running them.
 func ParamsIn(parent *agent.Agent, dir string) (agent.ChildParams, error) {
 	dirs := parent.Env().Dirs
 	moved, err := dirs.MovedTo(dir)
 	params := agent.ChildParams{Keep: func(tools.Spec) bool { return true }, Dirs: &moved}
-	folder := paths.Resolve(worktreeFolder(dirs))
+	folder := paths.Resolve(worktree.Folder(dirs))
 	rest, inWorktree := strings.CutPrefix(moved.Dir, folder+"/")
 	switch {
 	case inWorktree:

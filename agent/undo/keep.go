@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agentrc/agent/checkpoint"
+	"agentrc/agent/session"
 	"agentrc/internal/paths"
 )
 
@@ -47,8 +48,7 @@ func keepPatch(a Agent, patch string) (path string, err error) {
 		return "", err
 	}
 	// Not among the saved output, which the model may read: a patch can hold a secret.
-	log.KeepFolder()
-	file, err := os.CreateTemp(log.Dir(), "replaced-*.patch")
+	file, err := os.CreateTemp(log.Dir(), session.ReplacedPrefix+"*.patch")
 	if err != nil {
 		return "", err
 	}

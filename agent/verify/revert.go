@@ -73,20 +73,30 @@ func (v verifier) revert(ctx context.Context) (outcome string, err error) {
 func (v verifier) tryWithout(ctx context.Context, turn []checkpoint.Change) (outcome string, err error) {
 	a := v.agent
 	work, rest := v.runs.split(turn, 0)
-	reverted, err := revertChanges(ctx, a, work)
+	earlier := a.Recorder().Log().Replaced()
+	reverted, err := revertChanges(ctx, a, work, true)
 	if err != nil || len(reverted.Changes) == 0 {
 		return "Nothing was reverted." + reverted.Note, err
+	}
+	if !a.Recorder().Log().Saved() { // no resume could bring the work back after a kill
+		a.Recorder().Notifyf("Trying the command without the turn's work. If this run is killed now, that is in %s.",
+			a.Env().Show(a.Recorder().Log().Dir()))
 	}
 	failure, err := v.runCommand(ctx)
 	if failure != "" || err != nil {
 		// An interrupt leaves the question open, so the work comes back then too.
 		reversal, _ := v.runs.split(a.Recorder().TurnChanges().Changes, len(turn))
-		restored, restoreErr := revertChanges(ctx, a, reversal)
+		restored, restoreErr := revertChanges(ctx, a, reversal, false)
 		outcome = "It fails without the turn's changes too, so they were kept."
 		if !slices.Equal(checkpoint.Net(reversal), reverted.Changes) || len(restored.Changes) != len(reverted.Changes) {
 			outcome += " Some changed meanwhile, and were put back where possible. " + restored.Note
+		} else if restoreErr == nil {
+			restoreErr = a.Recorder().Log().DropReplacedBut(earlier) // the work is back, so nobody is told of them
 		}
 		return outcome, errors.Join(err, restoreErr)
+	}
+	if err := a.Recorder().Record(event.Reverted{}); err != nil {
+		return "", err
 	}
 	names := undo.ListPaths(a, undo.PathsOf(reverted.Changes))
 	outcome = "The turn's changes were reverted: " + names + ". " + reverted.Note
@@ -97,14 +107,33 @@ func (v verifier) tryWithout(ctx context.Context, turn []checkpoint.Change) (out
 	return outcome, nil
 }
 
-func revertChanges(ctx context.Context, a Agent, changes []checkpoint.Change) (undo.Restored, error) {
+// RecoverTrial brings a turn's work back if the agent was killed while it tried the command without that.
+func RecoverTrial(ctx context.Context, a Agent) {
+	trial := a.Recorder().Conversation().Trial
+	if len(trial) == 0 {
+		return
+	}
+	const killed = "This session was killed while verify tried its command without the last turn's work. "
+	kept := " A patch of it is in " + a.Env().Show(a.Recorder().Log().Dir()) + "."
+	restored, err := revertChanges(ctx, a, trial, false)
+	switch {
+	case err != nil:
+		a.Recorder().Warnf(killed+"That could not be brought back: %v.%s", err, kept)
+	case len(restored.Changes) < len(trial):
+		a.Recorder().Warnf(killed+"Not all of that was brought back.%s %s", kept, strings.TrimSpace(restored.Note))
+	default:
+		a.Recorder().Notifyf(killed+"Brought back: %s.", undo.ListPaths(a, undo.PathsOf(restored.Changes)))
+	}
+}
+
+func revertChanges(ctx context.Context, a Agent, changes []checkpoint.Change, trial bool) (undo.Restored, error) {
 	ctx = context.WithoutCancel(ctx)
 	plan, err := a.Checkpoints().Plan(ctx, changes)
 	if err != nil {
 		return undo.Restored{}, err
 	}
 	restored, err := undo.Restore(ctx, a, plan.Restore, func(done []checkpoint.Change) event.Record {
-		return event.Reverted{Changes: done}
+		return event.Reverted{Changes: done, Trial: trial}
 	})
 	if len(plan.Conflicts) > 0 {
 		conflicts := undo.PathsOf(plan.Conflicts)

@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -128,6 +129,28 @@ func Sweep(parent string) {
 		}
 	}
 }
+
+// Discard removes the worktrees in parent whose state lay in one of the folders, with
+// git's records of them. They are those of a killed run, since Close leaves none.
+func Discard(parent string, stateFolders []string) (err error) {
+	parent = paths.Resolve(parent)
+	entries, _ := os.ReadDir(parent) // there is none before the first worktree
+	for _, entry := range entries {
+		path := filepath.Join(parent, entry.Name())
+		dir, isClaim := strings.CutSuffix(path, claimSuffix)
+		if !isClaim || !slices.Contains(stateFolders, filepath.Dir(readOwner(path).State)) {
+			continue
+		}
+		if c, _ := tryClaim(dir); c != nil {
+			err = errors.Join(err, c.clear())
+			c.release()
+		}
+	}
+	return err
+}
+
+// Folder is where the worktrees of subagents go.
+func Folder(dirs paths.Dirs) string { return filepath.Join(dirs.Home, ".cache", "agent", "worktrees") }
 
 func sweepOne(dir string, since time.Time) {
 	c, _ := tryClaim(dir)

@@ -3,6 +3,7 @@ package worktree_test
 import (
 	"bufio"
 	"context"
+	cryptorand "crypto/rand"
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
@@ -18,6 +19,7 @@ import (
 	"agentrc/agent/worktree"
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
+	"agentrc/internal/safewrite"
 )
 
 const agentVariable = "WORKTREE_TEST_AGENT"
@@ -113,6 +115,18 @@ func TestALeftWorktreeIsMended(t *testing.T) {
 		must(t, tree.Close())
 		r.wantNoWorktrees()
 	}
+}
+
+func TestNoSpareFileReachesThePatch(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	tree, dir := r.open("w")
+	spare := func() string { return safewrite.SparePrefix + cryptorand.Text() }
+	for _, name := range []string{spare(), "sub/" + spare(), spare() + "/inner", ".agent-config", "sub/real"} {
+		r.Put(dir+"/"+name, "x")
+	}
+	r.git(dir, "add", "sub")
+	r.wantChanged(r.patch(tree), ".agent-config sub/real")
 }
 
 func TestSweep(t *testing.T) {

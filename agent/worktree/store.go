@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"agentrc/internal/proc"
+	"agentrc/internal/safewrite"
 )
 
 const (
@@ -154,7 +155,8 @@ func (s store) snapshot(ctx context.Context, theirs string) (string, error) {
 		return "", err
 	}
 	for _, name := range append(added, s.forced(ctx, theirs)...) {
-		if disk.stat(name) != nil {
+		// A kill in the middle of a write leaves spare files and folders.
+		if disk.stat(name) != nil && !slices.ContainsFunc(strings.Split(name, "/"), safewrite.IsSpare) {
 			changed = append(changed, name)
 		}
 	}

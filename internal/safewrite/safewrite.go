@@ -17,6 +17,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -27,6 +28,14 @@ import (
 
 // SparePrefix starts the name of each file that lies in a project only while a write is under way.
 const SparePrefix = ".agent-"
+
+// IsSpare reports whether a name is one that a write gives, and not just one of the user's with that prefix.
+func IsSpare(name string) bool {
+	// As rand.Text gives them, after the name of a journal if there is one.
+	const alphabet, minLength = "ABCDEFGHIJKLMNOPQRSTUVWXYZ234567-", 26
+	random, found := strings.CutPrefix(name, SparePrefix)
+	return found && len(random) >= minLength && strings.Trim(random, alphabet) == ""
+}
 
 // The umask narrows these.
 const (

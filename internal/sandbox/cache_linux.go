@@ -32,7 +32,7 @@ func (s *Sandbox) cacheVariables(r rights) ([]string, error) {
 func (s *Sandbox) takeSlot(r rights) (*cachestore.Slot, error) {
 	owner := cmp.Or(survey.GitFolder(s.dirs.Workspace), s.dirs.Workspace)
 	store := paths.Resolve(filepath.Join(s.folder("XDG_CACHE_HOME", ".cache"), "agent", "sandbox"))
-	if !paths.WithinAny(s.roots(), store) {
+	if !s.Ephemeral && !paths.WithinAny(s.roots(), store) {
 		if slot, err := cachestore.Take(store, fmt.Sprint(r, owner)); err == nil {
 			return slot, nil
 		}

@@ -32,6 +32,9 @@ const (
 
 // Sandbox is the sandbox of one agent. It is safe for concurrent use.
 type Sandbox struct {
+	// Ephemeral, if set before the first job, discards what commands write to caches on Linux.
+	Ephemeral bool
+
 	dirs     paths.Dirs
 	launcher *proc.Launcher
 
@@ -69,10 +72,10 @@ func (s *Sandbox) SameBounds(other *Sandbox) bool {
 }
 
 // Follow makes a new sandbox distrust the commits that the commands of an earlier one, which may
-// be nil, could have made.
+// be nil, could have made. It is Ephemeral if that one is.
 func (s *Sandbox) Follow(earlier *Sandbox) *Sandbox {
 	if earlier != nil {
-		s.baseline.Earlier = &earlier.baseline
+		s.baseline.Earlier, s.Ephemeral = &earlier.baseline, earlier.Ephemeral
 	}
 	return s
 }

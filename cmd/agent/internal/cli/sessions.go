@@ -81,7 +81,7 @@ func removeSessions(h *host.Host, prefixes []string) error {
 		}
 		ids = append(ids, summary.ID)
 	}
-	removed, err := h.Sessions.Remove(ids)
+	removed, err := h.RemoveSessions(ids)
 	if len(removed) > 0 {
 		h.User.Print("Deleted " + text.Count(len(removed), "session") + ":\n" + h.SessionLines(removed, true))
 	}

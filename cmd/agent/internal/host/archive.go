@@ -1,14 +1,18 @@
 package host
 
 import (
+	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"agentrc/agent/event"
 	"agentrc/agent/session"
+	"agentrc/agent/worktree"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/render"
+	"agentrc/internal/paths"
 	"agentrc/internal/text"
 	"agentrc/tools"
 )
@@ -36,6 +40,24 @@ func (w *Workspace) SessionLines(sessions []session.Summary, withWorkspace bool)
 	return render.Safe(strings.ReplaceAll("\n"+frontend.Table(0, rows), "\n"+frontend.Gutter, "\n")[1:])
 }
 
+// RemoveSessions deletes sessions with all that only they kept, and returns those that are gone.
+func (w *Workspace) RemoveSessions(ids []string) ([]session.Summary, error) {
+	removed, err := w.Sessions.Remove(ids)
+	return removed, errors.Join(err, w.cleanUpAfter(removed))
+}
+
+// cleanUpAfter removes what deleted sessions kept outside their own folders.
+func (w *Workspace) cleanUpAfter(removed []session.Summary) error {
+	if len(removed) == 0 {
+		return nil
+	}
+	var folders []string
+	for _, summary := range removed {
+		folders = append(folders, paths.Resolve(filepath.Join(w.Sessions.Dir, summary.ID)))
+	}
+	return worktree.Discard(worktree.Folder(w.Dirs), folders)
+}
+
 // pruneSessions applies keep_sessions as a run ends, while its session is still
 // held. A run that saved nothing deletes nothing.
 func (h *Host) pruneSessions(current *Session) {
@@ -44,6 +66,7 @@ func (h *Host) pruneSessions(current *Session) {
 	}
 	keep := h.optionsNow().KeepSessions
 	removed, err := h.Sessions.Prune(h.Dirs.Workspace, keep)
+	err = errors.Join(err, h.cleanUpAfter(removed))
 	if len(removed) > 0 {
 		named := h.SessionLines(removed[:min(len(removed), maxNamedDeletions)], false)
 		if len(removed) > maxNamedDeletions {

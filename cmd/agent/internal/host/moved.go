@@ -52,7 +52,7 @@ func (w *Workspace) forkHere(original session.Summary) (log *session.Log, past s
 	return log, past, err
 }
 
-// suggestOrphan names a session whose workspace may have moved here in a way that leaves no proof, as from another disk.
+// suggestOrphan names a session whose workspace may have moved here without a trace, as from another disk.
 func (w *Workspace) suggestOrphan() {
 	found, _ := w.Sessions.Where(1, func(summary session.Summary) bool { // it is only a hint
 		likely := summary.Identity == "" || filepath.Base(summary.Workspace) == filepath.Base(w.Dirs.Workspace)

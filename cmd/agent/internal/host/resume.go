@@ -9,6 +9,7 @@ import (
 
 	"agentrc/agent/event"
 	"agentrc/agent/session"
+	"agentrc/agent/verify"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/internal/text"
 )
@@ -42,7 +43,7 @@ func (h *Host) Start(ctx context.Context) error {
 // NewLog begins a session's log.
 func (w *Workspace) NewLog() *session.Log {
 	if w.Options.NoSession {
-		return session.Unsaved()
+		return session.UnsavedRun()
 	}
 	return w.Sessions.New(w.Dirs)
 }
@@ -94,7 +95,8 @@ func (h *Host) PickSession(ctx context.Context) (string, error) {
 func (h *Host) Resume(ctx context.Context, id string) error {
 	defer h.User.Progress("reading the session")()
 	log, past, err := h.openSaved(id)
-	if errors.Is(err, session.ErrBusy) {
+	busy := errors.Is(err, session.ErrBusy)
+	if busy {
 		log, past, err = h.Sessions.Fork(id, h.Dirs)
 		if err == nil {
 			h.User.Warnf("Session %s is open in another process, so this is a fork of it: %s.", id, log.ID())
@@ -108,6 +110,9 @@ func (h *Host) Resume(ctx context.Context, id string) error {
 		return err
 	}
 	h.User.Replay(past.Events)
+	if !busy { // or the other process may be in the middle of it
+		verify.RecoverTrial(ctx, h.Agent())
+	}
 	// With no model named yet, only the provider can be compared.
 	ref := h.live.Model()
 	author := h.Agent().Recorder().Conversation().Author

@@ -120,6 +120,7 @@ func (w *Workspace) Account() setup.Account {
 // sandboxFor keeps the sandbox in use, with its servers, unless a new one would have other bounds.
 func (w *Workspace) sandboxFor(policy *permissions.Policy, launcher *proc.Launcher) *sandbox.Sandbox {
 	fresh := sandbox.New(w.Dirs, policy.Bounds, launcher)
+	fresh.Ephemeral = w.Options.NoSession
 	if len(w.sandboxes) == 0 {
 		return fresh
 	}
