@@ -52,10 +52,20 @@ func (in *Inbox) HasPending() bool {
 }
 
 // Take removes and returns all that is waiting.
-func (in *Inbox) Take() []Message {
+func (in *Inbox) Take() []Message { return in.TakeWhere(func(Message) bool { return true }) }
+
+// TakeWhere removes and returns the messages that match. The others keep their order.
+func (in *Inbox) TakeWhere(matches func(Message) bool) (taken []Message) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	messages := in.messages
-	in.messages = nil
-	return messages
+	var left []Message
+	for _, message := range in.messages {
+		if matches(message) {
+			taken = append(taken, message)
+		} else {
+			left = append(left, message)
+		}
+	}
+	in.messages = left
+	return taken
 }

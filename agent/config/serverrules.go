@@ -3,10 +3,9 @@ package config
 import (
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"agentrc/internal/suggest"
+	"agentrc/internal/text"
 	"agentrc/tools/mcp"
 )
 
@@ -21,11 +20,7 @@ func MayOffer(server mcp.Server, pattern string) bool {
 }
 
 func isWrittenAs(given, written rune) bool {
-	return given == written || written == '_' && !isAlphanumeric(given)
-}
-
-func isAlphanumeric(r rune) bool {
-	return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
+	return given == written || written == '_' && !text.IsAlphanumeric(given)
 }
 
 // literalStart cuts a glob before its first wildcard.

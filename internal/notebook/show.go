@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"agentrc/internal/termtext"
 	"agentrc/internal/text"
 )
 
@@ -17,8 +17,6 @@ const (
 	headLines, tailLines = 6, 6
 	maxOutputWidth       = 200
 )
-
-var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*[A-Za-z]")
 
 type output struct {
 	Text      multiline                  `json:"text"`
@@ -51,7 +49,8 @@ func (n *Notebook) show(outputs bool) string {
 func (c cell) showOutputs() string {
 	var lines []string
 	for _, o := range c.Outputs {
-		lines = slices.AppendSeq(lines, strings.Lines(colourCode.ReplaceAllString(o.gist(), "")))
+		plain := termtext.Strip([]byte(o.gist()))
+		lines = slices.AppendSeq(lines, strings.Lines(string(plain)))
 	}
 	omitted := len(lines) - headLines - tailLines
 	if omitted > 1 {

@@ -1,6 +1,10 @@
 package text
 
-import "strings"
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
 
 // Words splits what was typed after a command at white space. A quote that
 // opens a word and is closed later groups what it encloses; any other, such as
@@ -21,4 +25,9 @@ func Words(typed string) []string {
 		found, typed = append(found, typed[:end]), typed[end:]
 	}
 	return found
+}
+
+// IsAlphanumeric reports whether r is a letter or a digit of ASCII.
+func IsAlphanumeric(r rune) bool {
+	return r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r))
 }

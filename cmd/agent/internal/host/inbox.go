@@ -43,13 +43,5 @@ func (s *Session) holdBack() (unsent []agent.Message) {
 
 // takeBackOwn removes the messages that a failed command has queued. Those of hooks and tasks stay.
 func (s *Session) takeBackOwn() (unsent []agent.Message) {
-	inbox := s.Agent.Inbox()
-	for _, message := range inbox.Take() {
-		if message.Automatic || message.FromHook {
-			inbox.Send(message)
-		} else {
-			unsent = append(unsent, message)
-		}
-	}
-	return unsent
+	return s.Agent.Inbox().TakeWhere(func(message agent.Message) bool { return !message.Automatic && !message.FromHook })
 }

@@ -6,8 +6,9 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
-	"github.com/yuin/goldmark/util"
+	gmtext "github.com/yuin/goldmark/text"
+
+	"agentrc/internal/text"
 )
 
 // emphasis parses *italic*, **bold** and ~~struck~~ text. It is stricter than CommonMark, which would
@@ -19,7 +20,7 @@ func (emphasis) IsDelimiter(c byte) bool                       { return c == '*'
 func (emphasis) CanOpenCloser(from, to *parser.Delimiter) bool { return from.Char == to.Char }
 func (emphasis) OnMatch(marks int) ast.Node                    { return ast.NewEmphasis(marks) }
 
-func (e emphasis) Parse(_ ast.Node, block text.Reader, context parser.Context) ast.Node {
+func (e emphasis) Parse(_ ast.Node, block gmtext.Reader, context parser.Context) ast.Node {
 	before := block.PrecendingCharacter()
 	rest, segment := block.PeekLine()
 	d := parser.ScanDelimiter(rest, before, 1, e)
@@ -32,7 +33,7 @@ func (e emphasis) Parse(_ ast.Node, block text.Reader, context parser.Context) a
 		return ast.NewTextSegment(d.Segment)
 	case d.Length == 1:
 		d.CanOpen = d.CanOpen && !endsOperand(before) && before != '/' && after != '.' && after != '/'
-		d.CanClose = d.CanClose && before != '/' && !isAlphanumeric(after)
+		d.CanClose = d.CanClose && before != '/' && !text.IsAlphanumeric(after)
 	case isEastAsian(before) || isEastAsian(after):
 		// With no spaces between words, CommonMark cannot close **注意：**这里.
 		d.CanOpen, d.CanClose = !unicode.IsSpace(after), !unicode.IsSpace(before)
@@ -43,6 +44,5 @@ func (e emphasis) Parse(_ ast.Node, block text.Reader, context parser.Context) a
 	return d
 }
 
-func isAlphanumeric(r rune) bool { return r < utf8.RuneSelf && util.IsAlphaNumeric(byte(r)) }
-func endsOperand(r rune) bool    { return isAlphanumeric(r) || r == ')' || r == ']' }
-func isEastAsian(r rune) bool    { return 0x2e80 <= r && r <= 0xffef }
+func endsOperand(r rune) bool { return text.IsAlphanumeric(r) || r == ')' || r == ']' }
+func isEastAsian(r rune) bool { return 0x2e80 <= r && r <= 0xffef }
