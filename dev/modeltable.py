@@ -37,11 +37,11 @@ def wanted(provider: str, model: Json) -> bool:
 
 
 def efforts(model: Json) -> str:
-    """The levels that the model takes, "-" if it does not reason, and "on" if it reasons but takes none."""
+    """The levels that the model takes, or "-" if it does not reason. "on" stands for any, if it only has a switch."""
     if not model["reasoning"]:
         return "-"
     if model.get("compat", {}).get("supportsReasoningEffort") is False:
-        return "on"
+        return "none,on" if model.get("thinkingLevelMap", {}).get("off", True) else "on"
     # A level that the map leaves out is taken, but for the two highest.
     names = {level: level for level in LEVELS[1:5]} | {"off": "none"} | model.get("thinkingLevelMap", {})
     if "claude" in model["id"] and "max" in names:  # for Claude's levels, pi turns it into "low"

@@ -111,19 +111,6 @@ func TestUsageAndCost(t *testing.T) {
 	})
 }
 
-func TestCatalogueWaitsForTheFirstRequest(t *testing.T) {
-	eachAPI(t, func(t *testing.T, api llm.API) {
-		c := start(t, api)
-		model := c.model()
-		model.Info = func() llm.Info {
-			c.wantRequests(1)
-			return llm.Info{}
-		}
-		_, err := c.retry.Complete(t.Context(), []llm.Model{model}, c.request, llm.Watcher{})
-		equal(t, "error", err, nil)
-	})
-}
-
 func TestHeadersBodyAndMaxOutput(t *testing.T) {
 	eachAPI(t, func(t *testing.T, api llm.API) {
 		c := start(t, api)

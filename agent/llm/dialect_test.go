@@ -94,7 +94,7 @@ func TestGoogleOnChat(t *testing.T) {
 func TestDeepSeekTakesAnotherModelsCalls(t *testing.T) {
 	t.Parallel()
 	c := start(t, llm.APIChat)
-	c.endpoint.Name = "deepseek"
+	c.endpoint.Quirks.NeedsReasoning = true
 	c.add(assistant(call("other", "read", "{}")))
 	c.ask()
 	contains(t, c.last().Body, `"reasoning_content":""`)
@@ -104,7 +104,7 @@ func TestOpenRouterCost(t *testing.T) {
 	t.Parallel()
 	billed := step{Text: "ok", Usage: object{"prompt_tokens": 1000000, "cost": 0.25}}
 	c := start(t, llm.APIChat, billed, billed)
-	c.endpoint.Name, c.info.Price = "openrouter", &llm.Price{Input: 2}
+	c.endpoint.Quirks.Bills, c.info.Price = true, &llm.Price{Input: 2}
 	equal(t, "as billed", c.ask().Usage.Cost, 0.25)
 	c.endpoint.Price = c.info.Price
 	equal(t, "at the user's price", c.ask().Usage.Cost, 2)
@@ -120,7 +120,7 @@ func TestCacheMarks(t *testing.T) {
 		{llm.APIMessages, "anthropic", "claude-opus-4-8", 3},
 		{llm.APIChat, "openrouter", "anthropic/claude-opus-4.8", 3},
 		{llm.APIChat, "openrouter", "openai/gpt-5.6-sol", 0},
-		{llm.APIChat, "custom", "anthropic/claude-opus-4.8", 0},
+		{llm.APIChat, "custom", "bedrock/us.anthropic.claude-opus-4-8", 3},
 	} {
 		c := start(t, test.api, step{Calls: reads("first")}, step{Calls: reads("x", "previous")}, step{Calls: reads("y", "last")})
 		c.endpoint.Name, c.modelID = test.provider, test.model
@@ -150,11 +150,17 @@ func TestEffortMapping(t *testing.T) {
 		{llm.APIChat, "m", "xhigh", llm.Info{}, "reasoning_effort", `"xhigh"`},
 		{llm.APIChat, "m", "medium", some, "reasoning_effort", `"high"`},
 		{llm.APIChat, "m", "high", llm.Info{NoReasoning: true}, "reasoning_effort", ""},
-		{llm.APIResponses, "m", "", some, "reasoning", ""},
+		{llm.APIChat, "m", "", some, "reasoning_effort", ""},
+		{llm.APIResponses, "m", "", llm.Info{}, "reasoning", ""},
+		{llm.APIResponses, "m", "", some, "reasoning", `{"effort":"high","summary":"auto"}`},
 		{llm.APIResponses, "m", "none", llm.Info{}, "reasoning", `{"effort":"none"}`},
 		{llm.APIResponses, "m", "minimal", some, "reasoning", `{"effort":"low","summary":"auto"}`},
-		{llm.APIMessages, "claude-opus-4-8", "", some, "thinking", ""},
-		{llm.APIMessages, "claude-opus-4-8", "", some, "max_tokens", "32000"},
+		{llm.APIMessages, "claude-opus-4-8", "", some, "thinking", adaptive},
+		{llm.APIMessages, "claude-opus-4-8", "", some, "output_config", ""},
+		{llm.APIMessages, "anthropic/claude-haiku-4.5", "", some, "thinking", `{"type":"enabled","budget_tokens":4096}`},
+		{llm.APIMessages, "m", "", llm.Info{}, "thinking", ""},
+		{llm.APIMessages, "m", "", llm.Info{}, "max_tokens", "32000"},
+		{llm.APIMessages, "claude-opus-4-8", "", some, "max_tokens", "128000"},
 		{llm.APIMessages, "claude-opus-4-8", "high", some, "max_tokens", "128000"},
 		{llm.APIMessages, "claude-opus-4-8", "high", some, "thinking", adaptive},
 		{llm.APIMessages, "claude-opus-4-6", "xhigh", some, "output_config", `{"effort":"max"}`},
@@ -265,7 +271,7 @@ func TestChatUsageWhereverItStands(t *testing.T) {
 		`{"usage":{"cost":0.25,"is_byok":false,"cost_details":{"upstream_inference_cost":0.25}}}`: {Cost: 0.25},
 	} {
 		c := start(t, llm.APIChat, sse(ending(llm.APIChat, "stop"), event))
-		c.endpoint.Name = "openrouter"
+		c.endpoint.Quirks.Bills = true
 		equal(t, event, c.ask().Usage, want)
 	}
 }

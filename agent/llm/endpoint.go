@@ -3,6 +3,7 @@ package llm
 import (
 	"context"
 	"encoding/json"
+	"strings"
 )
 
 // API names a wire format.
@@ -19,8 +20,9 @@ const (
 
 // Endpoint says how to reach one named provider.
 type Endpoint struct {
-	Name    string
-	API     API
+	Name string
+	API  API
+	// BaseURL may have a query, which goes with every request.
 	BaseURL string
 	// Key gives the credential when a request needs it. It is nil if there is none.
 	Key func(ctx context.Context) (string, error)
@@ -36,10 +38,23 @@ type Endpoint struct {
 	Price         *Price
 	// Models holds, by id, the same three for single models. They win over those above.
 	Models map[string]Info
+	Quirks Quirks
 	// KeepAlive is how long Ollama keeps the model loaded: "10m", or seconds.
 	KeepAlive string
 	// ChatGPT keeps Responses requests to what a ChatGPT plan allows.
 	ChatGPT bool
 	// Source is the file:line that configured the provider, if any did.
 	Source string
+}
+
+// HeaderSecrets returns the values of the headers that look like credentials, after any "Bearer".
+func (e Endpoint) HeaderSecrets() []string {
+	var secrets []string
+	for header, value := range e.Headers {
+		lower := strings.ToLower(header)
+		if strings.Contains(lower, "auth") || strings.Contains(lower, "key") || strings.Contains(lower, "token") {
+			secrets = append(secrets, value[strings.LastIndexByte(value, ' ')+1:])
+		}
+	}
+	return secrets
 }

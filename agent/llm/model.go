@@ -22,7 +22,8 @@ type Info struct {
 	Price                    *Price
 	// CacheLifetime is how long a prompt stays in the provider's cache after its last use, at least.
 	CacheLifetime time.Duration
-	// NoReasoning is set for a model that is known not to reason, and NoLevels for one that does but takes no effort.
+	// NoReasoning is set for a model that is known not to reason. NoLevels is set for
+	// one that only has a switch, whose "on" is the level medium.
 	NoReasoning, NoLevels bool
 	// Efforts are the levels that the model takes, weakest first.
 	Efforts []string
@@ -66,4 +67,42 @@ func (r Request) FittedEffort() string {
 		return ""
 	}
 	return NearestEffort(r.Effort, info.Efforts...)
+}
+
+// Thinking returns the request with a middling effort, if none is chosen and the model is known
+// to reason. Left to themselves, some such models do not.
+func (r Request) Thinking() Request {
+	if r.Effort == "" && len(r.Known().Efforts) > 0 {
+		r.Effort = "medium"
+	}
+	return r
+}
+
+// maxOutput is the most that a request asks room for. Some models name their whole window as their limit.
+const maxOutput = 128_000
+
+// OutputRoom returns the output limit to ask for, or zero if the model's is unknown. Many servers count it
+// against the window, so it shrinks as the conversation grows, to the tenth that compaction leaves free.
+func (r Request) OutputRoom() int {
+	info := r.Known()
+	room := min(info.MaxOutput, maxOutput)
+	if window := info.ContextWindow; window > 0 {
+		room = min(room, max(window/10, window-r.mostTokens()))
+	}
+	return room
+}
+
+// mostTokens errs on the high side of the prompt's size.
+func (r Request) mostTokens() int {
+	const bytesPerToken, imageBytes, framingBytes = 2, 10_000, 32
+	size := len(r.System)
+	for _, tool := range r.Tools {
+		size += len(tool.Description) + len(tool.Schema) + framingBytes
+	}
+	for _, message := range r.Messages {
+		for _, part := range message.Parts {
+			size += len(part.Text) + len(part.Args) + min(len(part.Data), imageBytes) + framingBytes
+		}
+	}
+	return size / bytesPerToken
 }

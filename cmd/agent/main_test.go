@@ -30,6 +30,7 @@ func isolated(home, url string) []string {
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com", "GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com",
 		"OPENAI_BASE_URL=" + url + "/v1", "CODEX_BASE_URL=" + url + "/v1", "CODEX_ISSUER=" + url, "ANTHROPIC_BASE_URL=" + url,
 		"OPENROUTER_BASE_URL=" + url + "/v1", "GOOGLE_BASE_URL=" + url + "/v1", "OLLAMA_HOST=" + url, "CUSTOM_BASE_URL=" + url + "/v1",
+		"LMSTUDIO_BASE_URL=" + url + "/v1", "LLAMACPP_BASE_URL=" + url + "/v1", "VLLM_BASE_URL=" + url + "/v1",
 		"AGENT_PROVIDER=custom", "BROWSER=true",
 	}
 }

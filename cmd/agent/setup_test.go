@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"agentrc/agent/llm/auth/authtest"
+	"agentrc/agent/llm/providers"
 	"agentrc/cmd/agent/internal/termtest"
 )
 
@@ -133,4 +134,33 @@ func TestSetUpKeepsAModelForEachProvider(t *testing.T) {
 	r.wantNotIn(levels, "minimal")
 	r.write("~/.agentrc.lua", `set { default_models = { "qwen3" } }`)
 	r.wantIn(r.lastError(2, "check"), `takes PROVIDER/MODEL, not "qwen3"`)
+}
+
+func TestSetUpFindsALocalServer(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.env = append(r.env, "AGENT_PROVIDER=", "OLLAMA_HOST=", "CUSTOM_BASE_URL=")
+	r.wantIn(r.lastError(2, "-p", "hi"), "offline simulator")
+
+	c := r.terminal()
+	c.pick("No provider is set up", "llamacpp")
+	c.pick("Choose a model", "fake")
+	c.idle()
+	c.quit()
+	r.wantIn(r.runTo(0, "check"), "llamacpp/fake")
+}
+
+func TestEveryProvidersKeyIsKeptFromCommands(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.env = append(r.env, "AWS_SECRET_ACCESS_KEY=general-credential", "ANTHROPIC_CUSTOM_HEADERS=X-Auth: Bearer kept-back-header")
+	for _, row := range providers.Builtins() {
+		for _, name := range row.KeyVars {
+			r.env = append(r.env, name+"=kept-back-"+name)
+		}
+	}
+	r.write("~/.agentrc.lua", `sh "env >seen"`)
+	r.runTo(0, "-p", "hi")
+	r.wantIn(r.read("seen"), "general-credential")
+	r.wantNotIn(r.read("seen"), "kept-back")
 }

@@ -65,11 +65,8 @@ func (b *Builder) provider(c *luaarg.Call, name string, table *lua.LTable) {
 	}
 	b.setAccess(f, &endpoint)
 
-	for header, value := range endpoint.Headers {
-		lower := strings.ToLower(header)
-		if strings.Contains(lower, "auth") || strings.Contains(lower, "key") || strings.Contains(lower, "token") {
-			b.options.Launcher.Withhold(value[strings.LastIndexByte(value, ' ')+1:]) // after any "Bearer"
-		}
+	for _, secret := range endpoint.HeaderSecrets() {
+		b.options.Launcher.Withhold(secret)
 	}
 
 	apis := []string{

@@ -41,13 +41,12 @@ func (r row) info() (llm.Info, error) {
 		return llm.Info{}, err
 	}
 	info.CacheLifetime = time.Duration(seconds) * time.Second
-	switch efforts {
-	case "-":
-		info.NoReasoning = true
-	case "on":
-		info.NoLevels = true
-	default:
+	info.NoReasoning, info.NoLevels = efforts == "-", strings.HasSuffix(efforts, "on")
+	if !info.NoReasoning {
 		info.Efforts = strings.Split(efforts, ",")
+	}
+	if info.NoLevels {
+		info.Efforts[len(info.Efforts)-1] = "medium"
 	}
 
 	var next *llm.Tier

@@ -9,43 +9,57 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/sashabaranov/go-openai"
-
 	"agentrc/agent/llm"
+	"agentrc/agent/llm/catalog"
 	"agentrc/agent/llm/internal/wire"
 )
 
 type provider struct {
-	client                       wire.Client
-	openRouter, google, deepSeek bool
+	client wire.Client
+	google bool
 	// noNull is set once the server has taken "" where it refused null.
 	noNull atomic.Bool
+	// noMarks is set once it has taken without cache marks what it refused with them.
+	noMarks atomic.Bool
 }
 
 // New returns a provider for an endpoint whose BaseURL includes /v1.
 func New(endpoint llm.Endpoint) llm.Provider {
 	endpoint.API = llm.APIChat
-	is := func(name, host string) bool {
-		return endpoint.Name == name || strings.Contains(endpoint.BaseURL+"/", "//"+host+"/")
-	}
-	return &provider{
-		client:     wire.Client{Endpoint: endpoint},
-		openRouter: is("openrouter", "openrouter.ai"),
-		google:     is("google", "generativelanguage.googleapis.com"),
-		deepSeek:   is("deepseek", "api.deepseek.com"),
-	}
+	google := endpoint.Name == "google" || strings.Contains(endpoint.BaseURL, "//generativelanguage.googleapis.com/")
+	return &provider{client: wire.Client{Endpoint: endpoint}, google: google}
 }
 
 func (p *provider) Models(ctx context.Context) ([]string, error) { return p.client.OpenAIModels(ctx) }
 
 func (p *provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Part)) (llm.Response, error) {
-	noNull := p.noNull.Load()
-	response, err := p.stream(ctx, req, noNull, emit)
-	if !noNull && refusesNull(err, req.Messages) {
-		response, err = p.stream(ctx, req, true, emit)
+	// Claude caches only up to a mark.
+	form := form{noNull: p.noNull.Load(), marks: !p.noMarks.Load() && catalog.IsClaude(req.Model)}
+	response, err := p.stream(ctx, req, form, emit)
+	if !form.noNull && refusesNull(err, req.Messages) {
+		form.noNull = true
+		response, err = p.stream(ctx, req, form, emit)
 		p.noNull.Store(err == nil)
 	}
+	if form.marks && refusesMarks(err) {
+		form.marks = false
+		response, err = p.stream(ctx, req, form, emit)
+		p.noMarks.Store(err == nil)
+	}
 	return response, err
+}
+
+// form holds the choices in writing a history on which servers disagree.
+type form struct{ noNull, marks bool }
+
+// refusesMarks reports whether err may be about a cache mark, or the list of content that holds it.
+func refusesMarks(err error) bool {
+	failure, ok := errors.AsType[*llm.Error](err)
+	if !ok || failure.Status == 0 || failure.Kind != llm.ErrRequest {
+		return false
+	}
+	names := func(word string) bool { return strings.Contains(strings.ToLower(failure.Message), word) }
+	return slices.ContainsFunc([]string{"cache", "string", "unknown", "unrecognized", "extra", "additional"}, names)
 }
 
 // refusesNull reports whether err may be about the null content of a reply that only made calls.
@@ -63,32 +77,19 @@ func refusesNull(err error, history []llm.Message) bool {
 }
 
 func (p *provider) stream(
-	ctx context.Context, req llm.Request, noNull bool, emit func(llm.Part),
+	ctx context.Context, req llm.Request, form form, emit func(llm.Part),
 ) (llm.Response, error) {
 	reply := &reply{emit: emit}
 	open := func(ctx context.Context, x *wire.Exchange) (wire.Source, error) {
 		reply.exchange = x
-		return x.OpenAI().CreateChatCompletionStream(ctx, p.envelope(req))
+		envelope, patches := p.envelope(req)
+		x.Patches = patches
+		return x.OpenAI().CreateChatCompletionStream(ctx, envelope)
 	}
-	response, err := wire.Stream(ctx, &p.client, req.Stall, p.history(req, noNull), open, reply)
-	// Only OpenRouter's cost is known to be in dollars, and the user's own price wins.
-	if !p.openRouter || p.client.Price != nil {
+	response, err := wire.Stream(ctx, &p.client, req.Stall, p.history(req, form), open, reply)
+	// Another server's cost may not be in dollars, and the user's own price wins.
+	if !p.client.Quirks.Bills || p.client.Price != nil {
 		response.Usage.Cost = 0
 	}
 	return response, err
-}
-
-//nolint:staticcheck // MaxTokens is deprecated at OpenAI, but most servers know no other
-func (p *provider) envelope(req llm.Request) openai.ChatCompletionRequest {
-	envelope := openai.ChatCompletionRequest{
-		Model:           req.Model,
-		Tools:           p.client.Functions(req.Tools),
-		StreamOptions:   &openai.StreamOptions{IncludeUsage: true},
-		ReasoningEffort: req.FittedEffort(),
-		MaxTokens:       p.client.MaxOutput,
-	}
-	if errors.Is(openai.NewReasoningValidator().Validate(envelope), openai.ErrReasoningModelMaxTokensDeprecated) {
-		envelope.MaxTokens, envelope.MaxCompletionTokens = 0, p.client.MaxOutput
-	}
-	return envelope
 }

@@ -73,10 +73,9 @@ const (
 	sealedExtra     = "extra_content"
 )
 
-func (p *provider) history(req llm.Request, noNull bool) *wire.History {
+func (p *provider) history(req llm.Request, form form) *wire.History {
 	history := wire.NewHistory("messages", req)
-	// Anthropic's models cache only up to a mark.
-	marks := p.openRouter && strings.Contains(req.Model, "anthropic/")
+	marks := form.marks
 	if req.System != "" {
 		var mark *wire.CacheMark
 		if marks {
@@ -86,7 +85,7 @@ func (p *provider) history(req llm.Request, noNull bool) *wire.History {
 	}
 	for i, m := range req.Messages {
 		if m.Role == llm.Assistant {
-			history.Add(p.assistant(m, req.Model, noNull))
+			history.Add(p.assistant(m, req.Model, form.noNull))
 			continue
 		}
 		var mark *wire.CacheMark
@@ -159,8 +158,7 @@ func (p *provider) assistant(m llm.Message, model string, noNull bool) *assistan
 			out.ExtraContent = wire.Unseal(sealedExtra, part.Opaque)
 		}
 	}
-	// DeepSeek wants the field even on a reply that another model wrote.
-	if p.deepSeek && out.ReasoningContent == nil {
+	if p.client.Quirks.NeedsReasoning && out.ReasoningContent == nil {
 		out.ReasoningContent = new("")
 	}
 	// From Gemini 3 on, the first call of a reply must be signed.

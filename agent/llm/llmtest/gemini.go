@@ -58,7 +58,7 @@ type geminiBody struct {
 
 // readGemini refuses an unknown field at any level, as the service does.
 func readGemini(r *Request) error {
-	_, model, _ := strings.Cut(r.url.Path, "/models/")
+	_, model, _ := strings.Cut(r.URL.Path, "/models/")
 	r.Model = strings.TrimSuffix(model, geminiMethod)
 	r.require(!strings.Contains(r.Model, "/"), "unexpected model name format")
 	r.require(r.Header.Get("Authorization") == "", "a key in Authorization is taken for an OAuth token")

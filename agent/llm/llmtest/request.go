@@ -18,6 +18,7 @@ type Request struct {
 	Model  string
 	Body   []byte
 	Header http.Header
+	URL    *url.URL
 
 	System    string
 	ToolNames []string
@@ -29,7 +30,6 @@ type Request struct {
 	// Images has the bytes of each image.
 	Images [][]byte
 
-	url *url.URL
 	// prompt is what a provider's cache would be keyed on.
 	prompt    strings.Builder
 	events    []event
@@ -77,7 +77,7 @@ func (r *Request) parse(read func(*Request) error) {
 	r.require(r.Model != "", "model is missing")
 	streams := common.Stream != nil && *common.Stream || common.Stream == nil && r.API == Ollama
 	if r.API == Gemini {
-		streams = r.url.Query().Get("alt") == "sse"
+		streams = r.URL.Query().Get("alt") == "sse"
 	}
 	r.require(streams, "this server only streams")
 	r.require(len(r.events) > 0, "the history is empty")

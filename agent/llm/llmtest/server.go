@@ -140,7 +140,7 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return
 	}
-	req := &Request{API: dialect.api, Body: body, Header: r.Header, url: r.URL}
+	req := &Request{API: dialect.api, Body: body, Header: r.Header, URL: r.URL}
 	req.parse(dialect.read)
 	step := s.stepFor(req)
 	for name, value := range step.Headers {

@@ -3,8 +3,10 @@ package messages
 
 import (
 	"context"
+	"net/url"
 
 	"agentrc/agent/llm"
+	"agentrc/agent/llm/catalog"
 	"agentrc/agent/llm/internal/wire"
 )
 
@@ -24,7 +26,15 @@ func setHeaders(x *wire.Exchange) {
 func (p *provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Part)) (llm.Response, error) {
 	open := func(ctx context.Context, x *wire.Exchange) (wire.Source, error) {
 		setHeaders(x)
-		return x.Post(ctx, "/v1/messages", p.envelope(req))
+		envelope := p.envelope(req)
+		if envelope.Thinking.BudgetTokens > 0 && catalog.IsClaude(req.Model) { // or it thinks only before its first call
+			x.Header.Set("Anthropic-Beta", "interleaved-thinking-2025-05-14")
+		}
+		if p.client.Quirks.Vertex {
+			x.Header.Del("Anthropic-Version")
+			return x.Post(ctx, "/models/"+url.PathEscape(req.Model)+":streamRawPredict", envelope)
+		}
+		return x.Post(ctx, "/v1/messages", envelope)
 	}
 	return wire.Stream(ctx, &p.client, req.Stall, history(req), open, &reply{emit: emit})
 }

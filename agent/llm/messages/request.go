@@ -4,22 +4,22 @@ import (
 	"cmp"
 	"encoding/json"
 	"slices"
-	"strings"
 
 	"agentrc/agent/llm"
+	"agentrc/agent/llm/catalog"
 	"agentrc/agent/llm/internal/wire"
 )
 
 const (
-	// The API needs a limit. Every model since Claude 4 takes this one, and it
-	// still fits in the window beside a conversation that is due for compaction.
+	// The API needs a limit. This one is for a model whose own is unknown.
 	defaultMaxTokens = 32_000
 	minBudget        = 1024
 )
 
 type envelope struct {
 	Messages     json.RawMessage `json:"messages"`
-	Model        string          `json:"model"`
+	Model        string          `json:"model,omitempty"`
+	Version      string          `json:"anthropic_version,omitempty"`
 	MaxTokens    int             `json:"max_tokens"`
 	Stream       bool            `json:"stream"`
 	System       []block         `json:"system,omitempty"`
@@ -69,6 +69,9 @@ type imageSource struct {
 
 func (p *provider) envelope(req llm.Request) envelope {
 	e := envelope{Model: req.Model, Stream: true, MaxTokens: p.maxTokens(req)}
+	if p.client.Quirks.Vertex {
+		e.Model, e.Version = "", "vertex-2023-10-16"
+	}
 	if req.System != "" {
 		// This mark covers the tools too, and serves other conversations.
 		e.System = []block{{Type: "text", Text: req.System, CacheControl: wire.NewCacheMark()}}
@@ -76,14 +79,21 @@ func (p *provider) envelope(req llm.Request) envelope {
 	for _, t := range req.Tools {
 		e.Tools = append(e.Tools, tool{t.Name, t.Description, p.client.Schema(t)})
 	}
+	adaptive := catalog.ThinksAdaptively(req.Model)
+	if !adaptive {
+		req = req.Thinking()
+	}
 	switch {
-	case req.FittedEffort() == "":
-	case thinksAdaptively(req.Model):
-		e.OutputConfig.Effort = llm.NearestEffort(req.FittedEffort(), "low", "medium", "high", "xhigh", "max")
+	case adaptive:
+		// With no effort chosen, each model keeps the level that its maker gave it.
+		if req.Effort != "" {
+			e.OutputConfig.Effort = llm.NearestEffort(req.FittedEffort(), "low", "medium", "high", "xhigh", "max")
+		}
 		// Some of these models cannot be told not to think, so "none" is only low effort.
 		if req.Effort != "none" {
 			e.Thinking = thinking{Type: "adaptive", Display: "summarized"}
 		}
+	case req.FittedEffort() == "":
 	case req.Effort == "none" || e.MaxTokens < 2*minBudget || beganWithoutThinking(req):
 		e.Thinking.Type = "disabled"
 	default:
@@ -95,22 +105,15 @@ func (p *provider) envelope(req llm.Request) envelope {
 }
 
 func (p *provider) maxTokens(req llm.Request) int {
-	limit := defaultMaxTokens
-	if req.Effort != "" { // thinking counts against the limit
-		limit = cmp.Or(req.Known().MaxOutput, limit)
+	limit := cmp.Or(req.OutputRoom(), defaultMaxTokens)
+	// Claude stops at the end of its window, and refuses no limit of its own.
+	if known := req.Known().MaxOutput; known > 0 && catalog.IsClaude(req.Model) {
+		limit = known
 	}
 	if window := p.client.ContextWindow; window > 0 { // some servers count the limit against the window
 		limit = min(limit, max(1, window/4))
 	}
 	return cmp.Or(p.client.MaxOutput, limit)
-}
-
-// thinksAdaptively is true from Claude 4.6 on. Earlier models, and other makers'
-// behind this API, take a budget of tokens, which the newest refuse.
-func thinksAdaptively(model string) bool {
-	earlier := []string{"claude-3", "-4-0", "-4-1", "-4-5", "-4-2025"}
-	marks := func(mark string) bool { return strings.Contains(model, mark) }
-	return strings.Contains(model, "claude") && !slices.ContainsFunc(earlier, marks)
 }
 
 func history(req llm.Request) *wire.History {

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
 	"agentrc/agent/llm"
-	"agentrc/agent/llm/sim"
 )
 
 // The names of providers that need handling of their own.
@@ -17,54 +17,41 @@ const (
 	Codex  = "codex"
 	Ollama = "ollama"
 	Custom = "custom"
+	Vertex = "vertex"
 	Sim    = "sim"
 )
 
 // Builtin describes a provider that needs no provider block.
 type Builtin struct {
 	Name string
-	API  llm.API
+	// About describes it in set-up's list.
+	About string
+	API   llm.API
 	// KeyVars and URLVars are environment variables; the first that is set counts.
 	KeyVars, URLVars []string
-	BaseURL          string
+	// TokenVar is one of KeyVars whose value is sent as a bearer token.
+	TokenVar string
+	// HeaderVars maps variables to the headers that they fill. HeadersVar has a NAME: VALUE on each line.
+	HeaderVars map[string]string
+	HeadersVar string
+	BaseURL    string
+	// locate, if set, makes the address from the one that was given, which may be empty, and the environment.
+	locate func(given string, env environment) (string, error)
 	// DefaultModel is empty where the first model that the service lists is used.
 	DefaultModel string
+	// Table names the provider whose rows of the catalogue it uses, if it has none of its own.
+	Table  string
+	Quirks llm.Quirks
+	// NoList is set if the service has no list of models.
+	NoList bool
 	// Local providers work without a key.
 	Local bool
+	// Server marks a program that set-up looks for. Anything may listen at its port, so it is used only once chosen.
+	Server bool
 }
 
 // Builtins lists the built-in providers, in the order in which one is picked.
-func Builtins() []Builtin {
-	return []Builtin{
-		{
-			"openai", llm.APIResponses, []string{"OPENAI_API_KEY"}, []string{"OPENAI_BASE_URL"},
-			"https://api.openai.com/v1", "gpt-6.2-sol", false,
-		},
-		{
-			Codex, llm.APIResponses, []string{"CODEX_ACCESS_TOKEN"}, []string{"CODEX_BASE_URL"},
-			"https://api.openai.com/v1", "gpt-6.3-astra", false,
-		},
-		{
-			"anthropic", llm.APIMessages, []string{"ANTHROPIC_API_KEY"}, []string{"ANTHROPIC_BASE_URL"},
-			"https://api.anthropic.com", "claude-opus-5-6", false,
-		},
-		{
-			"openrouter", llm.APIChat, []string{"OPENROUTER_API_KEY"}, []string{"OPENROUTER_BASE_URL"},
-			"https://openrouter.ai/api/v1", "openai/gpt-6.2-sol", false,
-		},
-		{
-			"google", llm.APIGemini, []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
-			[]string{"GOOGLE_BASE_URL", "GOOGLE_GEMINI_BASE_URL"},
-			"https://generativelanguage.googleapis.com/v1beta", "gemini-4-argon", false,
-		},
-		{
-			Ollama, llm.APIOllama, []string{"OLLAMA_API_KEY"}, []string{"OLLAMA_HOST", "OLLAMA_BASE_URL"},
-			"http://127.0.0.1:11434", "", true,
-		},
-		{Custom, llm.APIChat, []string{"CUSTOM_API_KEY"}, []string{"CUSTOM_BASE_URL"}, "", "", true},
-		{Sim, "", nil, nil, "", sim.Model, true},
-	}
-}
+func Builtins() []Builtin { return slices.Concat(mainRows(), furtherRows()) }
 
 // Canonical turns a provider's other spelling into its name.
 func Canonical(name string) string {

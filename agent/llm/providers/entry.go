@@ -22,88 +22,19 @@ import (
 // entry is one provider, as the built-in table, the configuration and the environment together describe it.
 type entry struct {
 	llm.Endpoint
+	row          Builtin
 	defaultModel string
 	// listed is the first model on the provider's list, once findDefault has fetched it.
 	listed  atomic.Pointer[string]
 	finding sync.Mutex
 	// offered is set if the user has set the provider up, so that it can be the default.
 	offered bool
+	// chosen is set once it has been settled on or opened.
+	chosen atomic.Bool
 	// problem says why it cannot be used.
 	problem error
 	wire    func() llm.Provider
 	wires   sync.Map // a model in Models → its llm.Provider
-}
-
-func newEntry(builtin Builtin, sources Sources) *entry {
-	e := &entry{Endpoint: llm.Endpoint{Name: builtin.Name}, defaultModel: builtin.DefaultModel}
-	if i := slices.IndexFunc(sources.Configured, func(c llm.Endpoint) bool { return c.Name == builtin.Name }); i >= 0 {
-		e.Endpoint = sources.Configured[i]
-	}
-	for _, pair := range sources.DefaultModels {
-		if provider, model, _ := strings.Cut(pair, "/"); Canonical(provider) == builtin.Name {
-			e.defaultModel = model
-		}
-	}
-	firstSet := func(names []string) string {
-		for _, name := range names {
-			if value := strings.TrimSpace(sources.Getenv(name)); value != "" {
-				return value
-			}
-		}
-		return ""
-	}
-	address := cmp.Or(e.BaseURL, firstSet(builtin.URLVars))
-	builtin = builtin.orCompatible(e.API, address)
-	key := cmp.Or(firstSet(builtin.KeyVars), sources.Stored.Keys[builtin.Name])
-	if builtin.Name == Custom {
-		// The stored key belongs to the stored address, and must not be sent to any other.
-		address = cmp.Or(address, sources.CustomURL)
-		if address != sources.StoredCustomURL {
-			key = firstSet(builtin.KeyVars)
-		}
-	}
-	// Likewise, a built-in provider's key must not go to an address that the configuration has substituted.
-	moved := e.BaseURL != "" && cmp.Or(firstSet(builtin.URLVars), builtin.BaseURL, e.BaseURL) != e.BaseURL
-	if moved {
-		key = ""
-	}
-	e.API = cmp.Or(e.API, builtin.API)
-	e.BaseURL = strings.TrimRight(cmp.Or(address, builtin.BaseURL), "/")
-	e.ChatGPT = builtin.Name == Codex
-
-	switch {
-	case e.Key != nil:
-		e.KeyHint = "check api_key at " + e.Source
-	case moved || len(builtin.KeyVars) == 0:
-		e.KeyHint = "give api_key at " + e.Source
-	case e.ChatGPT:
-		e.KeyHint = `run "agent login"`
-	default:
-		e.KeyHint = "set " + builtin.KeyVars[0] + " or run /setup"
-	}
-	if e.Key == nil && key != "" {
-		e.Key = func(context.Context) (string, error) { return key, nil }
-	}
-	if e.Key == nil && e.ChatGPT && sources.Stored.SignedIn && !moved {
-		e.Key = sources.ChatGPT.Token
-	}
-	e.offered = e.Key != nil || builtin.Local && address != ""
-
-	if e.API == llm.APIOllama {
-		e.problem = tuneOllama(&e.Endpoint, sources.Getenv)
-	}
-	switch {
-	case builtin.Name == Sim || e.problem != nil:
-	case e.BaseURL == "":
-		e.problem = fmt.Errorf("the provider %s has no address: set CUSTOM_BASE_URL, or base_url in a provider block", e.Name)
-	case CheckURL(e.BaseURL) != nil:
-		e.problem = fmt.Errorf("%s: %w", strings.Join(builtin.URLVars, " or "), CheckURL(e.BaseURL))
-	// At another address, such as a local server's, a key may not be needed.
-	case e.Key == nil && !builtin.Local && e.BaseURL == builtin.BaseURL:
-		e.problem = fmt.Errorf("the provider %s has %w: %s", e.Name, ErrNoKey, e.KeyHint)
-	}
-	e.wire = sync.OnceValue(func() llm.Provider { return dial(e.Endpoint) })
-	return e
 }
 
 func dial(endpoint llm.Endpoint) llm.Provider {
@@ -137,10 +68,11 @@ func (e *entry) findDefault(ctx context.Context) (string, error) {
 	if id := e.knownDefault(); id != "" {
 		return id, nil
 	}
-	ids, err := e.wire().Models(ctx)
+	ids, err := e.models(ctx)
 	if err != nil {
 		return "", fmt.Errorf("no model is chosen (pass --model), and none could be listed: %w", err)
 	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return strings.Contains(id, "embed") })
 	if len(ids) == 0 {
 		return "", fmt.Errorf("%s has no models at %s; install one, or pass --model", e.Name, e.BaseURL)
 	}
@@ -148,10 +80,20 @@ func (e *entry) findDefault(ctx context.Context) (string, error) {
 	return ids[0], nil
 }
 
+// table names the provider's rows in the catalogue.
+func (e *entry) table() string { return cmp.Or(e.row.Table, e.Name) }
+
+func (e *entry) models(ctx context.Context) ([]string, error) {
+	if e.row.NoList {
+		return catalog.Models(e.table()), nil
+	}
+	return e.wire().Models(ctx)
+}
+
 func (e *entry) info(model string) llm.Info {
 	var info llm.Info
 	if e.API != llm.APIOllama { // its models only share their names with hosted ones
-		info = catalog.Lookup(e.Name, model)
+		info = catalog.Lookup(e.table(), model)
 	}
 	info.ContextWindow = cheapWindow(info)
 	given := e.endpointFor(model)

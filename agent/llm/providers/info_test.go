@@ -1,6 +1,7 @@
 package providers
 
 import (
+	"cmp"
 	"testing"
 
 	"agentrc/agent/llm"
@@ -18,7 +19,7 @@ func TestDefaultModelsAreKnown(t *testing.T) {
 		if builtin.DefaultModel == "" || builtin.Name == Sim {
 			continue
 		}
-		info := catalog.Lookup(builtin.Name, builtin.DefaultModel)
+		info := catalog.Lookup(cmp.Or(builtin.Table, builtin.Name), builtin.DefaultModel)
 		if info.ContextWindow < 128_000 || info.Like != "" || (info.Price == nil) != (builtin.Name == Codex) {
 			t.Errorf("%s/%s: %+v", builtin.Name, builtin.DefaultModel, info)
 		}

@@ -24,7 +24,7 @@ func (c ModelRef) String() string { return strings.TrimSuffix(c.Provider+"/"+c.M
 
 // ErrNoProvider means that nothing was chosen and no provider has credentials.
 var ErrNoProvider = errors.New(`no provider is set up. Do one of these:
-  set OPENAI_API_KEY, ANTHROPIC_API_KEY, OPENROUTER_API_KEY or GEMINI_API_KEY
+  set OPENAI_API_KEY, ANTHROPIC_API_KEY, OPENROUTER_API_KEY, GEMINI_API_KEY or another service's key
   run "agent login" to use a ChatGPT plan, or "agent" in a terminal for guided set-up
   pass --provider ollama, or set CUSTOM_BASE_URL, for a local model
   pass --provider sim to try the offline simulator`)
@@ -55,12 +55,18 @@ type Registry struct {
 
 // Reset describes the providers, at first or after a key was stored. It contacts none.
 func (d *Registry) Reset(sources Sources) {
-	builtins := Builtins()
+	builtins, further := mainRows(), furtherRows()
 	for _, endpoint := range sources.Configured {
-		if !slices.ContainsFunc(builtins, func(b Builtin) bool { return b.Name == endpoint.Name }) {
-			builtins = append(builtins, Builtin{Name: endpoint.Name, API: llm.APIChat, Local: true})
+		named := func(b Builtin) bool { return b.Name == endpoint.Name }
+		if i := slices.IndexFunc(further, named); i >= 0 {
+			builtins = append(builtins, further[i])
+			further = slices.Delete(further, i, i+1)
+		} else if !slices.ContainsFunc(builtins, named) {
+			own := Builtin{Name: endpoint.Name, About: "from your configuration", API: llm.APIChat, Local: true}
+			builtins = append(builtins, own)
 		}
 	}
+	builtins = append(builtins, further...)
 	entries := make([]*entry, len(builtins))
 	for i, builtin := range builtins {
 		entries[i] = newEntry(builtin, sources)
@@ -70,15 +76,27 @@ func (d *Registry) Reset(sources Sources) {
 	d.entries = entries
 }
 
-// Addresses lists where the providers are, whether or not they are in use.
+// Addresses lists where the providers are, whether or not they are in use. A local
+// server that nobody has chosen is left out, since its port is a favourite of other programs.
 func (d *Registry) Addresses() []string {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	var addresses []string
 	for _, e := range d.entries {
-		addresses = append(addresses, e.BaseURL)
+		if !e.row.Server || e.BaseURL != e.row.BaseURL || e.offered || e.defaultModel != "" || e.chosen.Load() {
+			addresses = append(addresses, e.BaseURL)
+		}
 	}
 	return addresses
+}
+
+// HeaderSecrets returns the credentials among the providers' headers.
+func (d *Registry) HeaderSecrets() []string {
+	var secrets []string
+	for _, e := range d.all() {
+		secrets = append(secrets, e.HeaderSecrets()...)
+	}
+	return secrets
 }
 
 // Only returns a registry in which one provider answers under each of the names.
@@ -144,16 +162,28 @@ func (d *Registry) usable(name string) (*entry, error) {
 	if err != nil {
 		return nil, err
 	}
+	e.chosen.Store(true)
 	return e, e.problem
 }
 
 // Parse reads PROVIDER/MODEL where PROVIDER is known, and otherwise takes name
 // for a model of provider.
 func (d *Registry) Parse(name, provider string) ModelRef {
-	if prefix, model, found := strings.Cut(name, "/"); found && slices.Contains(d.Names(), Canonical(prefix)) {
-		return ModelRef{Canonical(prefix), model}
+	prefix, model, found := strings.Cut(name, "/")
+	if !found || !slices.Contains(d.Names(), Canonical(prefix)) || d.isGatewaysPrefix(prefix, provider) {
+		return ModelRef{provider, name}
 	}
-	return ModelRef{provider, name}
+	return ModelRef{Canonical(prefix), model}
+}
+
+// isGatewaysPrefix reports whether the provider in use has models such as deepseek/…, while deepseek is not set up.
+func (d *Registry) isGatewaysPrefix(prefix, inUse string) bool {
+	if !slices.ContainsFunc(furtherRows(), func(b Builtin) bool { return b.Name == prefix && !b.Server }) {
+		return false
+	}
+	named, _ := d.find(prefix)
+	gateway, err := d.find(inUse)
+	return err == nil && !named.offered && gateway != named && (gateway.row.Local || gateway.Name == "openrouter")
 }
 
 // Settle fills in the defaults that are known without a request, and checks
@@ -190,7 +220,7 @@ func (d *Registry) Models(ctx context.Context, provider string) ([]string, error
 	if err != nil {
 		return nil, err
 	}
-	return e.wire().Models(ctx)
+	return e.models(ctx)
 }
 
 // Info returns what the configuration and the catalogue say of a model.

@@ -5,7 +5,11 @@ package responses
 import (
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
 
 	"github.com/sashabaranov/go-openai"
 
@@ -15,18 +19,40 @@ import (
 
 const minOutputTokens = 16
 
-type provider struct{ client wire.Client }
+type provider struct {
+	client wire.Client
+	// noSummary is set once the service has refused to summarise reasoning, as it does for an unverified organisation.
+	noSummary atomic.Bool
+}
 
 // New returns a provider for an endpoint whose BaseURL includes /v1.
 func New(endpoint llm.Endpoint) llm.Provider {
 	endpoint.API = llm.APIResponses
-	return &provider{wire.Client{Endpoint: endpoint}}
+	return &provider{client: wire.Client{Endpoint: endpoint}}
 }
 
 func (p *provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Part)) (llm.Response, error) {
+	summary := !p.noSummary.Load()
+	response, err := p.stream(ctx, req, summary, emit)
+	if summary && refusesSummary(err) {
+		response, err = p.stream(ctx, req, false, emit)
+		p.noSummary.Store(err == nil)
+	}
+	return response, err
+}
+
+func refusesSummary(err error) bool {
+	failure, ok := errors.AsType[*llm.Error](err)
+	return ok && failure.Status == http.StatusBadRequest &&
+		(strings.Contains(failure.Message, "reasoning summar") || strings.Contains(failure.Message, "reasoning.summary"))
+}
+
+func (p *provider) stream(
+	ctx context.Context, req llm.Request, summary bool, emit func(llm.Part),
+) (llm.Response, error) {
 	open := func(ctx context.Context, x *wire.Exchange) (wire.Source, error) {
-		envelope := p.envelope(req)
-		if p.client.ChatGPT && envelope.PromptCacheKey != "" { // a plan's cache follows the header, not the field
+		envelope := p.envelope(req.Thinking(), summary)
+		if envelope.PromptCacheKey != "" { // a plan's cache follows the header, not the field
 			x.Header.Set("Session-Id", envelope.PromptCacheKey)
 		}
 		return x.OpenAI().CreateResponseStream(ctx, envelope)
@@ -34,7 +60,7 @@ func (p *provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Pa
 	return wire.Stream(ctx, &p.client, req.Stall, p.history(req), open, &reply{emit: emit})
 }
 
-func (p *provider) envelope(req llm.Request) openai.CreateResponseRequest {
+func (p *provider) envelope(req llm.Request, summary bool) openai.CreateResponseRequest {
 	envelope := openai.CreateResponseRequest{
 		Model:        req.Model,
 		Instructions: req.System,
@@ -46,7 +72,7 @@ func (p *provider) envelope(req llm.Request) openai.CreateResponseRequest {
 	}
 	if effort := req.FittedEffort(); effort != "" {
 		envelope.Reasoning = &openai.ResponseReasoning{Effort: effort}
-		if effort != openai.ReasoningEffortNone {
+		if summary && effort != openai.ReasoningEffortNone {
 			envelope.Reasoning.Summary = "auto"
 		}
 	}

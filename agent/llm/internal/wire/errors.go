@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"net"
@@ -90,7 +91,13 @@ func (x *Exchange) explain(err error) error {
 		return x.fail(llm.ErrTransient, broken.Error())
 	}
 	if wrapped, ok := errors.AsType[*url.Error](err); ok {
-		return x.fail(networkKind(wrapped.Err), wrapped.Err.Error())
+		failure := x.fail(networkKind(wrapped.Err), wrapped.Err.Error())
+		if _, ok := errors.AsType[x509.UnknownAuthorityError](err); ok {
+			failure.Hint = "add your authority's certificate to the system's, or on Linux name it in SSL_CERT_FILE"
+		} else if isProxys(wrapped.Err) {
+			failure.Hint = "check HTTPS_PROXY and HTTP_PROXY, or list the host in NO_PROXY"
+		}
+		return failure
 	}
 	if _, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return x.fail(llm.ErrUnreachable, "the answer is not JSON")
@@ -106,7 +113,7 @@ func networkKind(err error) llm.ErrorKind {
 	op, isOp := errors.AsType[*net.OpError](err)
 	_, badCertificate := errors.AsType[*tls.CertificateVerificationError](err)
 	switch {
-	case isOp && (op.Op == "dial" || op.Op == "proxyconnect") && !op.Timeout(),
+	case isOp && op.Op == "dial" && !op.Timeout(), isProxys(err),
 		badCertificate, errors.Is(err, http.ErrSchemeMismatch):
 		return llm.ErrUnreachable
 	case strings.HasPrefix(err.Error(), "net/http: invalid header"):
@@ -114,6 +121,15 @@ func networkKind(err error) llm.ErrorKind {
 	default:
 		return llm.ErrTransient
 	}
+}
+
+// isProxys reports whether the proxy is not there, or refuses a tunnel. Of that, net/http gives only the status's text.
+func isProxys(err error) bool {
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		return op.Op == "proxyconnect" && !op.Timeout()
+	}
+	said := err.Error()
+	return said == http.StatusText(http.StatusProxyAuthRequired) || said == http.StatusText(http.StatusForbidden)
 }
 
 // report is the union of the shapes in which services describe an error.

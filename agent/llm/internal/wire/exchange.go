@@ -25,6 +25,8 @@ const (
 type Exchange struct {
 	// Header is added to the request.
 	Header http.Header
+	// Patches are JSON merge patches for the body, of which the empty ones are left out. The user's come after them.
+	Patches []string
 
 	client   *Client
 	key      string
@@ -63,18 +65,32 @@ func (x *Exchange) Done() bool { return x.done }
 
 // Authorize sends the key, if there is one, in a header.
 func (x *Exchange) Authorize(header, prefix string) {
+	own := x.client.Quirks.KeyHeader
+	switch own {
+	case "":
+	case "Authorization":
+		header, prefix = own, "Bearer "
+	default:
+		header, prefix = own, ""
+	}
 	if x.key != "" {
 		x.Header.Set(header, prefix+x.key)
 	}
 }
 
 func (x *Exchange) request(ctx context.Context, method, path string, body []byte) error {
-	address := strings.TrimRight(x.client.BaseURL, "/") + path
-	req, err := http.NewRequestWithContext(ctx, method, address, bytes.NewReader(body))
+	address, _ := x.client.base()
+	req, err := http.NewRequestWithContext(ctx, method, address+path, bytes.NewReader(body))
 	if err != nil {
 		return err
 	}
 	return x.send(req)
+}
+
+// base parts the address that a path is added to from its query.
+func (c *Client) base() (address, query string) {
+	address, query, _ = strings.Cut(c.BaseURL, "?")
+	return strings.TrimRight(address, "/"), query
 }
 
 // send completes a request and makes it. On success x reads the response's body.
@@ -84,13 +100,16 @@ func (x *Exchange) send(req *http.Request) error {
 		if err != nil {
 			return err
 		}
-		body, err := x.history.body(envelope, x.client.Body)
+		body, err := x.history.body(envelope, x.Patches, x.client.Body)
 		if err != nil {
 			return err
 		}
 		req.ContentLength = int64(len(body))
 		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(body)), nil }
 		req.Body, _ = req.GetBody()
+	}
+	if _, query := x.client.base(); query != "" {
+		req.URL.RawQuery = strings.TrimSuffix(query+"&"+req.URL.RawQuery, "&")
 	}
 	// This header is not sent. It lets net/http try a new connection when a kept one
 	// turns out to be closed, as llama-server's is after each stream.

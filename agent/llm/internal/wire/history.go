@@ -71,12 +71,22 @@ func (h *History) separate() {
 	}
 }
 
-// body joins the list, the envelope's other fields and the user's extra ones.
-func (h *History) body(envelope []byte, extra map[string]json.RawMessage) ([]byte, error) {
+// body joins the list, the envelope's other fields, the service's patches and the user's extra fields.
+func (h *History) body(envelope []byte, patches []string, extra map[string]json.RawMessage) ([]byte, error) {
 	if h.err != nil {
 		return nil, h.err
 	}
 	envelope = bytes.Replace(envelope, []byte(`"`+h.field+`":null,`), nil, 1)
+	for _, patch := range patches {
+		if patch == "" {
+			continue
+		}
+		var err error
+		envelope, err = merge(envelope, objectOf([]byte(patch)))
+		if err != nil {
+			return nil, err
+		}
+	}
 	if len(extra) > 0 {
 		extra = maps.Clone(extra)
 		delete(extra, h.field)

@@ -11,8 +11,10 @@ import (
 
 // OpenAI returns a go-openai client that makes its one request through x.
 func (x *Exchange) OpenAI() *openai.Client {
-	config := openai.DefaultConfig(x.key)
-	config.BaseURL, config.HTTPClient = x.client.BaseURL, doer{x}
+	x.Authorize("Authorization", "Bearer ")
+	config := openai.DefaultConfig("")
+	config.BaseURL, _ = x.client.base()
+	config.HTTPClient = doer{x}
 	return openai.NewClientWithConfig(config)
 }
 

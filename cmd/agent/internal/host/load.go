@@ -101,6 +101,7 @@ func (l loader) build() (err error) {
 	if err != nil {
 		return err
 	}
+	cfg.Models.Unattended = l.Options.Unattended
 	cfg.ProviderRegistry = cfg.Models.Registry
 	// Only now is every key known that must be kept from the sandbox, and that a project's file must not send away.
 	if !l.Options.NoSandbox {

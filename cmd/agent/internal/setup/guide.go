@@ -9,6 +9,8 @@ import (
 	"unicode"
 
 	"agentrc/agent/config"
+	"agentrc/agent/event"
+	"agentrc/agent/llm"
 	"agentrc/agent/llm/providers"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/internal/text"
@@ -31,25 +33,16 @@ func (m *Models) Guide(ctx context.Context, title string) (providers.ModelRef, e
 }
 
 func (m *Models) pickProvider(ctx context.Context, title string) (string, error) {
-	about := map[string]string{
-		"openai": "OpenAI, with an API key", providers.Codex: "OpenAI, with your ChatGPT plan",
-		"anthropic": "Claude, with an API key", "openrouter": "many models, with one API key",
-		"google": "Gemini, with an API key", providers.Ollama: "local models",
-		providers.Custom: "any OpenAI-compatible server", providers.Sim: "an offline simulator, to look around",
+	if m.Unattended { // spares the search for local servers
+		return "", event.ErrNobody
 	}
-	names, offered := m.Registry.Names(), m.Registry.Offered()
-	rows := make([][]string, len(names))
-	for i, name := range names {
-		rows[i] = []string{name, cmp.Or(about[name], "from your configuration")}
-		if slices.Contains(offered, name) {
-			rows[i][1] += " (connected)"
-		}
-	}
+	choices := m.Registry.Choices(ctx)
+	rows := frontend.RowsOf(choices, func(c providers.Choice) []string { return []string{c.Name, c.About} })
 	picked, err := m.User.Pick(ctx, title, frontend.Aligned(rows))
 	if err != nil {
 		return "", err
 	}
-	return names[picked], nil
+	return choices[picked].Name, nil
 }
 
 func (m *Models) connect(ctx context.Context, name string) (ref providers.ModelRef, err error) {
@@ -114,6 +107,16 @@ func (m *Models) askAccess(ctx context.Context, name string) (key string, err er
 		return "", m.Login(ctx, false)
 	case i < 0 || name == providers.Codex || name == providers.Ollama || name == providers.Sim:
 		return "", nil
+	}
+	// A key is of no use without an address. Vertex has Google's credentials, and most local servers need none.
+	_, err = m.Registry.Settle(providers.ModelRef{Provider: name})
+	if name != providers.Custom && err != nil && !errors.Is(err, providers.ErrNoKey) || name == providers.Vertex {
+		return "", err
+	}
+	if builtins[i].Server {
+		if _, err := m.Registry.Models(ctx, name); llm.KindOf(err) != llm.ErrAuth {
+			return "", nil
+		}
 	}
 	for _, variable := range slices.Concat(builtins[i].KeyVars, builtins[i].URLVars) {
 		givesAccess := name == providers.Custom || slices.Contains(builtins[i].KeyVars, variable)

@@ -20,6 +20,8 @@ import (
 type Models struct {
 	Account
 	Registry *providers.Registry
+	// Unattended says that nobody can be guided through set-up.
+	Unattended bool
 
 	cfg      *config.Config
 	settings *settings.File
@@ -62,6 +64,9 @@ func (m *Models) loadProviders(trial map[string]string) error {
 		CustomURL: m.customURL, StoredCustomURL: m.savedCustomURL,
 		Stored: stored, ChatGPT: m.chatGPT(),
 	})
+	for _, secret := range m.Registry.HeaderSecrets() {
+		m.Launcher.Withhold(secret)
+	}
 	return nil
 }
 
