@@ -149,6 +149,18 @@ func TestGeminiThinking(t *testing.T) {
 	}
 }
 
+func TestGeminiOutputLimit(t *testing.T) {
+	t.Parallel()
+	c := start(t, llm.APIGemini)
+	c.endpoint.BaseURL += "?team=core" // the server still demands alt=sse
+	c.info.MaxOutput = 32768
+	c.ask()
+	contains(t, c.sent("generationConfig"), `"maxOutputTokens":32768`)
+	c.info.Like = "a similar model"
+	c.ask()
+	equal(t, "a guess", c.sent("generationConfig"), `{"thinkingConfig":{"includeThoughts":true}}`)
+}
+
 func TestGeminiToolsAndChoice(t *testing.T) {
 	t.Parallel()
 	c := start(t, llm.APIGemini, step{Calls: []llmtest.Call{{Name: "_2fa"}}})

@@ -39,7 +39,7 @@ type thinkingConfig struct {
 }
 
 func (p *provider) envelope(req llm.Request) envelope {
-	e := envelope{GenerationConfig: generationConfig{MaxOutputTokens: p.client.MaxOutput, ThinkingConfig: thinking(req)}}
+	e := envelope{GenerationConfig: generationConfig{MaxOutputTokens: p.maxOutput(req), ThinkingConfig: thinking(req)}}
 	if req.System != "" {
 		e.SystemInstruction = &content{Parts: []part{{Text: &req.System}}}
 	}
@@ -51,6 +51,14 @@ func (p *provider) envelope(req llm.Request) envelope {
 		e.Tools = []tool{{declarations}}
 	}
 	return e
+}
+
+// maxOutput asks for all that the model can write. A limit taken from a similar model may be too high for it.
+func (p *provider) maxOutput(req llm.Request) int {
+	if info := req.Known(); p.client.MaxOutput == 0 && info.Like == "" {
+		return info.MaxOutput
+	}
+	return p.client.MaxOutput
 }
 
 // functionName fits a tool's name to Gemini, where it must start with a letter or an underscore.

@@ -19,6 +19,7 @@ func TestGoogleAddresses(t *testing.T) {
 		{block: llm.Endpoint{API: llm.APIChat}, api: llm.APIChat, address: native + "/openai"},
 		{block: llm.Endpoint{BaseURL: native + "/openai"}, api: llm.APIChat, address: native + "/openai"},
 		{variable: "GOOGLE_BASE_URL", value: "http://proxy/v1beta/openai/", api: llm.APIChat, address: "http://proxy/v1beta/openai"},
+		{variable: "GOOGLE_BASE_URL", value: "http://proxy/openai?a=b", api: llm.APIChat, address: "http://proxy/openai?a=b"},
 		{variable: "GOOGLE_GEMINI_BASE_URL", value: "http://proxy", api: llm.APIGemini, address: "http://proxy"},
 	} {
 		env := map[string]string{"GEMINI_API_KEY": "key", test.variable: test.value}
