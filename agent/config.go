@@ -94,6 +94,9 @@ func (a *Agent) assemble(cfg *Loaded, at guards) *parts {
 
 		ReservedPort: cfg.ReservedPort,
 	}
+	if at.location != gate.InWorktree {
+		policy.Keeper = a.checkpoints.Keeper()
+	}
 	p.gate = &gate.Gate{
 		Env:         a.Env,
 		Tools:       p.tools.Registry,

@@ -172,7 +172,7 @@ func (t *turn) finish(ctx context.Context, outcome Outcome) Outcome {
 
 func (t *turn) detailsOf(outcome Outcome) hook.TurnDetails {
 	details := hook.TurnDetails{Stop: outcome.Stop, Answer: outcome.Answer, Steps: outcome.Steps, Changed: []string{}}
-	for _, change := range checkpoint.Net(t.recorder.TurnChanges().Changes) {
+	for _, change := range checkpoint.Shown(t.recorder.TurnChanges().Changes) {
 		details.Changed = append(details.Changed, change.Path)
 	}
 	details.Usage, _ = t.recorder.Meter().Usage()

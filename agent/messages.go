@@ -98,6 +98,9 @@ func (t *turn) logMessage(ctx context.Context, message Message, steers bool) err
 	if err := t.sections.Update(ctx); err != nil {
 		return err
 	}
+	if err := t.gate.RecordBackground(t.isMain() && !steers); err != nil {
+		return err
+	}
 	return t.recorder.Record(prompt)
 }
 

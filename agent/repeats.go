@@ -46,7 +46,7 @@ type repeats struct {
 // add returns how often the call has now been made in vain.
 func (r *repeats) add(call gate.Finished) int {
 	key, failed := keyOf(call), call.End.Result.Failed
-	if r.seen == nil || !failed && len(call.End.Changes) > 0 {
+	if r.seen == nil || !failed && call.End.ChangesWork() {
 		r.seen, r.inReply, r.counts = map[callKey]bool{}, map[callKey]bool{}, map[callKey]int{}
 	}
 	// Within one reply the model has had no result to learn from.

@@ -93,6 +93,32 @@ func (p *Policy) named(text, dir string) (named []string) {
 	return named
 }
 
+// ChangedBy lists the paths that a line, started in dir, is known to change. Its wildcards are expanded as of now.
+func (p *Policy) ChangedBy(text, dir string) (changed []string) {
+	line, err := shell.Parse(text, dir, p.dirs.Home)
+	if err != nil {
+		return nil
+	}
+	budget := maxGlobEntries
+	for _, path := range line.Paths {
+		if !path.Access.Changes() || strings.Count(path.Word.Text, "/") > maxPathDepth {
+			continue
+		}
+		names := []string{path.Word.Text}
+		if path.Word.Glob != "" {
+			names = append(names, expandGlob(path.Dir, path.Word.Glob, &budget)...)
+		}
+		for _, name := range names {
+			folder, last := filepath.Split(paths.Under(path.Dir, name))
+			changed = append(changed, filepath.Join(paths.Resolve(folder), last))
+			if path.Access < shell.Remove {
+				changed = append(changed, paths.Resolve(folder+last))
+			}
+		}
+	}
+	return changed
+}
+
 // checkouts finds none in a line that cannot be parsed, which Decide has dealt with.
 func (p *Policy) checkouts(text, dir string) []confine.Checkout {
 	line, err := shell.Parse(text, dir, p.dirs.Home)

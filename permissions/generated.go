@@ -10,13 +10,6 @@ import (
 	"agentrc/internal/paths"
 )
 
-var (
-	// generatedNames are folders that tools fill, where an edit is lost or goes unreviewed.
-	generatedNames = []string{"node_modules", ".next", ".venv", "venv", ".tox", ".gradle"}
-	// outputNames are such folders too, but may as well hold source.
-	outputNames = []string{"target", "dist", "build"}
-)
-
 // generatedFolder returns the untracked generated folder between root and the path, or "".
 func (e *evaluation) generatedFolder(root string, loc location) string {
 	// What git does not ignore in the workspace shows in its status, and undo covers it against commands too.
@@ -26,7 +19,7 @@ func (e *evaluation) generatedFolder(root string, loc location) string {
 	for _, path := range slices.Compact([]string{loc.typed, loc.real}) {
 		for dir := filepath.Dir(path); dir != root && paths.Within(root, dir); dir = filepath.Dir(dir) {
 			name := paths.Fold(filepath.Base(dir))
-			generated := slices.Contains(generatedNames, name) || slices.Contains(outputNames, name) && !isSource()
+			generated := paths.IsGeneratedName(name) || paths.IsOutputName(name) && !isSource()
 			if generated && (e.Tracked == nil || !e.Tracked(dir)) {
 				return dir
 			}

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"slices"
 
 	"agentrc/internal/nofollow"
+	"agentrc/internal/paths"
 	"agentrc/internal/safewrite"
 
 	"golang.org/x/sys/unix"
@@ -23,9 +25,10 @@ import (
 func (s *Store) Apply(
 	ctx context.Context, changes []Change, receipt Receipt, record func(done []Change) error,
 ) ([]Change, error) {
+	defer s.releaseLinks(changes)
 	for _, c := range changes {
-		if _, err := s.capture(c.Path); err != nil {
-			return nil, err
+		if _, err := s.saveReplaced(c); err != nil {
+			return nil, fmt.Errorf("nothing was changed: saving %s first: %w", s.dirs.Show(c.Path), err)
 		}
 	}
 	spare, finish, err := s.beginJournal(changes, receipt)
@@ -38,6 +41,7 @@ func (s *Store) Apply(
 		err = errors.Join(err, unlogged)
 		if unlogged == nil {
 			finish()
+			s.keeper.follow(done)
 			return done, err
 		}
 	}
@@ -48,20 +52,64 @@ func (s *Store) Apply(
 	return nil, fmt.Errorf("nothing was changed: %w", err)
 }
 
+// saveReplaced saves what a change would replace, if that is still there.
+func (s *Store) saveReplaced(c Change) (now found, err error) {
+	now = s.look(c.Path, c.Before, c.After)
+	if !now.same(c.Before) || !now.hasContent() || c.onlyMode() {
+		return now, nil
+	}
+	if s.private(c.Path) {
+		return now, errors.New("it is the agent's own")
+	}
+	// A large file costs nothing to keep by a link, and a small one is kept so if the disk is short.
+	mayLink := now.IsFile() && now.inode == 0
+	if now.hashed || !mayLink {
+		err = s.objects.copy(&now, func(size int64) error {
+			if !mayLink {
+				return s.hasRoom(size)
+			}
+			return new(budget).spend(s, size)
+		})
+		if err == nil || !mayLink {
+			return now, err
+		}
+	}
+	if _, err := s.objects.link(&now); err == nil {
+		return now, nil
+	}
+	return now, s.objects.copy(&now, s.hasRoom)
+}
+
+// onlyMode reports whether a change can be made without the file's content.
+func (c Change) onlyMode() bool {
+	return c.Before.IsFile() && c.After.IsFile() && c.Before.id == c.After.id && (c.Before.inode == 0 || c.inPlace())
+}
+
+// releaseLinks leaves no file in the project that shares its content with the store.
+func (s *Store) releaseLinks(changes []Change) {
+	for _, c := range changes {
+		for _, state := range []State{c.Before, c.After} {
+			if state.IsFile() && state.inode == 0 {
+				s.objects.release(state.id, c.Path)
+			}
+		}
+	}
+}
+
 func (s *Store) apply(ctx context.Context, changes []Change, spare string) ([]Change, error) {
 	a := applier{store: s, spare: spare, done: map[string]Change{}}
 	var sound []Change
 	for _, c := range byPath(changes) {
 		// Nothing is removed to make way for content that cannot be had.
-		if _, err := s.Content(c.After); err != nil {
-			a.note(c.Path, err)
+		if saved, err := s.has(c.After); !saved && !c.onlyMode() {
+			a.note(c.Path, cmp.Or(err, errLost))
 		} else if !c.cancelsOut() {
 			sound = append(sound, c)
 		}
 	}
 	for _, c := range slices.Backward(sound) {
 		if c.Before.Exists() && (!c.After.Exists() || c.Before.IsFolder() != c.After.IsFolder()) && ctx.Err() == nil {
-			a.note(c.Path, a.change(Change{Path: c.Path, Before: c.Before}))
+			a.note(c.Path, a.change(c.between(c.Before, State{})))
 		}
 	}
 	for _, c := range sound {
@@ -100,11 +148,11 @@ func (a *applier) note(path string, err error) {
 
 // change makes one change, unless the path is no longer as it expects.
 func (a *applier) change(c Change) error {
-	now, content, err := a.store.captureContent(c.Path)
+	now, err := a.store.saveReplaced(c)
 	switch {
 	case err != nil:
 		return err
-	case c.inPlace() && now == c.After: // already written under another name
+	case c.inPlace() && now.State == c.After: // already written under another name
 		a.done[c.Path] = c
 		return nil
 	case !now.same(c.Before):
@@ -112,13 +160,13 @@ func (a *applier) change(c Change) error {
 	case now.kind == other:
 		return errors.New("what is there now cannot be saved; move it away first")
 	}
-	c.Before = now
+	c.Before = now.State
 	if dir := filepath.Dir(c.Path); c.After.Exists() && !now.Exists() && kindAt(dir) == absent {
 		if err := a.change(Change{Path: dir, After: State{kind: folder, mode: 0o755}}); err != nil {
 			return err
 		}
 	}
-	if err := a.write(c, content); err != nil {
+	if err := a.write(c); err != nil {
 		return err
 	}
 	if earlier, ok := a.done[c.Path]; ok {
@@ -128,27 +176,44 @@ func (a *applier) change(c Change) error {
 	return nil
 }
 
-// write puts c.After in place of c.Before, whose content is old.
-func (a *applier) write(c Change, old []byte) error {
-	content, err := a.store.Content(c.After)
-	if err != nil {
+// write puts c.After in place of c.Before.
+func (a *applier) write(c Change) error {
+	if c.onlyMode() {
+		return safewrite.RestorePerm(c.Path, uint32(c.After.mode))
+	}
+	before, beforeErr := a.store.entryOf(c.Before)
+	after, afterErr := a.store.entryOf(c.After)
+	if err := errors.Join(beforeErr, afterErr); err != nil {
 		return err
 	}
-	change := safewrite.Change{Path: c.Path, Before: c.Before.withContent(old), After: c.After.withContent(content)}
+	after.Linkable = a.store.mayLinkBack(c)
 	// A file that has gained a name since is shared with something that must not change.
-	return safewrite.Restore(change, a.spare, c.inPlace())
+	return safewrite.Restore(safewrite.Change{Path: c.Path, Before: before, After: after}, a.spare, c.inPlace())
 }
 
-// withContent gives a state the form that safewrite takes.
-func (s State) withContent(content []byte) safewrite.Entry {
-	entry := safewrite.Entry{Content: content, Perm: uint32(s.mode)}
-	switch s.kind {
+// mayLinkBack reports whether a content is the very file that lost its name, and may have it back. It would come
+// with its old time, so a build would miss that it has replaced another version: a source file is copied.
+func (s *Store) mayLinkBack(c Change) bool {
+	object := read(paths.Resolve(s.objects.path(c.After.id)), -1)
+	isOriginal := c.After.IsFile() && c.After.inode == 0 && object.id == c.After.id && object.info.Nlink == 1
+	return isOriginal && (!c.Before.Exists() || object.info.Size > s.limits.file)
+}
+
+// entryOf gives a state the form that safewrite takes.
+func (s *Store) entryOf(state State) (entry safewrite.Entry, err error) {
+	entry.Perm = uint32(state.mode)
+	switch state.kind {
 	case file:
-		entry.Kind = safewrite.KindOf(fs.FileMode(s.mode).Perm())
+		entry.Kind = safewrite.KindOf(fs.FileMode(state.mode).Perm())
 	case link:
 		entry.Kind = safewrite.Link
 	case folder:
 		entry.Kind = safewrite.Folder
 	}
-	return entry
+	if state.IsFile() && isVersion(state.id) {
+		entry.Source = s.objects.path(state.id)
+	} else {
+		entry.Content, err = s.Content(state)
+	}
+	return entry, err
 }

@@ -27,7 +27,7 @@ func (s *Store) compare(before, after *snapshot, missed *gaps) (changes []Change
 	c := comparison{missed: missed, displaced: map[uint64]bool{}}
 	c.folders(before.root.path, before.root, after.root)
 	if a, b := before.root.self, after.root.self; a.kind != other && b.kind != other {
-		changes = append(changes, Change{before.root.path, a, b})
+		changes = append(changes, Change{Path: before.root.path, Before: a, After: b})
 	}
 	for _, d := range c.found {
 		// To undo the "creation" of a file that was moved here from somewhere

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -23,11 +24,11 @@ func (s *Store) Diff(ctx context.Context, changes []Change) (string, error) {
 	return patch, err
 }
 
-// Patch is Diff, and also returns the changes that the patch only names.
+// Patch is Diff, and also returns the changes that the patch only names, but for those to large files.
 func (s *Store) Patch(ctx context.Context, changes []Change) (text string, omitted []Change, _ error) {
 	// Lower down, git would take a note for part of the file before it, and refuse the patch.
 	var notes, patch strings.Builder
-	for _, c := range Net(changes) {
+	for _, c := range Shown(changes) {
 		if err := ctx.Err(); err != nil {
 			return "", nil, err
 		}
@@ -50,13 +51,15 @@ func (s *Store) Patch(ctx context.Context, changes []Change) (text string, omitt
 		after, afterErr := s.Content(c.After)
 		err := errors.Join(beforeErr, afterErr)
 		switch {
-		case errors.Is(err, errLost):
-			fmt.Fprintf(&notes, "No longer saved, %s: %s\n", verb(c), quote(name))
-			omitted = append(omitted, c)
-		case err != nil:
-			return "", nil, err
 		case c.Before.id == c.After.id && c.Before.kind == c.After.kind:
 			writePatch(&patch, name, c, nil, nil)
+		case errors.Is(err, errLost):
+			fmt.Fprintf(&notes, "Not saved, %s: %s\n", verb(c), quote(name))
+		case errors.Is(err, errTooLarge):
+			fmt.Fprintf(&notes, "Large file %s: %s\n", verb(c), quote(name))
+		case err != nil:
+			return "", nil, err
+		case c.Before.IsFile() && gitMode(c.Before) == gitMode(c.After) && bytes.Equal(before, after):
 		case bytes.IndexByte(before, 0) >= 0 || bytes.IndexByte(after, 0) >= 0:
 			fmt.Fprintf(&notes, "Binary file %s: %s\n", verb(c), quote(name))
 			omitted = append(omitted, c)
@@ -67,6 +70,7 @@ func (s *Store) Patch(ctx context.Context, changes []Change) (text string, omitt
 			writePatch(&patch, name, c, before, after)
 		}
 	}
+	omitted = slices.DeleteFunc(omitted, func(c Change) bool { return isVersion(c.After.id) })
 	return notes.String() + patch.String(), omitted, nil
 }
 

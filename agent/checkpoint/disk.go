@@ -1,6 +1,10 @@
 package checkpoint
 
 import (
+	"bytes"
+	"errors"
+	"io"
+	"os"
 	"strconv"
 
 	"golang.org/x/sys/unix"
@@ -45,60 +49,124 @@ func shapeOf(info *unix.Stat_t) State {
 	return state
 }
 
-func kindAt(path string) kind {
-	state, _ := readState(path, -1)
-	return state.kind
+func kindAt(path string) kind { return read(path, -1).kind }
+
+// found is what stands at a path now.
+type found struct {
+	State
+	path string
+	info unix.Stat_t
+	// content is that of a link or a small file. Of other files, only the version is known.
+	content []byte
+	hashed  bool
 }
 
-// readState reads what stands at a path, all but its id. A file past limit is other.
-func readState(path string, limit int64) (State, []byte) {
-	p, err := nofollow.Reach(path)
-	var info unix.Stat_t
+// read looks at a path, following no link. It reads a file only up to limit.
+func read(path string, limit int64) found {
+	now := found{path: path}
+	at, err := nofollow.Reach(path)
 	if err == nil {
-		defer p.Close()
-		info, err = p.Stat()
+		defer at.Close()
+		now.info, err = at.Stat()
 	}
 	if nofollow.Missing(err) {
-		return State{}, nil
+		return now
 	}
-	state := shapeOf(&info)
-	if state.kind == folder {
-		return state, nil
+	now.State = shapeOf(&now.info)
+	if now.hasContent() && now.info.Size <= limit {
+		now.content, err = appendContent(nil, at, now.kind, now.info.Size, limit)
+		now.hashed = err == nil
 	}
-	if state.hasContent() && info.Size <= limit {
-		if content, err := appendContent(nil, p, state.kind, info.Size, limit); err == nil {
-			return state, content
+	switch {
+	case now.hashed:
+		now.id = idOf(now.content)
+	case now.kind == file:
+		now.id = versionOf(&now.info)
+	case now.kind == other:
+		now.State = now.unsaved()
+	}
+	return now
+}
+
+// unsaved is the state of what cannot be saved.
+func (f *found) unsaved() State {
+	return State{kind: other, id: strconv.FormatUint(uint64(fingerprint.Of(&f.info).Hash()), 16)}
+}
+
+// look reads a path and saves nothing. If the content is that of one of the known states, it gets that one's id.
+func (s *Store) look(path string, known ...State) found {
+	now := read(path, s.limits.hashed)
+	if now.info.Nlink == 2 && s.objects.shares(now.id, path) {
+		now.inode = 0 // the other name is the store's
+	}
+	for _, state := range known {
+		if state.id == now.id {
+			return now
 		}
 	}
-	return State{kind: other, id: strconv.FormatUint(uint64(fingerprint.Of(&info).Hash()), 16)}, nil
-}
-
-// peek returns the state of a path, and saves nothing.
-func (s *Store) peek(path string) State {
-	state, content := readState(path, s.limits.target)
-	if state.hasContent() {
-		state.id = idOf(content)
+	for _, state := range known {
+		if now.kind == file && state.kind == file && s.holds(path, now.id, state.id) {
+			now.id, now.hashed = state.id, false
+			break
+		}
 	}
-	return state
+	return now
 }
 
-// capture returns the state of a path, and saves its content.
+// equal is State.same for a path's states that may name one content in different ways.
+func (s *Store) equal(path string, a, b State) bool {
+	if a.same(b) || a.kind != file || b.kind != file || a.mode != b.mode {
+		return a.same(b)
+	}
+	savedA, savedB := s.objects.path(a.id), s.objects.path(b.id)
+	return s.holds(savedA, a.id, b.id) || s.holds(savedB, b.id, a.id) || s.sameIndex(path, savedA, savedB)
+}
+
+// holds reports whether the file at path, which has one id, has the content that another names.
+func (s *Store) holds(path, own, id string) bool {
+	switch {
+	case isVersion(id):
+		return sameBytes(path, s.objects.path(id))
+	case isVersion(own):
+		return read(path, s.limits.target).id == id
+	default:
+		return false
+	}
+}
+
+func sameBytes(pathA, pathB string) bool {
+	a, errA := os.Open(pathA)
+	b, errB := os.Open(pathB)
+	defer a.Close()
+	defer b.Close()
+	infoA, _ := a.Stat()
+	infoB, _ := b.Stat()
+	if errors.Join(errA, errB) != nil || infoA == nil || infoB == nil || infoA.Size() != infoB.Size() {
+		return false
+	}
+	pieceA, pieceB := make([]byte, batchSize), make([]byte, batchSize)
+	for left := infoA.Size(); left > 0; left -= batchSize {
+		size := min(left, batchSize)
+		_, errA = io.ReadFull(a, pieceA[:size])
+		_, errB = io.ReadFull(b, pieceB[:size])
+		if errA != nil || errB != nil || !bytes.Equal(pieceA[:size], pieceB[:size]) {
+			return false
+		}
+	}
+	return true
+}
+
+// capture returns the state of a path, and saves a copy of its content.
 func (s *Store) capture(path string) (State, error) {
-	state, _, err := s.captureContent(path)
-	return state, err
-}
-
-// captureContent is capture, and also returns the content.
-func (s *Store) captureContent(path string) (_ State, _ []byte, err error) {
-	limit := s.limits.target
-	if s.private(path) {
-		limit = -1
+	now := s.look(path)
+	if now.hasContent() && (now.info.Size > s.limits.target || s.private(path)) {
+		return now.unsaved(), nil
 	}
-	state, content := readState(path, limit)
-	if state.hasContent() {
-		state.id, err = s.objects.put(content)
+	err := s.objects.copy(&now, s.hasRoom)
+	if errors.Is(err, os.ErrPermission) && unix.Access(path, unix.R_OK) != nil {
+		return now.unsaved(), nil
 	}
-	return state, content, err
+	return now.State, err
 }
 
 // private reports whether a path is in the agent's own data, which holds

@@ -28,6 +28,11 @@ func (g *gaps) phrases() (phrases []string) {
 		unsaved:   "what could not be saved, being very large, unreadable, private to the agent or no ordinary file",
 		gitFolder: "git's own folder",
 		movedIn:   "files moved in from a place that is not covered",
+		growing:   "files that keep growing",
+		generated: "generated folders",
+		appended:  "what was added to very large files",
+		givenUp:   "what you let a command change unkept",
+		unread:    "what a journal lists that is unreadable or from a newer version",
 		movedHead: "commits and other moves of git's HEAD",
 	}
 	for why, paths := range g.paths {

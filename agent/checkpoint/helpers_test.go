@@ -67,7 +67,7 @@ func (r *rig) path(name string) string { return filepath.Join(r.dir, name) }
 func (r *rig) sh(script string) string {
 	r.t.Helper()
 	var out strings.Builder
-	exit, err := r.mirror.launcher.Run(r.t.Context(), proc.Job{Argv: proc.Shell("set -e; umask 022; " + script), Stdout: &out, Stderr: &out})
+	exit, err := r.launcher.Run(r.t.Context(), proc.Job{Argv: proc.Shell("set -e; umask 022; " + script), Stdout: &out, Stderr: &out})
 	if err != nil || exit.Code != 0 {
 		r.t.Fatalf("%s: %v: %s", script, err, &out)
 	}
@@ -82,6 +82,7 @@ func (r *rig) begin(targets ...string) *Watch {
 	}
 	watch, err := r.Begin(r.t.Context(), paths, len(targets) == 0)
 	r.must(err)
+	watch.Names = func(string) bool { return true }
 	return watch
 }
 
@@ -94,6 +95,7 @@ func (r *rig) end(watch *Watch) (read Record) {
 	r.must(err)
 	r.must(json.Unmarshal(logged, &read))
 	r.changes = append(r.changes, read.Changes...)
+	watch.Logged()
 	return read
 }
 

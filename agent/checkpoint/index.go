@@ -27,7 +27,7 @@ func writeIndex(dir string, s snapshot) error {
 	data := appendText(nil, filepath.Base(path))
 	data = appendFolder(appendNumbers(data, uint64(s.copies.size())), s.root)
 	data = binary.BigEndian.AppendUint32(data, crc32.ChecksumIEEE(data))
-	if err := writeWhole(filepath.Join(dir, indexName), data); err != nil {
+	if err := writeWhole(filepath.Join(dir, indexName), bytes.NewReader(data)); err != nil {
 		return err
 	}
 	found, err := os.ReadDir(dir)

@@ -8,15 +8,15 @@ import (
 
 	"agentrc/internal/fswatch"
 	"agentrc/internal/paths"
-	"agentrc/internal/proc"
 )
 
 // mirror keeps the copy of the workspace against which commands are compared.
 type mirror struct {
-	dirs     paths.Dirs
-	dir      string
-	launcher *proc.Launcher
-	limits   *limits
+	dirs   paths.Dirs
+	dir    string
+	store  *Store
+	hidden atomic.Pointer[func(path string) bool]
+	limits *limits
 
 	resolve sync.Once
 	data    string
@@ -77,6 +77,9 @@ func (m *mirror) refresh(ctx context.Context, r refreshOptions) (*snapshot, erro
 	}
 
 	done.dropOptional()
+	if err := new(budget).spend(m.store, done.pendingBytes()); err != nil {
+		return nil, refusal("a copy of the workspace would leave too little of the disk free")
+	}
 	err = done.copyPending(ctx)
 	m.indexStale = m.indexStale || len(done.waiting) > 0
 	if err != nil {
@@ -93,7 +96,7 @@ func (m *mirror) refresh(ctx context.Context, r refreshOptions) (*snapshot, erro
 }
 
 func (m *mirror) scan(ctx context.Context, thorough, keepCovered bool) (*node, *scan, error) {
-	s := &scan{mirror: m, keepCovered: keepCovered, dirty: m.notifier.Load().Drain()}
+	s := &scan{mirror: m, thorough: thorough, keepCovered: keepCovered, dirty: m.notifier.Load().Drain()}
 	if thorough || !m.notifierComplete {
 		s.dirty = nil
 	}
@@ -121,16 +124,29 @@ func (s *scan) dropOptional() {
 	}
 	for _, n := range s.waiting {
 		for i, e := range n.entries {
-			if s.isOptional(e) {
+			if e.coverage == pending && s.isOptional(e) {
 				n.bytes -= int64(e.size)
+				n.optional -= int64(e.size)
 				n.entries[i].coverage = large
 			}
 		}
 	}
 }
 
+// isOptional holds for a file that is copied already too, which then costs nothing more.
 func (s *scan) isOptional(e entry) bool {
-	return e.coverage == pending && int64(e.size) > s.limits.fileIfFull
+	return (e.coverage == pending || e.copied()) && int64(e.size) > s.limits.fileIfFull
+}
+
+func (s *scan) pendingBytes() (bytes int64) {
+	for _, n := range s.waiting {
+		for _, e := range n.entries {
+			if e.coverage == pending {
+				bytes += int64(e.size)
+			}
+		}
+	}
+	return bytes
 }
 
 func (m *mirror) saveIndex() {
@@ -148,4 +164,20 @@ func (m *mirror) close() {
 	m.notifier.Swap(nil).Close()
 	m.latest.copies.close()
 	m.latest, m.indexStale = snapshot{}, false
+}
+
+// BeyondMirror picks the paths in the workspace that hold something which the mirror never copies. It goes
+// by the paths themselves, not by what lies in them, and passes over generated folders.
+func (s *Store) BeyondMirror(named []string) (beyond []string) {
+	root, rules, generated := s.dirs.Workspace, s.newIgnores(), generatedFolders{store: s}
+	for _, path := range named {
+		now := read(path, -1)
+		if !now.Exists() || !paths.Within(root, path) || generated.around(root, path, true) != "" {
+			continue
+		}
+		if now.info.Size > s.limits.file || rules.ignored(root, path, now.kind) {
+			beyond = append(beyond, path)
+		}
+	}
+	return beyond
 }

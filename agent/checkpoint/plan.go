@@ -2,7 +2,6 @@ package checkpoint
 
 import (
 	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,9 +12,11 @@ import (
 // is now and After is as it will be.
 type Plan struct {
 	Restore []Change
+	// Unsure are the paths that changed while a call ran, and may hold someone else's work.
+	Unsure []Change
 	// Conflicts are the paths that someone else changed between or after the calls, or has put something in the way of.
 	Conflicts []Change
-	// Lost are the paths whose old content has been pruned.
+	// Lost are the paths whose old content was not kept, or has been pruned.
 	Lost []string
 }
 
@@ -24,8 +25,9 @@ type outcome uint8
 
 const (
 	restore outcome = iota
+	unsure
 	conflict
-	// stay is for a folder that holds what the changes did not put there.
+	// stay is for a folder that holds what the changes did not put there, and for git's objects.
 	stay
 	lost
 )
@@ -37,7 +39,7 @@ type step struct {
 
 // Plan works out how to take back changes, given in the order made. It writes nothing.
 func (s *Store) Plan(ctx context.Context, changes []Change) (Plan, error) {
-	net, interrupted := join(changes)
+	net, theirs := join(changes, s.equal)
 	aliases := aliasesIn(net)
 	var steps []*step
 	byPath := map[string]*step{}
@@ -45,24 +47,25 @@ func (s *Store) Plan(ctx context.Context, changes []Change) (Plan, error) {
 		if err := ctx.Err(); err != nil {
 			return Plan{}, err
 		}
-		now := s.peek(c.Path)
+		now := s.look(c.Path, c.After, c.Before).State
 		if aliases[c.Path] {
 			now = State{}
 		}
-		if now.same(c.Before) || c.cancelsOut() && !interrupted[c.Path] {
-			continue
+		between, interrupted := theirs[c.Path]
+		// What someone else saved, and a later call deleted, is what comes back.
+		if interrupted && between.hasContent() && !c.After.Exists() && !now.Exists() {
+			c.Before, interrupted = between, false
 		}
-		next := &step{Change: Change{c.Path, now, c.Before}}
-		if _, err := s.Content(c.Before); errors.Is(err, errLost) {
-			next.outcome = lost
-		} else if err != nil {
-			return Plan{}, err
-		} else if interrupted[c.Path] || !now.same(c.After) || now.kind == other {
-			next.outcome = conflict
+		if next := s.stepFor(c, now, interrupted); next != nil {
+			steps, byPath[c.Path] = append(steps, next), next
 		}
-		steps, byPath[c.Path] = append(steps, next), next
+	}
+	if err := s.checkContents(steps); err != nil {
+		return Plan{}, err
 	}
 	checkHardLinks(steps)
+	checkFolders(steps, byPath)
+	checkGitFolders(steps, byPath)
 	checkFolders(steps, byPath)
 
 	var plan Plan
@@ -70,6 +73,8 @@ func (s *Store) Plan(ctx context.Context, changes []Change) (Plan, error) {
 		switch step.outcome {
 		case restore:
 			plan.Restore = append(plan.Restore, step.Change)
+		case unsure:
+			plan.Unsure = append(plan.Unsure, step.Change)
 		case conflict:
 			plan.Conflicts = append(plan.Conflicts, step.Change)
 		case lost:
@@ -77,6 +82,47 @@ func (s *Store) Plan(ctx context.Context, changes []Change) (Plan, error) {
 		}
 	}
 	return plan, nil
+}
+
+// stepFor judges one path by itself. It returns nil if there is nothing to take back.
+func (s *Store) stepFor(c Change, now State, interrupted bool) *step {
+	if now.same(c.Before) || c.cancelsOut() && !interrupted {
+		return nil
+	}
+	next := &step{Change: c.between(now, c.Before)}
+	asLeft := now.same(c.After) || now.IsFile() && s.sameIndex(c.Path, c.Path, s.objects.path(c.After.id))
+	switch {
+	case !asLeft && !interrupted && s.equal(c.Path, c.Before, c.After):
+		return nil // only someone else has really changed it
+	case interrupted || !asLeft || now.kind == other:
+		next.outcome = conflict
+	case c.Unsure && now.Exists():
+		next.outcome = unsure
+	}
+	return next
+}
+
+// checkContents finds the steps whose content is neither saved nor at a path that the plan changes, as after a move.
+func (s *Store) checkContents(steps []*step) error {
+	inPlace := map[string]bool{}
+	for _, step := range steps {
+		if step.outcome == restore && step.Before.hasContent() {
+			inPlace[step.Before.id] = true
+		}
+	}
+	for _, step := range steps {
+		if inPlace[step.After.id] {
+			continue
+		}
+		saved, err := s.has(step.After)
+		if err != nil {
+			return err
+		}
+		if !saved {
+			step.outcome = lost
+		}
+	}
+	return nil
 }
 
 // aliasesIn finds the old names of what was renamed only in case. On a file system that ignores
@@ -144,8 +190,11 @@ func checkFolders(steps []*step, byPath map[string]*step) {
 			continue
 		}
 		dir := filepath.Dir(step.Path)
-		if outer := byPath[dir]; outer != nil && outer.outcome == restore {
+		if outer := byPath[dir]; outer != nil && outer.outcome <= unsure {
 			if outer.After.IsFolder() {
+				if !outer.Before.IsFolder() {
+					step.outcome = max(step.outcome, outer.outcome)
+				}
 				continue
 			}
 		} else if kindAt(dir) == folder {

@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -22,7 +24,7 @@ type retention struct {
 
 // Contents are what undo needs, so the recent ones get more room.
 func contentRetention() []retention {
-	return []retention{{30 * day, -1}, {day, 1 << 30}, {time.Hour, 4 << 30}}
+	return []retention{{30 * day, -1}, {day, 1 << 30}, {time.Hour, 32 << 30}}
 }
 
 // Copies can be made again, and a process that uses them holds them open.
@@ -64,9 +66,9 @@ func prune(ctx context.Context, workspaces, sub string, rules []retention) {
 			if ctx.Err() != nil {
 				return
 			}
-			if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
-				const block = 4096 // the least that a file takes up
-				all = append(all, stored{filepath.Join(dir, entry.Name()), max(info.Size(), block), info.ModTime()})
+			path := filepath.Join(dir, entry.Name())
+			if size, used := usageOf(path); size > 0 {
+				all = append(all, stored{path, size, used})
 			}
 		}
 	}
@@ -81,8 +83,25 @@ func prune(ctx context.Context, workspaces, sub string, rules []retention) {
 	}
 }
 
+// usageOf gives the room that a file takes, and when it was last needed. What is no file takes none.
+// A kept version has its original's time of modification, so its last change of status counts.
+func usageOf(path string) (size int64, used time.Time) {
+	var info unix.Stat_t
+	if unix.Lstat(path, &info) != nil || kindOf(&info) != file {
+		return 0, used
+	}
+	used = time.Unix(info.Mtim.Unix())
+	if isVersion(filepath.Base(path)) {
+		used = time.Unix(info.Ctim.Unix())
+	}
+	return max(info.Size, block), used
+}
+
 // discard removes a file, unless an agent has come to rely on it since it was last used.
 func discard(path string, used time.Time) {
+	if _, latest := usageOf(path); latest.After(used) {
+		return
+	}
 	aside := filepath.Join(filepath.Dir(path), "pruned-"+filepath.Base(path))
 	if err := os.Rename(path, aside); err != nil {
 		return

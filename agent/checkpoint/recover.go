@@ -101,12 +101,12 @@ func (s *Store) putBack(ctx context.Context, write journalEntry, spare string, r
 	var back []Change
 	finished, safe := write.Receipt == Receipt{}, true
 	for _, c := range write.Changes {
-		now := s.peek(c.Path)
+		now := s.look(c.Path, c.After, c.Before).State
 		finished = finished && c.isDone(now)
 		if !now.same(c.Before) {
-			_, lost := s.Content(c.Before)
-			safe = safe && lost == nil && (c.isDone(now) || c.isHalfDone(now))
-			back = append(back, Change{c.Path, now, c.Before})
+			saved, _ := s.has(c.Before)
+			safe = safe && (saved || c.onlyMode()) && (c.isDone(now) || c.isHalfDone(now))
+			back = append(back, c.between(now, c.Before))
 		}
 	}
 	if finished {
@@ -116,6 +116,7 @@ func (s *Store) putBack(ctx context.Context, write journalEntry, spare string, r
 		recovery.Left = append(recovery.Left, leaves(write.Changes)...)
 		return nil
 	}
+	defer s.releaseLinks(back)
 	done, err := s.apply(ctx, back, spare)
 	recovery.PutBack = append(recovery.PutBack, leaves(done)...)
 	return err

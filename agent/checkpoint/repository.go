@@ -1,8 +1,6 @@
 package checkpoint
 
 import (
-	"bytes"
-	"context"
 	"hash/maphash"
 	"path"
 	"path/filepath"
@@ -14,7 +12,6 @@ import (
 	"agentrc/internal/fingerprint"
 	"agentrc/internal/gitdir"
 	"agentrc/internal/paths"
-	"agentrc/internal/proc"
 )
 
 const (
@@ -25,7 +22,7 @@ const (
 // repository is a git repository at one moment. A nil one tracks nothing.
 type repository struct {
 	root, gitDir string
-	head         string // changes when HEAD moves
+	head         Head
 	index        *gitIndex
 }
 
@@ -41,33 +38,19 @@ type gitIndex struct {
 func openRepository(root string, old *repository) *repository {
 	r := &repository{root: root, gitDir: gitdir.Of(root), index: &gitIndex{}}
 	r.head = readHead(r.gitDir)
-	r.index.fingerprint = fingerprint.At(filepath.Join(r.gitDir, "index"))
+	r.index.fingerprint = fingerprint.At(filepath.Join(r.gitDir, indexFile))
 	if old != nil && old.index.fingerprint == r.index.fingerprint {
 		r.index = old.index
 	}
 	return r
 }
 
-func readGitFile(dir, name string) string {
-	_, content := readState(paths.Resolve(filepath.Join(dir, name)), maxGitFile)
-	return string(bytes.TrimSpace(content))
-}
-
-// readHead gives the branch and its commit. With reftable it changes when any ref does.
-func readHead(gitDir string) string {
-	head := readGitFile(gitDir, "HEAD")
-	ref, ok := strings.CutPrefix(head, "ref: ")
-	if !ok {
-		return head
-	}
-	common := gitdir.Common(gitDir)
-	if commit := readGitFile(common, ref); commit != "" {
-		return head + commit
-	}
-	if before, _, found := strings.Cut(readGitFile(common, "packed-refs")+"\n", " "+ref+"\n"); found {
-		return head + before[strings.LastIndexByte(before, '\n')+1:]
-	}
-	return head + readGitFile(common, "reftable/tables.list")
+// repositoryAt looks at the repository in root, and reuses what it can of the last look.
+func (s *Store) repositoryAt(root string) *repository {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.repositories[root] = openRepository(root, s.repositories[root])
+	return s.repositories[root]
 }
 
 func (r *repository) indexFingerprint() fingerprint.Fingerprint {
@@ -78,7 +61,7 @@ func (r *repository) indexFingerprint() fingerprint.Fingerprint {
 }
 
 // tracks reports whether git tracks an absolute path, or anything below it.
-func (r *repository) tracks(ctx context.Context, launcher *proc.Launcher, full string) bool {
+func (r *repository) tracks(s *Store, full string) bool {
 	if !r.indexFingerprint().Exists() {
 		return false
 	}
@@ -86,7 +69,7 @@ func (r *repository) tracks(ctx context.Context, launcher *proc.Launcher, full s
 	index.once.Do(func() {
 		index.seed = maphash.MakeSeed()
 		last := ""
-		for name := range strings.SplitSeq(r.listFiles(ctx, launcher), "\x00") {
+		for name := range strings.SplitSeq(r.listFiles(s), "\x00") {
 			for p := name; p != "." && p != "/" && !paths.Within(p, last); p = path.Dir(p) {
 				index.tracked = append(index.tracked, maphash.String(index.seed, p))
 			}
@@ -99,11 +82,8 @@ func (r *repository) tracks(ctx context.Context, launcher *proc.Launcher, full s
 }
 
 // listFiles gives nothing if git fails, so that what the rules match counts as ignored.
-func (r *repository) listFiles(ctx context.Context, launcher *proc.Launcher) string {
-	var out strings.Builder
-	job := proc.Git(r.root, "--git-dir="+r.gitDir, "--work-tree="+r.root, "ls-files", "-z")
-	job.Env = append(job.Env, "GIT_INDEX_FILE="+filepath.Join(r.gitDir, "index"))
-	job.Stdout, job.Timeout = &out, gitTimeout
-	_, _ = launcher.Run(ctx, job)
-	return out.String()
+func (r *repository) listFiles(s *Store) string {
+	index := []string{"GIT_INDEX_FILE=" + filepath.Join(r.gitDir, indexFile)}
+	files, _ := s.git(r.root, index, "--git-dir="+r.gitDir, "--work-tree="+r.root, "ls-files", "-z")
+	return files
 }

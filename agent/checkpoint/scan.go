@@ -17,7 +17,6 @@ import (
 
 	"agentrc/internal/fingerprint"
 	"agentrc/internal/fswatch"
-	"agentrc/internal/gitignore"
 	"agentrc/internal/nofollow"
 )
 
@@ -35,12 +34,13 @@ type scan struct {
 	dirty fswatch.Dirty
 	// keepCovered goes on copying what has become ignored since the last scan, for a command under way.
 	keepCovered bool
+	thorough    bool
 
 	workers errgroup.Group
 
 	entries, bytes atomic.Int64
-	// optional is the part of bytes that dropOptional may leave out.
-	optional atomic.Int64
+	// required is the part of bytes that dropOptional may not leave out.
+	required atomic.Int64
 	// hardLinkChanged is set if a hard-linked file changed. Its other names may lie in folders that are not dirty.
 	hardLinkChanged atomic.Bool
 
@@ -71,7 +71,7 @@ func (s *scan) visit(n, old *node, above scope) {
 	if !s.dirty.Has(old.watch) && !old.needsRescan && old.inode == n.inode {
 		source := old.scope.source
 		if source.Repository { // the notifier does not report on .git
-			source = gitignore.Read(n.path, old.has)
+			source = s.store.readIgnores(n.path, old.has)
 		}
 		n.scope = s.scopeOf(n, above, old.scope, source)
 		if n.scope.ignoresSameAs(old) {
@@ -98,7 +98,7 @@ func (s *scan) visit(n, old *node, above scope) {
 func (s *scan) reuse(n, old *node) {
 	n.listing, n.self = old.listing, old.self
 	s.addEntries(len(n.entries))
-	s.addBytes(n.bytes)
+	s.addBytes(&n.listing)
 	n.subs = make([]*node, len(old.subs))
 	for i, oldSub := range old.subs {
 		n.subs[i] = &node{path: oldSub.path, inode: oldSub.inode, matched: oldSub.matched}
@@ -112,8 +112,9 @@ func (s *scan) addEntries(entries int) {
 	}
 }
 
-func (s *scan) addBytes(bytes int64) {
-	if s.bytes.Add(bytes)-s.optional.Load() > s.limits.total {
+func (s *scan) addBytes(l *listing) {
+	s.bytes.Add(l.bytes)
+	if s.required.Add(l.bytes-l.optional) > s.limits.total {
 		s.fail(refusal(fmt.Sprintf("the workspace has over %d MiB of files that git does not ignore", s.limits.total>>20)))
 	}
 }
@@ -138,7 +139,7 @@ func (s *scan) list(n, old *node, above scope) {
 	n.watch, n.self, n.inode = watch, shapeOf(&info), info.Ino
 	n.hash = fingerprint.Of(&info).HashAt(s.started, s.limits.tick)
 	names, listErr := s.namesIn(dir, n, old)
-	n.scope = s.scopeOf(n, above, old.scope, gitignore.Read(n.path, func(name string) bool {
+	n.scope = s.scopeOf(n, above, old.scope, s.store.readIgnores(n.path, func(name string) bool {
 		_, found := slices.BinarySearch(names, name)
 		return found
 	}))
@@ -184,7 +185,7 @@ func (s *scan) examineAll(n, old *node, fd int, names []string) error {
 		if err != nil || s.ctx.Err() != nil {
 			return errors.Join(err, s.ctx.Err())
 		}
-		if kindOf(&info) == folder && n.path+"/"+name == s.dataDir() {
+		if kindOf(&info) == folder && s.skips(n.path+"/"+name) {
 			continue
 		}
 		e := s.examine(n, name, &info, old.lookUp(name), sameRules)
@@ -195,7 +196,7 @@ func (s *scan) examineAll(n, old *node, fd int, names []string) error {
 			n.bytes += int64(e.size)
 		}
 		if s.isOptional(e) {
-			s.optional.Add(int64(e.size))
+			n.optional += int64(e.size)
 		}
 		waits = waits || e.coverage == pending
 	}
@@ -205,13 +206,19 @@ func (s *scan) examineAll(n, old *node, fd int, names []string) error {
 	} else if !waits && slices.Equal(n.entries, old.entries) {
 		n.entries = old.entries
 	}
-	s.addBytes(n.bytes)
+	s.addBytes(&n.listing)
 	if waits {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		s.waiting = append(s.waiting, n)
 	}
 	return nil
+}
+
+// skips reports whether a folder must not be copied, or even listed.
+func (s *scan) skips(dir string) bool {
+	hidden := s.hidden.Load()
+	return dir == s.dataDir() || hidden != nil && (*hidden)(dir)
 }
 
 // examine makes the entry for one name. If sameRules, the ignore rules are as they were for old.
@@ -229,13 +236,17 @@ func (s *scan) examine(n *node, name string, info *unix.Stat_t, old entry, sameR
 			s.hardLinkChanged.Store(true)
 		}
 	}
+	// A log that has come to rest is covered again, but not while a command waits.
+	if same && old.coverage == growing && s.thorough {
+		same, old = false, entry{}
+	}
 	if same && sameRules {
 		return old
 	}
 
 	matched := n.scope.matches(n.path, name, e.kind)
 	n.ignores = n.ignores || matched
-	hidden := matched && !n.scope.repo.tracks(s.ctx, s.launcher, n.path+"/"+name)
+	hidden := matched && !n.scope.repo.tracks(s.store, n.path+"/"+name)
 	if hidden && s.keepCovered && old.kind != absent && old.coverage == covered {
 		hidden, n.needsRescan = false, true
 	}
@@ -253,6 +264,8 @@ func (s *scan) examine(n *node, name string, info *unix.Stat_t, old entry, sameR
 		e.coverage = unsaved
 	case info.Size > s.limits.file:
 		e.coverage = large
+	case e.countGrowth(old, info.Size) > maxGrowths && info.Size > minGrowing:
+		e.coverage, e.size = growing, uint32(info.Size)
 	default:
 		e.coverage, e.size = pending, uint32(info.Size)
 		if old.copied() && old.size == e.size { // it may well have the same content
@@ -260,4 +273,17 @@ func (s *scan) examine(n *node, name string, info *unix.Stat_t, old entry, sameR
 		}
 	}
 	return e
+}
+
+// A file of minGrowing bytes that has only grown in more than maxGrowths scans is taken for a log, and copied no more.
+const maxGrowths, minGrowing = 2, 256 << 10
+
+func (e *entry) countGrowth(old entry, size int64) uint8 {
+	if old.inode == e.inode && size >= int64(old.size) {
+		e.growths = old.growths
+		if size > int64(old.size) {
+			e.growths = min(old.growths, maxGrowths) + 1
+		}
+	}
+	return e.growths
 }

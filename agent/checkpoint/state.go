@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -16,7 +17,7 @@ const (
 	file
 	link
 	folder
-	// other cannot be saved: a pipe or device, or a file that is too large or unreadable.
+	// other cannot be saved: a pipe or device, a file that is too large or unreadable, or one that has changed again.
 	other
 )
 
@@ -93,12 +94,18 @@ func (s *State) UnmarshalText(text []byte) error {
 type Change struct {
 	Path          string
 	Before, After State
+	// Ignored marks a command's change to git's own files, or to what git ignores. Undo covers it, but no diff shows it.
+	Ignored bool
+	// Unsure marks a change that came while a call ran, and may be someone else's.
+	Unsure bool
 }
 
 type storedChange struct {
-	Path   string `json:"path"`
-	Before State  `json:"before,omitzero"`
-	After  State  `json:"after,omitzero"`
+	Path    string `json:"path"`
+	Before  State  `json:"before,omitzero"`
+	After   State  `json:"after,omitzero"`
+	Ignored bool   `json:"ignored,omitempty"`
+	Unsure  bool   `json:"unsure,omitempty"`
 }
 
 // MarshalJSON quotes a path that is not UTF-8, which JSON would turn into another.
@@ -130,6 +137,11 @@ type Record struct {
 	Uncovered []string `json:"uncovered,omitempty"`
 	// MovedHead is set if a repository's HEAD went to another commit or branch.
 	MovedHead bool `json:"moved_head,omitempty"`
+	// From and To are where the workspace's repository stood before and after the changes.
+	From Head `json:"from,omitzero"`
+	To   Head `json:"to,omitzero"`
+	// switched is set if someone changed the branch between two of the calls that were added up.
+	switched bool
 }
 
 // Add appends what a later call changed.
@@ -137,38 +149,62 @@ func (r *Record) Add(later Record) {
 	r.Changes = append(r.Changes, later.Changes...)
 	r.Uncovered = append(r.Uncovered, later.Uncovered...)
 	r.MovedHead = r.MovedHead || later.MovedHead
+	r.switched = r.switched || later.switched || r.To.diverges(later.From)
+	r.From, r.To = cmp.Or(r.From, later.From), cmp.Or(later.To, r.To)
+}
+
+// With returns the record with other changes, which were made where it was.
+func (r Record) With(changes []Change) Record {
+	r.Changes = changes
+	return r
+}
+
+// ChangesWork reports whether the changes come to more than a refresh of git's own files.
+func (r Record) ChangesWork() bool {
+	return r.MovedHead || slices.ContainsFunc(Net(r.Changes), func(c Change) bool { return c.GitFolder() == "" })
 }
 
 // Net gives one change for each path, from its first Before to its last After,
 // in order of path. It drops those that cancel out.
 func Net(changes []Change) []Change {
-	net, _ := join(changes)
+	net, _ := join(changes, func(_ string, a, b State) bool { return a.same(b) })
 	return slices.DeleteFunc(net, Change.cancelsOut)
+}
+
+// Shown is Net without what no diff shows.
+func Shown(changes []Change) []Change {
+	return slices.DeleteFunc(Net(changes), func(c Change) bool { return c.Ignored })
+}
+
+// between is a sure change of the same path.
+func (c Change) between(before, after State) Change {
+	return Change{Path: c.Path, Before: before, After: after, Ignored: c.Ignored}
 }
 
 // Reversed returns the changes that lead back.
 func Reversed(changes []Change) (back []Change) {
 	for _, c := range slices.Backward(changes) {
-		back = append(back, Change{c.Path, c.After, c.Before})
+		back = append(back, c.between(c.After, c.Before))
 	}
 	return back
 }
 
-// join also reports the paths that someone else changed between two of the changes.
-func join(changes []Change) (net []Change, interrupted map[string]bool) {
-	interrupted = map[string]bool{}
+// join also gives, for each path that someone else changed between two of the changes, how they last left it.
+func join(changes []Change, equal func(path string, a, b State) bool) (net []Change, theirs map[string]State) {
+	theirs = map[string]State{}
 	for _, c := range byPath(changes) {
 		if len(net) == 0 || net[len(net)-1].Path != c.Path {
 			net = append(net, c)
 			continue
 		}
 		last := &net[len(net)-1]
-		if !last.After.same(c.Before) {
-			interrupted[c.Path] = true
+		if !equal(c.Path, last.After, c.Before) {
+			theirs[c.Path] = c.Before
 		}
 		last.After = c.After
+		last.Ignored, last.Unsure = last.Ignored && c.Ignored, last.Unsure || c.Unsure
 	}
-	return net, interrupted
+	return net, theirs
 }
 
 // byPath returns a sorted copy, in which a folder comes before what it holds.

@@ -1,9 +1,9 @@
 // Package checkpoint records what each call does to files, and takes it back.
 //
-// A file tool names its targets, which are saved before it runs. A command may
-// change anything, so the store keeps a copy of the workspace, brings it up to
-// date before and after the command, and compares the two. Only the contents
-// that a change mentions are kept for long, each in a file named by its hash.
+// A file tool names its targets, which are saved before it runs. A confined command's
+// system calls wait for the Keeper. Any other call may change anything, so the mirror keeps
+// a copy of the workspace, brings it up to date before and after the call, and compares the two.
+// All three give the same Changes, whose contents lie in one folder of objects.
 //
 // Git does not do this work: it knows neither modes nor empty folders, stops at
 // nested repositories, and takes longer to start and look than a step may last.
@@ -13,6 +13,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"sync"
 	"time"
@@ -26,6 +27,10 @@ const storeFolder = "checkpoints/v1"
 
 // limits bound the store's time and space. Tests lower them.
 type limits struct {
+	hashed     int64 // bytes in a file that is known by its content, not its version
+	reserve    int64 // bytes of the disk that stay free
+	turn       int64 // bytes that one turn's commands may have copied
+	touched    int   // paths that one command may change
 	target     int64 // bytes in a file that is saved by name
 	file       int64 // bytes in a file that is copied ahead of commands
 	fileIfFull int64 // the same, when the workspace would not fit otherwise
@@ -40,6 +45,7 @@ type limits struct {
 
 func defaultLimits() limits {
 	return limits{
+		hashed: 1 << 20, reserve: 8 << 20, turn: 4 << 30, touched: 500_000,
 		target: 128 << 20, file: 16 << 20, fileIfFull: 1 << 20, total: 512 << 20, entries: 200_000, garbage: 64 << 20,
 		watched: 1000, copyTimeout: 10 * time.Second, tick: 50 * time.Millisecond,
 	}
@@ -48,10 +54,16 @@ func defaultLimits() limits {
 // Store keeps the checkpoints of one workspace. It is safe for concurrent use,
 // and other processes may use the same data meanwhile.
 type Store struct {
-	dirs    paths.Dirs
-	limits  limits
-	objects objects
-	mirror  mirror
+	dirs     paths.Dirs
+	limits   limits
+	objects  objects
+	mirror   mirror
+	keeper   Keeper
+	launcher *proc.Launcher
+	// global returns the user's own ignore rules.
+	global func() string
+	// freeSpace asks the file system. Tests replace it.
+	freeSpace func(dir string) int64
 	// bornBefore asks the file system. Tests replace it, to play one with or without birth times.
 	bornBefore func(path string, moment time.Time) bool
 
@@ -62,26 +74,39 @@ type Store struct {
 	// ending lets one call at a time claim changes, so that none is recorded twice.
 	ending sync.Mutex
 
-	mu          sync.Mutex // guards what follows
-	open        []*Watch   // oldest first
-	warmed      time.Time
-	pruned      time.Time
-	refusal     refusal // why the workspace is not copied, if it is not
-	copyOverdue bool    // a command has given up waiting for the copy, which is not done yet
+	mu           sync.Mutex // guards what follows
+	open         []*Watch   // oldest first
+	repositories map[string]*repository
+	warmed       time.Time
+	pruned       time.Time
+	refusal      refusal // why the workspace is not copied, if it is not
+	copyOverdue  bool    // a command has given up waiting for the copy, which is not done yet
 }
 
 // New returns the store of a workspace. It does no work.
 func New(dirs paths.Dirs, launcher *proc.Launcher) *Store {
 	dir := filepath.Join(dirs.StateDir(), storeFolder)
 	s := &Store{dirs: dirs, limits: defaultLimits(), objects: objects(filepath.Join(dir, objectFolder))}
-	s.mirror = mirror{dirs: dirs, dir: dir, launcher: launcher, limits: &s.limits}
-	s.bornBefore = bornBefore
+	s.mirror = mirror{store: s, dirs: dirs, dir: dir, limits: &s.limits}
+	s.keeper.store, s.keeper.generated.store = s, s
+	s.keeper.open(dir)
+	s.launcher, s.global, s.repositories = launcher, sync.OnceValue(s.globalIgnores), map[string]*repository{}
+	s.bornBefore, s.freeSpace = bornBefore, freeSpace
 	s.life, s.stop = context.WithCancel(context.Background())
 	return s
 }
 
-// Warm starts to bring the copy of the workspace up to date in the background,
-// and to prune old data. Call it as each turn starts: it acts once a minute at most.
+// UseSession makes the keeper note what it keeps in a session's folder, and take up what an earlier run noted there.
+func (s *Store) UseSession(dir string) { s.keeper.open(dir) }
+
+// Keeper returns what keeps files from confined commands.
+func (s *Store) Keeper() *Keeper { return &s.keeper }
+
+// Hide keeps the mirror from copying some folders. hidden must be quick, and safe for concurrent use.
+func (s *Store) Hide(hidden func(path string) bool) { s.mirror.hidden.Store(&hidden) }
+
+// Warm starts to bring the mirror up to date in the background. Call it when a
+// call that needs it may come soon: it acts once a minute at most.
 func (s *Store) Warm() {
 	if !s.due(&s.warmed, time.Minute) {
 		return
@@ -100,18 +125,34 @@ func (s *Store) Close() {
 	s.mu.Unlock()
 	s.working.Wait()
 	s.mirror.close()
+	s.keeper.open(s.keeper.journal.dir)
 }
 
 // Content returns a file's bytes or a link's target. What is absent or a folder has none.
 func (s *Store) Content(state State) ([]byte, error) {
 	switch {
+	case state.hasContent() && isVersion(state.id):
+		return s.objects.get(state.id, s.limits.file)
 	case state.hasContent():
-		return s.objects.get(state.id)
+		return s.objects.get(state.id, s.limits.target)
 	case state.kind == other:
 		return nil, errLost
 	default:
 		return nil, nil
 	}
+}
+
+// has reports whether a state can be restored.
+func (s *Store) has(state State) (bool, error) {
+	if state.hasContent() && isVersion(state.id) {
+		_, err := os.Lstat(s.objects.path(state.id))
+		return err == nil, nil
+	}
+	_, err := s.Content(state)
+	if errors.Is(err, errLost) {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // background reports whether it started the work, which it does unless the store is closed.

@@ -31,11 +31,12 @@ type node struct {
 
 // listing is what a folder holds, packed, since it is most of the memory used.
 type listing struct {
-	names   string           // end to end, sorted
-	entries []entry          // in the same order
-	hash    fingerprint.Hash // of the folder
-	bytes   int64            // in the copies of its files
-	watch   int32            // the notifier's number for the folder, if it reports on it
+	names    string           // end to end, sorted
+	entries  []entry          // in the same order
+	hash     fingerprint.Hash // of the folder
+	bytes    int64            // in the copies of its files
+	optional int64            // the part of those that isOptional
+	watch    int32            // the notifier's number for the folder, if it reports on it
 	// needsRescan is set if the folder may need another look although the notifier is silent.
 	needsRescan bool
 	// ignores is set if rules match something here, so that git's index matters.
@@ -52,8 +53,13 @@ const (
 	large
 	unsaved
 	gitFolder
-	// No entry has these, which are two more things that undo does not cover.
+	growing
+	// No entry has these, which are more things that undo does not cover.
 	movedIn
+	generated
+	appended
+	givenUp
+	unread
 	movedHead
 )
 
@@ -67,6 +73,8 @@ type entry struct {
 	mode      uint16 // with hardLinked
 	kind      kind
 	coverage  coverage
+	// growths counts the scans in which the file was found longer, since it last was replaced or shrank.
+	growths uint8
 }
 
 // hardLinked is set in the mode of a file with hard links.

@@ -223,7 +223,7 @@ func TestARunningProgramIsRestored(t *testing.T) {
 	r.sh("echo 1 >sleep")
 	before := r.picture()
 	record := r.call(`cp "$(type -P sleep)" sleep; chmod 755 sleep`)
-	running := r.mirror.launcher.Command(t.Context(), proc.Job{Argv: []string{r.path("sleep"), "60"}})
+	running := r.launcher.Command(t.Context(), proc.Job{Argv: []string{r.path("sleep"), "60"}})
 	r.must(running.Start())
 	defer func() { _, _ = running.Cancel(), running.Wait() }()
 	r.undo(record.Changes)

@@ -18,6 +18,11 @@ import (
 type Watch struct {
 	store   *Store
 	command bool
+	// Names, if set, reports whether the call says that it changes a path. Other changes that the mirror finds
+	// may be the user's.
+	Names  func(path string) bool
+	head   Head
+	logged func()
 	// The rest is set under store.ending.
 	saved   []Change
 	before  *snapshot
@@ -27,10 +32,10 @@ type Watch struct {
 }
 
 // Begin saves what is needed to undo a call. targets are the absolute paths
-// that a file tool will write, wherever they lie; workspace says that the call
-// is a command, which may change anything. If Begin fails, the call must not run.
+// that a file tool will write, wherever they lie; workspace says that the call may
+// change anything, unseen by the keeper. If Begin fails, the call must not run.
 func (s *Store) Begin(ctx context.Context, targets []string, workspace bool) (*Watch, error) {
-	w := &Watch{store: s, command: workspace, claimed: map[string]State{}}
+	w := &Watch{store: s, command: workspace, claimed: map[string]State{}, head: s.head(), logged: func() {}}
 	s.mu.Lock()
 	s.open = append(s.open, w)
 	s.mu.Unlock()
@@ -61,7 +66,7 @@ func (w *Watch) begin(ctx context.Context, targets []string) (err error) {
 		if err != nil {
 			return err
 		}
-		w.saved = append(w.saved, Change{path, state, state})
+		w.saved = append(w.saved, Change{Path: path, Before: state, After: state})
 	}
 	return ctx.Err()
 }
@@ -101,6 +106,46 @@ func holdsAtMost(dir string, entries int) bool {
 	return len(names) <= entries
 }
 
+// Refusal says why the mirror cannot cover the call. It is empty if it can.
+func (w *Watch) Refusal() string { return string(w.refused) }
+
+// Logged must be called once the record from End is in the log. Until then a kill would bring it up again.
+func (w *Watch) Logged() { w.logged() }
+
+// Collect gives log what confined processes have changed outside any call, as in the background or
+// before a kill. newTurn says that a turn begins now, which an undo must be able to go back to.
+func (s *Store) Collect(newTurn bool, log func(Record) error) error {
+	s.ending.Lock()
+	defer s.ending.Unlock()
+	record, logged := s.takeKept(newTurn)
+	if len(record.Changes)+len(record.Uncovered) > 0 {
+		if err := log(record); err != nil {
+			return err
+		}
+	}
+	logged()
+	return nil
+}
+
+// takeKept takes the keeper's changes, which the calls under way then do not record again.
+func (s *Store) takeKept(newTurn bool) (_ Record, logged func()) {
+	record, logged := s.keeper.take(newTurn)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, open := range s.open {
+		for _, c := range record.Changes {
+			if _, knows := open.claimed[c.Path]; knows || open.command || open.saves(c.Path) {
+				open.claimed[c.Path] = c.After
+			}
+		}
+	}
+	return record, logged
+}
+
+func (w *Watch) saves(path string) bool {
+	return slices.ContainsFunc(w.saved, func(c Change) bool { return c.Path == path })
+}
+
 // Saved returns the targets as they were before the call. If the call is
 // killed, Settle turns them into its changes.
 func (w *Watch) Saved() []Change { return slices.Clone(w.saved) }
@@ -133,6 +178,8 @@ func (w *Watch) End(context.Context) (Record, error) {
 	defer w.forget()
 	defer s.pruneSoon()
 
+	var record Record
+	record, w.logged = s.takeKept(false)
 	missed := gaps{dirs: s.dirs}
 	changes, err := s.settle(w.saved)
 	if w.before != nil {
@@ -143,7 +190,6 @@ func (w *Watch) End(context.Context) (Record, error) {
 		changes = append(changes, found...)
 	}
 
-	var record Record
 	for _, c := range slices.CompactFunc(byPath(changes), func(a, b Change) bool { return a.Path == b.Path }) {
 		remains := w.claim(&c)
 		if !remains {
@@ -155,7 +201,11 @@ func (w *Watch) End(context.Context) (Record, error) {
 			record.Changes = append(record.Changes, c)
 		}
 	}
-	record.Uncovered, record.MovedHead = missed.phrases(), missed.has(movedHead)
+	record.Uncovered = append(record.Uncovered, missed.phrases()...)
+	if len(record.Changes) > 0 || missed.has(movedHead) {
+		record.From, record.To = w.head, s.head()
+		record.MovedHead = missed.has(movedHead) || record.From != record.To && slices.ContainsFunc(record.Changes, inGit)
+	}
 	if w.refused != "" {
 		record.Uncovered = append(record.Uncovered, "what commands changed, since "+string(w.refused))
 	}
@@ -165,16 +215,23 @@ func (w *Watch) End(context.Context) (Record, error) {
 	return record, err
 }
 
+func inGit(c Change) bool { return c.GitFolder() != "" }
+
 func (w *Watch) commandChanges(missed *gaps) ([]Change, error) {
 	after, err := w.store.refresh(refreshOptions{alone: func() bool { return false }})
 	if err != nil {
 		return nil, err
 	}
 	changes, err := w.store.compare(w.before, after, missed)
+	for i, c := range changes {
+		// To bring back what was deleted, or to remove an empty folder, takes nothing from anyone.
+		harmless := !c.After.Exists() || !c.Before.Exists() && c.After.IsFolder()
+		changes[i].Unsure = !harmless && (w.Names == nil || !w.Names(c.Path))
+	}
 	// Another call may have recorded a change that this one then took back. The two snapshots do not show that.
 	for path := range w.claimed {
 		if state, ok := w.store.stateIn(after, path); ok {
-			changes = append(changes, Change{path, state, state})
+			changes = append(changes, Change{Path: path, Before: state, After: state})
 		}
 	}
 	return changes, err
@@ -191,7 +248,7 @@ func (w *Watch) claim(c *Change) bool {
 	if state, ok := w.claimed[c.Path]; ok {
 		c.Before = state
 	}
-	if c.cancelsOut() {
+	if s.equal(c.Path, c.Before, c.After) {
 		return false
 	}
 	for _, earlier := range open[:max(0, slices.Index(open, w))] {

@@ -134,6 +134,8 @@ type CallStart struct {
 	Args string `json:"args,omitempty"`
 	// Saved holds the files that it will write, as they are now.
 	Saved []checkpoint.Change `json:"saved,omitempty"`
+	// Held is set if the keeper notes each of its changes beforehand, so that a kill hides none.
+	Held bool `json:"held,omitempty"`
 }
 
 // CallStatus says what became of a call.
@@ -249,6 +251,11 @@ type Redone struct {
 	Changes []checkpoint.Change `json:"changes,omitempty"`
 }
 
+// Changed is what confined processes did to files outside any call: in the background, or before a kill.
+type Changed struct {
+	checkpoint.Record
+}
+
 // Reverted is a change to files, within a turn, that verify made by taking others back.
 type Reverted struct {
 	Changes []checkpoint.Change `json:"changes,omitempty"`
@@ -311,6 +318,7 @@ func (Granted) payload()   {}
 func (Undone) payload()    {}
 func (Redone) payload()    {}
 func (Reverted) payload()  {}
+func (Changed) payload()   {}
 func (Withheld) payload()  {}
 func (Began) payload()     {}
 func (Workflow) payload()  {}

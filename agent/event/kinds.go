@@ -53,3 +53,6 @@ func (Workflow) Kind() string { return "workflow" }
 
 // Kind implements Record.
 func (Step) Kind() string { return "step" }
+
+// Kind implements Record.
+func (Changed) Kind() string { return "changed" }

@@ -12,7 +12,7 @@ type UnaskedEdits struct {
 // Add takes note of a call.
 func (u *UnaskedEdits) Add(end CallEnd) {
 	u.calls++
-	wrote := end.Status == Ran && !end.Result.Failed && len(end.Writes)+len(end.Changes) > 0
+	wrote := end.Status == Ran && !end.Result.Failed && (len(end.Writes) > 0 || end.ChangesWork())
 	switch {
 	case end.IsUnaskedEdit() && end.Stray == permissions.NotStray:
 		u.needed = u.calls

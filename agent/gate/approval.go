@@ -31,6 +31,7 @@ func (g *Gate) askApproval(ctx context.Context, pending *pendingCall) error {
 	if err != nil {
 		return refusal{event.Invalid, err.Error()}
 	}
+	g.warmMirror(pending)
 	approvals := append(g.approvals(pending.decision), g.switchToAuto(ctx, pending)...)
 	answer, agreed, err := g.choose(ctx, question, approvals)
 	switch {

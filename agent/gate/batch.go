@@ -34,10 +34,6 @@ type Finished struct {
 // CallAll takes one reply's calls through the same stages as Call. They take effect in order, but
 // neighbours that only read run side by side. The error is a failure to write the log.
 func (g *Gate) CallAll(ctx context.Context, calls []tools.Call, observer Observer) error {
-	// Reads tend to come first, so the copy of the workspace is ready by the first command.
-	if len(calls) > 0 && !g.Policy.Live.Mode().ReadOnly() && g.Location == InWorkspace && g.Policy.DryRun == nil {
-		g.Checkpoints.Warm()
-	}
 	b := &batch{gate: g, observer: observer}
 	for _, call := range calls {
 		pending, err := b.prepare(ctx, call)

@@ -38,7 +38,7 @@ func (p *Policy) DecideConnection(host, port string) proxy.Decision {
 	}
 }
 
-// allowAsking lets a call's confined commands ask about new hosts. A background
+// allowAsking lets a call's confined commands ask about new hosts, and about what cannot be kept. A background
 // task does not, since it outlasts the turn and would break in on whatever the user is doing.
 func (g *Gate) allowAsking(pending *pendingCall, execCtx *tools.ExecContext) {
 	if execCtx.Confinement != permissions.Confined || pending.call.Name == tools.SpawnTool {
@@ -52,10 +52,14 @@ func (g *Gate) allowAsking(pending *pendingCall, execCtx *tools.ExecContext) {
 	network.Hosts.Ask = func(ctx context.Context, host, port string) error {
 		return g.askConnection(ctx, question, host, port)
 	}
-	execCtx.Sandbox = g.Policy.runner(execCtx.Confinement, network)
+	askLoss := func(ctx context.Context, why error) error { return g.askLoss(ctx, question, why) }
+	execCtx.Sandbox = g.Policy.runner(execCtx.Confinement, network, askLoss)
 }
 
-var errUnanswered = errors.New("the question about it was not answered")
+var (
+	errUnanswered = errors.New("the question about it was not answered")
+	errNobody     = errors.New("nobody can be asked")
+)
 
 // askConnection returns nil if the user lets a running command connect.
 func (g *Gate) askConnection(ctx context.Context, question event.Question, host, port string) error {
@@ -72,11 +76,20 @@ func (g *Gate) askConnection(ctx context.Context, question event.Question, host,
 	question.Title, question.Reason = "connect to "+net.JoinHostPort(host, port), decision.Explain()
 	approvals := g.approvals(decision)
 	approvals[0].Label = "yes, while this command runs"
+	err = g.consent(ctx, question, approvals)
+	if errors.Is(err, errNobody) {
+		return errors.New("no rule allows it, and nobody can be asked")
+	}
+	return err
+}
+
+// consent puts a running command's question, and returns nil or a clause that says why the answer is no.
+func (g *Gate) consent(ctx context.Context, question event.Question, approvals []approval) error {
 	answer, agreed, err := g.choose(ctx, question, approvals)
 	reason := strings.TrimSpace(answer.Text)
 	switch {
 	case errors.Is(err, event.ErrNobody):
-		return errors.New("no rule allows it, and nobody can be asked")
+		return errNobody
 	case err != nil:
 		return errUnanswered
 	case agreed:

@@ -13,6 +13,7 @@ import (
 	"errors"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/event"
@@ -35,6 +36,9 @@ type Gate struct {
 	// Writing lets one file tool run at a time in a session, since an edit reads the file before it writes it.
 	Writing  *sync.Mutex
 	Location Location
+
+	// toldRefusal is why the mirror last could not be made.
+	toldRefusal atomic.Pointer[string]
 }
 
 // Location says where an agent works.
@@ -76,6 +80,7 @@ func (g *Gate) prepare(ctx context.Context, call tools.Call) (*pendingCall, erro
 func (g *Gate) authorize(ctx context.Context, pending *pendingCall) error {
 	g.evaluate(ctx, pending)
 	g.noteVerdict(pending)
+	g.warnOfUncovered(pending)
 	var err error
 	switch pending.decision.Verdict {
 	case permissions.Deny:

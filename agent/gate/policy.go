@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync/atomic"
 
+	"agentrc/agent/checkpoint"
 	"agentrc/agent/config"
 	"agentrc/agent/event"
 	"agentrc/agent/session"
@@ -19,7 +20,9 @@ import (
 type Policy struct {
 	Rules *permissions.Policy
 	// Sandbox is nil if none is to be used.
-	Sandbox  *sandbox.Sandbox
+	Sandbox *sandbox.Sandbox
+	// Keeper is nil where nothing needs undoing.
+	Keeper   *checkpoint.Keeper
 	Live     *config.Live
 	Grants   *Grants
 	Env      func() *tools.Env
@@ -138,7 +141,7 @@ func (p *Policy) Reauthorize(
 	case p.Sandbox == nil:
 		return nil, errors.New("it was allowed only inside the sandbox, which is off")
 	default:
-		return p.runner(confinement, p.networkPolicy()), nil
+		return p.runner(confinement, p.networkPolicy(), nil), nil
 	}
 }
 
@@ -161,7 +164,7 @@ func (p *Policy) execContext(callID string, confinement permissions.Confinement)
 	if confinement == permissions.Unconfined {
 		p.makeTemp() // for the file tools
 	} else {
-		execCtx.Sandbox = p.runner(confinement, p.networkPolicy())
+		execCtx.Sandbox = p.runner(confinement, p.networkPolicy(), nil)
 	}
 	return execCtx
 }

@@ -24,48 +24,13 @@ func (g *Gate) logStart(ctx context.Context, pending *pendingCall) error {
 		start.Args = g.mask(pending.call.Args)
 	}
 	if pending.watch != nil {
-		start.Saved = pending.watch.Saved()
+		start.Saved, start.Held = pending.watch.Saved(), g.isHeld(pending)
 	}
 	if pending.continued {
 		_, err := g.Recorder.Store(start) // the front end has shown the call already
 		return err
 	}
 	return g.Recorder.Record(start)
-}
-
-func (g *Gate) beginCheckpoint(ctx context.Context, pending *pendingCall) error {
-	if pending.onlyReads() || g.Location == InWorktree || g.Policy.DryRun != nil {
-		return nil
-	}
-	if err := g.Recorder.BeforeChange(); err != nil {
-		return err
-	}
-	writes := pending.action.Effects.Writes
-	if len(writes) == 0 {
-		pending.instructions = lookAtInstructions(g.Env().Dirs)
-	}
-	if len(writes) == 0 && g.Location == Elsewhere {
-		pending.changes.Uncovered = []string{"what commands changed in " + g.Env().Dir}
-		return nil
-	}
-	defer g.Recorder.Progress("saving a checkpoint")()
-	watch, err := g.Checkpoints.Begin(ctx, writes, len(writes) == 0)
-	if err != nil {
-		return refusal{event.Skipped, "Not run, since it could not have been undone: the checkpoint failed: " + err.Error()}
-	}
-	pending.watch = watch
-	return nil
-}
-
-func (g *Gate) endCheckpoint(ctx context.Context, pending *pendingCall) {
-	if pending.watch == nil {
-		return
-	}
-	changes, err := pending.watch.End(ctx)
-	if err != nil {
-		changes.Uncovered = append(changes.Uncovered, fmt.Sprintf("some of what %s did (%v)", pending.call.Name, err))
-	}
-	pending.changes = changes
 }
 
 // run calls the tool, and makes a result of whatever goes wrong in it.
@@ -83,7 +48,9 @@ func (g *Gate) run(ctx context.Context, pending *pendingCall) tools.Result {
 		execCtx.Journal = g.Checkpoints.Journal
 	}
 	g.learnSecrets(pending)
-	defer g.learnSecrets(pending) // the call may have made one, and printed it
+	if !pending.onlyReads() {
+		defer g.learnSecrets(pending) // the call may have made one, and printed it
+	}
 	began := time.Now()
 	result, err := recovering(pending.call.Name, func() (tools.Result, error) { return pending.action.Run(ctx, execCtx) })
 	pending.took += time.Since(began)
@@ -133,13 +100,19 @@ func (g *Gate) logEnd(ctx context.Context, pending *pendingCall, status event.Ca
 		finished.End.Result.Text = pending.result.Text
 		end.Result.Text += pending.observer.CallFinished(ctx, finished)
 	}
-	return end.Result, g.Recorder.Record(end)
+	if err := g.Recorder.Record(end); err != nil {
+		return end.Result, err
+	}
+	if pending.watch != nil {
+		pending.watch.Logged()
+	}
+	return end.Result, nil
 }
 
 // AnswerOpenCalls gives a result to each call that a kill or a failed write
 // left without one. None of them is run again.
 func (g *Gate) AnswerOpenCalls(ctx context.Context) error {
-	var errs []error
+	errs := []error{g.RecordBackground(false)}
 	for _, call := range g.Recorder.Conversation().OpenCalls() {
 		end := event.CallEnd{Call: call.Call, Status: event.Skipped}
 		end.Result = tools.Failure("Not run: the agent stopped before this call began.")
@@ -147,7 +120,7 @@ func (g *Gate) AnswerOpenCalls(ctx context.Context) error {
 			changes, err := g.Checkpoints.Settle(ctx, call.Saved)
 			end.Status, end.Changes = event.Unknown, changes
 			end.Result.Text = "The agent stopped while this call ran: outcome unknown. Check what it did before you repeat it."
-			if err != nil || len(call.Saved) == 0 {
+			if err != nil || len(call.Saved) == 0 && !call.Held {
 				end.Uncovered = []string{"what " + call.Name + " did before the agent was killed"}
 			}
 		}

@@ -56,11 +56,14 @@ func (p *Policy) WarmUp() {
 
 type runJob = func(context.Context, proc.Job) (proc.Exit, error)
 
-// runner returns what runs a job in the sandbox, with the session's /tmp.
-func (p *Policy) runner(confinement permissions.Confinement, network sandbox.NetworkPolicy) runJob {
+// runner returns what runs a job in the sandbox, with the session's /tmp. ask may be nil.
+func (p *Policy) runner(confinement permissions.Confinement, network sandbox.NetworkPolicy, ask askFunc) runJob {
 	run, temp := p.Sandbox.RunnerWith(confinement, network), p.makeTemp()
 	return func(ctx context.Context, job proc.Job) (proc.Exit, error) {
 		job.Temp = temp
+		if confinement == permissions.Confined && p.holdsCalls() {
+			return p.runKept(ctx, run, job, ask)
+		}
 		return run(ctx, job)
 	}
 }

@@ -40,6 +40,8 @@ func decodeKind(kind string, raw []byte) (event.Event, error) {
 		return decodeAs[event.Undone](raw)
 	case event.Redone{}.Kind():
 		return decodeAs[event.Redone](raw)
+	case event.Changed{}.Kind():
+		return decodeAs[event.Changed](raw)
 	case event.Reverted{}.Kind():
 		return decodeAs[event.Reverted](raw)
 	case event.Spent{}.Kind():

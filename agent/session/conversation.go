@@ -64,6 +64,7 @@ type OpenCall struct {
 	event.Call
 	Started bool
 	Saved   []checkpoint.Change
+	Held    bool
 }
 
 // Apply adds one event's payload.
@@ -106,7 +107,7 @@ func (c *Conversation) Apply(payload event.Payload) {
 		c.Unsettled = len(c.open) > 0
 	case event.CallStart:
 		if i := c.findOpen(record.ID); i >= 0 {
-			c.open[i] = OpenCall{record.Call, true, record.Saved}
+			c.open[i] = OpenCall{record.Call, true, record.Saved, record.Held}
 		}
 	case event.CallEnd:
 		c.UnaskedEdits.Add(record)

@@ -80,6 +80,11 @@ func records() []event.Record {
 			Role: llm.Assistant, Prefix: "0a1b2c3d", Refused: []llm.PartKind{llm.TextAfterResult},
 			Parts: []llm.Part{{Kind: llm.PartCall, ID: "c2", GivenID: "functions.t:0", Name: "t"}},
 		}}},
+		event.CallStart{Call: call, Held: true},
+		event.Changed{Record: checkpoint.Record{
+			Changes: []checkpoint.Change{{Path: "/w/a.log", After: state("file 644 " + content), Ignored: true, Unsure: true}},
+			From:    checkpoint.Head{Branch: "refs/heads/main", Commit: content}, To: checkpoint.Head{Commit: content},
+		}},
 	}
 }
 

@@ -87,6 +87,9 @@ func moved(record event.Record, move paths.Move) event.Record {
 	case event.Redone:
 		r.Changes = checkpoint.Moved(r.Changes, move)
 		return r
+	case event.Changed:
+		r.Changes = checkpoint.Moved(r.Changes, move)
+		return r
 	case event.Reverted:
 		r.Changes = checkpoint.Moved(r.Changes, move)
 		return r

@@ -109,6 +109,8 @@ func (r *Recorder) apply(ev event.Event) {
 		r.grants = record.ApplyTo(r.grants)
 	case event.CallEnd:
 		r.main.conversation.AddChanges(record.Record)
+	case event.Changed:
+		r.main.conversation.AddChanges(record.Record)
 	case event.Reverted:
 		r.main.conversation.AddChanges(checkpoint.Record{Changes: record.Changes})
 	}
@@ -150,6 +152,13 @@ func (r *Recorder) Grants() []permissions.Grant {
 func (r *Recorder) BeginScript(title string) (end func()) {
 	r.swapScript(title)
 	return func() { r.swapScript("") }
+}
+
+// WillBeginScriptTurn reports whether BeforeChange would open a turn.
+func (r *Recorder) WillBeginScriptTurn() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return r.script != ""
 }
 
 // BeforeChange must be called before a call changes files. It opens the turn of a script, if one is running.

@@ -16,7 +16,7 @@ import (
 // patch cannot hold, and says where.
 func keep(ctx context.Context, a Agent, done []checkpoint.Change) (note string, err error) {
 	patch, omitted, err := a.Checkpoints().Patch(ctx, checkpoint.Reversed(done))
-	if err != nil {
+	if err != nil || patch == "" {
 		return "", err
 	}
 	path, err := keepPatch(a, patch)

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/event"
@@ -31,7 +30,8 @@ var ErrNothing = errors.New("there is nothing")
 const maxListed = 30
 
 // Undo takes back the last count turns, if the user agrees or nobody can be asked.
-func Undo(ctx context.Context, a Agent, count int) error {
+// With all, it replaces what someone else changed too.
+func Undo(ctx context.Context, a Agent, count int, all bool) error {
 	// A call that was killed may have changed a file.
 	if err := a.Gate().AnswerOpenCalls(ctx); err != nil {
 		return err
@@ -44,92 +44,32 @@ func Undo(ctx context.Context, a Agent, count int) error {
 		return fmt.Errorf("%w that far back: this session has %d turns", ErrNothing, len(turns))
 	}
 	turns = turns[len(turns)-count:]
-	return reverse(ctx, a, "Undo", turns, session.Combined(turns), func(done []checkpoint.Change) event.Record {
+	undo := reversal{agent: a, verb: "Undo", all: all, turns: turns, record: session.Combined(turns)}
+	return undo.run(ctx, func(done []checkpoint.Change) event.Record {
 		return event.Undone{Turns: count, Changes: done}
 	})
 }
 
 // Redo takes back the last undo.
-func Redo(ctx context.Context, a Agent) error {
+func Redo(ctx context.Context, a Agent, all bool) error {
+	if err := a.Gate().RecordBackground(false); err != nil {
+		return err
+	}
 	conversation := a.Recorder().Conversation()
 	undone, turns, possible := conversation.Redoable()
 	if !possible {
 		return fmt.Errorf("%w to redo", ErrNothing)
 	}
-	changes := checkpoint.Record{Changes: undone.Changes}
-	return reverse(ctx, a, "Redo", turns, changes, func(done []checkpoint.Change) event.Record {
+	work := session.Combined(turns)
+	record := checkpoint.Record{Changes: undone.Changes, From: work.To, To: work.From}
+	redo := reversal{agent: a, verb: "Redo", all: all, turns: turns, record: record}
+	return redo.run(ctx, func(done []checkpoint.Change) event.Record {
 		return event.Redone{Changes: done}
 	})
 }
 
 // RecordFunc makes the log's record of the changes that were carried out.
 type RecordFunc func(done []checkpoint.Change) event.Record
-
-// reverse shows the user what taking back the record's changes would do, and does it if they agree.
-func reverse(
-	ctx context.Context, a Agent, verb string, turns []session.Turn, record checkpoint.Record, log RecordFunc,
-) error {
-	plan, err := a.Checkpoints().Plan(ctx, record.Changes)
-	if err != nil {
-		return err
-	}
-	choices := []event.Choice{{Key: "y", Label: "yes"}}
-	if len(plan.Conflicts) > 0 {
-		choices = append(choices, event.Choice{Key: "all", Label: "yes, and replace what someone else changed too"})
-	}
-	question := event.Question{
-		Title:         verb + "?",
-		Body:          describe(a, turns, plan, record.Uncovered),
-		Choices:       append(choices, event.Choice{Key: "n", Label: "no"}),
-		GrantsNothing: true,
-	}
-	answer, err := a.Recorder().UI.Ask(ctx, question)
-	switch {
-	case errors.Is(err, event.ErrNobody):
-		a.Recorder().Notify(question.Body)
-	case err != nil || answer.Key == "n":
-		return err
-	case answer.Key == "all":
-		plan.Restore = append(plan.Restore, plan.Conflicts...)
-	}
-	// Once begun it is finished and logged, whatever the user presses.
-	restored, err := Restore(context.WithoutCancel(ctx), a, plan.Restore, log)
-	if err == nil {
-		a.Recorder().Notify(strings.TrimSpace(verb + " is done. " + restored.Note))
-	}
-	return err
-}
-
-func describe(a Agent, turns []session.Turn, plan checkpoint.Plan, uncovered []string) string {
-	var lines []string
-	list := func(label string, items []string) {
-		for _, item := range items[:min(len(items), maxListed)] {
-			lines = append(lines, label+item)
-		}
-		if more := len(items) - maxListed; more > 0 {
-			lines = append(lines, fmt.Sprintf("%s%d more", label, more))
-		}
-	}
-	var prompts, deleted, restored []string
-	for _, turn := range turns {
-		first, _, _ := strings.Cut(strings.TrimSpace(turn.Prompt), "\n")
-		prompts = append(prompts, fmt.Sprintf("%.70s", first))
-	}
-	for _, change := range plan.Restore {
-		if change.After.Exists() {
-			restored = append(restored, change.Path)
-		} else {
-			deleted = append(deleted, change.Path)
-		}
-	}
-	list("the turn: ", prompts)
-	list("restore ", show(a, restored))
-	list("delete ", show(a, deleted))
-	list("leave alone, since someone else changed it: ", show(a, PathsOf(plan.Conflicts)))
-	list("cannot restore, since its old content has expired: ", show(a, plan.Lost))
-	list("not covered: ", uncovered)
-	return strings.Join(lines, "\n")
-}
 
 // PathsOf returns the path of each change.
 func PathsOf(changes []checkpoint.Change) []string {
@@ -148,6 +88,24 @@ func show(a Agent, paths []string) []string {
 	return shown
 }
 
+// names shows the changes' paths, with one line for all of a git folder.
+func names(a Agent, changes []checkpoint.Change) []string {
+	var shown []string
+	for _, change := range changes {
+		name := a.Env().Show(change.Path)
+		if folder := change.GitFolder(); folder != "" {
+			name = a.Env().Show(folder) + " (git's index, refs and stash)"
+		}
+		shown = append(shown, name)
+	}
+	return slices.Compact(shown)
+}
+
+// ListChanges is ListPaths for the paths of some changes.
+func ListChanges(a Agent, changes []checkpoint.Change) string {
+	return text.List(names(a, changes), maxListed)
+}
+
 // ListPaths names paths within a sentence, as the user knows them.
 func ListPaths(a Agent, paths []string) string { return text.List(show(a, paths), maxListed) }
 
@@ -156,13 +114,15 @@ type Restored struct {
 	Changes []checkpoint.Change
 	// Note says where the replaced files are kept, and what was skipped.
 	Note string
+	// Whole is set if none was skipped.
+	Whole bool
 }
 
 // Restore applies planned changes, logs the record that log makes of them, and keeps
-// what they replace: a save made while a command ran cannot be told from the command's own.
+// what they replace where the user can read it.
 func Restore(ctx context.Context, a Agent, planned []checkpoint.Change, log RecordFunc) (Restored, error) {
 	if len(planned) == 0 {
-		return Restored{}, a.Recorder().Record(log(nil))
+		return Restored{Whole: true}, a.Recorder().Record(log(nil))
 	}
 	var note string
 	var keepErr error
@@ -176,13 +136,14 @@ func Restore(ctx context.Context, a Agent, planned []checkpoint.Change, log Reco
 	if len(done) == 0 && err != nil {
 		return Restored{}, err
 	}
-	restored, donePaths := Restored{done, note}, PathsOf(done)
+	restored, donePaths := Restored{Changes: done, Note: note}, PathsOf(done)
 	slices.Sort(donePaths)
 	skipped := slices.DeleteFunc(PathsOf(planned), func(path string) bool {
 		_, found := slices.BinarySearch(donePaths, path)
 		return found
 	})
-	if len(skipped) > 0 {
+	restored.Whole = len(skipped) == 0
+	if !restored.Whole {
 		restored.Note += " Left as they are: " + ListPaths(a, skipped) + "."
 	}
 	return restored, errors.Join(err, keepErr)

@@ -61,7 +61,7 @@ func (v verifier) revert(ctx context.Context) (outcome string, err error) {
 	if turn.MovedHead {
 		outcome = "The turn's changes were kept, since git's HEAD moved and the old files would not match it."
 	} else {
-		outcome, err = v.tryWithout(ctx, turn.Changes)
+		outcome, err = v.tryWithout(ctx, turn)
 	}
 	if len(turn.Uncovered) > 0 {
 		outcome = strings.TrimSpace(outcome) + " Not covered: " + strings.Join(turn.Uncovered, "; ") + "."
@@ -70,11 +70,11 @@ func (v verifier) revert(ctx context.Context) (outcome string, err error) {
 }
 
 // tryWithout takes the work back, and restores it if the command fails all the same.
-func (v verifier) tryWithout(ctx context.Context, turn []checkpoint.Change) (outcome string, err error) {
+func (v verifier) tryWithout(ctx context.Context, turn checkpoint.Record) (outcome string, err error) {
 	a := v.agent
-	work, rest := v.runs.split(turn, 0)
+	work, rest := v.runs.split(turn.Changes, 0)
 	earlier := a.Recorder().Log().Replaced()
-	reverted, err := revertChanges(ctx, a, work, true)
+	reverted, err := revertChanges(ctx, a, turn.With(work), true)
 	if err != nil || len(reverted.Changes) == 0 {
 		return "Nothing was reverted." + reverted.Note, err
 	}
@@ -85,9 +85,12 @@ func (v verifier) tryWithout(ctx context.Context, turn []checkpoint.Change) (out
 	failure, err := v.runCommand(ctx)
 	if failure != "" || err != nil {
 		// An interrupt leaves the question open, so the work comes back then too.
-		reversal, _ := v.runs.split(a.Recorder().TurnChanges().Changes, len(turn))
-		restored, restoreErr := revertChanges(ctx, a, reversal, false)
+		reversal, _ := v.runs.split(a.Recorder().TurnChanges().Changes, len(turn.Changes))
+		restored, restoreErr := revertChanges(ctx, a, turn.With(sure(reversal)), false)
 		outcome = "It fails without the turn's changes too, so they were kept."
+		if !reverted.Whole {
+			outcome = "It fails without those of the turn's changes that could be taken back too, so all were kept."
+		}
 		if !slices.Equal(checkpoint.Net(reversal), reverted.Changes) || len(restored.Changes) != len(reverted.Changes) {
 			outcome += " Some changed meanwhile, and were put back where possible. " + restored.Note
 		} else if restoreErr == nil {
@@ -98,11 +101,11 @@ func (v verifier) tryWithout(ctx context.Context, turn []checkpoint.Change) (out
 	if err := a.Recorder().Record(event.Reverted{}); err != nil {
 		return "", err
 	}
-	names := undo.ListPaths(a, undo.PathsOf(reverted.Changes))
+	names := undo.ListChanges(a, reverted.Changes)
 	outcome = "The turn's changes were reverted: " + names + ". " + reverted.Note
-	rest = checkpoint.Net(rest)
+	rest = checkpoint.Shown(rest)
 	if len(rest) > 0 {
-		outcome += " Left alone, since they changed while the command ran: " + undo.ListPaths(a, undo.PathsOf(rest)) + "."
+		outcome += " Left alone, since they changed while the command ran: " + undo.ListChanges(a, rest) + "."
 	}
 	return outcome, nil
 }
@@ -115,32 +118,47 @@ func RecoverTrial(ctx context.Context, a Agent) {
 	}
 	const killed = "This session was killed while verify tried its command without the last turn's work. "
 	kept := " A patch of it is in " + a.Env().Show(a.Recorder().Log().Dir()) + "."
-	restored, err := revertChanges(ctx, a, trial, false)
+	restored, err := revertChanges(ctx, a, a.Recorder().TurnChanges().With(trial), false)
 	switch {
 	case err != nil:
 		a.Recorder().Warnf(killed+"That could not be brought back: %v.%s", err, kept)
 	case len(restored.Changes) < len(trial):
 		a.Recorder().Warnf(killed+"Not all of that was brought back.%s %s", kept, strings.TrimSpace(restored.Note))
 	default:
-		a.Recorder().Notifyf(killed+"Brought back: %s.", undo.ListPaths(a, undo.PathsOf(restored.Changes)))
+		a.Recorder().Notifyf(killed+"Brought back: %s.", undo.ListChanges(a, restored.Changes))
 	}
 }
 
-func revertChanges(ctx context.Context, a Agent, changes []checkpoint.Change, trial bool) (undo.Restored, error) {
+// sure lets the work come back although the command has changed its files again. What that replaces is kept.
+func sure(changes []checkpoint.Change) []checkpoint.Change {
+	changes = slices.Clone(changes)
+	for i := range changes {
+		changes[i].Unsure = false
+	}
+	return changes
+}
+
+// revertChanges takes a record's changes back. The result is Whole only if it left none.
+func revertChanges(ctx context.Context, a Agent, record checkpoint.Record, trial bool) (undo.Restored, error) {
 	ctx = context.WithoutCancel(ctx)
-	plan, err := a.Checkpoints().Plan(ctx, changes)
+	plan, err := a.Checkpoints().Plan(ctx, record.Changes)
 	if err != nil {
 		return undo.Restored{}, err
+	}
+	if mixes := a.Checkpoints().Mixes(record, plan); mixes != "" {
+		return undo.Restored{Note: " That would mix two branches: " + mixes + "."}, nil
 	}
 	restored, err := undo.Restore(ctx, a, plan.Restore, func(done []checkpoint.Change) event.Record {
 		return event.Reverted{Changes: done, Trial: trial}
 	})
-	if len(plan.Conflicts) > 0 {
-		conflicts := undo.PathsOf(plan.Conflicts)
-		restored.Note += " Left alone, since someone else changed them: " + undo.ListPaths(a, conflicts) + "."
+	leave := func(why, names string) {
+		if names != "" {
+			restored.Note += " Left alone, since " + why + ": " + names + "."
+			restored.Whole = false
+		}
 	}
-	if len(plan.Lost) > 0 {
-		restored.Note += " Left alone, since their old content has expired: " + undo.ListPaths(a, plan.Lost) + "."
-	}
+	leave("they changed while a command ran, and may be yours", undo.ListChanges(a, plan.Unsure))
+	leave("someone else changed them", undo.ListChanges(a, plan.Conflicts))
+	leave("their old content was not kept or has expired", undo.ListPaths(a, plan.Lost))
 	return restored, err
 }

@@ -49,7 +49,10 @@ type verifier struct {
 
 func (v verifier) beforeStop(ctx context.Context, input hook.Input) (hook.Result, error) {
 	recorder := v.agent.Recorder()
-	if turn := recorder.TurnChanges(); len(checkpoint.Net(turn.Changes)) == 0 && len(turn.Uncovered) == 0 {
+	if err := v.agent.Gate().RecordBackground(false); err != nil {
+		return hook.Result{}, err
+	}
+	if turn := recorder.TurnChanges(); !turn.ChangesWork() && len(turn.Uncovered) == 0 {
 		return hook.Result{}, nil
 	}
 	failure, err := v.check(ctx)
@@ -75,7 +78,7 @@ func (v verifier) beforeStop(ctx context.Context, input hook.Input) (hook.Result
 func (v verifier) check(ctx context.Context) (string, error) {
 	a := v.agent
 	if v.KeepTests {
-		changes := checkpoint.Net(a.Recorder().TurnChanges().Changes)
+		changes := checkpoint.Shown(a.Recorder().TurnChanges().Changes)
 		removed, err := removedTests(a.Checkpoints(), a.Env().Workspace, changes)
 		if err != nil {
 			return "", err

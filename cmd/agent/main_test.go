@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -20,8 +21,13 @@ import (
 
 // TestMain puts the real program on PATH, with a small MCP server beside it.
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"agent": main, "faulty-agent": faultyMain, "crashing-agent": crashingMain, "mcp-test": mcptest.Main, "lsp-test": lsptest.Main})
+	programs := map[string]func(){"agent": main, "faulty-agent": faultyMain, "crashing-agent": crashingMain, "mcp-test": mcptest.Main, "lsp-test": lsptest.Main}
+	maps.Copy(programs, systemPrograms)
+	testscript.Main(m, programs)
 }
+
+// systemPrograms are those that only one system's tests have.
+var systemPrograms = map[string]func(){}
 
 // isolated points every provider at url, and every folder into home.
 func isolated(home, url string) []string {

@@ -23,11 +23,19 @@ func Resolve(path string) string {
 
 // Trace is Resolve that also lists, in order, the links that it followed.
 func Trace(path string) (resolved string, links []string) {
-	resolved, rest := "/", strings.Split(path, "/")
+	return TraceWith(os.Readlink, "/", path)
+}
+
+// TraceWith is Trace for another view of the disk, and for a path from dir, which has no links in it.
+func TraceWith(readlink func(string) (string, error), dir, path string) (resolved string, links []string) {
+	resolved, rest := dir, strings.Split(path, "/")
 	for len(rest) > 0 {
 		next := filepath.Join(resolved, rest[0])
 		rest = rest[1:]
-		target, err := os.Readlink(next)
+		if next == resolved {
+			continue
+		}
+		target, err := readlink(next)
 		if err != nil || len(links) == maxLinks {
 			resolved = next
 			continue

@@ -17,6 +17,7 @@ import (
 	"syscall"
 	"time"
 
+	"agentrc/internal/intercept"
 	"agentrc/internal/mask"
 	"agentrc/internal/paths"
 )
@@ -79,6 +80,8 @@ type Job struct {
 	Scratch bool
 	// Temp is the folder that a job which is confined to the workspace finds at /tmp.
 	Temp string
+	// Keeper, if set, hears of each change that such a job is about to make, and so do the processes that it leaves.
+	Keeper intercept.Keeper
 }
 
 // Exit says how a job ended.

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"context"
+	"sync"
 	"time"
 )
 
@@ -26,4 +27,44 @@ func (j Job) withTimeout(parent context.Context) (_ context.Context, cancel func
 		end(context.DeadlineExceeded)
 	}()
 	return ctx, func() { end(nil) }
+}
+
+// PauseFor adds a clock to Paused.
+func (j *Job) PauseFor(clock func() time.Duration) {
+	earlier := j.Paused
+	j.Paused = clock
+	if earlier != nil {
+		j.Paused = func() time.Duration { return earlier() + clock() }
+	}
+}
+
+// Stopwatch adds up the times for which it ran, one at a time. The zero value is stopped.
+// It is safe for concurrent use.
+type Stopwatch struct {
+	mu      sync.Mutex
+	earlier time.Duration
+	since   time.Time
+}
+
+// Start runs it until stop is called.
+func (w *Stopwatch) Start() (stop func()) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.since = time.Now()
+	return func() {
+		w.mu.Lock()
+		defer w.mu.Unlock()
+		w.earlier += time.Since(w.since)
+		w.since = time.Time{}
+	}
+}
+
+// Elapsed returns for how long it has run, in all.
+func (w *Stopwatch) Elapsed() time.Duration {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.since.IsZero() {
+		return w.earlier
+	}
+	return w.earlier + time.Since(w.since)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"errors"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -25,7 +26,9 @@ var errIrreplaceable = errors.New("cannot be replaced")
 type draft struct {
 	// content is a file's bytes, or a link's target.
 	content []byte
-	link    bool
+	// source, if set, names a file that has the content instead.
+	source string
+	link   bool
 	// perm is narrowed by the umask, unless exact or replaces is set.
 	perm  uint32
 	exact bool
@@ -104,10 +107,11 @@ func open(at nofollow.Path, flags int, perm uint32) (*os.File, error) {
 
 // fill makes an open file hold the draft. It truncates after the write, so the file is never empty on the way.
 func (d draft) fill(file *os.File) error {
-	if _, err := file.WriteAt(d.content, 0); err != nil {
+	size, err := d.writeTo(file)
+	if err != nil {
 		return err
 	}
-	if err := file.Truncate(int64(len(d.content))); err != nil {
+	if err := file.Truncate(size); err != nil {
 		return err
 	}
 	if err := d.setMetadata(file); err != nil {
@@ -120,6 +124,22 @@ func (d draft) fill(file *os.File) error {
 		return file.Sync()
 	}
 	return nil
+}
+
+func (d draft) writeTo(file *os.File) (size int64, err error) {
+	if d.source == "" {
+		n, err := file.WriteAt(d.content, 0)
+		return int64(n), err
+	}
+	source, err := os.Open(d.source)
+	if err != nil {
+		return 0, err
+	}
+	defer source.Close()
+	if _, err := file.Seek(0, io.SeekStart); err != nil {
+		return 0, err
+	}
+	return io.Copy(file, source)
 }
 
 // setMetadata sets the mode last, since a write or a change of owner clears the set-id bits.

@@ -42,6 +42,9 @@ type Entry struct {
 	Content []byte
 	// Perm holds the bits that chmod sets. Load gives a file's, so that a private one stays so when it moves.
 	Perm uint32
+	// Source, for Restore alone, names a file that has the content. If Linkable, that very file may take the place.
+	Source   string
+	Linkable bool
 }
 
 // Equal compares kind and content.

@@ -1,7 +1,7 @@
 package safewrite
 
 import (
-	"bytes"
+	"crypto/rand"
 	"errors"
 	"os"
 
@@ -31,6 +31,8 @@ func Restore(c Change, spare string, allNames bool) error {
 			return at.Chmod(c.After.Perm | unix.S_IRWXU)
 		case c.After.Kind == Folder:
 			return restoreFolder(at)
+		case c.After.Linkable && restoreByLink(at, c.After, spare) == nil:
+			return nil
 		case c.After.Kind.IsFile() && c.Before.Kind.IsFile():
 			return restoreContent(at, c, spare, allNames)
 		default:
@@ -67,6 +69,19 @@ func inFolder(path string, work func(nofollow.Path) error) error {
 	return errors.Join(work(at), dir.Chmod(perm))
 }
 
+// restoreByLink fails if the source is on another disk.
+func restoreByLink(at nofollow.Path, entry Entry, prefix string) error {
+	spare := at.Sibling(prefix + rand.Text())
+	if err := unix.Linkat(unix.AT_FDCWD, entry.Source, spare.Dir, spare.Name, 0); err != nil {
+		return err
+	}
+	defer func() { _ = unix.Unlinkat(spare.Dir, spare.Name, 0) }()
+	if err := spare.Chmod(entry.Perm); err != nil {
+		return err
+	}
+	return unix.Renameat(spare.Dir, spare.Name, at.Dir, at.Name)
+}
+
 func restoreFolder(at nofollow.Path) error {
 	err := unix.Mkdirat(at.Dir, at.Name, unix.S_IRWXU)
 	if err == nil {
@@ -76,7 +91,7 @@ func restoreFolder(at nofollow.Path) error {
 }
 
 func (e Entry) exactDraft() draft {
-	return draft{content: e.Content, link: e.Kind == Link, perm: e.Perm, exact: true}
+	return draft{content: e.Content, source: e.Source, link: e.Kind == Link, perm: e.Perm, exact: true}
 }
 
 // restoreAnew takes over nothing from what stands at the path.
@@ -94,8 +109,6 @@ func restoreContent(at nofollow.Path, c Change, spare string, allNames bool) err
 		return err
 	case hardLinked(old) && !allNames:
 		return restoreAnew(at, c.After, spare)
-	case bytes.Equal(c.Before.Content, c.After.Content):
-		return at.Chmod(c.After.Perm)
 	}
 	d := c.After.exactDraft()
 	d.replaces = &original{c.Path, old}

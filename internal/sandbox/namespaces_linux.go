@@ -32,6 +32,7 @@ type namespaces struct {
 	lifeline *os.File
 	// initProcess is a pidfd for the init process, and initDir its folder in /proc.
 	initProcess, initDir *os.File
+	initID               int
 	// owner is the user namespace whose root may change the mounts.
 	owner   *os.File
 	root    *os.File
@@ -107,6 +108,7 @@ func (ns *namespaces) awaitInit() (pid int, err error) {
 }
 
 func (ns *namespaces) attach(pid int) (err error) {
+	ns.initID = pid
 	ns.initProcess, err = file(unix.PidfdOpen(pid, 0))
 	if err != nil {
 		return fmt.Errorf("pidfd_open: %w", err)

@@ -35,7 +35,7 @@ func (s *Sandbox) RunnerWith(
 	return func(ctx context.Context, job proc.Job) (proc.Exit, error) {
 		s.portPolicy.Store(&network.Ports)
 		command := s.authorizer.Begin(ctx, network.Hosts)
-		job.Paused = s.authorizer.Waited
+		job.PauseFor(s.authorizer.Waited)
 		exit, err := run(ctx, job)
 		exit.Note = strings.TrimSpace(exit.Note + " " + command.End())
 		return exit, err

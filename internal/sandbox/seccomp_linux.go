@@ -1,25 +1,30 @@
 package sandbox
 
 import (
+	"context"
 	"fmt"
 	"runtime"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 
+	"agentrc/internal/intercept"
 	"agentrc/internal/proc"
 )
 
-// withSeccomp runs start on a thread whose children inherit a filter of system calls. The thread ends with it.
-func withSeccomp(start func() (proc.Exit, error)) (exit proc.Exit, err error) {
+// runFiltered runs a job from a thread whose children inherit its filters of system calls. The thread ends with it.
+func (s *Sandbox) runFiltered(ctx context.Context, confined *confinedJob) (exit proc.Exit, err error) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		runtime.LockOSThread()
 		exit.Code = -1
 		err = installFilter()
+		if keeper := confined.job.Keeper; err == nil && keeper != nil {
+			err = intercept.Install(intercept.Sandbox{Init: confined.ns.initID, Roots: s.roots()}, keeper)
+		}
 		if err == nil {
-			exit, err = start()
+			exit, err = s.launcher.Run(ctx, confined.job)
 		}
 	}()
 	<-done
@@ -40,14 +45,9 @@ func installFilter() error {
 		callAt, architectureAt, firstArgumentAt = 0, 4, 16 // in struct seccomp_data
 		x32Calls                                = 1 << 30
 	)
-	load := func(offset uint32) unix.SockFilter {
-		return unix.SockFilter{Code: unix.BPF_LD | unix.BPF_W | unix.BPF_ABS, K: offset}
-	}
-	skip := func(test uint16, value uint32, ifSo, ifNot uint8) unix.SockFilter {
-		return unix.SockFilter{Code: unix.BPF_JMP | test | unix.BPF_K, K: value, Jt: ifSo, Jf: ifNot}
-	}
-	allow := unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ALLOW}
-	refuse := unix.SockFilter{Code: unix.BPF_RET | unix.BPF_K, K: unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS)}
+	load, skip := intercept.Load, intercept.Skip
+	allow := intercept.Return(unix.SECCOMP_RET_ALLOW)
+	refuse := intercept.Return(unix.SECCOMP_RET_ERRNO | uint32(unix.ENOSYS))
 
 	// The calls of another architecture have other numbers.
 	filter := []unix.SockFilter{

@@ -95,7 +95,7 @@ func (s *Sandbox) runIn(ctx context.Context, job proc.Job, r rights) (proc.Exit,
 		return proc.Exit{Code: -1}, errors.Join(ctx.Err(), err)
 	}
 	defer closeAll(confined.files...)
-	exit, err := withSeccomp(func() (proc.Exit, error) { return s.launcher.Run(ctx, confined.job) })
+	exit, err := s.runFiltered(ctx, confined)
 	exit.Note = s.finishJob(inst, confined, exit.TimedOut || ctx.Err() != nil)
 	return exit, err
 }

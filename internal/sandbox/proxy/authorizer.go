@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"agentrc/internal/proc"
 )
 
 // Policy says where commands may connect. Hosts and ports are canonical. The zero value allows nothing.
@@ -52,9 +54,8 @@ type Authorizer struct {
 	commands []*Command
 	// unreported holds the reports from while no command was being waited for.
 	unreported []string
-	// waited is how long earlier questions were open, and since is when the open one began.
-	waited time.Duration
-	since  time.Time
+	// waiting runs while a question is open.
+	waiting proc.Stopwatch
 }
 
 // Command is one that is running.
@@ -115,14 +116,7 @@ func (c *Command) End() string {
 }
 
 // Waited returns for how long questions have been open, in all.
-func (a *Authorizer) Waited() time.Duration {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if a.since.IsZero() {
-		return a.waited
-	}
-	return a.waited + time.Since(a.since)
-}
+func (a *Authorizer) Waited() time.Duration { return a.waiting.Elapsed() }
 
 func (a *Authorizer) decide(host, port string) Decision {
 	a.mu.Lock()
@@ -154,7 +148,9 @@ func (a *Authorizer) authorize(host, port string) error {
 	if !opened {
 		return errWithdrawn
 	}
+	stop := a.waiting.Start()
 	err := command.policy.Ask(command.ctx, host, port)
+	stop()
 	if command.ctx.Err() != nil {
 		err = errWithdrawn
 	} else if err != nil {
@@ -196,7 +192,7 @@ func (a *Authorizer) openQuestion(command *Command, address string) (opened bool
 	if !slices.Contains(a.commands, command) {
 		return false
 	}
-	a.since, command.askingAbout = time.Now(), address
+	command.askingAbout = address
 	command.question.Add(1)
 	return true
 }
@@ -204,8 +200,6 @@ func (a *Authorizer) openQuestion(command *Command, address string) (opened bool
 func (a *Authorizer) closeQuestion(command *Command, answer error) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.waited += time.Since(a.since)
-	a.since = time.Time{}
 	command.answers[command.askingAbout] = answer
 	command.askingAbout = ""
 	command.question.Done()

@@ -13,6 +13,7 @@ import (
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/mcpcmd"
+	"agentrc/internal/intercept"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/lsp"
@@ -161,6 +162,9 @@ func describeSandbox(h *host.Host) string {
 	}
 	if err := h.Config().Sandbox.Check(); err != nil {
 		return fmt.Sprintf("none: %v", err)
+	}
+	if err := intercept.Check(); err != nil {
+		return h.Config().Sandbox.Name() + "; undo relies on a copy of the workspace, since " + err.Error()
 	}
 	return h.Config().Sandbox.Name()
 }

@@ -100,6 +100,8 @@ func (u *UI) count(ev event.Event, bill session.Bill) {
 		if data.Status == event.Denied || data.Status == event.Declined || data.Status == event.Unasked {
 			t.denied = append(t.denied, denial{u.mask(data.Name), u.mask(data.Subject), data.Status, u.mask(data.Result.Text)})
 		}
+	case event.Changed:
+		t.changes = append(t.changes, data.Changes...)
 	case event.Reverted:
 		t.changes = append(t.changes, data.Changes...)
 	case event.Undone:
@@ -113,7 +115,7 @@ func (u *UI) count(ev event.Event, bill session.Bill) {
 func (u *UI) changed(changes []checkpoint.Change) []string {
 	names := []string{}
 	isFile := func(state checkpoint.State) bool { return state.Exists() && !state.IsFolder() }
-	for _, change := range checkpoint.Net(changes) {
+	for _, change := range checkpoint.Shown(changes) {
 		if !isFile(change.Before) && !isFile(change.After) {
 			continue
 		}

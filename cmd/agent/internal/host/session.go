@@ -83,6 +83,7 @@ func (h *Host) SwitchTo(ctx context.Context, reason string, log *session.Log, pa
 
 func (h *Host) openSession(log *session.Log, past session.Past) (*Session, error) {
 	checkpoints, release := h.checkpointsFor(log)
+	checkpoints.UseSession(log.Dir())
 	a, err := agent.Open(agent.Params{
 		Dirs:        h.Dirs,
 		Checkpoints: checkpoints,

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"strings"
 
 	"agentrc/agent/session"
 	"agentrc/agent/undo"
@@ -13,15 +14,16 @@ import (
 )
 
 func undoCommand(ctx context.Context, h *host.Host, args string) error {
-	turns, err := strconv.Atoi(cmp.Or(args, "1"))
+	count, all := strings.CutSuffix(args, "all")
+	turns, err := strconv.Atoi(cmp.Or(strings.TrimSpace(count), "1"))
 	if err != nil || turns < 1 {
-		return frontend.Usagef("use /undo, or /undo N to go back N turns")
+		return frontend.Usagef("use /undo, or /undo N to go back N turns; add `all` to replace what others changed too")
 	}
-	return nothingIsUsage(undo.Undo(ctx, h.Agent(), turns))
+	return nothingIsUsage(undo.Undo(ctx, h.Agent(), turns, all))
 }
 
-func redoCommand(ctx context.Context, h *host.Host, _ string) error {
-	return nothingIsUsage(undo.Redo(ctx, h.Agent()))
+func redoCommand(ctx context.Context, h *host.Host, args string) error {
+	return nothingIsUsage(undo.Redo(ctx, h.Agent(), args == "all"))
 }
 
 func nothingIsUsage(err error) error {
@@ -32,6 +34,9 @@ func nothingIsUsage(err error) error {
 }
 
 func diffCommand(ctx context.Context, h *host.Host, _ string) error {
+	if err := h.Agent().Gate().RecordBackground(false); err != nil {
+		return err
+	}
 	record := session.Combined(h.Agent().Recorder().Conversation().Turns)
 	diff, err := h.Agent().Checkpoints().Diff(ctx, record.Changes)
 	if err != nil {
