@@ -136,6 +136,12 @@ func obey(ctx context.Context, cancel func(), e *editor.Editor, o order) {
 		go func() { answered(e.Secret(ctx, o.Text)) }()
 	case "pick":
 		go func() { answered(e.Pick(ctx, o.Text, o.Lines)) }()
+	case "act":
+		go func() {
+			index, key, err := e.PickAction(ctx, o.Text, o.Lines,
+				[]editor.Action{{Label: "all"}, {Key: "c", Label: "conversation only"}, {Key: "f", Label: "fork"}})
+			answered(fmt.Sprint(index, key), err)
+		}()
 	case "cancel":
 		cancel()
 	case "run":

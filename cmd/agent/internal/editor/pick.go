@@ -1,12 +1,15 @@
 package editor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mattn/go-runewidth"
 )
 
 const (
@@ -14,24 +17,54 @@ const (
 	plainPickerRows = 40
 )
 
+// Action is something to do with a picker's item. The one with no key is that of Enter.
+type Action struct{ Key, Label string }
+
 // Pick is Ask for one of the items, and returns its index. Typing keeps the
 // items that hold every typed word. Plain mode shows a numbered list.
 func (e *Editor) Pick(ctx context.Context, title string, items []string) (int, error) {
+	index, _, err := e.PickAction(ctx, title, items, nil)
+	return index, err
+}
+
+// PickAction is Pick in which a letter takes an action on the selected item, and does not filter.
+// It returns that action's key too.
+func (e *Editor) PickAction(ctx context.Context, title string, items []string, actions []Action) (int, string, error) {
 	if len(items) == 0 {
-		return 0, errors.New("there is nothing to pick from")
+		return 0, "", errors.New("there is nothing to pick from")
 	}
 	prompt := strings.TrimRight(oneLine(title), ": ")
 	if !strings.HasSuffix(prompt, "?") {
 		prompt += ":"
 	}
-	a := e.ask(ctx, &question{prompt: prompt + " ", picker: newPicker(items)})
-	return a.index, a.err
+	list := newPicker(items)
+	list.actions = actions
+	a := e.ask(ctx, &question{prompt: prompt + " ", picker: list})
+	return a.index, a.key, a.err
 }
 
 type picker struct {
 	items, lowered []string
 	matches        []int // indexes of items
 	selected, top  int   // indexes of matches
+	actions        []Action
+}
+
+func (p *picker) hasAction(key string) bool {
+	return key == "" || slices.ContainsFunc(p.actions, func(action Action) bool { return action.Key == key })
+}
+
+// help names the keys, in as many rows as the width calls for.
+func (p *picker) help(width int) (rows []string) {
+	for _, action := range p.actions {
+		item := cmp.Or(action.Key, "Enter") + ": " + action.Label
+		if last := len(rows) - 1; last >= 0 && runewidth.StringWidth(rows[last]+" · "+item) < width {
+			rows[last] += " · " + item
+		} else {
+			rows = append(rows, item)
+		}
+	}
+	return rows
 }
 
 func newPicker(items []string) *picker {
@@ -73,7 +106,7 @@ func (l *loop) pressInPicker(k key) {
 		if l.tty.plain {
 			l.enterInPlainPicker()
 		} else if len(p.matches) > 0 {
-			l.pick(p.matches[p.selected])
+			l.pick(p.matches[p.selected], "")
 		}
 	case keyUp, keyShiftTab:
 		p.move(-1)
@@ -84,6 +117,12 @@ func (l *loop) pressInPicker(k key) {
 	case keyPageDown:
 		p.move(min(pickerRows, len(p.matches)-1-p.selected))
 	default:
+		if p.actions != nil && !l.tty.plain {
+			if k.code == keyText && p.hasAction(k.text) {
+				l.pick(p.matches[p.selected], k.text)
+			}
+			return
+		}
 		before := q.field.text
 		l.fields.editLine(&q.field, k)
 		if !slices.Equal(before, q.field.text) {
@@ -92,7 +131,7 @@ func (l *loop) pressInPicker(k key) {
 	}
 }
 
-func (l *loop) pick(index int) {
+func (l *loop) pick(index int, key string) {
 	// The padding that lined an item up with the others means nothing on its own.
 	var columns []string
 	for column := range strings.SplitSeq(l.question.picker.items[index], "  ") {
@@ -101,14 +140,15 @@ func (l *loop) pick(index int) {
 			columns = append(columns, column)
 		}
 	}
-	l.answer(answer{index: index}, []rune(strings.Join(columns, " · ")))
+	l.answer(answer{index: index, key: key}, []rune(strings.Join(columns, " · ")))
 }
 
 func (p painter) pickerView(q *question, height int) view {
 	list := q.picker
 	v := p.fieldView(q.prompt, &q.field, max(height/2, 1))
 	room := height - len(v.rows)
-	shown := min(len(list.matches), pickerRows, room, max(room-1, 1))
+	keys := list.help(p.size.cols)
+	shown := min(len(list.matches), pickerRows, room, max(room-max(len(keys), 1), 1))
 	list.top = min(max(list.top, list.selected-shown+1), list.selected, len(list.matches)-shown)
 	for i := list.top; i < list.top+shown; i++ {
 		item := shorten(list.items[list.matches[i]], p.size.cols-3)
@@ -118,7 +158,10 @@ func (p painter) pickerView(q *question, height int) view {
 			v.rows = append(v.rows, "  "+item)
 		}
 	}
-	if shown < room {
+	for _, row := range keys[:min(len(keys), room-shown)] {
+		v.rows = append(v.rows, p.colors.paint(styleFaint, row))
+	}
+	if shown < room && keys == nil {
 		footer := "  nothing matches"
 		if len(list.matches) > 0 {
 			footer = fmt.Sprintf("  %d/%d", list.selected+1, len(list.matches))
@@ -145,14 +188,19 @@ func (p *picker) list() string {
 	if more := len(p.matches) - plainPickerRows; more > 0 {
 		fmt.Fprintf(&out, "and %d more\n", more)
 	}
+	for _, action := range p.actions {
+		fmt.Fprintf(&out, "%s: %s\n", strings.TrimSpace("NUMBER "+action.Key), action.Label)
+	}
 	return out.String() + "Type a number, or words to narrow the list.\n"
 }
 
 func (l *loop) enterInPlainPicker() {
 	q, p := l.question, l.question.picker
 	typed := strings.TrimSpace(l.folds.expand(q.field.text))
-	if number, err := strconv.Atoi(typed); err == nil && number >= 1 && number <= len(p.items) {
-		l.pick(number - 1)
+	digits, key, _ := strings.Cut(typed, " ")
+	number, err := strconv.Atoi(digits)
+	if err == nil && number >= 1 && number <= len(p.items) && p.hasAction(key) {
+		l.pick(number-1, key)
 		return
 	}
 	l.echo(q.prompt, q.field.text)

@@ -30,6 +30,7 @@ type question struct {
 type answer struct {
 	text  string
 	index int
+	key   string
 	err   error
 }
 

@@ -3,6 +3,8 @@ package editor_test
 import (
 	"strings"
 	"testing"
+
+	"agentrc/cmd/agent/internal/termtest"
 )
 
 func TestAskPutsTheDraftAside(t *testing.T) {
@@ -137,4 +139,24 @@ func TestPick(t *testing.T) {
 	s.expect("answer 1")
 	s.do("pick", "Empty")
 	s.expect("error there is nothing to pick from")
+}
+
+func TestAPickersLettersTakeActions(t *testing.T) {
+	t.Parallel()
+	s := start(t, setup{})
+	for keys, want := range map[string]string{termtest.Enter: "0", "x" + termtest.Down + "c": "1c"} {
+		s.do("act", "Go back", "one", "two")
+		s.endsWith("Go back:", "> one", "  two", "Enter: all · c: conversation only", "f: fork")
+		s.Type(keys)
+		s.expect("answer " + want)
+		s.endsWith("you>")
+	}
+
+	cmd := hostCommand(setup{})
+	cmd.Env = append(cmd.Env, "TERM=dumb")
+	s = launch(t, cmd, 80, 24).opened()
+	s.do("act", "Go back", "one", "two")
+	s.WaitFor("NUMBER f: fork")
+	s.Type("2 f" + termtest.Enter)
+	s.expect("answer 1f")
 }

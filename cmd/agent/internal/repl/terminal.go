@@ -16,6 +16,7 @@ import (
 	"golang.org/x/term"
 
 	"agentrc/cmd/agent/internal/editor"
+	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/render"
 )
 
@@ -160,11 +161,34 @@ func (t *Terminal) open(options editor.Options) (*editor.Editor, error) {
 
 // Pick implements frontend.UI.
 func (t *Terminal) Pick(ctx context.Context, title string, items []string) (int, error) {
+	index, _, err := t.PickAction(ctx, title, items, nil)
+	return index, err
+}
+
+// PickAction implements frontend.Keyboard.
+func (t *Terminal) PickAction(
+	ctx context.Context, title string, items []string, actions []frontend.Action,
+) (index int, key string, err error) {
 	safe := make([]string, len(items))
 	for i, item := range items {
 		safe[i] = render.Line(item, 200)
 	}
-	return withEditor(t, func(e *editor.Editor) (int, error) { return e.Pick(ctx, render.Line(title, 200), safe) })
+	var keys []editor.Action
+	for _, action := range actions {
+		keys = append(keys, editor.Action(action))
+	}
+	index, err = withEditor(t, func(e *editor.Editor) (picked int, err error) {
+		picked, key, err = e.PickAction(ctx, render.Line(title, 200), safe, keys)
+		return picked, err
+	})
+	return index, key, err
+}
+
+// SetDraft implements frontend.Keyboard.
+func (t *Terminal) SetDraft(text string) {
+	if open := t.current(); open != nil {
+		open.SetDraft(text)
+	}
 }
 
 // Input implements frontend.UI.
