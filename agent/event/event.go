@@ -196,6 +196,17 @@ type Compacted struct {
 	NoHistory bool `json:"no_history,omitempty"`
 }
 
+// Cleared replaces old calls and their results by a list of those calls. The log keeps them.
+type Cleared struct {
+	// Kept is how many of the last messages stay as they are, and Span how many before those are cleared.
+	Kept int `json:"kept"`
+	Span int `json:"span"`
+	// Tokens is about how much shorter that makes each request.
+	Tokens int `json:"tokens"`
+	// Listed is set if the model calls query_history itself, and not through call_tool.
+	Listed bool `json:"listed,omitempty"`
+}
+
 // Withheld replaces the results that follow the last reply, which the provider refused.
 type Withheld struct {
 	// Messages replaces the messages that earlier turns left unanswered, too.
@@ -326,6 +337,7 @@ func (Step) payload()      {}
 func (Spent) payload()     {}
 func (Goal) payload()      {}
 func (Compacted) payload() {}
+func (Cleared) payload()   {}
 func (Delta) payload()     {}
 func (Output) payload()    {}
 func (Retry) payload()     {}

@@ -56,3 +56,6 @@ func (Step) Kind() string { return "step" }
 
 // Kind implements Record.
 func (Changed) Kind() string { return "changed" }
+
+// Kind implements Record.
+func (Cleared) Kind() string { return "cleared" }

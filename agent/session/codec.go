@@ -50,6 +50,8 @@ func decodeKind(kind string, raw []byte) (event.Event, error) {
 		return decodeAs[event.Goal](raw)
 	case event.Compacted{}.Kind():
 		return decodeAs[event.Compacted](raw)
+	case event.Cleared{}.Kind():
+		return decodeAs[event.Cleared](raw)
 	case event.Withheld{}.Kind():
 		return decodeAs[event.Withheld](raw)
 	case event.Began{}.Kind():

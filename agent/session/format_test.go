@@ -85,6 +85,7 @@ func records() []event.Record {
 			Changes: []checkpoint.Change{{Path: "/w/a.log", After: state("file 644 " + content), Ignored: true, Unsure: true}},
 			From:    checkpoint.Head{Branch: "refs/heads/main", Commit: content}, To: checkpoint.Head{Commit: content},
 		}},
+		event.Cleared{Kept: 20, Span: 31, Tokens: 9000, Listed: true},
 	}
 }
 
