@@ -39,6 +39,8 @@ type Endpoint struct {
 	// Models holds, by id, the same three for single models. They win over those above.
 	Models map[string]Info
 	Quirks Quirks
+	// ServerWindow is OLLAMA_CONTEXT_LENGTH: the window that the user has set as Ollama's own.
+	ServerWindow int
 	// KeepAlive is how long Ollama keeps the model loaded: "10m", or seconds.
 	KeepAlive string
 	// ChatGPT keeps Responses requests to what a ChatGPT plan allows.

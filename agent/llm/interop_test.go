@@ -80,3 +80,22 @@ func overflow(c *talk) {
 	}
 	contains(c.t, c.fail(llm.ErrOverflow), "context")
 }
+
+func TestRealServersTellTheirWindow(t *testing.T) {
+	llama := realtest.Llama(t, realWindow)
+	ollama, model := realtest.Ollama(t)
+	for _, test := range []struct {
+		endpoint llm.Endpoint
+		want     int
+	}{
+		{endpointAt(llm.APIChat, llama), realWindow},
+		{endpointAt(llm.APIMessages, llama), realWindow},
+		{endpointAt(llm.APIOllama, ollama), 8192},
+	} {
+		info, err := talkTo(t, test.endpoint).model().Provider.(llm.Describer).Describe(t.Context(), model)
+		// Ollama's own is larger on a machine with much memory.
+		if err != nil || info.ContextWindow < test.want || test.want == realWindow && info.ContextWindow != realWindow {
+			t.Errorf("%s: %+v, %v", test.endpoint.API, info, err)
+		}
+	}
+}

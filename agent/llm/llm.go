@@ -19,6 +19,12 @@ type Provider interface {
 	Models(ctx context.Context) ([]string, error)
 }
 
+// Describer is a Provider that can ask its service about a model.
+type Describer interface {
+	// Describe returns the window, the output limit and the price, as far as the service tells them.
+	Describe(ctx context.Context, model string) (Info, error)
+}
+
 // Request asks for the next reply.
 type Request struct {
 	Model    string

@@ -4,9 +4,12 @@ import "cmp"
 
 // Price is in dollars per million tokens.
 type Price struct {
-	Input, Output, CacheRead, CacheWrite float64
+	Input      float64 `json:"input"`
+	Output     float64 `json:"output"`
+	CacheRead  float64 `json:"cache_read"`
+	CacheWrite float64 `json:"cache_write"`
 	// Tier is the price of longer requests, or nil if they cost the same.
-	Tier *Tier
+	Tier *Tier `json:"-"`
 }
 
 // Tier prices the whole of a request whose prompt, cached or not, has more than Above tokens.

@@ -32,6 +32,10 @@ func New(endpoint llm.Endpoint) llm.Provider {
 
 func (p *provider) Models(ctx context.Context) ([]string, error) { return p.client.OpenAIModels(ctx) }
 
+func (p *provider) Describe(ctx context.Context, model string) (llm.Info, error) {
+	return p.client.OpenAIDescribe(ctx, model)
+}
+
 func (p *provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Part)) (llm.Response, error) {
 	// Claude caches only up to a mark.
 	form := form{noNull: p.noNull.Load(), marks: !p.noMarks.Load() && catalog.IsClaude(req.Model)}

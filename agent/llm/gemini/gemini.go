@@ -73,3 +73,12 @@ func (p *provider) Models(ctx context.Context) ([]string, error) {
 	}
 	return ids, err
 }
+
+func (p *provider) Describe(ctx context.Context, model string) (llm.Info, error) {
+	var limits struct{ InputTokenLimit, OutputTokenLimit int }
+	err := p.client.List(ctx, func(ctx context.Context, x *wire.Exchange) error {
+		x.Authorize(keyHeader, "")
+		return x.Get(ctx, modelPath(model), &limits)
+	})
+	return llm.Info{ContextWindow: limits.InputTokenLimit, MaxOutput: limits.OutputTokenLimit}, err
+}

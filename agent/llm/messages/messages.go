@@ -39,15 +39,20 @@ func (p *provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Pa
 	return wire.Stream(ctx, &p.client, req.Stall, history(req), open, &reply{emit: emit})
 }
 
-func (p *provider) Models(ctx context.Context) ([]string, error) {
-	var list struct{ Data []struct{ ID string } }
-	err := p.client.List(ctx, func(ctx context.Context, x *wire.Exchange) error {
+func (p *provider) list(ctx context.Context) (list wire.Listing, err error) {
+	err = p.client.List(ctx, func(ctx context.Context, x *wire.Exchange) error {
 		setHeaders(x)
 		return x.Get(ctx, "/v1/models?limit=1000", &list)
 	})
-	var ids []string
-	for _, model := range list.Data {
-		ids = append(ids, model.ID)
-	}
-	return ids, err
+	return list, err
+}
+
+func (p *provider) Models(ctx context.Context) ([]string, error) {
+	list, err := p.list(ctx)
+	return list.IDs(), err
+}
+
+func (p *provider) Describe(ctx context.Context, model string) (llm.Info, error) {
+	list, err := p.list(ctx)
+	return list.Find(model).Limits(), err
 }

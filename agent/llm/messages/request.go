@@ -105,10 +105,13 @@ func (p *provider) envelope(req llm.Request) envelope {
 }
 
 func (p *provider) maxTokens(req llm.Request) int {
-	limit := cmp.Or(req.OutputRoom(), defaultMaxTokens)
-	// Claude stops at the end of its window, and refuses no limit of its own.
-	if known := req.Known().MaxOutput; known > 0 && catalog.IsClaude(req.Model) {
-		limit = known
+	known := req.Known()
+	limit := req.OutputRoom()
+	switch {
+	case known.MaxOutput == 0:
+		limit = min(defaultMaxTokens, cmp.Or(known.ContextWindow/4, defaultMaxTokens))
+	case catalog.IsClaude(req.Model): // it stops at the end of its window, and refuses no limit of its own
+		limit = known.MaxOutput
 	}
 	if window := p.client.ContextWindow; window > 0 { // some servers count the limit against the window
 		limit = min(limit, max(1, window/4))

@@ -32,16 +32,3 @@ func (p *provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Pa
 	}
 	return response, err
 }
-
-func (p *provider) Models(ctx context.Context) ([]string, error) {
-	var list struct{ Models []struct{ Name string } }
-	err := p.client.List(ctx, func(ctx context.Context, x *wire.Exchange) error {
-		x.Authorize("Authorization", "Bearer ")
-		return x.Get(ctx, "/api/tags", &list)
-	})
-	var names []string
-	for _, model := range list.Models {
-		names = append(names, model.Name)
-	}
-	return names, err
-}

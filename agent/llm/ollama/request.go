@@ -1,6 +1,7 @@
 package ollama
 
 import (
+	"cmp"
 	"encoding/json"
 	"strconv"
 	"strings"
@@ -48,11 +49,8 @@ type function struct {
 }
 
 func (p *provider) envelope(req llm.Request) envelope {
-	e := envelope{Model: req.Model, Stream: true, Tools: p.client.Functions(req.Tools), KeepAlive: p.client.KeepAlive}
-	e.Options.NumCtx, e.Options.NumPredict = p.client.ContextWindow, p.client.MaxOutput
-	if _, err := strconv.Atoi(e.KeepAlive); err == nil {
-		e.KeepAlive += "s" // OLLAMA_KEEP_ALIVE may be bare seconds, which a request may not
-	}
+	e := envelope{Model: req.Model, Stream: true, Tools: p.client.Functions(req.Tools), KeepAlive: p.keepAlive()}
+	e.Options.NumCtx, e.Options.NumPredict = cmp.Or(p.client.ContextWindow, req.Known().ContextWindow), p.client.MaxOutput
 	switch {
 	case req.Effort == "":
 	case strings.Contains(req.Model, "gpt-oss"): // it takes a level, and cannot stop thinking
@@ -61,6 +59,13 @@ func (p *provider) envelope(req llm.Request) envelope {
 		e.Think = strconv.AppendBool(nil, req.Effort != "none")
 	}
 	return e
+}
+
+func (p *provider) keepAlive() string {
+	if _, err := strconv.Atoi(p.client.KeepAlive); err == nil {
+		return p.client.KeepAlive + "s" // OLLAMA_KEEP_ALIVE may be bare seconds, which a request may not
+	}
+	return p.client.KeepAlive
 }
 
 func history(req llm.Request) *wire.History {

@@ -74,10 +74,7 @@ func CheckURL(address string) error {
 	return nil
 }
 
-const defaultOllamaWindow = 8192
-
-// tuneOllama reads the address as Ollama's own tools do, and always sets a
-// window, since the server's own default is too small for a tool list.
+// tuneOllama reads the address and the settings as Ollama's own tools do.
 func tuneOllama(endpoint *llm.Endpoint, getenv func(string) string) error {
 	address := strings.TrimSuffix(endpoint.BaseURL, "/v1")
 	if !strings.Contains(address, "://") {
@@ -89,10 +86,12 @@ func tuneOllama(endpoint *llm.Endpoint, getenv func(string) string) error {
 	}
 	endpoint.BaseURL = address
 	endpoint.KeepAlive = cmp.Or(getenv("OLLAMA_KEEP_ALIVE"), "10m")
-	if endpoint.ContextWindow != 0 {
+	serverWindow, _ := strconv.Atoi(getenv("OLLAMA_CONTEXT_LENGTH")) // Ollama too passes over a bad one
+	endpoint.ServerWindow = max(0, serverWindow)
+	text := getenv("OLLAMA_NUM_CTX")
+	if endpoint.ContextWindow != 0 || text == "" {
 		return nil
 	}
-	text := cmp.Or(getenv("OLLAMA_NUM_CTX"), strconv.Itoa(defaultOllamaWindow))
 	window, err := strconv.Atoi(text)
 	if err != nil || window <= 0 {
 		return fmt.Errorf("OLLAMA_NUM_CTX must be a number of tokens, not %q", text)

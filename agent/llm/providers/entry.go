@@ -34,7 +34,9 @@ type entry struct {
 	// problem says why it cannot be used.
 	problem error
 	wire    func() llm.Provider
-	wires   sync.Map // a model in Models → its llm.Provider
+	wires   sync.Map // a model's id → its llm.Provider
+	// memory is nil for a stand-in.
+	memory *memory
 }
 
 func dial(endpoint llm.Endpoint) llm.Provider {
@@ -90,34 +92,6 @@ func (e *entry) models(ctx context.Context) ([]string, error) {
 	return e.wire().Models(ctx)
 }
 
-func (e *entry) info(model string) llm.Info {
-	var info llm.Info
-	if e.API != llm.APIOllama { // its models only share their names with hosted ones
-		info = catalog.Lookup(e.table(), model)
-	}
-	info.ContextWindow = cheapWindow(info)
-	given := e.endpointFor(model)
-	info.ContextWindow = cmp.Or(given.ContextWindow, info.ContextWindow)
-	info.MaxOutput = cmp.Or(given.MaxOutput, info.MaxOutput)
-	if given.Price != nil {
-		info.Price, info.Like = given.Price, ""
-	}
-	return info
-}
-
-// minCheapWindow is the least room that is worth keeping to. Some models' prices rise from 32,000 tokens on.
-const minCheapWindow = 100_000
-
-// cheapWindow ends the window where the price rises, so that a conversation is compacted before that.
-func cheapWindow(info llm.Info) int {
-	if info.Price != nil {
-		if tier := info.Price.For(minCheapWindow).Tier; tier != nil {
-			return min(info.ContextWindow, tier.Above)
-		}
-	}
-	return info.ContextWindow
-}
-
 // endpointFor applies what the configuration says of one model.
 func (e *entry) endpointFor(model string) llm.Endpoint {
 	endpoint, own := e.Endpoint, e.Models[model]
@@ -127,11 +101,18 @@ func (e *entry) endpointFor(model string) llm.Endpoint {
 	return endpoint
 }
 
-// wireFor returns the client for a model. Only one with settings of its own needs its own.
+// wireFor returns the client for a model. It lasts, since it learns what the service takes for that model.
 func (e *entry) wireFor(model string) llm.Provider {
-	if _, found := e.Models[model]; !found {
+	if e.memory == nil {
 		return e.wire()
 	}
-	wire, _ := e.wires.LoadOrStore(model, dial(e.endpointFor(model)))
-	return wire.(llm.Provider)
+	if wire, found := e.wires.Load(model); found {
+		return wire.(llm.Provider)
+	}
+	wire := dial(e.endpointFor(model))
+	if describer, ok := wire.(llm.Describer); ok && e.asks(model) {
+		wire = &asker{Provider: wire, describer: describer, entry: e}
+	}
+	stored, _ := e.wires.LoadOrStore(model, wire)
+	return stored.(llm.Provider)
 }

@@ -39,6 +39,8 @@ type Sources struct {
 	Configured []llm.Endpoint
 	// DefaultModels holds a PROVIDER/MODEL for each provider whose default the user has replaced.
 	DefaultModels []string
+	// DataDir is where the limits that providers tell are kept. If it is empty, they last for this run.
+	DataDir string
 	// CustomURL is the address of the custom provider, if nothing else gives one.
 	CustomURL string
 	// StoredCustomURL is the address that its stored key was given for.
@@ -67,9 +69,10 @@ func (d *Registry) Reset(sources Sources) {
 		}
 	}
 	builtins = append(builtins, further...)
-	entries := make([]*entry, len(builtins))
+	entries, memory := make([]*entry, len(builtins)), &memory{dataDir: sources.DataDir}
 	for i, builtin := range builtins {
 		entries[i] = newEntry(builtin, sources)
+		entries[i].memory = memory
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -223,7 +226,7 @@ func (d *Registry) Models(ctx context.Context, provider string) ([]string, error
 	return e.models(ctx)
 }
 
-// Info returns what the configuration and the catalogue say of a model.
+// Info returns what the configuration, the provider and the catalogue say of a model. It makes no request.
 func (d *Registry) Info(ref ModelRef) llm.Info {
 	e, err := d.find(ref.Provider)
 	if err != nil {

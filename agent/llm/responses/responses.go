@@ -97,22 +97,8 @@ func (p *provider) tools(req llm.Request) []openai.ResponseTool {
 	return tools
 }
 
-func (p *provider) Models(ctx context.Context) ([]string, error) {
-	if !p.client.ChatGPT {
-		return p.client.OpenAIModels(ctx)
-	}
-	var list struct {
-		Models []struct{ Slug, Visibility string }
-	}
-	err := p.client.List(ctx, func(ctx context.Context, x *wire.Exchange) error {
-		x.Authorize("Authorization", "Bearer ")
-		return x.Get(ctx, "/models", &list)
-	})
-	var ids []string
-	for _, model := range list.Models {
-		if model.Visibility == "list" {
-			ids = append(ids, model.Slug)
-		}
-	}
-	return ids, err
+func (p *provider) Models(ctx context.Context) ([]string, error) { return p.client.OpenAIModels(ctx) }
+
+func (p *provider) Describe(ctx context.Context, model string) (llm.Info, error) {
+	return p.client.OpenAIDescribe(ctx, model)
 }

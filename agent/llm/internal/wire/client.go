@@ -4,6 +4,7 @@ package wire
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"agentrc/agent/llm"
+	"agentrc/internal/text"
 )
 
 const (
@@ -27,6 +29,21 @@ type Client struct {
 // List makes a request for the list of models.
 func (c *Client) List(ctx context.Context, list func(context.Context, *Exchange) error) error {
 	return c.exchange(ctx, listTimeout, maxListBytes, list)
+}
+
+// Ask posts a question as JSON, and reads the JSON answer.
+func Ask[Answer, Question any](
+	ctx context.Context, c *Client, stall time.Duration, path string, question Question,
+) (answer Answer, err error) {
+	err = c.exchange(ctx, stall, maxListBytes, func(ctx context.Context, x *Exchange) error {
+		x.Authorize("Authorization", "Bearer ")
+		x.Header.Set("Content-Type", "application/json")
+		if err := x.request(ctx, http.MethodPost, path, text.JSON(question)); err != nil {
+			return err
+		}
+		return json.NewDecoder(x).Decode(&answer)
+	})
+	return answer, err
 }
 
 func (c *Client) exchange(

@@ -1,10 +1,8 @@
 package wire
 
 import (
-	"context"
 	"io"
 	"net/http"
-	"strings"
 
 	"github.com/sashabaranov/go-openai"
 )
@@ -31,16 +29,4 @@ func (d doer) Do(req *http.Request) (*http.Response, error) {
 		body = newEvents(d.x)
 	}
 	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(body)}, nil
-}
-
-// OpenAIModels lists the models of an OpenAI-compatible service.
-func (c *Client) OpenAIModels(ctx context.Context) (ids []string, err error) {
-	err = c.List(ctx, func(ctx context.Context, x *Exchange) error {
-		list, err := x.OpenAI().ListModels(ctx)
-		for _, model := range list.Models {
-			ids = append(ids, strings.TrimPrefix(model.ID, "models/")) // Google's prefix
-		}
-		return err
-	})
-	return ids, err
 }

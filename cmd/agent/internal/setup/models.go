@@ -62,7 +62,7 @@ func (m *Models) loadProviders(trial map[string]string) error {
 	m.Registry.Reset(providers.Sources{
 		Getenv: m.Getenv, Configured: m.cfg.Providers, DefaultModels: m.cfg.DefaultModels,
 		CustomURL: m.customURL, StoredCustomURL: m.savedCustomURL,
-		Stored: stored, ChatGPT: m.chatGPT(),
+		DataDir: m.Dirs.DataDir, Stored: stored, ChatGPT: m.chatGPT(),
 	})
 	for _, secret := range m.Registry.HeaderSecrets() {
 		m.Launcher.Withhold(secret)
