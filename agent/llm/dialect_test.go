@@ -164,6 +164,7 @@ func TestEffortMapping(t *testing.T) {
 		{llm.APIMessages, "claude-opus-4-8", "high", some, "max_tokens", "128000"},
 		{llm.APIMessages, "claude-opus-4-8", "high", some, "thinking", adaptive},
 		{llm.APIMessages, "claude-opus-4-6", "xhigh", some, "output_config", `{"effort":"max"}`},
+		{llm.APIMessages, "claude-opus-5-5", "none", some, "thinking", adaptive},
 		{llm.APIMessages, "claude-fable-5", "none", llm.Info{}, "output_config", `{"effort":"low"}`},
 		{llm.APIMessages, "claude-haiku-4-5", "none", llm.Info{}, "thinking", `{"type":"disabled"}`},
 		{llm.APIMessages, "claude-haiku-4-5", "medium", llm.Info{}, "thinking", `{"type":"enabled","budget_tokens":4096}`},

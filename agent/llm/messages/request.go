@@ -90,7 +90,8 @@ func (p *provider) envelope(req llm.Request) envelope {
 			e.OutputConfig.Effort = llm.NearestEffort(req.FittedEffort(), "low", "medium", "high", "xhigh", "max")
 		}
 		// Some of these models cannot be told not to think, so "none" is only low effort.
-		if req.Effort != "none" {
+		// Their words between calls come as thinking, and would be lost without its summary.
+		if req.FittedEffort() != "none" {
 			e.Thinking = thinking{Type: "adaptive", Display: "summarized"}
 		}
 	case req.FittedEffort() == "":
