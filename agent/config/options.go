@@ -45,7 +45,7 @@ type Options struct {
 // SendDoubleEnter is the value of Options.Send with which an empty line sends.
 const SendDoubleEnter = "double_enter"
 
-// DefaultEffort leaves the reasoning effort to the provider.
+// DefaultEffort chooses no reasoning effort, so that each API uses its usual one.
 const DefaultEffort = "default"
 
 // Efforts lists the values of reasoning_effort.

@@ -29,7 +29,8 @@ type told struct {
 // question, so a file that cannot be read or written is done without.
 type memory struct {
 	// dataDir is empty if nothing is to be stored.
-	dataDir string
+	dataDir  string
+	readOnly bool
 
 	mu     sync.Mutex
 	models map[string]told
@@ -69,7 +70,7 @@ func (m *memory) put(key string, facts told) {
 	defer m.mu.Unlock()
 	m.load()
 	m.models[key] = facts
-	if !filepath.IsAbs(m.dataDir) {
+	if m.readOnly || !filepath.IsAbs(m.dataDir) {
 		return
 	}
 	_ = m.file().Update(func(stored *map[string]told) error {

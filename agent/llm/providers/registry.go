@@ -41,6 +41,8 @@ type Sources struct {
 	DefaultModels []string
 	// DataDir is where the limits that providers tell are kept. If it is empty, they last for this run.
 	DataDir string
+	// ReadOnly leaves DataDir as it is.
+	ReadOnly bool
 	// CustomURL is the address of the custom provider, if nothing else gives one.
 	CustomURL string
 	// StoredCustomURL is the address that its stored key was given for.
@@ -69,7 +71,7 @@ func (d *Registry) Reset(sources Sources) {
 		}
 	}
 	builtins = append(builtins, further...)
-	entries, memory := make([]*entry, len(builtins)), &memory{dataDir: sources.DataDir}
+	entries, memory := make([]*entry, len(builtins)), &memory{dataDir: sources.DataDir, readOnly: sources.ReadOnly}
 	for i, builtin := range builtins {
 		entries[i] = newEntry(builtin, sources)
 		entries[i].memory = memory

@@ -97,11 +97,14 @@ func (l loader) build() (err error) {
 	}
 	account := l.Account()
 	account.Launcher = cfg.Launcher
-	cfg.Models, err = setup.Load(account, cfg.Config, cfg.Settings)
+	options := setup.Options{
+		Unattended: l.Options.Unattended,
+		ReadOnly:   l.Options.NoSession || l.Options.SessionDir != "",
+	}
+	cfg.Models, err = setup.Load(account, cfg.Config, cfg.Settings, options)
 	if err != nil {
 		return err
 	}
-	cfg.Models.Unattended = l.Options.Unattended
 	cfg.ProviderRegistry = cfg.Models.Registry
 	// Only now is every key known that must be kept from the sandbox, and that a project's file must not send away.
 	if !l.Options.NoSandbox {

@@ -33,7 +33,7 @@ func (m *Models) Guide(ctx context.Context, title string) (providers.ModelRef, e
 }
 
 func (m *Models) pickProvider(ctx context.Context, title string) (string, error) {
-	if m.Unattended { // spares the search for local servers
+	if m.options.Unattended { // spares the search for local servers
 		return "", event.ErrNobody
 	}
 	choices := m.Registry.Choices(ctx)

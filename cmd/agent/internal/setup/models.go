@@ -20,20 +20,28 @@ import (
 type Models struct {
 	Account
 	Registry *providers.Registry
-	// Unattended says that nobody can be guided through set-up.
-	Unattended bool
 
+	options  Options
 	cfg      *config.Config
 	settings *settings.File
 	// customURL is the custom provider's address, and savedCustomURL the one to which its stored key belongs.
 	customURL, savedCustomURL string
 }
 
+// Options say what kind of run this is.
+type Options struct {
+	// Unattended says that nobody can be guided through set-up.
+	Unattended bool
+	// ReadOnly keeps what providers tell of their models out of the data folder.
+	ReadOnly bool
+}
+
 // Load reads the stored credentials, and checks the providers that the configuration names.
-func Load(account Account, cfg *config.Config, saved *settings.File) (*Models, error) {
+func Load(account Account, cfg *config.Config, saved *settings.File, options Options) (*Models, error) {
 	m := &Models{
 		Account:        account,
 		Registry:       &providers.Registry{},
+		options:        options,
 		cfg:            cfg,
 		settings:       saved,
 		customURL:      cfg.CustomBaseURL,
@@ -62,7 +70,8 @@ func (m *Models) loadProviders(trial map[string]string) error {
 	m.Registry.Reset(providers.Sources{
 		Getenv: m.Getenv, Configured: m.cfg.Providers, DefaultModels: m.cfg.DefaultModels,
 		CustomURL: m.customURL, StoredCustomURL: m.savedCustomURL,
-		DataDir: m.Dirs.DataDir, Stored: stored, ChatGPT: m.chatGPT(),
+		Stored: stored, ChatGPT: m.chatGPT(),
+		DataDir: m.Dirs.DataDir, ReadOnly: m.options.ReadOnly,
 	})
 	for _, secret := range m.Registry.HeaderSecrets() {
 		m.Launcher.Withhold(secret)
