@@ -37,12 +37,8 @@ func (a *Agent) exitPlanTool() tools.Tool {
 func (a *Agent) reviewPlan(ctx context.Context, callID, plan string) (tools.Result, error) {
 	answer, err := a.prompter.Ask(ctx, event.Question{
 		Title: "Carry out this plan?", Body: plan, Format: event.Markdown,
-		Call: &event.AskingCall{Call: event.Call{ID: callID, Name: tools.ExitPlanTool}, Agent: a.recorder.Agent},
-		Choices: []event.Choice{
-			{Key: "y", Label: "yes"},
-			{Key: "e", Label: "edit it, then carry it out", Edits: true},
-			{Key: "n", Label: "no; say what to change after the n", TakesText: true},
-		},
+		Call:    &event.AskingCall{Call: event.Call{ID: callID, Name: tools.ExitPlanTool}, Agent: a.recorder.Agent},
+		Choices: a.planChoices(),
 	})
 	switch {
 	case errors.Is(err, event.ErrNobody):
@@ -51,10 +47,13 @@ func (a *Agent) reviewPlan(ctx context.Context, callID, plan string) (tools.Resu
 	case err != nil:
 		return tools.Result{}, errors.New("the user did not approve the plan")
 	case answer.Key == "y":
-		a.live.LeavePlan()
+		a.live.SetMode(a.live.ModeAfterPlan())
+		return tools.Text("The user approved the plan. Carry it out."), nil
+	case answer.Key == "a":
+		a.live.SetMode(permissions.ModeAuto)
 		return tools.Text("The user approved the plan. Carry it out."), nil
 	case answer.Key == "e" && strings.TrimSpace(answer.Text) != "":
-		a.live.LeavePlan()
+		a.live.SetMode(a.live.ModeAfterPlan())
 		return tools.Text("The user edited the plan and approved this version. Carry it out.\n\n" + answer.Text), nil
 	case strings.TrimSpace(answer.Text) == "":
 		a.endTurn(Outcome{Stop: event.Done})
@@ -62,4 +61,21 @@ func (a *Agent) reviewPlan(ctx context.Context, callID, plan string) (tools.Resu
 	default:
 		return tools.Text("The user rejected the plan. Revise it. They said: " + answer.Text), nil
 	}
+}
+
+// planChoices name the mode in which the plan would be carried out.
+func (a *Agent) planChoices() []event.Choice {
+	mode := a.live.ModeAfterPlan()
+	choices := []event.Choice{{Key: "y", Label: "Yes, in " + string(mode) + " mode"}}
+	if mode == permissions.ModeAsk {
+		choices[0].Label = "Yes, and ask before each edit"
+	}
+	sandbox := a.Gate().Policy.Sandbox
+	if mode != permissions.ModeAuto && sandbox != nil && sandbox.Check() == nil {
+		choices = append(choices, event.Choice{Key: "a", Label: "Yes, in auto mode", Lasts: true})
+	}
+	return append(choices,
+		event.Choice{Key: "e", Label: "Edit it first", Edits: true},
+		event.Choice{Key: "n", Label: "No, keep planning", TakesText: true},
+	)
 }

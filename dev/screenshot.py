@@ -91,8 +91,8 @@ def record(agent: Path) -> str:
         try:
             after("you>")
             tmux("send-keys", "the median test fails, please fix it", "Enter")
-            after("[y/a/n]")
-            tmux("send-keys", "y", "Enter")
+            after("y  Yes")
+            tmux("send-keys", "y")
             return after("the tests pass")
         finally:
             tmux("kill-server")

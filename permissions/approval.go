@@ -157,7 +157,7 @@ func (a approval) remaining(line *shell.Line, found []finding) []finding {
 	case a.exempting:
 		return append(open, asking(leavesSandbox))
 	default:
-		return append(open, asking(gap))
+		return append(open, routine(gap))
 	}
 }
 

@@ -29,6 +29,7 @@ func (e *evaluation) confine(line *shell.Line, found []finding) []finding {
 		for i, f := range open {
 			if f.Verdict == Ask && f.Reason != leavesSandbox {
 				open[i].Reason += "; " + leavesSandbox
+				open[i].Routine = false
 			}
 		}
 		return open

@@ -81,7 +81,7 @@ func (p *Policy) DecideConnection(host, port string, grants []Grant) Connection 
 		c.NamingRule = fmt.Sprintf("sandbox { ports = { %s } }, for a connection that uses no proxy", port)
 	}
 	c.Verdict, c.Reason, c.Remedy = Ask, "no rule lets commands connect to "+address, c.NamingRule
-	c.Offers = []Grant{{GrantConnect, address}}
+	c.Offers, c.Routine = []Grant{{GrantConnect, address}}, !p.network.ask
 	if isRegistry(host, port) {
 		c.Offers = append(c.Offers, Grant{GrantConnect, registrySet})
 		c.Remedy = fmt.Sprintf("sandbox { hosts = { %q } }", registrySet)

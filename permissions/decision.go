@@ -54,6 +54,8 @@ type Decision struct {
 	Reason string
 	// Source is the file:line or flag of the deciding rule, if one decided.
 	Source string
+	// Routine reports that an Ask has no other ground than that the mode asks about such calls.
+	Routine bool
 	// Remedy names the rule or flag that would let the call run unasked, if any can.
 	Remedy string
 	// Offers are the grants that would answer this Ask from now on, narrowest first.
@@ -72,6 +74,14 @@ func (d Decision) Explain() string {
 		return d.Reason
 	}
 	return d.Reason + " (" + d.Source + ")"
+}
+
+// News is Explain, or empty where that would tell the user nothing.
+func (d Decision) News() string {
+	if d.Routine {
+		return ""
+	}
+	return d.Explain()
 }
 
 // Confinement says in which sandbox a command runs.

@@ -49,6 +49,10 @@ const (
 
 func asking(reason string) finding { return finding{Decision: Decision{Verdict: Ask, Reason: reason}} }
 
+func routine(reason string) finding {
+	return finding{Decision: Decision{Verdict: Ask, Reason: reason, Routine: true}}
+}
+
 func warning(reason string) finding {
 	return finding{Decision: Decision{Verdict: Ask, Reason: reason}, severe: true}
 }
@@ -103,6 +107,7 @@ func (e *evaluation) askUnlessGranted(grant Grant, reason, remedy string) {
 		return
 	}
 	f := asking(reason)
+	f.Routine = grant.Kind != GrantProgram
 	f.Remedy, f.Offers = remedy, []Grant{grant}
 	e.add(f)
 }
@@ -115,11 +120,12 @@ func (e *evaluation) decision() Decision {
 	}
 	first := e.findings[0]
 	for _, f := range e.findings {
-		if f.Verdict < first.Verdict || f.Verdict == first.Verdict && f.severe && !first.severe {
+		saysMore := f.severe && !first.severe || first.Routine && !f.Routine
+		if f.Verdict < first.Verdict || f.Verdict == first.Verdict && saysMore {
 			first = f
 		}
 	}
-	decision := Decision{Verdict: first.Verdict, Reason: first.Reason, Source: first.Source}
+	decision := Decision{Verdict: first.Verdict, Reason: first.Reason, Source: first.Source, Routine: first.Routine}
 	if decision.Verdict == Deny {
 		return decision
 	}

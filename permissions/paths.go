@@ -115,7 +115,7 @@ func (e *evaluation) fileWrite(loc location) {
 		}
 	}
 	if e.Mode != ModeEdit && e.Mode != ModeAuto {
-		f := asking("edits ask in ask mode")
+		f := routine("edits ask in ask mode")
 		f.Remedy, f.EditModeAllows = "--mode edit", true
 		e.add(f)
 	}

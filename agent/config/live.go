@@ -17,6 +17,7 @@ type Live struct {
 
 	mu                   sync.Mutex
 	mode, modeBeforePlan permissions.Mode
+	stepping             modeStepping
 	model                providers.ModelRef
 	options              Options
 	changes              []Setting
@@ -72,6 +73,17 @@ func (l *Live) SetMode(mode permissions.Mode) {
 		l.modeBeforePlan = l.mode
 	}
 	l.mode = mode
+	l.endStepping()
+}
+
+// ModeAfterPlan is the mode that was on before plan mode, or ask if that could not carry a plan out.
+func (l *Live) ModeAfterPlan() permissions.Mode {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.modeBeforePlan.ReadOnly() {
+		return permissions.ModeAsk
+	}
+	return l.modeBeforePlan
 }
 
 // LeavePlan returns to the mode that was on before plan mode.
@@ -80,6 +92,7 @@ func (l *Live) LeavePlan() {
 	defer l.mu.Unlock()
 	if l.mode == permissions.ModePlan {
 		l.mode = l.modeBeforePlan
+		l.endStepping()
 	}
 }
 

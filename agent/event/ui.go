@@ -3,6 +3,7 @@ package event
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"agentrc/agent/llm"
 	"agentrc/permissions"
@@ -26,10 +27,12 @@ type UI interface {
 // Question is something for the user to decide.
 type Question struct {
 	Title string
+	// Heading, if set, is the title as a question in plain words, for a front end that shows no call beside it.
+	Heading string
 	// Body is what is being decided, to be shown in full.
 	Body   string
 	Format Format
-	// Reason says why the user is asked.
+	// Reason says why the user is asked, if that is news.
 	Reason  string
 	Choices []Choice
 	// Parent names the call or the subagent on whose behalf it is asked, if not the main agent's.
@@ -63,7 +66,10 @@ const (
 
 // Choice is one possible answer. The one that refuses has the key n.
 type Choice struct {
-	Key, Label string
+	// Key has a star after it if the choice is a wider form of another, and Scope then says what each covers.
+	Key, Label, Scope string
+	// Risky marks a consent that Enter alone must not give.
+	Risky bool
 	// Lasts marks a consent that covers later calls too.
 	Lasts bool
 	// TakesText lets the user add words, which come back as the answer's text.
@@ -71,6 +77,9 @@ type Choice struct {
 	// Edits lets the user change the body, which comes back as the answer's text.
 	Edits bool
 }
+
+// Short is the label of a choice that takes text, without the request for it.
+func (c Choice) Short() string { return c.Label[:strings.IndexAny(c.Label+",", ",;")] }
 
 // Answer is the user's choice, with any text that goes with it.
 type Answer struct {

@@ -69,7 +69,7 @@ func (g *Gate) choose(
 	return answer, false, nil
 }
 
-var declineChoice = event.Choice{Key: "n", Label: "no; add a reason after the n if you like", TakesText: true}
+var declineChoice = event.Choice{Key: "n", Label: "No, and tell it why", TakesText: true}
 
 func declined(answer event.Answer) refusal {
 	text := "The user declined this call."
@@ -106,10 +106,11 @@ func (g *Gate) question(ctx context.Context, pending *pendingCall) (event.Questi
 	// A call that goes on, as after a redirect, is about something else by now.
 	asking.Subject = g.mask(action.Subject)
 	question := event.Question{
-		Title:  call.Name,
-		Reason: pending.decision.Explain(),
-		Parent: cmp.Or(call.Parent, g.Recorder.Agent),
-		Call:   asking,
+		Title:   call.Name,
+		Heading: g.heading(ctx, pending),
+		Reason:  pending.decision.News(),
+		Parent:  cmp.Or(call.Parent, g.Recorder.Agent),
+		Call:    asking,
 	}
 	switch {
 	case effects.Command != "":
@@ -128,11 +129,8 @@ func (g *Gate) question(ctx context.Context, pending *pendingCall) (event.Questi
 	default:
 		question.Title += " " + action.Subject
 	}
-	switch g.Location {
-	case InWorktree:
-		question.Reason += ", in a subagent's worktree"
-	case Elsewhere:
-		question.Reason += ", in " + g.Env().Dir
+	if where := g.where(); where != "" {
+		question.Title += ", " + where
 	}
 	if action.Preview == nil {
 		return question, nil
@@ -174,13 +172,13 @@ type approval struct {
 }
 
 func (g *Gate) approvals(decision permissions.Decision) []approval {
-	approvals := []approval{{event.Choice{Key: "y", Label: "yes, once"}, func() error { return nil }}}
-	offer := func(key, label string, apply func() error) {
-		approvals = append(approvals, approval{event.Choice{Key: key, Label: label, Lasts: true}, apply})
+	approvals := []approval{{event.Choice{Key: "y", Label: "Yes"}, func() error { return nil }}}
+	offer := func(key, label, scope string, apply func() error) {
+		approvals = append(approvals, approval{event.Choice{Key: key, Label: label, Scope: scope, Lasts: true}, apply})
 	}
 	live := g.Policy.Live.Main()
 	if decision.EditModeAllows && live.Mode() == permissions.ModeAsk {
-		offer("a", "yes, and switch to edit mode, where edits in the workspace do not ask", func() error {
+		offer("a", "Yes, and switch to edit mode: edits in the workspace do not ask", "", func() error {
 			live.SetMode(permissions.ModeEdit)
 			return nil
 		})
@@ -188,10 +186,10 @@ func (g *Gate) approvals(decision permissions.Decision) []approval {
 	}
 	for i, grant := range decision.Offers {
 		wider := strings.Repeat("*", i)
-		label := "allow " + describeGrant(grant)
+		yes, scope := describeGrant(grant)
 		change := event.Granted{Grant: grant}
-		offer("a"+wider, label+" for this session", func() error { return g.Recorder.Record(change) })
-		offer("p"+wider, label+" in this project", func() error { return g.Policy.Grants.changeProject(change) })
+		offer("a"+wider, yes+" for this session", scope, func() error { return g.Recorder.Record(change) })
+		offer("p"+wider, yes+" for this project", scope, func() error { return g.Policy.Grants.changeProject(change) })
 	}
 	return approvals
 }
@@ -202,28 +200,13 @@ func (g *Gate) switchToAuto(ctx context.Context, pending *pendingCall) []approva
 	if !allowed || pending.hookAsks {
 		return nil
 	}
-	label := "yes, and switch to auto mode, where edits and sandboxed commands do not ask"
+	label := "Yes, and switch to auto mode: edits and sandboxed commands do not ask"
 	if inAuto.Confinement != permissions.Unconfined {
-		label = "run it in the sandbox, and switch to auto mode, which does so unasked"
+		label = "Yes, in the sandbox, and switch to auto mode, which does so unasked"
 	}
 	return []approval{{event.Choice{Key: "s", Label: label, Lasts: true}, func() error {
 		g.Policy.Live.Main().SetMode(permissions.ModeAuto)
 		pending.decision.Confinement = inAuto.Confinement
 		return nil
 	}}}
-}
-
-// maxRepeated is the longest command that the choices spell out again.
-const maxRepeated = 40
-
-func describeGrant(grant permissions.Grant) string {
-	long := len(grant.Value) > maxRepeated || strings.Contains(grant.Value, "\n")
-	switch {
-	case long && grant.Kind == permissions.GrantCommand:
-		return "exactly this command"
-	case long && grant.Kind == permissions.GrantUnsandboxed:
-		return "exactly this command outside the sandbox"
-	default:
-		return grant.String()
-	}
 }

@@ -73,9 +73,10 @@ func (g *Gate) askConnection(ctx context.Context, question event.Question, host,
 	if decision.Verdict == permissions.Allow {
 		return nil
 	}
-	question.Title, question.Reason = "connect to "+net.JoinHostPort(host, port), decision.Explain()
+	question.Title, question.Reason = "connect to "+net.JoinHostPort(host, port), decision.News()
+	question.Heading = "Let this command " + question.Title + "?"
 	approvals := g.approvals(decision)
-	approvals[0].Label = "yes, while this command runs"
+	approvals[0].Label = "Yes, while this command runs"
 	err = g.consent(ctx, question, approvals)
 	if errors.Is(err, errNobody) {
 		return errors.New("no rule allows it, and nobody can be asked")

@@ -78,6 +78,7 @@ func (g *Gate) prepare(ctx context.Context, call tools.Call) (*pendingCall, erro
 
 // authorize returns nil if the hooks, the policy and, where those ask for it, the user let the call run.
 func (g *Gate) authorize(ctx context.Context, pending *pendingCall) error {
+	g.Policy.Live.AwaitMode(ctx)
 	g.evaluate(ctx, pending)
 	g.noteVerdict(pending)
 	g.warnOfUncovered(pending)

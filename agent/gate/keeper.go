@@ -97,6 +97,7 @@ func (g *Gate) askLoss(ctx context.Context, question event.Question, why error) 
 	}
 	defer unlock()
 	question.Title, question.Reason = "change files for good", why.Error()
-	yes := event.Choice{Key: "y", Label: "yes, and whatever else this command changes that cannot be kept"}
+	question.Heading = "Let this command change files for good?"
+	yes := event.Choice{Key: "y", Label: "Yes, and whatever else it changes that cannot be kept", Risky: true}
 	return g.consent(ctx, question, []approval{{Choice: yes, apply: func() error { return nil }}})
 }

@@ -113,7 +113,7 @@ func TestAGrantGivenWhileACallWaitedSettlesIt(t *testing.T) {
 func TestTheChoicesDoNotRepeatALongCommand(t *testing.T) {
 	r := kit.New(t, kit.Options{})
 	r.Call("execute_command", `{"command":"touch `+strings.Repeat("a", 50)+`"}`)
-	kit.Equal(t, r.UI.Questions()[0].Choices[1].Label, "allow exactly this command for this session")
+	kit.Equal(t, r.UI.Questions()[0].Choices[1].Label, "Yes, for this session")
 }
 
 func TestWithNobodyToAskTheCallIsRefusedWithARemedy(t *testing.T) {
@@ -167,7 +167,7 @@ func TestAChildsQuestionSaysWhereItWorks(t *testing.T) {
 	r.Child(agent.ChildParams{Dirs: r.Elsewhere(), Copy: true}).Call("write_file", writeA)
 	r.Child(agent.ChildParams{Dirs: r.Elsewhere()}).Call("write_file", writeA)
 	questions := r.UI.Questions()
-	kit.Contains(t, questions[0].Reason, "in a subagent's worktree")
-	kit.Contains(t, questions[1].Reason, "in "+r.Elsewhere().Dir)
+	kit.Contains(t, questions[0].Heading, "in a subagent's worktree")
+	kit.Contains(t, questions[1].Heading, "in "+r.Elsewhere().Dir)
 	kit.Contains(t, questions[0].Parent, "child")
 }

@@ -68,21 +68,21 @@ func (r *reversal) takeAll() {
 func (r reversal) question() event.Question {
 	question := event.Question{Title: r.verb + "?", Body: r.describe(), GrantsNothing: true}
 	offer := func(key, label string) {
-		question.Choices = append(question.Choices, event.Choice{Key: key, Label: label})
+		question.Choices = append(question.Choices, event.Choice{Key: key, Label: label, Risky: key == "all"})
 	}
 	if r.mixes != "" {
 		question.Reason = r.mixes
-		offer("all", "yes, although that mixes two branches, and replace what someone else changed too")
+		offer("all", "Yes, although that mixes two branches, and replace what someone else changed too")
 	} else {
-		offer("y", "yes")
+		offer("y", "Yes")
 		if len(r.plan.Unsure) > 0 {
-			offer("c", "yes, and what changed while a command ran: none of it is mine")
+			offer("c", "Yes, and what changed while a command ran: none of it is mine")
 		}
 		if len(r.plan.Conflicts) > 0 {
-			offer("all", "yes, and replace what someone else changed too")
+			offer("all", "Yes, and replace what someone else changed too")
 		}
 	}
-	offer("n", "no")
+	offer("n", "No")
 	return question
 }
 

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"regexp"
 	"strings"
 
 	"agentrc/cmd/agent/internal/termtest"
@@ -46,13 +47,20 @@ func (c console) say(line, awaited string) {
 	c.idle()
 }
 
-// answer waits for the question that shows text, and replies.
+// openChoices matches the selected choice of a question, or the prompt for a typed answer.
+var openChoices = regexp.MustCompile(`(?m)^> \w{1,3}  \S|/n]\z`)
+
+// asked waits until a question that shows text takes its answer.
+func (c console) asked(text string) {
+	c.WaitUntil(func(screen string) bool { return strings.Contains(screen, text) && openChoices.MatchString(screen) })
+}
+
+// answer waits for the question that shows text, and types the reply and Enter.
 func (c console) answer(text, reply string) {
-	c.WaitUntil(func(screen string) bool {
-		question := screen[max(0, strings.LastIndex("\n"+screen, "\n? ")):]
-		return strings.Contains(question, text) && strings.HasSuffix(question, "/n]")
-	})
+	c.asked(text)
+	open := c.Text()
 	c.Type(reply + termtest.Enter)
+	c.WaitUntil(func(string) bool { return c.Text() != open })
 }
 
 func (c console) quit() int {

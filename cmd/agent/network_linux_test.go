@@ -102,7 +102,7 @@ func TestAQuestionEndsWithItsCommand(t *testing.T) {
 	r.behindProxy(t)
 	c := r.repl("--mode", "auto")
 	c.Type("go" + termtest.Enter)
-	c.awaits("[y/a/p/n]")
+	c.asked("")
 	r.write("stop", "")
 	c.shows("Done.")
 	r.wantIn(r.last().ToolResults[0], "a.onion:80", "before the user had answered")
@@ -117,7 +117,7 @@ func TestEscAtAQuestionStopsTheCommand(t *testing.T) {
 	r.behindProxy(t)
 	c := r.repl("--mode", "auto")
 	c.Type("go" + termtest.Enter)
-	c.awaits("[y/a/p/n]")
+	c.asked("")
 	c.Type(termtest.Esc)
 	c.idle()
 	c.say("more", "Again.")
@@ -138,7 +138,7 @@ func TestWhatIsLeftRunningLosesAHostWithItsGrantOrRule(t *testing.T) {
 		c := r.repl("--mode", "auto")
 		c.Type("go" + termtest.Enter)
 		if test.rc == "" {
-			c.awaits("[y/a/p/n]")
+			c.asked("")
 			c.Type("a" + termtest.Enter)
 		}
 		c.shows("Done.")

@@ -34,7 +34,7 @@ func TestFixesABugInAGoModule(t *testing.T) {
 
 	c := r.repl()
 	c.Type("fix the failing test" + termtest.Enter)
-	c.answer("`go test *` for this session", "a*")
+	c.answer("Tab: go test *", "a*")
 	c.WaitFor("total += n")
 	r.wantIn(r.read("sum.go"), "total -= n")
 	c.answer("total += n", "y")
@@ -62,10 +62,10 @@ func TestGrantsLastForTheSessionOrTheProject(t *testing.T) {
 	r := newRig(t, shell("touch a*"), shell("touch a*"), shell("touch abc"), shell("touch kept"), says("first done"))
 	c := r.repl()
 	c.Type("go" + termtest.Enter)
-	c.answer("exactly `touch a*` for this session", "a")
+	c.answer("touch a*", "a")
 	// The star in the grant is literal, and a sentence that starts with a choice is no answer.
 	c.answer("touch abc", "a test would help")
-	c.WaitFor("Answer with one of")
+	c.WaitFor("you> a test would help")
 	c.answer("touch abc", "n not that name")
 	c.answer("touch kept", "p")
 	c.WaitFor("first done")
@@ -115,7 +115,7 @@ func TestAFileSavedDuringThePromptIsNotOverwritten(t *testing.T) {
 	r.write("a", "old\n")
 	c := r.repl()
 	c.Type("go" + termtest.Enter)
-	c.awaits("[y/")
+	c.asked("")
 	r.write("a", "my newer work\n")
 	c.answer("theirs", "y")
 	c.WaitFor("over")
@@ -154,7 +154,7 @@ func TestTrustIsAskedAtTheTerminal(t *testing.T) {
 	}
 
 	c = r.terminal()
-	c.awaits("[y/n]")
+	c.asked("")
 	r.write(".agentrc.lua", "fs.write('ran', 'two')\n")
 	c.answer("fs.write('ran', 'one')", "y")
 	c.idle()
@@ -164,7 +164,7 @@ func TestTrustIsAskedAtTheTerminal(t *testing.T) {
 	}
 
 	c = r.terminal()
-	c.awaits("[y/n]")
+	c.asked("")
 	r.wantIn(c.Text(), "'one'", "'two'")
 	c.Type(termtest.Ctrl('c'))
 	if status := c.Wait(); status != exitInterrupted || !c.Restored() {

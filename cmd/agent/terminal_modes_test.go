@@ -130,7 +130,7 @@ func TestTheBellRingsAfterALongTurn(t *testing.T) {
 		r.awaitPid()
 		rest := func() {
 			r.write("go-on", "")
-			c.awaits("[y/")
+			c.asked("")
 			asking := strings.Count(c.Raw(), "\a")
 			c.say("n", "over")
 			c.quit()

@@ -158,7 +158,7 @@ func TestSubagentsLinesStandUnderTheirOwnParent(t *testing.T) {
 
 	// A call that ends during a question waits for the answer.
 	steps["pears"] <- call("read_file", "path", "asked")
-	under("pears", "? read_file asked")
+	under("pears", "Read asked?")
 	r.write("go-on", "")
 	steps["apples"] <- says("ripe")
 	c.WaitUntil(func(string) bool { return len(steps["apples"]) == 0 })

@@ -51,8 +51,8 @@ func answerUnread(t *testing.T, term string) (inTime bool) {
 		if r.exists(step.file) {
 			t.Fatalf("the %s call was granted", step.file)
 		}
-		r.wantNotIn(below, "yes, once", "[y/")
-		c.awaits("[y/")
+		r.wantNotIn(below, "Yes", "[y/")
+		c.asked("")
 		if r.exists(step.file) {
 			t.Fatalf("the %s call was granted after its answer was refused", step.file)
 		}
@@ -73,7 +73,7 @@ func TestWhoeverSeesTheChoicesIsHeard(t *testing.T) {
 	c.WaitFor("live output")
 	began := time.Now()
 	r.write("go-on", "")
-	c.shows("yes, once")
+	c.shows("y  Yes")
 	if took := time.Since(began); took < reactionTime {
 		t.Errorf("the choices came after %v", took)
 	}
@@ -114,10 +114,10 @@ func TestAQuestionHidesNothingOfACommand(t *testing.T) {
 			r := newRig(t, shell(test.command))
 			c := r.repl()
 			c.Type("go" + termtest.Enter)
-			c.awaits("[y/")
+			c.asked("")
 			screen := c.Screen()
 			r.wantIn(screen, test.shown)
-			if strings.Contains(screen, above) != test.tall || strings.Contains(screen, "? execute_command") == test.tall {
+			if strings.Contains(screen, above) != test.tall || strings.Contains(screen, "Run this command?") == test.tall {
 				t.Errorf("it should say %q exactly when the start is out of sight:\n%s", above, screen)
 			}
 			c.Type("n" + termtest.Enter)

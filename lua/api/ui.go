@@ -28,7 +28,7 @@ func (a api) converse(c *luaarg.Call, ask func(context.Context, event.UI) error)
 func (a api) uiConfirm(c *luaarg.Call) int {
 	question := event.Question{
 		Title:   c.Text("the question", c.L.Get(1)),
-		Choices: []event.Choice{{Key: "y", Label: "yes"}, {Key: "n", Label: "no"}},
+		Choices: []event.Choice{{Key: "y", Label: "Yes"}, {Key: "n", Label: "No"}},
 	}
 	var answer event.Answer
 	a.converse(c, func(ctx context.Context, ui event.UI) (err error) {

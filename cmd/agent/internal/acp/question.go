@@ -170,7 +170,7 @@ func optionsOf(choices []event.Choice) []sdk.PermissionOption {
 			Kind:     sdk.PermissionOptionKindAllowOnce,
 		}
 		if choice.TakesText {
-			option.Name, _, _ = strings.Cut(option.Name, ";")
+			option.Name = render.Exact(choice.Short())
 		}
 		switch {
 		case choice.Edits:

@@ -98,7 +98,11 @@ func isCommand(message string) bool {
 }
 
 func (l *loop) send() {
-	if message := l.folds.expand(l.draft.text); strings.TrimSpace(message) != "" {
+	message := l.folds.expand(l.draft.text)
+	if c := l.decision(); c != nil && c.isBareAnswer(message) {
+		// The model could take it for consent.
+		l.print("! that came before the choices, so it is no answer, and was not sent")
+	} else if strings.TrimSpace(message) != "" {
 		l.echo(l.opts.Prompt, []rune(strings.TrimRight(string(l.draft.text), "\n")))
 		l.history.add(message)
 		l.events.emit(Event{Submit, message})

@@ -39,6 +39,8 @@ type Options struct {
 	Edit func(text string) (string, error)
 	// Color allows the editor's own rows to be styled.
 	Color bool
+	// AnsweredAt is when an editor before this one had its last answer, whose Enter may still be to come.
+	AnsweredAt time.Time
 }
 
 // EventKind says what the user did.

@@ -59,6 +59,9 @@ func (l *loop) press(k key) {
 			return
 		}
 	}
+	if l.endsAnswer(k) {
+		return
+	}
 	switch {
 	case k.code == keyStop:
 		l.handOver(func() { l.tty.stopJob(l.done) })

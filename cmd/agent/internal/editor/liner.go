@@ -14,6 +14,9 @@ import (
 // goes with the character before it. This one is a space, so it ends a word.
 const encodedTab = "\u2001"
 
+// minColumns is the narrowest window in which liner edits.
+const minColumns = 10
+
 // line is a line's text and the cursor's place in it, in runes.
 type line struct {
 	text   string
@@ -45,7 +48,6 @@ type edit struct {
 // linerWorksOn reports whether liner would edit on these files. Where it would
 // not, it calls no completer and an edit would hang.
 func linerWorksOn(in, out int) bool {
-	const minColumns = 10
 	cols, _, err := term.GetSize(out)
 	return in == syscall.Stdin && out == syscall.Stdout && err == nil && cols >= minColumns && liner.TerminalSupported()
 }

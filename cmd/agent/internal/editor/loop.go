@@ -28,6 +28,7 @@ type loop struct {
 	question     *question
 	nextQuestion *question // waits for a pause in the typing
 	answeredAt   time.Time
+	keyed        keyedAnswer
 	typedAt      time.Time // zero once a run of typing is over
 
 	colors   palette
@@ -56,6 +57,7 @@ func newLoop(opts Options) (*loop, error) {
 	opts.Prompt = oneLine(opts.Prompt)
 	l := &loop{opts: opts, tty: newTTY(opts), jobs: jobs, signals: make(chan os.Signal, 8), done: make(chan struct{})}
 	l.colors = palette(opts.Color && !l.tty.plain)
+	l.keyed.at = opts.AnsweredAt
 	l.fields.folds = &l.folds
 	l.history = newHistory(slices.Clone(opts.History))
 	l.takeTerminal()

@@ -26,8 +26,8 @@ func (l *loop) print(text string) {
 		text = unstyled(text)
 	}
 	l.output.WriteString(text)
-	if q := l.nextQuestion; q != nil && q.Body != "" {
-		q.rows += rowsOf(text, l.size.cols)
+	if c := l.decision(); c != nil && c.printed {
+		c.printedRows += rowsOf(text, l.size.cols)
 	}
 }
 
@@ -63,6 +63,7 @@ func (l *loop) draw() {
 		l.size = size
 		l.events.emit(Event{Kind: Resize})
 	}
+	l.placeBody()
 	text := takeLines(&l.output, frameBytes)
 	l.dirty, l.drawnAt = l.output.Len() > 0, time.Now()
 	var frame string

@@ -69,6 +69,9 @@ func (l *loop) openPlainQuestion() {
 	if p := l.question.picker; p != nil {
 		l.print(p.list())
 	}
+	if c := l.question.chooser; c != nil {
+		l.question.prompt = l.openPlainDecision(c)
+	}
 }
 
 // hideSecret turns the kernel's echo off while a secret is asked for, and on after.

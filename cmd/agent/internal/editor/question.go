@@ -16,15 +16,14 @@ const typingPause = 750 * time.Millisecond
 
 // question takes the draft's place until it is answered.
 type question struct {
-	Decision
-	shownAt time.Time // when the terminal had taken the body
-	rows    int       // printed since the body began
+	shownAt time.Time // when the terminal had taken a decision's body
 
-	prompt string
-	secret bool
-	picker *picker
-	field  field
-	reply  chan answer
+	prompt  string
+	secret  bool
+	picker  *picker
+	chooser *chooser
+	field   field
+	reply   chan answer
 }
 
 type answer struct {
@@ -63,7 +62,9 @@ func (e *Editor) ask(ctx context.Context, q *question) answer {
 	q.reply = make(chan answer, 1)
 	l.jobs.post(func() {
 		l.nextQuestion = q
-		l.print(q.Body)
+		if q.chooser != nil {
+			q.chooser.hadDraft = len(l.draft.text) > 0
+		}
 	})
 	select {
 	case a := <-q.reply:
@@ -98,7 +99,7 @@ func (l *loop) openQuestion() {
 		return
 	}
 	// Pending output is written first, so that keys pressed while a slow terminal shows it answer nothing.
-	if l.output.Len() > 0 {
+	if l.output.Len() > 0 || q.shownAt.IsZero() {
 		l.draw()
 		if l.output.Len() > 0 {
 			return
@@ -117,7 +118,9 @@ func (l *loop) openQuestion() {
 		return
 	}
 	l.question, l.nextQuestion = q, nil
-	l.printChoices(q)
+	if c := q.chooser; c != nil && !c.hadDraft && c.isBareAnswer(string(l.draft.text)) {
+		l.clearDraft() // it came too early to count, and is no message either
+	}
 	if l.tty.plain {
 		l.openPlainQuestion()
 	}
@@ -127,8 +130,12 @@ func (l *loop) openQuestion() {
 func (l *loop) pressInQuestion(k key) {
 	q := l.question
 	switch {
+	case q.chooser != nil && q.chooser.explaining && k.code != keyInterrupt:
+		l.pressInExplanation(k)
 	case k.code == keyInterrupt, k.code == keyEscape, k.code == keyEOF:
 		l.answer(answer{err: ErrCancelled}, nil)
+	case q.chooser != nil && !l.tty.plain:
+		l.pressInChooser(k)
 	case q.picker != nil:
 		l.pressInPicker(k)
 	case k.code != keyEnter && k.code != keyNewline:
@@ -137,6 +144,8 @@ func (l *loop) pressInQuestion(k key) {
 		} else {
 			l.fields.editLine(&q.field, k)
 		}
+	case q.chooser != nil:
+		l.enterInPlainDecision()
 	case q.secret:
 		l.answer(answer{text: string(q.field.text)}, nil)
 	default:
@@ -160,7 +169,11 @@ func editSecret(f *field, k key) {
 // answer closes the question, and leaves it in the scrollback with what is shown.
 func (l *loop) answer(a answer, shown []rune) {
 	q := l.question
-	l.echo(q.prompt, shown)
+	if q.chooser != nil && !l.tty.plain {
+		l.print(l.painter().answerLine(q.chooser.Title, string(shown)))
+	} else {
+		l.echo(q.prompt, shown)
+	}
 	l.question, l.answeredAt = nil, time.Now()
 	if l.tty.plain {
 		l.tty.hideSecret(l.question)
@@ -171,6 +184,10 @@ func (l *loop) answer(a answer, shown []rune) {
 
 func (p painter) questionView(q *question, height int) view {
 	switch {
+	case q.chooser != nil && q.chooser.explaining:
+		return p.explanationView(q.chooser, &q.field, height)
+	case q.chooser != nil:
+		return p.choiceView(q.chooser, height)
 	case q.picker != nil:
 		return p.pickerView(q, height)
 	case q.secret && len(q.field.text) > 0:

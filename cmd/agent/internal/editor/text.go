@@ -83,11 +83,16 @@ func unstyled(text string) string {
 
 // fit cuts a row to the width. Its colour is kept, and ends with it.
 func fit(row string, width int) string {
+	head, _ := cutRow(row, width)
+	return head
+}
+
+// cutRow is fit that also returns the rest, in the colour that it had.
+func cutRow(row string, width int) (head, rest string) {
 	var out strings.Builder
-	reset := ""
+	styles, reset := "", ""
 	for used := 0; row != ""; {
-		var text, style string
-		text, style, row = cutStyle(row)
+		text, style, after := cutStyle(row)
 		for glyphs := graphemes.FromString(text); glyphs.Next(); {
 			glyph := glyphs.Value()
 			if glyph == "\t" {
@@ -97,16 +102,29 @@ func fit(row string, width int) string {
 			}
 			used += runewidth.StringWidth(glyph)
 			if used > width {
-				return out.String() + reset
+				return out.String() + reset, styles + row[glyphs.Start():]
 			}
 			out.WriteString(glyph)
 		}
 		if style != "" {
 			out.WriteString(style)
-			reset = styleReset
+			styles, reset = styles+style, styleReset
+		}
+		row = after
+	}
+	return out.String() + reset, ""
+}
+
+// wrapRows breaks whole lines where the terminal would. The width must have room for a tab.
+func wrapRows(text string, width int) (rows []string) {
+	for line := range strings.Lines(text) {
+		for line != "" {
+			var row string
+			row, line = cutRow(line, width)
+			rows = append(rows, row)
 		}
 	}
-	return out.String() + reset
+	return rows
 }
 
 // rowsOf is how many rows of the terminal whole lines take.

@@ -17,7 +17,12 @@ type view struct {
 func (l *loop) view() view {
 	// However long the input is, the status line stays in sight.
 	height := l.size.rows - min(len(l.live), l.size.rows/3)
-	input := l.inputView(height)
+	var input view
+	if c := l.decision(); c != nil {
+		input = l.decisionView(c, l.inputView)
+	} else {
+		input = l.inputView(height)
+	}
 	live := l.live[max(0, len(l.live)-(l.size.rows-len(input.rows))):]
 	v := view{slices.Concat(live, input.rows), position{len(live) + input.cursor.row, input.cursor.col}}
 	for i, row := range v.rows {

@@ -61,16 +61,16 @@ func (p *Project) requireTrust(ctx context.Context, candidates []trustCandidate)
 	if err != nil || len(changes) == 0 {
 		return err
 	}
-	yes, accept := "trust it", trust.In(p.Dirs).Accept
+	yes, accept := "Yes, trust it", trust.In(p.Dirs).Accept
 	if p.BriefTrust {
-		yes, accept = `trust it for this session ("agent trust" makes it last)`, p.trustBriefly
+		yes, accept = `Yes, for this session ("agent trust" makes it last)`, p.trustBriefly
 	}
 	answer, err := p.User.Ask(ctx, event.Question{
 		Title: "Trust this project's configuration?", Body: p.diffOf(changes), Format: event.Diff,
 		Reason: "it is new or has changed, and would run with all your rights",
 		Choices: []event.Choice{
 			{Key: "y", Label: yes},
-			{Key: "n", Label: "go on without these files and their rules"},
+			{Key: "n", Label: "No, go on without these files and their rules"},
 		},
 	})
 	nobody := errors.Is(err, event.ErrNobody)

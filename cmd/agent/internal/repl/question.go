@@ -1,9 +1,12 @@
 package repl
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
+	"time"
 
 	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/editor"
@@ -13,82 +16,62 @@ import (
 
 // Ask implements frontend.UI.
 func (t *Terminal) Ask(ctx context.Context, question event.Question) (event.Answer, error) {
-	var keys []string
-	for _, choice := range question.Choices {
-		keys = append(keys, choice.Key)
-	}
 	return withEditor(t, func(e *editor.Editor) (event.Answer, error) {
+		decision := decisionOf(t.style(), question)
 		t.update(func(v *view, style render.Style) string {
-			heading := v.head(style, question.Parent)
-			if heading != "" {
-				heading = v.gap() + heading
+			before := v.gap() + v.head(style, question.Parent)
+			if before == "" {
+				decision.Body = "\n" + decision.Body
 			}
-			v.shownDiff, v.choices, v.afterText = question.Body, question.Choices, true
-			return heading
+			return before
 		})
 		t.onQuestion(question.Title)
-		style := t.style()
-		decision := editor.Decision{
-			Body:    describe(style, question),
-			Choices: listChoices(style, question.Choices),
-			Grants:  !question.GrantsNothing,
-		}
-		// Asking again needs nothing but the prompt.
-		for ; ; decision = (editor.Decision{}) {
-			line, err := e.Decide(ctx, decision, "["+strings.Join(keys, "/")+"] ")
+		// Asking again needs only the choices.
+		for ; ; decision.Body = "" {
+			answer, err := e.Decide(ctx, decision)
 			if err != nil {
 				return event.Answer{}, err
 			}
-			choice, text, understood := match(question.Choices, line)
-			if choice.Edits {
-				e.Suspend(func() { text, err = t.editExternally(question.Body) })
+			t.set(func(v *view) {
+				t.answeredAt = time.Now()
+				if answer.Kept {
+					v.shownDiff = question.Body
+				}
+			})
+			if answer.Edits {
+				e.Suspend(func() { answer.Text, err = t.editExternally(question.Body) })
 			}
-			switch {
-			case err != nil:
-				t.Print(err.Error())
-			case !understood:
-				t.Print("Answer with one of " + strings.Join(keys, ", ") + ", then Enter. Esc stops.")
-			default:
-				return event.Answer{Key: choice.Key, Text: text}, nil
+			if err == nil {
+				return event.Answer{Key: answer.Key, Text: answer.Text}, nil
 			}
+			t.Print(err.Error())
 		}
 	})
 }
 
-// isEarlyAnswer reports whether a message is only an answer to a question that was
-// not yet open. The model could take it for consent.
-func (t *Terminal) isEarlyAnswer(message string) bool {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	_, text, understood := match(t.view.choices, message)
-	return understood && text == ""
+func decisionOf(style render.Style, question event.Question) editor.Decision {
+	title := strings.ReplaceAll(render.Exact(cmp.Or(question.Heading, question.Title)), "\n", "↵")
+	choices := slices.Clone(question.Choices)
+	for i, choice := range choices {
+		choices[i].Label, choices[i].Scope = render.Exact(choice.Label), render.Exact(choice.Scope)
+	}
+	return editor.Decision{
+		Title:   title,
+		Body:    describe(style, title, question),
+		Keep:    question.Format == event.Markdown, // a plan is read again as it is carried out
+		Choices: choices,
+		Grants:  !question.GrantsNothing,
+	}
 }
 
-// match is strict about a choice that takes no text, so that a sentence such
-// as "a test would help" grants nothing.
-func match(choices []event.Choice, line string) (choice event.Choice, text string, ok bool) {
-	word, text, _ := strings.Cut(strings.TrimSpace(line), " ")
-	word = strings.ToLower(strings.TrimRight(word, ",.:"))
-	if word == "yes" || word == "no" {
-		word = word[:1]
-	}
-	for _, choice := range choices {
-		if choice.Key == word && (text == "" || choice.TakesText) {
-			return choice, strings.TrimSpace(text), true
-		}
-	}
-	return event.Choice{}, "", false
-}
-
-func describe(style render.Style, question event.Question) string {
-	title := style.Hang("? ", strings.ReplaceAll(render.Exact(question.Title), "\n", "↵"))
-	lines := []string{"", style.Yellow("? ") + style.Bold(strings.TrimPrefix(title, "? "))}
+func describe(style render.Style, title string, question event.Question) string {
+	lines := []string{style.Bold(title)}
 	switch {
 	case question.Body == "":
 	case question.Format == event.Diff:
 		lines = append(lines, style.Diff(render.OddSpaces(withoutName(question.Body, question.Title)), 0))
 	case question.Format == event.Markdown:
-		lines = append(lines, "", style.Markdown(question.Body))
+		lines = append(lines, "", style.Markdown(question.Body), "")
 	default:
 		lines = append(lines, quote(style, render.Exact(question.Body))...)
 	}
@@ -115,13 +98,4 @@ func quote(style render.Style, text string) []string {
 		}
 	}
 	return rows
-}
-
-func listChoices(style render.Style, choices []event.Choice) string {
-	var text strings.Builder
-	for _, choice := range choices {
-		key := style.Cyan(fmt.Sprintf("%s%-3s", transcript.Indent, choice.Key))
-		text.WriteString(style.Hang(key, render.Exact(choice.Label)) + "\n")
-	}
-	return text.String()
 }

@@ -22,10 +22,6 @@ type pendingInput struct {
 
 // submit carries an input out, or queues it.
 func (r *repl) submit(ctx context.Context, text string) (leave bool) {
-	if r.isEarlyAnswer(text) {
-		r.warn(errors.New("that came before the choices, so it is no answer, and was not sent"))
-		return false
-	}
 	defer r.showQueue()
 	input := host.Input{Text: text, Typed: true}
 	line, err := r.host.Parse(input)

@@ -20,6 +20,8 @@ const (
 	prompt = "you> "
 	// longTurn is how long a turn must have taken for the user to have looked away.
 	longTurn = 10 * time.Second
+	// modeRest is how long Shift-Tab must rest on a mode for that to be the one meant.
+	modeRest = 2 * time.Second
 )
 
 // repl is the state of the input loop. Only that loop's goroutine touches it.
@@ -34,8 +36,10 @@ type repl struct {
 	steering []string
 	waiting  []pendingInput
 	// exitArmed is set if the last key was Ctrl-C on an empty input, and fires when a second one is too late.
-	exitArmed  <-chan time.Time
-	background sync.WaitGroup
+	exitArmed <-chan time.Time
+	// modeSettles fires when Shift-Tab has rested on a mode.
+	modeSettles <-chan time.Time
+	background  sync.WaitGroup
 }
 
 // Run opens the prompt and serves it until the user leaves or ctx ends.
@@ -87,6 +91,7 @@ func (t *Terminal) Run(ctx context.Context, h *host.Host, keepHistory bool) erro
 	if r.job != nil {
 		r.finish(<-r.job.done)
 	}
+	h.Agent().Live().ConfirmMode() // or the calls of a last hook would wait for ever
 	t.Close()
 	if log := h.Session().Log(); log.Saved() {
 		t.Emit(event.Event{Data: event.Notice{Text: "To come back: agent --continue, or agent --resume " + log.ID()}})
@@ -111,6 +116,8 @@ func (r *repl) serve(ctx context.Context, sent chan<- string) {
 			r.wake(ctx)
 		case <-tick:
 			r.showQueue() // which also turns the spinner
+		case <-r.modeSettles:
+			r.host.Agent().Live().SettleMode()
 		case <-r.exitArmed:
 			r.armExit(false)
 		case end := <-done:
@@ -144,10 +151,12 @@ func (r *repl) handle(ctx context.Context, event editor.Event) (leave bool) {
 		return armed && event.Kind == editor.Interrupt
 	case editor.NextMode:
 		slash.NextMode(r.host)
+		r.modeSettles = time.After(modeRest)
 		r.status.refresh()
 	case editor.Background:
 		slash.ListTasks(r.host)
 	case editor.Submit:
+		r.host.Agent().Live().ConfirmMode()
 		return strings.TrimSpace(event.Text) != "" && r.submit(ctx, event.Text)
 	}
 	return false

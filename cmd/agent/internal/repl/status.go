@@ -32,6 +32,7 @@ func keepStatus(ctx context.Context, spawn func(func()), t *Terminal, h *host.Ho
 			}
 			current := h.Agent()
 			status, custom := current.Status(), current.Config().StatusLine
+			status.Mode = current.Live().ShownMode()
 			running, scheduled := h.Session().Tasks.Counts()
 			text := statusText(status, running+scheduled)
 			if custom != nil && custom != broken {

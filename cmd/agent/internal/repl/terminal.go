@@ -36,6 +36,8 @@ type Terminal struct {
 	view   view
 	// nextSpin is set while there is no editor and the cursor's line shows view.doing.
 	nextSpin *time.Timer
+	// answeredAt is when a question with choices was last answered.
+	answeredAt time.Time
 	// lifetime ends when the prompt is about to close.
 	lifetime context.Context
 	// These do nothing until Run sets them.
@@ -154,6 +156,7 @@ func withEditor[T any](t *Terminal, ask func(*editor.Editor) (T, error)) (T, err
 func (t *Terminal) open(options editor.Options) (*editor.Editor, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	options.AnsweredAt = t.answeredAt
 	var err error
 	t.editor, err = editor.Open(options)
 	return t.editor, err

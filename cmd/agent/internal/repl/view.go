@@ -28,11 +28,9 @@ type view struct {
 	afterText bool
 
 	// busySince is zero while the agent waits for the user.
-	busySince time.Time
-	doing     string
-	questions int
-	// choices are those of the question that is being asked.
-	choices    []event.Choice
+	busySince  time.Time
+	doing      string
+	questions  int
 	unfinished string
 	queued     []string
 	status     string
@@ -133,7 +131,7 @@ func (v *view) gap() string {
 func (v *view) endQuestion() (held string) {
 	v.questions--
 	if v.questions == 0 {
-		held, v.held, v.choices = v.held, "", nil
+		held, v.held = v.held, ""
 	}
 	return held
 }

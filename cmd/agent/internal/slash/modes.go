@@ -32,14 +32,14 @@ func announceMode(h *host.Host) {
 	h.User.Notifyf("Mode: %s (%s).", mode, DescribeMode(mode))
 }
 
-// NextMode steps to the following mode that works here.
+// NextMode proposes the following mode that works here.
 func NextMode(h *host.Host) {
 	live, modes := h.Agent().Live(), permissions.Modes()
-	next := (slices.Index(modes, live.Mode()) + 1) % len(modes)
+	next := (slices.Index(modes, live.ShownMode()) + 1) % len(modes)
 	if h.Config().CheckMode(modes[next]) != nil {
 		next++
 	}
-	live.SetMode(modes[next])
+	live.ProposeMode(modes[next])
 }
 
 func planCommand(_ context.Context, h *host.Host, _ string) error {
