@@ -8,7 +8,6 @@ import (
 	"agentrc/agent/event"
 	"agentrc/agent/inference"
 	"agentrc/agent/llm"
-	"agentrc/agent/prompt"
 )
 
 // requestReply sends the conversation to the model and records its reply.
@@ -34,14 +33,8 @@ func (t *turn) requestReply(ctx context.Context) (llm.Response, error) {
 
 // send gets a reply to messages, and shows it as it comes.
 func (t *turn) send(ctx context.Context, messages []llm.Message) (llm.Response, error) {
-	setup := t.recorder.Conversation().Setup
 	request := inference.Request{Ref: t.agent.live.Model(), Fallback: t.fallback}
-	request.Request = llm.Request{
-		System:   prompt.System(setup.Instructions, setup.Facts),
-		Messages: messages,
-		Tools:    setup.Tools,
-		CacheKey: t.recorder.Log().ID() + t.recorder.Agent,
-	}
+	request.Request = t.model.RequestFor(t.recorder.Conversation().Setup, messages)
 	var shown strings.Builder
 	request.Watcher.Retry = func(llm.Wait) { shown.Reset() }
 	request.Watcher.Delta = func(part llm.Part) {

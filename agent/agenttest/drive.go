@@ -99,7 +99,7 @@ func (r *Rig) Ask(ctx context.Context, question event.Question) (event.Answer, e
 // Complete gets one completion outside the conversation.
 func (r *Rig) Complete(model, text string, replies ...Reply) (string, error) {
 	r.Model.Script(replies...)
-	return r.agent.Model().Complete(r.t.Context(), model, "Be brief.", text)
+	return r.agent.Model().Complete(r.t.Context(), event.ForQuestion, model, "Be brief.", text)
 }
 
 // Scripted makes what is changed until end is called a turn of its own.

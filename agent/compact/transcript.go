@@ -5,9 +5,7 @@ import (
 	"strings"
 
 	"agentrc/agent/llm"
-	"agentrc/agent/session"
 	"agentrc/internal/text"
-	"agentrc/tools"
 )
 
 // transcribe writes messages as plain text, with each tool result shortened to maxResult bytes.
@@ -38,13 +36,4 @@ func elideMiddle(text string, limit int) string {
 	}
 	half := max(0, limit-len(gap)) / 2
 	return strings.ToValidUTF8(text[:half]+gap+text[len(text)-half:], "")
-}
-
-// Recent is a transcript of a's conversation that fits well within the window
-// of model, or of the one in use if that is empty.
-func Recent(a Agent, model string) string {
-	conversation := a.Recorder().Conversation()
-	window := float64(a.Model().WindowOf(model))
-	room := int(recentShare*window*conversation.BytesPerToken()) - session.SetupBytes(conversation.Setup)
-	return elideMiddle(transcribe(conversation.Messages, tools.DefaultOutputLimit), max(room, maxResultBytes))
 }

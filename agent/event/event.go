@@ -87,7 +87,20 @@ type Note struct {
 // Spent counts a request that was made outside the conversation.
 type Spent struct {
 	Usage llm.Usage `json:"usage"`
+	// Author is the PROVIDER/MODEL that answered. Older logs have neither it nor Purpose.
+	Author  string  `json:"author,omitempty"`
+	Purpose Purpose `json:"purpose,omitempty"`
 }
+
+// Purpose says why a request was made outside the conversation.
+type Purpose string
+
+// The purposes.
+const (
+	ForSummary  Purpose = "summary"
+	ForQuestion Purpose = "question"
+	ForVerdict  Purpose = "verdict"
+)
 
 // GoalState says whether a goal is being worked on.
 type GoalState string
@@ -192,6 +205,8 @@ type Compacted struct {
 	Lasting []string `json:"lasting,omitempty"`
 	// Kept is how many of the last messages stay as they are.
 	Kept int `json:"kept"`
+	// Overlap is how many of those the summary's writer saw too, so that it may tell of them.
+	Overlap int `json:"overlap,omitempty"`
 	// NoHistory is set if the model has no query_history with which to look details up.
 	NoHistory bool `json:"no_history,omitempty"`
 }

@@ -3,10 +3,8 @@ package inference
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -15,6 +13,7 @@ import (
 	"agentrc/agent/hook"
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/providers"
+	"agentrc/agent/prompt"
 	"agentrc/agent/session"
 	"agentrc/internal/mask"
 	"agentrc/tools"
@@ -48,6 +47,16 @@ type Response struct {
 	llm.Response
 	// Fallback names the model that answered, if that was not the one asked for.
 	Fallback string
+}
+
+// RequestFor makes a request of the agent's conversation. All that share its cache are made here.
+func (c *Client) RequestFor(setup *event.Setup, messages []llm.Message) llm.Request {
+	return llm.Request{
+		System:   prompt.System(setup.Instructions, setup.Facts),
+		Messages: messages,
+		Tools:    setup.Tools,
+		CacheKey: c.Recorder.Log().ID() + c.Recorder.Agent,
+	}
 }
 
 // Send gets a reply. It does not log it.
@@ -97,33 +106,4 @@ func (c *Client) showingRetries(ctx context.Context, watcher llm.Watcher) llm.Wa
 		c.Recorder.Show(event.Retry{Wait: wait})
 		c.observeError(ctx, wait.Err, true)
 	}}
-}
-
-// ErrCutOff comes with as much of a completion as there is.
-var ErrCutOff = errors.New("the model's answer was cut off")
-
-// Complete gets one completion with no tools, outside the conversation: only its
-// cost is logged. An empty model means the one in use.
-func (c *Client) Complete(ctx context.Context, model, system, text string) (string, error) {
-	if err := c.Recorder.Meter().Check(c.Live.Options().MaxCost); err != nil {
-		return "", err
-	}
-	if err := c.ResolveModel(ctx); err != nil {
-		return "", err
-	}
-	message := llm.Message{Role: llm.User, Parts: []llm.Part{llm.TextPart(c.Secrets.Mask(text))}}
-	request := llm.Request{System: system, Messages: []llm.Message{message}}
-	response, err := c.Send(ctx, Request{Request: request, Ref: c.Parse(model)})
-	if err != nil {
-		return "", err
-	}
-	err = c.Recorder.Record(event.Spent{Usage: response.Usage})
-	switch {
-	case err != nil:
-	case response.Stop == llm.StopRefusal:
-		return "", response.Refusal()
-	case response.Stop != llm.StopEnd:
-		err = ErrCutOff
-	}
-	return strings.TrimSpace(response.Message.Text()), err
 }

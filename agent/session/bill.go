@@ -24,7 +24,7 @@ func BillFor(payload event.Payload, knowsCost func(author string, usage llm.Usag
 			return Bill{record.Usage, !knowsCost(record.Message.Author, record.Usage)}
 		}
 	case event.Spent:
-		return Bill{record.Usage, !knowsCost("", record.Usage)}
+		return Bill{record.Usage, !knowsCost(record.Author, record.Usage)}
 	}
 	return Bill{}
 }

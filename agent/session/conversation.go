@@ -14,7 +14,9 @@ import (
 // resumed one build it in the same way, so they send the same requests.
 type Conversation struct {
 	// Setup is nil before the first request.
-	Setup    *event.Setup
+	Setup *event.Setup
+	// Answered is the setup under which the model last replied, and so the one that its provider has cached.
+	Answered *event.Setup
 	Messages []llm.Message
 	// Turns leaves out those that were undone.
 	Turns []Turn
@@ -173,6 +175,7 @@ func (c *Conversation) add(message llm.Message) {
 func (c *Conversation) addReply(reply event.Reply) {
 	c.add(reply.Message)
 	c.Author, c.Replies, c.Usage = reply.Message.Author, c.Replies+1, c.Usage.Plus(reply.Usage)
+	c.Answered = c.Setup
 	c.calibrate(reply.Usage)
 	c.open = nil
 	for _, call := range reply.Message.Calls() {

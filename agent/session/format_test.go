@@ -60,7 +60,7 @@ func records() []event.Record {
 		event.Reverted{Changes: []checkpoint.Change{{Path: "/w/new", After: state("folder 755")}}},
 		event.Undone{Turns: 2, Changes: []checkpoint.Change{{Path: "/w/caf\xe9", Before: state("other 1")}}},
 		event.Redone{Changes: changes},
-		event.Spent{Usage: usage},
+		event.Spent{Usage: usage, Author: "p/m", Purpose: event.ForSummary},
 		event.Goal{
 			Condition: "the tests pass", State: event.GoalPaused, Since: time.Date(2026, 1, 2, 3, 4, 5, 6, time.UTC),
 			Turns: 3, Reason: "one fails", TurnsBefore: 1, TokensBefore: 900,
@@ -71,7 +71,7 @@ func records() []event.Record {
 		event.Step{ID: "3/7.2", Name: "sh", Args: "5d41", Results: []byte(`["out"]`), Error: "exit status 1", Failed: true},
 		event.Setup{Instructions: "be brief", Tools: []llm.Tool{}, Deferred: []string{"web_fetch"}},
 		event.Withheld{Exchange: true},
-		event.Compacted{Summary: "later", NoHistory: true},
+		event.Compacted{Summary: "later", Overlap: 1, NoHistory: true},
 		event.CallEnd{Call: call, Status: event.Unasked, Writes: []string{"/tmp/a"}, Stray: permissions.Scratch},
 		event.Reverted{Trial: true},
 		event.Prompt{Text: "see @a.go", Views: []tools.View{{Path: "/w/a.go", Stamp: "9@2", Spans: []tools.Span{{From: 4, To: 9, Last: true}}, Altered: true}}},

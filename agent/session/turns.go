@@ -120,6 +120,7 @@ func (c *Conversation) compact(record event.Compacted) {
 		if turn.before.messages < dropped {
 			turn.before, turn.summarised = mark{dropped, c.told, turn.before.pins}, true
 		}
+		turn.summarised = turn.summarised || turn.before.messages < dropped+record.Overlap
 		turn.before.messages += 1 - dropped
 	}
 }

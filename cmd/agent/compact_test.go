@@ -11,7 +11,7 @@ import (
 )
 
 // windowed is a model with a real limit, at four bytes a token. It writes a
-// summary when it has no tools, and otherwise takes its steps from work.
+// summary when it is asked aside, and otherwise takes its steps from work.
 type windowed struct {
 	tokens int
 	work   func(step int, request *llmtest.Request) llmtest.Step
@@ -27,7 +27,7 @@ func (w *windowed) answer(request *llmtest.Request) llmtest.Step {
 	case len(request.Body)/4 > w.tokens:
 		w.overflows++
 		return llmtest.Step{Status: 400, Error: map[string]any{"code": "context_length_exceeded", "message": "This model's maximum context length is exceeded."}}
-	case len(request.ToolNames) == 0:
+	case isAside(request):
 		w.summaries++
 		return says(fmt.Sprintf("summary number %d", w.summaries))
 	default:
@@ -82,7 +82,7 @@ func TestALongSessionNeverFillsItsWindow(t *testing.T) {
 }
 
 func prefixBreaks(requests []*llmtest.Request) (breaks int) {
-	requests = slices.DeleteFunc(requests, func(request *llmtest.Request) bool { return len(request.ToolNames) == 0 })
+	requests = slices.DeleteFunc(requests, isAside)
 	for i := 1; i < len(requests); i++ {
 		if !requests[i].Extends(requests[i-1]) {
 			breaks++

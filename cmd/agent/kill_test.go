@@ -132,7 +132,7 @@ func playRound(request *llmtest.Request) llmtest.Step {
 
 // roundOf gives zero for the request of a compaction.
 func roundOf(request *llmtest.Request) (round, from int) {
-	if said := strings.Join(request.UserTexts, "\n"); len(request.ToolNames) > 0 {
+	if said := strings.Join(request.UserTexts, "\n"); !isAside(request) {
 		_, _ = fmt.Sscanf(said[strings.LastIndex(said, "round "):], "round %d from %d", &round, &from)
 	}
 	return round, from

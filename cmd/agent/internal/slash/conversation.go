@@ -6,6 +6,7 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/compact"
+	"agentrc/agent/event"
 	"agentrc/agent/goal"
 	"agentrc/agent/prompt"
 	"agentrc/cmd/agent/internal/frontend"
@@ -50,9 +51,11 @@ func btwCommand(ctx context.Context, h *host.Host, question string) error {
 	if err != nil {
 		return err
 	}
-	request := "<transcript>\n" + compact.Recent(current, "") + "</transcript>\n" +
-		"That is your conversation so far. Answer this side question from it, briefly; you have no tools.\n\n" + question
-	answer, err := current.Model().Complete(ctx, "", system, request)
+	answer, err := compact.Ask(ctx, current, compact.Question{
+		Purpose: event.ForQuestion,
+		System:  system,
+		Text:    "Answer this side question from your conversation so far, briefly and with no tools.\n\n" + question,
+	})
 	if answer != "" {
 		h.User.PrintAnswer(answer)
 	} else if err == nil {
