@@ -245,3 +245,45 @@ func testUnreadableThings(t *testing.T) {
 		r.want("after undo", r.sh("cat d/b; chmod 700 shut; cat shut/c"), "1\n1\n")
 	})
 }
+
+func TestLargeFilesThatAreCopiedAlreadyGiveWay(t *testing.T) {
+	bothWays(t, func(_ *testing.T, r *rig) {
+		r.limits.fileIfFull, r.limits.total = 100, 1000
+		r.sh("truncate -s 900 big; echo 1 >a")
+		r.call("true")
+		r.sh("mkdir more; truncate -s 90 more/{1..5}")
+		r.undo(r.call("rm a").Changes)
+		r.want("restored", r.sh("cat a"), "1\n")
+	})
+}
+
+func TestAGrowingLogIsCopiedOnlyAFewTimes(t *testing.T) {
+	bothWays(t, func(_ *testing.T, r *rig) {
+		r.sh("head -c 1000000 /dev/urandom >log")
+		var record Record
+		for range 12 {
+			record = r.call("echo more >>log")
+		}
+		r.wantUncovered(record, "files that keep growing (log)")
+		r.want("megabytes kept", r.sh("test $(du -sm ../data | cut -f1) -le 9 && echo few"), "few\n")
+	})
+}
+
+func TestTheMirrorLeavesTheDiskAReserve(t *testing.T) {
+	r := newRig(t)
+	r.freeSpace = func(string) int64 { return 20 << 20 }
+	r.sh("truncate -s 1M {1..11}")
+	watch := r.begin()
+	r.want("refusal", watch.Refusal(), "a copy of the workspace would leave too little of the disk free")
+	r.wantUncovered(r.end(watch), "too little of the disk")
+}
+
+func TestTheMirrorTakesOnlyDeletionsAndNamedPathsForTheCalls(t *testing.T) {
+	r := newRig(t)
+	r.sh("echo 1 | tee gone named other")
+	watch := r.begin()
+	watch.Names = func(path string) bool { return path == r.path("named") }
+	r.sh("rm gone; echo 2 | tee named new other")
+	plan := r.plan(r.end(watch).Changes)
+	r.want("restored, and left", r.names(plan.Restore)+"; "+r.names(plan.Unsure), "gone named; new other")
+}

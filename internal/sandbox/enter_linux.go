@@ -75,6 +75,7 @@ func (s *Sandbox) enter(inst *instance, job proc.Job) (*confinedJob, error) {
 			*stream = io.Discard
 		}
 	}
+	ns.authorship.follow(&job)
 	confined.job = job
 	return confined, nil
 }

@@ -34,14 +34,15 @@ type namespaces struct {
 	initProcess, initDir *os.File
 	initID               int
 	// owner is the user namespace whose root may change the mounts.
-	owner   *os.File
-	root    *os.File
-	network network
+	owner      *os.File
+	root       *os.File
+	network    network
+	authorship *authorship
 	addedMounts
 }
 
 func (s *Sandbox) openNamespaces(plan mountPlan) (_ *namespaces, err error) {
-	ns := &namespaces{mountPlan: plan}
+	ns := &namespaces{mountPlan: plan, authorship: newAuthorship()}
 	defer func() {
 		if err != nil {
 			ns.close()

@@ -40,7 +40,7 @@ func (s *Sandbox) quarantine(inst *instance, commandRan bool) {
 	keep := filepath.Join(s.dirs.StateDir(), "taken-back", time.Now().Format("2006-01-02T15.04.05.000000"))
 	var moved, reopened []string
 	for again, round := true, 0; again && round < maxRounds; round++ {
-		intrusions, err := inst.surveyor.Intrusions(commandRan)
+		intrusions, err := inst.surveyor.Intrusions(commandRan, inst.ns.authorship.of)
 		if err != nil {
 			inst.notes = append(inst.notes, "The sandbox could not check what the command created: "+err.Error()+".")
 		}

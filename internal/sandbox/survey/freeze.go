@@ -17,6 +17,8 @@ type suspect struct {
 	harmless func(path string) bool
 	// neverByUser marks what a person hardly ever creates, so that even a background process can be blamed for it.
 	neverByUser bool
+	// inert marks what runs no program until the user has trusted it.
+	inert bool
 }
 
 func (v *survey) freezeAll() {
@@ -45,12 +47,12 @@ func (v *survey) freezeAll() {
 			v.freeze(m.path)
 		case m.kind == config && (m.link || v.Bounds.ConfigAt(name) != name):
 			path := filepath.Join(filepath.Dir(m.path), v.Bounds.ConfigAt(name))
-			v.suspects = append(v.suspects, suspect{path: path})
+			v.suspects = append(v.suspects, suspect{path: path, inert: true})
 			v.freezeWithLinks(path)
 		case m.kind == protected && m.link:
-			v.forbid(suspect{path: m.path})
+			v.forbid(suspect{path: m.path, inert: true})
 		case m.kind == config || m.kind == protected:
-			v.suspects = append(v.suspects, suspect{path: m.path})
+			v.suspects = append(v.suspects, suspect{path: m.path, inert: true})
 			v.guard(Guard{Path: m.path, Version: m.listing})
 		}
 	}
@@ -120,9 +122,28 @@ type Intrusion struct {
 	Unlistable bool
 }
 
-// Intrusions lists what has appeared since Guards. The kernel does not say who created it. So if only
-// background processes have run meanwhile, and no command, it lists only what a person hardly ever creates.
-func (s *Surveyor) Intrusions(commandRan bool) ([]Intrusion, error) {
+// Author is who made a path, as far as held calls tell.
+type Author int
+
+// The authors.
+const (
+	Unknown Author = iota
+	Command
+	// User is anyone outside the sandbox. A process that races its own call could pass for one.
+	User
+)
+
+// blames reports whether the path is to be taken for a command's. With no author known, a background
+// process is blamed only for what a person hardly ever creates.
+func (s suspect) blames(author Author, commandRan bool) bool {
+	if author == User && s.inert {
+		return false
+	}
+	return author == Command || commandRan || s.neverByUser
+}
+
+// Intrusions lists what commands have created since Guards. commandRan is unset if only background processes have run.
+func (s *Surveyor) Intrusions(commandRan bool, authorOf func(path string) Author) ([]Intrusion, error) {
 	if s.last == nil {
 		return nil, nil
 	}
@@ -143,15 +164,23 @@ func (s *Surveyor) Intrusions(commandRan bool) ([]Intrusion, error) {
 		}
 	}
 	for _, suspect := range slices.Concat(now.suspects, s.last.suspects) {
-		if !commandRan && !suspect.neverByUser || s.last.covers(suspect.path) {
+		if s.last.covers(suspect.path) {
+			continue
+		}
+		made := suspect.path
+		_, links := paths.Trace(made)
+		if len(links) > 0 {
+			made = links[0]
+		}
+		if !suspect.blames(authorOf(made), commandRan) {
 			continue
 		}
 		// Git's own files, which have a test for what is harmless, never come from a commit.
 		if suspect.harmless == nil && now.leadsToCommitted(suspect.path, map[string]bool{}) {
 			continue
 		}
-		if _, links := paths.Trace(suspect.path); len(links) > 0 {
-			add(Intrusion{Path: links[0]})
+		if len(links) > 0 {
+			add(Intrusion{Path: made})
 			continue
 		}
 		_, err := os.Lstat(suspect.path)
