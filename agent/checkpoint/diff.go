@@ -28,7 +28,9 @@ func (s *Store) Diff(ctx context.Context, changes []Change) (string, error) {
 func (s *Store) Patch(ctx context.Context, changes []Change) (text string, omitted []Change, _ error) {
 	// Lower down, git would take a note for part of the file before it, and refuse the patch.
 	var notes, patch strings.Builder
-	for _, c := range Shown(changes) {
+	changes = Shown(changes)
+	content := s.Contents(changes)
+	for _, c := range changes {
 		if err := ctx.Err(); err != nil {
 			return "", nil, err
 		}
@@ -47,8 +49,8 @@ func (s *Store) Patch(ctx context.Context, changes []Change) (text string, omitt
 			continue
 		}
 		name, _ := filepath.Rel(s.dirs.Workspace, c.Path)
-		before, beforeErr := s.Content(c.Before)
-		after, afterErr := s.Content(c.After)
+		before, beforeErr := content(c.Before)
+		after, afterErr := content(c.After)
 		err := errors.Join(beforeErr, afterErr)
 		switch {
 		case c.Before.id == c.After.id && c.Before.kind == c.After.kind:

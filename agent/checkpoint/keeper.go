@@ -25,11 +25,13 @@ type Keeper struct {
 	// overtaken are the changes to paths that someone else has changed since.
 	overtaken []Change
 	missed    gaps
+	spares    int // calls of saveForDiff
 	journal   keeperJournal
 	// unstamped is the part of touched that has no left.
-	unstamped  map[string]*touched
-	stamper    *time.Timer
-	stamperDue time.Time
+	unstamped map[string]*touched
+	stamper   *time.Timer
+	// stamperDue is when it runs next, and stamperRests when it may.
+	stamperDue, stamperRests time.Time
 	// names has the other names of hard-linked files, by root and inode. It is filled when first needed.
 	names map[string]map[uint64][]string
 
@@ -47,6 +49,8 @@ type touched struct {
 	// linked is set if the object of before was made as a hard link.
 	linked bool
 	call   intercept.Call
+	// mayBeOpen is unset if the calls have only removed it, or made a folder.
+	mayBeOpen bool
 	// opened is the inode that the last call opened, if it found one.
 	opened uint64
 
@@ -139,6 +143,7 @@ func (h heldCall) touch(path string) (*touched, *found, error) {
 		h.journal.add(path, t)
 	}
 	h.unstamped[path] = t
+	t.mayBeOpen = t.mayBeOpen || h.op.Kind != intercept.Remove && h.op.Kind != intercept.MakeFolder
 	t.call, t.opened = h.op.Call, 0
 	t.due, t.idle = time.Now().Add(stampDelay), stampDelay
 	return t, now, nil

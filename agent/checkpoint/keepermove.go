@@ -70,16 +70,20 @@ func (h heldCall) moveOne(rules *ignores, source, target string, unwatched bool)
 		return err
 	}
 	leaving, now, err := h.touch(source)
-	if now != nil && !leaving.expendable && !rules.ignored(h.op.Root, source, now.kind) {
+	if now != nil && now.hasContent() && !leaving.expendable && !rules.ignored(h.op.Root, source, now.kind) {
 		leaving.expendable = h.saveForDiff(now)
 	}
 	arriving.expendable = arriving.expendable && leaving.expendable
 	return err
 }
 
+// maxSpares is how many of one command's files saveForDiff saves. A diff reads the rest from where they lie.
+const maxSpares = 300
+
 // saveForDiff saves a content that undo can do without, if that is cheap, and reports whether it did.
 func (k *Keeper) saveForDiff(now *found) bool {
-	return now.info.Size <= k.store.limits.file && k.store.objects.copy(now, k.spareRoom) == nil
+	k.spares++
+	return k.spares <= maxSpares && now.info.Size <= k.store.limits.file && k.store.objects.copy(now, k.spareRoom) == nil
 }
 
 // spareRoom leaves most of a small disk to what must be kept.

@@ -39,6 +39,8 @@ func activityOn(all iter.Seq[*touched]) activity {
 	for t := range all {
 		if t.left == nil && t.call != nil {
 			a.calling[t] = !t.call.Returned()
+		}
+		if t.left == nil && t.mayBeOpen {
 			sandboxes[t.call.Processes()] = true
 		}
 	}
@@ -56,6 +58,7 @@ func (a activity) busy(t *touched, now *found) bool {
 
 // stampIn starts the stamper, unless it will run sooner. The caller holds the lock.
 func (k *Keeper) stampIn(wait time.Duration) {
+	wait = max(wait, time.Until(k.stamperRests))
 	due := time.Now().Add(wait)
 	if k.stamper == nil || due.Before(k.stamperDue) {
 		k.stopStamper()
@@ -74,7 +77,7 @@ func (k *Keeper) stamp() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	k.stopStamper()
-	due := map[string]*touched{}
+	began, due := time.Now(), map[string]*touched{}
 	for path, t := range k.unstamped {
 		if time.Until(t.due) <= 0 {
 			due[path] = t
@@ -97,6 +100,8 @@ func (k *Keeper) stamp() {
 		k.journal.add(path, t)
 	}
 	_ = k.journal.flush() // the next call that is held reports a failure
+	// Calls wait while it runs, so it takes a tenth of the time at most.
+	k.stamperRests = time.Now().Add(min(9*time.Since(began), maxIdle))
 	for _, t := range k.unstamped {
 		k.stampIn(max(time.Until(t.due), stampDelay))
 	}

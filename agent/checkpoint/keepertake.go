@@ -34,7 +34,7 @@ func (k *Keeper) take(newTurn bool) (record Record, logged func()) {
 		k.missed.add(generated, dir)
 	}
 	record.Uncovered = k.missed.phrases()
-	k.overtaken, k.missed = nil, gaps{dirs: k.store.dirs}
+	k.overtaken, k.missed, k.spares = nil, gaps{dirs: k.store.dirs}, 0
 	clear(k.names)
 	return record, logged
 }
@@ -64,7 +64,7 @@ func (k *Keeper) conclude(path string, t *touched, activity activity, rules *ign
 	case change.cancelsOut() || overtaken:
 	case filepath.Base(path) == indexFile && gitFolderOf(t.root, path) != "":
 		_ = k.store.objects.copy(&now, k.spareRoom) // to tell a refresh of it from a change
-	case !change.Ignored && (now.hashed || !busy):
+	case !change.Ignored && now.hasContent() && (now.hashed || !busy):
 		k.saveForDiff(&now)
 	}
 	if t.expendable && !overtaken && !newTurn && !change.cancelsOut() {

@@ -142,6 +142,24 @@ func (s *Store) Content(state State) ([]byte, error) {
 	}
 }
 
+// Contents returns a function like Content, for the states in some changes. It also finds a
+// content that was not saved, for as long as the file that one of the changes made still has it.
+func (s *Store) Contents(changes []Change) func(State) ([]byte, error) {
+	madeAt := map[string]string{}
+	for _, c := range changes {
+		madeAt[c.After.id] = c.Path
+	}
+	return func(state State) ([]byte, error) {
+		content, err := s.Content(state)
+		if errors.Is(err, errLost) && madeAt[state.id] != "" {
+			if now := read(madeAt[state.id], s.limits.file); now.hashed && (now.id == state.id || versionOf(&now.info) == state.id) {
+				return now.content, nil
+			}
+		}
+		return content, err
+	}
+}
+
 // has reports whether a state can be restored.
 func (s *Store) has(state State) (bool, error) {
 	if state.hasContent() && isVersion(state.id) {

@@ -99,6 +99,7 @@ type source struct {
 // removedTests names the tests that the changes remove. One that only moves to another file stays.
 func removedTests(store *checkpoint.Store, workspace string, changes []checkpoint.Change) ([]string, error) {
 	var removed []string
+	contentOf := store.Contents(changes)
 	for _, language := range languages {
 		var sources []source
 		for _, change := range changes {
@@ -106,7 +107,7 @@ func removedTests(store *checkpoint.Store, workspace string, changes []checkpoin
 				if !state.IsFile() || !language.owns(change.Path) {
 					continue
 				}
-				content, err := store.Content(state)
+				content, err := contentOf(state)
 				if err != nil {
 					return nil, err
 				}

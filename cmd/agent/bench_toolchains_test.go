@@ -5,7 +5,6 @@ package main
 import (
 	"fmt"
 	"path/filepath"
-	"slices"
 	"testing"
 	"time"
 
@@ -70,13 +69,9 @@ func timeCommand(b *testing.B, binary string, j job, command, reset string) {
 		later = append(later, times[3].Sub(times[2]))
 	}
 
-	milliseconds := func(times []time.Duration) float64 {
-		slices.Sort(times)
-		return times[len(times)/2].Seconds() * 1000
-	}
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(milliseconds(outside), "outside-ms")
-	b.ReportMetric(milliseconds(first), "first-ms")
-	b.ReportMetric(milliseconds(later), "later-ms")
-	b.ReportMetric(milliseconds(first)/(1.1*milliseconds(outside)+100), "first-of-goal")
+	b.ReportMetric(medianMilliseconds(outside), "outside-ms")
+	b.ReportMetric(medianMilliseconds(first), "first-ms")
+	b.ReportMetric(medianMilliseconds(later), "later-ms")
+	b.ReportMetric(medianMilliseconds(first)/(1.1*medianMilliseconds(outside)+100), "first-of-goal")
 }

@@ -210,3 +210,13 @@ func TestTheMirrorIsMadeOnlyWhenNeededAndSaysWhatItLacks(t *testing.T) {
 	r.wantIn(said[:strings.Index(said, "execute_command")], "undo will not cover what this command does to data ")
 	r.wantText(r.bash("grep -rl dummy- ~/.local || true"), "")
 }
+
+func TestManyFilesAreMovedAndMadeAndShownAndTakenBack(t *testing.T) {
+	r := newRepository(t, "mkdir old; seq 400 | split -l 1 - old/")
+	before := r.picture()
+	r.turn("mv old new; seq 1001 1400 | split -l 1 - made-")
+	diff := r.runTo(0, append(inAuto, "/diff")...)
+	r.wantText(fmt.Sprint(strings.Count(diff, "\nnew file"), strings.Count(diff, "\ndeleted file")), "800 400")
+	r.wantIn(r.tell(0, "/undo"), "Undo is done")
+	r.wantPicture("after the undo", before, notUsers)
+}

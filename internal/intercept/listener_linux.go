@@ -35,6 +35,9 @@ type Sandbox struct {
 	Roots []string
 }
 
+// maxThreads bounds what a listener remembers of threads, most of which have ended by then.
+const maxThreads = 4096
+
 // listener serves the calls of one job, and of all that it starts.
 type listener struct {
 	fd      int
@@ -43,6 +46,8 @@ type listener struct {
 	calls   map[uint32]signature
 	// root is the sandbox's, and init a pidfd.
 	root, init int
+	// last has the call that the keeper last heard of from each thread.
+	last map[uint32]*call
 	// name is where a call's path is read to.
 	name [unix.PathMax]byte
 }
@@ -50,7 +55,7 @@ type listener struct {
 // Install makes the calls of the present thread, which must be locked, and of its later children wait for keeper.
 // It serves them until the last of those has ended, or the sandbox has.
 func Install(sandbox Sandbox, keeper Keeper) (err error) {
-	l := &listener{keeper: keeper, sandbox: sandbox, calls: signatures(), fd: -1, root: -1}
+	l := &listener{keeper: keeper, sandbox: sandbox, calls: signatures(), fd: -1, root: -1, last: map[uint32]*call{}}
 	l.init, err = unix.PidfdOpen(sandbox.Init, 0)
 	if err == nil {
 		l.root, err = unix.Open(procPath(sandbox.Init, "root"), unix.O_PATH|unix.O_CLOEXEC, 0)
@@ -84,13 +89,19 @@ func (l *listener) serve() {
 		if err := ioctl(l.fd, unix.SECCOMP_IOCTL_NOTIF_RECV, unsafe.Pointer(&held)); err != nil {
 			continue // a signal has taken it back
 		}
+		if earlier := l.last[held.thread]; earlier != nil {
+			earlier.followed.Store(true)
+		}
 		op, watched, err := l.decode(&held)
 		if err != nil || !watched || l.keeper.Ignores(op) {
 			l.answer(held.id, err)
 			continue
 		}
 		waiting := &call{thread: int(held.thread), sandbox: processes(l.sandbox.Init)}
-		op.Call = waiting
+		if len(l.last) == maxThreads {
+			clear(l.last)
+		}
+		op.Call, l.last[held.thread] = waiting, waiting
 		keeping.Go(func() {
 			l.answer(held.id, l.keeper.Keep(op))
 			waiting.answered.Store(new(time.Now()))

@@ -15,6 +15,8 @@ import (
 type call struct {
 	thread  int
 	sandbox processes
+	// followed is set once the thread has made another call.
+	followed atomic.Bool
 	// answered is when the call was let go on.
 	answered atomic.Pointer[time.Time]
 }
@@ -27,7 +29,7 @@ func (c *call) Processes() Processes { return c.sandbox }
 // Returned goes by the thread's state. The answer sets it running, and it neither ends nor sleeps within the call.
 func (c *call) Returned() bool {
 	answered := c.answered.Load()
-	if answered == nil || time.Since(*answered) > maxCallTime {
+	if answered == nil || c.followed.Load() || time.Since(*answered) > maxCallTime {
 		return answered != nil
 	}
 	stat, _ := os.ReadFile(procPath(c.thread, "stat"))

@@ -26,8 +26,14 @@ func Reach(path string) (Path, error) {
 	if !filepath.IsAbs(path) || filepath.Clean(path) != path {
 		return Path{}, fs.ErrInvalid
 	}
+	dir, err := reachFolder(filepath.Dir(path))
+	return Path{dir, filepath.Base(path)}, err
+}
+
+// walkTo opens a folder one name at a time.
+func walkTo(folder string) (int, error) {
 	dir, err := OpenFolder("/")
-	for name := range strings.FieldsFuncSeq(filepath.Dir(path), func(r rune) bool { return r == '/' }) {
+	for name := range strings.FieldsFuncSeq(folder, func(r rune) bool { return r == '/' }) {
 		if err != nil {
 			break
 		}
@@ -35,7 +41,7 @@ func Reach(path string) (Path, error) {
 		dir, err = parent.Open(searchOnly|unix.O_DIRECTORY, 0)
 		parent.Close()
 	}
-	return Path{dir, filepath.Base(path)}, err
+	return dir, err
 }
 
 // Last is for an absolute path whose folders the caller has checked: it guards only the last name.
