@@ -50,6 +50,7 @@ type Agent struct {
 	live     *config.Live
 	recorder *session.Recorder
 	inbox    *Inbox
+	warmer   *inference.Warmer
 
 	// parts is all that follows from the configuration.
 	parts atomic.Pointer[parts]
@@ -96,12 +97,14 @@ func Open(params Params) (*Agent, error) {
 		return nil, err
 	}
 	a.grants = grants
+	a.warmer = a.newWarmer()
 	a.parts.Store(a.assemble(params.Config, mainGuards(params.Config)))
 	return a, nil
 }
 
 // SetConfig goes on with the same session under another configuration. No turn may be running.
 func (a *Agent) SetConfig(cfg *Loaded) {
+	a.warmer.Forget()
 	next := a.assemble(cfg, mainGuards(cfg))
 	next.sections.Reloaded = true
 	a.parts.Store(next)
@@ -116,6 +119,7 @@ func (a *Agent) OnClose(cleanup func() error) {
 
 // Close lets go of the session or, for a subagent, of what is its own.
 func (a *Agent) Close() error {
+	a.warmer.Close()
 	if a.parent != nil {
 		a.closeChild()
 		return nil

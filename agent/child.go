@@ -55,6 +55,7 @@ func (a *Agent) Child(params ChildParams) (*Agent, error) {
 		recorder:    a.recorder.Child(params.ID, params.Past),
 		inbox:       &Inbox{},
 	}
+	child.warmer = child.newWarmer()
 	child.outputLimit.Store(a.outputLimit.Load())
 	at := inherited.guards
 	if params.Dirs != nil {

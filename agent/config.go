@@ -69,6 +69,10 @@ type guards struct {
 
 func mainGuards(cfg *Loaded) guards { return guards{rules: cfg.Policy, sandbox: cfg.Sandbox} }
 
+func (a *Agent) newWarmer() *inference.Warmer {
+	return &inference.Warmer{Live: a.live, Recorder: a.recorder, Logger: a.logger}
+}
+
 // assemble wires the parts together.
 func (a *Agent) assemble(cfg *Loaded, at guards) *parts {
 	plugins := cfg.Plugins(a)
@@ -119,6 +123,7 @@ func (a *Agent) assemble(cfg *Loaded, at guards) *parts {
 		Logger:    a.logger,
 		Origin:    tools.FromModel,
 		Windows:   &sync.Map{},
+		Warmer:    a.warmer,
 	}
 	p.sections = &prompt.Sections{
 		StatesMode:    true,

@@ -142,6 +142,7 @@ func (t *turn) callsOf(reply llm.Response) []tools.Call {
 
 func (t *turn) begin(ctx context.Context) *Outcome {
 	t.sections.BeginTurn()
+	t.agent.warmer.SetAtWork(true)
 	if err := t.gate.AnswerOpenCalls(ctx); err != nil {
 		return t.end(event.Failed, err)
 	}
@@ -160,6 +161,10 @@ func (t *turn) begin(ctx context.Context) *Outcome {
 
 func (t *turn) finish(ctx context.Context, outcome Outcome) Outcome {
 	t.agent.ending.Store(nil)
+	t.agent.warmer.SetAtWork(false)
+	if !t.isMain() || t.config.Unattended { // nobody is going to write the next message
+		t.agent.warmer.Forget()
+	}
 	outcome.Steps = t.steps
 	if outcome.Stop != event.Done && ctx.Err() != nil {
 		outcome.Stop, outcome.Err = event.Interrupted, nil

@@ -30,6 +30,7 @@ type Options struct {
 	Retries          int
 	StallTimeout     float64
 	AutoCompact      bool
+	KeepCacheWarm    bool
 	EvaluatorModel   string
 	GoalTurns        int
 	Attribution      bool
@@ -104,6 +105,8 @@ func OptionTable() []Option {
 			"Seconds of silence after which a reply counts as stalled. 0 suits the provider."),
 		option("auto_compact", flag(), true, func(o *Options) *bool { return &o.AutoCompact },
 			"Summarise older messages when the context window is nearly full."),
+		option("keep_cache_warm", flag(), true, func(o *Options) *bool { return &o.KeepCacheWarm },
+			"Refresh the provider's cache for up to 15 idle minutes, while that is expected to save money."),
 		option("evaluator_model", anyString(), "", func(o *Options) *string { return &o.EvaluatorModel },
 			"The model that judges a `/goal`. Empty uses the main one."),
 		option("goal_turns", atLeast(1, "a whole number"), 20, func(o *Options) *int { return &o.GoalTurns },

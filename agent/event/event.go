@@ -100,6 +100,7 @@ const (
 	ForSummary  Purpose = "summary"
 	ForQuestion Purpose = "question"
 	ForVerdict  Purpose = "verdict"
+	ForRefresh  Purpose = "refresh"
 )
 
 // GoalState says whether a goal is being worked on.

@@ -83,7 +83,7 @@ func (c *Client) spend(
 	if err := c.ResolveModel(ctx); err != nil {
 		return llm.Response{}, err
 	}
-	response, err := c.Send(ctx, Request{Request: request, Ref: c.Parse(model)})
+	response, err := c.send(ctx, Request{Request: request, Ref: c.Parse(model)})
 	if err != nil {
 		return llm.Response{}, err
 	}

@@ -31,6 +31,7 @@ type Client struct {
 	Origin    tools.Origin
 	// Windows holds, by providers.ModelRef, the tokens that an overflow has shown to be the limit.
 	Windows *sync.Map
+	Warmer  *Warmer
 }
 
 // Request is one request, and where to send it.
@@ -47,6 +48,12 @@ type Response struct {
 	llm.Response
 	// Fallback names the model that answered, if that was not the one asked for.
 	Fallback string
+
+	// model is the one that answered, and sent the request as the hooks left it.
+	model llm.Model
+	sent  llm.Request
+	// began is when the try that succeeded began.
+	began time.Time
 }
 
 // RequestFor makes a request of the agent's conversation. All that share its cache are made here.
@@ -59,8 +66,20 @@ func (c *Client) RequestFor(setup *event.Setup, messages []llm.Message) llm.Requ
 	}
 }
 
-// Send gets a reply. It does not log it.
+// Send gets the conversation's next reply, and keeps its cache warm from then on. It does not log the reply.
 func (c *Client) Send(ctx context.Context, request Request) (Response, error) {
+	entry := &cached{history: request.Messages, ref: request.Ref, effort: c.Live.Options().ReasoningEffort}
+	c.Warmer.Forget()
+	response, err := c.send(ctx, request)
+	if err == nil {
+		entry.model, entry.request = response.model, response.sent
+		entry.reply, entry.began = response.Response, response.began.Round(0)
+		c.Warmer.keep(entry)
+	}
+	return response, err
+}
+
+func (c *Client) send(ctx context.Context, request Request) (Response, error) {
 	options := c.Live.Options()
 	if options.ReasoningEffort != config.DefaultEffort {
 		request.Effort = options.ReasoningEffort
@@ -74,12 +93,21 @@ func (c *Client) Send(ctx context.Context, request Request) (Response, error) {
 		return Response{}, err
 	}
 	chosen := models[0].Name()
-	start := slices.IndexFunc(models, func(model llm.Model) bool { return model.Name() == request.Fallback })
-	models = models[max(0, start):]
+	models = models[indexOf(models, request.Fallback):]
 
 	c.Logger.Debug("request", "model", models[0].Name(), "messages", len(request.Messages), "tools", len(request.Tools))
 	retry := llm.Retry{Attempts: options.Retries + 1, Stall: time.Duration(options.StallTimeout * float64(time.Second))}
-	reply, err := retry.Complete(ctx, models, request.Request, c.showingRetries(ctx, request.Watcher))
+	response := Response{sent: request.Request, began: time.Now()}
+	watcher := request.Watcher
+	watcher.Retry = func(wait llm.Wait) {
+		response.began = time.Now().Add(wait.Delay)
+		if request.Watcher.Retry != nil {
+			request.Watcher.Retry(wait)
+		}
+		c.Recorder.Show(event.Retry{Wait: wait})
+		c.observeError(ctx, wait.Err, true)
+	}
+	reply, err := retry.Complete(ctx, models, request.Request, watcher)
 	c.Logger.Debug("response", "stop", reply.Stop, "usage", reply.Usage, "error", err)
 	if err != nil {
 		if ctx.Err() == nil {
@@ -91,19 +119,14 @@ func (c *Client) Send(ctx context.Context, request Request) (Response, error) {
 		c.Recorder.Meter().MarkUncounted()
 	}
 	c.observeResponse(ctx, reply)
-	response := Response{Response: reply}
+	response.Response, response.model = reply, models[indexOf(models, reply.Message.Author)]
 	if reply.Message.Author != chosen {
 		response.Fallback = reply.Message.Author
 	}
 	return response, nil
 }
 
-func (c *Client) showingRetries(ctx context.Context, watcher llm.Watcher) llm.Watcher {
-	return llm.Watcher{Delta: watcher.Delta, Retry: func(wait llm.Wait) {
-		if watcher.Retry != nil {
-			watcher.Retry(wait)
-		}
-		c.Recorder.Show(event.Retry{Wait: wait})
-		c.observeError(ctx, wait.Err, true)
-	}}
+// indexOf finds a model by name, or else gives the first.
+func indexOf(models []llm.Model, name string) int {
+	return max(0, slices.IndexFunc(models, func(model llm.Model) bool { return model.Name() == name }))
 }

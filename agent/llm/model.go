@@ -20,6 +20,8 @@ func (m Model) Name() string { return m.ProviderName + "/" + m.ID }
 type Info struct {
 	ContextWindow, MaxOutput int
 	Price                    *Price
+	// Metered is set if requests are known to be billed by the token. A gateway may have a flat plan behind it.
+	Metered bool
 	// CacheLifetime is how long a prompt stays in the provider's cache after its last use, at least.
 	CacheLifetime time.Duration
 	// NoReasoning is set for a model that is known not to reason. NoLevels is set for

@@ -38,16 +38,21 @@ func normalizeReply(response Response, model Model, history []Message) Response 
 	}
 	message.Parts = parts
 
-	usage := &response.Usage
+	response.Usage = model.priced(response.Usage)
+	return response
+}
+
+// priced gives usage its cost, unless the service has stated that.
+func (m Model) priced(usage Usage) Usage {
 	// A negative figure would give back what max_cost has used up.
 	usage.Input, usage.Output, usage.Cost = max(0, usage.Input), max(0, usage.Output), max(0, usage.Cost)
 	usage.CacheRead, usage.CacheWrite = max(0, usage.CacheRead), max(0, usage.CacheWrite)
-	if usage.Cost == 0 && *usage != (Usage{}) {
-		if price := model.Info().Price; price != nil {
-			usage.Cost = price.Cost(*usage)
+	if usage.Cost == 0 && usage != (Usage{}) {
+		if price := m.Info().Price; price != nil {
+			usage.Cost = price.Cost(usage)
 		}
 	}
-	return response
+	return usage
 }
 
 // unfinished reports whether a call may lack its end. The last one before the

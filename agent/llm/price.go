@@ -34,3 +34,9 @@ func (p Price) Cost(u Usage) float64 {
 		float64(u.CacheRead)*cmp.Or(p.CacheRead, p.Input) +
 		float64(u.CacheWrite)*cmp.Or(p.CacheWrite, p.Input)) / 1e6
 }
+
+// MissCost returns how much more a request costs if so many of its tokens, which could have been read
+// from the cache, have to be written to it.
+func (p Price) MissCost(tokens int) float64 {
+	return p.Cost(Usage{CacheWrite: tokens}) - p.Cost(Usage{CacheRead: tokens})
+}

@@ -53,8 +53,19 @@ func (p *provider) Stream(ctx context.Context, req llm.Request, emit func(llm.Pa
 	return response, err
 }
 
-// form holds the choices in writing a history on which servers disagree.
-type form struct{ noNull, marks bool }
+// Refresh asks for one token, the least that this API allows. It is for Claude, unless that has a budget
+// for thinking: a gateway takes the budget from the output limit, and another budget misses the cache.
+func (p *provider) Refresh(ctx context.Context, req llm.Request) (llm.Usage, error) {
+	marks := !p.noMarks.Load() && catalog.IsClaude(req.Model)
+	if !marks || !catalog.ThinksAdaptively(req.Model) || p.client.SetsAny("max_tokens", "max_completion_tokens") {
+		return llm.Usage{}, llm.ErrNoRefresh
+	}
+	response, err := p.stream(ctx, req, form{noNull: p.noNull.Load(), marks: true, oneToken: true}, func(llm.Part) {})
+	return response.Usage, err
+}
+
+// form holds the choices in writing a request, mostly those on which servers disagree.
+type form struct{ noNull, marks, oneToken bool }
 
 // refusesMarks reports whether err may be about a cache mark, or the list of content that holds it.
 func refusesMarks(err error) bool {
@@ -87,6 +98,9 @@ func (p *provider) stream(
 	open := func(ctx context.Context, x *wire.Exchange) (wire.Source, error) {
 		reply.exchange = x
 		envelope, patches := p.envelope(req)
+		if form.oneToken {
+			patches = append(patches, `{"max_tokens":1,"max_completion_tokens":null}`)
+		}
 		x.Patches = patches
 		return x.OpenAI().CreateChatCompletionStream(ctx, envelope)
 	}

@@ -2,6 +2,7 @@ package llmtest
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 )
 
@@ -21,7 +22,7 @@ type messagesBlock struct {
 }
 
 type messagesBody struct {
-	MaxTokens int `json:"max_tokens"`
+	MaxTokens *int `json:"max_tokens"`
 	System    blocks[messagesBlock]
 	Messages  blocks[struct {
 		Role    string
@@ -44,7 +45,10 @@ func readMessages(r *Request) error {
 		return err
 	}
 	r.require(r.Header.Get("Anthropic-Version") != "", "the anthropic-version header is missing")
-	r.require(body.MaxTokens > 0, "max_tokens is missing")
+	if body.MaxTokens == nil {
+		return errors.New("max_tokens is missing")
+	}
+	r.OnlyCaches = *body.MaxTokens == 0
 	r.checkThinking(body)
 	for _, tool := range body.Tools {
 		r.addTool(tool.Name, tool.Description, tool.InputSchema)
@@ -76,7 +80,7 @@ func (r *Request) checkThinking(body messagesBody) {
 	thinking := body.Thinking
 	switch thinking.Type {
 	case "enabled":
-		r.require(1024 <= thinking.BudgetTokens && thinking.BudgetTokens < body.MaxTokens,
+		r.require(1024 <= thinking.BudgetTokens && thinking.BudgetTokens < *body.MaxTokens,
 			"budget_tokens must be at least 1024 and less than max_tokens")
 		r.require(!strings.HasPrefix(r.Model, "claude-opus-4-8") && !strings.HasPrefix(r.Model, "claude-fable"),
 			"thinking.type enabled is not supported for this model")
@@ -156,6 +160,13 @@ func (r *Request) addReplyBlocks(blocks []messagesBlock) {
 			r.refuse("an assistant block has type %q", block.Type)
 		}
 	}
+}
+
+// cachedReply answers a request with max_tokens of 0.
+func cachedReply(r *Request, step Step) object {
+	input, _ := step.tokens(r)
+	usage := merged(object{"input_tokens": 0, "cache_read_input_tokens": input, "output_tokens": 0}, step.Usage)
+	return object{"type": "message", "content": []object{}, "stop_reason": "max_tokens", "usage": usage}
 }
 
 func messagesReply(r *Request, step Step) []object {

@@ -29,6 +29,8 @@ type Request struct {
 	Reasoning []string
 	// Images has the bytes of each image.
 	Images [][]byte
+	// OnlyCaches is set for a Messages request with max_tokens of 0.
+	OnlyCaches bool
 
 	// prompt is what a provider's cache would be keyed on.
 	prompt    strings.Builder
@@ -79,7 +81,7 @@ func (r *Request) parse(read func(*Request) error) {
 	if r.API == Gemini {
 		streams = r.URL.Query().Get("alt") == "sse"
 	}
-	r.require(streams, "this server only streams")
+	r.require(streams != r.OnlyCaches, "this server streams every reply, and max_tokens of 0 cannot be streamed")
 	r.require(len(r.events) > 0, "the history is empty")
 	r.checkPairing()
 }

@@ -152,6 +152,8 @@ func (s *Server) serve(w http.ResponseWriter, r *http.Request) {
 		_, _ = io.WriteString(w, step.Raw)
 	case step.Status >= http.StatusMultipleChoices:
 		writeJSON(w, step.Status, errorBody(req.API, step))
+	case req.OnlyCaches:
+		writeJSON(w, http.StatusOK, cachedReply(req, step))
 	default:
 		s.play(w, r, req.API, step, frames(req.API, step, dialect.reply(req, step)))
 	}

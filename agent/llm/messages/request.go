@@ -21,7 +21,7 @@ type envelope struct {
 	Model        string          `json:"model,omitempty"`
 	Version      string          `json:"anthropic_version,omitempty"`
 	MaxTokens    int             `json:"max_tokens"`
-	Stream       bool            `json:"stream"`
+	Stream       bool            `json:"stream,omitempty"`
 	System       []block         `json:"system,omitempty"`
 	Tools        []tool          `json:"tools,omitempty"`
 	Thinking     thinking        `json:"thinking,omitzero"`

@@ -36,6 +36,7 @@ func (e *entry) info(model string) llm.Info {
 	given := e.endpointFor(model)
 	info.ContextWindow = cmp.Or(given.ContextWindow, info.ContextWindow)
 	info.MaxOutput = cmp.Or(given.MaxOutput, said.MaxOutput, info.MaxOutput)
+	info.Metered = !e.ChatGPT && (given.Price != nil || !e.row.Local)
 	if info.Like != "" || info.Price == nil { // the catalogue's has the tiers
 		given.Price = cmp.Or(given.Price, said.Price)
 	}
@@ -113,4 +114,12 @@ func (a *asker) ask(ctx context.Context, model string) {
 	if !fresh || said.ContextWindow != before.ContextWindow {
 		e.memory.put(key, said)
 	}
+}
+
+// Refresh implements llm.Refresher, if the provider within does.
+func (a *asker) Refresh(ctx context.Context, req llm.Request) (llm.Usage, error) {
+	if refresher, ok := a.Provider.(llm.Refresher); ok {
+		return refresher.Refresh(ctx, req)
+	}
+	return llm.Usage{}, llm.ErrNoRefresh
 }

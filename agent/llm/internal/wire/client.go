@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -44,6 +45,21 @@ func Ask[Answer, Question any](
 		return json.NewDecoder(x).Decode(&answer)
 	})
 	return answer, err
+}
+
+// Once makes a request whose body gets the history, and whose answer is not streamed.
+func (c *Client) Once(
+	ctx context.Context, stall time.Duration, history *History, post func(context.Context, *Exchange) error,
+) error {
+	return c.exchange(ctx, stall, maxEventBytes, func(ctx context.Context, x *Exchange) error {
+		x.history = history
+		return post(ctx, x)
+	})
+}
+
+// SetsAny reports whether the user's extra fields include one of these.
+func (c *Client) SetsAny(fields ...string) bool {
+	return slices.ContainsFunc(fields, func(field string) bool { return c.Body[field] != nil })
 }
 
 func (c *Client) exchange(

@@ -63,6 +63,9 @@ func (x *Exchange) Get(ctx context.Context, path string, into any) error {
 // Done reports whether the stream has ended with [DONE].
 func (x *Exchange) Done() bool { return x.done }
 
+// HasKeyPrefix reports whether the credential begins with prefix.
+func (x *Exchange) HasKeyPrefix(prefix string) bool { return strings.HasPrefix(x.key, prefix) }
+
 // Authorize sends the key, if there is one, in a header.
 func (x *Exchange) Authorize(header, prefix string) {
 	own := x.client.Quirks.KeyHeader
