@@ -8,6 +8,7 @@ import (
 
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/event"
+	"agentrc/agent/gate"
 	"agentrc/agent/hook"
 	"agentrc/agent/llm"
 	"agentrc/agent/session"
@@ -35,6 +36,8 @@ type turn struct {
 	recorder *session.Recorder
 	*parts
 	schema OutputSchema
+	// early holds the calls that have begun before the end of their reply.
+	early *gate.Early
 
 	// steps counts the requests. max_steps counts those since limitFrom.
 	steps, limitFrom int
@@ -57,6 +60,7 @@ type turn struct {
 // model has no more calls. Ending ctx interrupts it and leaves a session that goes on.
 func (a *Agent) Run(ctx context.Context, schema OutputSchema) Outcome {
 	t := &turn{agent: a, recorder: a.recorder, parts: a.parts.Load(), schema: schema, stopHookRepeats: map[int]int{}}
+	t.early = t.gate.Early()
 	outcome := t.begin(ctx)
 	for outcome == nil {
 		outcome = t.next(ctx)
@@ -83,6 +87,7 @@ func (t *turn) next(ctx context.Context) *Outcome {
 	t.steps++
 	t.answer = ""
 	t.gate.Policy.WarmUp()
+	defer t.early.Drop()
 	reply, err := t.requestReply(ctx)
 	switch {
 	case llm.KindOf(err) == llm.ErrRefused:
@@ -108,7 +113,7 @@ func (t *turn) actOn(ctx context.Context, reply llm.Response) *Outcome {
 		t.nudges = 0
 	}
 	t.fitOutputTo(len(calls))
-	err := t.gate.CallAll(ctx, calls, t)
+	err := t.gate.CallAll(ctx, calls, t.early, t)
 	t.repeats.endReply()
 
 	ending := t.agent.ending.Swap(nil)
@@ -135,9 +140,13 @@ func (t *turn) actOn(ctx context.Context, reply llm.Response) *Outcome {
 func (t *turn) callsOf(reply llm.Response) []tools.Call {
 	var calls []tools.Call
 	for _, part := range reply.Message.Calls() {
-		calls = append(calls, tools.Call{ID: part.ID, Name: part.Name, Args: part.Args, Origin: t.model.Origin})
+		calls = append(calls, t.callOf(part))
 	}
 	return calls
+}
+
+func (t *turn) callOf(part llm.Part) tools.Call {
+	return tools.Call{ID: part.ID, Name: part.Name, Args: part.Args, Origin: t.model.Origin}
 }
 
 func (t *turn) begin(ctx context.Context) *Outcome {

@@ -36,7 +36,11 @@ func (t *turn) send(ctx context.Context, messages []llm.Message) (llm.Response, 
 	request := inference.Request{Ref: t.agent.live.Model(), Fallback: t.fallback}
 	request.Request = t.model.RequestFor(t.recorder.Conversation().Setup, messages)
 	var shown strings.Builder
-	request.Watcher.Retry = func(llm.Wait) { shown.Reset() }
+	request.Watcher.Retry = func(llm.Wait) {
+		shown.Reset()
+		t.early.Drop()
+	}
+	request.Watcher.Call = func(call llm.Part) { t.early.Start(ctx, t.callOf(call)) }
 	request.Watcher.Delta = func(part llm.Part) {
 		if part.Kind == llm.PartText {
 			shown.WriteString(part.Text)
@@ -44,6 +48,9 @@ func (t *turn) send(ctx context.Context, messages []llm.Message) (llm.Response, 
 		t.recorder.Show(event.Delta{Text: part.Text, Reasoning: part.Kind == llm.PartReasoning})
 	}
 	response, err := t.model.Send(ctx, request)
+	if err != nil {
+		t.early.Drop()
+	}
 	if err != nil && ctx.Err() != nil {
 		t.keepInterrupted(shown.String())
 	}

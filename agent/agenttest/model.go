@@ -129,9 +129,7 @@ func (m *Model) Stream(ctx context.Context, request llm.Request, emit func(llm.P
 	}
 	reply := m.next(request)
 	for _, part := range reply.Parts {
-		if part.Kind != llm.PartCall {
-			emit(part)
-		}
+		emit(part)
 	}
 	if reply.Then != nil {
 		reply.Then()

@@ -33,10 +33,10 @@ type Finished struct {
 
 // CallAll takes one reply's calls through the same stages as Call. They take effect in order, but
 // neighbours that only read run side by side. The error is a failure to write the log.
-func (g *Gate) CallAll(ctx context.Context, calls []tools.Call, observer Observer) error {
-	b := &batch{gate: g, observer: observer}
-	for _, call := range calls {
-		pending, err := b.prepare(ctx, call)
+func (g *Gate) CallAll(ctx context.Context, calls []tools.Call, early *Early, observer Observer) error {
+	b := &batch{gate: g, early: early, observer: observer}
+	for i, call := range calls {
+		pending, err := b.prepare(ctx, i, call)
 		if err == nil && b.skip == nil && g.mayRunBeside(ctx, pending) {
 			b.runBeside(ctx, pending)
 		} else {
@@ -53,6 +53,7 @@ func (g *Gate) CallAll(ctx context.Context, calls []tools.Call, observer Observe
 // batch holds the calls that are running. Their results are logged in order.
 type batch struct {
 	gate     *Gate
+	early    *Early
 	observer Observer
 	started  []startedCall
 	// skip, once set, refuses each further call.
@@ -67,9 +68,13 @@ type startedCall struct {
 	err error
 }
 
-func (b *batch) prepare(ctx context.Context, call tools.Call) (*pendingCall, error) {
+func (b *batch) prepare(ctx context.Context, i int, call tools.Call) (*pendingCall, error) {
 	if skip := b.reasonToSkip(ctx); skip != nil {
 		return b.gate.resolve(ctx, call), skip
+	}
+	pending := b.early.take(i, call)
+	if pending != nil {
+		return pending, nil
 	}
 	pending, err := b.gate.prepare(ctx, call)
 	if pending.call.Name == tools.ExitPlanTool && b.gate.Policy.Live.Mode() == permissions.ModePlan {

@@ -104,7 +104,7 @@ func (g *Gate) start(ctx context.Context, pending *pendingCall) error {
 	if err := g.logStart(ctx, pending); err != nil {
 		return err
 	}
-	pending.running.Go(func() { pending.result = g.run(ctx, pending) })
+	pending.running.Go(func() { pending.result = g.runOrAwait(ctx, pending) })
 	return nil
 }
 

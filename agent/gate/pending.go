@@ -28,6 +28,8 @@ type pendingCall struct {
 	trusted bool
 	// observer is set for the calls of a model's reply.
 	observer Observer
+	// early is the same call, if it was started while its reply still arrived.
+	early *pendingCall
 
 	// From prepare: the name and the arguments as the caller gave them, and whether by call_tool.
 	alias, givenArgs string

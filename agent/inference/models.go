@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"agentrc/agent/hook"
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/providers"
 )
@@ -34,6 +35,13 @@ func (c *Client) ResolveModel(ctx context.Context) error {
 	}
 	c.Live.ResolveModel(asked, refOf(model))
 	return nil
+}
+
+// Connect opens a connection for the next request, unless a hook may send that elsewhere or withhold it.
+func (c *Client) Connect(ctx context.Context) {
+	if !c.Hooks.HasConfigured(hook.BeforeRequest) {
+		c.Providers.Connect(ctx, c.Live.Model().Provider)
+	}
 }
 
 func refOf(model llm.Model) providers.ModelRef {

@@ -89,6 +89,22 @@ func TestSeveralRequestsAtOnce(t *testing.T) {
 	})
 }
 
+func TestEachCallIsAnnouncedOnceItIsWhole(t *testing.T) {
+	eachAPI(t, func(t *testing.T, api llm.API) {
+		calls := []llmtest.Call{{Name: "read", Args: object{"path": "{a}"}}, {Name: "read", Args: object{"path": "b"}}}
+		c := start(t, api, step{Calls: calls, Chunk: 1})
+		var announced, made []string
+		watcher := llm.Watcher{Call: func(call llm.Part) { announced = append(announced, call.Name+call.Args) }}
+		response, err := c.retry.Complete(t.Context(), []llm.Model{c.model()}, c.request, watcher)
+		equal(t, "error", err, nil)
+		for _, call := range response.Message.Calls() {
+			made = append(made, call.Name+call.Args)
+		}
+		equal(t, "calls", len(made), 2)
+		equal(t, "announced", announced, made)
+	})
+}
+
 func TestUsageAndCost(t *testing.T) {
 	eachAPI(t, func(t *testing.T, api llm.API) {
 		cache := object{"cached_tokens": 600, "cache_write_tokens": 300}

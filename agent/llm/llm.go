@@ -11,9 +11,9 @@ import (
 // Provider speaks one wire API to one service.
 type Provider interface {
 	// Stream sends one request, once; Retry.Complete has repaired its history.
-	// It calls emit with each piece of text or reasoning, in order, and never
-	// after it has returned. A reply that was cut off is an error. Ending ctx
-	// ends it. Several calls may run at once.
+	// It calls emit with each piece of text or reasoning, and with calls that are
+	// whole, in order, and never after it has returned. A reply that was cut off
+	// is an error. Ending ctx ends it. Several calls may run at once.
 	Stream(ctx context.Context, req Request, emit func(Part)) (Response, error)
 	// Models lists the ids of the models on offer.
 	Models(ctx context.Context) ([]string, error)

@@ -38,9 +38,11 @@ type Wait struct {
 	Next string
 }
 
-// Watcher follows a reply as it is made. Either function may be nil.
+// Watcher follows a reply as it is made. Any function may be nil.
 type Watcher struct {
 	Delta func(Part)
+	// Call hears of calls whose arguments seem whole. Only the finished reply says which calls there are.
+	Call func(Part)
 	// Retry is called before another try. What was streamed so far must be discarded.
 	Retry func(Wait)
 }
@@ -54,6 +56,9 @@ func (r Retry) Complete(ctx context.Context, models []Model, req Request, watch 
 	}
 	if watch.Delta == nil {
 		watch.Delta = func(Part) {}
+	}
+	if watch.Call == nil {
+		watch.Call = func(Part) {}
 	}
 	if watch.Retry == nil {
 		watch.Retry = func(Wait) {}
@@ -90,7 +95,13 @@ func (r Retry) try(ctx context.Context, model Model, raw Request, watch Watcher)
 	req := Repair(raw, model.Name())
 	for attempt := 1; ; attempt++ {
 		splitter := thinkSplitter{emit: watch.Delta}
-		response, err := model.Provider.Stream(ctx, req, splitter.add)
+		response, err := model.Provider.Stream(ctx, req, func(part Part) {
+			if part.Kind == PartCall {
+				watch.Call(part)
+			} else {
+				splitter.add(part)
+			}
+		})
 		if err == nil {
 			splitter.flush()
 			response.Message.Refused, response.Message.Prefix = refused, req.prefix

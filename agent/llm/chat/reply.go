@@ -34,6 +34,8 @@ type reply struct {
 	usage          llm.Usage
 	// countedAt is the reply's size when its usage came.
 	countedAt int
+	// told counts the calls that have been emitted.
+	told int
 }
 
 func (r *reply) Add(chunk *chunk) bool {
@@ -43,6 +45,9 @@ func (r *reply) Add(chunk *chunk) bool {
 		if len(r.calls) <= wire.MaxParts {
 			r.addCall(piece)
 		}
+	}
+	if len(choice.Delta.ToolCalls) > 0 {
+		r.emitWholeCalls()
 	}
 	if !wire.IsGarbled(r.finish) {
 		r.finish = cmp.Or(choice.FinishReason, r.finish)
@@ -95,6 +100,24 @@ func (r *reply) addCall(piece callDelta) {
 	r.callBytes += call.size() - before
 }
 
+// maxEarlyArgs bounds the arguments that are scanned again with each piece. Those of a read are far shorter.
+const maxEarlyArgs = 4096
+
+// emitWholeCalls goes by the arguments alone, since this API does not say where a call ends.
+func (r *reply) emitWholeCalls() {
+	for _, call := range r.calls[r.told:] {
+		if call.name == "" || len(call.args) > maxEarlyArgs || !call.isWhole() {
+			return
+		}
+		r.told++
+		r.emit(llm.Part{Kind: llm.PartCall, ID: call.id, Name: call.name, Args: string(call.args)})
+	}
+}
+
+func (c *call) isWhole() bool {
+	return bytes.HasSuffix(bytes.TrimSpace(c.args), []byte("}")) && json.Valid(c.args)
+}
+
 func (c *call) size() int { return len(c.id) + len(c.name) + len(c.args) + len(c.extra) }
 
 func (r *reply) Progress() wire.Progress {
@@ -137,7 +160,7 @@ func (c *call) isBefore(piece callDelta) bool {
 	case piece.ID != "" && strings.TrimSpace(string(piece.Function.Arguments)) == "":
 		return false
 	default:
-		return bytes.HasSuffix(bytes.TrimSpace(c.args), []byte("}")) && json.Valid(c.args)
+		return c.isWhole()
 	}
 }
 

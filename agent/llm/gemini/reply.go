@@ -130,6 +130,7 @@ func (r *reply) addCall(p callPiece, signature string) {
 		}
 	}
 	if !p.WillContinue {
+		r.emit(r.part(r.open))
 		r.open = nil
 	}
 }

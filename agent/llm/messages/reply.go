@@ -72,6 +72,8 @@ type reply struct {
 	stopReason string
 	details    stopDetails
 	usage      llm.Usage
+	// told is the index after the last call that was emitted.
+	told int
 }
 
 func (r *reply) Add(e *event) bool {
@@ -94,6 +96,12 @@ func (r *reply) Add(e *event) bool {
 				r.extend(block, e.Delta.content, e.Delta.PartialJSON)
 				break
 			}
+		}
+	case "content_block_stop":
+		isStopped := func(b *openBlock) bool { return b.index == e.Index && b.start.Type == "tool_use" }
+		if i := slices.IndexFunc(r.blocks, isStopped); i >= 0 && i >= r.told {
+			r.told = i + 1
+			r.emit(r.blocks[i].part())
 		}
 	case "message_delta":
 		r.stopReason, r.details = cmp.Or(e.Delta.StopReason, r.stopReason), cmp.Or(e.Delta.StopDetails, r.details)

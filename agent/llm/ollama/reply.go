@@ -39,6 +39,7 @@ func (r *reply) Add(e *event) bool {
 		r.calls = append(r.calls, llm.Part{
 			Kind: llm.PartCall, ID: call.ID, Name: call.Function.Name, Args: string(call.Function.Arguments),
 		})
+		r.emit(r.calls[len(r.calls)-1])
 		r.callBytes += len(call.ID) + len(call.Function.Name) + len(call.Function.Arguments)
 	}
 	r.last = *e

@@ -12,6 +12,7 @@ import (
 
 	"agentrc/agent/llm"
 	"agentrc/agent/llm/auth"
+	"agentrc/agent/llm/internal/wire"
 	"agentrc/internal/suggest"
 )
 
@@ -217,6 +218,14 @@ func (d *Registry) Open(ctx context.Context, ref ModelRef) (llm.Model, error) {
 	}
 	info := func() llm.Info { return e.info(id) }
 	return llm.Model{ProviderName: e.Name, ID: id, Provider: e.wireFor(id), Info: info}, nil
+}
+
+// Connect opens a connection to a provider ahead of a request. It sends nothing, not even the key.
+func (d *Registry) Connect(ctx context.Context, provider string) {
+	e, err := d.usable(provider)
+	if err == nil {
+		wire.Connect(ctx, e.BaseURL)
+	}
 }
 
 // Models asks a provider which models it has.

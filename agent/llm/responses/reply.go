@@ -66,6 +66,9 @@ func (r *reply) Add(e *event) bool {
 	case openai.ResponseStreamEventOutputItemDone:
 		if e.Item != nil {
 			r.items, r.itemBytes = append(r.items, e.Item), r.itemBytes+len(e.Item.raw)
+			if call, _ := e.Item.part(); call.Kind == llm.PartCall {
+				r.emit(call)
+			}
 		}
 	case openai.ResponseStreamEventCompleted, openai.ResponseStreamEventIncomplete, openai.ResponseStreamEventFailed:
 		r.last = e

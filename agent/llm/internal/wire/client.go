@@ -75,6 +75,9 @@ func (c *Client) exchange(
 	}
 	stalled := context.Cause(ctx)
 	x.end(err == nil)
+	if err == nil {
+		noteUse(c.BaseURL)
+	}
 	switch {
 	case err == nil:
 		return nil

@@ -25,7 +25,7 @@ func (l *loop) compose(k key) {
 	}
 	if k.code != keyEscape && k.code != keyInterrupt && k.code != keyEOF && k.code != keyShiftTab && k.code != keyTasks {
 		l.typedAt = time.Now()
-		if l.interrupted {
+		if l.interrupted || len(l.draft.text) == 0 {
 			l.interrupted = false
 			l.events.emit(Event{Kind: Typing})
 		}

@@ -62,7 +62,7 @@ const (
 	Background
 	// Resize follows a change of the window's size.
 	Resize
-	// Typing is the first edit after an Interrupt.
+	// Typing is the first edit of a message, or after an Interrupt.
 	Typing
 )
 

@@ -149,6 +149,10 @@ func (r *repl) handle(ctx context.Context, event editor.Event) (leave bool) {
 			r.job.cancel()
 		}
 		return armed && event.Kind == editor.Interrupt
+	case editor.Typing:
+		if model := r.host.Agent().Model(); r.job == nil {
+			r.spawn(func() { model.Connect(ctx) })
+		}
 	case editor.NextMode:
 		slash.NextMode(r.host)
 		r.modeSettles = time.After(modeRest)
