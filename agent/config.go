@@ -96,6 +96,8 @@ func (a *Agent) assemble(cfg *Loaded, at guards) *parts {
 		Recorder: a.recorder,
 		DryRun:   a.dryRun,
 
+		Checkpoints:  a.checkpoints,
+		Location:     at.location,
 		ReservedPort: cfg.ReservedPort,
 	}
 	if at.location != gate.InWorktree {

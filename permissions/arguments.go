@@ -39,12 +39,12 @@ func (e *evaluation) arguments(named []shell.Path) {
 		for _, match := range expandGlob(p.Dir, p.Word.Glob, &budget) {
 			if strings.HasPrefix(match, "-") {
 				matches := shell.Show(p.Word.Text) + " matches " + shell.Show(match)
-				e.add(asking(matches + ", which would be taken for an option"))
+				e.add(asking(matches + ", which would be taken for an option").as(unchecked))
 			}
 			e.argument(p, paths.Under(p.Dir, match), false)
 		}
 		if budget < 0 {
-			e.addAbout(p.Word, exactly, asking(shell.Show(p.Word.Text)+" covers too many files to check"))
+			e.addAbout(p.Word, exactly, asking(shell.Show(p.Word.Text)+" covers too many files to check").as(unchecked))
 		}
 	}
 }

@@ -101,19 +101,24 @@ func (p *Policy) ChangedBy(text, dir string) (changed []string) {
 	}
 	budget := maxGlobEntries
 	for _, path := range line.Paths {
-		if !path.Access.Changes() || strings.Count(path.Word.Text, "/") > maxPathDepth {
-			continue
-		}
-		names := []string{path.Word.Text}
-		if path.Word.Glob != "" {
-			names = append(names, expandGlob(path.Dir, path.Word.Glob, &budget)...)
-		}
-		for _, name := range names {
-			folder, last := filepath.Split(paths.Under(path.Dir, name))
-			changed = append(changed, filepath.Join(paths.Resolve(folder), last))
-			if path.Access < shell.Remove {
-				changed = append(changed, paths.Resolve(folder+last))
-			}
+		changed = append(changed, changedAt(path, &budget)...)
+	}
+	return changed
+}
+
+func changedAt(path shell.Path, budget *int) (changed []string) {
+	if !path.Access.Changes() || strings.Count(path.Word.Text, "/") > maxPathDepth {
+		return nil
+	}
+	names := []string{path.Word.Text}
+	if path.Word.Glob != "" {
+		names = append(names, expandGlob(path.Dir, path.Word.Glob, budget)...)
+	}
+	for _, name := range names {
+		folder, last := filepath.Split(paths.Under(path.Dir, name))
+		changed = append(changed, filepath.Join(paths.Resolve(folder), last))
+		if path.Access < shell.Remove {
+			changed = append(changed, paths.Resolve(folder+last))
 		}
 	}
 	return changed

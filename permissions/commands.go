@@ -26,18 +26,20 @@ func (e *evaluation) command() {
 	e.catch(line, e.ask, Ask, "ask_commands")
 	for _, concern := range line.Concerns {
 		if concern.Destructive {
-			e.addAbout(concern.Word, exactly, warning(destructive+concern.Text))
+			f := warning(destructive + concern.Text)
+			if e.Mode == ModeAuto && e.staysInSandbox(concern.Reach) {
+				f.kind = undoable
+			}
+			e.addAbout(concern.Word, exactly, f)
 		}
 	}
 	e.arguments(line.Paths)
 	if line.Unclear != "" {
-		e.add(asking("what the command runs cannot be checked: " + line.Unclear))
+		e.add(asking("what the command runs cannot be checked: " + line.Unclear).as(unchecked))
 	}
 	for _, concern := range line.Concerns {
 		if !concern.Destructive {
-			f := asking(concern.Text + ", which no wildcard approves")
-			f.kind = riskyOption
-			e.addAbout(concern.Word, spelledOut, f)
+			e.addAbout(concern.Word, spelledOut, asking(concern.Text+", which no wildcard approves").as(riskyOption))
 		}
 	}
 	e.findings = slices.Concat(others, e.confine(line, e.findings))

@@ -22,9 +22,10 @@ func (e *evaluation) confine(line *shell.Line, found []finding) []finding {
 	case e.Mode != ModeAuto || e.resolved().workspaceHoldsHome():
 		return e.applyApproval(line, found, approval{})
 	case !e.hasSandbox():
-		return e.approveWithoutRule(line, without(found, riskyOption), "auto mode allows commands, and there is no sandbox")
+		found = e.withLosses(line, without(found, riskyOption))
+		return e.approveWithoutRule(line, found, "auto mode allows commands, and there is no sandbox")
 	case leaves:
-		open := e.applyApproval(line, found, exempting)
+		open := e.applyApproval(line, e.withLosses(line, found), exempting)
 		e.allowed.Reason += ", outside the sandbox"
 		for i, f := range open {
 			if f.Verdict == Ask && f.Reason != leavesSandbox {
@@ -36,6 +37,11 @@ func (e *evaluation) confine(line *shell.Line, found []finding) []finding {
 	default:
 		e.confinement = Confined
 		found = without(found, riskyOption, outsidePath)
+		if e.isHeld() {
+			found = e.withoutUndoable(line, found)
+		} else {
+			found = e.withLosses(line, found)
+		}
 		return e.approveWithoutRule(line, found, "auto mode allows commands inside the sandbox")
 	}
 }

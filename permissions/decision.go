@@ -64,6 +64,8 @@ type Decision struct {
 	EditModeAllows bool
 	// Stray is set if the call only creates files outside the workspace.
 	Stray Stray
+	// Uncovered is what Query.Uncovered answered, if it was asked.
+	Uncovered string
 	// Confinement is how the command runs if it runs, also after an Ask is answered.
 	Confinement Confinement
 }

@@ -35,10 +35,7 @@ func (r *resolvedPaths) whyDestructive(loc location, p shell.Path) string {
 func (r *resolvedPaths) whyDestructiveAt(path string, p shell.Path) string {
 	dir, name := filepath.Dir(path), filepath.Base(path)
 	if p.Access == shell.RemoveTree {
-		// To remove all that is in a folder is as bad as to remove it.
-		if p.Word.Glob != "" && slices.Contains([]string{"*", "**", ".*"}, name) {
-			path = dir
-		}
+		path = removedBy(path, p)
 		if what := r.vitalFolderIn(path); what != "" {
 			return "it removes " + what
 		}
@@ -57,6 +54,14 @@ func (r *resolvedPaths) whyDestructiveAt(path string, p shell.Path) string {
 		return "it erases the shell's history"
 	}
 	return ""
+}
+
+// removedBy gives the folder for a wildcard that takes all in it, which is as bad as to remove it.
+func removedBy(path string, p shell.Path) string {
+	if p.Word.Glob != "" && slices.Contains([]string{"*", "**", ".*"}, filepath.Base(path)) {
+		return filepath.Dir(path)
+	}
+	return path
 }
 
 // vitalFolderIn names the largest of the important folders that removing a folded path would remove, or is "".

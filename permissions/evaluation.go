@@ -23,6 +23,9 @@ type evaluation struct {
 	// otherDir is the folder in which the command starts, unless that is the launch folder.
 	otherDir    string
 	confinement Confinement
+	uncovered   string
+	// guessing is set if the command is only a guess at what another runs.
+	guessing bool
 }
 
 // finding is one ground for asking or denying.
@@ -45,6 +48,10 @@ const (
 	caughtByRule findingKind = iota + 1
 	riskyOption
 	outsidePath
+	// undoable is harm that stays in the sandbox, where a held command's changes can be taken back.
+	undoable
+	// unchecked is a part of the line that cannot be checked.
+	unchecked
 )
 
 func asking(reason string) finding { return finding{Decision: Decision{Verdict: Ask, Reason: reason}} }
@@ -55,6 +62,11 @@ func routine(reason string) finding {
 
 func warning(reason string) finding {
 	return finding{Decision: Decision{Verdict: Ask, Reason: reason}, severe: true}
+}
+
+func (f finding) as(kind findingKind) finding {
+	f.kind = kind
+	return f
 }
 
 func denying(reason, source string) finding {

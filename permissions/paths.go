@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"agentrc/internal/paths"
 	"agentrc/permissions/shell"
@@ -109,7 +110,7 @@ func (e *evaluation) fileWrite(loc location) {
 	case r.holdsHome(root):
 		e.add(asking(shell.Show(root) + " contains your home folder, so every edit in it asks"))
 	default:
-		if dir := e.generatedFolder(root, loc); dir != "" {
+		if dir := e.generatedFolder(root, loc); dir != "" && !e.mayEditGenerated(loc) {
 			generated := shell.Show(e.dirs.Show(dir))
 			e.add(asking(e.show(loc) + " is in " + generated + ", a generated folder that git does not track"))
 		}
@@ -138,7 +139,11 @@ func (e *evaluation) locked(loc location) (finding, bool) {
 		return slices.Contains(r.namesOf(folded), ".git") || paths.Within(r.gitDir, folded)
 	})
 	if inGit {
-		return asking(e.show(loc) + " belongs to git, and is changed only by running git"), true
+		f := asking(e.show(loc) + " belongs to git, and is changed only by running git")
+		if filepath.Ext(loc.real) == ".lock" || strings.HasSuffix(loc.real, "/info/exclude") {
+			f.kind = undoable // it is neither history nor a setting that runs programs
+		}
+		return f, true
 	}
 	return finding{}, false
 }

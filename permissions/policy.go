@@ -33,6 +33,12 @@ type Query struct {
 	// Sandbox reports whether the sandbox works here. It is called only when
 	// that matters. Nil means no, and then ModeAuto runs commands unconfined.
 	Sandbox func() bool
+	// Held reports whether all that a command in the sandbox destroys is first kept for undo.
+	// It is called only in ModeAuto. Nil means no.
+	Held func() bool
+	// Uncovered says why undo could not take back the loss of some paths to a command that is not held,
+	// or returns "". It is called only in ModeAuto, and may take a while. Nil means that undo could.
+	Uncovered func(paths []string) string
 }
 
 // inTemp goes by where a path leads, since commands can leave links.
@@ -157,12 +163,13 @@ func (p *Policy) Decide(q Query) Decision {
 		return e.refuseChange()
 	}
 	decision := e.decision()
-	decision.Confinement, decision.Stray = e.confinement, strayOf(&e)
+	decision.Confinement, decision.Stray, decision.Uncovered = e.confinement, strayOf(&e), e.uncovered
 	return decision
 }
 
 // OnlyReads reports whether the call, if it runs, changes nothing.
 func (p *Policy) OnlyReads(q Query) bool {
+	q.Uncovered = nil // it has no say in the confinement
 	return q.Effects.OnlyReads() || q.Effects.Command != "" && p.Decide(q).Confinement == ConfinedReadOnly
 }
 

@@ -17,6 +17,8 @@ type mirror struct {
 	store  *Store
 	hidden atomic.Pointer[func(path string) bool]
 	limits *limits
+	// tight is set while the workspace fits only without its larger files.
+	tight atomic.Bool
 
 	resolve sync.Once
 	data    string
@@ -35,6 +37,8 @@ type mirror struct {
 type refreshOptions struct {
 	// thorough is for when nobody waits: look at every file, and tidy up.
 	thorough bool
+	// dry only finds out whether a copy could be made.
+	dry bool
 	// alone reports whether no command's end will be compared with an earlier snapshot.
 	alone func() bool
 }
@@ -68,7 +72,7 @@ func (m *mirror) refresh(ctx context.Context, r refreshOptions) (*snapshot, erro
 		m.latest, m.indexStale, first = snapshot{root: &node{}}, false, true
 		root, done, err = m.scan(ctx, true, false)
 	}
-	if err == nil && m.latest.copies == nil {
+	if err == nil && m.latest.copies == nil && !r.dry {
 		m.latest.copies, err = createPack(m.dir)
 		m.indexStale = err == nil
 	}
@@ -76,9 +80,13 @@ func (m *mirror) refresh(ctx context.Context, r refreshOptions) (*snapshot, erro
 		return nil, err
 	}
 
+	m.tight.Store(done.bytes.Load() > m.limits.total)
 	done.dropOptional()
 	if err := new(budget).spend(m.store, done.pendingBytes()); err != nil {
 		return nil, refusal("a copy of the workspace would leave too little of the disk free")
+	}
+	if r.dry {
+		return &snapshot{}, nil
 	}
 	err = done.copyPending(ctx)
 	m.indexStale = m.indexStale || len(done.waiting) > 0
@@ -164,20 +172,4 @@ func (m *mirror) close() {
 	m.notifier.Swap(nil).Close()
 	m.latest.copies.close()
 	m.latest, m.indexStale = snapshot{}, false
-}
-
-// BeyondMirror picks the paths in the workspace that hold something which the mirror never copies. It goes
-// by the paths themselves, not by what lies in them, and passes over generated folders.
-func (s *Store) BeyondMirror(named []string) (beyond []string) {
-	root, rules, generated := s.dirs.Workspace, s.newIgnores(), generatedFolders{store: s}
-	for _, path := range named {
-		now := read(path, -1)
-		if !now.Exists() || !paths.Within(root, path) || generated.around(root, path, true) != "" {
-			continue
-		}
-		if now.info.Size > s.limits.file || rules.ignored(root, path, now.kind) {
-			beyond = append(beyond, path)
-		}
-	}
-	return beyond
 }

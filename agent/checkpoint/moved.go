@@ -24,6 +24,9 @@ func (s *Store) Adopt(workspace string) error {
 	old := s.dirs
 	old.Workspace = workspace
 	move, mirror := paths.Move{From: old.StateDir(), To: s.dirs.StateDir()}, filepath.Join(old.StateDir(), storeFolder)
+	if err := errors.Join(claimOlder(mirror), claimOlder(s.mirror.dir)); err != nil {
+		return err
+	}
 	return filepath.WalkDir(filepath.Dir(mirror), func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:

@@ -30,7 +30,11 @@ var errLost = errors.New("the saved content is gone")
 
 // objects is the folder of the contents that changes mention. A small one is named by its hash. A large one is named
 // by its version, so that it need not be read, and may be a hard link to a file that was removed.
-type objects string
+type objects struct {
+	dir string
+	// claims hears of each content before it is saved.
+	claims *claims
+}
 
 func idOf(content []byte) string {
 	sum := sha256.Sum256(content)
@@ -50,11 +54,12 @@ func isHex(text string) bool {
 
 func isVersion(id string) bool { return strings.HasPrefix(id, versionPrefix) }
 
-func (o objects) path(id string) string { return filepath.Join(string(o), id) }
+func (o objects) path(id string) string { return filepath.Join(o.dir, id) }
 
-// reuse reports whether a content is saved, and notes for the pruner that it is needed. A power cut can leave
-// a file short. If a pruner takes it meanwhile, Chtimes fails.
+// reuse reports whether a content is saved, and notes for the pruner and the sweep that it is needed.
+// A power cut can leave a file short. If a pruner takes it meanwhile, Chtimes fails.
 func (o objects) reuse(id string, size int64) bool {
+	o.claims.add(id)
 	modified := time.Now()
 	if isVersion(id) {
 		modified = time.Time{} // that time is part of the version
@@ -99,7 +104,7 @@ func (o objects) link(now *found) (made bool, err error) {
 	if o.reuse(now.id, now.info.Size) {
 		return false, nil
 	}
-	if err := os.MkdirAll(string(o), 0o700); err != nil {
+	if err := os.MkdirAll(o.dir, 0o700); err != nil {
 		return false, err
 	}
 	err = os.Link(now.path, o.path(now.id))

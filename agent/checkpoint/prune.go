@@ -13,6 +13,7 @@ import (
 const (
 	pruneEvery = time.Hour
 	day        = 24 * time.Hour
+	contentAge = 30 * day
 )
 
 // retention deletes a file that has not been used for the time given, if it
@@ -24,7 +25,7 @@ type retention struct {
 
 // Contents are what undo needs, so the recent ones get more room.
 func contentRetention() []retention {
-	return []retention{{30 * day, -1}, {day, 1 << 30}, {time.Hour, 32 << 30}}
+	return []retention{{contentAge, -1}, {day, 1 << 30}, {time.Hour, 32 << 30}}
 }
 
 // Copies can be made again, and a process that uses them holds them open.

@@ -39,7 +39,7 @@ type budget int64
 // spend lets the work take no more of the disk than it leaves, and none of the reserve.
 func (b *budget) spend(s *Store, size int64) error {
 	size = max(size, block)
-	spent, left := int64(*b)+size, s.freeSpace(string(s.objects))-size
+	spent, left := int64(*b)+size, s.freeSpace(s.objects.dir)-size
 	switch {
 	case left < s.limits.reserve || left < spent:
 		return errNoRoom

@@ -86,7 +86,8 @@ type Store struct {
 // New returns the store of a workspace. It does no work.
 func New(dirs paths.Dirs, launcher *proc.Launcher) *Store {
 	dir := filepath.Join(dirs.StateDir(), storeFolder)
-	s := &Store{dirs: dirs, limits: defaultLimits(), objects: objects(filepath.Join(dir, objectFolder))}
+	s := &Store{dirs: dirs, limits: defaultLimits()}
+	s.objects = objects{dir: filepath.Join(dir, objectFolder), claims: &claims{store: dir}}
 	s.mirror = mirror{store: s, dirs: dirs, dir: dir, limits: &s.limits}
 	s.keeper.store, s.keeper.generated.store = s, s
 	s.keeper.open(dir)
@@ -97,7 +98,11 @@ func New(dirs paths.Dirs, launcher *proc.Launcher) *Store {
 }
 
 // UseSession makes the keeper note what it keeps in a session's folder, and take up what an earlier run noted there.
-func (s *Store) UseSession(dir string) { s.keeper.open(dir) }
+// What is saved from now on is that session's.
+func (s *Store) UseSession(dir string) {
+	s.keeper.open(dir)
+	s.objects.claims.use(dir)
+}
 
 // Keeper returns what keeps files from confined commands.
 func (s *Store) Keeper() *Keeper { return &s.keeper }
@@ -126,6 +131,7 @@ func (s *Store) Close() {
 	s.working.Wait()
 	s.mirror.close()
 	s.keeper.open(s.keeper.journal.dir)
+	s.objects.claims.use("")
 }
 
 // Content returns a file's bytes or a link's target. What is absent or a folder has none.

@@ -199,7 +199,7 @@ func TestDamagedContentIsLost(t *testing.T) {
 	r := newRig(t)
 	r.sh("echo 1 >a")
 	change := r.call("rm a; mkdir a", "a").Changes[0]
-	r.sh("echo 2 >" + filepath.Join(string(r.objects), change.Before.id))
+	r.sh("echo 2 >" + filepath.Join(r.objects.dir, change.Before.id))
 	r.want("lost", fmt.Sprint(r.plan(r.changes).Lost), "["+change.Path+"]")
 	if done, err := r.Apply(t.Context(), Reversed([]Change{change}), Receipt{}, nil); err == nil || len(done) > 0 {
 		t.Errorf("did %v: %v", done, err)

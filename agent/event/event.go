@@ -195,6 +195,10 @@ type Judged struct {
 	Dir string `json:"dir,omitempty"`
 	// NoSandbox is set once the policy has found that there is none.
 	NoSandbox bool `json:"no_sandbox,omitempty"`
+	// Held is set in auto if the keeper would hear of a confined command's changes.
+	Held bool `json:"held,omitempty"`
+	// Uncovered says what the call was known to destroy beyond the mirror's cover.
+	Uncovered string `json:"uncovered,omitempty"`
 }
 
 // Compacted replaces older messages by a summary. The log keeps them.

@@ -93,7 +93,9 @@ func (g *Gate) warnOfRefusal(reason string) {
 // warnOfUncovered tells the user, before a command is asked about or runs, which of the files that it names
 // could not be brought back.
 func (g *Gate) warnOfUncovered(pending *pendingCall) {
-	if pending.decision.Verdict == permissions.Deny || !g.needsMirror(pending) || g.Location != InWorkspace {
+	decision := pending.decision
+	isSaid := decision.Verdict == permissions.Ask && decision.Reason == decision.Uncovered
+	if decision.Verdict == permissions.Deny || isSaid || !g.needsMirror(pending) || g.Location != InWorkspace {
 		return
 	}
 	var names []string

@@ -82,8 +82,10 @@ func isGrantable(decision permissions.Decision) bool {
 
 // override replaces the policy's verdict. The command still runs where the policy put it.
 func (p *pendingCall) override(verdict permissions.Verdict, reason, source string) {
-	confinement := p.decision.Confinement
-	p.decision = permissions.Decision{Verdict: verdict, Reason: reason, Source: source, Confinement: confinement}
+	was := p.decision
+	p.decision = permissions.Decision{
+		Verdict: verdict, Reason: reason, Source: source, Confinement: was.Confinement, Uncovered: was.Uncovered,
+	}
 }
 
 func (p *pendingCall) denyByHook(result hook.Result) {
@@ -105,6 +107,10 @@ func (g *Gate) noteVerdict(pending *pendingCall) {
 		Mode:      g.Policy.Live.Mode(),
 		Origin:    string(call.Origin),
 		NoSandbox: g.Policy.sandboxMissing.Load(),
+		Uncovered: decision.Uncovered,
+	}
+	if g.Policy.sessionIsAuto() && !pending.onlyReads() {
+		pending.judged.Held = g.Policy.holdsCalls()
 	}
 	if !call.ByModel() || pending.wrapped {
 		pending.judged.Args = g.mask(pending.givenArgs)

@@ -17,9 +17,10 @@ import (
 type askFunc func(ctx context.Context, why error) error
 
 // holdsCalls reports whether a confined command's changes wait for the keeper.
-func (p *Policy) holdsCalls() bool {
-	return p.Keeper != nil && p.Sandbox != nil && intercept.Check() == nil
-}
+func (p *Policy) holdsCalls() bool { return p.Sandbox != nil && p.canHold() }
+
+// canHold reports whether they would, given a sandbox.
+func (p *Policy) canHold() bool { return p.Keeper != nil && intercept.Check() == nil }
 
 // runKept runs a confined job so that it destroys nothing unkept, unless ask gets a yes. ask may be nil.
 func (p *Policy) runKept(ctx context.Context, run runJob, job proc.Job, ask askFunc) (proc.Exit, error) {

@@ -22,11 +22,13 @@ type Policy struct {
 	// Sandbox is nil if none is to be used.
 	Sandbox *sandbox.Sandbox
 	// Keeper is nil where nothing needs undoing.
-	Keeper   *checkpoint.Keeper
-	Live     *config.Live
-	Grants   *Grants
-	Env      func() *tools.Env
-	Recorder *session.Recorder
+	Keeper      *checkpoint.Keeper
+	Checkpoints *checkpoint.Store
+	Location    Location
+	Live        *config.Live
+	Grants      *Grants
+	Env         func() *tools.Env
+	Recorder    *session.Recorder
 	// ReservedPort reports whether a port of the loopback must not lead to a command. If it is nil, none may.
 	ReservedPort func(port uint16) bool
 	// DryRun, if set, keeps every tool from running.
@@ -54,7 +56,7 @@ func (p *Policy) Decide(ctx context.Context, tool string, effects permissions.Ef
 	// A subagent in a narrower mode asks more, but does not thereby leave the sandbox.
 	narrowed := query.Mode != permissions.ModeAuto && p.sessionIsAuto()
 	if narrowed && effects.Command != "" && decision.Confinement == permissions.Unconfined {
-		query.Mode = permissions.ModeAuto
+		query.Mode, query.Uncovered = permissions.ModeAuto, nil
 		decision.Confinement = p.Rules.Decide(query).Confinement
 	}
 	return decision
@@ -98,6 +100,8 @@ func (p *Policy) query(ctx context.Context, tool string, effects permissions.Eff
 		Temp:      p.Temp,
 		Layers:    p.Layers(),
 		Sandbox:   p.hasSandbox,
+		Held:      p.canHold,
+		Uncovered: func(lost []string) string { return p.whyUncovered(ctx, lost) },
 		Tracked:   func(path string) bool { return p.isTracked(ctx, path) },
 	}
 	if len(effects.Reads) > 0 {

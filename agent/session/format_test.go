@@ -49,7 +49,7 @@ func records() []event.Record {
 		event.CallStart{Call: call, Args: `{"path":"a.go"}`, Saved: changes},
 		event.CallEnd{
 			Call: call, Status: event.Ran, Writes: []string{"/w/a.go"},
-			Judged: &event.Judged{Verdict: "allow", Mode: "edit", Origin: "model", Args: `{"path":"b.go"}`, Dir: "/w", NoSandbox: true},
+			Judged: &event.Judged{Verdict: "allow", Mode: "edit", Origin: "model", Args: `{"path":"b.go"}`, Dir: "/w", NoSandbox: true, Held: true, Uncovered: "undo could not bring back data"},
 			Result: tools.Result{
 				Text: "no", Failed: true, Diff: "+x", Show: "a list", Todos: []tools.Todo{{Content: "one", Status: "pending"}}, Pins: map[string]string{"todos": "one"},
 				Images: []tools.Image{{MediaType: "image/gif", Data: []byte{2}}}, Stamps: map[string]fingerprint.Stamp{"/w/a.go": "1@2"},

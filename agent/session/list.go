@@ -57,6 +57,9 @@ func (s Store) Where(limit int, matches func(Summary) bool) ([]Summary, error) {
 	return found, nil
 }
 
+// LogPath is where the log of a session lies.
+func (s Store) LogPath(id string) string { return s.path(id) }
+
 // All is Where with no limit.
 func (s Store) All(matches func(Summary) bool) ([]Summary, error) {
 	all, err := s.scan()

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -18,6 +19,8 @@ import (
 )
 
 const (
+	// folderName is that of our folder of worktrees, and of git's.
+	folderName  = "worktrees"
 	claimSuffix = ".worktree"
 	// claimTimeout outlasts the moment for which a killed agent's children may hold its lock.
 	claimTimeout = time.Second
@@ -107,8 +110,16 @@ func (c *claim) clear() error {
 func (c *claim) release() {
 	if c.owner == (owner{}) {
 		_ = os.Remove(c.lock.Path())
+		removeIfEmpty(filepath.Dir(c.dir))
 	}
 	_ = c.lock.Close()
+}
+
+// removeIfEmpty removes the folder of worktrees along with its last.
+func removeIfEmpty(dir string) {
+	if filepath.Base(dir) == folderName {
+		_ = syscall.Rmdir(dir)
+	}
 }
 
 // Sweep removes the worktrees below parent that no agent has open and in which
@@ -150,7 +161,7 @@ func Discard(parent string, stateFolders []string) (err error) {
 }
 
 // Folder is where the worktrees of subagents go.
-func Folder(dirs paths.Dirs) string { return filepath.Join(dirs.Home, ".cache", "agent", "worktrees") }
+func Folder(dirs paths.Dirs) string { return filepath.Join(dirs.Home, ".cache", "agent", folderName) }
 
 func sweepOne(dir string, since time.Time) {
 	c, _ := tryClaim(dir)

@@ -21,7 +21,7 @@ type registration struct {
 
 func registrationOf(commonDir, dir string) registration {
 	sum := sha256.Sum256([]byte(dir))
-	return registration{filepath.Join(commonDir, "worktrees", fmt.Sprintf("agent-%x", sum[:8])), dir}
+	return registration{filepath.Join(commonDir, folderName, fmt.Sprintf("agent-%x", sum[:8])), dir}
 }
 
 func (r registration) commonDir() string { return filepath.Dir(filepath.Dir(r.path)) }
@@ -71,13 +71,22 @@ func (r registration) create(
 		err = writeIndex(filepath.Join(r.tempPath(), "index"))
 	}
 	if err == nil {
-		err = os.MkdirAll(filepath.Dir(r.path), 0o777)
-	}
-	if err == nil {
-		err = os.Rename(r.tempPath(), r.path)
+		err = r.moveIntoPlace()
 	}
 	if err == nil && hasTables {
 		_, err = repo.git.with("GIT_DIR="+r.path).run(ctx, "update-ref", "--no-deref", "HEAD", head)
+	}
+	return err
+}
+
+// moveIntoPlace tries again if the end of another worktree has just removed their folder.
+func (r registration) moveIntoPlace() error {
+	var err error
+	for range 5 {
+		err = errors.Join(os.MkdirAll(filepath.Dir(r.path), 0o777), os.Rename(r.tempPath(), r.path))
+		if !errors.Is(err, fs.ErrNotExist) {
+			break
+		}
 	}
 	return err
 }
@@ -89,5 +98,6 @@ func (r registration) remove() error {
 	if err := os.Rename(r.path, r.tempPath()); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
+	removeIfEmpty(filepath.Dir(r.path))
 	return removeAll(r.tempPath())
 }

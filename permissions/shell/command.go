@@ -18,6 +18,7 @@ func (w *walker) command(words []*Word) *Command {
 	w.line.Commands = append(w.line.Commands, c)
 	if !words[0].fixed() {
 		w.runsUnknown(words[0], "the name of a command is only known when it runs")
+		w.guessCommand(words)
 	}
 	w.readArguments(c)
 	w.checkOperands(c)
@@ -157,6 +158,9 @@ func (w *walker) evaluate(c *Command, words ...*Word) {
 			w.runsUnknown(word, "`"+c.name+"` runs text that is only known when it runs")
 		}
 	}
+	if slices.ContainsFunc(words, func(word *Word) bool { return word.unknown }) {
+		w.guessScript(words)
+	}
 	if len(words) > 0 {
 		w.scriptIn(words[0], join(words))
 	}
@@ -173,7 +177,7 @@ func (w *walker) scriptIn(word *Word, text string) {
 func (w *walker) followScript(c *Command) {
 	if c.program.role == interprets && (c.has(c.program.runs) || c.has("-m")) {
 		if slices.ContainsFunc(c.values(c.program.runs), func(code *Word) bool { return code.downloaded }) {
-			w.destructive(c.Words[0], runsDownload)
+			w.destructive(c.Words[0], runsDownload, outside)
 		}
 		return
 	}
@@ -183,7 +187,7 @@ func (w *walker) followScript(c *Command) {
 		listed("- /dev/stdin /dev/fd/0", c.operands[0].Text):
 		w.readsScript(c)
 	case c.operands[0].downloaded:
-		w.destructive(c.Words[0], runsDownload)
+		w.destructive(c.Words[0], runsDownload, outside)
 	case c.program.role == isShell:
 		// A rule about ./deploy.sh is also about bash deploy.sh.
 		w.command(c.operands)
@@ -193,7 +197,7 @@ func (w *walker) followScript(c *Command) {
 // readsScript handles a command that runs its standard input as code.
 func (w *walker) readsScript(c *Command) {
 	if c.stdin.downloaded {
-		w.destructive(nil, runsDownload)
+		w.destructive(nil, runsDownload, outside)
 	}
 	if c.stdin.present && c.program.role != interprets {
 		w.unclear("`" + c.name + "` runs whatever its input holds")
@@ -207,6 +211,6 @@ func (w *walker) readsScript(c *Command) {
 func (w *walker) runsUnknown(word *Word, why string) {
 	w.unclear(why)
 	if word.downloaded {
-		w.destructive(word, runsDownload)
+		w.destructive(word, runsDownload, outside)
 	}
 }

@@ -30,19 +30,25 @@ type Path struct {
 	Word   *Word
 	Dir    string
 	Access Access
+	// Spares is set if the change leaves what a file holds, as that of touch or chmod does.
+	Spares bool
 }
+
+// Destroys reports whether the path is known to lose what it holds.
+func (p Path) Destroys() bool { return p.Access >= Write && !p.Spares }
 
 // path records a word as a path, from every folder that the command may run in.
 func (w *walker) path(word *Word, access Access) {
 	if strings.HasPrefix(word.Text, "/dev/tcp/") || strings.HasPrefix(word.Text, "/dev/udp/") {
-		w.destructive(word, "/dev/tcp and /dev/udp open a raw network connection")
+		w.destructive(word, "/dev/tcp and /dev/udp open a raw network connection", socketReach(word))
+		return
 	}
 	if word.unknown || word.Text == "" || word.Text == "-" {
 		return
 	}
 	for _, dir := range w.dirs {
 		if w.spend(len(dir)) {
-			w.line.Paths = append(w.line.Paths, Path{word, dir, access})
+			w.line.Paths = append(w.line.Paths, Path{Word: word, Dir: dir, Access: access})
 		}
 	}
 }
@@ -146,12 +152,16 @@ func (w *walker) operandPaths(c *Command) {
 	if c.has(c.program.inPlace) {
 		access = Write
 	}
+	known := len(w.line.Paths)
 	for _, word := range operands {
 		if access == Use {
 			w.argument(word, access)
 		} else {
 			w.path(word, access)
 		}
+	}
+	for i := known; i < len(w.line.Paths); i++ {
+		w.line.Paths[i].Spares = c.is("touch mkdir chmod chown chgrp")
 	}
 }
 

@@ -39,7 +39,7 @@ func (w *walker) redirects(s *syntax.Stmt) {
 func (w *walker) redirect(s *syntax.Stmt, op syntax.RedirOperator, descriptor string, target *Word) {
 	if (op == syntax.DplOut || op == syntax.DplIn) && strings.Trim(target.Text, "0123456789-") == "" {
 		if !listed("0 1 2", cmp.Or(descriptor, "1")) && w.besideSubstitution(s) {
-			w.destructive(nil, "a spare file descriptor beside a substitution can hide where output goes")
+			w.destructive(nil, "a spare file descriptor beside a substitution can hide where output goes", local)
 		}
 		return
 	}
@@ -50,11 +50,11 @@ func (w *walker) redirect(s *syntax.Stmt, op syntax.RedirOperator, descriptor st
 	case syntax.AppOut, syntax.AppAll:
 		w.path(target, Append)
 	case syntax.RdrInOut:
-		w.destructive(nil, "<> opens a file for reading and writing, which can hide where output goes")
+		w.destructive(nil, "<> opens a file for reading and writing, which can hide where output goes", local)
 		w.path(target, Write)
 	default:
 		if s.Cmd == nil && !strings.HasPrefix(path.Clean(target.Text), "/tmp/") {
-			w.destructive(nil, "a bare > empties "+Show(target.Text))
+			w.destructive(nil, "a bare > empties "+Show(target.Text), local)
 		}
 		w.path(target, Write)
 	}

@@ -38,6 +38,10 @@ type Line struct {
 	ReadOnly bool
 	Concerns []Concern
 	Paths    []Path
+	// Guesses are lines that the commands which make it Unclear may well stand for.
+	Guesses []string
+	// DropsHistory is a git command in it that deletes from .git what may exist nowhere else.
+	DropsHistory *Command
 }
 
 // Command is one program with its arguments.
@@ -66,6 +70,8 @@ type Concern struct {
 	Destructive bool
 	// Word is the word that causes the concern, or nil if the line's shape does.
 	Word *Word
+	// Reach is how far a destructive command's harm goes.
+	Reach
 }
 
 // Parse analyses a line that would start in dir. It fails only on a line too
@@ -75,6 +81,7 @@ func Parse(text, dir, home string) (*Line, error) {
 		return nil, fmt.Errorf("the command is longer than %d KiB; write the text to a file first", maxLength>>10)
 	}
 	w := walker{line: &Line{Text: text}, home: home, dirs: []string{dir}, visited: []string{dir}}
+	w.guesses = map[string]string{"PWD": ".", "OLDPWD": "."}
 	w.script(text)
 	if w.tooComplex {
 		return nil, errTooComplex

@@ -22,6 +22,8 @@ type walker struct {
 	stdin   input
 	origin  *Word // the word that holds the script being walked, if any
 	inBulk  bool
+	// guesses has the guess at each variable that the line has set.
+	guesses map[string]string
 	// simple are the commands of the line itself, and joiner is the operator before the next.
 	simple []*Command
 	joiner syntax.BinCmdOperator
@@ -58,8 +60,9 @@ func (w *walker) risky(word *Word, text string) {
 	w.line.Concerns = append(w.line.Concerns, Concern{Text: text, Word: word})
 }
 
-func (w *walker) destructive(word *Word, text string) {
-	w.line.Concerns = append(w.line.Concerns, Concern{Text: text, Destructive: true, Word: cmp.Or(word, w.origin)})
+func (w *walker) destructive(word *Word, text string, reach Reach) {
+	concern := Concern{Text: text, Destructive: true, Word: cmp.Or(word, w.origin), Reach: reach}
+	w.line.Concerns = append(w.line.Concerns, concern)
 }
 
 // spend reports whether the walk may go on after doing so much more work.
@@ -149,6 +152,7 @@ func (w *walker) statement(s *syntax.Stmt) {
 		w.function(cmd)
 	default:
 		w.obstacle("a subshell or a shell keyword")
+		w.guessLoopVariable(cmd)
 		w.nested(cmd)
 	}
 	if s.Background {
@@ -210,7 +214,8 @@ func (c *Command) output() string {
 
 func (w *walker) call(call *syntax.CallExpr, place link) {
 	for _, assign := range call.Assigns {
-		w.checkAssignment(w.assignment(assign), len(call.Args) == 0)
+		lasting := len(call.Args) == 0
+		w.checkAssignment(w.assignment(assign, lasting), lasting)
 	}
 	var words []*Word
 	for _, arg := range call.Args {
@@ -230,13 +235,13 @@ func (w *walker) declaration(clause *syntax.DeclClause) {
 	w.obstacle("an assignment")
 	words := []*Word{{Text: clause.Variant.Value, origin: w.origin}}
 	for _, assign := range clause.Args {
-		words = append(words, w.assignment(assign))
+		words = append(words, w.assignment(assign, true))
 	}
 	w.command(words)
 }
 
-// assignment gives NAME=value as one word.
-func (w *walker) assignment(assign *syntax.Assign) *Word {
+// assignment gives NAME=value as one word. It is lasting unless it applies to one command.
+func (w *walker) assignment(assign *syntax.Assign, lasting bool) *Word {
 	w.obstacle("an assignment")
 	word := &Word{origin: w.origin}
 	if assign.Value != nil {
@@ -255,6 +260,9 @@ func (w *walker) assignment(assign *syntax.Assign) *Word {
 	case assign.Append:
 		word.Text = assign.Name.Value + "+=" + word.Text
 	default:
+		if lasting {
+			w.guesses[assign.Name.Value] = word.guessed()
+		}
 		word.Text = assign.Name.Value + "=" + word.Text
 	}
 	word.Glob = ""
@@ -272,7 +280,7 @@ func (w *walker) function(decl *syntax.FuncDecl) {
 		}
 	}
 	if selfCalls > 1 && w.forks > forks {
-		w.destructive(nil, forkBomb)
+		w.destructive(nil, forkBomb, outside)
 	}
 }
 

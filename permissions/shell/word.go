@@ -21,6 +21,7 @@ type Word struct {
 
 	unknown    bool   // part of it is only known when the line runs
 	unguarded  string // names the first part that may expand to nothing
+	guess      string // if unknown, Text with a guess for each such part, which is mostly that it is empty
 	downloaded bool   // a substitution in it fetches from the network
 	isValue    bool   // the option before it is known to take it
 	origin     *Word
@@ -137,6 +138,7 @@ type wordBuilder struct {
 	*walker
 	result     Word
 	text, glob strings.Builder
+	guess      strings.Builder
 	wild       bool
 }
 
@@ -149,10 +151,11 @@ func (w *walker) word(parts []syntax.WordPart, how quoting) *Word {
 	b.parts(parts, how)
 	word := b.result
 	word.Text, word.downloaded = b.text.String(), w.downloads > downloads
+	word.guess = b.guess.String()
 	if b.wild {
 		word.Glob = b.glob.String()
 	}
-	w.spend(len(word.Text) + 16)
+	w.spend(max(len(word.Text), len(word.guess)) + 16)
 	return &word
 }
 
@@ -187,12 +190,12 @@ func (b *wordBuilder) parts(parts []syntax.WordPart, how quoting) {
 			b.parameter(part)
 		default:
 			b.obstacle("a substitution")
+			known := len(b.line.Commands)
 			b.substitutions++
 			b.nested(part)
 			b.substitutions--
-			b.result.unknown = true
 			b.result.unguarded = cmp.Or(b.result.unguarded, "a substitution")
-			b.literal("${_}")
+			b.unknownPart("${_}", guessOutput(b.line.Commands[known:]))
 		}
 	}
 }
@@ -213,11 +216,22 @@ func (b *wordBuilder) source(text string, how quoting) {
 			b.wild = b.wild || char == '*' || char == '?' || char == '{' || endsClass
 			b.text.WriteByte(char)
 			b.glob.WriteByte(char)
+			b.guess.WriteByte(char)
 		}
 	}
 }
 
-func (b *wordBuilder) literal(text string) {
+func (b *wordBuilder) literal(text string) { b.add(text, text) }
+
+func (b *wordBuilder) unknownPart(text, guess string) {
+	b.result.unknown = true
+	if b.spend(len(guess)) {
+		b.add(text, guess)
+	}
+}
+
+func (b *wordBuilder) add(text, guess string) {
+	b.guess.WriteString(guess)
 	b.text.WriteString(text)
 	for i := range len(text) {
 		if strings.IndexByte(`*?[]{},\!^-`, text[i]) >= 0 {
@@ -259,8 +273,7 @@ func (b *wordBuilder) parameter(part *syntax.ParamExp) {
 	case whole && name == "PWD" && len(b.dirs) == 1:
 		b.literal(b.dirs[0])
 	default:
-		b.result.unknown = true
-		b.literal("${" + name + guard + "}")
+		b.unknownPart("${"+name+guard+"}", b.guessVariable(name, part.Exp))
 	}
 }
 

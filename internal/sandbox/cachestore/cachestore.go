@@ -22,8 +22,8 @@ import (
 type Slot struct {
 	Dir string
 
-	// lock is nil for a temporary slot.
-	lock    *os.File
+	lock *os.File
+	// stop is nil for a temporary slot.
 	stop    context.CancelFunc
 	pruning sync.WaitGroup
 }
@@ -60,10 +60,40 @@ func Take(store, owner string) (*Slot, error) {
 	}
 }
 
-// Temporary returns a slot that is not kept.
+// temporaryPrefix starts the names of temporary slots, in the system's folder for such.
+const temporaryPrefix = "agent-cache-"
+
+// Temporary returns a slot that is not kept. If its run is killed, RemoveAbandoned removes it.
 func Temporary() (*Slot, error) {
-	dir, err := os.MkdirTemp("", "agent-cache-")
-	return &Slot{Dir: paths.Resolve(dir)}, err
+	RemoveAbandoned()
+	dir, err := os.MkdirTemp("", temporaryPrefix)
+	if err != nil {
+		return nil, err
+	}
+	slot := &Slot{Dir: paths.Resolve(dir)}
+	slot.lock, err = lock(dir)
+	if err == nil { // else it works all the same
+		_ = os.WriteFile(filepath.Join(dir, lockedName), nil, 0o600)
+	}
+	return slot, nil
+}
+
+// lockedName marks a temporary slot that was locked when it was made. So one that is free now was left by a kill.
+const lockedName = "locked"
+
+// RemoveAbandoned removes the temporary slots of this user's killed runs.
+func RemoveAbandoned() {
+	marks, _ := filepath.Glob(filepath.Join(os.TempDir(), temporaryPrefix+"*", lockedName))
+	for _, mark := range marks {
+		dir := filepath.Dir(mark)
+		var info syscall.Stat_t
+		if syscall.Lstat(dir, &info) != nil || info.Mode&syscall.S_IFMT != syscall.S_IFDIR || int(info.Uid) != os.Getuid() {
+			continue
+		}
+		if held, err := lock(dir); err == nil {
+			(&Slot{Dir: dir, lock: held}).Release()
+		}
+	}
 }
 
 func lock(dir string) (*os.File, error) {
@@ -79,8 +109,9 @@ func lock(dir string) (*os.File, error) {
 
 // Release frees the slot. Nothing may be running in its sandbox any more.
 func (s *Slot) Release() {
-	if s.lock == nil {
+	if s.stop == nil {
 		_ = safewrite.RemoveTree(s.Dir)
+		_ = s.lock.Close()
 		return
 	}
 	s.stop()

@@ -40,10 +40,12 @@ func newEvaluator(dirs paths.Dirs, cfg agent.Loaded, store session.Store, report
 	return e, err
 }
 
-// assume gives the query the grants and sandbox that the call had, so that only rules and hooks differ.
+// assume gives the query the grants, sandbox and undo that the call had, so that only rules and hooks differ.
 func (e *evaluator) assume(q *permissions.Query) {
 	q.Grants = append(q.Grants, e.current.grants...)
 	q.Sandbox = func() bool { return !e.current.logged.NoSandbox }
+	q.Held = func() bool { return e.current.logged.Held }
+	q.Uncovered = func([]string) string { return e.current.logged.Uncovered }
 	firstRead := ""
 	if len(q.Effects.Reads) > 0 {
 		firstRead = q.Effects.Reads[0]

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/agent/checkpoint"
 	"agentrc/agent/event"
 	"agentrc/agent/session"
 	"agentrc/agent/worktree"
@@ -55,7 +56,27 @@ func (w *Workspace) cleanUpAfter(removed []session.Summary) error {
 	for _, summary := range removed {
 		folders = append(folders, paths.Resolve(filepath.Join(w.Sessions.Dir, summary.ID)))
 	}
-	return worktree.Discard(worktree.Folder(w.Dirs), folders)
+	return errors.Join(worktree.Discard(worktree.Folder(w.Dirs), folders), w.freeContents(removed))
+}
+
+// freeContents removes the earlier contents of files that only the deleted sessions kept for undo.
+func (w *Workspace) freeContents(removed []session.Summary) error {
+	remaining, err := w.Sessions.All(func(session.Summary) bool { return true })
+	if err == nil {
+		err = checkpoint.Sweep(w.Dirs, w.forSweep(removed), w.forSweep(remaining))
+	}
+	if err != nil {
+		return fmt.Errorf("freeing what was kept for undo: %w", err)
+	}
+	return nil
+}
+
+func (w *Workspace) forSweep(summaries []session.Summary) []checkpoint.Session {
+	sessions := make([]checkpoint.Session, len(summaries))
+	for i, summary := range summaries {
+		sessions[i] = checkpoint.Session{Log: w.Sessions.LogPath(summary.ID), Workspace: summary.Workspace}
+	}
+	return sessions
 }
 
 // pruneSessions applies keep_sessions as a run ends, while its session is still

@@ -11,6 +11,7 @@ import (
 	"agentrc/agent/session"
 	"agentrc/agent/verify"
 	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/internal/sandbox/cachestore"
 	"agentrc/internal/text"
 )
 
@@ -43,6 +44,7 @@ func (h *Host) Start(ctx context.Context) error {
 // NewLog begins a session's log.
 func (w *Workspace) NewLog() *session.Log {
 	if w.Options.NoSession {
+		cachestore.RemoveAbandoned()
 		return session.UnsavedRun()
 	}
 	return w.Sessions.New(w.Dirs)
