@@ -9,6 +9,8 @@ import (
 // Message is what a turn answers. It comes from the user, a hook or the agent itself.
 type Message struct {
 	Text string
+	// Command is what the user typed, if Text is what a skill made of it.
+	Command string
 	// Attach lists files and folders to send along.
 	Attach []string
 	// Images are sent along as they are.

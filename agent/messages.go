@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 
 	"agentrc/agent/event"
 	"agentrc/agent/llm"
@@ -76,13 +77,18 @@ func (t *turn) screen(ctx context.Context, message Message) (Message, error) {
 		return message, nil
 	}
 	var veto error
-	message.Text, veto = t.hooks.RunPromptHooks(ctx, message.Text)
+	written := message.Text
+	message.Text, veto = t.hooks.RunPromptHooks(ctx, written)
+	if message.Text != written { // what a hook took out must not reach the log in the command's arguments
+		message.Command, _, _ = strings.Cut(message.Command, " ")
+	}
 	return message, veto
 }
 
 func (t *turn) logMessage(ctx context.Context, message Message, steers bool) error {
 	prompt := event.Prompt{
 		Text:      t.agent.mask(message.Text),
+		Command:   t.agent.mask(message.Command),
 		Steers:    steers,
 		Automatic: message.Automatic,
 		Pin:       message.Pin,

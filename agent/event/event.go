@@ -3,6 +3,7 @@
 package event
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"time"
@@ -63,6 +64,8 @@ type Setup struct {
 // Prompt is a message from the user.
 type Prompt struct {
 	Text string `json:"text"`
+	// Command is what the user typed, if Text is what a skill made of it.
+	Command string `json:"command,omitempty"`
 	// Steers marks a message that joined a turn under way. Any other begins one.
 	Steers bool `json:"steers,omitempty"`
 	// Automatic marks one from the agent itself, such as word of a finished task.
@@ -74,6 +77,9 @@ type Prompt struct {
 	// Views says how much of each file that is.
 	Views []tools.View `json:"views,omitempty"`
 }
+
+// AsTyped is the message as the user knows it.
+func (p Prompt) AsTyped() string { return cmp.Or(p.Command, p.Text) }
 
 // Note is a message to the model from the agent itself.
 type Note struct {

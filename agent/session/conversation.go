@@ -78,7 +78,7 @@ func (c *Conversation) Apply(payload event.Payload) {
 		maps.DeleteFunc(c.told, func(topic, _ string) bool { return record.Facts[topic] != "" })
 	case event.Prompt:
 		if !record.Steers {
-			c.beginTurn(record.Text)
+			c.beginTurn(record.AsTyped())
 			c.Turns[len(c.Turns)-1].Automatic = record.Automatic
 		}
 		if record.Pin != "" {

@@ -74,7 +74,7 @@ func records() []event.Record {
 		event.Compacted{Summary: "later", Overlap: 1, NoHistory: true},
 		event.CallEnd{Call: call, Status: event.Unasked, Writes: []string{"/tmp/a"}, Stray: permissions.Scratch},
 		event.Reverted{Trial: true},
-		event.Prompt{Text: "see @a.go", Views: []tools.View{{Path: "/w/a.go", Stamp: "9@2", Spans: []tools.Span{{From: 4, To: 9, Last: true}}, Altered: true}}},
+		event.Prompt{Text: "see @a.go", Command: "/look a.go", Views: []tools.View{{Path: "/w/a.go", Stamp: "9@2", Spans: []tools.Span{{From: 4, To: 9, Last: true}}, Altered: true}}},
 		event.CallEnd{Call: call, Status: event.Ran, Result: tools.Result{Views: []tools.View{{Path: "/w/b.go", Stamp: "9@3", EditOf: &tools.View{Path: "/w/a.go", Stamp: "9@2"}}}}},
 		event.Reply{Response: llm.Response{Stop: llm.StopEnd, Message: llm.Message{
 			Role: llm.Assistant, Prefix: "0a1b2c3d", Refused: []llm.PartKind{llm.TextAfterResult},

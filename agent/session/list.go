@@ -93,11 +93,11 @@ func matching(all []Summary, matches func(Summary) bool) (found []Summary) {
 	return found
 }
 
-// Find returns the one session whose id is, or starts with, prefix. If several
-// do, one in workspace is preferred, unless that is empty.
+// Find returns the one session whose id is, or starts with, prefix, or else whose name it is.
+// If several fit, one in workspace is preferred, unless that is empty.
 func (s Store) Find(prefix, workspace string) (Summary, error) {
-	if err := CheckID(prefix); err != nil {
-		return Summary{}, err
+	if CheckID(prefix) != nil {
+		return s.findNamed(prefix, workspace)
 	}
 	if exact := s.Describe(prefix); exact.hasLog() {
 		return exact, nil
@@ -107,18 +107,22 @@ func (s Store) Find(prefix, workspace string) (Summary, error) {
 		return Summary{}, err
 	}
 	ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, prefix) })
-	found := matching(s.describeAll(ids), Summary.hasLog)
-	local := matching(found, BelongsTo(workspace))
-	if workspace != "" && len(local) > 0 {
-		found = local
-	}
+	found := preferLocal(matching(s.describeAll(ids), Summary.hasLog), workspace)
 	switch len(found) {
 	case 0:
-		return Summary{}, fmt.Errorf("no session has an id that starts with %q; agent sessions lists them", prefix)
+		return s.findNamed(prefix, workspace)
 	case 1:
 		return found[0], nil
 	default:
 		return Summary{}, fmt.Errorf("%d sessions have ids that start with %q, such as %s and %s; give more of the id",
 			len(found), prefix, found[0].ID, found[1].ID)
 	}
+}
+
+// preferLocal returns the sessions of a workspace, or all of them if it has none.
+func preferLocal(found []Summary, workspace string) []Summary {
+	if local := matching(found, BelongsTo(workspace)); workspace != "" && len(local) > 0 {
+		return local
+	}
+	return found
 }

@@ -177,7 +177,7 @@ func TestFind(t *testing.T) {
 	}
 	for _, c := range [][3]string{
 		{"a", "/w", "a"}, {"ab", "/w", "ab1"}, {"c", "/w", "c1"}, {"ab", "", "2 sessions"}, {"ab", "/y", "2 sessions"},
-		{"d", "/w", "no session"}, {"", "", "not a session id"}, {"c1/../a", "", "not a session id"},
+		{"d", "/w", "no session"}, {"", "", "no session has"}, {"c1/../a", "", "no session has"},
 	} {
 		if found, err := store.Find(c[0], c[1]); found.ID != c[2] && (err == nil || len(c[2]) < 4 || !strings.Contains(err.Error(), c[2])) {
 			t.Errorf("%q gave %q, %v", c, found.ID, err)

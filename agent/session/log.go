@@ -34,6 +34,7 @@ type Log struct {
 	seq    int
 	torn   bool // the file ends within a line
 	closed bool
+	name   string
 	// memory holds the events of an unsaved session.
 	memory []event.Event
 }
@@ -100,6 +101,9 @@ func (l *Log) begin(at time.Time) error {
 		return nil
 	}
 	_, err := l.write(at, "", l.start)
+	if err == nil && l.name != "" {
+		err = l.saveName(l.name)
+	}
 	return err
 }
 

@@ -73,6 +73,7 @@ func (s Store) Open(id string, dirs paths.Dirs) (*Log, Past, error) {
 	if err := log.openFile(); err != nil {
 		return nil, Past{}, err
 	}
+	log.name = s.nameOf(id)
 	past, err := read(log.file)
 	if err == nil {
 		log.torn, err = endsWithinLine(log.file)
@@ -114,6 +115,9 @@ func (s Store) Fork(id string, dirs paths.Dirs) (*Log, Past, error) {
 	}
 	log := s.New(dirs)
 	log.start.ForkOf = append(slices.Clip(past.start().ForkOf), id)
+	if name := s.nameOf(id); name != "" {
+		log.name = strings.TrimSuffix(name, forkMark) + forkMark
+	}
 	move := moveTo(dirs, past.start())
 	for i, ev := range past.Events {
 		if _, isStart := ev.Data.(event.Start); isStart {

@@ -26,18 +26,20 @@ type Summary struct {
 	event.Start
 	// Updated is when the log was last written.
 	Updated time.Time
+	// Name is the one that the user gave it, if any.
+	Name string
 	// Title is the start of the first message.
 	Title string
 	// Workflow is set instead for a workflow's run.
 	Workflow *event.Workflow
 }
 
-// Label is the first message, or what a workflow's run was.
+// Label is the name, else the first message, or what a workflow's run was.
 func (s Summary) Label() string {
 	if s.Workflow != nil {
 		return strings.Join(append([]string{"[workflow]", s.Workflow.File}, s.Workflow.Args...), " ")
 	}
-	return cmp.Or(s.Title, "[no message]")
+	return cmp.Or(s.Name, s.Title, "[no message]")
 }
 
 func (s Summary) hasLog() bool { return !s.Updated.IsZero() }
@@ -61,7 +63,7 @@ func (s *Summary) apply(ev event.Event) bool {
 		if ev.Agent != "" {
 			return true
 		}
-		title = record.Text
+		title = record.AsTyped()
 	default:
 		return true
 	}
@@ -87,7 +89,7 @@ func (s Store) Describe(id string) Summary {
 	if err != nil || !info.Mode().IsRegular() {
 		return summary
 	}
-	summary.Updated = info.ModTime()
+	summary.Updated, summary.Name = info.ModTime(), s.nameOf(id)
 	for lines := scanLines(file); lines.Scan(); {
 		ev, err := decodeLine(lines.Bytes())
 		if err == nil && !summary.apply(ev) {

@@ -18,6 +18,7 @@ type reversal struct {
 	agent  Agent
 	verb   string
 	all    bool
+	agreed bool // the user has already chosen it
 	turns  []session.Turn
 	record checkpoint.Record
 
@@ -38,7 +39,7 @@ func (r reversal) run(ctx context.Context, log RecordFunc) (err error) {
 		r.takeAll()
 	}
 	question := r.question()
-	answer, err := recorder.UI.Ask(ctx, question)
+	answer, err := r.ask(ctx, question)
 	switch {
 	case errors.Is(err, event.ErrNobody) && r.mixes != "":
 		const refusal = "nothing was changed, since %s; switch back first, or use /%s all"

@@ -32,22 +32,33 @@ const maxListed = 30
 // Undo takes back the last count turns, if the user agrees or nobody can be asked.
 // With all, it replaces what someone else changed too.
 func Undo(ctx context.Context, a Agent, count int, all bool) error {
-	// A call that was killed may have changed a file.
-	if err := a.Gate().AnswerOpenCalls(ctx); err != nil {
+	return takeBack(ctx, reversal{agent: a, verb: "Undo", all: all}, count)
+}
+
+func takeBack(ctx context.Context, undo reversal, count int) error {
+	turns, err := lastTurns(ctx, undo.agent, count)
+	if err != nil {
 		return err
 	}
-	turns := a.Recorder().Conversation().Turns
-	if len(turns) == 0 {
-		return fmt.Errorf("%w to undo", ErrNothing)
-	}
-	if count > len(turns) {
-		return fmt.Errorf("%w that far back: this session has %d turns", ErrNothing, len(turns))
-	}
-	turns = turns[len(turns)-count:]
-	undo := reversal{agent: a, verb: "Undo", all: all, turns: turns, record: session.Combined(turns)}
+	undo.turns, undo.record = turns, session.Combined(turns)
 	return undo.run(ctx, func(done []checkpoint.Change) event.Record {
 		return event.Undone{Turns: count, Changes: done}
 	})
+}
+
+func lastTurns(ctx context.Context, a Agent, count int) ([]session.Turn, error) {
+	// A call that was killed may have changed a file.
+	if err := a.Gate().AnswerOpenCalls(ctx); err != nil {
+		return nil, err
+	}
+	turns := a.Recorder().Conversation().Turns
+	if len(turns) == 0 {
+		return nil, fmt.Errorf("%w to undo", ErrNothing)
+	}
+	if count > len(turns) {
+		return nil, fmt.Errorf("%w that far back: this session has %d turns", ErrNothing, len(turns))
+	}
+	return turns[len(turns)-count:], nil
 }
 
 // Redo takes back the last undo.

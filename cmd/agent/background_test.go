@@ -79,7 +79,7 @@ func TestWithoutProactiveWakeTheNewsWaitsForTheUser(t *testing.T) {
 
 func TestListingAndCancelingTasks(t *testing.T) {
 	t.Parallel()
-	r := newTaskRig(t, `set { proactive_wake = false }`, spawnJob(), spawnJob("every", "1h"), says("Started."), says("Noted."))
+	r := newTaskRig(t, "", spawnJob(), spawnJob("every", "1h"), says("Started."), says("Noted."))
 	c := r.repl()
 	c.say("/background", "no background tasks")
 	c.say("go", "Started.")
@@ -104,6 +104,26 @@ func TestListingAndCancelingTasks(t *testing.T) {
 	c.WaitFor("1 in background")
 	c.say("hello", "Noted.")
 	r.wantToldOnce("t1 canceled")
+	r.wantRequests(4)
+}
+
+func TestLeavingNamesWhatItStopsAndAResumeStartsNoTurn(t *testing.T) {
+	onEachScreen(t, func(t *testing.T, screen screenKind) {
+		r := newTaskRig(t, "", spawnJob(), says("Started."), spawnJob(), says("Again."), says("It is done."))
+		c := screen.start(r)
+		c.say("go", "Started.")
+		r.awaitPid()
+		c.quit()
+		c.awaitWords("Stopped, as it was still running: ./job")
+
+		c = screen.start(r, "--continue")
+		c.tell("/background", "t1 interrupted")
+		r.wantRequests(2)
+		c.say("once more", "Again.")
+		r.wantToldOnce("t1 interrupted")
+		r.write("finish", "")
+		c.WaitFor("It is done.")
+	})
 }
 
 func TestATasksResultSurvivesARestart(t *testing.T) {
@@ -123,7 +143,7 @@ func TestATasksResultSurvivesARestart(t *testing.T) {
 
 func TestAnOverdueScheduleFiresOnceAfterARestart(t *testing.T) {
 	t.Parallel()
-	r := newTaskRig(t, "", spawnJob("at", "50ms", "every", "1h"), says("Scheduled."), says("Nothing yet."), says("It ran."), says("Nothing new."))
+	r := newTaskRig(t, "", spawnJob("at", "50ms", "every", "1h"), says("Scheduled."), says("Nothing yet."), says("Nothing new."))
 	r.write("finish", "")
 	r.run("-p", "go")
 	time.Sleep(50 * time.Millisecond)
@@ -132,7 +152,7 @@ func TestAnOverdueScheduleFiresOnceAfterARestart(t *testing.T) {
 	}
 
 	c := r.terminal("-c")
-	c.WaitFor("It ran.")
+	c.WaitFor("t1 succeeded")
 	c.idle()
 	c.quit()
 	c = r.repl("-c")
@@ -150,8 +170,9 @@ func TestAScheduleIsApprovedOnceAndStillMeetsLaterDenyRules(t *testing.T) {
 	r.run("-p", "go")
 	r.write("~/.agentrc.lua", `deny_commands "./job"`)
 	c := r.terminal("-c")
-	c.WaitFor("It was refused.")
+	c.WaitFor("t1 failed")
 	c.idle()
+	c.say("well?", "It was refused.")
 	r.wantIn(r.told(), "t1 failed", "not run", "deny_commands")
 	if r.exists("runs") {
 		t.Error("the denied command ran")

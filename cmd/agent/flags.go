@@ -24,10 +24,13 @@ type invocation struct {
 	flags *pflag.FlagSet
 	host.Options
 
+	// words are the subcommand and its arguments.
+	words []string
+
 	prompt, tool               string
 	output, schema, trajectory string
 	acp                        bool
-	resume                     string
+	resume, worktree           string
 	plan, read                 bool
 	newAccount                 bool
 	help, version              bool
@@ -44,6 +47,7 @@ func newInvocation() *invocation {
 	f.StringVar(&in.trajectory, "trajectory-out", "", "write the session to `FILE` as an ATIF trajectory")
 	f.BoolVar(&in.acp, "acp", false, "serve an editor by the Agent Client Protocol")
 	f.StringVarP(&in.Dir, "cwd", "C", ".", "start in `FOLDER`")
+	f.StringVarP(&in.worktree, "worktree", "w", "", "work in the git worktree and branch `NAME`, or in new ones")
 	f.String("provider", "", "use the provider `NAME`")
 	f.StringP("model", "m", "", "use `MODEL`, or PROVIDER/MODEL")
 	f.String("reasoning-effort", "", "`LEVEL` is "+strings.Join(config.Efforts(), ", "))
@@ -51,7 +55,7 @@ func newInvocation() *invocation {
 	f.BoolVar(&in.plan, "plan", false, "only read until a plan is approved")
 	f.BoolVar(&in.read, "read", false, "only read")
 	f.BoolVarP(&in.Continue, "continue", "c", false, "resume this workspace's last session")
-	f.StringVarP(&in.resume, "resume", "r", "", "resume the session that starts with `ID`, or pick one")
+	f.StringVarP(&in.resume, "resume", "r", "", "resume the session with that `ID` or name, or pick one")
 	f.StringVar(&in.Session, "session", "", "resume the session `ID`, or begin it")
 	f.StringVar(&in.SessionDir, "session-dir", "", "keep sessions in `FOLDER`")
 	f.BoolVar(&in.NoSession, "no-session", false, "save no session or input history")
@@ -86,12 +90,19 @@ func parseArgs(args []string) (*invocation, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w (see agent --help)", err)
 	}
+	if err := in.takeMessage(); err != nil {
+		return nil, err
+	}
 	if err := in.checkCombination(); err != nil {
 		return nil, err
 	}
 	if in.flags.Changed("resume") {
 		in.Resume = new(strings.TrimSpace(in.resume))
 	}
+	if in.flags.Changed("worktree") {
+		in.Worktree = &in.worktree
+	}
+	in.Version = version
 	in.DirGiven, in.Environ = in.flags.Changed("cwd"), os.Environ()
 	// The variable can only turn it on.
 	restricted := strings.ToLower(strings.TrimSpace(in.Getenv("AGENT_RESTRICTED")))
@@ -105,8 +116,8 @@ func parseArgs(args []string) (*invocation, error) {
 	return in, in.makePathsAbsolute()
 }
 
-// fillOptionalValues gives a value to a --resume that has no id after it, and
-// to a -p whose prompt is on stdin. It also puts a -- before the arguments of a workflow, of mcp and of completion.
+// fillOptionalValues gives a value to a --resume or a --worktree that has none after it, and to a -p whose
+// prompt is on stdin. It also puts a -- before the arguments of a workflow, of mcp and of completion.
 func (in *invocation) fillOptionalValues(args []string) []string {
 	args = slices.Clone(args)
 	var words []string
@@ -131,10 +142,12 @@ func (in *invocation) fillOptionalValues(args []string) []string {
 			continue
 		}
 		last := i == len(args)-1
-		noID := flag.Name == "resume" && (last || strings.HasPrefix(args[i+1], "-"))
+		bare := last || strings.HasPrefix(args[i+1], "-")
+		noID := flag.Name == "resume" && bare
+		noName := flag.Name == "worktree" && (bare || isMessage(args[i+1]))
 		// A prompt may start with a dash, but must not swallow a flag such as --read.
 		noPrompt := flag.Name == "print" && (last || in.lookup(args[i+1]) != nil)
-		if noID || noPrompt {
+		if noID || noName || noPrompt {
 			args = slices.Insert(args, i+1, "")
 		}
 		i++ // the value
@@ -169,7 +182,7 @@ func (in *invocation) checkCombination() error {
 		{"continue", "resume", "session", "no-session"}, {"no-session", "session-dir"},
 		{"read", "plan"}, {"read", "mode"}, {"trust", "safe-mode"},
 		{"acp", "print"}, {"acp", "output"}, {"acp", "schema"}, {"acp", "trajectory-out"},
-		{"acp", "continue"}, {"acp", "resume"}, {"acp", "session"},
+		{"acp", "continue"}, {"acp", "resume"}, {"acp", "session"}, {"acp", "worktree"},
 	} {
 		given := slices.DeleteFunc(exclusive, func(name string) bool { return !in.flags.Changed(name) })
 		if len(given) > 1 {

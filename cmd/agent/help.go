@@ -3,6 +3,10 @@ package main
 import (
 	"fmt"
 	"strings"
+
+	"github.com/spf13/pflag"
+
+	"agentrc/cmd/agent/internal/frontend"
 )
 
 const summary = "a terminal coding agent that you program in Lua"
@@ -12,7 +16,7 @@ type synopsis struct{ call, does string }
 
 func synopses() []synopsis {
 	return []synopsis{
-		{"[flags]", "work interactively"},
+		{`[flags] ["MESSAGE"]`, "work interactively, starting with that message"},
 		{"-p PROMPT [flags]", "take one turn; piped stdin is appended"},
 		{"run [flags] FILE.lua [ARG...]", "run a workflow; --continue goes on after a kill"},
 		{"check", "load the configuration and show it"},
@@ -42,5 +46,24 @@ func (in *invocation) helpText() string {
 		}
 		fmt.Fprintf(&help, "  agent %-*s%s\n", callWidth, way.call, way.does)
 	}
-	return help.String() + "\nFlags:\n" + in.flags.FlagUsagesWrapped(100)
+	return help.String() + "\nFlags:\n" + frontend.Table(0, in.flagRows())
+}
+
+// flagRows gives each flag as it is typed, with what it does.
+func (in *invocation) flagRows() (rows [][]string) {
+	in.flags.VisitAll(func(flag *pflag.Flag) {
+		value, usage := pflag.UnquoteUsage(flag)
+		if flag.Name == "resume" || flag.Name == "worktree" {
+			value = "[" + value + "]"
+		}
+		if flag.NoOptDefVal != "" {
+			value = ""
+		}
+		name := strings.TrimSpace("--" + flag.Name + " " + value)
+		if flag.Shorthand != "" {
+			name = "-" + flag.Shorthand + ", " + name
+		}
+		rows = append(rows, []string{name, usage})
+	})
+	return rows
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/spf13/pflag"
 )
 
 func manPage() string {
@@ -27,14 +25,9 @@ func manPage() string {
 		calls = append(calls, [2]string{"agent " + way.call, way.does})
 	}
 	section("SYNOPSIS", calls)
-	newInvocation().flags.VisitAll(func(flag *pflag.Flag) {
-		value, usage := pflag.UnquoteUsage(flag)
-		name := strings.TrimSpace("--" + flag.Name + " " + value)
-		if flag.Shorthand != "" {
-			name = "-" + flag.Shorthand + ", " + name
-		}
-		flags = append(flags, [2]string{name, usage})
-	})
+	for _, row := range newInvocation().flagRows() {
+		flags = append(flags, [2]string(row))
+	}
 	section("OPTIONS", flags)
 	section("ENVIRONMENT", [][2]string{
 		{"OPENAI_API_KEY, ANTHROPIC_API_KEY, OPENROUTER_API_KEY, GEMINI_API_KEY", "with no provider chosen, the first that is set picks one"},

@@ -119,9 +119,9 @@ func run(ctx context.Context, args []string) (status int) {
 		ui.Print(in.helpText())
 	case in.version:
 		ui.Print(versionText())
-	case in.acp && in.flags.NArg() > 0:
+	case in.acp && len(in.words) > 0:
 		err = frontend.Usage(fmt.Errorf("--acp does not go with %q; it only serves an editor", in.flags.Arg(0)))
-	case in.flags.NArg() > 0:
+	case len(in.words) > 0:
 		exitIfStuck(os.Interrupt)
 		err = runSubcommand(interruptible, in, ui)
 	case in.acp:
@@ -152,7 +152,7 @@ func run(ctx context.Context, args []string) (status int) {
 func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
 
 // withHost ends whatever use started, however it returns.
-func withHost(in *invocation, ui frontend.UI, use func(*host.Host) error) (err error) {
+func withHost(ctx context.Context, in *invocation, ui frontend.UI, use func(*host.Host) error) (err error) {
 	var recorded *recording
 	if in.trajectory != "" {
 		recorded, err = in.record()
@@ -161,7 +161,7 @@ func withHost(in *invocation, ui frontend.UI, use func(*host.Host) error) (err e
 		}
 		defer func() { err = errors.Join(err, recorded.save()) }()
 	}
-	h, err := host.Open(in.Options, ui, slash.Commands())
+	h, err := host.Open(ctx, in.Options, ui, slash.Commands())
 	if err != nil {
 		return err
 	}
@@ -178,7 +178,7 @@ func withHost(in *invocation, ui frontend.UI, use func(*host.Host) error) (err e
 }
 
 func runHeadless(ctx context.Context, in *invocation, ui *headless.UI) error {
-	return withHost(in, ui, func(h *host.Host) error {
+	return withHost(ctx, in, ui, func(h *host.Host) error {
 		if in.schema != "" {
 			if err := ui.Require(paths.Abs("", in.Getenv("HOME"), in.schema)); err != nil {
 				return err
@@ -202,11 +202,11 @@ func runHeadless(ctx context.Context, in *invocation, ui *headless.UI) error {
 func runREPL(ctx, startup context.Context, in *invocation) error {
 	terminal := repl.NewTerminal(os.Stdin, os.Stdout, in.Getenv)
 	defer terminal.Close()
-	return withHost(in, terminal, func(h *host.Host) error {
+	return withHost(startup, in, terminal, func(h *host.Host) error {
 		terminal.Greet(version, h.Dirs)
 		if err := h.Start(startup); err != nil {
 			return err
 		}
-		return terminal.Run(ctx, h, !in.NoSession)
+		return terminal.Run(ctx, h, in.prompt)
 	})
 }

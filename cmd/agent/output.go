@@ -34,7 +34,7 @@ func formatAskedFor(args []string) headless.Format {
 }
 
 func (in *invocation) takesOneTurn() bool {
-	return in.flags.NArg() == 0 && (in.flags.Changed("print") || !isTerminal(os.Stdin))
+	return len(in.words) == 0 && (in.flags.Changed("print") || !isTerminal(os.Stdin))
 }
 
 // checkOutputFlags refuses a flag that would be ignored.
@@ -55,7 +55,7 @@ func (in *invocation) checkOutputFlags() error {
 		return errors.New("--schema goes with -p PROMPT")
 	case in.output != string(headless.Text) && !workflow && !in.takesOneTurn():
 		return fmt.Errorf("--output %s goes with -p PROMPT or agent run", in.output)
-	case in.trajectory != "" && !workflow && in.flags.NArg() > 0:
+	case in.trajectory != "" && !workflow && len(in.words) > 0:
 		return errors.New("--trajectory-out goes with -p PROMPT, agent run or the REPL")
 	default:
 		return nil

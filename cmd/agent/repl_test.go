@@ -297,7 +297,7 @@ func TestUndoAsksAndCanReplaceTheUsersChange(t *testing.T) {
 	c.Type("/undo" + termtest.Enter)
 	c.answer("someone else changed it: a", "all")
 	c.WaitFor("Undo is done")
-	c.idle()
+	c.awaits("you> go")
 	r.wantIn(r.read("a"), "old")
 	c.Type("/redo" + termtest.Enter)
 	c.answer("restore a", "y")

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"net/http/httptest"
 	"os"
 	"regexp"
 	"strings"
@@ -69,12 +70,62 @@ func TestSwitchingModelAndEffort(t *testing.T) {
 	c.say("hi", "one")
 	r.wantIn(string(r.last().Body), `"model":"fake"`, `"reasoning_effort":"high"`)
 
-	c.say("/model anthropic fkae", `did you mean "fake"`)
+	c.Type("/model anthropic fkae" + termtest.Enter)
+	c.shows("> anthropic/fake")
+	c.pick("Models like fkae", "as typed")
+	c.WaitFor("Model: anthropic/fkae")
+	c.idle()
 	c.say("/clear", "A new session")
 	c.say("hi", "two")
 	if last := r.last(); last.API != "messages" || last.Model != "fkae" {
 		t.Errorf("sent to %s as %s", last.API, last.Model)
 	}
+}
+
+func TestAPartOfAModelsNameOffersTheMatches(t *testing.T) {
+	onEachScreen(t, func(t *testing.T, screen screenKind) {
+		r := newRig(t)
+		r.env = append(r.env, "ANTHROPIC_API_KEY=test-key")
+		r.wantIn(r.lastError(exitUsage, "-p", "/model sonnet"), "staying with custom", "anthropic/claude-sonnet")
+		r.wantIn(r.lastError(exitUsage, "-p", "/model zzz"), `custom does not list "zzz"`)
+		r.wantIn(r.lastError(0, "-p", "/model custom zzz"), "used as typed")
+
+		c := screen.start(r)
+		c.Type("/model Sonnet" + termtest.Enter)
+		c.shows("anthropic/claude-sonnet")
+		r.wantNotIn(c.Text(), "opus", "Model: ")
+		if screen.isPlain() {
+			c.Type("1")
+		}
+		c.tell("", "Model: anthropic/claude-sonnet")
+	})
+}
+
+func TestSetUpAsksAgainForWhatWasMistyped(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	r.env = append(r.env, "AGENT_PROVIDER=", "OLLAMA_HOST=", "CUSTOM_BASE_URL=")
+	c := r.terminal()
+	enter := func(prompt, line string) {
+		c.awaits(prompt)
+		before := c.Text()
+		c.Type(line + termtest.Enter)
+		c.WaitUntil(func(string) bool { return strings.Count(c.Text(), "\n") > strings.Count(before, "\n") })
+	}
+	c.pick("No provider is set up", "custom")
+	enter("Base URL", "htp:/nowhere")
+	enter("Base URL", gone.URL)
+	enter("API key", "")
+	enter("Base URL", r.model.URL+"/v1")
+	enter("API key", "two words")
+	enter("API key", "sk-right")
+	c.pick("Choose a model", "fake")
+	c.idle()
+	c.say("hi", "done")
+	r.wantNotIn(c.Text(), "Choose a provider")
+	r.wantIn(r.last().Header.Get("Authorization"), "sk-right")
 }
 
 func TestLoginAndLogout(t *testing.T) {

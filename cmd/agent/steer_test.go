@@ -32,7 +32,7 @@ func (*silentUI) Secret(context.Context, string) (string, error) { return "", ev
 func (r *rig) startHost() *host.Host {
 	options := host.Options{Dir: r.project, Environ: r.env, Logger: slog.New(slog.DiscardHandler), Unattended: true}
 	options.Layers = [][]config.Setting{{{Name: "provider", Value: json.RawMessage(`"custom"`)}}}
-	h, err := host.Open(options, &silentUI{}, nil)
+	h, err := host.Open(r.Context(), options, &silentUI{}, nil)
 	testkit.Must(r, err)
 	r.Cleanup(func() { testkit.Must(r, h.Close()) })
 	testkit.Must(r, h.Start(r.Context()))

@@ -118,8 +118,11 @@ func runSubcommand(ctx context.Context, in *invocation, plain *headless.UI) erro
 	commands := in.subcommands(plain)
 	command, known := commands[name]
 	if !known {
-		return frontend.Usage(fmt.Errorf(`%w. A prompt goes after -p, in quotes: agent -p "fix the tests"`,
+		return frontend.Usage(fmt.Errorf(`%w (a message goes in quotes, and has several words: agent "fix the tests")`,
 			suggest.Unknown("command", name, wordsAfter(nil))))
+	}
+	if in.Worktree != nil && name != "run" {
+		return frontend.Usagef("--worktree does not go with agent %s", name)
 	}
 	args := in.flags.Args()[1:]
 	// These would be swallowed from an unquoted command, such as rm -r x.
@@ -132,7 +135,7 @@ func runSubcommand(ctx context.Context, in *invocation, plain *headless.UI) erro
 		}
 		return frontend.Usage(fmt.Errorf("too many arguments for agent %s; %s", name, hint))
 	}
-	return withHost(in, ui, func(h *host.Host) error { return command.run(ctx, h, args) })
+	return withHost(ctx, in, ui, func(h *host.Host) error { return command.run(ctx, h, args) })
 }
 
 func runWorkflow(ctx context.Context, h *host.Host, ui *headless.UI, args []string) error {

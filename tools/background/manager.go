@@ -83,6 +83,15 @@ func (m *Manager) Unreported() []Task {
 	return untold
 }
 
+// HasResults reports whether a run that ended by itself is among the unreported.
+func (m *Manager) HasResults() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return slices.ContainsFunc(m.records, func(r *taskState) bool {
+		return slices.ContainsFunc(r.Untold, Task.endedByItself)
+	})
+}
+
 func (m *Manager) tell(r *taskState) []Task {
 	untold := r.Untold
 	if len(untold) > 0 {

@@ -134,7 +134,7 @@ func (m *Manager) begin(r *taskState, admit admission) error {
 
 func (m *Manager) notify(run Task) {
 	m.options.Changed()
-	if run.State == Succeeded || run.State == Failed {
+	if run.endedByItself() {
 		m.options.Done(run)
 	}
 }

@@ -54,6 +54,8 @@ type Task struct {
 
 func (t Task) active() bool { return t.State == Scheduled || t.State == Running }
 
+func (t Task) endedByItself() bool { return t.State == Succeeded || t.State == Failed }
+
 // String gives the task on one line.
 func (t Task) String() string {
 	var facts []string

@@ -70,7 +70,7 @@ func TestListPagesByQuery(t *testing.T) {
 	if got := r.Call("list_skills", tooltest.Args{"query": "stripes"}).Text; got != "zebra (project): Counts STRIPES" {
 		t.Errorf("got %q", got)
 	}
-	tooltest.Want(t, r.Call("list_skills", tooltest.Args{"query": "okapi"}), false, "None of the 23")
+	tooltest.Want(t, r.Call("list_skills", tooltest.Args{"query": "okapi"}), false, "None of the 25")
 }
 
 func TestReadStaysInTheSkillsFolder(t *testing.T) {

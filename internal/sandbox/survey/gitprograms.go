@@ -74,7 +74,7 @@ func (v *survey) disarm(path string) disarmed {
 		for entry := range strings.FieldsFuncSeq(listing, func(char rune) bool { return char == 0 }) {
 			key, value, hasValue := strings.Cut(entry, "\n")
 			switch {
-			case namesProgram(key, value):
+			case NamesProgram(key, value):
 				config.changed = true
 			case strings.HasPrefix(key, "filter.") && strings.HasSuffix(key, ".required"):
 				// A filter that is required and gone would stop git.
@@ -86,8 +86,9 @@ func (v *survey) disarm(path string) disarmed {
 	})
 }
 
-// namesProgram also holds for an include, whose file could name one.
-func namesProgram(key, value string) bool {
+// NamesProgram reports whether a setting of git's names a program.
+// It also holds for an include, whose file could name one.
+func NamesProgram(key, value string) bool {
 	section, _, _ := strings.Cut(key, ".")
 	name := key[strings.LastIndexByte(key, '.')+1:]
 	switch section {

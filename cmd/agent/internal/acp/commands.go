@@ -56,13 +56,13 @@ func insteadOf(line host.Line) string {
 		return ""
 	}
 	switch line.Command.Name {
-	case "clear":
+	case "clear", "new":
 		return "begin a new thread"
 	case "resume":
 		return "open the session from the editor's history"
 	case "exit", "quit":
 		return "close the thread"
-	case "setup":
+	case "setup", "login":
 		if line.Args != "" {
 			return ""
 		}

@@ -200,7 +200,7 @@ func (s *server) list(_ context.Context, r sdk.ListSessionsRequest) (sdk.ListSes
 		page.Sessions = append(page.Sessions, sdk.SessionInfo{
 			SessionId: sdk.SessionId(summary.ID),
 			Cwd:       cmp.Or(dir, summary.Dir), // as the editor spells it, which may be through a link
-			Title:     new(render.Line(withoutAttached(summary.Title), titleCells)),
+			Title:     new(render.Line(withoutAttached(summary.Label()), titleCells)),
 			UpdatedAt: new(summary.Updated.Format(time.RFC3339)),
 		})
 	}
@@ -214,7 +214,7 @@ func (s *server) saved(dir string, limit int) ([]session.Summary, error) {
 	if err := checkAbsolute(options.Dir); err != nil {
 		return nil, err
 	}
-	h, err := host.Open(options, newThread(s.working, s.editor, client{}), nil)
+	h, err := host.Open(s.working, options, newThread(s.working, s.editor, client{}), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -66,7 +66,7 @@ func newThread(ctx context.Context, editor *sdk.Connection, client client) *thre
 // open reads the configuration, and starts the session that the options name.
 func (t *thread) open(ctx context.Context, options host.Options, replay bool) (err error) {
 	options.Exit = func(status int) { t.interrupt(exitError(status)) }
-	t.host, err = host.Open(options, t, slash.Commands())
+	t.host, err = host.Open(ctx, options, t, slash.Commands())
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,6 @@ package cli
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -13,7 +12,6 @@ import (
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/mcpcmd"
-	"agentrc/internal/intercept"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/lsp"
@@ -45,7 +43,7 @@ func Check(h *host.Host) {
 		return mcpcmd.ServerRow(h, server, mcpcmd.WhyIdle(h, server))
 	}))
 	section("Language servers (not started)", languageServerRows(h))
-	section("Sandbox", [][]string{{describeSandbox(h)}})
+	section("Sandbox", [][]string{{h.DescribeSandbox()}})
 	section("Rules", ruleRows(cfg))
 	section("Hooks", hookRows(cfg))
 	section("Subagents", frontend.RowsOf(cfg.Subagents, func(defined config.Subagent) []string {
@@ -154,17 +152,4 @@ func languageServerRows(h *host.Host) [][]string {
 		}
 		return []string{server.Name, program, strings.Join(server.Extensions, " "), cmp.Or(server.Source, host.BuiltIn)}
 	})
-}
-
-func describeSandbox(h *host.Host) string {
-	if h.Options.NoSandbox {
-		return "none, by --no-sandbox"
-	}
-	if err := h.Config().Sandbox.Check(); err != nil {
-		return fmt.Sprintf("none: %v", err)
-	}
-	if err := intercept.Check(); err != nil {
-		return h.Config().Sandbox.Name() + "; undo relies on a copy of the workspace, since " + err.Error()
-	}
-	return h.Config().Sandbox.Name()
 }

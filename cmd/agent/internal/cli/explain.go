@@ -50,7 +50,7 @@ func Explain(ctx context.Context, h *host.Host, name, args string) error {
 // loadHost opens another host and loads its configuration, as for another folder.
 // It prints to output and asks nothing. The caller ends it with closeHost.
 func loadHost(ctx context.Context, options host.Options, output io.Writer) (*host.Host, error) {
-	h, err := host.Open(options, quietUI{output: output}, slash.Commands())
+	h, err := host.Open(ctx, options, quietUI{output: output}, slash.Commands())
 	if err != nil {
 		return nil, err
 	}

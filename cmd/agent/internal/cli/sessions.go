@@ -60,7 +60,7 @@ func showSession(h *host.Host, prefix string) error {
 	if forks := summary.ForkOf; len(forks) > 0 {
 		head += "\nA fork of " + forks[len(forks)-1]
 	}
-	if summary.Workflow != nil {
+	if summary.Workflow != nil || summary.Name != "" {
 		head += "\n" + summary.Label()
 	}
 	// Made safe even for a pipe, which mostly ends in a pager.

@@ -16,9 +16,12 @@ type composer struct {
 	column     int      // where a run of Up and Down began, or 0
 	// interrupted is set while nothing has been typed since the last Interrupt.
 	interrupted bool
+	// offered is set while the draft is just what Offer put there.
+	offered bool
 }
 
 func (l *loop) compose(k key) {
+	l.settleOffer(k)
 	l.candidates = nil
 	if k.code != keyUp && k.code != keyDown {
 		l.column = 0

@@ -33,6 +33,12 @@ type Console interface {
 	ShowUnfinished(line string)
 }
 
+// Clipboard is a UI that can copy text.
+type Clipboard interface {
+	// Copy reports whether the text is known to have arrived.
+	Copy(ctx context.Context, text string) (sure bool, err error)
+}
+
 // User is whoever is at a front end. Only one question is put to them at a time.
 type User struct {
 	UI

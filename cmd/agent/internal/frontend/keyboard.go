@@ -10,7 +10,7 @@ import (
 type Keyboard interface {
 	// PickAction is Pick that also returns the key of the action that the user took.
 	PickAction(ctx context.Context, title string, items []string, actions []Action) (index int, key string, err error)
-	// SetDraft puts text into the input, on a line before whatever is there.
+	// SetDraft puts text into the input, on a line before whatever is there. Starting a /command drops it.
 	SetDraft(text string)
 }
 

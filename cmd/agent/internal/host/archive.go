@@ -85,7 +85,7 @@ func (h *Host) pruneSessions(current *Session) {
 	if !current.Log().Saved() {
 		return
 	}
-	keep := h.optionsNow().KeepSessions
+	keep := h.OptionsNow().KeepSessions
 	removed, err := h.Sessions.Prune(h.Dirs.Workspace, keep)
 	err = errors.Join(err, h.cleanUpAfter(removed))
 	if len(removed) > 0 {

@@ -22,12 +22,20 @@ type Command struct {
 	Anytime bool
 	// AnytimeWith lists the arguments with which another command may.
 	AnytimeWith []string
+	// BesideWith lists the arguments with which a command that takes a while runs beside a turn. "*" is any.
+	BesideWith []string
 	// TypedOnly commands do not run from -p, whose prompt may be someone else's text.
 	TypedOnly bool
 	// UntypedWith, if set, lists the only arguments with which another command runs from -p.
 	UntypedWith []string
 	// Bang marks the command that !TEXT stands for.
 	Bang bool
+	// SendsArgs commands have their arguments sent as a message, once they have run.
+	SendsArgs bool
+	// Yields marks one that gives way even to a SKILL.md, since users may already have a skill of that name.
+	Yields bool
+	// Group is the row of /help in which a built-in command stands.
+	Group string
 
 	// Run is set for a built-in command, and Skill for any other.
 	Run   func(ctx context.Context, h *Host, args string) error
@@ -48,14 +56,19 @@ func (h *Host) Commands() []Command {
 	return commands
 }
 
+// builtIn returns the built-in command of a name, even where a skill has taken that.
+func (h *Host) builtIn(name string) *Command {
+	return &h.commands[slices.IndexFunc(h.commands, func(command Command) bool { return command.Name == name })]
+}
+
 // AllSkills adds to the Lua skills each SKILL.md that the user may invoke. One
-// of those needs no trust, and so takes the place of no other command.
+// of those needs no trust, and so takes the place of no command but one that yields.
 func (h *Host) AllSkills() []config.Skill {
 	all := slices.Clone(h.Config().Skills)
 	found, _ := h.Skills.List() // a turn reports the problems
 	for _, skill := range found {
 		taken := slices.ContainsFunc(h.Config().Skills, func(s config.Skill) bool { return s.Name == skill.Name }) ||
-			slices.ContainsFunc(h.commands, func(c Command) bool { return c.Name == skill.Name })
+			slices.ContainsFunc(h.commands, func(c Command) bool { return c.Name == skill.Name && !c.Yields })
 		if skill.UserInvocable && !taken {
 			all = append(all, markdownSkill(h.Workspace, skill))
 		}

@@ -3,7 +3,6 @@ package host
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"agentrc/tools"
 )
@@ -44,6 +43,5 @@ func (h *Host) takeFollowUp() *Input {
 	if name == nil {
 		return nil
 	}
-	i := slices.IndexFunc(h.commands, func(command Command) bool { return command.Name == *name })
-	return &Input{parsed: &Line{Command: &h.commands[i]}}
+	return &Input{parsed: &Line{Command: h.builtIn(*name)}}
 }

@@ -31,13 +31,15 @@ type Host struct {
 	phaseMu sync.Mutex
 	phase   phase
 	wakeups chan struct{}
+	// beside counts the commands that began during a turn and still run.
+	beside sync.WaitGroup
 	// followUp names the command that terminal_action has asked for.
 	followUp atomic.Pointer[string]
 }
 
 // Open finds the workspace, and reads no configuration. commands are the built-in slash commands.
-func Open(options Options, ui frontend.UI, commands []Command) (*Host, error) {
-	workspace, err := openWorkspace(options, frontend.NewUser(ui))
+func Open(ctx context.Context, options Options, ui frontend.UI, commands []Command) (*Host, error) {
+	workspace, err := openWorkspace(ctx, options, frontend.NewUser(ui))
 	if err != nil {
 		return nil, frontend.Usage(err)
 	}

@@ -6,8 +6,10 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"agentrc/agent/session"
+	"agentrc/internal/gitdir"
 	"agentrc/tools/files"
 )
 
@@ -69,6 +71,10 @@ func (w *Workspace) suggestOrphan() {
 func looksLikeCopy(a, b string) bool {
 	if origin := firstReflogEntry(a); origin != "" {
 		return origin == firstReflogEntry(b)
+	}
+	// A linked worktree has the same names as its repository, and as the others. Only a copy shares its git folder.
+	if _, err := os.Stat(filepath.Join(a, ".git", "HEAD")); errors.Is(err, syscall.ENOTDIR) {
+		return filepath.Base(gitdir.Of(a)) == filepath.Base(gitdir.Of(b))
 	}
 	insideA, _ := os.ReadDir(a) // what cannot be read looks like nothing
 	insideB, _ := os.ReadDir(b)

@@ -10,6 +10,8 @@ import (
 
 // Options come from the command line and the environment.
 type Options struct {
+	// Version is the program's.
+	Version string
 	// Dir is the launch folder. DirGiven says that the user named it.
 	Dir      string
 	DirGiven bool
@@ -32,6 +34,9 @@ type Options struct {
 	BriefTrust bool
 	// Unattended: nobody reads along, or can answer a question.
 	Unattended bool
+
+	// Worktree is nil without the flag, and empty for a name that is made up.
+	Worktree *string
 
 	Continue bool
 	// Resume is nil without the flag, and empty for a picker.

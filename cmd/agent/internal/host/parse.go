@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"agentrc/agent"
 	"agentrc/cmd/agent/internal/frontend"
@@ -24,6 +25,9 @@ func (l Line) Anytime() bool {
 	return l.Command != nil && (l.Command.Anytime || slices.Contains(l.Command.AnytimeWith, l.Args))
 }
 
+// bareWords are what people type without a slash, and the commands that they mean.
+var bareWords = map[string]string{"exit": "exit", "quit": "exit", "?": "help", "/?": "help"}
+
 // Parse reads an input. Unless the user typed it, it runs no shell command and attaches no file.
 func (h *Host) Parse(input Input) (Line, error) {
 	if input.parsed != nil {
@@ -34,17 +38,25 @@ func (h *Host) Parse(input Input) (Line, error) {
 		i := slices.IndexFunc(h.commands, func(command Command) bool { return command.Bang })
 		return Line{Command: &h.commands[i], Args: strings.TrimSpace(args)}, nil
 	}
+	if name, found := bareWords[trimmed]; found && input.Typed {
+		return Line{Command: h.builtIn(name)}, nil
+	}
+	var line Line
 	if strings.HasPrefix(trimmed, "/") {
-		line, err := parseCommand(h, trimmed, input.Typed)
-		if err != nil || line.Command != nil {
+		var err error
+		line, err = parseCommand(h, trimmed, input.Typed)
+		if err != nil || line.Command != nil && !line.Command.SendsArgs {
 			return line, err
 		}
 	}
-	message := agent.Message{Text: input.Text}
-	if input.Typed {
-		message.Attach = h.attachments(input.Text)
+	line.Message.Text = input.Text
+	if line.Command != nil {
+		line.Message.Text = line.Args
 	}
-	return Line{Message: message}, nil
+	if input.Typed {
+		line.Message.Attach = h.attachments(line.Message.Text)
+	}
+	return line, nil
 }
 
 // parseCommand gives no command and no error for a message that merely starts with a slash.
@@ -68,16 +80,15 @@ func parseCommand(h *Host, typedText string, typed bool) (Line, error) {
 	if h.Config().MCP.MayPrompt(name) {
 		return Line{Command: new(promptCommand(h, mcp.Prompt{Name: name})), Args: args}, nil
 	}
-	// A word like /etc or, in a sentence, /api is a path. Any other is a slip.
-	_, near := suggest.Nearest(word, known)
-	_, noSuchPath := os.Lstat(word)
-	if noSuchPath != nil && isCommandName(name) && (near || args == "") {
-		return Line{}, frontend.Usagef("%w (/help lists the commands)", suggest.Unknown("command", word, known))
+	if _, err := os.Lstat(word); name != "" && (err == nil || !isCommandName(name)) {
+		return Line{}, nil
 	}
-	return Line{}, nil
+	const hint = "/help lists the commands; to send it as a message, put another word first"
+	return Line{}, frontend.Usagef("%w (%s)", suggest.Unknown("command", word, known), hint)
 }
 
+// isCommandName tells /deploy and /team:deploy from /api/users and from a comment's /*.
 func isCommandName(name string) bool {
-	isOdd := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '-' && r != '_' }
-	return !strings.ContainsFunc(name, isOdd)
+	first, _ := utf8.DecodeRuneInString(name)
+	return (unicode.IsLetter(first) || unicode.IsDigit(first)) && !strings.Contains(name, "/")
 }

@@ -18,6 +18,7 @@ import (
 	"agentrc/lua/script"
 	"agentrc/tools"
 	"agentrc/tools/approval"
+	"agentrc/tools/ask"
 	"agentrc/tools/background"
 	"agentrc/tools/code"
 	"agentrc/tools/command"
@@ -64,6 +65,7 @@ func (l loader) builtinTools() func(*agent.Agent) []tools.Tool {
 		memory.Tools(h.memoryPath(), h.memoryLimits),
 		h.Skills.Tools(),
 		[]tools.Tool{h.searchSessionsTool(), getConfigTool(h), setConfigTool(h), approval.Tool(), terminalActionTool(h)},
+		[]tools.Tool{ask.Tool(h.askUser, h.Options.Unattended)},
 		web.Tools(netguard.Guard{Getenv: h.Options.Getenv, Exempt: cfg.Rules.NamesHost}),
 	)
 	return func(a *agent.Agent) []tools.Tool {

@@ -4,9 +4,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
+	"agentrc/internal/intercept"
 	"agentrc/lua/vm"
 	"agentrc/permissions"
 	"agentrc/tools"
@@ -52,4 +54,18 @@ func (t commandless) Prepare(env *tools.Env, args json.RawMessage) (tools.Action
 		}), execCtx)
 	}
 	return action, err
+}
+
+// DescribeSandbox names the sandbox, or says why there is none.
+func (h *Host) DescribeSandbox() string {
+	if h.Options.NoSandbox {
+		return "none, by --no-sandbox"
+	}
+	if err := h.Config().Sandbox.Check(); err != nil {
+		return fmt.Sprintf("none: %v", err)
+	}
+	if err := intercept.Check(); err != nil {
+		return h.Config().Sandbox.Name() + "; undo relies on a copy of the workspace, since " + err.Error()
+	}
+	return h.Config().Sandbox.Name()
 }

@@ -81,7 +81,7 @@ func (h *Host) PickSession(ctx context.Context) (string, error) {
 	items := make([]string, len(recent))
 	for i, summary := range recent {
 		when := summary.Updated.Format("Jan 02 15:04")
-		items[i] = fmt.Sprintf("%s  %s  %s", when, frontend.Clip(summary.Title, 48), summary.ID)
+		items[i] = fmt.Sprintf("%s  %s  %s", when, frontend.Clip(summary.Label(), 48), summary.ID)
 	}
 	picked, err := h.User.Pick(ctx, "Resume a session", items)
 	if errors.Is(err, event.ErrNobody) {

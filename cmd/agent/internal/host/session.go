@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"sync/atomic"
 
 	"agentrc/agent"
 	"agentrc/agent/config"
@@ -21,17 +22,35 @@ type Session struct {
 	Agent *agent.Agent
 	// Tasks is nil in a dry run.
 	Tasks *background.Manager
+
+	// justResumed is set from a resume until the first turn. No task starts a turn in that time.
+	justResumed atomic.Bool
 }
 
 // Log returns the session's log.
 func (s *Session) Log() *session.Log { return s.Agent.Recorder().Log() }
+
+// Title is the session's name or, if it has none, its first message. It is one line, and empty in a new session.
+func (s *Session) Title() string {
+	title := s.Log().Name()
+	if turns := s.Agent.Recorder().Conversation().Turns; title == "" && len(turns) > 0 {
+		title = turns[0].Prompt
+	}
+	return frontend.Clip(title, labelWidth)
+}
 
 func (s *Session) observe(ctx context.Context, at hook.Event, reason string) {
 	hook.Observe(ctx, s.Agent.Hooks(), at, hook.SessionDetails{ID: s.Log().ID(), Reason: reason})
 }
 
 func (s *Session) close(ctx context.Context, reason string) error {
+	tasks := s.Tasks.List()
 	s.Tasks.Close()
+	for _, task := range tasks {
+		if task.State == background.Running {
+			s.Agent.Recorder().Notifyf("Stopped, as it was still running: %s", frontend.Clip(task.Command, labelWidth))
+		}
+	}
 	s.observe(ctx, hook.SessionEnd, reason)
 	return s.Agent.Close()
 }
@@ -107,7 +126,9 @@ func (h *Host) openSession(log *session.Log, past session.Past) (*Session, error
 	if err != nil {
 		return nil, errors.Join(err, a.Close())
 	}
-	return &Session{Agent: a, Tasks: tasks}, nil
+	opened := &Session{Agent: a, Tasks: tasks}
+	opened.justResumed.Store(len(past.Events) > 0)
+	return opened, nil
 }
 
 // openTasks takes up the background tasks of an agent's session.

@@ -40,8 +40,8 @@ func (h *Host) ChangeAndSave(setting config.Setting) error {
 	return h.Config().Settings.Save(setting)
 }
 
-// optionsNow returns the options as they stand, with the mode and the model that are in use.
-func (h *Host) optionsNow() config.Options {
+// OptionsNow returns the options as they stand, with the mode and the model that are in use.
+func (h *Host) OptionsNow() config.Options {
 	if h.Agent() == nil {
 		return h.Config().Options
 	}
@@ -63,7 +63,7 @@ func getConfigTool(h *Host) tools.Tool {
 	}
 	return tools.New(spec, func(_ *tools.Env, args getConfigArgs) (tools.Action, error) {
 		return tools.Action{Subject: args.Key, Run: func(context.Context, tools.ExecContext) (tools.Result, error) {
-			return tools.Text(describeOptions(h.optionsNow(), args.Key)), nil
+			return tools.Text(describeOptions(h.OptionsNow(), args.Key)), nil
 		}}, nil
 	})
 }
@@ -98,7 +98,7 @@ func setConfigTool(h *Host) tools.Tool {
 }
 
 func prepareSetConfig(h *Host, args setConfigArgs) (tools.Action, error) {
-	before, saved := h.optionsNow(), h.Config().Settings
+	before, saved := h.OptionsNow(), h.Config().Settings
 	setting := config.Setting{Name: args.Key, Value: text.JSON(args.Value), Source: "set_config"}
 	after, err := before.With(setting)
 	if quoted, is := args.Value.(string); err != nil && is && json.Valid([]byte(quoted)) {
@@ -116,7 +116,7 @@ func prepareSetConfig(h *Host, args setConfigArgs) (tools.Action, error) {
 		if !save {
 			return tools.Text("It applies now, for this run only."), h.Change(setting)
 		}
-		return tools.Text("Saved. " + whenItApplies(setting.Name)), h.ChangeAndSave(setting)
+		return tools.Text("Saved. " + WhenItApplies(setting.Name)), h.ChangeAndSave(setting)
 	}
 	if !tighter {
 		action.Effects.Writes = []string{saved.Path}
@@ -136,7 +136,8 @@ var readAtStart = []string{
 	"provider", "model", "default_models", "custom_base_url", "plan_mode", "read_only_commands", "max_cost",
 }
 
-func whenItApplies(name string) string {
+// WhenItApplies says in a sentence when a change to an option takes effect.
+func WhenItApplies(name string) string {
 	if slices.Contains(readAtStart, name) {
 		return "It applies in full at the next start."
 	}

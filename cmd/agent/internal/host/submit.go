@@ -81,6 +81,7 @@ func (h *Host) Submit(ctx context.Context, input Input) (Result, error) {
 
 func (h *Host) takeTurns(ctx context.Context, input Input, result *Result) {
 	for h.beginTurn(ctx, result.Stop) {
+		h.Session().justResumed.Store(false)
 		outcome := h.Agent().Run(ctx, input.Schema.Output())
 		outcome, value := input.Schema.Decode(outcome)
 		result.Outcome = outcome
@@ -116,10 +117,15 @@ func (h *Host) carryOut(ctx context.Context, input Input) (*agent.Message, error
 		return nil, err
 	case line.Command == nil:
 		return &line.Message, nil
+	}
+	h.awaitBeside()
+	switch {
 	case line.Command.Skill != nil:
 		return h.runSkill(ctx, line)
-	default:
+	case line.Message.IsEmpty():
 		return nil, h.RunCommand(ctx, line)
+	default:
+		return &line.Message, h.RunCommand(ctx, line)
 	}
 }
 
@@ -133,14 +139,15 @@ func (h *Host) RunCommand(ctx context.Context, line Line) error {
 
 func (h *Host) runSkill(ctx context.Context, line Line) (*agent.Message, error) {
 	a := h.Agent()
-	endScript := a.Recorder().BeginScript(strings.TrimSpace("/" + line.Command.Name + " " + line.Args))
+	typed := strings.TrimSpace("/" + line.Command.Name + " " + line.Args)
+	endScript := a.Recorder().BeginScript(typed)
 	defer endScript()
 	result, err := line.Command.Skill.Run(caller.With(ctx, a), line.Args)
 	switch {
 	case err != nil:
 		return nil, err
 	case result.Prompt:
-		return &agent.Message{Text: result.Text, Pin: result.Pin}, nil
+		return &agent.Message{Text: result.Text, Command: typed, Pin: result.Pin}, nil
 	case result.Text != "":
 		h.User.Print(result.Text)
 	}
@@ -173,7 +180,9 @@ func (h *Host) NeedsTurn() bool {
 	h.phaseMu.Lock()
 	defer h.phaseMu.Unlock()
 	current := h.Session()
-	if h.phase == inTurn || h.phase == idle && current.Agent.Live().Options().ProactiveWake {
+	mayWake := h.phase == idle && current.Agent.Live().Options().ProactiveWake && !current.justResumed.Load()
+	// A task that was canceled or interrupted is not worth a request, so word of it waits for the next.
+	if (h.phase == inTurn || mayWake) && current.Tasks.HasResults() {
 		current.reportTasks()
 	}
 	return h.phase == idle && current.Agent.Inbox().HasPending()

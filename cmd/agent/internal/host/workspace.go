@@ -2,6 +2,7 @@ package host
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -35,13 +36,16 @@ type Workspace struct {
 	sandboxes []*sandbox.Sandbox
 }
 
-func openWorkspace(options Options, user *frontend.User) (*Workspace, error) {
+func openWorkspace(ctx context.Context, options Options, user *frontend.User) (*Workspace, error) {
 	dirs, err := findDirs(options.Dir, options.Getenv)
 	if err != nil {
 		return nil, err
 	}
 	w := &Workspace{Dirs: dirs, Options: options, User: user}
 	w.Sessions = session.Store{Dir: cmp.Or(options.SessionDir, filepath.Join(dirs.DataDir, "sessions"))}
+	if err := w.enterWorktree(ctx); err != nil {
+		return nil, err
+	}
 	if err := w.followSession(); err != nil {
 		return nil, err
 	}

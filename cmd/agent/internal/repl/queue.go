@@ -25,9 +25,12 @@ func (r *repl) submit(ctx context.Context, text string) (leave bool) {
 	defer r.showQueue()
 	input := host.Input{Text: text, Typed: true}
 	line, err := r.host.Parse(input)
+	beside := r.host.BeginBeside(line)
 	switch {
 	case err != nil:
 		r.warn(err)
+	case beside != nil:
+		r.runBeside(ctx, beside)
 	case line.Anytime():
 		return r.runAtOnce(ctx, line)
 	case r.job == nil:
@@ -36,6 +39,14 @@ func (r *repl) submit(ctx context.Context, text string) (leave bool) {
 		r.steerOrQueue(input, line)
 	}
 	return false
+}
+
+// startWith carries out the message of the command line. A script may have put it there, so it runs no !COMMAND.
+func (r *repl) startWith(ctx context.Context, text string) {
+	r.input.Echo(text)
+	trimmed := strings.TrimSpace(text)
+	isCommand := strings.HasPrefix(trimmed, "!") || strings.HasPrefix(trimmed, "/")
+	r.start(ctx, host.Input{Text: text, Typed: !isCommand})
 }
 
 func (r *repl) runAtOnce(ctx context.Context, line host.Line) (leave bool) {

@@ -40,10 +40,13 @@ type repl struct {
 	// modeSettles fires when Shift-Tab has rested on a mode.
 	modeSettles <-chan time.Time
 	background  sync.WaitGroup
+	// cancelBeside ends the commands that run beside a turn.
+	cancelBeside []context.CancelFunc
 }
 
-// Run opens the prompt and serves it until the user leaves or ctx ends.
-func (t *Terminal) Run(ctx context.Context, h *host.Host, keepHistory bool) error {
+// Run opens the prompt and serves it until the user leaves or ctx ends. It starts with the message first, if any.
+func (t *Terminal) Run(ctx context.Context, h *host.Host, first string) error {
+	keepHistory := !h.Options.NoSession
 	r := &repl{Terminal: t, host: h}
 	defer r.background.Wait()
 	ctx, cancel := context.WithCancel(ctx)
@@ -85,6 +88,10 @@ func (t *Terminal) Run(ctx context.Context, h *host.Host, keepHistory bool) erro
 	defer close(sent)
 	r.spawn(func() { r.saveHistory(history, sent, keepHistory) })
 
+	if first != "" {
+		sent <- first
+		r.startWith(ctx, first)
+	}
 	r.serve(ctx, sent)
 	err = cmp.Or(ctx.Err(), r.input.Err())
 	cancel()
@@ -93,8 +100,8 @@ func (t *Terminal) Run(ctx context.Context, h *host.Host, keepHistory bool) erro
 	}
 	h.Agent().Live().ConfirmMode() // or the calls of a last hook would wait for ever
 	t.Close()
-	if log := h.Session().Log(); log.Saved() {
-		t.Emit(event.Event{Data: event.Notice{Text: "To come back: agent --continue, or agent --resume " + log.ID()}})
+	if h.Session().Log().Saved() {
+		t.Emit(event.Event{Data: event.Notice{Text: "To come back: " + h.WayBack()}})
 	}
 	return err
 }
@@ -145,6 +152,7 @@ func (r *repl) handle(ctx context.Context, event editor.Event) (leave bool) {
 	case editor.EOF:
 		return true
 	case editor.Interrupt, editor.Escape:
+		r.stopBeside()
 		if r.job != nil {
 			r.job.cancel()
 		}

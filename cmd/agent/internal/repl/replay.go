@@ -31,7 +31,7 @@ func replay(style render.Style, past []event.Event) string {
 				if data.Automatic {
 					text.WriteString(style.Dim("▸ told that background tasks had ended") + "\n")
 				} else {
-					text.WriteString(style.Dim(prompt) + firstLines(render.Safe(data.Text), replayedLines) + "\n")
+					text.WriteString(style.Dim(prompt) + firstLines(render.Safe(data.AsTyped()), replayedLines) + "\n")
 				}
 			case event.Reply:
 				if reply := data.Message.Text(); strings.TrimSpace(reply) != "" {

@@ -190,7 +190,7 @@ func (t *Terminal) PickAction(
 // SetDraft implements frontend.Keyboard.
 func (t *Terminal) SetDraft(text string) {
 	if open := t.current(); open != nil {
-		open.SetDraft(text)
+		open.Offer(text)
 	}
 }
 

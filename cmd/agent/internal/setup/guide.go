@@ -23,7 +23,7 @@ func (m *Models) Guide(ctx context.Context, title string) (providers.ModelRef, e
 		if err != nil {
 			return providers.ModelRef{}, err
 		}
-		ref, err := m.connect(ctx, name)
+		ref, err := m.connectUntilRight(ctx, name)
 		if err == nil || errors.Is(err, context.Canceled) {
 			return ref, err
 		}
@@ -45,7 +45,31 @@ func (m *Models) pickProvider(ctx context.Context, title string) (string, error)
 	return choices[picked].Name, nil
 }
 
-func (m *Models) connect(ctx context.Context, name string) (ref providers.ModelRef, err error) {
+// typedAccess is what the user typed in one try to reach a provider.
+type typedAccess struct{ address, key string }
+
+var errNotAKey = errors.New("that is not a key: it has white space inside")
+
+// connectUntilRight asks again for an address or a key that did not work, until one does or none is typed.
+func (m *Models) connectUntilRight(ctx context.Context, name string) (providers.ModelRef, error) {
+	var goodAddress string
+	for {
+		typed := typedAccess{address: goodAddress}
+		ref, err := m.connect(ctx, name, &typed)
+		if err == nil || errors.Is(err, context.Canceled) || typed == (typedAccess{address: goodAddress}) {
+			return ref, err
+		}
+		m.User.Warnf("%v", err)
+		m.User.Notifyf("Try again, or press Enter to go back.")
+		goodAddress = ""
+		if llm.KindOf(err) == llm.ErrAuth || errors.Is(err, errNotAKey) {
+			goodAddress = typed.address
+		}
+	}
+}
+
+// connect fills in typed, and does not ask for an address that is already there.
+func (m *Models) connect(ctx context.Context, name string, typed *typedAccess) (ref providers.ModelRef, err error) {
 	// Nothing that was typed stays in force unless it has been saved.
 	savedURL, keyURL := m.customURL, m.savedCustomURL
 	defer func() {
@@ -54,7 +78,7 @@ func (m *Models) connect(ctx context.Context, name string) (ref providers.ModelR
 		}
 		err = errors.Join(err, m.loadProviders(nil))
 	}()
-	key, err := m.askAccess(ctx, name)
+	key, err := m.askAccess(ctx, name, typed)
 	if err != nil {
 		return ref, err
 	}
@@ -98,7 +122,7 @@ func (m *Models) connect(ctx context.Context, name string) (ref providers.ModelR
 }
 
 // askAccess gets whatever a provider needs, and returns a key if one was typed.
-func (m *Models) askAccess(ctx context.Context, name string) (key string, err error) {
+func (m *Models) askAccess(ctx context.Context, name string, typed *typedAccess) (key string, err error) {
 	connected := slices.Contains(m.Registry.Offered(), name)
 	builtins := providers.Builtins()
 	i := slices.IndexFunc(builtins, func(builtin providers.Builtin) bool { return builtin.Name == name })
@@ -130,11 +154,14 @@ func (m *Models) askAccess(ctx context.Context, name string) (key string, err er
 		question = "API key (not shown; Enter keeps the present one): "
 	}
 	if name == providers.Custom {
-		address, err := m.User.Input(ctx, "Base URL, such as http://localhost:8000/v1: ")
-		if err != nil {
-			return "", err
+		if typed.address == "" {
+			line, err := m.User.Input(ctx, "Base URL, such as http://localhost:8000/v1: ")
+			if err != nil {
+				return "", err
+			}
+			typed.address = strings.TrimSpace(line)
 		}
-		address = cmp.Or(strings.TrimSpace(address), m.customURL)
+		address := cmp.Or(typed.address, m.customURL)
 		if address != m.customURL {
 			m.customURL, question = address, "API key (not shown; Enter for none): "
 		}
@@ -143,11 +170,11 @@ func (m *Models) askAccess(ctx context.Context, name string) (key string, err er
 		}
 	}
 	key, err = m.User.Secret(ctx, question)
-	key = strings.TrimSpace(key)
-	if strings.ContainsFunc(key, unicode.IsSpace) {
-		return "", errors.New("that is not a key: it has white space inside")
+	typed.key = strings.TrimSpace(key)
+	if strings.ContainsFunc(typed.key, unicode.IsSpace) {
+		return "", errNotAKey
 	}
-	return key, err
+	return typed.key, err
 }
 
 // SaveChoice saves a choice, with any more settings. It stays the provider's default after a move to another.

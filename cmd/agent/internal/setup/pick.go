@@ -13,7 +13,6 @@ import (
 	"agentrc/agent/llm/catalog"
 	"agentrc/agent/llm/providers"
 	"agentrc/cmd/agent/internal/frontend"
-	"agentrc/internal/suggest"
 )
 
 const listTimeout = 10 * time.Second
@@ -65,11 +64,10 @@ func (m *Models) NextModel(
 	if ref.Model == "" {
 		return m.PickModel(ctx, ref.Provider, ids, current)
 	}
-	// Services take aliases that they do not list, so this is no refusal.
-	if len(ids) > 0 && !slices.Contains(ids, ref.Model) && !slices.Contains(ids, ref.Model+":latest") {
-		m.User.Warnf("%s does not list it: %v", ref.Provider, suggest.Unknown("model", ref.Model, ids))
+	if len(ids) == 0 || slices.Contains(ids, ref.Model) || slices.Contains(ids, ref.Model+":latest") {
+		return ref, nil
 	}
-	return ref, nil
+	return m.offerMatches(ctx, ref, ids, len(words) == 2)
 }
 
 // PickModel offers ids, with preferred first, and takes any other that is typed. With nobody to ask it prints them.

@@ -79,7 +79,7 @@ func setupCommand(ctx context.Context, h *host.Host, args string) error {
 	}
 	ref, err := h.Config().Models.Guide(ctx, "Choose a provider")
 	if errors.Is(err, event.ErrNobody) {
-		return frontend.Usagef("/setup needs a terminal")
+		return frontend.Usagef("choosing a provider needs a terminal")
 	}
 	if err == nil {
 		h.Agent().Live().SetModel(ref)

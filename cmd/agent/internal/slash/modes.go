@@ -42,12 +42,13 @@ func NextMode(h *host.Host) {
 	live.ProposeMode(modes[next])
 }
 
-func planCommand(_ context.Context, h *host.Host, _ string) error {
+func planCommand(_ context.Context, h *host.Host, task string) error {
 	live := h.Agent().Live()
-	if live.Mode() == permissions.ModePlan {
-		live.LeavePlan()
-	} else {
+	switch {
+	case live.Mode() != permissions.ModePlan:
 		live.SetMode(permissions.ModePlan)
+	case task == "":
+		live.LeavePlan()
 	}
 	announceMode(h)
 	return nil

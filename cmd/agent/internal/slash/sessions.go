@@ -66,3 +66,17 @@ func forkCommand(ctx context.Context, h *host.Host, _ string) error {
 	h.User.Notifyf("This is now a copy, %s. /resume %s goes back to the original.", log.ID(), old.ID())
 	return nil
 }
+
+func renameCommand(_ context.Context, h *host.Host, name string) error {
+	log := h.Session().Log()
+	if name != "" {
+		if err := log.Rename(h.Secrets().Mask(name)); err != nil {
+			return err
+		}
+	}
+	if log.Name() == "" {
+		return frontend.Usagef("give a name, as in /rename cart totals")
+	}
+	h.User.Notifyf("This session is called “%s”.", log.Name())
+	return nil
+}

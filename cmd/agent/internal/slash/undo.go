@@ -19,6 +19,7 @@ func undoCommand(ctx context.Context, h *host.Host, args string) error {
 	if err != nil || turns < 1 {
 		return frontend.Usagef("use /undo, or /undo N to go back N turns; add `all` to replace what others changed too")
 	}
+	defer offerUndone(h, h.Agent().Recorder().Conversation().Turns)
 	return nothingIsUsage(undo.Undo(ctx, h.Agent(), turns, all))
 }
 

@@ -1,0 +1,96 @@
+package slash
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/host"
+	"agentrc/internal/suggest"
+)
+
+// maxSkillCells keeps the skills in the short help to two rows, however many there are.
+const maxSkillCells = 110
+
+// keyRows lists the keys, each with what it does.
+func keyRows() [][]string {
+	return [][]string{
+		{"Enter", "Send, or steer a turn"},
+		{"Ctrl-J", "New line"},
+		{"Esc", "Stop the turn"},
+		{"Shift-Tab", "Next mode"},
+		{"@path", "Attach a file"},
+		{"!command", "Run it yourself"},
+		{"Tab", "Complete"},
+		{"Up, Ctrl-R", "Earlier messages"},
+		{"Ctrl-G", "Write in $EDITOR"},
+		{"Ctrl-B", "Background tasks"},
+		{"Ctrl-D", "Leave"},
+	}
+}
+
+func helpCommand(_ context.Context, h *host.Host, topic string) error {
+	commands, width := h.Commands(), h.User.Width()
+	switch {
+	case topic == "" && width > 0:
+		h.User.Print(shortHelp(commands, width))
+	case topic == "" || topic == "all":
+		described := frontend.Table(width, frontend.RowsOf(commands, helpRow))
+		h.User.Print("Commands\n" + described + "\n\nKeys\n" + frontend.Table(width, keyRows()))
+	default:
+		return helpWith(h, commands, strings.TrimPrefix(topic, "/"))
+	}
+	return nil
+}
+
+func helpRow(command host.Command) []string {
+	return []string{strings.TrimSpace("/" + command.Name + " " + command.Args), command.Help}
+}
+
+func helpWith(h *host.Host, commands []host.Command, name string) error {
+	var known []string
+	for _, command := range commands {
+		if command.Name == name {
+			h.User.Print(frontend.Table(h.User.Width(), [][]string{helpRow(command)}))
+			return nil
+		}
+		known = append(known, command.Name)
+	}
+	return frontend.Usage(suggest.Unknown("command", name, known))
+}
+
+// shortHelp fits a screen of 80 by 24, with the prompt below it.
+func shortHelp(commands []host.Command, width int) string {
+	var rows [][]string
+	var skills []string
+	for _, command := range commands {
+		switch last := len(rows) - 1; {
+		case command.Skill != nil:
+			skills = append(skills, "/"+command.Name)
+		case command.Group == "":
+		case last >= 0 && rows[last][0] == command.Group:
+			rows[last][1] += " /" + command.Name
+		default:
+			rows = append(rows, []string{command.Group, "/" + command.Name})
+		}
+	}
+	if len(skills) > 0 {
+		rows = append(rows, []string{"Skills", frontend.Clip(strings.Join(skills, " "), maxSkillCells)})
+	}
+	return "Commands (/help COMMAND or /help all says more)\n" + frontend.Table(width, rows) +
+		"\nKeys\n" + keyTable(width)
+}
+
+// keyTable puts the keys two abreast if there is room.
+func keyTable(width int) string {
+	const roomForTwo = 76
+	if width < roomForTwo {
+		return frontend.Table(width, keyRows())
+	}
+	var rows [][]string
+	for pair := range slices.Chunk(keyRows(), 2) {
+		rows = append(rows, slices.Concat(pair...))
+	}
+	return frontend.Table(0, rows)
+}

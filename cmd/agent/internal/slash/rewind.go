@@ -1,0 +1,138 @@
+package slash
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentrc/agent/checkpoint"
+	"agentrc/agent/event"
+	"agentrc/agent/session"
+	"agentrc/agent/undo"
+	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/host"
+	"agentrc/internal/text"
+)
+
+// maxCountedTurns is for how many of the last turns that changed files the lines are counted, since that reads them.
+const maxCountedTurns = 20
+
+// The ways to go back.
+const (
+	withFiles        = ""
+	conversationOnly = "c"
+	inFork           = "f"
+)
+
+func rewindCommand(ctx context.Context, h *host.Host, _ string) error {
+	if err := h.Agent().Gate().RecordBackground(false); err != nil {
+		return err
+	}
+	turns := h.Agent().Recorder().Conversation().Turns
+	items, counts := rewindItems(ctx, h, turns)
+	if len(items) == 0 {
+		return frontend.Usagef("there is no message to go back to")
+	}
+	ways := []frontend.Action{{Key: withFiles, Label: "all"}, {Key: conversationOnly, Label: "conversation only"}}
+	if h.Session().Log().Saved() {
+		ways = append(ways, frontend.Action{Key: inFork, Label: "fork"})
+	}
+	picked, way, err := h.User.PickAction(ctx, "Go back to before", items, ways)
+	switch {
+	case errors.Is(err, event.ErrNobody):
+		return frontend.Usagef("/rewind needs someone to ask; /undo N goes back N turns")
+	case err != nil:
+		return err
+	}
+	err = goBack(ctx, h, way, counts[picked])
+	offerUndone(h, turns)
+	return err
+}
+
+func goBack(ctx context.Context, h *host.Host, way string, count int) error {
+	_, sawWays := h.User.UI.(frontend.Keyboard)
+	switch {
+	case !sawWays:
+		return undo.Undo(ctx, h.Agent(), count, false)
+	case way == withFiles:
+		return undo.Rewind(ctx, h.Agent(), count)
+	case way == inFork:
+		if err := forkCommand(ctx, h, ""); err != nil {
+			return err
+		}
+	}
+	if err := undo.Forget(ctx, h.Agent(), count); err != nil {
+		return err
+	}
+	h.User.Notifyf("Went back %s in the conversation. No file was changed.", text.Count(count, "turn"))
+	return nil
+}
+
+// rewindItems lists the user's messages, the last first, and for each how many turns back it lies.
+func rewindItems(ctx context.Context, h *host.Host, turns []session.Turn) (items []string, counts []int) {
+	const summaryCells, fewestCells, mostCells = 24, 14, 56
+	cells := mostCells
+	if width := h.User.Width(); width > 0 {
+		cells = max(fewestCells, min(mostCells, width-summaryCells))
+	}
+	var rows [][]string
+	counted := 0
+	for i, turn := range slices.Backward(turns) {
+		if turn.Automatic {
+			continue
+		}
+		summary := "no files"
+		if files := countFiles(turn.Changes); files > 0 {
+			summary = text.Count(files, "file")
+			counted++
+			if counted <= maxCountedTurns {
+				summary += countLines(ctx, h, turn.Changes)
+			}
+		}
+		rows = append(rows, []string{frontend.Clip(turn.Prompt, cells), summary})
+		counts = append(counts, len(turns)-i)
+	}
+	return frontend.Aligned(rows), counts
+}
+
+func countFiles(changes []checkpoint.Change) (files int) {
+	for _, change := range checkpoint.Shown(changes) {
+		if !change.Before.IsFolder() && !change.After.IsFolder() {
+			files++
+		}
+	}
+	return files
+}
+
+// countLines is empty if there are none to count.
+func countLines(ctx context.Context, h *host.Host, changes []checkpoint.Change) string {
+	patch, _ := h.Agent().Checkpoints().Diff(ctx, changes)
+	added, removed, inHunk := 0, 0, false
+	for line := range strings.Lines(patch) {
+		switch {
+		case strings.HasPrefix(line, "diff --git "), strings.HasPrefix(line, "@@"):
+			inHunk = line[0] == '@'
+		case inHunk && line[0] == '+':
+			added++
+		case inHunk && line[0] == '-':
+			removed++
+		}
+	}
+	if added+removed == 0 {
+		return ""
+	}
+	return fmt.Sprintf(" +%d -%d", added, removed)
+}
+
+// offerUndone puts into the input the first of the user's messages that are among before, and no longer there.
+func offerUndone(h *host.Host, before []session.Turn) {
+	kept := len(h.Agent().Recorder().Conversation().Turns)
+	for _, turn := range before[min(kept, len(before)):] {
+		if !turn.Automatic {
+			h.User.SetDraft(turn.Prompt)
+			return
+		}
+	}
+}
