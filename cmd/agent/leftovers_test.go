@@ -132,6 +132,6 @@ func TestDeletingASessionRemovesTheWorktreeOfAKilledRun(t *testing.T) {
 	r.write("~/.agentrc.lua", `set { keep_sessions = 1 }`)
 	r.model.Push(says("hello"))
 	r.runIn(".", "-p", "hi")
-	r.wantNone("~/.cache/agent/worktrees/*")
-	r.wantNone(".git/worktrees/*")
+	r.wantNone("~/.cache/agent/worktrees")
+	r.wantNone(".git/worktrees")
 }
