@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"agentrc/agent/config"
@@ -32,6 +33,8 @@ type Client struct {
 	// Windows holds, by providers.ModelRef, the tokens that an overflow has shown to be the limit.
 	Windows *sync.Map
 	Warmer  *Warmer
+
+	lastEffort atomic.Pointer[string]
 }
 
 // Request is one request, and where to send it.
@@ -70,11 +73,13 @@ func (c *Client) RequestFor(setup *event.Setup, messages []llm.Message) llm.Requ
 func (c *Client) Send(ctx context.Context, request Request) (Response, error) {
 	entry := &cached{history: request.Messages, ref: request.Ref, effort: c.Live.Options().ReasoningEffort}
 	c.Warmer.Forget()
+	expected := c.expect(entry.effort)
 	response, err := c.send(ctx, request)
 	if err == nil {
 		entry.model, entry.request = response.model, response.sent
 		entry.reply, entry.began = response.Response, response.began.Round(0)
 		c.Warmer.keep(entry)
+		c.explainMiss(expected, response)
 	}
 	return response, err
 }

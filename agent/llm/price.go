@@ -26,6 +26,12 @@ func (p Price) For(prompt int) Price {
 	return p
 }
 
+// Flat returns the price without its tiers, for pricing a part of a request or a sum of several.
+func (p Price) Flat() Price {
+	p.Tier = nil
+	return p
+}
+
 // Cost prices one request in dollars. Cached tokens with no price of their own
 // count as input, so that a spending limit errs on the safe side.
 func (p Price) Cost(u Usage) float64 {

@@ -3,6 +3,7 @@ package session
 import (
 	"slices"
 	"sync"
+	"time"
 
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/event"
@@ -17,6 +18,8 @@ type Recorder struct {
 	*shared
 	seen         *tools.Seen
 	conversation Conversation
+	// cachedAt is when a provider last had this conversation.
+	cachedAt time.Time
 }
 
 // shared is the state of the whole session.
@@ -31,6 +34,7 @@ type shared struct {
 	// mu guards the fields below, and each recorder's conversation.
 	mu     sync.Mutex
 	grants []permissions.Grant
+	ledger ledger
 	// script is the title of a turn that begins if the user's script changes a file.
 	script string
 }
@@ -96,6 +100,7 @@ func (r *Recorder) AddNote(text string) error { return r.Record(event.Note{Text:
 func (r *Recorder) apply(ev event.Event) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
+	r.ledger.apply(ev)
 	switch record := ev.Data.(type) {
 	case event.Prompt:
 		if ev.Agent == "" && !record.Steers {
@@ -123,7 +128,18 @@ func (r *Recorder) applyOwn(ev event.Event) {
 	if end, ok := ev.Data.(event.CallEnd); ok {
 		r.seen.Record(end.Result.Stamps)
 	}
+	switch ev.Data.(type) {
+	case event.Reply, event.Spent:
+		r.cachedAt = ev.Time
+	}
 	r.conversation.Apply(ev.Data)
+}
+
+// Idle returns the time since this agent's last request was answered.
+func (r *Recorder) Idle() time.Duration {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return time.Since(r.cachedAt)
 }
 
 // Conversation returns the conversation so far. Its contents must not be changed.

@@ -45,12 +45,18 @@ func SetupBytes(s *event.Setup) int {
 type gauge struct {
 	tokens, bytes int
 	bytesPerToken float64
+	// cached is the size of that request, if the provider cached any of it.
+	cached int
 }
 
 // Tokens estimates the size of the next request: the provider's last count, and what has changed since.
 func (c *Conversation) Tokens() int {
 	return max(0, c.gauge.tokens+int(float64(c.bytes+SetupBytes(c.Setup)-c.gauge.bytes)/c.BytesPerToken()))
 }
+
+// Cached returns how many tokens the next request should read from the provider's cache. It is
+// zero if the history has been changed, or if there is no sign of a cache.
+func (c *Conversation) Cached() int { return c.gauge.cached }
 
 // BytesPerToken is what this model's counts have shown so far.
 func (c *Conversation) BytesPerToken() float64 {
@@ -63,12 +69,15 @@ func (c *Conversation) BytesPerToken() float64 {
 func (c *Conversation) calibrate(usage llm.Usage) {
 	if tokens := usage.Prompt() + usage.Output; tokens > 0 {
 		bytes := c.bytes + SetupBytes(c.Setup)
-		c.gauge = gauge{tokens, bytes, min(max(float64(bytes)/float64(tokens), 0.5), 4.5)}
+		c.gauge = gauge{tokens: tokens, bytes: bytes, bytesPerToken: min(max(float64(bytes)/float64(tokens), 0.5), 4.5)}
+		if usage.CacheRead+usage.CacheWrite > 0 {
+			c.gauge.cached = usage.Prompt()
+		}
 	}
 }
 
 // replaceMessages is for any change but an append. The provider's count no longer applies then.
 func (c *Conversation) replaceMessages(messages []llm.Message) {
 	c.Messages, c.bytes = messages, Bytes(messages...)
-	c.gauge.tokens, c.gauge.bytes = 0, 0
+	c.gauge = gauge{bytesPerToken: c.gauge.bytesPerToken}
 }
