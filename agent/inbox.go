@@ -12,7 +12,7 @@ type Message struct {
 	// Command is what the user typed, if Text is what a skill made of it.
 	Command string
 	// Attach lists files and folders to send along.
-	Attach []string
+	Attach []Attachment
 	// Images are sent along as they are.
 	Images []tools.Image
 	// Screened is set if its text has already passed the prompt hooks.
@@ -23,6 +23,15 @@ type Message struct {
 	Automatic bool
 	// FromHook marks one that a hook sends.
 	FromHook bool
+}
+
+// Attachment is a file or a folder that goes with a message.
+type Attachment struct {
+	Path string
+	// From and To are the first and the last line, or zero for all of it.
+	From, To int
+	// Named is set if the user chose it themselves, which is consent to read it unless it is a secret.
+	Named bool
 }
 
 // IsEmpty reports whether the message has nothing to say or to show.

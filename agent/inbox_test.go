@@ -98,7 +98,7 @@ func TestAttachedFilesFoldersAndImagesReachTheModel(t *testing.T) {
 	r.Put("sub/inner.txt", "")
 	r.Send(agent.Message{
 		Text:   "see",
-		Attach: []string{r.Put("a.txt", "apples"), r.Path("sub")},
+		Attach: []agent.Attachment{{Path: r.Put("a.txt", "apples")}, {Path: r.Path("sub")}},
 		Images: []tools.Image{{MediaType: "image/png", Data: []byte(png)}},
 	})
 	r.Run(done)
@@ -109,7 +109,7 @@ func TestAttachedFilesFoldersAndImagesReachTheModel(t *testing.T) {
 
 func TestAnAttachmentPassesTheGate(t *testing.T) {
 	r := kit.New(t, kit.Hooked(kit.Always(hook.BeforeToolUse, hook.Result{Deny: true})))
-	r.Send(agent.Message{Text: "see", Attach: []string{r.Put("a.txt", "apples")}})
+	r.Send(agent.Message{Text: "see", Attach: []agent.Attachment{{Path: r.Put("a.txt", "apples")}}})
 	r.Run(done)
 	kit.Contains(t, r.Model.Last().Text(), "Denied")
 	kit.Lacks(t, r.Model.Last().Text(), "apples")

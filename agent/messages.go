@@ -95,12 +95,14 @@ func (t *turn) logMessage(ctx context.Context, message Message, steers bool) err
 		Attached:  session.ImageParts(tools.Result{Images: message.Images}),
 	}
 	t.fitOutputTo(len(message.Attach))
-	for _, path := range message.Attach {
-		if err := t.attach(ctx, &prompt, path); err != nil {
+	var attached []string
+	for _, file := range message.Attach {
+		if err := t.attach(ctx, &prompt, file); err != nil {
 			return err
 		}
+		attached = append(attached, file.Path)
 	}
-	t.sections.Touch(ctx, message.Attach)
+	t.sections.Touch(ctx, attached)
 	if err := t.sections.Update(ctx); err != nil {
 		return err
 	}
@@ -111,12 +113,20 @@ func (t *turn) logMessage(ctx context.Context, message Message, steers bool) err
 }
 
 // attach reads through the gate, since a path may be part of pasted text.
-func (t *turn) attach(ctx context.Context, prompt *event.Prompt, path string) error {
-	args := text.JSON(map[string]string{"path": path})
-	call := tools.Call{Name: tools.ReadTool, Origin: tools.FromUser, Args: string(args)}
+func (t *turn) attach(ctx context.Context, prompt *event.Prompt, file Attachment) error {
+	path := file.Path
+	args := struct {
+		Path   string `json:"path"`
+		Offset int    `json:"offset,omitempty"`
+		Limit  int    `json:"limit,omitempty"`
+	}{Path: path}
+	call := tools.Call{Name: tools.ReadTool, Origin: tools.FromUser, Named: file.Named}
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		call.Name = tools.ListTool
+	} else if file.From > 0 {
+		args.Offset, args.Limit = file.From, file.To-file.From+1
 	}
+	call.Args = string(text.JSON(args))
 	result, err := t.gate.Call(ctx, call)
 	content := llm.TextPart(fmt.Sprintf("<attached path=%q>\n%s\n</attached>", t.agent.dirs.Show(path), result.Text))
 	prompt.Attached = slices.Concat(prompt.Attached, []llm.Part{content}, session.ImageParts(result))

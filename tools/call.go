@@ -17,6 +17,8 @@ type Call struct {
 	// Args should be a JSON object, but may be anything that a model wrote.
 	Args   string
 	Origin Origin
+	// Named is set if the user has named what the call reads.
+	Named bool
 	// Parent is the id of the call whose script makes this one.
 	Parent string
 	// Tool, if set, is called although the model is not offered it.

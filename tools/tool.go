@@ -116,9 +116,14 @@ type ExecContext struct {
 	Confinement permissions.Confinement
 	// Sandbox runs a job of a confined call. It is nil for an unconfined one.
 	Sandbox func(context.Context, proc.Job) (proc.Exit, error)
+	// Supervise, if set, runs a command's job by means of launch, and may let it go on after the call.
+	Supervise func(ctx context.Context, job proc.Job, launch Launch) (proc.Exit, error)
 	// Journal is nil where nothing is checkpointed.
 	Journal Journal
 }
+
+// Launch runs a job.
+type Launch = func(context.Context, proc.Job) (proc.Exit, error)
 
 // Result is the outcome of a call.
 type Result struct {

@@ -61,6 +61,8 @@ func (g *Gate) evaluate(ctx context.Context, pending *pendingCall) {
 	case hooks.Confirm:
 		pending.override(permissions.Ask, hooks.Reason, hooks.Source)
 		pending.hookAsks = true
+	case pending.call.Named && !pending.rewritten && !pending.continued && onlyLacksReadGrant(pending.decision):
+		pending.override(permissions.Allow, "you named it", "")
 	case hooks.Approve && isGrantable(pending.decision):
 		pending.override(permissions.Allow, approvedByHook, hooks.Source)
 	}
@@ -78,6 +80,11 @@ const (
 // isGrantable keeps approval in advance from going further than a grant would.
 func isGrantable(decision permissions.Decision) bool {
 	return decision.Verdict == permissions.Ask && (len(decision.Offers) > 0 || decision.EditModeAllows)
+}
+
+// onlyLacksReadGrant reports whether a read asks only because it is outside the workspace. A secret has no such grant.
+func onlyLacksReadGrant(decision permissions.Decision) bool {
+	return len(decision.Offers) > 0 && decision.Offers[0].Kind == permissions.GrantRead
 }
 
 // override replaces the policy's verdict. The command still runs where the policy put it.

@@ -66,7 +66,7 @@ func TestProgramsColoursAreDropped(t *testing.T) {
 	r.write("~/.agentrc.lua", `allow_commands { "cat *", "head *" }
 		skill "say" { run = function() print "\27[31mfrom\27[0m Lua\27[2J"; io.write "no line end" end }`)
 	c := r.repl()
-	c.say("!cat loud", "\nred one\n100%\n^[[2Jclear")
+	c.say("/shell cat loud", "\nred one\n100%\n^[[2Jclear")
 	c.say("/say", "\nfrom Lua^[[2J\nno line end\n\n")
 	c.say("go", "over")
 	r.wantIn(c.Text(), "│ red one\n  │ 100%\n  │ clear", "head -1 loud · red one")

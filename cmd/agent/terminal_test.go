@@ -81,7 +81,7 @@ func TestQueuedInputsStayListedAndOnlyMessagesComeBack(t *testing.T) {
 	t.Parallel()
 	r := waitingRig(t, says("never"))
 	c := r.repl()
-	c.Type("!until test -e begin; do sleep 0.02; done" + termtest.Enter)
+	c.Type("/shell until test -e begin; do sleep 0.02; done" + termtest.Enter)
 	c.shows("Esc stops")
 	for _, input := range []string{"first", "second", "/clear", "!touch made", "third"} {
 		c.Type(input + termtest.Enter)

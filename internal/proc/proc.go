@@ -1,5 +1,5 @@
 // Package proc is the only place that starts a process. A child gets no
-// provider credentials and no terminal, and is ended with all that it started.
+// provider credentials and not the user's terminal, and is ended with all that it started.
 package proc
 
 import (
@@ -72,6 +72,8 @@ type Job struct {
 	// Stdout and Stderr are discarded if nil. If they are the same writer, it
 	// gets both streams in order. Neither is written to after Run returns.
 	Stdout, Stderr io.Writer
+	// Terminal, if set, takes the place of all three, and is the controlling terminal of the job's session.
+	Terminal *os.File
 	// Timeout, if not zero, bounds the run.
 	Timeout time.Duration
 	// Paused, if set, is a clock that runs only while the time-out should not.

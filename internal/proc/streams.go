@@ -24,6 +24,11 @@ type streams struct {
 }
 
 func (s *streams) start(cmd *exec.Cmd, job Job) error {
+	if job.Terminal != nil {
+		cmd.Stdin, cmd.Stdout, cmd.Stderr = job.Terminal, job.Terminal, job.Terminal
+		cmd.SysProcAttr.Setctty = true
+		return cmd.Start()
+	}
 	var inErr, outErr, errErr error
 	cmd.Stdin, inErr = s.feed(job.Stdin)
 	cmd.Stdout, outErr = s.collect(job.Stdout)

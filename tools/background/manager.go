@@ -46,6 +46,7 @@ type Manager struct {
 
 	mu            sync.Mutex
 	records       []*taskState // oldest first
+	foreground    []*foregroundRun
 	armed, closed bool
 	timer         *time.Timer
 	runs          sync.WaitGroup

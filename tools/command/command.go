@@ -109,8 +109,16 @@ func (c call) run(ctx context.Context, execCtx tools.ExecContext) (tools.Result,
 	capture := c.env.NewCapture(kept, execCtx.Live)
 	job := Job(c.env, c.line, max(time.Millisecond, time.Duration(c.seconds*float64(time.Second))), capture)
 	job.Dir = dir
-	exit, err := launch(ctx, job)
+	var exit proc.Exit
+	if execCtx.Supervise != nil {
+		exit, err = execCtx.Supervise(ctx, job, launch)
+	} else {
+		exit, err = launch(ctx, job)
+	}
 	capture.Flush()
+	if detached, is := errors.AsType[Detached](err); is {
+		return tools.Text(output.Finish("[" + detached.Error() + "]")), nil
+	}
 	status := ""
 	switch {
 	case err != nil && ctx.Err() != nil:
@@ -132,6 +140,13 @@ func (c call) run(ctx context.Context, execCtx tools.ExecContext) (tools.Result,
 	notes := []string{c.unitNote, watch.advice(mayHaveFailed, exit.Note), cmp.Or(status, c.lostNote())}
 	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 	return tools.Result{Text: cmp.Or(output.Finish(strings.Join(notes, "\n")), "[no output]"), Failed: failed}, nil
+}
+
+// Detached is how a supervisor says that the command goes on as a background task.
+type Detached struct{ Task string }
+
+func (d Detached) Error() string {
+	return "the user sent it to the background, where it runs on as task " + d.Task
 }
 
 // lostNote warns a model that expects the shell's state to last until its next call.

@@ -48,8 +48,8 @@ func readPrompt(env *tools.Env, blocks []sdk.ContentBlock) (promptContent, error
 			in.Text += block.Text.Text
 		case block.ResourceLink != nil:
 			path := in.mention(env, block.ResourceLink.Uri)
-			if path != "" && !slices.Contains(in.Attach, path) {
-				in.Attach = append(in.Attach, path)
+			if file := (agent.Attachment{Path: path}); path != "" && !slices.Contains(in.Attach, file) {
+				in.Attach = append(in.Attach, file)
 			}
 		case block.Resource != nil:
 			err = in.embed(env, block.Resource.Resource)

@@ -3,82 +3,156 @@ package editor
 import (
 	"fmt"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"github.com/mattn/go-runewidth"
 )
 
-const maxCandidateRows = 8
+const maxMenuRows = 8
 
-// complete extends the word as far as its candidates agree, or else lists them.
-func (c *composer) complete(candidatesFor func(before string) (int, []string)) {
-	if candidatesFor == nil {
-		return
-	}
-	d := &c.draft
-	before := c.folds.expand(d.text[:d.cursor])
-	start, candidates := candidatesFor(before)
-	if len(candidates) == 0 || start < 0 || start > len(before) {
-		return
-	}
-	word := before[start:]
-	if !strings.HasSuffix(string(d.text[:d.cursor]), word) {
-		return // it reaches into a fold
-	}
-	text := commonPrefix(candidates)
-	if len(candidates) > 1 && len(text) <= len(word) {
-		c.candidates = candidates
-		return
-	}
-	if len(candidates) == 1 && !strings.HasSuffix(text, "/") && !strings.HasSuffix(text, " ") {
-		text += " "
-	}
-	end := d.cursor
-	if strings.HasSuffix(text, " ") && end < len(d.text) && d.text[end] == ' ' {
-		end++
-	}
-	d.replace(d.cursor-utf8.RuneCountInString(word), end, clean(text))
+// Completions are what the word before the cursor could become.
+type Completions struct {
+	// Start is the byte offset of the word.
+	Start int
+	Items []Completion
+	// Whole is set if the word needs no completing, so that Enter sends it as it is.
+	Whole bool
+	// Sends is set if Enter sends the message once it has completed the word.
+	Sends bool
 }
 
-func commonPrefix(words []string) string {
-	prefix := words[0]
-	for _, word := range words[1:] {
-		for !strings.HasPrefix(word, prefix) {
-			_, size := utf8.DecodeLastRuneInString(prefix)
-			prefix = prefix[:len(prefix)-size]
+// Completion is one row of the menu. Its text gets a space after it, unless it ends in a slash.
+type Completion struct{ Text, Help string }
+
+// menu lists completions below the draft. They are worked out beside the loop, so keys never wait for them.
+type menu struct {
+	// wanted is set while the user types a word, and not after they have moved or recalled a message.
+	wanted, working bool
+	Completions
+	// before is the draft up to the cursor, as it was when they were worked out.
+	before        string
+	selected, top int
+	moved         bool
+}
+
+func (m *menu) isOpen() bool { return m.wanted && len(m.Items) > 0 }
+
+func (m *menu) close() { *m = menu{working: m.working} }
+
+func (m *menu) fill(before string, found Completions) {
+	if found.Start < 0 || found.Start > len(before) {
+		found = Completions{}
+	}
+	*m = menu{wanted: m.wanted, working: m.working, Completions: found, before: before}
+}
+
+// beforeCursor leaves folds as they are, since a word never reaches into one.
+func (c *composer) beforeCursor() string { return string(c.draft.text[:c.draft.cursor]) }
+
+// refreshMenu starts to work the menu out if it is behind the draft, one search at a time.
+func (l *loop) refreshMenu() {
+	m, before := &l.menu, l.beforeCursor()
+	if !m.wanted || m.working || m.before == before || l.opts.Complete == nil || l.tty.plain {
+		return
+	}
+	m.working = true
+	go func() {
+		defer func() {
+			if value := recover(); value != nil {
+				l.jobs.post(func() { panic(value) }) // the loop restores the terminal
+			}
+		}()
+		found := l.opts.Complete(before)
+		l.jobs.post(func() {
+			m.working = false
+			if m.wanted && m.before != l.beforeCursor() {
+				m.fill(before, found)
+			}
+			l.drawnAt = time.Time{} // no waiting for the next frame
+			l.refreshMenu()
+		})
+	}()
+}
+
+// catchUpMenu is refreshMenu for a key that needs the result.
+func (l *loop) catchUpMenu() {
+	if before := l.beforeCursor(); l.menu.before != before && l.opts.Complete != nil {
+		l.menu.fill(before, l.opts.Complete(before))
+	}
+}
+
+// pressInMenu reports whether the open menu has used the key up.
+func (l *loop) pressInMenu(k key) bool {
+	m := &l.menu
+	switch k.code {
+	case keyUp:
+		m.selected, m.moved = (m.selected+len(m.Items)-1)%len(m.Items), true
+	case keyDown:
+		m.selected, m.moved = (m.selected+1)%len(m.Items), true
+	case keyEscape:
+		m.close()
+	case keyEnter:
+		// Enter takes only what the user has had before their eyes.
+		if m.before != l.beforeCursor() || m.Whole && !m.moved {
+			return false
+		}
+		sends := m.Sends
+		l.complete()
+		return !sends
+	default:
+		return false
+	}
+	return true
+}
+
+// complete puts the selected completion in the place of its word.
+func (l *loop) complete() {
+	l.catchUpMenu()
+	m, d := &l.menu, &l.draft
+	if len(m.Items) == 0 {
+		return
+	}
+	text, end := oneLine(m.Items[m.selected].Text), d.cursor
+	isFolder := strings.HasSuffix(text, "/")
+	if !isFolder {
+		text += " "
+		if end < len(d.text) && d.text[end] == ' ' {
+			end++
 		}
 	}
-	return prefix
+	d.replace(utf8.RuneCountInString(m.before[:m.Start]), end, text)
+	m.close()
+	m.wanted = isFolder
 }
 
-// candidateRows lists the candidates in columns, without the folder they share.
-func (p painter) candidateRows(candidates []string, height int) []string {
-	if len(candidates) == 0 || height == 0 {
+func (p painter) menuRows(m *menu, height int) (rows []string) {
+	if !m.isOpen() || height == 0 {
 		return nil
 	}
-	const gap = 2
-	height = min(height, maxCandidateRows)
-	folder := strings.LastIndexByte(commonPrefix(candidates), '/') + 1
-	if folder == 1 {
-		folder = 0 // the slash of a command
+	const indent = "   "
+	room := p.size.cols - len(indent) - 3
+	shown := min(len(m.Items), maxMenuRows, max(height-1, 1))
+	m.top = min(max(m.top, m.selected-shown+1), m.selected, len(m.Items)-shown)
+	items, width := m.Items[m.top:m.top+shown], 0
+	for _, item := range items {
+		width = max(width, runewidth.StringWidth(item.Text)+2)
 	}
-	// No more than this many could fit, however short they are.
-	names := make([]string, min(len(candidates), height*p.size.cols/gap))
-	width := 0
-	for i := range names {
-		names[i] = shorten(oneLine(candidates[i][folder:]), p.size.cols-1)
-		width = max(width, runewidth.StringWidth(names[i])+gap)
+	for i, item := range items {
+		mark, style := "  ", ""
+		if m.top+i == m.selected {
+			mark, style = "> ", styleSelected
+		}
+		name := shortenLeft(oneLine(strings.TrimPrefix(item.Text, "@")), room)
+		row := indent + p.colors.paint(style, mark+name)
+		if item.Help != "" && width < room {
+			gap := strings.Repeat(" ", max(width-runewidth.StringWidth(name), 1))
+			row += gap + p.colors.paint(styleFaint, shorten(oneLine(item.Help), room-width))
+		}
+		rows = append(rows, row)
 	}
-	columns := max(p.size.cols/max(width, 1), 1)
-	var more []string
-	if len(candidates) > columns*height {
-		names = names[:min(len(names), columns*(height-1))]
-		more = []string{p.colors.paint(styleFaint, fmt.Sprintf("and %d more", len(candidates)-len(names)))}
+	if below := len(m.Items) - m.top - shown; below > 0 && shown < height {
+		rows = append(rows, p.colors.paint(styleFaint, fmt.Sprintf("%s  and %d more", indent, below)))
 	}
-	rows := make([]string, (len(names)+columns-1)/columns)
-	for i, name := range names {
-		row := &rows[i%len(rows)]
-		*row = runewidth.FillRight(*row, i/len(rows)*width) + name
-	}
-	return append(rows, more...)
+	return rows
 }

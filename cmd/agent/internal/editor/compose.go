@@ -1,19 +1,24 @@
 package editor
 
 import (
+	"slices"
 	"strings"
 	"time"
+	"unicode"
 )
 
 // composer is the state of the message that is being written.
 type composer struct {
-	fields     fieldEditor
-	folds      folds
-	draft      field
-	history    history
-	search     *search
-	candidates []string // listed until the next key
-	column     int      // where a run of Up and Down began, or 0
+	fields   fieldEditor
+	folds    folds
+	draft    field
+	history  history
+	search   *search
+	menu     menu
+	bindings map[string]binding
+	undo     undoStack
+	pasted   []string
+	column   int // where a run of Up and Down began, or 0
 	// interrupted is set while nothing has been typed since the last Interrupt.
 	interrupted bool
 	// offered is set while the draft is just what Offer put there.
@@ -22,11 +27,11 @@ type composer struct {
 
 func (l *loop) compose(k key) {
 	l.settleOffer(k)
-	l.candidates = nil
 	if k.code != keyUp && k.code != keyDown {
 		l.column = 0
 	}
-	if k.code != keyEscape && k.code != keyInterrupt && k.code != keyEOF && k.code != keyShiftTab && k.code != keyTasks {
+	bound, isBound := l.bindings[k.code]
+	if !bound.notTyping {
 		l.typedAt = time.Now()
 		if l.interrupted || len(l.draft.text) == 0 {
 			l.interrupted = false
@@ -36,43 +41,46 @@ func (l *loop) compose(k key) {
 	if l.search != nil && l.pressInSearch(k, l.busy) {
 		return
 	}
-	switch k.code {
-	case keyEnter:
-		l.enter()
-	case keyNewline, keyAltEnter:
-		l.draft.insert("\n")
-	case keyUp:
-		l.moveRow(l.painter().wrap(l.opts.Prompt, l.draft.text), -1)
-	case keyDown:
-		l.moveRow(l.painter().wrap(l.opts.Prompt, l.draft.text), +1)
-	case keyTab:
-		l.complete(l.opts.Complete)
-	case keySearch:
-		l.search = &search{match: -1}
-	case keyEditor:
-		l.editOutside()
-	case keyShiftTab:
-		l.events.emit(Event{Kind: NextMode})
-	case keyTasks:
-		l.events.emit(Event{Kind: Background})
-	case keyEscape:
-		l.events.emit(Event{Kind: Escape})
-	case keyInterrupt:
-		if l.busy || len(l.draft.text) == 0 {
-			l.interrupted = true
-			l.events.emit(Event{Kind: Interrupt})
-		} else {
-			l.clearDraft()
-		}
-	case keyEOF:
-		if len(l.draft.text) == 0 {
-			l.events.emit(Event{Kind: EOF})
-		} else {
-			l.fields.edit(&l.draft, key{code: keyDelete})
-		}
-	default:
-		l.fields.edit(&l.draft, k)
+	l.undo.note(l.draft, k)
+	defer l.refreshMenu()
+	if l.menu.isOpen() && l.pressInMenu(k) {
+		return
 	}
+	switch k.code {
+	case keyText, keyBackspace:
+		l.menu.wanted = true
+	case keyTab:
+	default:
+		l.menu.close()
+	}
+	if isBound {
+		bound.press(l)
+	} else {
+		l.editDraft(k)
+	}
+}
+
+// editDraft takes a key that has no binding. A terminal without brackets for pastes types a dropped file.
+func (l *loop) editDraft(k key) {
+	before := l.beforeCursor()
+	wantsPath := isCommand(before) || strings.HasSuffix(before, "@")
+	if len(k.text) > 1 && l.opts.Dropped != nil && !l.tty.plain && !wantsPath {
+		if files := l.opts.Dropped(k.text); files != "" {
+			l.insertWord(files)
+			return
+		}
+	}
+	if k.code == keyPaste || len(k.text) > foldPasteBytes {
+		l.pasted = append(l.pasted, clean(k.text))
+	}
+	l.fields.edit(&l.draft, k)
+}
+
+func (l *loop) insertWord(word string) {
+	if d := l.draft; d.cursor > 0 && !unicode.IsSpace(d.text[d.cursor-1]) {
+		word = " " + word
+	}
+	l.draft.insert(clean(word))
 }
 
 func (l *loop) enter() {
@@ -108,7 +116,8 @@ func (l *loop) send() {
 	} else if strings.TrimSpace(message) != "" {
 		l.echo(l.opts.Prompt, []rune(strings.TrimRight(string(l.draft.text), "\n")))
 		l.history.add(message)
-		l.events.emit(Event{Submit, message})
+		l.undo = undoStack{}
+		l.events.emit(Event{Kind: Submit, Text: message, Pasted: slices.Clip(l.pasted)})
 		if !l.busy {
 			// A user who starts a turn expects its questions, so they need not wait for a pause in typing.
 			l.typedAt = time.Time{}
@@ -128,6 +137,7 @@ func (l *loop) echo(prompt string, text []rune) {
 
 func (c *composer) clearDraft() {
 	c.draft = field{}
+	c.menu.close()
 	c.history.rewind()
 }
 
@@ -139,6 +149,7 @@ func (l *loop) prependDraft(text string) {
 	if len(l.draft.text) > 0 && !strings.HasSuffix(text, "\n") {
 		text += "\n"
 	}
+	l.menu.close()
 	cursor := l.draft.cursor
 	l.draft.replace(0, 0, text)
 	l.draft.cursor += cursor

@@ -9,9 +9,18 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// rescueScript resets the terminal once a crash report begins to arrive.
-const rescueScript = `read -r _ <&3 || exit; off=$1; shift; stty "$@"; ` +
-	`printf %s "$off"; while read -r _ <&3; do :; done`
+// rescueScript resets the terminal once a crash report begins to arrive. If the process is killed
+// instead, its parent may have the terminal by then, so only the key reports are ended.
+const rescueScript = `read -r _ <&3 || { printf %s "$1"; exit; }
+off=$1$2; shift 2; stty "$@"; printf %s "$off"
+while read -r _ <&3; do :; done`
+
+// startGuard waits for the first key or turn, since a second process would delay the prompt.
+func (l *loop) startGuard() {
+	if l.dismissGuard == nil && !l.tty.plain {
+		l.dismissGuard = l.tty.guard()
+	}
+}
 
 // guard starts a shell that restores the terminal if the process crashes, in
 // whatever goroutine, where no deferred call can. The runtime copies its report
@@ -26,7 +35,8 @@ func (t *tty) guard() (dismiss func()) {
 	}
 	defer ours.Close()
 	defer theirs.Close()
-	shell := exec.Command("/bin/sh", append([]string{"-c", rescueScript, "sh", pasteModeOff}, t.sttyArguments()...)...)
+	arguments := append([]string{"-c", rescueScript, "sh", keyReportsOff, pasteModeOff}, t.sttyArguments()...)
+	shell := exec.Command("/bin/sh", arguments...)
 	shell.Dir, shell.Env, shell.SysProcAttr = "/", []string{}, &syscall.SysProcAttr{Setsid: true}
 	shell.Stdin, shell.Stdout, shell.ExtraFiles = t.in, t.out, []*os.File{theirs}
 	if shell.Start() != nil {
@@ -34,9 +44,9 @@ func (t *tty) guard() (dismiss func()) {
 	}
 	_ = debug.SetCrashOutput(ours, debug.CrashOptions{})
 	return func() {
-		_ = debug.SetCrashOutput(nil, debug.CrashOptions{})
-		_ = shell.Process.Kill()
+		_ = shell.Process.Kill() // first, or it would take the socket's end for a kill
 		_ = shell.Wait()
+		_ = debug.SetCrashOutput(nil, debug.CrashOptions{})
 	}
 }
 
@@ -56,7 +66,7 @@ func narrowSockets() (ours, theirs *os.File, err error) {
 	return os.NewFile(uintptr(pair[0]), "crash"), os.NewFile(uintptr(pair[1]), "crash"), nil
 }
 
-// sttyArguments names the original state of each mode that take changes.
+// sttyArguments names the original state of each mode that take or Lend changes.
 func (t *tty) sttyArguments() (arguments []string) {
 	local, input := t.original.Lflag, t.original.Iflag
 	for name, on := range map[string]bool{
@@ -64,6 +74,7 @@ func (t *tty) sttyArguments() (arguments []string) {
 		"isig": local&unix.ISIG != 0, "iexten": local&unix.IEXTEN != 0,
 		"icrnl": input&unix.ICRNL != 0, "inlcr": input&unix.INLCR != 0, "igncr": input&unix.IGNCR != 0,
 		"istrip": input&unix.ISTRIP != 0, "ixon": input&unix.IXON != 0, "inpck": input&unix.INPCK != 0,
+		"opost": t.original.Oflag&unix.OPOST != 0,
 	} {
 		if !on {
 			name = "-" + name

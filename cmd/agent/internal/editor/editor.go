@@ -30,10 +30,10 @@ type Options struct {
 	// DoubleEnter makes Enter start a new line and an empty line send. A
 	// one-line /command or !command still sends at once.
 	DoubleEnter bool
-	// Complete gets the message up to the cursor and returns the byte offset at
-	// which the word starts, and what may replace it. A sole candidate gets a
-	// space after it unless it ends in one or in a slash. Keys wait meanwhile.
-	Complete func(before string) (start int, candidates []string)
+	// Complete gets the message up to the cursor. It is called from any goroutine, and only Tab waits for it.
+	Complete func(before string) Completions
+	// Dropped gets a paste, and returns what stands for it if it is files that were dropped on the window.
+	Dropped func(pasted string) string
 	// Edit runs the user's editor on a text. The terminal has been handed back
 	// already, so it must not call Suspend.
 	Edit func(text string) (string, error)
@@ -64,12 +64,18 @@ const (
 	Resize
 	// Typing is the first edit of a message, or after an Interrupt.
 	Typing
+	// PasteImage is Ctrl-V.
+	PasteImage
+	// EditQueued is Up on an empty input, while SetQueued says that something is queued.
+	EditQueued
 )
 
 // Event is something that the user did.
 type Event struct {
 	Kind EventKind
 	Text string
+	// Pasted holds, for a Submit, all that has been pasted so far.
+	Pasted []string
 }
 
 // Editor is an open prompt. It takes over SIGINT, SIGWINCH and SIGCONT, so a
@@ -113,10 +119,9 @@ func (e *Editor) Events() <-chan Event { return e.loop.events.out }
 func (e *Editor) SetBusy(busy bool) {
 	l := e.loop
 	l.jobs.post(func() {
-		// The crash guard is a second process, so it starts only with the first turn.
 		l.busy = busy
-		if busy && l.dismissGuard == nil && !l.tty.plain {
-			l.dismissGuard = l.tty.guard()
+		if busy {
+			l.startGuard()
 		}
 	})
 }
@@ -160,6 +165,18 @@ func (e *Editor) Err() error {
 func (e *Editor) SetDraft(text string) {
 	l := e.loop
 	l.jobs.post(func() { l.prependDraft(text) })
+}
+
+// Insert puts a word into the input, at the cursor.
+func (e *Editor) Insert(word string) {
+	l := e.loop
+	l.jobs.post(func() { l.insertWord(word) })
+}
+
+// SetQueued says whether there are inputs that Up could take back.
+func (e *Editor) SetQueued(queued bool) {
+	l := e.loop
+	l.jobs.post(func() { l.queued = queued })
 }
 
 // SetDoubleEnter changes the option of that name.

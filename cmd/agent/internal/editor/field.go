@@ -93,6 +93,8 @@ func (e fieldEditor) edit(f *field, k key) {
 		f.insert(e.folds.paste(clean(k.text)))
 	case e.liner == nil:
 		f.insert(clean(k.text))
+	case k.code == keyBackspace && isInSyllable(f.text[beside]):
+		f.replace(beside, f.cursor, "")
 	case beside >= start && beside <= end:
 		keys := k.code
 		switch k.code {
@@ -110,6 +112,10 @@ func (e fieldEditor) edit(f *field, k key) {
 		f.replace(min(f.cursor, beside), max(f.cursor, beside), "")
 	}
 }
+
+// isInSyllable reports whether r is of a script from Devanagari to Myanmar, or of Khmer. Their
+// syllables are typed one sign at a time, and liner would delete all of one.
+func isInSyllable(r rune) bool { return r >= 0x0900 && r <= 0x109f || r >= 0x1780 && r <= 0x17ff }
 
 // editLine is edit for a field that must stay a single line.
 func (e fieldEditor) editLine(f *field, k key) {

@@ -160,6 +160,8 @@ func obey(ctx context.Context, cancel func(), e *editor.Editor, o order) {
 			}
 			e.Show(fmt.Sprintf("took %d", time.Since(began)), nil)
 		}()
+	case "kill":
+		must(syscall.Kill(os.Getpid(), syscall.SIGKILL))
 	case "stop":
 		must(syscall.Kill(os.Getpid(), syscall.SIGSTOP))
 	case "idle": // counts sleeps that ended, and milliseconds of work
@@ -184,21 +186,24 @@ func shell(script string) *exec.Cmd {
 	return cmd
 }
 
-func complete(before string) (start int, candidates []string) {
-	start = strings.LastIndexAny(before, " \n") + 1
+func complete(before string) (found editor.Completions) {
+	found.Start = strings.LastIndexAny(before, " \n") + 1
+	typed := before[found.Start:]
 	words := []string{"/help", "/mode", "/model", "@src/", "@日本語", "@日本人", "@dir/a.go", "@dir/b.go"}
 	for i := range 500 {
 		words = append(words, fmt.Sprintf("#%03d", i))
 	}
-	if before[start:] == "panic" {
+	if typed == "panic" {
 		panic("on purpose")
 	}
 	for _, word := range words {
-		if strings.HasPrefix(word, before[start:]) {
-			candidates = append(candidates, word)
+		if typed != "" && strings.HasPrefix(word, typed) {
+			found.Items = append(found.Items, editor.Completion{Text: word})
+			found.Whole = found.Whole || word == typed
 		}
 	}
-	return start, candidates
+	found.Sends = strings.HasPrefix(typed, "/")
+	return found
 }
 
 // edit appends a line that it reads from the terminal.

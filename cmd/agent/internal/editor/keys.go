@@ -18,22 +18,24 @@ const (
 	keyPaste = "paste"
 	keyTasks = "tasks" // Ctrl-B, whose own sequence stands for keyLeft
 
-	keyEnter     = "\r"
-	keyNewline   = "\n"
-	keyAltEnter  = "\x1b\r"
-	keyTab       = "\t"
-	keyShiftTab  = "\x1b[Z"
-	keyEscape    = "\x1b"
-	keyInterrupt = "\x03" // Ctrl-C
-	keyEOF       = "\x04" // Ctrl-D
-	keyEditor    = "\x07" // Ctrl-G
-	keyClear     = "\x0c" // Ctrl-L
-	keySearch    = "\x12" // Ctrl-R
-	keyStop      = "\x1a" // Ctrl-Z
-	keyUp        = "\x10" // Ctrl-P
-	keyDown      = "\x0e" // Ctrl-N
-	keyPageUp    = "\x1b[5~"
-	keyPageDown  = "\x1b[6~"
+	keyEnter      = "\r"
+	keyNewline    = "\n"
+	keyAltEnter   = "\x1b\r"
+	keyTab        = "\t"
+	keyShiftTab   = "\x1b[Z"
+	keyEscape     = "\x1b"
+	keyInterrupt  = "\x03" // Ctrl-C
+	keyEOF        = "\x04" // Ctrl-D
+	keyEditor     = "\x07" // Ctrl-G
+	keyClear      = "\x0c" // Ctrl-L
+	keySearch     = "\x12" // Ctrl-R
+	keyStop       = "\x1a" // Ctrl-Z
+	keyPasteImage = "\x16" // Ctrl-V
+	keyUndo       = "\x1f" // Ctrl-_
+	keyUp         = "\x10" // Ctrl-P
+	keyDown       = "\x0e" // Ctrl-N
+	keyPageUp     = "\x1b[5~"
+	keyPageDown   = "\x1b[6~"
 
 	keyHome          = "\x01" // Ctrl-A
 	keyEnd           = "\x05" // Ctrl-E
@@ -56,7 +58,7 @@ func codeOf(sequence string) string {
 	switch sequence {
 	case "\r\n", "\x1bOM":
 		return keyEnter
-	case "\x1b\n", "\x1b[13;2u", "\x1b[13;3u", "\x1b[27;2;13~", "\x1b[27;3;13~": // Shift-Enter too
+	case "\x1b\n":
 		return keyAltEnter
 	case "\x1b[A", "\x1bOA":
 		return keyUp
@@ -105,7 +107,11 @@ func firstKey(input []byte) (k key, n int, whole bool) {
 		}
 		n, whole = 1, true
 	}
-	return key{code: codeOf(string(input[:n]))}, n, whole
+	sequence := traditional(string(input[:n]))
+	if !isControlByte(sequence[0]) {
+		return key{keyText, sequence}, n, whole
+	}
+	return key{code: codeOf(sequence)}, n, whole
 }
 
 // textLength counts the bytes of text that input starts with. Tabs that have

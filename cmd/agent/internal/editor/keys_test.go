@@ -145,21 +145,26 @@ func TestSearch(t *testing.T) {
 func TestCompletion(t *testing.T) {
 	t.Parallel()
 	s := start(t, setup{})
-	s.Type("/m" + tab)
-	s.shows("you> /mode")
-	s.Type(tab)
-	s.shows("you> /mode", "/mode   /model")
-	s.cursorAt(10, 0)
-	s.Type(ctrl('c') + "@dir/" + tab)
-	s.shows("you> @dir/", "a.go  b.go")
-	s.Type(ctrl('c') + "#" + tab)
-	s.endsWith("#004  #009  #014  #019  #024  #029", "and 470 more")
+	s.Type("/m")
+	s.shows("you> /m", "   > /mode", "     /model")
+	s.cursorAt(7, 0)
+	s.Type(termtest.Down + enter)
+	s.expect("submit /model ")
+	s.Type("@dir/")
+	s.endsWith("you> @dir/", "   > dir/a.go", "     dir/b.go")
+	s.Type(enter)
+	s.endsWith("you> @dir/a.go")
+	s.Type("#")
+	s.endsWith("     #004", "     and 495 more")
+	s.Type(termtest.Esc)
+	s.endsWith("you> @dir/a.go #")
+	s.Type(ctrl('c') + termtest.Up) // a message that is recalled opens no menu
+	s.endsWith("you> /model")
 	s.Type(ctrl('c'))
-	s.shows("you>")
 	for keys, want := range map[string]string{
 		"/h" + tab:                             "/help ",
 		"é" + altEnter + "see @s" + tab:        "é\nsee @src/",
-		"@日" + tab:                             "@日本",
+		"@日" + tab:                             "@日本語 ",
 		"/h x" + left + left + tab + ctrl('k'): "/help ",
 		"none" + tab:                           "none",
 	} {
@@ -193,4 +198,43 @@ func TestUnreadEventsBlockNothing(t *testing.T) {
 	s.Type(strings.Repeat(termtest.ShiftTab, 5000) + "alive")
 	s.do("print", "printed")
 	s.shows("printed", "you> alive")
+}
+
+func TestReportedKeysDoWhatTheTraditionalOnesDo(t *testing.T) {
+	t.Parallel()
+	s := start(t, setup{})
+	for keys, want := range map[string]string{
+		"a\x1b[13;2ub":                   "a\nb",
+		"a\x1b[27;2;13~b":                "a\nb",
+		"a\x1b[99;5ub":                   "b",  // Ctrl-C
+		"a\x1b[1089::99;5ub":             "b",  // in a Russian layout
+		"a\x1b[27;5;97~b":                "ba", // Ctrl-A
+		"a\x1b[1;129Db":                  "ba", // Left, with Num Lock on
+		"a b\x1b[98;3uc":                 "a cb",
+		"\x1b[27;2;65~\x1b[57400u":       "A1",
+		"a\x1b[99;9u\x1b[57441;2u\x1b[u": "a", // Super-C, Shift alone, and no key at all
+	} {
+		s.Type(keys + enter)
+		s.expect("submit " + want)
+	}
+	s.Type("\x1b[27u\x1b[9;2u")
+	s.expect("escape", "next mode")
+}
+
+func TestUndoAndBackspace(t *testing.T) {
+	t.Parallel()
+	s := start(t, setup{})
+	const undo = "\x1f"
+	for keys, want := range map[string]string{
+		"careful words" + ctrl('c') + undo:               "careful words",
+		"one two" + ctrl('w') + ctrl('w') + undo:         "one ",
+		"one" + left + termtest.End + " two" + undo:      "one",
+		"a" + ctrl('u') + undo + undo + undo + "b":       "b",
+		"ที่" + termtest.Backspace:                       "ที",
+		"हिन्दी" + strings.Repeat(termtest.Backspace, 2): "हिन्",
+		"ae\u0301" + termtest.Backspace:                  "a",
+	} {
+		s.Type(keys + enter)
+		s.expect("submit " + want)
+	}
 }

@@ -46,7 +46,7 @@ type loop struct {
 
 	dismissGuard func() // nil until there is one
 
-	busy, away, inputEnded, closing bool
+	busy, queued, away, inputEnded, closing bool
 }
 
 func newLoop(opts Options) (*loop, error) {
@@ -58,6 +58,7 @@ func newLoop(opts Options) (*loop, error) {
 	l := &loop{opts: opts, tty: newTTY(opts), jobs: jobs, signals: make(chan os.Signal, 8), done: make(chan struct{})}
 	l.colors = palette(opts.Color && !l.tty.plain)
 	l.keyed.at = opts.AnsweredAt
+	l.bindings = defaultBindings()
 	l.fields.folds = &l.folds
 	l.history = newHistory(slices.Clone(opts.History))
 	l.takeTerminal()
@@ -112,6 +113,9 @@ func (l *loop) run() {
 		}
 		if pressed || l.dirty && !time.Now().Before(l.frameDue()) {
 			l.draw()
+		}
+		if pressed {
+			l.startGuard()
 		}
 		l.openQuestion()
 	}

@@ -29,9 +29,9 @@ func TestOutputGoesAboveTheDraft(t *testing.T) {
 func TestOpenAsksNothingAndUsesNoColour(t *testing.T) {
 	t.Parallel()
 	s := start(t, setup{})
-	s.Type("a" + altEnter + "/m" + tab + tab)
+	s.Type("a" + altEnter + "/m")
 	s.WaitFor("/model")
-	allowed := regexp.MustCompile(`\x1b\[(\?2004h|\?2026[hl]|\d*[ABCJK])`)
+	allowed := regexp.MustCompile(`\x1b\[(\?2004h|>5u|>4;2m|\?2026[hl]|\d*[ABCJK])`)
 	if rest := allowed.ReplaceAllString(s.Raw(), ""); strings.Contains(rest, "\x1b") {
 		t.Errorf("unexpected sequences in %q", rest)
 	}

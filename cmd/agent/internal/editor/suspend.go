@@ -6,8 +6,6 @@ import (
 	"strings"
 	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // signalLag allows for a key's signal reaching us only after the program that it
@@ -54,7 +52,7 @@ func (l *loop) takeTerminal() {
 	l.tty.take()
 	typed, _ := l.tty.read() // the next read meets the same error
 	l.decoder.receive(typed, true)
-	l.tty.write(pasteModeOn)
+	l.tty.askForReports()
 }
 
 // releaseTerminal prints what is waiting and leaves the cursor below it.
@@ -102,7 +100,7 @@ func (t *tty) stopJob(done <-chan struct{}) {
 // continued recovers from a stop that came from outside, after which the shell
 // has put its own modes back and written below the prompt.
 func (l *loop) continued() {
-	if modes := l.tty.modes(); modes != nil && modes.Lflag&unix.ICANON != 0 && !l.tty.inBackground() {
+	if l.tty.editsLines() && !l.tty.inBackground() {
 		l.screen = screen{}
 		l.takeTerminal()
 	}

@@ -161,3 +161,17 @@ func TestCtrlZWithoutAShellChangesNothing(t *testing.T) {
 	s.Type("a" + ctrl('z') + "b" + enter)
 	s.expect("submit ab")
 }
+
+func TestKeyReportsEndAfterAKill(t *testing.T) {
+	t.Parallel()
+	// The shell keeps the terminal open once the editor has gone.
+	cmd := hostCommand(setup{})
+	cmd.Path, cmd.Args = "/bin/sh", []string{"sh", "-c", `"$0"; sleep 60`, cmd.Path}
+	s := launch(t, cmd, 80, 24).opened()
+	for _, typed := range []string{"a", "b"} { // the guard has started before the second key is read
+		s.Type(typed)
+		s.WaitUntil(func(screen string) bool { return strings.HasSuffix(screen, typed) })
+	}
+	s.post(order{Verb: "kill"})
+	s.WaitUntil(func(string) bool { return strings.Contains(s.Raw(), "\x1b[<u\x1b[>4m") })
+}

@@ -141,3 +141,11 @@ func rowsOf(text string, cols int) int {
 func shorten(text string, width int) string {
 	return runewidth.Truncate(strings.ReplaceAll(text, "\t", " "), max(width, 1), "…")
 }
+
+// shortenLeft is shorten for a path, whose end says the most.
+func shortenLeft(text string, width int) string {
+	if over := runewidth.StringWidth(text) - width; over > 0 {
+		return runewidth.TruncateLeft(text, over+1, "…")
+	}
+	return text
+}

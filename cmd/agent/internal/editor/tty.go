@@ -28,6 +28,7 @@ type tty struct {
 	plain         bool // the kernel edits the lines, and no escape sequence is written
 	buffer        []byte
 	failure       atomic.Pointer[error] // of a write
+	reporting     atomic.Bool           // key reports are on; the terminal keeps a stack of such requests
 }
 
 func newTTY(opts Options) *tty {
@@ -99,17 +100,39 @@ func (t *tty) take() {
 	if t.plain {
 		return
 	}
-	t.change(func(modes *unix.Termios) {
-		byteAtATime(modes)
-		modes.Lflag &^= unix.ECHO | unix.ISIG | unix.IEXTEN
-		modes.Iflag &^= unix.ICRNL | unix.INLCR | unix.IGNCR | unix.ISTRIP | unix.IXON
-	})
+	t.change(rawInput)
 }
 
-// release undoes take and the paste mode.
+func rawInput(modes *unix.Termios) {
+	byteAtATime(modes)
+	modes.Lflag &^= unix.ECHO | unix.ISIG | unix.IEXTEN
+	modes.Iflag &^= unix.ICRNL | unix.INLCR | unix.IGNCR | unix.ISTRIP | unix.IXON
+}
+
+// editsLines reports whether the kernel collects whole lines.
+func (t *tty) editsLines() bool {
+	modes := t.modes()
+	return modes != nil && modes.Lflag&unix.ICANON != 0
+}
+
+// askForReports has pastes bracketed, and keys told apart.
+func (t *tty) askForReports() {
+	t.endKeyReports()
+	t.reporting.Store(true)
+	t.write(pasteModeOn + keyReportsOn)
+}
+
+func (t *tty) endKeyReports() {
+	if t.reporting.CompareAndSwap(true, false) {
+		t.write(keyReportsOff)
+	}
+}
+
+// release undoes take and askForReports.
 func (t *tty) release() {
 	t.setModes(t.original)
 	if !t.plain {
+		t.endKeyReports()
 		t.write(pasteModeOff)
 	}
 }

@@ -41,7 +41,7 @@ func (l *loop) inputView(height int) view {
 	case l.nextQuestion.announced() && len(l.draft.text) == 0:
 		return view{rows: []string{""}} // a prompt here would invite the answer
 	}
-	below := p.candidateRows(l.candidates, height/2)
+	below := p.menuRows(&l.menu, height/2)
 	if l.nextQuestion != nil && time.Since(l.typedAt) < typingPause && height > 1 {
 		below = []string{l.colors.paint(styleFaint, "a question opens when you pause")}
 	}

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"testing"
 
+	"agentrc/agent/event"
+
 	"github.com/mattn/go-runewidth"
 )
 
@@ -17,9 +19,18 @@ func TestTheViewFitsAnyWindow(t *testing.T) {
 		l.draft = fieldOf(text() + l.folds.paste(strings.Repeat("\n", 20)) + text())
 		l.draft.cursor = r.IntN(len(l.draft.text) + 1)
 		l.live = strings.Split(text(), "\n")
-		switch r.IntN(5) {
+		switch r.IntN(6) {
 		case 0:
-			l.candidates = strings.Split(text(), " ")
+			l.menu.wanted = true
+			for word := range strings.SplitSeq(text(), " ") {
+				l.menu.Items = append(l.menu.Items, Completion{word, text()})
+			}
+		case 4:
+			choices := []event.Choice{{Key: "y", Label: text()}, {Key: "y*", Label: text()}, {Key: "n", Label: text()}}
+			l.question = &question{chooser: newChooser(Decision{Body: text(), Choices: choices})}
+			l.question.chooser.selected, l.question.chooser.explaining = r.IntN(2), r.IntN(2) == 0
+			l.tty = &tty{outIsTerminal: true}
+			l.placeBody()
 		case 1:
 			l.search = &search{match: -1, query: fieldOf(oneLine(text()))}
 		case 2:

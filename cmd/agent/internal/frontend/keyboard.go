@@ -2,6 +2,9 @@ package frontend
 
 import (
 	"context"
+	"errors"
+	"io"
+	"os"
 
 	"agentrc/agent/gate"
 )
@@ -12,6 +15,15 @@ type Keyboard interface {
 	PickAction(ctx context.Context, title string, items []string, actions []Action) (index int, key string, err error)
 	// SetDraft puts text into the input, on a line before whatever is there. Starting a /command drops it.
 	SetDraft(text string)
+}
+
+// ErrNoTerminal is what a Lender returns if it has only plain lines.
+var ErrNoTerminal = errors.New("there is no terminal to lend")
+
+// Lender is a UI that can let a program have its terminal.
+type Lender interface {
+	// Lend calls run with a terminal, whose output also goes to record.
+	Lend(record io.Writer, run func(terminal *os.File)) error
 }
 
 // Action is something to do with a picked item. Its key is one letter, or empty for Enter.

@@ -28,8 +28,8 @@ type Command struct {
 	TypedOnly bool
 	// UntypedWith, if set, lists the only arguments with which another command runs from -p.
 	UntypedWith []string
-	// Bang marks the command that !TEXT stands for.
-	Bang bool
+	// Bang is set for the one command that !TEXT stands for, and then runs in the place of Run.
+	Bang func(ctx context.Context, h *Host, args string) error
 	// SendsArgs commands have their arguments sent as a message, once they have run.
 	SendsArgs bool
 	// Yields marks one that gives way even to a SKILL.md, since users may already have a skill of that name.

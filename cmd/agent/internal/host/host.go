@@ -11,6 +11,7 @@ import (
 	"agentrc/agent"
 	"agentrc/agent/config"
 	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/mention"
 	"agentrc/internal/mask"
 )
 
@@ -21,6 +22,9 @@ type Host struct {
 	// config is nil before Load, and session before Start. A reload or a /clear swaps them whole.
 	config  atomic.Pointer[Config]
 	session atomic.Pointer[Session]
+
+	// Files finds what a message names as @path.
+	Files *mention.Files
 
 	commands []Command
 	// live holds the mode, the model and the options, which carry over from session to session.
@@ -45,6 +49,7 @@ func Open(ctx context.Context, options Options, ui frontend.UI, commands []Comma
 	}
 	h := &Host{Workspace: workspace, commands: commands, wakeups: make(chan struct{}, 1)}
 	h.Skills.Hidden = func(path string) bool { return h.Config().Policy.Hidden(path) }
+	h.Files = mention.NewFiles(h.Dirs, h.Skills.Hidden)
 	return h, nil
 }
 

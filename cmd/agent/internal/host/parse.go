@@ -18,6 +18,8 @@ type Line struct {
 	Command *Command
 	Args    string
 	Message agent.Message
+	// Missed lists the @paths of the message that name no file.
+	Missed []string
 }
 
 // Anytime reports whether the line is a command that may run during a turn.
@@ -35,8 +37,10 @@ func (h *Host) Parse(input Input) (Line, error) {
 	}
 	trimmed := strings.TrimSpace(input.Text)
 	if args, found := strings.CutPrefix(trimmed, "!"); found && input.Typed {
-		i := slices.IndexFunc(h.commands, func(command Command) bool { return command.Bang })
-		return Line{Command: &h.commands[i], Args: strings.TrimSpace(args)}, nil
+		i := slices.IndexFunc(h.commands, func(command Command) bool { return command.Bang != nil })
+		command := h.commands[i]
+		command.Run = command.Bang
+		return Line{Command: &command, Args: strings.TrimSpace(args)}, nil
 	}
 	if name, found := bareWords[trimmed]; found && input.Typed {
 		return Line{Command: h.builtIn(name)}, nil
@@ -54,7 +58,7 @@ func (h *Host) Parse(input Input) (Line, error) {
 		line.Message.Text = line.Args
 	}
 	if input.Typed {
-		line.Message.Attach = h.attachments(line.Message.Text)
+		line.Message.Attach, line.Missed = h.attachments(line.Message.Text, input.Pasted)
 	}
 	return line, nil
 }

@@ -53,7 +53,7 @@ func (l loader) addPlugins() {
 // builtinTools is the one list of them. A deferred tool costs each request only its name.
 func (l loader) builtinTools() func(*agent.Agent) []tools.Tool {
 	cfg, h := l.cfg, l.Host
-	listed := slices.Concat(files.Tools(), search.Tools(), []tools.Tool{command.Tool()})
+	listed := slices.Concat(files.Tools(), search.Tools(), []tools.Tool{background.Detachable(command.Tool(), h.tasks)})
 	runLua, todoList := script.Plugin(), todos.Tool()
 	deferred := slices.Concat(
 		[]tools.Tool{patch.Tool()},

@@ -18,6 +18,8 @@ type Input struct {
 	Text string
 	// Typed is set if the user typed it, and it cannot be someone else's text.
 	Typed bool
+	// Pasted holds what the user has pasted. A file that is named only there is not one that they chose.
+	Pasted []string
 	// Extra is text, files and images that go with the message, and are never taken for a command.
 	Extra agent.Message
 	// Schema, if set, is what each answer must fit.

@@ -21,10 +21,10 @@ type pendingInput struct {
 }
 
 // submit carries an input out, or queues it.
-func (r *repl) submit(ctx context.Context, text string) (leave bool) {
+func (r *repl) submit(ctx context.Context, input host.Input) (leave bool) {
 	defer r.showQueue()
-	input := host.Input{Text: text, Typed: true}
 	line, err := r.host.Parse(input)
+	r.warnOfMisses(line)
 	beside := r.host.BeginBeside(line)
 	switch {
 	case err != nil:
@@ -46,7 +46,17 @@ func (r *repl) startWith(ctx context.Context, text string) {
 	r.input.Echo(text)
 	trimmed := strings.TrimSpace(text)
 	isCommand := strings.HasPrefix(trimmed, "!") || strings.HasPrefix(trimmed, "/")
-	r.start(ctx, host.Input{Text: text, Typed: !isCommand})
+	input := host.Input{Text: text, Typed: !isCommand, Pasted: []string{text}}
+	line, _ := r.host.Parse(input) // the job reports an error
+	r.warnOfMisses(line)
+	r.start(ctx, input)
+}
+
+func (r *repl) warnOfMisses(line host.Line) {
+	if len(line.Missed) > 0 {
+		names := render.Line(strings.Join(line.Missed, ", "), 200)
+		r.warn(errors.New("not attached, since no file or several match: " + names))
+	}
 }
 
 func (r *repl) runAtOnce(ctx context.Context, line host.Line) (leave bool) {
@@ -89,6 +99,7 @@ func (r *repl) showQueue() {
 			queued = append(queued, input.Text)
 		}
 	}
+	r.input.SetQueued(len(queued) > 0)
 	r.set(func(v *view) { v.queued = queued })
 }
 

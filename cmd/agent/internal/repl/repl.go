@@ -13,6 +13,7 @@ import (
 	"agentrc/agent/hook"
 	"agentrc/cmd/agent/internal/editor"
 	"agentrc/cmd/agent/internal/host"
+	"agentrc/cmd/agent/internal/mention"
 	"agentrc/cmd/agent/internal/slash"
 )
 
@@ -37,6 +38,7 @@ type repl struct {
 	waiting  []pendingInput
 	// exitArmed is set if the last key was Ctrl-C on an empty input, and fires when a second one is too late.
 	exitArmed <-chan time.Time
+	escapedAt time.Time
 	// modeSettles fires when Shift-Tab has rested on a mode.
 	modeSettles <-chan time.Time
 	background  sync.WaitGroup
@@ -56,7 +58,8 @@ func (t *Terminal) Run(ctx context.Context, h *host.Host, first string) error {
 	t.mu.Unlock()
 
 	options, history := t.editorOptions(), historyOf(h.Dirs)
-	options.Prompt, options.Complete, options.Edit = prompt, h.Complete, t.editExternally
+	options.Prompt, options.Edit, options.Dropped = prompt, t.editExternally, mention.Dropped
+	options.Complete = func(before string) editor.Completions { return complete(ctx, h, before) }
 	options.DoubleEnter = h.Config().Send == config.SendDoubleEnter
 	var err error
 	options.History, err = history.Read()
@@ -151,12 +154,18 @@ func (r *repl) handle(ctx context.Context, event editor.Event) (leave bool) {
 	switch event.Kind {
 	case editor.EOF:
 		return true
-	case editor.Interrupt, editor.Escape:
+	case editor.Escape:
+		r.escape(ctx)
+	case editor.PasteImage:
+		r.spawn(func() { r.pasteImage(ctx) })
+	case editor.EditQueued:
+		r.editQueued()
+	case editor.Interrupt:
 		r.stopBeside()
 		if r.job != nil {
 			r.job.cancel()
 		}
-		return armed && event.Kind == editor.Interrupt
+		return armed
 	case editor.Typing:
 		if model := r.host.Agent().Model(); r.job == nil {
 			r.spawn(func() { model.Connect(ctx) })
@@ -166,10 +175,10 @@ func (r *repl) handle(ctx context.Context, event editor.Event) (leave bool) {
 		r.modeSettles = time.After(modeRest)
 		r.status.refresh()
 	case editor.Background:
-		slash.ListTasks(r.host)
+		r.sendToBackground()
 	case editor.Submit:
 		r.host.Agent().Live().ConfirmMode()
-		return strings.TrimSpace(event.Text) != "" && r.submit(ctx, event.Text)
+		return r.submit(ctx, host.Input{Text: event.Text, Typed: true, Pasted: event.Pasted})
 	}
 	return false
 }

@@ -17,15 +17,16 @@ const maxSkillCells = 110
 func keyRows() [][]string {
 	return [][]string{
 		{"Enter", "Send, or steer a turn"},
-		{"Ctrl-J", "New line"},
-		{"Esc", "Stop the turn"},
+		{"Shift-Enter", "New line; or Ctrl-J"},
+		{"Esc", "Stop; twice, /rewind"},
 		{"Shift-Tab", "Next mode"},
 		{"@path", "Attach a file"},
 		{"!command", "Run it yourself"},
-		{"Tab", "Complete"},
+		{"Ctrl-V", "Paste an image"},
+		{"Ctrl-_", "Undo an edit"},
 		{"Up, Ctrl-R", "Earlier messages"},
 		{"Ctrl-G", "Write in $EDITOR"},
-		{"Ctrl-B", "Background tasks"},
+		{"Ctrl-B", "To the background"},
 		{"Ctrl-D", "Leave"},
 	}
 }

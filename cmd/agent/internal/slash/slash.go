@@ -55,8 +55,8 @@ func workCommands() []host.Command {
 			Anytime: true, Run: backgroundCommand,
 		},
 		{
-			Name: "shell", Args: "COMMAND", Help: "Run a command and show it to the model; also !COMMAND",
-			TypedOnly: true, Bang: true, Run: shellCommand,
+			Name: "shell", Args: "COMMAND", Help: "Run a command and show it to the model; !COMMAND gets the terminal",
+			TypedOnly: true, Bang: bangCommand, Run: shellCommand,
 		},
 	}
 }

@@ -19,6 +19,9 @@ type display struct {
 	scrollback strings.Builder
 	held       []byte
 	answered   chan struct{}
+	// keyReports is the depth of the stack of kitty's keyboard protocol.
+	keyReports   int
+	modifiesKeys bool
 }
 
 func newDisplay(cols, rows int, answers io.Writer) *display {
@@ -26,6 +29,18 @@ func newDisplay(cols, rows int, answers io.Writer) *display {
 	d.emulator.SetCallbacks(vt.Callbacks{
 		EnableMode:  func(mode ansi.Mode) { d.modes[mode] = true },
 		DisableMode: func(mode ansi.Mode) { d.modes[mode] = false },
+	})
+	on := func(prefix, final byte, do func(ansi.Params)) {
+		d.emulator.RegisterCsiHandler(ansi.Command(prefix, 0, final), func(params ansi.Params) bool {
+			do(params)
+			return true
+		})
+	}
+	on('>', 'u', func(ansi.Params) { d.keyReports++ })
+	on('<', 'u', func(ansi.Params) { d.keyReports-- })
+	on('>', 'm', func(params ansi.Params) {
+		level, _, _ := params.Param(1, 0)
+		d.modifiesKeys = level > 0
 	})
 	// The emulator blocks on a query until its answer has been read.
 	go func() {
@@ -79,6 +94,9 @@ func (d *display) text() string {
 }
 
 func (d *display) restored() bool {
+	if d.keyReports != 0 || d.modifiesKeys {
+		return false
+	}
 	for mode, on := range d.modes {
 		if on != (mode == ansi.ModeAutoWrap || mode == ansi.ModeTextCursorEnable) {
 			return false
