@@ -7,7 +7,8 @@ TASK_RESULTS := $(CURDIR)/.cache/tasks
 RUFF_VERSION := 0.17.8
 MYPY_VERSION := 2.5.0
 PYTHON_LINT := $(TOOLS)/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
-LINTED_PYTHON := dev/meter.py dev/modeltable.py dev/tasklist.py dev/tasks.py dev/togguf.py
+LINTED_PYTHON := dev/bill.py dev/ledger.py dev/player.py dev/shapes.py \
+	dev/meter.py dev/modeltable.py dev/tasklist.py dev/tasks.py dev/togguf.py
 GOVULNCHECK_VERSION := v1.10.0
 GORELEASER_VERSION := 2.11.2
 GORELEASER ?= $(TOOLS)/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
@@ -17,7 +18,7 @@ PREFIX ?= $(HOME)/.local
 DIST_URL ?= file://$(CURDIR)/dist
 MAINTAINER ?= The agent authors
 
-.PHONY: build install uninstall test lint lint-python vulncheck fuzz interop tasks compare bench dist check-dist screenshot models
+.PHONY: build install uninstall test lint lint-python vulncheck fuzz interop tasks compare bill bench dist check-dist screenshot models
 
 build: ## bin/agent, static and stripped
 	CGO_ENABLED=0 go build -trimpath -buildvcs=auto -ldflags='-s -w' -o bin/agent ./cmd/agent
@@ -82,6 +83,10 @@ tasks: build ## tiny tasks on a real model, through this agent and pi; ONLY=agen
 compare: build ## the benchmark against other agents; Linux only
 	dev/install-peers $(PEERS)
 	python3 dev/compare.py --agent bin/agent --peers $(PEERS) $(COMPAREFLAGS)
+
+bill: build ## what long sessions cost here and in other agents; Linux only
+	dev/install-peers $(PEERS)
+	python3 dev/bill.py --agent bin/agent --peers $(PEERS) $(BILLFLAGS)
 
 bench: build ## every feature at two sizes; ONLY=REGEXP picks rows, and UPDATE=1 writes docs/performance.md
 	@mkdir -p .cache

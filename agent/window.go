@@ -22,9 +22,12 @@ const (
 	maxFutile = 3
 )
 
-// sendWithinWindow sends the conversation, compacted first if it nearly fills the
-// window, and again whenever the provider says that it is too long.
+// sendWithinWindow sends the conversation: cleared if that pays, compacted if it still nearly
+// fills the window, and again whenever the provider says that it is too long.
 func (t *turn) sendWithinWindow(ctx context.Context) (llm.Response, error) {
+	if err := t.clearIfWorthIt(ctx); err != nil {
+		return llm.Response{}, err
+	}
 	var overflow error
 	for {
 		shortened, err := t.compactIfNeeded(ctx, overflow != nil)

@@ -27,6 +27,12 @@ const (
 	CallTool   = "call_tool"
 )
 
+// AskTool puts the model's question to the user.
+const AskTool = "ask_user"
+
+// HistoryTool gives back what was cleared or summarised.
+const HistoryTool = "query_history"
+
 // ScriptTool runs a script that the model wrote.
 const ScriptTool = "run_lua"
 

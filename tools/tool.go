@@ -141,6 +141,8 @@ type Result struct {
 	// Stamps records the state in which the model has now seen files, by resolved path, and Views how much of each.
 	Stamps map[string]fingerprint.Stamp `json:"stamps,omitempty"`
 	Views  []View                       `json:"views,omitempty"`
+	// Uncapped lets Text pass the limit on output.
+	Uncapped bool `json:"-"`
 	// Next, if set, is how the call goes on, now that it knows more of its effects. The
 	// gate judges it like a new call, and its result is the call's. If it may write, the
 	// action that leads to it must be Alone.

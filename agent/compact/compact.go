@@ -93,7 +93,7 @@ func compact(ctx context.Context, a Agent, focus string, mustGain bool) error {
 		Said:      fitUserTexts(said, room.bytes(saidShare)),
 		Lasting:   lasting,
 		Kept:      len(kept),
-		NoHistory: !a.Tools(ctx).Has(historyTool),
+		NoHistory: !a.Tools(ctx).Has(tools.HistoryTool),
 	}
 
 	defer recorder.Progress("compacting")()

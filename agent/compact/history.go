@@ -7,26 +7,29 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/agent/llm"
 	"agentrc/agent/session"
 	"agentrc/tools"
 )
 
-const (
-	historyTool = "query_history"
-	maxHits     = 10
-)
+const maxHits = 10
 
 type historyArgs struct {
-	Query string `json:"query" jsonschema:"words that the text holds"`
+	Query string `json:"query,omitempty" jsonschema:"words that the text holds"`
+	Call  int    `json:"call,omitempty" jsonschema:"or the number of a cleared call, to get it and its result"`
 }
 
-// History makes the query_history tool, which reads the log and so finds what was summarised.
+// History makes the query_history tool, which finds what was summarised, and gives back what was cleared.
 func History(a Agent) tools.Tool {
 	return tools.New(tools.Spec{
-		Name:        historyTool,
+		Name:        tools.HistoryTool,
 		Kind:        tools.KindSearch,
-		Description: "Search all of this conversation, also the parts that were summarised.",
+		Description: "Search all of this conversation, also the parts that were summarised or cleared.",
 	}, func(_ *tools.Env, args historyArgs) (tools.Action, error) {
+		if args.Call != 0 {
+			run := func(context.Context, tools.ExecContext) (tools.Result, error) { return recall(a, args.Call) }
+			return tools.Action{Subject: fmt.Sprint("call ", args.Call), Run: run}, nil
+		}
 		query := session.NewQuery(args.Query)
 		if len(query) == 0 {
 			return tools.Action{}, errors.New("the query is empty")
@@ -35,6 +38,24 @@ func History(a Agent) tools.Tool {
 			return search(ctx, a, query)
 		}}, nil
 	})
+}
+
+// recall gives a cleared call as the model had it. The log would also give a result that the provider refused.
+func recall(a Agent, number int) (tools.Result, error) {
+	call, answer, found := a.Recorder().Conversation().ClearedCall(number)
+	if !found {
+		return tools.Result{}, fmt.Errorf("no list of cleared calls has the number %d; search with query instead", number)
+	}
+	result := tools.Text(fmt.Sprintf("%s %s\nIts result at the time:\n", call.Name, call.Args))
+	for _, part := range answer.Parts {
+		result.Text += part.Text
+		if part.Kind == llm.PartImage {
+			result.Images = append(result.Images, tools.Image{MediaType: part.MediaType, Data: part.Data})
+		}
+	}
+	// The result may have filled the limit by itself.
+	result.Uncapped = len(result.Text) <= 2*a.Env().OutputLimit
+	return result, nil
 }
 
 // search gives the hits with the most of the query's words: the first few and the last few.
@@ -51,7 +72,7 @@ func search(ctx context.Context, a Agent, query session.Query) (tools.Result, er
 		}
 		for _, passage := range session.Passages(ev) {
 			words, excerpt := query.Match(passage.Text, a.Env().OutputLimit/(maxHits+2))
-			if words < best || passage.Tool == historyTool {
+			if words < best || passage.Tool == tools.HistoryTool {
 				continue
 			}
 			if words > best {

@@ -29,6 +29,7 @@ type Options struct {
 	MaxCost          float64
 	Retries          int
 	StallTimeout     float64
+	AutoClear        bool
 	AutoCompact      bool
 	KeepCacheWarm    bool
 	EvaluatorModel   string
@@ -103,6 +104,8 @@ func OptionTable() []Option {
 			"How often a request is tried again after a passing fault."),
 		option("stall_timeout", atLeast(0.0, "a number"), 0, func(o *Options) *float64 { return &o.StallTimeout },
 			"Seconds of silence after which a reply counts as stalled. 0 suits the provider."),
+		option("auto_clear", flag(), true, func(o *Options) *bool { return &o.AutoClear },
+			"Replace old calls and results by a list of them, whenever that is expected to save money."),
 		option("auto_compact", flag(), true, func(o *Options) *bool { return &o.AutoCompact },
 			"Summarise older messages when the context window is nearly full."),
 		option("keep_cache_warm", flag(), true, func(o *Options) *bool { return &o.KeepCacheWarm },

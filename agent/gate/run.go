@@ -91,7 +91,9 @@ func (g *Gate) logEnd(ctx context.Context, pending *pendingCall, status event.Ca
 		Result: pending.result,
 		Record: pending.changes,
 	}
-	end.Result.Text = g.Env().Cap(end.Result.Text)
+	if !end.Result.Uncapped {
+		end.Result.Text = g.Env().Cap(end.Result.Text)
+	}
 	end.Result = pending.asSeen(end.Result)
 	if pending.observer != nil {
 		finished := Finished{

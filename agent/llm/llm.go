@@ -118,6 +118,8 @@ type Message struct {
 	Refused []PartKind `json:"refused,omitempty"`
 	// Prefix is a checksum of the request that this replies to, if the author's reasoning holds only after that.
 	Prefix string `json:"prefix,omitempty"`
+	// EndsClearing is set on the last message that a clearing changed. The next one changes only what follows it.
+	EndsClearing bool `json:"-"`
 }
 
 // PartKind says which fields of a Part are in use.

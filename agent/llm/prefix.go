@@ -18,9 +18,9 @@ var claudeVersion = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`claude[a-z-]*(\d{1,2})(?:[-.](\d{1,2}))?\b`)
 })
 
-// bindsReasoning reports whether a model refuses its reasoning once anything before it has changed: the
+// BindsReasoning reports whether a model refuses its reasoning once anything before it has changed: the
 // system prompt, a tool or a message. Claude does from 5.1 on. Other models need theirs back in any case.
-func bindsReasoning(model string) bool {
+func BindsReasoning(model string) bool {
 	model = strings.ToLower(model)
 	if !strings.Contains(model, "claude") {
 		return false

@@ -29,7 +29,7 @@ func Repair(req Request, author string, refused ...PartKind) Request {
 	}
 	req.System, _ = cleanText(req.System)
 	req.Tools = cleanTools(req.Tools)
-	if bindsReasoning(author) {
+	if BindsReasoning(author) {
 		r.prefix = newPrefix(req.System, req.Tools)
 	}
 	r.bridges = acceptedFrom(req.Messages, author, TextAfterResult, refused) > 0
@@ -73,6 +73,8 @@ type repairer struct {
 	prefix *prefix
 	// bridges puts a reply between results and the user's text.
 	bridges bool
+	// endsClearing is set if a message of the turn does.
+	endsClearing bool
 }
 
 type openCall struct {
@@ -83,6 +85,7 @@ type openCall struct {
 func (r *repairer) addUser(message Message, images bool) {
 	var owner string // the call whose result came last
 	orphan := false
+	r.endsClearing = r.endsClearing || message.EndsClearing
 	for _, part := range message.Parts {
 		switch part.Kind {
 		case PartResult:
@@ -138,14 +141,14 @@ func (r *repairer) send(message Message) {
 }
 
 func (r *repairer) sendUserTurn() {
-	turn := Message{Role: User, Parts: r.turn}
+	turn := Message{Role: User, Parts: r.turn, EndsClearing: r.endsClearing}
 	if results, rest := turn.SplitResults(); r.bridges && len(results) > 0 && len(rest) > 0 {
 		r.send(Message{Role: User, Parts: results})
 		r.send(Message{Role: Assistant, Parts: []Part{TextPart(noReplyText)}})
 		turn.Parts = rest
 	}
 	r.send(turn)
-	r.turn = nil
+	r.turn, r.endsClearing = nil, false
 }
 
 // addReply adds an assistant message, unless it says nothing. Its reasoning,

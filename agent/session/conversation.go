@@ -46,6 +46,8 @@ type Conversation struct {
 	open   []OpenCall
 	undone []undone
 	views  views
+	// clearing is what has been cleared, and what may not be.
+	clearing clearing
 }
 
 // topics is never changed in place, since copies of a conversation share it.
@@ -67,6 +69,8 @@ type OpenCall struct {
 	Started bool
 	Saved   []checkpoint.Change
 	Held    bool
+	// quotesUser is set once the user has answered a call that this one made.
+	quotesUser bool
 }
 
 // Apply adds one event's payload.
@@ -109,7 +113,7 @@ func (c *Conversation) Apply(payload event.Payload) {
 		c.Unsettled = len(c.open) > 0
 	case event.CallStart:
 		if i := c.findOpen(record.ID); i >= 0 {
-			c.open[i] = OpenCall{record.Call, true, record.Saved, record.Held}
+			c.open[i] = OpenCall{Call: record.Call, Started: true, Saved: record.Saved, Held: record.Held}
 		}
 	case event.CallEnd:
 		c.UnaskedEdits.Add(record)
@@ -127,6 +131,8 @@ func (c *Conversation) Apply(payload event.Payload) {
 		c.replaceMessages(messages)
 	case event.Compacted:
 		c.compact(record)
+	case event.Cleared:
+		c.clear(record)
 	case event.Goal:
 		c.Goal = record
 	case event.Undone:
@@ -185,13 +191,18 @@ func (c *Conversation) addReply(reply event.Reply) {
 
 func (c *Conversation) addResult(end event.CallEnd) {
 	i := c.findOpen(end.ID)
-	if i < 0 {
-		return // the model did not make this call
+	if i < 0 { // the model did not make this call
+		if script := c.findOpen(end.Parent); script >= 0 && quotesUser(end) {
+			c.open[script].quotesUser = true
+		}
+		return
 	}
+	fromUser := c.open[i].quotesUser || quotesUser(end)
 	c.open, c.pins = slices.Delete(c.open, i, i+1), c.pins.with(end.Result.Pins)
 	result := llm.Part{Kind: llm.PartResult, ID: end.ID, Text: end.Result.Text, Failed: end.Result.Failed}
 	c.addUser(append([]llm.Part{result}, ImageParts(end.Result)...)...)
 	c.addViews(end.Result.Views, len(end.Writes) > 0)
+	c.protectLast(fromUser, end.Result.Pins)
 }
 
 // ImageParts returns a result's images as the model gets them.

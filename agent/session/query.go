@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentrc/agent/event"
+	"agentrc/agent/llm"
 	"agentrc/internal/text"
 	"agentrc/tools"
 )
@@ -34,11 +35,8 @@ func Passages(ev event.Event) []Passage {
 	case event.Reply:
 		passages := []Passage{{Speaker: "assistant", Text: record.Message.Text(), said: true}}
 		for _, call := range record.Message.Calls() {
-			inner := struct{ Name string }{call.Name}
-			if call.Name == tools.CallTool {
-				_ = json.Unmarshal([]byte(call.Args), &inner) // if it names no tool, it stays what it is
-			}
-			passages = append(passages, Passage{Speaker: "call of " + inner.Name, Text: call.Args, Tool: inner.Name})
+			name, _ := unwrap(call)
+			passages = append(passages, Passage{Speaker: "call of " + name, Text: call.Args, Tool: name})
 		}
 		return passages
 	case event.CallEnd:
@@ -46,6 +44,19 @@ func Passages(ev event.Event) []Passage {
 	default:
 		return nil
 	}
+}
+
+// unwrap returns the tool and the arguments that a call stands for, which differ from its own for call_tool.
+func unwrap(call llm.Part) (name, args string) {
+	if call.Name != tools.CallTool {
+		return call.Name, call.Args
+	}
+	inner := struct {
+		Name string
+		Args json.RawMessage
+	}{Name: call.Name}
+	_ = json.Unmarshal([]byte(call.Args), &inner) // if it names no tool, it stays what it is
+	return inner.Name, string(inner.Args)
 }
 
 // Query is words to look for, in lower case.

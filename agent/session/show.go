@@ -70,6 +70,8 @@ func shown(ev event.Event) []Passage {
 		head := fmt.Sprintf("compacted: this summary took the place of the messages above, all but the last %d",
 			record.Kept)
 		return one(head, record.Summary)
+	case event.Cleared:
+		return one(fmt.Sprintf("cleared: a list took the place of old calls and results, about %d tokens", record.Tokens), "")
 	case event.Withheld:
 		return one("withheld: the provider refused "+record.What(), "")
 	case event.Undone:

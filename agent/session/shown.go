@@ -11,7 +11,7 @@ import (
 // views holds what the model and its scripts were shown of files.
 type views struct {
 	// byMessage is keyed by a message's first part. So a file counts as seen just while that message is in the
-	// conversation: to forget it, drop the message or give it new parts, as an undo, a compaction and Withheld do.
+	// conversation: to forget it, drop the message or give it new parts, as an undo or a clearing does.
 	byMessage map[*llm.Part]messageViews
 	// byScript holds those of each running script of the model's, by the id of its call.
 	byScript map[string][]tools.View

@@ -80,4 +80,5 @@ func (c *Conversation) calibrate(usage llm.Usage) {
 func (c *Conversation) replaceMessages(messages []llm.Message) {
 	c.Messages, c.bytes = messages, Bytes(messages...)
 	c.gauge = gauge{bytesPerToken: c.gauge.bytesPerToken}
+	c.clearing.end = 0
 }

@@ -18,6 +18,8 @@ type Turn struct {
 	before mark
 	// summarised is set if the turn began before the last compaction, so that the summary covers it.
 	summarised bool
+	// clearedBefore counts the calls that had been cleared when it began.
+	clearedBefore int
 }
 
 // mark is a point in a conversation.
@@ -38,7 +40,8 @@ type undone struct {
 func (c *Conversation) here() mark { return mark{len(c.Messages), c.told, c.pins} }
 
 func (c *Conversation) beginTurn(prompt string) {
-	c.Turns, c.undone = append(c.Turns, Turn{Prompt: prompt, before: c.here()}), nil
+	turn := Turn{Prompt: prompt, before: c.here(), clearedBefore: c.clearing.calls}
+	c.Turns, c.undone = append(c.Turns, turn), nil
 	c.Trial = nil
 }
 
@@ -80,6 +83,7 @@ func (c *Conversation) undo(record event.Undone) {
 	// Clipped, so that what comes next does not overwrite what a redo needs.
 	c.Turns, c.told, c.pins, c.open = slices.Clip(c.Turns[:kept]), first.before.told, first.before.pins, nil
 	c.replaceMessages(slices.Clip(c.Messages[:back]))
+	c.unfoldAfter(first.clearedBefore)
 	if first.summarised {
 		notice := fmt.Sprintf("The user has undone all the work from this message on, whatever is said of it above: %.200s",
 			first.Prompt)
@@ -111,6 +115,7 @@ func (c *Conversation) redo() {
 func (c *Conversation) compact(record event.Compacted) {
 	dropped := max(0, len(c.Messages)-max(0, record.Kept))
 	c.replaceMessages(slices.Concat([]llm.Message{summaryMessage(record)}, c.Messages[dropped:]))
+	c.forgetSummarisedFolds()
 	c.Compacted, c.undone = record, slices.Clone(c.undone)
 	for i := range c.undone {
 		c.undone[i].compacted = record // a redo adds its turns after this summary

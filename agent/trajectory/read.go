@@ -134,6 +134,8 @@ func (t *thread) read(payload event.Payload) {
 		t.add(fromSystem, "Withheld from here on, since the provider refused it: "+record.What()+".")
 	case event.Compacted:
 		t.addCompaction()
+	case event.Cleared:
+		t.add(fromSystem, "From here on, a list of the older calls took the place of those calls and their results.")
 	case event.Undone:
 		t.undo(record.Turns)
 	case event.Redone:

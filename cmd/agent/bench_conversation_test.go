@@ -26,8 +26,8 @@ func conversationWorkloads() []workload {
 				t.write("~/.agentrc.lua", window16k)
 				t.open()
 				t.timed(func() { t.send("go", "4-8-15") })
-				if model.overflows > 0 || model.summaries == 0 {
-					t.Fatalf("%d overflows and %d summaries", model.overflows, model.summaries)
+				if model.overflows > 0 {
+					t.Fatalf("%d overflows", model.overflows)
 				}
 			}},
 		}},
@@ -158,7 +158,7 @@ func conversationWorkloads() []workload {
 }
 
 func widenWindow(in *input) {
-	in.write("~/.agentrc.lua", `provider "custom" { context_window = 1000000 }`)
+	in.write("~/.agentrc.lua", `provider "custom" { context_window = 1000000 } set { auto_clear = false }`)
 }
 
 // timeStep times a turn of one request that ends the long session.

@@ -58,7 +58,7 @@ func longRig(t testing.TB, model *windowed, rc string) *rig {
 	r := newRigWith(t, llmtest.StartFunc(model.answer))
 	r.write("fact.txt", "The vault combination is 4-8-15.\n")
 	r.write("filler.txt", strings.Repeat("some ordinary line of code;\n", 32))
-	r.write("~/.agentrc.lua", "set { max_steps = 10000 }\n"+rc)
+	r.write("~/.agentrc.lua", "set { max_steps = 10000, auto_clear = false }\n"+rc)
 	return r
 }
 

@@ -14,9 +14,6 @@ import (
 	"agentrc/tools"
 )
 
-// Name is the tool's.
-const Name = "ask_user"
-
 // One digit picks a choice.
 const minChoices, maxChoices = 2, 9
 
@@ -41,7 +38,7 @@ type Func func(ctx context.Context, callID string, question Question) (Answer, e
 // Tool makes the tool. If unattended is set, the model is not offered it.
 func Tool(ask Func, unattended bool) tools.Tool {
 	spec := tools.Spec{
-		Name:        Name,
+		Name:        tools.AskTool,
 		Description: "Ask the user one question with choices, when a decision is theirs and you cannot go on without it.",
 		MainOnly:    true,
 		NoScripts:   true,

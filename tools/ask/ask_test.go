@@ -18,7 +18,7 @@ func TestOtherAgentsQuestionsAreUnderstood(t *testing.T) {
 	} {
 		args, err := tools.ParseArgs(given)
 		testkit.Must(t, err)
-		err = adapt(Name, args)
+		err = adapt(tools.AskTool, args)
 		got := string(args.JSON())
 		if err != nil {
 			got = err.Error()

@@ -75,23 +75,20 @@ const (
 
 func (p *provider) history(req llm.Request, form form) *wire.History {
 	history := wire.NewHistory("messages", req)
-	marks := form.marks
+	var marks map[int]*wire.CacheMark
+	if form.marks {
+		marks = wire.CacheMarks(req.Messages)
+	}
 	if req.System != "" {
-		var mark *wire.CacheMark
-		if marks {
-			mark = wire.NewCacheMark()
-		}
-		addContent(history, openai.ChatMessageRoleSystem, "", []llm.Part{llm.TextPart(req.System)}, mark, marks)
+		system := []llm.Part{llm.TextPart(req.System)}
+		addContent(history, openai.ChatMessageRoleSystem, "", system, marks[wire.SystemIndex], form.marks)
 	}
 	for i, m := range req.Messages {
 		if m.Role == llm.Assistant {
 			history.Add(p.assistant(m, req.Model, form.noNull))
 			continue
 		}
-		var mark *wire.CacheMark
-		if marks {
-			mark = wire.CacheMarkAt(i, req.Messages)
-		}
+		mark := marks[i]
 		results, rest := m.SplitResults()
 		for j, result := range results {
 			if mark != nil && j == len(m.Parts)-1 {
@@ -101,7 +98,7 @@ func (p *provider) history(req llm.Request, form form) *wire.History {
 			}
 		}
 		if len(rest) > 0 {
-			addContent(history, openai.ChatMessageRoleUser, "", rest, mark, marks)
+			addContent(history, openai.ChatMessageRoleUser, "", rest, mark, form.marks)
 		}
 	}
 	return history

@@ -73,8 +73,8 @@ func (p *provider) envelope(req llm.Request) envelope {
 		e.Model, e.Version = "", "vertex-2023-10-16"
 	}
 	if req.System != "" {
-		// This mark covers the tools too, and serves other conversations.
-		e.System = []block{{Type: "text", Text: req.System, CacheControl: wire.NewCacheMark()}}
+		mark := wire.CacheMarks(req.Messages)[wire.SystemIndex]
+		e.System = []block{{Type: "text", Text: req.System, CacheControl: mark}}
 	}
 	for _, t := range req.Tools {
 		e.Tools = append(e.Tools, tool{t.Name, t.Description, p.client.Schema(t)})
@@ -122,12 +122,13 @@ func (p *provider) maxTokens(req llm.Request) int {
 
 func history(req llm.Request) *wire.History {
 	history := wire.NewHistory("messages", req)
+	marks := wire.CacheMarks(req.Messages)
 	for i, message := range req.Messages {
 		history.AddMessage(message.Role, func() {
 			for j, part := range message.Parts {
 				var mark *wire.CacheMark
 				if j == len(message.Parts)-1 {
-					mark = wire.CacheMarkAt(i, req.Messages)
+					mark = marks[i]
 				}
 				addBlock(history, part, mark)
 			}

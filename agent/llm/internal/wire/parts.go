@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"agentrc/agent/llm"
@@ -39,17 +40,29 @@ type CacheMark struct {
 	Type string `json:"type"`
 }
 
-// NewCacheMark returns a mark with the default lifetime.
-func NewCacheMark() *CacheMark { return &CacheMark{"ephemeral"} }
+// SystemIndex stands for the system prompt among the indexes of messages.
+const SystemIndex = -1
 
-// CacheMarkAt returns the mark for the end of the i-th repaired message, or nil.
-// The last message writes the cache. The one that ended the previous request
-// reads it, since Anthropic looks only 20 blocks back from a mark.
-func CacheMarkAt(i int, messages []llm.Message) *CacheMark {
-	if last := len(messages) - 1; i == last || i == last-2 {
-		return NewCacheMark()
+// CacheMarks returns the marks for the ends of repaired messages, by index. Anthropic takes four, and looks only
+// 20 blocks back from each. The last message writes the cache, and the one that ended the previous request reads
+// it. The ends of the last two clearings do the same for what a clearing leaves alone. The system prompt's mark
+// covers the tools too, and serves other conversations.
+func CacheMarks(messages []llm.Message) map[int]*CacheMark {
+	const maxMarks = 4
+	mark, last := &CacheMark{"ephemeral"}, len(messages)-1
+	marks := map[int]*CacheMark{last: mark}
+	if last >= 2 {
+		marks[last-2] = mark
 	}
-	return nil
+	for i, message := range slices.Backward(messages) {
+		if message.EndsClearing && len(marks) < maxMarks {
+			marks[i] = mark
+		}
+	}
+	if len(marks) < maxMarks {
+		marks[SystemIndex] = mark
+	}
+	return marks
 }
 
 // Arguments are a call's arguments, whether they were sent as a string or as JSON.

@@ -8,6 +8,7 @@ import (
 
 	"agentrc/agent/event"
 	"agentrc/internal/text"
+	"agentrc/tools"
 	"agentrc/tools/ask"
 )
 
@@ -16,7 +17,7 @@ func (w *Workspace) askUser(ctx context.Context, callID string, asked ask.Questi
 	title := text.OneLine(asked.Question)
 	question := event.Question{
 		Title:         title,
-		Call:          &event.AskingCall{Call: event.Call{ID: callID, Name: ask.Name, Subject: title}},
+		Call:          &event.AskingCall{Call: event.Call{ID: callID, Name: tools.AskTool, Subject: title}},
 		GrantsNothing: true,
 	}
 	for i, choice := range asked.Choices {
