@@ -3,6 +3,8 @@ package llm
 import (
 	"context"
 	"encoding/json"
+	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -49,14 +51,34 @@ type Endpoint struct {
 	Source string
 }
 
-// HeaderSecrets returns the values of the headers that look like credentials, after any "Bearer".
-func (e Endpoint) HeaderSecrets() []string {
+// Secrets returns what looks like a credential in the headers, after any "Bearer", and in the address.
+func (e Endpoint) Secrets() []string {
 	var secrets []string
 	for header, value := range e.Headers {
-		lower := strings.ToLower(header)
-		if strings.Contains(lower, "auth") || strings.Contains(lower, "key") || strings.Contains(lower, "token") {
+		if namesCredential(header) {
 			secrets = append(secrets, value[strings.LastIndexByte(value, ' ')+1:])
 		}
 	}
+	address, err := url.Parse(e.BaseURL)
+	if err != nil {
+		return secrets
+	}
+	if password, isSet := address.User.Password(); isSet {
+		secrets = append(secrets, password)
+	}
+	for pair := range strings.SplitSeq(address.RawQuery, "&") {
+		name, value, _ := strings.Cut(pair, "=")
+		if namesCredential(name) {
+			decoded, _ := url.QueryUnescape(value) // a server may quote either form
+			secrets = append(secrets, value, decoded)
+		}
+	}
 	return secrets
+}
+
+func namesCredential(name string) bool {
+	name = strings.ToLower(name)
+	has := func(word string) bool { return strings.Contains(name, word) }
+	return name == "code" || name == "sig" || // Azure's words for a key and a signature
+		slices.ContainsFunc([]string{"auth", "key", "token", "secret", "cookie", "passw", "signature"}, has)
 }

@@ -8,7 +8,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
@@ -134,18 +133,20 @@ func TestRedirects(t *testing.T) {
 }
 
 func TestStall(t *testing.T) {
-	t.Parallel()
-	test := func(t *testing.T, api llm.API) {
-		c := start(t, api, step{Text: strings.Repeat("lost ", 20), Stall: 600}, step{Text: "slow", Stall: 0.8, Quirks: []string{llmtest.Pings}})
-		c.retry.Stall = 750 * time.Millisecond
-		equal(t, "text after more pings than go-openai takes", c.ask().Message.Text(), "slow")
-		contains(t, c.waits[0].Err, "nothing arrived for 750ms")
-	}
-	var group sync.WaitGroup // all at once, however few the cores, since they only wait
-	for _, api := range apis() {
-		group.Go(func() { t.Run(string(api), func(t *testing.T) { test(t, api) }) })
-	}
-	group.Wait()
+	eachAPI(t, func(t *testing.T, api llm.API) {
+		stalled := step{Text: strings.Repeat("lost ", 20), Stall: 600}
+		c := start(t, api, stalled, stalled)
+		c.retry.Attempts, c.retry.Stall = 2, 50*time.Millisecond
+		contains(t, c.fail(llm.ErrTransient), "arrived for")
+		contains(t, c.waits[0].Err, "arrived for")
+	})
+}
+
+func TestAReplyMayFollowMorePingsThanGoOpenAITakes(t *testing.T) {
+	eachAPI(t, func(t *testing.T, api llm.API) {
+		c := start(t, api, step{Text: "slow", Stall: 0.8, Quirks: []string{llmtest.Pings}})
+		equal(t, "text", c.ask().Message.Text(), "slow")
+	})
 }
 
 func TestStallBeforeHeaders(t *testing.T) {
@@ -156,7 +157,7 @@ func TestStallBeforeHeaders(t *testing.T) {
 		defer close(release)
 		c := talkTo(t, endpointAt(api, server.URL))
 		c.retry = llm.Retry{Attempts: 1, Stall: 20 * time.Millisecond}
-		contains(t, c.fail(llm.ErrTransient), "nothing arrived")
+		contains(t, c.fail(llm.ErrTransient), "arrived for")
 	})
 }
 

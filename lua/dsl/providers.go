@@ -65,7 +65,7 @@ func (b *Builder) provider(c *luaarg.Call, name string, table *lua.LTable) {
 	}
 	b.setAccess(f, &endpoint)
 
-	for _, secret := range endpoint.HeaderSecrets() {
+	for _, secret := range endpoint.Secrets() {
 		b.options.Launcher.Withhold(secret)
 	}
 

@@ -129,7 +129,10 @@ func TestNothingFromTheEnvironmentFollowsANewAddress(t *testing.T) {
 		if row.Name == Custom || row.Name == Sim || row.Name == Ollama {
 			continue
 		}
-		env := map[string]string{row.HeadersVar: "X-Key: secret", vertexProjectVar: "p"}
+		env := map[string]string{vertexProjectVar: "p"}
+		if row.HeadersVar != "" {
+			env[row.HeadersVar] = "X-Key: secret"
+		}
 		for _, name := range row.KeyVars {
 			env[name] = "secret"
 		}
@@ -215,6 +218,37 @@ func TestAKeyForAnotherProgramChangesNoChoice(t *testing.T) {
 		if got := registry.Parse(name[0], name[1]); got != want {
 			t.Errorf("%v: got %+v", name, got)
 		}
+	}
+}
+
+func TestAGatewayInTheEnvironmentKeepsItsModelsNames(t *testing.T) {
+	registry := registryOf(map[string]string{"ANTHROPIC_BASE_URL": "http://gateway.test", "ANTHROPIC_API_KEY": "key"})
+	for _, name := range []string{"bedrock/claude", "vertex/claude", "deepseek/v4"} {
+		if got := registry.Parse(name, ""); got != (ModelRef{"", name}) {
+			t.Errorf("%s: got %+v", name, got)
+		}
+	}
+}
+
+func TestAnOwnServerMayHaveAServicesName(t *testing.T) {
+	block := llm.Endpoint{Name: "deepseek", BaseURL: "http://gpu.test:8000/v1"}
+	if got, err := registryOf(nil, block).Settle(ModelRef{}); err != nil || got != (ModelRef{"deepseek", ""}) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+	block.BaseURL = "URL"
+	if got := send(t, ModelRef{"deepseek", "deepseek-v4-pro"}, nil, block); strings.Contains(got.body, "thinking") {
+		t.Errorf("it got the service's fields: %s", got.body)
+	}
+}
+
+func TestSecretsOfHeadersAndAddresses(t *testing.T) {
+	lab := llm.Endpoint{
+		Name: "lab", BaseURL: "http://lab.test/v1?api-version=1&api_key=a",
+		Headers: map[string]string{"CF-Access-Client-Secret": "b", "Cookie": "id=c", "X-Team": "core"},
+	}
+	got := slices.Compact(slices.Sorted(slices.Values(registryOf(nil, lab).Secrets())))
+	if !slices.Equal(got, []string{"a", "b", "id=c"}) {
+		t.Errorf("got %q", got)
 	}
 }
 

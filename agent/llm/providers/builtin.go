@@ -53,6 +53,31 @@ type Builtin struct {
 // Builtins lists the built-in providers, in the order in which one is picked.
 func Builtins() []Builtin { return slices.Concat(mainRows(), furtherRows()) }
 
+// rowsFor puts the rows of the user's provider blocks between the main ones and the further ones.
+func rowsFor(sources Sources) []Builtin {
+	rows, further := mainRows(), furtherRows()
+	for _, block := range sources.Configured {
+		named := func(b Builtin) bool { return b.Name == block.Name }
+		if slices.ContainsFunc(rows, named) {
+			continue
+		}
+		row := Builtin{Name: block.Name, About: "from your configuration", API: llm.APIChat, Local: true}
+		if i := slices.IndexFunc(further, named); i >= 0 && !further[i].sharesOnlyName(block, sources.Getenv) {
+			row = further[i]
+		}
+		rows, further = append(rows, row), slices.DeleteFunc(further, named)
+	}
+	return append(rows, further...)
+}
+
+// sharesOnlyName reports whether a block is a server of the user's own, named after the open model that it runs.
+// The hosted service would need a key.
+func (b Builtin) sharesOnlyName(block llm.Endpoint, env environment) bool {
+	_, fromEnv := env.first(b.URLVars...)
+	elsewhere := !slices.Contains([]string{"", hostOf(b.BaseURL), hostOf(fromEnv)}, hostOf(block.BaseURL))
+	return elsewhere && block.Key == nil && !b.Local && b.locate == nil
+}
+
 // Canonical turns a provider's other spelling into its name.
 func Canonical(name string) string {
 	switch name {

@@ -13,6 +13,7 @@ import (
 	"agentrc/agent/llm/catalog"
 	"agentrc/agent/llm/chat"
 	"agentrc/agent/llm/gemini"
+	"agentrc/agent/llm/internal/wire"
 	"agentrc/agent/llm/messages"
 	"agentrc/agent/llm/ollama"
 	"agentrc/agent/llm/responses"
@@ -76,10 +77,16 @@ func (e *entry) findDefault(ctx context.Context) (string, error) {
 	}
 	ids = slices.DeleteFunc(ids, func(id string) bool { return strings.Contains(id, "embed") })
 	if len(ids) == 0 {
-		return "", fmt.Errorf("%s has no models at %s; install one, or pass --model", e.Name, e.BaseURL)
+		return "", fmt.Errorf("%s has no models at %s; install one, or pass --model", e.Name, wire.DisplayURL(e.BaseURL))
 	}
 	e.listed.Store(&ids[0])
 	return ids[0], nil
+}
+
+// mayBeGateway reports whether its models may be named after other providers.
+func (e *entry) mayBeGateway() bool {
+	elsewhere := e.row.locate == nil && e.BaseURL != e.row.BaseURL
+	return e.row.Local || e.Name == "openrouter" || elsewhere
 }
 
 // table names the provider's rows in the catalogue.
@@ -106,13 +113,13 @@ func (e *entry) wireFor(model string) llm.Provider {
 	if e.memory == nil {
 		return e.wire()
 	}
-	if wire, found := e.wires.Load(model); found {
-		return wire.(llm.Provider)
+	if client, found := e.wires.Load(model); found {
+		return client.(llm.Provider)
 	}
-	wire := dial(e.endpointFor(model))
-	if describer, ok := wire.(llm.Describer); ok && e.asks(model) {
-		wire = &asker{Provider: wire, describer: describer, entry: e}
+	client := dial(e.endpointFor(model))
+	if describer, ok := client.(llm.Describer); ok && e.asks(model) {
+		client = &asker{Provider: client, describer: describer, entry: e}
 	}
-	stored, _ := e.wires.LoadOrStore(model, wire)
+	stored, _ := e.wires.LoadOrStore(model, client)
 	return stored.(llm.Provider)
 }

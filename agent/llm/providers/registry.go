@@ -60,18 +60,7 @@ type Registry struct {
 
 // Reset describes the providers, at first or after a key was stored. It contacts none.
 func (d *Registry) Reset(sources Sources) {
-	builtins, further := mainRows(), furtherRows()
-	for _, endpoint := range sources.Configured {
-		named := func(b Builtin) bool { return b.Name == endpoint.Name }
-		if i := slices.IndexFunc(further, named); i >= 0 {
-			builtins = append(builtins, further[i])
-			further = slices.Delete(further, i, i+1)
-		} else if !slices.ContainsFunc(builtins, named) {
-			own := Builtin{Name: endpoint.Name, About: "from your configuration", API: llm.APIChat, Local: true}
-			builtins = append(builtins, own)
-		}
-	}
-	builtins = append(builtins, further...)
+	builtins := rowsFor(sources)
 	entries, memory := make([]*entry, len(builtins)), &memory{dataDir: sources.DataDir, readOnly: sources.ReadOnly}
 	for i, builtin := range builtins {
 		entries[i] = newEntry(builtin, sources)
@@ -96,11 +85,11 @@ func (d *Registry) Addresses() []string {
 	return addresses
 }
 
-// HeaderSecrets returns the credentials among the providers' headers.
-func (d *Registry) HeaderSecrets() []string {
+// Secrets returns the credentials in the providers' headers and addresses.
+func (d *Registry) Secrets() []string {
 	var secrets []string
 	for _, e := range d.all() {
-		secrets = append(secrets, e.HeaderSecrets()...)
+		secrets = append(secrets, e.Secrets()...)
 	}
 	return secrets
 }
@@ -189,7 +178,7 @@ func (d *Registry) isGatewaysPrefix(prefix, inUse string) bool {
 	}
 	named, _ := d.find(prefix)
 	gateway, err := d.find(inUse)
-	return err == nil && !named.offered && gateway != named && (gateway.row.Local || gateway.Name == "openrouter")
+	return err == nil && !named.offered && gateway != named && gateway.mayBeGateway()
 }
 
 // Settle fills in the defaults that are known without a request, and checks

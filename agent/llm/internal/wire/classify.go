@@ -22,10 +22,11 @@ func classify(status int, text string) llm.ErrorKind {
 		return llm.ErrTransient
 	case status == http.StatusPaymentRequired, says("insufficient_quota", "billing_error", "credit balance",
 		"api usage limits", "enforced_spend_limit", "usage_limit_exceeded", "usage_limit_reached",
-		"perday", "key limit exceeded"):
+		"perday", "key limit exceeded",
+		"insufficient balance", "exceeded_current_quota", "all available credits"): // Z.ai, Moonshot, xAI
 		return llm.ErrQuota
 	case status == http.StatusUnauthorized,
-		says("authentication_error", "api key not valid", "valid api key", "api_key_invalid",
+		says("authentication_error", "api key not valid", "valid api key", "api_key_invalid", "incorrect api key",
 			"no_db_connection"): // LiteLLM, for any key but its own
 		return llm.ErrAuth
 	case isRateLimit(text) && says("request too large"): // no wait makes room for it

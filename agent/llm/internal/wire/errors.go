@@ -24,9 +24,9 @@ func (x *Exchange) fail(kind llm.ErrorKind, message string) *llm.Error {
 	return &llm.Error{Kind: kind, Provider: x.client.Name, Message: oneLine(x.mask(message)), Hint: x.hint(kind)}
 }
 
-// mask hides the key and the configured headers, which services quote back.
+// mask hides the key, the configured headers and the secrets in the address, which services quote back.
 func (x *Exchange) mask(text string) string {
-	secrets := []string{x.key}
+	secrets := append(x.client.Secrets(), x.key)
 	for _, value := range x.client.Headers {
 		secrets = append(secrets, strings.TrimPrefix(value, "Bearer "))
 	}
@@ -47,8 +47,8 @@ func oneLine(text string) string {
 	return string(line)
 }
 
-// displayURL leaves out the parts of an address that may hold a secret.
-func displayURL(address string) string {
+// DisplayURL leaves out the parts of an address that may hold a secret.
+func DisplayURL(address string) string {
 	parsed, err := url.Parse(address)
 	if err != nil {
 		return "base_url"
@@ -57,7 +57,7 @@ func displayURL(address string) string {
 }
 
 func (x *Exchange) hint(kind llm.ErrorKind) string {
-	address, ollama := displayURL(x.client.BaseURL), x.client.API == llm.APIOllama
+	address, ollama := DisplayURL(x.client.BaseURL), x.client.API == llm.APIOllama
 	switch {
 	case kind == llm.ErrAuth:
 		return cmp.Or(x.client.KeyHint, "check the API key")

@@ -134,7 +134,7 @@ func (x *Exchange) send(req *http.Request) error {
 	}
 	body, _ := io.ReadAll(io.LimitReader(x, maxErrorBody)) // the status is enough to go on
 	if target, err := res.Location(); err == nil && res.StatusCode < http.StatusBadRequest {
-		return x.fail(llm.ErrUnreachable, "the address redirects to "+displayURL(target.String())+", which is not followed")
+		return x.fail(llm.ErrUnreachable, "the address redirects to "+DisplayURL(target.String())+", which is not followed")
 	}
 	return x.refusal(res.StatusCode, res.Header, body)
 }

@@ -45,6 +45,10 @@ func TestRefusals(t *testing.T) {
 		{400, `{"error":{"message":"x/y is not a valid model ID"}}`, llm.ErrModel, "x/y"},
 		{0, `{"id":"1","error":{"code":402,"message":"More credits"}}`, llm.ErrQuota, "More credits"},
 		// Others
+		{429, `{"error":{"code":"1113","message":"Insufficient balance or no resource package."}}`, llm.ErrQuota, "balance"},
+		{429, `{"error":{"type":"exceeded_current_quota_error","message":"Suspended"}}`, llm.ErrQuota, "Suspended"},
+		{429, `{"error":"Your team has either used all available credits or reached its limit."}`, llm.ErrQuota, "credits"},
+		{400, `{"error":"Incorrect API key provided: xa***ab."}`, llm.ErrAuth, "Incorrect API key"},
 		{400, `{"object":"error","message":"This model's maximum context length is 8 tokens"}`, llm.ErrOverflow, "This model's"},
 		{404, `404 page not found`, llm.ErrModel, "page not found"},
 		{500, strings.Repeat("é", 1000), llm.ErrTransient, "é…"},
@@ -172,4 +176,13 @@ func FuzzSchema(f *testing.F) {
 			t.Errorf("%q became %s", schema, adapted)
 		}
 	})
+}
+
+func TestAQuotedAddressKeepsItsSecrets(t *testing.T) {
+	endpoint := llm.Endpoint{BaseURL: "http://me:dummy-word@lab.test/v1?api-version=2026-01-01&code=dummy%2Fcode"}
+	x := &Exchange{client: &Client{Endpoint: endpoint}}
+	got := x.refusal(404, nil, []byte("No dummy-word at /v1?api-version=2026-01-01&code=dummy%2Fcode for dummy/code"))
+	if want := "No [hidden] at /v1?api-version=2026-01-01&code=[hidden] for [hidden]"; got.Message != want {
+		t.Errorf("got %q, want %q", got.Message, want)
+	}
 }

@@ -73,7 +73,7 @@ func (m *Models) loadProviders(trial map[string]string) error {
 		Stored: stored, ChatGPT: m.chatGPT(),
 		DataDir: m.Dirs.DataDir, ReadOnly: m.options.ReadOnly,
 	})
-	for _, secret := range m.Registry.HeaderSecrets() {
+	for _, secret := range m.Registry.Secrets() {
 		m.Launcher.Withhold(secret)
 	}
 	return nil
