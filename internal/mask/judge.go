@@ -47,6 +47,8 @@ var (
 		return []*regexp.Regexp{
 			regexp.MustCompile(`://[^\s/:@]*:([^\s/]+)@`),
 			regexp.MustCompile(`://([\w-]{20,})@`),
+			regexp.MustCompile(`\w:([^\s/]\S*)@(?:tcp|unix)\(`), // Go's MySQL driver
+			regexp.MustCompile(`:oracle:\w+:\w+/(\S+)@`),
 			regexp.MustCompile(`(?i)(?:password|passwd|pwd|secret|token|[a-z_?&]key|\bsig|"auth)` +
 				`(?:=|" ?: ?")([^\s"&;,/][^\s"&;,]{3,})`),
 			regexp.MustCompile(`(?i)\b(?:bearer|basic) ([\w.+/=~-]{12,})`),
@@ -135,7 +137,7 @@ func wordsOf(name string) []string {
 }
 
 func namedLikeSecret(words []string) bool {
-	if last := words[len(words)-1]; last == "PASS" || last == "PAT" || last == "PWD" {
+	if last := words[len(words)-1]; last == "PASS" || last == "PAT" || last == "PW" || last == "PWD" {
 		return true
 	}
 	return slices.ContainsFunc(words, func(word string) bool {
@@ -154,7 +156,9 @@ func secretsWithin(value string) (found []string) {
 		return nil
 	}
 	lower := strings.ToLower(value)
-	hints := []string{"://", "passw", "pwd", "secret", "token", "key", "sig=", `"auth`, "bearer ", "basic "}
+	hints := []string{
+		"://", "passw", "pwd", "secret", "token", "key", "sig=", `"auth`, "bearer ", "basic ", "@tcp(", "@unix(", ":oracle:",
+	}
 	if !slices.ContainsFunc(hints, func(hint string) bool { return strings.Contains(lower, hint) }) {
 		return nil
 	}

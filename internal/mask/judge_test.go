@@ -10,6 +10,7 @@ import (
 func TestMayBeSecret(t *testing.T) {
 	for want, entries := range map[bool][]string{
 		true: {
+			"DATABASE_URL=root:horse@tcp(db:3306)/app", "JDBC_URL=jdbc:oracle:thin:scott/horse@db:1521:app", "SMTP_PW=horse",
 			"PGPASSWORD=x", "DB_PASS=1234", "GITHUB_TOKEN=short", "BW_SESSION=dummyVaultSecret05", "apiKey=abc",
 			"SLACK_WEBHOOK_URL=https://hooks.example.invalid/services/T0/B0/x",
 			"STORAGE=AccountName=a;AccountKey=dummy==", `GOOGLE={"private_key":"dummy"}`,

@@ -17,7 +17,7 @@ type replacement struct {
 }
 
 // word is found in the name of a setting that may hold a credential.
-const word = `(?:token|pass(?:w|phrase|\b)|pwd|secret|_auth|authident|authoriz|cookie|header|key\b)`
+const word = `(?:token|pass(?:w|phrase|\b)|pwd|secret|_auth|authident|authoriz|cookie|credentials\b|header|key\b)`
 
 // secretSetting matches a line of INI, TOML, YAML or properties. Its group is all before the value.
 var secretSetting = sync.OnceValue(func() *regexp.Regexp {
@@ -48,16 +48,17 @@ func Mark(path, text string) string {
 	for _, r := range replacements() {
 		text = r.pattern.ReplaceAllString(text, r.with)
 	}
-	return markByShape(text)
+	return markLikeVariables(text)
 }
 
-// markByShape marks the values whose names did not give them away.
-func markByShape(text string) string {
+// markLikeVariables marks what the patterns missed, where it would be marked as a variable of this or a plain name.
+func markLikeVariables(text string) string {
 	var marked strings.Builder
 	for line := range strings.Lines(text) {
 		name, rest, _ := strings.Cut(line, "=")
 		value := strings.Trim(rest, " \t\r\n\"'")
-		if !strings.Contains(value, mark) && mask.MayBeSecret("value", value) {
+		secret := mask.MayBeSecret(strings.TrimSpace(name), value) || mask.MayBeSecret("value", value)
+		if secret && !strings.Contains(value, mark) {
 			line = name + "=" + strings.Replace(rest, value, mark, 1)
 		}
 		marked.WriteString(line)

@@ -17,6 +17,8 @@ func TestMark(t *testing.T) {
 		"npmAuthToken: DUMMY\nuseToken: false\n\"//r.example/:_authToken\" \"DUMMY\"",
 		"index-url = https://DUMMY@r.example/simple?access_token=DUMMY&a=b",
 		"signing.password=DUMMY\nossrhKey=DUMMY\norg.gradle.parallel=true",
+		"RELEASE_STORE_PW=DUMMY\ngithubPat=DUMMY\nnexusCredentials=DUMMY\n[env]\nGH_PAT = \"DUMMY\"",
+		"[registry]\nglobal-credential-providers = [\"cargo:libsecret\"]\nkeyring-provider = \"subprocess\"",
 		"<server><id>a</id><password>DUMMY</password>\n<httpHeaders>\n<property><value>DUMMY</value></property></httpHeaders>",
 	} {
 		if got, want := Mark("settings", text), strings.ReplaceAll(text, "DUMMY", mark); got != want {
