@@ -67,6 +67,8 @@ type Connection struct {
 	Named bool
 	// NamingRule is the rule that would name it.
 	NamingRule string
+	// WellKnown is set if the name is no command's invention, so that to look it up unasked tells nobody anything.
+	WellKnown bool
 }
 
 // DecideConnection judges a confined command's connection to a canonical host and port.
@@ -84,6 +86,7 @@ func (p *Policy) DecideConnection(host, port string, grants []Grant) Connection 
 	c.Offers, c.Routine = []Grant{{GrantConnect, address}}, !p.network.ask
 	if isRegistry(host, port) {
 		c.Offers = append(c.Offers, Grant{GrantConnect, registrySet})
+		c.WellKnown = !p.network.ask
 		c.Remedy = fmt.Sprintf("sandbox { hosts = { %q } }", registrySet)
 	}
 	granted := slices.ContainsFunc(c.Offers, func(offer Grant) bool { return slices.Contains(grants, offer) })

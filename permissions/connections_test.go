@@ -52,3 +52,13 @@ func TestOneAnswerCoversTheRegistries(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyARegistryIsLookedUpUnasked(t *testing.T) {
+	policy, err := NewPolicy(paths.Dirs{}, Rules{})
+	testkit.Must(t, err)
+	for host, want := range map[string]bool{"pypi.org": true, "data.pypi.org": false, "example.com": false} {
+		if got := policy.DecideConnection(host, "443", nil).WellKnown; got != want {
+			t.Errorf("%s: got %v", host, got)
+		}
+	}
+}

@@ -22,7 +22,7 @@ func (p *Policy) networkPolicy() sandbox.NetworkPolicy {
 		reserved = func(uint16) bool { return true }
 	}
 	return sandbox.NetworkPolicy{
-		Hosts: proxy.Policy{Decide: p.DecideConnection},
+		Hosts: proxy.Policy{Decide: p.DecideConnection, Notify: p.Recorder.Notify},
 		Ports: ports.Policy{Reserved: reserved, Notify: p.Recorder.Notify},
 	}
 }
@@ -33,6 +33,7 @@ func (p *Policy) DecideConnection(host, port string) proxy.Decision {
 	return proxy.Decision{
 		Allowed:       c.Verdict == permissions.Allow,
 		MayBePrivate:  c.Named,
+		WellKnown:     c.WellKnown,
 		Remedy:        c.Remedy,
 		PrivateRemedy: c.NamingRule,
 	}

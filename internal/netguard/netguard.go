@@ -121,6 +121,15 @@ func (g Guard) Precheck(host, port string) error {
 	return nil
 }
 
+// CheckAddresses looks a host up, and returns a *PrivateError if that shows it to be private. It connects to nothing.
+func (p *Pool) CheckAddresses(ctx context.Context, host, port string) error {
+	_, err := p.guard.resolve(ctx, host, port)
+	if _, private := errors.AsType[*PrivateError](err); private {
+		return err
+	}
+	return nil
+}
+
 // RoundTrip sends a request unless its host is refused.
 func (p *Pool) RoundTrip(req *http.Request) (*http.Response, error) {
 	proxy, err := p.guard.proxyFor(req.Context(), req.URL)

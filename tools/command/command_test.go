@@ -117,6 +117,8 @@ func TestTheModelIsToldWhatTheSandboxStopped(t *testing.T) {
 		"(echo 'npm error code EAI_AGAIN'; exit 1) | tail":                   "the proxy",
 		"echo 'fatal: failed to write commit object'; exit 128":              "signing keys",
 		"echo 'error: could not write config file .git/config: Busy'; false": "settings were not changed",
+		"echo 'error: could not write config file .git/config: Busy'":        "turned on no hooks",
+		"echo 'a.txt:3: error: could not write config file'":                 "",
 		"echo ModuleNotFoundError; exit 1":                                   "",
 		"printf FileNotFoundError%51s; sleep 0.01; echo; exit 1":             "",
 		"echo 'connect ECONNREFUSED'; exit 1":                                "ports = ",

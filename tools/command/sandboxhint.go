@@ -26,7 +26,8 @@ var symptoms = []symptom{
 		[]string{"device or resource busy", "ebusy"},
 	},
 	{
-		"git's settings were not changed, whatever git says next; the rest of its work may be done",
+		"git's settings were not changed, whatever is said next, so an installer such as husky turned on no hooks; " +
+			"the rest of the work may be done",
 		[]string{"could not write config file", "could not lock config file"},
 	},
 	{
@@ -61,7 +62,8 @@ type stopWatcher struct {
 	recent []byte
 	// cut is set once recent starts in the midst of the output, at a place that has been looked at.
 	cut bool
-	// mentioned and reported are sets of indexes into symptoms. A report has the form `program: path: Sign`.
+	// mentioned and reported are sets of indexes into symptoms. A report has
+	// the form `program: path: Sign`, or git's `error: could not …`.
 	mentioned, reported uint
 }
 
@@ -98,12 +100,20 @@ func (w *stopWatcher) lookAt(at int) {
 		for _, sign := range s.signs {
 			if rest, found := bytes.CutPrefix(w.recent[at:], []byte(sign)); found {
 				w.mentioned |= 1 << i
-				if bytes.HasSuffix(w.recent[:at], []byte(": ")) && bytes.HasPrefix(rest, []byte("\n")) {
+				if isReport(w.recent[:at], sign, rest) {
 					w.reported |= 1 << i
 				}
 			}
 		}
 	}
+}
+
+func isReport(before []byte, sign string, after []byte) bool {
+	if strings.HasSuffix(sign, "config file") {
+		line := before[bytes.LastIndexByte(before, '\n')+1:]
+		return string(line) == "error: "
+	}
+	return bytes.HasSuffix(before, []byte(": ")) && bytes.HasPrefix(after, []byte("\n"))
 }
 
 // startSize is no more than the shortest sign.

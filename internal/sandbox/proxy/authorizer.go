@@ -17,6 +17,8 @@ type Policy struct {
 	Decide func(host, port string) Decision
 	// Ask, if set, asks the user, and returns nil for a yes. The error is a clause that says why not.
 	Ask func(ctx context.Context, host, port string) error
+	// Notify, if set, tells the user what only a rule of theirs can mend.
+	Notify func(text string)
 }
 
 // Decision is what the rules and grants say of a host and port.
@@ -24,6 +26,8 @@ type Decision struct {
 	Allowed bool
 	// MayBePrivate is set if a rule names this very host.
 	MayBePrivate bool
+	// WellKnown is set if the name may be looked up before it is allowed.
+	WellKnown bool
 	// Remedy is the rule that would allow it, and PrivateRemedy the one that would though its address is private.
 	Remedy, PrivateRemedy string
 }
@@ -126,6 +130,15 @@ func (a *Authorizer) decide(host, port string) Decision {
 		return Decision{Remedy: "sandbox { hosts }", PrivateRemedy: "sandbox { hosts }"}
 	}
 	return decide(host, port)
+}
+
+func (a *Authorizer) notify(text string) {
+	a.mu.Lock()
+	notify := a.latest.Notify
+	a.mu.Unlock()
+	if notify != nil {
+		notify(text)
+	}
 }
 
 // authorize returns nil or a refusal. It waits while the user is asked.

@@ -84,6 +84,7 @@ func decide(host, port string) Decision {
 	return Decision{
 		Allowed:       strings.HasSuffix(host, ".example") && port == "443",
 		MayBePrivate:  host == "inner.named.example",
+		WellKnown:     strings.HasSuffix(host, "registry.test"),
 		Remedy:        "RULE",
 		PrivateRemedy: "NAMING",
 	}
@@ -190,6 +191,41 @@ func TestOneAnswerServesACommandAndEndsWithIt(t *testing.T) {
 	}
 	if note := r.authorizer.Begin(t.Context(), policy).End(); !strings.Contains(note, "Before this command") {
 		t.Errorf("the next command's note is %q", note)
+	}
+}
+
+func TestNobodyIsAskedInVainAboutAPrivateName(t *testing.T) {
+	r := newRig(t, "")
+	var asked, notices []string
+	note := func(list *[]string, text string) {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		*list = append(*list, text)
+	}
+	policy := Policy{
+		Decide: decide,
+		Ask:    func(_ context.Context, host, _ string) error { note(&asked, host); return nil },
+		Notify: func(text string) { note(&notices, text) },
+	}
+	for range 2 {
+		command := r.authorizer.Begin(t.Context(), policy)
+		for _, host := range []string{"inner.registry.test", "inner.other.test", "10.0.0.1"} {
+			if said := r.connect(host + ":443"); !strings.Contains(said, "allow it with NAMING") {
+				t.Errorf("%s: got %q", host, said)
+			}
+		}
+		command.End()
+	}
+	defer r.authorizer.Begin(t.Context(), policy).End()
+	if said := r.connect("registry.test:443"); !strings.Contains(said, "served") {
+		t.Errorf("a public registry: got %q", said)
+	}
+	if !slices.Equal(asked, []string{"inner.other.test", "registry.test"}) {
+		t.Errorf("asked about %q", asked)
+	}
+	if len(notices) != 2 || !strings.Contains(notices[0], "inner.registry.test resolves to 10.0.0.1") ||
+		!strings.Contains(notices[1], "add NAMING to your rc") {
+		t.Errorf("the notices are %q", notices)
 	}
 }
 

@@ -24,6 +24,7 @@ type server struct {
 	authorizer *Authorizer
 	guard      netguard.Guard
 	pool       *netguard.Pool
+	private    privateNames
 	// ctx ends the tunnels, which the HTTP server has let go of.
 	ctx context.Context
 }
@@ -62,9 +63,7 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "The sandbox's proxy cannot serve this: "+err.Error()+".", http.StatusBadRequest)
 		return
 	}
-	// Nobody is asked about what no answer could allow. No name is looked up before it is
-	// allowed, since the look-up itself would carry it out.
-	err = s.guard.Precheck(host, port)
+	err = s.precheck(s.ctx, host, port)
 	if err == nil {
 		err = s.authorizer.authorize(host, port)
 	}
@@ -139,7 +138,9 @@ func (s *server) fail(w http.ResponseWriter, host, port string, err error) {
 	if _, is := errors.AsType[refusal](err); is {
 		report = fmt.Sprintf(refused, address, err, s.authorizer.decide(host, port).Remedy)
 	} else if private, is := errors.AsType[*netguard.PrivateError](err); is {
-		report = fmt.Sprintf(refused, address, private, s.authorizer.decide(host, port).PrivateRemedy)
+		rule := s.authorizer.decide(host, port).PrivateRemedy
+		report = fmt.Sprintf(refused, address, private, rule)
+		s.notifyPrivate(private, rule)
 	} else {
 		status = http.StatusBadGateway
 		reason := text.Shorten(text.OneLine(err.Error()), maxErrorLength)
