@@ -115,7 +115,7 @@ func TestAnUnknownCommandIsNeverSent(t *testing.T) {
 func TestASkillKeepsANameThatACommandHasTaken(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
-	for _, name := range strings.Fields("new status cost login config export copy rename rewind init review") {
+	for name := range strings.FieldsSeq("new status cost login config export copy rename rewind init review") {
 		r.write(".claude/skills/"+name+"/SKILL.md", "My own "+name+".")
 		r.model.Push(says("ok"))
 		r.runTo(0, "-p", "/"+name+" now")

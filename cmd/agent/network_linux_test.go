@@ -191,3 +191,14 @@ func TestTheUserReachesADevServerButNotOneInAServersPlace(t *testing.T) {
 	c.say("stop", "Down.")
 	testkit.Eventually(t, "the port is taken back", func() bool { return get(free[0]) == "refused" })
 }
+
+func TestLeavingNamesAServerThatACommandLeftBehind(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, shell(`perl -MIO::Socket::INET -e '
+		$server = IO::Socket::INET->new(LocalAddr => "127.0.0.1:0", Listen => 5);
+		open $file, ">", "port.new"; print $file $server->sockport; close $file; rename "port.new", "port";
+		sleep' >/dev/null 2>&1 & until [ -e port ]; do sleep 0.02; done`))
+	r.needSandbox()
+	stderr := r.lastError(0, "--mode", "auto", "-p", "go")
+	r.wantIn(stderr, "Stopped, as it was still running: the server on localhost:"+r.read("port")+"\n")
+}

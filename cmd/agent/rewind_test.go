@@ -75,6 +75,34 @@ func TestRewindCanLeaveTheFiles(t *testing.T) {
 	})
 }
 
+func TestRedoTakesBackARewindOfTheConversation(t *testing.T) {
+	t.Parallel()
+	for _, key := range []string{"c", "f"} {
+		screen := screenKind{"xterm", 80}
+		r, c := threeTurns(t, screen)
+		screen.rewindToSecond(c, key, "Went back 2 turns")
+		c.Type("/redo" + termtest.Enter)
+		c.answer("the turn: chat", "y")
+		c.WaitFor("Redo is done.")
+		c.idle()
+		c.say("next", "Four.")
+		r.wantIn(r.told(), "make b", "chat")
+		r.wantText(r.read("b.txt"), "++ 1\n2\n")
+	}
+}
+
+func TestRewindCountsWhatAWakeDidTowardsTheMessageBeforeIt(t *testing.T) {
+	t.Parallel()
+	r := newTaskRig(t, "", spawnJob(), says("Started."), writes("late.txt", "1\n"), says("Woken."))
+	c := r.repl("--mode", "edit")
+	c.say("go", "Started.")
+	r.write("finish", "")
+	c.WaitFor("Woken.")
+	c.idle()
+	c.Type("/rewind" + termtest.Enter)
+	c.awaitWords("> go 1 file +1 -0 Enter: all")
+}
+
 func TestRewindAsksBeforeItLeavesSomeoneElsesChange(t *testing.T) {
 	t.Parallel()
 	r, c := threeTurns(t, screenKind{"xterm", 100})

@@ -71,6 +71,17 @@ func (s *Sandbox) watchPorts(ns *namespaces) (done func()) {
 	return ns.network.publisher.Watch(*policy)
 }
 
+// Ports lists those on which commands listen.
+func (s *Sandbox) Ports() []uint16 {
+	inst := &s.instances[writeRoots]
+	inst.mu.Lock()
+	defer inst.mu.Unlock()
+	if inst.ns == nil || inst.ns.network.publisher == nil {
+		return nil
+	}
+	return inst.ns.network.publisher.Listening()
+}
+
 func (n *network) close() {
 	for _, stop := range slices.Backward(n.stops) {
 		stop()

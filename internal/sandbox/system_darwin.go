@@ -104,6 +104,9 @@ func (s *Sandbox) WarmUp(func() string) {}
 // Temp is the system's own, since Seatbelt cannot put one folder in place of another.
 func (s *Sandbox) Temp(string) paths.Temp { return paths.Temp{} }
 
+// Ports lists none, since commands listen on the system's own loopback.
+func (s *Sandbox) Ports() []uint16 { return nil }
+
 // Close ends whatever runs in the sandbox.
 func (s *Sandbox) Close() {
 	s.mu.Lock()

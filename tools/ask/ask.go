@@ -24,7 +24,7 @@ var ErrNobody = errors.New("nobody can be asked in this run. If a choice is safe
 // Question is what the model asks.
 type Question struct {
 	Question string   `json:"question"`
-	Choices  []string `json:"choices" jsonschema:"2 to 9, the one that you recommend first. The user can also answer in their own words."`
+	Choices  []string `json:"choices" jsonschema:"2 to 9, the best first. The user may also answer freely."`
 }
 
 // Answer is one of the choices, or the user's own words. With neither, they chose none.

@@ -208,6 +208,16 @@ func (p *Publisher) tell(number uint16, format string) {
 	p.notices = append(p.notices, text)
 }
 
+// Listening returns the ports on which commands listen now, in order.
+func (p *Publisher) Listening() []uint16 {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.timer == nil { // no process is left, and looking takes milliseconds
+		return nil
+	}
+	return slices.Sorted(maps.Keys(p.targets()))
+}
+
 // Close takes every port back, and returns when their connections have ended.
 func (p *Publisher) Close() {
 	p.mu.Lock()

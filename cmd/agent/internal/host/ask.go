@@ -23,7 +23,8 @@ func (w *Workspace) askUser(ctx context.Context, callID string, asked ask.Questi
 	for i, choice := range asked.Choices {
 		question.Choices = append(question.Choices, event.Choice{Key: strconv.Itoa(i + 1), Label: text.OneLine(choice)})
 	}
-	question.Choices = append(question.Choices, event.Choice{Key: "n", Label: "None of these, and say what", TakesText: true})
+	ownWords := event.Choice{Key: "n", Label: "None of these, and say what", TakesText: true}
+	question.Choices = append(question.Choices, ownWords)
 	answer, err := w.User.Ask(ctx, question)
 	switch {
 	case errors.Is(err, event.ErrNobody):

@@ -161,7 +161,11 @@ func (w *Workspace) checkpointsFor(log *session.Log) (_ *checkpoint.Store, relea
 func (w *Workspace) closeWorkspace() {
 	w.checkpoints.Close()
 	for _, box := range slices.Backward(w.sandboxes) {
+		listening := box.Ports()
 		box.Close()
+		for _, port := range listening {
+			w.User.Notifyf("Stopped, as it was still running: the server on localhost:%d", port)
+		}
 	}
 	w.launcher.Close()
 }

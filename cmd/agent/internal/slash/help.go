@@ -66,7 +66,8 @@ func shortHelp(commands []host.Command, width int) string {
 	var rows [][]string
 	var skills []string
 	for _, command := range commands {
-		switch last := len(rows) - 1; {
+		last := len(rows) - 1
+		switch {
 		case command.Skill != nil:
 			skills = append(skills, "/"+command.Name)
 		case command.Group == "":

@@ -107,7 +107,8 @@ func setupOption(ctx context.Context, h *host.Host, words []string) error {
 		}
 		return h.ChangeAndSave(*setting)
 	default:
-		return frontend.Usagef("use /setup alone, or with model [PROVIDER] [MODEL], effort [LEVEL], " +
-			"approval protective|normal|off or attribution on|off")
+		return frontend.Usagef("use one of these, or /config for any other option:\n" +
+			"  /setup\n  /setup model [PROVIDER] [MODEL]\n  /setup effort [LEVEL]\n" +
+			"  /setup approval protective|normal|off\n  /setup attribution on|off")
 	}
 }

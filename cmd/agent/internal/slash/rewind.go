@@ -72,24 +72,29 @@ func goBack(ctx context.Context, h *host.Host, way string, count int) error {
 
 // rewindItems lists the user's messages, the last first, and for each how many turns back it lies.
 func rewindItems(ctx context.Context, h *host.Host, turns []session.Turn) (items []string, counts []int) {
-	const summaryCells, fewestCells, mostCells = 24, 14, 56
+	const summaryCells, fewestCells, mostCells = 30, 14, 56
 	cells := mostCells
 	if width := h.User.Width(); width > 0 {
 		cells = max(fewestCells, min(mostCells, width-summaryCells))
 	}
 	var rows [][]string
-	counted := 0
+	counted, end := 0, len(turns)
 	for i, turn := range slices.Backward(turns) {
-		if turn.Automatic {
+		if turn.Automatic { // what it did counts towards the message before it
 			continue
 		}
+		work := session.Combined(turns[i:end])
+		end = i
 		summary := "no files"
-		if files := countFiles(turn.Changes); files > 0 {
+		if files := countFiles(work.Changes); files > 0 {
 			summary = text.Count(files, "file")
 			counted++
 			if counted <= maxCountedTurns {
-				summary += countLines(ctx, h, turn.Changes)
+				summary += countLines(ctx, h, work.Changes)
 			}
+		}
+		if work.From.Commit != work.To.Commit {
+			summary += ", commits"
 		}
 		rows = append(rows, []string{frontend.Clip(turn.Prompt, cells), summary})
 		counts = append(counts, len(turns)-i)

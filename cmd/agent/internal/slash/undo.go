@@ -24,6 +24,9 @@ func undoCommand(ctx context.Context, h *host.Host, args string) error {
 }
 
 func redoCommand(ctx context.Context, h *host.Host, args string) error {
+	if args != "" && args != "all" {
+		return frontend.Usagef("use /redo, or /redo all to replace what others changed too")
+	}
 	return nothingIsUsage(undo.Redo(ctx, h.Agent(), args == "all"))
 }
 
