@@ -283,7 +283,7 @@ func TestCommandsThatOnlyShowRunBesideATurn(t *testing.T) {
 }
 
 func asksUser() llmtest.Step {
-	args := map[string]any{"question": "Which store?", "choices": []string{"SQLite", "Postgres"}}
+	args := map[string]any{"question": "Which store should hold the coupons of the shop?", "choices": []string{"SQLite", "Postgres"}}
 	return llmtest.Step{Calls: []llmtest.Call{{Name: "ask_user", Args: args}}}
 }
 
@@ -292,6 +292,8 @@ func TestTheModelAsks(t *testing.T) {
 		r := newRig(t, asksUser(), says("First."), asksUser(), says("Second."))
 		c := screen.start(r, "--plan")
 		c.Type("go" + termtest.Enter)
+		c.asked("Postgres")
+		r.wantIn(c.Text(), "coupons", "shop?")
 		c.answer("Postgres", "2")
 		c.WaitFor("First.")
 		c.idle()
@@ -309,7 +311,7 @@ func TestTheModelAsksInAnEditorAndWhereNobodyIs(t *testing.T) {
 	e := r.ide()
 	e.willAnswer("1", "n")
 	e.open().say("go")
-	r.wantIn(asJSON(e.questions()[0]), "Which store?", `"name":"SQLite"`, `"name":"None of these"`)
+	r.wantIn(asJSON(e.questions()[0]), "Which store should", `"name":"SQLite"`, `"name":"None of these"`)
 	r.wantIn(strings.Join(r.last().ToolResults, "\n"), "The user chose: SQLite\n", "End your turn")
 
 	r.wantText(r.runTo(0, "-p", "go"), "Assumed.\n")

@@ -3,8 +3,10 @@ package main
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"agentrc/cmd/agent/internal/termtest"
+	"agentrc/internal/testkit"
 )
 
 // threeTurns makes a.txt, then b.txt, and then only talks.
@@ -126,4 +128,19 @@ func TestUndoGivesBackWhatWasTyped(t *testing.T) {
 	c.Type("/undo" + termtest.Enter)
 	c.answer("/review main", "y")
 	c.awaits("you> /review main")
+}
+
+func TestEscEscRewindsAlthoughASkillHasTheName(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, says("Hello."))
+	r.write(".agents/skills/rewind/SKILL.md", "Rewind the tape.")
+	c := r.repl()
+	c.say("hi", "Hello.")
+	// Two that come too far apart on a busy machine do nothing.
+	testkit.Eventually(t, "the list opens", func() bool {
+		c.Type(termtest.Esc + termtest.Esc)
+		time.Sleep(200 * time.Millisecond)
+		return strings.Contains(c.Raw(), "Go back to before")
+	})
+	r.wantRequests(1)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentrc/agent/event"
+	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/internal/text"
 	"agentrc/tools"
 	"agentrc/tools/ask"
@@ -19,6 +20,10 @@ func (w *Workspace) askUser(ctx context.Context, callID string, asked ask.Questi
 		Title:         title,
 		Call:          &event.AskingCall{Call: event.Call{ID: callID, Name: tools.AskTool, Subject: title}},
 		GrantsNothing: true,
+	}
+	// A title is neither wrapped nor formatted.
+	if width := w.User.Width(); width > 0 && frontend.Clip(title, width) != strings.TrimSpace(asked.Question) {
+		question.Heading, question.Body, question.Format = "A question for you", asked.Question, event.Markdown
 	}
 	for i, choice := range asked.Choices {
 		question.Choices = append(question.Choices, event.Choice{Key: strconv.Itoa(i + 1), Label: text.OneLine(choice)})

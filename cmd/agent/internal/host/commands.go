@@ -56,7 +56,9 @@ func (h *Host) Commands() []Command {
 	return commands
 }
 
-// builtIn returns the built-in command of a name, even where a skill has taken that.
+// BuiltInInput runs the built-in command of a name, even where a skill has taken that.
+func (h *Host) BuiltInInput(name string) Input { return Input{parsed: &Line{Command: h.builtIn(name)}} }
+
 func (h *Host) builtIn(name string) *Command {
 	return &h.commands[slices.IndexFunc(h.commands, func(command Command) bool { return command.Name == name })]
 }

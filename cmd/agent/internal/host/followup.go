@@ -43,5 +43,5 @@ func (h *Host) takeFollowUp() *Input {
 	if name == nil {
 		return nil
 	}
-	return &Input{parsed: &Line{Command: h.builtIn(*name)}}
+	return new(h.BuiltInInput(*name))
 }

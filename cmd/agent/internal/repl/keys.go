@@ -11,7 +11,6 @@ import (
 	"agentrc/agent"
 	"agentrc/cmd/agent/internal/editor"
 	"agentrc/cmd/agent/internal/frontend"
-	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/slash"
 )
 
@@ -27,7 +26,7 @@ func (r *repl) escape(ctx context.Context) {
 	case r.job != nil:
 		r.job.cancel()
 	case time.Since(first) < escapeWindow:
-		r.submit(ctx, host.Input{Text: "/rewind", Typed: true})
+		r.submit(ctx, r.host.BuiltInInput("rewind"))
 	default:
 		r.escapedAt = time.Now()
 	}
