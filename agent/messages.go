@@ -91,6 +91,7 @@ func (t *turn) logMessage(ctx context.Context, message Message, steers bool) err
 		Command:   t.agent.mask(message.Command),
 		Steers:    steers,
 		Automatic: message.Automatic,
+		FromHook:  message.FromHook,
 		Pin:       message.Pin,
 		Attached:  session.ImageParts(tools.Result{Images: message.Images}),
 	}

@@ -42,6 +42,10 @@ func (t *turn) send(ctx context.Context, messages []llm.Message) (llm.Response, 
 	}
 	request.Watcher.Call = func(call llm.Part) { t.early.Start(ctx, t.callOf(call)) }
 	request.Watcher.Delta = func(part llm.Part) {
+		if part.Kind == llm.PartDraft {
+			t.recorder.Show(event.Draft{Name: part.Name, Args: part.Args})
+			return
+		}
 		if part.Kind == llm.PartText {
 			shown.WriteString(part.Text)
 		}

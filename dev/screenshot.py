@@ -20,7 +20,7 @@ from pathlib import Path
 
 from fakemodel import FakeModel, Step
 
-COLUMNS, ROWS = 92, 44
+COLUMNS, ROWS = 80, 44
 CELL_WIDTH, CELL_HEIGHT, MARGIN = 8.4, 18, 14
 BACKGROUND, FOREGROUND = "#1b1d23", "#d8dbe2"
 PALETTE = ["#5c6370", "#e5787f", "#98c379", "#e5c07b", "#61afef", "#c678dd", "#56b6c2", FOREGROUND]
@@ -56,7 +56,7 @@ RC = 'allow_commands { "go test *" }\n'
 TEST: Step = {"calls": [{"name": "execute_command", "args": {"command": "go test ./..."}}]}
 SCRIPT: list[Step] = [
     TEST,
-    {"calls": [{"name": "read_file", "args": {"path": "median.go"}}]},
+    {"calls": [{"name": "read_file", "args": {"path": path}} for path in ("median.go", "median_test.go")]},
     {"text": "For an even count it averages the wrong pair.", "calls": [{"name": "edit_file", "args": {
         "path": "median.go", "old_string": "sorted[mid] + sorted[mid+1]", "new_string": "sorted[mid-1] + sorted[mid]"}}]},
     TEST,
@@ -98,15 +98,16 @@ def record(agent: Path) -> str:
             tmux("kill-server")
 
 
-def spans(screen: str) -> Iterator[tuple[int, int, str, str]]:
+def spans(screen: str) -> Iterator[tuple[int, int, dict[str, str], str]]:
     """Row, column, SVG attributes and text of each run of one style."""
     look: dict[str, str] = {}
+    screen = re.sub(r"\x1b\]8;.*?\x1b\\", "", screen)  # links
     for row, line in enumerate(screen.rstrip().split("\n")):
         column = 0
         for codes, text in re.findall(r"\x1b\[([\d;]*)m|([^\x1b]+)", line):
             if text:
                 indent = len(text) - len(text.lstrip())  # some renderers drop it
-                yield row, column + indent, "".join(f' {k}="{v}"' for k, v in look.items()), text.strip()
+                yield row, column + indent, dict(look), text.strip()
                 column += len(text)
                 continue
             for code in (int(c or 0) for c in codes.split(";")):
@@ -116,17 +117,29 @@ def spans(screen: str) -> Iterator[tuple[int, int, str, str]]:
                     look["font-weight"] = "bold"
                 elif code == 2:
                     look["opacity"] = ".6"
+                elif code == 7:
+                    look["reverse"] = ""
                 elif code == 39:
                     look.pop("fill", None)
                 elif 30 <= code <= 37:
                     look["fill"] = PALETTE[code - 30]
 
 
+def element(row: int, column: int, look: dict[str, str], text: str) -> str:
+    x, y, box = MARGIN + column * CELL_WIDTH, MARGIN + row * CELL_HEIGHT, ""
+    if look.pop("reverse", None) is not None:
+        box = (f'<rect x="{x:.1f}" y="{y}" width="{len(text) * CELL_WIDTH:.1f}" height="{CELL_HEIGHT}" '
+               f'fill="{look.get("fill", FOREGROUND)}"/>')
+        look["fill"] = BACKGROUND
+    attributes = "".join(f' {name}="{value}"' for name, value in look.items())
+    content = escape(text).replace(" ", "&#160;")
+    return f'{box}<text x="{x:.1f}" y="{y + 0.8 * CELL_HEIGHT:.1f}"{attributes}>{content}</text>'
+
+
 def svg(screen: str) -> str:
     runs = list(spans(screen))
     width, height = COLUMNS * CELL_WIDTH + 2 * MARGIN, (runs[-1][0] + 1) * CELL_HEIGHT + 2 * MARGIN
-    texts = [f'<text x="{MARGIN + column * CELL_WIDTH:.1f}" y="{MARGIN + (row + 0.8) * CELL_HEIGHT:.1f}"{look}>'
-             f'{escape(text).replace(" ", "&#160;")}</text>' for row, column, look, text in runs if text]
+    texts = [element(*run) for run in runs if run[-1]]
     return "\n".join([
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height}" font-size="14" '
         f'font-family="DejaVu Sans Mono, Menlo, Consolas, monospace" fill="{FOREGROUND}">',

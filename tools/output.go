@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
+	"sync"
 
 	"agentrc/internal/text"
 )
@@ -120,6 +122,24 @@ func (o *Output) note(omitted, fromLine int) string {
 	}
 	const format = "[%d bytes left out. %s in %s for read_file; go on at offset %d]"
 	return fmt.Sprintf(format, omitted, kept, o.spill.Name(), fromLine)
+}
+
+// cutNote matches what note writes, with the file's path if there is one.
+var cutNote = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^\[\d+ bytes left out(?:\. .*? in (/.*) for read_file; go on at offset \d+|; .*)\]$`)
+})
+
+// FindCut reports whether the middle of a result was left out. It returns the result with that said for a person,
+// and the file that is said to hold it all. A program's output can say the same, so check the path before reading it.
+func FindCut(result string) (shown, path string, isCut bool) {
+	at := cutNote().FindStringSubmatchIndex(result)
+	if at == nil {
+		return result, "", false
+	}
+	if at[2] >= 0 {
+		path = result[at[2]:at[3]]
+	}
+	return result[:at[0]] + "…" + result[at[1]:], path, true
 }
 
 // endWith puts line, if there is one, on a line of its own after text.

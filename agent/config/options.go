@@ -129,7 +129,7 @@ func OptionTable() []Option {
 		option("send", oneOf("enter", SendDoubleEnter), "enter", func(o *Options) *string { return &o.Send },
 			"Whether Enter sends a message, or an empty line does."),
 		option("bell", flag(), true, func(o *Options) *bool { return &o.Bell },
-			"Ring the terminal's bell when a long turn ends or waits for an answer."),
+			"Ring the bell, and ask for a desktop notification, when a long turn ends or waits for an answer."),
 	}
 }
 

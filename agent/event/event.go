@@ -70,6 +70,8 @@ type Prompt struct {
 	Steers bool `json:"steers,omitempty"`
 	// Automatic marks one from the agent itself, such as word of a finished task.
 	Automatic bool `json:"automatic,omitempty"`
+	// FromHook marks one that a hook sent.
+	FromHook bool `json:"from_hook,omitempty"`
 	// Pin, if set, is the topic under which it outlasts a compaction whole.
 	Pin string `json:"pin,omitempty"`
 	// Attached holds the files and images that came with it.
@@ -321,6 +323,11 @@ type Delta struct {
 	Reasoning bool
 }
 
+// Draft is a piece of a call's arguments as they stream. One with a Name begins a call. It is not stored.
+type Draft struct {
+	Name, Args string
+}
+
 // Output is a piece of a running call's output. It is not stored.
 type Output struct {
 	CallID, Text string
@@ -365,6 +372,7 @@ func (Goal) payload()      {}
 func (Compacted) payload() {}
 func (Cleared) payload()   {}
 func (Delta) payload()     {}
+func (Draft) payload()     {}
 func (Output) payload()    {}
 func (Retry) payload()     {}
 func (Notice) payload()    {}

@@ -89,6 +89,19 @@ func TestSeveralRequestsAtOnce(t *testing.T) {
 	})
 }
 
+func TestACallIsStreamedAsItIsWritten(t *testing.T) {
+	eachAPI(t, func(t *testing.T, api llm.API) {
+		c := start(t, api, step{Calls: []llmtest.Call{{Name: "read", Args: object{"path": "a"}}}, Chunk: 1})
+		var drafted string
+		watcher := llm.Watcher{Delta: func(piece llm.Part) { drafted += piece.Name + piece.Args }}
+		_, err := c.retry.Complete(t.Context(), []llm.Model{c.model()}, c.request, watcher)
+		equal(t, "error", err, nil)
+		if api != llm.APIOllama && api != llm.APIGemini { // these send a call only whole
+			equal(t, "drafted", drafted, `read{"path":"a"}`)
+		}
+	})
+}
+
 func TestEachCallIsAnnouncedOnceItIsWhole(t *testing.T) {
 	eachAPI(t, func(t *testing.T, api llm.API) {
 		calls := []llmtest.Call{{Name: "read", Args: object{"path": "{a}"}}, {Name: "read", Args: object{"path": "b"}}}

@@ -108,7 +108,11 @@ func (c *talk) model() llm.Model {
 func (c *talk) try(fallbacks ...llm.Model) (llm.Response, error) {
 	c.shown, c.waits = map[llm.PartKind]string{}, nil
 	return c.retry.Complete(c.t.Context(), append([]llm.Model{c.model()}, fallbacks...), c.request, llm.Watcher{
-		Delta: func(part llm.Part) { c.shown[part.Kind] += part.Text },
+		Delta: func(part llm.Part) {
+			if part.Kind != llm.PartDraft {
+				c.shown[part.Kind] += part.Text
+			}
+		},
 		Retry: func(wait llm.Wait) {
 			clear(c.shown)
 			c.waits = append(c.waits, wait)

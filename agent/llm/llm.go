@@ -11,8 +11,8 @@ import (
 // Provider speaks one wire API to one service.
 type Provider interface {
 	// Stream sends one request, once; Retry.Complete has repaired its history.
-	// It calls emit with each piece of text or reasoning, and with calls that are
-	// whole, in order, and never after it has returned. A reply that was cut off
+	// It calls emit with each piece of text, reasoning or PartDraft, and with calls that
+	// are whole, in order, and never after it has returned. A reply that was cut off
 	// is an error. Ending ctx ends it. Several calls may run at once.
 	Stream(ctx context.Context, req Request, emit func(Part)) (Response, error)
 	// Models lists the ids of the models on offer.
@@ -137,6 +137,9 @@ const (
 // TextAfterResult is no kind of part, but is refused like one: by servers that want
 // a reply between a call's result and the user's next words, as Mistral's do.
 const TextAfterResult PartKind = "text_after_result"
+
+// PartDraft is only streamed. It holds the next piece of a call's Args, and the Name if the call has just got one.
+const PartDraft PartKind = "draft"
 
 // Part is one piece of a message.
 type Part struct {

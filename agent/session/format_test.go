@@ -33,7 +33,7 @@ func records() []event.Record {
 	usage := llm.Usage{Input: 1, Output: 2, CacheRead: 3, CacheWrite: 4, Cost: 0.5}
 	return []event.Record{
 		event.Note{Topic: "mode", Text: "Plan mode is on", Gone: true},
-		event.Prompt{Text: "fix <a> & \"b\"\n日本語", Steers: true, Automatic: true, Pin: "skill", Attached: []llm.Part{
+		event.Prompt{Text: "fix <a> & \"b\"\n日本語", Steers: true, Automatic: true, FromHook: true, Pin: "skill", Attached: []llm.Part{
 			{Kind: llm.PartImage, MediaType: "image/png", Data: []byte{0, 1}}, {Kind: llm.PartText, Text: "a file", Failed: true},
 		}},
 		event.Setup{Instructions: "be good", Facts: map[string]string{"today": "Monday"}, Safe: true, Servers: []string{"files"}, Tools: []llm.Tool{{Name: "t", Description: "d", Schema: []byte(`{"type":"object"}`)}}},

@@ -161,7 +161,7 @@ func TestTwentyAgentsShareAWorkspace(t *testing.T) {
 		}
 	}
 	asks := func(c console) {
-		c.WaitUntil(func(screen string) bool { return strings.HasSuffix(screen, "/n]") })
+		c.WaitUntil(func(screen string) bool { return openChoices.MatchString(screen) })
 	}
 	together(asks, func(int) string { return "y" + termtest.Enter })
 	together(console.idle, func(n int) string { return fmt.Sprintf("I am %d.", n) + termtest.Enter })
@@ -182,7 +182,7 @@ func TestTwentyAgentsShareAWorkspace(t *testing.T) {
 		r.wantIn(r.read(r.state("store.json")), fmt.Sprintf("key %d.", n))
 		r.wantIn(r.read("~/.config/agent/MEMORY.md"), fmt.Sprintf("memory %d.", n))
 		// An edit that another overtakes is refused, and never lost.
-		if shown := consoles[n].Text(); strings.Contains(shown, "✓ edit_file") {
+		if shown := consoles[n].Text(); strings.Contains(shown, "✓ edit ") {
 			r.wantIn(r.read("shared"), fmt.Sprintf("[%d]", n))
 		} else {
 			r.wantIn(shown, "nothing was written")

@@ -203,6 +203,7 @@ func runREPL(ctx, startup context.Context, in *invocation) error {
 	terminal := repl.NewTerminal(os.Stdin, os.Stdout, in.Getenv)
 	defer terminal.Close()
 	return withHost(startup, in, terminal, func(h *host.Host) error {
+		terminal.Attach(h)
 		terminal.Greet(version, h.Dirs)
 		if err := h.Start(startup); err != nil {
 			return err

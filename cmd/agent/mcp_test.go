@@ -126,7 +126,7 @@ func TestServersChangeWithinASession(t *testing.T) {
 	c.WaitFor("Signed in to web")
 	c.idle()
 	r.wantIn(result("mcp_web__echo", "text", "signed in"), "signed in")
-	c.say("/help", "/web:greet WHO [TONE]")
+	c.say("/help all", "/web:greet WHO [TONE]")
 
 	mcptest.Offer(offering, "late")
 	testkit.Eventually(t, "the new tool runs", func() bool { return result("mcp_web__late") == "I am late" })

@@ -65,7 +65,7 @@ func TestGrantsLastForTheSessionOrTheProject(t *testing.T) {
 	c.answer("touch a*", "a")
 	// The star in the grant is literal, and a sentence that starts with a choice is no answer.
 	c.answer("touch abc", "a test would help")
-	c.WaitFor("you> a test would help")
+	c.WaitFor("queued: a test would help")
 	c.answer("touch abc", "n not that name")
 	c.answer("touch kept", "p")
 	c.WaitFor("first done")
@@ -96,8 +96,8 @@ func TestEditsAskEachTimeUntilEditMode(t *testing.T) {
 	c.answer("in one", "y")
 	c.answer("in two", "a")
 	c.WaitFor("all written")
-	c.WaitFor("edit mode ·")
-	r.wantIn(c.Text(), "in three")
+	c.WaitFor("edit (Shift-Tab)")
+	r.wantIn(c.Text(), "✓ new three · 1 line")
 	r.wantIn(r.read("three"), "in three")
 }
 
@@ -358,11 +358,11 @@ func TestLuaTalksToTheUser(t *testing.T) {
 
 func TestTheModelCanBeAskedToClearAndToExit(t *testing.T) {
 	t.Parallel()
-	todos := llmtest.Step{Calls: []llmtest.Call{{Name: "write_todos", Args: `{"todos":[{"content":"tidy up","status":"completed"}]}`}}}
+	todos := llmtest.Step{Calls: []llmtest.Call{{Name: "write_todos", Args: `{"todos":[{"content":"tidy up","status":"pending"}]}`}}}
 	r := newRig(t, todos, call("terminal_action", "action", "clear"), says("clearing"), call("terminal_action", "action", "exit"), says("bye"))
 	c := r.repl()
 	c.say("start afresh", "A new session begins")
-	r.wantIn(c.Text(), "[x] tidy up")
+	r.wantNotIn(c.Screen(), "tidy up") // the list went with its session
 	c.Type("please leave" + termtest.Enter)
 	if status := c.Wait(); status != 0 {
 		t.Errorf("status %d", status)

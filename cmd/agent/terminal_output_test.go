@@ -69,7 +69,7 @@ func TestProgramsColoursAreDropped(t *testing.T) {
 	c.say("/shell cat loud", "\nred one\n100%\n^[[2Jclear")
 	c.say("/say", "\nfrom Lua^[[2J\nno line end\n\n")
 	c.say("go", "over")
-	r.wantIn(c.Text(), "│ red one\n  │ 100%\n  │ clear", "head -1 loud · red one")
+	r.wantIn(c.Text(), "│ … 2 lines above (Ctrl-O)\n  │ clear", "│ red one")
 	r.wantNotIn(c.Raw(), "31m", "\x1b[2J", "^M")
 
 	r.write("flow.lua", `print "\27[31mfrom\27[0m a workflow"`)
@@ -114,14 +114,14 @@ func TestAFailureSaysWhy(t *testing.T) {
 	c.say("go", "over")
 	c.quit()
 	for _, shown := range []string{c.Text(), r.repl("--continue").Text()} {
-		r.wantIn(shown, "✗ short {} · ", short+"\n", "✗ long {}\n  ", "cause\n", " 1\n  2\n  3\n  …\n  the last\n")
+		r.wantIn(shown, "✗ short · ", short+"\n", "✗ long\n  ", "cause\n", " 1\n  2\n  3\n  …\n  the last\n")
 	}
 }
 
 // parentOf gives the heading under which a line of the screen stands.
 func parentOf(screen, line string) string {
 	above, _, _ := strings.Cut(screen, line)
-	heading, _, _ := strings.Cut(above[strings.LastIndex(above, "task ")+len("task "):], "\n")
+	heading, _, _ := strings.Cut(above[strings.LastIndex(above, "subagent: ")+len("subagent: "):], "\n")
 	return strings.Fields(heading)[0]
 }
 
@@ -138,7 +138,9 @@ func TestSubagentsLinesStandUnderTheirOwnParent(t *testing.T) {
 	}))
 	r.write("~/.agentrc.lua", `
 		tool "slow" { description = "Waits", read_only = true, run = function() sh "until test -e go-on; do sleep 0.02; done" end }
-		on("before_tool_use", function(_, args) if args.path == "asked" then return confirm "so" end end)`)
+		on("before_tool_use", function(_, args)
+			if args.path == "asked" then return confirm "so" elseif args.path then return deny "no" end
+		end)`)
 	steps["go"] <- llmtest.Step{Calls: append(call("task", "prompt", "apples").Calls, call("task", "prompt", "pears").Calls...)}
 	c := r.repl()
 	under := func(parent, line string) {
@@ -151,7 +153,7 @@ func TestSubagentsLinesStandUnderTheirOwnParent(t *testing.T) {
 	c.Type("go" + termtest.Enter)
 	for i, parent := range []string{"apples", "pears", "apples"} {
 		steps[parent] <- call("read_file", "path", fmt.Sprint("file", i))
-		under(parent, fmt.Sprint("✗ read_file file", i))
+		under(parent, fmt.Sprint("✗ read file", i))
 	}
 	steps["apples"] <- call("slow")
 	under("apples", " slow ")
@@ -165,7 +167,7 @@ func TestSubagentsLinesStandUnderTheirOwnParent(t *testing.T) {
 	r.wantNotIn(c.Screen(), "✓ slow")
 	c.answer("asked", "n")
 	under("apples", "✓ slow")
-	under("pears", "✗ read_file asked")
+	under("pears", "✗ read asked")
 }
 
 func TestANarrowWindowBreaksProseBetweenWords(t *testing.T) {
@@ -205,7 +207,7 @@ func TestAWakeIsNotReplayedAsTyped(t *testing.T) {
 	c.idle()
 	c.quit()
 	replayed := r.repl("--continue").Text()
-	r.wantIn(replayed, "you> go", "▸ told that background tasks had ended", "It is done.")
+	r.wantIn(replayed, "you> go", "▸ background task t1 succeeded", "It is done.")
 	r.wantNotIn(replayed, "[automatic]")
 }
 

@@ -27,7 +27,7 @@ func TestTypingDuringATurnSteersIt(t *testing.T) {
 	c.WaitFor("live output")
 	c.shows("Esc stops")
 	c.Type("use tabs" + termtest.Enter)
-	c.WaitFor("waiting to be sent: use tabs")
+	c.WaitFor("queued: use tabs")
 	c.Type("/cwd" + termtest.Enter)
 	c.WaitFor("\n" + r.project)
 	c.Type("half a thought")
@@ -54,7 +54,7 @@ func TestStoppingATurn(t *testing.T) {
 			c.Type("go" + termtest.Enter)
 			pid := r.awaitPid()
 			c.Type("unsent" + termtest.Enter)
-			c.WaitFor("waiting to be sent")
+			c.WaitFor("queued")
 			interrupted(1)
 			if syscall.Kill(pid, 0) == nil {
 				t.Error("the command is still running")
@@ -85,17 +85,17 @@ func TestQueuedInputsStayListedAndOnlyMessagesComeBack(t *testing.T) {
 	c.shows("Esc stops")
 	for _, input := range []string{"first", "second", "/clear", "!touch made", "third"} {
 		c.Type(input + termtest.Enter)
-		c.shows("waiting to be sent: " + input)
+		c.shows("queued: " + input)
 	}
 	r.write("begin", "")
 	c.shows("live output")
-	r.wantIn(c.Screen(), "sent: second", "sent: /clear", "sent: !touch made", "sent: third")
-	r.wantNotIn(c.Screen(), "sent: first")
+	r.wantIn(c.Screen(), "queued: second", "queued: /clear", "queued: !touch made", "queued: third")
+	r.wantNotIn(c.Screen(), "queued: first")
 
 	c.Type(termtest.Esc)
 	c.shows("you> second\n...> third")
 	r.wantIn(c.Screen(), "not run: /clear, !touch made")
-	r.wantNotIn(c.Screen(), "waiting to be sent")
+	r.wantNotIn(c.Screen(), "queued")
 }
 
 func TestAGoalCanBeEndedDuringItsTurn(t *testing.T) {
@@ -124,7 +124,7 @@ func TestTypingTakesBackACtrlC(t *testing.T) {
 	c.shows("Ctrl-C again")
 	// The first clears the x, so the second is a first one again.
 	c.Type("x" + termtest.Ctrl('c') + termtest.Ctrl('c') + "hello")
-	c.shows("approval normal\nyou> hello")
+	c.shows("custom\nyou> hello")
 	c.say("", "done")
 }
 
@@ -155,8 +155,8 @@ func TestControlSequencesAreShownAsText(t *testing.T) {
 	c.Type("go" + termtest.Enter)
 	c.answer("echo safe^Mtouch <U+202E>hidden", "n")
 	c.WaitFor(" end")
-	r.wantIn(c.Text(), "read_file ^[[2Jname", "│ one\n  │ two")
-	r.wantNotIn(c.Raw(), "\x1b[2J", "\x1b]", "\u202e")
+	r.wantIn(c.Text(), "read ^[[2Jname", "│ one\n  │ two")
+	r.wantNotIn(c.Raw(), "\x1b[2J", "\x1b]0;", "\x1b]52", "\u202e")
 }
 
 func TestShellAndAttachments(t *testing.T) {
@@ -182,7 +182,7 @@ func TestShellAndAttachments(t *testing.T) {
 	c.WaitFor("you> /usage")
 	c.say("", "cache hit rate")
 	c.say("/context", "tool list")
-	c.say("/help", "Shift-Tab")
+	c.say("/help", "Ctrl-R")
 	c.say("/nonsense", "unknown command")
 }
 
@@ -190,9 +190,9 @@ func TestStatusLineAndNeedsInput(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, shell("touch x"), llmtest.Step{Text: "over", Usage: map[string]any{"prompt_tokens": 63_999, "completion_tokens": 1}})
 	c := r.repl()
-	c.WaitFor("ask mode · custom")
+	c.WaitFor("ask (Shift-Tab) · custom")
 	c.Type(termtest.ShiftTab)
-	c.WaitFor("edit mode · custom")
+	c.WaitFor("edit (Shift-Tab) · custom")
 	c.quit()
 
 	r.write("~/.agentrc.lua", `

@@ -104,6 +104,15 @@ func Report(tasks []Task) string {
 	return strings.Join(parts, "\n\n")
 }
 
+// Reported returns the one-line form of each task in a Report.
+func Reported(report string) (tasks []string) {
+	for _, part := range strings.Split(report, "\n\n")[1:] {
+		line, _, _ := strings.Cut(part, "\n")
+		tasks = append(tasks, line)
+	}
+	return tasks
+}
+
 // describe gives the task with up to room bytes of its output, each line
 // marked so that none can pass for the user's or the agent's own words.
 func (t Task) describe(room int) string {

@@ -134,6 +134,8 @@ var signStarts = sync.OnceValue(func() *[1 << startBits]bool {
 	return &starts
 })
 
+const sandboxAdvice = "If the command needs more, run it again with unsandboxed = true, which asks the user."
+
 // advice tells the model what may have stopped the command, what the sandbox did about it, and how to ask.
 // Of a command that succeeded, output that merely mentions an error says nothing.
 func (w *stopWatcher) advice(mayHaveFailed bool, note string) string {
@@ -146,8 +148,7 @@ func (w *stopWatcher) advice(mayHaveFailed bool, note string) string {
 	if limits == nil && note == "" {
 		return ""
 	}
-	advice := "If the command needs more, run it again with unsandboxed = true, which asks the user."
-	sentences := []string{"", note, advice}
+	sentences := []string{"", note, sandboxAdvice}
 	if limits != nil {
 		sentences[0] = "This ran in the sandbox, which may have stopped it: " + strings.Join(limits, "; ") + "."
 	}

@@ -92,6 +92,10 @@ func (r *reply) addText(delta *delta) {
 func (r *reply) addCall(piece callDelta) {
 	call := r.callFor(piece)
 	before := call.size()
+	if call.name == "" {
+		wire.Draft(piece.Function.Name, "", r.emit)
+	}
+	wire.Draft("", string(piece.Function.Arguments), r.emit)
 	call.id, call.name = cmp.Or(call.id, piece.ID), cmp.Or(call.name, piece.Function.Name)
 	call.args = append(call.args, piece.Function.Arguments...)
 	if present(piece.ExtraContent) {

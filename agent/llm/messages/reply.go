@@ -118,6 +118,7 @@ func (r *reply) open(index int, start content) {
 	block := &openBlock{index: index, start: start}
 	r.blocks = append(r.blocks, block)
 	r.bytes += len(start.Type) + len(start.ID) + len(start.Name) + len(start.Data) + len(start.Input)
+	wire.Draft(start.Name, "", r.emit)
 	r.extend(block, start, "")
 }
 
@@ -126,6 +127,7 @@ func (r *reply) extend(block *openBlock, piece content, args string) {
 	block.text.Add(llm.PartReasoning, piece.Thinking, r.emit)
 	block.signature.WriteString(piece.Signature)
 	block.args.WriteString(args)
+	wire.Draft("", args, r.emit)
 	r.bytes += len(piece.Text) + len(piece.Thinking) + len(piece.Signature) + len(args)
 }
 

@@ -63,6 +63,12 @@ func (r *reply) Add(e *event) bool {
 			r.reasoning.Add(llm.PartReasoning, "\n\n", r.emit)
 			r.deltaBytes += len("\n\n")
 		}
+	case openai.ResponseStreamEventOutputItemAdded:
+		if e.Item != nil {
+			wire.Draft(e.Item.Name, "", r.emit)
+		}
+	case openai.ResponseStreamEventFunctionArgumentsDelta:
+		wire.Draft("", e.Delta, r.emit)
 	case openai.ResponseStreamEventOutputItemDone:
 		if e.Item != nil {
 			r.items, r.itemBytes = append(r.items, e.Item), r.itemBytes+len(e.Item.raw)

@@ -88,6 +88,13 @@ func (s *Streamed) Add(kind llm.PartKind, piece string, emit func(llm.Part)) {
 	}
 }
 
+// Draft passes on a piece of a call that is being written.
+func Draft(name, args string, emit func(llm.Part)) {
+	if name != "" || args != "" {
+		emit(llm.Part{Kind: llm.PartDraft, Name: name, Args: args})
+	}
+}
+
 // AppendTo adds what was gathered, if anything was, as a part.
 func (s *Streamed) AppendTo(parts []llm.Part, kind llm.PartKind) []llm.Part {
 	if s.Len() == 0 {

@@ -26,6 +26,11 @@ type composer struct {
 }
 
 func (l *loop) compose(k key) {
+	if k.code == keyDetails {
+		l.typedAt = time.Time{} // the list is asked for, so it need not wait for a pause
+		l.events.emit(Event{Kind: Details})
+		return
+	}
 	l.settleOffer(k)
 	if k.code != keyUp && k.code != keyDown {
 		l.column = 0
@@ -114,16 +119,38 @@ func (l *loop) send() {
 		// The model could take it for consent.
 		l.print("! that came before the choices, so it is no answer, and was not sent")
 	} else if strings.TrimSpace(message) != "" {
-		l.echo(l.opts.Prompt, []rune(strings.TrimRight(string(l.draft.text), "\n")))
+		echoed := l.echoMessage([]rune(strings.TrimRight(string(l.draft.text), "\n")))
 		l.history.add(message)
 		l.undo = undoStack{}
-		l.events.emit(Event{Kind: Submit, Text: message, Pasted: slices.Clip(l.pasted)})
+		l.events.emit(Event{Kind: Submit, Text: message, Echoed: echoed, Pasted: slices.Clip(l.pasted)})
 		if !l.busy {
 			// A user who starts a turn expects its questions, so they need not wait for a pause in typing.
 			l.typedAt = time.Time{}
 		}
 	}
 	l.clearDraft()
+}
+
+// echoMessage keeps a sent message in the scrollback, unless that is left to whoever is busy.
+func (l *loop) echoMessage(text []rune) (echoed bool) {
+	switch {
+	case l.tty.plain || l.opts.Echo == nil:
+		l.echo(l.opts.Prompt, text)
+	case l.busy:
+		return false
+	default:
+		l.printMessage(text)
+	}
+	return true
+}
+
+func (l *loop) printMessage(text []rune) {
+	if l.opts.Echo == nil {
+		l.print(l.painter().transcript(l.opts.Prompt, text) + "\n")
+		return
+	}
+	shown := l.folds.replace(text, func(f fold) string { return f.label })
+	l.print(l.opts.Echo(l.opts.Prompt, strings.ReplaceAll(shown, "\t", tabSpaces)) + "\n")
 }
 
 // echo keeps a finished input in the scrollback.

@@ -35,7 +35,8 @@ func (t *tty) guard() (dismiss func()) {
 	}
 	defer ours.Close()
 	defer theirs.Close()
-	arguments := append([]string{"-c", rescueScript, "sh", keyReportsOff, pasteModeOff}, t.sttyArguments()...)
+	off := t.titleOff() + pasteModeOff
+	arguments := append([]string{"-c", rescueScript, "sh", keyReportsOff, off}, t.sttyArguments()...)
 	shell := exec.Command("/bin/sh", arguments...)
 	shell.Dir, shell.Env, shell.SysProcAttr = "/", []string{}, &syscall.SysProcAttr{Setsid: true}
 	shell.Stdin, shell.Stdout, shell.ExtraFiles = t.in, t.out, []*os.File{theirs}

@@ -37,6 +37,8 @@ type Options struct {
 	// Edit runs the user's editor on a text. The terminal has been handed back
 	// already, so it must not call Suspend.
 	Edit func(text string) (string, error)
+	// Echo, if set, styles a message that was sent, for the scrollback.
+	Echo func(prompt, text string) string
 	// Color allows the editor's own rows to be styled.
 	Color bool
 	// AnsweredAt is when an editor before this one had its last answer, whose Enter may still be to come.
@@ -50,7 +52,7 @@ const (
 	// EOF is Ctrl-D on an empty input, or the loss of the input or the output.
 	// It is the zero kind, so a closed Events channel reads as EOF too.
 	EOF EventKind = iota
-	// Submit carries a whole message, already echoed into scrollback.
+	// Submit carries a whole message.
 	Submit
 	// Interrupt is Ctrl-C on an empty input, or any Ctrl-C while busy.
 	Interrupt
@@ -68,6 +70,8 @@ const (
 	PasteImage
 	// EditQueued is Up on an empty input, while SetQueued says that something is queued.
 	EditQueued
+	// Details is Ctrl-O.
+	Details
 )
 
 // Event is something that the user did.
@@ -76,6 +80,8 @@ type Event struct {
 	Text string
 	// Pasted holds, for a Submit, all that has been pasted so far.
 	Pasted []string
+	// Echoed is set if the message is in the scrollback. While busy it is not put there, where it would split a reply.
+	Echoed bool
 }
 
 // Editor is an open prompt. It takes over SIGINT, SIGWINCH and SIGCONT, so a

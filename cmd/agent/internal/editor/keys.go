@@ -28,6 +28,7 @@ const (
 	keyEOF        = "\x04" // Ctrl-D
 	keyEditor     = "\x07" // Ctrl-G
 	keyClear      = "\x0c" // Ctrl-L
+	keyDetails    = "\x0f" // Ctrl-O
 	keySearch     = "\x12" // Ctrl-R
 	keyStop       = "\x1a" // Ctrl-Z
 	keyPasteImage = "\x16" // Ctrl-V

@@ -27,7 +27,7 @@ func (l *loop) settleOffer(k key) {
 func (e *Editor) Echo(message string) {
 	l := e.loop
 	l.jobs.post(func() {
-		l.print(l.painter().transcript(l.opts.Prompt, []rune(l.folds.message(message))) + "\n")
+		l.printMessage([]rune(l.folds.message(message)))
 		l.history.add(message)
 	})
 }

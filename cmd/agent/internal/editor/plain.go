@@ -33,7 +33,7 @@ func (p *plainLines) press(k key, kernelEchoes bool) key {
 	switch k.code {
 	case keyTab:
 		k = key{keyText, "\t"}
-	case keyText, keyPaste, keyEnter:
+	case keyText, keyPaste, keyEnter, keyDetails:
 	case keyInterrupt, keyEOF:
 		p.open = p.open || k.code == keyInterrupt && kernelEchoes // "^C"
 		p.stale, p.settling = true, true

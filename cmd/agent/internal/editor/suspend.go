@@ -50,6 +50,7 @@ func (l *loop) takeTerminal() {
 		return
 	}
 	l.tty.take()
+	l.tty.showTitle()
 	typed, _ := l.tty.read() // the next read meets the same error
 	l.decoder.receive(typed, true)
 	l.tty.askForReports()

@@ -27,6 +27,8 @@ type tty struct {
 	outIsFile     bool
 	plain         bool // the kernel edits the lines, and no escape sequence is written
 	buffer        []byte
+	title         string
+	titled        atomic.Bool           // the window shows title
 	failure       atomic.Pointer[error] // of a write
 	reporting     atomic.Bool           // key reports are on; the terminal keeps a stack of such requests
 }
@@ -131,6 +133,8 @@ func (t *tty) endKeyReports() {
 // release undoes take and askForReports.
 func (t *tty) release() {
 	t.setModes(t.original)
+	t.write(t.titleOff())
+	t.titled.Store(false)
 	if !t.plain {
 		t.endKeyReports()
 		t.write(pasteModeOff)

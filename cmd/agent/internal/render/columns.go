@@ -86,7 +86,7 @@ func (t *table) stacked(row [][]span, room int) [][]span {
 	var rows [][]span
 	hang := min(gutter, room/4)
 	for i, cell := range row {
-		for n, part := range wrap(slices.Concat(t.columns[i].title, []span{{": ", dim}}, cell), room-hang) {
+		for n, part := range wrap(slices.Concat(t.columns[i].title, []span{{text: ": ", look: dim}}, cell), room-hang) {
 			if n > 0 {
 				part = slices.Insert(part, 0, span{text: spaces(hang)})
 			}

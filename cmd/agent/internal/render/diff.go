@@ -1,10 +1,9 @@
 package render
 
 import (
-	"fmt"
+	"cmp"
 	"strconv"
 	"strings"
-	"unicode"
 )
 
 // The signs of a diff's lines, beside its own ' ', '+' and '-'.
@@ -14,51 +13,16 @@ const (
 	noteSign = 'n' // anything else, such as "\ No newline at end of file"
 )
 
+const noFile = "/dev/null"
+
 type diffLine struct {
 	sign   byte
 	number int // in the new file, but for a removed line
 	text   string
+	path   string // of the file that a fileSign opens
 }
 
 func (l diffLine) changed() bool { return l.sign == '+' || l.sign == '-' }
-
-// Diff renders a unified diff with colours and line numbers, and no newline at the end.
-// With a maxLines of 0 nothing is hidden, and long lines wrap. Otherwise long lines are cut, and after
-// maxLines rows one more says how many lines are left.
-func (s Style) Diff(unified string, maxLines int) string {
-	lines := parseDiff(unified)
-	view := newDiffView(lines)
-	more := 0
-	if maxLines > 0 && len(lines) > maxLines {
-		lines, more = lines[:maxLines], len(lines)-maxLines
-	}
-	for _, l := range lines {
-		view.digits = max(view.digits, len(strconv.Itoa(l.number)))
-	}
-
-	var rows []string
-	for _, l := range lines {
-		lead, content := view.spans(l)
-		room := s.width() - spanCells(lead)
-		if maxLines > 0 {
-			content = cut(content, room)
-		}
-		for _, part := range chop(content, room) {
-			rows = append(rows, s.paint(trimRight(append(lead, part...))))
-			if len(lead) > 0 {
-				// The mark keeps the rest of a long line from passing for a line of its own.
-				lead = []span{{spaces(view.digits+1) + "↪ ", dim}}
-			}
-		}
-	}
-	switch {
-	case more == 1:
-		rows = append(rows, s.Dim("… 1 more line"))
-	case more > 1:
-		rows = append(rows, s.Dim(fmt.Sprintf("… %d more lines", more)))
-	}
-	return strings.Join(rows, "\n")
-}
 
 // parseDiff counts off each hunk's lines, because a removed "-- x" looks just like a file's header.
 func parseDiff(unified string) []diffLine {
@@ -66,7 +30,7 @@ func parseDiff(unified string) []diffLine {
 		lines         []diffLine
 		before, after hunkRange
 	)
-	for text := range strings.Lines(unified) {
+	for text := range strings.Lines(withoutGitHeaders(unified)) {
 		text = strings.TrimSuffix(text, "\n")
 		inHunk := before.left > 0 || after.left > 0
 		var last diffLine
@@ -75,14 +39,16 @@ func parseDiff(unified string) []diffLine {
 		}
 		switch {
 		case inHunk && strings.HasPrefix(text, "-"):
-			lines = append(lines, diffLine{'-', before.take(), text[1:]})
+			lines = append(lines, diffLine{sign: '-', number: before.take(), text: text[1:]})
 		case inHunk && strings.HasPrefix(text, "+"):
-			lines = append(lines, diffLine{'+', after.take(), text[1:]})
+			lines = append(lines, diffLine{sign: '+', number: after.take(), text: text[1:]})
 		case inHunk && (text == "" || text[0] == ' '):
 			before.take()
-			lines = append(lines, diffLine{' ', after.take(), strings.TrimPrefix(text, " ")})
+			lines = append(lines, diffLine{sign: ' ', number: after.take(), text: strings.TrimPrefix(text, " ")})
 		case strings.HasPrefix(text, "+++ ") && last.sign == noteSign && strings.HasPrefix(last.text, "--- "):
-			lines[len(lines)-1] = diffLine{sign: fileSign, text: fileTitle(last.text[4:], text[4:])}
+			from, to := last.text[4:], text[4:]
+			path := cmp.Or(strings.TrimPrefix(to, noFile), from)
+			lines[len(lines)-1] = diffLine{sign: fileSign, text: fileTitle(from, to), path: path}
 		default:
 			from, to, section, ok := parseHunkHeader(text)
 			if !ok {
@@ -90,7 +56,7 @@ func parseDiff(unified string) []diffLine {
 				continue
 			}
 			before, after = from, to
-			if section != "" || len(lines) > 0 && last.sign != fileSign {
+			if section != "" || last.changed() || last.sign == ' ' || strings.HasPrefix(last.text, `\`) {
 				lines = append(lines, diffLine{sign: gapSign, text: section})
 			}
 		}
@@ -132,90 +98,57 @@ func fileTitle(before, after string) string {
 	switch {
 	case before == after:
 		return after
-	case before == "/dev/null":
+	case before == noFile:
 		return after + " (new)"
-	case after == "/dev/null":
+	case after == noFile:
 		return before + " (deleted)"
 	}
 	return before + " → " + after
 }
 
-// A diffView holds what all of a diff's lines are drawn with.
-type diffView struct {
-	digits   int
-	showCR   bool // not merely a file with CRLF throughout
-	showTabs bool // tabs may have been swapped for spaces
-}
-
-func newDiffView(lines []diffLine) diffView {
-	var lf, old, tabs, padding bool
-	for _, l := range lines {
-		if l.changed() || l.sign == ' ' {
-			lf = lf || !strings.HasSuffix(l.text, "\r")
-			old = old || l.sign != '+'
+// withoutGitHeaders rewrites the lines with which git opens each file as a plain pair of names, and
+// says in words what the modes mean. No line of a hunk starts as they do.
+func withoutGitHeaders(patch string) string {
+	files := strings.Split("\n"+patch, "\ndiff --git ")
+	for i, file := range files[1:] {
+		header, hunks, changed := strings.Cut(file, "\n@@ ")
+		names, _, _ := strings.Cut(header, "\n")
+		name := names[min(len(names)/2+1, len(names)):] // no patch of ours has a rename
+		if unquoted, err := strconv.Unquote(name); err == nil {
+			name = unquoted
 		}
-		if l.changed() {
-			tabs = tabs || strings.Contains(l.text, "\t")
-			padding = padding || strings.HasPrefix(l.text, " ")
+		name = flatten(strings.TrimPrefix(name, "b/"))
+		from, to, note := name, name, ""
+		switch {
+		case strings.Contains(header, "\nnew file mode "):
+			from = noFile
+		case strings.Contains(header, "\ndeleted file mode "):
+			to = noFile
+		case strings.Contains(header, "\nold mode 100755"):
+			note = "\nno longer executable"
 		}
-	}
-	return diffView{showCR: lf || !old, showTabs: tabs && (padding || sameButForTabs(lines))}
-}
-
-// sameButForTabs reports whether two different changed lines would look alike.
-func sameButForTabs(lines []diffLine) bool {
-	seen := map[string]string{}
-	for _, l := range lines {
-		if l.changed() {
-			shown := expandTabs(l.text, tabCells)
-			if other, ok := seen[shown]; ok && other != l.text {
-				return true
-			}
-			seen[shown] = l.text
+		if strings.Contains(header, "\nnew mode 100755") || strings.Contains(header, "\nnew file mode 100755") {
+			note = "\nexecutable"
+		} else if strings.Contains(header, " mode 120000") {
+			note = "\na symbolic link"
+		}
+		files[i+1] = "--- " + from + "\n+++ " + to + note
+		if changed {
+			files[i+1] += "\n@@ " + hunks
 		}
 	}
-	return false
+	return strings.TrimPrefix(strings.Join(files, "\n"), "\n")
 }
 
-// spans gives a line's number and sign, and its content.
-func (v diffView) spans(l diffLine) (lead, content []span) {
-	text, cr := strings.CutSuffix(l.text, "\r")
-	text = Safe(text)
-	color := plain
-	switch l.sign {
-	case fileSign:
-		return nil, []span{{expandTabs(Safe(l.text), tabCells), bold}}
-	case noteSign:
-		return nil, []span{{expandTabs(Safe(l.text), tabCells), plain}}
-	case gapSign:
-		return []span{{spaces(v.digits-1) + "┆   ", dim}}, []span{{expandTabs(text, tabCells), dim}}
-	case '+':
-		color = green
-	case '-':
-		color = red
-	}
-
-	var marks string
-	if l.changed() {
-		body := strings.TrimRightFunc(text, unicode.IsSpace)
-		text, marks = body, strings.Map(spaceMark, text[len(body):])
-		if v.showTabs {
-			text = strings.ReplaceAll(text, "\t", "→"+spaces(tabCells-1))
+// DiffCount returns how many lines a unified diff adds and removes.
+func DiffCount(unified string) (added, removed int) {
+	for _, l := range parseDiff(unified) {
+		switch l.sign {
+		case '+':
+			added++
+		case '-':
+			removed++
 		}
 	}
-	if cr && v.showCR {
-		marks += "^M"
-	}
-	lead = []span{{fmt.Sprintf("%*d ", v.digits, l.number), dim}, {string(l.sign) + " ", color}}
-	return lead, []span{{expandTabs(text, tabCells), color}, {marks, color | bold}}
-}
-
-func spaceMark(r rune) rune {
-	switch r {
-	case ' ':
-		return '·'
-	case '\t':
-		return '→'
-	}
-	return '␣'
+	return added, removed
 }

@@ -17,6 +17,7 @@ type document struct {
 	prose      *prose
 	table      *table
 	fence      *fence
+	colored    int  // how many bytes of code have been highlighted
 	started    bool // a row has been printed
 	gap        bool // a blank row is due before the next one
 	gapDepth   int  // how many containers surround that blank row
@@ -187,7 +188,7 @@ func marks(containers []container) []span {
 		mark := span{text: c.marker + " "}
 		switch {
 		case c.quote:
-			mark = span{"│ ", dim}
+			mark = span{text: "│ ", look: dim}
 		case c.marker == "-" || c.marker == "*": // a plus stays, since it may be a line of a diff
 			mark.text = [...]string{"• ", "◦ "}[bullets%2]
 			bullets++
@@ -205,7 +206,7 @@ func rule(label string, room int) []span {
 	if label != "" {
 		label = dashes(2) + " " + expandTabs(label, tabCells) + " "
 	}
-	return []span{{label + dashes(min(room, maxRuleCells)-cells(label)), dim}}
+	return []span{{text: label + dashes(min(room, maxRuleCells)-cells(label)), look: dim}}
 }
 
 func dashes(width int) string { return strings.Repeat("─", max(width, 0)/cells("─")) }

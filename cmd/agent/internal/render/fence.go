@@ -34,6 +34,10 @@ func (d *document) addCode(source string) {
 	if !f.started && body != "" {
 		f.started, f.indent = true, min(f.indent, indentOf(source))
 	}
+	d.colored += len(source) + 1
+	if d.colored > maxColoredBytes {
+		f.lexer = nil
+	}
 	var spans []span
 	spans, f.state = f.lexer.highlight(dedent(source, f.indent), f.state)
 	d.code(spans)

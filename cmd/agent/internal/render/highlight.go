@@ -21,6 +21,8 @@ const (
 	// The lexers backtrack, so a longer line stays plain.
 	maxHighlightBytes = 400
 	maxLexerDepth     = 64
+	// They are slow too, so the rest of a reply or a diff with more code than this stays plain.
+	maxColoredBytes = 64 << 10
 	// resumeMark precedes each line, and makes the lexer take up where the last line ended.
 	resumeMark = "\x00\n"
 )
@@ -102,7 +104,7 @@ func (l *lexer) highlight(line string, state []string) (spans []span, next []str
 	// The text comes from the line and not from the tokens, so no lexer can change it.
 	for _, token := range tokens {
 		size := min(len(token.Value), len(line))
-		spans, line = append(spans, span{line[:size], tokenLook(token.Type)}), line[size:]
+		spans, line = append(spans, span{text: line[:size], look: tokenLook(token.Type)}), line[size:]
 	}
 	return append(spans, span{text: line}), next
 }

@@ -97,7 +97,7 @@ func closeMarkup(source string) string {
 func (in *inline) add(text string, l look) {
 	text = strings.ReplaceAll(strings.ReplaceAll(text, guard, ""), encodedNewline, "\n")
 	if text != "" {
-		in.spans = append(in.spans, span{text, l})
+		in.spans = append(in.spans, withLinks(text, l)...)
 	}
 }
 
@@ -148,6 +148,7 @@ func (in *inline) addEmphasis(node *ast.Emphasis, l look) {
 }
 
 func (in *inline) addLink(node ast.Node, address, title string, l look) {
+	target := address
 	if title != "" {
 		address += ` "` + title + `"`
 	}
@@ -165,6 +166,10 @@ func (in *inline) addLink(node ast.Node, address, title string, l look) {
 	in.addChildren(node, l.with(underline))
 	if label := (Style{}).paint(in.spans[first:]); label != address {
 		in.add(" ("+address+")", l.with(dim))
+	}
+	// The address always shows, so a label cannot disguise it.
+	for i := first; i < len(in.spans) && isWeb(target); i++ {
+		in.spans[i].link = target
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 )
 
-var ownSGR = regexp.MustCompile(`\x1b\[(0|([1-4]|3[1-6])(;([1-4]|3[1-6]))*)m`)
+var ownSGR = regexp.MustCompile(`\x1b\[(0|([1-47]|3[1-6])(;([1-47]|3[1-6]))*)m`)
 
 // checkHarmless fails unless text holds only printable characters and our own SGR, closed on each line.
 func checkHarmless(t *testing.T, s Style, text string) {

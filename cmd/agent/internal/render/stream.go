@@ -34,10 +34,10 @@ func (s Style) Markdown(text string) string {
 }
 
 // Write takes the next piece of a reply, cut anywhere. It returns the lines that are now final, each
-// ending in a newline, and the unfinished rest as rows no wider than the window.
-func (m *Stream) Write(s Style, piece string) (final string, live []string) {
+// ending in a newline.
+func (m *Stream) Write(s Style, piece string) (final string) {
 	m.feed(s, piece)
-	return m.doc.takeRows(), m.preview()
+	return m.doc.takeRows()
 }
 
 // Close ends the reply, and returns the lines that were not yet final. The Stream can then take another.
@@ -120,9 +120,11 @@ func chunkEnd(line []byte) int {
 	return 0
 }
 
-// preview renders what is unfinished, on a copy, as if the reply ended here.
-func (m *Stream) preview() []string {
+// Preview renders what is unfinished as if the reply ended here, in rows no wider than the window.
+// It costs far more than a Write, so it is for each frame and not for each piece.
+func (m *Stream) Preview(s Style) []string {
 	draft := m.doc.draft()
+	draft.style = s
 	rest := Safe(settled(m.pending[:min(len(m.pending), maxWholeLine)]))
 	if m.midLine {
 		draft.addText(rest)

@@ -41,7 +41,7 @@ func stream(s Style, text string, size func() int, watch func(final string, live
 	m := NewStream()
 	for text != "" {
 		n := min(size(), len(text))
-		final, live := m.Write(s, text[:n])
+		final, live := m.Write(s, text[:n]), m.Preview(s)
 		out.WriteString(final)
 		watch(out.String(), live)
 		text = text[n:]
@@ -121,7 +121,7 @@ func TestWindowsTooNarrowForAnything(t *testing.T) {
 	for width := -1; width < 8; width++ {
 		s := Style{Color: true, Width: width}
 		checkNothingLost(t, text, stream(s, text, func() int { return 5 }, func(string, []string) {}))
-		checkNothingLost(t, text, s.Diff("@@ -1 +1 @@\n+"+text, 0))
+		checkNothingLost(t, text, s.Diff("@@ -1 +1 @@\n+"+text))
 		checkNothingLost(t, text, s.Wrap(Safe(text), "    "))
 	}
 }
@@ -153,7 +153,8 @@ func TestWhatIsFinalAndWhatIsLive(t *testing.T) {
 		{"```\n0123456789abc", "{2}────────────{}\n", "0123456789a{2}…{}"},
 		{"|a|b|\n|-", "", "{1}a{}  {1}b{}\n{2}─{}  {2}─{}"},
 	} {
-		final, live := NewStream().Write(Style{Color: true, Width: 12}, c.text)
+		m, s := NewStream(), Style{Color: true, Width: 12}
+		final, live := m.Write(s, c.text), m.Preview(s)
 		if final, live := tagged(final), tagged(strings.Join(live, "\n")); final != c.final || live != c.live {
 			t.Errorf("%q: got %q and %q, want %q and %q", c.text, final, live, c.final, c.live)
 		}
@@ -178,8 +179,8 @@ func TestATypicalReplyNeverJumpsBack(t *testing.T) {
 func TestResizeAppliesToWhatIsNotFinal(t *testing.T) {
 	text := strings.Repeat("some words ", 30)
 	m := NewStream()
-	wide, _ := m.Write(Style{Width: 100}, text)
-	narrow, _ := m.Write(Style{Width: 20}, text)
+	wide := m.Write(Style{Width: 100}, text)
+	narrow := m.Write(Style{Width: 20}, text)
 	narrow += m.Close(Style{Width: 20})
 	checkWidth(t, Style{Width: 20}, narrow)
 	if wide == "" || !slices.Equal(strings.Fields(wide+narrow), strings.Fields(text+text)) {
@@ -212,7 +213,8 @@ func TestEndlessRepliesHoldLittle(t *testing.T) {
 		m := NewStream()
 		m.Write(s, c.start)
 		for range 40 {
-			_, live := m.Write(s, strings.Repeat(c.unit, 1+500/len(c.unit)))
+			m.Write(s, strings.Repeat(c.unit, 1+500/len(c.unit)))
+			live := m.Preview(s)
 			if size := len(strings.Join(live, "")); len(live) > maxHeldRows+2 || size > 8000 {
 				t.Fatalf("%s: %d rows of %d bytes are live", c.name, len(live), size)
 			}
@@ -220,6 +222,15 @@ func TestEndlessRepliesHoldLittle(t *testing.T) {
 		if p := m.doc.prose; p != nil && len(p.lastRow) > 40 {
 			t.Errorf("%s: %d spans are held", c.name, len(p.lastRow))
 		}
+	}
+}
+
+func TestEndlessCodeLosesItsColour(t *testing.T) {
+	const line = "return // a line of code, in one of many fences\n"
+	fence := "```go\n" + strings.Repeat(line, 100) + "```\n"
+	shown := Style{Color: true}.Markdown(strings.Repeat(fence, 50))
+	if colored := strings.Count(shown, "return\x1b"); colored != maxColoredBytes/len(line) || strings.Count(shown, "return") != 5000 {
+		t.Errorf("%d lines have colour", colored)
 	}
 }
 

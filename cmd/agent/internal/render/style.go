@@ -10,20 +10,24 @@ import (
 type Style struct {
 	Color bool
 	Width int
+	// Links lets addresses be clicked. It is for the scrollback only, since the editor cannot measure such text.
+	Links bool
 }
 
 // A look is a set of text attributes and at most one colour. They are few, and leave the background
 // alone, so that they read on light and dark terminals alike.
-type look uint8
+type look uint16
 
 const (
 	bold look = 1 << iota
 	dim
 	italic
 	underline
+
+	reverse look = 1 << 8
 )
 
-// The high bits hold the ANSI colour's number.
+// The next four bits hold the ANSI colour's number.
 const (
 	red look = (iota + 1) << 4
 	green
@@ -53,8 +57,11 @@ func (l look) sgr() string {
 			codes = append(codes, '1'+bit, ';')
 		}
 	}
+	if l&reverse != 0 {
+		codes = append(codes, '7', ';')
+	}
 	if l&colorBits != 0 {
-		codes = append(codes, '3', '0'+byte(l>>4), ';')
+		codes = append(codes, '3', '0'+byte(l&colorBits>>4), ';')
 	}
 	return "\x1b[" + string(codes[:len(codes)-1]) + "m"
 }
@@ -63,6 +70,7 @@ func (l look) sgr() string {
 type span struct {
 	text string
 	look look
+	link string
 }
 
 // paint joins the spans of one line, and leaves no attribute on.
@@ -79,7 +87,7 @@ func (s Style) paint(spans []span) string {
 				out.WriteString(current.sgr())
 			}
 		}
-		out.WriteString(part.text)
+		out.WriteString(s.Link(part.link, part.text))
 	}
 	if current != plain {
 		out.WriteString(reset)
@@ -120,6 +128,15 @@ func (s Style) Yellow(text string) string { return s.apply(yellow, text) }
 // Cyan colours safe text.
 func (s Style) Cyan(text string) string { return s.apply(cyan, text) }
 
+// Magenta colours safe text.
+func (s Style) Magenta(text string) string { return s.apply(magenta, text) }
+
+// Message shows what the user sent, so that it stands out when they scroll back. The prompt ends in a space.
+func (s Style) Message(prompt, text string) string {
+	badge := s.apply(bold|reverse|cyan, strings.TrimSuffix(prompt, " ")) + " "
+	return badge + s.Bold(strings.ReplaceAll(text, "\n", "\n"+spaces(cells(prompt))))
+}
+
 // Bar draws a share from 0 to 1, cells wide. Any share above zero fills at least one cell.
 func (s Style) Bar(share float64, cells int) string {
 	cells = max(cells, 0)
@@ -127,7 +144,10 @@ func (s Style) Bar(share float64, cells int) string {
 	if share > 0 {
 		filled = min(max(int(math.Round(min(share, 1)*float64(cells))), 1), cells)
 	}
-	return s.paint([]span{{strings.Repeat("█", filled), cyan}, {strings.Repeat("░", cells-filled), dim}})
+	return s.paint([]span{
+		{text: strings.Repeat("█", filled), look: cyan},
+		{text: strings.Repeat("░", cells-filled), look: dim},
+	})
 }
 
 func (s Style) width() int {

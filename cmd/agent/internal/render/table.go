@@ -194,7 +194,7 @@ func (d *document) printTitles() {
 	}
 	var titles, rules [][]span
 	for i, c := range t.columns {
-		titles, rules = append(titles, c.title), append(rules, []span{{dashes(t.widths[i]), dim}})
+		titles, rules = append(titles, c.title), append(rules, []span{{text: dashes(t.widths[i]), look: dim}})
 	}
 	d.printCells(titles)
 	d.printCells(rules)

@@ -21,7 +21,7 @@ const (
 // Wrap word-wraps plain safe text. Every row starts with indent, which may be styled.
 // Newlines stay, and none is added at the end.
 func (s Style) Wrap(text, indent string) string {
-	width := s.width() - cells(Uncolored(indent))
+	width := s.width() - Cells(indent)
 	var out strings.Builder
 	for line := range strings.Lines(text) {
 		line, ended := strings.CutSuffix(line, "\n")
@@ -40,7 +40,7 @@ func (s Style) Wrap(text, indent string) string {
 
 // Hang is Wrap for text that follows a marker, which may be styled, and lines up behind it.
 func (s Style) Hang(marker, text string) string {
-	indent := spaces(cells(Uncolored(marker)))
+	indent := spaces(Cells(marker))
 	return marker + strings.TrimPrefix(s.Wrap(text, indent), indent)
 }
 
@@ -74,6 +74,9 @@ func glyphs(text string) iter.Seq2[string, int] {
 		}
 	}
 }
+
+// Cells is the width of safe text, which may be coloured.
+func Cells(text string) int { return cells(Uncolored(text)) }
 
 func cells(text string) int {
 	total := 0
@@ -182,7 +185,8 @@ func breakRows(spans []span, width int, byWord bool) [][]span {
 func trimRight(row []span) []span {
 	for n, part := range slices.Backward(row) {
 		if text := strings.TrimRight(part.text, " "); text != "" {
-			return append(row[:n:n], span{text, part.look})
+			part.text = text
+			return append(row[:n:n], part)
 		}
 	}
 	return nil
@@ -200,5 +204,5 @@ func cut(spans []span, width int) []span {
 	if spanCells(head) >= width {
 		head = nil
 	}
-	return append(head, span{"…", dim})
+	return append(head, span{text: "…", look: dim})
 }

@@ -3,32 +3,39 @@ package repl
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/transcript"
+	"agentrc/tools"
+	"agentrc/tools/todos"
 )
 
-const (
-	maxDiffLines = 40
-	// tailLines of a command's output show, as it runs and afterwards.
-	tailLines = 4
-	tailBytes = 4096
-)
+// keptOutput is how much of a running call's output Ctrl-O can show.
+const keptOutput = 256 << 10
 
 type runningCall struct {
 	event.Call
 	// parent names the call or the subagent that made it, if the main agent did not.
 	parent  string
 	started time.Time
-	tail    string
+	output  []byte
+	// calls counts the finished calls of its subagent or script, and last is the latest of them.
+	calls int
+	last  event.Call
+}
+
+func (c *runningCall) write(piece string) {
+	c.output = append(c.output, lastBytes(piece, keptOutput)...)
+	if len(c.output) > 2*keptOutput {
+		c.output = slices.Delete(c.output, 0, len(c.output)-keptOutput)
+	}
 }
 
 // startCall lists a call right below its parent and that one's other calls.
-func (v *view) startCall(call event.Call, agent string) {
-	started := &runningCall{Call: call, parent: cmp.Or(call.Parent, agent), started: time.Now()}
+func (v *view) startCall(call event.Call, ev event.Event) {
+	started := &runningCall{Call: call, parent: cmp.Or(call.Parent, ev.Agent), started: ev.Time}
 	at := len(v.running)
 	related := map[string]bool{started.parent: started.parent != ""}
 	for i, other := range v.running {
@@ -52,70 +59,66 @@ func (v *view) head(style render.Style, parent string) string {
 		return ""
 	}
 	v.heading = parent
-	call := event.Call{Name: "subagent", Subject: v.subagents[parent]}
+	call := event.Call{Name: tools.TaskTool, Subject: v.subagents[parent]}
 	if running := v.find(parent); running != nil {
 		call = running.Call
 	} else if call.Subject == "" {
 		return ""
 	}
-	return style.Dim("▸ ") + transcript.Title(style, call, style.Width-2) + "\n"
+	return row{mark: style.Dim("▸ "), verb: verbOf(call.Name).name, subject: subjectOf(call)}.draw(style) + "\n"
 }
 
-func (v *view) endCall(style render.Style, end event.CallEnd, agent string) string {
-	var tail []string
-	if call := v.find(end.ID); call != nil {
-		tail = call.lastOutput()
-		v.running = slices.DeleteFunc(v.running, func(other *runningCall) bool { return other == call })
+func (v *view) endCall(style render.Style, end event.CallEnd, ev event.Event) string {
+	call := finishedCall{CallEnd: end}
+	if running := v.find(end.ID); running != nil {
+		call.took, call.calls = ev.Time.Sub(running.started), running.calls
+		v.running = slices.DeleteFunc(v.running, func(other *runningCall) bool { return other == running })
 	}
-	parent := cmp.Or(end.Parent, agent)
-	lines := []string{v.gap() + v.head(style, parent) + transcript.CallRows(style, parent != "", end)}
-	switch {
-	case end.Result.Show != "":
-		lines = append(lines, style.Wrap(render.Safe(end.Result.Show), transcript.Indent))
-	case end.Result.Diff != "" && end.Result.Diff != v.shownDiff:
-		lines = append(lines, style.Diff(withoutName(end.Result.Diff, " "+end.Subject), maxDiffLines))
-	case len(tail) > 1 || end.Result.Failed:
-		lines = append(lines, outputRows(style, tail)...)
+	parent := cmp.Or(end.Parent, ev.Agent)
+	v.keep(detail{call: &call, nested: parent != ""})
+	if v.fold(end, parent) {
+		if v.plain && end.Name == todos.Name && parent == "" {
+			return lines(todoRows(style, v.todos))
+		}
+		return ""
 	}
-	text := strings.Join(lines, "\n") + "\n"
+	heading := v.head(style, parent)
+	if parent != "" {
+		style.Width -= len(transcript.Indent)
+	}
+	rows := call.rows(style, end.Result.Diff != v.shownDiff)
+	if parent != "" {
+		rows = indented(rows)
+	}
 	if v.questions > 0 {
-		v.held += text
+		v.held += heading + lines(rows)
 		return ""
 	}
 	v.shownDiff = ""
-	return text
+	return heading + lines(rows)
 }
 
-func (c *runningCall) lastOutput() []string { return lastLines(render.Uncolored(c.tail), tailLines) }
-
-// withoutName drops a diff's header if the line above, title, already ends with that name.
-func withoutName(diff, title string) string {
-	lines := strings.SplitN(diff, "\n", 3)
-	if len(lines) == 3 && strings.HasSuffix(title, strings.TrimPrefix(lines[1], "+++")) {
-		return lines[2]
+// fold reports whether a call needs no line of its own, and if so counts it where it belongs.
+func (v *view) fold(end event.CallEnd, parent string) bool {
+	if running := v.find(parent); running != nil {
+		running.calls, running.last = running.calls+1, end.Call
+		// Its parent's line will count it. What it changed or was refused is the user's business at once.
+		onlyLooked := verbOf(end.Name).merged != "" || end.Name == todos.Name || end.Name == tools.CommandTool
+		return onlyLooked && !end.ChangesWork() && len(end.Uncovered) == 0 &&
+			(end.Status == event.Ran || end.Status == event.Invalid)
 	}
-	return diff
-}
-
-func outputRows(style render.Style, lines []string) []string {
-	rows := make([]string, len(lines))
-	for i, line := range lines {
-		rows[i] = style.Dim(transcript.Indent + "│ " + render.Line(line, style.Width-len(transcript.Indent)-2))
-	}
-	return rows
-}
-
-func lastBytes(text string, limit int) string { return text[max(0, len(text)-limit):] }
-
-// lastLines returns up to count lines that are not blank, as a terminal would leave them.
-func lastLines(text string, count int) []string {
-	var lines []string
-	for _, line := range slices.Backward(strings.Split(render.LastDrawn(text), "\n")) {
-		line = strings.TrimRight(line, " \t")
-		if line != "" && len(lines) < count {
-			lines = append(lines, strings.ToValidUTF8(line, ""))
+	merged := verbOf(end.Name).merged
+	switch {
+	case end.Result.Failed:
+		return false
+	case end.Name == todos.Name:
+		if parent == "" {
+			v.todos = todos.Listed(end.Result)
 		}
+		return true
+	case merged != "":
+		v.looked.add(merged, subjectOf(end.Call))
+		return true
 	}
-	slices.Reverse(lines)
-	return lines
+	return false
 }

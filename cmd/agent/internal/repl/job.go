@@ -28,6 +28,8 @@ type ending struct {
 	// dismissed is set if the user backed out of a command, so that no "Interrupted." is printed.
 	dismissed bool
 	took      time.Duration
+	// closing is the line that sums its turns up.
+	closing string
 }
 
 func (r *repl) start(parent context.Context, input host.Input) {
@@ -42,10 +44,20 @@ func (r *repl) start(parent context.Context, input host.Input) {
 	r.job = j
 	r.running.Store(j)
 	r.input.SetBusy(true)
-	r.set(func(v *view) { v.busySince, v.afterText, v.subagents = j.began, true, map[string]string{} })
+	session := r.sessionID()
+	r.set(func(v *view) {
+		v.busySince, v.subagents, v.tally, v.session = j.began, map[string]string{}, tally{}, session
+		if input.Text != "" {
+			v.echoed, v.afterBlank = 1, false
+		}
+	})
 	go func() {
 		defer r.restoreOnPanic()
-		j.done <- j.run(ctx, r.host, input)
+		end := j.run(ctx, r.host, input)
+		var turn tally
+		r.set(func(v *view) { turn = v.tally })
+		end.closing = r.closingLine(turn)
+		j.done <- end
 	}()
 }
 
@@ -69,7 +81,13 @@ func (r *repl) finish(end ending) {
 	options := r.host.Agent().Live().Options() // the job may have changed them
 	r.input.SetDoubleEnter(options.Send == config.SendDoubleEnter)
 	r.input.SetBusy(false)
-	r.update(func(v *view, style render.Style) string { return v.endJob(style, end) })
+	session := r.sessionID()
+	r.update(func(v *view, style render.Style) string {
+		if v.session != session {
+			v.recent = recent{session: session}
+		}
+		return v.endJob(style, end)
+	})
 	if end.Withdrawn != "" {
 		r.input.SetDraft(end.Withdrawn)
 	}

@@ -26,7 +26,7 @@ func (r *repl) escape(ctx context.Context) {
 	case r.job != nil:
 		r.job.cancel()
 	case time.Since(first) < escapeWindow:
-		r.submit(ctx, r.host.BuiltInInput("rewind"))
+		r.submit(ctx, r.host.BuiltInInput("rewind"), true)
 	default:
 		r.escapedAt = time.Now()
 	}

@@ -7,41 +7,44 @@ import (
 	"strings"
 	"time"
 
-	"agentrc/agent/event"
-	"agentrc/agent/llm/providers"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/transcript"
+	"agentrc/internal/text"
+	"agentrc/tools"
 )
 
 const (
 	spinnerFrames = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
 	spinnerPeriod = 100 * time.Millisecond
+	// tailLines of a running command's output show. They are looked for in the last tailBytes.
+	tailLines = 4
+	tailBytes = 4096
+	stopHint  = "Esc stops"
 )
 
 // live returns the rows between the scrollback and the prompt.
 func (v *view) live(style render.Style) []string {
 	if v.questions > 0 {
-		return nil
+		return queuedRows(style, v.queued, "")
 	}
-	rows := slices.Clone(v.replyRows)
+	var rows []string
+	if v.reply != nil {
+		rows = v.reply.Preview(style)
+	}
 	if v.unfinished != "" {
 		wrapped := strings.Split(style.Wrap(render.Safe(strings.ToValidUTF8(v.unfinished, "")), ""), "\n")
 		rows = append(rows, wrapped[max(0, len(wrapped)-tailLines):]...)
 	}
+	rows = append(rows, v.looked.rows(style)...)
 	if !v.busySince.IsZero() {
 		rows = append(rows, v.activity(style)...)
 	}
-	for _, message := range v.queued {
-		rows = append(rows, style.Dim(render.Line("waiting to be sent: "+message, style.Width)))
-	}
-	switch {
-	case v.hint != "":
+	rows = append(rows, todoRows(style, v.todos)...)
+	rows = append(rows, queuedRows(style, v.queued, " (Up edits it)")...)
+	if v.hint != "" {
 		return append(rows, style.Yellow("! ")+v.hint)
-	case v.status != "":
-		return append(rows, style.Status(v.status))
-	default:
-		return rows
 	}
+	return append(rows, v.status.rows(style)...)
 }
 
 func spinner(style render.Style, since time.Time) string {
@@ -49,43 +52,59 @@ func spinner(style render.Style, since time.Time) string {
 	return style.Cyan(string(frames[int(time.Since(since)/spinnerPeriod)%len(frames)])) + " "
 }
 
-func (v *view) activity(style render.Style) []string {
-	spinner := spinner(style, v.busySince)
-	var rows []string
-	for _, call := range v.running {
-		indent, clock := "", " "+elapsed(call.started)
+func (v *view) activity(style render.Style) (rows []string) {
+	mark := spinner(style, v.busySince)
+	for i, call := range v.running {
+		head := row{mark: mark, verb: verbOf(call.Name).doing, subject: subjectOf(call.Call)}
 		if call.parent != "" {
-			indent = transcript.Indent
+			head.mark = transcript.Indent + mark
 		}
-		title := transcript.Title(style, call.Call, style.Width-len(indent)-2-len(clock))
-		rows = append(rows, indent+spinner+title+style.Dim(clock))
-		rows = append(rows, outputRows(style, call.lastOutput())...)
+		if call.calls > 0 {
+			head.facts = append(head.facts, text.Count(call.calls, "call"))
+		}
+		head.facts = append(head.facts, elapsed(call.started))
+		if i == 0 {
+			head.facts = append(head.facts, stopHint)
+		}
+		tail, _ := lastLines(string(call.output[max(0, len(call.output)-tailBytes):]), tailLines)
+		if hasChild := i+1 < len(v.running) && v.running[i+1].parent == call.ID; call.calls > 0 && !hasChild {
+			tail = append(tail, verbOf(call.last.Name).name+" "+subjectOf(call.last))
+		}
+		rows = append(append(rows, head.draw(style)), outputRows(style, tail)...)
 	}
 	if len(rows) > 0 {
-		return append(rows, style.Dim("Esc stops"))
+		return rows
 	}
-	doing := cmp.Or(v.doing, "working")
-	if !v.thinkingSince.IsZero() {
-		doing, rows = "thinking", outputRows(style, lastLines(v.reasoning, 1))
+	head := row{verb: cmp.Or(v.doing, "working")}
+	if v.draft.name != "" {
+		head = v.draft.row()
+	} else if v.reasoning.Len() > 0 {
+		tail, _ := lastLines(lastBytes(v.reasoning.String(), tailBytes), 1)
+		head.verb, rows = "thinking", outputRows(style, tail)
 	}
-	return append([]string{spinner + style.Dim(doing+" "+elapsed(v.busySince)+" · Esc stops")}, rows...)
+	head.mark, head.facts = mark, append(head.facts, elapsed(v.busySince), stopHint)
+	return append([]string{head.draw(style)}, rows...)
 }
 
-func elapsed(since time.Time) string { return time.Since(since).Truncate(time.Second).String() }
+// todoRows shows how far the model is through its list, until all is done.
+func todoRows(style render.Style, list []tools.Todo) []string {
+	open := slices.DeleteFunc(slices.Clone(list), func(todo tools.Todo) bool { return todo.Status == "completed" })
+	if len(open) == 0 {
+		return nil
+	}
+	current := open[max(0, slices.IndexFunc(open, func(todo tools.Todo) bool { return todo.Status == "in_progress" }))]
+	count := fmt.Sprintf("%s%d/%d ▸ ", transcript.Indent, len(list)-len(open), len(list))
+	return []string{style.Cyan(count) + render.Line(current.Content, style.Width-render.Cells(count))}
+}
 
-// statusText is the built-in status line. The mode comes first, so that a narrow window keeps it.
-func statusText(status event.Status, tasks int) string {
-	model := providers.ModelRef{Provider: status.Provider, Model: status.Model}
-	parts := []string{string(status.Mode) + " mode", model.String()}
-	if tasks > 0 {
-		parts = slices.Insert(parts, 1, fmt.Sprintf("%d in background", tasks))
+// queuedRows puts a hint after the last.
+func queuedRows(style render.Style, queued []string, hint string) (rows []string) {
+	for i, message := range queued {
+		after := ""
+		if i == len(queued)-1 {
+			after = hint
+		}
+		rows = append(rows, style.Dim(render.Line(transcript.Indent+"queued: "+message, style.Width-len(after))+after))
 	}
-	if status.Context > 0 {
-		parts = append(parts, fmt.Sprintf("%.0f%% of context", 100*status.Context))
-	}
-	if status.Usage.Cost > 0 {
-		parts = append(parts, fmt.Sprintf("$%.2f", status.Usage.Cost))
-	}
-	parts = append(parts, "approval "+status.Approval)
-	return strings.Join(parts, " · ")
+	return rows
 }

@@ -3,11 +3,11 @@ package repl
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"agentrc/agent/event"
+	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/internal/paths"
 	"agentrc/tools"
@@ -24,7 +24,16 @@ func (t *Terminal) Emit(ev event.Event) {
 		})
 		return
 	}
-	t.update(func(v *view, style render.Style) string { return v.apply(style, ev) })
+	apply := func(v *view, style render.Style) string {
+		style.Links = t.hasOSC()
+		return v.apply(style, ev)
+	}
+	switch ev.Data.(type) {
+	case event.Delta, event.Draft, event.Output:
+		t.updateSoon(apply)
+	default:
+		t.update(apply)
+	}
 	// What is stored may have changed the usage or the mode.
 	if _, stored := ev.Data.(event.Record); stored {
 		t.onChange()
@@ -59,15 +68,23 @@ func (t *Terminal) ShowUnfinished(line string) { t.set(func(v *view) { v.unfinis
 
 // PrintDiff implements frontend.UI.
 func (t *Terminal) PrintDiff(diff string) {
-	// The file's name follows anyway, and a line of a hunk never starts like this.
-	isGitHeader := func(line string) bool { return strings.HasPrefix(line, "diff --git ") }
-	lines := slices.DeleteFunc(slices.Collect(strings.Lines(diff)), isGitHeader)
-	t.printPaced(t.style().Diff(strings.Join(lines, ""), 0), func(_ render.Style, piece string) string { return piece })
+	t.printPaced(t.style().Diff(diff), func(_ render.Style, piece string) string { return piece })
 }
 
 // PrintAnswer implements frontend.UI.
 func (t *Terminal) PrintAnswer(text string) {
-	t.update(func(_ *view, style render.Style) string { return "\n" + style.Markdown(text) })
+	answer := "\n" + t.scrollbackStyle().Markdown(text)
+	t.update(func(*view, render.Style) string { return answer })
+}
+
+// Attach gives the terminal the host whose sessions it shows. It comes before the first of them.
+func (t *Terminal) Attach(h *host.Host) { t.host = h }
+
+func (t *Terminal) sessionID() string {
+	if t.host == nil {
+		return ""
+	}
+	return t.host.Session().Log().ID()
 }
 
 // Greet says what has started, and where.
@@ -77,11 +94,6 @@ func (t *Terminal) Greet(version string, dirs paths.Dirs) {
 	t.update(func(_ *view, style render.Style) string {
 		return style.Dim(style.Wrap(greeting, "")) + "\n\n"
 	})
-}
-
-// Replay implements frontend.UI.
-func (t *Terminal) Replay(past []event.Event) {
-	t.update(func(_ *view, style render.Style) string { return replay(style, past) })
 }
 
 // printPaced shows text of any length, piece by piece and no faster than the terminal

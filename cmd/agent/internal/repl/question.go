@@ -19,8 +19,8 @@ func (t *Terminal) Ask(ctx context.Context, question event.Question) (event.Answ
 	return withEditor(t, func(e *editor.Editor) (event.Answer, error) {
 		decision := decisionOf(t.style(), question)
 		t.update(func(v *view, style render.Style) string {
-			before := v.gap() + v.head(style, question.Parent)
-			if before == "" {
+			before := v.head(style, question.Parent)
+			if before == "" && !v.afterBlank {
 				decision.Body = "\n" + decision.Body
 			}
 			return before
@@ -69,7 +69,7 @@ func describe(style render.Style, title string, question event.Question) string 
 	switch {
 	case question.Body == "":
 	case question.Format == event.Diff:
-		lines = append(lines, style.Diff(render.OddSpaces(withoutName(question.Body, question.Title)), 0))
+		lines = append(lines, style.DiffUnder(question.Title, render.OddSpaces(question.Body)))
 	case question.Format == event.Markdown:
 		lines = append(lines, "", style.Markdown(question.Body), "")
 	default:

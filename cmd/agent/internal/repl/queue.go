@@ -18,14 +18,19 @@ type pendingInput struct {
 	isCommand bool
 	// afterStop is set if it was typed when the job had already been told to stop.
 	afterStop bool
+	// unechoed is set if it is not yet in the scrollback.
+	unechoed bool
 }
 
-// submit carries an input out, or queues it.
-func (r *repl) submit(ctx context.Context, input host.Input) (leave bool) {
+// submit carries an input out, or queues it. One that the editor has not echoed is shown when it is taken up.
+func (r *repl) submit(ctx context.Context, input host.Input, echoed bool) (leave bool) {
 	defer r.showQueue()
 	line, err := r.host.Parse(input)
-	r.warnOfMisses(line)
 	beside := r.host.BeginBeside(line)
+	if !echoed && (err != nil || line.Anytime() || beside != nil || r.job == nil) {
+		r.echo(input.Text)
+	}
+	r.warnOfMisses(line)
 	switch {
 	case err != nil:
 		r.warn(err)
@@ -36,7 +41,7 @@ func (r *repl) submit(ctx context.Context, input host.Input) (leave bool) {
 	case r.job == nil:
 		r.start(ctx, input)
 	default:
-		r.steerOrQueue(input, line)
+		r.steerOrQueue(input, line, echoed)
 	}
 	return false
 }
@@ -73,18 +78,28 @@ func (r *repl) runAtOnce(ctx context.Context, line host.Line) (leave bool) {
 }
 
 // steerOrQueue gives a message to the running turn, unless it must wait behind a command such as /clear.
-func (r *repl) steerOrQueue(input host.Input, line host.Line) {
+func (r *repl) steerOrQueue(input host.Input, line host.Line, echoed bool) {
 	r.showQueue() // drops the earlier steering messages if the turn has read them
 	stopping := r.job.ctx.Err() != nil
 	steered := false
 	if line.Command == nil && len(r.waiting) == 0 && !stopping {
-		steered = r.host.Steer(line.Message)
+		// Under the lock, so that the count is right before the turn reads the message.
+		r.set(func(v *view) {
+			steered = r.host.Steer(line.Message)
+			if steered && echoed {
+				v.echoed++
+			}
+		})
 	}
 	if steered {
 		r.steering = append(r.steering, input.Text)
 	} else {
-		r.waiting = append(r.waiting, pendingInput{input, line.Command != nil, stopping})
+		r.waiting = append(r.waiting, pendingInput{input, line.Command != nil, stopping, !echoed})
 	}
+}
+
+func (r *repl) echo(input string) {
+	r.update(func(_ *view, style render.Style) string { return echo(style, input) })
 }
 
 // showQueue lists what has been typed and not yet taken up.
@@ -108,7 +123,7 @@ func (r *repl) startNext(ctx context.Context, end ending) {
 	defer r.showQueue()
 	var first []pendingInput
 	for _, message := range end.Unsent {
-		first = append(first, pendingInput{Input: host.Input{Text: message.Text}})
+		first = append(first, pendingInput{Input: host.Input{Text: message.Text}, unechoed: true})
 	}
 	if end.FollowUp != nil {
 		first = append(first, pendingInput{Input: *end.FollowUp, isCommand: true})
@@ -120,6 +135,9 @@ func (r *repl) startNext(ctx context.Context, end ending) {
 	if len(r.waiting) > 0 {
 		next := r.waiting[0]
 		r.waiting = r.waiting[1:]
+		if next.unechoed {
+			r.echo(next.Text)
+		}
 		r.start(ctx, next.Input)
 		return
 	}

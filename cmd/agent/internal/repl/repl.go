@@ -6,6 +6,7 @@ import (
 	"errors"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"agentrc/agent/config"
@@ -14,6 +15,7 @@ import (
 	"agentrc/cmd/agent/internal/editor"
 	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/mention"
+	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/slash"
 )
 
@@ -28,7 +30,6 @@ const (
 // repl is the state of the input loop. Only that loop's goroutine touches it.
 type repl struct {
 	*Terminal
-	host   *host.Host
 	input  *editor.Editor
 	status *statusKeeper
 
@@ -41,7 +42,9 @@ type repl struct {
 	escapedAt time.Time
 	// modeSettles fires when Shift-Tab has rested on a mode.
 	modeSettles <-chan time.Time
-	background  sync.WaitGroup
+	// opening is set while Ctrl-O is at work.
+	opening    atomic.Bool
+	background sync.WaitGroup
 	// cancelBeside ends the commands that run beside a turn.
 	cancelBeside []context.CancelFunc
 }
@@ -49,7 +52,7 @@ type repl struct {
 // Run opens the prompt and serves it until the user leaves or ctx ends. It starts with the message first, if any.
 func (t *Terminal) Run(ctx context.Context, h *host.Host, first string) error {
 	keepHistory := !h.Options.NoSession
-	r := &repl{Terminal: t, host: h}
+	r := &repl{Terminal: t}
 	defer r.background.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -60,6 +63,7 @@ func (t *Terminal) Run(ctx context.Context, h *host.Host, first string) error {
 	options, history := t.editorOptions(), historyOf(h.Dirs)
 	options.Prompt, options.Edit, options.Dropped = prompt, t.editExternally, mention.Dropped
 	options.Complete = func(before string) editor.Completions { return complete(ctx, h, before) }
+	options.Echo = render.Style{Color: t.color}.Message
 	options.DoubleEnter = h.Config().Send == config.SendDoubleEnter
 	var err error
 	options.History, err = history.Read()
@@ -176,9 +180,11 @@ func (r *repl) handle(ctx context.Context, event editor.Event) (leave bool) {
 		r.status.refresh()
 	case editor.Background:
 		r.sendToBackground()
+	case editor.Details:
+		r.spawn(func() { r.openDetail(ctx) })
 	case editor.Submit:
 		r.host.Agent().Live().ConfirmMode()
-		return r.submit(ctx, host.Input{Text: event.Text, Typed: true, Pasted: event.Pasted})
+		return r.submit(ctx, host.Input{Text: event.Text, Typed: true, Pasted: event.Pasted}, event.Echoed)
 	}
 	return false
 }
@@ -197,6 +203,7 @@ func (r *repl) announce(ctx context.Context, reason, text string, after time.Dur
 	current := r.host.Agent()
 	if current.Live().Options().Bell && after >= longTurn {
 		r.input.Bell()
+		r.notify(reason)
 	}
 	r.spawn(func() {
 		hook.Observe(ctx, current.Hooks(), hook.NeedsInput, hook.WaitDetails{Reason: reason, Text: text})

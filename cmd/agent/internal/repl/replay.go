@@ -1,54 +1,80 @@
 package repl
 
 import (
-	"fmt"
-	"slices"
 	"strings"
 
 	"agentrc/agent/event"
+	"agentrc/agent/llm"
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/transcript"
+	"agentrc/internal/text"
+	"agentrc/tools/todos"
 )
 
 const (
-	replayedExchanges = 3
-	replayedEvents    = 20
-	replayedLines     = 6
+	replayedTurns  = 3
+	replayedEvents = 150
 )
 
-// replay shows the last exchanges of a session, each cut down to its last events.
-func replay(style render.Style, past []event.Event) string {
-	exchanges := transcript.Exchanges(past)
-	var text strings.Builder
-	hidden := max(0, len(exchanges)-replayedExchanges)
-	if hidden > 0 {
-		text.WriteString(style.Dim(fmt.Sprintf("… %d earlier", hidden)) + "\n")
+// Replay implements frontend.UI. The last turns pass through a view of their own, and so look as they did.
+func (t *Terminal) Replay(past []event.Event) {
+	style, turns := t.scrollbackStyle(), transcript.Turns(past)
+	var shown strings.Builder
+	then := view{afterBlank: true}
+	hidden := max(0, len(turns)-replayedTurns)
+	for _, turn := range turns[:hidden] {
+		then.skip(turn)
 	}
-	for _, exchange := range exchanges[hidden:] {
-		for _, payload := range slices.Delete(exchange, 1, max(1, len(exchange)-replayedEvents)) {
-			switch data := payload.(type) {
-			case event.Prompt:
-				if data.Automatic {
-					text.WriteString(style.Dim("▸ told that background tasks had ended") + "\n")
-				} else {
-					text.WriteString(style.Dim(prompt) + firstLines(render.Safe(data.AsTyped()), replayedLines) + "\n")
-				}
-			case event.Reply:
-				if reply := data.Message.Text(); strings.TrimSpace(reply) != "" {
-					text.WriteString("\n" + style.Markdown(reply) + "\n")
-				}
-			case event.CallEnd:
-				text.WriteString(transcript.CallRows(style, false, data) + "\n")
+	if hidden > 0 {
+		shown.WriteString(style.Dim("… "+text.Count(hidden, "earlier turn")) + "\n\n")
+	}
+	for _, turn := range turns[hidden:] {
+		then.tally, then.subagents = tally{}, map[string]string{}
+		shown.WriteString(then.replay(style, turn))
+		end := ending{closing: t.closingLine(then.tally)}
+		shown.WriteString(then.printed(style, then.endJob(style, end)))
+	}
+	then.session = t.sessionID()
+	t.update(func(v *view, _ render.Style) string {
+		v.recent = then.recent
+		return shown.String()
+	})
+}
+
+// replay shows a turn's message and its last events.
+func (v *view) replay(style render.Style, turn []event.Event) string {
+	var shown strings.Builder
+	show := func(ev event.Event) { shown.WriteString(v.printed(style, v.apply(style, ev))) }
+	show(turn[0])
+	from := max(1, len(turn)-replayedEvents)
+	if from > 1 {
+		v.skip(turn[1:from])
+		shown.WriteString(v.printed(style, style.Dim("… earlier steps")+"\n"))
+	}
+	for _, ev := range turn[from:] {
+		if reply, ok := ev.Data.(event.Reply); ok {
+			for _, part := range reply.Message.Parts {
+				show(event.Event{Agent: ev.Agent, Data: event.Delta{Text: part.Text, Reasoning: part.Kind != llm.PartText}})
+			}
+		}
+		show(ev)
+	}
+	return shown.String()
+}
+
+// skip takes from events that are not shown what later ones build on.
+func (v *view) skip(events []event.Event) {
+	for _, ev := range events {
+		v.tally.add(ev)
+		switch data := ev.Data.(type) {
+		case event.Prompt:
+			if v.topic == "" {
+				v.topic = data.AsTyped()
+			}
+		case event.CallEnd:
+			if data.Name == todos.Name && ev.Agent == "" && !data.Result.Failed {
+				v.todos = todos.Listed(data.Result)
 			}
 		}
 	}
-	return text.String()
-}
-
-func firstLines(text string, count int) string {
-	lines := strings.SplitN(text, "\n", count+1)
-	if len(lines) > count {
-		lines[count] = "…"
-	}
-	return strings.Join(lines, "\n"+strings.Repeat(" ", len(prompt)))
 }

@@ -7,6 +7,7 @@ import (
 
 	"agentrc/agent/config"
 	"agentrc/cmd/agent/internal/host"
+	"agentrc/internal/gitdir"
 	"agentrc/lua/caller"
 )
 
@@ -34,19 +35,25 @@ func keepStatus(ctx context.Context, spawn func(func()), t *Terminal, h *host.Ho
 			status, custom := current.Status(), current.Config().StatusLine
 			status.Mode = current.Live().ShownMode()
 			running, scheduled := h.Session().Tasks.Counts()
-			text := statusText(status, running+scheduled)
+			row := statusRow{
+				Status: status,
+				effort: current.Live().Options().ReasoningEffort,
+				branch: gitdir.Branch(h.Dirs.Workspace),
+				name:   h.Session().Log().Name(),
+				tasks:  running + scheduled,
+			}
 			if custom != nil && custom != broken {
 				limited, cancel := context.WithTimeout(caller.With(ctx, current), statusTimeout)
 				line, err := custom.Run(limited, status)
 				cancel()
 				if err == nil {
-					text = line
+					row.custom = &line
 				} else if ctx.Err() == nil && custom == h.Config().StatusLine {
 					t.warn(fmt.Errorf("%s: status_line failed and is turned off: %w", custom.Source, err))
 					broken = custom
 				}
 			}
-			t.set(func(v *view) { v.status = text })
+			t.set(func(v *view) { v.status = row })
 		}
 	})
 	return keeper

@@ -17,6 +17,7 @@ import (
 
 	"agentrc/cmd/agent/internal/editor"
 	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/render"
 )
 
@@ -27,6 +28,8 @@ type Terminal struct {
 	getenv  func(string) string
 	color   bool
 	redraws bool
+	// host is nil for a subcommand that only asks and prints.
+	host *host.Host
 
 	// running is the job, for the goroutines that print and ask.
 	running atomic.Pointer[job]
@@ -34,6 +37,10 @@ type Terminal struct {
 	mu     sync.Mutex
 	editor *editor.Editor
 	view   view
+	// unshown holds the lines of updateSoon, and nextFrame is set while their drawing is due.
+	unshown   strings.Builder
+	nextFrame *time.Timer
+	title     string
 	// nextSpin is set while there is no editor and the cursor's line shows view.doing.
 	nextSpin *time.Timer
 	// answeredAt is when a question with choices was last answered.
@@ -56,6 +63,7 @@ func NewTerminal(in, out *os.File, getenv func(string) string) *Terminal {
 		getenv:     getenv,
 		color:      redraws && getenv("NO_COLOR") == "",
 		redraws:    redraws,
+		view:       view{plain: !redraws},
 		lifetime:   context.Background(),
 		onQuestion: func(string) {},
 		onCancel:   func() {},
@@ -86,10 +94,35 @@ func (t *Terminal) update(change func(v *view, style render.Style) string) {
 	style := t.style()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if text := change(&t.view, style); t.editor != nil {
-		t.editor.Show(text, t.view.live(style))
-	} else {
+	text := t.unshown.String() + t.view.printed(style, change(&t.view, style))
+	t.unshown.Reset()
+	if t.nextFrame != nil {
+		t.nextFrame.Stop()
+		t.nextFrame = nil
+	}
+	if t.editor == nil {
 		t.printPlainly(text, style)
+		return
+	}
+	t.editor.Show(text, t.view.live(style))
+	if t.host == nil || !t.hasOSC() {
+		return
+	}
+	if title := t.view.title(t.folder()); title != t.title {
+		t.title = title
+		t.editor.SetTitle(title)
+	}
+}
+
+// updateSoon is update for changes that come by the thousand. Drawing costs far more than they do, so they share one.
+func (t *Terminal) updateSoon(change func(v *view, style render.Style) string) {
+	const delay = 10 * time.Millisecond
+	style := t.style()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.unshown.WriteString(t.view.printed(style, change(&t.view, style)))
+	if t.nextFrame == nil {
+		t.nextFrame = time.AfterFunc(delay, func() { t.set(func(*view) {}) })
 	}
 }
 
@@ -125,6 +158,17 @@ func (t *Terminal) style() render.Style {
 	return render.Style{Color: t.color, Width: cmp.Or(t.Width(), 80)}
 }
 
+func (t *Terminal) scrollbackStyle() render.Style {
+	style := t.style()
+	style.Links = t.hasOSC()
+	return style
+}
+
+// hasOSC reports whether titles, links and notifications may be sent. Linux's own console has none of them.
+func (t *Terminal) hasOSC() bool {
+	return t.redraws && t.getenv("TERM") != "linux" && t.getenv("TERM") != ""
+}
+
 // Width implements frontend.UI.
 func (t *Terminal) Width() int {
 	width, _, _ := term.GetSize(int(t.out.Fd())) // piped output has none
@@ -143,7 +187,10 @@ func withEditor[T any](t *Terminal, ask func(*editor.Editor) (T, error)) (T, err
 		}
 		defer t.Close()
 	}
-	t.set(func(v *view) { v.questions++ })
+	t.update(func(v *view, style render.Style) string {
+		v.questions++
+		return v.settle(style)
+	})
 	defer t.update(func(v *view, _ render.Style) string { return v.endQuestion() })
 	answer, err := ask(open)
 	if errors.Is(err, editor.ErrCancelled) {
@@ -158,6 +205,7 @@ func (t *Terminal) open(options editor.Options) (*editor.Editor, error) {
 	defer t.mu.Unlock()
 	options.AnsweredAt = t.answeredAt
 	var err error
+	t.title = ""
 	t.editor, err = editor.Open(options)
 	return t.editor, err
 }

@@ -26,6 +26,7 @@ func keyRows() [][]string {
 		{"Ctrl-_", "Undo an edit"},
 		{"Up, Ctrl-R", "Earlier messages"},
 		{"Ctrl-G", "Write in $EDITOR"},
+		{"Ctrl-O", "Open a call in full"},
 		{"Ctrl-B", "To the background"},
 		{"Ctrl-D", "Leave"},
 	}

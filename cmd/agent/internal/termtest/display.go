@@ -22,6 +22,7 @@ type display struct {
 	// keyReports is the depth of the stack of kitty's keyboard protocol.
 	keyReports   int
 	modifiesKeys bool
+	savedTitles  int
 }
 
 func newDisplay(cols, rows int, answers io.Writer) *display {
@@ -41,6 +42,11 @@ func newDisplay(cols, rows int, answers io.Writer) *display {
 	on('>', 'm', func(params ansi.Params) {
 		level, _, _ := params.Param(1, 0)
 		d.modifiesKeys = level > 0
+	})
+	on(0, 't', func(params ansi.Params) {
+		const saveTitle, restoreTitle = 22, 23
+		operation, _, _ := params.Param(0, 0)
+		d.savedTitles += map[int]int{saveTitle: 1, restoreTitle: -1}[operation]
 	})
 	// The emulator blocks on a query until its answer has been read.
 	go func() {
@@ -102,7 +108,7 @@ func (d *display) restored() bool {
 			return false
 		}
 	}
-	return true
+	return d.savedTitles == 0
 }
 
 func (d *display) resize(cols, height int) {

@@ -3,7 +3,6 @@ package transcript
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -22,27 +21,6 @@ const minCells = 12
 
 // CallLine gives a finished call on one line, indented if a subagent made it.
 func CallLine(style render.Style, nested bool, call event.CallEnd) string {
-	line, _ := fitLine(style, nested, call, brief(call))
-	return line
-}
-
-// CallRows is CallLine, but a failure that the line has no room for goes below it.
-func CallRows(style render.Style, nested bool, call event.CallEnd) string {
-	line, whole := fitLine(style, nested, call, brief(call))
-	reason := reasonOf(call)
-	if reason == "" || whole && !strings.Contains(reason, "\n") {
-		return line
-	}
-	indent := Indent
-	if nested {
-		indent += Indent
-	}
-	line, _ = fitLine(style, nested, call, "")
-	return line + "\n" + style.Dim(style.Wrap(excerpt(reason), indent))
-}
-
-// fitLine reports whether all of result shows.
-func fitLine(style render.Style, nested bool, call event.CallEnd, result string) (line string, whole bool) {
 	const separator = " · "
 	mark := style.Green("✓")
 	if call.Result.Failed {
@@ -57,28 +35,13 @@ func fitLine(style render.Style, nested bool, call event.CallEnd, result string)
 	if !call.Result.Failed {
 		spare = 0
 	}
-	shown := render.Line(result, max(room/2, spare))
+	shown := render.Line(brief(call), max(room/2, spare))
 	width := runewidth.StringWidth(separator + shown)
 	// In a narrow window what was called matters more than how it went, which the mark tells.
 	if named := len(call.Name) + 1 + min(minCells, len(call.Subject)); shown == "" || width > spare && named+width > room {
-		return head + Title(style, call.Call, room), false
+		return head + Title(style, call.Call, room)
 	}
-	return head + Title(style, call.Call, room-width) + style.Dim(separator+shown), shown == render.Safe(result)
-}
-
-// excerpt keeps a few lines of a failure. The last one often has the cause.
-func excerpt(reason string) string {
-	const maxLines, maxCells = 4, 480
-	isBlank := func(line string) bool { return strings.TrimSpace(line) == "" }
-	lines := slices.DeleteFunc(strings.Split(reason, "\n"), isBlank)
-	share := maxCells / min(len(lines), maxLines)
-	if len(lines) > maxLines {
-		lines = slices.Replace(lines, maxLines-1, len(lines)-1, "…")
-	}
-	for i, line := range lines {
-		lines[i] = render.Line(strings.TrimRight(line, "\r"), share)
-	}
-	return strings.Join(lines, "\n")
+	return head + Title(style, call.Call, room-width) + style.Dim(separator+shown)
 }
 
 // Title names a call in width cells.
@@ -91,8 +54,8 @@ func Title(style render.Style, call event.Call, width int) string {
 	return style.Bold(name) + " " + render.Line(render.OddSpaces(strings.Trim(call.Subject, " \t\r\n")), room)
 }
 
-// statusText describes the statuses whose result text is meant only for the model.
-func statusText(call event.CallEnd) string {
+// StatusText describes the statuses whose result text is meant only for the model.
+func StatusText(call event.CallEnd) string {
 	switch call.Status {
 	case event.Declined:
 		return "declined"
@@ -107,7 +70,7 @@ func statusText(call event.CallEnd) string {
 
 // reasonOf says why a call failed, if it did and its status does not say so.
 func reasonOf(call event.CallEnd) string {
-	if !call.Result.Failed || statusText(call) != "" {
+	if !call.Result.Failed || StatusText(call) != "" {
 		return ""
 	}
 	text := strings.TrimSpace(render.Uncolored(call.Result.Text))
@@ -122,8 +85,8 @@ func reasonOf(call event.CallEnd) string {
 func brief(call event.CallEnd) string {
 	text := strings.TrimSpace(call.Result.Text)
 	switch {
-	case statusText(call) != "":
-		return statusText(call)
+	case StatusText(call) != "":
+		return StatusText(call)
 	case call.Result.Diff != "":
 		return diffCount(call.Result.Diff)
 	case call.Result.Failed:
