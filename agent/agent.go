@@ -14,6 +14,7 @@ import (
 	"agentrc/agent/gate"
 	"agentrc/agent/hook"
 	"agentrc/agent/inference"
+	"agentrc/agent/prompt"
 	"agentrc/agent/session"
 	"agentrc/internal/paths"
 	"agentrc/tools"
@@ -33,6 +34,8 @@ type Params struct {
 	Past []event.Event
 	// Wake, if set, is called whenever a message is queued.
 	Wake func()
+	// GitAhead, if set, spares the first request the wait for git.
+	GitAhead *prompt.GitFacts
 	// DryRun, if set, keeps every tool from running.
 	DryRun *gate.DryRun
 
@@ -98,7 +101,12 @@ func Open(params Params) (*Agent, error) {
 	}
 	a.grants = grants
 	a.warmer = a.newWarmer()
-	a.parts.Store(a.assemble(params.Config, mainGuards(params.Config)))
+	p := a.assemble(params.Config, mainGuards(params.Config))
+	// These hooks may change files before the first request.
+	if !p.hooks.HasConfigured(hook.SessionStart) && !p.hooks.HasConfigured(hook.UserPromptSubmit) {
+		p.sections.GitAhead = params.GitAhead
+	}
+	a.parts.Store(p)
 	return a, nil
 }
 

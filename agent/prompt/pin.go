@@ -97,21 +97,6 @@ func (s *Sections) logSystemPrompt(ctx context.Context, logged *event.Setup, nex
 	return s.Recorder.Record(next)
 }
 
-// addGitFacts adds the facts that take a git process to find, and so are stated only once.
-func (s *Sections) addGitFacts(ctx context.Context, facts map[string]string, logged *event.Setup) {
-	env := s.Env()
-	identity := make(chan string, 1)
-	go func() { identity <- Identity(ctx, env.Dirs, env.Launcher) }()
-	switch {
-	case s.IgnoreProject:
-	case logged != nil:
-		facts[TopicStatus] = logged.Facts[TopicStatus] // by now some of the changes are the model's
-	default:
-		facts[TopicStatus] = env.Launcher.Secrets.Mask(Status(ctx, env.Dirs, env.Launcher, s.Policy.Hidden))
-	}
-	facts[TopicIdentity] = <-identity
-}
-
 // Shorten brings the sections in the system prompt up to date, if that makes it shorter.
 func (s *Sections) Shorten(ctx context.Context) (shortened bool, _ error) {
 	logged := s.Recorder.Conversation().Setup

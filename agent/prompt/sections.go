@@ -43,6 +43,8 @@ type Sections struct {
 	// Reloaded is set if the user has just changed the configuration, so that any change of the tools counts.
 	Reloaded bool
 	Sources  []Source
+	// GitAhead, if set, was begun before the session.
+	GitAhead *GitFacts
 
 	Config   *config.Config
 	Env      func() *tools.Env

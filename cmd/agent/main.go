@@ -184,7 +184,7 @@ func runHeadless(ctx context.Context, in *invocation, ui *headless.UI) error {
 				return err
 			}
 		}
-		if err := h.Start(ctx); err != nil {
+		if err := h.StartForRequest(ctx); err != nil {
 			return err
 		}
 		var piped string

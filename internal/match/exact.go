@@ -20,12 +20,12 @@ func (t *Text) replaceExact(start int, old, replacement string) (Replacement, er
 	if second == 0 || !hasBody(was[0]) || !hasBody(now[0]) || slices.ContainsFunc(was[1:], hasBody) {
 		return result, nil
 	}
-	if inLiteral(now)[second] || closer.MatchString(now[second].body) {
+	if inLiteral(now)[second] || closer().MatchString(now[second].body) {
 		return result, nil
 	}
 	own, next := len(lead+now[0].indent), len(now[second].indent)
 	sibling := now[second].indent == now[0].indent
-	opensBlock := blockOpener.MatchString(now[0].body) && !caseLabel.MatchString(now[second].body)
+	opensBlock := blockOpener().MatchString(now[0].body) && !caseLabel().MatchString(now[second].body)
 	child := opensBlock && next > len(now[0].indent) && next <= own
 	if !sibling && !child {
 		return result, nil
@@ -65,11 +65,11 @@ func interruptsBlock(lines []line, rest string) bool {
 		if !hasBody(l) {
 			continue
 		}
-		simple := statement.MatchString(l.body)
-		if keyed.MatchString(l.body) {
-			simple = keyed.MatchString(lines[0].body)
+		simple := statement().MatchString(l.body)
+		if keyed().MatchString(l.body) {
+			simple = keyed().MatchString(lines[0].body)
 		}
-		if l.indent != "" || opener.MatchString(l.body) || i > 0 && (!simple || closer.MatchString(l.body)) {
+		if l.indent != "" || opener().MatchString(l.body) || i > 0 && (!simple || closer().MatchString(l.body)) {
 			return false
 		}
 	}

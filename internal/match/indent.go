@@ -200,10 +200,10 @@ func followsAsItStands(above line, fitted, indent string) bool {
 	switch {
 	case width(above.indent) >= width(fitted):
 		return false
-	case opener.MatchString(above.body):
+	case opener().MatchString(above.body):
 		return width(indent) > width(fitted)
 	default:
-		return width(indent) >= width(fitted) && !listItem.MatchString(above.body)
+		return width(indent) >= width(fitted) && !listItem().MatchString(above.body)
 	}
 }
 

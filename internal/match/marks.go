@@ -1,10 +1,11 @@
 package match
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"agentrc/internal/text"
 )
 
 const errMarks = GuessError("its quotes, dashes or spaces are not the file's, so new ones would be a guess")
@@ -13,8 +14,8 @@ var (
 	// plainMarks are what the typographic marks and odd spaces fold to.
 	plainMarks = []string{`"`, "'", "-", "...", " ", ""}
 	// nestedQuote finds a quote that would end the one around it, if both were straight.
-	nestedQuote = regexp.MustCompile(`“[^”\n]*“|‘[^’\n]*(?:‘|’\pL)`)
-	apostrophe  = regexp.MustCompile(`(\pL)['’](\pL)`)
+	nestedQuote = text.LazyRegexp(`“[^”\n]*“|‘[^’\n]*(?:‘|’\pL)`)
+	apostrophe  = text.LazyRegexp(`(\pL)['’](\pL)`)
 )
 
 // straighten takes out of both texts each kind of mark that old has only as typographic, and the file only as plain.
@@ -23,7 +24,7 @@ func straighten(old, replacement, found string) (string, string) {
 		if oddMarks(old, plain) == nil || oddMarks(found, plain) != nil {
 			continue
 		}
-		if isQuote(plain) && (strings.Contains(old, plain) || nestedQuote.MatchString(replacement)) {
+		if isQuote(plain) && (strings.Contains(old, plain) || nestedQuote().MatchString(replacement)) {
 			continue
 		}
 		old, replacement = withPlain(old, plain), withPlain(replacement, plain)
@@ -71,7 +72,7 @@ func isQuote(plain string) bool { return plain == `"` || plain == "'" }
 
 // quotes lists the marks of text that fold to plain, but for apostrophes within words.
 func quotes(text, plain string) (marks []string) {
-	for raw, key := range glyphs(apostrophe.ReplaceAllString(text, "$1$2")) {
+	for raw, key := range glyphs(apostrophe().ReplaceAllString(text, "$1$2")) {
 		if key == plain {
 			marks = append(marks, raw)
 		}

@@ -1,21 +1,22 @@
 package match
 
 import (
-	"regexp"
 	"strings"
+
+	"agentrc/internal/text"
 )
 
 // These know no one language. They tell a change of indentation that is safe from one that may not be.
 var (
-	opener      = regexp.MustCompile(`(?:[:{(\[,\\=>|]|\b(?:do|then|else))(?:\s+(?:#|//).*)?$`)
-	blockOpener = regexp.MustCompile(`^[^#/].*[:{]$`)
-	caseLabel   = regexp.MustCompile(`^(?:case|default)\b`)
-	closer      = regexp.MustCompile(`^(?:[})\]#]|</|(?:end\w*|else\w*|elif|elsif|except|finally|fi|done|esac)\b)`)
-	listItem    = regexp.MustCompile(`^(?:[-*+]|\d+[.)]) `)
-	keyed       = regexp.MustCompile(`^[^\s(]+:(?:\s|$)`)
-	statement   = regexp.MustCompile(`^(?:[\w.]+\(.*\)|.*;|[\w.\[\], ]+ [-+:]?= .*|(?:return|raise|assert)\b.*)$`)
-	blockScalar = regexp.MustCompile(`[:-] [|>][-+]?$`)
-	hereDoc     = regexp.MustCompile(`<<[-~]?['"]?([A-Za-z_]\w+)| ?<< ['"]?([A-Z_]{2,})`)
+	opener      = text.LazyRegexp(`(?:[:{(\[,\\=>|]|\b(?:do|then|else))(?:\s+(?:#|//).*)?$`)
+	blockOpener = text.LazyRegexp(`^[^#/].*[:{]$`)
+	caseLabel   = text.LazyRegexp(`^(?:case|default)\b`)
+	closer      = text.LazyRegexp(`^(?:[})\]#]|</|(?:end\w*|else\w*|elif|elsif|except|finally|fi|done|esac)\b)`)
+	listItem    = text.LazyRegexp(`^(?:[-*+]|\d+[.)]) `)
+	keyed       = text.LazyRegexp(`^[^\s(]+:(?:\s|$)`)
+	statement   = text.LazyRegexp(`^(?:[\w.]+\(.*\)|.*;|[\w.\[\], ]+ [-+:]?= .*|(?:return|raise|assert)\b.*)$`)
+	blockScalar = text.LazyRegexp(`[:-] [|>][-+]?$`)
+	hereDoc     = text.LazyRegexp(`<<[-~]?['"]?([A-Za-z_]\w+)| ?<< ['"]?([A-Z_]{2,})`)
 )
 
 // inLiteral marks the lines that start within a string of several lines, where indentation is data.
@@ -23,7 +24,7 @@ var (
 func inLiteral(lines []line) []bool {
 	inside := make([]bool, len(lines))
 	for i := 0; i < len(lines); i++ {
-		if blockScalar.MatchString(lines[i].body) {
+		if blockScalar().MatchString(lines[i].body) {
 			markBeyondMargin(lines[i:], inside[i:])
 		}
 		end := literalEnd(lines[i].body)
@@ -46,7 +47,7 @@ func literalEnd(body string) string {
 			return quote
 		}
 	}
-	if found := hereDoc.FindStringSubmatch(body); found != nil {
+	if found := hereDoc().FindStringSubmatch(body); found != nil {
 		return found[1] + found[2]
 	}
 	switch {
@@ -89,8 +90,8 @@ func listOwners(lines []line) []int {
 			parent := open[len(open)-1]
 			owners[i] = owners[parent]
 			item := lines[parent].body
-			nestsList := listItem.MatchString(line.body) && !strings.HasSuffix(item, ":")
-			if owners[i] < 0 && listItem.MatchString(item) && !nestsList {
+			nestsList := listItem().MatchString(line.body) && !strings.HasSuffix(item, ":")
+			if owners[i] < 0 && listItem().MatchString(item) && !nestsList {
 				owners[i] = parent
 			}
 		}

@@ -23,6 +23,9 @@ func Resolve(path string) string {
 
 // Trace is Resolve that also lists, in order, the links that it followed.
 func Trace(path string) (resolved string, links []string) {
+	if hasNoLinks(path) {
+		return path, nil
+	}
 	return TraceWith(os.Readlink, "/", path)
 }
 

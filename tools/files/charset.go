@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"agentrc/internal/text"
 )
 
 // declarationSize is how far into a file its encoding may be declared, as in HTML.
@@ -17,13 +18,13 @@ const declarationSize = 1024
 
 var (
 	// shiftedRun is the two-byte text of ISO 2022, with the escapes around it.
-	shiftedRun = regexp.MustCompile(`\x1b\$(?:[@AB]|\([@-Q])[!-~]*(?:\x1b\([BJ])?|\x1b\$\)[A-G]`)
+	shiftedRun = text.LazyRegexp(`\x1b\$(?:[@AB]|\([@-Q])[!-~]*(?:\x1b\([BJ])?|\x1b\$\)[A-G]`)
 
-	leadingDeclaration = regexp.MustCompile(
+	leadingDeclaration = text.LazyRegexp(
 		`^(?:<\?xml[^>]*\sencoding\s*=\s*["']|@charset\s+["']|(?:.*\n)?.*-\*-.*\bcoding:\s*)([\w-]+)`)
-	scriptDeclaration = regexp.MustCompile(`^(?:.*\n)?[ \t]*#.*?coding[:=][ \t]*([\w-]+)`)
-	pageDeclaration   = regexp.MustCompile(`(?i)<meta\s[^>]*charset\s*=\s*["']?([\w-]+)`)
-	legacyName        = regexp.MustCompile(`(?i)^(?:(?:us-)?ascii$|(?:x-)?(?:latin|iso[-_]?\d|cp-?\d|windows-|ms\d|ibm|` +
+	scriptDeclaration = text.LazyRegexp(`^(?:.*\n)?[ \t]*#.*?coding[:=][ \t]*([\w-]+)`)
+	pageDeclaration   = text.LazyRegexp(`(?i)<meta\s[^>]*charset\s*=\s*["']?([\w-]+)`)
+	legacyName        = text.LazyRegexp(`(?i)^(?:(?:us-)?ascii$|(?:x-)?(?:latin|iso[-_]?\d|cp-?\d|windows-|ms\d|ibm|` +
 		`gb[k\d_-]|big5|shift|sjis|euc|koi8|ks_c|tis-?6|mac))`)
 
 	scriptExtensions = []string{"", ".py", ".pyi", ".pyw", ".pyx", ".rb", ".rake"}
@@ -33,11 +34,11 @@ var (
 // checkISO2022 guards a 7-bit file, whose two-byte characters look like ASCII. They may stay or go, but not change.
 func checkISO2022(before, after []byte) error {
 	had := map[string]bool{}
-	for _, run := range shiftedRun.FindAll(before, -1) {
+	for _, run := range shiftedRun().FindAll(before, -1) {
 		had[string(run)] = true
 	}
 	isNew := func(run []byte) bool { return !had[string(run)] }
-	if countNonASCII(after) > 0 || slices.ContainsFunc(shiftedRun.FindAll(after, -1), isNew) {
+	if countNonASCII(after) > 0 || slices.ContainsFunc(shiftedRun().FindAll(after, -1), isNew) {
 		return errors.New("its encoding is ISO-2022, not UTF-8, so only ASCII can be added, " +
 			"and not between its escape sequences; " + convertHint)
 	}
@@ -51,7 +52,7 @@ func checkSeemingUTF8(path string, before, after []byte) error {
 	}
 	isNew := func(r rune) bool { return r >= utf8.RuneSelf && !bytes.ContainsRune(before, r) }
 	declared := declaredEncoding(path, after)
-	if legacyName.MatchString(declared) && bytes.ContainsFunc(after, isNew) {
+	if legacyName().MatchString(declared) && bytes.ContainsFunc(after, isNew) {
 		return fmt.Errorf("it declares the encoding %s, and the new text would be UTF-8; "+
 			"write what is not ASCII as escapes, or change the declaration to UTF-8 as well", declared)
 	}
@@ -67,13 +68,13 @@ func checkSeemingUTF8(path string, before, after []byte) error {
 
 func declaredEncoding(path string, text []byte) string {
 	head, extension := text[:min(len(text), declarationSize)], strings.ToLower(filepath.Ext(path))
-	found := leadingDeclaration.FindSubmatch(head)
+	found := leadingDeclaration().FindSubmatch(head)
 	switch {
 	case found != nil:
 	case slices.Contains(scriptExtensions, extension):
-		found = scriptDeclaration.FindSubmatch(head)
+		found = scriptDeclaration().FindSubmatch(head)
 	case slices.Contains(pageExtensions, extension):
-		found = pageDeclaration.FindSubmatch(head)
+		found = pageDeclaration().FindSubmatch(head)
 	}
 	if found == nil {
 		return ""

@@ -58,7 +58,7 @@ func checkEncoding(path string, format Format, before, after []byte) error {
 		return checkLegacy(before, after)
 	case format.BOM != "":
 		return nil
-	case countNonASCII(before) == 0 && shiftedRun.Match(before):
+	case countNonASCII(before) == 0 && shiftedRun().Match(before):
 		return checkISO2022(before, after)
 	default:
 		return checkSeemingUTF8(path, before, after)

@@ -3,7 +3,6 @@ package files
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -17,7 +16,7 @@ import (
 const maxSpelled = 1000
 
 // lineNumber is what read_file, or another agent's tool, puts before a line.
-var lineNumber = regexp.MustCompile(`(?m)^ *(\d+)(?:\t|→)`)
+var lineNumber = text.LazyRegexp(`(?m)^ *(\d+)(?:\t|→)`)
 
 // subject is a text that is being edited. Line ends are left out of account, since read_file does not show them.
 type subject struct {
@@ -105,20 +104,20 @@ func (s subject) explainInexact(old string) error {
 
 func isNumbered(text string) bool {
 	for line := range strings.Lines(text) {
-		if !lineNumber.MatchString(line) && strings.Trim(line, " 0123456789\n") != "" {
+		if !lineNumber().MatchString(line) && strings.Trim(line, " 0123456789\n") != "" {
 			return false
 		}
 	}
-	return lineNumber.MatchString(text)
+	return lineNumber().MatchString(text)
 }
 
 // placeNumbered takes an edit that was copied with its line numbers. Since a table's
 // rows look the same, the rest must start the very line that the first number names.
 func (s subject) placeNumbered(old, replacement string) (placement, error) {
-	bare := lineNumber.ReplaceAllString(old, "")
-	first, _ := strconv.Atoi(lineNumber.FindStringSubmatch(old)[1])
-	if bare != "" && !lineNumber.MatchString(bare) {
-		found, err := s.matcher.Replace(bare, lineNumber.ReplaceAllString(replacement, ""))
+	bare := lineNumber().ReplaceAllString(old, "")
+	first, _ := strconv.Atoi(lineNumber().FindStringSubmatch(old)[1])
+	if bare != "" && !lineNumber().MatchString(bare) {
+		found, err := s.matcher.Replace(bare, lineNumber().ReplaceAllString(replacement, ""))
 		startsLine := found.Start == 0 || s.text[found.Start-1] == '\n'
 		if err == nil && startsLine && lineAt(s.text, found.Start) == first {
 			p := s.placement(found)

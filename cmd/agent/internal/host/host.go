@@ -10,6 +10,7 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/config"
+	"agentrc/agent/prompt"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/mention"
 	"agentrc/internal/mask"
@@ -31,6 +32,9 @@ type Host struct {
 	live *config.Live
 	// scheduling is set if the front end stays open, so that schedules run.
 	scheduling atomic.Bool
+
+	// gitAhead is set while StartForRequest opens the first session.
+	gitAhead *prompt.GitFacts
 
 	phaseMu sync.Mutex
 	phase   phase

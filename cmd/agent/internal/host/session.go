@@ -112,6 +112,7 @@ func (h *Host) openSession(log *session.Log, past session.Past) (*Session, error
 		Log:         log,
 		Past:        past.Events,
 		Wake:        h.signal,
+		GitAhead:    h.gitAhead,
 		Config:      &h.Config().Loaded,
 	})
 	if err != nil {
