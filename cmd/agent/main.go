@@ -205,7 +205,7 @@ func runREPL(ctx, startup context.Context, in *invocation) error {
 	return withHost(startup, in, terminal, func(h *host.Host) error {
 		terminal.Attach(h)
 		terminal.Greet(version, h.Dirs)
-		if err := h.Start(startup); err != nil {
+		if err := h.StartForPrompt(startup); err != nil {
 			return err
 		}
 		return terminal.Run(ctx, h, in.prompt)

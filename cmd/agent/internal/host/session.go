@@ -71,6 +71,11 @@ func (h *Host) ChooseModel(ctx context.Context) error {
 	if err := cfg.CheckMode(cfg.Mode); err != nil {
 		return err
 	}
+	return h.chooseModel(ctx)
+}
+
+func (h *Host) chooseModel(ctx context.Context) error {
+	cfg := h.Config()
 	model, err := cfg.Models.Choose(ctx)
 	if err != nil {
 		return frontend.Usage(err)

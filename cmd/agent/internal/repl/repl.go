@@ -89,6 +89,10 @@ func (t *Terminal) Run(ctx context.Context, h *host.Host, first string) error {
 		return err
 	}
 	r.showQueue()
+	if err := h.Config().CheckMode(h.Config().Mode); err != nil {
+		t.Close()
+		return err
+	}
 	h.StayOpen()
 
 	sent := make(chan string, 64)
