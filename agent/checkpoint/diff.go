@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,15 +22,23 @@ import (
 // that `git apply` takes. What a patch cannot hold is named in lines above it:
 // binary files, files outside the workspace, and content that has been pruned.
 func (s *Store) Diff(ctx context.Context, changes []Change) (string, error) {
-	patch, _, err := s.Patch(ctx, changes)
+	patch, _, err := s.patch(ctx, Shown(changes), math.MaxInt64)
 	return patch, err
 }
 
-// Patch is Diff, and also returns the changes that the patch only names, but for those to large files.
-func (s *Store) Patch(ctx context.Context, changes []Change) (text string, omitted []Change, _ error) {
+// Replaced is the patch that leads back from some changes to what they replaced, in files that git ignores too.
+// It takes little of the disk. It also returns the changes to small files that no patch can hold.
+func (s *Store) Replaced(ctx context.Context, done []Change) (text string, omitted []Change, _ error) {
+	back := slices.DeleteFunc(Net(Reversed(done)), func(c Change) bool {
+		return s.inGit(c) || c.Ignored && !c.After.hasContent()
+	})
+	return s.patch(ctx, back, min(s.limits.patch, s.freeSpace(s.objects.dir)/8))
+}
+
+// patch only names the files that would take it past room bytes of content.
+func (s *Store) patch(ctx context.Context, changes []Change, room int64) (text string, omitted []Change, _ error) {
 	// Lower down, git would take a note for part of the file before it, and refuse the patch.
 	var notes, patch strings.Builder
-	changes = Shown(changes)
 	content := s.Contents(changes)
 	for _, c := range changes {
 		if err := ctx.Err(); err != nil {
@@ -52,10 +62,15 @@ func (s *Store) Patch(ctx context.Context, changes []Change) (text string, omitt
 		before, beforeErr := content(c.Before)
 		after, afterErr := content(c.After)
 		err := errors.Join(beforeErr, afterErr)
+		if size := int64(len(before) + len(after)); size > room {
+			err = errTooLarge
+		} else {
+			room -= size
+		}
 		switch {
 		case c.Before.id == c.After.id && c.Before.kind == c.After.kind:
 			writePatch(&patch, name, c, nil, nil)
-		case errors.Is(err, errLost):
+		case errors.Is(err, errLost), errors.Is(err, fs.ErrPermission): // a file that was kept by a link has its own mode
 			fmt.Fprintf(&notes, "Not saved, %s: %s\n", verb(c), quote(name))
 		case errors.Is(err, errTooLarge):
 			fmt.Fprintf(&notes, "Large file %s: %s\n", verb(c), quote(name))

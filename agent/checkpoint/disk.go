@@ -164,7 +164,7 @@ func (s *Store) capture(path string) (State, error) {
 	}
 	err := s.objects.copy(&now, s.hasRoom)
 	if errors.Is(err, os.ErrPermission) && unix.Access(path, unix.R_OK) != nil {
-		return now.unsaved(), nil
+		return now.unsaved(), nil //nolint:nilerr // undo names what is unreadable as not covered
 	}
 	return now.State, err
 }

@@ -34,10 +34,19 @@ func readHead(gitDir string) Head {
 	if commit := readGitFile(common, ref); commit != "" {
 		return Head{ref, commit}
 	}
-	if before, _, found := strings.Cut(readGitFile(common, "packed-refs")+"\n", " "+ref+"\n"); found {
-		return Head{ref, before[strings.LastIndexByte(before, '\n')+1:]}
+	if commit := packedRef(common, ref); commit != "" {
+		return Head{ref, commit}
 	}
 	return Head{ref, readGitFile(common, "reftable/tables.list")}
+}
+
+// packedRef returns the commit that packed-refs has for a ref, or "".
+func packedRef(common, ref string) string {
+	before, _, found := strings.Cut(readGitFile(common, "packed-refs")+"\n", " "+ref+"\n")
+	if !found {
+		return ""
+	}
+	return before[strings.LastIndexByte(before, '\n')+1:]
 }
 
 func (s *Store) head() Head { return readHead(gitdir.Of(s.dirs.Workspace)) }
@@ -92,9 +101,14 @@ func (s *Store) Pushed(record Record) (commit string) {
 
 // git returns what git prints, and whether it succeeded.
 func (s *Store) git(dir string, env []string, args ...string) (output string, ok bool) {
-	var out strings.Builder
 	job := proc.Git(dir, args...)
-	job.Env, job.Stdout, job.Timeout = append(job.Env, env...), &out, gitTimeout
+	job.Env = append(job.Env, env...)
+	return s.output(job)
+}
+
+func (s *Store) output(job proc.Job) (output string, ok bool) {
+	var out strings.Builder
+	job.Stdout, job.Timeout = &out, gitTimeout
 	exit, err := s.launcher.Run(s.life, job)
 	return out.String(), err == nil && exit.Code == 0
 }

@@ -66,7 +66,7 @@ func (i *ignores) scopeOf(root, dir string) scope {
 
 // ignored reports whether a path is git's own, or one that git neither tracks nor would add.
 func (i *ignores) ignored(root, path string, k kind) bool {
-	if gitFolderOf(root, path) != "" {
+	if i.store.gitFolderOf(root, path) != "" {
 		return true
 	}
 	dir, name := filepath.Dir(path), filepath.Base(path)
@@ -87,7 +87,7 @@ type generatedFolders struct {
 
 // around returns the generated folder that is or holds dir, or "". Unless mayLook, it goes only by what it knows.
 func (g *generatedFolders) around(root, dir string, mayLook bool) string {
-	if !paths.Within(root, dir) || gitFolderOf(root, dir) != "" {
+	if !paths.Within(root, dir) || g.store.gitFolderOf(root, dir) != "" {
 		return ""
 	}
 	end := len(root)
@@ -109,7 +109,7 @@ func (g *generatedFolders) is(root, dir string, mayLook bool) bool {
 	}
 	rules := g.store.newIgnores()
 	if paths.IsGeneratedName(filepath.Base(dir)) {
-		generated = !rules.tracked(root, dir)
+		generated = !isPackageCalledVenv(dir) && !rules.tracked(root, dir)
 	} else {
 		generated = rules.ignored(root, dir, folder)
 	}
@@ -120,6 +120,11 @@ func (g *generatedFolders) is(root, dir string, mayLook bool) bool {
 	}
 	g.known[dir] = generated
 	return generated
+}
+
+// isPackageCalledVenv tells source that has yet to be committed from a virtual environment.
+func isPackageCalledVenv(dir string) bool {
+	return filepath.Base(dir) == "venv" && kindAt(dir) == folder && kindAt(dir+"/pyvenv.cfg") == absent
 }
 
 // drain returns the generated folders that have been met, and forgets all.

@@ -35,6 +35,9 @@ type Keeper struct {
 	// names has the other names of hard-linked files, by root and inode. It is filled when first needed.
 	names map[string]map[uint64][]string
 
+	// growing has the large files that were opened to be added to, which can change with no further call.
+	growing map[string]bool
+
 	// passing has the states that this turn's commands made. Undo goes back past them, so they need no keeping.
 	passing map[string]State
 	spent   budget
@@ -105,7 +108,9 @@ func (h heldCall) keep() error {
 	case op.Kind <= intercept.Write && !now.Exists():
 		_, _, err := h.touch(op.Path)
 		return err
-	case op.Kind <= intercept.MakeFolder, !now.Exists(), op.Kind <= intercept.Write && now.kind != file:
+	case op.Kind == intercept.Link: // also of a file that has no name yet
+		return h.addName()
+	case op.Kind <= intercept.MakeFolder, !now.Exists(), op.Kind <= intercept.Write && isFolder:
 		return nil // it fails, or changes nothing
 	}
 	switch op.Kind {
@@ -114,8 +119,6 @@ func (h heldCall) keep() error {
 	case intercept.Remove:
 		_, err := h.keepContent(op.Path, true)
 		return err
-	case intercept.Link:
-		return h.addName()
 	default:
 		return h.move(now.kind)
 	}
@@ -203,6 +206,7 @@ func (h heldCall) changeInPlace(now *found) error {
 	// Adding to a file destroys nothing, and a log can be huge.
 	if h.op.Kind == intercept.Append && now.info.Size > h.store.limits.file && h.touched[now.path] == nil {
 		h.missed.add(appended, now.path)
+		h.growing[now.path] = true
 		return nil
 	}
 	var t *touched

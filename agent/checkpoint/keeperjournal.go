@@ -75,6 +75,16 @@ func (j *keeperJournal) flush() error {
 	return err
 }
 
+// aliveSlack is for how long after a journal's last change its commands may have gone on writing.
+const aliveSlack = 2*maxIdle + time.Second
+
+// markAlive tells a later run that the files which are open were still being watched.
+func (j *keeperJournal) markAlive() {
+	if j.file != nil {
+		_ = os.Chtimes(j.file.Name(), time.Time{}, time.Now()) // else undo leaves those files
+	}
+}
+
 // rotate starts a new file, and returns what removes the old ones.
 func (j *keeperJournal) rotate() (remove func()) {
 	if j.file != nil {
@@ -98,6 +108,7 @@ func (k *Keeper) open(dir string) {
 	k.journal = keeperJournal{dir: dir, workspace: k.store.dirs.Workspace}
 	k.touched, k.unstamped = map[string]*touched{}, map[string]*touched{}
 	k.names, k.passing = map[string]map[uint64][]string{}, map[string]State{}
+	k.growing = map[string]bool{}
 	k.overtaken, k.missed, k.spent = nil, gaps{dirs: k.store.dirs}, 0
 }
 
@@ -126,6 +137,7 @@ func (k *Keeper) recoverFrom(path string) error {
 	if err != nil {
 		return err
 	}
+	journal := read(paths.Resolve(path), -1)
 	first, rest, _ := bytes.Cut(content, []byte("\n"))
 	var header touchedHeader
 	if json.Unmarshal(first, &header) == nil && header.Version > touchedVersion {
@@ -152,6 +164,14 @@ func (k *Keeper) recoverFrom(path string) error {
 		t.left = nil
 		if line.Left {
 			t.left = &c.After
+		}
+	}
+	// The commands ended with their agent, so what has changed since is someone else's.
+	ended := time.Unix(journal.info.Mtim.Unix()).Add(aliveSlack)
+	for path := range inThisFile {
+		t, now := k.touched[path], read(path, -1)
+		if t.left == nil && now.hasContent() && time.Unix(now.info.Ctim.Unix()).After(ended) {
+			t.left = &replaced
 		}
 	}
 	return nil

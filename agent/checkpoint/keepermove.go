@@ -41,7 +41,7 @@ func (h heldCall) moveTree(from, to string) error {
 	rules := h.store.newIgnores()
 	return filepath.WalkDir(from, func(source string, entry fs.DirEntry, err error) error {
 		if err != nil {
-			return nil // what cannot be listed stays with its folder, which undo then leaves
+			return nil //nolint:nilerr // what cannot be listed stays with its folder, which undo then leaves
 		}
 		target := to + source[len(from):]
 		isGenerated := func(path string) bool {
@@ -65,7 +65,7 @@ func (h heldCall) moveOne(rules *ignores, source, target string, unwatched bool)
 	if err != nil {
 		return err
 	}
-	if unwatched || exchanges {
+	if unwatched || exchanges || h.growing[source] {
 		_, err := h.keepContent(source, false)
 		return err
 	}

@@ -100,6 +100,7 @@ func (k *Keeper) stamp() {
 		k.journal.add(path, t)
 	}
 	_ = k.journal.flush() // the next call that is held reports a failure
+	k.journal.markAlive()
 	// Calls wait while it runs, so it takes a tenth of the time at most.
 	k.stamperRests = time.Now().Add(min(9*time.Since(began), maxIdle))
 	for _, t := range k.unstamped {

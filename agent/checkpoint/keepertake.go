@@ -62,7 +62,7 @@ func (k *Keeper) conclude(path string, t *touched, activity activity, rules *ign
 	busy := activity.busy(t, &now)
 	switch {
 	case change.cancelsOut() || overtaken:
-	case filepath.Base(path) == indexFile && gitFolderOf(t.root, path) != "":
+	case filepath.Base(path) == indexFile && k.store.gitFolderOf(t.root, path) != "":
 		_ = k.store.objects.copy(&now, k.spareRoom) // to tell a refresh of it from a change
 	case !change.Ignored && now.hasContent() && (now.hashed || !busy):
 		k.saveForDiff(&now)

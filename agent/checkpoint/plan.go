@@ -3,8 +3,6 @@ package checkpoint
 import (
 	"context"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 )
 
@@ -18,6 +16,8 @@ type Plan struct {
 	Conflicts []Change
 	// Lost are the paths whose old content was not kept, or has been pruned.
 	Lost []string
+	// Reasons says, by path, why a conflict is one although nobody else may have changed it. Each completes "since ...".
+	Reasons map[string]string
 }
 
 // outcome is what becomes of a step of a plan. A greater one is worse.
@@ -35,6 +35,19 @@ const (
 type step struct {
 	Change
 	outcome outcome
+	reason  string
+	// unsaved is set if the content of After is to be had only from another step's path, and movesBack on that step.
+	unsaved, movesBack bool
+	// others are the names in a folder that no step removes.
+	others []string
+}
+
+// holdBack makes a step's outcome at least as bad as that of one that it goes with.
+func (s *step) holdBack(other outcome, reason string) {
+	other = min(other, conflict)
+	if other > s.outcome {
+		s.outcome, s.reason = other, reason
+	}
 }
 
 // Plan works out how to take back changes, given in the order made. It writes nothing.
@@ -63,12 +76,19 @@ func (s *Store) Plan(ctx context.Context, changes []Change) (Plan, error) {
 	if err := s.checkContents(steps); err != nil {
 		return Plan{}, err
 	}
-	checkHardLinks(steps)
-	checkFolders(steps, byPath)
-	checkGitFolders(steps, byPath)
-	checkFolders(steps, byPath)
+	s.checkPruned(steps)
+	// One step that is held back may hold back others, by any of the checks.
+	for before := -1; before < severity(steps); {
+		before = severity(steps)
+		checkDatabases(steps, byPath)
+		checkHardLinks(steps)
+		checkFolders(steps, byPath)
+		s.checkGitFolders(steps, byPath)
+		checkFolders(steps, byPath)
+		checkMoves(steps)
+	}
 
-	var plan Plan
+	plan := Plan{Reasons: map[string]string{}}
 	for _, step := range steps {
 		switch step.outcome {
 		case restore:
@@ -77,11 +97,19 @@ func (s *Store) Plan(ctx context.Context, changes []Change) (Plan, error) {
 			plan.Unsure = append(plan.Unsure, step.Change)
 		case conflict:
 			plan.Conflicts = append(plan.Conflicts, step.Change)
+			plan.Reasons[step.Path] = step.reason
 		case lost:
 			plan.Lost = append(plan.Lost, step.Path)
 		}
 	}
 	return plan, nil
+}
+
+func severity(steps []*step) (sum int) {
+	for _, step := range steps {
+		sum += int(step.outcome)
+	}
+	return sum
 }
 
 // stepFor judges one path by itself. It returns nil if there is nothing to take back.
@@ -102,29 +130,6 @@ func (s *Store) stepFor(c Change, now State, interrupted bool) *step {
 	return next
 }
 
-// checkContents finds the steps whose content is neither saved nor at a path that the plan changes, as after a move.
-func (s *Store) checkContents(steps []*step) error {
-	inPlace := map[string]bool{}
-	for _, step := range steps {
-		if step.outcome == restore && step.Before.hasContent() {
-			inPlace[step.Before.id] = true
-		}
-	}
-	for _, step := range steps {
-		if inPlace[step.After.id] {
-			continue
-		}
-		saved, err := s.has(step.After)
-		if err != nil {
-			return err
-		}
-		if !saved {
-			step.outcome = lost
-		}
-	}
-	return nil
-}
-
 // aliasesIn finds the old names of what was renamed only in case. On a file system that ignores
 // case, the old name seems to exist already, and undo would delete the only copy by its new name.
 func aliasesIn(net []Change) map[string]bool {
@@ -143,63 +148,4 @@ func aliasesIn(net []Change) map[string]bool {
 		}
 	}
 	return aliases
-}
-
-// inPlace reports whether a change rewrites a file under all of its several names.
-func (c Change) inPlace() bool { return c.Before.inode != 0 && c.Before.inode == c.After.inode }
-
-// checkHardLinks makes a hard-linked file a conflict unless all its names are to be restored to the same state.
-func checkHardLinks(steps []*step) {
-	first, disputed := map[uint64]*step{}, map[uint64]bool{}
-	for _, step := range steps {
-		if inode := step.Before.inode; step.inPlace() {
-			if first[inode] == nil {
-				first[inode] = step
-			}
-			disputed[inode] = disputed[inode] || step.outcome != restore || step.After != first[inode].After
-		}
-	}
-	for _, step := range steps {
-		if step.inPlace() && disputed[step.Before.inode] {
-			step.outcome = max(step.outcome, conflict)
-		}
-	}
-}
-
-// checkFolders holds back the removal of a folder that will not be empty, and
-// the making of anything in a folder that will not be there.
-func checkFolders(steps []*step, byPath map[string]*step) {
-	for _, step := range slices.Backward(steps) {
-		if !step.Before.IsFolder() || step.After.IsFolder() {
-			continue
-		}
-		held, _ := os.ReadDir(step.Path)
-		for _, entry := range held {
-			if inner := byPath[filepath.Join(step.Path, entry.Name())]; inner != nil && !inner.After.Exists() {
-				step.outcome = max(step.outcome, inner.outcome)
-			} else {
-				step.outcome = max(step.outcome, stay)
-			}
-		}
-		if step.outcome == stay && step.After.Exists() {
-			step.outcome = conflict
-		}
-	}
-	for _, step := range steps {
-		if step.Before.Exists() {
-			continue
-		}
-		dir := filepath.Dir(step.Path)
-		if outer := byPath[dir]; outer != nil && outer.outcome <= unsure {
-			if outer.After.IsFolder() {
-				if !outer.Before.IsFolder() {
-					step.outcome = max(step.outcome, outer.outcome)
-				}
-				continue
-			}
-		} else if kindAt(dir) == folder {
-			continue
-		}
-		step.outcome = max(step.outcome, conflict)
-	}
 }

@@ -159,9 +159,10 @@ func (r Record) With(changes []Change) Record {
 	return r
 }
 
-// ChangesWork reports whether the changes come to more than a refresh of git's own files.
+// ChangesWork reports whether the changes come to more than a refresh of the files in a .git folder.
 func (r Record) ChangesWork() bool {
-	return r.MovedHead || slices.ContainsFunc(Net(r.Changes), func(c Change) bool { return c.GitFolder() == "" })
+	isWork := func(c Change) bool { return !c.Ignored || dotGitOf("/", c.Path) == "" }
+	return r.MovedHead || slices.ContainsFunc(Net(r.Changes), isWork)
 }
 
 // Net gives one change for each path, from its first Before to its last After,

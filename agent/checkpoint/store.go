@@ -18,6 +18,7 @@ import (
 	"sync"
 	"time"
 
+	"agentrc/internal/gitdir"
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
 )
@@ -31,6 +32,7 @@ type limits struct {
 	reserve    int64 // bytes of the disk that stay free
 	turn       int64 // bytes that one turn's commands may have copied
 	touched    int   // paths that one command may change
+	patch      int64 // bytes of content in the patch of what an undo replaced
 	target     int64 // bytes in a file that is saved by name
 	file       int64 // bytes in a file that is copied ahead of commands
 	fileIfFull int64 // the same, when the workspace would not fit otherwise
@@ -45,7 +47,7 @@ type limits struct {
 
 func defaultLimits() limits {
 	return limits{
-		hashed: 1 << 20, reserve: 8 << 20, turn: 4 << 30, touched: 500_000,
+		hashed: 1 << 20, reserve: 8 << 20, turn: 4 << 30, touched: 500_000, patch: 64 << 20,
 		target: 128 << 20, file: 16 << 20, fileIfFull: 1 << 20, total: 512 << 20, entries: 200_000, garbage: 64 << 20,
 		watched: 1000, copyTimeout: 10 * time.Second, tick: 50 * time.Millisecond,
 	}
@@ -62,6 +64,8 @@ type Store struct {
 	launcher *proc.Launcher
 	// global returns the user's own ignore rules.
 	global func() string
+	// commonGitDir returns the folder that has the objects and refs of the workspace's repository.
+	commonGitDir func() string
 	// freeSpace asks the file system. Tests replace it.
 	freeSpace func(dir string) int64
 	// bornBefore asks the file system. Tests replace it, to play one with or without birth times.
@@ -92,6 +96,7 @@ func New(dirs paths.Dirs, launcher *proc.Launcher) *Store {
 	s.keeper.store, s.keeper.generated.store = s, s
 	s.keeper.open(dir)
 	s.launcher, s.global, s.repositories = launcher, sync.OnceValue(s.globalIgnores), map[string]*repository{}
+	s.commonGitDir = sync.OnceValue(func() string { return gitdir.Common(gitdir.Of(dirs.Workspace)) })
 	s.bornBefore, s.freeSpace = bornBefore, freeSpace
 	s.life, s.stop = context.WithCancel(context.Background())
 	return s
@@ -158,7 +163,8 @@ func (s *Store) Contents(changes []Change) func(State) ([]byte, error) {
 	return func(state State) ([]byte, error) {
 		content, err := s.Content(state)
 		if errors.Is(err, errLost) && madeAt[state.id] != "" {
-			if now := read(madeAt[state.id], s.limits.file); now.hashed && (now.id == state.id || versionOf(&now.info) == state.id) {
+			now := read(madeAt[state.id], s.limits.file)
+			if now.hashed && (now.id == state.id || versionOf(&now.info) == state.id) {
 				return now.content, nil
 			}
 		}

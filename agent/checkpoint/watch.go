@@ -204,7 +204,8 @@ func (w *Watch) End(context.Context) (Record, error) {
 	record.Uncovered = append(record.Uncovered, missed.phrases()...)
 	if len(record.Changes) > 0 || missed.has(movedHead) {
 		record.From, record.To = w.head, s.head()
-		record.MovedHead = missed.has(movedHead) || record.From != record.To && slices.ContainsFunc(record.Changes, inGit)
+		callMovedIt := record.From != record.To && slices.ContainsFunc(record.Changes, s.inGit)
+		record.MovedHead = missed.has(movedHead) || callMovedIt
 	}
 	if w.refused != "" {
 		record.Uncovered = append(record.Uncovered, "what commands changed, since "+string(w.refused))
@@ -214,8 +215,6 @@ func (w *Watch) End(context.Context) (Record, error) {
 	}
 	return record, err
 }
-
-func inGit(c Change) bool { return c.GitFolder() != "" }
 
 func (w *Watch) commandChanges(missed *gaps) ([]Change, error) {
 	after, err := w.store.refresh(refreshOptions{alone: func() bool { return false }})

@@ -15,7 +15,7 @@ import (
 // keep saves what the changes replaced, as a patch and as copies of what a
 // patch cannot hold, and says where.
 func keep(ctx context.Context, a Agent, done []checkpoint.Change) (note string, err error) {
-	patch, omitted, err := a.Checkpoints().Patch(ctx, checkpoint.Reversed(done))
+	patch, omitted, err := a.Checkpoints().Replaced(ctx, done)
 	if err != nil || patch == "" {
 		return "", err
 	}

@@ -1,9 +1,11 @@
 package undo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -105,7 +107,7 @@ func (r reversal) describe() string {
 	var deleted, restored []checkpoint.Change
 	gone := map[string]bool{}
 	for _, change := range r.plan.Restore {
-		folder := change.GitFolder()
+		folder := r.agent.Checkpoints().GitFolder(change)
 		switch {
 		case gone[folder]:
 		case change.After.Exists() || folder != "" && folder != change.Path:
@@ -118,7 +120,14 @@ func (r reversal) describe() string {
 	list("restore ", names(r.agent, restored))
 	list("delete ", names(r.agent, deleted))
 	list("leave alone, since it changed while a command ran and may be yours: ", names(r.agent, r.plan.Unsure))
-	list("leave alone, since someone else changed it: ", names(r.agent, r.plan.Conflicts))
+	conflicts := map[string][]checkpoint.Change{}
+	for _, change := range r.plan.Conflicts {
+		reason := cmp.Or(r.plan.Reasons[change.Path], "someone else changed it")
+		conflicts[reason] = append(conflicts[reason], change)
+	}
+	for _, reason := range slices.Sorted(maps.Keys(conflicts)) {
+		list("leave alone, since "+reason+": ", names(r.agent, conflicts[reason]))
+	}
 	list("cannot restore, since its old content was not kept or has expired: ", show(r.agent, r.plan.Lost))
 	list("not covered: ", r.record.Uncovered)
 	if commit := r.agent.Checkpoints().Pushed(r.record); commit != "" {

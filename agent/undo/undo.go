@@ -94,20 +94,22 @@ func PathsOf(changes []checkpoint.Change) []string {
 func show(a Agent, paths []string) []string {
 	shown := make([]string, len(paths))
 	for i, path := range paths {
-		shown[i] = a.Env().Show(path)
+		shown[i] = text.OneLine(a.Env().Show(path))
 	}
 	return shown
 }
 
-// names shows the changes' paths, with one line for all of a git folder.
+// names shows the changes' paths, with one line for several in a git folder.
 func names(a Agent, changes []checkpoint.Change) []string {
-	var shown []string
+	inFolder := map[string]int{}
 	for _, change := range changes {
-		name := a.Env().Show(change.Path)
-		if folder := change.GitFolder(); folder != "" {
-			name = a.Env().Show(folder) + " (git's index, refs and stash)"
+		inFolder[a.Checkpoints().GitFolder(change)]++
+	}
+	shown := show(a, PathsOf(changes))
+	for i, change := range changes {
+		if folder := a.Checkpoints().GitFolder(change); folder != "" && inFolder[folder] > 1 {
+			shown[i] = text.OneLine(a.Env().Show(folder)) + " (git's index, refs and stash)"
 		}
-		shown = append(shown, name)
 	}
 	return slices.Compact(shown)
 }

@@ -31,7 +31,7 @@ const (
 	renameFlags        // RENAME_*
 )
 
-// signatures has the calls that are held, by number.
+// signatures has the calls that are held, by number. To set a time counts as a write, since it makes a new version.
 func signatures() map[uint32]signature {
 	first, descriptor, at, secondAt := pathArgs{none, 0}, pathArgs{0, none}, pathArgs{0, 1}, pathArgs{2, 3}
 	calls := map[uint32]signature{
@@ -39,6 +39,7 @@ func signatures() map[uint32]signature {
 		unix.SYS_OPENAT2:   {path: at, flags: 2, family: openHow},
 		unix.SYS_TRUNCATE:  {kind: Write, path: first, follows: true},
 		unix.SYS_FTRUNCATE: {kind: Write, path: descriptor},
+		unix.SYS_UTIMENSAT: {kind: Write, path: at, follows: true, flags: 3, family: atFlags},
 		unix.SYS_UNLINKAT:  {kind: Remove, path: at},
 		unix.SYS_MKDIRAT:   {kind: MakeFolder, path: at},
 		unix.SYS_MKNODAT:   {kind: Create, path: at},
@@ -48,6 +49,11 @@ func signatures() map[uint32]signature {
 		unix.SYS_FCHMOD:    {kind: Chmod, path: descriptor},
 		unix.SYS_FCHMODAT:  {kind: Chmod, path: at, follows: true},
 		unix.SYS_FCHMODAT2: {kind: Chmod, path: at, follows: true, flags: 3, family: atFlags},
+		// An access list is an attribute, and `cp -a` sets modes with one.
+		unix.SYS_SETXATTR:   {kind: Chmod, path: first, follows: true},
+		unix.SYS_LSETXATTR:  {kind: Chmod, path: first},
+		unix.SYS_FSETXATTR:  {kind: Chmod, path: descriptor},
+		unix.SYS_SETXATTRAT: {kind: Chmod, path: at, follows: true, flags: 2, family: atFlags},
 	}
 	addOlderCalls(calls)
 	return calls

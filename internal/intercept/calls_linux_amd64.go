@@ -7,6 +7,9 @@ func addOlderCalls(calls map[uint32]signature) {
 	first, second := pathArgs{none, 0}, pathArgs{none, 1}
 	calls[unix.SYS_OPEN] = signature{path: first, flags: 1, family: openFlags}
 	calls[unix.SYS_CREAT] = signature{kind: Write, path: first, follows: true}
+	calls[unix.SYS_UTIME] = signature{kind: Write, path: first, follows: true}
+	calls[unix.SYS_UTIMES] = signature{kind: Write, path: first, follows: true}
+	calls[unix.SYS_FUTIMESAT] = signature{kind: Write, path: pathArgs{0, 1}, follows: true}
 	calls[unix.SYS_UNLINK] = signature{kind: Remove, path: first}
 	calls[unix.SYS_RMDIR] = signature{kind: Remove, path: first}
 	calls[unix.SYS_MKDIR] = signature{kind: MakeFolder, path: first}

@@ -12,7 +12,7 @@ const (
 	Create     Kind = iota // it makes a file or link, and leaves alone one that exists
 	MakeFolder             // the same for a folder
 	Append                 // it opens a file to add to it, or makes it
-	Write                  // it opens a file to write anywhere, or makes it
+	Write                  // it opens a file to write anywhere, or makes it, or sets its time
 	Chmod
 	Remove
 	Rename   // Path takes the place of To

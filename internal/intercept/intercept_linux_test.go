@@ -71,6 +71,8 @@ func TestEachCallIsHeardOfByThePathThatItChanges(t *testing.T) {
 		"append d/a":           func(root string, _ int) { open(unix.AT_FDCWD, root+"/l/../l//a", unix.O_WRONLY|unix.O_APPEND) },
 		"create la":            func(_ string, dir int) { open(dir, "la", unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL) },
 		"write d/b":            func(_ string, dir int) { _, _ = unix.Openat2(dir, "l/b", &unix.OpenHow{Flags: unix.O_TRUNC}) },
+		"write d":              func(_ string, dir int) { _ = unix.UtimesNanoAt(dir, "l", nil, 0) },
+		"chmod l":              func(root string, _ int) { _ = unix.Lsetxattr(root+"/l", "user.a", nil, 0) },
 		"remove la":            func(root string, _ int) { _ = unix.Unlink(root + "/la") },
 		"mkdir d/new":          func(_ string, dir int) { _ = unix.Mkdirat(dir, "l/new/", 0o700) },
 		"create d/s":           func(_ string, dir int) { _ = unix.Symlinkat("/", dir, "l/s") },

@@ -9,6 +9,9 @@ import (
 // minRecheck keeps a job that is paused just short of its time-out from being looked at without end.
 const minRecheck = 10 * time.Millisecond
 
+// maxRecheck is short enough to tell a wait from a suspension.
+const maxRecheck = time.Second
+
 // withTimeout ends the context, with the cause context.DeadlineExceeded, when the job has had its time.
 func (j Job) withTimeout(parent context.Context) (_ context.Context, cancel func()) {
 	if j.Paused == nil {
@@ -18,10 +21,14 @@ func (j Job) withTimeout(parent context.Context) (_ context.Context, cancel func
 	began, pausedBefore := time.Now(), j.Paused()
 	go func() {
 		for left := j.Timeout; left > 0; left = j.Timeout - time.Since(began) + j.Paused() - pausedBefore {
+			slept := time.Now()
 			select {
 			case <-ctx.Done():
 				return
-			case <-time.After(max(left, minRecheck)):
+			case <-time.After(min(max(left, minRecheck), maxRecheck)):
+			}
+			if time.Since(slept) > 2*maxRecheck { // the agent was suspended, and the job may have waited for it
+				began = began.Add(time.Since(slept))
 			}
 		}
 		end(context.DeadlineExceeded)
