@@ -2,7 +2,6 @@ package repl
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"agentrc/agent/checkpoint"
@@ -52,9 +51,7 @@ func (t *Terminal) closingLine(turn tally) string {
 	}
 	style := t.style()
 	line := transcript.Indent + duration(turn.ended.Sub(turn.began))
-	changed := slices.DeleteFunc(checkpoint.Shown(turn.changes), func(c checkpoint.Change) bool {
-		return (c.Before.IsFolder() || !c.Before.Exists()) && (c.After.IsFolder() || !c.After.Exists())
-	})
+	changed := transcript.ChangedFiles(turn.changes)
 	if len(changed) > 0 {
 		line += separator + text.Count(len(changed), "file") + t.countLines(style, changed)
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/event"
@@ -13,11 +12,13 @@ import (
 	"agentrc/agent/undo"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/host"
+	"agentrc/cmd/agent/internal/render"
+	"agentrc/cmd/agent/internal/transcript"
 	"agentrc/internal/text"
 )
 
-// maxCountedTurns is for how many of the last turns that changed files the lines are counted, since that reads them.
-const maxCountedTurns = 20
+// Counting lines reads the files, so it is done only for the last turns that changed some, and not very many.
+const maxCountedTurns, maxCountedFiles = 20, 100
 
 // The ways to go back.
 const (
@@ -86,11 +87,11 @@ func rewindItems(ctx context.Context, h *host.Host, turns []session.Turn) (items
 		work := session.Combined(turns[i:end])
 		end = i
 		summary := "no files"
-		if files := countFiles(work.Changes); files > 0 {
-			summary = text.Count(files, "file")
+		if files := transcript.ChangedFiles(work.Changes); len(files) > 0 {
+			summary = text.Count(len(files), "file")
 			counted++
-			if counted <= maxCountedTurns {
-				summary += countLines(ctx, h, work.Changes)
+			if counted <= maxCountedTurns && len(files) <= maxCountedFiles {
+				summary += countLines(ctx, h, files)
 			}
 		}
 		if work.From.Commit != work.To.Commit {
@@ -102,29 +103,10 @@ func rewindItems(ctx context.Context, h *host.Host, turns []session.Turn) (items
 	return frontend.Aligned(rows), counts
 }
 
-func countFiles(changes []checkpoint.Change) (files int) {
-	for _, change := range checkpoint.Shown(changes) {
-		if !change.Before.IsFolder() && !change.After.IsFolder() {
-			files++
-		}
-	}
-	return files
-}
-
 // countLines is empty if there are none to count.
 func countLines(ctx context.Context, h *host.Host, changes []checkpoint.Change) string {
 	patch, _ := h.Agent().Checkpoints().Diff(ctx, changes)
-	added, removed, inHunk := 0, 0, false
-	for line := range strings.Lines(patch) {
-		switch {
-		case strings.HasPrefix(line, "diff --git "), strings.HasPrefix(line, "@@"):
-			inHunk = line[0] == '@'
-		case inHunk && line[0] == '+':
-			added++
-		case inHunk && line[0] == '-':
-			removed++
-		}
-	}
+	added, removed := render.DiffCount(patch)
 	if added+removed == 0 {
 		return ""
 	}
