@@ -111,7 +111,7 @@ func TestWhenTheCacheIsRefreshed(t *testing.T) {
 		{"another model", func(p *pause) { p.Live.SetModel(providers.ModelRef{Provider: "p", Model: "n"}) }, 0},
 		{"an undo", func(p *pause) { _ = p.Recorder.Record(event.Undone{Turns: 1}) }, 0},
 		{"a further message", func(p *pause) { _ = p.Recorder.Record(event.Note{Text: "more"}) }, 3},
-		{"it has expired already", func(p *pause) { time.Sleep(6 * time.Minute) }, 0},
+		{"it has expired already", func(*pause) { time.Sleep(6 * time.Minute) }, 0},
 		{"a refresh misses", func(p *pause) { p.answer = llm.Usage{CacheWrite: 100_000} }, 1},
 		{"the next request begins", func(p *pause) { time.AfterFunc(5*time.Minute, p.Forget) }, 1},
 	} {
