@@ -54,7 +54,7 @@ func (l *listener) readOp(held *notification) (op Op, watched bool, err error) {
 // readPath resolves a path as the calling thread would.
 func (l *listener) readPath(held *notification, args pathArgs, follows bool) (path string, err error) {
 	thread, name := int(held.thread), ""
-	if args.name != none && held.args[args.name] != 0 { // futimens gives no name
+	if args.name != none && held.args[args.name] != 0 { // futimesat may give no name
 		n, err := readMemory(thread, uintptr(held.args[args.name]), l.name[:])
 		if err != nil {
 			return "", err

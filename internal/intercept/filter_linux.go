@@ -68,10 +68,16 @@ var program = sync.OnceValue(func() []unix.SockFilter {
 	filter := []unix.SockFilter{Load(callAt)}
 	calls := signatures()
 	for _, number := range slices.Sorted(maps.Keys(calls)) {
-		if call := calls[number]; call.family == openFlags {
+		switch call := calls[number]; {
+		case call.family == openFlags:
 			filter = append(filter, Skip(unix.BPF_JEQ, number, 0, 4), Load(argumentsAt+8*uint32(call.flags)))
 			filter = append(filter, Skip(unix.BPF_JSET, changingFlags, 0, 1), hold, allow)
-		} else {
+		case number == unix.SYS_UTIMENSAT:
+			// With no name it is futimens, with which an unpacker ends each file whose opening was held.
+			const nameAt = argumentsAt + 8
+			filter = append(filter, Skip(unix.BPF_JEQ, number, 0, 6), Load(nameAt), Skip(unix.BPF_JEQ, 0, 0, 2))
+			filter = append(filter, Load(nameAt+4), Skip(unix.BPF_JEQ, 0, 1, 0), hold, allow)
+		default:
 			filter = append(filter, Skip(unix.BPF_JEQ, number, 0, 1), hold)
 		}
 	}
