@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"agentrc/cmd/agent/internal/termtest"
 )
@@ -136,4 +137,59 @@ func TestAPlanReachedByShiftTabReturnsToTheFirstMode(t *testing.T) {
 		c.WaitFor("made")
 		r.wantText(r.read("b"), "x")
 	})
+}
+
+func TestUndosAllTakesOneKey(t *testing.T) {
+	atEachWidth(t, func(t *testing.T, open func(*rig, ...string) console) {
+		r := newRig(t, writes("a", "theirs\n"), says("written"))
+		c := open(r, "--mode", "edit")
+		c.say("go", "written")
+		r.write("a", "mine\n")
+		c.Type("/undo" + termtest.Enter)
+		c.asked("  a  Yes, and replace")
+		c.Type("a")
+		c.WaitFor("Undo is done")
+		if r.exists("a") {
+			t.Error("the file is still there")
+		}
+	})
+}
+
+func TestAPlainTerminalTakesTypedAnswers(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, shell("touch one"), shell("touch two"), shell("touch three"), says("over"))
+	r.env = append(r.env, "TERM=dumb")
+	c := r.repl()
+	c.Type("go" + termtest.Enter)
+	c.answer("touch one", "a test would help")
+	c.WaitFor("Answer with one of")
+	c.answer("touch one", "n not one")
+	c.answer("touch two", "a*")
+	c.WaitFor("over")
+	r.wantIn(r.last().ToolResults[0], "not one")
+	if r.exists("one") || !r.exists("three") {
+		t.Errorf("the wrong commands ran:\n%s", c.Text())
+	}
+}
+
+func TestNoCallRunsInAModeThatIsPassedThrough(t *testing.T) {
+	t.Parallel()
+	r := waitingRig(t, writes("a", "x"), says("over"))
+	r.needSandbox()
+	r.write("~/.agentrc.lua", `allow_commands "./wait"; status_line(function(s) return "in " .. s.mode end)`)
+	c := r.repl()
+	c.Type("go" + termtest.Enter)
+	c.WaitFor("live output")
+	began := time.Now()
+	c.Type(termtest.ShiftTab)
+	c.shows("in edit")
+	r.write("go-on", "")
+	c.WaitUntil(func(string) bool { return len(r.model.Requests()) >= 2 })
+	c.Type(termtest.ShiftTab + termtest.ShiftTab)
+	c.shows("in plan")
+	rested := time.Since(began) >= 2*time.Second // on a busy machine, and then edit mode was rightly on
+	c.WaitFor("over")
+	if r.exists("a") && !rested {
+		t.Error("the file was written")
+	}
 }
