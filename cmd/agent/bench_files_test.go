@@ -139,8 +139,8 @@ func fileWorkloads() []workload {
 					t.screen.press("go" + termtest.Enter)
 					shown = t.screen.await(fmt.Sprintf("src/f%d.go", t.n-1))
 				})
-				if t.holds(shown, "patched"); !strings.Contains(shown, "/n]") {
-					t.screen.await("/n]")
+				if t.holds(shown, "patched"); !strings.Contains(shown, "n  No") {
+					t.screen.await("n  No")
 				}
 				t.screen.send("n", "done")
 			}},
@@ -260,10 +260,14 @@ func (t *trial) timeUndo() {
 		t.timed(func() { t.send("/undo", "Undo is done") })
 		return
 	}
+	var shown string
 	t.timed(func() {
 		t.screen.press("/undo" + termtest.Enter)
-		t.screen.await("/n]")
+		shown = t.screen.await("Undo?")
 	})
+	if !strings.Contains(shown, "n  No") { // the choices wait for the reader
+		t.screen.await("n  No")
+	}
 	asking := t.took
 	t.timed(func() { t.send("y", "Undo is done") })
 	t.took += asking

@@ -33,12 +33,12 @@ func BenchmarkMenus(b *testing.B) {
 		b.Run(menu.name, func(b *testing.B) {
 			var took []time.Duration
 			for b.Loop() {
-				began := time.Now()
-				t.screen.press(menu.key)
-				t.screen.await(menu.second)
-				took = append(took, time.Since(began))
-				t.screen.press(termtest.Backspace)
-				t.screen.await(menu.first)
+				for _, step := range [][2]string{{menu.key, menu.second}, {termtest.Backspace, menu.first}} {
+					began := time.Now()
+					t.screen.press(step[0])
+					t.screen.await(step[1])
+					took = append(took, time.Since(began))
+				}
 			}
 			slices.Sort(took)
 			b.ReportMetric(took[len(took)/2].Seconds()*1000, "median-ms/key")

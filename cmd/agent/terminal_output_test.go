@@ -95,7 +95,7 @@ func TestAnUnfinishedLineShowsAtOnce(t *testing.T) {
 	t.Parallel()
 	r := waitingRig(t)
 	c := r.repl()
-	c.Type(`!printf '1%%\rName: '; ./wait >/dev/null; echo Kim` + termtest.Enter)
+	c.Type(`/shell printf '1%%\rName: '; ./wait >/dev/null; echo Kim` + termtest.Enter)
 	c.shows("\nName:\n")
 	r.write("go-on", "")
 	c.idle()

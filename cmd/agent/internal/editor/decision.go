@@ -124,14 +124,15 @@ func (c *chooser) isBareAnswer(text string) bool {
 
 // openPlainDecision lists the choices, and returns the prompt for the answer.
 func (l *loop) openPlainDecision(c *chooser) (prompt string) {
-	var list string
+	var rows []string
 	for _, choice := range c.Choices {
-		list += fmt.Sprintf("  %-3s %s", choice.Key, choice.Label)
+		row := fmt.Sprintf("  %-3s %s", choice.Key, choice.Label)
 		if choice.TakesText {
-			list += " (words may follow the " + choice.Key + ")"
+			row += " (words may follow the " + choice.Key + ")"
 		}
-		list += "\n"
+		rows = append(rows, row)
 	}
+	list := strings.Join(rows, "\n")
 	l.print(l.aboveWarning(c, rowsOf(list, l.size.cols)+1))
 	l.print(list)
 	return "[" + strings.Join(c.keys(), "/") + "] "

@@ -26,8 +26,7 @@ func (u *undoStack) note(draft field, k key) {
 
 // pop returns the latest draft that differs from the present one, or else that one.
 func (u *undoStack) pop(present field) field {
-	for last := len(u.drafts) - 1; last >= 0; last-- {
-		draft := u.drafts[last]
+	for last, draft := range slices.Backward(u.drafts) {
 		u.drafts = u.drafts[:last]
 		if !slices.Equal(draft.text, present.text) {
 			return draft

@@ -44,7 +44,7 @@ func NewFiles(dirs paths.Dirs, hidden func(path string) bool) *Files {
 type entry struct {
 	path, lower string
 	base        int // where the last name starts in lower
-	letters letterSet
+	letters     letterSet
 }
 
 // letterSet has a bit for each byte of a text. It rules most paths out before they are read.
