@@ -3,6 +3,7 @@ package agent
 import (
 	"sync"
 
+	"agentrc/agent/hook"
 	"agentrc/tools"
 )
 
@@ -21,8 +22,19 @@ type Message struct {
 	Pin string
 	// Automatic marks one that the agent itself sends, to wake the model.
 	Automatic bool
-	// FromHook marks one that a hook sends.
-	FromHook bool
+	// FromScript marks one that the user's code sends, and FromHook one that it sends from a hook.
+	FromScript, FromHook bool
+}
+
+func (m Message) sender() hook.Sender {
+	switch {
+	case m.FromScript:
+		return hook.ByScript
+	case m.Command != "":
+		return hook.BySkill
+	default:
+		return hook.ByUser
+	}
 }
 
 // Attachment is a file or a folder that goes with a message.

@@ -78,7 +78,7 @@ func (t *turn) screen(ctx context.Context, message Message) (Message, error) {
 	}
 	var veto error
 	written := message.Text
-	message.Text, veto = t.hooks.RunPromptHooks(ctx, written)
+	message.Text, veto = t.hooks.RunPromptHooks(ctx, written, message.sender())
 	if message.Text != written { // what a hook took out must not reach the log in the command's arguments
 		message.Command, _, _ = strings.Cut(message.Command, " ")
 	}

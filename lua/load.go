@@ -35,6 +35,8 @@ type Options struct {
 	// Exit ends the run with a status.
 	Exit    func(status int)
 	Environ []string
+	// Version is the program's.
+	Version string
 	// Output takes what Lua prints.
 	Output io.Writer
 }
@@ -82,7 +84,8 @@ func (r *Runtime) start(ctx context.Context) error {
 		lines := luaarg.Lines{}
 		verbOptions := dsl.Options{Dirs: r.options.Dirs, Launcher: r.options.Launcher, Lines: lines}
 		r.builder = dsl.Install(r.state, L, r.cfg, verbOptions)
-		api.Install(r.state, L, api.Options{Dirs: r.options.Dirs, Exit: r.options.Exit, Lines: lines})
+		apiOptions := api.Options{Dirs: r.options.Dirs, Exit: r.options.Exit, Version: r.options.Version, Lines: lines}
+		api.Install(r.state, L, apiOptions)
 		return nil
 	})
 }
@@ -93,6 +96,7 @@ func (r *Runtime) run(ctx context.Context, source Source) error {
 	}
 	dirs := r.options.Dirs
 	file := dsl.File{Name: dirs.Show(source.Path), Source: source.Content, Base: cmp.Or(source.Project, dirs.Workspace)}
+	file.Project = source.Project
 	file.Own = source.Path == filepath.Join(dirs.Home, ".agentrc.lua") || paths.Within(dirs.ConfigDir, source.Path)
 	if source.Role == Skill {
 		file.SkillName = strings.TrimSuffix(filepath.Base(source.Path), ".lua")

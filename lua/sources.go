@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -32,6 +33,16 @@ type Source struct {
 	Project string
 	// Untrusted keeps the file from running.
 	Untrusted bool
+}
+
+// guardWords finds the verbs that restrict, and the ways to code that may use them.
+const guardWords = `\b(deny_\w+|ask_commands|allow_tool|wrap_tool|plan_mode|require|dofile|loadfile)\b|` +
+	`\b(on|set|protect|redact|verify|sandbox)\s*[("'{\[]|=\s*(on|set|protect|redact|verify|sandbox)\b`
+
+// MayGuard reports whether running without the file might drop a rule or a hook. A module that is left out fails
+// the require that asks for it.
+func (s Source) MayGuard() bool {
+	return s.Role == RC || s.Role == Skill && regexp.MustCompile(guardWords).Match(s.Content)
 }
 
 // Discover reads the Lua files in the order in which they load: the user's,
@@ -65,8 +76,14 @@ type discovery struct {
 	sources []Source
 	// seen holds resolved paths.
 	seen map[string]bool
-	err  error
+	// linked holds the links to folders of modules that are being followed, and linkedFolders counts what they led to.
+	linked        []string
+	linkedFolders int
+	err           error
 }
+
+// maxLinkedFolders keeps a link to a whole disk from holding up the start.
+const maxLinkedFolders = 1000
 
 func sameFileAs(path string) func(Source) bool {
 	resolved := paths.Resolve(path)
@@ -82,7 +99,7 @@ func (d *discovery) add(path string, role Role, project string) {
 	if d.seen == nil {
 		d.seen = map[string]bool{}
 	}
-	if resolved := paths.Resolve(path); !d.seen[resolved] {
+	if resolved := paths.Resolve(path); !d.seen[resolved] || role == Module {
 		d.seen[resolved] = true
 		d.sources = append(d.sources, Source{File: file, Role: role, Project: project})
 	}
@@ -90,6 +107,12 @@ func (d *discovery) add(path string, role Role, project string) {
 
 // addFolder adds a folder's Lua files and, for modules, those of its subfolders.
 func (d *discovery) addFolder(dir string, role Role, project string) {
+	if len(d.linked) > 0 {
+		d.linkedFolders++
+		if d.linkedFolders > maxLinkedFolders {
+			return
+		}
+	}
 	entries, err := os.ReadDir(dir)
 	d.note(err)
 	for _, entry := range entries {
@@ -98,10 +121,31 @@ func (d *discovery) addFolder(dir string, role Role, project string) {
 		case strings.HasPrefix(name, "."), strings.HasSuffix(name, "_test.lua"): // editors leave dot files
 		case entry.IsDir() && role == Module:
 			d.addFolder(path, role, project)
+		case role == Module && entry.Type() == os.ModeSymlink && isFolder(path):
+			d.addLinkedModules(path, project)
 		case !entry.IsDir() && strings.HasSuffix(name, ".lua"):
 			d.add(path, role, project)
 		}
 	}
+}
+
+// addLinkedModules follows a link to a folder, unless that leads in a circle.
+func (d *discovery) addLinkedModules(link, project string) {
+	target := paths.Resolve(link)
+	if slices.Contains(d.linked, target) || d.linkedFolders > maxLinkedFolders {
+		return
+	}
+	d.linked = append(d.linked, target)
+	d.addFolder(link, Module, project)
+	d.linked = d.linked[:len(d.linked)-1]
+	if d.linkedFolders > maxLinkedFolders && len(d.linked) == 0 {
+		d.err = errors.Join(d.err, fmt.Errorf("%s: links lead to over %d folders of modules", link, maxLinkedFolders))
+	}
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
 }
 
 // note keeps any error but that of a file which is simply not there.

@@ -102,7 +102,8 @@ func (e *evaluation) changedArgument(p shell.Path, loc location) {
 	}
 	for _, dir := range r.denied {
 		if dir.is(loc.holds) {
-			e.add(denying(e.show(loc)+" holds deny_dir "+shell.Show(e.dirs.Show(dir.Pattern)), dir.Source))
+			match := e.show(loc) + " holds deny_dir " + shell.Show(e.dirs.Show(dir.Pattern))
+			e.add(denying(dir.WithReason(match), dir.Source))
 		}
 	}
 }

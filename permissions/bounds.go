@@ -16,18 +16,19 @@ import (
 func (p *Policy) Bounds() *confine.Bounds {
 	r := p.resolved()
 	b := &confine.Bounds{
-		Secret:      slices.Clone(secretfile.InSystem),
-		ConfigNames: slices.Clone(configNames),
-		Resolved:    slices.Clone(r.secretDirs),
-		Network:     p.sandboxNetwork,
-		Ports:       p.network.sandboxPorts,
-		Writable:    p.writable(),
-		Home:        p.readable().View,
-		Read:        slices.Clone(p.readable().granted),
-		Named:       p.named,
-		Protects:    r.protects,
-		Hidden:      p.Hidden,
-		Checkouts:   p.checkouts,
+		Secret:        slices.Clone(secretfile.InSystem),
+		ConfigNames:   slices.Clone(configNames),
+		Resolved:      slices.Clone(r.secretDirs),
+		Network:       p.sandboxNetwork,
+		Ports:         p.network.sandboxPorts,
+		Writable:      p.writable(),
+		Home:          p.readable().View,
+		Read:          slices.Clone(p.readable().granted),
+		Named:         p.named,
+		Protects:      r.protects,
+		MatchesDenied: r.matchesDenied,
+		Hidden:        p.Hidden,
+		Checkouts:     p.checkouts,
 	}
 	for _, rule := range p.sandboxWrite {
 		b.Aliases = append(b.Aliases, rule.Pattern)
@@ -57,6 +58,10 @@ func (p *Policy) Bounds() *confine.Bounds {
 	for _, dir := range r.denied {
 		b.Denied = append(b.Denied, dir.typed)
 		b.Resolved = append(b.Resolved, dir.real)
+	}
+	for _, glob := range r.deniedGlobs {
+		b.DeniedGlobs = append(b.DeniedGlobs, glob.Pattern)
+		b.Resolved = append(b.Resolved, glob.real)
 	}
 	for _, protection := range r.protected {
 		b.Protect = append(b.Protect, protection.Pattern)

@@ -53,12 +53,12 @@ func (e *evaluation) catch(line *shell.Line, rules []compiled[*shell.Pattern], v
 			certainty := rule.matcher.Catches(c)
 			switch {
 			case certainty == shell.Yes:
-				e.add(caught(verdict, fmt.Sprintf("matches %s %q", list, rule.Pattern), rule.Source))
+				e.add(caught(verdict, rule.WithReason(fmt.Sprintf("matches %s %q", list, rule.Pattern)), rule.Source))
 				return
 			case certainty == shell.Maybe && !sawMaybe:
 				sawMaybe = true
 				reason := fmt.Sprintf("may match %s %q once its words are expanded", list, rule.Pattern)
-				e.add(caught(Ask, reason, rule.Source))
+				e.add(caught(Ask, rule.WithReason(reason), rule.Source))
 			}
 		}
 	}

@@ -24,7 +24,8 @@ func (e *evaluation) denied(loc location) bool {
 	return loc.is(func(folded string) bool {
 		dir := e.resolved().denial(folded)
 		if dir != nil {
-			e.add(denying(fmt.Sprintf("%s is in deny_dir %q", e.show(loc), e.dirs.Show(dir.Pattern)), dir.Source))
+			match := fmt.Sprintf("%s is in deny_dir %q", e.show(loc), e.dirs.Show(dir.Pattern))
+			e.add(denying(dir.WithReason(match), dir.Source))
 		}
 		return dir != nil
 	})
@@ -149,7 +150,7 @@ func (e *evaluation) locked(loc location) (finding, bool) {
 }
 
 func (e *evaluation) protected(loc location, relation string, rule Rule) finding {
-	f := asking(fmt.Sprintf("%s %s protect %q", e.show(loc), relation, e.dirs.Show(rule.Pattern)))
+	f := asking(rule.WithReason(fmt.Sprintf("%s %s protect %q", e.show(loc), relation, e.dirs.Show(rule.Pattern))))
 	f.Source = rule.Source
 	return f
 }

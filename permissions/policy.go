@@ -87,6 +87,7 @@ func NewPolicy(dirs paths.Dirs, rules Rules) (*Policy, error) {
 	}
 	p.network = newNetwork(rules, &errs)
 	protect := compileAll(rules.Protect, pathglob.Compile, &errs)
+	denyGlobs := compileAll(deniedGlobs(dirs.Workspace, rules.DenyDirs), pathglob.Compile, &errs)
 	ofPaths := slices.Concat(rules.Protect, rules.AllowDirs, rules.DenyDirs, rules.SandboxWrite, rules.SandboxRead)
 	for _, rule := range ofPaths {
 		if !filepath.IsAbs(rule.Pattern) {
@@ -97,7 +98,9 @@ func NewPolicy(dirs paths.Dirs, rules Rules) (*Policy, error) {
 		return nil, errors.Join(errs...)
 	}
 	allowDirs, denyDirs := slices.Clone(rules.AllowDirs), slices.Clone(rules.DenyDirs)
-	p.resolved = sync.OnceValue(func() *resolvedPaths { return resolvePaths(dirs, protect, allowDirs, denyDirs) })
+	p.resolved = sync.OnceValue(func() *resolvedPaths {
+		return resolvePaths(dirs, protect, denyGlobs, allowDirs, denyDirs)
+	})
 	p.readable = sync.OnceValue(func() *readable { return p.findReadable(rules.Environ) })
 	return p, nil
 }

@@ -45,21 +45,27 @@ type ruleDir struct {
 type resolvedPaths struct {
 	home, workspace, launch location
 	// roots are the workspace and the allowed folders.
-	roots      []location
-	denied     []ruleDir
-	protected  []protection
-	secretDirs []string // folded
-	gitDir     string   // folded
+	roots       []location
+	denied      []ruleDir
+	deniedGlobs []protection
+	protected   []protection
+	secretDirs  []string // folded
+	gitDir      string   // folded
 }
 
-func resolvePaths(dirs paths.Dirs, protect []compiled[*pathglob.Pattern], allowDirs, denyDirs []Rule) *resolvedPaths {
+func resolvePaths(
+	dirs paths.Dirs, protect, denyGlobs []compiled[*pathglob.Pattern], allowDirs, denyDirs []Rule,
+) *resolvedPaths {
 	r := &resolvedPaths{home: locate(dirs.Home), workspace: locate(dirs.Workspace), launch: locate(dirs.Dir)}
 	r.roots, r.gitDir = []location{r.workspace}, paths.Fold(gitdir.Of(dirs.Workspace))
 	for _, rule := range allowDirs {
 		r.roots = append(r.roots, locate(rule.Pattern))
 	}
 	for _, rule := range denyDirs {
-		r.denied = append(r.denied, ruleDir{rule, locate(rule.Pattern)})
+		r.denied = append(r.denied, ruleDir{rule, locate(deniedFolder(rule))})
+	}
+	for _, rule := range denyGlobs {
+		r.deniedGlobs = append(r.deniedGlobs, newProtection(rule))
 	}
 	for _, rule := range protect {
 		r.protected = append(r.protected, newProtection(rule))
@@ -71,16 +77,6 @@ func resolvePaths(dirs paths.Dirs, protect []compiled[*pathglob.Pattern], allowD
 		r.secretDirs = append(r.secretDirs, locate(dirs.DataDir).folded...)
 	}
 	return r
-}
-
-// denial returns the denied folder that holds a folded path, or nil.
-func (r *resolvedPaths) denial(folded string) *ruleDir {
-	for i := range r.denied {
-		if r.denied[i].holds(folded) {
-			return &r.denied[i]
-		}
-	}
-	return nil
 }
 
 // rootOf returns the innermost of the workspace and allowed folders that holds the path, or "".

@@ -7,10 +7,20 @@ type Rule struct {
 	Pattern string
 	// Source is the file:line or flag that gave the rule.
 	Source string
+	// Reason, if set, is the user's word on why the rule refuses or asks.
+	Reason string
 	// Chains lets an allowed command be joined to others that are allowed so.
 	Chains bool
 	// Unsandboxed lets an allowed command run outside the sandbox.
 	Unsandboxed bool
+}
+
+// WithReason adds the rule's reason, if it has one, to what is said of a match.
+func (r Rule) WithReason(match string) string {
+	if r.Reason == "" {
+		return match
+	}
+	return match + ": " + r.Reason
 }
 
 // Rules are the configured rules. They accumulate over all sources.
@@ -21,7 +31,7 @@ type Rules struct {
 	// Protect lists paths that are never written.
 	Protect []Rule
 	// AllowDirs count as part of the workspace; DenyDirs are never read or
-	// written. Their patterns are literal absolute folders.
+	// written. Their patterns are absolute folders, and only DenyDirs may have wildcards.
 	AllowDirs, DenyDirs []Rule
 	// SandboxWrite lists more literal absolute folders that a confined command may write.
 	SandboxWrite []Rule

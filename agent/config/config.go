@@ -37,6 +37,8 @@ type Config struct {
 	Skills          []Skill
 	Hooks           []hook.Hook
 	Verify          *Verify
+	// HookedTools holds the globs to which hooks are limited, so that they can be checked.
+	HookedTools []permissions.Rule
 	// StatusLine, if set, replaces the built-in status line.
 	StatusLine *StatusLine
 	// PassEnv names the credentials that child processes may have.

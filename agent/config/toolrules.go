@@ -34,7 +34,8 @@ func (r ToolRules) Removal(spec tools.Spec) (permissions.Decision, bool) {
 		return permissions.Decision{}, false
 	}
 	if i := slices.IndexFunc(r.Deny, naming(spec.Name)); i >= 0 {
-		return permissions.Decision{Reason: spec.Name + " is removed by deny_tool", Source: r.Deny[i].Source}, true
+		reason := r.Deny[i].WithReason(spec.Name + " is removed by deny_tool")
+		return permissions.Decision{Reason: reason, Source: r.Deny[i].Source}, true
 	}
 	listed := slices.Concat(r.Allow, r.Enable)
 	if spec.Source != "" || slices.ContainsFunc(listed, naming(spec.Name)) {
@@ -102,6 +103,7 @@ func (c *Config) CheckToolNames(builtin []tools.Tool) error {
 		{"enable_tool", c.ToolRules.Enable, true},
 		{"deny_tool", c.ToolRules.Deny, false},
 		{"approve_tools", c.Rules.ApproveTools, false},
+		{"on", c.HookedTools, false},
 		{"subagent", subagentTools, false},
 	} {
 		for _, rule := range list.rules {
@@ -122,7 +124,7 @@ func (c *Config) CheckToolNames(builtin []tools.Tool) error {
 				err = suggest.Unknown("tool", rule.Pattern, append(builtinNames, standardSet))
 			case !configured && glob.QuoteMeta(rule.Pattern) == rule.Pattern:
 				err = suggest.Unknown("tool", rule.Pattern, allNames)
-			case !configured && list.verb == "deny_tool" && !mayNameRemote(rule.Pattern):
+			case !configured && (list.verb == "deny_tool" || list.verb == "on") && !mayNameRemote(rule.Pattern):
 				err = fmt.Errorf("no tool matches %q; agent check lists them", rule.Pattern)
 			}
 			if err != nil {

@@ -74,7 +74,7 @@ func Command(ctx context.Context, a Agent, args string, send func(message string
 	case utf8.RuneCountInString(args) > maxCondition:
 		return "", fmt.Errorf("a goal may have %d characters", maxCondition)
 	default:
-		condition, err := a.Hooks().RunPromptHooks(ctx, args)
+		condition, err := a.Hooks().RunPromptHooks(ctx, args, hook.ByUser)
 		if err != nil {
 			return "", err
 		}

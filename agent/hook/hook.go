@@ -55,6 +55,21 @@ func (e Event) CanRewrite() bool {
 	return e == UserPromptSubmit || e == BeforeToolUse || e == AfterToolUse || e == BeforeRequest || e == BeforeCompact
 }
 
+// IsAboutCall reports whether the event's hooks are shown a tool call.
+func (e Event) IsAboutCall() bool {
+	return e == BeforeToolUse || e == PermissionRequest || e == AfterToolUse || e == BeforeRun
+}
+
+// Sender says who wrote a message that is sent as the user's.
+type Sender string
+
+// The senders.
+const (
+	ByUser   Sender = "user"
+	BySkill  Sender = "skill"
+	ByScript Sender = "script"
+)
+
 // ErrTimeout is the failure of a hook that used up its time.
 var ErrTimeout = errors.New("it timed out")
 
@@ -78,6 +93,8 @@ type Input struct {
 	Event Event
 	// Text is the user's message, the model's answer, or why the user would be asked.
 	Text string
+	// Sender is set with the user's message.
+	Sender Sender
 	// Call, Paths and Effects describe a tool call, and Result its outcome.
 	Call    tools.Call
 	Paths   []string

@@ -148,8 +148,8 @@ func (r *Runner) addNote(note string) {
 }
 
 // RunPromptHooks passes the user's text through the user_prompt_submit hooks.
-func (r *Runner) RunPromptHooks(ctx context.Context, message string) (string, error) {
-	describe := func(message string) Input { return Input{Text: message} }
+func (r *Runner) RunPromptHooks(ctx context.Context, message string, sender Sender) (string, error) {
+	describe := func(message string) Input { return Input{Text: message, Sender: sender} }
 	replace := func(_, rewritten string) (string, error) { return rewritten, nil }
 	message, result := Rewrite(ctx, r, UserPromptSubmit, message, describe, replace)
 	if result.Deny {

@@ -70,6 +70,7 @@ func newInvocation() *invocation {
 	f.Int("max-steps", 0, "stop a turn after `N` requests")
 	f.Float64("max-cost", 0, "stop after spending `DOLLARS`")
 	f.StringVar(&in.tool, "tool", "", "with explain: judge a call of the tool `NAME`")
+	f.BoolVar(&in.RunHooks, "run-hooks", false, "with explain or test: let hooks run their commands")
 	f.BoolVar(&in.newAccount, "new-account", false, "with login: sign in to another account than before")
 	f.BoolVar(&in.version, "version", false, "show the version")
 	f.BoolVarP(&in.help, "help", "h", false, "show this help")
@@ -177,6 +178,9 @@ func (in *invocation) checkCombination() error {
 		if in.flags.Changed(flag) && in.flags.Arg(0) != subcommand {
 			return fmt.Errorf("--%s goes with agent %s", flag, subcommand)
 		}
+	}
+	if in.RunHooks && in.flags.Arg(0) != "explain" && in.flags.Arg(0) != "test" {
+		return errors.New("--run-hooks goes with agent explain or agent test")
 	}
 	for _, exclusive := range [][]string{
 		{"continue", "resume", "session", "no-session"}, {"no-session", "session-dir"},

@@ -40,8 +40,9 @@ func (r *rig) wantKeys(output string, shapes ...string) {
 }
 
 func TestReferenceHasTheKeysThatHooksAndSkillsGet(t *testing.T) {
-	r := newRig(t, call("list_files"))
+	r := newRig(t, shell("$(echo true)"))
 	r.write("~/.agentrc.lua", showKeys+`
+		on("permission_request", function() approve() end)
 		skill "go" { run = function(ctx)
 		  show("SkillContext", ctx)
 		  show("ShResult", sh.try("sleep 9", { timeout = 0.001 }))
@@ -53,8 +54,8 @@ func TestReferenceHasTheKeysThatHooksAndSkillsGet(t *testing.T) {
 		  for _, message in ipairs(agent.session.messages()) do show("Message", message) end
 		end)`)
 	_, stderr, _ := r.run("-p", "/go")
-	// Only a provider that refuses part of the history gives that last key.
-	r.wantKeys(stderr+"\nkey Message refused", "SkillContext", "ShResult", "HTTPResponse", "Call", "Message")
+	// Only a provider that refuses part of the history gives the one, and one that signs its reasoning the other.
+	r.wantKeys(stderr+"\nkey Message refused\nkey Message prefix", "SkillContext", "ShResult", "HTTPResponse", "Call", "Message")
 }
 
 func TestReferenceHasWhatTestsGetAndTake(t *testing.T) {

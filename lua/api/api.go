@@ -20,8 +20,9 @@ import (
 type Options struct {
 	Dirs paths.Dirs
 	// Exit ends the run with a status.
-	Exit  func(status int)
-	Lines luaarg.Lines
+	Exit    func(status int)
+	Version string
+	Lines   luaarg.Lines
 }
 
 type api struct {
@@ -47,9 +48,9 @@ func Install(v *vm.VM, L *lua.LState, options Options) {
 	a.define("agent.ui.notify", vm.NotJournalled, uiNotify)
 	a.define("agent.session.messages", vm.NotJournalled, messages)
 
-	metatable := L.CreateTable(0, 1)
-	metatable.RawSetString("__index", L.NewFunction(a.adapt("agent.session", sessionField)))
-	L.SetMetatable(L.GetField(L.GetGlobal("agent"), "session"), metatable)
+	global := L.GetGlobal("agent").(*lua.LTable)
+	global.RawSetString("version", lua.LString(options.Version))
+	a.sealSession(L, global)
 }
 
 func (a api) define(name string, journaling vm.Journaling, body func(*luaarg.Call) int) {

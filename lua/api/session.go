@@ -20,7 +20,7 @@ func send(c *luaarg.Call) int {
 	if strings.TrimSpace(text) == "" {
 		c.Fail("the text is empty")
 	}
-	main.Inbox().Send(agent.Message{Text: text, FromHook: hook.IsRunning(c.L.Context())})
+	main.Inbox().Send(agent.Message{Text: text, FromScript: true, FromHook: hook.IsRunning(c.L.Context())})
 	return 0
 }
 
@@ -37,6 +37,32 @@ func (a api) exit(c *luaarg.Call) int {
 	}
 	c.Fail("the run is ending")
 	return 0
+}
+
+// sealSession makes agent.session read the session as it is, and refuse an assignment, which would change nothing.
+func (a api) sealSession(L *lua.LState, global *lua.LTable) {
+	refuse := func(c *luaarg.Call) int {
+		c.Fail("it can only be read")
+		return 0
+	}
+	session, fields := global.RawGetString("session"), L.CreateTable(0, 2)
+	fields.RawSetString("__index", L.NewFunction(a.adapt("agent.session", sessionField)))
+	fields.RawSetString("__newindex", L.NewFunction(a.adapt("agent.session", refuse)))
+	L.SetMetatable(session, fields)
+
+	// Lua consults __newindex only for a key that the table lacks.
+	sealed, metatable := L.CreateTable(0, 1), L.CreateTable(0, 2)
+	sealed.RawSetString("session", session)
+	global.RawSetString("session", lua.LNil)
+	metatable.RawSetString("__index", sealed)
+	metatable.RawSetString("__newindex", L.NewFunction(a.adapt("agent.session", func(c *luaarg.Call) int {
+		if c.L.Get(2) == lua.LString("session") {
+			return refuse(c)
+		}
+		c.L.RawSet(global, c.L.Get(2), c.L.Get(3))
+		return 0
+	})))
+	global.Metatable = metatable
 }
 
 func sessionField(c *luaarg.Call) int {

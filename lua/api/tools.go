@@ -45,11 +45,22 @@ func (a api) apply(c *luaarg.Call) int {
 	return a.throughGate(c, tools.Call{Name: tool.Spec().Name, Tool: tool, Args: string(args)}, "")
 }
 
+// maxCallDepth ends a tool that calls itself.
+const maxCallDepth = 8
+
+type callDepthKey struct{}
+
 func (a api) throughGate(c *luaarg.Call, toolCall tools.Call, dir string) int {
 	acting := agentOf(c)
 	toolCall.Origin = tools.FromScript
+	depth, _ := c.L.Context().Value(callDepthKey{}).(int)
+	if depth == maxCallDepth {
+		acting.Recorder().Warnf("%s: %s was not called, since calls nest over %d deep", c.Where, toolCall.Name, depth)
+		c.Fail("calls nest over %d deep; does %s call itself?", depth, toolCall.Name)
+	}
 	var result tools.Result
 	a.wait(c, func(ctx context.Context) (err error) {
+		ctx = context.WithValue(ctx, callDepthKey{}, depth+1)
 		if dir == "" {
 			result, err = acting.Gate().Call(ctx, toolCall)
 		} else {

@@ -136,7 +136,7 @@ func (t *testRun) within(ctx context.Context, timeout time.Duration, run func(*l
 	ctx, cancel := context.WithTimeout(caller.With(ctx, t.agent.Agent), timeout)
 	defer cancel()
 	t.ctx = vm.WithScope(ctx, func(scope *vm.Scope) {
-		scope.Stdout, scope.Command, scope.Change = t, t.command, t.effects.Add
+		scope.Stdout, scope.Command, scope.Change = t, t.command, t.change
 	})
 	err := t.loaded.State.Do(t.ctx, run)
 	if failure, ok := errors.AsType[*vm.Error](err); ok && errors.Is(err, context.DeadlineExceeded) {

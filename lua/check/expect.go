@@ -26,11 +26,13 @@ func (t *testRun) expectVerdict(want permissions.Verdict) func(call) int {
 		})
 
 		expected := fmt.Sprintf("expected %s for %s in %s mode", want, shown, mode)
-		explanation := got.Explain()
+		explanation, unknown := got.Explain(), t.whyUnknown(got)
 		// The gate denies an invalid call and a crashed hook too, but neither shows that a guard works.
 		switch {
 		case got.Invalid:
 			t.fail(c, "%s\ngot no verdict: %s", expected, got.Reason)
+		case unknown != "":
+			t.fail(c, "%s\ngot no verdict: %s", expected, unknown)
 		case got.HookFailure != nil && reason == "":
 			t.fail(c, "%s\ngot deny only because %s", expected, explanation)
 		case got.Verdict != want:

@@ -26,6 +26,8 @@ type testRun struct {
 	agent   *dryrun.Agent
 	ctx     context.Context
 	effects dryrun.Effects
+	// unanswered holds the latest commands for which there was no stub, and atStart those of the session_start hooks.
+	unanswered, atStart dryrun.Effects
 
 	// The Lua lock guards these.
 	tests          []declared
@@ -110,8 +112,13 @@ func (t *testRun) act(c call, mode permissions.Mode, work func(context.Context))
 	}
 	t.loaded.State.Unlocked(func() {
 		if first {
+			t.unanswered.Take()
 			t.agent.Begin(ctx, "test")
+			for _, command := range t.unanswered.All() {
+				t.atStart.Add(command)
+			}
 		}
+		t.unanswered.Take()
 		work(ctx)
 	})
 	vm.CheckContext(c.LState)
@@ -166,6 +173,10 @@ func (t *testRun) Emit(ev event.Event) {
 	// The failure of a hook that cannot deny is only a warning, and would go unseen.
 	if notice, ok := ev.Data.(event.Notice); ok && notice.Warning && len(t.output) < maxOutput {
 		t.output = append(t.output, "warning: "+notice.Text+"\n"...)
+	}
+	switch ev.Data.(type) {
+	case event.Reply, event.CallEnd: // what ran before these was not for the next call
+		t.unanswered.Take()
 	}
 	if t.turn != nil {
 		t.turn.see(ev)

@@ -9,6 +9,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/agent/gate"
 	"agentrc/internal/suggest"
 	"agentrc/internal/text"
 	"agentrc/lua/host"
@@ -62,7 +63,25 @@ func (t *testRun) command(line string) (string, error) {
 			return stub.result.Text, nil
 		}
 	}
+	t.unanswered.Add("run " + line)
 	return "", nil
+}
+
+// change notes a write or a request, or the command of a shell hook, which no stub answers.
+func (t *testRun) change(effect string) {
+	t.effects.Add(effect)
+	if strings.HasPrefix(effect, "run ") {
+		t.unanswered.Add(effect)
+	}
+}
+
+// whyUnknown says why the verdict that was just given cannot be relied on, or returns "".
+func (t *testRun) whyUnknown(evaluation gate.Evaluation) string {
+	command := t.agent.RestsOn(evaluation, t.atStart.All(), t.unanswered.Take())
+	if command == "" {
+		return ""
+	}
+	return "a hook would " + command + "; answer that with stub.sh or, for hooks.json, pass --run-hooks"
 }
 
 type toolStub func(args string) tools.Result

@@ -123,6 +123,9 @@ func (t *testRun) recordCall(evaluation gate.Evaluation) {
 		id: toolCall.ID, Name: toolCall.Name, Args: json.RawMessage(toolCall.Args), Origin: toolCall.Origin,
 		Verdict: evaluation.Verdict.String(), Reason: evaluation.Reason, Source: evaluation.Source,
 	}
+	if why := t.whyUnknown(evaluation); why != "" {
+		record.Verdict, record.Reason = "unknown", why
+	}
 	if evaluation.Invalid {
 		record.Verdict = "invalid"
 	}

@@ -35,6 +35,10 @@ type Builder struct {
 	base string
 	// own is File.Own of the loading file.
 	own bool
+	// rc is its name, unless it is a skill's file, and project its File.Project.
+	rc, project string
+	// claims holds the place at which each name was last defined.
+	claims map[claim]string
 	// unfinished holds each `verb "name"` that has not had its table yet.
 	unfinished []*luaarg.Call
 	sealed     bool
@@ -42,7 +46,7 @@ type Builder struct {
 
 // Install defines the verbs as globals.
 func Install(v *vm.VM, L *lua.LState, cfg *config.Config, options Options) *Builder {
-	b := &Builder{vm: v, cfg: cfg, options: options, verbs: map[string]lua.LValue{}}
+	b := &Builder{vm: v, cfg: cfg, options: options, verbs: map[string]lua.LValue{}, claims: map[claim]string{}}
 	rules, toolRules := &cfg.Rules, &cfg.ToolRules
 	for name, verb := range map[string]func(*luaarg.Call) int{
 		"use":            b.use,
@@ -52,14 +56,14 @@ func Install(v *vm.VM, L *lua.LState, cfg *config.Config, options Options) *Buil
 		"plan_mode":      b.planMode,
 		"allow_tool":     b.allowTool,
 		"enable_tool":    b.ruleList(&toolRules.Enable, nil),
-		"deny_tool":      b.ruleList(&toolRules.Deny, nil),
+		"deny_tool":      b.restriction(&toolRules.Deny, nil),
 		"approve_tools":  b.ruleList(&rules.ApproveTools, nil),
 		"allow_commands": b.allowCommands,
-		"ask_commands":   b.ruleList(&rules.AskCommands, commandPattern),
-		"deny_commands":  b.ruleList(&rules.DenyCommands, commandPattern),
-		"protect":        b.ruleList(&rules.Protect, b.pathPattern),
+		"ask_commands":   b.catchCommands(&rules.AskCommands),
+		"deny_commands":  b.catchCommands(&rules.DenyCommands),
+		"protect":        b.restriction(&rules.Protect, b.pathPattern),
 		"allow_dir":      b.ruleList(&rules.AllowDirs, b.folder),
-		"deny_dir":       b.ruleList(&rules.DenyDirs, b.folder),
+		"deny_dir":       b.restriction(&rules.DenyDirs, b.folder),
 		"allow_hosts":    b.allowHosts,
 		"sandbox":        b.sandbox,
 		"pass_env":       b.passEnv,
@@ -102,6 +106,8 @@ type File struct {
 	Source []byte
 	// Base is the folder from which its paths start.
 	Base string
+	// Project is the folder that it configures, and is empty for the user's own.
+	Project string
 	// SkillName, if set, names the skill that the file may return as a table.
 	SkillName string
 	// Own says that it is the user's ~/.agentrc.lua, or lies in the config folder.
@@ -110,7 +116,10 @@ type File struct {
 
 // Run runs one file.
 func (b *Builder) Run(L *lua.LState, file File) error {
-	b.base, b.own = file.Base, file.Own
+	b.base, b.own, b.project, b.rc = file.Base, file.Own, file.Project, file.Name
+	if file.SkillName != "" {
+		b.rc = ""
+	}
 	b.options.Lines[file.Name] = strings.Split(string(file.Source), "\n")
 	chunk, err := b.vm.Load(L, file.Name, file.Source)
 	if err != nil {
@@ -133,6 +142,7 @@ func (b *Builder) Run(L *lua.LState, file File) error {
 		}
 		c := luaarg.NewCall(L, fmt.Sprintf("skill %q", file.SkillName), b.options.Lines)
 		c.Where = file.Name + ":1"
+		b.claim(c)
 		b.skill(c, file.SkillName, table)
 	}
 	return nil
@@ -171,6 +181,7 @@ func (b *Builder) named(define func(c *luaarg.Call, name string, table *lua.LTab
 	return func(c *luaarg.Call) int {
 		name := c.Text("the name", c.L.Get(1))
 		c.Label = fmt.Sprintf("%s %q", c.Label, name)
+		b.claim(c)
 		if c.L.GetTop() > 1 {
 			define(c, name, c.Table("the definition", c.L.Get(2)))
 			return 0

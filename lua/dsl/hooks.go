@@ -1,16 +1,20 @@
 package dsl
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent/hook"
+	"agentrc/internal/pathglob"
 	"agentrc/internal/suggest"
 	"agentrc/lua/host"
 	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/reference"
+	"agentrc/permissions"
 )
 
 func (b *Builder) on(c *luaarg.Call) int {
@@ -24,30 +28,24 @@ func (b *Builder) on(c *luaarg.Call) int {
 	}
 	function := c.Function("the hook", c.L.Get(2))
 	h := hook.Hook{Event: hook.Event(name), Source: c.Where}
-	if c.L.Get(3) != lua.LNil {
-		f := c.Fields(c.Table("the third argument", c.L.Get(3)), reference.HookOptions.Keys()...)
-		h.Timeout, h.Required = f.Seconds("timeout"), f.Flag("required")
-	}
+	f := c.Options(3, reference.HookOptions.Keys()...)
+	h.Timeout, h.Required = f.Seconds("timeout"), f.Flag("required")
+	concerns := b.toolFilter(f, h.Event)
 	h.Run = func(ctx context.Context, input hook.Input) (hook.Result, error) {
+		if !concerns(input.Call.Name) {
+			return hook.Result{}, nil
+		}
 		run := &hookRun{event: input.Event}
 		err := b.do(context.WithValue(ctx, hookKey{}, run), func(L *lua.LState) error {
-			args, err := hookArguments(L, input)
+			args, err := b.hookArguments(L, input)
 			if err != nil {
 				return err
 			}
 			results, err := b.vm.Call(L, function, args...)
-			// `return deny` and `return confirm` mean what they say, though nothing is called.
-			result := first(results)
-			switch {
-			case (result == lua.LString("deny") || result == b.verbs["deny"]) && run.event.CanDeny():
-				run.result.Deny = true
-			case result == b.verbs["confirm"] && run.event == hook.BeforeToolUse:
-				run.result.Confirm = true
+			if err != nil {
+				return err
 			}
-			if text, ok := promptIn(results); ok && run.event == hook.BeforeStop {
-				run.result.Prompt = text
-			}
-			return err
+			return b.readReturned(run, results)
 		})
 		return run.result, err
 	}
@@ -55,32 +53,51 @@ func (b *Builder) on(c *luaarg.Call) int {
 	return 0
 }
 
-func hookArguments(L *lua.LState, input hook.Input) ([]lua.LValue, error) {
+// toolFilter reads the option tools.
+func (b *Builder) toolFilter(f luaarg.Fields, event hook.Event) func(tool string) bool {
+	if !f.Has("tools") {
+		return func(string) bool { return true }
+	}
+	at, patterns := f.AtKey("tools"), f.Strings("tools")
+	if !event.IsAboutCall() {
+		at.Fail("tools goes with the events of a call, and %s is none", event)
+	}
+	if len(patterns) == 0 {
+		at.Fail("tools is empty, so the hook would never run")
+	}
+	var globs []*pathglob.Text
+	for _, pattern := range patterns {
+		compiled, err := pathglob.CompileText(pattern)
+		at.Check(err)
+		globs = append(globs, compiled)
+		b.cfg.HookedTools = append(b.cfg.HookedTools, permissions.Rule{Pattern: pattern, Source: at.Where})
+	}
+	return func(tool string) bool {
+		return slices.ContainsFunc(globs, func(g *pathglob.Text) bool { return g.Match(tool) })
+	}
+}
+
+// readReturned acts on what a hook returned. What looks like a decision is never passed over.
+func (b *Builder) readReturned(run *hookRun, results []lua.LValue) error {
+	value, result := first(results), &run.result
+	result.Prompt, _ = promptIn(results)
+	decided := result.Deny || result.Confirm || result.Approve || result.Rewrite != nil
+	steers := run.event.CanDeny() || run.event.CanRewrite() || run.event == hook.BeforeStop
+	failure := failureIn(results)
 	switch {
-	case input.Details != nil:
-		details, err := host.FromJSON(L, input.Details)
-		return []lua.LValue{details}, err
-	case input.Event == hook.UserPromptSubmit, input.Event == hook.BeforeStop:
-		return []lua.LValue{lua.LString(input.Text)}, nil
+	// `return deny` and `return confirm` mean what they say, though nothing is called.
+	case (value == lua.LString("deny") || value == b.verbs["deny"]) && run.event.CanDeny():
+		result.Deny = true
+	case value == b.verbs["confirm"] && run.event == hook.BeforeToolUse:
+		result.Confirm = true
+	case failure != nil && run.event.CanDeny():
+		result.Deny, result.Reason = true, cmp.Or(result.Reason, failure.Error())
+	case failure != nil:
+		return failure
+	case value.Type() == lua.LTTable && steers && !decided:
+		return errors.New("it returned a table, which decides nothing; call deny, rewrite or prompt, or return nothing")
 	}
-	name := lua.LString(input.Call.Name)
-	args, err := host.FromJSON(L, []byte(input.Call.Args))
-	paths, call := L.NewTable(), L.NewTable()
-	for _, path := range input.Paths {
-		paths.Append(lua.LString(path))
-	}
-	call.RawSetString("id", lua.LString(input.Call.ID))
-	call.RawSetString("origin", lua.LString(input.Call.Origin))
-	call.RawSetString("paths", paths)
-	switch input.Event {
-	case hook.PermissionRequest:
-		return []lua.LValue{name, args, lua.LString(input.Text), call}, err
-	case hook.AfterToolUse:
-		call.RawSetString("ok", lua.LBool(!input.Result.Failed))
-		return []lua.LValue{name, args, lua.LString(input.Result.Text), call}, err
-	default:
-		return []lua.LValue{name, args, call}, err
-	}
+	return nil
 }
 
 // hookRun collects what one running hook decides. It travels in the Lua thread's

@@ -57,6 +57,38 @@ func (b *Builder) ruleList(list *[]permissions.Rule, normalize normalize) func(*
 	}
 }
 
+// restriction is ruleList for rules that refuse or ask, and so may say why.
+func (b *Builder) restriction(list *[]permissions.Rule, normalize normalize) func(*luaarg.Call) int {
+	return func(c *luaarg.Call) int {
+		*list = append(*list, readRestrictions(c, normalize)...)
+		return 0
+	}
+}
+
+func readRestrictions(c *luaarg.Call, normalize normalize) []permissions.Rule {
+	f := patterns(c, reference.Restriction.Keys()...)
+	reason, rules := f.String("reason"), readRules(f, normalize)
+	for i := range rules {
+		rules[i].Reason = reason
+	}
+	return rules
+}
+
+// catchCommands also gives "git push:*" the meaning that it has in Claude Code, or it would catch no push.
+// As written it still catches what it spells, as "npm run test:*" does.
+func (b *Builder) catchCommands(list *[]permissions.Rule) func(*luaarg.Call) int {
+	return func(c *luaarg.Call) int {
+		for _, rule := range readRestrictions(c, commandPattern) {
+			*list = append(*list, rule)
+			if prefix, found := strings.CutSuffix(strings.TrimSpace(rule.Pattern), ":*"); found {
+				rule.Pattern = prefix + " *"
+				*list = append(*list, rule)
+			}
+		}
+		return 0
+	}
+}
+
 func commandPattern(pattern string) (string, error) {
 	return pattern, permissions.CheckCommandPattern(pattern)
 }

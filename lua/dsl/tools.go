@@ -121,13 +121,20 @@ func (t luaTool) Prepare(_ *tools.Env, args json.RawMessage) (tools.Action, erro
 	}, nil
 }
 
-// textOf gives a string as it is and anything else as JSON. Lua's way of
-// failing, nil and a reason, is an error.
-func textOf(results []lua.LValue) (string, error) {
-	value := first(results)
-	if lua.LVIsFalse(value) && len(results) > 1 && results[1] != lua.LNil {
-		return "", errors.New(results[1].String())
+// failureIn reads Lua's way of failing: nil and a reason.
+func failureIn(results []lua.LValue) error {
+	if lua.LVIsFalse(first(results)) && len(results) > 1 && results[1] != lua.LNil {
+		return errors.New(results[1].String())
 	}
+	return nil
+}
+
+// textOf gives a string as it is and anything else as JSON.
+func textOf(results []lua.LValue) (string, error) {
+	if err := failureIn(results); err != nil {
+		return "", err
+	}
+	value := first(results)
 	if text, ok := value.(lua.LString); ok || value == lua.LNil {
 		return string(text), nil
 	}

@@ -1,4 +1,4 @@
-// Package host gives Lua sh, json, fs, http, env and cwd. They are the user's own
+// Package host gives Lua sh, json, fs, re, http, env and cwd. They are the user's own
 // code, and pass no gate.
 package host
 
@@ -24,10 +24,12 @@ func Install(v *vm.VM, L *lua.LState) {
 	L.SetField(L.GetGlobal("json"), "null", null(L))
 	h.define("fs.exists", vm.Repeatable, h.exists)
 	h.define("fs.glob", vm.Repeatable, h.glob)
+	h.define("fs.match", vm.NotJournalled, h.matchPath)
 	h.define("fs.read", vm.Repeatable, h.read)
 	h.define("fs.write", vm.Repeatable, h.write)
 	h.define("http.get", vm.Repeatable, h.get)
 	h.define("http.post", vm.Risky, h.post)
+	h.Define("re.match", vm.NotJournalled, matchExpression)
 	L.SetGlobal("env", h.envTable(L))
 	h.define("cwd", vm.NotJournalled, h.cwd)
 }

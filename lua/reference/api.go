@@ -41,7 +41,8 @@ var api = Section{
 				"Hooks alone can begin 50 turns in a row with it.",
 		},
 		{Name: "agent.exit", Params: []string{"status?: integer"}, Doc: "Ends the program, whatever `pcall` it is in."},
-		{Name: "agent.session", Type: "agent.Status", Doc: "The main session, as it is at this moment."},
+		{Name: "agent.version", Type: "string", Doc: "The program's version."},
+		{Name: "agent.session", Type: "agent.Status", Doc: "The main session, as it is at this moment. It is read-only."},
 		{Name: "agent.session.messages", Returns: "agent.Message[]", Doc: "Returns the main conversation."},
 		{
 			Name: "agent.store.get", Params: []string{"key: string", "default?: any"}, Returns: "any",

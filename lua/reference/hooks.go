@@ -20,11 +20,11 @@ var hooks = Section{
 		{Name: "approve", Doc: "Answers the prompt for you, under `-p` too."},
 		{
 			Name: "prompt", Params: []string{"text: string"}, Returns: "userdata",
-			Doc: "Makes a message for the model. A skill or a `before_stop` hook must return it.",
+			Doc: "Makes a message for the model, for a skill or a hook to return. From a hook it is a note, not your word.",
 		},
 	},
 	Events: []Event{
-		{"user_prompt_submit", "text: string", "`deny(reason)`; `rewrite(text)`"},
+		{"user_prompt_submit", "text: string, about: agent.Submission", "`deny(reason)`; `rewrite(text)`"},
 		{"before_tool_use", toolArguments + "call: agent.Call", "`deny(reason)`; `rewrite(args)`; `confirm(reason)`"},
 		{"permission_request", toolArguments + "reason: string, call: agent.Call", "`deny(reason)`; `approve()`"},
 		{"after_tool_use", toolArguments + "result: string, call: agent.Call", "`rewrite(result)`"},
@@ -32,7 +32,10 @@ var hooks = Section{
 			"before_request", "request: agent.Request",
 			"`rewrite(request)` changes the fields that it has, for this request only",
 		},
-		{"before_compact", "messages: agent.Message[]", "`rewrite(summary)` supplies the [summary](long-work.md)"},
+		{
+			"before_compact", "messages: agent.Message[], about: agent.Compaction",
+			"`rewrite(summary)` supplies the [summary](long-work.md)",
+		},
 		{"before_stop", "answer: string", "Return `prompt(text)` to keep the turn going, up to 8 times"},
 		{"session_start", "session: agent.SessionEvent", "Observe"},
 		{"session_end", "session: agent.SessionEvent", "Observe"},
@@ -52,7 +55,23 @@ var hooks = Section{
 			},
 			{"paths", "string[]", "The files that it reads or writes, as absolute paths."},
 			{"ok", "boolean?", "Whether it succeeded. Only `after_tool_use` has it."},
+			{"commands", "agent.Command[]", "All that its command line may run, in chains, substitutions and wrappers."},
+			{"unclear", "string?", "Why `commands` may lack some, as with `$TOOL build`."},
 		}},
+		{Name: "Command", Fields: []Field{
+			{"name", "string", "The program, with no folder and in lower case."},
+			{"subcommand", "string?", "Such as `push` in `git -C . push`, for a program that is known to have them."},
+			{"args", "string[]", "The words after the program, with no quotes."},
+			{"text", "string", "All its words, joined by spaces."},
+			{"known", "boolean", "False if part of a word is known only when it runs. That part reads `${NAME}`."},
+		}},
+		{Name: "Submission", Fields: []Field{
+			{
+				"origin", `"user"|"skill"|"script"`,
+				"`user` is the prompt, `-p` or an editor; `skill` is what a slash command made; `script` is `agent.send`.",
+			},
+		}},
+		{Name: "Compaction", Fields: []Field{{"focus", "string?", "The text after `/compact`."}}},
 		{Name: "Request", Fields: []Field{
 			{"model", "string", "`PROVIDER/MODEL`."},
 			{"system", "string", "The system prompt."},
@@ -141,4 +160,5 @@ var HookOptions = Shape{Name: "HookOptions", Fields: []Field{
 		"Seconds for one run: 30 by default. They do not pass while it waits for your answer, and start anew with it.",
 	},
 	{"required", "boolean?", "If it fails, the result or request is withheld. That suits a hook that removes secrets."},
+	{"tools", "string[]?", "Globs of the tools for whose calls it runs. One that can match none is an error."},
 }}

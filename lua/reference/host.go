@@ -43,6 +43,14 @@ var host = Section{
 			Doc: "Returns the matching paths, sorted.",
 		},
 		{
+			Name: "fs.match", Params: []string{"path: string", "glob: string"}, Returns: "boolean",
+			Doc: "Says whether a path matches, without looking at the disk. Both start in the working folder.",
+		},
+		{
+			Name: "re.match", Params: []string{"text: string", "expression: string"}, Returns: "string?, string?",
+			Doc: "As `string.match`, for a regular expression in Go's syntax.",
+		},
+		{
 			Name: "http.get", Params: []string{"url: string", httpOptions}, Returns: "agent.HTTPResponse",
 			Doc: "Returns the response, whatever its status.",
 		},

@@ -89,7 +89,9 @@ func leaves(name string, value gopher.LValue) []string {
 		return []string{name}
 	}
 	var names []string
-	if table.Metatable != gopher.LNil {
+	if name == "agent" {
+		names = leaves("agent.session", table.Metatable.(*gopher.LTable).RawGetString("__index").(*gopher.LTable).RawGetString("session"))
+	} else if table.Metatable != gopher.LNil {
 		names = append(names, name)
 	}
 	table.ForEach(func(key, member gopher.LValue) { names = append(names, leaves(name+"."+key.String(), member)...) })
@@ -149,6 +151,7 @@ var inputs = map[string]string{
 	"SystemPrompt":   `system_prompt { text = "t", %s }`,
 	"ToolRules":      `allow_tool "execute_command" { %s }`,
 	"Commands":       `allow_commands { "ls", %s }`,
+	"Restriction":    `deny_commands { "ls", %s }`,
 	"Sandbox":        `sandbox { %s }`,
 	"Verify":         `verify { "true", %s }`,
 	"Server":         `mcp_server "s" { command = "c", %s }`,

@@ -8,7 +8,10 @@ import (
 	"agentrc/agent/config"
 )
 
-const patterns = "...: string|string[]"
+const (
+	patterns     = "...: string|string[]"
+	restrictions = "...: string|agent.Restriction"
+)
 
 var verbs = Section{
 	Title: "Verbs",
@@ -46,7 +49,7 @@ var verbs = Section{
 			Doc: "Adds built-in tools to those that are on.",
 		},
 		{
-			Name: "deny_tool", Usage: "deny_tool { glob }", Params: []string{patterns},
+			Name: "deny_tool", Usage: "deny_tool { glob }", Params: []string{restrictions},
 			Doc: "Removes any tool but `exit_plan_mode`, `tool_search` and `call_tool`. " +
 				"A glob that can match none is an error.",
 		},
@@ -59,15 +62,15 @@ var verbs = Section{
 			Doc: "Lets [commands](permissions.md) run with no prompt.",
 		},
 		{
-			Name: "ask_commands", Usage: "ask_commands { pattern }", Params: []string{patterns},
+			Name: "ask_commands", Usage: "ask_commands { pattern }", Params: []string{restrictions},
 			Doc: "Asks about commands, even if they are allowed.",
 		},
 		{
-			Name: "deny_commands", Usage: "deny_commands { pattern }", Params: []string{patterns},
+			Name: "deny_commands", Usage: "deny_commands { pattern }", Params: []string{restrictions},
 			Doc: "Refuses commands, wherever in a line they stand.",
 		},
 		{
-			Name: "protect", Usage: "protect { glob }", Params: []string{patterns},
+			Name: "protect", Usage: "protect { glob }", Params: []string{restrictions},
 			Doc: "Keeps file tools from writing [paths](permissions.md).",
 		},
 		{
@@ -75,8 +78,8 @@ var verbs = Section{
 			Doc: "Treats folders as part of the workspace.",
 		},
 		{
-			Name: "deny_dir", Usage: "deny_dir { folder }", Params: []string{patterns},
-			Doc: "Keeps folders from being read or written.",
+			Name: "deny_dir", Usage: "deny_dir { glob }", Params: []string{restrictions},
+			Doc: "Keeps folders and files from being read or written.",
 		},
 		{
 			Name: "allow_hosts", Usage: "allow_hosts { host }", Params: []string{patterns},
@@ -124,8 +127,8 @@ var verbs = Section{
 		},
 	},
 	Shapes: []*Shape{
-		&Use, &Provider, &Model, &Price, &SystemPrompt, &ToolRules, &Commands, &Sandbox, &Verify,
-		&Server, &LanguageServer, &Tool, &Skill, &skillContext, &Subagent,
+		&Use, &Provider, &Model, &Price, &SystemPrompt, &ToolRules, &Commands, &Restriction, &Sandbox,
+		&Verify, &Server, &LanguageServer, &Tool, &Skill, &skillContext, &Subagent,
 	},
 }
 
@@ -173,6 +176,9 @@ var (
 	Commands = Shape{Name: "Commands", Items: "string", See: "[Permissions](permissions.md)", Fields: []Field{
 		{"chains", "boolean?", "Also approves chains and pipes of commands that are each allowed so."},
 		{"sandbox", "boolean?", "`false` runs these commands outside the sandbox."},
+	}}
+	Restriction = Shape{Name: "Restriction", Items: "string", Fields: []Field{
+		{"reason", "string?", "Why, or what to do instead. The model gets it with the refusal, and you with the question."},
 	}}
 	Sandbox = Shape{Name: "Sandbox", See: "[The sandbox](sandbox.md)", Fields: []Field{
 		{"read", "string[]?", "More files and folders that commands and file tools may read."},

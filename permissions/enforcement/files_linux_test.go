@@ -240,3 +240,14 @@ func TestWhatTheUserMakesBesideABackgroundTaskStays(t *testing.T) {
 	}
 	r.keeps(".agentrc.lua")
 }
+
+func TestAGlobOfDenyDirHidesWhatMatchesNowAndLater(t *testing.T) {
+	r := newRig(t)
+	r.user("mkdir -p a/private b; echo secret > a/private/x; echo secret > b/x.db; echo plain > b/x.txt")
+	r.rules.DenyDirs = r.paths("**/private", "b/*.db")
+	r.start()
+	r.fails("grep secret a/private/x", "grep secret b/x.db", "touch a/private/y")
+	r.works("grep plain b/x.txt")
+	r.user("mkdir b/private; echo secret > b/private/x")
+	r.fails("grep secret b/private/x")
+}

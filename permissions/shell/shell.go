@@ -62,6 +62,17 @@ type Command struct {
 	link
 }
 
+// Name returns the program's, with no folder and in lower case.
+func (c *Command) Name() string { return c.name }
+
+// Subcommand is empty unless the program is known to have them.
+func (c *Command) Subcommand() string {
+	if c.sub == nil {
+		return ""
+	}
+	return c.sub.Text
+}
+
 // Concern is something about a line that a wildcard must not approve.
 type Concern struct {
 	// Text is a clause such as "a forced push overwrites the remote's history".

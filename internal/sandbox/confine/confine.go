@@ -33,6 +33,8 @@ type Bounds struct {
 	Read []homeview.Place
 	// Secret holds the files and folders in which keys are kept, and Denied the deny_dir folders.
 	Secret, Denied []string
+	// DeniedGlobs holds the patterns of the deny_dir rules that have wildcards, which are all in the workspace.
+	DeniedGlobs []string
 	// Config holds the user's own configuration, and ConfigNames its names in any folder of a project.
 	Config, ConfigNames []string
 	// Protect holds the patterns of the protect rules.
@@ -47,6 +49,8 @@ type Bounds struct {
 
 	// Protects reports whether Protect covers a path with no links in it. It does not touch the disk.
 	Protects func(path string) bool
+	// MatchesDenied does the same for DeniedGlobs.
+	MatchesDenied func(path string) bool
 	// Hidden reports whether a path with no links in it is a secret, or lies in a denied folder.
 	Hidden func(path string) bool
 	// Named lists the paths that a shell line, started in dir, names.
@@ -65,6 +69,7 @@ func (b *Bounds) Equal(other *Bounds) bool {
 		sameSet(b.Aliases, other.Aliases) &&
 		sameSet(b.Secret, other.Secret) &&
 		sameSet(b.Denied, other.Denied) &&
+		sameSet(b.DeniedGlobs, other.DeniedGlobs) &&
 		sameSet(b.Config, other.Config) &&
 		sameSet(b.ConfigNames, other.ConfigNames) &&
 		sameSet(b.Protect, other.Protect) &&

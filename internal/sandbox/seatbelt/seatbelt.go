@@ -218,4 +218,8 @@ func (p *profile) hide() {
 	for _, path := range p.Bounds.Denied {
 		p.rule(deny, filter("subpath", p.pin(path)))
 	}
+	for _, pattern := range p.Bounds.DeniedGlobs {
+		start, rest := pathglob.Split(pattern)
+		p.rule(deny, covering(p.pin(start), rest))
+	}
 }

@@ -23,6 +23,7 @@ type markKind int
 
 const (
 	secret markKind = iota
+	denied          // a glob of deny_dir matches it
 	socket
 	unlistable
 	protected
@@ -62,6 +63,10 @@ func (s finder) readInside(f *folder, entries []fs.DirEntry) (marks []mark, chil
 		name, link, below := entry.Name(), entry.Type() == fs.ModeSymlink, f.folderTraits
 		path := strings.TrimSuffix(f.path, "/") + "/" + name // filepath.Join would take a fifth of the time
 		note := func(kind markKind) { marks = append(marks, mark{path: path, kind: kind, link: link}) }
+		if len(s.bounds.DeniedGlobs) > 0 && s.bounds.MatchesDenied(path) {
+			note(denied)
+			continue
+		}
 		if strings.EqualFold(name, ".git") {
 			note(dotGit)
 			below.inGit = true

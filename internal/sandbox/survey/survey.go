@@ -141,6 +141,11 @@ func (s *Surveyor) Guards(ctx context.Context) (map[string]Guard, error) {
 			v.hideNamed(path)
 		}
 	}
+	for _, m := range inside.marks {
+		if m.kind == denied {
+			v.hideNamed(m.path)
+		}
+	}
 	v.markSettings()
 	v.hideSockets()
 	if s.Unasked {

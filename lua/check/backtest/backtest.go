@@ -9,7 +9,6 @@ import (
 	"io"
 	"math"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 
@@ -20,7 +19,6 @@ import (
 	"agentrc/agent/session"
 	"agentrc/internal/paths"
 	"agentrc/lua/vm"
-	"agentrc/permissions"
 )
 
 // Job is a backtest to run.
@@ -31,18 +29,21 @@ type Job struct {
 	Configure func(ctx context.Context, dir string) (paths.Dirs, agent.Loaded, error)
 }
 
+// Unknown stands for a verdict that rests on what a hook was not let do.
+const Unknown = "unknown"
+
 // Change is a call whose verdict is no longer the same.
 type Change struct {
 	From, To       string
 	Tool, Subject  string
 	Reason, Source string
-	// Doubtful is set if the change may be due only to a hook's command or request being stubbed.
-	Doubtful bool
 }
 
 // Report is what a backtest found. Its texts are not masked.
 type Report struct {
 	Sessions, Calls int
+	// Unknown counts the calls whose verdict rests on what a hook was not let do.
+	Unknown int
 	// Changes and Stubbed count how often each occurred.
 	Changes   map[Change]int
 	Stubbed   map[string]int
@@ -158,8 +159,7 @@ func (r *run) replay(ctx context.Context, past pastSession) error {
 			return fmt.Errorf("the backtest stops, rather than wait as long for each call: %s", now.Explain())
 		}
 		r.Calls++
-		madeUp := r.takeEffects()
-		r.compare(e, call, now, madeUp || madeUpAtStart)
+		r.compare(e, call, now, e.RestsOn(now, madeUpAtStart, r.takeEffects()))
 		r.answers.note(e, call, now)
 	}
 	if masked > 0 {
@@ -170,21 +170,23 @@ func (r *run) replay(ctx context.Context, past pastSession) error {
 	return nil
 }
 
-// takeEffects counts what was stubbed, and reports whether a hook got a made-up answer by it.
-func (r *run) takeEffects() (madeUp bool) {
-	for _, effect := range r.effects.Take() {
+// takeEffects counts what was stubbed, and returns that by which a hook got a made-up answer.
+func (r *run) takeEffects() []string {
+	effects := r.effects.Take()
+	for _, effect := range effects {
 		r.Stubbed[effect]++
-		verb, _, _ := strings.Cut(effect, " ")
-		madeUp = madeUp || !slices.Contains([]string{"write", "remove", "rename", "exit"}, verb)
 	}
-	return madeUp
+	return dryrun.MadeUp(effects)
 }
 
-func (r *run) compare(e *evaluator, call pastCall, now gate.Evaluation, madeUp bool) {
+// compare notes a change. restsOn is the made-up answer that leaves the verdict unknown, if there is one.
+func (r *run) compare(e *evaluator, call pastCall, now gate.Evaluation, restsOn string) {
+	if restsOn != "" {
+		r.Unknown++
+	}
 	if now.Verdict.String() == call.logged.Verdict {
 		return
 	}
-	byHook := slices.ContainsFunc(e.Hooks().Hooks, func(h hook.Hook) bool { return h.Source == now.Source })
 	source := now.Source
 	// A rule's place is relative to the folder for which it was loaded.
 	if strings.Contains(source, ":") && !strings.ContainsAny(source[:1], "~/-") {
@@ -194,7 +196,10 @@ func (r *run) compare(e *evaluator, call pastCall, now gate.Evaluation, madeUp b
 		From: call.logged.Verdict, To: now.Verdict.String(),
 		Tool: now.Call.Name, Subject: cmp.Or(call.subject, call.Args),
 		Reason: now.Reason, Source: source,
-		Doubtful: madeUp && (byHook || now.Verdict != permissions.Deny),
+	}
+	if restsOn != "" {
+		change.Reason = fmt.Sprintf("a hook would %s; with an empty answer: %s %s", restsOn, change.To, change.Reason)
+		change.To = Unknown
 	}
 	r.Changes[change]++
 }

@@ -99,7 +99,7 @@ func describeChanges(counts map[backtest.Change]int, oneLine func(string) string
 		line := fmt.Sprintf("%s -> %s  %s  %s", change.From, change.To, call, change.Source)
 		lines = append(lines, strings.TrimSpace(line))
 		if i+1 == len(changes) || compareCauses(change, changes[i+1]) != 0 {
-			lines = append(lines, frontend.Gutter+oneLine(change.Reason)+caveat(change))
+			lines = append(lines, frontend.Gutter+oneLine(change.Reason))
 		}
 	}
 	return lines
@@ -111,15 +111,7 @@ func compareCauses(a, b backtest.Change) int {
 		cmp.Compare(b.To, a.To),
 		cmp.Compare(a.Source, b.Source),
 		cmp.Compare(a.Reason, b.Reason),
-		cmp.Compare(caveat(a), caveat(b)),
 	)
-}
-
-func caveat(change backtest.Change) string {
-	if change.Doubtful {
-		return " (perhaps only because a hook's effects were stubbed)"
-	}
-	return ""
 }
 
 func describeProposals(proposals []backtest.Proposal) []string {
@@ -153,9 +145,15 @@ func summarize(report backtest.Report) string {
 		return "This workspace has no saved calls to replay."
 	}
 	changed := 0
-	for _, n := range report.Changes {
-		changed += n
+	for change, n := range report.Changes {
+		if change.To != backtest.Unknown {
+			changed += n
+		}
 	}
 	calls, sessions := text.Count(report.Calls, "call"), text.Count(report.Sessions, "session")
-	return fmt.Sprintf("%s in %s: %d changed", calls, sessions, changed)
+	summary := fmt.Sprintf("%s in %s: %d changed", calls, sessions, changed)
+	if report.Unknown > 0 {
+		summary += fmt.Sprintf(", %d unknown", report.Unknown)
+	}
+	return summary
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // Explain prints what the gate would do with a call. No tool runs, no server
-// starts, and a hook's commands and writes are only reported.
+// starts, and a hook's commands and writes are only reported, unless --run-hooks is given.
 func Explain(ctx context.Context, h *host.Host, name, args string) error {
 	if err := h.Config().CheckMode(h.Config().Mode); err != nil {
 		return err
@@ -30,17 +30,28 @@ func Explain(ctx context.Context, h *host.Host, name, args string) error {
 	}
 	defer dry.Close()
 
-	ctx = vm.DryRun(ctx, stubbed.Add)
+	if !h.Options.RunHooks {
+		ctx = vm.DryRun(ctx, stubbed.Add)
+	}
 	dry.Begin(ctx, "explain")
+	atStart := stubbed.Take()
 	evaluation := dry.Evaluate(ctx, tools.Call{ID: "explain", Name: name, Args: args, Origin: tools.FromModel})
 	lines := []string{fmt.Sprintf("%s %s", evaluation.Verdict, evaluation.Explain())}
+	during := stubbed.Take()
+	if cause := dry.RestsOn(evaluation, dryrun.MadeUp(atStart), dryrun.MadeUp(during)); cause != "" {
+		first := "unknown a hook would " + cause + ", which was not done"
+		if !h.Options.RunHooks {
+			first += "; --run-hooks lets hooks run their commands"
+		}
+		lines = []string{first, "  with an empty answer: " + lines[0]}
+	}
 	if evaluation.Rewritten {
 		lines = append(lines, "  a hook rewrites the arguments to "+evaluation.Call.Args)
 	}
 	if evaluation.Verdict == permissions.Ask && evaluation.Remedy != "" {
 		lines = append(lines, "  to allow it: "+evaluation.Remedy)
 	}
-	for _, effect := range stubbed.Take() {
+	for _, effect := range append(atStart, during...) {
 		lines = append(lines, "  a hook would "+effect)
 	}
 	h.User.Print(strings.Join(lines, "\n"))

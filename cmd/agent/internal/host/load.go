@@ -89,6 +89,9 @@ func (l loader) build() (err error) {
 	if err := cfg.CheckToolNames(cfg.builtin); err != nil {
 		return err
 	}
+	if err := permissions.CheckDenyDirs(l.Dirs.Workspace, cfg.Rules.DenyDirs); err != nil {
+		return err
+	}
 	l.warnOfMisshapenRules()
 	cfg.Rules.Environ = cfg.Launcher.Environ()
 	cfg.Policy, err = permissions.NewPolicy(l.Dirs, cfg.Rules)
@@ -130,6 +133,7 @@ func (l loader) runCode(ctx context.Context) error {
 	defer cfg.printed.Flush()
 	options := lua.Options{
 		Dirs: l.Dirs, Launcher: cfg.Launcher, Exit: l.Options.Exit, Environ: l.Options.Environ, Output: cfg.printed,
+		Version: l.Options.Version,
 	}
 	cfg.Lua, err = lua.Load(ctx, found.Lua, options, cfg.Config)
 	if err != nil {
@@ -166,7 +170,7 @@ func (l loader) addFlagRules() {
 
 // warnOfMisshapenRules speaks up unasked, since such a rule is meant for a server that is here, and guards nothing.
 func (l loader) warnOfMisshapenRules() {
-	for _, rule := range slices.Concat(l.cfg.ToolRules.Deny, l.cfg.Rules.ApproveTools) {
+	for _, rule := range slices.Concat(l.cfg.ToolRules.Deny, l.cfg.Rules.ApproveTools, l.cfg.HookedTools) {
 		if why, misshapen := config.IdleRule(l.cfg.Declared, rule.Pattern); misshapen {
 			l.User.Warnf("%s: %q %s.", rule.Source, rule.Pattern, why)
 		}

@@ -28,6 +28,8 @@ type Options struct {
 	SafeMode, Restricted bool
 	AllowDirs, DenyDirs  []string
 	DisallowedTools      []string
+	// RunHooks lets the hooks of a dry run start their commands.
+	RunHooks bool
 	// Servers are the MCP servers that an editor asks for.
 	Servers []mcp.Server
 	// BriefTrust: a program may answer for the user, so a yes to the project's code is not saved.

@@ -13,7 +13,10 @@ import (
 )
 
 func (l loader) addShellHooks(file *project.HookFile) {
-	options := shellhook.Options{Dirs: l.Dirs, ProjectDir: l.Dirs.Workspace, Launcher: l.cfg.Launcher, Pretend: pretend}
+	options := shellhook.Options{Dirs: l.Dirs, ProjectDir: l.Dirs.Workspace, Launcher: l.cfg.Launcher}
+	if !l.Options.RunHooks {
+		options.Pretend = pretend
+	}
 	if file.Project != "" {
 		options.ProjectDir, options.Pinned = file.Project, map[string][]byte{}
 		for _, script := range file.Files[1:] {

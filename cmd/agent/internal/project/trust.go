@@ -10,7 +10,6 @@ import (
 	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/internal/diff"
-	"agentrc/lua"
 	"agentrc/permissions/trust"
 )
 
@@ -27,7 +26,7 @@ func (c Files) toTrust() []trustCandidate {
 	var candidates []trustCandidate
 	for i, source := range c.Lua {
 		if source.Project != "" {
-			candidates = append(candidates, trustCandidate{source.File, source.Role == lua.RC, &c.Lua[i].Untrusted})
+			candidates = append(candidates, trustCandidate{source.File, source.MayGuard(), &c.Lua[i].Untrusted})
 		}
 	}
 	for _, hooks := range c.Hooks {

@@ -8,6 +8,7 @@ import (
 	"agentrc/agent/compact"
 	"agentrc/agent/event"
 	"agentrc/agent/goal"
+	"agentrc/agent/hook"
 	"agentrc/agent/prompt"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/host"
@@ -47,7 +48,7 @@ func btwCommand(ctx context.Context, h *host.Host, question string) error {
 	if setup := current.Recorder().Conversation().Setup; setup != nil {
 		system = prompt.System(setup.Instructions, setup.Facts)
 	}
-	question, err := current.Hooks().RunPromptHooks(ctx, question)
+	question, err := current.Hooks().RunPromptHooks(ctx, question, hook.ByUser)
 	if err != nil {
 		return err
 	}
