@@ -74,6 +74,7 @@ type shared struct {
 	grants      *gate.Grants
 	dryRun      *gate.DryRun
 	writing     sync.Mutex
+	jobs        jobs
 
 	mu       sync.Mutex
 	cleanups []func() error
@@ -112,6 +113,7 @@ func Open(params Params) (*Agent, error) {
 
 // SetConfig goes on with the same session under another configuration. No turn may be running.
 func (a *Agent) SetConfig(cfg *Loaded) {
+	a.jobs.stop()
 	a.warmer.Forget()
 	next := a.assemble(cfg, mainGuards(cfg))
 	next.sections.Reloaded = true
@@ -132,6 +134,7 @@ func (a *Agent) Close() error {
 		a.closeChild()
 		return nil
 	}
+	a.jobs.stop()
 	a.mu.Lock()
 	cleanups := a.cleanups
 	a.cleanups = nil

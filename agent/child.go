@@ -29,6 +29,8 @@ type ChildParams struct {
 	Model    string
 	Mode     permissions.Mode
 	MaxSteps int
+	// Effort, if set, replaces the parent's reasoning_effort.
+	Effort string
 	// Keep picks the parent's tools that it gets. With none, it gets no tools.
 	Keep func(tools.Spec) bool
 	// Dirs, if set, is where it works. Copy says that this is a disposable
@@ -51,7 +53,7 @@ func (a *Agent) Child(params ChildParams) (*Agent, error) {
 		parent:      a,
 		childParams: params,
 		dirs:        a.dirs,
-		live:        a.live.Child(params.Mode, inherited.model.Parse(params.Model)),
+		live:        a.live.Child(params.Mode, inherited.model.Parse(params.Model), params.Effort),
 		recorder:    a.recorder.Child(params.ID, params.Past),
 		inbox:       &Inbox{},
 	}

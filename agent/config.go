@@ -39,7 +39,8 @@ type Loaded struct {
 
 // Plugins is all the code that extends one agent, the user's and the built-in.
 type Plugins struct {
-	Hooks []hook.Hook
+	Hooks    []hook.Hook
+	Wrappers []hook.Wrapper
 	// Tools gives the tools as a model should be offered them.
 	Tools func(providers.ModelRef) []tools.Tool
 	// Sections add to the main agent's system prompt.
@@ -77,7 +78,7 @@ func (a *Agent) newWarmer() *inference.Warmer {
 func (a *Agent) assemble(cfg *Loaded, at guards) *parts {
 	plugins := cfg.Plugins(a)
 	p := &parts{config: cfg, guards: at, compact: plugins.Compact}
-	p.hooks = &hook.Runner{Hooks: plugins.Hooks, Recorder: a.recorder, Halt: a.halt}
+	p.hooks = &hook.Runner{Hooks: plugins.Hooks, Recorder: a.recorder, Logger: a.logger, Halt: a.halt}
 	p.tools = &toolset.Set{
 		Rules:    cfg.ToolRules,
 		Env:      a.Env,
@@ -108,6 +109,7 @@ func (a *Agent) assemble(cfg *Loaded, at guards) *parts {
 		Tools:       p.tools.Registry,
 		Policy:      policy,
 		Hooks:       p.hooks,
+		Wrappers:    plugins.Wrappers,
 		Recorder:    a.recorder,
 		Prompter:    a.prompter,
 		Checkpoints: a.checkpoints,

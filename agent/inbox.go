@@ -3,6 +3,7 @@ package agent
 import (
 	"sync"
 
+	"agentrc/agent/config"
 	"agentrc/agent/hook"
 	"agentrc/tools"
 )
@@ -20,6 +21,8 @@ type Message struct {
 	Screened bool
 	// Pin, if set, is the topic under which it outlasts a compaction whole.
 	Pin string
+	// Settings, if set, hold until the end of the turn that answers it.
+	Settings *config.TurnSettings
 	// Automatic marks one that the agent itself sends, to wake the model.
 	Automatic bool
 	// FromScript marks one that the user's code sends, and FromHook one that it sends from a hook.

@@ -50,6 +50,9 @@ type turn struct {
 	// wrapsUp is set once a subagent has been told that this is its last step.
 	wrapsUp bool
 
+	// restore takes back the settings that messages have brought.
+	restore []func()
+
 	// These count what may happen only so often.
 	nudges, invalidAnswers, futileCompactions int
 	stopHookRepeats                           map[int]int
@@ -169,6 +172,7 @@ func (t *turn) begin(ctx context.Context) *Outcome {
 }
 
 func (t *turn) finish(ctx context.Context, outcome Outcome) Outcome {
+	t.dropSettings()
 	t.agent.ending.Store(nil)
 	t.agent.warmer.SetAtWork(false)
 	if !t.isMain() || t.config.Unattended { // nobody is going to write the next message

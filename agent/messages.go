@@ -39,7 +39,13 @@ func (t *turn) readInbox(ctx context.Context) *Outcome {
 			vetoes = append(vetoes, veto)
 			continue
 		}
+		if err := t.applySettings(ctx, message.Settings); err != nil {
+			return t.end(event.Failed, err)
+		}
 		if err := t.logMessage(ctx, screened, !isFirst || accepted > 0); err != nil {
+			return t.end(event.Failed, err)
+		}
+		if err := t.noteSettings(message.Settings); err != nil {
 			return t.end(event.Failed, err)
 		}
 		accepted++

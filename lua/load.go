@@ -35,6 +35,8 @@ type Options struct {
 	// Exit ends the run with a status.
 	Exit    func(status int)
 	Environ []string
+	// Command carries out a slash command, and returns its text.
+	Command func(ctx context.Context, line string) (string, error)
 	// Version is the program's.
 	Version string
 	// Output takes what Lua prints.
@@ -84,8 +86,9 @@ func (r *Runtime) start(ctx context.Context) error {
 		lines := luaarg.Lines{}
 		verbOptions := dsl.Options{Dirs: r.options.Dirs, Launcher: r.options.Launcher, Lines: lines}
 		r.builder = dsl.Install(r.state, L, r.cfg, verbOptions)
-		apiOptions := api.Options{Dirs: r.options.Dirs, Exit: r.options.Exit, Version: r.options.Version, Lines: lines}
-		api.Install(r.state, L, apiOptions)
+		api.Install(r.state, L, api.Options{
+			Dirs: r.options.Dirs, Exit: r.options.Exit, Command: r.options.Command, Version: r.options.Version, Lines: lines,
+		})
 		return nil
 	})
 }

@@ -19,6 +19,8 @@ type Query struct {
 	Mode    Mode
 	// Grants are those of the session and of the project.
 	Grants []Grant
+	// AlsoAllow adds to the AllowCommands of the rules. Its patterns have been checked.
+	AlsoAllow []Rule
 	// OutputDir is this session's folder of saved output. It is free to read
 	// although it lies in DataDir.
 	OutputDir string
@@ -139,7 +141,7 @@ func (p *Policy) Denied(path string) bool {
 
 // Decide judges one call. Its verdict is the strictest that any effect gets.
 func (p *Policy) Decide(q Query) Decision {
-	e := evaluation{Policy: p, Query: q, configs: configLinks{}}
+	e := evaluation{Policy: p.alsoAllowing(q.AlsoAllow), Query: q, configs: configLinks{}}
 	e.allowed = Decision{Verdict: Allow, Reason: "it only reads, and reading there is free"}
 	if q.Mode.ReadOnly() && (len(q.Effects.Writes) > 0 || q.Effects.UnknownEffects || q.Effects.Memory) {
 		return e.refuseChange()
@@ -168,6 +170,19 @@ func (p *Policy) Decide(q Query) Decision {
 	decision := e.decision()
 	decision.Confinement, decision.Stray, decision.Uncovered = e.confinement, strayOf(&e), e.uncovered
 	return decision
+}
+
+func (p *Policy) alsoAllowing(rules []Rule) *Policy {
+	if len(rules) == 0 {
+		return p
+	}
+	var errs []error
+	commands, wider := shell.Compiler{Home: p.dirs.Home}, *p
+	wider.allow = slices.Concat(p.allow, compileAll(rules, commands.Compile, &errs))
+	if errs != nil {
+		return p
+	}
+	return &wider
 }
 
 // OnlyReads reports whether the call, if it runs, changes nothing.

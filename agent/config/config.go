@@ -36,6 +36,7 @@ type Config struct {
 	Subagents       []Subagent
 	Skills          []Skill
 	Hooks           []hook.Hook
+	Wrappers        []hook.Wrapper
 	Verify          *Verify
 	// HookedTools holds the globs to which hooks are limited, so that they can be checked.
 	HookedTools []permissions.Rule
@@ -93,6 +94,8 @@ type SkillResult struct {
 	Prompt bool
 	// Pin, if set, is the topic under which that message outlasts a compaction.
 	Pin string
+	// Settings, if set, hold for that message's turn.
+	Settings *TurnSettings
 }
 
 // New returns the built-in defaults.

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"sync"
 
@@ -12,7 +13,7 @@ import (
 // Live holds what can be changed while the program runs: the mode, the model and the
 // options. It outlasts a reload and a change of session. It is safe for concurrent use.
 type Live struct {
-	// parent is set for a subagent, which has only a mode and a model of its own.
+	// parent is set for a subagent, which has only a mode, a model and an effort of its own.
 	parent *Live
 
 	mu                   sync.Mutex
@@ -21,6 +22,9 @@ type Live struct {
 	model                providers.ModelRef
 	options              Options
 	changes              []Setting
+	// effort, if set, is a subagent's own reasoning_effort.
+	effort string
+	turn   TurnRules
 }
 
 // NewLive starts from a configuration.
@@ -34,8 +38,8 @@ func NewLive(cfg *Config, model providers.ModelRef) *Live {
 }
 
 // Child makes a subagent's. An empty mode follows the parent's, and no mode gives more than that does.
-func (l *Live) Child(mode permissions.Mode, model providers.ModelRef) *Live {
-	return &Live{parent: l, mode: mode, model: model}
+func (l *Live) Child(mode permissions.Mode, model providers.ModelRef, effort string) *Live {
+	return &Live{parent: l, mode: mode, model: model, effort: cmp.Or(effort, l.effort)}
 }
 
 // Main returns the main agent's.
@@ -124,7 +128,9 @@ func (l *Live) Options() Options {
 	main := l.Main()
 	main.mu.Lock()
 	defer main.mu.Unlock()
-	return main.options
+	options := main.options
+	options.ReasoningEffort = cmp.Or(l.effort, options.ReasoningEffort)
+	return options
 }
 
 // Change sets an option for the rest of this run. The mode and the model have setters of their own.

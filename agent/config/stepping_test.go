@@ -14,7 +14,7 @@ func TestAModeThatIsPassedThroughTakesNoEffect(t *testing.T) {
 		live.ProposeMode(permissions.ModeAuto)
 		judged := make(chan permissions.Mode, 1)
 		go func() {
-			live.Child("", providers.ModelRef{}).AwaitMode(t.Context())
+			live.Child("", providers.ModelRef{}, "").AwaitMode(t.Context())
 			judged <- live.Mode()
 		}()
 		synctest.Wait()

@@ -88,6 +88,12 @@ func (c *Config) CheckToolNames(builtin []tools.Tool) error {
 	fixedTools := []string{tools.ExitPlanTool, tools.SearchTool, tools.CallTool}
 	builtinNames := append(tools.Names(builtin), fixedTools...)
 	allNames := slices.Concat(builtinNames, tools.Names(c.Tools))
+	for _, tool := range c.Tools {
+		if spec := tool.Spec(); slices.Contains(builtinNames, spec.Name) {
+			const advice = "choose another name, or use wrap_tool, which keeps the rules for it"
+			return fmt.Errorf("%s: tool %q: a built-in tool has that name; %s", spec.Source, spec.Name, advice)
+		}
+	}
 	var subagentTools []permissions.Rule
 	for _, defined := range c.Subagents {
 		for _, pattern := range defined.Tools {
@@ -104,6 +110,7 @@ func (c *Config) CheckToolNames(builtin []tools.Tool) error {
 		{"deny_tool", c.ToolRules.Deny, false},
 		{"approve_tools", c.Rules.ApproveTools, false},
 		{"on", c.HookedTools, false},
+		{"wrap_tool", c.WrappedTools(), false},
 		{"subagent", subagentTools, false},
 	} {
 		for _, rule := range list.rules {
@@ -133,6 +140,14 @@ func (c *Config) CheckToolNames(builtin []tools.Tool) error {
 		}
 	}
 	return nil
+}
+
+// WrappedTools names the tool of each wrapper, as a rule would.
+func (c *Config) WrappedTools() (rules []permissions.Rule) {
+	for _, wrapper := range c.Wrappers {
+		rules = append(rules, permissions.Rule{Pattern: wrapper.Tool, Source: wrapper.Source})
+	}
+	return rules
 }
 
 // mayNameRemote reports whether a glob's wildcards begin early enough to match an MCP tool.

@@ -90,6 +90,15 @@ type Note struct {
 	Text  string `json:"text"`
 	// Gone says that the topic no longer has a fact.
 	Gone bool `json:"gone,omitempty"`
+	// Pin, if set, is the topic under which it outlasts a compaction.
+	Pin string `json:"pin,omitempty"`
+}
+
+// State is a value that the user's code keeps in the session.
+type State struct {
+	Key string `json:"key"`
+	// Value is JSON, or absent if the key is removed.
+	Value json.RawMessage `json:"value,omitempty"`
 }
 
 // Spent counts a request that was made outside the conversation.
@@ -365,6 +374,7 @@ func (Reverted) payload()  {}
 func (Changed) payload()   {}
 func (Withheld) payload()  {}
 func (Began) payload()     {}
+func (State) payload()     {}
 func (Workflow) payload()  {}
 func (Step) payload()      {}
 func (Spent) payload()     {}

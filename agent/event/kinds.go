@@ -59,3 +59,6 @@ func (Changed) Kind() string { return "changed" }
 
 // Kind implements Record.
 func (Cleared) Kind() string { return "cleared" }
+
+// Kind implements Record.
+func (State) Kind() string { return "state" }

@@ -34,6 +34,7 @@ func (g *Gate) Early() *Early { return &Early{gate: g} }
 func (e *Early) Start(ctx context.Context, call tools.Call) {
 	g := e.gate
 	e.closed = e.closed || len(e.runs) == maxConcurrentCalls || g.Policy.DryRun != nil || g.hasCallHooks()
+	e.closed = e.closed || g.Policy.Live.Turn().Tools != nil
 	if e.closed {
 		return
 	}

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"strings"
 
 	"agentrc/agent/event"
 	"agentrc/agent/hook"
@@ -41,6 +42,11 @@ func (p *pendingCall) evaluation() Evaluation {
 
 // evaluate sets the decision. Hooks can tighten the policy's, and answer the prompt that it calls for.
 func (g *Gate) evaluate(ctx context.Context, pending *pendingCall) {
+	forModel := pending.call.Origin != tools.FromUser && !isUsersScript(pending.call)
+	if refusal, refused := g.Policy.Live.Turn().Refusal(pending.call.Name); refused && forModel {
+		pending.decision = refusal
+		return
+	}
 	hooks := g.runBeforeHooks(ctx, pending)
 	if hooks.Deny {
 		pending.denyByHook(hooks)
@@ -119,7 +125,8 @@ func (g *Gate) noteVerdict(pending *pendingCall) {
 	if g.Policy.sessionIsAuto() && !pending.onlyReads() {
 		pending.judged.Held = g.Policy.holdsCalls()
 	}
-	if !call.ByModel() || pending.wrapped {
+	// The arguments are in the log only if they are as a reply has them.
+	if !call.ByModel() || pending.wrapped || strings.HasPrefix(call.ID, ownPrefix) {
 		pending.judged.Args = g.mask(pending.givenArgs)
 	}
 	if dir := g.Env().Dir; dir != g.Recorder.Log().LaunchDir() {

@@ -29,6 +29,7 @@ type Gate struct {
 	Tools       func(context.Context) *tools.Registry
 	Policy      *Policy
 	Hooks       *hook.Runner
+	Wrappers    []hook.Wrapper
 	Recorder    *session.Recorder
 	Prompter    *Prompter
 	Checkpoints *checkpoint.Store
@@ -120,7 +121,7 @@ func (g *Gate) finish(ctx context.Context, pending *pendingCall, err error) (too
 		g.endCheckpoint(ctx, pending)
 		return tools.Result{}, err
 	}
-	pending.unaltered = pending.result.Text
+	pending.unaltered = cmp.Or(pending.unaltered, pending.result.Text) // a wrapper has set it already
 	pending.result.Mask(g.mask)
 	if status == event.Ran && !pending.trusted {
 		pending.result = g.runAfterHooks(ctx, pending)
@@ -165,7 +166,10 @@ func (g *Gate) RunTrusted(ctx context.Context, name string, action tools.Action)
 	return g.finish(ctx, pending, err)
 }
 
-func newCallID() string { return "own_" + rand.Text() }
+// ownPrefix starts the id of a call that is in no reply.
+const ownPrefix = "own_"
+
+func newCallID() string { return ownPrefix + rand.Text() }
 
 // learnSecrets brings the masker up to date with the files that hold secrets.
 func (g *Gate) learnSecrets(pending *pendingCall) {

@@ -96,6 +96,7 @@ func (p *Policy) query(ctx context.Context, tool string, effects permissions.Eff
 		Effects:   effects,
 		Mode:      p.Live.Mode(),
 		Grants:    p.Grants.all(),
+		AlsoAllow: p.Live.Turn().AllowCommands,
 		OutputDir: p.Recorder.Log().OutputDir(),
 		Temp:      p.Temp,
 		Layers:    p.Layers(),

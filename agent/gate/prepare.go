@@ -93,6 +93,8 @@ func (g *Gate) prepareArgs(ctx context.Context, call tools.Call, alias, args str
 	if err := g.checkWorkspace(action.Effects); err != nil {
 		return preparedCall{}, err
 	}
+	// A wrapper may make any call.
+	action.Exclusive = action.Exclusive || g.nextWrapper(ctx, call.Name) >= 0
 	call.Args = withFoundPath(&env, checked, action)
 	return preparedCall{call: call, action: action}, nil
 }

@@ -33,8 +33,8 @@ func (g *Gate) logStart(ctx context.Context, pending *pendingCall) error {
 	return g.Recorder.Record(start)
 }
 
-// run calls the tool, and makes a result of whatever goes wrong in it.
-func (g *Gate) run(ctx context.Context, pending *pendingCall) tools.Result {
+// runAction calls the tool, and makes a result of whatever goes wrong in it.
+func (g *Gate) runAction(ctx context.Context, pending *pendingCall) tools.Result {
 	if dryRun := g.Policy.DryRun; dryRun != nil {
 		return dryRun.Result(pending.call)
 	}
@@ -54,14 +54,17 @@ func (g *Gate) run(ctx context.Context, pending *pendingCall) tools.Result {
 	began := time.Now()
 	result, err := recovering(pending.call.Name, func() (tools.Result, error) { return pending.action.Run(ctx, execCtx) })
 	pending.took += time.Since(began)
-	switch {
-	case errors.Is(err, context.Canceled):
-		return tools.Failure("The user interrupted this call.")
-	case err != nil:
-		return tools.Failure(err.Error())
-	default:
-		return result
+	if err != nil {
+		return failureOf(err)
 	}
+	return result
+}
+
+func failureOf(err error) tools.Result {
+	if errors.Is(err, context.Canceled) {
+		return tools.Failure("The user interrupted this call.")
+	}
+	return tools.Failure(err.Error())
 }
 
 // recoverTool, when deferred, turns a tool's panic into its error, so that the turn goes on.

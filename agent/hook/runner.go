@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 	"time"
 
@@ -18,6 +19,7 @@ const defaultTimeout = 30 * time.Second
 type Runner struct {
 	Hooks    []Hook
 	Recorder *session.Recorder
+	Logger   *slog.Logger
 	// Halt ends the turn, when a hook asks for that.
 	Halt func(reason error)
 }
@@ -112,7 +114,12 @@ func (r *Runner) call(ctx context.Context, index int, input Input) (Result, erro
 	defer timer.Stop()
 	ctx = withRunning(ctx, append(slices.Clip(outer), running{index, timer, timeout}))
 
+	began := time.Now()
 	result, err := h.Run(ctx, input)
+	if !h.BuiltIn {
+		r.Logger.Debug("hook", "event", h.Event, "source", h.Source, "tool", input.Call.Name, "took", time.Since(began),
+			"denies", result.Deny, "rewrites", result.Rewrite != nil, "failed", err != nil)
+	}
 	if err != nil && errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
 		err = fmt.Errorf("%w after %v", ErrTimeout, timeout)
 	}

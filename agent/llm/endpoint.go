@@ -28,12 +28,18 @@ type Endpoint struct {
 	BaseURL string
 	// Key gives the credential when a request needs it. It is nil if there is none.
 	Key func(ctx context.Context) (string, error)
+	// ForgetKey, if set, makes Key fetch it anew. It is called when the service has refused the key.
+	ForgetKey func()
 	// KeyHint says how to give a key, for when the service refuses this one.
 	KeyHint string
 	Headers map[string]string
 	// Body holds extra top-level fields for every request. An object is merged
 	// into the one that it meets, and null removes a field.
 	Body map[string]json.RawMessage
+	// HeadersFor, if set, adds to Headers for each request.
+	HeadersFor func(context.Context) (map[string]string, error)
+	// BodyFor, if set, stands for Body. It is shown the request's fields, but for the conversation.
+	BodyFor func(ctx context.Context, fields json.RawMessage) (map[string]json.RawMessage, error)
 	// ContextWindow, MaxOutput and Price override what is known of the model.
 	ContextWindow int
 	MaxOutput     int

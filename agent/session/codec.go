@@ -54,6 +54,8 @@ func decodeKind(kind string, raw []byte) (event.Event, error) {
 		return decodeAs[event.Cleared](raw)
 	case event.Withheld{}.Kind():
 		return decodeAs[event.Withheld](raw)
+	case event.State{}.Kind():
+		return decodeAs[event.State](raw)
 	case event.Began{}.Kind():
 		return decodeAs[event.Began](raw)
 	case event.Workflow{}.Kind():

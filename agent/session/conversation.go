@@ -38,6 +38,8 @@ type Conversation struct {
 
 	// told holds the facts that notes have stated since the setup, and pins what tools have pinned.
 	told, pins topics
+	// state holds the JSON of each value that the user's code keeps.
+	state topics
 	// refused is set if the last reply was a refusal.
 	refused bool
 	// bytes measures Messages.
@@ -101,7 +103,12 @@ func (c *Conversation) Apply(payload event.Payload) {
 		} else if record.Topic != "" {
 			c.told = c.told.with(topics{record.Topic: record.Text})
 		}
+		if record.Pin != "" {
+			c.pins = c.pins.with(topics{record.Pin: record.Text})
+		}
 		c.addUser(llm.NotePart(record.Text))
+	case event.State:
+		c.state = c.state.with(topics{record.Key: string(record.Value)})
 	case event.Reply:
 		record.Message.Role = llm.Assistant // whatever a damaged log says
 		if record.Stop == llm.StopRefusal {
@@ -150,6 +157,9 @@ func (c *Conversation) Fact(topic string) string {
 	}
 	return c.Setup.Facts[topic]
 }
+
+// State returns the JSON that the user's code keeps under a key, or "".
+func (c *Conversation) State(key string) string { return c.state[key] }
 
 // Topics lists what the model has been told of.
 func (c *Conversation) Topics() []string {

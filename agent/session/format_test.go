@@ -86,6 +86,8 @@ func records() []event.Record {
 			From:    checkpoint.Head{Branch: "refs/heads/main", Commit: content}, To: checkpoint.Head{Commit: content},
 		}},
 		event.Cleared{Kept: 20, Span: 31, Tokens: 9000, Listed: true},
+		event.Note{Text: "Use tabs", Pin: "note:style"},
+		event.State{Key: "todos", Value: []byte(`["one"]`)},
 	}
 }
 

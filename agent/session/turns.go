@@ -24,8 +24,8 @@ type Turn struct {
 
 // mark is a point in a conversation.
 type mark struct {
-	messages   int
-	told, pins topics
+	messages          int
+	told, pins, state topics
 }
 
 // undone is what one undo took away.
@@ -37,7 +37,7 @@ type undone struct {
 	compacted event.Compacted
 }
 
-func (c *Conversation) here() mark { return mark{len(c.Messages), c.told, c.pins} }
+func (c *Conversation) here() mark { return mark{len(c.Messages), c.told, c.pins, c.state} }
 
 func (c *Conversation) beginTurn(prompt string) {
 	turn := Turn{Prompt: prompt, before: c.here(), clearedBefore: c.clearing.calls}
@@ -82,6 +82,7 @@ func (c *Conversation) undo(record event.Undone) {
 	c.undone = append(c.undone, undone{record, c.Turns[kept:], c.Messages[back:], c.here(), c.Compacted})
 	// Clipped, so that what comes next does not overwrite what a redo needs.
 	c.Turns, c.told, c.pins, c.open = slices.Clip(c.Turns[:kept]), first.before.told, first.before.pins, nil
+	c.state = first.before.state
 	c.replaceMessages(slices.Clip(c.Messages[:back]))
 	c.unfoldAfter(first.clearedBefore)
 	if first.summarised {
@@ -108,6 +109,7 @@ func (c *Conversation) redo() {
 		c.Turns = append(c.Turns, turn)
 	}
 	c.told, c.pins, c.Compacted = last.end.told, last.end.pins, last.compacted
+	c.state = last.end.state
 	c.replaceMessages(append(c.Messages, last.messages...))
 }
 
@@ -123,7 +125,7 @@ func (c *Conversation) compact(record event.Compacted) {
 	for i := range c.Turns {
 		turn := &c.Turns[i]
 		if turn.before.messages < dropped {
-			turn.before, turn.summarised = mark{dropped, c.told, turn.before.pins}, true
+			turn.before, turn.summarised = mark{dropped, c.told, turn.before.pins, turn.before.state}, true
 		}
 		turn.summarised = turn.summarised || turn.before.messages < dropped+record.Overlap
 		turn.before.messages += 1 - dropped

@@ -88,6 +88,18 @@ func prepare(parent *agent.Agent, kind config.Subagent, question string) (tools.
 	return tools.Action{Subject: question, Exclusive: kind.Tools != nil, Run: run}, nil
 }
 
+// Named describes the subagent that the configuration defines under a name.
+func Named(ctx context.Context, parent *agent.Agent, name string) (agent.ChildParams, error) {
+	var names []string
+	for _, kind := range parent.Config().Subagents {
+		if kind.Name == name {
+			return childParams(ctx, parent, kind), nil
+		}
+		names = append(names, kind.Name)
+	}
+	return agent.ChildParams{}, suggest.Unknown("agent", name, names)
+}
+
 // childParams describes a subagent of a kind. One that names no tools only reads.
 func childParams(ctx context.Context, parent *agent.Agent, kind config.Subagent) agent.ChildParams {
 	params := agent.ChildParams{

@@ -20,7 +20,9 @@ import (
 type Options struct {
 	Dirs paths.Dirs
 	// Exit ends the run with a status.
-	Exit    func(status int)
+	Exit func(status int)
+	// Command carries out a slash command, and returns its text.
+	Command func(ctx context.Context, line string) (string, error)
 	Version string
 	Lines   luaarg.Lines
 }
@@ -39,6 +41,9 @@ func Install(v *vm.VM, L *lua.LState, options Options) {
 	a.define("agent.apply", vm.Journaling{Recovery: vm.Report, Failed: isNil}, a.apply)
 	a.define("agent.map", vm.NotJournalled, a.mapList) // the calls of its branches are
 	a.define("agent.send", vm.NotJournalled, send)
+	a.define("agent.note", vm.Repeatable, note)
+	a.define("agent.command", vm.Journaling{Recovery: vm.Report, Failed: isNil}, a.command)
+	a.define("agent.spawn", vm.NotJournalled, a.spawn)
 	a.define("agent.exit", vm.NotJournalled, a.exit)
 	a.define("agent.store.get", vm.Repeatable, a.storeGet)
 	a.define("agent.store.set", vm.Repeatable, a.storeSet)
@@ -46,6 +51,8 @@ func Install(v *vm.VM, L *lua.LState, options Options) {
 	a.define("agent.ui.select", vm.Repeatable, a.uiSelect)
 	a.define("agent.ui.input", vm.Repeatable, a.uiInput)
 	a.define("agent.ui.notify", vm.NotJournalled, uiNotify)
+	a.define("agent.session.get", vm.Repeatable, stateGet)
+	a.define("agent.session.set", vm.Repeatable, stateSet)
 	a.define("agent.session.messages", vm.NotJournalled, messages)
 
 	global := L.GetGlobal("agent").(*lua.LTable)

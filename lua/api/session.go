@@ -1,6 +1,7 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"math"
 	"strings"
@@ -15,13 +16,41 @@ import (
 	"agentrc/lua/vm"
 )
 
-func send(c *luaarg.Call) int {
-	text, main := c.Text("the text", c.L.Get(1)), agentOf(c).Main()
+// messageText reads the first argument, which is for the model.
+func messageText(c *luaarg.Call) string {
+	text := c.Text("the text", c.L.Get(1))
 	if strings.TrimSpace(text) == "" {
 		c.Fail("the text is empty")
 	}
+	return text
+}
+
+func send(c *luaarg.Call) int {
+	text, main := messageText(c), agentOf(c).Main()
 	main.Inbox().Send(agent.Message{Text: text, FromScript: true, FromHook: hook.IsRunning(c.L.Context())})
 	return 0
+}
+
+func (a api) command(c *luaarg.Call) int {
+	line := strings.TrimSpace(c.Text("the line", c.L.Get(1)))
+	if !strings.HasPrefix(line, "/") {
+		c.Fail("the line must start with a slash, as in /compact")
+	}
+	agentOf(c) // there must be a session
+	var output string
+	var failure error
+	if scope := vm.ScopeOf(c.L.Context()); scope.Command != nil {
+		output, failure = scope.Command(line)
+	} else {
+		a.nested(c, strings.Fields(line)[0], func(ctx context.Context) error {
+			output, failure = a.options.Command(ctx, line)
+			return nil
+		})
+	}
+	if failure != nil {
+		return c.Push(lua.LNil, lua.LString(failure.Error()))
+	}
+	return c.Push(lua.LString(output))
 }
 
 func (a api) exit(c *luaarg.Call) int {
@@ -42,7 +71,7 @@ func (a api) exit(c *luaarg.Call) int {
 // sealSession makes agent.session read the session as it is, and refuse an assignment, which would change nothing.
 func (a api) sealSession(L *lua.LState, global *lua.LTable) {
 	refuse := func(c *luaarg.Call) int {
-		c.Fail("it can only be read")
+		c.Fail(`it can only be read; use agent.command, as for "/mode read", or agent.session.set`)
 		return 0
 	}
 	session, fields := global.RawGetString("session"), L.CreateTable(0, 2)
@@ -71,7 +100,7 @@ func sessionField(c *luaarg.Call) int {
 	key := c.Text("the key", c.L.Get(2))
 	value, known := status[key]
 	if !known {
-		names := []string{"messages"}
+		names := []string{"messages", "get", "set"}
 		for name := range status {
 			names = append(names, name)
 		}

@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"slices"
 	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/agent"
+	"agentrc/agent/config"
 	"agentrc/agent/prompt"
 	"agentrc/agent/subagent"
+	"agentrc/internal/suggest"
 	"agentrc/internal/text"
 	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/reference"
@@ -19,10 +23,7 @@ import (
 
 // jobOf reads what agent.ask and agent.run have in common.
 func jobOf(f luaarg.Fields) subagent.Job {
-	job := subagent.Job{Prompt: f.Text("the text", f.L.Get(1))}
-	if strings.TrimSpace(job.Prompt) == "" {
-		f.Fail("the text is empty")
-	}
+	job := subagent.Job{Prompt: messageText(f.Call)}
 	job.Model, job.Instructions = f.String("model"), f.String("system")
 	if f.Has("schema") {
 		var err error
@@ -76,9 +77,21 @@ func isNotOK(report lua.LValue) bool { return report.(*lua.LTable).RawGetString(
 func (a api) workerJob(c *luaarg.Call) subagent.Job {
 	f := c.Options(2, reference.RunOptions.Keys()...)
 	job, acting := jobOf(f), agentOf(c)
-	job.Instructions = strings.TrimSpace(prompt.Worker + "\n\n" + job.Instructions)
-	job.MaxSteps, job.Worktree = int(f.Amount("max_steps")), f.Flag("worktree")
-	job.Keep = func(tools.Spec) bool { return true }
+	base := agent.ChildParams{Instructions: prompt.Worker, Keep: func(tools.Spec) bool { return true }}
+	if f.Has("agent") {
+		name := f.String("agent")
+		a.wait(c.AtKey("agent"), func(ctx context.Context) (err error) {
+			base, err = subagent.Named(ctx, acting, name)
+			return err
+		})
+	}
+	job.Instructions = strings.TrimSpace(base.Instructions + "\n\n" + job.Instructions)
+	job.Model, job.Mode, job.Keep = cmp.Or(job.Model, base.Model), base.Mode, base.Keep
+	job.MaxSteps, job.Worktree = cmp.Or(int(f.Amount("max_steps")), base.MaxSteps), f.Flag("worktree")
+	job.Effort = f.String("reasoning_effort")
+	if f.Has("reasoning_effort") && !slices.Contains(config.Efforts(), job.Effort) {
+		c.AtKey("reasoning_effort").Check(suggest.Unknown("reasoning_effort", job.Effort, config.Efforts()))
+	}
 	if f.Has("cwd") {
 		dir := f.String("cwd")
 		job.Dir = acting.Env().Abs(dir)

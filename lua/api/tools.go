@@ -45,22 +45,26 @@ func (a api) apply(c *luaarg.Call) int {
 	return a.throughGate(c, tools.Call{Name: tool.Spec().Name, Tool: tool, Args: string(args)}, "")
 }
 
-// maxCallDepth ends a tool that calls itself.
+// maxCallDepth ends a tool or a skill that calls itself.
 const maxCallDepth = 8
 
 type callDepthKey struct{}
 
+// nested is wait for a call of the named tool or command, which may lead back to Lua.
+func (a api) nested(c *luaarg.Call, name string, work func(context.Context) error) {
+	depth, _ := c.L.Context().Value(callDepthKey{}).(int)
+	if depth == maxCallDepth {
+		agentOf(c).Recorder().Warnf("%s: %s was not called, since calls nest over %d deep", c.Where, name, depth)
+		c.Fail("calls nest over %d deep; does %s call itself?", depth, name)
+	}
+	a.wait(c, func(ctx context.Context) error { return work(context.WithValue(ctx, callDepthKey{}, depth+1)) })
+}
+
 func (a api) throughGate(c *luaarg.Call, toolCall tools.Call, dir string) int {
 	acting := agentOf(c)
 	toolCall.Origin = tools.FromScript
-	depth, _ := c.L.Context().Value(callDepthKey{}).(int)
-	if depth == maxCallDepth {
-		acting.Recorder().Warnf("%s: %s was not called, since calls nest over %d deep", c.Where, toolCall.Name, depth)
-		c.Fail("calls nest over %d deep; does %s call itself?", depth, toolCall.Name)
-	}
 	var result tools.Result
-	a.wait(c, func(ctx context.Context) (err error) {
-		ctx = context.WithValue(ctx, callDepthKey{}, depth+1)
+	a.nested(c, toolCall.Name, func(ctx context.Context) (err error) {
 		if dir == "" {
 			result, err = acting.Gate().Call(ctx, toolCall)
 		} else {
@@ -68,10 +72,7 @@ func (a api) throughGate(c *luaarg.Call, toolCall tools.Call, dir string) int {
 		}
 		return err
 	})
-	if result.Failed {
-		return c.Push(lua.LNil, lua.LString(result.Text))
-	}
-	return c.Push(lua.LString(result.Text))
+	return c.PushResult(result)
 }
 
 // onlyReads reports whether the call of agent.call that L is making changes nothing.

@@ -34,6 +34,15 @@ func BindHooks(a *agent.Agent, hooks []hook.Hook) []hook.Hook {
 	return bound
 }
 
+// BindWrappers returns the wrappers, acting for a.
+func BindWrappers(a *agent.Agent, wrappers []hook.Wrapper) []hook.Wrapper {
+	bound := make([]hook.Wrapper, len(wrappers))
+	for i, wrapper := range wrappers {
+		bound[i] = wrapper.Within(func(ctx context.Context) context.Context { return With(ctx, a) })
+	}
+	return bound
+}
+
 // BindTools returns the tools, acting for a.
 func BindTools(a *agent.Agent, list []tools.Tool) []tools.Tool {
 	bound := make([]tools.Tool, len(list))

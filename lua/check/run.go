@@ -33,6 +33,7 @@ type testRun struct {
 	tests          []declared
 	running, begun bool
 	commands       []commandStub
+	clock          *api.FakeClock
 
 	mu     sync.Mutex
 	tools  map[string]toolStub
@@ -90,9 +91,10 @@ func (t *testRun) install(L *lua.LState) {
 		"contains": t.expectContains,
 	}))
 	L.SetGlobal("stub", define(L.NewTable(), "stub.", map[string]func(call) int{
-		"sh": t.stubCommand, "tool": t.stubTool, "effects": t.listEffects,
+		"sh": t.stubCommand, "tool": t.stubTool, "effects": t.listEffects, "wait": t.wait,
 	}))
 	api.IsolateStore(L)
+	t.clock = api.UseFakeClock(L)
 }
 
 func (t *testRun) mustBeRunning(c call) {

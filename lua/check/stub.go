@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -13,6 +14,7 @@ import (
 	"agentrc/internal/suggest"
 	"agentrc/internal/text"
 	"agentrc/lua/host"
+	"agentrc/lua/internal/luaarg"
 	"agentrc/tools"
 )
 
@@ -142,6 +144,18 @@ func (t *testRun) result(toolCall tools.Call) tools.Result {
 
 func (t *testRun) listEffects(c call) int { return c.pushJSON(text.JSON(t.effects.All())) }
 
+// wait lets time pass for the functions of agent.spawn, those of the session_start hooks included.
+func (t *testRun) wait(c call) int {
+	t.mustBeRunning(c)
+	seconds := float64(as[lua.LNumber](c, "the argument", "a number of seconds", c.Get(1)))
+	if !(seconds >= 0 && seconds <= 1e9) {
+		c.fail("the seconds must be from 0 to 1000000000")
+	}
+	t.act(c, "", func(context.Context) {})
+	c.check(t.clock.Advance(t.loaded.State, c.LState, time.Duration(seconds*float64(time.Second))))
+	return 0
+}
+
 // runTool runs one of the user's Lua tools, past the gate but with its effects stubbed.
 func (t *testRun) runTool(c call) int {
 	t.mustBeRunning(c)
@@ -154,10 +168,7 @@ func (t *testRun) runTool(c call) int {
 	var result tools.Result
 	t.act(c, "", func(ctx context.Context) { result, err = action.Run(ctx, tools.ExecContext{CallID: "run_tool"}) })
 	if err != nil {
-		c.Push(lua.LNil)
-		c.Push(lua.LString(err.Error()))
-		return 2
+		result = tools.Failure(err.Error())
 	}
-	c.Push(lua.LString(result.Text))
-	return 1
+	return luaarg.NewCall(c.LState, c.name, nil).PushResult(result)
 }

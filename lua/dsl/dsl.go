@@ -71,6 +71,7 @@ func Install(v *vm.VM, L *lua.LState, cfg *config.Config, options Options) *Buil
 		"mcp_server":     b.named(b.mcpServer),
 		"lsp":            b.named(b.languageServer),
 		"tool":           b.named(b.tool),
+		"wrap_tool":      b.wrapTool,
 		"subagent":       b.named(b.subagent),
 		"skill":          b.named(b.skill),
 		"on":             b.on,

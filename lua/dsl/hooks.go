@@ -80,7 +80,11 @@ func (b *Builder) toolFilter(f luaarg.Fields, event hook.Event) func(tool string
 // readReturned acts on what a hook returned. What looks like a decision is never passed over.
 func (b *Builder) readReturned(run *hookRun, results []lua.LValue) error {
 	value, result := first(results), &run.result
-	result.Prompt, _ = promptIn(results)
+	prompt := promptIn(results)
+	if prompt.Settings != nil {
+		return errors.New("only a skill's prompt takes settings, since a hook's begins no turn")
+	}
+	result.Prompt = prompt.Text
 	decided := result.Deny || result.Confirm || result.Approve || result.Rewrite != nil
 	steers := run.event.CanDeny() || run.event.CanRewrite() || run.event == hook.BeforeStop
 	failure := failureIn(results)

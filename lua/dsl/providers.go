@@ -3,11 +3,8 @@ package dsl
 import (
 	"context"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	lua "github.com/yuin/gopher-lua"
 
@@ -31,7 +28,7 @@ func (b *Builder) use(c *luaarg.Call) int {
 	endpoint, _ := b.endpoint(providers.Canonical(f.String("provider")))
 	// A key from another file was given for another address.
 	if f.Has("base_url") && fileOf(endpoint.Source) != fileOf(c.Where) {
-		endpoint.Key, endpoint.Headers = nil, nil
+		endpoint.Key, endpoint.ForgetKey, endpoint.Headers, endpoint.HeadersFor = nil, nil, nil, nil
 	}
 	endpoint.Source = c.Where
 	b.setAccess(f, &endpoint)
@@ -54,17 +51,21 @@ func (b *Builder) provider(c *luaarg.Call, name string, table *lua.LTable) {
 		c.Fail("the name must be one word with no slash")
 	}
 	endpoint := llm.Endpoint{
-		Name: providers.Canonical(name), API: llm.API(f.String("api")), Headers: f.StringMap("headers"),
+		Name: providers.Canonical(name), API: llm.API(f.String("api")),
 		ContextWindow: int(f.Amount("context_window")), MaxOutput: int(f.Amount("max_output")), Source: c.Where,
 	}
 	// What `use` gave earlier in this file was meant for this block. A key from
 	// another file was given for another address.
 	earlier, found := b.endpoint(endpoint.Name)
 	if found && (fileOf(earlier.Source) == fileOf(c.Where) || !f.Has("base_url")) {
-		endpoint.Key, endpoint.BaseURL = earlier.Key, earlier.BaseURL
+		endpoint.Key, endpoint.ForgetKey, endpoint.BaseURL = earlier.Key, earlier.ForgetKey, earlier.BaseURL
 	}
 	b.setAccess(f, &endpoint)
-
+	if function, computed := f.Get("headers").(*lua.LFunction); computed {
+		endpoint.HeadersFor = b.headersFrom(function)
+	} else {
+		endpoint.Headers = f.StringMap("headers")
+	}
 	for _, secret := range endpoint.Secrets() {
 		b.options.Launcher.Withhold(secret)
 	}
@@ -79,7 +80,9 @@ func (b *Builder) provider(c *luaarg.Call, name string, table *lua.LTable) {
 	if f.Has("models") {
 		endpoint.Models = readModels(c.AtKey("models"), f.Subtable("models"))
 	}
-	if f.Has("body") {
+	if function, computed := f.Get("body").(*lua.LFunction); computed {
+		endpoint.BodyFor = b.bodyFrom(function)
+	} else if f.Has("body") {
 		body, err := host.ToJSON(f.Subtable("body"))
 		if err != nil || json.Unmarshal(body, &endpoint.Body) != nil {
 			c.AtKey("body").Fail("body must be a table of named fields that JSON can hold")
@@ -143,41 +146,14 @@ func (b *Builder) setAccess(f luaarg.Fields, endpoint *llm.Endpoint) {
 		if text := strings.TrimSpace(string(key)); text != "" {
 			b.options.Launcher.Withhold(text)
 			endpoint.Key = func(context.Context) (string, error) { return text, nil }
+			endpoint.ForgetKey = nil
 		}
 	case *lua.LFunction:
 		// The key is not known until it is needed, by when a server may have started.
 		b.options.Launcher.WithholdName(strings.ToUpper(strings.ReplaceAll(endpoint.Name, "-", "_")) + "_API_KEY")
-		endpoint.Key = b.keyFrom(key, f.AtKey("api_key").Where)
+		computed := &computedKey{builder: b, function: key, where: f.AtKey("api_key").Where}
+		endpoint.Key, endpoint.ForgetKey = computed.get, computed.forget
 	default:
 		f.AtKey("api_key").WrongType("api_key", "a string or a function", key)
-	}
-}
-
-// keyLifetime spares a password manager a call for every step, yet follows a key that rotates.
-const keyLifetime = 5 * time.Minute
-
-func (b *Builder) keyFrom(function *lua.LFunction, where string) func(context.Context) (string, error) {
-	var (
-		mu      sync.Mutex
-		key     string
-		expires time.Time
-	)
-	return func(ctx context.Context) (string, error) {
-		mu.Lock()
-		defer mu.Unlock()
-		if time.Now().Before(expires) {
-			return key, nil
-		}
-		err := b.invoke(ctx, function, nil, func(results []lua.LValue) error {
-			text, _ := first(results).(lua.LString)
-			key = strings.TrimSpace(string(text))
-			if key == "" {
-				return fmt.Errorf("%s: the api_key function must return the key as a string", where)
-			}
-			b.options.Launcher.Withhold(key)
-			expires = time.Now().Add(keyLifetime)
-			return nil
-		})
-		return key, err
 	}
 }

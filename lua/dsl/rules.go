@@ -108,11 +108,16 @@ func (b *Builder) allowCommands(c *luaarg.Call) int {
 }
 
 func (b *Builder) addAllowed(f luaarg.Fields) {
+	b.cfg.Rules.AllowCommands = append(b.cfg.Rules.AllowCommands, readAllowed(f)...)
+}
+
+func readAllowed(f luaarg.Fields) []permissions.Rule {
 	chains, unsandboxed := f.Flag("chains"), f.Has("sandbox") && !f.Flag("sandbox")
-	for _, rule := range readRules(f, commandPattern) {
-		rule.Chains, rule.Unsandboxed = chains, unsandboxed
-		b.cfg.Rules.AllowCommands = append(b.cfg.Rules.AllowCommands, rule)
+	rules := readRules(f, commandPattern)
+	for i := range rules {
+		rules[i].Chains, rules[i].Unsandboxed = chains, unsandboxed
 	}
+	return rules
 }
 
 func (b *Builder) allowTool(c *luaarg.Call) int {

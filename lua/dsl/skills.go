@@ -11,6 +11,7 @@ import (
 	"agentrc/internal/text"
 	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/reference"
+	"agentrc/permissions"
 )
 
 func (b *Builder) skill(c *luaarg.Call, name string, table *lua.LTable) {
@@ -27,7 +28,7 @@ func (b *Builder) skill(c *luaarg.Call, name string, table *lua.LTable) {
 			Argv []string `json:"argv"`
 		}{args, append([]string{}, text.Words(args)...)})
 		err := b.invoke(ctx, run, []json.RawMessage{argument}, func(results []lua.LValue) (err error) {
-			result.Text, result.Prompt = promptIn(results)
+			result = promptIn(results)
 			if !result.Prompt {
 				result.Text, err = textOf(results)
 			}
@@ -38,16 +39,12 @@ func (b *Builder) skill(c *luaarg.Call, name string, table *lua.LTable) {
 	b.cfg.Skills = replace(b.cfg.Skills, skill, func(s config.Skill) string { return s.Name })
 }
 
-// promptText is what prompt(text) returns.
-type promptText string
-
-func promptIn(results []lua.LValue) (string, bool) {
-	data, ok := first(results).(*lua.LUserData)
-	if !ok {
-		return "", false
+// promptIn returns what prompt made, if that is the first result, or else the zero value.
+func promptIn(results []lua.LValue) (made config.SkillResult) {
+	if data, ok := first(results).(*lua.LUserData); ok {
+		made, _ = data.Value.(config.SkillResult)
 	}
-	text, ok := data.Value.(promptText)
-	return string(text), ok
+	return made
 }
 
 func promptVerb(L *lua.LState) int {
@@ -56,8 +53,20 @@ func promptVerb(L *lua.LState) int {
 	if strings.TrimSpace(text) == "" {
 		c.Fail("the text is empty")
 	}
+	made := config.SkillResult{Text: text, Prompt: true}
+	if L.Get(2) != lua.LNil {
+		made.Settings = turnSettings(c.Options(2, reference.PromptOptions.Keys()...))
+	}
 	data := L.NewUserData()
-	data.Value = promptText(text)
-	L.Push(data)
-	return 1
+	data.Value = made
+	return c.Push(data)
+}
+
+func turnSettings(f luaarg.Fields) *config.TurnSettings {
+	settings := &config.TurnSettings{Model: f.String("model")}
+	if f.Has("tools") {
+		settings.Tools = append([]permissions.Rule{}, readRules(f.Mixed(f.Subtable("tools")), nil)...)
+	}
+	settings.AllowCommands = readAllowed(f.Mixed(f.Subtable("allow_commands"), reference.Commands.Keys()...))
+	return settings
 }

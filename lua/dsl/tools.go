@@ -1,11 +1,8 @@
 package dsl
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -15,7 +12,6 @@ import (
 	"agentrc/agent/config"
 	"agentrc/internal/suggest"
 	"agentrc/internal/text"
-	"agentrc/lua/host"
 	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/reference"
 	"agentrc/permissions"
@@ -30,17 +26,18 @@ const (
 
 func (b *Builder) tool(c *luaarg.Call, name string, table *lua.LTable) {
 	f := c.Fields(table, reference.Tool.Keys()...)
-	if name == "" || len(name) > maxNameLength || strings.Trim(name, nameCharacters) != "" {
-		c.Fail("the name must be 1 to %d letters, digits, '_' and '-', as providers require", maxNameLength)
-	}
-	if name == tools.ExitPlanTool {
-		c.Fail("this built-in tool cannot be replaced")
-	}
+	checkToolName(c, name)
 	tool := luaTool{b, c.AtKey("run").Function("run", f.Get("run")), tools.Spec{
 		Name: name, Description: f.String("description"), Schema: tools.Given(schemaOf(f)),
 		ReadOnly: f.Flag("read_only"), Source: c.Where,
 	}}
 	b.cfg.Tools = replace(b.cfg.Tools, tools.Tool(tool), func(t tools.Tool) string { return t.Spec().Name })
+}
+
+func checkToolName(c *luaarg.Call, name string) {
+	if name == "" || len(name) > maxNameLength || strings.Trim(name, nameCharacters) != "" {
+		c.Fail("the name must be 1 to %d letters, digits, '_' and '-', as providers require", maxNameLength)
+	}
 }
 
 func schemaOf(f luaarg.Fields) json.RawMessage {
@@ -111,38 +108,14 @@ func (t luaTool) Prepare(_ *tools.Env, args json.RawMessage) (tools.Action, erro
 		Effects: permissions.Effects{UnknownEffects: !t.spec.ReadOnly},
 		Subject: string(args),
 		Run: func(ctx context.Context, _ tools.ExecContext) (tools.Result, error) {
-			var text string
+			var result tools.Result
 			err := t.builder.invoke(ctx, t.run, []json.RawMessage{args}, func(results []lua.LValue) (err error) {
-				text, err = textOf(results)
+				result, err = resultOf(results)
 				return err
 			})
-			return tools.Text(cmp.Or(text, "(no output)")), err
+			return result, err
 		},
 	}, nil
-}
-
-// failureIn reads Lua's way of failing: nil and a reason.
-func failureIn(results []lua.LValue) error {
-	if lua.LVIsFalse(first(results)) && len(results) > 1 && results[1] != lua.LNil {
-		return errors.New(results[1].String())
-	}
-	return nil
-}
-
-// textOf gives a string as it is and anything else as JSON.
-func textOf(results []lua.LValue) (string, error) {
-	if err := failureIn(results); err != nil {
-		return "", err
-	}
-	value := first(results)
-	if text, ok := value.(lua.LString); ok || value == lua.LNil {
-		return string(text), nil
-	}
-	encoded, err := host.ToJSON(value)
-	if err != nil {
-		return "", fmt.Errorf("the returned value cannot be shown: %w", err)
-	}
-	return string(encoded), nil
 }
 
 func (b *Builder) subagent(c *luaarg.Call, name string, table *lua.LTable) {

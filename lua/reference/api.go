@@ -19,8 +19,8 @@ var api = Section{
 		{
 			Name:    "agent.call",
 			Params:  []string{"name: string", "args?: table", "options?: agent.CallOptions"},
-			Returns: "string?, string?",
-			Doc:     "Calls any tool, through the gate. Returns the whole result, or `nil` and the reason.",
+			Returns: "string?, string?, agent.Image[]?",
+			Doc:     "Calls any tool, through the gate. Returns the whole result, or `nil` and the reason. Images come third.",
 		},
 		{
 			Name: "agent.apply", Params: []string{"patch: string"}, Returns: "string?, string?",
@@ -40,10 +40,30 @@ var api = Section{
 			Doc: "Queues a message to the main conversation, as yours. " +
 				"Hooks alone can begin 50 turns in a row with it.",
 		},
+		{
+			Name: "agent.note", Params: []string{"text: string", "options?: agent.NoteOptions"},
+			Doc: "[Tells the model something](driving.md#notes), not as you, and starts no turn.",
+		},
+		{
+			Name: "agent.command", Params: []string{"line: string"}, Returns: "string?, string?",
+			Doc: "Runs a [slash command](driving.md#commands). Returns its text, or `nil` and the reason.",
+		},
+		{
+			Name: "agent.spawn", Params: []string{"fn: function", "options?: agent.SpawnOptions"}, Returns: "agent.Job",
+			Doc: "Runs `fn` [in the background](driving.md#background-work), until the session ends.",
+		},
 		{Name: "agent.exit", Params: []string{"status?: integer"}, Doc: "Ends the program, whatever `pcall` it is in."},
 		{Name: "agent.version", Type: "string", Doc: "The program's version."},
 		{Name: "agent.session", Type: "agent.Status", Doc: "The main session, as it is at this moment. It is read-only."},
 		{Name: "agent.session.messages", Returns: "agent.Message[]", Doc: "Returns the main conversation."},
+		{
+			Name: "agent.session.get", Params: []string{"key: string", "default?: any"}, Returns: "any",
+			Doc: "Returns a value that was kept in this session, or the default.",
+		},
+		{
+			Name: "agent.session.set", Params: []string{"key: string", "value: any"},
+			Doc: "Keeps a value that JSON can hold [in the session's log](driving.md#state). `nil` removes it.",
+		},
 		{
 			Name: "agent.store.get", Params: []string{"key: string", "default?: any"}, Returns: "any",
 			Doc: "Returns a value that was kept for this workspace, or the default.",
@@ -72,7 +92,14 @@ var api = Section{
 		},
 	},
 	Shapes: []*Shape{
-		&AskOptions, &RunOptions, &CallOptions,
+		&AskOptions, &RunOptions, &CallOptions, &NoteOptions, &SpawnOptions,
+		{Name: "Job", Fields: []Field{
+			{"cancel", "fun(self: agent.Job)", "Ends it, even in the middle of a run."},
+		}},
+		{Name: "Image", Fields: []Field{
+			{"data", "string", "A PNG, JPEG, GIF or WebP file, in base64."},
+			{"media_type", "string?", "You need not give it."},
+		}},
 		{Name: "Report", Fields: []Field{
 			{"ok", "boolean", "Whether it finished."},
 			{"stop", stops, "How it ended. `unmet` is an answer that does not fit the schema."},
@@ -104,8 +131,15 @@ var api = Section{
 	},
 }
 
-// The options of agent.ask and agent.run.
+// The options of the functions.
 var (
+	NoteOptions = Shape{Name: "NoteOptions", Fields: []Field{
+		{"pin", "boolean|string?", "Keeps it whole through a compaction. Of those pinned by one name, the last is kept."},
+	}}
+	SpawnOptions = Shape{Name: "SpawnOptions", Fields: []Field{
+		{"after", "number?", "Seconds before the first run. By default as `every`, or none."},
+		{"every", "number?", "Seconds from the end of one run to the next, 0.1 at least."},
+	}}
 	CallOptions = Shape{Name: "CallOptions", Fields: []Field{
 		{"cwd", "string?", "The folder to work in, such as a worktree's."},
 	}}
@@ -115,7 +149,9 @@ var (
 		{"schema", "table?", "A JSON Schema. An answer that does not fit is asked for again, twice."},
 	}}
 	RunOptions = Shape{Name: "RunOptions", Fields: []Field{
+		{"agent", "string?", "A `subagent` of the configuration, which gives the defaults for the other keys."},
 		{"model", "string?", "As for `agent.ask`."},
+		{"reasoning_effort", "string?", "As the option. By default the caller's."},
 		{"system", "string?", "Adds to its built-in instructions."},
 		{"schema", "table?", "As for `agent.ask`."},
 		{"tools", "string[]?", "Globs of the caller's tools that it gets. By default all."},

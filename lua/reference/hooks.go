@@ -19,7 +19,7 @@ var hooks = Section{
 		{Name: "confirm", Params: []string{"reason?: string"}, Doc: "Forces the prompt for a call."},
 		{Name: "approve", Doc: "Answers the prompt for you, under `-p` too."},
 		{
-			Name: "prompt", Params: []string{"text: string"}, Returns: "userdata",
+			Name: "prompt", Params: []string{"text: string", "settings?: agent.PromptOptions"}, Returns: "userdata",
 			Doc: "Makes a message for the model, for a skill or a hook to return. From a hook it is a note, not your word.",
 		},
 	},
@@ -46,7 +46,7 @@ var hooks = Section{
 		{"task_done", "task: agent.Task", "Observe"},
 	},
 	Shapes: []*Shape{
-		&HookOptions,
+		&HookOptions, &PromptOptions,
 		{Name: "Call", Fields: []Field{
 			{"id", "string", "Is the same in each hook for one call."},
 			{
@@ -161,4 +161,11 @@ var HookOptions = Shape{Name: "HookOptions", Fields: []Field{
 	},
 	{"required", "boolean?", "If it fails, the result or request is withheld. That suits a hook that removes secrets."},
 	{"tools", "string[]?", "Globs of the tools for whose calls it runs. One that can match none is an error."},
+}}
+
+// PromptOptions is the second argument of prompt.
+var PromptOptions = Shape{Name: "PromptOptions", Fields: []Field{
+	{"model", "string?", "A model, or `PROVIDER/MODEL`, for this turn."},
+	{"tools", "string[]?", "Globs of the only tools that the model and its subagents may call in it."},
+	{"allow_commands", "agent.Commands?", "As the verb, for this turn."},
 }}

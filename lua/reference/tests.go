@@ -55,6 +55,7 @@ var tests = Section{
 			Params: []string{"name: string", "result: string|table|nil|(fun(args: table<string, any>): ...)", "reason?: string"},
 			Doc:    "Gives a tool's result likewise, or a function that computes it.",
 		},
+		{Name: "stub.wait", Params: []string{"seconds: number"}, Doc: "Runs the functions of `agent.spawn` that fall due."},
 		{Name: "stub.effects", Returns: "string[]", Doc: "Lists what has been stubbed so far."},
 	},
 	Shapes: []*Shape{

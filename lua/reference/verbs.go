@@ -114,6 +114,11 @@ var verbs = Section{
 			Doc: "Defines a [function for the model to call](extending.md#tools).",
 		},
 		{
+			Name:   "wrap_tool",
+			Params: []string{"name: string", "wrapper: fun(args: table<string, any>, call: agent.Call, next: function): ..."},
+			Doc:    "Takes the place of [a tool's running](extending.md#wrapping-a-tool), once a call has been allowed.",
+		},
+		{
 			Name: "skill", Named: true, Params: []string{"name: string", "definition: agent.Skill"},
 			Doc: "Defines a [slash command](extending.md#skills).",
 		},
@@ -148,8 +153,8 @@ var (
 		{"base_url", "string?", "The address. A new provider needs one."},
 		{"api", `"chat"|"responses"|"messages"|"gemini"|"ollama"?`, "The API that it speaks."},
 		{"api_key", "string|(fun(): string)?", "The key, or a function that is called when it is needed."},
-		{"headers", "table<string, string|number>?", "Extra headers for each request."},
-		{"body", "table<string, any>?", "Extra fields for each request. `json.null` removes one."},
+		{"headers", "table<string, string|number>|(fun(): table?)?", "Extra headers for each request."},
+		{"body", "table|(fun(fields: table): table?)?", "Extra fields for each request. `json.null` removes one."},
 		{"context_window", "number?", "In tokens."},
 		{"max_output", "number?", "The most tokens in a reply."},
 		{"price", "agent.Price?", "In dollars per million tokens."},
@@ -207,7 +212,7 @@ var (
 		{
 			"run", "fun(args: table<string, any>): ...",
 			"Gets the checked arguments. A string goes to the model as it is, and a table as JSON. " +
-				"An error, or `nil, \"reason\"`, becomes an error result.",
+				"An error, or `nil, \"reason\"`, becomes an error result. A third value is a list of images.",
 		},
 		{"description", "string?", "Tells the model what it is for."},
 		{

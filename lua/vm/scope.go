@@ -3,6 +3,7 @@ package vm
 import (
 	"context"
 	"io"
+	"time"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -18,6 +19,8 @@ type Scope struct {
 	Command func(line string) (stdout string, err error)
 	// Change, if set, is told of each write to a file, which then seems to succeed.
 	Change func(effect string)
+	// MaxBusy, if set, ends Lua code that runs for so long without waiting for anything.
+	MaxBusy time.Duration
 	// Journal, if set, is called in the place of each host function that is journalled.
 	Journal func(*lua.LState, HostFunction) int
 }

@@ -49,6 +49,8 @@ type VM struct {
 	assigned    []string
 	memoryTimer memoryTimer
 	maxGrowth   uint64
+	// busy is that of the code which holds the lock.
+	busy *busyTimer
 
 	// alive ends at Close, and with it the commands of io.popen.
 	alive      context.Context
@@ -110,15 +112,19 @@ func (v *VM) Do(ctx context.Context, f func(L *lua.LState) error) error {
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	v.busy = newBusyTimer(ScopeOf(ctx).MaxBusy, stop)
+	defer v.busy.pause()
 	v.memoryTimer.arm()
 	limit := &memoryLimit{timer: &v.memoryTimer, maxGrowth: v.maxGrowth, stop: stop}
 	failed := v.protect(&activation{Context: ctx, limit: limit}, func(L *lua.LState) { err = f(L) })
 	if failed != nil {
 		err = v.report(failed)
 	}
-	if failure, ok := errors.AsType[*Error](err); ok && errors.Is(context.Cause(ctx), errMemory) {
+	cause := context.Cause(ctx)
+	if failure, ok := errors.AsType[*Error](err); ok && (errors.Is(cause, errMemory) || errors.Is(cause, errBusy)) {
 		// It is the code's own fault, not to be taken for the user's interrupt.
-		failure.Message = strings.Replace(failure.Message, context.Canceled.Error(), errMemory.Error(), 1)
+		position, _, _ := strings.Cut(failure.Message, ": ")
+		failure.Message = position + ": " + cause.Error()
 		failure.Value, failure.interrupted = lua.LString(failure.Message), nil
 	}
 	return err
@@ -127,8 +133,14 @@ func (v *VM) Do(ctx context.Context, f func(L *lua.LState) error) error {
 // Unlocked runs blocking work, called from a host function, with the lock
 // released. Other Lua code runs meanwhile, so f must touch no Lua value.
 func (v *VM) Unlocked(f func()) {
+	busy := v.busy
+	busy.pause()
 	v.unlock()
-	defer func() { v.lock <- struct{}{} }()
+	defer func() {
+		v.lock <- struct{}{}
+		v.busy = busy
+		busy.restart()
+	}()
 	f()
 }
 

@@ -10,8 +10,10 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/text"
 	"agentrc/lua/host"
 	"agentrc/lua/vm"
+	"agentrc/tools"
 )
 
 // Lines holds the lines of each loaded file, so that an error can point at one item of a long call.
@@ -165,4 +167,16 @@ func (c *Call) PushJSON(data json.RawMessage) int {
 	value, err := host.FromJSON(c.L, data)
 	c.Check(err)
 	return c.Push(value)
+}
+
+// PushResult pushes a tool's result as a Lua tool would return it: the text, or nil and the reason. Images come third.
+func (c *Call) PushResult(result tools.Result) int {
+	switch {
+	case result.Failed:
+		return c.Push(lua.LNil, lua.LString(result.Text))
+	case len(result.Images) > 0:
+		return c.Push(lua.LString(result.Text), lua.LNil) + c.PushJSON(text.JSON(result.Images))
+	default:
+		return c.Push(lua.LString(result.Text))
+	}
 }

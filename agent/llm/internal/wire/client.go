@@ -5,6 +5,7 @@ package wire
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -62,7 +63,29 @@ func (c *Client) SetsAny(fields ...string) bool {
 	return slices.ContainsFunc(fields, func(field string) bool { return c.Body[field] != nil })
 }
 
+// exchange makes a request, and makes it once more if a key that was refused has a successor.
 func (c *Client) exchange(
+	ctx context.Context, stall time.Duration, limit int, run func(context.Context, *Exchange) error,
+) error {
+	var sent string
+	err := c.attempt(ctx, stall, limit, func(ctx context.Context, x *Exchange) error {
+		sent = x.key
+		return run(ctx, x)
+	})
+	failure, _ := errors.AsType[*llm.Error](err)
+	if c.ForgetKey == nil || failure == nil || failure.Status != http.StatusUnauthorized {
+		return err
+	}
+	c.ForgetKey()
+	return c.attempt(ctx, stall, limit, func(ctx context.Context, x *Exchange) error {
+		if x.key == sent {
+			return err
+		}
+		return run(ctx, x)
+	})
+}
+
+func (c *Client) attempt(
 	parent context.Context, stall time.Duration, limit int, run func(context.Context, *Exchange) error,
 ) error {
 	ctx, cancel := context.WithCancelCause(parent)
@@ -70,6 +93,9 @@ func (c *Client) exchange(
 	x := &Exchange{Header: http.Header{"User-Agent": {"agent"}}, client: c, room: limit}
 	x.watchdog = watchdog{stall: stall, cancel: cancel}
 	err := x.fetchKey(ctx)
+	if err == nil {
+		err = x.computeHeaders(ctx)
+	}
 	if err == nil {
 		err = run(ctx, x)
 	}

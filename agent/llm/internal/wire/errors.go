@@ -30,6 +30,9 @@ func (x *Exchange) mask(text string) string {
 	for _, value := range x.client.Headers {
 		secrets = append(secrets, strings.TrimPrefix(value, "Bearer "))
 	}
+	for _, value := range x.computedHeaders {
+		secrets = append(secrets, strings.TrimPrefix(value, "Bearer "))
+	}
 	for _, secret := range secrets {
 		if len(secret) > 5 { // anything shorter is a stand-in, and may be part of a word
 			text = strings.ReplaceAll(text, secret, "[hidden]")

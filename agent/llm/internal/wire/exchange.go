@@ -28,11 +28,12 @@ type Exchange struct {
 	// Patches are JSON merge patches for the body, of which the empty ones are left out. The user's come after them.
 	Patches []string
 
-	client   *Client
-	key      string
-	history  *History
-	watchdog watchdog
-	body     io.ReadCloser
+	client          *Client
+	key             string
+	computedHeaders map[string]string
+	history         *History
+	watchdog        watchdog
+	body            io.ReadCloser
 	// room is how many more bytes of the body may be read.
 	room int
 	// done is set once the stream has said [DONE].
@@ -103,7 +104,15 @@ func (x *Exchange) send(req *http.Request) error {
 		if err != nil {
 			return err
 		}
-		body, err := x.history.body(envelope, x.Patches, x.client.Body)
+		envelope, err = x.history.patched(envelope, x.Patches)
+		if err != nil {
+			return err
+		}
+		extra, err := x.extraFields(req.Context(), envelope)
+		if err != nil {
+			return err
+		}
+		body, err := x.history.body(envelope, extra)
 		if err != nil {
 			return err
 		}
@@ -118,8 +127,10 @@ func (x *Exchange) send(req *http.Request) error {
 	// turns out to be closed, as llama-server's is after each stream.
 	req.Header["Idempotency-Key"] = nil
 	maps.Copy(req.Header, x.Header)
-	for name, value := range x.client.Headers {
-		req.Header.Set(name, value)
+	for _, headers := range []map[string]string{x.client.Headers, x.computedHeaders} {
+		for name, value := range headers {
+			req.Header.Set(name, value)
+		}
 	}
 	x.watchdog.start()
 	client := http.Client{CheckRedirect: sameOrigin}

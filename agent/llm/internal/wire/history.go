@@ -71,11 +71,8 @@ func (h *History) separate() {
 	}
 }
 
-// body joins the list, the envelope's other fields, the service's patches and the user's extra fields.
-func (h *History) body(envelope []byte, patches []string, extra map[string]json.RawMessage) ([]byte, error) {
-	if h.err != nil {
-		return nil, h.err
-	}
+// patched returns the envelope's fields but for the list, with the service's patches.
+func (h *History) patched(envelope []byte, patches []string) ([]byte, error) {
 	envelope = bytes.Replace(envelope, []byte(`"`+h.field+`":null,`), nil, 1)
 	for _, patch := range patches {
 		if patch == "" {
@@ -86,6 +83,14 @@ func (h *History) body(envelope []byte, patches []string, extra map[string]json.
 		if err != nil {
 			return nil, err
 		}
+	}
+	return envelope, nil
+}
+
+// body joins the list, those fields and the user's extra ones.
+func (h *History) body(envelope []byte, extra map[string]json.RawMessage) ([]byte, error) {
+	if h.err != nil {
+		return nil, h.err
 	}
 	if len(extra) > 0 {
 		extra = maps.Clone(extra)

@@ -7,6 +7,7 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
+	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/host"
 	"agentrc/internal/text"
 )
@@ -72,4 +73,12 @@ func insteadOf(line host.Line) string {
 	default:
 		return ""
 	}
+}
+
+// checkCommand refuses a command that cannot work in an editor.
+func checkCommand(line host.Line) error {
+	if instead := insteadOf(line); instead != "" {
+		return frontend.Usagef("/%s does not work in an editor; %s", line.Command.Name, instead)
+	}
+	return nil
 }

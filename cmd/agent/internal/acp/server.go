@@ -51,7 +51,7 @@ type server struct {
 func Serve(ctx context.Context, options host.Options, version string, in io.Reader, out, log io.Writer) error {
 	working, stop := context.WithCancel(ctx)
 	defer stop()
-	options.BriefTrust = true
+	options.BriefTrust, options.CheckCommand = true, checkCommand
 	s := &server{
 		options: options,
 		version: version,

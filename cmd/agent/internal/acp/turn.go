@@ -93,8 +93,8 @@ func (t *thread) submitPrompt(ctx context.Context, blocks []sdk.ContentBlock) (h
 	if err != nil {
 		return nothing, err
 	}
-	if instead := insteadOf(line); instead != "" {
-		return nothing, frontend.Usagef("/%s does not work in an editor; %s", line.Command.Name, instead)
+	if err := checkCommand(line); err != nil {
+		return nothing, err
 	}
 	if line.Command != nil && line.Command.Name == "help" && line.Command.Skill == nil {
 		t.help()

@@ -116,6 +116,7 @@ func ruleRows(cfg *host.Config) [][]string {
 	add("allow_tool", toolRules.Allow)
 	add("enable_tool", toolRules.Enable)
 	add("deny_tool", toolRules.Deny)
+	add("wrap_tool", cfg.WrappedTools())
 	add("approve_tools", rules.ApproveTools)
 	add("allow_commands", rules.AllowCommands)
 	add("ask_commands", rules.AskCommands)

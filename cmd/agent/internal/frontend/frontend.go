@@ -44,11 +44,14 @@ type User struct {
 	UI
 	event.Notifier
 	Prompter *gate.Prompter
+	capture  capture
 }
 
 // NewUser wraps a front end.
 func NewUser(ui UI) *User {
-	return &User{UI: ui, Notifier: event.Notifier{UI: ui}, Prompter: gate.NewPrompter(ui)}
+	u := &User{UI: ui, Prompter: gate.NewPrompter(ui)}
+	u.Notifier = event.Notifier{UI: u}
+	return u
 }
 
 // Ask implements UI.

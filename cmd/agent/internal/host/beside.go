@@ -2,19 +2,14 @@ package host
 
 import (
 	"context"
-	"slices"
 )
 
 // BeginBeside returns a function that runs the line while the present turn goes on, and must be called.
 // It returns nil if there is no turn, or the line is not a command that can.
 func (h *Host) BeginBeside(line Line) (run func(context.Context) error) {
-	if line.Command == nil {
-		return nil
-	}
-	fits := slices.Contains(line.Command.BesideWith, line.Args) || slices.Contains(line.Command.BesideWith, "*")
 	h.phaseMu.Lock()
 	defer h.phaseMu.Unlock()
-	if !fits || h.phase != inTurn {
+	if !line.runsBeside() || h.phase != inTurn {
 		return nil
 	}
 	h.beside.Add(1)

@@ -40,7 +40,8 @@ type Host struct {
 	phase   phase
 	wakeups chan struct{}
 	// beside counts the commands that began during a turn and still run.
-	beside sync.WaitGroup
+	beside   sync.WaitGroup
+	scripted scripted
 	// followUp names the command that terminal_action has asked for.
 	followUp atomic.Pointer[string]
 }

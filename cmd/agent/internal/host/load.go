@@ -133,7 +133,7 @@ func (l loader) runCode(ctx context.Context) error {
 	defer cfg.printed.Flush()
 	options := lua.Options{
 		Dirs: l.Dirs, Launcher: cfg.Launcher, Exit: l.Options.Exit, Environ: l.Options.Environ, Output: cfg.printed,
-		Version: l.Options.Version,
+		Version: l.Options.Version, Command: l.commandForScript,
 	}
 	cfg.Lua, err = lua.Load(ctx, found.Lua, options, cfg.Config)
 	if err != nil {
@@ -170,7 +170,8 @@ func (l loader) addFlagRules() {
 
 // warnOfMisshapenRules speaks up unasked, since such a rule is meant for a server that is here, and guards nothing.
 func (l loader) warnOfMisshapenRules() {
-	for _, rule := range slices.Concat(l.cfg.ToolRules.Deny, l.cfg.Rules.ApproveTools, l.cfg.HookedTools) {
+	cfg := l.cfg
+	for _, rule := range slices.Concat(cfg.ToolRules.Deny, cfg.Rules.ApproveTools, cfg.HookedTools, cfg.WrappedTools()) {
 		if why, misshapen := config.IdleRule(l.cfg.Declared, rule.Pattern); misshapen {
 			l.User.Warnf("%s: %q %s.", rule.Source, rule.Pattern, why)
 		}

@@ -32,6 +32,8 @@ type Options struct {
 	RunHooks bool
 	// Servers are the MCP servers that an editor asks for.
 	Servers []mcp.Server
+	// CheckCommand, if set, says why a command cannot work with this front end.
+	CheckCommand func(Line) error
 	// BriefTrust: a program may answer for the user, so a yes to the project's code is not saved.
 	BriefTrust bool
 	// Unattended: nobody reads along, or can answer a question.

@@ -8,6 +8,7 @@ import (
 	"unicode/utf8"
 
 	"agentrc/agent"
+	"agentrc/agent/config"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/internal/suggest"
 	"agentrc/tools/mcp"
@@ -25,6 +26,19 @@ type Line struct {
 // Anytime reports whether the line is a command that may run during a turn.
 func (l Line) Anytime() bool {
 	return l.Command != nil && (l.Command.Anytime || slices.Contains(l.Command.AnytimeWith, l.Args))
+}
+
+// runsBeside reports whether the line is a command that takes a while, but need not wait for a turn's end.
+func (l Line) runsBeside() bool {
+	return l.Command != nil &&
+		(slices.Contains(l.Command.BesideWith, l.Args) || slices.Contains(l.Command.BesideWith, "*"))
+}
+
+func (l Line) asTyped() string { return strings.TrimSpace("/" + l.Command.Name + " " + l.Args) }
+
+// messageOf gives the message for the prompt that the line's skill has returned.
+func (l Line) messageOf(result config.SkillResult) agent.Message {
+	return agent.Message{Text: result.Text, Command: l.asTyped(), Pin: result.Pin, Settings: result.Settings}
 }
 
 // bareWords are what people type without a slash, and the commands that they mean.

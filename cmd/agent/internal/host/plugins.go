@@ -40,7 +40,8 @@ func (l loader) addPlugins() {
 	hooks := l.builtinHooks()
 	cfg.Plugins = func(a *agent.Agent) agent.Plugins {
 		return agent.Plugins{
-			Hooks: append(cfg.userHooks(a), hooks(a)...),
+			Hooks:    append(cfg.userHooks(a), hooks(a)...),
+			Wrappers: caller.BindWrappers(a, cfg.Wrappers),
 			Tools: func(model providers.ModelRef) []tools.Tool {
 				return append(offerTo(model, builtin(a)), caller.BindTools(a, cfg.Tools)...)
 			},

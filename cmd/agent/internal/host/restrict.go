@@ -32,12 +32,15 @@ func (l loader) restrict() {
 	if cfg.Verify != nil {
 		removed = append(removed, "verify")
 	}
-	if len(cfg.Tools) > 0 {
+	if len(cfg.Tools)+len(cfg.Wrappers) > 0 {
 		removed = append(removed, "commands within Lua tools")
 	}
 	cfg.Servers, cfg.Verify, cfg.Rules.AskNetwork = nil, nil, true
 	for i, tool := range cfg.Tools {
 		cfg.Tools[i] = commandless{tool}
+	}
+	for i, wrapper := range cfg.Wrappers {
+		cfg.Wrappers[i] = wrapper.Within(withoutCommands)
 	}
 	l.User.Notifyf("Restricted: removed %s. Each web request asks.", strings.Join(removed, ", "))
 }
@@ -49,11 +52,15 @@ func (t commandless) Prepare(env *tools.Env, args json.RawMessage) (tools.Action
 	action, err := t.Tool.Prepare(env, args)
 	run := action.Run
 	action.Run = func(ctx context.Context, execCtx tools.ExecContext) (tools.Result, error) {
-		return run(vm.WithScope(ctx, func(scope *vm.Scope) {
-			scope.Command = func(string) (string, error) { return "", errors.New("a tool runs no program under --restricted") }
-		}), execCtx)
+		return run(withoutCommands(ctx), execCtx)
 	}
 	return action, err
+}
+
+func withoutCommands(ctx context.Context) context.Context {
+	return vm.WithScope(ctx, func(scope *vm.Scope) {
+		scope.Command = func(string) (string, error) { return "", errors.New("a tool runs no program under --restricted") }
+	})
 }
 
 // DescribeSandbox names the sandbox, or says why there is none.

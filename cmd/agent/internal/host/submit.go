@@ -3,13 +3,11 @@ package host
 import (
 	"context"
 	"encoding/json"
-	"strings"
 
 	"agentrc/agent"
 	"agentrc/agent/event"
 	"agentrc/agent/subagent"
 	"agentrc/cmd/agent/internal/frontend"
-	"agentrc/lua/caller"
 )
 
 // Input is what a front end submits. The zero value is a wake-up, which only answers the messages that wait.
@@ -59,12 +57,17 @@ func (h *Host) Submit(ctx context.Context, input Input) (Result, error) {
 	h.setPhase(inCommand)
 	defer h.setPhase(idle)
 	defer func() { h.Config().printed.Flush() }()
+	defer h.scripted.resetCount()
 
 	result := Result{Outcome: agent.Outcome{Stop: event.Done}}
 	message, err := h.carryOut(ctx, input)
 	if err == nil && ctx.Err() == nil {
+		h.runQueued(ctx)
 		result.ExtraUnused = !h.Session().queue(message, input.Extra)
 		h.takeTurns(ctx, input, &result)
+	}
+	if err != nil || ctx.Err() != nil {
+		h.dropQueued()
 	}
 	followUp := h.takeFollowUp()
 	switch {
@@ -91,6 +94,7 @@ func (h *Host) takeTurns(ctx context.Context, input Input, result *Result) {
 		if input.OnTurn != nil {
 			input.OnTurn(outcome, value)
 		}
+		h.runQueued(ctx)
 	}
 }
 
@@ -140,16 +144,14 @@ func (h *Host) RunCommand(ctx context.Context, line Line) error {
 }
 
 func (h *Host) runSkill(ctx context.Context, line Line) (*agent.Message, error) {
-	a := h.Agent()
-	typed := strings.TrimSpace("/" + line.Command.Name + " " + line.Args)
-	endScript := a.Recorder().BeginScript(typed)
+	ctx, endScript := h.beginScript(ctx, line.asTyped())
 	defer endScript()
-	result, err := line.Command.Skill.Run(caller.With(ctx, a), line.Args)
+	result, err := line.Command.Skill.Run(ctx, line.Args)
 	switch {
 	case err != nil:
 		return nil, err
 	case result.Prompt:
-		return &agent.Message{Text: result.Text, Command: typed, Pin: result.Pin}, nil
+		return new(line.messageOf(result)), nil
 	case result.Text != "":
 		h.User.Print(result.Text)
 	}
@@ -187,7 +189,7 @@ func (h *Host) NeedsTurn() bool {
 	if (h.phase == inTurn || mayWake) && current.Tasks.HasResults() {
 		current.reportTasks()
 	}
-	return h.phase == idle && current.Agent.Inbox().HasPending()
+	return h.phase == idle && (current.Agent.Inbox().HasPending() || h.scripted.hasQueued())
 }
 
 // SubmitTo is Submit for an agent of a dry run, which is the session for that long.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/mcpcmd"
 	"agentrc/internal/text"
@@ -123,6 +124,7 @@ func settingCommands() []host.Command {
 			Name: "mcp", Args: "[ACTION]", Help: "List MCP servers, or add, remove, enable, disable or log in to one",
 			BesideWith: []string{"", "list", "help"}, UntypedWith: []string{"", "list", "help"}, Run: mcpCommand,
 		},
+		{Name: "lua", Args: "CODE", Help: "Run Lua in this session", TypedOnly: true, Yields: true, Run: luaCommand},
 		{Name: "reload", Help: "Load the configuration again", Run: reloadCommand},
 	}
 }
@@ -135,6 +137,13 @@ func reloadCommand(ctx context.Context, h *host.Host, _ string) error {
 		h.User.Notifyf("Reloaded %s.", text.Count(len(h.Config().Files), "file"))
 	}
 	return err
+}
+
+func luaCommand(ctx context.Context, h *host.Host, code string) error {
+	if code == "" {
+		return frontend.Usagef("give some code, as in /lua agent.session.usage")
+	}
+	return h.RunLua(ctx, code)
 }
 
 func mcpCommand(ctx context.Context, h *host.Host, args string) error {
