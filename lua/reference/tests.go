@@ -91,7 +91,7 @@ var tests = Section{
 		{Name: "TestCall", See: testingPage, Fields: []Field{
 			{"name", "string", "The tool."},
 			{"args", "table<string, any>", "Its arguments, as rewritten."},
-			{"verdict", `"allow"|"ask"|"deny"|"invalid"`, "What the gate decided."},
+			{"verdict", `"allow"|"ask"|"deny"|"invalid"|"unknown"`, "What the gate decided."},
 			{"reason", "string", "Why."},
 			{"source", "string?", "The `file:line` of the rule or hook that decided."},
 			{"origin", "string", "Who made it."},
