@@ -69,7 +69,7 @@ func sessionWorkloads() []workload {
 					t.screen = t.openScreen("--resume")
 					t.screen.await("Resume a session")
 					t.screen.press(termtest.Enter)
-					t.screen.await("ask (Shift-Tab)")
+					t.screen.await("(Shift-Tab)")
 				})
 			}},
 			{"`session/list`", []via{viaACP}, func(t *trial) {

@@ -250,8 +250,8 @@ func TestTheTitleAndLinks(t *testing.T) {
 func TestDiffHasNoneOfGitsHeaders(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, writes("fresh.txt", "x\n"), says("over"))
-	c := r.sized(40, "--mode", "edit")
-	c.say("go", "over")
+	c := r.sized(40, "--mode", "edit", "--no-session")
+	c.say("go", "1 file +1 -0")
 	c.say("/diff", "you> /diff\nfresh.txt (new)\n1 + x\n")
 }
 

@@ -43,8 +43,8 @@ func TestDiff(t *testing.T) {
 func TestDiffColours(t *testing.T) {
 	for name, c := range map[string][2]string{
 		"syntax and words": {"--- f.go\n+++ f.go\n@@ -1 +1 @@\n-return a + 1\n+return b + 1\n",
-			"{1;31}1 - {}{31}return {}{7;31}a{}{31} + 1{}\n{1;32}1 + {}{35}return{} {7;32}b{} + {36}1{}"},
-		"a rewrite has no marks": {"@@ -1 +1 @@\n-a\n+b\n", "{1;31}1 - {}{31}a{}\n{1;32}1 + {}{32}b{}"},
+			"{7;31}1 -{} {31}return {}{7;31}a{}{31} + 1{}\n{7;32}1 +{} {35}return{} {7;32}b{} + {36}1{}"},
+		"a rewrite has no marks": {"@@ -1 +1 @@\n-a\n+b\n", "{7;31}1 -{} {31}a{}\n{7;32}1 +{} {32}b{}"},
 	} {
 		if got := tagged(Style{Color: true}.DiffUnder("edit f.go", c[0])); got != c[1] {
 			t.Errorf("%s: got %q, want %q", name, got, c[1])

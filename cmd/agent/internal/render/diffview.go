@@ -181,11 +181,11 @@ func (v diffView) plainLine(l diffLine) drawnLine {
 	color := l.color()
 	gutter := color
 	if l.changed() {
-		gutter |= bold
+		gutter |= reverse
 	}
 	return drawnLine{
 		diffLine: l,
-		lead:     []span{{text: fmt.Sprintf("%*d %c ", v.digits, l.number, l.sign), look: gutter}},
+		lead:     []span{{text: fmt.Sprintf("%*d %c", v.digits, l.number, l.sign), look: gutter}, {text: " "}},
 		content:  []span{{text: expandTabs(text, tabCells), look: color}, {text: marks, look: color | bold}},
 	}
 }
@@ -200,7 +200,8 @@ func (l diffLine) color() look {
 	return dim
 }
 
-// highlightDiff gives syntax colour to the code as it now is. What was removed stays red, and context faint.
+// highlightDiff gives syntax colour to the added lines. What was removed stays red. Context is read only for the
+// lexer's state and stays faint, since a green string there would pass for an addition.
 func highlightDiff(lines []drawnLine) {
 	var (
 		language *lexer
@@ -216,10 +217,9 @@ func highlightDiff(lines []drawnLine) {
 		case language != nil && colored < maxColoredBytes && (l.sign == '+' || l.sign == ' '):
 			var spans []span
 			spans, state = language.highlight(l.content[0].text, state)
-			for j := 0; j < len(spans) && l.sign == ' '; j++ {
-				spans[j].look |= dim
+			if l.sign == '+' {
+				lines[i].content = slices.Concat(spans, l.content[1:])
 			}
-			lines[i].content = append(spans, l.content[1])
 			colored += len(l.text) + 1
 		}
 	}

@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"strconv"
 	"strings"
 	"testing"
 
@@ -42,6 +43,25 @@ func TestADraftIsReadWhereverItIsCut(t *testing.T) {
 		if got := d.row().draw(render.Style{Width: 80}); got != "writing a/é.py · 3 lines" {
 			t.Errorf("cut at %d: %s", cut, got)
 		}
+	}
+}
+
+func TestAVeryLongTurnIsKeptAndReplayedInPart(t *testing.T) {
+	turn := []event.Event{{Data: event.Prompt{Text: "go"}}}
+	for i := range 2 * maxDetails {
+		call := event.Call{Name: tools.DeleteTool, Subject: strconv.Itoa(i)}
+		turn = append(turn, event.Event{Data: event.CallEnd{Call: call, Status: event.Ran}})
+	}
+	var live, resumed view
+	for _, ev := range turn {
+		live.apply(render.Style{Width: 80}, ev)
+	}
+	if len(live.details) != maxDetails || live.details[0].call.Subject != strconv.Itoa(maxDetails) {
+		t.Errorf("%d are kept, from %s", len(live.details), live.details[0].call.Subject)
+	}
+	shown := resumed.replay(render.Style{Width: 80}, turn)
+	if strings.Count(shown, "✓") != replayedEvents || !strings.Contains(shown, "you> go\n\n… earlier steps\n") {
+		t.Errorf("the replay is:\n%s", shown)
 	}
 }
 

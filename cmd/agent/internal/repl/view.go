@@ -157,11 +157,10 @@ func (v *view) message(style render.Style, message event.Prompt) string {
 		v.topic = cmp.Or(v.topic, message.AsTyped())
 		return v.gap(style) + echo(style, message.AsTyped()) + "\n"
 	}
-	text := v.gap(style)
-	for _, cause := range causes {
-		text += style.Hang(style.Cyan("▸ "), render.Safe(cause)) + "\n"
+	for i, cause := range causes {
+		causes[i] = style.Hang(style.Cyan("▸ "), render.Safe(cause))
 	}
-	return text + "\n"
+	return v.gap(style) + lines(causes) + "\n"
 }
 
 func echo(style render.Style, message string) string {
