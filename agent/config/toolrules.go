@@ -89,9 +89,8 @@ func (c *Config) CheckToolNames(builtin []tools.Tool) error {
 	builtinNames := append(tools.Names(builtin), fixedTools...)
 	allNames := slices.Concat(builtinNames, tools.Names(c.Tools))
 	for _, tool := range c.Tools {
-		if spec := tool.Spec(); slices.Contains(builtinNames, spec.Name) {
-			const advice = "choose another name, or use wrap_tool, which keeps the rules for it"
-			return fmt.Errorf("%s: tool %q: a built-in tool has that name; %s", spec.Source, spec.Name, advice)
+		if spec := tool.Spec(); slices.Contains(fixedTools, spec.Name) {
+			return fmt.Errorf("%s: tool %q: %s", spec.Source, spec.Name, nameTaken)
 		}
 	}
 	var subagentTools []permissions.Rule
@@ -140,6 +139,25 @@ func (c *Config) CheckToolNames(builtin []tools.Tool) error {
 		}
 	}
 	return nil
+}
+
+const nameTaken = "a built-in tool has that name; choose another, or use wrap_tool"
+
+// RemoveNamesakes turns off each configured tool that has a built-in one's name, and returns a warning for each.
+// The rules for the built-in tool would not hold for it. That one goes too, since it may have been replaced for safety.
+func (c *Config) RemoveNamesakes(builtin []tools.Tool) (warnings []string) {
+	c.Tools = slices.DeleteFunc(c.Tools, func(tool tools.Tool) bool {
+		spec := tool.Spec()
+		taken := slices.Contains(tools.Names(builtin), spec.Name)
+		if taken {
+			rule := permissions.Rule{Pattern: spec.Name, Source: spec.Source, Reason: nameTaken}
+			c.ToolRules.Deny = append(c.ToolRules.Deny, rule)
+			warning := fmt.Sprintf("%s: tool %q: %s. Until then both are off.", spec.Source, spec.Name, nameTaken)
+			warnings = append(warnings, warning)
+		}
+		return taken
+	})
+	return warnings
 }
 
 // WrappedTools names the tool of each wrapper, as a rule would.

@@ -86,6 +86,9 @@ func (l loader) readSources(ctx context.Context) error {
 func (l loader) build() (err error) {
 	cfg := l.cfg
 	l.addPlugins()
+	for _, warning := range cfg.RemoveNamesakes(cfg.builtin) {
+		l.User.Warnf("%s", warning)
+	}
 	if err := cfg.CheckToolNames(cfg.builtin); err != nil {
 		return err
 	}
