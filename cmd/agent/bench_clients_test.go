@@ -81,7 +81,9 @@ func (s *screen) await(text string, more ...func(written []byte) bool) string {
 
 // endsIdle reports whether the last frame that added to the scrollback left no spinner below it.
 func endsIdle(written []byte) bool {
-	for bytes.HasSuffix(written, []byte(ansi.ResetModeSynchronizedOutput)) {
+	// The window's title may follow a frame.
+	for bytes.LastIndex(written, []byte(ansi.ResetModeSynchronizedOutput)) >
+		bytes.LastIndex(written, []byte(ansi.SetModeSynchronizedOutput)) {
 		start := max(0, bytes.LastIndex(written, []byte(ansi.SetModeSynchronizedOutput)))
 		if frame := written[start:]; bytes.Count(frame, []byte("\n")) > 1 {
 			return !bytes.Contains(frame, []byte("Esc stops"))
