@@ -101,9 +101,7 @@ func (c *Client) attempt(
 	}
 	stalled := context.Cause(ctx)
 	x.end(err == nil)
-	if err == nil {
-		noteUse(c.BaseURL)
-	}
+	noteUse(c.BaseURL) // an error status, and over HTTP/2 an interruption, leaves the connection open too
 	switch {
 	case err == nil:
 		return nil

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"context"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -38,4 +39,22 @@ func TestConnectSendsNothingAndLeavesItsConnectionForTheRequest(t *testing.T) {
 	res, err := http.DefaultClient.Do(req)
 	testkit.Must(t, err)
 	res.Body.Close()
+}
+
+func TestConnectSendsNothingOnAConnectionThatAFailedRequestLeft(t *testing.T) {
+	var requests atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		requests.Add(1)
+		w.WriteHeader(http.StatusUnauthorized)
+	}))
+	defer server.Close()
+	client := &Client{}
+	client.BaseURL = server.URL
+	err := client.exchange(t.Context(), time.Minute, 1000, func(ctx context.Context, x *Exchange) error {
+		return x.Get(ctx, "/models", new(struct{}))
+	})
+	Connect(t.Context(), server.URL)
+	if err == nil || requests.Load() != 1 {
+		t.Errorf("%d requests, the first with the error %v", requests.Load(), err)
+	}
 }
