@@ -56,7 +56,8 @@ func (c *Client) Aside(
 func withAside(messages []llm.Message, question string) []llm.Message {
 	messages = slices.Clip(messages)
 	last := messages[len(messages)-1]
-	if last.Role == llm.User || len(last.Calls()) > 0 {
+	isEmpty := strings.TrimSpace(last.Text()) == "" // such a reply is not sent
+	if last.Role == llm.User || len(last.Calls()) > 0 || isEmpty {
 		messages = append(messages, llm.Message{Role: llm.Assistant, Parts: []llm.Part{llm.TextPart(asideBridge)}})
 	}
 	return append(messages, userMessage(asideOpen+question+"</agent-aside>"))

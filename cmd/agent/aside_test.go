@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -83,4 +84,16 @@ func TestTheModelHearsOfAnUndoneTurnThatTheSummaryMayTellOf(t *testing.T) {
 		r.run("--session", "s", "-p", prompt)
 	}
 	r.wantIn(strings.Join(r.last().UserTexts, ""), "notes", "whatever is said of it above: second")
+}
+
+func TestAnAsideAfterAnEmptyReplyIsAMessageOfItsOwn(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, says("hello"))
+	r.run("--session", "s", "-p", "hi")
+	r.model.Push(slices.Repeat([]llmtest.Step{says(" ")}, 10)...)
+	r.run("--session", "s", "-p", "go on")
+	r.run("--session", "s", "-p", "/btw why?")
+	if !opensAside(r.last()) {
+		t.Errorf("the last message is %q", r.last().UserTexts[len(r.last().UserTexts)-1])
+	}
 }
