@@ -24,6 +24,7 @@ const (
 	lastingShare = 0.25 // todos, skills and subfolders' instructions
 	unreadShare  = 0.45 // the last reply with results that the model has not seen
 	pieceShare   = 0.5  // what one request summarises
+	recallShare  = 0.25 // a cleared call that is given back
 	recentShare  = 0.7  // the transcript that Ask may send, with the system prompt
 )
 

@@ -53,9 +53,19 @@ func recall(a Agent, number int) (tools.Result, error) {
 			result.Images = append(result.Images, tools.Image{MediaType: part.MediaType, Data: part.Data})
 		}
 	}
-	// The result may have filled the limit by itself.
-	result.Uncapped = len(result.Text) <= 2*a.Env().OutputLimit
+	result.Uncapped = len(result.Text) <= recallLimit(a)
 	return result, nil
+}
+
+// recallLimit leaves room for a result that filled the limit by itself and, unless the window is short of room
+// for this reply's results, for long arguments such as a file that the model wrote.
+func recallLimit(a Agent) int {
+	limit := a.Env().OutputLimit
+	if limit < tools.DefaultOutputLimit {
+		return 2 * limit
+	}
+	room := budget{a.Model(), a.Recorder().Conversation().BytesPerToken()}
+	return max(2*limit, room.bytes(recallShare))
 }
 
 // search gives the hits with the most of the query's words: the first few and the last few.

@@ -194,6 +194,8 @@ type CallEnd struct {
 	// Stray is set if those are all new, and outside the workspace.
 	Stray  permissions.Stray `json:"stray,omitempty"`
 	Result tools.Result      `json:"result"`
+	// QuotesUser is set if the user typed or picked an answer while the call ran, which Result may hold.
+	QuotesUser bool `json:"quotes_user,omitempty"`
 	// Record holds what it did to files.
 	checkpoint.Record
 }

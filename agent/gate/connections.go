@@ -51,9 +51,9 @@ func (g *Gate) allowAsking(pending *pendingCall, execCtx *tools.ExecContext) {
 	}
 	network := g.Policy.networkPolicy()
 	network.Hosts.Ask = func(ctx context.Context, host, port string) error {
-		return g.askConnection(ctx, question, host, port)
+		return g.askConnection(pending.asking(ctx), question, host, port)
 	}
-	askLoss := func(ctx context.Context, why error) error { return g.askLoss(ctx, question, why) }
+	askLoss := func(ctx context.Context, why error) error { return g.askLoss(pending.asking(ctx), question, why) }
 	execCtx.Sandbox = g.Policy.runner(execCtx.Confinement, network, askLoss)
 }
 
@@ -97,6 +97,7 @@ func (g *Gate) consent(ctx context.Context, question event.Question, approvals [
 	case agreed:
 		return nil
 	case reason != "":
+		noteAnswer(ctx)
 		return errors.New("the user declined, and said: " + reason)
 	default:
 		return errors.New("the user declined")

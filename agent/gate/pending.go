@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"agentrc/agent/checkpoint"
@@ -52,6 +53,8 @@ type pendingCall struct {
 	running      sync.WaitGroup
 	result       tools.Result
 	took         time.Duration
+	// quotesUser is set once the user has typed or picked an answer to a question of the running tool's.
+	quotesUser atomic.Bool
 	// unaltered is the result's text as the tool gave it.
 	unaltered string
 
@@ -100,4 +103,18 @@ func (p preparedCall) paths() []string {
 // hookInput is the call as hooks see it.
 func (p preparedCall) hookInput(at hook.Event) hook.Input {
 	return hook.Input{Event: at, Call: withJoinedEdits(p.call), Paths: p.paths(), Effects: p.action.Effects}
+}
+
+type askerKey struct{}
+
+// asking returns a context in which the user's answers count as given to this call.
+func (p *pendingCall) asking(ctx context.Context) context.Context {
+	return context.WithValue(ctx, askerKey{}, p)
+}
+
+// noteAnswer keeps the result of the call that asked, if one did, from being cleared.
+func noteAnswer(ctx context.Context) {
+	if pending, found := ctx.Value(askerKey{}).(*pendingCall); found {
+		pending.quotesUser.Store(true)
+	}
 }

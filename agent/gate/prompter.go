@@ -52,10 +52,18 @@ func (p *Prompter) Ask(ctx context.Context, question event.Question) (event.Answ
 
 // Pick implements event.UI.
 func (p *Prompter) Pick(ctx context.Context, title string, items []string) (int, error) {
-	return WithPrompt(ctx, p, func() (int, error) { return p.ui.Pick(ctx, title, items) })
+	picked, err := WithPrompt(ctx, p, func() (int, error) { return p.ui.Pick(ctx, title, items) })
+	if err == nil {
+		noteAnswer(ctx)
+	}
+	return picked, err
 }
 
 // Input implements event.UI.
 func (p *Prompter) Input(ctx context.Context, prompt string) (string, error) {
-	return WithPrompt(ctx, p, func() (string, error) { return p.ui.Input(ctx, prompt) })
+	line, err := WithPrompt(ctx, p, func() (string, error) { return p.ui.Input(ctx, prompt) })
+	if err == nil {
+		noteAnswer(ctx)
+	}
+	return line, err
 }

@@ -51,7 +51,7 @@ func (g *Gate) runAction(ctx context.Context, pending *pendingCall) tools.Result
 	if !pending.onlyReads() {
 		defer g.learnSecrets(pending) // the call may have made one, and printed it
 	}
-	began := time.Now()
+	ctx, began := pending.asking(ctx), time.Now()
 	result, err := recovering(pending.call.Name, func() (tools.Result, error) { return pending.action.Run(ctx, execCtx) })
 	pending.took += time.Since(began)
 	if err != nil {
@@ -93,6 +93,8 @@ func (g *Gate) logEnd(ctx context.Context, pending *pendingCall, status event.Ca
 		Stray:  pending.decision.Stray,
 		Result: pending.result,
 		Record: pending.changes,
+
+		QuotesUser: pending.quotesUser.Load(),
 	}
 	if !end.Result.Uncapped {
 		end.Result.Text = g.Env().Cap(end.Result.Text)

@@ -53,6 +53,7 @@ func TestAClearingLeavesTheUsersWordsAndWhatIsPinned(t *testing.T) {
 	h.step("PLAN", event.CallEnd{Call: event.Call{Name: tools.ExitPlanTool}})
 	h.step("SCRIPT", event.CallEnd{}, event.CallEnd{Call: event.Call{ID: "inner", Parent: "c4"}, Status: event.Declined})
 	h.step("CHOICE", event.CallEnd{Call: event.Call{Name: tools.AskTool}})
+	h.step("TYPED", event.CallEnd{QuotesUser: true})
 	h.step("SKILL", pins("skill:a", "a"))
 	h.step("STALE", pins("todos", "1"))
 	h.step("TODOS", pins("todos", "2"))
@@ -60,7 +61,7 @@ func TestAClearingLeavesTheUsersWordsAndWhatIsPinned(t *testing.T) {
 	h.clear()
 	for word, want := range map[string]bool{
 		"OUTPUT": false, "STALE": false, "NOTE": true, "REASON": true, "PLAN": true, "SCRIPT": true, "CHOICE": true,
-		"SKILL": true, "TODOS": true,
+		"SKILL": true, "TODOS": true, "TYPED": true,
 	} {
 		if h.holds(word) != want {
 			t.Errorf("%s is there: %v", word, !want)

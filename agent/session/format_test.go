@@ -88,6 +88,7 @@ func records() []event.Record {
 		event.Cleared{Kept: 20, Span: 31, Tokens: 9000, Listed: true},
 		event.Note{Text: "Use tabs", Pin: "note:style"},
 		event.State{Key: "todos", Value: []byte(`["one"]`)},
+		event.CallEnd{Call: call, Status: event.Ran, QuotesUser: true},
 	}
 }
 

@@ -27,7 +27,8 @@ type protected struct {
 
 // quotesUser reports whether a result may hold words of the user's.
 func quotesUser(end event.CallEnd) bool {
-	return end.Status == event.Declined || end.Name == tools.ExitPlanTool || end.Name == tools.AskTool
+	asks := end.Name == tools.ExitPlanTool || end.Name == tools.AskTool
+	return asks || end.QuotesUser || end.Status == event.Declined
 }
 
 // protectLast keeps the last message from being cleared, if either argument gives a reason.

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"agentrc/agent/llm/llmtest"
+	"agentrc/cmd/agent/internal/termtest"
 )
 
 // readingRig has a model that is about to read so many files of about 2,000 tokens, thinking before each.
@@ -165,4 +166,40 @@ func TestAHookThatChoosesTheModelIsNoChangeOfModel(t *testing.T) {
 	r.write("~/.agentrc.lua", `on("before_request", function(request) request.model = "other" return rewrite(request) end)`)
 	r.runTo(0, "--session", "s", "-p", "go")
 	r.wantText(fmt.Sprint(r.last().Model, " ", r.clearings()), "other 0")
+}
+
+func TestALongFileThatTheModelWroteComesBackWhole(t *testing.T) {
+	content := strings.Repeat("many words ", 3500) + "MIDDLE" + strings.Repeat(" many words", 3500)
+	r := readingRig(t, 35, writes("long.txt", content))
+	r.runTo(0, "--session", "s", "--mode", "edit", "-p", "go")
+	r.model.Push(recalls(1))
+	r.runTo(0, "--session", "s", "-p", "look back")
+	if !strings.Contains(r.lastResult(), content) {
+		t.Errorf("%d bytes came back as %d", len(content), len(r.lastResult()))
+	}
+}
+
+func TestContextDoesNotCountTheListsAsTheUsersMessages(t *testing.T) {
+	r := readingRig(t, 35)
+	r.runTo(0, "--session", "s", "-p", "go")
+	report, _, _ := r.run("--session", "s", "-p", "/context")
+	if !regexp.MustCompile(`your messages .* ~\d\n +notes .* ~\d{3}\n`).MatchString(report) {
+		t.Errorf("after a message of one word:\n%s", report)
+	}
+}
+
+func TestWhatTheUserTellsAToolIsNotCleared(t *testing.T) {
+	r := readingRig(t, 35, call("pick"), call("input"))
+	r.write("~/.agentrc.lua", `
+tool "pick" { description = "Ask", read_only = true,
+  run = function() return "PICKED " .. agent.ui.select("Which colour?", { "red", "green" }) end }
+tool "input" { description = "Ask", read_only = true, run = function() return agent.ui.input "Name?" end }`)
+	c := r.repl("--session", "s")
+	c.Type("go" + termtest.Enter)
+	c.pick("Which colour?", "gre")
+	c.awaits("Name?")
+	c.Type("call it Quince" + termtest.Enter)
+	c.WaitFor("all read")
+	r.wantNotIn(string(r.last().Body), "start of file 1.")
+	r.wantIn(string(r.last().Body), "PICKED green", "call it Quince")
 }

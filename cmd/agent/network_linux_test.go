@@ -202,3 +202,15 @@ func TestLeavingNamesAServerThatACommandLeftBehind(t *testing.T) {
 	stderr := r.lastError(0, "--mode", "auto", "-p", "go")
 	r.wantIn(stderr, "Stopped, as it was still running: the server on localhost:"+r.read("port")+"\n")
 }
+
+func TestTheReasonForDecliningAHostIsNotCleared(t *testing.T) {
+	r := readingRig(t, 35, shell("curl -sf a.onion"))
+	r.needSandbox()
+	r.behindProxy(t)
+	c := r.repl("--mode", "auto")
+	c.Type("go" + termtest.Enter)
+	c.answer("connect to a.onion", "n stay offline")
+	c.WaitFor("all read")
+	r.wantNotIn(string(r.last().Body), "start of file 1.")
+	r.wantIn(string(r.last().Body), "stay offline")
+}

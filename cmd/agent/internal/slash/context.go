@@ -19,8 +19,8 @@ func contextCommand(_ context.Context, h *host.Host, _ string) error {
 		h.User.Print(fmt.Sprintf("Nothing has been sent yet. The window holds %d tokens.", window))
 		return nil
 	}
-	labels := []string{"system prompt", "tool list", "your messages", "replies", "tool results", "images"}
-	const system, toolList, messages, replies, results, images = 0, 1, 2, 3, 4, 5
+	labels := []string{"system prompt", "tool list", "your messages", "notes", "replies", "tool results", "images"}
+	const system, toolList, messages, notes, replies, results, images = 0, 1, 2, 3, 4, 5, 6
 	sizes := make([]int, len(labels))
 	sizes[system] = len(prompt.System(conversation.Setup.Instructions, conversation.Setup.Facts))
 	for _, tool := range conversation.Setup.Tools {
@@ -35,6 +35,8 @@ func contextCommand(_ context.Context, h *host.Host, _ string) error {
 				sizes[results] += len(part.Text)
 			case message.Role == llm.Assistant:
 				sizes[replies] += len(part.Text) + len(part.Args)
+			case part.IsNote():
+				sizes[notes] += len(part.Text)
 			default:
 				sizes[messages] += len(part.Text)
 			}
