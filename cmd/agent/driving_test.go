@@ -1,8 +1,14 @@
 package main
 
 import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
 	"strings"
 	"testing"
+
+	"agentrc/internal/testkit"
 )
 
 func TestTheConsoleRunsInTheLiveSession(t *testing.T) {
@@ -37,4 +43,35 @@ func TestLuaDrivesASessionInAnEditor(t *testing.T) {
 	r.wantIn(p.say("/new-one").said, "does not work in an editor")
 	p.say("/later")
 	e.until("the answer", func() bool { return strings.Contains(p.now().said, "Heard it.") })
+}
+
+func TestARedirectWithinAWrapperIsJudged(t *testing.T) {
+	t.Parallel()
+	target := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "ARRIVED") }))
+	defer target.Close()
+	first := httptest.NewServer(http.RedirectHandler(target.URL+"/moved", http.StatusFound))
+	defer first.Close()
+	for guard, want := range map[string]string{"nothing": "ARRIVED", "/moved": "Denied: not there"} {
+		r := newRig(t, call("web_fetch", "url", first.URL), says("ok"))
+		r.write("~/.agentrc.lua", fmt.Sprintf(`
+			allow_hosts { %q, %q }
+			on("before_tool_use", function(_, args) if args.url:find(%q) then return deny "not there" end end)
+			wrap_tool("web_fetch", function(args, _, next)
+			  local text, why = next(args)
+			  return "wrapped: " .. (text or why)
+			end)`, first.Listener.Addr(), target.Listener.Addr(), guard))
+		r.runTo(0, "-p", "go")
+		r.wantIn(r.last().ToolResults[0], "wrapped: ", want)
+	}
+}
+
+func TestLinksToTooManyFoldersOfModulesStopTheStart(t *testing.T) {
+	t.Parallel()
+	r, elsewhere := newRig(t), t.TempDir()
+	for n := range 1000 {
+		testkit.Must(t, os.Mkdir(fmt.Sprintf("%s/%d", elsewhere, n), 0o755))
+	}
+	r.write(".agents/lua/own.lua", "")
+	testkit.Must(t, os.Symlink(elsewhere, r.path(".agents/lua/all")))
+	r.wantIn(r.lastError(exitUsage, "check", "--trust"), "over 1000 folders")
 }

@@ -109,6 +109,9 @@ func ruleRows(cfg *host.Config) [][]string {
 			if why, _ := config.IdleRule(cfg.Declared, rule.Pattern); why != "" && namesTool {
 				row = append(row, why)
 			}
+			if verb == "allow_commands" && strings.HasSuffix(rule.Pattern, ":*") {
+				row = append(row, `needs the colon in the command; for any arguments, end it in " *"`)
+			}
 			rows = append(rows, row)
 		}
 	}
