@@ -89,9 +89,10 @@ func (t *turn) next(ctx context.Context) *Outcome {
 	}
 	t.steps++
 	t.answer = ""
-	t.gate.Policy.WarmUp()
+	replied := t.gate.Policy.WarmUp()
 	defer t.early.Drop()
 	reply, err := t.requestReply(ctx)
+	replied()
 	switch {
 	case llm.KindOf(err) == llm.ErrRefused:
 		return t.end(event.Refused, err)

@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"os"
+	"time"
 
 	"agentrc/internal/paths"
 	"agentrc/internal/proc"
@@ -47,11 +48,16 @@ func (p *Policy) makeTemp() string {
 	return dir
 }
 
-// WarmUp has the sandbox get ready for auto's first command, and does not wait for it.
-func (p *Policy) WarmUp() {
-	if p.Sandbox != nil && p.sessionIsAuto() && p.DryRun == nil {
-		p.Sandbox.WarmUp(p.makeTemp)
+// warmUpDelay lets a request go out before the sandbox takes the processors.
+const warmUpDelay = 150 * time.Millisecond
+
+// WarmUp has the sandbox get ready for auto's first command while the model thinks. Call replied when that is over.
+func (p *Policy) WarmUp() (replied func()) {
+	if p.Sandbox == nil || !p.sessionIsAuto() || p.DryRun != nil {
+		return func() {}
 	}
+	timer := time.AfterFunc(warmUpDelay, func() { p.Sandbox.WarmUp(p.makeTemp) })
+	return func() { timer.Stop() }
 }
 
 type runJob = func(context.Context, proc.Job) (proc.Exit, error)

@@ -60,6 +60,7 @@ func (s *Sandbox) openInstance(inst *instance, r rights) (err error) {
 	}
 	ns, err := s.openNamespaces(plan)
 	if err != nil {
+		s.forgetTrial()
 		return err
 	}
 	if ns.writable && !ns.online {
@@ -110,6 +111,12 @@ func (s *Sandbox) closeInstance(inst *instance) {
 func (s *Sandbox) prepareJob(ctx context.Context, inst *instance, job proc.Job, r rights) (*confinedJob, error) {
 	inst.mu.Lock()
 	defer inst.mu.Unlock()
+	// The first job's walk of the workspace need not wait for its namespaces.
+	var walking sync.WaitGroup
+	defer walking.Wait()
+	if inst.ns == nil && !inst.closed {
+		walking.Go(func() { s.index.Walk(ctx, s.bounds(), s.roots(), s.dirs.Workspace) })
+	}
 	if err := s.openInstance(inst, r); err != nil {
 		return nil, err
 	}

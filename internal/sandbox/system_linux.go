@@ -25,7 +25,7 @@ type system struct {
 	warmUp    warmUp
 }
 
-// start opens the sandbox that needs the least.
+// start finds the programs, and tries the sandbox.
 func (s *Sandbox) start() error {
 	const orElse = "; in a container that confines commands already, pass --no-sandbox"
 	var missing error
@@ -48,10 +48,7 @@ func (s *Sandbox) start() error {
 	}
 	// A file or socket that the agent inherited would be a way out. A kernel too old for this fails below.
 	_ = unix.CloseRange(3, math.MaxUint32, unix.CLOSE_RANGE_CLOEXEC)
-	inst := &s.instances[writeNothing]
-	inst.mu.Lock()
-	defer inst.mu.Unlock()
-	if err := s.openInstance(inst, writeNothing); err != nil {
+	if err := s.try(); err != nil {
 		return fmt.Errorf("bubblewrap does not work here (%w); %s%s", err, namespaceAdvice(), orElse)
 	}
 	return nil

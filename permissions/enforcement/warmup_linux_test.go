@@ -5,7 +5,10 @@ import (
 	"strings"
 	"testing"
 
+	"agentrc/internal/proc"
+	"agentrc/internal/sandbox"
 	"agentrc/internal/testkit"
+	"agentrc/permissions"
 )
 
 func noTemp() string { return "" }
@@ -48,4 +51,23 @@ func TestCloseEndsTheWarmUp(t *testing.T) {
 	r.box = nil
 	r.works("true")
 	r.equal(r.user("ls -d ~/.cache/agent/sandbox/*/ | wc -l"), "1\n")
+}
+
+func TestASandboxThatHasWorkedIsTriedAgainOnlyAfterAChangeOrAFailure(t *testing.T) {
+	r := newRig(t)
+	r.start()
+	r.user(`put ~/bin/bwrap "#!/bin/sh
+echo >>$HOME/tries; test -e $HOME/broken || exec $(which bwrap) \"\$@\""; chmod +x ~/bin/bwrap`)
+	r.environ[0] = strings.Replace(r.environ[0], "PATH=", "PATH="+r.abs("~/bin")+":", 1)
+	for range 2 {
+		r.box = nil
+		r.start()
+	}
+	r.equal(r.user("wc -l <~/tries; touch ~/broken"), "1\n")
+	if _, err := r.box.Runner(permissions.Confined)(t.Context(), proc.Job{Argv: proc.Shell("true")}); err == nil {
+		t.Error("a command ran with no sandbox")
+	}
+	if err := sandbox.New(r.Dirs, r.box.Bounds, r.launcher).Check(); err == nil {
+		t.Error("the next start did not try the sandbox")
+	}
 }

@@ -1,8 +1,11 @@
 package survey
 
 import (
+	"context"
 	"strings"
 	"sync"
+
+	"agentrc/internal/sandbox/confine"
 )
 
 // Index lets surveyors of the same roots and bounds share their listings and watches, so that only
@@ -30,6 +33,11 @@ func (x *Index) treeFor(f finder, workspace string) *tree {
 	}
 	x.trees[key] = t
 	return t
+}
+
+// Walk does the listing that the first surveyor would have to.
+func (x *Index) Walk(ctx context.Context, bounds *confine.Bounds, roots []string, workspace string) {
+	_, _ = x.treeFor(newFinder(bounds, roots), workspace).refresh(ctx) // the surveyor goes on from wherever it stops
 }
 
 // Close frees the watches.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentrc/internal/paths"
 	"agentrc/internal/sandbox/confine"
 	"agentrc/internal/secretfile"
 )
@@ -49,6 +50,14 @@ type finder struct {
 	roots  []string
 	// skipped folders are hidden whole.
 	skipped []string
+}
+
+func newFinder(bounds *confine.Bounds, roots []string) finder {
+	f := finder{bounds: bounds, roots: roots}
+	for _, path := range slices.Concat(bounds.Secret, bounds.Denied) {
+		f.skipped = append(f.skipped, paths.Resolve(path))
+	}
+	return f
 }
 
 // readInside reads a folder that commands are there to work in.

@@ -163,10 +163,7 @@ func (s *Surveyor) Guards(ctx context.Context) (map[string]Guard, error) {
 
 // chooseFolders picks the folders to skip, and those outside the roots that are searched for secrets.
 func (s *Surveyor) chooseFolders() {
-	s.finder = finder{bounds: s.Bounds, roots: s.Roots}
-	for _, path := range slices.Concat(s.Bounds.Secret, s.Bounds.Denied) {
-		s.finder.skipped = append(s.finder.skipped, paths.Resolve(path))
-	}
+	s.finder = newFinder(s.Bounds, s.Roots)
 	s.insideTree = s.Index.treeFor(s.finder, s.Dirs.Workspace)
 	s.shownTree = &tree{read: s.finder.readShown, limit: maxShown}
 	add := func(depth int, dirs ...string) {
