@@ -41,6 +41,8 @@ type Options struct {
 	Version string
 	// Output takes what Lua prints.
 	Output io.Writer
+	// Plugins may be nil.
+	Plugins Plugins
 }
 
 // Runtime holds the Lua state behind a configuration's tools, hooks and skills.
@@ -51,13 +53,22 @@ type Runtime struct {
 	// state is nil until it is needed.
 	state   *vm.VM
 	builder *dsl.Builder
+
+	// deadline ends the loading.
+	deadline *time.Timer
+	// project is that of the file that is loading.
+	project string
+	// started holds the plugins whose init.lua has had its turn.
+	started map[string]bool
 }
 
 // Load runs the trusted sources against config.
 func Load(ctx context.Context, sources []Source, options Options, cfg *config.Config) (*Runtime, error) {
-	r := &Runtime{sources: sources, options: options, cfg: cfg}
-	ctx, cancel := context.WithTimeout(ctx, loadTimeout)
-	defer cancel()
+	r := &Runtime{sources: sources, options: options, cfg: cfg, started: map[string]bool{}}
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	r.deadline = time.AfterFunc(loadTimeout, func() { cancel(context.DeadlineExceeded) })
+	defer r.deadline.Stop()
 	for _, source := range sources {
 		if source.Untrusted || source.Role == Module {
 			continue
@@ -66,6 +77,10 @@ func Load(ctx context.Context, sources []Source, options Options, cfg *config.Co
 			r.Close()
 			return nil, err
 		}
+	}
+	if err := r.runOtherPlugins(ctx); err != nil {
+		r.Close()
+		return nil, err
 	}
 	if r.builder != nil {
 		r.builder.Seal()
@@ -79,12 +94,13 @@ func (r *Runtime) start(ctx context.Context) error {
 	}
 	r.state = vm.New(vm.Options{
 		Dir: r.options.Dirs.Dir, Environ: r.options.Environ, Launcher: r.options.Launcher, Output: r.options.Output,
-		Module: func(name string) (string, []byte, error) { return findModule(name, r.sources, r.options.Dirs) },
+		Module: r.findModule,
 	})
 	return r.state.Do(ctx, func(L *gopher.LState) error {
 		host.Install(r.state, L)
 		lines := luaarg.Lines{}
 		verbOptions := dsl.Options{Dirs: r.options.Dirs, Launcher: r.options.Launcher, Lines: lines}
+		verbOptions.Plugin = r.configurePlugin
 		r.builder = dsl.Install(r.state, L, r.cfg, verbOptions)
 		api.Install(r.state, L, api.Options{
 			Dirs: r.options.Dirs, Exit: r.options.Exit, Command: r.options.Command, Version: r.options.Version, Lines: lines,
@@ -94,9 +110,6 @@ func (r *Runtime) start(ctx context.Context) error {
 }
 
 func (r *Runtime) run(ctx context.Context, source Source) error {
-	if err := r.start(ctx); err != nil {
-		return err
-	}
 	dirs := r.options.Dirs
 	file := dsl.File{Name: dirs.Show(source.Path), Source: source.Content, Base: cmp.Or(source.Project, dirs.Workspace)}
 	file.Project = source.Project
@@ -105,9 +118,18 @@ func (r *Runtime) run(ctx context.Context, source Source) error {
 		file.SkillName = strings.TrimSuffix(filepath.Base(source.Path), ".lua")
 	}
 	scoped := vm.WithScope(ctx, func(scope *vm.Scope) { scope.Dir = source.Project })
-	err := r.state.Do(scoped, func(L *gopher.LState) error { return r.builder.Run(L, file) })
-	if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-		return fmt.Errorf("%s: the configuration did not load within %v", file.Name, loadTimeout)
+	r.project = source.Project
+	return r.do(scoped, file.Name, func(L *gopher.LState) error { return r.builder.Run(L, file) })
+}
+
+// do runs one part of the configuration.
+func (r *Runtime) do(ctx context.Context, name string, part func(*gopher.LState) error) error {
+	if err := r.start(ctx); err != nil {
+		return err
+	}
+	err := r.state.Do(ctx, part)
+	if err != nil && errors.Is(context.Cause(ctx), context.DeadlineExceeded) {
+		return fmt.Errorf("%s: the configuration did not load within %v", name, loadTimeout)
 	}
 	return vm.Traced(err)
 }
@@ -130,7 +152,8 @@ func (r *Runtime) Close() {
 
 // findModule looks in the user's folder first, so that a project cannot stand
 // in for the user's own code. A project's modules come from the trusted bytes.
-func findModule(name string, sources []Source, dirs paths.Dirs) (chunkName string, source []byte, err error) {
+func (r *Runtime) findModule(name string) (chunkName string, source []byte, err error) {
+	sources, dirs := r.sources, r.options.Dirs
 	stem, userDir := strings.ReplaceAll(name, ".", "/"), filepath.Join(dirs.ConfigDir, "lua")
 	candidates := []string{stem + ".lua", stem + "/init.lua"}
 	for _, candidate := range candidates {
@@ -148,6 +171,9 @@ func findModule(name string, sources []Source, dirs paths.Dirs) (chunkName strin
 			return "", nil, fmt.Errorf(`%s is not trusted; run "agent trust"`, dirs.Show(module.Path))
 		}
 		return dirs.Show(module.Path), module.Content, nil
+	}
+	if file, err := r.pluginModule(candidates); err != nil || file.Path != "" {
+		return dirs.Show(file.Path), file.Content, err
 	}
 	return "", nil, fmt.Errorf("there is no %s in %s or .agents/lua", candidates[0], dirs.Show(userDir))
 }

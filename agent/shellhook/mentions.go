@@ -35,7 +35,7 @@ func (h handler) mentions(dirs paths.Dirs, projectDir string) []mention {
 	if h.args == nil {
 		f.script(h.command)
 	} else {
-		f.command(h.argv(projectDir))
+		f.command(h.argv([]string{"CLAUDE_PROJECT_DIR=" + projectDir}))
 	}
 	return f.found
 }

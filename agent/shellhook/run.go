@@ -34,6 +34,8 @@ type Options struct {
 	// ProjectDir is the folder that the file configures. Commands start in it.
 	ProjectDir string
 	Launcher   *proc.Launcher
+	// Env holds NAME=value entries for the commands, which also fill in ${NAME} in "args".
+	Env []string
 	// Pinned holds the trusted content of each of Scripts. A hook that names a
 	// project script with any other content fails without running. It is nil
 	// for the user's own file, and empty for a project's that has no scripts.
@@ -100,7 +102,8 @@ func (h runner) ask(ctx context.Context, in stdin) (answer, error) {
 	if err := h.checkScripts(); err != nil {
 		return answer{}, err
 	}
-	job := proc.Job{Argv: h.argv(h.ProjectDir), Dir: h.ProjectDir, Env: []string{"CLAUDE_PROJECT_DIR=" + h.ProjectDir}}
+	env := append([]string{"CLAUDE_PROJECT_DIR=" + h.ProjectDir}, h.Env...)
+	job := proc.Job{Argv: h.argv(env), Dir: h.ProjectDir, Env: env}
 	if h.Pretend != nil && h.Pretend(ctx, job.Line()) {
 		return answer{}, nil
 	}
@@ -134,13 +137,16 @@ func (h runner) fail(ctx context.Context, err error) (hook.Result, error) {
 	return hook.Result{}, err
 }
 
-func (h handler) argv(projectDir string) []string {
+func (h handler) argv(env []string) []string {
 	if h.args == nil {
 		return proc.Shell(h.command)
 	}
 	argv := append([]string{h.command}, h.args...)
-	for i, word := range argv {
-		argv[i] = strings.ReplaceAll(word, "${CLAUDE_PROJECT_DIR}", projectDir)
+	for _, entry := range env {
+		name, value, _ := strings.Cut(entry, "=")
+		for i, word := range argv {
+			argv[i] = strings.ReplaceAll(word, "${"+name+"}", value)
+		}
 	}
 	return argv
 }

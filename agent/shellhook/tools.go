@@ -46,6 +46,16 @@ func claudeToolNames() (names []string) {
 	return names
 }
 
+// ToolName gives this agent's name for a tool of Claude Code's, and any other name as it is.
+func ToolName(claude string) string {
+	for _, t := range builtinTools() {
+		if slices.Contains(t.claude, claude) {
+			return t.ours
+		}
+	}
+	return strings.Replace(claude, "mcp__", "mcp_", 1)
+}
+
 func toolNamed(ours string) tool {
 	for _, t := range builtinTools() {
 		if t.ours == ours {

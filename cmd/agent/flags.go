@@ -118,15 +118,15 @@ func parseArgs(args []string) (*invocation, error) {
 }
 
 // fillOptionalValues gives a value to a --resume or a --worktree that has none after it, and to a -p whose
-// prompt is on stdin. It also puts a -- before the arguments of a workflow, of mcp and of completion.
+// prompt is on stdin. It also puts a -- before the arguments of a workflow, mcp, plugin and completion.
 func (in *invocation) fillOptionalValues(args []string) []string {
 	args = slices.Clone(args)
 	var words []string
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		if !strings.HasPrefix(args[i], "-") {
 			words = append(words, args[i])
-			if words[0] == "mcp" {
-				return slices.Concat(args[:i], in.fenceMCP(args[i:]))
+			if words[0] == "mcp" || words[0] == "plugin" {
+				return slices.Concat(args[:i], in.fence(args[i:]))
 			}
 			if len(words) == 2 && words[0] == "run" || words[0] == "completion" {
 				return slices.Insert(args, i, "--")

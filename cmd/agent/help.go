@@ -28,6 +28,7 @@ func synopses() []synopsis {
 		{"trust", "accept this project's configuration as it is now"},
 		{"sessions [list|show|rm] ...", "list, print or delete saved sessions"},
 		{"mcp [list|add|remove|enable|disable|login|logout] ...", "manage MCP servers; agent mcp help says how"},
+		{"plugin [list|add|update|install|remove] ...", "manage plugins; agent plugin help says how"},
 		{"into zed", "add this agent to the editor's settings"},
 		{"login", "sign in with a ChatGPT plan"},
 		{"logout [PROVIDER]", "forget that sign-in, or a provider's stored key"},

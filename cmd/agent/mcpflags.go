@@ -5,13 +5,13 @@ import (
 	"strings"
 )
 
-// fenceMCP takes the arguments from "mcp" on. It moves the program's own flags
+// fence takes the arguments from "mcp" or "plugin" on. It moves the program's own flags
 // to the front, and fences the rest off for the subcommand to read.
-func (in *invocation) fenceMCP(args []string) []string {
+func (in *invocation) fence(args []string) []string {
 	var own, rest []string
 	// In "add NAME make -C dir" the flag is meant for the server.
 	marksServer := func(arg string) bool { return arg == "--" || strings.Contains(arg, "://") }
-	bareCommand := slices.Contains(args, "add") && !slices.ContainsFunc(args, marksServer)
+	bareCommand := args[0] == "mcp" && slices.Contains(args, "add") && !slices.ContainsFunc(args, marksServer)
 	for len(args) > 0 && args[0] != "--" && !bareCommand {
 		flag, taken := in.lookup(args[0]), 1
 		if flag == nil || flag.Name == "help" {

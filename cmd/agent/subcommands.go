@@ -15,6 +15,7 @@ import (
 	"agentrc/cmd/agent/internal/headless"
 	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/mcpcmd"
+	"agentrc/cmd/agent/internal/plugincmd"
 	"agentrc/cmd/agent/internal/repl"
 	"agentrc/internal/suggest"
 	"agentrc/internal/text"
@@ -46,7 +47,7 @@ func (in *invocation) subcommands(ui *headless.UI) map[string]subcommand {
 			return runWorkflow(ctx, h, ui, args)
 		}},
 		"test":  {math.MaxInt, runTests},
-		"trust": {0, func(_ context.Context, h *host.Host, _ []string) error { return h.Project.Trust() }},
+		"trust": {0, func(ctx context.Context, h *host.Host, _ []string) error { return h.Project.Trust(ctx, h.Load) }},
 		"init":  {0, func(_ context.Context, h *host.Host, _ []string) error { return cli.Init(h) }},
 		"login": {0, func(ctx context.Context, h *host.Host, _ []string) error {
 			return h.Account().Login(ctx, in.newAccount)
@@ -57,7 +58,8 @@ func (in *invocation) subcommands(ui *headless.UI) map[string]subcommand {
 		"sessions": {math.MaxInt, func(_ context.Context, h *host.Host, args []string) error {
 			return cli.Sessions(h, args)
 		}},
-		"mcp": {math.MaxInt, mcpcmd.Run},
+		"plugin": {math.MaxInt, plugincmd.Run},
+		"mcp":    {math.MaxInt, mcpcmd.Run},
 		"into": {1, func(_ context.Context, h *host.Host, args []string) error {
 			path, err := executable()
 			if err != nil {
@@ -105,7 +107,8 @@ func runSubcommand(ctx context.Context, in *invocation, plain *headless.UI) erro
 	}
 	var ui frontend.UI = plain
 	switch {
-	case name == "login" && isTerminal(os.Stdin), name == "mcp" && isTerminal(os.Stdin) && isTerminal(os.Stdout):
+	case name == "login" && isTerminal(os.Stdin),
+		(name == "mcp" || name == "plugin") && isTerminal(os.Stdin) && isTerminal(os.Stdout):
 		terminal := repl.NewTerminal(os.Stdin, os.Stdout, in.Getenv)
 		defer terminal.Close()
 		ui = terminal

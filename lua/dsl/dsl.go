@@ -22,6 +22,8 @@ type Options struct {
 	Launcher *proc.Launcher
 	// Lines takes the text of each file that is run.
 	Lines luaarg.Lines
+	// Plugin loads the plugin that the verb names.
+	Plugin func(*lua.LState, PluginCall) error
 }
 
 // Builder applies verbs to a configuration. All its methods need the VM's lock.
@@ -39,6 +41,9 @@ type Builder struct {
 	rc, project string
 	// claims holds the place at which each name was last defined.
 	claims map[claim]string
+	// inPlugin names the plugin that is loading, if one is.
+	inPlugin string
+	owners   map[string]owner
 	// unfinished holds each `verb "name"` that has not had its table yet.
 	unfinished []*luaarg.Call
 	sealed     bool
@@ -47,11 +52,12 @@ type Builder struct {
 // Install defines the verbs as globals.
 func Install(v *vm.VM, L *lua.LState, cfg *config.Config, options Options) *Builder {
 	b := &Builder{vm: v, cfg: cfg, options: options, verbs: map[string]lua.LValue{}, claims: map[claim]string{}}
+	b.owners = map[string]owner{}
 	rules, toolRules := &cfg.Rules, &cfg.ToolRules
 	for name, verb := range map[string]func(*luaarg.Call) int{
 		"use":            b.use,
 		"set":            b.set,
-		"provider":       b.named(b.provider),
+		"provider":       b.named(b.owned(b.provider)),
 		"system_prompt":  b.systemPrompt,
 		"plan_mode":      b.planMode,
 		"allow_tool":     b.allowTool,
@@ -68,12 +74,13 @@ func Install(v *vm.VM, L *lua.LState, cfg *config.Config, options Options) *Buil
 		"sandbox":        b.sandbox,
 		"pass_env":       b.passEnv,
 		"redact":         b.ruleList(&cfg.Redact, b.redaction),
-		"mcp_server":     b.named(b.mcpServer),
-		"lsp":            b.named(b.languageServer),
-		"tool":           b.named(b.tool),
+		"mcp_server":     b.named(b.owned(b.mcpServer)),
+		"lsp":            b.named(b.owned(b.languageServer)),
+		"tool":           b.named(b.owned(b.tool)),
 		"wrap_tool":      b.wrapTool,
-		"subagent":       b.named(b.subagent),
-		"skill":          b.named(b.skill),
+		"subagent":       b.named(b.owned(b.subagent)),
+		"skill":          b.named(b.owned(b.skill)),
+		"plugin":         b.named(b.plugin),
 		"on":             b.on,
 		"verify":         b.verify,
 		"status_line":    b.statusLine,
@@ -115,8 +122,8 @@ type File struct {
 	Own bool
 }
 
-// Run runs one file.
-func (b *Builder) Run(L *lua.LState, file File) error {
+// Run runs one file, which gets args as "...".
+func (b *Builder) Run(L *lua.LState, file File, args ...lua.LValue) error {
 	b.base, b.own, b.project, b.rc = file.Base, file.Own, file.Project, file.Name
 	if file.SkillName != "" {
 		b.rc = ""
@@ -126,7 +133,7 @@ func (b *Builder) Run(L *lua.LState, file File) error {
 	if err != nil {
 		return err
 	}
-	results, err := b.vm.Call(L, chunk)
+	results, err := b.vm.Call(L, chunk, args...)
 	if err != nil {
 		return err
 	}
@@ -144,7 +151,7 @@ func (b *Builder) Run(L *lua.LState, file File) error {
 		c := luaarg.NewCall(L, fmt.Sprintf("skill %q", file.SkillName), b.options.Lines)
 		c.Where = file.Name + ":1"
 		b.claim(c)
-		b.skill(c, file.SkillName, table)
+		b.owned(b.skill)(c, file.SkillName, table)
 	}
 	return nil
 }
@@ -177,8 +184,11 @@ func (b *Builder) checkGlobals(L *lua.LState, file string) error {
 // Seal ends the loading. The configuration does not change after it.
 func (b *Builder) Seal() { b.sealed = true }
 
+// definer is a verb that takes a name and a table.
+type definer func(c *luaarg.Call, name string, table *lua.LTable)
+
 // named lets a verb be written both as verb "name" { ... } and as verb("name", { ... }).
-func (b *Builder) named(define func(c *luaarg.Call, name string, table *lua.LTable)) func(*luaarg.Call) int {
+func (b *Builder) named(define definer) func(*luaarg.Call) int {
 	return func(c *luaarg.Call) int {
 		name := c.Text("the name", c.L.Get(1))
 		c.Label = fmt.Sprintf("%s %q", c.Label, name)

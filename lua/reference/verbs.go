@@ -106,6 +106,10 @@ var verbs = Section{
 			Doc: "Adds the tools and prompts of an MCP server.",
 		},
 		{
+			Name: "plugin", Named: true, Params: []string{"name: string", "options: table"},
+			Doc: "Loads a [plugin](plugins.md) here, with options. With `path`, it is loaded from that folder.",
+		},
+		{
 			Name: "lsp", Named: true, Params: []string{"name: string", "definition: agent.LanguageServer"},
 			Doc: "Adds or changes a [language server](lsp.md), and turns on the `lsp_*` tools.",
 		},

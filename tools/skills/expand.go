@@ -1,6 +1,7 @@
 package skills
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -119,6 +120,8 @@ func (f *filler) replace(written string) string {
 	switch written {
 	case "${SKILL_DIR}", "${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR", "{baseDir}":
 		return filepath.Dir(f.Path)
+	case "${CLAUDE_PLUGIN_ROOT}", "$CLAUDE_PLUGIN_ROOT":
+		return cmp.Or(f.PluginDir, written)
 	case "${CLAUDE_PROJECT_DIR}", "$CLAUDE_PROJECT_DIR":
 		return f.workspace
 	}

@@ -26,6 +26,8 @@ type Library struct {
 	// Hidden reports whether a path with no links in it must not be read. New
 	// makes it cover secrets; set it to a policy's, before use, to cover denied folders too.
 	Hidden func(path string) bool
+	// Plugins, if set, lists the plugins that are loaded.
+	Plugins func() []Plugin
 
 	dirs        paths.Dirs
 	withProject bool
@@ -87,6 +89,11 @@ func (l *Library) List() (skills []Skill, problems []error) {
 			continue
 		}
 		s.addRoot(shelf, resolved)
+	}
+	if l.Plugins != nil {
+		for _, plugin := range l.Plugins() {
+			s.addPlugin(plugin)
+		}
 	}
 	l.known = s.fresh
 	byName := func(a, b Skill) int { return strings.Compare(a.Name, b.Name) }

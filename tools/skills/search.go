@@ -28,6 +28,8 @@ type search struct {
 	found    map[string]Skill
 	fresh    map[string]knownSkill
 	problems []error
+	// plugin is the one being searched, if any.
+	plugin Plugin
 }
 
 func (s *search) addBundled() {
@@ -116,7 +118,8 @@ func (s *search) skillIn(dir folder, scope Scope) (skill Skill, present bool, er
 		if paths.IsAbsent(err) {
 			continue
 		}
-		skill = Skill{Name: nameOf(dir.path), Path: filepath.Join(dir.path, name), Scope: scope}
+		skill = Skill{Name: s.plugin.name(nameOf(dir.path)), Path: filepath.Join(dir.path, name), Scope: scope}
+		skill.PluginDir = s.plugin.Dir
 		if err == nil {
 			skill, err = s.describe(skill, dir.child(name, info.Mode()).resolved, info)
 		}

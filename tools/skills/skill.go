@@ -36,6 +36,8 @@ type Skill struct {
 	// Path is that of the SKILL.md, with links unresolved. It is empty for a bundled skill.
 	Path  string
 	Scope Scope
+	// PluginDir is the folder of the plugin that it is part of, if any.
+	PluginDir string
 	// UserInvocable makes it a slash command, and ModelInvocable offers it to the model.
 	UserInvocable, ModelInvocable bool
 	// ArgumentHint says what to type after the name.
@@ -52,11 +54,10 @@ type document struct {
 }
 
 func parse(content string) (document, error) {
-	front, body, err := split(content)
+	values, body, err := FrontMatter(content)
 	if err != nil {
 		return document{}, err
 	}
-	values := fields(front)
 	doc := document{body: cmp.Or(body, values["description"])}
 	if doc.body == "" {
 		return document{}, errors.New("it has no instructions")

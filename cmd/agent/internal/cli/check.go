@@ -12,6 +12,7 @@ import (
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/mcpcmd"
+	"agentrc/cmd/agent/internal/plugin"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/lsp"
@@ -28,6 +29,9 @@ func Check(h *host.Host) {
 		}
 	}
 	section("Files", frontend.RowsOf(cfg.Files, func(path string) []string { return []string{h.Dirs.Show(path)} }))
+	section("Plugins", frontend.RowsOf(cfg.Packages(), func(folder plugin.Folder) []string {
+		return []string{folder.Name, folder.Origin, strings.Join(folder.Parts(), " ")}
+	}))
 	section("Settings", frontend.RowsOf(config.OptionTable(), func(option config.Option) []string {
 		return []string{option.Name, string(option.Value(&cfg.Options)), cmp.Or(cfg.Sources[option.Name], "default")}
 	}))

@@ -7,6 +7,7 @@ import (
 	"agentrc/agent/hook"
 	"agentrc/agent/verify"
 	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/project"
 	"agentrc/cmd/agent/internal/settings"
 	"agentrc/cmd/agent/internal/setup"
 	"agentrc/lua"
@@ -29,6 +30,7 @@ type Config struct {
 	// Files lists the configuration files that were read.
 	Files []string
 
+	packages  *project.Plugins
 	printed   *frontend.LineWriter
 	languages *lsp.Set
 	// shellHooks gives an agent the hooks of each hooks.json.

@@ -54,6 +54,7 @@ func Open(ctx context.Context, options Options, ui frontend.UI, commands []Comma
 	}
 	h := &Host{Workspace: workspace, commands: commands, wakeups: make(chan struct{}, 1)}
 	h.Skills.Hidden = func(path string) bool { return h.Config().Policy.Hidden(path) }
+	h.Skills.Plugins = h.skillPlugins
 	h.Files = mention.NewFiles(h.Dirs, h.Skills.Hidden)
 	return h, nil
 }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"agentrc/agent"
@@ -34,9 +35,11 @@ func (h *Host) Load(ctx context.Context) error {
 type loader struct {
 	*Host
 	cfg *Config
+	// broken names the plugins that safe mode goes on without.
+	broken []string
 }
 
-func (h *Host) load(ctx context.Context, launcher *proc.Launcher) (*Config, error) {
+func (h *Host) load(ctx context.Context, launcher *proc.Launcher, broken ...string) (*Config, error) {
 	defer h.User.Progress("loading the configuration")()
 	cfg := &Config{Loaded: agent.Loaded{
 		Config:        config.New(),
@@ -45,16 +48,24 @@ func (h *Host) load(ctx context.Context, launcher *proc.Launcher) (*Config, erro
 		Unattended:    h.Options.Unattended,
 		ReservedPort:  h.reservesPort,
 	}}
-	l := loader{h, cfg}
+	l := loader{h, cfg, broken}
 	err := l.readSources(ctx)
 	if err == nil {
 		err = l.build()
 	}
-	if err != nil {
-		cfg.close()
+	if err == nil {
+		return cfg, nil
+	}
+	cfg.close()
+	if cfg.packages == nil || cfg.packages.Broken == "" || h.Project.Trial != nil {
 		return nil, err
 	}
-	return cfg, nil
+	name := cfg.packages.Broken
+	if !h.Options.SafeMode || slices.Contains(broken, name) || ctx.Err() != nil {
+		return nil, fmt.Errorf("%w\n--safe-mode starts without the plugin %s", err, name)
+	}
+	h.User.Warnf("Skipped the plugin %s: %v", name, err)
+	return h.load(ctx, launcher, append(broken, name)...)
 }
 
 // readSources applies, weakest first, settings.json, the code, the environment and the flags.
@@ -127,6 +138,15 @@ func (l loader) runCode(ctx context.Context) error {
 		return err
 	}
 	cfg := l.cfg
+	cfg.packages, err = l.Project.Plugins(ctx, found.Pins, l.broken)
+	if err != nil {
+		return err
+	}
+	for _, file := range found.Pins {
+		if len(file.Pins) > 0 && !file.Untrusted {
+			cfg.Files = append(cfg.Files, file.Path)
+		}
+	}
 	for _, source := range found.Lua {
 		if !source.Untrusted && source.Role != lua.Module {
 			cfg.Files = append(cfg.Files, source.Path)
@@ -138,6 +158,7 @@ func (l loader) runCode(ctx context.Context) error {
 		Dirs: l.Dirs, Launcher: cfg.Launcher, Exit: l.Options.Exit, Environ: l.Options.Environ, Output: cfg.printed,
 		Version: l.Options.Version, Command: l.commandForScript,
 	}
+	options.Plugins = cfg.packages
 	cfg.Lua, err = lua.Load(ctx, found.Lua, options, cfg.Config)
 	if err != nil {
 		return err
@@ -147,7 +168,11 @@ func (l loader) runCode(ctx context.Context) error {
 			l.addShellHooks(file)
 		}
 	}
-	return l.declareServers(found.Servers)
+	servers, err := l.addPackages()
+	if err != nil {
+		return err
+	}
+	return l.declareServers(servers, found.Servers)
 }
 
 func (l loader) addFlagRules() {

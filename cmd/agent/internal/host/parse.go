@@ -101,6 +101,9 @@ func parseCommand(h *Host, typedText string, typed bool) (Line, error) {
 	if _, err := os.Lstat(word); name != "" && (err == nil || !isCommandName(name)) {
 		return Line{}, nil
 	}
+	if command, err := pluginCommand(h.Commands(), name); command != nil || err != nil {
+		return Line{Command: command, Args: args}, err
+	}
 	const hint = "/help lists the commands; to send it as a message, put another word first"
 	return Line{}, frontend.Usagef("%w (%s)", suggest.Unknown("command", word, known), hint)
 }

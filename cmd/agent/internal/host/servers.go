@@ -8,9 +8,9 @@ import (
 	"agentrc/tools/mcp"
 )
 
-// declareServers joins the files' servers with those that the rc files have declared. Later wins: the
-// user's mcp.json and rc, the project's .mcp.json and rc, any named by --rc, the editor.
-func (l loader) declareServers(files []*project.ServerFile) error {
+// declareServers joins the files' servers with those that the rc files have declared. Later wins: plugins,
+// the user's mcp.json and rc, the project's .mcp.json and rc, any named by --rc, the editor.
+func (l loader) declareServers(ofPlugins []mcp.Server, files []*project.ServerFile) error {
 	var own, others []mcp.Server
 	for _, file := range files {
 		if file.Untrusted {
@@ -37,7 +37,7 @@ func (l loader) declareServers(files []*project.ServerFile) error {
 			others = append(others, server)
 		}
 	}
-	l.cfg.Declared = mcp.Merge(nil, slices.Concat(own, others, l.Options.Servers)...)
+	l.cfg.Declared = mcp.Merge(nil, slices.Concat(ofPlugins, own, others, l.Options.Servers)...)
 	isDisabled := func(server mcp.Server) bool { return server.Disabled }
 	l.cfg.Servers = slices.DeleteFunc(slices.Clone(l.cfg.Declared), isDisabled)
 	return nil

@@ -12,8 +12,8 @@ import (
 	"agentrc/permissions"
 )
 
-func (l loader) addShellHooks(file *project.HookFile) {
-	options := shellhook.Options{Dirs: l.Dirs, ProjectDir: l.Dirs.Workspace, Launcher: l.cfg.Launcher}
+func (l loader) addShellHooks(file *project.HookFile, env ...string) {
+	options := shellhook.Options{Dirs: l.Dirs, ProjectDir: l.Dirs.Workspace, Launcher: l.cfg.Launcher, Env: env}
 	if !l.Options.RunHooks {
 		options.Pretend = pretend
 	}

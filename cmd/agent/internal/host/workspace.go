@@ -11,6 +11,7 @@ import (
 	"agentrc/agent/checkpoint"
 	"agentrc/agent/session"
 	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/plugin"
 	"agentrc/cmd/agent/internal/project"
 	"agentrc/cmd/agent/internal/setup"
 	"agentrc/internal/paths"
@@ -54,6 +55,7 @@ func openWorkspace(ctx context.Context, options Options, user *frontend.User) (*
 	}
 	w.Skills = skills.New(w.Dirs, !options.SafeMode)
 	w.launcher = proc.NewLauncher(w.Dirs.Dir, options.Environ)
+	w.Project.Store = plugin.Store{Dirs: w.Dirs, Launcher: w.launcher}
 	w.checkpoints = checkpoint.New(w.Dirs, w.launcher)
 	return w, nil
 }

@@ -97,8 +97,7 @@ func (p *Project) ServersIn(file *ServerFile) ([]mcp.Server, error) {
 	return servers, nil
 }
 
-// EditServers changes a file. What the user does to a trusted or a new .mcp.json
-// is trusted, but an edit lends no trust to what somebody else has put there.
+// EditServers changes a file.
 func (p *Project) EditServers(file *ServerFile, edit func(*mcpfile.File) error) error {
 	if _, err := trust.Read(file.Path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -118,14 +117,5 @@ func (p *Project) EditServers(file *ServerFile, edit func(*mcpfile.File) error) 
 	if err != nil || file.Project == "" {
 		return err
 	}
-	ledger := trust.In(p.Dirs)
-	unknown, err := ledger.Untrusted([]trust.File{{Path: file.Path, Content: before}})
-	if err != nil {
-		return err
-	}
-	if len(before) > 0 && len(unknown) > 0 {
-		p.User.Warnf(`The rest of %s is not trusted; "agent trust" accepts it.`, p.Dirs.Show(file.Path))
-		return nil
-	}
-	return ledger.Accept([]trust.Change{{File: trust.File{Path: file.Path, Content: after}}})
+	return p.trustEdit(file.Path, before, after)
 }

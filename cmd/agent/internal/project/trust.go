@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/internal/diff"
+	"agentrc/lua"
 	"agentrc/permissions/trust"
 )
 
@@ -41,6 +44,11 @@ func (c Files) toTrust() []trustCandidate {
 			candidates = append(candidates, trustCandidate{file.File, false, &file.Untrusted})
 		}
 	}
+	for _, file := range c.Pins {
+		if file.Project != "" && len(file.Pins) > 0 {
+			candidates = append(candidates, trustCandidate{file.File, true, &file.Untrusted})
+		}
+	}
 	return candidates
 }
 
@@ -64,14 +72,23 @@ func (p *Project) requireTrust(ctx context.Context, candidates []trustCandidate)
 	if p.BriefTrust {
 		yes, accept = `Yes, for this session ("agent trust" makes it last)`, p.trustBriefly
 	}
-	answer, err := p.User.Ask(ctx, event.Question{
-		Title: "Trust this project's configuration?", Body: p.diffOf(changes), Format: event.Diff,
-		Reason: "it is new or has changed, and would run with all your rights",
-		Choices: []event.Choice{
-			{Key: "y", Label: yes},
-			{Key: "n", Label: "No, go on without these files and their rules"},
-		},
-	})
+	if p.accepting {
+		return p.accept(changes)
+	}
+	reason := "it is new or has changed, and would run with all your rights"
+	if slices.ContainsFunc(changes, func(c trust.Change) bool { return filepath.Base(c.Path) == "plugins.json" }) {
+		reason += "; a yes also fetches and installs the plugins that it pins"
+	}
+	var answer event.Answer
+	if p.Trial == nil {
+		answer, err = p.User.Ask(ctx, event.Question{
+			Title: "Trust this project's configuration?", Body: p.diffOf(changes), Format: event.Diff, Reason: reason,
+			Choices: []event.Choice{
+				{Key: "y", Label: yes},
+				{Key: "n", Label: "No, go on without these files and their rules"},
+			},
+		})
+	}
 	nobody := errors.Is(err, event.ErrNobody)
 	switch {
 	case err != nil && !nobody:
@@ -119,8 +136,9 @@ func (p *Project) diffOf(changes []trust.Change) string {
 	return text.String()
 }
 
-// Trust accepts the project's code and its tests as they stand, and shows what that was.
-func (p *Project) Trust() error {
+// Trust accepts the project's code and its tests as they stand, and shows what that was. It installs the
+// plugins that the project pins. Only a loading of the configuration, by load, finds those that it names by path.
+func (p *Project) Trust(ctx context.Context, load func(context.Context) error) error {
 	found, err := p.Discover(true, nil)
 	tests, testsErr := p.testsToTrust()
 	if err := errors.Join(err, testsErr); err != nil {
@@ -130,13 +148,34 @@ func (p *Project) Trust() error {
 	if err != nil {
 		return err
 	}
-	if len(changes) == 0 {
+	if err := p.accept(changes); err != nil {
+		return err
+	}
+	for _, file := range found.Pins[min(1, len(found.Pins)):] { // the first is the user's own
+		if err := p.installAgreed(ctx, file); err != nil {
+			return err
+		}
+	}
+	usesVerb := regexp.MustCompile(`\bplugin[ (]*["']`).Match
+	if slices.ContainsFunc(found.Lua, func(source lua.Source) bool { return usesVerb(source.Content) }) {
+		p.accepting = true
+		err = load(ctx)
+	}
+	if err == nil && !p.accepted {
 		p.User.Print("There is nothing new to trust here.")
+	}
+	return err
+}
+
+// accept trusts the changes, and shows them.
+func (p *Project) accept(changes []trust.Change) error {
+	if len(changes) == 0 {
 		return nil
 	}
 	if err := trust.In(p.Dirs).Accept(changes); err != nil {
 		return err
 	}
+	p.accepted = true
 	p.User.PrintDiff(p.diffOf(changes))
 	for _, change := range changes {
 		p.User.Print("Trusted " + p.Dirs.Show(change.Path))
@@ -151,4 +190,19 @@ func (p *Project) Applies(file *ServerFile) (bool, error) {
 	}
 	unknown, err := p.untrusted(Files{Servers: []*ServerFile{file}}.toTrust())
 	return p.TrustAll || len(unknown) == 0, err
+}
+
+// trustEdit trusts what the user has done to a trusted or a new file,
+// but an edit lends no trust to what somebody else has put there.
+func (p *Project) trustEdit(path string, before, after []byte) error {
+	ledger := trust.In(p.Dirs)
+	unknown, err := ledger.Untrusted([]trust.File{{Path: path, Content: before}})
+	if err != nil {
+		return err
+	}
+	if len(before) > 0 && len(unknown) > 0 {
+		p.User.Warnf(`The rest of %s is not trusted; "agent trust" accepts it.`, p.Dirs.Show(path))
+		return nil
+	}
+	return ledger.Accept([]trust.Change{{File: trust.File{Path: path, Content: after}}})
 }
