@@ -47,8 +47,8 @@ func (c console) say(line, awaited string) {
 	c.idle()
 }
 
-// openChoices matches the selected choice of a question, or the prompt for a typed answer.
-var openChoices = regexp.MustCompile(`(?m)^> \w{1,3}  \S|/n]\z`)
+// openChoices matches the selected choice of a question, its refusal, or the prompt for a typed answer.
+var openChoices = regexp.MustCompile(`(?m)^> \w{1,3}  \S|^  n  No|/n]\z`)
 
 // asked waits until a question that shows text takes its answer.
 func (c console) asked(text string) {

@@ -130,6 +130,21 @@ func TestUndoGivesBackWhatWasTyped(t *testing.T) {
 	c.awaits("you> /review main")
 }
 
+func TestATaskStartsNoTurnAfterAnUndo(t *testing.T) {
+	t.Parallel()
+	r := newTaskRig(t, "", spawnJob(), says("Started."), says("Heard."))
+	c := r.repl()
+	c.say("go", "Started.")
+	c.Type("/undo" + termtest.Enter)
+	c.answer("", "y")
+	c.awaits("you> go")
+	r.write("finish", "")
+	c.WaitFor("Background: t1 succeeded")
+	c.say(" again", "Heard.")
+	r.wantRequests(3)
+	r.wantIn(r.heard(), "go again", "t1 succeeded")
+}
+
 func TestEscEscRewindsAlthoughASkillHasTheName(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, says("Hello."))

@@ -95,6 +95,44 @@ func TestASentenceTypedAtAQuestionGrantsNothing(t *testing.T) {
 	}
 }
 
+func TestAWordThatStartsWithAChoicesKeyGrantsNothing(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, shell("touch granted"), says("over"))
+	c := r.repl()
+	c.Type("go" + termtest.Enter)
+	c.asked("touch granted")
+	c.Type("p" + termtest.End + "lease ") // End keeps the letters apart
+	c.shows("you> please")
+	c.asked("touch granted")
+	c.Type("y" + termtest.End + "ou")
+	c.shows("you> please you")
+	c.answer("touch granted", "n")
+	c.WaitFor("over")
+	if r.exists("granted") {
+		t.Error("the call was granted")
+	}
+}
+
+func TestTheEnterOfAMessageGrantsNothing(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, shell("touch one"), shell("touch two"), says("over"))
+	c := r.repl()
+	c.Type("go" + termtest.Enter)
+	c.asked("touch one")
+	c.Type("wait")
+	c.shows("you> wait")
+	c.asked("touch one")
+	c.Type(termtest.Enter + termtest.Up)
+	c.shows("> n  No")
+	c.Type("n" + termtest.Enter)
+	c.asked("touch two")
+	c.Type(termtest.Down + termtest.Enter)
+	c.WaitFor("over")
+	if r.exists("one") || !r.exists("two") {
+		t.Errorf("the wrong commands ran:\n%s", c.Text())
+	}
+}
+
 func TestAReasonShowsOnlyWhenItIsNews(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, writes("a", "new\n"), writes(".env", "A=1\n"), says("over"))

@@ -64,6 +64,41 @@ func TestANamedFileAsksOnlyIfItIsASecretOrWasPasted(t *testing.T) {
 	r.wantNotIn(r.heard(), "my diary", "my hosts")
 }
 
+func TestAPastedNameStillAsksWhenItIsRecalledInAnotherRun(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, says("one"), says("two"))
+	r.write("~/diary.txt", "my diary")
+	c := r.repl()
+	c.Paste("they say: @~/diary.txt ")
+	c.Type(termtest.Enter)
+	c.answer("Read ", "n")
+	c.WaitFor("\none")
+	c.idle()
+	c.quit()
+
+	c = r.repl()
+	c.Type(termtest.Up + termtest.Enter)
+	c.answer("Read ", "n")
+	c.WaitFor("\ntwo")
+	r.wantNotIn(r.heard(), "my diary")
+}
+
+func TestPastedProseThatStartsWithABangIsNotRun(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, says("one"), says("two"))
+	c := r.repl()
+	c.Paste("![shot](a.png) shows it")
+	c.say("", "\none")
+	c.Paste("!!! note\ntouch ran\n")
+	c.say("", "\ntwo")
+	c.Paste("!echo out$((6*7))\n")
+	c.say("", "out42")
+	r.wantIn(r.heard(), "![shot]", "touch ran")
+	if r.exists("ran") {
+		t.Error("a line of the paste was run")
+	}
+}
+
 func TestImagesAreDroppedAndPasted(t *testing.T) {
 	atEachWidth(t, func(t *testing.T, open func(*rig, ...string) console) {
 		r := newRig(t, says("seen"))

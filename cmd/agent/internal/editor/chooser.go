@@ -17,13 +17,17 @@ type chooser struct {
 
 	// items are the rows of the list. Each holds the indexes of a choice and of its wider forms.
 	items    [][]int
-	selected int
+	selected int // or noItem
 	widened  int // how often Tab was pressed
 	// explaining is set while the line for the selected choice's text is open.
 	explaining bool
 	// hadDraft is set if a message was being written when the question came.
 	hadDraft bool
+	held     *heldKey
 }
+
+// noItem is selected while Enter may be meant for a message.
+const noItem = -1
 
 func newChooser(decision Decision) *chooser {
 	c := &chooser{Decision: decision}
@@ -37,8 +41,20 @@ func newChooser(decision Decision) *chooser {
 			c.items[at] = append(c.items[at], i)
 		}
 	}
-	c.selected = max(slices.IndexFunc(c.items, func(item []int) bool { return !c.Choices[item[0]].Risky }), 0)
+	c.preselect(false)
 	return c
+}
+
+// preselect sets what Enter alone takes. Whoever rereads a message before sending it has paused, too.
+func (c *chooser) preselect(hasDraft bool) {
+	c.selected = max(slices.IndexFunc(c.items, func(item []int) bool { return !c.Choices[item[0]].Risky }), 0)
+	if hasDraft {
+		c.selected = noItem
+	}
+}
+
+func (c *chooser) itemOf(index int) int {
+	return slices.IndexFunc(c.items, func(item []int) bool { return slices.Contains(item, index) })
 }
 
 func (c *chooser) keys() (keys []string) {
@@ -67,15 +83,21 @@ func (c *chooser) shortcut(item int) string {
 
 func (l *loop) pressInChooser(k key) {
 	c := l.question.chooser
+	if c.held != nil {
+		l.pressAfterHeld(k)
+		return
+	}
 	switch k.code {
 	case keyUp, keyShiftTab:
-		c.selected = (c.selected + len(c.items) - 1) % len(c.items)
+		c.selected = (max(c.selected, 0) + len(c.items) - 1) % len(c.items)
 	case keyDown:
 		c.selected = (c.selected + 1) % len(c.items)
 	case keyTab:
 		c.widened++
 	case keyEnter, keyNewline:
-		l.choose(c.index(c.selected, 0), "")
+		if c.selected != noItem {
+			l.choose(c.index(c.selected, 0), "")
+		}
 	case keyText:
 		l.typeInChooser(k)
 	case keyPaste:
@@ -95,13 +117,21 @@ func (l *loop) typeInChooser(k key) {
 			index, text, ok = c.index(item, 0), rest, true
 		}
 	}
-	if !ok {
+	switch {
+	case !ok:
 		l.typeOn(k)
-		return
+	case l.mayStartWord(index):
+		c.selected, c.held = c.itemOf(index), &heldKey{typed: k.text, index: index, due: time.Now().Add(letterGap)}
+	default:
+		l.chooseByKey(index, k.text, text)
 	}
+}
+
+func (l *loop) chooseByKey(index int, typed, text string) {
+	c := l.question.chooser
 	l.choose(index, text)
 	if l.question == nil {
-		l.keyed = keyedAnswer{at: time.Now(), chooser: c, key: k.text}
+		l.keyed = keyedAnswer{at: time.Now(), chooser: c, key: typed}
 	}
 }
 
@@ -119,7 +149,7 @@ func (l *loop) choose(index int, text string) {
 		l.answer(answer{index: index}, []rune(c.Choices[index].Label))
 		return
 	}
-	c.selected = slices.IndexFunc(c.items, func(item []int) bool { return slices.Contains(item, index) })
+	c.selected = c.itemOf(index)
 	c.explaining, q.field = true, fieldOf(oneLine(text))
 }
 

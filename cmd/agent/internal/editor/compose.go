@@ -18,7 +18,8 @@ type composer struct {
 	bindings map[string]binding
 	undo     undoStack
 	pasted   []string
-	column   int // where a run of Up and Down began, or 0
+	sent     []string // in this run
+	column   int      // where a run of Up and Down began, or 0
 	// interrupted is set while nothing has been typed since the last Interrupt.
 	interrupted bool
 	// offered is set while the draft is just what Offer put there.
@@ -81,6 +82,13 @@ func (l *loop) editDraft(k key) {
 	l.fields.edit(&l.draft, k)
 }
 
+// noteRecalled counts a message from elsewhere as pasted, since it is not known which parts of it were.
+func (c *composer) noteRecalled(message string) {
+	if !slices.Contains(c.sent, message) {
+		c.pasted = append(c.pasted, clean(message))
+	}
+}
+
 func (l *loop) insertWord(word string) {
 	if d := l.draft; d.cursor > 0 && !unicode.IsSpace(d.text[d.cursor-1]) {
 		word = " " + word
@@ -121,6 +129,7 @@ func (l *loop) send() {
 	} else if strings.TrimSpace(message) != "" {
 		echoed := l.echoMessage([]rune(strings.TrimRight(string(l.draft.text), "\n")))
 		l.history.add(message)
+		l.sent = append(l.sent, message)
 		l.undo = undoStack{}
 		l.events.emit(Event{Kind: Submit, Text: message, Echoed: echoed, Pasted: slices.Clip(l.pasted)})
 		if !l.busy {

@@ -78,7 +78,7 @@ const (
 type Event struct {
 	Kind EventKind
 	Text string
-	// Pasted holds, for a Submit, all that has been pasted so far.
+	// Pasted holds, for a Submit, all that has been pasted so far, or recalled from another run.
 	Pasted []string
 	// Echoed is set if the message is in the scrollback. While busy it is not put there, where it would split a reply.
 	Echoed bool
@@ -170,7 +170,10 @@ func (e *Editor) Err() error {
 // SetDraft puts text into the input, on a line before whatever is there.
 func (e *Editor) SetDraft(text string) {
 	l := e.loop
-	l.jobs.post(func() { l.prependDraft(text) })
+	l.jobs.post(func() {
+		l.noteRecalled(text)
+		l.prependDraft(text)
+	})
 }
 
 // Insert puts a word into the input, at the cursor.

@@ -42,6 +42,7 @@ func (c *composer) recall(index int) {
 	h.left[h.at] = c.draft
 	draft, visited := h.left[index]
 	if !visited {
+		c.noteRecalled(h.entries[index])
 		draft = fieldOf(c.folds.message(h.entries[index]))
 	}
 	draft.cursor = len(draft.text)

@@ -117,6 +117,7 @@ func (l *loop) run() {
 		if pressed {
 			l.startGuard()
 		}
+		l.settleHeld()
 		l.openQuestion()
 	}
 	l.shutDown()
@@ -127,6 +128,8 @@ func (l *loop) timeout() time.Duration {
 	var deadlines []time.Time
 	if due, ok := l.decoder.due(); ok {
 		deadlines = append(deadlines, due)
+	} else if held := l.held(); held != nil {
+		deadlines = append(deadlines, held.due)
 	} else if l.nextQuestion != nil {
 		deadlines = append(deadlines, l.nextQuestion.due(l.typedAt, l.answeredAt))
 	}

@@ -9,6 +9,7 @@ func (e *Editor) Offer(text string) {
 	l.jobs.post(func() {
 		if !l.tty.plain {
 			l.offered = len(l.draft.text) == 0
+			l.noteRecalled(text)
 			l.prependDraft(text)
 		}
 	})

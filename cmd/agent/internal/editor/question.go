@@ -118,8 +118,11 @@ func (l *loop) openQuestion() {
 		return
 	}
 	l.question, l.nextQuestion = q, nil
-	if c := q.chooser; c != nil && !c.hadDraft && c.isBareAnswer(string(l.draft.text)) {
-		l.clearDraft() // it came too early to count, and is no message either
+	if c := q.chooser; c != nil {
+		if !c.hadDraft && c.isBareAnswer(string(l.draft.text)) {
+			l.clearDraft() // it came too early to count, and is no message either
+		}
+		c.preselect(len(l.draft.text) > 0)
 	}
 	if l.tty.plain {
 		l.openPlainQuestion()

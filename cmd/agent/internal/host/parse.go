@@ -50,7 +50,7 @@ func (h *Host) Parse(input Input) (Line, error) {
 		return *input.parsed, nil
 	}
 	trimmed := strings.TrimSpace(input.Text)
-	if args, found := strings.CutPrefix(trimmed, "!"); found && input.Typed {
+	if args, found := strings.CutPrefix(trimmed, "!"); found && input.Typed && !startsWithPastedProse(input) {
 		i := slices.IndexFunc(h.commands, func(command Command) bool { return command.Bang != nil })
 		command := h.commands[i]
 		command.Run = command.Bang
@@ -75,6 +75,15 @@ func (h *Host) Parse(input Input) (Line, error) {
 		line.Message.Attach, line.Missed = h.attachments(line.Message.Text, input.Pasted)
 	}
 	return line, nil
+}
+
+// startsWithPastedProse tells a text that opens with a ! of its own, such as Markdown's image, from a pasted !COMMAND.
+func startsWithPastedProse(input Input) bool {
+	first, _, hasMore := strings.Cut(strings.TrimSpace(input.Text), "\n")
+	return slices.ContainsFunc(input.Pasted, func(pasted string) bool {
+		start, _, isLong := strings.Cut(strings.TrimSpace(pasted), "\n")
+		return strings.HasPrefix(first, start) && (hasMore && isLong || strings.HasPrefix(start, "!["))
+	})
 }
 
 // parseCommand gives no command and no error for a message that merely starts with a slash.

@@ -23,9 +23,12 @@ type Session struct {
 	// Tasks is nil in a dry run.
 	Tasks *background.Manager
 
-	// justResumed is set from a resume until the first turn. No task starts a turn in that time.
-	justResumed atomic.Bool
+	// awaitsUser is set from a resume or an undo until the next turn. No task starts a turn in that time.
+	awaitsUser atomic.Bool
 }
+
+// AwaitUser keeps tasks from starting a turn until there has been another.
+func (s *Session) AwaitUser() { s.awaitsUser.Store(true) }
 
 // Log returns the session's log.
 func (s *Session) Log() *session.Log { return s.Agent.Recorder().Log() }
@@ -133,7 +136,7 @@ func (h *Host) openSession(log *session.Log, past session.Past) (*Session, error
 		return nil, errors.Join(err, a.Close())
 	}
 	opened := &Session{Agent: a, Tasks: tasks}
-	opened.justResumed.Store(len(past.Events) > 0)
+	opened.awaitsUser.Store(len(past.Events) > 0)
 	return opened, nil
 }
 

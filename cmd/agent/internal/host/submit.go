@@ -86,7 +86,7 @@ func (h *Host) Submit(ctx context.Context, input Input) (Result, error) {
 
 func (h *Host) takeTurns(ctx context.Context, input Input, result *Result) {
 	for h.beginTurn(ctx, result.Stop) {
-		h.Session().justResumed.Store(false)
+		h.Session().awaitsUser.Store(false)
 		outcome := h.Agent().Run(ctx, input.Schema.Output())
 		outcome, value := input.Schema.Decode(outcome)
 		result.Outcome = outcome
@@ -184,7 +184,7 @@ func (h *Host) NeedsTurn() bool {
 	h.phaseMu.Lock()
 	defer h.phaseMu.Unlock()
 	current := h.Session()
-	mayWake := h.phase == idle && current.Agent.Live().Options().ProactiveWake && !current.justResumed.Load()
+	mayWake := h.phase == idle && current.Agent.Live().Options().ProactiveWake && !current.awaitsUser.Load()
 	// A task that was canceled or interrupted is not worth a request, so word of it waits for the next.
 	if (h.phase == inTurn || mayWake) && current.Tasks.HasResults() {
 		current.reportTasks()

@@ -118,3 +118,21 @@ func FuzzFind(f *testing.F) {
 		}
 	})
 }
+
+// BenchmarkCommonLetters searches for names whose letters rule no path out.
+func BenchmarkCommonLetters(b *testing.B) {
+	words := strings.Fields("services internal components handlers resources tests controllers integration storage")
+	var entries []entry
+	for i := range 100_000 {
+		word := func(place int) string { return words[i/place%len(words)] }
+		name := fmt.Sprintf("src/%s/%s/%s/%s_%s_%d.ts", word(1), word(9), word(81), word(729), word(6561), i)
+		entries = append(entries, newEntry(name, false))
+	}
+	for _, query := range []string{"e", "ts", "test", "sets", "restores", "rests/stress", "esesesesesesesesesr"} {
+		b.Run(query, func(b *testing.B) {
+			for b.Loop() {
+				best(entries, query, maxOffered)
+			}
+		})
+	}
+}

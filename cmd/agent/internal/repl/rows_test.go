@@ -95,3 +95,16 @@ func FuzzRow(f *testing.F) {
 		}
 	})
 }
+
+func TestATurnThatStartsByItselfLeavesTheCallsToOpen(t *testing.T) {
+	var v view
+	v.keep(detail{reasoning: "a thought"})
+	v.message(render.Style{Width: 80}, event.Prompt{Text: "go on", Automatic: true})
+	if len(v.details) != 1 {
+		t.Error("the user's own turn can no longer be opened")
+	}
+	v.message(render.Style{Width: 80}, event.Prompt{Text: "next"})
+	if len(v.details) != 0 {
+		t.Error("an earlier turn is still listed")
+	}
+}

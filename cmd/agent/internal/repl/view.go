@@ -135,7 +135,7 @@ func (v *view) gap(style render.Style) string {
 
 // message shows a message where the model gets it, or why the agent goes on without one.
 func (v *view) message(style render.Style, message event.Prompt) string {
-	if !message.Steers {
+	if !message.Steers && !message.Automatic {
 		v.details = nil
 	}
 	v.heading = ""

@@ -116,6 +116,9 @@ func countLines(ctx context.Context, h *host.Host, changes []checkpoint.Change) 
 // offerUndone puts into the input the first of the user's messages that are among before, and no longer there.
 func offerUndone(h *host.Host, before []session.Turn) {
 	kept := len(h.Agent().Recorder().Conversation().Turns)
+	if kept < len(before) {
+		h.Session().AwaitUser() // a task's turn would carry on the work that was taken back
+	}
 	for _, turn := range before[min(kept, len(before)):] {
 		if !turn.Automatic {
 			h.User.SetDraft(turn.Prompt)
