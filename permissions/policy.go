@@ -210,6 +210,9 @@ func (e *evaluation) refuseChange() Decision {
 	if q.Mode == ModePlan {
 		next = "call exit_plan_mode with your plan"
 	}
-	const refusal = "%s mode does not allow %s; use the tools that read and search, then %s"
+	const refusal = "%s mode does not allow %s" + ReadOnlyAdvice + "%s"
 	return Decision{Reason: fmt.Sprintf(refusal, q.Mode, what, next)}
 }
+
+// ReadOnlyAdvice starts the part of a read-only mode's refusal that is meant for the model.
+const ReadOnlyAdvice = "; use the tools that read and search, then "

@@ -11,6 +11,7 @@ import (
 	"agentrc/cmd/agent/internal/render"
 	"agentrc/cmd/agent/internal/transcript"
 	"agentrc/internal/text"
+	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/command"
 	"agentrc/tools/files"
@@ -166,12 +167,25 @@ func (c finishedCall) reason() string {
 		return reason
 	}
 	reason = firstLine(reason)
-	reason, _, _ = strings.Cut(reason, ". ")
+	reason, _, _ = strings.Cut(reason, permissions.ReadOnlyAdvice)
+	reason = firstSentence(reason)
 	if c.Status != event.Denied {
 		reason, _, _ = strings.Cut(reason, "; ")
 	}
 	return strings.NewReplacer("old_string", "the old text", "new_string", "the new text").Replace(
 		strings.TrimRight(reason, ".:"))
+}
+
+// firstSentence does not take the folder . or .. for a full stop.
+func firstSentence(text string) string {
+	words := strings.Split(text, " ")
+	last := slices.IndexFunc(words, func(word string) bool {
+		return strings.HasSuffix(word, ".") && strings.Trim(word, "./") != ""
+	})
+	if last < 0 {
+		return text
+	}
+	return strings.Join(words[:last+1], " ")
 }
 
 func firstLine(text string) string {

@@ -7,6 +7,7 @@ import (
 
 	"agentrc/agent/event"
 	"agentrc/cmd/agent/internal/render"
+	"agentrc/permissions"
 	"agentrc/tools"
 )
 
@@ -24,6 +25,9 @@ func TestCallsAreToldInPlainWords(t *testing.T) {
 		{"edit_file", "a", event.Ran, tools.Failure("old_string was not found in a. Use read_file."),
 			"✗ edit a · the old text was not found in a"},
 		{"execute_command", "rm a", event.Declined, tools.Failure("The user declined. Do not retry."), "✗ $ rm a · declined"},
+		{"write_file", "a", event.Denied, tools.Failure("Denied: not in plan mode" + permissions.ReadOnlyAdvice + "plan"),
+			"✗ write a · Denied: not in plan mode"},
+		{"read_file", ".", event.Ran, tools.Failure(". is a folder. List it."), "✗ read . · . is a folder"},
 		{"execute_command", "true", event.Ran, tools.Text("[no output]"), "✓ $ true · 0.0s"},
 		{"mcp_tracker__get_issue", `{"id":7}`, event.Ran, tools.Text("a\nb"), "✓ tracker: get issue id=7 · 2 lines"},
 	} {
