@@ -60,7 +60,7 @@ func TestACPShowsATurn(t *testing.T) {
 	r.wantIn(asJSON(shown.calls[2]), `"kind":"edit"`, `"status":"completed"`, diff, `"line":2`)
 	r.wantIn(asJSON(shown.calls[3]), `{"newText":"x\n","path":`)
 	r.wantIn(asJSON(shown.plan), `{"content":"read","priority":"medium","status":"completed"}`, `{"content":"edit it","priority":"medium","status":"in_progress"}`)
-	r.wantIn(asJSON(e.questions()[0]), diff, `"kind":"allow_once"`, `"kind":"allow_always"`, `{"kind":"reject_once","name":"no","optionId":"n"}`)
+	r.wantIn(asJSON(e.questions()[0]), diff, `"kind":"allow_once"`, `"kind":"allow_always"`, `{"kind":"reject_once","name":"No","optionId":"n"}`)
 	r.wantText(string(shown.mode)+" "+r.read("a.txt"), "edit one\n2\nthree\n")
 	if shown.used == 0 {
 		t.Error("no usage was reported")
