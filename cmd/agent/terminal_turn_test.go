@@ -260,5 +260,7 @@ func TestALongTurnEndsWithANotification(t *testing.T) {
 	r := newRig(t, llmtest.Step{Text: "At last.", Stall: 10})
 	c := r.sized(80)
 	c.say("go", "At last.")
-	c.WaitUntil(func(string) bool { return regexp.MustCompile("\x1b]9;The agent in .* has finished\x1b").MatchString(c.Raw()) })
+	c.WaitUntil(func(string) bool {
+		return regexp.MustCompile("\x1b]9;The agent in .* has finished\x1b").MatchString(c.Raw())
+	})
 }

@@ -21,14 +21,14 @@ func newRepository(t *testing.T, setup string) *rig {
 
 var inAuto = []string{"--mode", "auto", "--session", "s", "-p"}
 
-// turn runs some lines as one turn's commands, and returns what the user is told.
-func (r *rig) turn(lines ...string) string {
+// turn runs some lines as one turn's commands.
+func (r *rig) turn(lines ...string) {
 	r.Helper()
 	for _, line := range lines {
 		r.model.Push(shell(line))
 	}
 	r.model.Push(says("Done."))
-	return r.tell(0, "go")
+	r.tell(0, "go")
 }
 
 func (r *rig) tell(status int, message string) string {
@@ -207,7 +207,8 @@ func TestTheMirrorIsMadeOnlyWhenNeededAndSaysWhatItLacks(t *testing.T) {
 	r.runTo(0, "--mode", "edit", "-p", "read")
 	r.wantText(r.bash("find ~/.local -name 'copies-*'"), "")
 	said := r.lastError(0, "--mode", "edit", "-p", "go")
-	r.wantIn(said[:strings.Index(said, "execute_command")], "undo will not cover what this command does to data ")
+	before, _, _ := strings.Cut(said, "execute_command")
+	r.wantIn(before, "undo will not cover what this command does to data ")
 	r.wantText(r.bash("grep -rl dummy- ~/.local || true"), "")
 }
 

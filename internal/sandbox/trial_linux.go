@@ -25,7 +25,7 @@ func (s *Sandbox) conditions() string {
 		return ""
 	}
 	sum := sha256.New()
-	fmt.Fprintln(sum, boot, os.Geteuid(), namespaceAdvice(), s.dirs.Workspace, fingerprint.At(s.programs.bwrap))
+	fmt.Fprintln(sum, string(boot), os.Geteuid(), namespaceAdvice(), s.dirs.Workspace, fingerprint.At(s.programs.bwrap))
 	for _, kind := range []string{"user", "mnt", "pid"} {
 		namespace, _ := os.Readlink("/proc/self/ns/" + kind)
 		fmt.Fprintln(sum, namespace)
