@@ -4,14 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-
-	"golang.org/x/sys/unix"
-
-	"agentrc/internal/nofollow"
-	"agentrc/internal/paths"
 )
 
 // Watch follows one call. Every Watch must be ended, whether or not its call ran.
@@ -71,41 +65,6 @@ func (w *Watch) begin(ctx context.Context, targets []string) (err error) {
 	return ctx.Err()
 }
 
-// affectedPaths lists what a write to the targets may change: each link and the file
-// behind it, the folders that would have to be made, and those that could be emptied and removed.
-func (s *Store) affectedPaths(targets []string) (pathList []string) {
-	for _, target := range targets {
-		dir, name := filepath.Split(target)
-		end := paths.Resolve(target)
-		pathList = append(pathList, filepath.Join(paths.Resolve(dir), name), end)
-		for dir := filepath.Dir(end); kindAt(dir) == absent; dir = filepath.Dir(dir) {
-			pathList = append(pathList, dir)
-		}
-	}
-	seen := map[string]bool{s.dirs.Workspace: true}
-	for _, path := range pathList {
-		for dir := filepath.Dir(path); !seen[dir] && paths.Within(s.dirs.Workspace, dir); dir = filepath.Dir(dir) {
-			seen[dir] = true
-			if !holdsAtMost(dir, len(targets)) {
-				break
-			}
-			pathList = append(pathList, dir)
-		}
-	}
-	slices.Sort(pathList)
-	return slices.Compact(pathList)
-}
-
-func holdsAtMost(dir string, entries int) bool {
-	folder, err := os.OpenFile(dir, os.O_RDONLY|unix.O_DIRECTORY, 0)
-	if err != nil {
-		return nofollow.Missing(err)
-	}
-	defer folder.Close()
-	names, _ := folder.Readdirnames(entries + 1)
-	return len(names) <= entries
-}
-
 // Refusal says why the mirror cannot cover the call. It is empty if it can.
 func (w *Watch) Refusal() string { return string(w.refused) }
 
@@ -125,47 +84,6 @@ func (s *Store) Collect(newTurn bool, log func(Record) error) error {
 	}
 	logged()
 	return nil
-}
-
-// takeKept takes the keeper's changes, which the calls under way then do not record again.
-func (s *Store) takeKept(newTurn bool) (_ Record, logged func()) {
-	record, logged := s.keeper.take(newTurn)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, open := range s.open {
-		for _, c := range record.Changes {
-			if _, knows := open.claimed[c.Path]; knows || open.command || open.saves(c.Path) {
-				open.claimed[c.Path] = c.After
-			}
-		}
-	}
-	return record, logged
-}
-
-func (w *Watch) saves(path string) bool {
-	return slices.ContainsFunc(w.saved, func(c Change) bool { return c.Path == path })
-}
-
-// Saved returns the targets as they were before the call. If the call is
-// killed, Settle turns them into its changes.
-func (w *Watch) Saved() []Change { return slices.Clone(w.saved) }
-
-// Settle compares what a killed call had Saved with the disk as it is now, and
-// returns what differs.
-func (s *Store) Settle(ctx context.Context, saved []Change) ([]Change, error) {
-	changes, err := s.settle(saved)
-	return slices.DeleteFunc(changes, Change.cancelsOut), errors.Join(err, ctx.Err())
-}
-
-func (s *Store) settle(saved []Change) (changes []Change, err error) {
-	for _, c := range saved {
-		c.After, err = s.capture(c.Path)
-		if err != nil {
-			return changes, err
-		}
-		changes = append(changes, c)
-	}
-	return changes, nil
 }
 
 // End returns what has changed since Begin, in order of path. It does so even
@@ -234,57 +152,6 @@ func (w *Watch) commandChanges(missed *gaps) ([]Change, error) {
 		}
 	}
 	return changes, err
-}
-
-// claim makes a change start where the records of its path stop, and reports
-// whether anything is left of it. Calls that overlap see the same change; the
-// first to end records it, so that the log stays an unbroken chain.
-func (w *Watch) claim(c *Change) bool {
-	s := w.store
-	s.mu.Lock()
-	open := slices.Clone(s.open)
-	s.mu.Unlock()
-	if state, ok := w.claimed[c.Path]; ok {
-		c.Before = state
-	}
-	if s.equal(c.Path, c.Before, c.After) {
-		return false
-	}
-	for _, earlier := range open[:max(0, slices.Index(open, w))] {
-		if state, ok := earlier.unrecorded(c.Path); ok {
-			c.Before = state
-			break
-		}
-	}
-	for _, overlapping := range open {
-		if overlapping != w {
-			overlapping.claimed[c.Path] = c.After
-		}
-	}
-	return !c.cancelsOut()
-}
-
-// unrecorded returns the state from which this call would record a path, if it knows one.
-func (w *Watch) unrecorded(path string) (State, bool) {
-	if state, ok := w.claimed[path]; ok {
-		return state, true
-	}
-	if i := slices.IndexFunc(w.saved, func(c Change) bool { return c.Path == path }); i >= 0 {
-		return w.saved[i].Before, true
-	}
-	if w.before == nil {
-		return State{}, false
-	}
-	return w.store.stateIn(w.before, path)
-}
-
-func (s *Store) stateIn(taken *snapshot, path string) (State, bool) {
-	e, ok := taken.find(path)
-	if !ok {
-		return State{}, false
-	}
-	state, err := s.keep(taken, e)
-	return state, err == nil
 }
 
 func (w *Watch) forget() {

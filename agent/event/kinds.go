@@ -62,3 +62,31 @@ func (Cleared) Kind() string { return "cleared" }
 
 // Kind implements Record.
 func (State) Kind() string { return "state" }
+
+func (Start) payload()     {}
+func (Setup) payload()     {}
+func (Prompt) payload()    {}
+func (Note) payload()      {}
+func (Reply) payload()     {}
+func (CallStart) payload() {}
+func (CallEnd) payload()   {}
+func (Granted) payload()   {}
+func (Undone) payload()    {}
+func (Redone) payload()    {}
+func (Reverted) payload()  {}
+func (Changed) payload()   {}
+func (Withheld) payload()  {}
+func (Began) payload()     {}
+func (State) payload()     {}
+func (Workflow) payload()  {}
+func (Step) payload()      {}
+func (Spent) payload()     {}
+func (Goal) payload()      {}
+func (Compacted) payload() {}
+func (Cleared) payload()   {}
+func (Delta) payload()     {}
+func (Draft) payload()     {}
+func (Output) payload()    {}
+func (Retry) payload()     {}
+func (Notice) payload()    {}
+func (Activity) payload()  {}
