@@ -55,6 +55,8 @@ func held(t *testing.T, work func(root string, dir int)) *recorder {
 		installed <- err
 	}()
 	testkit.Must(t, <-installed)
+	r.mu.Lock() // the race detector cannot see that the kernel has ordered this
+	defer r.mu.Unlock()
 	return r
 }
 
