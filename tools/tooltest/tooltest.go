@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"agentrc/internal/paths"
@@ -26,7 +27,9 @@ type Bench struct {
 	Tools   []tools.Tool
 	ExecCtx tools.ExecContext
 	t       testing.TB
-	shown   tools.Shown
+
+	mu    sync.Mutex // guards shown
+	shown tools.Shown
 }
 
 // New makes an empty workspace whose processes get only PATH and HOME.
@@ -44,7 +47,11 @@ func New(t testing.TB, offered ...tools.Tool) *Bench {
 	t.Cleanup(env.Launcher.Close)
 	testkit.Must(t, os.Mkdir(dir, 0o755))
 	b := &Bench{Env: env, Tools: offered, t: t}
-	env.Seen.Shown = func() tools.Shown { return b.shown }
+	env.Seen.Shown = func() tools.Shown {
+		b.mu.Lock()
+		defer b.mu.Unlock()
+		return b.shown
+	}
 	return b
 }
 
@@ -100,6 +107,8 @@ func (b *Bench) Call(name string, args Args) tools.Result {
 		return tools.Failure(err.Error())
 	}
 	b.Seen.Record(result.Stamps)
+	b.mu.Lock()
+	defer b.mu.Unlock()
 	b.shown.Views = append(b.shown.Views, result.Views...)
 	return result
 }
