@@ -6,9 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -22,7 +20,6 @@ import (
 	"agentrc/lua/host"
 	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/vm"
-	"agentrc/permissions/trust"
 )
 
 // loadTimeout allows for a password manager's prompt, and ends an endless loop.
@@ -148,32 +145,4 @@ func (r *Runtime) Close() {
 	if r.state != nil {
 		r.state.Close()
 	}
-}
-
-// findModule looks in the user's folder first, so that a project cannot stand
-// in for the user's own code. A project's modules come from the trusted bytes.
-func (r *Runtime) findModule(name string) (chunkName string, source []byte, err error) {
-	sources, dirs := r.sources, r.options.Dirs
-	stem, userDir := strings.ReplaceAll(name, ".", "/"), filepath.Join(dirs.ConfigDir, "lua")
-	candidates := []string{stem + ".lua", stem + "/init.lua"}
-	for _, candidate := range candidates {
-		path := filepath.Join(userDir, candidate)
-		if file, err := trust.Read(path); !errors.Is(err, fs.ErrNotExist) {
-			return dirs.Show(path), file.Content, err
-		}
-	}
-	for _, module := range slices.Backward(sources) {
-		relative, inFolder := strings.CutPrefix(module.Path, filepath.Join(module.Project, ".agents", "lua")+"/")
-		if module.Role != Module || !inFolder || !slices.Contains(candidates, relative) {
-			continue
-		}
-		if module.Untrusted {
-			return "", nil, fmt.Errorf(`%s is not trusted; run "agent trust"`, dirs.Show(module.Path))
-		}
-		return dirs.Show(module.Path), module.Content, nil
-	}
-	if file, err := r.pluginModule(candidates); err != nil || file.Path != "" {
-		return dirs.Show(file.Path), file.Content, err
-	}
-	return "", nil, fmt.Errorf("there is no %s in %s or .agents/lua", candidates[0], dirs.Show(userDir))
 }

@@ -25,6 +25,7 @@ func synopses() []synopsis {
 		{"test [FILE...]", "run the *_test.lua files in .agents/ against the configuration"},
 		{"backtest", "replay saved calls, and list the decisions that would change"},
 		{"init", "write a starter rc and the editor's type stubs"},
+		{"bundled [MODULE]", "list the Lua modules that are built in, or print one"},
 		{"trust", "accept this project's configuration as it is now"},
 		{"sessions [list|show|rm] ...", "list, print or delete saved sessions"},
 		{"mcp [list|add|remove|enable|disable|login|logout] ...", "manage MCP servers; agent mcp help says how"},

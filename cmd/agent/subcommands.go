@@ -83,6 +83,7 @@ func (in *invocation) texts() map[string]func(args []string) (string, error) {
 		"version":    func([]string) (string, error) { return versionText(), nil },
 		"help":       func([]string) (string, error) { return in.helpText(), nil },
 		"completion": in.completion,
+		"bundled":    cli.Bundled,
 	}
 }
 
