@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 )
 
 // maxJobs ends code that starts jobs without end.
@@ -13,6 +14,8 @@ const maxJobs = 100
 type jobs struct {
 	mu      sync.Mutex
 	running map[*job]bool
+	// wanted leaves out the jobs that were canceled and have yet to end.
+	wanted atomic.Int32
 }
 
 type job struct {
@@ -25,13 +28,18 @@ func (a *Agent) Go(work func(context.Context)) (cancel func(), err error) {
 	all := &a.jobs
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	if len(all.running) == maxJobs {
+	if all.wanted.Load() == maxJobs {
 		return nil, fmt.Errorf("%d functions are in the background already", maxJobs)
 	}
 	if all.running == nil {
 		all.running = map[*job]bool{}
 	}
-	ctx, cancel := context.WithCancel(context.Background())
+	ctx, end := context.WithCancel(context.Background())
+	all.wanted.Add(1)
+	cancel = sync.OnceFunc(func() {
+		all.wanted.Add(-1)
+		end()
+	})
 	started := &job{cancel, make(chan struct{})}
 	all.running[started] = true
 	go func() {

@@ -22,6 +22,7 @@ func TestTheConsoleRunsInTheLiveSession(t *testing.T) {
 		{`agent.spawn(function() agent.send "wake" end, { after = 0.1 })`, "Heard it."},
 		{`agent.spawn(function() error("la" .. "te") end, { every = 0.1 })`, "does not run again"},
 		{`agent.spawn(function() agent.command "/reload" end)`, "Reloaded"},
+		{`for i = 1, 500 do agent.spawn(print, { after = 1000 }):cancel() end return "all" .. " gone"`, "all gone"},
 		{`for i = 1, 101 do agent.spawn(print, { after = 1000 }) end`, "in the background already"},
 		{`agent.command "/reload" .. "sec" .. "ond"`, "second"},
 		{`agent.spawn(function() print("ro" .. "om") end)`, "room"},
