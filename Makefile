@@ -88,7 +88,7 @@ bill: build ## what long sessions cost here and in other agents; Linux only
 	dev/install-peers $(PEERS)
 	python3 dev/bill.py --agent bin/agent --peers $(PEERS) $(BILLFLAGS)
 
-bench: build ## every feature at two sizes; ONLY=REGEXP picks rows, and UPDATE=1 writes docs/performance.md
+bench: build ## every feature at two sizes; ONLY=REGEXP picks rows, and UPDATE=1 writes dev/benchmarks.md
 	@mkdir -p .cache
 	@PATH="$$PATH:$(INTEROP)/bin" go test ./cmd/agent -run '^$$' -bench Scale -benchtime 100ms -timeout 30m \
 		-only '$(ONLY)' -table "$(CURDIR)/.cache/bench.md" $(if $(UPDATE),-update) >&2

@@ -38,6 +38,7 @@ func conversationWorkloads() []workload {
 			{"a step", viaPrompts, func(t *trial) { t.timeStep() }},
 			{"the same, to Anthropic's API", []via{viaACP}, func(t *trial) { t.timeStepOn("anthropic") }},
 			{"the same, to OpenAI's", []via{viaACP}, func(t *trial) { t.timeStepOn("openai") }},
+			{"the same, to Gemini's", []via{viaACP}, func(t *trial) { t.timeStepOn("google") }},
 			{"the same, with a `before_request` hook", []via{viaACP}, func(t *trial) {
 				t.write("~/hook.lua", `on("before_request", function(request) request.system = "Rewritten." return rewrite(request) end)`)
 				t.timeStep("--rc", t.path("~/hook.lua"))
@@ -60,6 +61,7 @@ func conversationWorkloads() []workload {
 		}},
 		{"Calls", "in one reply", 20, func(in *input) { in.write("a.go", in.code(1000)) }, []feature{
 			{"`read_file`", viaAll, func(t *trial) { t.timeCalls(call("read_file", "path", "a.go"), "func ") }},
+			{"the same, by Claude Code's names", viaPrompts, func(t *trial) { t.timeCalls(call("Read", "file_path", "a.go"), "func ") }},
 			{"commands", viaAll, func(t *trial) { t.timeCalls(shell("echo $((6 * 7))"), "42") }},
 			{"commands, with a hook of `hooks.json`", []via{viaPrint}, func(t *trial) {
 				t.write("~/.config/agent/hooks.json", `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "cat >> ~/seen"}]}]}}`)
@@ -88,6 +90,9 @@ func conversationWorkloads() []workload {
 		}},
 		{"Reply", "kB", 100, widenWindow, []feature{
 			{"Markdown, 16 characters at a time", viaAll, func(t *trial) { t.timeReply(says(t.markdown(t.n * 1000))) }},
+			{"the same, from Anthropic's API", viaAll, replyFrom("anthropic")},
+			{"the same, from OpenAI's", viaAll, replyFrom("openai")},
+			{"the same, from Gemini's", viaAll, replyFrom("google")},
 			{"one block of code", []via{viaREPL}, func(t *trial) { t.timeReply(says("```go\n" + t.code(t.n*1000) + "```\n")) }},
 			{"one paragraph", []via{viaREPL}, func(t *trial) { t.timeReply(says(t.prose(t.n * 1000))) }},
 			{"one table", []via{viaREPL}, func(t *trial) {
@@ -170,9 +175,20 @@ func (t *trial) timeStep(flags ...string) {
 	t.holds(taskOf(t.last()), firstWords)
 }
 
-func (t *trial) timeStepOn(provider string) {
+// flagsFor has another API spoken to the same scripted model.
+func (t *trial) flagsFor(provider string) []string {
 	t.write("~/provider.lua", fmt.Sprintf(`provider %q { api_key = "not-needed", context_window = 1000000 }`, provider))
-	t.timeStep("--rc", t.path("~/provider.lua"), "--provider", provider, "--model", llmtest.ModelID)
+	return []string{"--rc", t.path("~/provider.lua"), "--provider", provider, "--model", llmtest.ModelID}
+}
+
+func (t *trial) timeStepOn(provider string) { t.timeStep(t.flagsFor(provider)...) }
+
+func replyFrom(provider string) func(*trial) {
+	return func(t *trial) {
+		t.model.Push(says(t.markdown(t.n*1000) + "\n\ntheVeryEnd"))
+		t.open(t.flagsFor(provider)...)
+		t.timed(func() { t.send("go", "theVeryEnd") })
+	}
 }
 
 func many(step llmtest.Step, times int) (all llmtest.Step) {

@@ -52,6 +52,9 @@ func fileWorkloads() []workload {
 			{"`grep` for a rare word", viaAll, func(t *trial) {
 				t.timeUse("grep", tooltest.Args{"pattern": "FindTheNeedle"}, needleFile)
 			}},
+			{"the same, with `context`", viaAll, func(t *trial) {
+				t.timeUse("grep", tooltest.Args{"pattern": "FindTheNeedle", "context": 2}, "package internal")
+			}},
 			{"`grep` for a common pattern", []via{viaPrint}, func(t *trial) { t.timeUse("grep", tooltest.Args{"pattern": `func [A-Z]\w+\(`}, "func ") }},
 			{"`grep` for a word in any case, with no `rg`", []via{viaLua}, grepWithoutRg(`(?i)func \w+needle\(`)},
 			{"`grep` for a pattern with no literal text", []via{viaLua}, grepWithRg(`([A-Z][a-z]+){3}\W{3}`)},
@@ -102,6 +105,21 @@ func fileWorkloads() []workload {
 				t.timeUse("read_file", tooltest.Args{"path": "big.go", "offset": strings.Count(t.read("big.go"), "\n")}, "theVeryEnd")
 			}},
 			{"`edit_file`", viaAll, func(t *trial) { t.timeEdit("big.go") }},
+			{"the same, with the wrong indentation", viaAll, func(t *trial) {
+				t.write("copy.go", t.read("big.go")+"func last() {\n\tone()\n\ttwo()\n}\n")
+				t.timeUse("edit_file", tooltest.Args{"path": "copy.go", "old_string": "  one()\n  two()", "new_string": "  both()"})
+				t.holds(t.read("copy.go"), "\tboth()")
+			}},
+			{"the same, as 20 `edits`", viaAll, func(t *trial) {
+				content, edits := t.read("big.go"), []tooltest.Args{}
+				for i := range 20 {
+					content += fmt.Sprintf("before(%d)\n", i)
+					edits = append(edits, tooltest.Args{"old_string": fmt.Sprintf("before(%d)", i), "new_string": "after()"})
+				}
+				t.write("copy.go", content)
+				t.timeUse("edit_file", tooltest.Args{"path": "copy.go", "edits": edits})
+				t.wantCount(t.read("copy.go"), "after()", 20)
+			}},
 			{"an edit that misses", []via{viaPrint}, func(t *trial) {
 				t.timeUse("edit_file", tooltest.Args{"path": "big.go", "old_string": t.code(400), "new_string": ""}, "old_string")
 			}},
@@ -109,6 +127,17 @@ func fileWorkloads() []workload {
 				t.write("copy.go", t.read("big.go"))
 				t.timeUse("edit_file", tooltest.Args{"path": "copy.go", "old_string": "return nil", "new_string": "return done()", "replace_all": true})
 				t.holds(t.read("copy.go"), "return done()")
+			}},
+		}},
+		{"Notebook", "cells with a plot", 30, nil, []feature{
+			{"`read_file`", viaAll, func(t *trial) {
+				t.writeNotebook()
+				t.timeUse("read_file", tooltest.Args{"path": "study.ipynb"}, "plot(0)")
+			}},
+			{"`edit_file`", viaAll, func(t *trial) {
+				t.writeNotebook()
+				t.timeUse("edit_file", tooltest.Args{"path": "study.ipynb", "old_string": "plot(7)", "new_string": "draw(7)"})
+				t.holds(t.read("study.ipynb"), "draw(7)")
 			}},
 		}},
 		{"Photograph", "megapixels", 2, makePhotograph, []feature{
@@ -293,6 +322,16 @@ func (t *trial) patch() string {
 		}
 	}
 	return patch.String()
+}
+
+func (t *trial) writeNotebook() {
+	const cell = `{"cell_type": "code", "execution_count": 1, "metadata": {}, "source": ["plot(%d)"],
+		"outputs": [{"output_type": "display_data", "metadata": {}, "data": {"image/png": %q}}]}`
+	var cells []string
+	for i := range t.n {
+		cells = append(cells, fmt.Sprintf(cell, i, strings.Repeat("iVBO", 5000)))
+	}
+	t.write("study.ipynb", `{"cells": [`+strings.Join(cells, ",\n")+`], "metadata": {}, "nbformat": 4, "nbformat_minor": 4}`)
 }
 
 // makePhotograph draws gradients with some grain.

@@ -56,7 +56,10 @@ type measure struct {
 }
 
 func workloads() []workload {
-	return slices.Concat(conversationWorkloads(), fileWorkloads(), sessionWorkloads(), extensionWorkloads())
+	return slices.Concat(
+		conversationWorkloads(), longWorkWorkloads(), fileWorkloads(), sandboxWorkloads(),
+		sessionWorkloads(), extensionWorkloads(),
+	)
 }
 
 // BenchmarkScale is make bench.
@@ -87,7 +90,7 @@ func BenchmarkScale(b *testing.B) {
 		if *benchOnly != "" {
 			b.Fatal("the docs take the whole table, so -update does not go with -only")
 		}
-		const name = "../../docs/performance.md"
+		const name = "../../dev/benchmarks.md"
 		page, err := os.ReadFile(name)
 		testkit.Must(b, err)
 		old := regexp.MustCompile(`(?m)^\| Input \| Feature .*\n(\|.*\n)*`)

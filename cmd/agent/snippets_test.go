@@ -21,7 +21,7 @@ import (
 
 // manualPages lists every page, from the top of the checkout.
 func manualPages(t *testing.T) (pages []string) {
-	for _, glob := range []string{"../../*.md", "../../docs/*.md", "../../examples/README.md"} {
+	for _, glob := range []string{"../../*.md", "../../docs/*.md", "../../dev/*.md", "../../examples/README.md"} {
 		found, err := filepath.Glob(glob)
 		testkit.Must(t, err)
 		for _, page := range found {
