@@ -42,7 +42,7 @@ const guardWords = `\b(deny_\w+|ask_commands|allow_tool|wrap_tool|plan_mode|requ
 // MayGuard reports whether running without the file might drop a rule or a hook. A module that is left out fails
 // the require that asks for it.
 func (s Source) MayGuard() bool {
-	return s.Role == RC || s.Role == Skill && regexp.MustCompile(guardWords).Match(s.Content)
+	return s.Role == RC || s.Role == Skill && regexp.MustCompile(guardWords).MatchString(s.Text())
 }
 
 // Discover reads the Lua files in the order in which they load: the user's,

@@ -1,7 +1,6 @@
 package shellhook
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,7 +23,7 @@ type member struct {
 }
 
 func readDocument(name string, content []byte) (*document, error) {
-	doc, err := jsonc.Parse(name, bytes.TrimPrefix(content, []byte("\uFEFF")), text.MaxValues)
+	doc, err := jsonc.Parse(name, text.UTF8(content), text.MaxValues)
 	if syntax, is := errors.AsType[*jsonc.SyntaxError](err); is {
 		err = fmt.Errorf("%s:%d: not valid JSON: %s", name, syntax.Line, syntax.Problem)
 	}

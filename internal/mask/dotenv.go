@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"agentrc/internal/text"
 )
 
 // dotenvEntry matches what comes first in the text: a key's block, an assignment or another line. The groups of
@@ -23,9 +25,9 @@ var unbroken = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 
 // Dotenv returns the assignments of a .env file, with a mark for each value that may be secret, and the names of
 // those. Comments are left out, since old passwords are kept in them.
-func Dotenv(text string) (plain string, marked []string) {
+func Dotenv(content string) (plain string, marked []string) {
 	var kept strings.Builder
-	for _, match := range dotenvEntry().FindAllStringSubmatch(strings.TrimPrefix(text, "\uFEFF"), -1) {
+	for _, match := range dotenvEntry().FindAllStringSubmatch(string(text.UTF8([]byte(content))), -1) {
 		head, name, value := match[1], match[2], match[3]
 		switch {
 		case name == "" || strings.HasPrefix(value, "=") || looksRandom(name): // as the last line of base64 does

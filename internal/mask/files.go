@@ -14,6 +14,7 @@ import (
 	"agentrc/internal/gitdir"
 	"agentrc/internal/paths"
 	"agentrc/internal/secretfile"
+	"agentrc/internal/text"
 )
 
 const (
@@ -144,7 +145,7 @@ func readSmall(path string) string {
 	}
 	defer file.Close()
 	content, _ := io.ReadAll(io.LimitReader(file, maxFileSize)) // what cannot be read, no command can print
-	return string(content)
+	return string(text.UTF8(content))
 }
 
 func (m *Masker) learn(file, text string) {

@@ -13,6 +13,7 @@ import (
 	"github.com/google/renameio/v2"
 
 	"agentrc/internal/paths"
+	"agentrc/internal/text"
 )
 
 // File is a versioned JSON file that holds one T.
@@ -66,7 +67,7 @@ func (f File[T]) decode(content []byte) (T, error) {
 		return stored.Data, nil
 	}
 	// A newer format may not fit T; the version is decoded all the same.
-	err := json.Unmarshal(content, &stored)
+	err := text.Unmarshal(content, &stored)
 	if stored.Version > f.Version {
 		return stored.Data, NewerError(f.Path, stored.Version, f.Version)
 	}

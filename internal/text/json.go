@@ -2,6 +2,8 @@ package text
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"fmt"
 )
 
@@ -15,6 +17,22 @@ const (
 
 // ErrTooDeep refuses JSON that is past MaxNesting.
 var ErrTooDeep = fmt.Errorf("the nesting is deeper than %d levels", MaxNesting)
+
+// Unmarshal decodes a JSON file however an editor saved it. Its error has the line.
+func Unmarshal[T any](raw []byte, value *T) error {
+	data := UTF8(raw)
+	err := json.Unmarshal(data, value)
+	var offset int64
+	if syntax, is := errors.AsType[*json.SyntaxError](err); is {
+		offset = syntax.Offset
+	} else if mismatch, is := errors.AsType[*json.UnmarshalTypeError](err); is {
+		offset = mismatch.Offset
+	} else {
+		return err
+	}
+	before := data[:min(max(0, int(offset)-1), len(data))]
+	return fmt.Errorf("line %d: %w", 1+bytes.Count(before, []byte("\n")), err)
+}
 
 // CheckJSON refuses JSON, with or without comments, that is too deep or has too
 // many values to be parsed safely. It leaves other faults for the parser to find.

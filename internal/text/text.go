@@ -12,6 +12,11 @@ import (
 // as UTF-8, and with LF for CRLF. What cannot be decoded becomes U+FFFD, so the
 // result is for reading, not for writing back.
 func Decode(raw []byte) string {
+	return strings.ReplaceAll(strings.ToValidUTF8(string(UTF8(raw)), "\uFFFD"), "\r\n", "\n")
+}
+
+// UTF8 drops a BOM, and converts UTF-16. Other bytes stay, as a Lua string needs them to.
+func UTF8(raw []byte) []byte {
 	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), raw) // these decoders replace rather than fail
-	return strings.ReplaceAll(strings.ToValidUTF8(string(decoded), "\uFFFD"), "\r\n", "\n")
+	return decoded
 }

@@ -144,7 +144,7 @@ func (v *VM) Unlocked(f func()) {
 	f()
 }
 
-// Load compiles source, which may start with a BOM or a #! line.
+// Load compiles source, which may be UTF-16, and start with a BOM or a #! line.
 func (v *VM) Load(L *lua.LState, chunkName string, source []byte) (*lua.LFunction, error) {
 	proto, err := compile.Source(chunkName, source, v.helpers)
 	if err != nil {

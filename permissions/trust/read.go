@@ -25,6 +25,6 @@ func Read(path string) (File, error) {
 		return File{}, fmt.Errorf("%s is larger than %d MiB", path, maxFileSize>>20)
 	default:
 		content, err := os.ReadFile(path)
-		return File{path, content}, err
+		return File{Path: path, Content: content}, err
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"agentrc/internal/paths"
 	"agentrc/internal/statefile"
+	"agentrc/internal/text"
 )
 
 const formatVersion = 1
@@ -19,6 +20,16 @@ const formatVersion = 1
 type File struct {
 	Path    string
 	Content []byte
+	// IsProgram marks a file that another program runs, which takes its bytes as they are.
+	IsProgram bool
+}
+
+// Text is the content as what runs it will read it.
+func (f File) Text() string {
+	if f.IsProgram {
+		return string(f.Content)
+	}
+	return string(text.UTF8(f.Content))
 }
 
 func (f File) hash() string {
@@ -77,7 +88,7 @@ func (l Ledger) Accept(changes []Change) error {
 		for _, change := range changes {
 			trusted := (*records)[change.Path]
 			trusted.Hashes = append(trusted.Hashes, change.hash())
-			trusted.Last = string(change.Content)
+			trusted.Last = change.Text()
 			(*records)[change.Path] = trusted
 		}
 		return nil

@@ -3,7 +3,6 @@ package auth
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -15,6 +14,7 @@ import (
 
 	"agentrc/agent/llm"
 	"agentrc/internal/statefile"
+	"agentrc/internal/text"
 )
 
 const (
@@ -78,7 +78,7 @@ func (g *Google) source(ctx context.Context) (oauth2.TokenSource, error) {
 		return nil, err
 	}
 	var file googleFile
-	if json.Unmarshal(content, &file) != nil {
+	if text.Unmarshal(content, &file) != nil {
 		return nil, fmt.Errorf("%s is not a file of Google credentials", g.Path)
 	}
 	tokenURL := cmp.Or(file.TokenURL, googleTokenURL)

@@ -9,7 +9,6 @@ import (
 	"agentrc/agent/subagent"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/render"
-	"agentrc/internal/text"
 	"agentrc/permissions/trust"
 )
 
@@ -19,9 +18,9 @@ func (u *UI) Require(path string) error {
 	if err != nil {
 		return frontend.Usage(fmt.Errorf("--schema: %w", err))
 	}
-	u.schema, err = subagent.NewSchema([]byte(text.Decode(raw)))
+	u.schema, err = subagent.ParseSchemaFile(path, raw)
 	if err != nil {
-		return frontend.Usage(fmt.Errorf("--schema: %s is not a valid JSON Schema: %w", path, err))
+		return frontend.Usage(fmt.Errorf("--schema: %w", err))
 	}
 	return nil
 }

@@ -143,7 +143,7 @@ func (l loader) addPackageHooks(folder plugin.Folder, manifest plugin.Manifest) 
 // packageServers reads a plugin's servers as a project's, which may send no provider's key away.
 func (l loader) packageServers(folder plugin.Folder, file trust.File) ([]mcp.Server, error) {
 	quoted := text.JSON(folder.Dir)
-	file.Content = bytes.ReplaceAll(file.Content, []byte("${"+plugin.RootVariable+"}"), quoted[1:len(quoted)-1])
+	file.Content = bytes.ReplaceAll(text.UTF8(file.Content), []byte("${"+plugin.RootVariable+"}"), quoted[1:len(quoted)-1])
 	// A plugin may list its servers with no key around them.
 	if parsed, err := mcpfile.Parse(file.Path, file.Content); err == nil && parsed.Misplaced() {
 		file.Content = fmt.Appendf(nil, "{\"mcpServers\": %s\n}", file.Content)

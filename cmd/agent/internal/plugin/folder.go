@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agentrc/internal/paths"
+	"agentrc/internal/text"
 	"agentrc/permissions/trust"
 )
 
@@ -59,7 +60,7 @@ func (f Folder) Manifest() (Manifest, error) {
 	}
 	m := Manifest{file: file}
 	if err == nil {
-		err = json.Unmarshal(file.Content, &m.keys)
+		err = text.Unmarshal(file.Content, &m.keys)
 	}
 	if err != nil {
 		return m, fmt.Errorf("%s: %w", manifestPath, err)

@@ -12,6 +12,7 @@ import (
 
 	"agentrc/internal/paths"
 	"agentrc/internal/statefile"
+	"agentrc/internal/text"
 	"agentrc/permissions/trust"
 )
 
@@ -104,7 +105,7 @@ func parsePins(name string, content []byte) ([]Pin, error) {
 	}
 	var stored storedPins
 	// A newer format may not fit; the version is decoded all the same.
-	err := json.Unmarshal(content, &stored)
+	err := text.Unmarshal(content, &stored)
 	switch {
 	case stored.Version > pinsVersion:
 		return nil, statefile.NewerError(name, stored.Version, pinsVersion)

@@ -54,6 +54,7 @@ func (p *Project) readHookFile(path, project string) (*HookFile, error) {
 		if err != nil {
 			return nil, errors.New(err.Error()) // not to be taken for a missing hooks.json
 		}
+		script.IsProgram = true
 		file.Files = append(file.Files, script)
 	}
 	return file, nil

@@ -126,7 +126,7 @@ func (p *Project) diffOf(changes []trust.Change) string {
 	var text strings.Builder
 	for _, change := range changes {
 		name := p.Dirs.Show(change.Path)
-		before, after := change.Previous, string(change.Content)
+		before, after := change.Previous, change.Text()
 		// A shell reads past NULs, so only what the kernel itself would load is summed up.
 		if strings.HasPrefix(after, "\x7fELF") || strings.HasPrefix(after, "\xcf\xfa\xed\xfe") {
 			before, after = "", fmt.Sprintf("(a compiled program of %d bytes)\n", len(after))
@@ -156,8 +156,8 @@ func (p *Project) Trust(ctx context.Context, load func(context.Context) error) e
 			return err
 		}
 	}
-	usesVerb := regexp.MustCompile(`\bplugin[ (]*["']`).Match
-	if slices.ContainsFunc(found.Lua, func(source lua.Source) bool { return usesVerb(source.Content) }) {
+	usesVerb := regexp.MustCompile(`\bplugin[ (]*["']`).MatchString
+	if slices.ContainsFunc(found.Lua, func(source lua.Source) bool { return usesVerb(source.Text()) }) {
 		p.accepting = true
 		err = load(ctx)
 	}

@@ -11,6 +11,8 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 	"github.com/yuin/gopher-lua/parse"
+
+	"agentrc/internal/text"
 )
 
 // Helper names a Go function that rewritten code calls.
@@ -35,7 +37,7 @@ const (
 
 // Source compiles a chunk. An error reads "name:line: what".
 func Source(name string, source []byte, helpers map[Helper]*lua.LFunction) (*lua.FunctionProto, error) {
-	source = bytes.TrimPrefix(source, []byte("\ufeff"))
+	source = text.UTF8(source)
 	if bytes.HasPrefix(source, []byte("#")) {
 		source = append([]byte("--"), source...)
 	}
@@ -70,8 +72,8 @@ func lineError(line int, message string) error { return fmt.Errorf("%d: %s", lin
 // finish puts helpers and line numbers in place of their stand-ins.
 func (r *rewriter) finish(proto *lua.FunctionProto, helpers map[Helper]*lua.LFunction) {
 	for i, constant := range proto.Constants {
-		if text, ok := constant.(lua.LString); ok && helpers[Helper(text)] != nil {
-			proto.Constants[i] = helpers[Helper(text)]
+		if name, ok := constant.(lua.LString); ok && helpers[Helper(name)] != nil {
+			proto.Constants[i] = helpers[Helper(name)]
 		}
 	}
 	// The compiler leaves each function, however small, holding 12 KB.
