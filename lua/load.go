@@ -34,6 +34,8 @@ type Options struct {
 	Environ []string
 	// Command carries out a slash command, and returns its text.
 	Command func(ctx context.Context, line string) (string, error)
+	// Prompt is what agent.ui.draft and agent.ui.status reach.
+	Prompt api.Prompt
 	// Version is the program's.
 	Version string
 	// Output takes what Lua prints.
@@ -101,6 +103,7 @@ func (r *Runtime) start(ctx context.Context) error {
 		r.builder = dsl.Install(r.state, L, r.cfg, verbOptions)
 		api.Install(r.state, L, api.Options{
 			Dirs: r.options.Dirs, Exit: r.options.Exit, Command: r.options.Command, Version: r.options.Version, Lines: lines,
+			Prompt: r.options.Prompt,
 		})
 		return nil
 	})

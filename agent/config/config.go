@@ -42,6 +42,7 @@ type Config struct {
 	HookedTools []permissions.Rule
 	// StatusLine, if set, replaces the built-in status line.
 	StatusLine *StatusLine
+	Terminal   Terminal
 	// PassEnv names the credentials that child processes may have.
 	PassEnv []permissions.Rule
 	// Redact holds regular expressions for text to mask.
@@ -174,6 +175,8 @@ type StatusLine struct {
 	Source string
 	Run    func(context.Context, event.Status) (string, error)
 }
+
+func (s *StatusLine) String() string { return s.Source + ": status_line" }
 
 // CheckPrice refuses a model whose cost cannot be counted while max_cost is set.
 func (c *Config) CheckPrice(registry *providers.Registry, ref providers.ModelRef) error {

@@ -64,6 +64,7 @@ func TestReferenceHasWhatTestsGetAndTake(t *testing.T) {
 		earlier = {}
 		for name in pairs(_G) do earlier[name] = true end
 		deny_commands "git push *"
+		on("show_call", function() return "" end)
 		set { max_steps = 1 }`)
 	r.write("keys_test.lua", `
 		local function takes(shape, ...)
@@ -79,6 +80,7 @@ func TestReferenceHasWhatTestsGetAndTake(t *testing.T) {
 		  local t = turn("go", { { call = "execute_command", args = { command = "git push" } } })
 		  show("TestTurn", t)
 		  show("TestCall", t.calls[1])
+		  show("TestCall", turn("go", { { call = "list_files" } }).calls[1])
 		  show("TestRequest", t.requests[1])
 		  for name, value in pairs(_G) do
 		    if not earlier[name] and type(value) == "table" then

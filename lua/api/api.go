@@ -23,6 +23,7 @@ type Options struct {
 	Exit func(status int)
 	// Command carries out a slash command, and returns its text.
 	Command func(ctx context.Context, line string) (string, error)
+	Prompt  Prompt
 	Version string
 	Lines   luaarg.Lines
 }
@@ -51,6 +52,8 @@ func Install(v *vm.VM, L *lua.LState, options Options) {
 	a.define("agent.ui.select", vm.Repeatable, a.uiSelect)
 	a.define("agent.ui.input", vm.Repeatable, a.uiInput)
 	a.define("agent.ui.notify", vm.NotJournalled, uiNotify)
+	a.define("agent.ui.draft", vm.NotJournalled, a.uiDraft)
+	a.define("agent.ui.status", vm.NotJournalled, a.uiStatus)
 	a.define("agent.session.get", vm.Repeatable, stateGet)
 	a.define("agent.session.set", vm.Repeatable, stateSet)
 	a.define("agent.session.messages", vm.NotJournalled, messages)

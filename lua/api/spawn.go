@@ -12,11 +12,7 @@ import (
 	"agentrc/lua/vm"
 )
 
-const (
-	minInterval = 100 * time.Millisecond
-	// maxBusy ends a loop in the background, which would keep every hook waiting for the Lua state.
-	maxBusy = 5 * time.Second
-)
+const minInterval = 100 * time.Millisecond
 
 // timer is a function that agent.spawn was given.
 type timer struct {
@@ -52,9 +48,7 @@ func (a api) spawn(c *luaarg.Call) int {
 func (a api) start(c *luaarg.Call, t *timer) (cancel func()) {
 	main, outer, where := agentOf(c).Main(), vm.ScopeOf(c.L.Context()), c.Where
 	cancel, err := main.Go(func(ctx context.Context) {
-		ctx = vm.WithScope(caller.With(ctx, main), func(scope *vm.Scope) {
-			scope.Command, scope.MaxBusy = outer.Command, maxBusy
-		})
+		ctx = vm.WithScope(vm.InBackground(caller.With(ctx, main)), func(scope *vm.Scope) { scope.Command = outer.Command })
 		err := a.keepRunning(ctx, t)
 		if ctx.Err() == nil && err != nil {
 			main.Recorder().Warnf("%s: a function of agent.spawn failed, and does not run again: %v", where, vm.Traced(err))

@@ -34,6 +34,7 @@ type testRun struct {
 	running, begun bool
 	commands       []commandStub
 	clock          *api.FakeClock
+	prompt         fakePrompt
 
 	mu     sync.Mutex
 	tools  map[string]toolStub
@@ -93,6 +94,11 @@ func (t *testRun) install(L *lua.LState) {
 	L.SetGlobal("stub", define(L.NewTable(), "stub.", map[string]func(call) int{
 		"sh": t.stubCommand, "tool": t.stubTool, "effects": t.listEffects, "wait": t.wait,
 	}))
+	L.SetGlobal("terminal", define(L.NewTable(), "terminal.", map[string]func(call) int{
+		"press": t.press, "complete": t.complete, "status": t.status,
+	}))
+	t.prompt.statuses = map[string]string{}
+	api.UsePrompt(L, &t.prompt)
 	api.IsolateStore(L)
 	t.clock = api.UseFakeClock(L)
 }

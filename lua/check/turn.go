@@ -46,8 +46,10 @@ type callRecord struct {
 	Origin  tools.Origin    `json:"origin"`
 	Ran     bool            `json:"ran"`
 	Result  string          `json:"result"`
+	Shown   *string         `json:"shown,omitempty"`
 
-	id string
+	id  string
+	end event.Event
 }
 
 func (t *testRun) takeTurn(c call) int {
@@ -75,6 +77,9 @@ func (t *testRun) takeTurn(c call) int {
 		}
 	})
 	t.setTurn(nil)
+	if err == nil {
+		t.act(c, "", func(ctx context.Context) { err = t.render(ctx, current.Calls) })
+	}
 	t.agent.Inbox().Take()
 	if len(current.unanswered) > 0 {
 		got := show(lua.LString(current.unanswered[0].Text))
@@ -151,6 +156,7 @@ func (t *turn) see(ev event.Event) {
 		for i, record := range slices.Backward(t.Calls) {
 			if record.id == data.ID {
 				t.Calls[i].Ran, t.Calls[i].Result = data.Status == event.Ran, data.Result.Text
+				t.Calls[i].end = ev
 				break
 			}
 		}

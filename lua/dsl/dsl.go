@@ -84,6 +84,8 @@ func Install(v *vm.VM, L *lua.LState, cfg *config.Config, options Options) *Buil
 		"on":             b.on,
 		"verify":         b.verify,
 		"status_line":    b.statusLine,
+		"key":            b.key,
+		"complete":       b.complete,
 	} {
 		b.verbs[name] = L.NewFunction(func(L *lua.LState) int { return verb(b.begin(L, name)) })
 	}
@@ -168,6 +170,10 @@ func (b *Builder) checkGlobals(L *lua.LState, file string) error {
 		return fmt.Errorf("%s: assigning to %s configures nothing; write %s, or make the variable local", where, name, right)
 	}
 	for name, verb := range b.verbs {
+		// These take no table, so nobody writes = after them by mistake, and they are likely names for a variable.
+		if name == "key" || name == "complete" {
+			continue
+		}
 		if value := L.GetGlobal(name); value != verb && value.Type() != lua.LTFunction {
 			return mistake(name, name+" { ... } with no =")
 		}

@@ -19,7 +19,10 @@ import (
 
 func (b *Builder) on(c *luaarg.Call) int {
 	name := c.Text("the event", c.L.Get(1))
-	var known []string
+	if name == showCall {
+		return b.onShowCall(c)
+	}
+	known := []string{showCall}
 	for _, event := range hook.Events() {
 		known = append(known, string(event))
 	}
@@ -30,7 +33,10 @@ func (b *Builder) on(c *luaarg.Call) int {
 	h := hook.Hook{Event: hook.Event(name), Source: c.Where}
 	f := c.Options(3, reference.HookOptions.Keys()...)
 	h.Timeout, h.Required = f.Seconds("timeout"), f.Flag("required")
-	concerns := b.toolFilter(f, h.Event)
+	if f.Has("tools") && !h.Event.IsAboutCall() {
+		f.AtKey("tools").Fail("tools goes with the events of a call, and %s is none", h.Event)
+	}
+	concerns := b.toolFilter(f)
 	h.Run = func(ctx context.Context, input hook.Input) (hook.Result, error) {
 		if !concerns(input.Call.Name) {
 			return hook.Result{}, nil
@@ -54,14 +60,11 @@ func (b *Builder) on(c *luaarg.Call) int {
 }
 
 // toolFilter reads the option tools.
-func (b *Builder) toolFilter(f luaarg.Fields, event hook.Event) func(tool string) bool {
+func (b *Builder) toolFilter(f luaarg.Fields) func(tool string) bool {
 	if !f.Has("tools") {
 		return func(string) bool { return true }
 	}
 	at, patterns := f.AtKey("tools"), f.Strings("tools")
-	if !event.IsAboutCall() {
-		at.Fail("tools goes with the events of a call, and %s is none", event)
-	}
 	if len(patterns) == 0 {
 		at.Fail("tools is empty, so the hook would never run")
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"strings"
 
 	"agentrc/lua/caller"
@@ -13,7 +12,6 @@ import (
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/agent/config"
-	"agentrc/agent/event"
 	"agentrc/internal/text"
 	"agentrc/lua/host"
 	"agentrc/lua/internal/luaarg"
@@ -94,26 +92,6 @@ func (b *Builder) verify(c *luaarg.Call) int {
 	if f.Has("attempts") {
 		b.cfg.Verify.Attempts = int(f.Amount("attempts"))
 	}
-	return 0
-}
-
-func (b *Builder) statusLine(c *luaarg.Call) int {
-	draw := c.Function("the argument", c.L.Get(1))
-	run := func(ctx context.Context, status event.Status) (string, error) {
-		var line string
-		err := b.invoke(ctx, draw, []json.RawMessage{text.JSON(status)}, func(results []lua.LValue) error {
-			value := first(results)
-			switch value.Type() {
-			case lua.LTString, lua.LTNumber, lua.LTNil:
-				line = lua.LVAsString(value)
-				return nil
-			default:
-				return fmt.Errorf("%s: status_line must return a string, not a %s", c.Where, value.Type())
-			}
-		})
-		return line, err
-	}
-	b.cfg.StatusLine = &config.StatusLine{Source: c.Where, Run: run}
 	return 0
 }
 

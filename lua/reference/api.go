@@ -90,6 +90,14 @@ var api = Section{
 			Name: "agent.ui.notify", Params: []string{"text: string|number"},
 			Doc: "Shows a notice, which goes to stderr under `-p` and `agent run`.",
 		},
+		{
+			Name: "agent.ui.draft", Params: []string{"text?: string"}, Returns: "any, string?",
+			Doc: "Returns or replaces [the message being written](prompt.md#the-draft). With none, returns `nil` and why.",
+		},
+		{
+			Name: "agent.ui.status", Params: []string{"name: string", "text?: string|number"}, Returns: "boolean?, string?",
+			Doc: "Shows [a text above the prompt](prompt.md#statuses), or removes it. If it cannot, returns `nil` and why.",
+		},
 	},
 	Shapes: []*Shape{
 		&AskOptions, &RunOptions, &CallOptions, &NoteOptions, &SpawnOptions,

@@ -37,6 +37,10 @@ var hooks = Section{
 			"`rewrite(summary)` supplies the [summary](long-work.md)",
 		},
 		{"before_stop", "answer: string", "Return `prompt(text)` to keep the turn going, up to 8 times"},
+		{
+			"show_call", toolArguments + "result: string, call: agent.ShownCall",
+			"Return the text that [the REPL shows](prompt.md#drawing-calls) for it",
+		},
 		{"session_start", "session: agent.SessionEvent", "Observe"},
 		{"session_end", "session: agent.SessionEvent", "Observe"},
 		{"turn_end", "turn: agent.Turn", "Observe"},
@@ -46,7 +50,7 @@ var hooks = Section{
 		{"task_done", "task: agent.Task", "Observe"},
 	},
 	Shapes: []*Shape{
-		&HookOptions, &PromptOptions,
+		&HookOptions, &PromptOptions, &shownCall,
 		{Name: "Call", Fields: []Field{
 			{"id", "string", "Is the same in each hook for one call."},
 			{

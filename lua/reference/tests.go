@@ -57,6 +57,15 @@ var tests = Section{
 		},
 		{Name: "stub.wait", Params: []string{"seconds: number"}, Doc: "Runs the functions of `agent.spawn` that fall due."},
 		{Name: "stub.effects", Returns: "string[]", Doc: "Lists what has been stubbed so far."},
+		{Name: "terminal.press", Params: []string{"key: string"}, Doc: "Runs the function of a key that you have bound."},
+		{
+			Name: "terminal.complete", Params: []string{"typed: string"}, Returns: "agent.Offer[]?, string?",
+			Doc: "Returns what your completer offers for the last word.",
+		},
+		{
+			Name: "terminal.status", Params: []string{"name: string"}, Returns: "string?",
+			Doc: "Returns the text that `agent.ui.status` has set.",
+		},
 	},
 	Shapes: []*Shape{
 		{Name: "TestOptions", See: testingPage, Fields: []Field{{"timeout", "number?", "Seconds: 10 by default."}}},
@@ -97,6 +106,7 @@ var tests = Section{
 			{"origin", "string", "Who made it."},
 			{"ran", "boolean", "Whether it passed the gate."},
 			{"result", "string", "What its caller got."},
+			{"shown", "string?", "What a `show_call` hook drew for it."},
 		}},
 		{Name: "TestRequest", See: testingPage, Fields: []Field{
 			{"model", "string", "The model that it was for."},

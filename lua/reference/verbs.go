@@ -134,10 +134,19 @@ var verbs = Section{
 			Name: "status_line", Params: []string{"draw: fun(session: agent.Status): string|number|nil"},
 			Doc: "Replaces the [status line](extending.md#the-status-line).",
 		},
+		{
+			Name: "key", Params: []string{"name: string", "run: function", bindOptions},
+			Doc: "Binds [a key](prompt.md#keys) of the REPL, such as `ctrl-p`.",
+		},
+		{
+			Name:   "complete",
+			Params: []string{"trigger: string", "find: (fun(typed: string): (string|agent.Offer)[]?, string?)", bindOptions},
+			Doc:    "[Completes](prompt.md#completion) the words that start with the trigger.",
+		},
 	},
 	Shapes: []*Shape{
 		&Use, &Provider, &Model, &Price, &SystemPrompt, &ToolRules, &Commands, &Restriction, &Sandbox,
-		&Verify, &Server, &LanguageServer, &Tool, &Skill, &skillContext, &Subagent,
+		&Verify, &Server, &LanguageServer, &Tool, &Skill, &skillContext, &Subagent, &BindOptions, &offer,
 	},
 }
 

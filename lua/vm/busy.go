@@ -6,6 +6,12 @@ import (
 	"time"
 )
 
+// InBackground returns a context for Lua that nobody waits for. A loop in that would keep
+// every hook waiting for the state, so it is ended.
+func InBackground(ctx context.Context) context.Context {
+	return WithScope(ctx, func(scope *Scope) { scope.MaxBusy = 5 * time.Second })
+}
+
 var errBusy = errors.New("it ran for too long without waiting, while all other Lua waited for it")
 
 // busyTimer ends the code that holds the lock, once it has held it for too long. A nil one does nothing.

@@ -50,6 +50,7 @@ func Check(h *host.Host) {
 	section("Sandbox", [][]string{{h.DescribeSandbox()}})
 	section("Rules", ruleRows(cfg))
 	section("Hooks", hookRows(cfg))
+	section("The REPL (not under -p or in an editor)", terminalRows(cfg.Terminal))
 	section("Subagents", frontend.RowsOf(cfg.Subagents, func(defined config.Subagent) []string {
 		return []string{defined.Name, defined.Source}
 	}))
@@ -68,6 +69,19 @@ func hookRows(cfg *host.Config) [][]string {
 	}
 	if cfg.StatusLine != nil {
 		rows = append(rows, []string{"status_line", cfg.StatusLine.Source})
+	}
+	return rows
+}
+
+func terminalRows(own config.Terminal) (rows [][]string) {
+	for _, key := range own.Keys {
+		rows = append(rows, []string{"key " + key.Name, key.Source, key.Description})
+	}
+	for _, completer := range own.Completers {
+		rows = append(rows, []string{"complete " + completer.Trigger, completer.Source, completer.Description})
+	}
+	for _, renderer := range own.Renderers {
+		rows = append(rows, []string{"show_call", renderer.Source})
 	}
 	return rows
 }

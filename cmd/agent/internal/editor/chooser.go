@@ -23,6 +23,7 @@ type chooser struct {
 	explaining bool
 	// hadDraft is set if a message was being written when the question came.
 	hadDraft bool
+	openedAt time.Time
 	held     *heldKey
 }
 

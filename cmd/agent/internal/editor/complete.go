@@ -20,6 +20,10 @@ type Completions struct {
 	Whole bool
 	// Sends is set if Enter sends the message once it has completed the word.
 	Sends bool
+	// Note shows if there are no items.
+	Note string
+	// foreign is set for those of a Lookup, which count as pasted.
+	foreign bool
 }
 
 // Completion is one row of the menu. Its text gets a space after it, unless it ends in a slash.
@@ -34,17 +38,21 @@ type menu struct {
 	before        string
 	selected, top int
 	moved         bool
+	lookup        *runningLookup
 }
 
 func (m *menu) isOpen() bool { return m.wanted && len(m.Items) > 0 }
 
-func (m *menu) close() { *m = menu{working: m.working} }
+func (m *menu) close() {
+	m.stopLookup()
+	*m = menu{working: m.working}
+}
 
 func (m *menu) fill(before string, found Completions) {
 	if found.Start < 0 || found.Start > len(before) {
 		found = Completions{}
 	}
-	*m = menu{wanted: m.wanted, working: m.working, Completions: found, before: before}
+	*m = menu{wanted: m.wanted, working: m.working, lookup: m.lookup, Completions: found, before: before}
 }
 
 // beforeCursor leaves folds as they are, since a word never reaches into one.
@@ -53,16 +61,11 @@ func (c *composer) beforeCursor() string { return string(c.draft.text[:c.draft.c
 // refreshMenu starts to work the menu out if it is behind the draft, one search at a time.
 func (l *loop) refreshMenu() {
 	m, before := &l.menu, l.beforeCursor()
-	if !m.wanted || m.working || m.before == before || l.opts.Complete == nil || l.tty.plain {
+	if !m.wanted || l.tty.plain || l.lookUp() || m.working || m.before == before || l.opts.Complete == nil {
 		return
 	}
 	m.working = true
-	go func() {
-		defer func() {
-			if value := recover(); value != nil {
-				l.jobs.post(func() { panic(value) }) // the loop restores the terminal
-			}
-		}()
+	l.beside(func() {
 		found := l.opts.Complete(before)
 		l.jobs.post(func() {
 			m.working = false
@@ -72,14 +75,33 @@ func (l *loop) refreshMenu() {
 			l.drawnAt = time.Time{} // no waiting for the next frame
 			l.refreshMenu()
 		})
+	})
+}
+
+// beside does work on a goroutine of its own.
+func (l *loop) beside(work func()) {
+	go func() {
+		defer func() {
+			if value := recover(); value != nil {
+				l.jobs.post(func() { panic(value) }) // the loop restores the terminal
+			}
+		}()
+		work()
 	}()
 }
 
-// catchUpMenu is refreshMenu for a key that needs the result.
-func (l *loop) catchUpMenu() {
-	if before := l.beforeCursor(); l.menu.before != before && l.opts.Complete != nil {
-		l.menu.fill(before, l.opts.Complete(before))
+// catchUpMenu is refreshMenu for a key that needs the result. It reports whether that is there.
+func (l *loop) catchUpMenu() bool {
+	m, before := &l.menu, l.beforeCursor()
+	switch {
+	case m.before == before:
+	case l.lookUp():
+		m.wanted, m.lookup.tabbed = true, before
+		return false
+	case l.opts.Complete != nil:
+		m.fill(before, l.opts.Complete(before))
 	}
+	return true
 }
 
 // pressInMenu reports whether the open menu has used the key up.
@@ -108,12 +130,14 @@ func (l *loop) pressInMenu(k key) bool {
 
 // complete puts the selected completion in the place of its word.
 func (l *loop) complete() {
-	l.catchUpMenu()
 	m, d := &l.menu, &l.draft
-	if len(m.Items) == 0 {
+	if !l.catchUpMenu() || len(m.Items) == 0 {
 		return
 	}
 	text, end := oneLine(m.Items[m.selected].Text), d.cursor
+	if m.foreign {
+		l.pasted = append(l.pasted, text)
+	}
 	isFolder := strings.HasSuffix(text, "/")
 	if !isFolder {
 		text += " "
@@ -127,11 +151,14 @@ func (l *loop) complete() {
 }
 
 func (p painter) menuRows(m *menu, height int) (rows []string) {
-	if !m.isOpen() || height == 0 {
-		return nil
-	}
 	const indent = "   "
 	room := p.size.cols - len(indent) - 3
+	switch {
+	case height == 0, !m.wanted, len(m.Items) == 0 && m.Note == "":
+		return nil
+	case len(m.Items) == 0:
+		return []string{p.colors.paint(styleFaint, indent+"  "+shorten(oneLine(m.Note), room))}
+	}
 	shown := min(len(m.Items), maxMenuRows, max(height-1, 1))
 	m.top = min(max(m.top, m.selected-shown+1), m.selected, len(m.Items)-shown)
 	items, width := m.Items[m.top:m.top+shown], 0

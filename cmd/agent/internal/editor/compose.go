@@ -49,7 +49,7 @@ func (l *loop) compose(k key) {
 	}
 	l.undo.note(l.draft, k)
 	defer l.refreshMenu()
-	if l.menu.isOpen() && l.pressInMenu(k) {
+	if (l.menu.isOpen() || l.menu.Note != "" && k.code == keyEscape) && l.pressInMenu(k) {
 		return
 	}
 	switch k.code {

@@ -85,7 +85,7 @@ func (d *decoder) gap() time.Duration {
 // flush decodes the pending bytes without waiting for more.
 func (d *decoder) flush() {
 	if d.bracketed {
-		d.keys = append(d.keys, key{keyPaste, string(d.pending)})
+		d.keys = append(d.keys, key{code: keyPaste, text: string(d.pending)})
 	} else {
 		keys, _ := splitKeys(d.pending)
 		d.keys = append(d.keys, keys...)
@@ -101,7 +101,7 @@ func splitKeys(burst []byte) (keys []key, whole bool) {
 	for rest := burst; len(rest) > 0; {
 		k, n, complete := firstKey(rest)
 		if lineEnded && k.code == keyText {
-			return []key{{keyPaste, string(burst)}}, true
+			return []key{{code: keyPaste, text: string(burst)}}, true
 		}
 		lineEnded = lineEnded || k.code == keyEnter || k.code == keyNewline
 		keys, rest, whole = append(keys, k), rest[n:], complete

@@ -30,8 +30,12 @@ type Options struct {
 	// DoubleEnter makes Enter start a new line and an empty line send. A
 	// one-line /command or !command still sends at once.
 	DoubleEnter bool
+	// Keys, by their names in package keyname, give a Pressed event in the place of whatever they did.
+	Keys []string
 	// Complete gets the message up to the cursor. It is called from any goroutine, and only Tab waits for it.
 	Complete func(before string) Completions
+	// Lookup comes before Complete, and must be quick. If the last word is its own, it returns that word's offset.
+	Lookup func(before string) (start int, lookup Lookup)
 	// Dropped gets a paste, and returns what stands for it if it is files that were dropped on the window.
 	Dropped func(pasted string) string
 	// Edit runs the user's editor on a text. The terminal has been handed back
@@ -72,6 +76,8 @@ const (
 	EditQueued
 	// Details is Ctrl-O.
 	Details
+	// Pressed carries the name of one of the option Keys.
+	Pressed
 )
 
 // Event is something that the user did.

@@ -30,7 +30,7 @@ func FuzzKeys(f *testing.F) {
 				t.Fatalf("%q holds a key that is taken for text: %q", input, k.text)
 			}
 		}
-		if pasted := decodeIn(size, pasteStart+input+pasteEnd); !strings.Contains(input, pasteEnd) && !slices.Equal(pasted, []key{{keyPaste, input}}) {
+		if pasted := decodeIn(size, pasteStart+input+pasteEnd); !strings.Contains(input, pasteEnd) && !slices.Equal(pasted, []key{{code: keyPaste, text: input}}) {
 			t.Fatalf("a paste of %q gives %q", input, pasted)
 		}
 	})

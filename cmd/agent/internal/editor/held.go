@@ -8,6 +8,9 @@ import (
 // letterGap is longer than the time between two letters of a word.
 const letterGap = 400 * time.Millisecond
 
+// unseenFor is how long the choices may have been there without being seen by someone who starts a message.
+const unseenFor = 2 * time.Second
+
 // heldKey is a choice's key that answers unless it turns out to start a word, as the p of "please" does.
 type heldKey struct {
 	typed string
@@ -16,13 +19,14 @@ type heldKey struct {
 }
 
 // mayStartWord reports whether a choice's key is held. A refusal does no harm, and the
-// first choice, which is the usual one, waits only while a message is being written.
+// first choice, which is the usual one, waits only if it is likely to be meant for a message.
 func (l *loop) mayStartWord(index int) bool {
-	choice := l.question.chooser.Choices[index]
+	c := l.question.chooser
+	choice := c.Choices[index]
 	if choice.TakesText || choice.Key == "n" {
 		return false
 	}
-	return index > 0 || choice.Risky || len(l.draft.text) > 0
+	return index > 0 || choice.Risky || len(l.draft.text) > 0 || time.Since(c.openedAt) < unseenFor
 }
 
 func (l *loop) held() *heldKey {

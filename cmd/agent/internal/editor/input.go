@@ -53,6 +53,10 @@ func (l *loop) endInput() {
 }
 
 func (l *loop) press(k key) {
+	if l.isUsers(k) {
+		l.pressUsers(k)
+		return
+	}
 	if l.tty.plain {
 		k = l.lines.press(k, l.kernelEchoes())
 		if k.code == "" {

@@ -3,12 +3,15 @@ package editor
 import (
 	"bytes"
 	"unicode/utf8"
+
+	"agentrc/internal/keyname"
 )
 
 // key is one key, a run of typed text, or a paste.
 type key struct {
 	code string // one of the constants below, or an unknown sequence
 	text string // for keyText and keyPaste
+	name string // tells Ctrl-P from Up, which share a code
 }
 
 // A key's code is one of the sequences that terminals send for it; for the keys
@@ -104,15 +107,15 @@ func firstKey(input []byte) (k key, n int, whole bool) {
 	default:
 		n = textLength(input)
 		if n > 0 {
-			return key{keyText, string(input[:n])}, n, n < len(input) || endsInWholeRune(input)
+			return key{code: keyText, text: string(input[:n])}, n, n < len(input) || endsInWholeRune(input)
 		}
 		n, whole = 1, true
 	}
 	sequence := traditional(string(input[:n]))
 	if !isControlByte(sequence[0]) {
-		return key{keyText, sequence}, n, whole
+		return key{code: keyText, text: sequence}, n, whole
 	}
-	return key{code: codeOf(sequence)}, n, whole
+	return key{code: codeOf(sequence), name: keyname.Of(sequence)}, n, whole
 }
 
 // textLength counts the bytes of text that input starts with. Tabs that have

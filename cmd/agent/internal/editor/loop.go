@@ -145,6 +145,7 @@ func (l *loop) timeout() time.Duration {
 func (l *loop) shutDown() {
 	defer close(l.done)
 	l.jobs.close()
+	l.menu.stopLookup()
 	if !l.tty.inBackground() {
 		if l.fields.liner != nil {
 			l.fields.liner.close()

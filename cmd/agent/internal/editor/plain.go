@@ -32,7 +32,7 @@ func (l *loop) kernelEchoes() bool {
 func (p *plainLines) press(k key, kernelEchoes bool) key {
 	switch k.code {
 	case keyTab:
-		k = key{keyText, "\t"}
+		k = key{code: keyText, text: "\t"}
 	case keyText, keyPaste, keyEnter, keyDetails:
 	case keyInterrupt, keyEOF:
 		p.open = p.open || k.code == keyInterrupt && kernelEchoes // "^C"

@@ -123,6 +123,7 @@ func (l *loop) openQuestion() {
 			l.clearDraft() // it came too early to count, and is no message either
 		}
 		c.preselect(len(l.draft.text) > 0)
+		c.openedAt = time.Now()
 	}
 	if l.tty.plain {
 		l.openPlainQuestion()

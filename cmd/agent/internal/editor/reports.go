@@ -86,7 +86,7 @@ func modified(code, modifiers int) string {
 	case sent == keyTab && modifiers == withShift:
 		return keyShiftTab
 	case sent == keyBackspace && modifiers&withCtrl != 0:
-		return keyKillWordLeft
+		return keyEscape + keyBackspace // not Ctrl-W, which the user may have bound
 	case modifiers&withCtrl == 0:
 		if modifiers == withShift && unicode.IsLetter(r) {
 			sent = strings.ToUpper(sent)

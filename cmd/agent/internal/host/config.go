@@ -51,6 +51,9 @@ func (c *Config) close() {
 	}
 }
 
+// FlushOutput shows a line that Lua has printed and not ended.
+func (c *Config) FlushOutput() { c.printed.Flush() }
+
 // CheckMode refuses auto where commands would run with no sandbox, unless that was asked for.
 func (c *Config) CheckMode(mode permissions.Mode) error {
 	if mode != permissions.ModeAuto || c.Sandbox == nil {

@@ -156,7 +156,7 @@ func (l loader) runCode(ctx context.Context) error {
 	defer cfg.printed.Flush()
 	options := lua.Options{
 		Dirs: l.Dirs, Launcher: cfg.Launcher, Exit: l.Options.Exit, Environ: l.Options.Environ, Output: cfg.printed,
-		Version: l.Options.Version, Command: l.commandForScript,
+		Version: l.Options.Version, Command: l.commandForScript, Prompt: l.User.Prompt(),
 	}
 	options.Plugins = cfg.packages
 	cfg.Lua, err = lua.Load(ctx, found.Lua, options, cfg.Config)

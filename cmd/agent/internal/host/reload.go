@@ -46,6 +46,7 @@ func (h *Host) Reload(ctx context.Context, onlyServer string) error {
 	current.Agent.SetConfig(&next.Loaded)
 	h.updateHostPolicy()
 	previous.close()
+	h.User.Prompt().ClearStatuses()
 	next.MCP.Start()
 
 	recorder := current.Agent.Recorder()

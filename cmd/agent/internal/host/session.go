@@ -96,6 +96,7 @@ func (h *Host) SwitchTo(ctx context.Context, reason string, log *session.Log, pa
 	if previous := h.Session(); previous != nil {
 		next.Agent.Recorder().Meter().SetSpent(previous.Agent.Recorder().Meter().Spent())
 		err = previous.close(ctx, reason)
+		h.User.Prompt().ClearStatuses()
 	}
 	h.session.Store(next)
 	h.updateHostPolicy()

@@ -62,21 +62,35 @@ func LastDrawn(output string) string {
 	return strings.Join(lines, "\n")
 }
 
-// Status is Line for text that the user has styled. Plain colours stay if colour
-// is on, and the caller then cuts the line to the width. Text without any is dim.
+// Status is Colored to the width, and dim if the user has given it no colour.
 func (s Style) Status(text string) string {
-	plain := Uncolored(text)
-	if !s.Color || plain == text {
+	if plain := Uncolored(text); !s.Color || plain == text {
 		return s.Dim(Line(plain, s.width()))
 	}
+	return s.Colored(text, s.width())
+}
+
+// Colored is Line for text that the user has styled. Plain colours stay if colour is on, and end with the line.
+func (s Style) Colored(text string, width int) string {
+	plain := Uncolored(text)
+	if !s.Color || plain == text {
+		return Line(plain, width)
+	}
+	// The colours go back into the line as it is cut, so that it has the same cells with them and without.
+	left := Line(plain, width)
 	var out strings.Builder
 	for part, parameters := range sgrParts(strings.TrimRight(text, "\r\n")) {
-		out.WriteString(flatten(part))
-		if plainLook(parameters) {
+		part = flatten(part)
+		rest, whole := strings.CutPrefix(left, part)
+		if !whole {
+			break
+		}
+		out.WriteString(part)
+		if left = rest; plainLook(parameters) {
 			out.WriteString("\x1b[" + parameters + "m")
 		}
 	}
-	return out.String() + reset
+	return out.String() + left + reset
 }
 
 // plainLook reports whether SGR parameters set only colours, weight, slant, underline or reverse.

@@ -76,7 +76,10 @@ func (v *view) endCall(style render.Style, end event.CallEnd, ev event.Event) st
 	}
 	parent := cmp.Or(end.Parent, ev.Agent)
 	v.keep(detail{call: &call, nested: parent != ""})
-	if v.fold(end, parent) {
+	if end.Name == todos.Name && parent == "" && !end.Result.Failed {
+		v.todos = todos.Listed(end.Result)
+	}
+	if v.drawn == nil && v.fold(end, parent) {
 		if v.plain && end.Name == todos.Name && parent == "" {
 			return lines(todoRows(style, v.todos))
 		}
@@ -86,7 +89,12 @@ func (v *view) endCall(style render.Style, end event.CallEnd, ev event.Event) st
 	if parent != "" {
 		style.Width -= len(transcript.Indent)
 	}
-	rows := call.rows(style, end.Result.Diff != v.shownDiff)
+	var rows []string
+	if v.drawn != nil {
+		rows = call.drawnRows(style, *v.drawn)
+	} else {
+		rows = call.rows(style, end.Result.Diff != v.shownDiff)
+	}
 	if parent != "" {
 		rows = indented(rows)
 	}
@@ -112,9 +120,6 @@ func (v *view) fold(end event.CallEnd, parent string) bool {
 	case end.Result.Failed:
 		return false
 	case end.Name == todos.Name:
-		if parent == "" {
-			v.todos = todos.Listed(end.Result)
-		}
 		return true
 	case merged != "":
 		v.looked.add(merged, subjectOf(end.Call))

@@ -80,6 +80,7 @@ func (r *repl) finish(end ending) {
 	r.running.Store(nil)
 	options := r.host.Agent().Live().Options() // the job may have changed them
 	r.input.SetDoubleEnter(options.Send == config.SendDoubleEnter)
+	r.input.SetKeys(r.boundKeys())
 	r.input.SetBusy(false)
 	session := r.sessionID()
 	r.update(func(v *view, style render.Style) string {

@@ -41,6 +41,7 @@ func (v *view) live(style render.Style) []string {
 	}
 	rows = append(rows, todoRows(style, v.todos)...)
 	rows = append(rows, queuedRows(style, v.queued, " (Up edits it)")...)
+	rows = append(rows, statusRows(style, v.statuses)...)
 	if v.hint != "" {
 		return append(rows, style.Yellow("! ")+v.hint)
 	}

@@ -24,8 +24,10 @@ func (t *Terminal) Emit(ev event.Event) {
 		})
 		return
 	}
+	drawn := t.drawByLua(ev)
 	apply := func(v *view, style render.Style) string {
 		style.Links = t.hasOSC()
+		v.drawn = drawn
 		return v.apply(style, ev)
 	}
 	switch ev.Data.(type) {

@@ -16,7 +16,7 @@ import (
 
 // Ask implements frontend.UI.
 func (t *Terminal) Ask(ctx context.Context, question event.Question) (event.Answer, error) {
-	return withEditor(t, func(e *editor.Editor) (event.Answer, error) {
+	return withEditor(ctx, t, func(e *editor.Editor) (event.Answer, error) {
 		decision := decisionOf(t.style(), question)
 		t.update(func(v *view, style render.Style) string {
 			before := v.head(style, question.Parent)

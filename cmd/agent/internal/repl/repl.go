@@ -47,12 +47,13 @@ type repl struct {
 	background sync.WaitGroup
 	// cancelBeside ends the commands that run beside a turn.
 	cancelBeside []context.CancelFunc
+	keyRuns      map[string]keyRun
 }
 
 // Run opens the prompt and serves it until the user leaves or ctx ends. It starts with the message first, if any.
 func (t *Terminal) Run(ctx context.Context, h *host.Host, first string) error {
 	keepHistory := !h.Options.NoSession
-	r := &repl{Terminal: t}
+	r := &repl{Terminal: t, keyRuns: map[string]keyRun{}}
 	defer r.background.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -63,8 +64,10 @@ func (t *Terminal) Run(ctx context.Context, h *host.Host, first string) error {
 	options, history := t.editorOptions(), historyOf(h.Dirs)
 	options.Prompt, options.Edit, options.Dropped = prompt, t.editExternally, mention.Dropped
 	options.Complete = func(before string) editor.Completions { return complete(ctx, h, before) }
+	options.Lookup = r.lookup
 	options.Echo = render.Style{Color: t.color}.Message
 	options.DoubleEnter = h.Config().Send == config.SendDoubleEnter
+	options.Keys = r.boundKeys()
 	var err error
 	options.History, err = history.Read()
 	if err != nil {
@@ -88,6 +91,8 @@ func (t *Terminal) Run(ctx context.Context, h *host.Host, first string) error {
 	if err != nil {
 		return err
 	}
+	t.prompt.Store(r.input)
+	t.passDraft()
 	r.showQueue()
 	if err := h.Config().CheckMode(h.Config().Mode); err != nil {
 		t.Close()
@@ -184,6 +189,8 @@ func (r *repl) handle(ctx context.Context, event editor.Event) (leave bool) {
 		r.status.refresh()
 	case editor.Background:
 		r.sendToBackground()
+	case editor.Pressed:
+		r.pressKey(ctx, event.Text)
 	case editor.Details:
 		r.spawn(func() { r.openDetail(ctx) })
 	case editor.Submit:

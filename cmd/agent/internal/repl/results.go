@@ -40,12 +40,16 @@ func (c finishedCall) rows(style render.Style, withDiff bool) []string {
 	return append([]string{head.draw(style)}, below...)
 }
 
+func (c finishedCall) mark(style render.Style) string {
+	if c.Result.Failed {
+		return style.Red("✗") + " "
+	}
+	return style.Green("✓") + " "
+}
+
 func (c finishedCall) describe(style render.Style) (head row, below []string) {
 	tool, result := verbOf(c.Name), strings.TrimSpace(c.Result.Text)
-	head = row{mark: style.Green("✓") + " ", verb: tool.name, subject: subjectOf(c.Call)}
-	if c.Result.Failed {
-		head.mark = style.Red("✗") + " "
-	}
+	head = row{mark: c.mark(style), verb: tool.name, subject: subjectOf(c.Call)}
 	if c.calls > 0 {
 		head.facts = append(head.facts, text.Count(c.calls, "call"))
 	}

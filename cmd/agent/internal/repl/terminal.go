@@ -33,6 +33,12 @@ type Terminal struct {
 
 	// running is the job, for the goroutines that print and ask.
 	running atomic.Pointer[job]
+	// prompt is nil until Run opens it, and earlyDraft holds what Lua has written for it until then.
+	prompt     atomic.Pointer[editor.Editor]
+	earlyDraft atomic.Pointer[string]
+	renderers  renderers
+	// broken holds the status lines, completers and renderers that have failed.
+	broken sync.Map
 
 	mu     sync.Mutex
 	editor *editor.Editor
@@ -176,7 +182,7 @@ func (t *Terminal) Width() int {
 }
 
 // withEditor calls ask with the editor, and opens one for that long if the prompt is not open.
-func withEditor[T any](t *Terminal, ask func(*editor.Editor) (T, error)) (T, error) {
+func withEditor[T any](ctx context.Context, t *Terminal, ask func(*editor.Editor) (T, error)) (T, error) {
 	open := t.current()
 	if open == nil {
 		var err error
@@ -194,7 +200,11 @@ func withEditor[T any](t *Terminal, ask func(*editor.Editor) (T, error)) (T, err
 	defer t.update(func(v *view, _ render.Style) string { return v.endQuestion() })
 	answer, err := ask(open)
 	if errors.Is(err, editor.ErrCancelled) {
-		t.onCancel()
+		if stop, ok := ctx.Value(stopKey{}).(context.CancelFunc); ok {
+			stop()
+		} else {
+			t.onCancel()
+		}
 		err = context.Canceled
 	}
 	return answer, err
@@ -228,7 +238,7 @@ func (t *Terminal) PickAction(
 	for _, action := range actions {
 		keys = append(keys, editor.Action(action))
 	}
-	index, err = withEditor(t, func(e *editor.Editor) (picked int, err error) {
+	index, err = withEditor(ctx, t, func(e *editor.Editor) (picked int, err error) {
 		picked, key, err = e.PickAction(ctx, render.Line(title, 200), safe, keys)
 		return picked, err
 	})
@@ -244,12 +254,12 @@ func (t *Terminal) SetDraft(text string) {
 
 // Input implements frontend.UI.
 func (t *Terminal) Input(ctx context.Context, prompt string) (string, error) {
-	return withEditor(t, func(e *editor.Editor) (string, error) { return e.Ask(ctx, render.Safe(prompt)) })
+	return withEditor(ctx, t, func(e *editor.Editor) (string, error) { return e.Ask(ctx, render.Safe(prompt)) })
 }
 
 // Secret implements frontend.UI.
 func (t *Terminal) Secret(ctx context.Context, prompt string) (string, error) {
-	return withEditor(t, func(e *editor.Editor) (string, error) { return e.Secret(ctx, prompt) })
+	return withEditor(ctx, t, func(e *editor.Editor) (string, error) { return e.Secret(ctx, prompt) })
 }
 
 // editExternally runs the user's editor, which alone among child processes gets the terminal.

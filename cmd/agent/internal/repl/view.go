@@ -32,6 +32,8 @@ type view struct {
 	held string
 	// shownDiff was left in the scrollback by a question, and need not be shown again.
 	shownDiff string
+	// drawn is what a show_call hook gave for the event that is being applied, if anything.
+	drawn *string
 	// afterBlank is set if the last line of the scrollback is empty.
 	afterBlank bool
 	// echoed counts the messages that are in the scrollback already, and have yet to reach the model.
@@ -46,6 +48,7 @@ type view struct {
 	unfinished string
 	queued     []string
 	status     statusRow
+	statuses   []luaStatus
 	hint       string
 }
 
