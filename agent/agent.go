@@ -28,6 +28,8 @@ type Params struct {
 	Prompter    *gate.Prompter
 	Logger      *slog.Logger
 	Live        *config.Live
+	// Editor may be nil.
+	Editor tools.Editor
 
 	// Of the session.
 	Log  *session.Log
@@ -71,6 +73,7 @@ type shared struct {
 	checkpoints *checkpoint.Store
 	prompter    *gate.Prompter
 	logger      *slog.Logger
+	editor      tools.Editor
 	grants      *gate.Grants
 	dryRun      *gate.DryRun
 	writing     sync.Mutex
@@ -87,6 +90,7 @@ func Open(params Params) (*Agent, error) {
 			checkpoints: params.Checkpoints,
 			prompter:    params.Prompter,
 			logger:      params.Logger,
+			editor:      params.Editor,
 			dryRun:      params.DryRun,
 		},
 		dirs:  params.Dirs,
@@ -189,6 +193,7 @@ func (a *Agent) Env() *tools.Env {
 		Dirs:        dirs,
 		Launcher:    a.Config().Launcher,
 		Seen:        a.recorder.Seen(),
+		Editor:      a.editor,
 		OutputLimit: int(a.outputLimit.Load()),
 		Temp:        func() paths.Temp { return a.parts.Load().gate.Policy.Temp() },
 		Layers:      func() paths.Layers { return a.parts.Load().gate.Policy.Layers() },

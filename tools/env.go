@@ -13,6 +13,8 @@ type Env struct {
 	paths.Dirs
 	Launcher *proc.Launcher
 	Seen     *Seen
+	// Editor is nil unless the user's editor shares its buffers.
+	Editor Editor
 	// Hidden, if set, is the Hidden of a Permit, for a name that Prepare finds in a folder.
 	Hidden func(path string) bool
 	// OutputLimit is how many bytes of one result reach the model.

@@ -120,6 +120,8 @@ type ExecContext struct {
 	Supervise func(ctx context.Context, job proc.Job, launch Launch) (proc.Exit, error)
 	// Journal is nil where nothing is checkpointed.
 	Journal Journal
+	// UndoTo, if set, has undo give a file this content, and not what the disk held when the call began.
+	UndoTo func(path string, content []byte) error
 }
 
 // Launch runs a job.

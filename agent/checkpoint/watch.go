@@ -65,6 +65,17 @@ func (w *Watch) begin(ctx context.Context, targets []string) (err error) {
 	return ctx.Err()
 }
 
+// UndoTo takes content for what one of the targets held before the call, as an editor's unsaved text is.
+func (w *Watch) UndoTo(path string, content []byte) (err error) {
+	w.store.ending.Lock()
+	defer w.store.ending.Unlock()
+	i := slices.IndexFunc(w.saved, func(c Change) bool { return c.Path == path && c.Before.IsFile() })
+	if i >= 0 {
+		w.saved[i].Before.id, err = w.store.objects.put(content)
+	}
+	return err
+}
+
 // Refusal says why the mirror cannot cover the call. It is empty if it can.
 func (w *Watch) Refusal() string { return string(w.refused) }
 

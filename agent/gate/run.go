@@ -45,7 +45,7 @@ func (g *Gate) runAction(ctx context.Context, pending *pendingCall) tools.Result
 	execCtx := g.Policy.execContext(pending.call.ID, pending.decision.Confinement)
 	g.allowAsking(pending, &execCtx)
 	if pending.watch != nil {
-		execCtx.Journal = g.Checkpoints.Journal
+		execCtx.Journal, execCtx.UndoTo = g.Checkpoints.Journal, pending.watch.UndoTo
 	}
 	g.learnSecrets(pending)
 	if !pending.onlyReads() {

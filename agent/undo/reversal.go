@@ -13,6 +13,7 @@ import (
 	"agentrc/agent/event"
 	"agentrc/agent/session"
 	"agentrc/internal/text"
+	"agentrc/tools/files"
 )
 
 // reversal is one undo or redo.
@@ -40,6 +41,7 @@ func (r reversal) run(ctx context.Context, log RecordFunc) (err error) {
 	if r.all {
 		r.takeAll()
 	}
+	r.spareUnsaved()
 	question := r.question()
 	answer, err := r.ask(ctx, question)
 	switch {
@@ -61,6 +63,27 @@ func (r reversal) run(ctx context.Context, log RecordFunc) (err error) {
 		recorder.Notify(strings.TrimSpace(r.outcome(restored) + " " + restored.Note))
 	}
 	return err
+}
+
+// spareUnsaved leaves alone each file that the user is changing in an editor, whose next save would overwrite it.
+func (r *reversal) spareUnsaved() {
+	env := r.agent.Env()
+	if env.Editor == nil || r.all {
+		return
+	}
+	reasons := map[string]string{}
+	isUnsaved := func(change checkpoint.Change) bool {
+		inGit := r.agent.Checkpoints().GitFolder(change) != ""
+		if inGit || !change.Before.IsFile() || !files.HasUnsaved(env, change.Path) {
+			return false
+		}
+		r.plan.Conflicts, reasons[change.Path] = append(r.plan.Conflicts, change), "it has unsaved changes in the editor"
+		return true
+	}
+	r.plan.Restore = slices.DeleteFunc(r.plan.Restore, isUnsaved)
+	r.plan.Unsure = slices.DeleteFunc(r.plan.Unsure, isUnsaved)
+	maps.Copy(reasons, r.plan.Reasons)
+	r.plan.Reasons = reasons
 }
 
 func (r *reversal) takeAll() {

@@ -39,6 +39,11 @@ type ide struct {
 	// deafAfter makes it stop reading at a line with that text.
 	deafAfter atomic.Pointer[string]
 
+	// desk has its buffers, if it shares them.
+	desk *desk
+	// methods are the ways to sign in that it was offered.
+	methods []acp.AuthMethod
+
 	mu    sync.Mutex
 	lines []string
 	panes map[acp.SessionId]*pane
@@ -65,6 +70,8 @@ type paneState struct {
 	mode     acp.SessionModeId
 	options  []acp.SessionConfigOption
 	used     int64
+	// activities has the titles of what was shown as a call, and is none.
+	activities []string
 }
 
 func (r *rig) ide(args ...string) *ide { return r.ideWith(acp.ClientCapabilities{}, args...) }
@@ -125,8 +132,9 @@ func (r *rig) ideWith(offers acp.ClientCapabilities, args ...string) *ide {
 		return e.cmd.ProcessState.ExitCode()
 	})
 	r.Cleanup(func() { e.quit() })
-	_, err = e.conn.Initialize(e.ctx(), acp.InitializeRequest{ProtocolVersion: 1, ClientCapabilities: offers})
+	hello, err := e.conn.Initialize(e.ctx(), acp.InitializeRequest{ProtocolVersion: 1, ClientCapabilities: offers})
 	testkit.Must(r, err)
+	e.methods = hello.AuthMethods
 	return e
 }
 
@@ -247,6 +255,10 @@ func (e *ide) SessionUpdate(_ context.Context, notification acp.SessionNotificat
 		p.user = append(p.user, u.UserMessageChunk.Content.Image.MimeType)
 	case u.UserMessageChunk != nil:
 		p.user, kind = append(p.user, u.UserMessageChunk.Content.Text.Text), "user"
+	case u.ToolCall != nil && strings.HasPrefix(string(u.ToolCall.ToolCallId), "activity_"):
+		p.activities = append(p.activities, u.ToolCall.Title) // which of them take long enough to show depends on the load
+	case u.ToolCallUpdate != nil && strings.HasPrefix(string(u.ToolCallUpdate.ToolCallId), "activity_"):
+		p.activities = append(p.activities, "ended")
 	case u.ToolCall != nil:
 		if p.find(u.ToolCall.ToolCallId) != nil {
 			e.r.Errorf("a second call has the id %s", u.ToolCall.ToolCallId)

@@ -31,6 +31,7 @@ func synopses() []synopsis {
 		{"mcp [list|add|remove|enable|disable|login|logout] ...", "manage MCP servers; agent mcp help says how"},
 		{"plugin [list|add|update|install|remove] ...", "manage plugins; agent plugin help says how"},
 		{"into zed", "add this agent to the editor's settings"},
+		{"setup", "choose a provider and a model, and enter a key"},
 		{"login", "sign in with a ChatGPT plan"},
 		{"logout [PROVIDER]", "forget that sign-in, or a provider's stored key"},
 		{"completion bash|zsh|fish", "print the shell's completion script"},

@@ -13,6 +13,7 @@ import (
 	"golang.org/x/term"
 
 	"agentrc/agent/event"
+	"agentrc/cmd/agent/internal/acp"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/headless"
 	"agentrc/cmd/agent/internal/host"
@@ -119,7 +120,7 @@ func run(ctx context.Context, args []string) (status int) {
 		ui.Print(in.helpText())
 	case in.version:
 		ui.Print(versionText())
-	case in.acp && len(in.words) > 0:
+	case in.acp && len(in.words) > 0 && in.words[0] != acp.SetupCommand: // which an editor adds, to sign in
 		err = frontend.Usage(fmt.Errorf("--acp does not go with %q; it only serves an editor", in.flags.Arg(0)))
 	case len(in.words) > 0:
 		exitIfStuck(os.Interrupt)

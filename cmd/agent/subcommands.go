@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"agentrc/agent/event"
+	"agentrc/cmd/agent/internal/acp"
 	"agentrc/cmd/agent/internal/cli"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/headless"
@@ -46,9 +48,10 @@ func (in *invocation) subcommands(ui *headless.UI) map[string]subcommand {
 		"run": {math.MaxInt, func(ctx context.Context, h *host.Host, args []string) error {
 			return runWorkflow(ctx, h, ui, args)
 		}},
-		"test":  {math.MaxInt, runTests},
-		"trust": {0, func(ctx context.Context, h *host.Host, _ []string) error { return h.Project.Trust(ctx, h.Load) }},
-		"init":  {0, func(_ context.Context, h *host.Host, _ []string) error { return cli.Init(h) }},
+		"test":           {math.MaxInt, runTests},
+		"trust":          {0, func(ctx context.Context, h *host.Host, _ []string) error { return h.Project.Trust(ctx, h.Load) }},
+		"init":           {0, func(_ context.Context, h *host.Host, _ []string) error { return cli.Init(h) }},
+		acp.SetupCommand: {0, runSetup},
 		"login": {0, func(ctx context.Context, h *host.Host, _ []string) error {
 			return h.Account().Login(ctx, in.newAccount)
 		}},
@@ -109,7 +112,7 @@ func runSubcommand(ctx context.Context, in *invocation, plain *headless.UI) erro
 	var ui frontend.UI = plain
 	switch {
 	case name == "login" && isTerminal(os.Stdin),
-		(name == "mcp" || name == "plugin") && isTerminal(os.Stdin) && isTerminal(os.Stdout):
+		(name == "mcp" || name == "plugin" || name == acp.SetupCommand) && isTerminal(os.Stdin) && isTerminal(os.Stdout):
 		terminal := repl.NewTerminal(os.Stdin, os.Stdout, in.Getenv)
 		defer terminal.Close()
 		ui = terminal
@@ -140,6 +143,20 @@ func runSubcommand(ctx context.Context, in *invocation, plain *headless.UI) erro
 		return frontend.Usage(fmt.Errorf("too many arguments for agent %s; %s", name, hint))
 	}
 	return withHost(ctx, in, ui, func(h *host.Host) error { return command.run(ctx, h, args) })
+}
+
+func runSetup(ctx context.Context, h *host.Host, _ []string) error {
+	if err := h.Load(ctx); err != nil {
+		return err
+	}
+	ref, err := h.Config().Models.Guide(ctx, "Choose a provider")
+	if errors.Is(err, event.ErrNobody) {
+		return frontend.Usagef("agent setup needs a terminal")
+	}
+	if err == nil {
+		h.User.Print("Set up: " + ref.String())
+	}
+	return err
 }
 
 func runWorkflow(ctx context.Context, h *host.Host, ui *headless.UI, args []string) error {

@@ -74,6 +74,16 @@ func (m *Masker) LearnFiles(dirs paths.Dirs, denied func(path string) bool, near
 	}
 }
 
+// LearnText is LearnFiles for what an editor holds of a file, and has not saved.
+func (m *Masker) LearnText(path, text string) {
+	m.sources.mu.Lock()
+	defer m.sources.mu.Unlock()
+	_, watched := m.sources.files[path]
+	if name := filepath.Base(path); watched || secretfile.HoldsSettings(name) {
+		m.learn(name, text)
+	}
+}
+
 func relative(dirs paths.Dirs, path string) string { return strings.TrimPrefix(path, dirs.Workspace) }
 
 func isPassedOver(name string) bool { return slices.Contains(passedOver, name) }

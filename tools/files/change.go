@@ -115,17 +115,21 @@ func (c *changeCall) run(ctx context.Context, execCtx tools.ExecContext) (tools.
 		return tools.Result{}, err
 	}
 
+	var reformatted map[string]bool
 	if now.exists && bytes.Equal(now.raw, planned.raw) {
 		planned.report = c.target.Name + " already has this content."
 	} else {
 		changes := []safewrite.Change{now.becomes(c.target.Real, planned.raw)}
-		if err := safewrite.All(ctx, execCtx.Journal, changes); err != nil {
+		reformatted, err = writeAll(ctx, c.target.env, execCtx, changes)
+		if err != nil {
 			return tools.Result{}, err
 		}
 	}
 	result := tools.Result{Text: planned.report, Diff: c.diff}
 	view := tools.WholeView(c.target.Real, fingerprint.StampAt(c.target.Real))
 	switch {
+	case reformatted[c.target.Real]:
+		result.Text += " The file" + reformattedNote
 	case planned.whole:
 		result.AddView(view)
 	case planned.from.outdated:
@@ -168,13 +172,18 @@ func load(target Target) (state, error) {
 		return state{}, err
 	}
 	raw, err := safewrite.ReadWhole(target.Name, target.Real, info)
+	if err != nil {
+		return state{}, err
+	}
+	now, err := throughEditor(target.env, target.Real, raw)
+	stamp := now.stamp(fingerprint.StampOf(info))
 	return state{
 		exists:   true,
 		kind:     safewrite.KindOf(info.Mode()),
-		raw:      raw,
+		raw:      now.raw,
 		format:   Sniff(raw),
-		stamp:    fingerprint.StampOf(info),
-		outdated: target.env.Seen.Outdated(target.Real, fingerprint.StampOf(info)),
+		stamp:    stamp,
+		outdated: target.env.Seen.Outdated(target.Real, stamp),
 	}, err
 }
 

@@ -104,6 +104,8 @@ func (d *deletion) check(info fs.FileInfo) error {
 		return err
 	case info.Size() > safewrite.MaxSize:
 		return fmt.Errorf("%s is over %d MB, so it was not deleted; use a command such as rm", name, safewrite.MaxSize>>20)
+	case HasUnsaved(d.target.env, d.entry):
+		return fmt.Errorf("%s has unsaved changes in the editor, so it was not deleted; ask the user", name)
 	case d.target.env.Seen.Outdated(d.entry, fingerprint.StampOf(info)):
 		return fmt.Errorf("%s has changed since you last read it, so it was not deleted; read it again first", name)
 	}
@@ -128,5 +130,6 @@ func (d *deletion) run(ctx context.Context, execCtx tools.ExecContext) (tools.Re
 	if d.lost.Kind == safewrite.Link {
 		result.Text = fmt.Sprintf("Deleted the link %s, but not what it led to.", d.target.Name)
 	}
-	return result, safewrite.All(ctx, execCtx.Journal, []safewrite.Change{{Path: d.entry, Before: *d.lost}})
+	_, err = writeAll(ctx, d.target.env, execCtx, []safewrite.Change{{Path: d.entry, Before: *d.lost}})
+	return result, err
 }

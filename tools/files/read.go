@@ -78,6 +78,14 @@ func read(ctx context.Context, target Target, args readArgs, execCtx tools.ExecC
 
 	// Stamped before reading, so a change made meanwhile counts as unseen.
 	view := tools.View{Path: target.Real, Stamp: fingerprint.StampOf(info)}
+	now, err := bufferAt(target.env, target.Real, info)
+	if err != nil {
+		return tools.Result{}, err
+	}
+	var content io.ReaderAt = file
+	if now.state.HasUnsaved() {
+		content, view.Stamp = bytes.NewReader(now.raw), now.stamp(view.Stamp)
+	}
 	var result tools.Result
 	if isSavedOutput(target) && (!picture.Is(head) || filepath.Ext(target.Real) == ".txt") {
 		format = Sniff(nil)
@@ -95,11 +103,11 @@ func read(ctx context.Context, target Target, args readArgs, execCtx tools.ExecC
 		result.Text = fmt.Sprintf(binaryFile, target.Name, info.Size(), head[:min(len(head), 16)])
 		result.Failed = target.env.ForScript
 	case target.env.ForScript:
-		result.Text, view.Spans, err = readPlain(target, format.Reader(file), args)
+		result.Text, view.Spans, err = readPlain(target, format.Reader(content), args)
 		result.AddView(view)
 		return result, err
 	default:
-		result.Text, view.Spans, err = readPage(target, format.Reader(file), args, info.Size())
+		result.Text, view.Spans, err = readPage(target, format.Reader(content), args, info.Size(), now.note())
 	}
 	result.Text += target.nameNote()
 	result.AddView(view)
@@ -117,8 +125,8 @@ func isSavedOutput(target Target) bool {
 	return paths.Within(filepath.Join(sessions, session, filepath.Base(own)), target.Real)
 }
 
-// readPage gives numbered lines, for the model.
-func readPage(target Target, text io.Reader, args readArgs, size int64) (string, []tools.Span, error) {
+// readPage gives numbered lines, for the model. remark follows them.
+func readPage(target Target, text io.Reader, args readArgs, size int64, remark string) (string, []tools.Span, error) {
 	note := ""
 	if notebook.Named(target.Real) && size <= safewrite.MaxSize {
 		raw, err := io.ReadAll(text)
@@ -133,13 +141,13 @@ func readPage(target Target, text io.Reader, args readArgs, size int64) (string,
 	}
 	var check utf8Check
 	p := newPager(io.TeeReader(text, &check))
-	p.room = target.env.OutputLimit - noteRoom - len(target.nameNote())
+	p.room = target.env.OutputLimit - noteRoom - len(remark) - len(target.nameNote())
 	p.mask = target.env.Launcher.Secrets.Mask
 	page, err := p.page(args, size <= maxCounted)
 	if check.failed(size <= maxCounted) && !isSavedOutput(target) {
 		note = legacyNote
 	}
-	if note != "" {
+	if note += remark; note != "" {
 		page = strings.TrimSuffix(page, "\n") + "\n" + note
 	}
 	return page, p.spans, err

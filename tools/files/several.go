@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -63,19 +64,26 @@ func (s *Several) Run(ctx context.Context, execCtx tools.ExecContext) (tools.Res
 	var views []tools.View
 	report := []string{s.report()}
 	for _, c := range s.changes {
-		origin := cmp.Or(c.MovedFrom, c.Path)
-		switch {
-		case !c.After.Kind.IsFile():
-		case exists(origin) && s.Env.Seen.Outdated(origin, fingerprint.StampAt(origin)):
+		if !c.After.Kind.IsFile() {
+			continue
+		}
+		origin := tools.View{Path: cmp.Or(c.MovedFrom, c.Path)}
+		origin.Stamp = stampAt(s.Env, origin.Path)
+		if origin.Stamp != "" && s.Env.Seen.Outdated(origin.Path, origin.Stamp) {
 			report = append(report, s.name(c.Path)+outdatedNote)
-		default:
-			views = append(views, s.viewAfter(c))
+		} else {
+			views = append(views, s.viewAfter(c.Path, origin))
 		}
 	}
-	if err := safewrite.All(ctx, execCtx.Journal, s.changes); err != nil {
+	reformatted, err := writeAll(ctx, s.Env, execCtx, s.changes)
+	if err != nil {
 		return tools.Result{}, err
 	}
+	views = slices.DeleteFunc(views, func(view tools.View) bool { return reformatted[view.Path] })
 	for _, c := range s.changes {
+		if reformatted[c.Path] {
+			report = append(report, s.name(c.Path)+reformattedNote)
+		}
 		if c.Before.Kind.IsLeaf() && c.After.Kind == safewrite.Absent {
 			s.removeEmpty(filepath.Dir(c.Path))
 		}
@@ -89,12 +97,11 @@ func (s *Several) Run(ctx context.Context, execCtx tools.ExecContext) (tools.Res
 }
 
 // viewAfter says what the model will know of a file once the change is made, but for its stamp.
-func (s *Several) viewAfter(c safewrite.Change) tools.View {
-	if s.Authored != nil && s.Authored(c.Path) {
-		return tools.WholeView(c.Path, "")
+func (s *Several) viewAfter(path string, origin tools.View) tools.View {
+	if s.Authored != nil && s.Authored(path) {
+		return tools.WholeView(path, "")
 	}
-	origin := cmp.Or(c.MovedFrom, c.Path)
-	return tools.View{Path: c.Path, EditOf: &tools.View{Path: origin, Stamp: fingerprint.StampAt(origin)}}
+	return tools.View{Path: path, EditOf: &origin}
 }
 
 func (s *Several) removeEmpty(dir string) {

@@ -25,7 +25,8 @@ type planner struct {
 
 type file struct {
 	safewrite.Change
-	name string
+	name  string
+	stamp fingerprint.Stamp
 	// displaced is what stood here when another file arrived. Git lists files
 	// by name, so the section that takes it away may come later.
 	displaced *safewrite.Entry
@@ -60,8 +61,8 @@ func (d *planner) open(at patchPath) (*file, error) {
 	if f := d.files[at.real]; f != nil {
 		return f, nil
 	}
-	entry, err := safewrite.Load(at.real)
-	f := &file{Change: safewrite.Change{Path: at.real, Before: entry, After: entry}, name: at.name}
+	entry, stamp, err := files.Load(d.env, at.real)
+	f := &file{Change: safewrite.Change{Path: at.real, Before: entry, After: entry}, name: at.name, stamp: stamp}
 	d.files[at.real] = f
 	d.order = append(d.order, f)
 	d.held += len(entry.Content)
@@ -123,7 +124,7 @@ func (d *planner) source(s *section) (safewrite.Entry, error) {
 	if s.IsNew {
 		return d.newFile(s, f, blind)
 	}
-	if blind && d.env.Seen.Outdated(f.Path, fingerprint.StampAt(f.Path)) {
+	if blind && d.env.Seen.Outdated(f.Path, f.stamp) {
 		return safewrite.Entry{}, tools.ErrChanged
 	}
 	f.dropped = f.dropped || blind
@@ -159,7 +160,7 @@ func (d *planner) newFile(s *section, f *file, stands bool) (safewrite.Entry, er
 	case stands && d.env.Seen.Exempt && len(f.After.Content) > 0:
 		return fresh, nil // a script may pass on a patch that it did not write
 	case stands || f.dropped:
-		if err := files.CheckSeen(d.env, f.Path, fingerprint.StampAt(f.Path), f.Before.Content); err != nil {
+		if err := files.CheckSeen(d.env, f.Path, f.stamp, f.Before.Content); err != nil {
 			return safewrite.Entry{}, err
 		}
 	}

@@ -38,6 +38,8 @@ type call struct {
 	tail   string
 	// grown is set if tail has more than the editor shows.
 	grown bool
+	// drafted is set while the editor knows only its name and size.
+	drafted bool
 }
 
 type calls struct {
@@ -122,8 +124,12 @@ func (v *view) show(from string, named event.Call, now callState) {
 	if kind != sdk.ToolKindExecute {
 		c.title = plain(c.title) // editors show a command as it is
 	}
-	if from != "" || named.Parent != "" {
-		c.title = "↳ " + c.title
+	c.title, c.drafted = nested(from != "" || named.Parent != "", c.title), false
+	// A subagent's paths may start in a worktree.
+	if (before.status == "" || before.drafted) && now.locations == nil && from == "" && kind != sdk.ToolKindOther {
+		if args := c.known(); args.Path != "" {
+			now.locations = []sdk.ToolCallLocation{locationOf(paths.Abs(v.dirs.Dir, v.dirs.Home, args.Path), args.Offset)}
+		}
 	}
 	if before.status != "" {
 		change := sdk.SessionToolCallUpdate{
@@ -135,12 +141,11 @@ func (v *view) show(from string, named event.Call, now callState) {
 		if c.title != before.title {
 			change.Title = sdk.PatchSet(c.title)
 		}
+		if before.drafted {
+			change.Kind, change.RawInput = sdk.PatchSet(kind), sdk.PatchSet(c.args)
+		}
 		v.out.send(sdk.SessionUpdate{ToolCallUpdate: &change})
 		return
-	}
-	// A subagent's paths may start in a worktree.
-	if args := c.known(); now.locations == nil && args.Path != "" && from == "" && kind != sdk.ToolKindOther {
-		now.locations = []sdk.ToolCallLocation{locationOf(paths.Abs(v.dirs.Dir, v.dirs.Home, args.Path), args.Offset)}
 	}
 	v.out.send(sdk.SessionUpdate{ToolCall: &sdk.SessionUpdateToolCall{
 		ToolCallId: c.id,

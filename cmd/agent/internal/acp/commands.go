@@ -67,7 +67,7 @@ func insteadOf(line host.Line) string {
 		if line.Args != "" {
 			return ""
 		}
-		return `run "agent" in a terminal and use it there, then /reload here`
+		return `run "agent ` + line.Command.Name + `" in a terminal, then /reload here`
 	case "fork":
 		return `run "agent --resume" in a terminal, and use it there`
 	default:

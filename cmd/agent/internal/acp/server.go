@@ -12,8 +12,6 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"agentrc/agent/llm"
-	"agentrc/agent/llm/providers"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/render"
@@ -24,12 +22,15 @@ type client struct {
 	name string
 	// hasNotices is set if it shows notices apart from the conversation, and hasForms if it can ask for text.
 	hasNotices, hasForms bool
+	// readsFiles is set if it gives the text of its buffers, and writesFiles if it takes new text for them.
+	readsFiles, writesFiles bool
 }
 
 // server is one editor's connection.
 type server struct {
 	options host.Options
 	version string
+	log     io.Writer
 	wire    *wire
 	editor  *sdk.Connection
 	// working ends every turn once the editor has left.
@@ -55,6 +56,7 @@ func Serve(ctx context.Context, options host.Options, version string, in io.Read
 	s := &server{
 		options: options,
 		version: version,
+		log:     log,
 		wire:    newWire(out),
 		working: working,
 		threads: map[sdk.SessionId]*thread{},
@@ -99,6 +101,8 @@ func (s *server) handle(ctx context.Context, method string, params json.RawMessa
 	switch method {
 	case sdk.AgentMethodInitialize:
 		result, err = invoke(ctx, params, s.initialize)
+	case sdk.AgentMethodAuthenticate:
+		result, err = invoke(ctx, params, s.authenticate)
 	case sdk.AgentMethodSessionNew:
 		result, err = invoke(ctx, params, s.newSession)
 	case sdk.AgentMethodSessionLoad:
@@ -170,16 +174,20 @@ func (s *server) initialize(_ context.Context, r sdk.InitializeRequest) (initial
 	return initializeResponse{
 		ProtocolVersion:   sdk.ProtocolVersionNumber,
 		AgentInfo:         sdk.Implementation{Name: "agent", Version: s.version},
-		AuthMethods:       []sdk.AuthMethod{},
+		AuthMethods:       authMethods(r.ClientCapabilities),
 		AgentCapabilities: capabilities,
 	}, nil
 }
 
 func clientOf(r sdk.InitializeRequest) client {
+	name, files := orZero(r.ClientInfo).Name, r.ClientCapabilities.Fs
 	return client{
-		name:       orZero(r.ClientInfo).Name,
-		hasNotices: orZero(r.ClientCapabilities.Session).Notices != nil,
-		hasForms:   orZero(r.ClientCapabilities.Elicitation).Form != nil,
+		name: name,
+		// acpx has only the disk, and would ask about each write once more.
+		readsFiles:  files.ReadTextFile && name != "acpx",
+		writesFiles: files.WriteTextFile,
+		hasNotices:  orZero(r.ClientCapabilities.Session).Notices != nil,
+		hasForms:    orZero(r.ClientCapabilities.Elicitation).Form != nil,
 	}
 }
 
@@ -211,7 +219,7 @@ func toRequestError(err error) *sdk.RequestError {
 		code = codeInterrupted
 	case errors.As(err, new(notFoundError)):
 		code = codeNotFound
-	case errors.Is(err, providers.ErrNoProvider) || errors.Is(err, providers.ErrNoKey) || llm.KindOf(err) == llm.ErrAuth:
+	case needsSignIn(err):
 		code = codeAuthRequired
 	case errors.As(err, &frontend.UsageError{}):
 		code = codeInvalidParams

@@ -38,6 +38,10 @@ type thread struct {
 	// trustPending is set if the project's code was left out, since the user could not be asked about it yet.
 	trustPending atomic.Bool
 
+	// refused is set once the provider has refused the key, which the user may then replace by signing in. Only
+	// the running job touches it.
+	refused bool
+
 	// jobSlot is held by the job that runs, since the host takes one Submit at a time. jobEnded signals its end.
 	jobSlot, jobEnded chan struct{}
 	job               atomic.Pointer[job]
@@ -66,6 +70,9 @@ func newThread(ctx context.Context, editor *sdk.Connection, client client) *thre
 // open reads the configuration, and starts the session that the options name.
 func (t *thread) open(ctx context.Context, options host.Options, replay bool) (err error) {
 	options.Exit = func(status int) { t.interrupt(exitError(status)) }
+	if t.client.readsFiles {
+		options.Editor = newBuffers(t, options.Dir)
+	}
 	t.host, err = host.Open(ctx, options, t, slash.Commands())
 	if err != nil {
 		return err

@@ -49,8 +49,14 @@ func (t *thread) prompt(ctx, untilCancel context.Context, blocks []sdk.ContentBl
 		if err := t.settleTrust(ctx); err != nil {
 			return agent.Outcome{}, err
 		}
+		if t.refused {
+			if err := t.host.Config().Models.Reread(); err != nil {
+				return agent.Outcome{}, err
+			}
+		}
 		t.sendSettings()
 		result, err := t.submitPrompt(ctx, blocks)
+		t.refused = needsSignIn(err) || needsSignIn(result.Err)
 		if err != nil {
 			return result.Outcome, err
 		}

@@ -30,6 +30,10 @@ type view struct {
 	out   outbox
 	timer *time.Timer
 	calls calls
+	// drafts are the calls of the reply under way.
+	drafts []*draft
+	// activities holds what each agent is busy with, the innermost last.
+	activities map[string][]sdk.ToolCallId
 	// reply holds the streams of the reply under way, by voice.
 	reply [2]stream
 	// lateNotices holds the notices that came within a reply, which they must not split.
@@ -43,7 +47,8 @@ type view struct {
 func newView(editor *sdk.Connection, client client) *view {
 	// acpx keeps up without pings, and would show each as an error.
 	out := outbox{editor: editor, noPings: client.name == "acpx"}
-	return &view{out: out, client: client, calls: newCalls(), mask: strings.Clone}
+	activities := map[string][]sdk.ToolCallId{}
+	return &view{out: out, client: client, calls: newCalls(), mask: strings.Clone, activities: activities}
 }
 
 // change lets draw add updates, and sees to it that they are sent soon.
@@ -105,13 +110,23 @@ func (v *view) apply(ev event.Event) {
 	case event.Reply:
 		v.calls.expect(ev.Agent, data.Message.Calls())
 		if main {
+			v.settleDrafts(data)
 			v.endReply(data.Stop)
+		} else {
+			v.showStep(ev.Agent, data)
 		}
+	case event.Draft:
+		if main {
+			v.showDraft(data)
+		}
+	case event.Activity:
+		v.showActivity(ev.Agent, data)
 	case event.Retry:
 		// It is sent as a thought, so that it does not split the answer.
 		v.out.paragraph(thought)
 		v.out.write(thought, plain(v.mask(transcript.RetryLine(data)))+"\n\n")
 		if main {
+			v.settleDrafts(event.Reply{})
 			v.reply[speech].rewind()
 			v.reply[thought].rewind()
 		}
@@ -173,6 +188,7 @@ func (v *view) wasCutOff() bool {
 func (v *view) endJob() {
 	v.change(func() {
 		v.endReply("")
+		v.settleDrafts(event.Reply{})
 		v.abandonCalls()
 	})
 	v.flush()

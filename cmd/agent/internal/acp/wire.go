@@ -114,6 +114,9 @@ func (w *wire) pass(line []byte) {
 		text := fmt.Sprintf("the message has %.1f MB, and the limit is %d MB; "+
 			"attach less, or name the files and let the agent read them", float64(len(line))/(1<<20), maxLine>>20)
 		w.refuse(message.ID, &sdk.RequestError{Code: codeInvalidRequest, Message: text})
+	case message.Method == "": // whatever waits for this answer gets an error in its place
+		tooLong := &sdk.RequestError{Code: codeInternal, Message: "the editor's answer is too long"}
+		_, _ = w.inbound.Write(append(text.JSON(envelope{Version: "2.0", ID: message.ID, Error: tooLong}), '\n'))
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 
 	"agentrc/agent/config"
 	"agentrc/internal/proc"
+	"agentrc/tools"
 	"agentrc/tools/mcp"
 )
 
@@ -32,6 +33,8 @@ type Options struct {
 	RunHooks bool
 	// Servers are the MCP servers that an editor asks for.
 	Servers []mcp.Server
+	// Editor is set if an editor shares its buffers.
+	Editor tools.Editor
 	// CheckCommand, if set, says why a command cannot work with this front end.
 	CheckCommand func(Line) error
 	// BriefTrust: a program may answer for the user, so a yes to the project's code is not saved.

@@ -118,6 +118,7 @@ func (h *Host) openSession(log *session.Log, past session.Past) (*Session, error
 		Prompter:    h.User.Prompter,
 		Logger:      h.Options.Logger,
 		Live:        h.live,
+		Editor:      h.Options.Editor,
 		Log:         log,
 		Past:        past.Events,
 		Wake:        h.signal,

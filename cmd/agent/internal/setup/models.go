@@ -53,6 +53,9 @@ func Load(account Account, cfg *config.Config, saved *settings.File, options Opt
 	return m, m.checkProviderNames()
 }
 
+// Reread takes up the credentials that another process has stored.
+func (m *Models) Reread() error { return m.loadProviders(nil) }
+
 // loadProviders reads the stored credentials, at the start and after they
 // change. The keys in trial, which are not saved yet, take the place of stored ones.
 func (m *Models) loadProviders(trial map[string]string) error {
