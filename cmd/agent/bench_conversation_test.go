@@ -62,6 +62,10 @@ func conversationWorkloads() []workload {
 		{"Calls", "in one reply", 20, func(in *input) { in.write("a.go", in.code(1000)) }, []feature{
 			{"`read_file`", viaAll, func(t *trial) { t.timeCalls(call("read_file", "path", "a.go"), "func ") }},
 			{"the same, by Claude Code's names", viaPrompts, func(t *trial) { t.timeCalls(call("Read", "file_path", "a.go"), "func ") }},
+			{"`read_file`, drawn by `show_call`", []via{viaREPL}, func(t *trial) {
+				t.write("~/.agentrc.lua", `on("show_call", function(_, args, result) return args.path .. ": " .. #result end)`)
+				t.timeCalls(call("read_file", "path", "a.go"), "func ")
+			}},
 			{"commands", viaAll, func(t *trial) { t.timeCalls(shell("echo $((6 * 7))"), "42") }},
 			{"commands, with a hook of `hooks.json`", []via{viaPrint}, func(t *trial) {
 				t.write("~/.config/agent/hooks.json", `{"hooks": {"PreToolUse": [{"hooks": [{"type": "command", "command": "cat >> ~/seen"}]}]}}`)
@@ -95,6 +99,9 @@ func conversationWorkloads() []workload {
 			{"the same, from Gemini's", viaAll, replyFrom("google")},
 			{"one block of code", []via{viaREPL}, func(t *trial) { t.timeReply(says("```go\n" + t.code(t.n*1000) + "```\n")) }},
 			{"one paragraph", []via{viaREPL}, func(t *trial) { t.timeReply(says(t.prose(t.n * 1000))) }},
+			{"one line, with markup that never closes", []via{viaREPL}, func(t *trial) {
+				t.timeReply(says(strings.Repeat("a *b [c ", t.n*1000/8)))
+			}},
 			{"one table", []via{viaREPL}, func(t *trial) {
 				t.timeReply(says("| A | B |\n|---|---|\n" + repeat(t.n*1000, func() string { return t.fill("| `_` | _ _ _ _ |\n") })))
 			}},

@@ -50,6 +50,12 @@ func extensionWorkloads() []workload {
 			}},
 			{"`list_skills`", viaAll, func(t *trial) { t.timeUse("list_skills", tooltest.Args{"query": "changelog"}, "release-notes") }},
 		}},
+		{"Prompt", "items in a completer", 1000, makePromptExtensions, []feature{
+			{"start", []via{viaREPL}, func(t *trial) { t.timeStart() }},
+			{"`complete`, to the menu", []via{viaREPL}, func(t *trial) { t.timeKeys("#needle", "the needle") }},
+			{"`key`, to the draft", []via{viaREPL}, func(t *trial) { t.timeKeys(termtest.Ctrl('p'), "theVeryEnd") }},
+			{"`agent.ui.status`, once for each", []via{viaREPL}, func(t *trial) { t.timeKeys(termtest.Ctrl('t'), "the needle") }},
+		}},
 		{"Memory", "entries", 1000, func(in *input) {
 			var all strings.Builder
 			for i := range in.n {
@@ -145,6 +151,32 @@ func makeSkills(in *input) {
 		}
 	}
 	in.write("~/.agents/skills/release-notes/SKILL.md", "---\ndescription: Draft a changelog.\n---\nGroup the commits since $0.")
+}
+
+func makePromptExtensions(in *input) {
+	in.write("~/.agentrc.lua", fmt.Sprintf(`
+		local titles = {}
+		for i = 1, %d do titles[i] = "an issue about part " .. i end
+		titles[#titles] = "the needle"
+		complete("#", function(typed)
+			local offers = {}
+			for i, title in ipairs(titles) do
+				if title:find(typed, 1, true) then offers[#offers + 1] = { text = "#" .. i, description = title } end
+			end
+			return offers
+		end)
+		key("ctrl-p", function() agent.ui.draft "theVeryEnd" end)
+		key("ctrl-t", function() for _, title in ipairs(titles) do agent.ui.status("issue", title) end end)`, in.n))
+}
+
+// timeKeys leaves an empty input behind, at which the program can be closed.
+func (t *trial) timeKeys(keys, awaited string) {
+	t.open()
+	t.timed(func() {
+		t.screen.press(keys)
+		t.screen.await(awaited)
+	})
+	t.screen.press(termtest.Ctrl('u'))
 }
 
 // mapping is a workflow that counts the items for which expression is true.

@@ -8,10 +8,14 @@ import (
 // Text after an opening * or ` waits for the closing one, but no longer than this.
 const maxOpenMarkup = 600
 
+// A longer paragraph is data rather than prose. Its stars and brackets are slow to parse, and mean nothing.
+const maxMarkedBytes = 64 << 10
+
 // prose is an open paragraph or heading.
 type prose struct {
 	look    look
 	indent  int
+	length  int
 	source  string // not yet parsed, because markup in it is still open
 	lastRow []span // may still grow
 }
@@ -48,6 +52,10 @@ func (d *document) takeCheckbox(text string) string {
 func (d *document) addText(text string) {
 	p := d.prose
 	p.source += strings.ReplaceAll(text, "\t", spaces(tabCells))
+	if p.length += len(text); p.length > maxMarkedBytes {
+		d.flow(withLinks(p.source, p.look))
+		return
+	}
 	if d.drafting {
 		return
 	}

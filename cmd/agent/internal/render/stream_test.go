@@ -225,6 +225,18 @@ func TestEndlessRepliesHoldLittle(t *testing.T) {
 	}
 }
 
+func TestAnEndlessParagraphLosesItsMarkup(t *testing.T) {
+	const unit, count = "**bold** ", 20_000
+	shown := Style{Color: true}.Markdown(strings.Repeat(unit, count) + "\n\n**again**")
+	parsed := count - strings.Count(shown, "**bold**")
+	if want := maxMarkedBytes / len(unit); parsed > want || parsed < want-maxChunk || strings.Count(shown, "bold") != count {
+		t.Errorf("%d of %d words were parsed", parsed, strings.Count(shown, "bold"))
+	}
+	if strings.Contains(shown, "**again") {
+		t.Error("the next paragraph has lost its markup too")
+	}
+}
+
 func TestEndlessCodeLosesItsColour(t *testing.T) {
 	const line = "return // a line of code, in one of many fences\n"
 	fence := "```go\n" + strings.Repeat(line, 100) + "```\n"
