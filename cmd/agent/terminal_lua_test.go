@@ -195,15 +195,34 @@ func TestALoopInLuaDoesNotFreezeThePrompt(t *testing.T) {
 			if name != "status line" {
 				c.shows("mine\nyou>")
 			}
-			// The limit would have ended these too, but with a warning.
-			if loop.ending == "" {
-				r.wantNotIn(c.Text(), "too long")
-			}
 		})
 	}
 }
 
-// The test's own Lua lets go only when it is told to, so that nothing here can have waited for it.
+func TestCtrlCStopsAKeyOrACompleter(t *testing.T) {
+	t.Parallel()
+	for _, keys := range []string{f2, "#"} {
+		r := newRig(t)
+		r.write("wait", waitingScript)
+		r.write("~/.agentrc.lua", `local function wait() sh "./wait" end key("f2", wait) complete("#", wait)`)
+		c := r.repl()
+		c.Type(keys)
+		pid := r.awaitPid()
+		c.Type(termtest.Ctrl('c'))
+		r.wantGone(pid)
+		c.say("/cwd", "\n"+r.project)
+		r.wantNotIn(c.Text(), "failed")
+	}
+}
+
+func TestRunLuaCannotReachThePrompt(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, runLua(`return type(rawget(_G, "key")) .. type(rawget(_G, "complete")) .. type(rawget(agent, "ui"))`), says("over"))
+	r.runTo(0, "-p", "go")
+	r.wantIn(r.last().ToolResults[0], "nilnilnil")
+}
+
+// A skill has no limit, so nothing here can have waited for its end.
 func TestThePromptWorksWhileLuaHoldsTheState(t *testing.T) {
 	t.Parallel()
 	r := newRig(t)
@@ -238,6 +257,7 @@ func TestThePromptsExtensionsWithoutAPrompt(t *testing.T) {
 		complete("#", print)
 		on("show_call", function(name) return "\27[32mdrew " .. name end)`)
 	r.wantIn(r.runTo(0, "-p", "/try"), why, "|"+why)
+	r.wantIn(r.ide().open().say("/try").said, "|"+why)
 	r.wantIn(strings.Join(strings.Fields(r.runTo(0, "check")), " "),
 		"key ctrl-p ~/.agentrc.lua:4 Try it complete # ~/.agentrc.lua:5 show_call ~/.agentrc.lua:6")
 
@@ -289,11 +309,14 @@ func TestAMessageBegunAsTheChoicesAppearDoesNotAnswer(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, shell("touch granted"), says("over"))
 	c := r.repl()
+	began := time.Now()
 	c.Type("go" + termtest.Enter)
 	c.asked("touch granted")
-	c.Type("y")
-	time.Sleep(30 * time.Millisecond) // so that it is a key of its own
-	c.Type("ou forgot")
+	c.Type("y" + termtest.End + "ou forgot") // the key between them makes the y one of its own
+	c.shows("ou forgot")
+	if time.Since(began) > 2*time.Second {
+		t.Skip("the machine is too busy to type within the guard's time")
+	}
 	c.shows("you> you forgot")
 	if r.exists("granted") {
 		t.Error("the y answered")

@@ -72,7 +72,7 @@ func (t *testRun) status(c call) int {
 	t.mustBeRunning(c)
 	name := c.text("the name", c.Get(1))
 	t.act(c, "", func(context.Context) {}) // a session_start hook may set it
-	var shown lua.LValue = lua.LNil
+	shown := lua.LNil
 	if text := t.prompt.statuses[name]; text != "" {
 		shown = lua.LString(text)
 	}

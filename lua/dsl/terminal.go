@@ -2,6 +2,7 @@ package dsl
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -115,12 +116,16 @@ func (b *Builder) onShowCall(c *luaarg.Call) int {
 	function, f := c.Function("the hook", c.L.Get(2)), c.Options(3, "tools")
 	renderer := &config.Renderer{Source: c.Where, Concerns: b.toolFilter(f)}
 	renderer.Run = func(ctx context.Context, call config.ShownCall) (drawn *string, err error) {
-		err = b.draw(ctx, func(L *lua.LState) (err error) {
+		if !json.Valid([]byte(call.Args)) {
+			return nil, nil // the hook could make no sense of them, and is not to blame
+		}
+		err = b.draw(ctx, func(L *lua.LState) error {
 			args, err := host.FromJSON(L, []byte(call.Args))
 			if err != nil {
-				return nil // the tool has made sense of arguments that are not JSON
+				return err
 			}
-			results, err := b.vm.Call(L, function, lua.LString(call.Name), args, lua.LString(call.Result.Text), shownTable(L, call))
+			name, result := lua.LString(call.Name), lua.LString(call.Result.Text)
+			results, err := b.vm.Call(L, function, name, args, result, shownTable(L, call))
 			if err == nil {
 				drawn, err = drawnText(results)
 			}

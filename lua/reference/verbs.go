@@ -140,7 +140,7 @@ var verbs = Section{
 		},
 		{
 			Name:   "complete",
-			Params: []string{"trigger: string", "find: (fun(typed: string): (string|agent.Offer)[]?, string?)", bindOptions},
+			Params: []string{"trigger: string", "find: (fun(typed: string): ((string|agent.Offer)[]|nil), ...)", bindOptions},
 			Doc:    "[Completes](prompt.md#completion) the words that start with the trigger.",
 		},
 	},

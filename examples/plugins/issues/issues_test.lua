@@ -12,7 +12,7 @@ end)
 
 test("the whole number comes first", function()
   stub.sh("gh issue list *", OPEN)
-  local offers = terminal.complete "#12"
+  local offers = assert(terminal.complete "#12")
   expect.equal({ offers[1].text, offers[2].text }, { "#12", "#120" })
 end)
 

@@ -18,7 +18,7 @@ const maxPresses = 8
 // stopKey holds, in the context of a key's function, what backing out of its question stops.
 type stopKey struct{}
 
-// runLua runs the user's function for as long as ctx, the session and the configuration last. Being stopped is no error.
+// runLua runs the user's function until ctx, the session or the configuration ends. Being stopped is no error.
 func (t *Terminal) runLua(ctx context.Context, run func(context.Context) error) (stopped bool, err error) {
 	current, done := t.host.Agent(), make(chan struct{})
 	cancel, startErr := current.Go(func(ctx context.Context) {
