@@ -139,9 +139,11 @@ var verbs = Section{
 			Doc: "Binds [a key](prompt.md#keys) of the REPL, such as `ctrl-p`.",
 		},
 		{
-			Name:   "complete",
-			Params: []string{"trigger: string", "find: (fun(typed: string): ((string|agent.Offer)[]|nil), ...)", bindOptions},
-			Doc:    "[Completes](prompt.md#completion) the words that start with the trigger.",
+			Name: "complete",
+			Params: []string{
+				"trigger: string", "find: (fun(typed: string): table<integer, string|agent.Offer>?, string?)", bindOptions,
+			},
+			Doc: "[Completes](prompt.md#completion) the words that start with the trigger.",
 		},
 	},
 	Shapes: []*Shape{
