@@ -40,7 +40,7 @@ func (r *Runtime) Evaluate(ctx context.Context, code string) (string, error) {
 			if text, ok := value.(gopher.LString); ok {
 				lines = append(lines, string(text))
 			} else {
-				lines = append(lines, new(printer).show(value))
+				lines = append(lines, (&printer{meter: vm.Meter{L: L}}).show(value))
 			}
 		}
 		return err
@@ -53,11 +53,13 @@ type printer struct {
 	// open holds the tables that are being written, outermost first.
 	open    []*gopher.LTable
 	entries int
+	meter   vm.Meter
 }
 
 func (p *printer) show(value gopher.LValue) string {
 	switch value := value.(type) {
 	case gopher.LString:
+		p.count(value)
 		return strconv.Quote(string(value))
 	case *gopher.LTable:
 		return p.showTable(value)
@@ -67,6 +69,9 @@ func (p *printer) show(value gopher.LValue) string {
 		return "<" + value.Type().String() + ">"
 	}
 }
+
+// count allows for the copies that each table around text makes of it.
+func (p *printer) count(text gopher.LString) { p.meter.Add(4 * len(text) * (1 + len(p.open))) }
 
 func (p *printer) showTable(table *gopher.LTable) string {
 	if len(p.open) == maxShownDepth || slices.Contains(p.open, table) {
@@ -98,6 +103,7 @@ func (p *printer) entriesOf(table *gopher.LTable) (items, named []string) {
 		case key == gopher.LNumber(len(items)+1):
 			items = append(items, p.show(value))
 		case isText && name != "" && !strings.ContainsFunc(string(name), isNotInName):
+			p.count(name)
 			named = append(named, fmt.Sprintf("%s = %s", name, p.show(value)))
 		default:
 			named = append(named, fmt.Sprintf("[%s] = %s", p.show(key), p.show(value)))

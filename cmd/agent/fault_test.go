@@ -179,7 +179,7 @@ func TestTwentyAgentsShareAWorkspace(t *testing.T) {
 		r.wantIn(r.read(r.state("history.json")), fmt.Sprintf("I am %d.", n))
 		r.wantIn(r.read(r.state("trust.json")), fmt.Sprintf("/%d/.agentrc.lua", n))
 		r.wantIn(r.read(r.state("grants.json")), fmt.Sprintf(`"touch ran%d"`, n))
-		r.wantIn(r.read(r.state("store.json")), fmt.Sprintf("key %d.", n))
+		r.wantIn(r.read(r.state("store.json"))+r.read(r.state("store.jsonl")), fmt.Sprintf("key %d.", n))
 		r.wantIn(r.read("~/.config/agent/MEMORY.md"), fmt.Sprintf("memory %d.", n))
 		// An edit that another overtakes is refused, and never lost.
 		if shown := consoles[n].Text(); strings.Contains(shown, "✓ edit ") {

@@ -234,7 +234,7 @@ func TestWhatANewerVersionStoredIsRefusedAndKept(t *testing.T) {
 // makeNewer raises the version of the one file whose name ends in pattern, and gives it a shape that this version does not know.
 func (s sample) makeNewer(pattern string) (name, content string) {
 	reshape := strings.NewReplacer(
-		`"version": 1,`, `"version": 2, "later": [1],`, `"version":   1`, `"version": 2, "later": [1]`, `"version":1,`, `"version":2,"later":[1],`, "version 1.", "version 2.",
+		`"version": 1,`, `"version": 9, "later": [1],`, `"version":   1`, `"version": 2, "later": [1]`, `"version":1,`, `"version":2,"later":[1],`, "version 1.", "version 2.",
 		`"data": `, `"data": 7, "was": `, `"dir":"`, `"fork_of":7,"dir":"`, `"changes":[]`, `"changes":7`, `"base":`, `"base":7,"was":`,
 	)
 	for name, content := range s.tree("~/") {

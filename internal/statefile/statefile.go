@@ -37,14 +37,15 @@ func (f File[T]) Read() (T, error) {
 		var none T
 		return none, err
 	}
-	return f.decode(content)
+	stored, err := f.decode(content)
+	return stored.Data, err
 }
 
 // Update changes the stored value under a lock. If change fails, or the file
 // cannot be understood, the file is left as it is.
 func (f File[T]) Update(change func(*T) error) error {
 	return Rewrite(f.Path, func(old []byte) ([]byte, error) {
-		value, err := f.decode(old)
+		stored, err := f.decode(old)
 		if err != nil {
 			return nil, err
 		}
@@ -53,28 +54,28 @@ func (f File[T]) Update(change func(*T) error) error {
 				return nil, err
 			}
 		}
-		if err := change(&value); err != nil {
+		if err := change(&stored.Data); err != nil {
 			return nil, err
 		}
-		content, err := json.MarshalIndent(envelope[T]{f.Version, value}, "", "  ")
+		content, err := json.MarshalIndent(envelope[T]{f.Version, stored.Data}, "", "  ")
 		return append(content, '\n'), err
 	})
 }
 
-func (f File[T]) decode(content []byte) (T, error) {
+func (f File[T]) decode(content []byte) (envelope[T], error) {
 	var stored envelope[T]
 	if len(content) == 0 {
-		return stored.Data, nil
+		return stored, nil
 	}
 	// A newer format may not fit T; the version is decoded all the same.
 	err := text.Unmarshal(content, &stored)
 	if stored.Version > f.Version {
-		return stored.Data, NewerError(f.Path, stored.Version, f.Version)
+		return stored, NewerError(f.Path, stored.Version, f.Version)
 	}
 	if err != nil {
-		return stored.Data, fmt.Errorf("%s is damaged; repair or remove it: %w", f.Path, err)
+		return stored, fmt.Errorf("%s is damaged; repair or remove it: %w", f.Path, err)
 	}
-	return stored.Data, nil
+	return stored, nil
 }
 
 // NewerError refuses a file whose format is newer than this program knows.
@@ -90,10 +91,9 @@ func Rewrite(path string, change func(old []byte) ([]byte, error)) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	// The file itself is replaced, so the lock is held on its folder.
-	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
-	if err := lock.Lock(); err != nil {
-		return fmt.Errorf("locking %s: %w", dir, err)
+	lock, err := lockFolder(dir)
+	if err != nil {
+		return err
 	}
 	defer lock.Close()
 
@@ -108,9 +108,19 @@ func Rewrite(path string, change func(old []byte) ([]byte, error)) error {
 	return renameio.WriteFile(path, content, 0o600, renameio.WithTempDir(dir))
 }
 
+// lockFolder stands in for a lock on a file, which is itself replaced.
+func lockFolder(dir string) (*flock.Flock, error) {
+	lock := flock.New(dir, flock.SetFlag(os.O_RDONLY))
+	if err := lock.Lock(); err != nil {
+		return nil, fmt.Errorf("locking %s: %w", dir, err)
+	}
+	return lock, nil
+}
+
+const maxSize = 64 << 20
+
 // ReadFile is os.ReadFile, but refuses what would hang the agent or fill its memory.
 func ReadFile(path string) ([]byte, error) {
-	const maxSize = 64 << 20
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:

@@ -10,6 +10,7 @@ import (
 
 	"agentrc/agent"
 	"agentrc/internal/paths"
+	"agentrc/internal/statefile"
 	"agentrc/lua/host"
 	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/vm"
@@ -31,11 +32,12 @@ type Options struct {
 type api struct {
 	vm      *vm.VM
 	options Options
+	store   *statefile.Map
 }
 
 // Install defines the global agent. A test holds it to its entries in lua/reference.
 func Install(v *vm.VM, L *lua.LState, options Options) {
-	a := api{v, options}
+	a := api{v, options, openStore(options.Dirs)}
 	a.define("agent.ask", vm.Journaling{Recovery: vm.Resume}, a.ask)
 	a.define("agent.run", vm.Journaling{Recovery: vm.Resume, Failed: isNotOK, Restore: a.reopenWorktree}, a.run)
 	a.define("agent.call", vm.Journaling{Recovery: vm.Report, Failed: isNil, Harmless: onlyReads}, a.callTool)

@@ -31,7 +31,7 @@ func stateSet(c *luaarg.Call) int {
 	state, main := event.State{Key: c.Text("the key", c.L.Get(1))}, agentOf(c).Main()
 	var err error
 	if c.L.Get(2) != lua.LNil {
-		state.Value, err = host.ToJSON(c.L.Get(2))
+		state.Value, err = host.ToJSON(c.L, c.L.Get(2))
 		c.Check(err)
 	}
 	stored := state.Key + " " + string(state.Value)

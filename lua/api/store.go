@@ -6,15 +6,14 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/paths"
 	"agentrc/internal/statefile"
 	"agentrc/lua/host"
 	"agentrc/lua/internal/luaarg"
 	"agentrc/lua/vm"
 )
 
-const storeVersion = 1
-
-// storeValues is the content of agent.store.
+// storeValues is the content of an isolated agent.store.
 type storeValues = map[string]json.RawMessage
 
 // isolatedKey names the entry of Lua's registry that IsolateStore sets.
@@ -33,46 +32,39 @@ func isolatedStore(L *lua.LState) storeValues {
 	return nil
 }
 
-func (a api) storeFile() statefile.File[storeValues] {
-	path := filepath.Join(a.options.Dirs.StateDir(), "store.json")
-	return statefile.File[storeValues]{Path: path, Version: storeVersion}
+func openStore(dirs paths.Dirs) *statefile.Map {
+	return &statefile.Map{Path: filepath.Join(dirs.StateDir(), "store.json")}
 }
 
 func (a api) storeGet(c *luaarg.Call) int {
 	key := c.Text("the key", c.L.Get(1))
-	values := isolatedStore(c.L)
-	if values == nil {
+	isolated := isolatedStore(c.L)
+	value := isolated[key]
+	if isolated == nil {
 		var err error
-		values, err = a.storeFile().Read()
+		value, err = a.store.Get(key)
 		c.Check(err)
 	}
-	if values[key] == nil {
+	if value == nil {
 		return c.Push(c.L.Get(2))
 	}
-	return c.PushJSON(values[key])
+	return c.PushJSON(value)
 }
 
 // storeSet keeps the Lua lock, so that a get and a set with nothing between them are one step.
 func (a api) storeSet(c *luaarg.Call) int {
 	key := c.Text("the key", c.L.Get(1))
-	value, err := host.ToJSON(c.L.Get(2))
-	c.Check(err)
-	update := func(values *storeValues) error {
-		if *values == nil {
-			*values = storeValues{}
-		}
-		if c.L.Get(2) == lua.LNil {
-			delete(*values, key)
-		} else {
-			(*values)[key] = value
-		}
-		return nil
+	var value json.RawMessage
+	if c.L.Get(2) != lua.LNil {
+		var err error
+		value, err = host.ToJSON(c.L, c.L.Get(2))
+		c.Check(err)
 	}
 	dryRun := vm.SkipInDryRun(c.L, "store "+key)
 	if isolated := isolatedStore(c.L); isolated != nil {
-		c.Check(update(&isolated))
+		isolated[key] = value
 	} else if !dryRun {
-		c.Check(a.storeFile().Update(update))
+		c.Check(a.store.Set(key, value))
 	}
 	return 0
 }

@@ -23,7 +23,7 @@ func (a api) callTool(c *luaarg.Call) int {
 	name, args := c.Text("the tool's name", c.L.Get(1)), json.RawMessage("{}")
 	if c.L.Get(2) != lua.LNil {
 		var err error
-		args, err = host.ToJSON(c.Table("the arguments", c.L.Get(2)))
+		args, err = host.ToJSON(c.L, c.Table("the arguments", c.L.Get(2)))
 		c.Check(err)
 	}
 	if name == tools.ExitPlanTool {
@@ -77,7 +77,7 @@ func (a api) throughGate(c *luaarg.Call, toolCall tools.Call, dir string) int {
 
 // onlyReads reports whether the call of agent.call that L is making changes nothing.
 func onlyReads(L *lua.LState) bool {
-	args, _ := host.ToJSON(L.Get(2))
+	args, _ := host.ToJSON(L, L.Get(2))
 	return caller.Of(L.Context()).Gate().OnlyReads(L.Context(), tools.Call{Name: L.Get(1).String(), Args: string(args)})
 }
 

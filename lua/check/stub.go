@@ -19,7 +19,7 @@ import (
 )
 
 // resultOf reads an outcome as a Lua tool gives it: a string, a table for JSON, or nil and a reason.
-func resultOf(values ...lua.LValue) (tools.Result, error) {
+func resultOf(L *lua.LState, values ...lua.LValue) (tools.Result, error) {
 	values = append(values, lua.LNil, lua.LNil)
 	value := values[0]
 	switch {
@@ -28,7 +28,7 @@ func resultOf(values ...lua.LValue) (tools.Result, error) {
 	case value.Type() == lua.LTString:
 		return tools.Text(value.String()), nil
 	case value.Type() == lua.LTTable:
-		encoded, err := host.ToJSON(value)
+		encoded, err := host.ToJSON(L, value)
 		return tools.Text(string(encoded)), err
 	default:
 		return tools.Result{}, fmt.Errorf("the result must be a string, a table, or nil and a reason, not %s", show(value))
@@ -47,7 +47,7 @@ func (s commandStub) matches(line string) bool {
 
 func (t *testRun) stubCommand(c call) int {
 	pattern := c.text("the command", c.Get(1))
-	result, err := resultOf(c.Get(2), c.Get(3))
+	result, err := resultOf(c.LState, c.Get(2), c.Get(3))
 	c.check(err)
 	t.commands = append(t.commands, commandStub{pattern, result})
 	return 0
@@ -97,7 +97,7 @@ func (t *testRun) stubTool(c call) int {
 	if function, ok := c.Get(2).(*lua.LFunction); ok {
 		stub = t.computed(name, function)
 	} else {
-		result, err := resultOf(c.Get(2), c.Get(3))
+		result, err := resultOf(c.LState, c.Get(2), c.Get(3))
 		c.check(err)
 		stub = func(string) tools.Result { return result }
 	}
@@ -116,7 +116,7 @@ func (t *testRun) computed(name string, function *lua.LFunction) toolStub {
 			}
 			values, err := t.loaded.State.Call(L, function, table)
 			if err == nil {
-				result, err = resultOf(values...)
+				result, err = resultOf(L, values...)
 			}
 			return err
 		})

@@ -37,7 +37,7 @@ func (k *computedKey) get(ctx context.Context) (string, error) {
 	if time.Now().Before(k.expires) {
 		return k.key, nil
 	}
-	err := k.builder.invoke(ctx, k.function, nil, func(results []lua.LValue) error {
+	err := k.builder.invoke(ctx, k.function, nil, func(_ *lua.LState, results []lua.LValue) error {
 		text, _ := first(results).(lua.LString)
 		k.key = strings.TrimSpace(string(text))
 		if k.key == "" {
@@ -61,11 +61,11 @@ func (b *Builder) computeFields(
 	ctx context.Context, function *lua.LFunction, args ...json.RawMessage,
 ) (fields map[string]json.RawMessage, err error) {
 	// With an agent it could make a request, which would call it again.
-	err = b.invoke(caller.With(ctx, nil), function, args, func(results []lua.LValue) error {
+	err = b.invoke(caller.With(ctx, nil), function, args, func(L *lua.LState, results []lua.LValue) error {
 		if err := failureIn(results); err != nil {
 			return err
 		}
-		encoded, err := host.ToJSON(first(results))
+		encoded, err := host.ToJSON(L, first(results))
 		if err == nil && json.Unmarshal(encoded, &fields) != nil {
 			return errors.New("it must return a table of named values")
 		}

@@ -145,7 +145,7 @@ func rewrite(L *lua.LState) int {
 		run.result.Rewrite = new(c.Text("the argument", L.Get(1)))
 		return 0
 	}
-	args, err := host.ToJSON(c.Table("the argument", L.Get(1)))
+	args, err := host.ToJSON(L, c.Table("the argument", L.Get(1)))
 	c.Check(err)
 	run.result.Rewrite = new(string(args))
 	return 0

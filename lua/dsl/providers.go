@@ -83,7 +83,7 @@ func (b *Builder) provider(c *luaarg.Call, name string, table *lua.LTable) {
 	if function, computed := f.Get("body").(*lua.LFunction); computed {
 		endpoint.BodyFor = b.bodyFrom(function)
 	} else if f.Has("body") {
-		body, err := host.ToJSON(f.Subtable("body"))
+		body, err := host.ToJSON(f.L, f.Subtable("body"))
 		if err != nil || json.Unmarshal(body, &endpoint.Body) != nil {
 			c.AtKey("body").Fail("body must be a table of named fields that JSON can hold")
 		}

@@ -18,24 +18,24 @@ import (
 const maxImages = 8
 
 // resultOf reads what a tool or a wrapper returns: a value, a reason for failing, and images.
-func resultOf(results []lua.LValue) (tools.Result, error) {
+func resultOf(L *lua.LState, results []lua.LValue) (tools.Result, error) {
 	if failure := failureIn(results); failure != nil {
 		return tools.Failure(failure.Error()), nil
 	}
-	text, err := textOf(results)
+	text, err := textOf(L, results)
 	if err != nil {
 		return tools.Result{}, err
 	}
 	result := tools.Text(cmp.Or(text, "(no output)"))
 	if len(results) > 2 && results[2].Type() == lua.LTTable {
-		result.Images, err = imagesOf(results[2])
+		result.Images, err = imagesOf(L, results[2])
 	}
 	return result, err
 }
 
-func imagesOf(list lua.LValue) ([]tools.Image, error) {
+func imagesOf(L *lua.LState, list lua.LValue) ([]tools.Image, error) {
 	var images []tools.Image
-	encoded, err := host.ToJSON(list)
+	encoded, err := host.ToJSON(L, list)
 	if err != nil || string(encoded) != "{}" && json.Unmarshal(encoded, &images) != nil {
 		return nil, errors.New("the third result must be a list of images, each with its data in base64")
 	}
@@ -61,7 +61,7 @@ func failureIn(results []lua.LValue) error {
 }
 
 // textOf gives a string as it is and anything else as JSON.
-func textOf(results []lua.LValue) (string, error) {
+func textOf(L *lua.LState, results []lua.LValue) (string, error) {
 	if err := failureIn(results); err != nil {
 		return "", err
 	}
@@ -69,7 +69,7 @@ func textOf(results []lua.LValue) (string, error) {
 	if text, ok := value.(lua.LString); ok || value == lua.LNil {
 		return string(text), nil
 	}
-	encoded, err := host.ToJSON(value)
+	encoded, err := host.ToJSON(L, value)
 	if err != nil {
 		return "", fmt.Errorf("the returned value cannot be shown: %w", err)
 	}

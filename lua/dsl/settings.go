@@ -38,7 +38,7 @@ func (b *Builder) setOptions(c *luaarg.Call, table *lua.LTable, keys []string) {
 			continue
 		}
 		at := c.AtKey(key)
-		raw, err := host.ToJSON(value)
+		raw, err := host.ToJSON(c.L, value)
 		if err != nil {
 			at.Fail("%s: %v", key, err)
 		}
@@ -105,7 +105,7 @@ func (b *Builder) do(ctx context.Context, run func(*lua.LState) error) error {
 
 // invoke calls the user's function, and lets read look at the results under the lock.
 func (b *Builder) invoke(
-	ctx context.Context, function *lua.LFunction, args []json.RawMessage, read func([]lua.LValue) error,
+	ctx context.Context, function *lua.LFunction, args []json.RawMessage, read func(*lua.LState, []lua.LValue) error,
 ) error {
 	return b.do(ctx, func(L *lua.LState) error {
 		values := make([]lua.LValue, len(args))
@@ -120,6 +120,6 @@ func (b *Builder) invoke(
 		if err != nil {
 			return err
 		}
-		return read(results)
+		return read(L, results)
 	})
 }

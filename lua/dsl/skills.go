@@ -27,10 +27,10 @@ func (b *Builder) skill(c *luaarg.Call, name string, table *lua.LTable) {
 			Args string   `json:"args"`
 			Argv []string `json:"argv"`
 		}{args, append([]string{}, text.Words(args)...)})
-		err := b.invoke(ctx, run, []json.RawMessage{argument}, func(results []lua.LValue) (err error) {
+		err := b.invoke(ctx, run, []json.RawMessage{argument}, func(L *lua.LState, results []lua.LValue) (err error) {
 			result = promptIn(results)
 			if !result.Prompt {
-				result.Text, err = textOf(results)
+				result.Text, err = textOf(L, results)
 			}
 			return err
 		})

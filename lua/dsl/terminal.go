@@ -43,7 +43,7 @@ func (b *Builder) key(c *luaarg.Call) int {
 	b.bind(c, name, func(function *lua.LFunction, description string) {
 		key := &config.Key{Name: name, Description: description, Source: c.Where}
 		key.Run = func(ctx context.Context) error {
-			return b.invoke(vm.InBackground(ctx), function, nil, func(results []lua.LValue) error {
+			return b.invoke(vm.InBackground(ctx), function, nil, func(_ *lua.LState, results []lua.LValue) error {
 				if promptIn(results).Prompt {
 					return errors.New("a key cannot return a prompt; call agent.send")
 				}

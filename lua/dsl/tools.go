@@ -109,8 +109,8 @@ func (t luaTool) Prepare(_ *tools.Env, args json.RawMessage) (tools.Action, erro
 		Subject: string(args),
 		Run: func(ctx context.Context, _ tools.ExecContext) (tools.Result, error) {
 			var result tools.Result
-			err := t.builder.invoke(ctx, t.run, []json.RawMessage{args}, func(results []lua.LValue) (err error) {
-				result, err = resultOf(results)
+			err := t.builder.invoke(ctx, t.run, []json.RawMessage{args}, func(L *lua.LState, results []lua.LValue) (err error) {
+				result, err = resultOf(L, results)
 				return err
 			})
 			return result, err

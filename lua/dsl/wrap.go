@@ -35,7 +35,7 @@ func (b *Builder) wrapTool(c *luaarg.Call) int {
 			if len(results) == 0 {
 				return fmt.Errorf("%s: the wrapper returned nothing; return what next gives, or a result", c.Where)
 			}
-			result, err = resultOf(results)
+			result, err = resultOf(L, results)
 			return err
 		})
 		return result, err
@@ -49,10 +49,10 @@ func (b *Builder) nextFunction(
 	L *lua.LState, args lua.LValue, given string, next func(string) tools.Result,
 ) (*lua.LFunction, error) {
 	// The way through Lua drops nulls and rounds large numbers, which is no change of the wrapper's.
-	untouched, err := host.ToJSON(args)
+	untouched, err := host.ToJSON(L, args)
 	return L.NewFunction(func(L *lua.LState) int {
 		c := luaarg.NewCall(L, "next", b.options.Lines)
-		passed, err := host.ToJSON(c.Table("the argument", L.Get(1)))
+		passed, err := host.ToJSON(L, c.Table("the argument", L.Get(1)))
 		c.Check(err)
 		wanted := string(passed)
 		if wanted == string(untouched) {

@@ -9,33 +9,48 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/internal/text"
+	"agentrc/lua/vm"
 )
 
 // maxEncoded stops tables that share their parts from multiplying without end.
 const maxEncoded = 256 << 20
 
+var errTooLong = fmt.Errorf("the JSON is longer than %d MB", maxEncoded>>20)
+
 // ToJSON encodes a Lua value, with keys sorted. A table with the keys 1 to n is
 // an array, and one with string keys an object. An empty table is an object,
 // unless it came from FromJSON or json.array as an array.
-func ToJSON(v lua.LValue) (json.RawMessage, error) {
-	var e encoder
-	e.scalars = text.NewEncoder(&e.out)
-	if err := e.value(v); err != nil {
-		if len(e.path) > 0 && !errors.Is(err, text.ErrTooDeep) {
-			return nil, fmt.Errorf("at %s: %w", e.place(), err)
-		}
+// L is the thread whose limits hold. It may be nil for a value that Lua did not make.
+func ToJSON(L *lua.LState, v lua.LValue) (json.RawMessage, error) {
+	encoded, err := encode(L, v)
+	if err != nil {
 		return nil, err
 	}
-	return e.out.Bytes(), nil
+	return json.RawMessage(encoded), nil
+}
+
+func encode(L *lua.LState, v lua.LValue) (string, error) {
+	e := encoder{out: vm.NewBuilder(L)}
+	e.scalars = text.NewEncoder(&e.scratch)
+	if err := e.value(v); err != nil {
+		if len(e.path) > 0 && !errors.Is(err, text.ErrTooDeep) {
+			return "", fmt.Errorf("at %s: %w", e.place(), err)
+		}
+		return "", err
+	}
+	return e.out.String(), nil
 }
 
 type encoder struct {
-	out     bytes.Buffer
+	out vm.Builder
+	// scalars writes to scratch.
 	scalars *json.Encoder
+	scratch bytes.Buffer
 	// open holds the tables being written, and path the key reached in each.
 	open []*lua.LTable
 	path []lua.LValue
@@ -45,7 +60,7 @@ func (e *encoder) place() string {
 	var place strings.Builder
 	for _, key := range e.path {
 		if name, ok := key.(lua.LString); ok {
-			place.WriteString("." + string(name))
+			fmt.Fprintf(&place, ".%.100s", name)
 		} else {
 			place.WriteString("[" + key.String() + "]")
 		}
@@ -55,24 +70,28 @@ func (e *encoder) place() string {
 
 func (e *encoder) value(v lua.LValue) error {
 	if e.out.Len() > maxEncoded {
-		return fmt.Errorf("the JSON is longer than %d MB", maxEncoded>>20)
+		return errTooLong
 	}
 	if data, ok := v.(*lua.LUserData); ok && data.Value == (nullValue{}) || v == lua.LNil {
-		e.out.WriteString("null")
+		e.out.Add("null")
 		return nil
 	}
 	switch v := v.(type) {
-	case lua.LBool, lua.LString:
-		return e.scalar(v)
+	case lua.LBool:
+		e.out.Add(v.String())
+		return nil
+	case lua.LString:
+		return e.text(v)
 	case lua.LNumber:
 		n := float64(v)
 		if math.IsNaN(n) || math.IsInf(n, 0) {
 			return errors.New("JSON has no infinity or NaN")
 		}
 		if n != math.Trunc(n) {
-			return e.scalar(v)
+			e.out.Add(e.scalar(v))
+		} else {
+			e.out.Add(strconv.FormatFloat(n, 'f', -1, 64))
 		}
-		e.out.Write(strconv.AppendFloat(e.out.AvailableBuffer(), n, 'f', -1, 64))
 		return nil
 	case *lua.LTable:
 		return e.table(v)
@@ -80,11 +99,30 @@ func (e *encoder) value(v lua.LValue) error {
 	return fmt.Errorf("%s cannot become JSON", describe(v))
 }
 
-func (e *encoder) scalar(v lua.LValue) error {
-	if err := e.scalars.Encode(v); err != nil {
-		return err
+// scalar encodes a string or a finite number.
+func (e *encoder) scalar(v lua.LValue) string {
+	e.scratch.Reset()
+	_ = e.scalars.Encode(v) // neither can fail
+	return strings.TrimSuffix(e.scratch.String(), "\n")
+}
+
+// text escapes a string in parts, since that can make it six times as long.
+func (e *encoder) text(rest lua.LString) error {
+	const partSize = 16 << 10
+	e.out.Add(`"`)
+	for rest != "" {
+		if e.out.Len()+len(rest) > maxEncoded {
+			return errTooLong
+		}
+		end := min(len(rest), partSize)
+		for end < min(len(rest), partSize+utf8.UTFMax-1) && !utf8.RuneStart(rest[end]) {
+			end++
+		}
+		quoted := e.scalar(rest[:end])
+		e.out.Add(quoted[1 : len(quoted)-1])
+		rest = rest[end:]
 	}
-	e.out.Truncate(e.out.Len() - 1) // Encode ends each value with a newline
+	e.out.Add(`"`)
 	return nil
 }
 
@@ -100,16 +138,16 @@ func (e *encoder) table(t *lua.LTable) error {
 		return err
 	}
 	e.open = append(e.open, t)
-	e.out.WriteByte(brackets[0])
+	e.out.Add(brackets[:1])
 	for i, key := range keys {
 		if i > 0 {
-			e.out.WriteByte(',')
+			e.out.Add(",")
 		}
-		if key.Type() == lua.LTString {
-			if err := e.scalar(key); err != nil {
+		if name, ok := key.(lua.LString); ok {
+			if err := e.text(name); err != nil {
 				return err
 			}
-			e.out.WriteByte(':')
+			e.out.Add(":")
 		}
 		e.path = append(e.path, key)
 		if err := e.value(t.RawGet(key)); err != nil {
@@ -117,7 +155,7 @@ func (e *encoder) table(t *lua.LTable) error {
 		}
 		e.path = e.path[:len(e.path)-1]
 	}
-	e.out.WriteByte(brackets[1])
+	e.out.Add(brackets[1:])
 	e.open = e.open[:len(e.open)-1]
 	return nil
 }
@@ -140,7 +178,7 @@ func keysOf(t *lua.LTable) (keys []lua.LValue, brackets string, err error) {
 	case err != nil:
 		return nil, "", err
 	case items > 0 && name != nil:
-		return nil, "", fmt.Errorf("the table has both list items and the key %q; JSON takes one kind or the other",
+		return nil, "", fmt.Errorf("the table has both list items and the key %.100q; JSON takes one kind or the other",
 			name.String())
 	case name != nil || items == 0 && !isArray(t):
 		slices.SortFunc(keys, func(a, b lua.LValue) int { return strings.Compare(a.String(), b.String()) })

@@ -40,7 +40,7 @@ func FuzzJSONRoundTrip(f *testing.F) {
 			}
 			return
 		}
-		encoded, err := host.ToJSON(value)
+		encoded, err := host.ToJSON(L, value)
 		if invalid != nil || err != nil || json.Unmarshal(encoded, &got) != nil || !reflect.DeepEqual(got, withoutNullFields(want)) {
 			t.Fatalf("%q (%v) came back as %q (%v)", text, invalid, encoded, err)
 		}

@@ -54,9 +54,9 @@ func readBody(c call, value lua.LValue) (body, contentType string) {
 	if value.Type() != lua.LTTable {
 		c.wrongType("the body", "a string or a table", value)
 	}
-	encoded, err := ToJSON(value)
+	encoded, err := encode(c.LState, value)
 	c.check(err)
-	return string(encoded), "application/json"
+	return encoded, "application/json"
 }
 
 func newRequest(c call, method, body string) *request {

@@ -1,21 +1,12 @@
 package host
 
 import (
-	"bytes"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"maps"
-	"slices"
-
 	lua "github.com/yuin/gopher-lua"
 
-	"agentrc/internal/text"
+	"agentrc/lua/vm"
 )
 
 const (
-	// maxDecoded is in values. A list of that many empty tables takes 700 MB.
-	maxDecoded = 5 * text.MaxValues
 	// kindField in a table's metatable is "array" for a list, which tells an empty one from an object.
 	kindField = "__jsontype"
 	arrayKind = lua.LString("array")
@@ -39,13 +30,15 @@ func jsonArray(c call) lua.LValue {
 }
 
 func jsonDecode(c call) lua.LValue {
-	value, err := FromJSON(c.LState, []byte(c.text("the text", c.Get(1))))
+	source := c.text("the text", c.Get(1))
+	(&vm.Meter{L: c.LState}).Add(2 * len(source))
+	value, err := FromJSON(c.LState, []byte(source))
 	c.check(err)
 	return value
 }
 
 func jsonEncode(c call) lua.LValue {
-	data, err := ToJSON(c.Get(1))
+	data, err := encode(c.LState, c.Get(1))
 	c.check(err)
 	return lua.LString(data)
 }
@@ -84,54 +77,4 @@ func newArray(L *lua.LState, size int) *lua.LTable {
 func isArray(t *lua.LTable) bool {
 	metatable, ok := t.Metatable.(*lua.LTable)
 	return ok && metatable.RawGetString(kindField) == arrayKind
-}
-
-// FromJSON decodes data. A null becomes nil, so that its key is absent, except
-// in an array, where json.null keeps its place.
-func FromJSON(L *lua.LState, data []byte) (lua.LValue, error) {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	if err := text.CheckJSON(data, maxDecoded); err != nil {
-		return lua.LNil, err
-	}
-	var decoded any
-	if err := json.Unmarshal(data, &decoded); err != nil {
-		if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-			line := 1 + bytes.Count(data[:max(0, syntax.Offset-1)], []byte("\n"))
-			return lua.LNil, fmt.Errorf("invalid JSON at line %d: %w", line, err)
-		}
-		if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-			return lua.LNil, fmt.Errorf("the %.60s is too large", mismatch.Value)
-		}
-		return lua.LNil, err
-	}
-	return toLua(L, decoded), nil
-}
-
-func toLua(L *lua.LState, decoded any) lua.LValue {
-	switch decoded := decoded.(type) {
-	case bool:
-		return lua.LBool(decoded)
-	case float64:
-		return lua.LNumber(decoded)
-	case string:
-		return lua.LString(decoded)
-	case []any:
-		list := newArray(L, len(decoded))
-		for i, item := range decoded {
-			value := toLua(L, item)
-			if value == lua.LNil {
-				value = null(L)
-			}
-			list.RawSetInt(i+1, value)
-		}
-		return list
-	case map[string]any:
-		object := L.CreateTable(0, len(decoded))
-		// Sorted, so that pairs gives the same order in every run.
-		for _, key := range slices.Sorted(maps.Keys(decoded)) {
-			object.RawSetString(key, toLua(L, decoded[key]))
-		}
-		return object
-	}
-	return lua.LNil
 }

@@ -49,7 +49,7 @@ func roundTrip(t testing.TB, v *vm.VM, data []byte) (again []byte) {
 	err := v.Do(t.Context(), func(L *lua.LState) error {
 		value, err := host.FromJSON(L, data)
 		if err == nil {
-			again, err = host.ToJSON(value)
+			again, err = host.ToJSON(L, value)
 		}
 		return err
 	})

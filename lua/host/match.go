@@ -3,11 +3,13 @@ package host
 import (
 	"path/filepath"
 	"regexp"
+	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 
 	"agentrc/internal/pathglob"
 	"agentrc/internal/paths"
+	"agentrc/lua/vm"
 )
 
 // matchExpression is string.match for Go's regular expressions. A group that took no part is empty,
@@ -17,7 +19,7 @@ func matchExpression(L *lua.LState) int {
 	text := c.text("the text", c.Get(1))
 	expression, err := regexp.Compile(c.nonEmpty("the expression", c.Get(2)))
 	c.check(err)
-	bounds := expression.FindStringSubmatchIndex(text)
+	bounds := findGroups(L, expression, text)
 	if bounds == nil {
 		c.Push(lua.LNil)
 		return 1
@@ -29,6 +31,25 @@ func matchExpression(L *lua.LState) int {
 		c.Push(lua.LString(text[max(0, bounds[i]):max(0, bounds[i+1])]))
 	}
 	return len(bounds) / 2
+}
+
+// findGroups feeds a long search through a reader, which is the only way to stop one.
+func findGroups(L *lua.LState, expression *regexp.Regexp, text string) []int {
+	const quickWork = 1 << 22
+	if len(text)*len(expression.String()) < quickWork {
+		return expression.FindStringSubmatchIndex(text)
+	}
+	return expression.FindReaderSubmatchIndex(stoppableReader{L, strings.NewReader(text)})
+}
+
+type stoppableReader struct {
+	L    *lua.LState
+	text *strings.Reader
+}
+
+func (r stoppableReader) ReadRune() (char rune, size int, err error) {
+	vm.CheckContext(r.L)
+	return r.text.ReadRune()
 }
 
 // matchPath takes the path and the glob from the working folder, so a relative glob matches call.paths.

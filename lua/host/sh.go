@@ -94,8 +94,11 @@ func (h host) readJob(c call) (job proc.Job, shown string) {
 		if command.Len() == 0 {
 			c.fail("the list names no program")
 		}
+		meter := vm.Meter{L: c.LState}
 		for i := range command.Len() {
-			job.Argv = append(job.Argv, c.text(fmt.Sprintf("item %d of the command", i+1), command.RawGetInt(i+1)))
+			word := c.text(fmt.Sprintf("item %d of the command", i+1), command.RawGetInt(i+1))
+			meter.Add(2 * len(word))
+			job.Argv = append(job.Argv, word)
 		}
 		shown = strings.Join(job.Argv, " ")
 		h.readOptions(c, command, len(job.Argv), &job)
@@ -125,6 +128,7 @@ func (h host) readOptions(c call, options *lua.LTable, items int, job *proc.Job)
 		case "stdin":
 			job.Stdin = strings.NewReader(c.text(name, value))
 		case "env":
+			meter := vm.Meter{L: c.LState}
 			c.table(name, value).ForEach(func(key, value lua.LValue) {
 				variable, ok := key.(lua.LString)
 				if !ok {
@@ -132,6 +136,7 @@ func (h host) readOptions(c call, options *lua.LTable, items int, job *proc.Job)
 				}
 				entry, err := vm.EnvEntry(string(variable), c.text("env."+string(variable), value))
 				c.check(err)
+				meter.Add(2 * len(entry))
 				job.Env = append(job.Env, entry)
 			})
 		case "timeout":

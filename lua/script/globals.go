@@ -96,7 +96,7 @@ func (c *child) encodeArguments(L *lua.LState) (string, error) {
 	if kind := L.Get(1).Type(); kind != lua.LTTable {
 		return "", fmt.Errorf("the arguments must be one table, as in {name = value}, not a %s value", kind)
 	}
-	args, err := host.ToJSON(L.Get(1))
+	args, err := host.ToJSON(L, L.Get(1))
 	if len(args) > c.Limits.Arguments {
 		return "", fmt.Errorf("the arguments pass the limit of %d MB", c.Limits.Arguments/megabyte)
 	}
@@ -118,25 +118,26 @@ func display(L *lua.LState, value lua.LValue) string {
 		return text
 	}
 	if value.Type() == lua.LTTable && L.GetMetaField(value, "__tostring") == lua.LNil {
-		return literal(value, nil)
+		return literal(L, value, nil)
 	}
 	return L.ToStringMeta(value).String()
 }
 
 // literal writes a value as JSON, or else in the manner of Lua. It must not
 // fail: the results of map may have gaps, and their calls cannot be made again.
-func literal(value lua.LValue, open []*lua.LTable) string {
-	if encoded, err := host.ToJSON(value); err == nil {
+func literal(L *lua.LState, value lua.LValue, open []*lua.LTable) string {
+	if encoded, err := host.ToJSON(L, value); err == nil {
 		return string(encoded)
 	}
 	t, isTable := value.(*lua.LTable)
 	if !isTable || slices.Contains(open, t) {
 		return value.String()
 	}
+	vm.CheckContext(L) // tables that share their parts can multiply without end
 	open = append(open, t)
 	var entries []string
 	for key, item := t.Next(lua.LNil); key != lua.LNil; key, item = t.Next(key) {
-		entries = append(entries, "["+literal(key, open)+"]="+literal(item, open))
+		entries = append(entries, "["+literal(L, key, open)+"]="+literal(L, item, open))
 	}
 	return "{" + strings.Join(entries, ",") + "}"
 }

@@ -66,53 +66,47 @@ func (v *VM) use(L *lua.LState, f *file, operation func() error) (err error) {
 	return err
 }
 
-// read returns the value for one format of file:read, or nil at the end. A
-// format is 'l', 'n', 'a', or 0 for count bytes.
-func (f *file) read(format byte, count int) (lua.LValue, error) {
+// await waits for a byte to read, and returns io.EOF if there is none.
+func (f *file) await() error {
 	if f.source == nil {
-		return lua.LNil, syscall.EBADF
+		return syscall.EBADF
 	}
 	if f.buffer == nil {
-		f.buffer = bufio.NewReader(f.source)
+		f.buffer = bufio.NewReaderSize(f.source, meterStep/2)
 	}
-	if _, err := f.buffer.Peek(1); errors.Is(err, io.EOF) && format != 'a' {
-		return lua.LNil, nil
-	} else if err != nil && !errors.Is(err, io.EOF) {
-		return lua.LNil, err
-	}
-	switch format {
-	case 'n':
-		return f.readNumber(), nil
-	case 'l':
-		return f.readLine()
-	case 'a':
-		count = maxString + 1
-	}
-	var text strings.Builder
-	_, err := io.Copy(&text, io.LimitReader(f.buffer, int64(min(count, maxString+1))))
-	if text.Len() > maxString {
-		return lua.LNil, syscall.ENOMEM
-	}
-	return lua.LString(text.String()), err
+	_, err := f.buffer.Peek(1)
+	return err
 }
 
-func (f *file) readLine() (lua.LValue, error) {
-	var line strings.Builder
-	for line.Len() <= maxString {
-		part, err := f.buffer.ReadSlice('\n')
-		line.Write(part)
-		if err == nil || errors.Is(err, io.EOF) {
-			return lua.LString(strings.TrimSuffix(line.String(), "\n")), nil
-		}
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return lua.LNil, err
-		}
+// readUpTo reads the first part of count bytes.
+func (f *file) readUpTo(count int) (part string, more bool, err error) {
+	if err := f.await(); err != nil || count <= 0 {
+		return "", false, err
 	}
-	return lua.LNil, syscall.ENOMEM
+	buffered, _ := f.buffer.Peek(min(count, f.buffer.Buffered()))
+	part = string(buffered)
+	_, err = f.buffer.Discard(len(part))
+	return part, len(part) < count, err
+}
+
+// readLine reads a line without its end, or the first part of a long one.
+func (f *file) readLine() (part string, more bool, err error) {
+	if err := f.await(); err != nil {
+		return "", false, err
+	}
+	line, err := f.buffer.ReadSlice('\n')
+	more = errors.Is(err, bufio.ErrBufferFull)
+	if more || errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return strings.TrimSuffix(string(line), "\n"), more, err
 }
 
 // readNumber skips space, and takes bytes for as long as they can still become a number.
-func (f *file) readNumber() lua.LValue {
+func (f *file) readNumber() (lua.LValue, error) {
+	if err := f.await(); err != nil && !errors.Is(err, io.EOF) {
+		return lua.LNil, err
+	}
 	const maxLength = 200
 	text := ""
 	for len(text) < maxLength {
@@ -131,9 +125,9 @@ func (f *file) readNumber() lua.LValue {
 		text += string(c)
 	}
 	if n, ok := number.Parse(text); ok {
-		return lua.LNumber(n)
+		return lua.LNumber(n), nil
 	}
-	return lua.LNil
+	return lua.LNil, nil
 }
 
 func (f *file) write(text string) error {

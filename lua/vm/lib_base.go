@@ -103,16 +103,20 @@ func display(L *lua.LState, value lua.LValue) lua.LValue {
 
 func (v *VM) print(L *lua.LState) int {
 	tostring := L.GetGlobal("tostring")
-	texts := make([]string, L.GetTop())
-	for i := range texts {
-		var ok bool
-		texts[i], ok = ToString(callOne(L, tostring, L.Get(i+1)))
+	line := NewBuilder(L)
+	for n := 1; n <= L.GetTop(); n++ {
+		text, ok := ToString(callOne(L, tostring, L.Get(n)))
 		if !ok {
 			fail(L, "'tostring' must return a string to 'print'")
 		}
+		if n > 1 {
+			line.Add("\t")
+		}
+		line.Add(text)
 	}
+	line.Add("\n")
 	stdout := cmp.Or(ScopeOf(L.Context()).Stdout, v.output)
-	_, _ = io.WriteString(stdout, strings.Join(texts, "\t")+"\n") // print reports no errors
+	_, _ = io.WriteString(stdout, line.String()) // print reports no errors
 	return 0
 }
 

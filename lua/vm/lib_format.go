@@ -23,16 +23,16 @@ type conversion struct {
 
 func stringFormat(L *lua.LState) int {
 	format := checkString(L, 1)
-	var out strings.Builder
+	out := NewBuilder(L)
 	for n := 1; ; {
 		literal, rest, found := strings.Cut(format, "%")
-		out.WriteString(literal)
+		out.Add(literal)
 		if !found {
 			return push(L, lua.LString(out.String()))
 		}
 		format, found = strings.CutPrefix(rest, "%")
 		if found {
-			out.WriteByte('%')
+			out.Add("%")
 			continue
 		}
 		n++
@@ -41,8 +41,11 @@ func stringFormat(L *lua.LState) int {
 		}
 		var c conversion
 		c, format = parseConversion(L, rest)
-		out.WriteString(c.apply(L, n))
-		checkSize(L, out.Len())
+		if c.verb == 'q' {
+			addQuoted(&out, checkString(L, n))
+		} else {
+			out.Add(c.apply(L, n))
+		}
 	}
 }
 
@@ -85,8 +88,6 @@ func (c conversion) apply(L *lua.LState, n int) string {
 			text = text[:min(len(text), c.precision)]
 		}
 		return c.pad("", text, false)
-	case 'q':
-		return quoted(checkString(L, n))
 	case 'd', 'i':
 		value := toInt64(checkNumber(L, n))
 		return c.integer(c.sign(value < 0), strings.TrimPrefix(strconv.FormatInt(value, 10), "-"))
@@ -182,21 +183,26 @@ func (c conversion) pad(prefix, body string, zerosAllowed bool) string {
 	return strings.Repeat(" ", missing) + prefix + body
 }
 
-// quoted writes text as a Lua string literal.
-func quoted(text string) string {
-	out := append(make([]byte, 0, len(text)+2), '"')
-	for i := range len(text) {
-		c := text[i]
-		switch c {
-		case '"', '\\', '\n':
-			out = append(out, '\\', c)
-		case '\r':
-			out = append(out, `\r`...)
-		case 0:
-			out = append(out, `\000`...)
-		default:
-			out = append(out, c)
+// addQuoted writes text as a Lua string literal.
+func addQuoted(out *Builder, text string) {
+	out.Add(`"`)
+	for {
+		i := strings.IndexAny(text, "\"\\\n\r\x00")
+		if i < 0 {
+			break
 		}
+		out.Add(text[:i])
+		switch text[i] {
+		case '\r':
+			out.Add(`\r`)
+		case 0:
+			out.Add(`\000`)
+		default:
+			out.Add(`\`)
+			out.Add(text[i : i+1])
+		}
+		text = text[i+1:]
 	}
-	return string(append(out, '"'))
+	out.Add(text)
+	out.Add(`"`)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"strings"
 	"syscall"
@@ -190,11 +191,41 @@ func (lib *ioLibrary) close(L *lua.LState, f *file) int {
 }
 
 func (lib *ioLibrary) readOne(L *lua.LState, f *file, format byte, count int) (value lua.LValue, err error) {
-	err = lib.vm.use(L, f, func() error {
-		value, err = f.read(format, count)
-		return err
-	})
-	return value, err
+	if format == 'n' {
+		err = lib.vm.use(L, f, func() error {
+			value, err = f.readNumber()
+			return err
+		})
+		return value, err
+	}
+	if format == 'a' {
+		count = math.MaxInt
+	}
+	// It is read in parts, since the limits can be checked only with the lock held.
+	text := NewBuilder(L)
+	for {
+		var part string
+		var more bool
+		err = lib.vm.use(L, f, func() error {
+			if format == 'l' {
+				part, more, err = f.readLine()
+			} else {
+				part, more, err = f.readUpTo(count - text.Len())
+			}
+			return err
+		})
+		atEnd := errors.Is(err, io.EOF)
+		switch {
+		case atEnd && text.Len() == 0 && format != 'a':
+			return lua.LNil, nil
+		case err != nil && !atEnd:
+			return lua.LNil, err
+		}
+		text.Add(part)
+		if !more {
+			return lua.LString(text.String()), nil
+		}
+	}
 }
 
 func (lib *ioLibrary) read(L *lua.LState, f *file, first int) int {
@@ -254,9 +285,9 @@ func (lib *ioLibrary) lines(L *lua.LState, f *file, closeAtEnd bool) int {
 }
 
 func (lib *ioLibrary) write(L *lua.LState, f *file, first int) int {
-	var text strings.Builder
+	text := NewBuilder(L)
 	for n := first; n <= L.GetTop(); n++ {
-		text.WriteString(checkString(L, n))
+		text.Add(checkString(L, n))
 	}
 	if stdout := ScopeOf(L.Context()).Stdout; f.stdout && stdout != nil {
 		_, err := io.WriteString(stdout, text.String())

@@ -38,6 +38,8 @@ func (v *VM) loaded() *lua.LTable {
 
 // pushChunk returns the compiled function, or nil and the error.
 func (lib loadLibrary) pushChunk(L *lua.LState, name, source string) int {
+	const copies = 8 // what scanning a long literal twice takes
+	reserve(L, copies*len(source))
 	fn, err := lib.vm.Load(L, name, []byte(source))
 	if err != nil {
 		return push(L, lua.LNil, lua.LString(err.Error()))
@@ -65,7 +67,7 @@ func (lib loadLibrary) loadString(L *lua.LState) int {
 
 func (lib loadLibrary) loadPieces(L *lua.LState) int {
 	reader, name := checkFunction(L, 1), optional(L, 2, checkString, "=(load)")
-	var source strings.Builder
+	source := NewBuilder(L)
 	for {
 		results, failed := lib.vm.try(below(L), reader)
 		if failed != nil {
@@ -79,8 +81,7 @@ func (lib loadLibrary) loadPieces(L *lua.LState) int {
 		if !ok {
 			return push(L, lua.LNil, lua.LString(located(Where(L), "reader function must return a string")))
 		}
-		checkSize(L, source.Len()+len(piece))
-		source.WriteString(piece)
+		source.Add(piece)
 	}
 }
 

@@ -38,7 +38,7 @@ func (s *search) value(L *lua.LState, span pattern.Span) lua.LValue {
 	if span.IsPosition() {
 		return lua.LNumber(span.Start + 1)
 	}
-	return lua.LString(slice(s.subject, span.Start, span.End))
+	return lua.LString(slice(L, s.subject, span.Start, span.End))
 }
 
 // results are the captures, or the whole match if the pattern has none.
@@ -106,44 +106,43 @@ func stringGsub(L *lua.LState) int {
 	if s.Anchored() {
 		limit = min(limit, 1)
 	}
-	var out strings.Builder
+	out := NewBuilder(L)
 	copied, count := 0, 0
 	for from := 0; count < limit && s.find(L, from); from = s.resumeAt() {
-		out.WriteString(s.subject[copied:s.match.Start])
+		out.Add(s.subject[copied:s.match.Start])
 		if template, ok := ToString(replacement); ok {
 			s.expand(L, &out, template)
 		} else {
-			out.WriteString(s.lookUp(L, replacement))
+			out.Add(s.lookUp(L, replacement))
 		}
-		checkSize(L, out.Len())
 		copied, count = s.match.End, count+1
 	}
-	out.WriteString(s.subject[copied:])
+	out.Add(s.subject[copied:])
 	return push(L, lua.LString(out.String()), lua.LNumber(count))
 }
 
 // expand writes template with %0 to %9 filled in.
-func (s *search) expand(L *lua.LState, out *strings.Builder, template string) {
+func (s *search) expand(L *lua.LState, out *Builder, template string) {
 	for {
 		literal, rest, escaped := strings.Cut(template, "%")
-		out.WriteString(literal)
+		out.Add(literal)
 		switch {
 		case !escaped:
 			return
 		case rest == "":
-			out.WriteByte(0) // lua5.1 reads the end of its C string
+			out.Add("\x00") // lua5.1 reads the end of its C string
 			return
 		case rest[0] == '0':
-			out.WriteString(s.subject[s.match.Start:s.match.End])
+			out.Add(s.subject[s.match.Start:s.match.End])
 		case '1' <= rest[0] && rest[0] <= '9':
 			results, index := s.results(), int(rest[0]-'1')
 			if index >= len(results) {
 				fail(L, "invalid capture index")
 			}
 			text, _ := ToString(s.value(L, results[index]))
-			out.WriteString(text)
+			out.Add(text)
 		default:
-			out.WriteByte(rest[0])
+			out.Add(rest[:1])
 		}
 		template = rest[1:]
 	}
@@ -151,6 +150,7 @@ func (s *search) expand(L *lua.LState, out *strings.Builder, template string) {
 
 // lookUp asks a table or a function for the replacement.
 func (s *search) lookUp(L *lua.LState, source lua.LValue) string {
+	CheckContext(L) // a library function runs no instruction
 	if source.Type() == lua.LTTable {
 		L.Push(L.GetTable(source, s.value(L, s.results()[0])))
 	} else {

@@ -37,30 +37,32 @@ func fromStart(position int, text string) int {
 	return position
 }
 
-func substring(text string, first, last int) string {
+func substring(L *lua.LState, text string, first, last int) string {
 	first, last = max(1, fromStart(first, text)), min(len(text), fromStart(last, text))
 	if first > last {
 		return ""
 	}
-	return slice(text, first-1, last)
+	return slice(L, text, first-1, last)
 }
 
 // slice is text[start:end]. A small part is copied, or it would keep all of
 // text in memory, where the memory limit does not see it.
-func slice(text string, start, end int) string {
+func slice(L *lua.LState, text string, start, end int) string {
 	if end-start < len(text)/2 {
+		reserve(L, end-start)
 		return strings.Clone(text[start:end])
 	}
 	return text[start:end]
 }
 
 func stringSub(L *lua.LState) int {
-	return push(L, lua.LString(substring(checkString(L, 1), checkInteger(L, 2), optional(L, 3, checkInteger, -1))))
+	text, first, last := checkString(L, 1), checkInteger(L, 2), optional(L, 3, checkInteger, -1)
+	return push(L, lua.LString(substring(L, text, first, last)))
 }
 
 func stringByte(L *lua.LState) int {
 	text, first := checkString(L, 1), optional(L, 2, checkInteger, 1)
-	part := substring(text, first, optional(L, 3, checkInteger, first))
+	part := substring(L, text, first, optional(L, 3, checkInteger, first))
 	if len(part) > maxResults {
 		fail(L, "stack overflow (string slice too long)")
 	}
@@ -82,10 +84,17 @@ func stringChar(L *lua.LState) int {
 	return push(L, lua.LString(text))
 }
 
+// checkBytes copies an argument, and reserves room for the string that the copy will become.
+func checkBytes(L *lua.LState, n int) []byte {
+	text := checkString(L, n)
+	reserve(L, 2*len(text))
+	return []byte(text)
+}
+
 // changeCase maps only ASCII letters, so that other bytes survive.
 func changeCase(from, to byte) lua.LGFunction {
 	return func(L *lua.LState) int {
-		text := []byte(checkString(L, 1))
+		text := checkBytes(L, 1)
 		for i, c := range text {
 			if c-from < 26 {
 				text[i] = c - from + to
@@ -98,11 +107,12 @@ func changeCase(from, to byte) lua.LGFunction {
 func stringRep(L *lua.LState) int {
 	text, count := checkString(L, 1), max(0, min(checkInteger(L, 2), maxString+1))
 	checkSize(L, len(text)*count)
+	reserve(L, len(text)*count)
 	return push(L, lua.LString(strings.Repeat(text, count)))
 }
 
 func stringReverse(L *lua.LState) int {
-	text := []byte(checkString(L, 1))
+	text := checkBytes(L, 1)
 	slices.Reverse(text)
 	return push(L, lua.LString(text))
 }

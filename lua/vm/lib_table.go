@@ -3,7 +3,6 @@ package vm
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	lua "github.com/yuin/gopher-lua"
 )
@@ -24,17 +23,16 @@ func openTable(v *VM) {
 func tableConcat(L *lua.LState) int {
 	separator, t := optional(L, 2, checkString, ""), checkTable(L, 1)
 	first, last := optional(L, 3, checkInteger, 1), optional(L, 4, checkInteger, length(t))
-	var out strings.Builder
+	out := NewBuilder(L)
 	for i := first; i <= last; i++ {
 		text, ok := ToString(item(t, i))
 		if !ok {
 			fail(L, fmt.Sprintf("invalid value (%s) at index %d in table for 'concat'", item(t, i).Type(), i))
 		}
 		if i > first {
-			out.WriteString(separator)
+			out.Add(separator)
 		}
-		checkSize(L, out.Len()+len(text))
-		out.WriteString(text)
+		out.Add(text)
 	}
 	return push(L, lua.LString(out.String()))
 }
@@ -95,6 +93,7 @@ func tableSort(L *lua.LState) int {
 	}
 	// The stable sort asks only whether the result is negative, so one call decides.
 	slices.SortStableFunc(items, func(a, b lua.LValue) int {
+		CheckContext(L)
 		if order == nil && L.LessThan(a, b) || order != nil && lua.LVAsBool(callOne(L, order, a, b)) {
 			return -1
 		}

@@ -46,7 +46,7 @@ func osDate(L *lua.LState) int {
 		t = t.In(time.FixedZone("GMT", 0))
 	}
 	if format != "*t" {
-		return push(L, lua.LString(strftime(t, format)))
+		return push(L, lua.LString(strftime(L, t, format)))
 	}
 	date := L.CreateTable(0, 9)
 	names := []string{"year", "month", "day", "hour", "min", "sec", "wday", "yday"}
@@ -58,14 +58,14 @@ func osDate(L *lua.LState) int {
 	return push(L, date)
 }
 
-func strftime(t time.Time, format string) string {
-	var out strings.Builder
+func strftime(L *lua.LState, t time.Time, format string) string {
+	out := NewBuilder(L)
 	for i := 0; i < len(format); i++ {
 		if format[i] == '%' && i+1 < len(format) {
 			i++
-			out.WriteString(timeField(t, format[i]))
+			out.Add(timeField(t, format[i]))
 		} else {
-			out.WriteByte(format[i])
+			out.Add(format[i : i+1])
 		}
 	}
 	return out.String()

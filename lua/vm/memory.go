@@ -16,7 +16,7 @@ const (
 	memoryInterval   = 50 * time.Millisecond
 )
 
-var errMemory = fmt.Errorf("not enough memory: one run of Lua may take %d GiB; look for an endless loop",
+var errMemory = fmt.Errorf("not enough memory: one run of Lua may take %d GiB; look for an endless loop or a huge result",
 	defaultMaxGrowth>>30)
 
 // memoryTimer says when running code should check its memory. It is idle while no code runs.
@@ -46,10 +46,11 @@ type memoryLimit struct {
 }
 
 // Done is what the interpreter calls before each instruction. That is the only moment at which
-// our code runs inside a Lua loop, and so the only one at which its values can be measured.
+// our code runs inside a Lua loop that calls nothing, and so the only one at which its values can be measured.
 func (a *activation) Done() <-chan struct{} {
 	if a.limit != nil && a.limit.timer.due.Load() && calledByInterpreter() {
-		a.limit.check(a)
+		a.limit.check(a, 0)
+		a.limit.timer.restart()
 	}
 	return a.Context.Done()
 }
@@ -61,31 +62,30 @@ func calledByInterpreter() bool {
 	return ok && runtime.FuncForPC(caller).Name() == "github.com/yuin/gopher-lua.mainLoopWithContext"
 }
 
-// check stops the run if the state has grown too much. Measuring is slow, so it waits until the
-// process as a whole has allocated enough, and holds enough, for the state to have passed its ceiling.
-func (l *memoryLimit) check(a *activation) {
-	defer l.timer.restart()
+// check stops the run if the state, with more bytes, would have grown too much. Measuring is slow, so it waits
+// until the process as a whole has allocated enough, and holds enough, for the state to have passed its ceiling.
+func (l *memoryLimit) check(a *activation, more uint64) {
 	leastStep := l.maxGrowth / 16
 	if l.measureAt == 0 {
 		l.measureAt = allocatedBytes() + leastStep
 	}
-	if allocatedBytes() < l.measureAt || heapBytes() < l.ceiling {
+	if allocatedBytes()+more < l.measureAt || heapBytes()+more < l.ceiling {
 		return
 	}
 	held := heldBytes(a)
 	if l.ceiling == 0 {
 		l.ceiling = held + l.maxGrowth
 	}
-	if held > l.ceiling {
+	if held+more > l.ceiling {
 		// The estimate errs on the high side, but the state cannot hold more than the whole process.
 		runtime.GC()
 		held = min(held, heapBytes())
 	}
-	if held > l.ceiling {
+	if held+more > l.ceiling {
 		l.stop(errMemory)
 		return
 	}
-	l.measureAt = allocatedBytes() + max(l.ceiling-held, leastStep)
+	l.measureAt = allocatedBytes() + max(l.ceiling-held, more+leastStep)
 }
 
 // allocatedBytes counts all that the process has ever allocated.

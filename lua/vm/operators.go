@@ -100,6 +100,7 @@ func joinArguments(L *lua.LState, first, last int) lua.LValue {
 		parts, size = append(parts, part), size+len(part)
 	}
 	checkSize(L, size)
+	reserve(L, size)
 	return lua.LString(strings.Join(parts, ""))
 }
 

@@ -130,6 +130,7 @@ func callAll(L *lua.LState, fn lua.LValue, args []lua.LValue) []lua.LValue {
 
 // callOne calls fn, unprotected, and returns its first result.
 func callOne(L *lua.LState, fn lua.LValue, args ...lua.LValue) lua.LValue {
+	CheckContext(L) // fn may be a library function, which runs no instruction
 	L.Push(fn)
 	L.Call(push(L, args...), 1)
 	result := L.Get(-1)

@@ -119,7 +119,7 @@ func (c *cursor) perform(L *lua.LState, step event.Step, function vm.HostFunctio
 
 	results, err := encodeResults(L, count)
 	// A result that holds a secret is not kept, so the next run sees the call as cut short.
-	if text := canonicalText(L, count); err == nil && secrets.Mask(text) == text {
+	if text := canonicalText(L, count, &vm.Meter{}); err == nil && secrets.Mask(text) == text {
 		step.Results = results
 		step.Failed = function.Failed != nil && function.Failed(L.Get(-count))
 		c.record(L, step)
@@ -142,6 +142,6 @@ func (c *cursor) halt(L *lua.LState, err error) {
 }
 
 func hashArguments(L *lua.LState) string {
-	sum := sha256.Sum256([]byte(canonicalText(L, L.GetTop())))
+	sum := sha256.Sum256([]byte(canonicalText(L, L.GetTop(), &vm.Meter{L: L})))
 	return hex.EncodeToString(sum[:12])
 }

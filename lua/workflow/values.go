@@ -9,7 +9,9 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	"agentrc/internal/text"
 	"agentrc/lua/host"
+	"agentrc/lua/vm"
 )
 
 // value is one result of a call. Text that is not UTF-8, which JSON would
@@ -32,7 +34,7 @@ func encodeResults(L *lua.LState, count int) (json.RawMessage, error) {
 			continue
 		}
 		var err error
-		values[i].JSON, err = host.ToJSON(result)
+		values[i].JSON, err = host.ToJSON(nil, result) // a call that has ended is recorded, even once time is up
 		if err != nil {
 			return nil, err
 		}
@@ -73,32 +75,33 @@ func pushResults(L *lua.LState, encoded json.RawMessage) (count int, err error) 
 
 // canonicalText writes the top count values of the stack so that different values
 // give different texts, and every string stands in it byte for byte.
-func canonicalText(L *lua.LState, count int) string {
-	var text strings.Builder
+func canonicalText(L *lua.LState, count int, meter *vm.Meter) string {
+	var all strings.Builder
 	for i := range count {
-		writeCanonical(&text, L.Get(i-count), map[*lua.LTable]bool{})
+		all.WriteString(canonical(L.Get(i-count), map[*lua.LTable]bool{}, meter))
 	}
-	return text.String()
+	return all.String()
 }
 
-func writeCanonical(text *strings.Builder, value lua.LValue, open map[*lua.LTable]bool) {
+func canonical(value lua.LValue, open map[*lua.LTable]bool, meter *vm.Meter) string {
+	const entrySize = 32
 	table, _ := value.(*lua.LTable)
 	switch {
-	case table != nil && !open[table]:
+	case table != nil && !open[table] && len(open) <= text.MaxNesting:
 		open[table] = true
 		var entries []string
 		table.ForEach(func(key, item lua.LValue) {
-			var entry strings.Builder
-			writeCanonical(&entry, key, open)
-			writeCanonical(&entry, item, open)
-			entries = append(entries, entry.String())
+			entry := canonical(key, open, meter) + canonical(item, open, meter)
+			meter.Add(entrySize + 2*len(entry))
+			entries = append(entries, entry)
 		})
 		delete(open, table)
 		slices.Sort(entries)
-		text.WriteString("{" + strings.Join(entries, "") + "}")
+		return "{" + strings.Join(entries, "") + "}"
 	case lua.LVCanConvToString(value) || value.Type() == lua.LTBool:
-		fmt.Fprintf(text, "%s %d:%s\n", value.Type(), len(value.String()), value)
+		meter.Add(len(value.String()))
+		return fmt.Sprintf("%s %d:%s\n", value.Type(), len(value.String()), value)
 	default: // it has only an address, which the next run will not share
-		fmt.Fprintln(text, value.Type())
+		return fmt.Sprintln(value.Type())
 	}
 }

@@ -118,7 +118,7 @@ func (f Fields) Object(key string) json.RawMessage {
 	if !f.Has(key) {
 		return nil
 	}
-	raw, err := host.ToJSON(f.Subtable(key))
+	raw, err := host.ToJSON(f.L, f.Subtable(key))
 	f.AtKey(key).Check(err)
 	if raw[0] != '{' {
 		f.AtKey(key).Fail("%s must have named values", key)
@@ -136,6 +136,6 @@ func (c *Call) Options(index int, known ...string) Fields {
 
 // Schema encodes the schema option, in which required = {} means an empty list.
 func (f Fields) Schema() (json.RawMessage, error) {
-	raw, err := host.ToJSON(f.Subtable("schema"))
+	raw, err := host.ToJSON(f.L, f.Subtable("schema"))
 	return bytes.ReplaceAll(raw, []byte(`"required":{}`), []byte(`"required":[]`)), err
 }

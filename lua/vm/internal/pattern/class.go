@@ -30,6 +30,7 @@ func (m *Matcher) itemEnd(p int) int {
 
 // accepts reports whether the subject has a byte at s that item matches.
 func (m *Matcher) accepts(item string, s int) bool {
+	m.spend(len(item))
 	if s >= len(m.subject) {
 		return false
 	}

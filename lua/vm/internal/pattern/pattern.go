@@ -85,15 +85,24 @@ func (m *Matcher) at(p int) byte {
 	return 0
 }
 
+// spend counts work, in bytes looked at.
+func (m *Matcher) spend(steps int) {
+	m.steps += steps
+	if m.steps >= stepsPerCheck {
+		m.checkContext()
+	}
+}
+
+func (m *Matcher) checkContext() {
+	m.steps = 0
+	if err := m.ctx.Err(); err != nil {
+		panic(abort{err})
+	}
+}
+
 // match returns where pattern[p:] ends when it is matched at subject[s:].
 func (m *Matcher) match(s, p int) int {
-	m.steps++
-	if m.steps >= stepsPerCheck {
-		m.steps = 0
-		if err := m.ctx.Err(); err != nil {
-			panic(abort{err})
-		}
-	}
+	m.spend(1)
 	m.depth++
 	if m.depth > maxDepth {
 		m.fail("pattern too complex")
@@ -207,7 +216,7 @@ func (m *Matcher) balanced(s, p int) int {
 	}
 	for depth := 1; s+1 < len(m.subject); {
 		s++
-		m.steps++
+		m.spend(1)
 		switch m.subject[s] {
 		case closer:
 			depth--
@@ -228,6 +237,7 @@ func (m *Matcher) frontier(s, p int) (matched, rest int) {
 		m.fail("missing '[' after '%f' in pattern")
 	}
 	rest = m.itemEnd(p)
+	m.spend(rest - p)
 	var before, after byte
 	if s > 0 {
 		before = m.subject[s-1]
@@ -246,6 +256,7 @@ func (m *Matcher) repeatCapture(s, index int) int {
 		m.fail("invalid capture index")
 	}
 	capture := m.captures[index]
+	m.spend(max(1, capture.End-capture.Start))
 	if capture.IsPosition() || !strings.HasPrefix(m.subject[s:], m.subject[capture.Start:capture.End]) {
 		return noMatch
 	}
