@@ -9,10 +9,16 @@ MYPY_VERSION := 2.5.0
 PYTHON_LINT := $(TOOLS)/ruff-$(RUFF_VERSION)-mypy-$(MYPY_VERSION)
 LINTED_PYTHON := dev/bill.py dev/ledger.py dev/player.py dev/shapes.py \
 	dev/meter.py dev/modeltable.py dev/tasklist.py dev/tasks.py dev/togguf.py
+# These import Harbor, whose types are read from its source. It needs Python 3.12 to run, but not to be read.
+HARBOR_PYTHON := examples/harbor/harbor_agent.py dev/interop.d/harbor/scratch.py
+HARBOR_VERSION := 0.26.0
+HARBOR_SOURCE := $(TOOLS)/harbor-$(HARBOR_VERSION)-source
 GOVULNCHECK_VERSION := v1.10.0
 GORELEASER_VERSION := 2.11.2
 GORELEASER ?= $(TOOLS)/goreleaser-$(GORELEASER_VERSION)/bin/goreleaser
 VERSION := $(shell sed -n 's/^const version = "\(.*\)"/\1/p' cmd/agent/version.go)
+# On macOS it lies behind a link, and the tests compare paths.
+REAL_TMPDIR = $(realpath $(or $(TMPDIR),/tmp))
 PREFIX ?= $(HOME)/.local
 # Where the archives will be published, for the Homebrew recipe.
 DIST_URL ?= file://$(CURDIR)/dist
@@ -43,7 +49,7 @@ uninstall:
 	rm -rf "$(SHARE)/doc/agent"
 
 test: ## needs only Go, git and bash; TESTFLAGS=-race adds the race detector
-	go test -timeout 30m $(TESTFLAGS) ./...
+	TMPDIR="$(REAL_TMPDIR)" go test -timeout 30m $(TESTFLAGS) ./...
 
 lint: $(GOLANGCI_LINT) lint-python
 	go vet -tags interop ./...
@@ -53,10 +59,16 @@ lint: $(GOLANGCI_LINT) lint-python
 $(GOLANGCI_LINT):
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
 
-lint-python: $(PYTHON_LINT)/bin/mypy
-	$(PYTHON_LINT)/bin/ruff check --no-cache --line-length 120 $(LINTED_PYTHON)
-	$(PYTHON_LINT)/bin/ruff format --no-cache --line-length 120 --check $(LINTED_PYTHON)
+lint-python: $(PYTHON_LINT)/bin/mypy $(HARBOR_SOURCE)/harbor
+	$(PYTHON_LINT)/bin/ruff check --no-cache --line-length 120 $(LINTED_PYTHON) $(HARBOR_PYTHON)
+	$(PYTHON_LINT)/bin/ruff format --no-cache --line-length 120 --check $(LINTED_PYTHON) $(HARBOR_PYTHON)
 	$(PYTHON_LINT)/bin/mypy --strict --follow-imports silent --cache-dir .cache/mypy $(LINTED_PYTHON)
+	MYPYPATH=$(HARBOR_SOURCE) $(PYTHON_LINT)/bin/mypy --strict --follow-imports silent --python-version 3.12 \
+		--cache-dir .cache/mypy $(HARBOR_PYTHON)
+
+$(HARBOR_SOURCE)/harbor: | $(PYTHON_LINT)/bin/mypy
+	$(PYTHON_LINT)/bin/pip install -q --no-deps --no-compile --ignore-requires-python --target $(HARBOR_SOURCE) \
+		harbor==$(HARBOR_VERSION) pydantic==2.14.4
 
 $(PYTHON_LINT)/bin/mypy:
 	python3 -m venv $(PYTHON_LINT)

@@ -249,9 +249,9 @@ func testUnreadableThings(t *testing.T) {
 func TestLargeFilesThatAreCopiedAlreadyGiveWay(t *testing.T) {
 	bothWays(t, func(_ *testing.T, r *rig) {
 		r.limits.fileIfFull, r.limits.total = 100, 1000
-		r.sh("truncate -s 900 big; echo 1 >a")
+		r.sh("head -c 900 /dev/zero >big; echo 1 >a")
 		r.call("true")
-		r.sh("mkdir more; truncate -s 90 more/{1..5}")
+		r.sh("mkdir more; for n in 1 2 3 4 5; do head -c 90 /dev/zero >more/$n; done")
 		r.undo(r.call("rm a").Changes)
 		r.want("restored", r.sh("cat a"), "1\n")
 	})
@@ -272,7 +272,7 @@ func TestAGrowingLogIsCopiedOnlyAFewTimes(t *testing.T) {
 func TestTheMirrorLeavesTheDiskAReserve(t *testing.T) {
 	r := newRig(t)
 	r.freeSpace = func(string) int64 { return 20 << 20 }
-	r.sh("truncate -s 1M {1..11}")
+	r.sh("for n in {1..11}; do dd if=/dev/null of=$n bs=1024 seek=1024 2>/dev/null; done")
 	watch := r.begin()
 	r.want("refusal", watch.Refusal(), "a copy of the workspace would leave too little of the disk free")
 	r.wantUncovered(r.end(watch), "too little of the disk")

@@ -93,7 +93,7 @@ func (l *Log) begin(at time.Time) error {
 		return os.ErrClosed
 	}
 	if !l.unsaved && l.file == nil {
-		if err := l.openFile(); err != nil {
+		if err := l.openFile(0); err != nil {
 			return err
 		}
 	}
@@ -141,11 +141,11 @@ func (l *Log) truncate(written int) bool {
 }
 
 // openFile locks and opens the file, and makes the folder if there is none.
-func (l *Log) openFile() (err error) {
+func (l *Log) openFile(moreFlags int) (err error) {
 	if err := os.MkdirAll(l.dir, 0o700); err != nil {
 		return err
 	}
-	l.file, _, err = openLocked(filepath.Join(l.dir, logName), os.O_RDWR|os.O_APPEND|os.O_CREATE)
+	l.file, _, err = openLocked(filepath.Join(l.dir, logName), os.O_RDWR|os.O_APPEND|os.O_CREATE|moreFlags)
 	return err
 }
 

@@ -84,6 +84,9 @@ func (r *Recorder) Record(record event.Record) error {
 
 // Store is Record for an event that the front end is not shown.
 func (r *Recorder) Store(record event.Record) (event.Event, error) {
+	if err := r.keepLog(); err != nil {
+		return event.Event{}, err
+	}
 	r.order.Lock()
 	defer r.order.Unlock()
 	ev, err := r.log.Append(r.Agent, record)

@@ -70,7 +70,7 @@ func (s Store) Open(id string, dirs paths.Dirs) (*Log, Past, error) {
 	if isForeign(log.dir) {
 		return nil, Past{}, fmt.Errorf("%s holds files but no session; choose another id", log.dir)
 	}
-	if err := log.openFile(); err != nil {
+	if err := log.openFile(0); err != nil {
 		return nil, Past{}, err
 	}
 	log.name = s.nameOf(id)

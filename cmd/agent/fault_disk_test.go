@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -25,6 +26,9 @@ type mounted struct {
 }
 
 func (r *rig) withMounts(mounts []string, program ...string) *exec.Cmd {
+	if runtime.GOOS != "linux" {
+		r.Skip("only bubblewrap can make such mounts")
+	}
 	testkit.NeedSandbox(r, exec.Command("bwrap", "--dev-bind", "/", "/", "true").Run())
 	cmd := exec.Command("bwrap", append(append([]string{"--dev-bind", "/", "/", "--die-with-parent"}, mounts...), program...)...)
 	cmd.Dir, cmd.Env = r.project, r.env

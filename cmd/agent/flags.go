@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -113,6 +114,10 @@ func parseArgs(args []string) (*invocation, error) {
 	in.Logger, err = newLogger(in.Getenv("AGENT_LOG"))
 	if err != nil {
 		return nil, err
+	}
+	// These need no working folder.
+	if in.help || in.version {
+		return in, nil
 	}
 	return in, in.makePathsAbsolute()
 }
@@ -246,7 +251,9 @@ func (in *invocation) makePathsAbsolute() error {
 	for _, path := range pathList {
 		// The shell leaves the ~ in --deny-dir=~/x as it is.
 		absolute, err := filepath.Abs(paths.Abs("", in.Getenv("HOME"), *path))
-		if err != nil {
+		if errors.Is(err, fs.ErrNotExist) {
+			return errors.New("the shell's working folder no longer exists; cd to one that does")
+		} else if err != nil {
 			return fmt.Errorf("cannot find the working folder: %w", err)
 		}
 		*path = absolute

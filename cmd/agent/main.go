@@ -39,7 +39,7 @@ func main() {
 	spareWidthTable(runewidth.DefaultCondition)
 	// Catching SIGPIPE turns a closed stdout into an error, so that children are still ended.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilSignal(context.Background(), syscall.SIGTERM, syscall.SIGHUP)
 	exitIfStuck(syscall.SIGTERM, syscall.SIGHUP)
 	status := run(ctx, os.Args[1:])
 	stop()
@@ -113,7 +113,7 @@ func run(ctx context.Context, args []string) (status int) {
 	defer exit(nil)
 	in.Exit, ui.Abort = func(status int) { exit(exitStatus(status)) }, exit
 	// At the prompt, Ctrl-C is a key; everywhere else it ends the program.
-	interruptible, stop := signal.NotifyContext(ctx, os.Interrupt)
+	interruptible, stop := untilSignal(ctx, os.Interrupt)
 	defer stop()
 	switch {
 	case in.help:

@@ -7,9 +7,11 @@ import (
 	"maps"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -23,7 +25,19 @@ import (
 func TestMain(m *testing.M) {
 	programs := map[string]func(){"agent": main, "faulty-agent": faultyMain, "crashing-agent": crashingMain, "mcp-test": mcptest.Main, "lsp-test": lsptest.Main}
 	maps.Copy(programs, systemPrograms)
-	testscript.Main(m, programs)
+	testscript.Main(heedingSignals{m}, programs)
+}
+
+// heedingSignals keeps the programs that tests start from inheriting an ignored signal, as under nohup.
+type heedingSignals struct{ *testing.M }
+
+func (m heedingSignals) Run() int {
+	for _, ignorable := range []os.Signal{os.Interrupt, syscall.SIGHUP} {
+		if signal.Ignored(ignorable) {
+			signal.Notify(make(chan os.Signal, 1), ignorable)
+		}
+	}
+	return m.M.Run()
 }
 
 // systemPrograms are those that only one system's tests have.

@@ -30,7 +30,7 @@ func newRig(t testing.TB, steps ...llmtest.Step) *rig {
 }
 
 func newRigWith(t testing.TB, model *llmtest.Server) *rig {
-	r := &rig{TB: t, home: t.TempDir(), project: t.TempDir(), model: model}
+	r := &rig{TB: t, home: paths.Resolve(t.TempDir()), project: paths.Resolve(t.TempDir()), model: model}
 	r.env = append(isolated(r.home, model.URL), "PATH="+os.Getenv("PATH"))
 	t.Cleanup(func() {
 		model.Close()

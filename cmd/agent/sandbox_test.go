@@ -38,7 +38,7 @@ func TestAutoRunsCommandsInTheSandbox(t *testing.T) {
 	r.wantIn(results[0], "a\n")
 	r.wantIn(results[1], "only the workspace", "unsandboxed = true")
 	r.wantIn(results[2], "hidden")
-	r.wantIn(results[3], "took back .agentrc.lua")
+	r.wantIn(results[3], map[string]string{"linux": "took back .agentrc.lua", "darwin": "not permitted"}[runtime.GOOS])
 	r.wantIn(results[4], "outside the sandbox", "sandbox = false")
 	r.wantNotIn(strings.Join(results, ""), "hunter2")
 	if r.exists("~/outside") || r.exists(".agentrc.lua") || !r.exists("a") || !r.exists("~/exempt") {

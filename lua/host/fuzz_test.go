@@ -9,6 +9,7 @@ import (
 
 	lua "github.com/yuin/gopher-lua"
 
+	textutil "agentrc/internal/text"
 	"agentrc/lua/host"
 )
 
@@ -28,11 +29,12 @@ func withoutNullFields(value any) any {
 func FuzzJSONRoundTrip(f *testing.F) {
 	f.Add(`{"a":[1,null,{},[],-0,1e300,0.1],"":"\ud83d\u0000<","1":null,"b":{"c":true}}`)
 	f.Add("\ufeff[1e999]")
+	f.Add(` {"a" : 1, "a":null, "b\\":"\\", "c":[ -1.5E+2 ,true,false]} `)
 	L := lua.NewState(lua.Options{SkipOpenLibs: true})
 	f.Cleanup(L.Close)
 	f.Fuzz(func(t *testing.T, text string) {
 		var want, got any
-		invalid := json.Unmarshal([]byte(strings.TrimPrefix(text, "\ufeff")), &want)
+		invalid := json.Unmarshal(textutil.UTF8([]byte(text)), &want)
 		value, err := host.FromJSON(L, []byte(text))
 		if err != nil {
 			if invalid == nil && !strings.Contains(err.Error(), "deeper than") {

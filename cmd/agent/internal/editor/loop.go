@@ -8,6 +8,8 @@ import (
 	"sync"
 	"syscall"
 	"time"
+
+	"agentrc/internal/proc"
 )
 
 // loop is the editor's state. Only the goroutine in run may touch the fields
@@ -71,7 +73,7 @@ func newLoop(opts Options) (*loop, error) {
 		}
 	}
 	l.events = newEventQueue()
-	signal.Notify(l.signals, os.Interrupt, syscall.SIGWINCH, syscall.SIGCONT)
+	proc.Notify(l.signals, os.Interrupt, syscall.SIGWINCH, syscall.SIGCONT)
 	go l.forwardSignals()
 	l.size = l.tty.size()
 	l.draw()
