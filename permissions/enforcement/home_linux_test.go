@@ -70,6 +70,27 @@ func TestSettingsHoldWithoutTheirCredentials(t *testing.T) {
 	r.equal(r.works("git config user.name"), "Later\n")
 }
 
+func TestRepositoriesShowNoCredentials(t *testing.T) {
+	r := newRig(t)
+	clones := []string{"~/.cache/pre-commit/repo1/.git/config", "~/go/pkg/mod/cache/vcs/1/config", "~/.nvm/.git/config"}
+	for _, config := range append(clones, "~/.cargo/git/db/plain/config") {
+		r.user("put " + config + " '[core]'")
+	}
+	r.user("git init -q; git init -q sub; git -C sub config http.extraHeader \"Authorization: Bearer $SECRET\"")
+	for _, config := range append(clones, ".git/config") {
+		r.user("git config -f " + config + " remote.origin.url https://me:$SECRET@git.invalid/a")
+	}
+	r.hides(append(clones, ".git/config", "sub/.git/config")...)
+	if r.readsFreely(clones[0]) || !r.readsFreely("~/.cargo/git/db/plain/config") {
+		t.Error("a file tool must ask for the settings that hold a credential, and only for those")
+	}
+	r.user("put .env $SECRET; git config diff.a.command false") // each has the settings replaced too
+	r.hides(".git/config")
+	r.equal(r.works("git status -s .env; git remote get-url origin"), "https://me:hidden-by-the-sandbox@git.invalid/a\n")
+	r.equal(r.runIn(permissions.ConfinedReadOnly, "git config diff.a.command").output, "")
+	r.keeps(".git/config")
+}
+
 func TestTheSecretsOfAProjectBesideTheWorkspaceAreHidden(t *testing.T) {
 	r := newRig(t)
 	// Outside home and /tmp, the folder above the workspace is in sight.
@@ -79,5 +100,6 @@ func TestTheSecretsOfAProjectBesideTheWorkspaceAreHidden(t *testing.T) {
 	testkit.Must(t, os.MkdirAll(r.Dir, 0o755))
 	r.user("put ../other/main.go; put ../other/.env $SECRET; put ../other/api/server.key $SECRET")
 	r.works("cat ../other/main.go")
-	r.hides("../other/.env", "../other/api/server.key")
+	r.user("git init -q ../other; git -C ../other remote add origin https://me:$SECRET@git.invalid/a")
+	r.hides("../other/.env", "../other/api/server.key", "../other/.git/config")
 }

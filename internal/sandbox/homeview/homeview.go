@@ -3,6 +3,7 @@
 package homeview
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -79,6 +80,9 @@ func Find(home string, environ, writable []string) View {
 	f.addExisting(&f.Settings, f.expandAll(settings)...)
 	for _, file := range f.expandAll(gitSettings) {
 		f.addGitSettings(file, maxIncludes)
+	}
+	for _, pattern := range f.expandAll(clones) {
+		f.addClones(pattern)
 	}
 	f.add(&f.Caches, f.expandAll(caches)...)
 	for _, path := range f.expandAll(private) {
@@ -210,6 +214,19 @@ func (f *finder) addGitSettings(file string, depth int) {
 			f.addGitSettings(named, depth-1)
 		} else if key != "path" && (value[0] == '~' || value[0] == '/') {
 			f.addExisting(&f.Toolchains, named)
+		}
+	}
+}
+
+// addClones adds only the settings that hold a credential, since each costs a mount.
+func (f *finder) addClones(pattern string) {
+	// The folder's own name is no pattern.
+	start, _, _ := strings.Cut(pattern, "*")
+	dir, _ := filepath.Split(start)
+	names, _ := fs.Glob(os.DirFS(filepath.Clean(dir)), pattern[len(dir):])
+	for _, name := range names {
+		if text := readSmall(dir + name); MarkRepository(text) != text {
+			f.add(&f.Settings, dir+name)
 		}
 	}
 }

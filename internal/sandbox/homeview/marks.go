@@ -51,6 +51,24 @@ func Mark(path, text string) string {
 	return markLikeVariables(text)
 }
 
+// repositoryReplacements find the credentials that clones, CI jobs and helpers leave in a repository's settings.
+var repositoryReplacements = sync.OnceValue(func() []replacement {
+	return []replacement{
+		{regexp.MustCompile(`(://[^/\s:@]*:)[^/\s]+@`), "${1}" + mark + "@"},
+		{regexp.MustCompile(`(://)[\w.-]{20,}(:[^/\s]*)?@`), "${1}" + mark + "${2}@"},
+		{regexp.MustCompile(`(?im)^([ \t]*(?:extraheader|[\w-]*(?:token|password|pass))[ \t]*= *)\S.*`), "${1}" + mark},
+		{regexp.MustCompile(`(password=)[^\s"'\\;&$]+`), "${1}" + mark},
+	}
+})
+
+// MarkRepository is Mark for a repository's own settings. It marks less, since a branch may have any name.
+func MarkRepository(text string) string {
+	for _, r := range repositoryReplacements() {
+		text = r.pattern.ReplaceAllString(text, r.with)
+	}
+	return text
+}
+
 // markLikeVariables marks what the patterns missed, where it would be marked as a variable of this or a plain name.
 func markLikeVariables(text string) string {
 	var marked strings.Builder

@@ -27,6 +27,20 @@ func TestMark(t *testing.T) {
 	}
 }
 
+func TestMarkRepository(t *testing.T) {
+	for _, text := range []string{
+		"url = https://me:DUMMY@example.com/a\nurl = https://DUMMY@example.com/a\n\textraHeader = DUMMY\n\ttoken = DUMMY",
+		"helper = \"!f() { echo password=DUMMY; }; f\"\nhelper = \"!echo password=$TOKEN\"",
+		"url = https://me@example.com:8443/a\nurl = ssh://git@example.com:22/a\nurl = git@example.com:a",
+		"[branch \"fix-token\"]\n\tmerge = refs/heads/q8Zr4LmX0vTb7NcY2sKd9WfH\n[user]\n\tsigningKey = 0A1B",
+	} {
+		got := MarkRepository(strings.ReplaceAll(text, "DUMMY", "ghp_dummydummydummydummy"))
+		if want := strings.ReplaceAll(text, "DUMMY", mark); got != want {
+			t.Errorf("got  %q\nwant %q", got, want)
+		}
+	}
+}
+
 func TestMarkByShape(t *testing.T) {
 	if got := Mark("settings", "mine = 'q8Zr4LmX0vTb7NcY2sKd9WfH'\n"); got != "mine = '"+mark+"'\n" {
 		t.Errorf("got %q", got)

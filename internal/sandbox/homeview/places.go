@@ -47,6 +47,14 @@ var settings = []string{
 // gitSettings are settings that may name more files.
 var gitSettings = []string{"$GIT_CONFIG_GLOBAL", "~/.gitconfig", "$XDG_CONFIG_HOME/git/config"}
 
+// clones match the settings of the repositories that package managers keep, whose addresses may hold credentials.
+var clones = []string{
+	"$GOMODCACHE/cache/vcs/*/config", "$GOPATH/pkg/mod/cache/vcs/*/config", "$CARGO_HOME/git/db/*/config",
+	"$CARGO_HOME/registry/index/*/.git/config", "$PRE_COMMIT_HOME/*/.git/config", "$UV_CACHE_DIR/git-v*/db/*/.git/config",
+	"$XDG_CACHE_HOME/composer/vcs/*/config", "$ASDF_DATA_DIR/plugins/*/.git/config", "~/.asdf/plugins/*/.git/config",
+	"$XDG_DATA_HOME/mise/plugins/*/.git/config", "$PYENV_ROOT/plugins/*/.git/config", "$VIRTUAL_ENV/src/*/.git/config",
+}
+
 // credentials lie within the places above.
 var credentials = []string{"$CARGO_HOME/credentials", "$CARGO_HOME/credentials.toml"}
 

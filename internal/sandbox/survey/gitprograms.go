@@ -33,6 +33,15 @@ type disarmed struct {
 // disarmGit keeps the commands that run unasked from starting what a repository's own settings name, since
 // the repository may be a stranger's. The user's global settings still hold.
 func (v *survey) disarmGit() {
+	for _, path := range v.repositorySettings() {
+		if config := v.disarm(path); config.changed {
+			v.guard(Guard{Path: path, Kind: Replaced, Placeholder: textFile(config.text)})
+		}
+	}
+}
+
+// repositorySettings lists where the repositories that commands work in may have their settings.
+func (v *survey) repositorySettings() (files []string) {
 	worktrees := slices.Clone(v.worktrees)
 	own, _ := findWorktree(v.Dirs.Workspace) // it need not be in a root
 	var folders []string
@@ -46,13 +55,9 @@ func (v *survey) disarmGit() {
 	}
 	slices.Sort(folders)
 	for _, dir := range slices.Compact(folders) {
-		for _, name := range []string{"config", "config.worktree"} {
-			path := filepath.Join(dir, name)
-			if config := v.disarm(path); config.changed {
-				v.guard(Guard{Path: path, Kind: Replaced, Placeholder: textFile(config.text)})
-			}
-		}
+		files = append(files, filepath.Join(dir, "config"), filepath.Join(dir, "config.worktree"))
 	}
+	return files
 }
 
 func (v *survey) disarm(path string) disarmed {

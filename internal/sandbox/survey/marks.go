@@ -118,6 +118,8 @@ func (s finder) readShown(f *folder, entries []fs.DirEntry) (marks []mark, child
 			marks = append(marks, mark{path: path, kind: secret, link: entry.Type() == fs.ModeSymlink})
 		case entry.Type() == fs.ModeSocket:
 			marks = append(marks, mark{path: path, kind: socket})
+		case entry.IsDir() && name == ".git":
+			marks = append(marks, mark{path: path, kind: dotGit})
 		case entry.IsDir() && f.depth > 0 && name[0] != '.' && !slices.Contains(installedNames, name) &&
 			!slices.Contains(s.skipped, path) && !slices.Contains(s.roots, path):
 			children = append(children, &folder{path: path, folderTraits: folderTraits{depth: f.depth - 1}})

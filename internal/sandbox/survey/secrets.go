@@ -61,6 +61,37 @@ func (v *survey) markSettings() {
 	}
 }
 
+// markRepositories does the same for each repository's own settings. It comes after all else that replaces those.
+func (v *survey) markRepositories() {
+	files := v.repositorySettings()
+	for _, m := range v.shown.marks {
+		if m.kind == dotGit {
+			files = append(files, filepath.Join(m.path, "config"))
+		}
+	}
+	for _, path := range files {
+		marked := v.repositories.get(path, path, func() (string, []string) {
+			text, _ := readFile(path)
+			if marked := homeview.MarkRepository(text); marked != text {
+				return marked, nil
+			}
+			return "", nil
+		})
+		if marked == "" {
+			continue
+		}
+		path = paths.Resolve(path)
+		old := v.guards[path]
+		if old.Kind == Hidden || v.Bounds.Grants(path) {
+			continue
+		}
+		if old.Kind == Replaced {
+			marked = homeview.MarkRepository(old.Placeholder.Text)
+		}
+		v.guards[path] = Guard{Path: path, Kind: Replaced, Placeholder: textFile(marked)}
+	}
+}
+
 func (v *survey) hideSecrets() error {
 	for _, m := range slices.Concat(v.inside.marks, v.shown.marks) {
 		if m.kind != secret {

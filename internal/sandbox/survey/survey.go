@@ -92,6 +92,8 @@ type Surveyor struct {
 	settings memo[[]gitSetting]
 	configs  memo[disarmed]
 	indexes  memo[map[string]indexEntry]
+	// repositories has a repository's settings with marks, or "" if they hold no credential.
+	repositories memo[string]
 
 	// last is the latest survey whose guards were asked for.
 	last *survey
@@ -154,6 +156,7 @@ func (s *Surveyor) Guards(ctx context.Context) (map[string]Guard, error) {
 	if err := v.hideSecrets(); err != nil {
 		return nil, err
 	}
+	v.markRepositories()
 	if v.Writable {
 		v.showDotenvs()
 	}
