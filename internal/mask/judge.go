@@ -35,6 +35,11 @@ var (
 	lookupWords = []string{
 		"CACHE", "FOREIGN", "HASH", "PARTITION", "PROJECT", "RANGE", "ROUTE", "ROUTING", "SORT", "STATE", "STEP",
 	}
+	// databaseWords tell a logon from what looks the same, such as actions/checkout@v4.
+	databaseWords = []string{
+		"CONN", "CONNECT", "CONNECTION", "CONNSTR", "DATABASE", "DB", "DBI", "DSN", "LOGIN", "LOGON", "ORA", "ORACLE",
+		"SQL", "SQLPLUS", "TNS", "USERID",
+	}
 	// plainNames are never secret, whatever a folder is called or a colour is for.
 	plainNames     = []string{"HOME", "PATH", "OLDPWD", "TMPDIR", "LS_COLORS"}
 	fileExtensions = []string{".json", ".pem", ".key", ".crt", ".p12", ".jks", ".yml", ".yaml", ".txt", ".csv"}
@@ -54,6 +59,10 @@ var (
 			regexp.MustCompile(`(?i)\b(?:bearer|basic) ([\w.+/=~-]{12,})`),
 		}
 	})
+	// logon is Oracle's scott/tiger@db. Its groups are the password, and the start of an address that is unmistakable.
+	logon = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?:^|[\s=])[A-Za-z][\w$#]*/([^\s/@]+)@(?:(//|\(|[\w.-]+:\d+[/:])|[\w"'])`)
+	})
 	tokenPrefixes = []string{
 		"ghp_", "gho_", "ghs_", "ghu_", "github_pat_", "glpat-", "sk-", "sk_live_", "rk_live_", "xoxb-", "xoxp-",
 		"npm_", "pypi-", "hf_", "hvs.", "AKIA", "ASIA", "AIza", "eyJ",
@@ -66,6 +75,19 @@ func Mark(name string) string { return markOpen + name + markClose }
 // MayBeSecret judges a variable or a setting by its name and by the shape of its value. In doubt it says yes.
 func MayBeSecret(name, value string) bool {
 	return !isPlainVariable(name, value) && (isWholeSecret(name, value) || len(secretsWithin(value)) > 0)
+}
+
+// logonPassword returns the password of a value such as scott/tiger@db, or "".
+func logonPassword(name, value string) string {
+	if !strings.Contains(value, "@") || !strings.Contains(value, "/") || strings.Contains(value, "@sha256:") {
+		return ""
+	}
+	match := logon().FindStringSubmatch(value)
+	isDatabase := func(word string) bool { return slices.Contains(databaseWords, word) }
+	if match == nil || match[2] == "" && !slices.ContainsFunc(wordsOf(name), isDatabase) {
+		return ""
+	}
+	return match[1]
 }
 
 // isPlainVariable knows what the shell sets, and what npm copies from package.json.
@@ -103,7 +125,7 @@ func isWholeSecret(name, value string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(list, word) })
 	}
 	switch {
-	case strings.Contains(value, "PRIVATE KEY"), hasTokenPrefix(value):
+	case strings.Contains(value, "PRIVATE KEY"), hasTokenPrefix(value), logonPassword(name, value) != "":
 		return true
 	case len(words) == 0, isPath(value), has("PUBLIC", "PUBLISHABLE"), strings.HasPrefix(name, "GIT_CONFIG_KEY_"):
 		return false

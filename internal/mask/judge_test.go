@@ -19,6 +19,8 @@ func TestMayBeSecret(t *testing.T) {
 			"AWS_SECRET_ACCESS_KEY=/Jal4XUtnF3MIaK7MDeNGbPx9fiCYdUmM1yKeY00", "MINE=q8Zr4LmX0vTb7NcY2sKd9WfH",
 			"MINE=0123456789abcdef0123456789abcdef", "PEM=-----BEGIN PRIVATE KEY-----",
 			"GIT_CONFIG_VALUE_0=AUTHORIZATION: basic ZHVtbXk6ZHVtbXk=", "MAVEN_OPTS=-Xmx1g -Ddb.password=horse",
+			"DB_CONN=scott/horse@orcl", "ORACLE_URL=scott/horse@db as sysdba", "MINE=scott/horse@//db/app",
+			"MINE=sqlplus scott/horse@db:1521/app", "MINE=scott/horse@(DESCRIPTION=(ADDRESS=(HOST=db)))",
 		},
 		false: {
 			"PATH=/usr/bin:/bin", "PWD=/home/a", "OLDPWD=/tmp", "SSH_AUTH_SOCK=/tmp/ssh-X4bQ9z/agent.1", "NPM_TOKEN=",
@@ -34,6 +36,7 @@ func TestMayBeSecret(t *testing.T) {
 			"npm_package_dependencies_jsonwebtoken=^9.0.2", "CI_COMMIT_MESSAGE=Add basic authentication",
 			"GITHUB_REPOSITORY=Acme/K8sOperatorV2Go", "BUILDKITE_STEP_KEY=test", "CACHE_KEY=linux-node-20",
 			"GOOGLE_APPLICATION_CREDENTIALS=config/gcp-2024.json", "AWS_SESSION_EXPIRATION=2027-01-02T10:00:00Z",
+			"ACTION=actions/checkout@v4", "DB_IMAGE=library/postgres@sha256:0a1b", "DB_DRIVER=@types/pg@8.1",
 		},
 	} {
 		for _, entry := range entries {
@@ -62,8 +65,9 @@ func TestOnlyTheSecretOptionsAreMarked(t *testing.T) {
 func TestThePasswordWithinAVariableIsMasked(t *testing.T) {
 	var m mask.Masker
 	m.AddEnviron([]string{"A=postgres://app:correct-Horse@db/app", "B=postgres://postgres:postgres@db", "PGPASSWORD=Horse06!x"})
-	const want = "app:[masked:A]@db postgres [masked:PGPASSWORD]"
-	if got := m.Mask("app:correct-Horse@db postgres Horse06!x"); got != want {
+	m.AddEnviron([]string{"DB=scott/Battery07@orcl"})
+	const want = "app:[masked:A]@db postgres [masked:PGPASSWORD] [masked:DB]"
+	if got := m.Mask("app:correct-Horse@db postgres Horse06!x Battery07"); got != want {
 		t.Errorf("got %q", got)
 	}
 }

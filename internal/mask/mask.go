@@ -46,7 +46,8 @@ func secretsOf(name, value string) []string {
 	if isPlainVariable(name, value) {
 		return nil
 	}
-	found := slices.DeleteFunc(secretsWithin(value), func(part string) bool { return !isDistinctive(part) })
+	found := append(secretsWithin(value), logonPassword(name, value))
+	found = slices.DeleteFunc(found, func(part string) bool { return !isDistinctive(part) })
 	long := len(value) >= minGuessedLength
 	if isWholeSecret(name, value) && (long || isDistinctive(value)) {
 		found = append(found, value)
