@@ -145,6 +145,8 @@ type Result struct {
 	Views  []View                       `json:"views,omitempty"`
 	// Uncapped lets Text pass the limit on output.
 	Uncapped bool `json:"-"`
+	// Outlasts says that the call's command runs on, or will run later.
+	Outlasts bool `json:"-"`
 	// Next, if set, is how the call goes on, now that it knows more of its effects. The
 	// gate judges it like a new call, and its result is the call's. If it may write, the
 	// action that leads to it must be Alone.

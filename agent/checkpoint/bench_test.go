@@ -85,7 +85,7 @@ func steps(b *testing.B, r *rig, targets ...string) {
 		watch := r.begin(targets...)
 		_, err := notes.WriteAt(fmt.Appendf(nil, "%10000d", time.Now().UnixNano()), 0)
 		r.must(err)
-		if record, err := watch.End(b.Context()); err != nil || len(record.Changes) != 1 {
+		if record, err := watch.end(); err != nil || len(record.Changes) != 1 {
 			b.Fatal(record, err)
 		}
 	}

@@ -23,6 +23,7 @@ func TestWhatIsNotCoveredIsNamed(t *testing.T) {
 		{"large", "seq 1000 >big", "echo >>big; echo 1 >a", "a", "very large files (big)"},
 		{"grown large", "echo 1 >a", "seq 1000 >a", "a", ""},
 		{"grown too large", "echo 1 >a", "seq 9000 >a", "", "very large, unreadable"},
+		{"a write under way", "touch .agent-" + strings.Repeat("A", 26) + " .agent-mine", "rm .agent-*", ".agent-mine", ""},
 		{"a pipe", "", "mkfifo p", "", "no ordinary file (p)"},
 		{"a commit", repository, "git commit -qm b --allow-empty", "", "git's HEAD"},
 		{"a branch", repository, "git switch -qc other", "", "git's HEAD"},

@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
@@ -89,13 +90,11 @@ func (r *rig) begin(targets ...string) *Watch {
 // end passes the record through JSON, as the log does.
 func (r *rig) end(watch *Watch) (read Record) {
 	r.t.Helper()
-	record, err := watch.End(r.t.Context())
-	r.must(err)
-	logged, err := json.Marshal(record)
-	r.must(err)
-	r.must(json.Unmarshal(logged, &read))
+	r.must(watch.Finish(func(record Record, failure error) error {
+		logged, err := json.Marshal(record)
+		return errors.Join(failure, err, json.Unmarshal(logged, &read))
+	}))
 	r.changes = append(r.changes, read.Changes...)
-	watch.Logged()
 	return read
 }
 

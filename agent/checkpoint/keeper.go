@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"sync"
 	"time"
 
@@ -51,7 +52,8 @@ type touched struct {
 	expendable bool
 	// linked is set if the object of before was made as a hard link.
 	linked bool
-	call   intercept.Call
+	// calls has the last call, after those of other processes that had not yet returned by then.
+	calls []intercept.Call
 	// mayBeOpen is unset if the calls have only removed it, or made a folder.
 	mayBeOpen bool
 	// opened is the inode that the last call opened, if it found one.
@@ -147,7 +149,7 @@ func (h heldCall) touch(path string) (*touched, *found, error) {
 	}
 	h.unstamped[path] = t
 	t.mayBeOpen = t.mayBeOpen || h.op.Kind != intercept.Remove && h.op.Kind != intercept.MakeFolder
-	t.call, t.opened = h.op.Call, 0
+	t.calls, t.opened = append(slices.DeleteFunc(t.calls, intercept.Call.Returned), h.op.Call), 0
 	t.due, t.idle = time.Now().Add(stampDelay), stampDelay
 	return t, now, nil
 }

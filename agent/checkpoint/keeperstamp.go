@@ -27,7 +27,7 @@ func stampOf(now found) State {
 
 // activity is what commands are still at work on.
 type activity struct {
-	// calling has the paths whose last call may not have taken effect yet.
+	// calling has the paths on which a call may not have taken effect yet.
 	calling map[*touched]bool
 	writing map[uint64]intercept.Kind
 }
@@ -37,11 +37,14 @@ func activityOn(all iter.Seq[*touched]) activity {
 	a := activity{calling: map[*touched]bool{}, writing: map[uint64]intercept.Kind{}}
 	sandboxes := map[intercept.Processes]bool{}
 	for t := range all {
-		if t.left == nil && t.call != nil {
-			a.calling[t] = !t.call.Returned()
+		if t.left != nil {
+			continue
 		}
-		if t.left == nil && t.mayBeOpen {
-			sandboxes[t.call.Processes()] = true
+		for _, call := range t.calls {
+			a.calling[t] = a.calling[t] || !call.Returned()
+			if t.mayBeOpen {
+				sandboxes[call.Processes()] = true
+			}
 		}
 	}
 	for processes := range sandboxes {

@@ -39,6 +39,17 @@ func (k *Keeper) take(newTurn bool) (record Record, logged func()) {
 	return record, logged
 }
 
+// unrecorded returns the paths that take would look at now.
+func (k *Keeper) unrecorded() map[string]bool {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	paths := map[string]bool{}
+	for path := range k.touched {
+		paths[path] = true
+	}
+	return paths
+}
+
 // conclude returns a path's change, and forgets the path unless a command is still at work on it.
 func (k *Keeper) conclude(path string, t *touched, activity activity, rules *ignores, newTurn bool) Change {
 	if t.linked && !activity.calling[t] {

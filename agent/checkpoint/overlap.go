@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"maps"
 	"slices"
 )
 
@@ -9,9 +10,7 @@ import (
 // first to end records it, so that the log stays an unbroken chain.
 func (w *Watch) claim(c *Change) bool {
 	s := w.store
-	s.mu.Lock()
-	open := slices.Clone(s.open)
-	s.mu.Unlock()
+	open := s.openWatches()
 	if state, ok := w.claimed[c.Path]; ok {
 		c.Before = state
 	}
@@ -58,16 +57,66 @@ func (s *Store) stateIn(taken *snapshot, path string) (State, bool) {
 // takeKept takes the keeper's changes, which the calls under way then do not record again.
 func (s *Store) takeKept(newTurn bool) (_ Record, logged func()) {
 	record, logged := s.keeper.take(newTurn)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, open := range s.open {
-		for _, c := range record.Changes {
-			if _, knows := open.claimed[c.Path]; knows || open.command || open.saves(c.Path) {
-				open.claimed[c.Path] = c.After
+	open := s.openWatches()
+	for i := range record.Changes {
+		c := &record.Changes[i]
+		s.extendBack(c, open)
+		// How the command left a file is unknown if a file tool has replaced it. That call's record covers the rest.
+		if c.After.kind == other && slices.ContainsFunc(open, func(w *Watch) bool { return w.saves(c.Path) }) {
+			c.After = c.Before
+		}
+		for _, w := range open {
+			if _, knows := w.claimed[c.Path]; knows || w.command || w.saves(c.Path) {
+				w.claimed[c.Path] = c.After
 			}
 		}
 	}
 	return record, logged
+}
+
+// extendBack makes a change of the keeper's include what a call under way had done to the path before,
+// as when a hook formats the file that an edit has just written.
+func (s *Store) extendBack(c *Change, open []*Watch) {
+	for _, w := range open {
+		if _, claimed := w.claimed[c.Path]; w.keptEarlier[c.Path] && !claimed {
+			return
+		}
+		state, known := w.unrecorded(c.Path)
+		if !known {
+			continue
+		}
+		if state.kind != other && !s.equal(c.Path, state, c.Before) {
+			c.Before, c.Unsure = state, w.command && (w.Names == nil || !w.Names(c.Path))
+		}
+		return
+	}
+}
+
+// openWatches lists the calls under way, in the order in which they saw the files.
+func (s *Store) openWatches() []*Watch {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return slices.Clone(s.open)
+}
+
+// joinEarlier makes a command start from the same snapshot as one that is under way.
+// Its own may show that one's work half done, such as a temporary file, which undo would then bring back.
+func (w *Watch) joinEarlier() {
+	for _, earlier := range w.store.openWatches() {
+		if w.before != nil && earlier != w && earlier.before != nil {
+			w.before, w.keptEarlier = earlier.before, earlier.keptEarlier
+			maps.Copy(w.claimed, earlier.claimed)
+			return
+		}
+	}
+}
+
+// moveLast puts a call behind those that began while it looked at the files, since it may have seen their work.
+func (w *Watch) moveLast() {
+	s := w.store
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.open = append(slices.DeleteFunc(s.open, func(open *Watch) bool { return open == w }), w)
 }
 
 func (w *Watch) saves(path string) bool {

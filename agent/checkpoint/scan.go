@@ -18,6 +18,7 @@ import (
 	"agentrc/internal/fingerprint"
 	"agentrc/internal/fswatch"
 	"agentrc/internal/nofollow"
+	"agentrc/internal/safewrite"
 )
 
 // maxWorkers bounds the threads that look at or copy files.
@@ -177,6 +178,9 @@ func (s *scan) examineAll(n, old *node, fd int, names []string) error {
 	n.ignores = sameRules && old.ignores
 	waits := false
 	for _, name := range names {
+		if safewrite.IsSpare(name) { // another agent's write is under way, whose leavings undo must not bring back
+			continue
+		}
 		info, err := nofollow.Path{Dir: fd, Name: name}.Stat()
 		if nofollow.Missing(err) {
 			n.needsRescan = true // the names must be read again

@@ -74,6 +74,8 @@ type Store struct {
 	stop    context.CancelFunc
 	working sync.WaitGroup
 
+	// logging is held from the end of a call until its changes are in the log. It is taken before ending.
+	logging sync.Mutex
 	// ending lets one call at a time claim changes, so that none is recorded twice.
 	ending sync.Mutex
 

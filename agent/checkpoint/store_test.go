@@ -132,7 +132,7 @@ func TestAgentsShareAStore(t *testing.T) {
 				if err := os.WriteFile(first.path(fmt.Sprint(i)), fmt.Append(nil, i, n), 0o644); err != nil {
 					t.Error(err)
 				}
-				if record, err := watch.End(t.Context()); err != nil || len(record.Uncovered) > 0 {
+				if record, err := watch.end(); err != nil || len(record.Uncovered) > 0 {
 					t.Error(record.Uncovered, err)
 				}
 			}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"agentrc/internal/proc"
 )
@@ -135,9 +136,7 @@ func TestAnInterruptedCommandIsRecorded(t *testing.T) {
 	r.must(err)
 	r.sh("echo 1 >a")
 	cancel()
-	record, err := watch.End(ctx)
-	r.must(err)
-	r.want("changed", r.names(record.Changes), "a")
+	r.want("changed", r.names(r.end(watch).Changes), "a")
 }
 
 func TestOverlappingCallsLeaveAnUnbrokenChain(t *testing.T) {
@@ -228,4 +227,39 @@ func TestARunningProgramIsRestored(t *testing.T) {
 	defer func() { _, _ = running.Cancel(), running.Wait() }()
 	r.undo(record.Changes)
 	r.wantPicture("after undo", before)
+}
+
+func TestCallsThatEndTogetherAreLoggedInTheOrderOfTheirChanges(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	r.sh("echo 1 >a")
+	first, second := r.begin("a"), r.begin("a")
+	r.sh("echo 2 >a")
+	logged, done := make(chan Change, 2), make(chan error)
+	log := func(record Record, failure error) error {
+		logged <- record.Changes[0]
+		return failure
+	}
+	r.must(first.Finish(func(record Record, failure error) error {
+		r.sh("echo 3 >a")
+		go func() { done <- second.Finish(log) }()
+		time.Sleep(50 * time.Millisecond) // its chance to overtake
+		return log(record, failure)
+	}))
+	r.must(<-done)
+	r.undo([]Change{<-logged, <-logged})
+	r.want("a", r.sh("cat a"), "1\n")
+}
+
+func TestUndoBringsBackNoTemporaryFileOfAnOverlappingCommand(t *testing.T) {
+	t.Parallel()
+	r := newRig(t)
+	first := r.begin()
+	r.sh("echo 1 >temporary")
+	second := r.begin()
+	r.sh("mv temporary a")
+	r.end(first)
+	r.end(second)
+	r.undo(r.changes)
+	r.want("left", r.sh("ls"), "")
 }

@@ -8,7 +8,7 @@ import (
 	"slices"
 )
 
-// Watch follows one call. Every Watch must be ended, whether or not its call ran.
+// Watch follows one call. Every Watch must be finished, whether or not its call ran.
 type Watch struct {
 	store   *Store
 	command bool
@@ -23,6 +23,8 @@ type Watch struct {
 	refused refusal
 	// claimed is the state up to which calls that overlap this one have recorded each path.
 	claimed map[string]State
+	// keptEarlier has the paths of which the keeper knew an older state when the call began.
+	keptEarlier map[string]bool
 }
 
 // Begin saves what is needed to undo a call. targets are the absolute paths
@@ -62,6 +64,9 @@ func (w *Watch) begin(ctx context.Context, targets []string) (err error) {
 		}
 		w.saved = append(w.saved, Change{Path: path, Before: state, After: state})
 	}
+	w.keptEarlier = s.keeper.unrecorded()
+	w.joinEarlier()
+	w.moveLast()
 	return ctx.Err()
 }
 
@@ -79,12 +84,24 @@ func (w *Watch) UndoTo(path string, content []byte) (err error) {
 // Refusal says why the mirror cannot cover the call. It is empty if it can.
 func (w *Watch) Refusal() string { return string(w.refused) }
 
-// Logged must be called once the record from End is in the log. Until then a kill would bring it up again.
-func (w *Watch) Logged() { w.logged() }
+// Finish ends the watch, and gives log what has changed since Begin, in order of path. With a failure, that
+// is what could be recorded. No other call ends meanwhile, since undo needs the log to have the changes in order.
+func (w *Watch) Finish(log func(_ Record, failure error) error) error {
+	s := w.store
+	s.logging.Lock()
+	defer s.logging.Unlock()
+	if err := log(w.end()); err != nil {
+		return err
+	}
+	w.logged() // until now, a kill would have brought the changes up again
+	return nil
+}
 
 // Collect gives log what confined processes have changed outside any call, as in the background or
 // before a kill. newTurn says that a turn begins now, which an undo must be able to go back to.
 func (s *Store) Collect(newTurn bool, log func(Record) error) error {
+	s.logging.Lock()
+	defer s.logging.Unlock()
 	s.ending.Lock()
 	defer s.ending.Unlock()
 	record, logged := s.takeKept(newTurn)
@@ -97,10 +114,8 @@ func (s *Store) Collect(newTurn bool, log func(Record) error) error {
 	return nil
 }
 
-// End returns what has changed since Begin, in order of path. It does so even
-// if the context has ended, since an interrupted call needs undoing most. With
-// an error it returns what it could record.
-func (w *Watch) End(context.Context) (Record, error) {
+// end takes no context, since an interrupted call needs undoing most.
+func (w *Watch) end() (Record, error) {
 	s := w.store
 	s.ending.Lock()
 	defer s.ending.Unlock()

@@ -17,6 +17,9 @@ import (
 // maxNamedUncovered is how many paths a warning about what undo does not cover names.
 const maxNamedUncovered = 5
 
+// maxNamedLine is how much of a command line such a phrase shows.
+const maxNamedLine = 60
+
 // needsCheckpoint reports whether a call may change what undo is to cover.
 func (g *Gate) needsCheckpoint(pending *pendingCall) bool {
 	return !pending.onlyReads() && g.Location != InWorktree && g.Policy.DryRun == nil
@@ -108,15 +111,23 @@ func (g *Gate) warnOfUncovered(pending *pendingCall) {
 	}
 }
 
-func (g *Gate) endCheckpoint(ctx context.Context, pending *pendingCall) {
+// endCheckpoint finds what the call changed, and calls log before any other call does the same.
+func (g *Gate) endCheckpoint(pending *pendingCall, log func() error) error {
 	if pending.watch == nil {
-		return
+		return log()
 	}
-	changes, err := pending.watch.End(ctx)
-	if err != nil {
-		changes.Uncovered = append(changes.Uncovered, fmt.Sprintf("some of what %s did (%v)", pending.call.Name, err))
-	}
-	pending.changes = changes
+	return pending.watch.Finish(func(changes checkpoint.Record, failure error) error {
+		if failure != nil {
+			changes.Uncovered = append(changes.Uncovered, fmt.Sprintf("some of what %s did (%v)", pending.call.Name, failure))
+		}
+		// The mirror is compared only around a call, and could not tell what comes later from the user's own work.
+		if pending.outlasts && g.needsMirror(pending) {
+			line := text.Shorten(text.OneLine(g.mask(pending.action.Effects.Command)), maxNamedLine)
+			changes.Uncovered = append(changes.Uncovered, "whatever `"+line+"` changed in the background")
+		}
+		pending.changes = changes
+		return log()
+	})
 }
 
 // RecordBackground logs what confined processes have changed outside any call.

@@ -118,15 +118,13 @@ func (g *Gate) finish(ctx context.Context, pending *pendingCall, err error) (too
 	if refused, is := errors.AsType[refusal](err); is {
 		status, pending.result = refused.status, tools.Failure(refused.text)
 	} else if err != nil {
-		g.endCheckpoint(ctx, pending)
-		return tools.Result{}, err
+		return tools.Result{}, g.endCheckpoint(pending, func() error { return err })
 	}
 	pending.unaltered = cmp.Or(pending.unaltered, pending.result.Text) // a wrapper has set it already
 	pending.result.Mask(g.mask)
 	if status == event.Ran && !pending.trusted {
 		pending.result = g.runAfterHooks(ctx, pending)
 	}
-	g.endCheckpoint(ctx, pending)
 	logged, err := g.logEnd(ctx, pending, status)
 	g.reportInstructions(pending)
 	if pending.call.Origin == tools.FromScript && err == nil {

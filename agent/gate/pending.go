@@ -53,6 +53,8 @@ type pendingCall struct {
 	running      sync.WaitGroup
 	result       tools.Result
 	took         time.Duration
+	// outlasts is the tool's own word on that, which a wrapper or a hook would drop with the result.
+	outlasts bool
 	// quotesUser is set once the user has typed or picked an answer to a question of the running tool's.
 	quotesUser atomic.Bool
 	// unaltered is the result's text as the tool gave it.

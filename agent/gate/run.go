@@ -57,6 +57,7 @@ func (g *Gate) runAction(ctx context.Context, pending *pendingCall) tools.Result
 	if err != nil {
 		return failureOf(err)
 	}
+	pending.outlasts = pending.outlasts || result.Outlasts
 	return result
 }
 
@@ -80,11 +81,26 @@ func recovering[T any](tool string, work func() (T, error)) (_ T, err error) {
 	return work()
 }
 
-// logEnd caps the result, and returns it as it is logged.
+// logEnd ends the checkpoint, and returns the result as it is logged.
 func (g *Gate) logEnd(ctx context.Context, pending *pendingCall, status event.CallStatus) (tools.Result, error) {
 	if dryRun := g.Policy.DryRun; dryRun != nil && status == event.Invalid && pending.judged == nil {
 		dryRun.Evaluated(invalid(pending.call, pending.result.Text))
 	}
+	var end event.CallEnd
+	var stored event.Event
+	err := g.endCheckpoint(pending, func() (err error) {
+		end = g.callEnd(ctx, pending, status)
+		stored, err = g.Recorder.Store(end)
+		return err
+	})
+	if err == nil {
+		g.Recorder.UI.Emit(stored) // not before, or a slow front end would hold up the other calls
+	}
+	return end.Result, err
+}
+
+// callEnd makes a call's last record, with the result capped.
+func (g *Gate) callEnd(ctx context.Context, pending *pendingCall, status event.CallStatus) event.CallEnd {
 	end := event.CallEnd{
 		Call:   pending.logged(),
 		Status: status,
@@ -107,13 +123,7 @@ func (g *Gate) logEnd(ctx context.Context, pending *pendingCall, status event.Ca
 		finished.End.Result.Text = pending.result.Text
 		end.Result.Text += pending.observer.CallFinished(ctx, finished)
 	}
-	if err := g.Recorder.Record(end); err != nil {
-		return end.Result, err
-	}
-	if pending.watch != nil {
-		pending.watch.Logged()
-	}
-	return end.Result, nil
+	return end
 }
 
 // AnswerOpenCalls gives a result to each call that a kill or a failed write

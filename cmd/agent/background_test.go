@@ -34,6 +34,15 @@ func (r *rig) wantToldOnce(news string) {
 	}
 }
 
+func TestUndoNamesWhatRanOnOutsideTheSandbox(t *testing.T) {
+	t.Parallel()
+	r := newTaskRig(t, "", spawnJob(), shell("sleep 9 &"), says("Started."))
+	inSession := []string{"--mode", "auto", "--no-sandbox", "--session", "s", "-p"}
+	r.runTo(0, append(inSession, "go")...)
+	r.wantIn(r.lastError(0, append(inSession, "/undo")...), "partly done",
+		"whatever `./job` changed in the background", "whatever `sleep 9 &` changed in the background")
+}
+
 func TestAFinishedTaskWakesTheAgent(t *testing.T) {
 	t.Parallel()
 	r := newTaskRig(t, `on("task_done", function(task) fs.write("hook", table.concat({ task.id, task.state, task.exit_code, task.output }, " ")) end)`,
@@ -200,6 +209,9 @@ func TestARunningTaskEndsWithItsSession(t *testing.T) {
 			c := r.repl("--session", "s")
 			c.say("go", "Started.")
 			pid := r.awaitPid()
+			testkit.Eventually(t, "its output is in the log", func() bool {
+				return r.read("~/.local/share/agent/sessions/s/output/background/t1-1.log") != ""
+			})
 			leave(c)
 			testkit.Eventually(t, "the task ends", func() bool { return !testkit.Running(pid) })
 			if name == "clear" {

@@ -221,3 +221,15 @@ func TestManyFilesAreMovedAndMadeAndShownAndTakenBack(t *testing.T) {
 	r.wantIn(r.tell(0, "/undo"), "Undo is done")
 	r.wantPicture("after the undo", before, notUsers)
 }
+
+func TestUndoTakesBackAnEditThatAConfinedCommandChangedMeanwhile(t *testing.T) {
+	r := newRepository(t, "true")
+	r.write("~/.agentrc.lua", `on("after_tool_use", function(name)
+		if name == "edit_file" then agent.call("execute_command", { command = "echo formatted >>a" }) end
+	end)`)
+	r.model.Push(call("edit_file", "path", "a", "old_string", "1", "new_string", "2"), says("Done."))
+	r.tell(0, "go")
+	r.wantText(r.read("a"), "2\nformatted\n")
+	r.wantIn(r.tell(0, "/undo"), "Undo is done")
+	r.wantText(r.read("a"), "1\n")
+}

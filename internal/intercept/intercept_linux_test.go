@@ -124,3 +124,10 @@ func TestAFileIsBeingWrittenUntilItIsClosedAndUnmapped(t *testing.T) {
 		t.Errorf("open: %v, mapped: %v, after both: %v", open, mapped, writing())
 	}
 }
+
+func TestACallHasReturnedOnceItsThreadIsGone(t *testing.T) {
+	const noThread = 1 << 30
+	if waiting, gone := (&call{thread: os.Getpid()}), (&call{thread: noThread}); waiting.Returned() || !gone.Returned() {
+		t.Errorf("waiting: %v, gone: %v", waiting.Returned(), gone.Returned())
+	}
+}

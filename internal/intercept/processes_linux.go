@@ -29,10 +29,13 @@ func (c *call) Processes() Processes { return c.sandbox }
 // Returned goes by the thread's state. The answer sets it running, and it neither ends nor sleeps within the call.
 func (c *call) Returned() bool {
 	answered := c.answered.Load()
-	if answered == nil || c.followed.Load() || time.Since(*answered) > maxCallTime {
-		return answered != nil
+	if c.followed.Load() || answered != nil && time.Since(*answered) > maxCallTime {
+		return true
 	}
-	stat, _ := os.ReadFile(procPath(c.thread, "stat"))
+	stat, err := os.ReadFile(procPath(c.thread, "stat"))
+	if answered == nil {
+		return err != nil // on a busy machine, the thread can end before its answer is noted
+	}
 	state := stat[bytes.LastIndexByte(stat, ')')+1:]
 	return !bytes.HasPrefix(state, []byte(" R")) && !bytes.HasPrefix(state, []byte(" D"))
 }

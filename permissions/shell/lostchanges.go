@@ -17,14 +17,22 @@ type Lost struct {
 // LostChanges finds the changes to the shell itself with which a line ends.
 func LostChanges(text string) Lost {
 	var lost Lost
-	if len(text) > maxLength || strings.Count(text, "(")+strings.Count(text, "[") > maxBrackets {
-		return lost
-	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
-	if err == nil {
+	if file := parseModest(text); file != nil {
 		lost.statements(file.Stmts)
 	}
 	return lost
+}
+
+// parseModest returns nil for a line that is past the limits, or is not bash.
+func parseModest(text string) *syntax.File {
+	if len(text) > maxLength || strings.Count(text, "(")+strings.Count(text, "[") > maxBrackets {
+		return nil
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	if err != nil {
+		return nil
+	}
+	return file
 }
 
 // statements goes backwards, and reports whether it met a command that could use an earlier change.

@@ -107,7 +107,7 @@ func (s toolset) spawn(env *tools.Env, args spawnArguments) (tools.Action, error
 			if !armed && !task.Next.IsZero() {
 				text += "\n" + unarmed
 			}
-			return tools.Text(text), nil
+			return tools.Result{Text: text, Outlasts: true}, nil
 		},
 	}, nil
 }

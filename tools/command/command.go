@@ -117,7 +117,7 @@ func (c call) run(ctx context.Context, execCtx tools.ExecContext) (tools.Result,
 	}
 	capture.Flush()
 	if detached, is := errors.AsType[Detached](err); is {
-		return tools.Text(output.Finish("[" + detached.Error() + "]")), nil
+		return tools.Result{Text: output.Finish("[" + detached.Error() + "]"), Outlasts: true}, nil
 	}
 	status := ""
 	switch {
@@ -139,7 +139,8 @@ func (c call) run(ctx context.Context, execCtx tools.ExecContext) (tools.Result,
 	mayHaveFailed := failed || strings.ContainsAny(c.line, "|;&\n") && execCtx.Confinement != confine.ReadOnly
 	notes := []string{c.unitNote, watch.advice(mayHaveFailed, exit.Note), cmp.Or(status, c.lostNote())}
 	notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" })
-	return tools.Result{Text: cmp.Or(output.Finish(strings.Join(notes, "\n")), "[no output]"), Failed: failed}, nil
+	text := cmp.Or(output.Finish(strings.Join(notes, "\n")), "[no output]")
+	return tools.Result{Text: text, Failed: failed, Outlasts: shell.LeavesRunning(c.line)}, nil
 }
 
 // Detached is how a supervisor says that the command goes on as a background task.

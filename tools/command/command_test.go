@@ -121,6 +121,7 @@ func TestTheModelIsToldWhatTheSandboxStopped(t *testing.T) {
 		"echo 'a.txt:3: error: could not write config file'":                 "",
 		"echo ModuleNotFoundError; exit 1":                                   "",
 		"printf FileNotFoundError%51s; sleep 0.01; echo; exit 1":             "",
+		"echo '[Errno 4] Interrupted system call'; exit 1":                   "try again in the sandbox",
 		"echo 'connect ECONNREFUSED'; exit 1":                                "ports = ",
 		"echo 'FAIL: TestX'; exit 1":                                         "",
 	} {

@@ -52,6 +52,11 @@ var symptoms = []symptom{
 		"on Linux, localhost has only the servers that commands started, and those in sandbox { ports = { PORT } }",
 		[]string{"connection refused", "econnrefused", "failed to connect"},
 	},
+	{
+		"a change to a file waits until undo has kept the old state, and a signal can fail it meanwhile; " +
+			"that is rare and no fault of the code, so try again in the sandbox",
+		[]string{"interrupted system call", "eintr"},
+	},
 }
 
 // overlap is more than the longest sign, which may be cut between two writes.
