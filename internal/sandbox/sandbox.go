@@ -1,5 +1,13 @@
 // Package sandbox runs commands under the kernel's sandbox: bubblewrap on Linux
 // and Seatbelt on macOS. docs/sandbox.md says what that guarantees.
+//
+// On Linux, bubblewrap makes the namespaces once, over a read-only root, and nsenter takes each
+// command into them. Before each command, survey finds what must be hidden or frozen, listing only the
+// folders that have changed, and a copy of this program adds those mounts. Another such run hands out
+// sockets of the sandbox's network, on which the proxy and the ports are served. The first process exits
+// when the agent does, and the kernel kills the rest. No helper program comes from a folder that commands can write.
+//
+// The package knows no rules, only the description of them in confine.
 package sandbox
 
 import (
