@@ -38,8 +38,8 @@ type Effects struct {
 	Program string
 	// Host is the host and port to which the call sends a request.
 	Host string
-	// Search reports that the call sends its query to a search service.
-	Search bool
+	// Search names, for the user, the search services to which the call may send its query.
+	Search string
 }
 
 // OnlyReads reports whether the call changes nothing, and so may run beside others.

@@ -119,7 +119,7 @@ func (e *evaluation) askUnlessGranted(grant Grant, reason, remedy string) {
 		return
 	}
 	f := asking(reason)
-	f.Routine = grant.Kind != GrantProgram
+	f.Routine = grant.Kind != GrantProgram && grant.Kind != GrantSearch
 	f.Remedy, f.Offers = remedy, []Grant{grant}
 	e.add(f)
 }

@@ -34,10 +34,14 @@ func (e *evaluation) request() {
 	switch {
 	case e.network.ask:
 		// It offers no grant, since one that an earlier run saved must not count either.
-		e.add(asking("--restricted asks before each request"))
+		reason := "--restricted asks before each request"
+		if e.Effects.Search != "" {
+			reason += ", and the query goes to " + e.Effects.Search
+		}
+		e.add(asking(reason))
 	case e.toolApproved():
-	case e.Effects.Search:
-		e.askUnlessGranted(Grant{Kind: GrantSearch}, "the query is sent to a search service", e.approvalOfTool())
+	case e.Effects.Search != "":
+		e.askUnlessGranted(Grant{Kind: GrantSearch}, "the query goes to "+e.Effects.Search, e.approvalOfTool())
 	default:
 		e.host(splitHost(e.Effects.Host))
 	}

@@ -158,7 +158,7 @@ func (p *Policy) Decide(q Query) Decision {
 	if q.Effects.Program != "" {
 		e.program()
 	}
-	if q.Effects.Host != "" || q.Effects.Search {
+	if q.Effects.Host != "" || q.Effects.Search != "" {
 		e.request()
 	}
 	if q.Effects.Command != "" {

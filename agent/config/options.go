@@ -2,6 +2,7 @@ package config
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"agentrc/internal/suggest"
 	"agentrc/internal/text"
 	"agentrc/permissions"
+	"agentrc/tools/web"
 )
 
 // Options are the settings that have one value each. OptionTable describes them.
@@ -21,6 +23,7 @@ type Options struct {
 	ReasoningEffort  string
 	SubagentModel    string
 	Fallback         []string
+	SearchWith       []string
 	Mode             permissions.Mode
 	PlanMode         bool
 	ReadOnlyCommands bool
@@ -87,6 +90,8 @@ func OptionTable() []Option {
 		option("fallback", kind[[]string]{name: "a list of strings"}, []string{},
 			func(o *Options) *[]string { return &o.Fallback },
 			"Models to try in turn when a request has failed for good."),
+		option("search_with", someOf(web.ServiceNames()...), []string{}, func(o *Options) *[]string { return &o.SearchWith },
+			"The services that `web_search` tries in turn. Empty tries all that are set up."),
 		option("mode", oneOf(permissions.Modes()...), permissions.ModeAsk,
 			func(o *Options) *permissions.Mode { return &o.Mode },
 			"What runs without a prompt."),
@@ -176,6 +181,16 @@ func oneOf[T ~string](values ...T) kind[T] {
 			return fmt.Errorf("has an %w", suggest.Unknown("value", string(value), names))
 		}
 		return nil
+	}}
+}
+
+func someOf(names ...string) kind[[]string] {
+	one := oneOf(names...)
+	return kind[[]string]{name: "a list of strings", check: func(values []string) (err error) {
+		for _, value := range values {
+			err = errors.Join(err, one.check(value))
+		}
+		return err
 	}}
 }
 

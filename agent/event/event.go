@@ -118,6 +118,7 @@ const (
 	ForQuestion Purpose = "question"
 	ForVerdict  Purpose = "verdict"
 	ForRefresh  Purpose = "refresh"
+	ForSearch   Purpose = "search"
 )
 
 // GoalState says whether a goal is being worked on.

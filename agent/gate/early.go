@@ -78,7 +78,7 @@ func (g *Gate) hasCallHooks() bool {
 func (g *Gate) onlyReadsFiles(ctx context.Context, pending *pendingCall) bool {
 	spec, effects := g.Tools(ctx).Spec(pending.call.Name), pending.action.Effects
 	reader := spec.Source == "" && (spec.Kind == tools.KindRead || spec.Kind == tools.KindSearch)
-	local := effects.Program == "" && effects.Host == "" && !effects.Search && !effects.Memory
+	local := effects.Program == "" && effects.Host == "" && effects.Search == "" && !effects.Memory
 	return reader && local && len(effects.Reads) > 0 && effects.OnlyReads() && !pending.action.Exclusive
 }
 

@@ -31,7 +31,7 @@ func (g *Gate) heading(ctx context.Context, pending *pendingCall) string {
 		words = []string{"Use the tool", name}
 	case effects.Program != "":
 		words = []string{"Run `" + effects.Program + "` for", subject}
-	case effects.Search:
+	case effects.Search != "":
 		words = []string{"Search the web for", subject}
 	case effects.Host != "":
 		words = []string{"Fetch", subject}

@@ -20,6 +20,8 @@ func (m Model) Name() string { return m.ProviderName + "/" + m.ID }
 type Info struct {
 	ContextWindow, MaxOutput int
 	Price                    *Price
+	// SearchFee is what the provider charges for one web search, in dollars, if its bill does not tell.
+	SearchFee float64
 	// Metered is set if requests are known to be billed by the token. A gateway may have a flat plan behind it.
 	Metered bool
 	// CacheLifetime is how long a prompt stays in the provider's cache after its last use, at least.

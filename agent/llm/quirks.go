@@ -6,6 +6,7 @@ type Quirks struct {
 	KeyHeader string
 	// Vertex has the model in the path of a Messages request, and the API's version in its body.
 	Vertex bool
+	Search HostedSearch
 
 	// The rest are for Chat Completions. Fields, ThinkOn and ThinkOff are JSON merge patches for the body.
 

@@ -219,6 +219,7 @@ func TestACPLeavingEndsEveryChild(t *testing.T) {
 				e.willAnswer("wait")
 				stop := e.open().begin("go")
 				pid := r.awaitPid()
+				e.until("the question", func() bool { return kind == "a command" || len(e.questions()) > 0 })
 				leave(e)
 				r.wantText(stop(), "cancelled")
 				e.exit()

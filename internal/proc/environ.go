@@ -7,7 +7,7 @@ import (
 	"agentrc/internal/mask"
 )
 
-// credentialNames are the variables that hold keys to model providers. AWS's general
+// credentialNames are the variables that hold keys to model providers and search services. AWS's general
 // credentials are not among them: without those, its tools silently use the default account.
 var credentialNames = []string{
 	"API_KEY", "AI_GATEWAY_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN",
@@ -18,6 +18,7 @@ var credentialNames = []string{
 	"MINIMAX_API_KEY", "MISTRAL_API_KEY",
 	"MOONSHOT_API_KEY", "OLLAMA_API_KEY", "OPENAI_API_KEY", "OPENAI_CUSTOM_HEADERS", "OPENROUTER_API_KEY",
 	"PERPLEXITY_API_KEY", "TOGETHER_API_KEY", "VERTEX_ACCESS_TOKEN", "VLLM_API_KEY", "XAI_API_KEY", "ZAI_API_KEY",
+	"BRAVE_API_KEY", "BRAVE_SEARCH_API_KEY", "EXA_API_KEY", "TAVILY_API_KEY",
 }
 
 // keptNames stay even when they double as a provider's key, so that gh works.

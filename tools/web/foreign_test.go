@@ -8,7 +8,7 @@ import (
 )
 
 func TestForeignCalls(t *testing.T) {
-	tooltest.New(t, Tools(netguard.Guard{})...).WantReadAs([][3]string{
+	tooltest.New(t, Tools(netguard.Guard{Getenv: func(string) string { return "" }}, func() Choice { return Choice{} })...).WantReadAs([][3]string{
 		{"WebFetch", `{"url":"https://a.example/","prompt":"p"}`, `{"url":"https://a.example/"}`},
 		{"WebFetch", `{"url":"https://a.example/","offset":9}`, "read_file"},
 		{"WebSearch", `{"query":"q","allowed_domains":["a","b"]}`, `{"query":"q site:a OR site:b"}`},

@@ -13,10 +13,15 @@ func FuzzPage(f *testing.F) {
 2. B</b></a><a class="result__snippet">c &amp; d</a><div class="no-results">`)
 	f.Add(`<title>t</title><base href="/x/"><table><tr><td colspan=9 rowspan=9>a|b<td><a href=y>c</table><ol start=9><li><blockquote><pre><code>d
 e</code></pre><img src=z alt=f></ol><svg><script>g</script>`)
+	f.Add(`{"type":"search","results":[{"title":"a\n2. b","url":"https://a.example/","highlights":["c\nd"]}]}`)
 	location := &url.URL{Scheme: "https", Host: "example.com"}
 	f.Fuzz(func(t *testing.T, page string) {
-		list, _ := listResults(page)
-		results := 0
+		found, _ := listResults(page)
+		for _, r := range rows() {
+			more, _ := r.read([]byte(page))
+			found.Pages = append(found.Pages, more.Pages...)
+		}
+		list, results := strings.TrimPrefix(found.String(), "No results."), 0
 		for line := range strings.Lines(list) {
 			if !strings.HasPrefix(line, "   ") {
 				if results++; !strings.HasPrefix(line, fmt.Sprintf("%d. ", results)) || results > maxResults {

@@ -1,33 +1,54 @@
 package web
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strings"
-	"sync"
-
-	"golang.org/x/net/html"
 
 	"agentrc/internal/text"
 	"agentrc/permissions"
 	"agentrc/tools"
 )
 
-const maxQuery, maxResults, maxSnippet = 500, 8, 1000
+const maxQuery, maxResults, maxSnippet, maxSummary = 500, 8, 1000, 3000
 
-// searchService has the addresses of DuckDuckGo's two ways to answer.
-type searchService struct{ instant, results string }
+// Service is somewhere that a query can go.
+type Service struct {
+	// Name tells the user where that is.
+	Name string
+	// Search fails for an answer that it does not understand, which must not pass for "no results".
+	Search func(ctx context.Context, query string) (Found, error)
+}
+
+// Found is a service's answer.
+type Found struct {
+	// Summary is the service's own answer to the query, if it has one.
+	Summary string
+	Pages   []Page
+	// Trouble says what part of the search failed.
+	Trouble error
+}
+
+// Page is one result.
+type Page struct{ Title, URL, Snippet string }
+
+// Choice says which services a search may use.
+type Choice struct {
+	// Names are some of ServiceNames, in the order to try. With none, all that are set up are tried.
+	Names []string
+	// Provider is the search of the model's provider, if that has one.
+	Provider Service
+}
 
 type searchArgs struct {
 	Query string `json:"query"`
 }
 
-func (c client) searchTool(service searchService) tools.Tool {
+func (c client) searchTool(choose func() Choice) tools.Tool {
 	return tools.New(tools.Spec{
 		Name:        tools.WebSearchTool,
 		Kind:        tools.KindFetch,
@@ -44,144 +65,70 @@ func (c client) searchTool(service searchService) tools.Tool {
 		case holdsSecret(args.Query, &env.Launcher.Secrets):
 			return tools.Action{}, errors.New("the query holds a secret, so it was not sent")
 		}
-		run := c.timed(func(ctx context.Context) (tools.Result, error) { return c.search(ctx, service, query) })
-		return tools.Action{Effects: permissions.Effects{Search: true}, Subject: query, Run: run}, nil
+		services, err := c.services(choose())
+		return tools.Action{
+			Effects: permissions.Effects{Search: describe(services)},
+			Subject: query,
+			Run: func(ctx context.Context, _ tools.ExecContext) (tools.Result, error) {
+				return search(ctx, services, query)
+			},
+		}, err
 	})
 }
 
-// search fails unless it has something to show, or both parts say that there is nothing.
-func (c client) search(ctx context.Context, service searchService, query string) (tools.Result, error) {
-	var (
-		answer    string
-		answerErr error
-		both      sync.WaitGroup
-	)
-	both.Go(func() {
-		options := url.Values{"q": {query}, "format": {"json"}, "no_html": {"1"}, "no_redirect": {"1"}}
-		answer, answerErr = c.ask(ctx, service.instant, options, instantAnswer)
-	})
-	results, resultsErr := c.ask(ctx, service.results, url.Values{"q": {query}}, listResults)
-	both.Wait()
-	if answerErr != nil {
-		answerErr = fmt.Errorf("the search for an instant answer failed: %w", answerErr)
+// describe names every place to which a query may go.
+func describe(services []Service) string {
+	var names []string
+	for _, service := range services {
+		names = append(names, service.Name)
 	}
-	if resultsErr != nil {
-		resultsErr = fmt.Errorf("the search for pages failed: %w", resultsErr)
+	if len(names) < 2 {
+		return strings.Join(names, "")
 	}
-	text, err := strings.TrimSpace(answer+"\n\n"+results), errors.Join(resultsErr, answerErr)
-	switch {
-	case text == "" && err != nil:
-		return tools.Result{}, err
-	case text == "":
-		return tools.Text("No results."), nil
-	case err != nil:
-		text += fmt.Sprintf("\n\n[%v]", err)
-	}
-	return tools.Text(text), nil
+	return names[0] + ", then if need be " + strings.Join(names[1:], ", ")
 }
 
-func (c client) ask(
-	ctx context.Context, address string, query url.Values, parse func(body string) (string, error),
-) (string, error) {
-	target, err := url.Parse(address + "?" + query.Encode())
-	if err != nil {
-		return "", err
+// search gives the first answer that there is, and says why those before it failed.
+func search(ctx context.Context, services []Service, query string) (tools.Result, error) {
+	var failures []string
+	for _, service := range services {
+		found, err := service.Search(ctx, query)
+		if ctx.Err() != nil {
+			return tools.Result{}, ctx.Err()
+		}
+		if err != nil {
+			failures = append(failures, fmt.Sprintf("%s failed: %s.", service.Name, snippet(err.Error())))
+			continue
+		}
+		if found.Trouble != nil {
+			failures = append(failures, snippet(found.Trouble.Error())+".")
+		}
+		source := strings.Join(append(failures, "Searched with "+service.Name+"."), " ")
+		return tools.Text("[" + source + "]\n" + found.String()), nil
 	}
-	resp, err := c.send(ctx, http.MethodGet, target)
-	if err != nil {
-		return "", err
-	}
-	defer resp.Body.Close()
-	// A normal answer is a few dozen kilobytes. This one is parsed
-	// without being simplified, so its size is bounded.
-	body, _, err := readBody(http.MaxBytesReader(nil, resp.Body, 500_000))
-	if err != nil {
-		return "", err
-	}
-	text, err := parse(text.Valid(body))
-	if resp.StatusCode/100 != 2 && !errors.Is(err, errChallenge) {
-		return "", errors.New("the service answered " + status(resp))
-	}
-	return text, err
+	return tools.Result{}, errors.New(strings.Join(failures, "\n"))
 }
 
-var (
-	errChallenge = errors.New("the service wants proof that a person is asking; " +
-		"try later, or fetch a page whose URL you know")
-	errUnreadable = errors.New("the service's answer cannot be understood; its format may have changed")
-)
-
-func instantAnswer(body string) (string, error) {
-	var reply struct {
-		Abstract    *string
-		AbstractURL string
-		Answer      json.RawMessage
+// String keeps each text to one line, so that no page can forge a result.
+func (f Found) String() string {
+	var lines, listed []string
+	if summary := text.OneLine(f.Summary); summary != "" {
+		lines = append(lines, "Summary: "+text.Clip([]byte(summary), maxSummary))
 	}
-	if json.Unmarshal([]byte(body), &reply) != nil || reply.Abstract == nil {
-		return "", errUnreadable
-	}
-	var answer string
-	_ = json.Unmarshal(reply.Answer, &answer) // otherwise it is an object, which describes a widget
-	answer = snippet(answer + " " + *reply.Abstract)
-	if answer == "" {
-		return "", nil
-	}
-	return strings.TrimSpace("Instant answer: " + answer + "\n" + snippet(reply.AbstractURL)), nil
-}
-
-// listResults returns no text only if the page itself says that nothing was found.
-func listResults(body string) (string, error) {
-	doc, err := html.Parse(strings.NewReader(body))
-	if err != nil {
-		return "", errUnreadable
-	}
-	var results []string
-	// described is set once the last title has its snippet, or was left out.
-	described, none := true, errUnreadable
-	for n := range doc.Descendants() {
-		classes := strings.Fields(attribute(n.Attr, "class"))
-		switch {
-		case slices.Contains(classes, "result__a"):
-			target := resultTarget(attribute(n.Attr, "href"))
-			described = target == "" || len(results) == maxResults
-			if !described {
-				results = append(results, fmt.Sprintf("%d. %s\n   %s", len(results)+1, textOf(n), target))
-			}
-		case slices.Contains(classes, "result__snippet") && !described:
-			results[len(results)-1] += "\n   " + textOf(n)
-			described = true
-		case slices.Contains(classes, "no-results"), slices.Contains(classes, "result--no-result"):
-			none = nil
-		case attribute(n.Attr, "id") == "challenge-form", len(classes) > 0 && strings.HasPrefix(classes[0], "anomaly-modal"):
-			return "", errChallenge
+	for _, page := range f.Pages {
+		address, err := url.Parse(page.URL)
+		isWeb := err == nil && (address.Scheme == "http" || address.Scheme == "https") && len(page.URL) <= maxURL
+		if !isWeb || slices.Contains(listed, page.URL) || len(listed) == maxResults {
+			continue
+		}
+		listed = append(listed, page.URL)
+		title := snippet(cmp.Or(page.Title, address.Host))
+		lines = append(lines, fmt.Sprintf("%d. %s", len(listed), title), "   "+text.OneLine(address.String()))
+		if about := snippet(page.Snippet); about != "" {
+			lines = append(lines, "   "+about)
 		}
 	}
-	if len(results) == 0 {
-		return "", none
-	}
-	return strings.Join(results, "\n"), nil
-}
-
-// resultTarget takes a link out of the service's redirect. It is empty for an advertisement.
-func resultTarget(href string) string {
-	u, err := url.Parse(href)
-	if err == nil && u.Path == "/l/" && u.Query().Has("uddg") {
-		u, err = url.Parse(u.Query().Get("uddg"))
-	}
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "duckduckgo.com" && u.Path == "/y.js" {
-		return ""
-	}
-	return u.String()
-}
-
-func textOf(n *html.Node) string {
-	var text strings.Builder
-	for inner := range n.Descendants() {
-		if inner.Type == html.TextNode {
-			text.WriteString(inner.Data)
-		}
-	}
-	return snippet(text.String())
+	return cmp.Or(strings.Join(lines, "\n"), "No results.")
 }
 
 func snippet(content string) string { return text.Clip([]byte(text.OneLine(content)), maxSnippet) }

@@ -23,17 +23,21 @@ const (
 	userAgent    = "Mozilla/5.0 (compatible; agent)"
 )
 
-// Tools returns web_fetch and web_search, which connect only through guard.
-func Tools(guard netguard.Guard) []tools.Tool {
-	c := client{guard, timeLimit}
-	service := searchService{"https://api.duckduckgo.com/", "https://html.duckduckgo.com/html/"}
-	return []tools.Tool{c.fetchTool(), c.searchTool(service)}
+// Tools returns web_fetch and web_search, which connect only through guard. choose is called for each search.
+func Tools(guard netguard.Guard, choose func() Choice) []tools.Tool {
+	c := client{guard, timeLimit, duck{"https://api.duckduckgo.com/", "https://html.duckduckgo.com/html/"}}
+	return []tools.Tool{c.fetchTool(), c.searchTool(choose)}
 }
 
 type client struct {
 	guard netguard.Guard
 	// timeLimit is for one action, so the time that the user takes to answer does not count.
 	timeLimit time.Duration
+	duck      duck
+}
+
+func (c client) limited(ctx context.Context) (context.Context, context.CancelFunc) {
+	return context.WithTimeoutCause(ctx, c.timeLimit, fmt.Errorf("no complete answer within %s", c.timeLimit))
 }
 
 // timed makes an action's Run of work that must end within the time limit.
@@ -41,7 +45,7 @@ func (c client) timed(
 	work func(context.Context) (tools.Result, error),
 ) func(context.Context, tools.ExecContext) (tools.Result, error) {
 	return func(ctx context.Context, _ tools.ExecContext) (tools.Result, error) {
-		ctx, cancel := context.WithTimeoutCause(ctx, c.timeLimit, fmt.Errorf("no complete answer within %s", c.timeLimit))
+		ctx, cancel := c.limited(ctx)
 		defer cancel()
 		result, err := work(ctx)
 		if err != nil && ctx.Err() != nil {

@@ -23,9 +23,11 @@ const publicAddress = "93.184.216.34"
 // internet is one loopback server behind an injected resolver and dialer. No other connection is ever made.
 type internet struct {
 	*tooltest.Bench
-	t     testing.TB
-	rules permissions.Rules
-	env   map[string]string
+	t      testing.TB
+	client client
+	choice Choice
+	rules  permissions.Rules
+	env    map[string]string
 	// names has the answers of the resolver, which gives publicAddress for any other.
 	names map[string][]string
 
@@ -50,9 +52,11 @@ func newInternet(t testing.TB, handler http.HandlerFunc) *internet {
 			return new(net.Dialer).DialContext(ctx, "tcp", server.Listener.Addr().String())
 		},
 	}}
+	c.duck = duck{"http://search.example/instant", "http://search.example/pages"}
+	n.client = c
 	hasty := c
 	hasty.timeLimit = 50 * time.Millisecond
-	n.Bench = tooltest.New(t, c.fetchTool(), c.searchTool(searchService{"http://search.example/instant", "http://search.example/pages"}), renamed{hasty.fetchTool()})
+	n.Bench = tooltest.New(t, c.fetchTool(), c.searchTool(func() Choice { return n.choice }), renamed{hasty.fetchTool()})
 	return n
 }
 

@@ -44,6 +44,10 @@ type usage struct {
 	Thoughts   int `json:"thoughtsTokenCount"`
 }
 
+func (u usage) count() llm.Usage {
+	return wire.Usage(u.Prompt+u.ToolPrompt, u.Candidates+u.Thoughts, u.Cached, 0)
+}
+
 // block is a run of text or of thoughts, or a call.
 type block struct {
 	kind      llm.PartKind
@@ -136,11 +140,7 @@ func (r *reply) addCall(p callPiece, signature string) {
 }
 
 func (r *reply) Response() (llm.Response, bool) {
-	u := r.usage
-	response := llm.Response{
-		Message: llm.Message{Role: llm.Assistant},
-		Usage:   wire.Usage(u.Prompt+u.ToolPrompt, u.Candidates+u.Thoughts, u.Cached, 0),
-	}
+	response := llm.Response{Message: llm.Message{Role: llm.Assistant}, Usage: r.usage.count()}
 	for _, block := range r.blocks {
 		response.Message.Parts = append(response.Message.Parts, r.part(block))
 	}

@@ -36,6 +36,7 @@ func (e *entry) info(model string) llm.Info {
 	given := e.endpointFor(model)
 	info.ContextWindow = cmp.Or(given.ContextWindow, info.ContextWindow)
 	info.MaxOutput = cmp.Or(given.MaxOutput, said.MaxOutput, info.MaxOutput)
+	info.SearchFee = e.Quirks.Search.Fee
 	info.Metered = !e.ChatGPT && (given.Price != nil || !e.row.Local)
 	if info.Like != "" || info.Price == nil { // the catalogue's has the tiers
 		given.Price = cmp.Or(given.Price, said.Price)
@@ -114,6 +115,14 @@ func (a *asker) ask(ctx context.Context, model string) {
 	if !fresh || said.ContextWindow != before.ContextWindow {
 		e.memory.put(key, said)
 	}
+}
+
+// Search implements llm.Searcher, if the provider within does.
+func (a *asker) Search(ctx context.Context, model, query string) (llm.Found, error) {
+	if searcher, ok := a.Provider.(llm.Searcher); ok {
+		return searcher.Search(ctx, model, query)
+	}
+	return llm.Found{}, llm.ErrNoSearch
 }
 
 // Refresh implements llm.Refresher, if the provider within does.

@@ -217,6 +217,15 @@ func (d *Registry) Connect(ctx context.Context, provider string) {
 	}
 }
 
+// SearchHost says where a provider's own web search is. It is empty if there is none.
+func (d *Registry) SearchHost(provider string) string {
+	e, err := d.usable(provider)
+	if err != nil || e.API == "" || e.Quirks.Search.API != e.API || e.ChatGPT {
+		return ""
+	}
+	return hostOf(e.BaseURL)
+}
+
 // Models asks a provider which models it has.
 func (d *Registry) Models(ctx context.Context, provider string) ([]string, error) {
 	e, err := d.usable(provider)

@@ -18,6 +18,7 @@ func mainRows() []Builtin {
 			},
 			HeadersVar: "OPENAI_CUSTOM_HEADERS",
 			BaseURL:    "https://api.openai.com/v1", DefaultModel: "gpt-6.2-sol",
+			Quirks: llm.Quirks{Search: llm.HostedSearch{API: llm.APIResponses, Fee: 0.01}},
 		},
 		{
 			Name: Codex, About: "OpenAI, with your ChatGPT plan", API: llm.APIResponses,
@@ -29,14 +30,16 @@ func mainRows() []Builtin {
 			KeyVars: []string{"ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"}, URLVars: []string{"ANTHROPIC_BASE_URL"},
 			TokenVar: "ANTHROPIC_AUTH_TOKEN", HeadersVar: "ANTHROPIC_CUSTOM_HEADERS",
 			BaseURL: "https://api.anthropic.com", DefaultModel: "claude-opus-5-6",
+			Quirks: llm.Quirks{Search: llm.HostedSearch{API: llm.APIMessages, Fee: 0.01}},
 		},
 		service("openrouter", "many models, with one API key", "https://openrouter.ai/api/v1", "openai/gpt-6.2-sol",
-			llm.Quirks{TakesEffort: true, Bills: true}),
+			llm.Quirks{TakesEffort: true, Bills: true, Search: llm.HostedSearch{API: llm.APIChat}}),
 		{
 			Name: "google", About: "Gemini, with an API key", API: llm.APIGemini,
 			KeyVars: []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"},
 			URLVars: []string{"GOOGLE_BASE_URL", "GOOGLE_GEMINI_BASE_URL"},
 			BaseURL: "https://generativelanguage.googleapis.com/v1beta", DefaultModel: "gemini-4-argon",
+			Quirks: llm.Quirks{Search: llm.HostedSearch{API: llm.APIGemini, Fee: 0.014}},
 		},
 		{
 			Name: Ollama, About: "local models", API: llm.APIOllama, Local: true,

@@ -86,6 +86,14 @@ func (r *reply) Add(e *event) bool {
 	return r.last != nil
 }
 
+func usageOf(tokens openai.ResponseUsage) llm.Usage {
+	var cache openai.ResponseInputTokensDetails
+	if details := tokens.InputTokensDetails; details != nil {
+		cache = *details
+	}
+	return wire.Usage(tokens.InputTokens, tokens.OutputTokens, cache.CachedTokens, cache.CacheWriteTokens)
+}
+
 func (r *reply) Progress() wire.Progress {
 	return wire.Progress{Parts: len(r.items), Bytes: max(r.deltaBytes, r.itemBytes), Finished: r.last != nil}
 }
@@ -96,12 +104,7 @@ func (r *reply) Response() (llm.Response, bool) {
 	}
 	final := r.last.Response
 	response := llm.Response{Message: llm.Message{Role: llm.Assistant}}
-	var cache openai.ResponseInputTokensDetails
-	if details := final.Usage.InputTokensDetails; details != nil {
-		cache = *details
-	}
-	tokens := final.Usage
-	response.Usage = wire.Usage(tokens.InputTokens, tokens.OutputTokens, cache.CachedTokens, cache.CacheWriteTokens)
+	response.Usage = usageOf(final.Usage)
 
 	var refusal string
 	for _, item := range r.items {

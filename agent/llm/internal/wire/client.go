@@ -33,12 +33,26 @@ func (c *Client) List(ctx context.Context, list func(context.Context, *Exchange)
 	return c.exchange(ctx, listTimeout, maxListBytes, list)
 }
 
-// Ask posts a question as JSON, and reads the JSON answer.
+// Said is a message of plain text, as several APIs take one.
+type Said struct {
+	Role    string `json:"role"`
+	Content string `json:"content"`
+}
+
+// Ask posts a question as JSON, with the key as a bearer token, and reads the JSON answer.
 func Ask[Answer, Question any](
 	ctx context.Context, c *Client, stall time.Duration, path string, question Question,
+) (Answer, error) {
+	authorize := func(x *Exchange) { x.Authorize("Authorization", "Bearer ") }
+	return AskWith[Answer](ctx, c, stall, authorize, path, question)
+}
+
+// AskWith is Ask for an API with headers of its own.
+func AskWith[Answer, Question any](
+	ctx context.Context, c *Client, stall time.Duration, setHeaders func(*Exchange), path string, question Question,
 ) (answer Answer, err error) {
 	err = c.exchange(ctx, stall, maxListBytes, func(ctx context.Context, x *Exchange) error {
-		x.Authorize("Authorization", "Bearer ")
+		setHeaders(x)
 		x.Header.Set("Content-Type", "application/json")
 		if err := x.request(ctx, http.MethodPost, path, text.JSON(question)); err != nil {
 			return err

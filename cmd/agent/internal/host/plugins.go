@@ -13,7 +13,6 @@ import (
 	"agentrc/agent/prompt"
 	"agentrc/agent/subagent"
 	"agentrc/agent/verify"
-	"agentrc/internal/netguard"
 	"agentrc/lua/caller"
 	"agentrc/lua/script"
 	"agentrc/tools"
@@ -28,7 +27,6 @@ import (
 	"agentrc/tools/patch"
 	"agentrc/tools/search"
 	"agentrc/tools/todos"
-	"agentrc/tools/web"
 )
 
 // addPlugins says how each agent gets its tools and hooks. What holds state is made here, once, and shared.
@@ -67,13 +65,13 @@ func (l loader) builtinTools() func(*agent.Agent) []tools.Tool {
 		h.Skills.Tools(),
 		[]tools.Tool{h.searchSessionsTool(), getConfigTool(h), setConfigTool(h), approval.Tool(), terminalActionTool(h)},
 		[]tools.Tool{ask.Tool(h.askUser, h.Options.Unattended)},
-		web.Tools(netguard.Guard{Getenv: h.Options.Getenv, Exempt: cfg.Rules.NamesHost}),
 	)
 	return func(a *agent.Agent) []tools.Tool {
 		return slices.Concat(
 			listed,
 			[]tools.Tool{subagent.Task(a, cfg.Subagents), runLua(a), todoList},
 			tools.Defer(deferred),
+			tools.Defer(l.webTools(a)),
 			tools.Defer([]tools.Tool{compact.History(a)}),
 		)
 	}

@@ -104,6 +104,8 @@ func labelOf(account session.Account) string {
 		return "side questions"
 	case account.Purpose == event.ForVerdict:
 		return "judging the goal"
+	case account.Purpose == event.ForSearch:
+		return "web searches"
 	case account.Purpose == event.ForRefresh:
 		return "keeping the cache warm"
 	default:

@@ -7,7 +7,7 @@ import (
 	"agentrc/tools/tooltest"
 )
 
-func TestSearch(t *testing.T) {
+func TestDuckDuckGo(t *testing.T) {
 	const (
 		noAnswer = `{"Abstract": "", "Answer": {"from": "calculator"}}`
 		answer   = `{"Abstract": "A language.", "AbstractURL": "https://wiki.example/Lua", "Answer": ""}`
@@ -19,9 +19,9 @@ func TestSearch(t *testing.T) {
 		instant, pages, want string
 		failed               bool
 	}{
-		{answer, pages, "Instant answer: A language.\nhttps://wiki.example/Lua\n\n" + listed, false},
+		{answer, pages, "Summary: A language. https://wiki.example/Lua\n" + listed, false},
 		{noAnswer, pages, listed, false},
-		{"<html>", pages, listed + "\n\n[the search for an instant answer failed", false},
+		{"<html>", pages, "may have changed. Searched with DuckDuckGo.]\n" + listed, false},
 		{noAnswer, `<div class="no-results">`, "No results.", false},
 		{"{}", `<div class="no-results">`, "cannot be understood", true},
 		{noAnswer, "<p>a new layout", "cannot be understood", true},
