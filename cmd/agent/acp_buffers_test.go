@@ -210,6 +210,14 @@ func TestACPKeepsToTheDiskWhereABufferCouldMislead(t *testing.T) {
 	}
 }
 
+func TestACPTakesAnEmptyBufferForNone(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, replaces("a", "one", "two"), says("done"))
+	r.write("a", "one\n")
+	r.ideWithBuffers(map[string]string{"a": ""}, "--mode", "edit").open().say("go")
+	r.wantText(r.read("a"), "two\n")
+}
+
 func TestACPBuffersPassTheGateAndTheMask(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, call("read_file", "path", ".env"), call("read_file", "path", ".env"), says("done"))
@@ -219,9 +227,8 @@ func TestACPBuffersPassTheGateAndTheMask(t *testing.T) {
 	e.open().say("go")
 	r.wantIn(r.last().ToolResults[1], "COLOUR=red", "DB_PASSWORD=")
 	r.wantNotIn(r.last().ToolResults[1]+e.wire(), "Xk29fj3Lq8zPw0aT")
-	if reads := strings.Count(e.wire(), "fs/read_text_file"); !strings.Contains(strings.Split(e.wire(), "fs/read")[0], "declined") {
-		t.Errorf("the first of %d reads came before the refusal", reads)
-	}
+	beforeAnyRead, _, _ := strings.Cut(e.wire(), "fs/read_text_file")
+	r.wantIn(beforeAnyRead, "declined")
 }
 
 func TestACPNamesABufferAsTheEditorDoes(t *testing.T) {

@@ -128,7 +128,7 @@ func (t *trial) openEditor(flags ...string) *editor {
 	testkit.Must(t, err)
 	testkit.Must(t, cmd.Start())
 	e := &editor{t: t, stdin: stdin, stdout: bufio.NewReaderSize(stdout, 64<<10), wait: t.watch(cmd), session: t.session}
-	e.request("initialize", `{"protocolVersion":1}`)
+	e.request("initialize", fmt.Sprintf(`{"protocolVersion":1,"clientCapabilities":{"fs":{"readTextFile":%t,"writeTextFile":true}}}`, t.buffer != ""))
 	place := fmt.Sprintf(`"cwd":%q,"mcpServers":[]`, t.project)
 	if t.exists(sessionsDir + "/" + t.session) {
 		e.loaded = e.request("session/load", fmt.Sprintf(`{%s,"sessionId":%q}`, place, t.session))
@@ -160,8 +160,11 @@ func (e *editor) request(method, params string) string {
 		var message struct {
 			ID, Error json.RawMessage
 			Method    string
-			Params    struct{ Options []struct{ OptionID string } }
-			Result    struct{ SessionID string }
+			Params    struct {
+				Options []struct{ OptionID string }
+				Content string
+			}
+			Result struct{ SessionID string }
 		}
 		testkit.Must(e.t, json.Unmarshal([]byte(line), &message))
 		switch {
@@ -169,6 +172,11 @@ func (e *editor) request(method, params string) string {
 			e.t.Fatalf("%s: %s", method, ends(line))
 		case len(message.Params.Options) > 0:
 			e.put(`"id":%s,"result":{"outcome":{"outcome":"selected","optionId":%q}}`, message.ID, message.Params.Options[0].OptionID)
+		case message.Method == "fs/read_text_file":
+			e.put(`"id":%s,"result":{"content":%s}`, message.ID, strings.TrimSpace(asJSON(e.t.buffer)))
+		case message.Method == "fs/write_text_file":
+			e.t.buffer = message.Params.Content
+			e.put(`"id":%s,"result":{}`, message.ID)
 		case message.Method != "":
 			e.put(`"id":%s,"result":{}`, message.ID)
 		default:

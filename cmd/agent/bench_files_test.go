@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"agentrc/cmd/agent/internal/termtest"
 	"agentrc/internal/testkit"
@@ -20,6 +21,17 @@ import (
 
 func fileWorkloads() []workload {
 	return []workload{
+		{"Unsaved buffer", "lines", 2_000, func(*input) {}, []feature{
+			{"`edit_file`", []via{viaACP}, func(t *trial) {
+				saved := strings.Repeat("a line of the file as it was saved\n", t.n) + "theVeryEnd\n"
+				t.write("open.txt", saved)
+				long := time.Now().Add(-time.Hour)
+				testkit.Must(t, os.Chtimes(t.path("open.txt"), long, long))
+				t.buffer = "typed\n" + saved
+				t.timeEdit("open.txt")
+				t.holds(t.read("open.txt"), "typed")
+			}},
+		}},
 		{"Repository", "files", 10_000, makeRepository, []feature{
 			{"start", viaAll, func(t *trial) { t.timeStart("--mode", "auto") }},
 			{"the first command ever", []via{viaREPL}, func(t *trial) {

@@ -45,7 +45,9 @@ type trial struct {
 	session string
 	screen  *screen
 	editor  *editor
-	turns   int
+	// buffer, if set, is what the editor holds of any file.
+	buffer string
+	turns  int
 
 	measure
 	since time.Time

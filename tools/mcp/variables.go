@@ -51,7 +51,7 @@ func (e *expansion) text(text string, withKeys bool) string {
 		fallback, hasFallback := strings.CutPrefix(parts[2], ":-")
 		value, set := proc.LookupEnv(e.options.Environ, name)
 		if _, passed := proc.LookupEnv(e.options.Launcher.Environ(), name); value != "" && !passed && !withKeys {
-			e.err = cmp.Or(e.err, fmt.Errorf("%s is a model provider's key, which a project's file may not send to a server; "+
+			e.err = cmp.Or(e.err, fmt.Errorf("%s is a provider's key, which a project's file may not send to a server; "+
 				"use another variable, or declare the server in your own mcp.json", name))
 			return ""
 		}

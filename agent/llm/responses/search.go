@@ -10,12 +10,16 @@ import (
 	"agentrc/agent/llm/internal/wire"
 )
 
+// maxSearchCalls bounds the cost of a model that would go on searching and opening pages.
+const maxSearchCalls = 3
+
 type searchRequest struct {
 	Model        string          `json:"model"`
 	Instructions string          `json:"instructions"`
 	Input        []wire.Said     `json:"input"`
 	Tools        json.RawMessage `json:"tools"`
 	Include      []string        `json:"include"`
+	MaxCalls     int             `json:"max_tool_calls"`
 	Store        bool            `json:"store"`
 }
 
@@ -38,9 +42,10 @@ type searchReply struct {
 func (p *provider) Search(ctx context.Context, model, query string) (llm.Found, error) {
 	answer, err := wire.Ask[searchReply](ctx, &p.client, 0, "/responses", searchRequest{
 		Model: model, Instructions: llm.SearchInstructions,
-		Input:   []wire.Said{{Role: "user", Content: query}},
-		Tools:   json.RawMessage(`[{"type":"web_search"}]`),
-		Include: []string{"web_search_call.action.sources"},
+		Input:    []wire.Said{{Role: "user", Content: query}},
+		Tools:    json.RawMessage(`[{"type":"web_search"}]`),
+		MaxCalls: maxSearchCalls,
+		Include:  []string{"web_search_call.action.sources"},
 	})
 	found := llm.Found{Usage: usageOf(answer.Usage)}
 	var listed []llm.Page

@@ -178,6 +178,8 @@ func (h *history) judge(buffer, saved string) tools.BufferState {
 	case isSame(buffer, saved):
 		h.stemsFrom(saved)
 		return tools.Saved
+	case buffer == "": // likelier an editor's word for a file that it has not opened
+		return tools.NoBuffer
 	case h.hasHeld(buffer): // the editor has yet to load the file again
 		h.saved[checksum(saved)] = true
 		return tools.NoBuffer
