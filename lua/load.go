@@ -8,6 +8,7 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	gopher "github.com/yuin/gopher-lua"
@@ -52,6 +53,8 @@ type Runtime struct {
 	// state is nil until it is needed.
 	state   *vm.VM
 	builder *dsl.Builder
+	// starting is for a state that is first needed after the loading, maybe by a turn and a command at once.
+	starting sync.Mutex
 
 	// deadline ends the loading.
 	deadline *time.Timer
@@ -136,7 +139,13 @@ func (r *Runtime) do(ctx context.Context, name string, part func(*gopher.LState)
 
 // State returns the Lua state, for running a script with the configuration loaded.
 func (r *Runtime) State(ctx context.Context) (*vm.VM, error) {
-	if err := r.start(ctx); err != nil {
+	r.starting.Lock()
+	defer r.starting.Unlock()
+	if r.state != nil {
+		return r.state, nil
+	}
+	// An interrupt must not leave a state that is half made.
+	if err := r.start(context.WithoutCancel(ctx)); err != nil {
 		return nil, err
 	}
 	r.builder.Seal()

@@ -1,6 +1,8 @@
 package lua
 
 import (
+	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -8,7 +10,11 @@ import (
 	"slices"
 	"strings"
 
+	gopher "github.com/yuin/gopher-lua"
+
 	"agentrc/lua/bundled"
+	"agentrc/lua/host"
+	"agentrc/lua/vm"
 	"agentrc/permissions/trust"
 )
 
@@ -45,4 +51,40 @@ func (r *Runtime) findModule(name string) (chunkName string, source []byte, err 
 		return builtIn.ChunkName(), builtIn.Source, nil
 	}
 	return "", nil, fmt.Errorf("there is no %s in %s or .agents/lua", candidates[0], dirs.Show(userDir))
+}
+
+// CallModule calls the function that a module returns, and decodes its first result into result. A second result
+// is a reason for failing, which may come with part of a result.
+func (r *Runtime) CallModule(ctx context.Context, name string, result any, args ...string) error {
+	state, err := r.State(ctx)
+	if err != nil {
+		return err
+	}
+	var values []gopher.LValue
+	for _, arg := range args {
+		values = append(values, gopher.LString(arg))
+	}
+	return vm.Traced(state.Do(ctx, func(L *gopher.LState) error {
+		module, err := state.Call(L, L.GetGlobal("require"), gopher.LString(name))
+		if err != nil {
+			return err
+		}
+		if module[0].Type() != gopher.LTFunction {
+			return fmt.Errorf("the module %s must return a function, as agent bundled %[1]s shows", name)
+		}
+		returned, err := state.Call(L, module[0], values...)
+		if err != nil {
+			return err
+		}
+		returned = append(returned, gopher.LNil, gopher.LNil)
+		encoded, err := host.ToJSON(L, returned[0])
+		unfit := err != nil || returned[0] == gopher.LNil || json.Unmarshal(encoded, result) != nil
+		switch {
+		case returned[1] != gopher.LNil:
+			return errors.New(returned[1].String())
+		case unfit:
+			return fmt.Errorf("the result of the module %s does not fit; agent bundled %[1]s shows what would", name)
+		}
+		return nil
+	}))
 }

@@ -88,7 +88,7 @@ func stricter(first, second hook.Result) hook.Result {
 // runPermissionHooks lets hooks answer in the user's place.
 func (g *Gate) runPermissionHooks(ctx context.Context, pending *pendingCall) {
 	input := pending.hookInput(hook.PermissionRequest)
-	input.Text = pending.decision.Reason
+	input.Text, input.Routine = pending.decision.Reason, pending.decision.Routine
 	result := g.Hooks.Run(ctx, input)
 	switch {
 	case result.Deny:

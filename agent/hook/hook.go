@@ -93,6 +93,8 @@ type Input struct {
 	Event Event
 	// Text is the user's message, the model's answer, or why the user would be asked.
 	Text string
+	// Routine says that the user would be asked only because the mode asks about such calls.
+	Routine bool
 	// Sender is set with the user's message.
 	Sender Sender
 	// Call, Paths and Effects describe a tool call, and Result its outcome.

@@ -39,6 +39,7 @@ type api struct {
 func Install(v *vm.VM, L *lua.LState, options Options) {
 	a := api{v, options, openStore(options.Dirs)}
 	a.define("agent.ask", vm.Journaling{Recovery: vm.Resume}, a.ask)
+	a.define("agent.aside", vm.Journaling{Recovery: vm.Repeat, Failed: isNil}, a.aside)
 	a.define("agent.run", vm.Journaling{Recovery: vm.Resume, Failed: isNotOK, Restore: a.reopenWorktree}, a.run)
 	a.define("agent.call", vm.Journaling{Recovery: vm.Report, Failed: isNil, Harmless: onlyReads}, a.callTool)
 	a.define("agent.apply", vm.Journaling{Recovery: vm.Report, Failed: isNil}, a.apply)

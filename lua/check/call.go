@@ -83,7 +83,7 @@ func (c call) arguments(value lua.LValue) string {
 	if value == lua.LNil {
 		return "{}"
 	}
-	args, err := host.ToJSON(c.LState, as[*lua.LTable](c, "the tool's arguments", "a table", value))
+	args, err := host.ToJSON(c.LState, as[*lua.LTable](c, "the arguments", "a table", value))
 	c.check(err)
 	return string(args)
 }

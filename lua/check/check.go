@@ -3,6 +3,7 @@ package check
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,7 @@ import (
 	"agentrc/agent"
 	"agentrc/internal/paths"
 	"agentrc/lua/caller"
+	"agentrc/lua/host"
 	"agentrc/lua/vm"
 )
 
@@ -37,7 +39,9 @@ type File struct {
 	Name   string
 	Source []byte
 	// Load gives each test a configuration of its own, whose commands print to output.
-	Load func(ctx context.Context, output io.Writer) (Loaded, error)
+	Load func(ctx context.Context, pluginOptions json.RawMessage, output io.Writer) (Loaded, error)
+	// OfPlugin says that the configuration is one plugin, to which a test may give options.
+	OfPlugin bool
 	// Sandbox says whether commands are evaluated as if there were one.
 	Sandbox bool
 
@@ -60,43 +64,59 @@ type declared struct {
 	name    string
 	body    *lua.LFunction
 	timeout time.Duration
+	// options are the plugin's, if the test gives any.
+	options json.RawMessage
 }
 
 // Run reports each of the file's tests. The configuration and the file are
 // loaded anew for each, so that no test sees what another left in a hook's
 // variables. The error is a configuration that does not load, or an interruption.
 func (f File) Run(ctx context.Context, report func(Result)) error {
-	var names []string
-	for index := 0; index == 0 || index < len(names); index++ {
-		t, err := begin(ctx, f)
-		if err != nil {
-			return err
-		}
-		err = t.declare(ctx, &f)
-		if index == 0 {
-			names = t.names()
-		}
-		var result Result
-		switch {
-		case err != nil:
-		case len(names) == 0:
-			err = fmt.Errorf(`%s: it has no tests; write one as test("name", function() ... end)`, f.Name)
-		case !slices.Equal(names, t.names()):
-			err = fmt.Errorf("%s: it declares other tests each time that it runs", f.Name)
-		default:
-			result.Name = names[index]
-			err = t.run(ctx, t.tests[index])
-		}
-		t.conclude(&result, err)
-		if err := errors.Join(t.close(), ctx.Err()); err != nil {
-			return err
-		}
-		report(result)
-		if result.Name == "" {
-			break
-		}
+	tests, err := f.runOne(ctx, nil, 0, report)
+	next := 1
+	if len(tests) > 0 && tests[0].options != nil {
+		next = 0
 	}
-	return nil
+	for index := next; index < len(tests) && err == nil; index++ {
+		tests, err = f.runOne(ctx, tests, index, report)
+	}
+	return err
+}
+
+// runOne loads the configuration and the file, runs the test at index, and returns the file's tests, or none if the
+// file is at fault. While the tests are not known yet, one that needs options is not run.
+func (f *File) runOne(ctx context.Context, known []declared, index int, report func(Result)) ([]declared, error) {
+	var options json.RawMessage
+	if known != nil {
+		options = known[index].options
+	}
+	t, err := begin(ctx, *f, options)
+	if err != nil {
+		return nil, err
+	}
+	err = t.declare(ctx, f)
+	var result Result
+	switch {
+	case err != nil:
+	case len(t.tests) == 0:
+		err = fmt.Errorf(`%s: it has no tests; write one as test("name", function() ... end)`, f.Name)
+	case known != nil && !slices.EqualFunc(known, t.tests, func(a, b declared) bool { return a.name == b.name }):
+		err = fmt.Errorf("%s: it declares other tests each time that it runs", f.Name)
+	case known == nil && t.tests[index].options != nil:
+		return t.tests, t.close()
+	default:
+		result.Name = t.tests[index].name
+		err = t.run(ctx, t.tests[index])
+	}
+	t.conclude(&result, err)
+	if err := errors.Join(t.close(), ctx.Err()); err != nil {
+		return nil, err
+	}
+	report(result)
+	if result.Name == "" {
+		return nil, nil
+	}
+	return t.tests, nil
 }
 
 // declare runs the file itself.
@@ -113,14 +133,6 @@ func (t *testRun) declare(ctx context.Context, f *File) error {
 		_, err := t.loaded.State.Call(L, L.NewFunctionFromProto(f.compiled))
 		return err
 	})
-}
-
-func (t *testRun) names() []string {
-	var names []string
-	for _, test := range t.tests {
-		names = append(names, test.name)
-	}
-	return names
 }
 
 func (t *testRun) run(ctx context.Context, test declared) error {
@@ -158,7 +170,16 @@ func (t *testRun) declareTest(c call) int {
 	if strings.TrimSpace(test.name) == "" {
 		c.fail("the name is empty")
 	}
-	if value := c.options(3, "timeout").RawGetString("timeout"); value != lua.LNil {
+	settings := c.options(3, "timeout", "options")
+	if value := settings.RawGetString("options"); value != lua.LNil {
+		if !t.ofPlugin {
+			c.fail("options are a plugin's; test one by its folder, as in agent test .")
+		}
+		var err error
+		test.options, err = host.ToJSON(c.LState, as[*lua.LTable](c, "options", "a table", value))
+		c.check(err)
+	}
+	if value := settings.RawGetString("timeout"); value != lua.LNil {
 		seconds := float64(as[lua.LNumber](c, "timeout", "a number of seconds", value))
 		if !(seconds > 0 && seconds <= time.Hour.Seconds()) {
 			c.fail("timeout must be more than 0 seconds, and an hour at most")

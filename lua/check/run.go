@@ -3,6 +3,7 @@ package check
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"fmt"
 	"strings"
 	"sync"
@@ -26,6 +27,7 @@ type testRun struct {
 	agent   *dryrun.Agent
 	ctx     context.Context
 	effects dryrun.Effects
+	ofPlugin bool
 	// unanswered holds the latest commands for which there was no stub, and atStart those of the session_start hooks.
 	unanswered, atStart dryrun.Effects
 
@@ -47,10 +49,10 @@ type testRun struct {
 	turn *turn
 }
 
-func begin(ctx context.Context, f File) (*testRun, error) {
-	t := &testRun{tools: map[string]toolStub{}}
+func begin(ctx context.Context, f File, pluginOptions json.RawMessage) (*testRun, error) {
+	t := &testRun{tools: map[string]toolStub{}, ofPlugin: f.OfPlugin}
 	var err error
-	t.loaded, err = f.Load(ctx, t)
+	t.loaded, err = f.Load(ctx, pluginOptions, t)
 	if err != nil {
 		return nil, err
 	}
@@ -83,7 +85,9 @@ func (t *testRun) install(L *lua.LState) {
 		}
 		return table
 	}
-	define(L.G.Global, "", map[string]func(call) int{"test": t.declareTest, "turn": t.takeTurn, "run_tool": t.runTool})
+	define(L.G.Global, "", map[string]func(call) int{
+		"test": t.declareTest, "turn": t.takeTurn, "run_tool": t.runTool, "run_hooks": t.runHooks,
+	})
 	L.SetGlobal("expect", define(L.NewTable(), "expect.", map[string]func(call) int{
 		"allowed":  t.expectVerdict(permissions.Allow),
 		"asks":     t.expectVerdict(permissions.Ask),

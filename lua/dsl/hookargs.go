@@ -30,6 +30,7 @@ func (b *Builder) hookArguments(L *lua.LState, input hook.Input) ([]lua.LValue, 
 	args, err := host.FromJSON(L, []byte(input.Call.Args))
 	switch input.Event {
 	case hook.PermissionRequest:
+		call.RawSetString("routine", lua.LBool(input.Routine))
 		return []lua.LValue{name, args, text, call}, err
 	case hook.AfterToolUse:
 		call.RawSetString("ok", lua.LBool(!input.Result.Failed))

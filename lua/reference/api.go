@@ -13,6 +13,11 @@ var api = Section{
 				"Raises an error if it fails.",
 		},
 		{
+			Name: "agent.aside", Params: []string{"text: string", "options?: agent.AsideOptions"}, Returns: "string?, string?",
+			Doc: "[Asks about the conversation](driving.md#questions), and leaves nothing in it. " +
+				"Returns the answer, or `nil` and the reason. An answer that was cut off comes with a reason too.",
+		},
+		{
 			Name: "agent.run", Params: []string{"text: string", "options?: agent.RunOptions"}, Returns: "agent.Report",
 			Doc: "A whole subagent. Its failure is in the report; only one that cannot begin raises an error.",
 		},
@@ -100,7 +105,7 @@ var api = Section{
 		},
 	},
 	Shapes: []*Shape{
-		&AskOptions, &RunOptions, &CallOptions, &NoteOptions, &SpawnOptions,
+		&AskOptions, &AsideOptions, &RunOptions, &CallOptions, &NoteOptions, &SpawnOptions,
 		{Name: "Job", Fields: []Field{
 			{"cancel", "fun(self: agent.Job)", "Ends it, even in the middle of a run."},
 		}},
@@ -155,6 +160,10 @@ var (
 		{"model", "string?", "A model, or `PROVIDER/MODEL`. By default the caller's."},
 		{"system", "string?", "The whole system prompt."},
 		{"schema", "table?", "A JSON Schema. An answer that does not fit is asked for again, twice."},
+	}}
+	AsideOptions = Shape{Name: "AsideOptions", Fields: []Field{
+		{"model", "string?", "As for `agent.ask`. Another model than the caller's reads a transcript."},
+		{"system", "string?", "The system prompt that goes with a transcript. By default the conversation's."},
 	}}
 	RunOptions = Shape{Name: "RunOptions", Fields: []Field{
 		{"agent", "string?", "A `subagent` of the configuration, which gives the defaults for the other keys."},

@@ -59,6 +59,11 @@ var hooks = Section{
 			},
 			{"paths", "string[]", "The files that it reads or writes, as absolute paths."},
 			{"ok", "boolean?", "Whether it succeeded. Only `after_tool_use` has it."},
+			{
+				"routine", "boolean?",
+				"Whether it asks only because the mode does, with no rule, hook or risk behind that. " +
+					"Only `permission_request` has it.",
+			},
 			{"commands", "agent.Command[]", "All that its command line may run, in chains, substitutions and wrappers."},
 			{"unclear", "string?", "Why `commands` may lack some, as with `$TOOL build`."},
 		}},

@@ -47,6 +47,10 @@ var tests = Section{
 				"Returns its result, or `nil` and the reason.",
 		},
 		{
+			Name: "run_hooks", Params: []string{"event: string", "details?: table"},
+			Doc: "Runs the hooks of an event that they only observe, such as `session_end`, with that argument.",
+		},
+		{
 			Name: "stub.sh", Params: []string{"command: string", "result: string|table|nil", "reason?: string"},
 			Doc: "Gives a command's output or, with `nil` and a reason, its failure.",
 		},
@@ -68,7 +72,10 @@ var tests = Section{
 		},
 	},
 	Shapes: []*Shape{
-		{Name: "TestOptions", See: testingPage, Fields: []Field{{"timeout", "number?", "Seconds: 10 by default."}}},
+		{Name: "TestOptions", See: testingPage, Fields: []Field{
+			{"timeout", "number?", "Seconds: 10 by default."},
+			{"options", "table?", "In a plugin's test, the plugin's options."},
+		}},
 		{Name: "ExpectOptions", See: testingPage, Fields: []Field{
 			{"mode", modes + "?", "The mode in which to judge."},
 			{"reason", "string?", "Text that the reason must contain."},

@@ -124,3 +124,14 @@ type brokenSkill struct {
 	Skill
 	error
 }
+
+// BundledTexts gives the SKILL.md of each bundled skill, by its name.
+func BundledTexts() map[string]string {
+	texts := map[string]string{}
+	entries, _ := bundled.ReadDir("bundled") // embedded files are always readable
+	for _, entry := range entries {
+		content, _ := bundled.ReadFile("bundled/" + entry.Name())
+		texts[strings.TrimSuffix(entry.Name(), ".md")] = string(content)
+	}
+	return texts
+}

@@ -2,8 +2,10 @@ package cli
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -14,20 +16,15 @@ import (
 	"agentrc/lua/check"
 )
 
-// Test runs the named test files, or else the project's, and reports whether all passed.
+// Test runs the named test files and plugins' folders, or else the project's tests, and reports whether all passed.
 func Test(ctx context.Context, h *host.Host, named []string) (passed bool, err error) {
-	files, err := h.Project.TestFiles(ctx, named)
+	suites, err := findSuites(ctx, h, named)
 	if err != nil {
 		return false, frontend.Usage(err)
 	}
 	var good, bad int
-	for _, file := range files {
-		name := h.Dirs.Show(file.Path)
-		h.User.Print(name)
-		suite := check.File{Name: name, Source: file.Content, Sandbox: !h.Options.NoSandbox}
-		suite.Load = func(ctx context.Context, output io.Writer) (check.Loaded, error) {
-			return loadForTest(ctx, h, folderOf(h, file.Path), output)
-		}
+	for _, suite := range suites {
+		h.User.Print(suite.Name)
 		err := suite.Run(ctx, func(result check.Result) {
 			h.User.Print(describeResult(result))
 			if result.Failure == "" {
@@ -44,6 +41,40 @@ func Test(ctx context.Context, h *host.Host, named []string) (passed bool, err e
 	return bad == 0, nil
 }
 
+func findSuites(ctx context.Context, h *host.Host, named []string) (all []check.File, err error) {
+	if len(named) == 0 {
+		return suitesOf(ctx, h, nil)
+	}
+	for _, path := range named {
+		var suites []check.File
+		if info, missing := os.Stat(path); missing == nil && info.IsDir() {
+			suites, err = pluginSuites(ctx, h, path)
+		} else {
+			suites, err = suitesOf(ctx, h, []string{path})
+		}
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, suites...)
+	}
+	return all, nil
+}
+
+// suitesOf reads the named files, or else the project's, as tests of the present configuration.
+func suitesOf(ctx context.Context, h *host.Host, named []string) (suites []check.File, err error) {
+	files, err := h.Project.TestFiles(ctx, named)
+	for _, file := range files {
+		suite := check.File{Name: h.Dirs.Show(file.Path), Source: file.Content, Sandbox: !h.Options.NoSandbox}
+		suite.Load = func(ctx context.Context, _ json.RawMessage, output io.Writer) (check.Loaded, error) {
+			options := h.Options
+			options.Dir = folderOf(h, file.Path)
+			return loadForTest(ctx, options, output)
+		}
+		suites = append(suites, suite)
+	}
+	return suites, err
+}
+
 // folderOf returns the launch folder for a test file. One in .agents/ runs in
 // the folder that has it, so that its paths mean the same from anywhere.
 func folderOf(h *host.Host, path string) string {
@@ -54,9 +85,8 @@ func folderOf(h *host.Host, path string) string {
 	return h.Dirs.Dir
 }
 
-func loadForTest(ctx context.Context, h *host.Host, dir string, output io.Writer) (check.Loaded, error) {
-	options := h.Options
-	options.Dir, options.NoSandbox = dir, true // or /mode auto would depend on the machine
+func loadForTest(ctx context.Context, options host.Options, output io.Writer) (check.Loaded, error) {
+	options.NoSandbox = true // or /mode auto would depend on the machine
 	other, err := loadHost(ctx, options, output)
 	if err != nil {
 		return check.Loaded{}, err
@@ -82,7 +112,9 @@ func submitInTest(ctx context.Context, h *host.Host, tested *agent.Agent, input 
 	if err != nil {
 		return agent.Outcome{}, err
 	}
-	harmless := []string{"context", "cwd", "effort", "help", "mode", "plan", "skills", "tools", "usage"}
+	harmless := []string{
+		"btw", "compact", "context", "cwd", "effort", "goal", "help", "mode", "plan", "skills", "tools", "usage",
+	}
 	if command := line.Command; command != nil && command.Skill == nil && !slices.Contains(harmless, command.Name) {
 		allowed := strings.Join(harmless, ", /")
 		return agent.Outcome{}, fmt.Errorf("/%s does not work in a test; skills do, and /%s", command.Name, allowed)

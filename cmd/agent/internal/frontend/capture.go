@@ -9,36 +9,32 @@ import (
 
 // capture collects a command's output for the script that ran the command.
 type capture struct {
-	mu sync.Mutex
-	// lines is nil while nothing is collected.
-	lines *[]string
+	mu    sync.Mutex
+	lines []string
 }
 
-func (c *capture) swap(lines *[]string) (previous *[]string) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	previous, c.lines = c.lines, lines
-	return previous
-}
-
-// add reports whether text was collected.
+// add reports whether text was collected, which a nil capture does not do.
 func (c *capture) add(text string) bool {
+	if c == nil {
+		return false
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.lines != nil {
-		*c.lines = append(*c.lines, strings.TrimSuffix(text, "\n"))
-	}
-	return c.lines != nil
+	c.lines = append(c.lines, strings.TrimSuffix(text, "\n"))
+	return true
 }
 
-// Capture returns what is printed during run, in the place of showing it. Notices are both returned and shown.
-// Captures may nest, but not overlap.
-func (u *User) Capture(run func()) string {
-	var lines []string
-	outer := u.capture.swap(&lines)
-	run()
-	u.capture.swap(outer)
-	return strings.Join(lines, "\n")
+// Capturing returns the same user, but for what is printed to it, which output returns in the place of showing it.
+// Notices are both returned and shown.
+func (u *User) Capturing() (captured *User, output func() string) {
+	collected := &capture{}
+	captured = &User{UI: u.UI, Prompter: u.Prompter, capture: collected}
+	captured.Notifier = event.Notifier{UI: captured}
+	return captured, func() string {
+		collected.mu.Lock()
+		defer collected.mu.Unlock()
+		return strings.Join(collected.lines, "\n")
+	}
 }
 
 // Emit implements UI.

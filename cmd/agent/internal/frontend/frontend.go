@@ -44,7 +44,7 @@ type User struct {
 	UI
 	event.Notifier
 	Prompter *gate.Prompter
-	capture  capture
+	capture  *capture
 }
 
 // NewUser wraps a front end.

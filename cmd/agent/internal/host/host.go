@@ -20,6 +20,13 @@ import (
 // but for one Submit at a time.
 type Host struct {
 	*Workspace
+	*state
+	// User is the workspace's, but in the view of the host with which a script runs a command.
+	User *frontend.User
+}
+
+// state is what the views of one host share.
+type state struct {
 	// config is nil before Load, and session before Start. A reload or a /clear swaps them whole.
 	config  atomic.Pointer[Config]
 	session atomic.Pointer[Session]
@@ -52,7 +59,7 @@ func Open(ctx context.Context, options Options, ui frontend.UI, commands []Comma
 	if err != nil {
 		return nil, frontend.Usage(err)
 	}
-	h := &Host{Workspace: workspace, commands: commands, wakeups: make(chan struct{}, 1)}
+	h := &Host{workspace, &state{commands: commands, wakeups: make(chan struct{}, 1)}, workspace.User}
 	h.Skills.Hidden = func(path string) bool { return h.Config().Policy.Hidden(path) }
 	h.Skills.Plugins = h.skillPlugins
 	h.Files = mention.NewFiles(h.Dirs, h.Skills.Hidden)

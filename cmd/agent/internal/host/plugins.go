@@ -96,7 +96,7 @@ func (l loader) builtinHooks() func(*agent.Agent) []hook.Hook {
 	}
 	reviewer, checksEdits := &editReviewer{set: l.cfg.languages}, l.checksEdits()
 	return func(a *agent.Agent) []hook.Hook {
-		hooks := append(verifyHooks(a), goal.Hooks(a)...)
+		hooks := append(verifyHooks(a), goal.Hooks(a, l.cfg.goalJudge(a))...)
 		if checksEdits {
 			hooks = append(hooks, reviewer.hookFor(a))
 		}

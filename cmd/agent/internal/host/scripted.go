@@ -12,11 +12,8 @@ import (
 	"agentrc/lua/caller"
 )
 
-type (
-	// betweenTurnsKey marks the context of a skill that Submit runs, beside which no turn does.
-	betweenTurnsKey struct{}
-	capturingKey    struct{}
-)
+// betweenTurnsKey marks the context of a skill that Submit runs, beside which no turn does.
+type betweenTurnsKey struct{}
 
 // commandForScript runs a slash command and returns its text or, if it must wait, queues it.
 func (h *Host) commandForScript(ctx context.Context, text string) (string, error) {
@@ -33,12 +30,11 @@ func (h *Host) commandForScript(ctx context.Context, text string) (string, error
 		defer h.signal()
 		return "", h.scripted.queue(text)
 	}
-	if ctx.Value(capturingKey{}) == nil {
-		h.scripted.capturing.Lock()
-		defer h.scripted.capturing.Unlock()
-	}
-	output := h.User.Capture(func() { err = h.builtInForScript(context.WithValue(ctx, capturingKey{}, true), line) })
-	return output, err
+	// Only this command's output is the script's. A turn, or a command that is typed meanwhile, prints as ever.
+	captured, output := h.User.Capturing()
+	view := &Host{h.Workspace, h.state, captured}
+	err = view.builtInForScript(ctx, line)
+	return output(), err
 }
 
 // parseForScript does not take the line for typed, since a model may have had a say in it.
@@ -88,17 +84,25 @@ func (h *Host) sendForScript(ctx context.Context, message agent.Message) {
 }
 
 // runQueued runs the commands that had to wait. One that fails takes those behind it along, since they may rely on it.
-func (h *Host) runQueued(ctx context.Context) {
+func (h *Host) runQueued(ctx context.Context) error {
 	for ctx.Err() == nil {
 		text, found := h.scripted.next()
 		if !found {
-			return
+			break
 		}
 		h.setPhase(inCommand)
 		if err := h.runWaiting(ctx, text); err != nil {
-			h.User.Warnf("agent.command: %s: %v", text, err)
 			h.dropQueued()
+			return fmt.Errorf("agent.command: %s: %w", text, err)
 		}
+	}
+	return nil
+}
+
+// runQueuedOrWarn is for commands on which nothing else rests.
+func (h *Host) runQueuedOrWarn(ctx context.Context) {
+	if err := h.runQueued(ctx); err != nil {
+		h.User.Warnf("%v", err)
 	}
 }
 

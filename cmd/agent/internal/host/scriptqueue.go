@@ -10,9 +10,6 @@ const maxQueued = 50
 
 // scripted holds the slash commands that the user's Lua runs.
 type scripted struct {
-	// capturing lets one command at a time have the output.
-	capturing sync.Mutex
-
 	mu     sync.Mutex
 	queued []string
 	// begun counts those that were queued since Submit last ended.

@@ -60,9 +60,13 @@ func (h *Host) Submit(ctx context.Context, input Input) (Result, error) {
 	defer h.scripted.resetCount()
 
 	result := Result{Outcome: agent.Outcome{Stop: event.Done}}
+	h.runQueuedOrWarn(ctx)
 	message, err := h.carryOut(ctx, input)
+	if err == nil {
+		// A skill's prompt must not go out if the command that was to prepare for it has failed.
+		err = h.runQueued(ctx)
+	}
 	if err == nil && ctx.Err() == nil {
-		h.runQueued(ctx)
 		result.ExtraUnused = !h.Session().queue(message, input.Extra)
 		h.takeTurns(ctx, input, &result)
 	}
@@ -94,7 +98,7 @@ func (h *Host) takeTurns(ctx context.Context, input Input, result *Result) {
 		if input.OnTurn != nil {
 			input.OnTurn(outcome, value)
 		}
-		h.runQueued(ctx)
+		h.runQueuedOrWarn(ctx)
 	}
 }
 

@@ -105,16 +105,18 @@ func (f Folder) Files(m Manifest, key string, usual ...string) (files []trust.Fi
 	return files, nil
 }
 
-// Name is the one in the plugin's manifest, else that of its folder or repository.
-func (d *Download) Name() (string, error) {
-	manifest, err := Folder{Dir: d.Dir}.Manifest()
-	if err != nil {
-		return "", err
-	}
+// NameOr returns the name in the plugin's manifest, or else fallback.
+func (f Folder) NameOr(fallback string) (string, error) {
+	manifest, err := f.Manifest()
 	var name string
 	if json.Unmarshal(manifest.keys["name"], &name) != nil {
-		path := filepath.Join(d.Pin.URL[pathStart(d.Pin.URL):], d.Pin.Folder)
-		name = filepath.Base(strings.TrimSuffix(path, ".git"))
+		name = fallback
 	}
-	return name, nil
+	return name, err
+}
+
+// Name is the one in the plugin's manifest, else that of its folder or repository.
+func (d *Download) Name() (string, error) {
+	path := filepath.Join(d.Pin.URL[pathStart(d.Pin.URL):], d.Pin.Folder)
+	return Folder{Dir: d.Dir}.NameOr(filepath.Base(strings.TrimSuffix(path, ".git")))
 }

@@ -6,10 +6,8 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/compact"
-	"agentrc/agent/event"
 	"agentrc/agent/goal"
 	"agentrc/agent/hook"
-	"agentrc/agent/prompt"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/host"
 )
@@ -44,21 +42,13 @@ func btwCommand(ctx context.Context, h *host.Host, question string) error {
 	if question == "" {
 		return frontend.Usagef("give a question, as in /btw why did that test fail?")
 	}
-	current, system := h.Agent(), prompt.Main
-	if setup := current.Recorder().Conversation().Setup; setup != nil {
-		system = prompt.System(setup.Instructions, setup.Facts)
-	}
-	question, err := current.Hooks().RunPromptHooks(ctx, question, hook.ByUser)
+	question, err := h.Agent().Hooks().RunPromptHooks(ctx, question, hook.ByUser)
 	if err != nil {
 		return err
 	}
-	answer, err := compact.Ask(ctx, current, compact.Question{
-		Purpose: event.ForQuestion,
-		System:  system,
-		Text:    "Answer this side question from your conversation so far, briefly and with no tools.\n\n" + question,
-	})
+	answer, err := h.AskOnTheSide(ctx, question)
 	if answer != "" {
-		h.User.PrintAnswer(answer)
+		h.User.PrintAnswer(h.Secrets().Mask(answer))
 	} else if err == nil {
 		return errors.New("the model's answer was empty")
 	}

@@ -1,0 +1,13 @@
+test("the new session gets the brief and the task", function()
+  turn("Use the v2 schema.", { { text = "Noted." } })
+  local t = turn("/handoff add the tests", { { text = "We chose v2." }, { text = "On it." } })
+  expect.contains(t.requests[1].text, "Use the v2 schema.")
+  expect.equal(t.effects, { "run /new" })
+  expect.contains(t.prompt, "We chose v2.\n\nYour task: add the tests")
+end)
+
+test("with no brief, the session stays", function()
+  local _, why = pcall(turn, "/handoff add the tests", { { text = " " } })
+  expect.contains(why, "empty")
+  expect.equal(stub.effects(), {})
+end)

@@ -1,0 +1,10 @@
+test("the first line of the answer is shown", function()
+  run_hooks("needs_input", { reason = "turn_end", text = "\nThe tests pass.\nMore follows." })
+  expect.equal(stub.effects(), { "run notify-send --app-name=agent Done: The tests pass." })
+end)
+
+test("with no notify-send, osascript shows it", function()
+  stub.sh("notify-send *", nil, "not found")
+  run_hooks("needs_input", { reason = "question", text = 'Run "make"?' })
+  expect.contains(stub.effects()[2], 'end run Asks: Run "make"?')
+end)

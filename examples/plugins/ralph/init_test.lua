@@ -1,0 +1,21 @@
+test("the task comes again until the last line says that it is done", function()
+  local t = turn("/ralph fix the build", { { text = "I cannot say ALL DONE yet." }, { text = "Green.\n**ALL DONE**\n" } })
+  expect.equal(#t.requests, 2)
+  expect.equal(t.notices, { "Ralph ends in round 2: the model says that it is done." })
+  expect.equal(#turn("thanks", { { text = "Welcome." } }).requests, 1)
+end)
+
+test("the rounds run out", function()
+  local t = turn("/ralph fix the build", { { text = "No." }, { text = "No." }, { text = "No." } })
+  expect.equal(t.unused, 1)
+  expect.contains(t.notices[1], "no round is left")
+end, { options = { rounds = 2 } })
+
+test("an interrupt ends it", function()
+  stub.tool("list_files", function()
+    run_hooks("turn_end", { stop = "interrupted", answer = "" })
+    return ""
+  end)
+  local t = turn("/ralph fix the build", { { call = "list_files" }, { text = "No." } })
+  expect.equal(t.notices, { "Ralph ends in round 1: the turn did not finish." })
+end)
