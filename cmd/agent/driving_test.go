@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentrc/agent/llm/llmtest"
 	"agentrc/internal/testkit"
 )
 
@@ -75,4 +76,24 @@ func TestLinksToTooManyFoldersOfModulesStopTheStart(t *testing.T) {
 	r.write(".agents/lua/own.lua", "")
 	testkit.Must(t, os.Symlink(elsewhere, r.path(".agents/lua/all")))
 	r.wantIn(r.lastError(exitUsage, "check", "--trust"), "over 1000 folders")
+}
+
+func TestAScriptGetsOnlyItsOwnCommandsOutput(t *testing.T) {
+	t.Parallel()
+	asked, release := make(chan struct{}), make(chan struct{})
+	r := newRigWith(t, llmtest.StartFunc(func(*llmtest.Request) llmtest.Step {
+		close(asked)
+		select {
+		case <-release:
+		case <-t.Context().Done():
+		}
+		return says("slow answer")
+	}))
+	c := r.repl()
+	c.Type(`/lua agent.spawn(function() print("[" .. agent.command "/btw why?" .. "]") end)` + "\r")
+	<-asked
+	c.idle()
+	c.say("/mode", "only reads")
+	close(release)
+	c.WaitFor("[slow answer]")
 }

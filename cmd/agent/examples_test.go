@@ -34,6 +34,9 @@ func TestEachExampleIsRunAndListed(t *testing.T) {
 		sources += readDoc(t, "cmd/agent/"+name)
 	}
 	err = fs.WalkDir(os.DirFS("../../examples"), ".", func(name string, entry fs.DirEntry, err error) error {
+		if name == "plugins" {
+			return fs.SkipDir // TestExamplePluginsPassTheirTests has those
+		}
 		if err != nil || entry.IsDir() || name == "README.md" {
 			return err
 		}

@@ -23,10 +23,10 @@ const maxOutput = 1 << 20
 
 // testRun is one run of one test. It is the agent's front end too.
 type testRun struct {
-	loaded  Loaded
-	agent   *dryrun.Agent
-	ctx     context.Context
-	effects dryrun.Effects
+	loaded   Loaded
+	agent    *dryrun.Agent
+	ctx      context.Context
+	effects  dryrun.Effects
 	ofPlugin bool
 	// unanswered holds the latest commands for which there was no stub, and atStart those of the session_start hooks.
 	unanswered, atStart dryrun.Effects
