@@ -121,7 +121,7 @@ func (d *discovery) addFolder(dir string, role Role, project string) {
 		case strings.HasPrefix(name, "."), strings.HasSuffix(name, "_test.lua"): // editors leave dot files
 		case entry.IsDir() && role == Module:
 			d.addFolder(path, role, project)
-		case role == Module && entry.Type() == os.ModeSymlink && isFolder(path):
+		case role == Module && entry.Type() == os.ModeSymlink && paths.IsFolder(path):
 			d.addLinkedModules(path, project)
 		case !entry.IsDir() && strings.HasSuffix(name, ".lua"):
 			d.add(path, role, project)
@@ -141,11 +141,6 @@ func (d *discovery) addLinkedModules(link, project string) {
 	if d.linkedFolders > maxLinkedFolders && len(d.linked) == 0 {
 		d.err = errors.Join(d.err, fmt.Errorf("%s: links lead to over %d folders of modules", link, maxLinkedFolders))
 	}
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // note keeps any error but that of a file which is simply not there.

@@ -42,7 +42,7 @@ func (r *rig) wantKeys(output string, shapes ...string) {
 func TestReferenceHasTheKeysThatHooksAndSkillsGet(t *testing.T) {
 	r := newRig(t, shell("$(echo true)"))
 	r.write("~/.agentrc.lua", showKeys+`
-		on("permission_request", function() approve() end)
+		on("permission_request", function(_, _, _, call) show("Call", call); approve() end)
 		skill "go" { run = function(ctx)
 		  show("SkillContext", ctx)
 		  show("ShResult", sh.try("sleep 9", { timeout = 0.001 }))

@@ -182,9 +182,6 @@ func runTests(ctx context.Context, h *host.Host, args []string) error {
 		}
 		paths = append(paths, path)
 	}
-	if err := h.Load(ctx); err != nil {
-		return err
-	}
 	passed, err := cli.Test(ctx, h, paths)
 	if err == nil && !passed {
 		return exitStatus(exitFailure) // the summary stays the last line

@@ -47,3 +47,9 @@ func (p Dirs) InRepository() bool {
 	_, err := os.Lstat(filepath.Join(p.Workspace, ".git"))
 	return err == nil
 }
+
+// IsFolder reports whether path is a folder, or a link to one.
+func IsFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

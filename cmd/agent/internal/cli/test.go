@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 
@@ -42,16 +41,18 @@ func Test(ctx context.Context, h *host.Host, named []string) (passed bool, err e
 }
 
 func findSuites(ctx context.Context, h *host.Host, named []string) (all []check.File, err error) {
-	if len(named) == 0 {
-		return suitesOf(ctx, h, nil)
-	}
-	for _, path := range named {
-		var suites []check.File
-		if info, missing := os.Stat(path); missing == nil && info.IsDir() {
-			suites, err = pluginSuites(ctx, h, path)
-		} else {
-			suites, err = suitesOf(ctx, h, []string{path})
+	// A plugin is tested alone, so the user's and the project's configuration need not load for it.
+	if len(named) == 0 || !paths.IsFolder(named[0]) {
+		if err := h.Load(ctx); err != nil {
+			return nil, err
 		}
+		return suitesOf(ctx, h, named)
+	}
+	for _, dir := range named {
+		if !paths.IsFolder(dir) {
+			return nil, fmt.Errorf("%s is no folder; name either plugins' folders or test files", h.Dirs.Show(dir))
+		}
+		suites, err := pluginSuites(ctx, h, dir)
 		if err != nil {
 			return nil, err
 		}
