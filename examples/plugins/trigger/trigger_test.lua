@@ -1,5 +1,5 @@
 local function arrives(content)
-  fs.read = function() return content end
+  rawset(fs, "read", function() return content end)
   return turn(function() stub.wait(1) end, { { text = "On it." } }).prompt
 end
 
