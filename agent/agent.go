@@ -124,6 +124,12 @@ func (a *Agent) SetConfig(cfg *Loaded) {
 	a.parts.Store(next)
 }
 
+// RefreshPlugins asks for them again, for the turns that begin from now on.
+func (a *Agent) RefreshPlugins() {
+	now := a.parts.Load()
+	a.parts.Store(a.assemble(now.config, now.guards))
+}
+
 // OnClose has cleanup run when the session closes.
 func (a *Agent) OnClose(cleanup func() error) {
 	a.mu.Lock()

@@ -23,6 +23,8 @@ type ChildParams struct {
 	// ID tells its events from those of other agents in the log.
 	ID           string
 	Instructions string
+	// Kind is the name under which the configuration defines it, if it does.
+	Kind string
 	// Bare leaves the facts about the workspace out of its system prompt.
 	Bare bool
 	// Model and Mode, if set, replace the parent's. The mode never gives more than the parent's does.
@@ -81,6 +83,14 @@ func (a *Agent) Child(params ChildParams) (*Agent, error) {
 	}
 	child.parts.Store(p)
 	return child, nil
+}
+
+// Kind is ChildParams.Kind, and empty for the main agent. a may be nil.
+func (a *Agent) Kind() string {
+	if a == nil {
+		return ""
+	}
+	return a.childParams.Kind
 }
 
 func (a *Agent) depth() int {

@@ -10,10 +10,16 @@ import (
 )
 
 // configNames are the files and folders, in home or in any folder of a project, that configure the agent.
-var configNames = []string{".agentrc.lua", ".agentrc.local.lua", ".mcp.json", ".agents", ".claude/skills"}
+var configNames = []string{
+	".agentrc.lua", ".agentrc.local.lua", ".mcp.json", ".agents",
+	".claude/skills", ".claude/commands", ".claude/agents", ".claude/settings.json", ".claude/settings.local.json",
+	".codex/rules", "opencode.json", "opencode.jsonc", ".opencode/opencode.json", ".opencode/opencode.jsonc",
+}
 
 // configAndAdviceNames adds the files that only instruct it, which commands such as git switch must be able to change.
-var configAndAdviceNames = slices.Concat(configNames, paths.InstructionNames)
+var configAndAdviceNames = slices.Concat(configNames, paths.InstructionNames, []string{
+	".claude/rules", ".cursor/rules", ".cursorrules", ".github/copilot-instructions.md", ".github/instructions",
+})
 
 // isConfig reports whether writing the path changes the user's own configuration or one
 // of the names, directly or because that is a link to it.

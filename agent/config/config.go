@@ -78,6 +78,12 @@ type Subagent struct {
 	// Tools holds globs. If it is nil, the subagent gets the tools that read.
 	Tools    []string
 	MaxSteps int
+	// DenyTools holds globs of the tools that it lacks even so.
+	DenyTools []string
+	// Mode, if set, narrows the session's.
+	Mode permissions.Mode
+	// ClaudeModel stands for Model in a file that was written for Claude Code.
+	ClaudeModel string
 }
 
 // Skill is a slash command that the user wrote.

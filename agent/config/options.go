@@ -45,7 +45,22 @@ type Options struct {
 	MemorySoftCap    int
 	Send             string
 	Bell             bool
+	Import           []string
 }
+
+// The agents whose files can be imported.
+const (
+	Claude   = "claude"
+	Codex    = "codex"
+	Opencode = "opencode"
+	Cursor   = "cursor"
+	Copilot  = "copilot"
+)
+
+func importable() []string { return []string{Claude, Codex, Opencode, Cursor, Copilot} }
+
+// Imports reports whether another agent's files are read.
+func (o *Options) Imports(agent string) bool { return slices.Contains(o.Import, agent) }
 
 // SendDoubleEnter is the value of Options.Send with which an empty line sends.
 const SendDoubleEnter = "double_enter"
@@ -133,6 +148,8 @@ func OptionTable() []Option {
 			"Past so many memories the model is told to suggest a tidy-up. None is deleted. 0 is no cap."),
 		option("send", oneOf("enter", SendDoubleEnter), "enter", func(o *Options) *string { return &o.Send },
 			"Whether Enter sends a message, or an empty line does."),
+		option("import", someOf(importable()...), importable(), func(o *Options) *[]string { return &o.Import },
+			"The other agents whose rules, hooks, instructions and commands are read."),
 		option("bell", flag(), true, func(o *Options) *bool { return &o.Bell },
 			"Ring the bell, and ask for a desktop notification, when a long turn ends or waits for an answer."),
 	}

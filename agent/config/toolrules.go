@@ -75,6 +75,14 @@ func (r ToolRules) Apply(local, remote []tools.Tool) []tools.Tool {
 	return append(local, remote...)
 }
 
+// Removes reports whether globs name the tool, or a plainer one whose work it can do.
+func Removes(globs []string, spec tools.Spec) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool {
+		names := func(name string) bool { return naming(name)(permissions.Rule{Pattern: glob}) }
+		return names(spec.Name) || slices.ContainsFunc(spec.Covers, names)
+	})
+}
+
 func naming(name string) func(permissions.Rule) bool {
 	return func(rule permissions.Rule) bool {
 		pattern, err := glob.Compile(rule.Pattern)

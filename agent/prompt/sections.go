@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"agentrc/agent/config"
@@ -56,6 +57,8 @@ type Sections struct {
 	read map[string]string
 	// folders are those whose instructions apply.
 	folders map[string]bool
+	// waiting holds the instructions for paths that have not been touched yet.
+	waiting []InstructionFile
 	// lastInstructions has those of each folder as they were last read.
 	lastInstructions map[string]string
 	// reported keeps a problem from being told at every turn.
@@ -117,6 +120,13 @@ func (s *Sections) Touch(ctx context.Context, files []string) {
 			folder = filepath.Dir(folder)
 		}
 	}
+	s.waiting = slices.DeleteFunc(s.waiting, func(file InstructionFile) bool {
+		applies := file.appliesTo(files)
+		if applies {
+			s.set(topicScoped+file.Path, file.fact(s.Env().Dirs), nil)
+		}
+		return applies
+	})
 }
 
 // current returns what the model should know now, by topic. An empty text means that there is nothing.
@@ -151,7 +161,13 @@ func (s *Sections) readOnce(ctx context.Context) {
 			s.folders[folder] = true
 		}
 	}
-	s.set(OwnInstructions(dirs))
+	s.waiting = nil
+	for _, topic := range s.Recorder.Conversation().Topics() {
+		if strings.HasPrefix(topic, topicScoped) {
+			s.read[topic] = "" // unless its file is still there
+		}
+	}
+	s.setInstructions(topicInstructions, s.reader(ctx).Own())
 	for folder := range s.folders {
 		s.readInstructions(ctx, folder)
 	}
@@ -166,14 +182,39 @@ func (s *Sections) readOnce(ctx context.Context) {
 	}
 }
 
+func (s *Sections) reader(ctx context.Context) InstructionReader {
+	return InstructionReader{
+		Dirs: s.Env().Dirs, Options: &s.Config.Options, Hidden: s.Policy.Rules.Hidden,
+		MayRead: func(path string) bool { return s.Policy.MayRead(ctx, tools.ReadTool, path) },
+	}
+}
+
+// setInstructions states under a topic the files that always apply, and returns that text.
+func (s *Sections) setInstructions(topic string, files []InstructionFile) string {
+	var facts []string
+	for _, file := range files {
+		s.report(file.Problem)
+		switch {
+		case file.Text == "":
+		case file.Globs == nil:
+			facts = append(facts, file.fact(s.Env().Dirs))
+		case s.Recorder.Conversation().Fact(topicScoped+file.Path) != "":
+			s.set(topicScoped+file.Path, file.fact(s.Env().Dirs), nil)
+		default:
+			s.waiting = append(s.waiting, file)
+		}
+	}
+	fact := strings.Join(facts, "\n\n")
+	s.set(topic, fact, nil)
+	return fact
+}
+
 func (s *Sections) readInstructions(ctx context.Context, folder string) {
 	if s.IgnoreProject {
 		s.set(TopicOf(folder), "", nil) // a resumed session may have been told of them
 		return
 	}
-	readable := func(path string) bool { return s.Policy.MayRead(ctx, tools.ReadTool, path) }
-	topic, fact, problem := ProjectInstructions(s.Env().Dirs, folder, readable)
-	s.set(topic, fact, problem)
+	fact := s.setInstructions(TopicOf(folder), s.reader(ctx).In(folder))
 	// A process that was left running may have changed them, and no call would have told of that.
 	if last, known := s.lastInstructions[folder]; known && last != fact && s.Scope == Everything {
 		s.Recorder.Notifyf("The model is given the changed instructions of %q.", s.Env().Show(folder))
@@ -186,6 +227,10 @@ func (s *Sections) readInstructions(ctx context.Context, folder string) {
 
 func (s *Sections) set(topic, text string, problem error) {
 	s.read[topic] = s.Env().Launcher.Secrets.Mask(text)
+	s.report(problem)
+}
+
+func (s *Sections) report(problem error) {
 	if problem != nil && !s.reported[problem.Error()] {
 		s.reported[problem.Error()] = true
 		s.Recorder.Warnf("%v", problem)

@@ -28,6 +28,11 @@ const (
 type File struct {
 	handlers []handler
 	notes    []string
+	// Permissions is the name:line of that key, which is not read here. It is empty if there is none.
+	Permissions string
+	// Lost says which hooks of a settings file cannot run here, and Disabled that the file turns all hooks off.
+	Lost     []error
+	Disabled bool
 }
 
 // Notes says what in the file has no effect, each with its name:line.
@@ -52,11 +57,18 @@ type handler struct {
 type parser struct {
 	*document
 	File
+	// lenient goes on past a hook that cannot run here.
+	lenient bool
 }
 
 // Parse reads one file, which may be a whole Claude Code settings file. What
 // this agent lacks is an error if a guard would be lost, and otherwise a note.
-func Parse(name string, content []byte) (*File, error) {
+func Parse(name string, content []byte) (*File, error) { return parse(name, content, false) }
+
+// ParseSettings reads the hooks of a file that was written for Claude Code. One that cannot run here is Lost.
+func ParseSettings(name string, content []byte) (*File, error) { return parse(name, content, true) }
+
+func parse(name string, content []byte, lenient bool) (*File, error) {
 	if len(content) > maxFileSize {
 		return nil, fmt.Errorf("%s is larger than %d MB; move long commands into scripts", name, maxFileSize>>20)
 	}
@@ -68,13 +80,21 @@ func Parse(name string, content []byte) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := parser{document: doc}
+	p := parser{document: doc, lenient: lenient}
 	for _, m := range members {
-		if err := p.setting(m); err != nil {
+		if err := p.tolerate(p.setting(m)); err != nil {
 			return nil, err
 		}
 	}
 	return &p.File, nil
+}
+
+func (p *parser) tolerate(err error) error {
+	if err == nil || !p.lenient {
+		return err
+	}
+	p.Lost = append(p.Lost, err)
+	return nil
 }
 
 func (p *parser) note(at, format string, args ...any) {
@@ -83,6 +103,9 @@ func (p *parser) note(at, format string, args ...any) {
 
 // unsupported deals with a hook that cannot run here.
 func (p *parser) unsupported(at string, guards bool, what, remedy string) error {
+	if guards && p.lenient {
+		return fmt.Errorf("%s: %s", at, what)
+	}
 	if guards {
 		return fmt.Errorf("%s: %s, and going on would drop a guard; %s", at, what, remedy)
 	}
@@ -99,6 +122,11 @@ func (p *parser) setting(m member) error {
 			"Write it in Claude Code's: %s", m.at, fileExample)
 	case m.key == "hooks":
 		return p.events(m)
+	case m.key == "permissions":
+		p.Permissions = m.at
+		return nil
+	case m.key == "disableAllHooks" && p.lenient:
+		return decode(m, &p.Disabled, "true or false")
 	case slices.Contains(allEvents(), m.key):
 		return fmt.Errorf(`%s: %s belongs inside "hooks", as in %s`, m.at, m.key, fileExample)
 	case misspelt && len(m.key) <= len("hooks")+1:
@@ -117,7 +145,7 @@ func (p *parser) events(hooks member) error {
 		if isRemark(m.key) {
 			continue
 		}
-		if err := p.event(m); err != nil {
+		if err := p.tolerate(p.event(m)); err != nil {
 			return err
 		}
 	}
@@ -143,7 +171,7 @@ func (p *parser) event(m member) error {
 			"remove it, or move its check to PreToolUse, UserPromptSubmit or Stop")
 	}
 	for _, group := range groups {
-		if err := p.group(e, group); err != nil {
+		if err := p.tolerate(p.group(e, group)); err != nil {
 			return err
 		}
 	}
@@ -169,7 +197,8 @@ func (p *parser) group(e event, value hujson.Value) error {
 		return err
 	}
 	for _, value := range values {
-		if err := p.handler(handler{event: e, source: p.At(value), matcher: matcher}, value); err != nil {
+		h := handler{event: e, source: p.At(value), matcher: matcher}
+		if err := p.tolerate(p.handler(h, value)); err != nil {
 			return err
 		}
 	}

@@ -46,14 +46,35 @@ func claudeToolNames() (names []string) {
 	return names
 }
 
-// ToolName gives this agent's name for a tool of Claude Code's, and any other name as it is.
-func ToolName(claude string) string {
+// ToolNames gives this agent's tools by Claude Code's names for them.
+func ToolNames() map[string]string {
+	// Scripts see these under our names, since the arguments differ.
+	names := map[string]string{
+		"MultiEdit": tools.EditTool, "NotebookEdit": tools.EditTool, "LS": tools.ListTool, "Skill": tools.SkillTool,
+		"AskUserQuestion": tools.AskTool, "TodoWrite": "write_todos",
+	}
 	for _, t := range builtinTools() {
-		if slices.Contains(t.claude, claude) {
-			return t.ours
+		for _, name := range t.claude {
+			names[name] = t.ours
 		}
 	}
-	return strings.Replace(claude, "mcp__", "mcp_", 1)
+	return names
+}
+
+// ToolGlobs translates a list of Claude Code's tools. What stands in brackets after a name is dropped.
+func ToolGlobs(list []string) []string {
+	globs, ours := []string{}, ToolNames()
+	for _, item := range list {
+		name, _, _ := strings.Cut(item, "(")
+		if rest, isMCP := strings.CutPrefix(name, "mcp__"); isMCP {
+			name = "mcp_" + rest
+			if !strings.Contains(rest, "__") && !strings.HasSuffix(rest, "*") {
+				name += "__*"
+			}
+		}
+		globs = append(globs, cmp.Or(ours[name], name))
+	}
+	return globs
 }
 
 func toolNamed(ours string) tool {

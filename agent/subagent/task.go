@@ -10,6 +10,7 @@ import (
 
 	"agentrc/agent"
 	"agentrc/agent/config"
+	"agentrc/agent/llm/providers"
 	"agentrc/agent/prompt"
 	"agentrc/internal/suggest"
 	"agentrc/permissions"
@@ -63,6 +64,10 @@ func Task(parent *agent.Agent, defined []config.Subagent) tools.Tool {
 func adapter(defined []config.Subagent) func(string, tools.Args) error {
 	return func(_ string, args tools.Args) error {
 		args.Rename("prompt", "task", "question", "query", "message")
+		// A size of Claude is only a wish. Which model works is the user's choice.
+		if slices.Contains([]string{`"haiku"`, `"sonnet"`, `"opus"`, `"fable"`, `"inherit"`}, string(args["model"])) {
+			args.Drop("model")
+		}
 		name, _, err := tools.Take[string](args, "agent", "subagent_type", "agent_type")
 		isDefined := slices.ContainsFunc(defined, func(kind config.Subagent) bool { return kind.Name == name })
 		builtIn := []string{"", "general-purpose", "general", "explore", "plan", "default"}
@@ -102,8 +107,11 @@ func Named(ctx context.Context, parent *agent.Agent, name string) (agent.ChildPa
 
 // childParams describes a subagent of a kind. One that names no tools only reads.
 func childParams(ctx context.Context, parent *agent.Agent, kind config.Subagent) agent.ChildParams {
+	asNamed := providers.ClaudeModel(parent.Live().Model(), kind.ClaudeModel)
 	params := agent.ChildParams{
-		Model:    cmp.Or(kind.Model, parent.Live().Options().SubagentModel),
+		Kind:     kind.Name,
+		Mode:     kind.Mode,
+		Model:    cmp.Or(kind.Model, asNamed, parent.Live().Options().SubagentModel),
 		MaxSteps: cmp.Or(kind.MaxSteps, taskSteps),
 	}
 	if kind.Tools == nil {
@@ -114,7 +122,9 @@ func childParams(ctx context.Context, parent *agent.Agent, kind config.Subagent)
 	// What the parent lacks, as under --restricted, its subagent lacks too.
 	keep, _ := ToolFilter(ctx, parent, kind.Tools)
 	params.Instructions = cmp.Or(kind.System, prompt.Worker)
-	params.Keep = func(spec tools.Spec) bool { return spec.Name != tools.TaskTool && keep(spec) }
+	params.Keep = func(spec tools.Spec) bool {
+		return spec.Name != tools.TaskTool && keep(spec) && !config.Removes(kind.DenyTools, spec)
+	}
 	return params
 }
 

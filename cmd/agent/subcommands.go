@@ -49,7 +49,7 @@ func (in *invocation) subcommands(ui *headless.UI) map[string]subcommand {
 			return runWorkflow(ctx, h, ui, args)
 		}},
 		"test":           {math.MaxInt, runTests},
-		"trust":          {0, func(ctx context.Context, h *host.Host, _ []string) error { return h.Project.Trust(ctx, h.Load) }},
+		"trust":          {0, func(ctx context.Context, h *host.Host, _ []string) error { return h.Trust(ctx) }},
 		"init":           {0, func(_ context.Context, h *host.Host, _ []string) error { return cli.Init(h) }},
 		acp.SetupCommand: {0, runSetup},
 		"login": {0, func(ctx context.Context, h *host.Host, _ []string) error {

@@ -7,8 +7,8 @@ import (
 	"slices"
 )
 
-// InstructionNames are the files that may hold a folder's instructions, in order of preference.
-var InstructionNames = []string{"AGENTS.md", "CLAUDE.md"}
+// InstructionNames are the files that may hold a folder's instructions.
+var InstructionNames = []string{"AGENTS.md", "CLAUDE.md", "CLAUDE.local.md"}
 
 // Folders lists the folders that may hold a project's configuration: from the
 // workspace down to the launch folder.

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-
-	"agentrc/internal/text"
 )
 
 // maxInserted is more than the largest context window holds.
@@ -21,25 +19,6 @@ var placeholder = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\\?\$(ARGUMENTS\[\d+\]|\{\w+\}|\d\w*([.,]\d+)?|\w+)|\{baseDir\}`)
 })
 
-// Expand gives the message that /NAME ARGS sends.
-func (l *Library) Expand(name, args string) (string, error) {
-	doc, err := l.openNamed(name)
-	if err != nil {
-		return "", err
-	}
-	if !doc.UserInvocable {
-		return "", fmt.Errorf("the skill %s is only for the model, since it sets user-invocable: false", doc.Name)
-	}
-	args = strings.TrimSpace(args)
-	call := &invocation{typed: args, words: text.Words(args), used: map[int]bool{}}
-	message := l.instructions(doc, call)
-	if call.inserted > maxInserted {
-		return "", fmt.Errorf("the skill %s would repeat these arguments to over %d MiB; "+
-			"put them in a file, and name that", doc.Name, maxInserted>>20)
-	}
-	return message, nil
-}
-
 func (l *Library) openNamed(name string) (document, error) {
 	skill, err := l.find(name)
 	if err != nil {
@@ -48,17 +27,17 @@ func (l *Library) openNamed(name string) (document, error) {
 	return l.open(skill)
 }
 
-// instructions gives a skill's text to the model. With no invocation, the placeholders
-// for arguments stay as they are written.
-func (l *Library) instructions(doc document, call *invocation) string {
+// instructions gives a skill's text to the model. With no arguments, the placeholders
+// for them stay as they are written, and so do the inline commands with no outputs.
+func (l *Library) instructions(doc document, call *arguments, outputs []string) string {
 	intro, body := fmt.Sprintf("Follow the skill %q.", doc.Name), doc.body
 	// The bundled skills only describe placeholders, so nothing in them is replaced.
 	if doc.Scope != Bundled {
 		intro += fmt.Sprintf(" Its files are in %s, and read_skill reads them.", filepath.Dir(doc.Path))
-		if strings.Contains(body, "!`") || strings.Contains(body, "```!") {
+		if outputs == nil && (strings.Contains(body, "!`") || strings.Contains(body, "```!")) {
 			intro += " Commands marked with ! have not been run."
 		}
-		body = (&filler{document: doc, call: call, workspace: l.dirs.Workspace}).fill()
+		body = l.filler(doc, call).fillAround(outputs)
 	}
 	if call != nil && !call.usedAll && len(call.used) < len(call.words) {
 		body += "\n\nARGUMENTS: " + call.typed
@@ -66,8 +45,8 @@ func (l *Library) instructions(doc document, call *invocation) string {
 	return intro + "\n\n" + body
 }
 
-// invocation is what the user typed after a skill's name.
-type invocation struct {
+// arguments are what the user typed after a skill's name.
+type arguments struct {
 	typed string
 	words []string
 	// used holds the words that the text has taken one by one.
@@ -77,7 +56,7 @@ type invocation struct {
 	inserted int
 }
 
-func (call *invocation) insert(argument string) string {
+func (call *arguments) insert(argument string) string {
 	call.inserted += len(argument)
 	if call.inserted > maxInserted {
 		return ""
@@ -88,19 +67,23 @@ func (call *invocation) insert(argument string) string {
 // filler fills in the placeholders of a skill, in one pass, so that an argument is only ever text.
 type filler struct {
 	document
-	call      *invocation
+	call      *arguments
 	workspace string
 	// fromZero is set if the skill has a $0. One that has none counts from $1, as
 	// a shell does, and in its blocks of code $1 belongs to SQL, awk or a script.
 	fromZero, inCode bool
 }
 
-func (f *filler) fill() string {
-	f.fromZero = slices.ContainsFunc(placeholder().FindAllString(f.body, -1), func(written string) bool {
+func (l *Library) filler(doc document, call *arguments) *filler {
+	fromZero := slices.ContainsFunc(placeholder().FindAllString(doc.body, -1), func(written string) bool {
 		return written == "$0" || written == "$ARGUMENTS[0]"
 	})
+	return &filler{document: doc, call: call, workspace: l.dirs.Workspace, fromZero: fromZero}
+}
+
+func (f *filler) fill(part string) string {
 	var out strings.Builder
-	for line := range strings.Lines(f.body) {
+	for line := range strings.Lines(part) {
 		if strings.HasPrefix(strings.TrimSpace(line), "```") {
 			f.inCode = !f.inCode
 		}
@@ -121,7 +104,9 @@ func (f *filler) replace(written string) string {
 	case "${SKILL_DIR}", "${CLAUDE_SKILL_DIR}", "$CLAUDE_SKILL_DIR", "{baseDir}":
 		return filepath.Dir(f.Path)
 	case "${CLAUDE_PLUGIN_ROOT}", "$CLAUDE_PLUGIN_ROOT":
-		return cmp.Or(f.PluginDir, written)
+		return cmp.Or(f.Plugin.Dir, written)
+	case "${CLAUDE_PLUGIN_DATA}", "$CLAUDE_PLUGIN_DATA":
+		return cmp.Or(f.Plugin.Data, written)
 	case "${CLAUDE_PROJECT_DIR}", "$CLAUDE_PROJECT_DIR":
 		return f.workspace
 	}

@@ -1,5 +1,5 @@
-// Package skills finds SKILL.md skills and hands them to the model. A skill is
-// only ever text: nothing in one is run.
+// Package skills finds SKILL.md skills and hands them to the model. It runs
+// nothing: what a skill asks to have run is for its caller to judge.
 package skills
 
 import (
@@ -28,6 +28,8 @@ type Library struct {
 	Hidden func(path string) bool
 	// Plugins, if set, lists the plugins that are loaded.
 	Plugins func() []Plugin
+	// WithCommands, if set, reports whether the files of .claude/commands count as skills.
+	WithCommands func() bool
 
 	dirs        paths.Dirs
 	withProject bool
@@ -75,6 +77,14 @@ func (l *Library) List() (skills []Skill, problems []error) {
 	defer l.mu.Unlock()
 	s := search{Library: l, found: map[string]Skill{}, fresh: make(map[string]knownSkill, len(l.known))}
 	s.addBundled()
+	if l.WithCommands != nil && l.WithCommands() {
+		s.addCommandsIn(filepath.Join(l.dirs.Home, ".claude", "commands"), User)
+		for _, dir := range l.dirs.Folders() {
+			if l.withProject && dir != l.dirs.Home {
+				s.addCommandsIn(filepath.Join(dir, ".claude", "commands"), Project)
+			}
+		}
+	}
 	var own []string
 	for _, shelf := range l.roots() {
 		if _, err := os.Stat(shelf.dir); paths.IsAbsent(err) {
@@ -110,6 +120,11 @@ func (l *Library) find(name string) (Skill, error) {
 			return skill, nil
 		}
 		names = append(names, skill.Name)
+	}
+	// A plugin's texts often leave its name out.
+	endsSo := func(skill Skill) bool { return strings.HasSuffix(skill.Name, ":"+name) }
+	if i := slices.IndexFunc(skills, endsSo); i >= 0 && !slices.ContainsFunc(skills[i+1:], endsSo) {
+		return skills[i], nil
 	}
 	for _, problem := range problems {
 		if broken, ok := errors.AsType[brokenSkill](problem); ok && broken.Name == name {

@@ -157,7 +157,7 @@ func TestLinks(t *testing.T) {
 				t.Errorf("%s of %s gave %+v", call, name, result)
 			}
 		}
-		if text, err := r.Expand(name, ""); err == nil {
+		if text, err := expand(r.Library, name, ""); err == nil {
 			t.Errorf("/%s gave %q", name, text)
 		}
 	}

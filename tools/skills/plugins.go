@@ -9,7 +9,11 @@ import (
 )
 
 // Plugin is a folder whose skills/ and commands/ are found, each as PLUGIN:NAME.
-type Plugin struct{ Name, Dir string }
+type Plugin struct {
+	Name, Dir string
+	// Data is the folder in which it keeps its state.
+	Data string
+}
 
 // name is that of a skill in a plugin, or in none.
 func (p Plugin) name(skill string) string {
@@ -21,16 +25,21 @@ func (p Plugin) name(skill string) string {
 
 func (s *search) addPlugin(plugin Plugin) {
 	s.plugin = plugin
-	commands := filepath.Join(plugin.Dir, "commands")
-	s.addCommands(folder{path: commands, resolved: paths.Resolve(commands)}, "")
+	s.addCommandsIn(filepath.Join(plugin.Dir, "commands"), User)
 	dir := filepath.Join(plugin.Dir, "skills")
 	if _, err := os.Stat(dir); !paths.IsAbsent(err) {
 		s.addRoot(skillRoot{dir, User}, paths.Resolve(dir))
 	}
 }
 
+func (s *search) addCommandsIn(dir string, scope Scope) {
+	if _, err := os.Stat(dir); !paths.IsAbsent(err) {
+		s.addCommands(folder{path: dir, resolved: paths.Resolve(dir)}, scope, "")
+	}
+}
+
 // addCommands takes each Markdown file for a skill. One in a subfolder is FOLDER:NAME.
-func (s *search) addCommands(dir folder, prefix string) {
+func (s *search) addCommands(dir folder, scope Scope, prefix string) {
 	entries, err := os.ReadDir(dir.resolved)
 	if err != nil && !paths.IsAbsent(err) {
 		s.skip(dir.path, err)
@@ -39,15 +48,15 @@ func (s *search) addCommands(dir folder, prefix string) {
 		file := dir.child(entry.Name(), entry.Type())
 		stem, isMarkdown := strings.CutSuffix(nameOf(file.path), ".md")
 		if entry.IsDir() {
-			s.addCommands(file, prefix+stem+":")
+			s.addCommands(file, scope, prefix+stem+":")
 		} else if isMarkdown {
-			s.addCommand(prefix+stem, file)
+			s.addCommand(prefix+stem, scope, file)
 		}
 	}
 }
 
-func (s *search) addCommand(name string, file folder) {
-	skill := Skill{Name: s.plugin.name(name), Path: file.path, Scope: User, PluginDir: s.plugin.Dir}
+func (s *search) addCommand(name string, scope Scope, file folder) {
+	skill := Skill{Name: s.plugin.name(name), Path: file.path, Scope: scope, Plugin: s.plugin}
 	info, err := os.Stat(file.resolved)
 	if err == nil {
 		skill, err = s.describe(skill, file.resolved, info)

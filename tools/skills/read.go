@@ -94,7 +94,7 @@ func readHead(resolved string) (document, error) {
 // of returns the document's skill, completed with where it was found.
 func (d document) of(skill Skill) document {
 	d.Name, d.Path, d.Scope = skill.Name, skill.Path, skill.Scope
-	d.PluginDir = skill.PluginDir
+	d.Plugin = skill.Plugin
 	return d
 }
 

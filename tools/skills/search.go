@@ -119,7 +119,7 @@ func (s *search) skillIn(dir folder, scope Scope) (skill Skill, present bool, er
 			continue
 		}
 		skill = Skill{Name: s.plugin.name(nameOf(dir.path)), Path: filepath.Join(dir.path, name), Scope: scope}
-		skill.PluginDir = s.plugin.Dir
+		skill.Plugin = s.plugin
 		if err == nil {
 			skill, err = s.describe(skill, dir.child(name, info.Mode()).resolved, info)
 		}

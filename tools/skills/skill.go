@@ -36,8 +36,8 @@ type Skill struct {
 	// Path is that of the SKILL.md, with links unresolved. It is empty for a bundled skill.
 	Path  string
 	Scope Scope
-	// PluginDir is the folder of the plugin that it is part of, if any.
-	PluginDir string
+	// Plugin is the one that it is part of, if any.
+	Plugin Plugin
 	// UserInvocable makes it a slash command, and ModelInvocable offers it to the model.
 	UserInvocable, ModelInvocable bool
 	// ArgumentHint says what to type after the name.
@@ -51,6 +51,9 @@ type document struct {
 	// arguments names the positional arguments.
 	arguments []string
 	body      string
+	// content is the whole file, and values its front matter.
+	content string
+	values  map[string]string
 }
 
 func parse(content string) (document, error) {
@@ -58,7 +61,7 @@ func parse(content string) (document, error) {
 	if err != nil {
 		return document{}, err
 	}
-	doc := document{body: cmp.Or(body, values["description"])}
+	doc := document{body: cmp.Or(body, values["description"]), content: content, values: values}
 	if doc.body == "" {
 		return document{}, errors.New("it has no instructions")
 	}

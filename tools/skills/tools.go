@@ -124,7 +124,7 @@ func (l *Library) prepareActivate(_ *tools.Env, args activateArgs) (tools.Action
 		if !doc.ModelInvocable {
 			return tools.Result{}, fmt.Errorf("only the user can start this skill, by typing /%s", doc.Name)
 		}
-		instructions := l.instructions(doc, nil)
+		instructions := l.instructions(doc, nil, nil)
 		return tools.Result{Text: instructions, Pins: map[string]string{"skill:" + doc.Name: instructions}}, nil
 	})
 }

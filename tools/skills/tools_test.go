@@ -30,12 +30,12 @@ func TestExpand(t *testing.T) {
 		{"Status: !`git status`", "", "Status: !`git status`"},
 	} {
 		r.skill(dir, "x\narguments: [from, to]", c.body)
-		got, err := r.Expand("a", c.args)
+		got, err := expand(r.Library, "a", c.args)
 		if intro, body, _ := strings.Cut(got, "\n\n"); err != nil || body != c.want || !strings.Contains(intro, dir) {
 			t.Errorf("%q with %q: got %q, %v; want %q", c.body, c.args, got, err, c.want)
 		}
 	}
-	if got, _ := r.Expand("manage-skills", "make one"); !strings.Contains(got, "`$ARGUMENTS` is") || !strings.HasSuffix(got, "ARGUMENTS: make one") {
+	if got, _ := expand(r.Library, "manage-skills", "make one"); !strings.Contains(got, "`$ARGUMENTS` is") || !strings.HasSuffix(got, "ARGUMENTS: make one") {
 		t.Errorf("got %q", got)
 	}
 }
@@ -46,10 +46,10 @@ func TestWhoMayStartASkill(t *testing.T) {
 	r.skill(".agents/skills/lore", "x\nuser_invocable: no", "Know $ARGUMENTS in ${SKILL_DIR}")
 	tooltest.Want(t, r.Call("activate_skill", tooltest.Args{"name": "deploy"}), true, "typing /deploy")
 	tooltest.Want(t, r.Call("activate_skill", tooltest.Args{"name": "lroe"}), true, `did you mean "lore"?`)
-	if _, err := r.Expand("lore", ""); err == nil {
+	if _, err := expand(r.Library, "lore", ""); err == nil {
 		t.Error("/lore was expanded")
 	}
-	if _, err := r.Expand("deploy", ""); err != nil {
+	if _, err := expand(r.Library, "deploy", ""); err != nil {
 		t.Error(err)
 	}
 	result := r.Call("activate_skill", tooltest.Args{"name": "/lore"})
@@ -161,4 +161,12 @@ func TestWrite(t *testing.T) {
 	r.want([]string{"a: Ours.", "agent-lua: New.", "b: By hand."})
 	r.restart(false)
 	write(true, "does not load the project's skills", "scope", "project")
+}
+
+func expand(l *Library, name, args string) (string, error) {
+	in, err := l.Invoke(name, args)
+	if err != nil {
+		return "", err
+	}
+	return in.Message(nil)
 }

@@ -115,3 +115,16 @@ func nearest(provider string, wanted name) (candidate, bool) {
 		)
 	}), true
 }
+
+// Newest returns the id of the provider's latest model of a family, such as "claude-haiku", or "" if it has none.
+func Newest(provider, family string) string {
+	wanted, newest := parseName(family), candidate{}
+	for _, id := range Models(provider) {
+		n := parseName(id)
+		ofFamily := n.brand == wanted.brand && slices.Equal(n.words, wanted.words)
+		if ofFamily && slices.Compare(n.version, newest.name.version) > 0 {
+			newest = candidate{row{id: id}, n}
+		}
+	}
+	return newest.id
+}

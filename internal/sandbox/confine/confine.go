@@ -85,15 +85,17 @@ func sameSet[T cmp.Ordered](a, b []T) bool {
 	return slices.Equal(a, b)
 }
 
-// ConfigAt returns the path of the configuration that a file or folder of this name
-// is or may hold, relative to the same folder. It is empty if there is none.
-func (b *Bounds) ConfigAt(name string) string {
+// ConfigAt returns the paths of the configuration that a file or folder of this name
+// is or may hold, relative to the same folder.
+func (b *Bounds) ConfigAt(name string) (found []string) {
 	for _, config := range b.ConfigNames {
-		if first, _, _ := strings.Cut(config, "/"); strings.EqualFold(first, name) {
-			return name + config[len(first):]
+		// It is asked of every file in the workspace, and the length rules out most.
+		end := len(name)
+		if end <= len(config) && (end == len(config) || config[end] == '/') && strings.EqualFold(config[:end], name) {
+			found = append(found, name+config[end:])
 		}
 	}
-	return ""
+	return found
 }
 
 // Checkout is a git command that rewrites files which it does not name.

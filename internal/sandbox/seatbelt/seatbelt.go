@@ -143,7 +143,7 @@ func (p *profile) freeze() {
 		// These could be made elsewhere, with hooks or skills in them, and moved into place.
 		const deny = "deny file-write-create file-write-unlink"
 		p.rule(deny, filter("literal", root), below(root, globRegex("/**/.git{,/modules,/worktrees}")+"$"))
-		p.rule(deny, all(below(root, globRegex("/**/.claude")+"$"), not(inPackages(root))))
+		p.rule(deny, all(below(root, globRegex("/**/.{claude,codex,opencode}")+"$"), not(inPackages(root))))
 		if strings.HasSuffix(root, ".git") {
 			p.rule("deny file-write*", covering(root, gitControls))
 		}

@@ -45,10 +45,12 @@ func (v *survey) freezeAll() {
 			v.freezeGitFolder(m.path)
 		case m.kind == configLink:
 			v.freeze(m.path)
-		case m.kind == config && (m.link || v.Bounds.ConfigAt(name) != name):
-			path := filepath.Join(filepath.Dir(m.path), v.Bounds.ConfigAt(name))
-			v.suspects = append(v.suspects, suspect{path: path, inert: true})
-			v.freezeWithLinks(path)
+		case m.kind == config && (m.link || v.Bounds.ConfigAt(name)[0] != name):
+			for _, config := range v.Bounds.ConfigAt(name) {
+				path := filepath.Join(filepath.Dir(m.path), config)
+				v.suspects = append(v.suspects, suspect{path: path, inert: true})
+				v.freezeWithLinks(path)
+			}
 		case m.kind == protected && m.link:
 			v.forbid(suspect{path: m.path, inert: true})
 		case m.kind == config || m.kind == protected:

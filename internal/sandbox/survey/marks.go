@@ -88,9 +88,9 @@ func (s finder) readInside(f *folder, entries []fs.DirEntry) (marks []mark, chil
 			note(configLink)
 		}
 		if !f.installed && !f.inGit {
-			if at := s.bounds.ConfigAt(name); at != "" {
+			if at := s.bounds.ConfigAt(name); at != nil {
 				note(config)
-				below.inConfig = at == name
+				below.inConfig = at[0] == name
 			}
 			if !entry.IsDir() && secretfile.IsName(name) {
 				note(secret)

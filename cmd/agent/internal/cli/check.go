@@ -13,6 +13,7 @@ import (
 	"agentrc/cmd/agent/internal/host"
 	"agentrc/cmd/agent/internal/mcpcmd"
 	"agentrc/cmd/agent/internal/plugin"
+	"agentrc/internal/text"
 	"agentrc/permissions"
 	"agentrc/tools"
 	"agentrc/tools/lsp"
@@ -29,6 +30,9 @@ func Check(h *host.Host) {
 		}
 	}
 	section("Files", frontend.RowsOf(cfg.Files, func(path string) []string { return []string{h.Dirs.Show(path)} }))
+	instructions := instructionFiles(h)
+	section("Instructions", instructionRows(h, instructions))
+	section("Other agents' files", foreignRows(h, instructions))
 	section("Plugins", frontend.RowsOf(cfg.Packages(), func(folder plugin.Folder) []string {
 		return []string{folder.Name, folder.Origin, strings.Join(folder.Parts(), " ")}
 	}))
@@ -152,6 +156,9 @@ func ruleRows(cfg *host.Config) [][]string {
 	add("sandbox ports", rules.SandboxPorts)
 	if rules.SandboxNetwork != nil {
 		add("sandbox", []permissions.Rule{*rules.SandboxNetwork})
+	}
+	for _, rule := range cfg.Guard.Rules() {
+		rows = append(rows, []string{"imported " + rule.Verdict, text.OneLine(rule.Written), rule.Source})
 	}
 	add("pass_env", cfg.PassEnv)
 	add("redact", cfg.Redact)

@@ -72,7 +72,7 @@ func (h *Host) AllSkills() []config.Skill {
 		taken := slices.ContainsFunc(h.Config().Skills, func(s config.Skill) bool { return s.Name == skill.Name }) ||
 			slices.ContainsFunc(h.commands, func(c Command) bool { return c.Name == skill.Name && !c.Yields })
 		if skill.UserInvocable && !taken {
-			all = append(all, markdownSkill(h.Workspace, skill))
+			all = append(all, markdownSkill(h, skill))
 		}
 	}
 	return all
@@ -81,19 +81,18 @@ func (h *Host) AllSkills() []config.Skill {
 // BuiltIn is the source of what the user did not configure.
 const BuiltIn = "built in"
 
-func markdownSkill(w *Workspace, skill skills.Skill) config.Skill {
+func markdownSkill(h *Host, skill skills.Skill) config.Skill {
 	source := BuiltIn
 	if filepath.IsAbs(skill.Path) {
-		source = w.Dirs.Show(skill.Path)
+		source = h.Dirs.Show(skill.Path)
 	}
 	return config.Skill{
 		Name:        skill.Name,
 		Description: frontend.Clip(skill.Description, 60),
 		Source:      source,
 		Hint:        frontend.Clip(skill.ArgumentHint, 30),
-		Run: func(_ context.Context, args string) (config.SkillResult, error) {
-			message, err := w.Skills.Expand(skill.Name, args)
-			return config.SkillResult{Text: message, Prompt: true, Pin: "skill:" + skill.Name}, err
+		Run: func(ctx context.Context, args string) (config.SkillResult, error) {
+			return h.invoke(ctx, skill.Name, args)
 		},
 	}
 }

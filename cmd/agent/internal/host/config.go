@@ -2,14 +2,17 @@ package host
 
 import (
 	"slices"
+	"sync"
 
 	"agentrc/agent"
 	"agentrc/agent/hook"
 	"agentrc/agent/verify"
 	"agentrc/cmd/agent/internal/frontend"
+	"agentrc/cmd/agent/internal/imports"
 	"agentrc/cmd/agent/internal/project"
 	"agentrc/cmd/agent/internal/settings"
 	"agentrc/cmd/agent/internal/setup"
+	"agentrc/internal/paths"
 	"agentrc/lua"
 	"agentrc/lua/caller"
 	"agentrc/permissions"
@@ -29,12 +32,22 @@ type Config struct {
 	Declared []mcp.Server
 	// Files lists the configuration files that were read.
 	Files []string
+	// Imported lists other agents' files of rules, hooks and subagents, and Guard has the rules that Policy cannot hold.
+	Imported []*Imported
+	Guard    imports.Guard
+	// HookScripts lists the project's scripts that shell hooks run.
+	HookScripts []string
 
 	packages  *project.Plugins
 	printed   *frontend.LineWriter
 	languages *lsp.Set
 	// shellHooks gives an agent the hooks of each hooks.json.
 	shellHooks []func(*agent.Agent) []hook.Hook
+	// hookFiles are the files of hooks for all agents, with the hooks.json files that are not trusted.
+	hookFiles []*project.HookFile
+	// skillHooks holds skillHooks by the skill's path. It alone grows after the loading.
+	skillHooks      sync.Map
+	hasClaudePlugin bool
 	// builtin is for looking at, since its tools act for no agent.
 	builtin []tools.Tool
 }
@@ -99,6 +112,16 @@ func (c *Config) KindOf(name string) tools.Kind {
 	return ""
 }
 
+// ImportOf finds what became of a file, under any of its names. It is nil if that was not imported.
+func (c *Config) ImportOf(path string) *Imported {
+	for _, file := range c.Imported {
+		if paths.Resolve(file.Path) == paths.Resolve(path) {
+			return file
+		}
+	}
+	return nil
+}
+
 // UserHooks lists the hooks that the user configured, for looking at.
 func (c *Config) UserHooks() []hook.Hook { return c.userHooks(nil) }
 
@@ -106,6 +129,11 @@ func (c *Config) userHooks(a *agent.Agent) []hook.Hook {
 	hooks := caller.BindHooks(a, c.Hooks)
 	for _, bind := range c.shellHooks {
 		hooks = append(hooks, bind(a)...)
+	}
+	for _, value := range c.skillHooks.Range {
+		if skill := value.(skillHooks); a != nil && skill.owner == a.Main() {
+			hooks = append(hooks, skill.file.Hooks(a, skill.options)...)
+		}
 	}
 	return hooks
 }

@@ -62,6 +62,7 @@ func Open(ctx context.Context, options Options, ui frontend.UI, commands []Comma
 	h := &Host{workspace, &state{commands: commands, wakeups: make(chan struct{}, 1)}, workspace.User}
 	h.Skills.Hidden = func(path string) bool { return h.Config().Policy.Hidden(path) }
 	h.Skills.Plugins = h.skillPlugins
+	h.Skills.WithCommands = func() bool { return h.Config().Imports(config.Claude) }
 	h.Files = mention.NewFiles(h.Dirs, h.Skills.Hidden)
 	return h, nil
 }

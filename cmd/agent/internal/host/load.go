@@ -51,7 +51,7 @@ func (h *Host) load(ctx context.Context, launcher *proc.Launcher, broken ...stri
 	l := loader{h, cfg, broken}
 	err := l.readSources(ctx)
 	if err == nil {
-		err = l.build()
+		err = l.build(ctx)
 	}
 	if err == nil {
 		return cfg, nil
@@ -94,7 +94,7 @@ func (l loader) readSources(ctx context.Context) error {
 }
 
 // build makes all that follows from what was read.
-func (l loader) build() (err error) {
+func (l loader) build(ctx context.Context) (err error) {
 	cfg := l.cfg
 	l.addPlugins()
 	for _, warning := range cfg.RemoveNamesakes(cfg.builtin) {
@@ -107,6 +107,11 @@ func (l loader) build() (err error) {
 		return err
 	}
 	l.warnOfMisshapenRules()
+	// These come after the checks, since they may well name tools and folders that only another agent has.
+	l.addPackageAgents()
+	if err := l.addImports(ctx); err != nil {
+		return err
+	}
 	cfg.Rules.Environ = cfg.Launcher.Environ()
 	cfg.Policy, err = permissions.NewPolicy(l.Dirs, cfg.Rules)
 	if err != nil {
@@ -163,6 +168,7 @@ func (l loader) runCode(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	cfg.hookFiles = found.Hooks
 	for _, file := range found.Hooks {
 		if !file.Untrusted {
 			l.addShellHooks(file)

@@ -1,13 +1,12 @@
 package host
 
 import (
-	"bytes"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
-	"agentrc/agent/config"
 	"agentrc/agent/shellhook"
 	"agentrc/cmd/agent/internal/frontend"
 	"agentrc/cmd/agent/internal/plugin"
@@ -41,12 +40,12 @@ func (c *Config) Packages() []plugin.Folder { return c.packages.Folders() }
 
 func (h *Host) skillPlugins() (plugins []skills.Plugin) {
 	for _, folder := range h.Config().Packages() {
-		plugins = append(plugins, skills.Plugin{Name: folder.Name, Dir: folder.Dir})
+		plugins = append(plugins, skills.Plugin{Name: folder.Name, Dir: folder.Dir, Data: folder.Data})
 	}
 	return plugins
 }
 
-// addPackages adds all of each plugin but its Lua, which has run, and its skills. It returns the MCP servers.
+// addPackages adds all of each plugin but its Lua, which has run, its skills and its agents. It returns the MCP servers.
 func (l loader) addPackages() (all []mcp.Server, err error) {
 	for _, folder := range l.cfg.Packages() {
 		servers, err := l.addPackage(folder)
@@ -91,9 +90,6 @@ func (l loader) addPackage(folder plugin.Folder) ([]mcp.Server, error) {
 	if unread := manifest.Unread(); len(unread) > 0 {
 		l.User.Notifyf("%s: these keys of its plugin.json have no effect here: %s", source, strings.Join(unread, ", "))
 	}
-	if err := l.addPackageSubagents(folder); err != nil {
-		return nil, err
-	}
 	if err := l.addPackageHooks(folder, manifest); err != nil {
 		return nil, err
 	}
@@ -112,19 +108,6 @@ func (l loader) addPackage(folder plugin.Folder) ([]mcp.Server, error) {
 	return servers, nil
 }
 
-func (l loader) addPackageSubagents(folder plugin.Folder) error {
-	subagents, notes, err := folder.Subagents(l.Dirs)
-	for _, note := range notes {
-		l.User.Notifyf("%s", note)
-	}
-	for _, subagent := range subagents {
-		if !slices.ContainsFunc(l.cfg.Subagents, func(own config.Subagent) bool { return own.Name == subagent.Name }) {
-			l.cfg.Subagents = append(l.cfg.Subagents, subagent)
-		}
-	}
-	return err
-}
-
 func (l loader) addPackageHooks(folder plugin.Folder, manifest plugin.Manifest) error {
 	files, err := folder.Files(manifest, "hooks", "hooks.json", "hooks/hooks.json")
 	if err != nil {
@@ -132,6 +115,9 @@ func (l loader) addPackageHooks(folder plugin.Folder, manifest plugin.Manifest) 
 	}
 	for _, file := range files {
 		parsed, err := shellhook.Parse(l.Dirs.Show(file.Path), file.Content)
+		if err == nil {
+			err = os.MkdirAll(folder.Data, 0o700)
+		}
 		if err != nil {
 			return err
 		}
@@ -142,8 +128,11 @@ func (l loader) addPackageHooks(folder plugin.Folder, manifest plugin.Manifest) 
 
 // packageServers reads a plugin's servers as a project's, which may send no provider's key away.
 func (l loader) packageServers(folder plugin.Folder, file trust.File) ([]mcp.Server, error) {
-	quoted := text.JSON(folder.Dir)
-	file.Content = bytes.ReplaceAll(text.UTF8(file.Content), []byte("${"+plugin.RootVariable+"}"), quoted[1:len(quoted)-1])
+	if err := os.MkdirAll(folder.Data, 0o700); err != nil {
+		return nil, err
+	}
+	inJSON := func(path string) string { return strings.TrimSuffix(string(text.JSON(path))[1:], `"`) }
+	file.Content = []byte(plugin.Folder{Dir: inJSON(folder.Dir), Data: inJSON(folder.Data)}.Fill(file.Text()))
 	// A plugin may list its servers with no key around them.
 	if parsed, err := mcpfile.Parse(file.Path, file.Content); err == nil && parsed.Misplaced() {
 		file.Content = fmt.Appendf(nil, "{\"mcpServers\": %s\n}", file.Content)

@@ -43,7 +43,7 @@ func (l loader) addPlugins() {
 			Tools: func(model providers.ModelRef) []tools.Tool {
 				return append(offerTo(model, builtin(a)), caller.BindTools(a, cfg.Tools)...)
 			},
-			Sections: []prompt.Source{h.memorySection(a), h.skillsSection(a)},
+			Sections: []prompt.Source{h.memorySection(a), h.skillsSection(a), cfg.toolNamesSection},
 			Compact:  func(ctx context.Context) (bool, error) { return compact.Compact(ctx, a) },
 		}
 	}
@@ -97,6 +97,7 @@ func (l loader) builtinHooks() func(*agent.Agent) []hook.Hook {
 	reviewer, checksEdits := &editReviewer{set: l.cfg.languages}, l.checksEdits()
 	return func(a *agent.Agent) []hook.Hook {
 		hooks := append(verifyHooks(a), goal.Hooks(a, l.cfg.goalJudge(a))...)
+		hooks = append(hooks, l.cfg.Guard.Hooks(l.Dirs, func() string { return a.Env().Dir })...)
 		if checksEdits {
 			hooks = append(hooks, reviewer.hookFor(a))
 		}

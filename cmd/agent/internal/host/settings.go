@@ -133,7 +133,7 @@ func diffOption(name string, before, after config.Options) string {
 
 // readAtStart lists the options that a running session does not follow in full.
 var readAtStart = []string{
-	"provider", "model", "default_models", "custom_base_url", "plan_mode", "read_only_commands", "max_cost",
+	"provider", "model", "default_models", "custom_base_url", "plan_mode", "read_only_commands", "max_cost", "import",
 }
 
 // WhenItApplies says in a sentence when a change to an option takes effect.

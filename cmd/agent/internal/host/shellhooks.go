@@ -12,25 +12,45 @@ import (
 	"agentrc/permissions"
 )
 
+// addShellHooks adds a hooks.json.
 func (l loader) addShellHooks(file *project.HookFile, env ...string) {
-	options := shellhook.Options{Dirs: l.Dirs, ProjectDir: l.Dirs.Workspace, Launcher: l.cfg.Launcher, Env: env}
-	if !l.Options.RunHooks {
+	for _, note := range file.Notes() {
+		l.User.Notifyf("%s", note)
+	}
+	l.cfg.Files = append(l.cfg.Files, file.Files[0].Path)
+	l.bindShellHooks(file, func(*agent.Agent) bool { return true }, env...)
+}
+
+// bindShellHooks gives a file's hooks to the agents that it is for.
+func (l loader) bindShellHooks(file *project.HookFile, isFor func(*agent.Agent) bool, env ...string) {
+	for _, script := range file.Files[1:] {
+		// It runs outside the sandbox, so the model must not swap it between the check and the run.
+		rule := permissions.Rule{Pattern: pathglob.Quote(script.Path), Source: l.Dirs.Show(file.Files[0].Path)}
+		l.cfg.Rules.Protect = append(l.cfg.Rules.Protect, rule)
+		l.cfg.HookScripts = append(l.cfg.HookScripts, script.Path)
+	}
+	options := l.shellHookOptions(l.cfg, file)
+	options.Env = env
+	l.cfg.shellHooks = append(l.cfg.shellHooks, func(a *agent.Agent) []hook.Hook {
+		if !isFor(a) {
+			return nil
+		}
+		return file.Hooks(a, options)
+	})
+}
+
+func (h *Host) shellHookOptions(cfg *Config, file *project.HookFile) shellhook.Options {
+	options := shellhook.Options{Dirs: h.Dirs, ProjectDir: h.Dirs.Workspace, Launcher: cfg.Launcher}
+	if !h.Options.RunHooks {
 		options.Pretend = pretend
 	}
 	if file.Project != "" {
 		options.ProjectDir, options.Pinned = file.Project, map[string][]byte{}
 		for _, script := range file.Files[1:] {
 			options.Pinned[script.Path] = script.Content
-			// It runs outside the sandbox, so the model must not swap it between the check and the run.
-			rule := permissions.Rule{Pattern: pathglob.Quote(script.Path), Source: l.Dirs.Show(file.Files[0].Path)}
-			l.cfg.Rules.Protect = append(l.cfg.Rules.Protect, rule)
 		}
 	}
-	for _, note := range file.Notes() {
-		l.User.Notifyf("%s", note)
-	}
-	l.cfg.Files = append(l.cfg.Files, file.Files[0].Path)
-	l.cfg.shellHooks = append(l.cfg.shellHooks, func(a *agent.Agent) []hook.Hook { return file.Hooks(a, options) })
+	return options
 }
 
 // pretend holds a shell hook back in a dry run, as the commands of Lua hooks are.

@@ -12,9 +12,6 @@ import (
 	"agentrc/permissions/trust"
 )
 
-// RootVariable holds a plugin's folder, for its hooks, servers and prompts.
-const RootVariable = "CLAUDE_PLUGIN_ROOT"
-
 const manifestPath = ".claude-plugin/plugin.json"
 
 // Folder is a plugin on the disk.
@@ -22,12 +19,22 @@ type Folder struct {
 	Name, Dir string
 	// Origin says which commit it is, or that it is loaded by path.
 	Origin string
+	// Data is the folder in which its hooks and servers keep state. It outlasts an update.
+	Data string
 }
 
 // Env is what its programs get. Python's caches would count as a change to the copy.
 func (f Folder) Env() []string {
-	return []string{RootVariable + "=" + f.Dir, "PYTHONDONTWRITEBYTECODE=1"}
+	return []string{"CLAUDE_PLUGIN_ROOT=" + f.Dir, "CLAUDE_PLUGIN_DATA=" + f.Data, "PYTHONDONTWRITEBYTECODE=1"}
 }
+
+// Fill writes its folders into a text that names them by their variables.
+func (f Folder) Fill(text string) string {
+	return strings.NewReplacer("${CLAUDE_PLUGIN_ROOT}", f.Dir, "${CLAUDE_PLUGIN_DATA}", f.Data).Replace(text)
+}
+
+// IsForClaude reports whether it was written for Claude Code.
+func (f Folder) IsForClaude() bool { return exists(filepath.Join(f.Dir, manifestPath)) }
 
 // Parts lists what it has of the things that make a plugin.
 func (f Folder) Parts() []string {

@@ -49,13 +49,19 @@ func (p *Project) readHookFile(path, project string) (*HookFile, error) {
 	if err != nil || project == "" {
 		return file, err
 	}
-	for _, path := range file.Scripts(p.Dirs, project) {
+	scripts, err := p.scriptsOf(file.File, project)
+	file.Files = append(file.Files, scripts...)
+	return file, err
+}
+
+func (p *Project) scriptsOf(hooks *shellhook.File, project string) (scripts []trust.File, err error) {
+	for _, path := range hooks.Scripts(p.Dirs, project) {
 		script, err := trust.Read(path)
 		if err != nil {
 			return nil, errors.New(err.Error()) // not to be taken for a missing hooks.json
 		}
 		script.IsProgram = true
-		file.Files = append(file.Files, script)
+		scripts = append(scripts, script)
 	}
-	return file, nil
+	return scripts, nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 
 	"agentrc/cmd/agent/internal/plugin"
@@ -89,7 +90,9 @@ func (s *Plugins) add(pin plugin.Pin) {
 // Folders lists the plugins in the order of their names.
 func (s *Plugins) Folders() (folders []plugin.Folder) {
 	for _, name := range slices.Sorted(maps.Keys(s.folders)) {
-		folders = append(folders, s.folders[name])
+		folder := s.folders[name]
+		folder.Data = filepath.Join(s.project.Dirs.DataDir, "plugins", name)
+		folders = append(folders, folder)
 	}
 	return folders
 }

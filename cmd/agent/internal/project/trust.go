@@ -55,11 +55,23 @@ func (c Files) toTrust() []trustCandidate {
 func (p *Project) untrusted(candidates []trustCandidate) ([]trust.Change, error) {
 	var files []trust.File
 	for _, candidate := range candidates {
-		if content, found := p.brieflyTrusted[candidate.Path]; !found || content != string(candidate.Content) {
+		if !p.isBrieflyTrusted(candidate.File) {
 			files = append(files, candidate.File)
 		}
 	}
 	return trust.In(p.Dirs).Untrusted(files)
+}
+
+func (p *Project) isBrieflyTrusted(file trust.File) bool {
+	content, found := p.brieflyTrusted[file.Path]
+	return found && content == string(file.Content)
+}
+
+func (p *Project) yesLabel() string {
+	if p.BriefTrust {
+		return `Yes, for this session ("agent trust" makes it last)`
+	}
+	return "Yes, trust it"
 }
 
 // requireTrust asks about the project's new code, and rejects what stays untrusted.
@@ -68,12 +80,12 @@ func (p *Project) requireTrust(ctx context.Context, candidates []trustCandidate)
 	if err != nil || len(changes) == 0 {
 		return err
 	}
-	yes, accept := "Yes, trust it", trust.In(p.Dirs).Accept
+	accept := trust.In(p.Dirs).Accept
 	if p.BriefTrust {
-		yes, accept = `Yes, for this session ("agent trust" makes it last)`, p.trustBriefly
+		accept = p.trustBriefly
 	}
 	if p.accepting {
-		return p.accept(changes)
+		return p.accept(trust.In(p.Dirs), changes)
 	}
 	reason := "it is new or has changed, and would run with all your rights"
 	if slices.ContainsFunc(changes, func(c trust.Change) bool { return filepath.Base(c.Path) == "plugins.json" }) {
@@ -84,7 +96,7 @@ func (p *Project) requireTrust(ctx context.Context, candidates []trustCandidate)
 		answer, err = p.User.Ask(ctx, event.Question{
 			Title: "Trust this project's configuration?", Body: p.diffOf(changes), Format: event.Diff, Reason: reason,
 			Choices: []event.Choice{
-				{Key: "y", Label: yes},
+				{Key: "y", Label: p.yesLabel()},
 				{Key: "n", Label: "No, go on without these files and their rules"},
 			},
 		})
@@ -138,7 +150,8 @@ func (p *Project) diffOf(changes []trust.Change) string {
 
 // Trust accepts the project's code and its tests as they stand, and shows what that was. It installs the
 // plugins that the project pins. Only a loading of the configuration, by load, finds those that it names by path.
-func (p *Project) Trust(ctx context.Context, load func(context.Context) error) error {
+// mustLoad says that there is more of that kind.
+func (p *Project) Trust(ctx context.Context, mustLoad bool, load func(context.Context) error) error {
 	found, err := p.Discover(true, nil)
 	tests, testsErr := p.testsToTrust()
 	if err := errors.Join(err, testsErr); err != nil {
@@ -148,7 +161,7 @@ func (p *Project) Trust(ctx context.Context, load func(context.Context) error) e
 	if err != nil {
 		return err
 	}
-	if err := p.accept(changes); err != nil {
+	if err := p.accept(trust.In(p.Dirs), changes); err != nil {
 		return err
 	}
 	for _, file := range found.Pins[min(1, len(found.Pins)):] { // the first is the user's own
@@ -157,7 +170,7 @@ func (p *Project) Trust(ctx context.Context, load func(context.Context) error) e
 		}
 	}
 	usesVerb := regexp.MustCompile(`\bplugin[ (]*["']`).MatchString
-	if slices.ContainsFunc(found.Lua, func(source lua.Source) bool { return usesVerb(source.Text()) }) {
+	if mustLoad || slices.ContainsFunc(found.Lua, func(source lua.Source) bool { return usesVerb(source.Text()) }) {
 		p.accepting = true
 		err = load(ctx)
 	}
@@ -168,11 +181,11 @@ func (p *Project) Trust(ctx context.Context, load func(context.Context) error) e
 }
 
 // accept trusts the changes, and shows them.
-func (p *Project) accept(changes []trust.Change) error {
+func (p *Project) accept(ledger trust.Ledger, changes []trust.Change) error {
 	if len(changes) == 0 {
 		return nil
 	}
-	if err := trust.In(p.Dirs).Accept(changes); err != nil {
+	if err := ledger.Accept(changes); err != nil {
 		return err
 	}
 	p.accepted = true
