@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -177,6 +178,63 @@ func TestRealPyright(t *testing.T) {
 			{"lsp_diagnostics", `{"path":"main.py"}`, `^pyright finds no problems`},
 		}, flags...)
 	})
+}
+
+// useRust puts first on PATH the toolchain that rust-analyzer belongs to.
+func (r *rig) useRust() {
+	program, err := exec.LookPath("rust-analyzer")
+	testkit.Must(r, err)
+	program, err = filepath.EvalSymlinks(program)
+	testkit.Must(r, err)
+	path := filepath.Dir(program) + ":" + os.Getenv("PATH")
+	r.write("~/.agentrc.lua", fmt.Sprintf(`lsp "rust-analyzer" { timeout = 300, env = { PATH = %q } }`, path))
+	r.write("Cargo.toml", "[package]\nname = \"shop\"\nversion = \"0.1.0\"\nedition = \"2021\"\n")
+}
+
+// Only cargo check finds a borrow error.
+func TestRealRustAnalyzer(t *testing.T) {
+	inAndOutOfTheSandbox(t, func(r *rig, flags ...string) {
+		r.useRust()
+		r.write("Cargo.lock", "version = 4\n\n[[package]]\nname = \"shop\"\nversion = \"0.1.0\"\n")
+		r.write("src/price.rs", "pub fn total(_: String) {}\n")
+		r.write("src/main.rs", "mod price;\nfn main() {\n    let s = String::new();\n    price::total(s);\n    s.is_empty();\n}\n")
+		const main, moved = `{"path":"src/main.rs"}`, `^src/main.rs:5:5: error: borrow of moved value`
+		r.converse([]exchange{
+			{"lsp_diagnostics", main, moved},
+			{"lsp_diagnostics", main, moved},
+			{"execute_command", `{"command":"echo '// the end' >> src/main.rs"}`, ``},
+			{"lsp_diagnostics", main, moved},
+			{"lsp_diagnostics", `{"path":"src/price.rs"}`, `cargo check finds errors in src/main.rs, which can hide others\]$`},
+			{"execute_command", `{"command":"sed -i 's/total(s)/total(s.clone())/' src/main.rs"}`, ``},
+			{"lsp_diagnostics", main, `^rust-analyzer finds no problems`},
+			{"execute_command", `{"command":"echo 'pub fn total(_: u8) {}' > src/price.rs"}`, ``},
+			{"lsp_diagnostics", main, `^src/main.rs:4:18: error: [^\n]*(\n[^\n]*: hint: [^\n]*)*$`},
+			{"execute_command", `{"command":"echo 'pub fn total(_: String) {}' > src/price.rs"}`, ``},
+			{"lsp_rename", `{"path":"src/price.rs","line":1,"symbol":"total","new_name":"gross"}`, `^Changed src/main.rs.\nChanged src/price.rs.`},
+			{"lsp_diagnostics", main, `^rust-analyzer finds no problems`},
+			{"edit_file", `{"path":"src/main.rs","old_string":"s.clone()","new_string":"s"}`, `\nNew errors:\nsrc/main.rs:5:5: error: borrow of moved|has not answered yet`},
+			{"lsp_diagnostics", main, moved},
+			{"execute_command", `{"command":"echo 'fn main() { let _: u8 = 1; }' > src/main.rs; echo 'fn main() { panic!() }' > build.rs"}`, ``},
+			{"lsp_diagnostics", main, `may not have checked all of src/main.rs: .*build scripts`},
+		}, flags...)
+	})
+}
+
+func TestRealRustAnalyzerSaysWhenCargoCannotCheck(t *testing.T) {
+	for name, spoil := range map[string]string{
+		"no manifest": "rm Cargo.toml", "broken manifest": "echo oops >> Cargo.toml", "no lock file in the sandbox": "true",
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRig(t)
+			r.useRust()
+			r.write("src/main.rs", "fn main() {}\n")
+			r.converse([]exchange{
+				{"execute_command", `{"command":"` + spoil + `"}`, ``},
+				{"lsp_diagnostics", `{"path":"src/main.rs"}`, `\[rust-analyzer may not have checked all of src/main.rs: `},
+			}, "--mode", "auto")
+			t.Log(r.last().ToolResults[1])
+		})
+	}
 }
 
 // It is declared, and it publishes its diagnostics.

@@ -34,6 +34,7 @@ type client struct {
 	conn    *jsonrpc2.Conn
 	handler *handler
 	syncState
+	lastCheck cargoCheck
 
 	// ready is closed when the handshake is over, and caps is then known.
 	ready chan struct{}
@@ -64,7 +65,10 @@ func connect(server Server, root string, run runner, disk snapshot) *client {
 	c.conn = jsonrpc2.NewConn(context.Background(), c.process, c.handler, jsonrpc2.SetLogger(log.New(io.Discard, "", 0)))
 	go func() {
 		defer close(c.ready)
-		var answer struct{ Capabilities capabilities }
+		var answer struct {
+			Capabilities capabilities
+			ServerInfo   struct{ Name string }
+		}
 		params := initializeParams{
 			RootURI:          uriOf(root),
 			WorkspaceFolders: folders,
@@ -76,6 +80,9 @@ func connect(server Server, root string, run runner, disk snapshot) *client {
 			return
 		}
 		c.caps = answer.Capabilities
+		if answer.ServerInfo.Name == rustAnalyzer {
+			c.handler.followCargo()
+		}
 		c.handler.markActive()
 		c.notify("initialized", struct{}{})
 		if c.Settings != nil {
@@ -132,7 +139,9 @@ func (c *client) request(ctx context.Context, method string, params, result any)
 
 // isBehind reports whether the server is still at the work that the last call waited for in vain.
 func (c *client) isBehind() bool {
-	return c.timedOut.Load() && c.process.alive() && (!c.started() || c.unanswered.Load() > 0 || !c.idle())
+	cargo, _ := c.handler.cargoNow()
+	working := !c.started() || c.unanswered.Load() > 0 || !c.idle() || !cargo.settled()
+	return c.timedOut.Load() && c.process.alive() && working
 }
 
 func (c *client) call(ctx context.Context, method string, params, result any) error {

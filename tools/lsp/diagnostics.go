@@ -24,24 +24,56 @@ const (
 var errSilent = errors.New("has reported nothing about the file; " +
 	"some servers stay silent when it has no problems, but that is not certain")
 
+// diagnosis is the problems in a document. doubt, if set, is why there may be more.
+type diagnosis struct {
+	items []diagnostic
+	doubt string
+}
+
 // diagnose gives the problems in a document as it is now, or else an error.
-func (c *client) diagnose(ctx context.Context, d *document) (items []diagnostic, err error) {
+func (v *visit) diagnose(ctx context.Context, d *document) (found diagnosis, err error) {
+	_, runsCargo := v.handler.cargoNow()
 	switch {
-	case c.takesPulls():
-		items, err = c.pull(ctx, d)
-	case slices.Contains(c.caps.Commands.Names, tsserverCommand):
-		items, err = c.askTSServer(ctx, d)
+	case runsCargo:
+		found, err = v.askRustAnalyzer(ctx, d)
+	case v.pullSuffices():
+		found.items, err = v.pull(ctx, d)
+	case slices.Contains(v.caps.Commands.Names, tsserverCommand):
+		found.items, err = v.askTSServer(ctx, d)
 	default:
-		items, err = c.awaitPush(ctx, d)
+		found.items, err = v.pushedAndPulled(ctx, d)
 	}
-	items = slices.Clone(items)
-	for i := range items {
-		items[i].Severity = min(max(items[i].Severity, severityError), severityHint)
+	// Work that has long given no news is not waited for, but may yet find something.
+	if doing := v.handler.busyWith(); doing != "" && !v.waitsForIndex && !v.pullSuffices() {
+		found.doubt = cmp.Or(found.doubt, fmt.Sprintf("it is still busy (%s)", excerpt(doing)))
 	}
-	slices.SortStableFunc(items, func(a, b diagnostic) int {
+	found.items = slices.Clone(found.items)
+	for i, item := range found.items {
+		found.items[i].Severity = min(max(item.Severity, severityError), severityHint)
+	}
+	slices.SortStableFunc(found.items, func(a, b diagnostic) int {
 		return cmp.Or(a.Severity-b.Severity, a.Range.Start.compare(b.Range.Start))
 	})
-	return items, err
+	return found, err
+}
+
+// isError takes a problem with no severity for one.
+func (d diagnostic) isError() bool { return d.Severity <= severityError }
+
+// union leaves out a pushed problem that was also pulled, perhaps in other words.
+func union(pulled, pushed []diagnostic) []diagnostic {
+	type key struct {
+		start   position
+		what    string
+		isError bool
+	}
+	keyOf := func(d diagnostic) key { return key{d.Range.Start, cmp.Or(string(d.Code), d.Message), d.isError()} }
+	known := map[key]bool{}
+	for _, item := range pulled {
+		known[keyOf(item)] = true
+	}
+	more := slices.DeleteFunc(slices.Clone(pushed), func(item diagnostic) bool { return known[keyOf(item)] })
+	return append(more, pulled...)
 }
 
 func (p position) compare(other position) int {
@@ -49,6 +81,8 @@ func (p position) compare(other position) int {
 }
 
 func (c *client) takesPulls() bool { return offered(c.caps.Diagnostics) || c.handler.takesPulls() }
+
+func (c *client) pullSuffices() bool { return c.pullsAll && c.takesPulls() }
 
 func (c *client) pull(ctx context.Context, d *document) ([]diagnostic, error) {
 	var answer *struct{ Items []diagnostic }
@@ -61,7 +95,23 @@ func (c *client) pull(ctx context.Context, d *document) ([]diagnostic, error) {
 	return answer.Items, nil
 }
 
-func (c *client) awaitPush(ctx context.Context, d *document) ([]diagnostic, error) {
+// pushedAndPulled takes both, since a server may answer a pull from a quick analysis and push what a slower one finds.
+func (c *client) pushedAndPulled(ctx context.Context, d *document) ([]diagnostic, error) {
+	pushed, err := c.awaitPush(ctx, d)
+	switch {
+	case err != nil:
+		return nil, err
+	case c.takesPulls(): // it may have registered for them meanwhile
+		pulled, err := c.pull(ctx, d)
+		return union(pulled, pushed.items), err
+	case pushed.at.IsZero():
+		return nil, fmt.Errorf("%s %w", c.Name, errSilent)
+	}
+	return pushed.items, nil
+}
+
+// awaitPush returns an empty report if the server stays silent.
+func (c *client) awaitPush(ctx context.Context, d *document) (report, error) {
 	// Servers do not publish again what has not changed, but do for a document that is opened.
 	if d.openedIn != c.generation {
 		c.closeDocument(d)
@@ -77,11 +127,13 @@ func (c *client) awaitPush(ctx context.Context, d *document) ([]diagnostic, erro
 		var versioned bool
 		latest, versioned = c.handler.latest(d.path)
 		switch {
-		case c.takesPulls():
+		case c.pullSuffices():
 			return true
 		case !c.handler.idle():
 			quiet = time.Now()
 			return false
+		case latest.at.IsZero() && c.takesPulls():
+			return time.Since(quiet) > settleUnversioned
 		case latest.at.IsZero():
 			return time.Since(quiet) > min(publishTimeout, c.timeout()/2)
 		case versioned:
@@ -90,15 +142,7 @@ func (c *client) awaitPush(ctx context.Context, d *document) ([]diagnostic, erro
 			return time.Since(latest.at) > settleUnversioned
 		}
 	})
-	switch {
-	case err != nil:
-		return nil, err
-	case c.takesPulls():
-		return c.pull(ctx, d)
-	case latest.at.IsZero():
-		return nil, fmt.Errorf("%s %w", c.Name, errSilent)
-	}
-	return latest.items, nil
+	return latest, err
 }
 
 // askTSServer goes round typescript-language-server's reports, which have no

@@ -35,6 +35,8 @@ type handler struct {
 	proposed *workspaceEdit
 	// versioned: its reports say which version they are for. pulled: it has registered for textDocument/diagnostic.
 	versioned, pulled bool
+	// cargo is nil for any server but rust-analyzer.
+	cargo *cargoState
 }
 
 // report is the latest that a server has published about a document.
@@ -58,6 +60,9 @@ type message struct {
 	Token json.RawMessage
 	Value struct{ Kind, Title string }
 
+	Health, Message string
+	Quiescent       bool
+
 	Edit *workspaceEdit
 
 	Items         []struct{ Section string }
@@ -77,6 +82,8 @@ func (h *handler) Handle(ctx context.Context, conn *jsonrpc2.Conn, request *json
 		h.publish(m)
 	case method == "$/progress" && readable:
 		h.progress(m)
+	case method == statusMethod && readable && h.cargo != nil:
+		h.cargo.setStatus(m)
 	case method == "workspace/configuration":
 		sections := make([]json.RawMessage, len(m.Items))
 		for i, item := range m.Items {
@@ -123,6 +130,10 @@ func section(settings json.RawMessage, name string) json.RawMessage {
 }
 
 func (h *handler) publish(m message) {
+	if h.cargo != nil {
+		h.cargo.publish(m)
+		return
+	}
 	h.versioned = h.versioned || m.Version != nil
 	if r := h.reports[m.URI.path()]; r != nil && (!h.versioned || m.Version != nil && *m.Version == r.version) {
 		r.items, r.at = m.Diagnostics, time.Now()
@@ -130,6 +141,11 @@ func (h *handler) publish(m message) {
 }
 
 func (h *handler) progress(m message) {
+	// Only diagnostics wait for a check.
+	if h.cargo != nil && strings.HasPrefix(string(m.Token), checkToken) {
+		h.cargo.progress(m)
+		return
+	}
 	h.lastActive = time.Now()
 	switch m.Value.Kind {
 	case "begin":
@@ -150,6 +166,9 @@ func (h *handler) markActive() {
 func (h *handler) busyWith() string {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if h.cargo != nil && len(h.cargo.running) > 0 {
+		return "cargo check"
+	}
 	for _, title := range h.work {
 		if time.Since(h.lastActive) < stuckAfter {
 			return title
@@ -161,6 +180,9 @@ func (h *handler) busyWith() string {
 func (h *handler) idle() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if h.cargo != nil && !h.cargo.loaded {
+		return false
+	}
 	return time.Since(h.lastActive) > abandonedAfter || len(h.work) == 0 && time.Since(h.lastActive) > maxStageGap
 }
 

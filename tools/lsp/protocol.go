@@ -10,7 +10,7 @@ import (
 
 // clientCapabilities leaves positions in UTF-16, which every server must speak.
 const clientCapabilities = `{
-	"window": {"workDoneProgress": true},
+	"window": {"workDoneProgress": true}, "experimental": {"serverStatusNotification": true},
 	"workspace": {
 		"applyEdit": true, "configuration": true, "workspaceFolders": true, "symbol": {},
 		"workspaceEdit": {"documentChanges": true, "resourceOperations": ["create", "rename", "delete"]},

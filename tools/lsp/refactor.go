@@ -127,11 +127,11 @@ func (v *visit) actionsFor(ctx context.Context, d *document, args actionsArgs) (
 	if err != nil {
 		return nil, err
 	}
-	problems, err := v.diagnose(ctx, d)
+	found, err := v.diagnose(ctx, d)
 	if err != nil && !errors.Is(err, errSilent) {
 		return nil, err
 	}
-	problems = slices.DeleteFunc(problems, func(p diagnostic) bool {
+	problems := slices.DeleteFunc(found.items, func(p diagnostic) bool {
 		return p.Range.End.compare(selected.Start) < 0 || p.Range.Start.compare(selected.End) > 0
 	})
 	params := d.params()

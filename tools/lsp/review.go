@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,6 +39,8 @@ type reviewPart struct {
 	paths   []string
 	// before lacks a file that could not be checked.
 	before map[string][]finding
+	// doubt is why the last check may have missed errors.
+	doubt string
 }
 
 // finding is an error, without its position, which an edit moves.
@@ -104,6 +107,7 @@ func (r *Review) partFor(path string, launch func(string) (tools.ExecContext, bo
 // check gives the errors of each file that it could check. A file that does not exist has none.
 func (r *Review) check(ctx context.Context, part *reviewPart) (map[string][]finding, error) {
 	found := map[string][]finding{}
+	part.doubt = ""
 	present := slices.DeleteFunc(slices.Clone(part.paths), func(path string) bool {
 		if !fingerprint.At(path).Exists() {
 			found[path] = nil
@@ -115,28 +119,28 @@ func (r *Review) check(ctx context.Context, part *reviewPart) (map[string][]find
 	}
 	return found, r.set.use(ctx, part.server, r.env, part.execCtx, func(ctx context.Context, v *visit) (failure error) {
 		for _, path := range present {
-			if errs, err := v.errorsIn(ctx, path); err != nil {
+			if errs, doubt, err := v.errorsIn(ctx, path); err != nil {
 				failure = err
 			} else {
-				found[path] = errs
+				found[path], part.doubt = errs, cmp.Or(part.doubt, doubt)
 			}
 		}
 		return failure
 	})
 }
 
-func (v *visit) errorsIn(ctx context.Context, path string) (found []finding, _ error) {
+func (v *visit) errorsIn(ctx context.Context, path string) (found []finding, doubt string, _ error) {
 	d, err := v.openAndWait(ctx, path)
 	if err != nil {
-		return nil, err
+		return nil, "", err
 	}
-	items, err := v.diagnose(ctx, d)
-	for _, item := range items {
-		if item.Severity == severityError {
+	problems, err := v.diagnose(ctx, d)
+	for _, item := range problems.items {
+		if item.isError() {
 			found = append(found, finding{item.Message, strings.TrimSpace(d.line(item.Range.Start.Line)), v.describe(d, item)})
 		}
 	}
-	return found, err
+	return found, problems.doubt, err
 }
 
 // Finish says what errors are new, and what could not be checked. It is empty if all is well.
@@ -160,6 +164,8 @@ func (r *Review) Finish(ctx context.Context) string {
 				part.server.Name, DiagnosticsTool))
 		case err != nil && !errors.Is(err, errSilent) && !errors.Is(err, context.Canceled):
 			notes = append(notes, fmt.Sprintf("[Not checked for errors: %v]", err))
+		case part.doubt != "":
+			notes = append(notes, part.server.notFullyChecked("the change", part.doubt))
 		}
 	}
 	if r.skipped > 0 {

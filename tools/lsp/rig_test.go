@@ -38,7 +38,8 @@ func newRig(t testing.TB, mode string, changes ...func(*Server)) *rig {
 	testkit.Must(t, err)
 	server := Server{
 		Name: "toy", Command: program, Args: []string{mode}, Extensions: []string{"toy"}, Source: "rc.lua:1",
-		Env: map[string]string{"LSP_TEST_SERVER": "1", "GORACE": "atexit_sleep_ms=0"}, waitsForIndex: mode == "pull",
+		Env:           map[string]string{"LSP_TEST_SERVER": "1", "GORACE": "atexit_sleep_ms=0"},
+		waitsForIndex: mode == "pull", pullsAll: mode == "pull",
 	}
 	for _, change := range changes {
 		change(&server)

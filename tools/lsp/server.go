@@ -35,6 +35,8 @@ type Server struct {
 	install string
 	// waitsForIndex: it holds a request until it can answer in full, where others answer from half an index.
 	waitsForIndex bool
+	// pullsAll: it pushes no diagnostic that a pull does not give.
+	pullsAll bool
 }
 
 // Builtin returns the servers that need no declaration.
@@ -43,7 +45,7 @@ func Builtin() []Server {
 		{
 			Name: "gopls", Command: "gopls", Extensions: []string{"go"},
 			Options: json.RawMessage(`{"pullDiagnostics":true,"linksInHover":false}`),
-			install: "go install golang.org/x/tools/gopls@latest", waitsForIndex: true,
+			install: "go install golang.org/x/tools/gopls@latest", waitsForIndex: true, pullsAll: true,
 		},
 		{
 			Name: "typescript", Command: "typescript-language-server", Args: []string{"--stdio"},
@@ -55,11 +57,13 @@ func Builtin() []Server {
 		},
 		{
 			Name: "pyright", Command: "pyright-langserver", Args: []string{"--stdio"}, Extensions: []string{"py", "pyi"},
-			install: "npm install -g pyright",
+			install: "npm install -g pyright", pullsAll: true,
 		},
 		{
 			Name: "rust-analyzer", Command: "rust-analyzer", Extensions: []string{"rs"},
-			install: "rustup component add rust-analyzer",
+			// A check is asked for when its result is wanted, and what a call needs is analysed then.
+			Options: json.RawMessage(`{"checkOnSave":false,"cachePriming":{"enable":false}}`),
+			install: "rustup component add rust-analyzer rust-src",
 		},
 		{
 			Name: "clangd", Command: "clangd", Extensions: []string{"c", "h", "cc", "cpp", "cxx", "hpp", "hh"},
@@ -75,7 +79,7 @@ func (s Server) Over(base Server) Server {
 	}
 	// Arguments for one program mean nothing to another, but do to the same one in another folder.
 	same := filepath.Base(s.Command) == filepath.Base(base.Command)
-	s.waitsForIndex = same && base.waitsForIndex
+	s.waitsForIndex, s.pullsAll = same && base.waitsForIndex, same && base.pullsAll
 	if same && s.Args == nil {
 		s.Args = base.Args
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"agentrc/permissions"
 	"agentrc/tools"
@@ -106,11 +107,23 @@ func tool[Args arguments](
 }
 
 func diagnostics(ctx context.Context, v *visit, d *document, _ fileArgs) (tools.Result, error) {
-	items, err := v.diagnose(ctx, d)
-	if len(items) == 0 {
-		return tools.Text(fmt.Sprintf("%s finds no problems in %s.", v.Name, v.env.Show(d.path))), err
+	found, err := v.diagnose(ctx, d)
+	if err != nil {
+		return tools.Result{}, err
 	}
-	return tools.Text(listing(items, defaultLimit, func(item diagnostic) string { return v.describe(d, item) })), err
+	name := v.env.Show(d.path)
+	listed := listing(found.items, defaultLimit, func(item diagnostic) string { return v.describe(d, item) })
+	switch {
+	case found.doubt != "":
+		return tools.Text(strings.TrimSpace(listed + "\n" + v.notFullyChecked(name, found.doubt))), nil
+	case listed == "":
+		return tools.Text(fmt.Sprintf("%s finds no problems in %s.", v.Name, name)), nil
+	}
+	return tools.Text(listed), nil
+}
+
+func (s Server) notFullyChecked(what, doubt string) string {
+	return fmt.Sprintf("[%s may not have checked all of %s: %s]", s.Name, what, doubt)
 }
 
 func (v *visit) describe(d *document, item diagnostic) string {

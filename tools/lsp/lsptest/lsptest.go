@@ -2,8 +2,8 @@
 // `def x` defines x and `@x` uses it, which is an error if no file defines it.
 //
 // Like a real server, it reads the disk at the start and then only when told to.
-// Its argument says how it gives diagnostics: pull, push, unversioned or silent; that
-// it knows only open files at first: indexing or, without saying so, lazy; or that it
+// Its argument says how it gives diagnostics: pull, push, unversioned, silent, or both (warnings by either
+// way, errors only pushed); that it knows only open files at first: indexing or, without saying so, lazy; or that it
 // does not start: deaf or broken. Hovering on crash, hang, flood or noise does that,
 // and on anything else tells what the client has answered.
 // The edit in ./edit.json is offered as three kinds of code action.
@@ -139,7 +139,7 @@ func (s *server) problems(uri string) []object {
 func (s *server) publish(ctx context.Context, conn *jsonrpc2.Conn, uri string, version int) {
 	first, second := object{"uri": uri, "diagnostics": []object{}}, object{"uri": uri, "diagnostics": s.problems(uri)}
 	switch s.mode {
-	case "push":
+	case "push", "both":
 		first["version"], second["version"] = version-1, version
 	case "unversioned":
 	default:
@@ -257,10 +257,11 @@ func (s *server) answer(method string, p params) any {
 			s.read(path)
 			return nil
 		})
-		pulls := s.mode == "pull" || s.mode == "indexing"
+		pulls := s.mode == "pull" || s.mode == "indexing" || s.mode == "both"
 		return object{"capabilities": object{"textDocumentSync": 1, "diagnosticProvider": pulls}}
 	case "textDocument/diagnostic":
-		return object{"kind": "full", "items": s.problems(uri)}
+		onlyPushed := func(problem object) bool { return s.mode == "both" && problem["severity"] == nil }
+		return object{"kind": "full", "items": slices.DeleteFunc(s.problems(uri), onlyPushed)}
 	case "textDocument/definition":
 		if i := slices.IndexFunc(named, func(w word) bool { return w.defines }); i >= 0 {
 			return named[i].location()
