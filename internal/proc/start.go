@@ -17,6 +17,12 @@ func (l *Launcher) Start(cmd *exec.Cmd) (wait func() error, err error) {
 	}, nil
 }
 
+// AwaitExit returns when a started command's own process has exited, whatever it leaves running. It does not reap it.
+func AwaitExit(cmd *exec.Cmd) (succeeded bool) {
+	code, err := awaitExit(cmd.Process.Pid)
+	return err == nil && code == 0
+}
+
 // forget lets go of a session whose leader someone else is about to reap.
 func (s *sessions) forget(child session) {
 	s.mu.Lock()

@@ -91,7 +91,7 @@ func TestBadArguments(t *testing.T) {
 
 func TestDiagnosticsAreThoseOfTheDiskNow(t *testing.T) {
 	t.Parallel()
-	for _, mode := range []string{"pull", "push", "unversioned"} {
+	for _, mode := range []string{"pull", "push", "unversioned", "both"} {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
 			r, file := newRig(t, mode), args{"path": "a.toy"}

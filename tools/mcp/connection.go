@@ -37,6 +37,7 @@ type connection struct {
 	listed atomic.Pointer[listing]
 	// relisting lets one caller ask for a changed list.
 	relisting sync.Mutex
+	calls     calls
 
 	mu          sync.Mutex
 	first, link *link
@@ -131,33 +132,38 @@ func (c *connection) currentListing(ctx context.Context) (*listing, error) {
 	return c.listed.Load(), nil
 }
 
-// ask makes a request, over a new link if the last has ended. A request that
-// may have been received is never repeated, since it may have had its effect.
-func (c *connection) ask(ctx context.Context, request func(context.Context, *client.Client) error) error {
-	err := c.askOnce(ctx, request)
+// ask makes a request, over a new link if the last has ended. A request that may have been received is never
+// repeated, since it may have had its effect. The note, if any, says why the server got no input from the user.
+func (c *connection) ask(
+	ctx context.Context, request func(context.Context, *client.Client) error,
+) (note string, err error) {
+	attempt := func() error {
+		l, _ := c.connect(0)
+		if err := c.await(ctx, l); err != nil {
+			return err
+		}
+		call := c.calls.begin(ctx, c.CallTimeout)
+		defer func() { note = c.calls.finish(call) }()
+		return c.failure(call.ctx, l, c.offerVisits(call.ctx, request(call.ctx, l.client)))
+	}
+	err = attempt()
 	if errors.Is(err, errSessionUnknown) {
-		err = c.askOnce(ctx, request)
+		err = attempt()
 	}
 	switch {
 	case err == nil:
-		return nil
+		return note, nil
 	case ctx.Err() != nil:
-		return ctx.Err()
+		return "", ctx.Err()
 	default:
-		return c.problem(err)
+		return "", errors.New(withNote(c.problem(err).Error(), note))
 	}
 }
 
 var errSessionUnknown = errors.New("it no longer knows the session")
 
-func (c *connection) askOnce(ctx context.Context, request func(context.Context, *client.Client) error) error {
-	l, _ := c.connect(0)
-	if err := c.await(ctx, l); err != nil {
-		return err
-	}
-	limited, cancel := context.WithTimeout(ctx, c.CallTimeout)
-	defer cancel()
-	err := request(limited, l.client)
+// failure says what a request's error means, and ends the link if that is broken.
+func (c *connection) failure(limited context.Context, l *link, err error) error {
 	_, undelivered := errors.AsType[*transport.Error](err)
 	_, unsigned := errors.AsType[*refusal](err)
 	switch {

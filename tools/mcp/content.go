@@ -74,7 +74,7 @@ func (c *connection) convert(from *protocol.CallToolResult) tools.Result {
 	}
 	// Most servers repeat structured content in the text, but some only sum it up there.
 	// In a result with media, it repeats the media's bytes.
-	if from.StructuredContent != nil && !hasMedia && !repeats(parts, from.RawStructuredContent) {
+	if from.RawStructuredContent != nil && !hasMedia && !repeats(parts, from.RawStructuredContent) {
 		parts = append(parts, string(from.RawStructuredContent))
 	}
 	if hasLink && c.listed.Load().resources {
@@ -95,11 +95,15 @@ func repeats(texts []string, structured json.RawMessage) bool {
 	if slices.ContainsFunc(texts, isJSON) {
 		return true
 	}
+	// Decoding takes many times the size, and so many values would not be compared.
+	if len(texts) == 0 || text.CheckJSON(structured, 10*maxCompared) != nil {
+		return false
+	}
 	var value any
 	decoder := json.NewDecoder(bytes.NewReader(structured))
 	decoder.UseNumber()
-	text := strings.Join(texts, "\n")
-	return text != "" && decoder.Decode(&value) == nil && holds(text, value, new(maxCompared))
+	joined := strings.Join(texts, "\n")
+	return joined != "" && decoder.Decode(&value) == nil && holds(joined, value, new(maxCompared))
 }
 
 // holds reports whether the text has every value. It stops searching once the budget in left is used up.

@@ -40,6 +40,8 @@ type link struct {
 	stderrAtTimeout func() string
 	// changed is set when the server has said that its tools or prompts are no longer as listed.
 	changed atomic.Bool
+	// modern is set if it speaks the protocol of 2026-07-28 or later.
+	modern atomic.Bool
 	// ended ends with the link, and its cause says why.
 	ended context.Context
 	end   context.CancelCauseFunc
@@ -112,13 +114,21 @@ func (c *connection) open(ctx context.Context, l *link) error {
 	l.process.Store(p)
 	stdio := transport.NewIO(p, p.stdin, nil)
 	transport.WithCommandLogger(slog.New(slog.DiscardHandler))(stdio)
-	return l.handshake(ctx, stdio, probeTimeout)
+	go p.watch(l.isReady)
+	return c.handshake(ctx, l, stdio, probeTimeout)
 }
 
 // handshake starts the protocol over a transport.
-func (l *link) handshake(ctx context.Context, over transport.Interface, probe time.Duration) error {
+func (c *connection) handshake(ctx context.Context, l *link, over transport.Interface, probe time.Duration) error {
 	l.wire = &wire{Interface: over, ended: l.ended}
-	l.client = client.NewClient(l.wire, client.WithDiscoverTimeout(probe))
+	var hello protocol.InitializeRequest
+	options := []client.ClientOption{client.WithDiscoverTimeout(probe)}
+	// The library's SSE transport carries no request from a server.
+	if _, both := over.(transport.BidirectionalInterface); both && c.options.User != nil {
+		hello.Params.Capabilities.Elicitation = &protocol.ElicitationCapability{Form: &struct{}{}, URL: &struct{}{}}
+		options = append(options, client.WithElicitationHandler(elicitor{c, l}))
+	}
+	l.client = client.NewClient(l.wire, options...)
 	// This must not call the client: over stdio that would wait for the goroutine that it runs on.
 	l.client.OnNotification(func(notification protocol.JSONRPCNotification) {
 		method := notification.Method
@@ -136,7 +146,6 @@ func (l *link) handshake(ctx context.Context, over transport.Interface, probe ti
 	}
 	// The handshake goes first. Of the servers that predate the probe, some
 	// ignore it and some exit; only one that refuses the handshake needs it.
-	var hello protocol.InitializeRequest
 	hello.Params.ClientInfo = protocol.Implementation{Name: "agent", Version: "1"}
 	hello.Params.ProtocolVersion = protocol.LATEST_LEGACY_PROTOCOL_VERSION
 	greeting, err := l.client.Initialize(ctx, hello)
@@ -151,6 +160,7 @@ func (l *link) handshake(ctx context.Context, over transport.Interface, probe ti
 	l.guide = strings.TrimSpace(greeting.Instructions)
 	l.offered = greeting.Capabilities
 	if protocol.IsModernProtocol(greeting.ProtocolVersion) {
+		l.modern.Store(true)
 		go l.listen()
 	}
 	return nil

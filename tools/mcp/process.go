@@ -79,6 +79,20 @@ func (p *process) Read(buffer []byte) (int, error) {
 	return n, err
 }
 
+// watch ends the output of a server that has exited, which a process that it started may hold open.
+// A program that exits with success before the server is ready has only launched it.
+func (p *process) watch(ready func() bool) {
+	succeeded := proc.AwaitExit(p.cmd)
+	if succeeded && !ready() {
+		return
+	}
+	select {
+	case <-p.silent:
+	case <-time.After(exitGrace): // for its last words
+		_ = p.stdout.Close()
+	}
+}
+
 func (p *process) markSilent(err error) {
 	p.silence.Do(func() {
 		p.readErr = err

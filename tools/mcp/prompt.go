@@ -83,7 +83,7 @@ func (s *Set) Expand(ctx context.Context, name, typed string) (string, error) {
 		return "", fmt.Errorf("%w; write /%s", err, strings.TrimSpace(name+" "+c.promptOf(prompt).Usage))
 	}
 	var parts []string
-	err = c.ask(ctx, func(ctx context.Context, server *client.Client) error {
+	_, err = c.ask(ctx, func(ctx context.Context, server *client.Client) error {
 		answer, err := server.GetPrompt(ctx, request)
 		if err != nil {
 			return err

@@ -16,7 +16,6 @@ import (
 	"github.com/mark3labs/mcp-go/client/transport"
 
 	"agentrc/internal/netguard"
-	"agentrc/internal/signin"
 	"agentrc/tools/mcp/oauth"
 )
 
@@ -26,6 +25,8 @@ type remote struct {
 	headers http.Header
 	pool    *netguard.Pool
 	account oauth.Account
+	// machine, if set, gives the tokens in place of a sign-in.
+	machine *oauth.Machine
 	// moved is where the server's own address has been found to redirect.
 	moved atomic.Pointer[url.URL]
 	// anonymous sends no stored token, to see what the server asks for.
@@ -41,6 +42,9 @@ func (c *connection) newRemote() *remote {
 		URL: address, DataDir: c.options.Dirs.DataDir, Transport: guard.Transport(), Private: origin.Private,
 		Mask: func(secret string) { c.options.Launcher.Secrets.Add("mcp_token", secret) },
 	}}
+	if c.OAuth.Unattended() {
+		r.machine = &oauth.Machine{Account: r.account, Settings: c.OAuth}
+	}
 	for name, value := range c.Headers {
 		r.headers.Set(name, strings.TrimSpace(value))
 	}
@@ -58,7 +62,7 @@ func (c *connection) openRemote(ctx context.Context, l *link) error {
 			transport.WithContinuousListening(),                                //nolint:staticcheck // older servers need it
 			transport.WithContinuousListeningBackoff(time.Second, time.Minute)) //nolint:staticcheck // likewise
 		if err == nil {
-			err = l.handshake(ctx, streamable, c.Timeout)
+			err = c.handshake(ctx, l, streamable, c.Timeout)
 		}
 		if !errors.Is(err, transport.ErrLegacySSEServer) {
 			return err
@@ -72,7 +76,7 @@ func (c *connection) openRemote(ctx context.Context, l *link) error {
 		return err
 	}
 	sse.SetConnectionLostHandler(func(err error) { l.end(fmt.Errorf("its event stream ended: %w", err)) })
-	err = l.handshake(ctx, sse, c.Timeout)
+	err = c.handshake(ctx, l, sse, c.Timeout)
 	if _, refused := errors.AsType[*refusal](err); err != nil && !refused && sse.GetEndpoint() == nil {
 		return fmt.Errorf("no MCP server answers at its url: %w", err)
 	}
@@ -91,15 +95,19 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 	ownToken := r.headers.Get("Authorization") != "" || request.Header.Get("Authorization") != ""
 	var token string
 	var err error
-	if !ownToken && !r.anonymous {
+	switch {
+	case ownToken || r.anonymous:
+	case r.machine != nil:
+		token = r.machine.Token()
+	default:
 		token, err = r.account.Token(request.Context(), "")
 		if err != nil {
 			return nil, &refusal{text: err.Error()}
 		}
 	}
 	response, err := r.send(request, token)
-	if err == nil && response.StatusCode == http.StatusUnauthorized && token != "" {
-		renewed, renewErr := r.account.Token(request.Context(), token)
+	if err == nil && !ownToken {
+		renewed, renewErr := r.renew(request.Context(), token, response)
 		switch {
 		case renewErr != nil:
 			response.Body.Close()
@@ -117,6 +125,20 @@ func (r *remote) RoundTrip(request *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	return response, nil
+}
+
+// renew returns another token if the response refuses this one, and one is to be had without the user.
+func (r *remote) renew(ctx context.Context, token string, response *http.Response) (string, error) {
+	unauthorized := response.StatusCode == http.StatusUnauthorized
+	if r.machine != nil && (unauthorized || response.StatusCode == http.StatusForbidden) {
+		if challenge := oauth.ChallengeOf(response.Header); unauthorized || challenge.Code == "insufficient_scope" {
+			return r.machine.Renew(ctx, token, challenge)
+		}
+	}
+	if unauthorized && token != "" {
+		return r.account.Token(ctx, token)
+	}
+	return "", nil
 }
 
 // send leaves request as it is, so that it can be sent again.
@@ -153,6 +175,9 @@ func (r *remote) responseError(request *http.Request, response *http.Response, o
 	switch {
 	case ownToken:
 		refused.text = fmt.Sprintf("it refuses its Authorization header (%s)", response.Status)
+	case r.machine != nil:
+		refused.text = fmt.Sprintf("it refuses the token that its oauth credentials give (%s)", response.Status)
+		return refused
 	case response.StatusCode == http.StatusUnauthorized:
 		refused.text = "it needs a sign-in; " + login
 	case refused.Code == "insufficient_scope":
@@ -165,51 +190,4 @@ func (r *remote) responseError(request *http.Request, response *http.Response, o
 		return errors.Join(refused, r.account.Want(refused.Scopes))
 	}
 	return refused
-}
-
-// signInConnection returns a connection that is not started, to a server that may have a sign-in.
-func signInConnection(server Server, options Options) (*connection, error) {
-	c := newConnection(server, options)
-	switch {
-	case c.flaw != nil:
-		return nil, c.problem(c.flaw)
-	case c.Command != "":
-		return nil, c.problem(errors.New("it is a local program; only a server with a url has a sign-in"))
-	}
-	return c, nil
-}
-
-// Login signs in to a server through the browser, and stores the tokens.
-func Login(ctx context.Context, server Server, options Options, dialog signin.Dialog) error {
-	c, err := signInConnection(server, options)
-	if err != nil {
-		return err
-	}
-	defer c.close()
-	r := c.remote()
-	r.anonymous = true
-	if r.headers.Get("Authorization") != "" {
-		return c.problem(errors.New("its Authorization header takes the place of a sign-in; remove that first"))
-	}
-	var challenge *oauth.Challenge
-	_, err = c.currentListing(ctx)
-	if refused, is := errors.AsType[*refusal](err); is {
-		challenge, err = &refused.Challenge, nil
-	}
-	if err == nil {
-		err = r.account.Login(ctx, c.OAuth, challenge, dialog)
-	}
-	if err == nil || errors.Is(err, context.Canceled) {
-		return err
-	}
-	return c.problem(err)
-}
-
-// Logout forgets a server's tokens, and reports whether there were any.
-func Logout(server Server, options Options) (bool, error) {
-	c, err := signInConnection(server, options)
-	if err != nil {
-		return false, err
-	}
-	return c.remote().account.Logout()
 }

@@ -13,6 +13,7 @@ import (
 	"agentrc/internal/proc"
 	"agentrc/internal/text"
 	"agentrc/tools"
+	"agentrc/tools/mcp/elicit"
 )
 
 // maxDescription bounds what one tool adds to every request.
@@ -25,6 +26,8 @@ type Options struct {
 	// Environ is the agent's whole environment, keys included.
 	Environ []string
 	Guard   netguard.Guard
+	// User is asked when a server wants input. With none, servers are told that they cannot ask.
+	User elicit.User
 }
 
 // Set is the servers of one agent. It is safe for concurrent use.

@@ -37,13 +37,14 @@ func (t *tool) Prepare(_ *tools.Env, args json.RawMessage) (tools.Action, error)
 }
 
 func (t *tool) call(ctx context.Context, args json.RawMessage) (result tools.Result, err error) {
-	err = t.server.ask(ctx, func(ctx context.Context, c *client.Client) error {
+	note, err := t.server.ask(ctx, func(ctx context.Context, c *client.Client) error {
 		answer, err := t.send(ctx, c, args)
 		if err == nil {
 			result = t.server.convert(answer)
 		}
 		return err
 	})
+	result.Text = withNote(result.Text, note)
 	return result, err
 }
 
@@ -51,7 +52,12 @@ func callOf(name string) request {
 	return func(ctx context.Context, server *client.Client, args json.RawMessage) (*protocol.CallToolResult, error) {
 		var call protocol.CallToolRequest
 		call.Params.Name, call.Params.Arguments = name, args
-		return server.CallTool(ctx, call)
+		var structured json.RawMessage
+		result, err := server.CallTool(context.WithValue(ctx, structuredKey{}, &structured), call)
+		if err == nil {
+			result.RawStructuredContent = structured
+		}
+		return result, err
 	}
 }
 

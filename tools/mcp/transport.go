@@ -2,8 +2,8 @@ package mcp
 
 import (
 	"context"
-	"encoding/json"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mark3labs/mcp-go/client/transport"
@@ -13,6 +13,8 @@ import (
 const (
 	// maxMessage keeps a server that never ends a message from filling the memory.
 	maxMessage = 64 << 20
+	// maxAnswering is how many of a server's own requests may wait for their answers to be sent.
+	maxAnswering = 256
 	// noticeTimeout bounds telling a server that a request is given up.
 	noticeTimeout = 5 * time.Second
 )
@@ -23,11 +25,9 @@ type wire struct {
 	// ended ends every request.
 	ended context.Context
 	// noticing is read-locked while a cancellation is on its way.
-	noticing sync.RWMutex
+	noticing  sync.RWMutex
+	answering atomic.Int32
 }
-
-// rawResultKey is the key, in a request's context, of a *json.RawMessage that receives the result as it was sent.
-type rawResultKey struct{}
 
 // SendRequest returns when ctx ends, even while writing to a server that has stopped reading.
 func (w *wire) SendRequest(ctx context.Context, request transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
@@ -48,9 +48,8 @@ func (w *wire) SendRequest(ctx context.Context, request transport.JSONRPCRequest
 	case <-w.ended.Done():
 		return nil, transport.ErrTransportClosed
 	case err := <-done:
-		raw, wanted := ctx.Value(rawResultKey{}).(*json.RawMessage)
-		if wanted && err == nil && response.Error == nil {
-			*raw = response.Result
+		if err == nil && response.Error == nil {
+			prepareResult(ctx, response)
 		}
 		return response, err
 	}
@@ -86,11 +85,21 @@ func (w *wire) SetProtocolVersion(version string) {
 	}
 }
 
-// SetRequestHandler lets the client answer a server's ping.
+// SetRequestHandler lets the client answer a server's requests. The library holds a goroutine for each until
+// it has sent the answer and ended ctx, so those of a server that asks faster than it reads are dropped.
 func (w *wire) SetRequestHandler(handler transport.RequestHandler) {
-	if both, is := w.Interface.(transport.BidirectionalInterface); is {
-		both.SetRequestHandler(handler)
+	both, is := w.Interface.(transport.BidirectionalInterface)
+	if !is {
+		return
 	}
+	both.SetRequestHandler(func(ctx context.Context, asked transport.JSONRPCRequest) (*transport.JSONRPCResponse, error) {
+		if w.answering.Add(1) > maxAnswering {
+			w.answering.Add(-1)
+			return nil, nil
+		}
+		context.AfterFunc(ctx, func() { w.answering.Add(-1) })
+		return handler(ctx, asked)
+	})
 }
 
 // within runs work, and waits for it no longer than limit.

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"agentrc/internal/mask"
+	"agentrc/internal/paths"
 	"agentrc/internal/proc"
 	"agentrc/internal/text"
 	"agentrc/permissions/trust"
@@ -91,7 +92,13 @@ func (s Server) resolve(options Options) (Server, error) {
 	if s.Variables != NoVariables {
 		e, keys := expansion{options: options}, s.Variables == AllVariables
 		s.URL, s.Headers = e.text(s.URL, keys), e.values(s.Headers, keys)
-		s.OAuth.ClientID, s.OAuth.ClientSecret = e.text(s.OAuth.ClientID, keys), e.text(s.OAuth.ClientSecret, keys)
+		auth, provider := &s.OAuth, &s.OAuth.IdentityProvider
+		for _, value := range []*string{
+			&auth.ClientID, &auth.ClientSecret, &auth.Issuer, &auth.PrivateKeyFile, &auth.KeyID,
+			&provider.Issuer, &provider.ClientID, &provider.ClientSecret, &provider.IDToken,
+		} {
+			*value = e.text(*value, keys)
+		}
 		// A local program from a trusted file may be given provider keys, as may one that an rc file declares.
 		s.Command, s.Dir = e.text(s.Command, true), e.text(s.Dir, true)
 		s.Env, s.Args = e.values(s.Env, true), slices.Clone(s.Args)
@@ -110,8 +117,11 @@ func (s Server) resolve(options Options) (Server, error) {
 	if s.Command != "" {
 		return s, nil
 	}
+	if file := s.OAuth.PrivateKeyFile; file != "" {
+		s.OAuth.PrivateKeyFile = paths.Abs(cmp.Or(s.Dir, options.Dirs.Dir), options.Dirs.Home, file)
+	}
 	_, err := ParseURL(s.URL)
-	return s, err
+	return s, cmp.Or(err, s.OAuth.Check())
 }
 
 // addEnvFile adds the variables of a .env file that env lacks.
@@ -157,6 +167,8 @@ func (s Server) maskSecrets(secrets *mask.Masker) {
 		}
 	}
 	add("client_secret", s.OAuth.ClientSecret)
+	add("client_secret", s.OAuth.IdentityProvider.ClientSecret)
+	add("id_token", s.OAuth.IdentityProvider.IDToken)
 	if address, err := url.Parse(s.URL); err == nil {
 		password, _ := address.User.Password()
 		add("password", password)

@@ -92,6 +92,12 @@ type OAuth struct {
 	ClientSecret string   `json:"clientSecret,omitempty"`
 	CallbackPort int      `json:"callbackPort,omitempty"`
 	Scopes       WordList `json:"scopes,omitempty"`
+
+	GrantType        string                 `json:"grantType,omitempty"`
+	Issuer           string                 `json:"issuer,omitempty"`
+	PrivateKeyFile   string                 `json:"privateKeyFile,omitempty"`
+	KeyID            string                 `json:"keyId,omitempty"`
+	IdentityProvider oauth.IdentityProvider `json:"identityProvider,omitzero"`
 }
 
 // Scalar is a string, for which people also write a number or a boolean.
@@ -171,6 +177,12 @@ func (d Declaration) Server() (mcp.Server, error) {
 			ClientSecret: d.OAuth.ClientSecret,
 			CallbackPort: d.OAuth.CallbackPort,
 			Scopes:       d.OAuth.Scopes,
+
+			Grant:            d.OAuth.GrantType,
+			Issuer:           d.OAuth.Issuer,
+			PrivateKeyFile:   d.OAuth.PrivateKeyFile,
+			KeyID:            d.OAuth.KeyID,
+			IdentityProvider: d.OAuth.IdentityProvider,
 		},
 	}
 	for _, arg := range d.Args {

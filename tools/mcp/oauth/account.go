@@ -107,8 +107,12 @@ func (a Account) mask(r storedSignIn) {
 // renew drops tokens that are refused for good, and keeps them through any other failure.
 func (a Account) renew(ctx context.Context, r *storedSignIn) error {
 	a.mask(*r)
+	handler, err := a.handler(ctx, *r, transport.OAuthConfig{})
+	if err != nil {
+		return fmt.Errorf("cannot renew the sign-in: %w", err)
+	}
 	// The renewal is not cancelled with ctx: its answer holds the only refresh token that still works.
-	token, err := a.handler(*r, transport.OAuthConfig{}).RefreshToken(context.WithoutCancel(ctx), r.Tokens.Refresh)
+	token, err := handler.RefreshToken(context.WithoutCancel(ctx), r.Tokens.Refresh)
 	refusal, refused := errors.AsType[transport.OAuthError](err)
 	switch {
 	case err == nil:
@@ -139,17 +143,6 @@ func (a Account) Logout() (found bool, err error) {
 		*r = storedSignIn{}
 		return nil
 	})
-}
-
-// handler is the library's OAuth client, for r's authority and client.
-func (a Account) handler(r storedSignIn, config transport.OAuthConfig) *transport.OAuthHandler {
-	config.ClientID, config.ClientSecret = r.Client.ID, r.Client.Secret
-	config.TokenEndpointAuthMethod = r.Client.AuthMethod
-	config.ProtectedResourceMetadataURL, config.CredentialsIssuer = r.Authority.Metadata, r.Authority.Issuer
-	config.PKCEEnabled, config.HTTPClient = true, a.httpClient()
-	handler := transport.NewOAuthHandler(config)
-	handler.SetBaseURL(r.Authority.Resource)
-	return handler
 }
 
 func union(lists ...[]string) []string {

@@ -27,6 +27,25 @@ type Settings struct {
 	CallbackPort int
 	// Scopes, if set, are asked for in place of those that the server suggests.
 	Scopes []string
+
+	// Grant is GrantClientCredentials for a client that acts for no user.
+	Grant string
+	// Issuer is the authorization server that gave out the credentials of an unattended client.
+	Issuer string
+	// PrivateKeyFile holds a key that takes the place of ClientSecret, and KeyID is the issuer's name for it.
+	PrivateKeyFile, KeyID string
+	IdentityProvider      IdentityProvider
+}
+
+// scopesFor chooses the scopes to ask for. earlier are those that were granted or wanted before.
+func (s Settings) scopesFor(asked Challenge, supported, earlier []string) []string {
+	switch {
+	case len(s.Scopes) > 0:
+		return s.Scopes
+	case len(asked.Scopes) > 0:
+		return union(asked.Scopes, earlier)
+	}
+	return union(supported, earlier)
 }
 
 // Login signs in through the browser. challenge is nil if the server has not
@@ -49,7 +68,10 @@ func (a Account) Login(ctx context.Context, settings Settings, challenge *Challe
 	received := transport.NewMemoryTokenStore()
 	attempt := &attempt{state: rand.Text(), verifier: oauth2.GenerateVerifier()}
 	config := transport.OAuthConfig{RedirectURI: trip.Redirect, Scopes: next.Scopes, TokenStore: received}
-	attempt.handler = a.handler(next, config)
+	attempt.handler, err = a.handler(ctx, next, config)
+	if err != nil {
+		return err
+	}
 	trip.Address, err = a.begin(ctx, attempt)
 	if err != nil {
 		return err
@@ -88,12 +110,7 @@ func (a Account) plan(ctx context.Context, settings Settings, challenge *Challen
 	if challenge == nil && found.Metadata == "" && stored.Scopes == nil {
 		return storedSignIn{}, errors.New("it does not ask for a sign-in")
 	}
-	scopes := union(supported, stored.Scopes)
-	if len(settings.Scopes) > 0 {
-		scopes = settings.Scopes
-	} else if len(asked.Scopes) > 0 {
-		scopes = union(asked.Scopes, stored.Scopes)
-	}
+	scopes := settings.scopesFor(asked, supported, stored.Scopes)
 	a.Mask(settings.ClientSecret)
 	given := client{ID: settings.ClientID, Secret: settings.ClientSecret}
 	return storedSignIn{Authority: found, Client: given, Scopes: scopes}, nil

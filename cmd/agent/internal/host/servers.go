@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"agentrc/cmd/agent/internal/project"
+	"agentrc/cmd/agent/internal/setup"
 	"agentrc/internal/netguard"
 	"agentrc/tools/mcp"
 )
@@ -46,5 +47,6 @@ func (l loader) declareServers(ofPlugins []mcp.Server, files []*project.ServerFi
 // ServerOptions is what a configuration's MCP servers work with.
 func (w *Workspace) ServerOptions(cfg *Config) mcp.Options {
 	guard := netguard.Guard{Getenv: w.Options.Getenv}
-	return mcp.Options{Dirs: w.Dirs, Launcher: cfg.Launcher, Environ: w.Options.Environ, Guard: guard}
+	user := serverUser{w.User, setup.Account{Launcher: cfg.Launcher, Getenv: w.Options.Getenv}.OpenBrowser}
+	return mcp.Options{Dirs: w.Dirs, Launcher: cfg.Launcher, Environ: w.Options.Environ, Guard: guard, User: user}
 }

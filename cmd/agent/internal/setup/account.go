@@ -37,8 +37,8 @@ func (a Account) Login(ctx context.Context, newAccount bool) error {
 	return err
 }
 
-// openBrowser may fail, since the address is on screen. The browser outlives the agent.
-func (a Account) openBrowser(url string) {
+// OpenBrowser may fail, since the address is on screen. The browser outlives the agent.
+func (a Account) OpenBrowser(url string) {
 	opener := "xdg-open"
 	if runtime.GOOS == "darwin" {
 		opener = "open"
@@ -74,7 +74,7 @@ func (a Account) SigninDialog(service string) signin.Dialog {
 	return signin.Dialog{
 		Show: func(url string) {
 			a.User.Print("Sign in to " + service + " at this address:\n\n" + url + "\n")
-			a.openBrowser(url)
+			a.OpenBrowser(url)
 		},
 		Paste: func(ctx context.Context) (string, error) {
 			address, err := a.User.Input(ctx, "If the browser is on another machine, paste the address that it ends at: ")
