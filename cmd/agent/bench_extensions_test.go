@@ -88,6 +88,14 @@ func extensionWorkloads() []workload {
 				t.timed(func() { t.holds(t.use("tool_search", tooltest.Args{"query": "search records"}), "What to look for.") })
 			}},
 		}},
+		{"MCP result", "rows of structured content", 100_000, func(in *input) {
+			in.write("server", bigResultServer)
+			in.write("reply", fmt.Sprintf(`printf '{"jsonrpc":"2.0","id":%%s,"result":{"structuredContent":{"r":[' "$1"; `+
+				`yes '{"a":1},' | head -n %d | tr -d '\n'; echo '"the end"]}}}'`, in.n))
+			in.write("~/.agentrc.lua", `mcp_server "s" { command = "bash", args = { "server" } } approve_tools "mcp_*"`)
+		}, []feature{
+			{"a call", viaAll, func(t *trial) { t.timeUse("mcp_s__big", tooltest.Args{}, "the end") }},
+		}},
 		{"Script", "calls", 100, func(in *input) { in.write("a.go", in.code(4000)) }, []feature{
 			{"`read_file` from `run_lua`", viaPrompts, func(t *trial) {
 				code := fmt.Sprintf(`local n = 0 for _ = 1, %d do n = n + (tools.read_file { path = "a.go" }:find("func") and 1) end return n .. " read"`, t.n)

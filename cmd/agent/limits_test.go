@@ -118,9 +118,10 @@ func blankPNG(width, height int) string {
 
 const finishEvent = `data: {"choices":[{"delta":{"content":"it ran"},"finish_reason":"stop"}]}`
 
-// bigResultServer is an MCP server whose one tool returns $1 bytes of text.
+// bigResultServer is an MCP server whose one tool returns $1 bytes of text, or runs the file reply if there is one.
 const bigResultServer = `while read -r line; do
   [[ $line =~ \"id\":([0-9]+) ]] || continue
+  [[ $line == *tools/call* && -f reply ]] && source reply "${BASH_REMATCH[1]}" && continue
   printf '{"jsonrpc":"2.0","id":%s,' "${BASH_REMATCH[1]}"
   case $line in
   *'"initialize"'*) echo '"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"s","version":"1"}}}' ;;

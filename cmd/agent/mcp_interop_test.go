@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"fmt"
 	"net"
 	"os/exec"
@@ -13,6 +14,7 @@ import (
 	"time"
 
 	"agentrc/agent/llm/llmtest"
+	"agentrc/cmd/agent/internal/termtest"
 	"agentrc/internal/testkit"
 	"agentrc/tools/tooltest"
 )
@@ -89,16 +91,44 @@ func TestServerEverything(t *testing.T) {
 const conformanceClient = `#!/bin/bash
 set -e
 exec </dev/null
-node -e '
+node --input-type=module -e '
+  import fs from "fs"
   const given = JSON.parse(process.env.MCP_CONFORMANCE_CONTEXT || "{}")
-  const clientId = given.client_id ?? process.env.CLIENT_ID
-  console.log(JSON.stringify({ mcpServers: { s: { url: process.argv[1], oauth: { clientId, clientSecret: given.client_secret } } } }))
+  const url = process.argv[1], scenario = process.env.MCP_CONFORMANCE_SCENARIO
+  const oauth = { clientId: given.client_id ?? process.env.CLIENT_ID, clientSecret: given.client_secret }
+  if (scenario.includes("client-credentials")) oauth.grantType = "client_credentials"
+  if (given.private_key_pem) fs.writeFileSync(oauth.privateKeyFile = "key.pem", given.private_key_pem)
+  if (given.idp_issuer) oauth.identityProvider = { issuer: given.idp_issuer, clientId: given.idp_client_id, idToken: given.idp_id_token }
+  // A user is told the issuer with the credentials. The suite leaves it out.
+  if (oauth.grantType || oauth.identityProvider) {
+    const metadata = await fetch(new URL("/.well-known/oauth-protected-resource/mcp", url))
+    oauth.issuer = (await metadata.json()).authorization_servers[0]
+  }
+  console.log(JSON.stringify({ mcpServers: { s: { url, oauth } } }))
 ' "$1" >.mcp.json
 agent trust
 if agent mcp list | grep 'mcp login'; then agent mcp login s; fi
+if [[ $MCP_CONFORMANCE_SCENARIO == elicitation-* ]]; then # the test is at the terminal
+  echo yes >declared
+  until [[ -f answered ]]; do sleep 0.1; done
+  exit
+fi
 agent -p go 2>&1 | tee said
 if grep 'needs more rights' said; then agent mcp login s && agent -p again; fi
 `
+
+// acceptDefaults sends a form as it is shown, in the REPL, while the suite's client waits.
+func acceptDefaults(r *rig) {
+	defer r.write("answered", "")
+	for deadline := time.Now().Add(time.Minute); !r.exists("declared") && time.Now().Before(deadline); {
+		time.Sleep(20 * time.Millisecond)
+	}
+	c := r.repl()
+	c.Type("go" + termtest.Enter)
+	c.answer(formTitle, "y")
+	c.WaitFor("done")
+	c.quit()
+}
 
 func TestMCPConformance(t *testing.T) {
 	listed, err := exec.Command("mcp-conformance", "list", "--client").Output()
@@ -107,7 +137,9 @@ func TestMCPConformance(t *testing.T) {
 	if len(scenarios) == 0 {
 		t.Fatalf("no scenario in %s", listed)
 	}
-	_, unsupported, _ := strings.Cut(readDoc(t, "docs/mcp.md"), "| Scenario that does not pass |")
+	if claim := fmt.Sprintf("All %d pass.", len(scenarios)); !strings.Contains(readDoc(t, "docs/mcp.md"), claim) {
+		t.Errorf("the manual does not say %q", claim)
+	}
 	for _, match := range scenarios {
 		scenario := match[1]
 		t.Run(scenario, func(t *testing.T) {
@@ -120,22 +152,28 @@ func TestMCPConformance(t *testing.T) {
 			case "sse-retry":
 				step, result = call("mcp_s__test_reconnection"), "successfully"
 			case "elicitation-sep1034-client-defaults":
-				step = call("mcp_s__test_client_elicitation_defaults")
+				step, result = call("mcp_s__test_client_elicitation_defaults"), "John Doe"
 			}
 			r := newRig(t, step, says("done"), step, says("done"))
 			r.write("client", conformanceClient)
 			r.write("browser", "#!/bin/sh\nexec node -e 'fetch(process.argv[1])' \"$1\"\n")
 			r.write("~/.agentrc.lua", `approve_tools "mcp_*"`)
-			suite := exec.Command("mcp-conformance", "client", "--command", "./client", "--scenario", scenario)
+			suite := exec.Command("mcp-conformance", "client", "--command", "./client", "--scenario", scenario, "--timeout", "120000")
 			suite.Dir, suite.Env = r.project, slices.Concat(r.env, []string{"BROWSER=" + r.path("browser")})
 			if scenario == "auth/basic-cimd" {
 				suite.Env = append(suite.Env, "CLIENT_ID=https://conformance-test.local/client-metadata.json")
 			}
-			report, err := suite.CombinedOutput()
-			switch documented := strings.Contains(unsupported, "`"+scenario+"`"); {
-			case (err != nil) != documented:
-				t.Errorf("got %v, but the manual has it failing: %v\n%s", err, documented, report)
-			case err == nil && result != "":
+			var report bytes.Buffer
+			suite.Stdout, suite.Stderr = &report, &report
+			testkit.Must(t, suite.Start())
+			if strings.HasPrefix(scenario, "elicitation-") {
+				acceptDefaults(r)
+			}
+			err := suite.Wait()
+			switch {
+			case err != nil:
+				t.Errorf("%v\n%s", err, &report)
+			case result != "":
 				if results := r.last().ToolResults; len(results) == 0 || !strings.Contains(results[len(results)-1], result) || strings.Contains(results[len(results)-1], "MCP server") {
 					t.Errorf("the model got %q", results)
 				}

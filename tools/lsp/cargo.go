@@ -19,6 +19,9 @@ const (
 	statusMethod = "experimental/serverStatus"
 	// checkToken starts the progress token of each workspace's check.
 	checkToken = `"rust-analyzer/flycheck/`
+	// sysrootWarning starts the last part of a status if the standard library's own dependencies
+	// have not been downloaded, as is usual in the sandbox. A check does not need them.
+	sysrootWarning = "Failed to read Cargo metadata with dependencies for sysroot"
 	// maxNamed is how many other files with errors are named.
 	maxNamed = 5
 )
@@ -49,7 +52,7 @@ func (s *cargoState) setStatus(m message) {
 		s.loads++
 	}
 	if m.Health != "ok" {
-		s.problem = cmp.Or(m.Message, m.Health)
+		s.problem, _, _ = strings.Cut(cmp.Or(m.Message, m.Health), sysrootWarning)
 	}
 }
 

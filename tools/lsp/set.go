@@ -193,7 +193,10 @@ func (s *Set) start(ctx context.Context, slot *slot, server Server, env *tools.E
 	}
 	run := runner(env.Launcher.Run)
 	if execCtx.Sandbox != nil {
-		run = execCtx.Sandbox
+		run = func(ctx context.Context, job proc.Job) (proc.Exit, error) {
+			job.Env = append(job.Env, "CARGO_NET_OFFLINE=true") // or cargo spends its retries on a network that it lacks
+			return execCtx.Sandbox(ctx, job)
+		}
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

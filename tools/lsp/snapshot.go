@@ -66,10 +66,13 @@ func (s snapshot) addPackages(dir, pattern string) {
 	}
 }
 
-// takesPackagesFrom reports whether path is such a folder, of the server's language.
-func (s Server) takesPackagesFrom(path string) bool {
-	if filepath.Base(path) == "site-packages" {
+// readsOnlyAtStart reports whether path is such a folder, of the server's language, or a build script.
+func (s Server) readsOnlyAtStart(path string) bool {
+	switch filepath.Base(path) {
+	case "site-packages":
 		return s.serves(".py")
+	case "build.rs": // rust-analyzer would not notice that it has begun to fail
+		return s.serves(".rs")
 	}
 	nodeModules := filepath.Base(path) == "node_modules" || filepath.Base(filepath.Dir(path)) == "node_modules"
 	return nodeModules && (s.serves(".ts") || s.serves(".js"))

@@ -46,7 +46,7 @@ func (c *client) sync(ctx context.Context, hidden func(string) bool) error {
 		return err
 	}
 	events := now.since(c.disk, hidden)
-	if slices.ContainsFunc(events, func(e fileEvent) bool { return c.takesPackagesFrom(e.URI.named()) }) {
+	if slices.ContainsFunc(events, func(e fileEvent) bool { return c.readsOnlyAtStart(e.URI.named()) }) {
 		return errOutdated
 	}
 	if events != nil {

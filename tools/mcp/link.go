@@ -112,7 +112,7 @@ func (c *connection) open(ctx context.Context, l *link) error {
 		return err
 	}
 	l.process.Store(p)
-	stdio := transport.NewIO(p, p.stdin, nil)
+	stdio := transport.NewIO(&bounded{Reader: p}, p.stdin, nil)
 	transport.WithCommandLogger(slog.New(slog.DiscardHandler))(stdio)
 	go p.watch(l.isReady)
 	return c.handshake(ctx, l, stdio, probeTimeout)

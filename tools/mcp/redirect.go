@@ -89,7 +89,7 @@ func (r *remote) hop(request *http.Request, target *url.URL) (*http.Response, er
 	go func() {
 		defer done()
 		defer body.Close()
-		_, err := io.Copy(writer, body)
+		_, err := io.Copy(writer, &bounded{Reader: body})
 		writer.CloseWithError(err)
 		_, _ = io.CopyN(io.Discard, body, 4<<10)
 	}()

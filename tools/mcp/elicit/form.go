@@ -52,6 +52,9 @@ func (c choices) options() []option {
 		}
 	}
 	options = slices.DeleteFunc(options, func(o option) bool { return o.Const == nil })
+	if len(options) == 0 {
+		return nil
+	}
 	for i, o := range options {
 		options[i].Title = label(cmp.Or(o.Title, plain(o.Const)))
 	}

@@ -4,14 +4,18 @@ package mcptest
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"log"
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
+
+	"agentrc/internal/text"
 )
 
 func answer(text func(mcp.CallToolRequest) string) server.ToolHandlerFunc {
@@ -57,11 +61,30 @@ func Offer(s *server.MCPServer, name string) {
 		answer(func(mcp.CallToolRequest) string { return "I am " + name }))
 }
 
+// OfferForm adds the tool form, which asks the user for a colour and a name, and returns the answer.
+func OfferForm(s *server.MCPServer) {
+	const schema = `{"type":"object","required":["colour"],` +
+		`"properties":{"colour":{"type":"string","enum":["red","green"],"default":"red"},"name":{"type":"string"}}}`
+	s.AddTool(mcp.NewTool("form"), func(_ context.Context, call mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		if given := server.ElicitationResponse(call.Params.InputResponses, "who"); given != nil {
+			return mcp.NewToolResultText(fmt.Sprintf("%s %s", given.Action, text.JSON(given.Content))), nil
+		}
+		form := mcp.ElicitationParams{Message: "Who are you?", RequestedSchema: json.RawMessage(schema)}
+		result := &mcp.CallToolResult{}
+		result.ResultType = mcp.ResultTypeInputRequired
+		result.InputRequests = mcp.InputRequests{"who": mcp.NewElicitationInputRequest(form)}
+		return result, nil
+	})
+}
+
 // Main serves New on the standard streams until the input ends. With a number
-// as its argument it has that many more tools, and also pid and die. GUIDE holds its instructions.
+// as its argument it has that many more tools, and also pid and die; with "form", that tool.
+// GUIDE holds its instructions.
 func Main() {
 	s := New(server.WithInstructions(os.Getenv("GUIDE"))) //nolint:forbidigo // this is a process of its own
-	if len(os.Args) > 1 {
+	if slices.Contains(os.Args, "form") {
+		OfferForm(s)
+	} else if len(os.Args) > 1 {
 		more, _ := strconv.Atoi(os.Args[1])
 		for n := range more {
 			Offer(s, fmt.Sprintf("search_records_%d", n))
