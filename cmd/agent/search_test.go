@@ -115,6 +115,7 @@ func TestSearchKeysAreKeptFromCommandsAndTheModel(t *testing.T) {
 		r.env = append(r.env, name+"=kept-back-"+name)
 		r.write("notes", r.read("notes")+"kept-back-"+name+"\n")
 	}
+	r.env = append(r.env, "SEARXNG_URL=http://me:kept-back@127.0.0.1:1")
 	r.write("~/.agentrc.lua", `sh "env >seen"`)
 	r.runTo(0, "-p", "hi")
 	r.wantIn(r.read("seen"), "HOME=")

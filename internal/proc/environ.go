@@ -24,10 +24,15 @@ var credentialNames = []string{
 // keptNames stay even when they double as a provider's key, so that gh works.
 var keptNames = []string{"GITHUB_TOKEN", "GH_TOKEN"}
 
+// isCredential counts a SearXNG server's address too, if that holds a password.
+func isCredential(name, value string) bool {
+	return slices.Contains(credentialNames, name) || name == "SEARXNG_URL" && strings.Contains(value, "@")
+}
+
 func (l *Launcher) maskEnviron() {
 	l.Secrets.AddEnviron(l.environ)
 	for _, entry := range l.environ {
-		if name, value, _ := strings.Cut(entry, "="); slices.Contains(credentialNames, name) {
+		if name, value, _ := strings.Cut(entry, "="); isCredential(name, value) {
 			l.Secrets.Add(name, value)
 		}
 	}
@@ -40,6 +45,16 @@ func (l *Launcher) Withhold(key string) {
 	defer l.mu.Unlock()
 	if len(key) >= mask.MinKeyLength && !slices.Contains(l.keys, key) {
 		l.keys = append(l.keys, key)
+	}
+}
+
+// WithholdSecret is Withhold for a secret that is no provider's key, and so may be sent where a project's file says.
+func (l *Launcher) WithholdSecret(name, secret string) {
+	l.Secrets.Add(name, secret)
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if secret = strings.TrimSpace(secret); len(secret) >= mask.MinKeyLength && !slices.Contains(l.withheld, secret) {
+		l.withheld = append(l.withheld, secret)
 	}
 }
 
@@ -66,11 +81,24 @@ func (l *Launcher) Environ() []string {
 	// Never nil: exec takes a nil environment to mean this process's own.
 	return slices.DeleteFunc(append([]string{}, l.environ...), func(entry string) bool {
 		name, value, _ := strings.Cut(entry, "=")
-		if slices.Contains(keptNames, name) || slices.Contains(l.passed, name) {
-			return false
-		}
-		return slices.Contains(credentialNames, name) || slices.Contains(l.keys, strings.TrimSpace(value))
+		return !l.passes(name) && (isCredential(name, value) || l.withholds(value))
 	})
+}
+
+// IsKey reports whether a variable is kept from children as a provider's key.
+func (l *Launcher) IsKey(name, value string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return !l.passes(name) && (isCredential(name, value) || slices.Contains(l.keys, strings.TrimSpace(value)))
+}
+
+func (l *Launcher) passes(name string) bool {
+	return slices.Contains(keptNames, name) || slices.Contains(l.passed, name)
+}
+
+func (l *Launcher) withholds(value string) bool {
+	value = strings.TrimSpace(value)
+	return slices.Contains(l.keys, value) || slices.Contains(l.withheld, value)
 }
 
 // Marks returns the entries that put a mark in place of each value that may be secret, for a confined child.
@@ -82,7 +110,7 @@ func (l *Launcher) Marks() (entries []string) {
 		name, value, _ := strings.Cut(entry, "=")
 		switch {
 		case slices.Contains(l.passed, name):
-		case slices.Contains(l.keys, strings.TrimSpace(value)):
+		case l.withholds(value):
 			entries = append(entries, name+"="+mask.Mark(name))
 		case mask.MayBeSecret(name, value):
 			entries = append(entries, name+"="+mask.Marked(name, value))

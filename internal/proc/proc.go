@@ -43,6 +43,8 @@ type children struct {
 
 	mu   sync.Mutex
 	keys []string
+	// withheld are the other secrets that no child gets.
+	withheld []string
 }
 
 // NewLauncher starts processes in dir, with environ less its credentials.

@@ -51,7 +51,7 @@ func (e *expansion) text(text string, withKeys bool) string {
 		name := parts[1]
 		fallback, hasFallback := strings.CutPrefix(parts[2], ":-")
 		value, set := proc.LookupEnv(e.options.Environ, name)
-		if _, passed := proc.LookupEnv(e.options.Launcher.Environ(), name); value != "" && !passed && !withKeys {
+		if value != "" && !withKeys && e.options.Launcher.IsKey(name, value) {
 			e.err = cmp.Or(e.err, fmt.Errorf("%s is a provider's key, which a project's file may not send to a server; "+
 				"use another variable, or declare the server in your own mcp.json", name))
 			return ""
@@ -114,6 +114,9 @@ func (s Server) resolve(options Options) (Server, error) {
 		}
 	}
 	s.maskSecrets(&options.Launcher.Secrets)
+	options.Launcher.WithholdSecret("client_secret", s.OAuth.ClientSecret)
+	options.Launcher.WithholdSecret("client_secret", s.OAuth.IdentityProvider.ClientSecret)
+	options.Launcher.WithholdSecret("id_token", s.OAuth.IdentityProvider.IDToken)
 	if s.Command != "" {
 		return s, nil
 	}
@@ -166,9 +169,6 @@ func (s Server) maskSecrets(secrets *mask.Masker) {
 			addArgument(strings.TrimLeft(s.Args[i-1], "-"), arg)
 		}
 	}
-	add("client_secret", s.OAuth.ClientSecret)
-	add("client_secret", s.OAuth.IdentityProvider.ClientSecret)
-	add("id_token", s.OAuth.IdentityProvider.IDToken)
 	if address, err := url.Parse(s.URL); err == nil {
 		password, _ := address.User.Password()
 		add("password", password)

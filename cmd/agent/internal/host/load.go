@@ -128,12 +128,13 @@ func (l loader) build(ctx context.Context) (err error) {
 		return err
 	}
 	cfg.ProviderRegistry = cfg.Models.Registry
-	// Only now is every key known that must be kept from the sandbox, and that a project's file must not send away.
+	// Only now is every key known that a project's file must not send away.
+	cfg.MCP = mcp.NewSet(cfg.Servers, l.ServerOptions(cfg))
+	cfg.Remote = cfg.MCP.Tools
+	// And only now every secret that must be kept from the sandbox.
 	if !l.Options.NoSandbox {
 		cfg.Sandbox = l.sandboxFor(cfg.Policy, cfg.Launcher)
 	}
-	cfg.MCP = mcp.NewSet(cfg.Servers, l.ServerOptions(cfg))
-	cfg.Remote = cfg.MCP.Tools
 	return nil
 }
 
