@@ -200,6 +200,7 @@ func (a *Agent) Env() *tools.Env {
 		Launcher:    a.Config().Launcher,
 		Seen:        a.recorder.Seen(),
 		Editor:      a.editor,
+		Earlier:     func(path string) [][]byte { return a.checkpoints.Earlier(path, a.recorder.Changes()) },
 		OutputLimit: int(a.outputLimit.Load()),
 		Temp:        func() paths.Temp { return a.parts.Load().gate.Policy.Temp() },
 		Layers:      func() paths.Layers { return a.parts.Load().gate.Policy.Layers() },

@@ -4,7 +4,8 @@ package tools
 // A text here is decoded and has no byte order mark. A path has its links resolved.
 type Editor interface {
 	// Buffer compares what the editor holds of a file with the text that is saved in it.
-	Buffer(path, saved string) (Buffer, error)
+	// earlier gives the texts that the file had before calls changed it, from which the buffer may stem.
+	Buffer(path, saved string, earlier func() []string) (Buffer, error)
 	// Write gives a buffer new text, and returns what it then holds: an editor may format it.
 	Write(path, text string) (string, error)
 }

@@ -15,6 +15,8 @@ type Env struct {
 	Seen     *Seen
 	// Editor is nil unless the user's editor shares its buffers.
 	Editor Editor
+	// Earlier is set with Editor. It gives what a file held before the calls that made it as it is.
+	Earlier func(path string) [][]byte
 	// Hidden, if set, is the Hidden of a Permit, for a name that Prepare finds in a folder.
 	Hidden func(path string) bool
 	// OutputLimit is how many bytes of one result reach the model.

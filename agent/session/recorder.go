@@ -160,6 +160,11 @@ func (r *Recorder) TurnChanges() checkpoint.Record {
 	return Combined(turns[max(0, len(turns)-1):])
 }
 
+// Changes returns what all turns have done to files, in order.
+func (r *Recorder) Changes() []checkpoint.Change {
+	return Combined(r.main.Conversation().Turns).Changes
+}
+
 // Grants returns the consents that last for this session.
 func (r *Recorder) Grants() []permissions.Grant {
 	r.mu.Lock()

@@ -170,6 +170,43 @@ func TestACPTellsABufferThatIsBehindFromAnUnsavedOne(t *testing.T) {
 	}
 }
 
+func TestACPKeepsWhatACommandDidToAFileThatWasNeverRead(t *testing.T) {
+	t.Parallel()
+	const saved, changed = "one\nmid\nend\n", "one\nby a command\nlast\n"
+	for _, c := range []struct{ buffer, said, want string }{
+		{saved, "Edited", "two\nby a command\nlast\n"},
+		{"one\nby a command\nend\n", "Edited", "two\nby a command\nlast\n"},
+		{saved + "typed\n", "has changed on the disk too", changed},
+		{"one\ntyped\nover\n", "has changed on the disk too", changed},
+		{changed + "typed\n", "Edited", "two\nby a command\nlast\ntyped\n"},
+	} {
+		t.Run("", func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, shell(`printf 'one\nby a command\nend\n' >a`), shell(`printf 'one\nby a command\nlast\n' >a`),
+				replaces("a", "one", "two"), says("done"))
+			r.write("a", saved)
+			e := r.ideWithBuffers(map[string]string{"a": c.buffer}, "--mode", "edit")
+			e.willAnswer("y", "y")
+			e.open().say("go")
+			r.wantIn(r.last().ToolResults[2], c.said)
+			r.wantText(r.read("a"), c.want)
+		})
+	}
+}
+
+func TestACPEditsALineThatTheUserHasSavedAndChangedAgain(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, replaces("a", "one", "two"), says("done"), replaces("a", "end", "last"), says("done"))
+	r.write("a", "one\nend\n")
+	e := r.ideWithBuffers(map[string]string{"a": "one\nend\n"}, "--mode", "edit")
+	p := e.open()
+	p.say("go")
+	r.write("a", "saved\nend\n")
+	e.types("a", "typed\nend\n")
+	p.say("go on")
+	r.wantText(r.read("a"), "typed\nlast\n")
+}
+
 func TestACPAPatchLandsWhollyOrNotAtAllInBuffers(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, patches("*** Update File: a\n@@\n-one\n+two\n*** Add File: c\n+c\n*** Update File: b\n@@\n-one\n+two\n"), says("done"))

@@ -32,12 +32,21 @@ func throughEditor(env *tools.Env, path string, saved []byte) (buffered, error) 
 	if !suits {
 		return buffered{raw: saved}, nil
 	}
-	buffer, err := env.Editor.Buffer(path, text)
+	buffer, err := env.Editor.Buffer(path, text, func() []string { return earlierTexts(env, path) })
 	if err != nil || !buffer.State.HasUnsaved() {
 		return buffered{buffer.State, saved}, err
 	}
 	env.Launcher.Secrets.LearnText(path, buffer.Text)
 	return buffered{buffer.State, withText(saved, buffer.Text)}, nil
+}
+
+func earlierTexts(env *tools.Env, path string) (texts []string) {
+	for _, raw := range env.Earlier(path) {
+		if text, suits := bufferText(raw); suits {
+			texts = append(texts, text)
+		}
+	}
+	return texts
 }
 
 // bufferText gives the text of a file that an editor cannot take for any other. It would guess

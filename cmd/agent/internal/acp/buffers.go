@@ -64,7 +64,7 @@ func (b *buffers) historyOf(path string) *history {
 }
 
 // Buffer implements tools.Editor.
-func (b *buffers) Buffer(path, saved string) (tools.Buffer, error) {
+func (b *buffers) Buffer(path, saved string, earlier func() []string) (tools.Buffer, error) {
 	if !b.canAsk() {
 		return tools.Buffer{}, nil
 	}
@@ -83,7 +83,7 @@ func (b *buffers) Buffer(path, saved string) (tools.Buffer, error) {
 	} else if err != nil {
 		return tools.Buffer{}, err
 	}
-	state := h.judge(text, saved)
+	state := h.judge(text, saved, earlier)
 	if state == tools.Saved && !b.client.writesFiles {
 		state = tools.NoBuffer
 	}
@@ -173,7 +173,7 @@ func (h *history) stemsFrom(saved string) {
 }
 
 // judge says how a buffer stands to the saved text.
-func (h *history) judge(buffer, saved string) tools.BufferState {
+func (h *history) judge(buffer, saved string, earlier func() []string) tools.BufferState {
 	switch {
 	case isSame(buffer, saved):
 		h.stemsFrom(saved)
@@ -183,12 +183,29 @@ func (h *history) judge(buffer, saved string) tools.BufferState {
 	case h.hasHeld(buffer): // the editor has yet to load the file again
 		h.saved[checksum(saved)] = true
 		return tools.NoBuffer
-	case h.saved != nil && distance(buffer, h.base) < distance(buffer, saved):
-		return tools.Diverged
-	default:
-		h.stemsFrom(saved)
+	case h.saved != nil && isSame(h.base, saved):
 		return tools.Unsaved
 	}
+	// The file has changed since the buffer was last seen, if it ever was.
+	state, fromSaved := tools.Unsaved, distance(buffer, saved)
+	if h.saved != nil && distance(buffer, h.base) < fromSaved {
+		state = tools.Diverged
+	}
+	for _, text := range earlier() {
+		if text = plainText(text); isSame(buffer, text) {
+			h.stemsFrom(text)
+			h.saved[checksum(saved)] = true
+			return tools.NoBuffer
+		}
+		// A tie is when the user and a call have changed the same lines.
+		if !isSame(text, saved) && distance(buffer, text) <= fromSaved {
+			state = tools.Diverged
+		}
+	}
+	if state == tools.Unsaved {
+		h.stemsFrom(saved)
+	}
+	return state
 }
 
 // distance counts the lines that only one of two texts has.
