@@ -57,6 +57,15 @@ func longWorkWorkloads() []workload {
 				t.timeExec("p0", "plugin", "install", "--trust")
 			}},
 		}},
+		{"Imports", "rules each of Claude Code, Codex and opencode", 50, writeImports, []feature{
+			{"start", viaAll, func(t *trial) { t.timeStart() }},
+			{"a call that the last rule denies", viaAll, func(t *trial) {
+				t.open()
+				t.timed(func() { t.turn("go", shell("git status && opencode0 now")) })
+				t.holds(t.last().ToolResults[0], "opencode.json")
+			}},
+			{"`check`", []via{viaCommand}, func(t *trial) { t.timeExec("deny rules", "check") }},
+		}},
 		{"Driving", "uses in one skill", 100, nil, []feature{
 			{"`agent.session.set`", viaPrompts, func(t *trial) { t.timeSkill(`agent.session.set("k" .. i, i)`) }},
 			{"`agent.note`", viaPrompts, func(t *trial) { t.timeSkill(`agent.note("note " .. i)`) }},
@@ -97,6 +106,18 @@ func installPlugins(in *input) {
 		}
 		in.runTo(0, "plugin", "add", "--trust", in.publish(fmt.Sprint("p", n), files...))
 	}
+}
+
+func writeImports(in *input) {
+	var claude, codex, opencode []string
+	for n := in.n - 1; n >= 0; n-- {
+		claude = append(claude, fmt.Sprintf([]string{`"Bash(claude%d:*)"`, `"Read(./private%d/**)"`}[n%2], n))
+		codex = append(codex, fmt.Sprintf(`prefix_rule(pattern = ["codex%d", ["a", "b"]], decision = "forbidden")`, n))
+		opencode = append(opencode, fmt.Sprintf(`"opencode%d *": "%s"`, n, []string{"deny", "ask"}[n%2]))
+	}
+	in.write(".claude/settings.json", `{"permissions": {"deny": [`+strings.Join(claude, ",\n")+"]}}")
+	in.write(".codex/rules/default.rules", strings.Join(codex, "\n"))
+	in.write("opencode.json", `{"permission": {"bash": {`+strings.Join(opencode, ",\n")+"}}}")
 }
 
 func (t *trial) timeSkill(statement string) {

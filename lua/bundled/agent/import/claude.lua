@@ -5,6 +5,13 @@ local path_rules = {
   Read = "read", Edit = "write", Write = "write", MultiEdit = "write", NotebookEdit = "write",
 }
 
+---@param class string Such as `[a-z]`. One that is no range, such as `[year-end]`, is text.
+---@return string expression
+local function class_expression(class)
+  local expression = class:gsub("^%[!", "[^")
+  return pcall(re.match, "", expression) and expression or rules.literal(class)
+end
+
 ---@param glob string
 ---@return string expression
 local function path_expression(glob)
@@ -12,7 +19,7 @@ local function path_expression(glob)
   local out, at = {}, 1
   while at <= #glob do
     local token = glob:match("^%*%*/?", at) or glob:match("^%[[^%]]+%]", at) or glob:match("^\\?.", at)
-    local class = #token > 2 and token:find("^%[") and token:gsub("^%[!", "[^")
+    local class = #token > 2 and token:find("^%[") and class_expression(token)
     out[#out + 1] = pieces[token] or class or rules.literal(token:sub(-1))
     at = at + #token
   end
@@ -143,14 +150,33 @@ local function translate(verdict, entry, file)
   return rule
 end
 
+local sandbox_rules = { ["sandbox.filesystem.denyRead"] = "read", ["sandbox.filesystem.denyWrite"] = "write" }
+
+---The sandbox's paths are plain ones: `/` is the root, and a relative one starts at the project.
+---@param on "read"|"write"
+---@param path string
+---@param file import.File
+---@return import.Target[]? targets
+---@return string? problem
+local function sandbox_path(on, path, file)
+  local anchored = path
+  if path:find("^/") then
+    anchored = "//" .. path:gsub("^/+", "")
+  elseif not path:find("^~") then
+    anchored = "/" .. path:gsub("^%./", ""):gsub("^%.$", "")
+  end
+  local target = path_target(on, anchored, file)
+  -- There allowRead opens the project again.
+  if re.match(file.workspace, "^" .. target.expression .. "$") then return nil, "it would cover the workspace" end
+  return { target }
+end
+
 local verdicts = { ["permissions.deny"] = "deny", ["permissions.ask"] = "ask", ["permissions.allow"] = "allow" }
 
 -- Settings that forbid something, and what does their work here.
 local unenforced = {
   ["permissions.disableAutoMode"] = "--mode auto stays available",
   ["permissions.disableBypassPermissionsMode"] = "--mode auto stays available",
-  ["sandbox.filesystem.denyRead"] = "write it as deny_dir",
-  ["sandbox.filesystem.denyWrite"] = "write it as protect",
   ["sandbox.network.deniedDomains"] = "commands in the sandbox reach only the hosts that you allow",
 }
 
@@ -164,6 +190,8 @@ return function(file)
     local setting = top == "permissions" and key or top
     if verdicts[key] then
       rule = translate(verdicts[key], entry, file)
+    elseif sandbox_rules[key] then
+      rule.targets, rule.problem = sandbox_path(sandbox_rules[key], tostring(entry.value), file)
     elseif key == "disabledMcpjsonServers" or key == "deniedMcpServers.serverName" then
       rule.targets = { rules.tool("mcp_" .. tostring(entry.value) .. "__*") }
     elseif unenforced[key] or key:find("^permissions%.deny") or key:find("^permissions%.ask%.") then
