@@ -26,7 +26,7 @@ func TestRequestsAskOncePerHost(t *testing.T) {
 			w.expect(restricted, q, Ask, "--restricted")
 		}
 		search := s.apply(Query{Tool: "web_search", Effects: Effects{Search: "a service"}})
-		search.Grants = w.expect(policy, search, Ask, "search service").Offers
+		search.Grants = w.expect(policy, search, Ask, "goes to a service").Offers
 		w.expect(policy, search, Allow, "you allowed web searches")
 		w.expect(restricted, search, Ask, "--restricted")
 	}

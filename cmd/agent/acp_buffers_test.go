@@ -41,10 +41,10 @@ func (e *ide) types(name, text string) {
 	e.desk.buffers[e.r.path(name)] = text
 }
 
-func (e *ide) buffer(name string) string {
+func (e *ide) bufferA() string {
 	e.desk.Lock()
 	defer e.desk.Unlock()
-	return e.desk.buffers[e.r.path(name)]
+	return e.desk.buffers[e.r.path("a")]
 }
 
 func (e *ide) ReadTextFile(_ context.Context, request acp.ReadTextFileRequest) (acp.ReadTextFileResponse, error) {
@@ -74,8 +74,8 @@ func (e *ide) WriteTextFile(_ context.Context, request acp.WriteTextFileRequest)
 	return none, os.WriteFile(request.Path, []byte(text), 0o644)
 }
 
-func replaces(path, old, with string) llmtest.Step {
-	return call("edit_file", "path", path, "old_string", old, "new_string", with)
+func editsA(old, with string) llmtest.Step {
+	return call("edit_file", "path", "a", "old_string", old, "new_string", with)
 }
 
 func patches(sections string) llmtest.Step {
@@ -96,7 +96,7 @@ func TestACPEditsUnsavedTextAndKeepsTheFilesForm(t *testing.T) {
 		},
 	}
 	const saved, typed, edited = "é\none\nend\n", "é\none\ntyped\nend\n", "é\ntwo\ntyped\nend\n"
-	changes := []llmtest.Step{replaces("a", "one", "two"), writes("a", edited), patches("*** Update File: a\n@@\n-one\n+two\n")}
+	changes := []llmtest.Step{editsA("one", "two"), writes("a", edited), patches("*** Update File: a\n@@\n-one\n+two\n")}
 	for name, form := range forms {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -110,7 +110,7 @@ func TestACPEditsUnsavedTextAndKeepsTheFilesForm(t *testing.T) {
 				p.say("go")
 				r.wantIn(r.last().ToolResults[0], "3\ttyped", "unsaved changes")
 				r.wantNotIn(r.last().ToolResults[1], "changed")
-				r.wantText(e.buffer("a"), edited)
+				r.wantText(e.bufferA(), edited)
 				r.wantText(r.read("a"), form(edited))
 				p.say("/undo")
 				r.wantText(r.read("a"), form(typed))
@@ -134,18 +134,18 @@ func TestACPLosesNoUnsavedText(t *testing.T) {
 		e.types("a", "one\ntyped\n")
 		p.say("go")
 		r.wantIn(r.last().ToolResults[1], want)
-		r.wantText(e.buffer("a")+r.read("a")+r.read("b"), "one\ntyped\none\n")
+		r.wantText(e.bufferA()+r.read("a")+r.read("b"), "one\ntyped\none\n")
 	}
 }
 
 func TestACPUndoLeavesAFileThatIsBeingTypedIn(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, replaces("a", "one", "two"), says("done"))
+	r := newRig(t, editsA("one", "two"), says("done"))
 	r.write("a", "one\n")
 	e := r.ideWithBuffers(map[string]string{"a": "one\n"}, "--mode", "edit")
 	p := e.open()
 	p.say("go")
-	r.wantText(e.buffer("a"), "two\n")
+	r.wantText(e.bufferA(), "two\n")
 	e.types("a", "two\ntyped\n")
 	e.willAnswer("y")
 	p.say("/undo")
@@ -159,14 +159,14 @@ func TestACPTellsABufferThatIsBehindFromAnUnsavedOne(t *testing.T) {
 		"one\n":        {"Edited", "two\nby a command\n"},
 		"one\ntyped\n": {"has changed on the disk too", "one\nby a command\n"},
 	} {
-		r := newRig(t, call("read_file", "path", "a"), shell("echo by a command >>a"), replaces("a", "one", "two"), says("done"))
+		r := newRig(t, call("read_file", "path", "a"), shell("echo by a command >>a"), editsA("one", "two"), says("done"))
 		r.write("a", "one\n")
 		e := r.ideWithBuffers(map[string]string{"a": buffer}, "--mode", "edit")
 		e.willAnswer("y")
 		e.open().say("go")
 		r.wantIn(r.last().ToolResults[2], want[0])
 		r.wantText(r.read("a"), want[1])
-		r.wantText(e.buffer("a"), buffer)
+		r.wantText(e.bufferA(), buffer)
 	}
 }
 
@@ -183,7 +183,7 @@ func TestACPKeepsWhatACommandDidToAFileThatWasNeverRead(t *testing.T) {
 		t.Run("", func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, shell(`printf 'one\nby a command\nend\n' >a`), shell(`printf 'one\nby a command\nlast\n' >a`),
-				replaces("a", "one", "two"), says("done"))
+				editsA("one", "two"), says("done"))
 			r.write("a", saved)
 			e := r.ideWithBuffers(map[string]string{"a": c.buffer}, "--mode", "edit")
 			e.willAnswer("y", "y")
@@ -196,7 +196,7 @@ func TestACPKeepsWhatACommandDidToAFileThatWasNeverRead(t *testing.T) {
 
 func TestACPEditsALineThatTheUserHasSavedAndChangedAgain(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, replaces("a", "one", "two"), says("done"), replaces("a", "end", "last"), says("done"))
+	r := newRig(t, editsA("one", "two"), says("done"), editsA("end", "last"), says("done"))
 	r.write("a", "one\nend\n")
 	e := r.ideWithBuffers(map[string]string{"a": "one\nend\n"}, "--mode", "edit")
 	p := e.open()
@@ -216,12 +216,12 @@ func TestACPAPatchLandsWhollyOrNotAtAllInBuffers(t *testing.T) {
 	e.desk.refuses = r.path("b")
 	e.open().say("go")
 	r.wantIn(r.last().ToolResults[0], "the buffer is locked")
-	r.wantText(e.buffer("a")+r.read("a")+r.read("b")+r.read("c"), "one\ntyped\none\ntyped\none\n")
+	r.wantText(e.bufferA()+r.read("a")+r.read("b")+r.read("c"), "one\ntyped\none\ntyped\none\n")
 }
 
 func TestACPTellsTheModelOfFormatOnSave(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, call("read_file", "path", "a"), replaces("a", "one", "two"), writes("a", "three\n"), says("done"))
+	r := newRig(t, call("read_file", "path", "a"), editsA("one", "two"), writes("a", "three\n"), says("done"))
 	r.write("a", "one\r\n")
 	e := r.ideWithBuffers(map[string]string{"a": "one\n"}, "--mode", "edit")
 	e.desk.format = strings.ToUpper
@@ -238,7 +238,7 @@ func TestACPKeepsToTheDiskWhereABufferCouldMislead(t *testing.T) {
 		"one\rmore\n":   "one\nmore\n",
 		"one " + strings.Repeat("x", 1<<20) + "\n": "one\n",
 	} {
-		r := newRig(t, replaces("a", "one", "two"), says("done"))
+		r := newRig(t, editsA("one", "two"), says("done"))
 		r.write("a", saved)
 		e := r.ideWithBuffers(map[string]string{"a": buffer}, "--mode", "edit")
 		e.open().say("go")
@@ -249,7 +249,7 @@ func TestACPKeepsToTheDiskWhereABufferCouldMislead(t *testing.T) {
 
 func TestACPTakesAnEmptyBufferForNone(t *testing.T) {
 	t.Parallel()
-	r := newRig(t, replaces("a", "one", "two"), says("done"))
+	r := newRig(t, editsA("one", "two"), says("done"))
 	r.write("a", "one\n")
 	r.ideWithBuffers(map[string]string{"a": ""}, "--mode", "edit").open().say("go")
 	r.wantText(r.read("a"), "two\n")

@@ -33,7 +33,8 @@ func newState(t testing.TB, options vm.Options) state {
 
 // bounded makes a program that hangs fail, and say where.
 func bounded(t testing.TB) context.Context {
-	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	// This only ends a hang. The longest test takes most of a minute under the race detector.
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 	t.Cleanup(cancel)
 	return ctx
 }

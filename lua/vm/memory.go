@@ -16,8 +16,8 @@ const (
 	memoryInterval   = 50 * time.Millisecond
 )
 
-var errMemory = fmt.Errorf("not enough memory: one run of Lua may take %d GiB; look for an endless loop or a huge result",
-	defaultMaxGrowth>>30)
+var errMemory = fmt.Errorf(
+	"not enough memory: one run of Lua may take %d GiB; look for an endless loop or a huge result", defaultMaxGrowth>>30)
 
 // memoryTimer says when running code should check its memory. It is idle while no code runs.
 type memoryTimer struct{ armed, due atomic.Bool }

@@ -86,7 +86,9 @@ type elicitor struct {
 
 // Elicit implements client.ElicitationHandler. A server of 2026-07-28 or later is called again with the answer,
 // which is of no use before the user has been to its page.
-func (e elicitor) Elicit(ctx context.Context, request protocol.ElicitationRequest) (*protocol.ElicitationResult, error) {
+func (e elicitor) Elicit(
+	ctx context.Context, request protocol.ElicitationRequest,
+) (*protocol.ElicitationResult, error) {
 	return &protocol.ElicitationResult{ElicitationResponse: e.elicit(ctx, request.Params, e.link.modern.Load())}, nil
 }
 

@@ -38,7 +38,7 @@ func FuzzMessages(f *testing.F) {
 		if len(sent) <= maxUnasked && (err != nil || !bytes.Equal(got, sent)) {
 			t.Errorf("got %q, %v", got, err)
 		}
-		if rest, structured := withoutStructured(sent); structured != nil && !(json.Valid(rest) && json.Valid(structured)) {
+		if rest, structured := withoutStructured(sent); structured != nil && (!json.Valid(rest) || !json.Valid(structured)) {
 			t.Errorf("got %s and %s", rest, structured)
 		}
 	})

@@ -38,9 +38,10 @@ func TestASignInOverItsLife(t *testing.T) {
 	// Each set stands for a process: they share only the file.
 	var users []*tooltest.Bench
 	for range 6 {
-		user := *b
-		open(t, &user, declared)
-		users = append(users, &user)
+		user := tooltest.New(t)
+		user.Env = b.Env
+		open(t, user, declared)
+		users = append(users, user)
 	}
 	guarded.Expire(false)
 	var calling sync.WaitGroup

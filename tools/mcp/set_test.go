@@ -86,7 +86,7 @@ func TestVariables(t *testing.T) {
 	for _, leaking := range []Server{{URL: "https://a.example/" + key}, {URL: "https://a.example", Headers: map[string]string{"X": key}}} {
 		leaking.Variables = NoProviderKeys
 		_, err := leaking.resolve(options)
-		wantError(t, err, "OPENAI_API_KEY is a model provider's key")
+		wantError(t, err, "OPENAI_API_KEY is a provider's key")
 		leaking.Variables = AllVariables
 		_, err = leaking.resolve(options)
 		must(t, err)

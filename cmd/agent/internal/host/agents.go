@@ -26,7 +26,8 @@ func (l loader) importAgents() (files []*importing) {
 	}
 	projects := []string{""}
 	if !l.Options.SafeMode {
-		projects = slices.DeleteFunc(append(projects, l.Dirs.Folders()...), func(dir string) bool { return dir == l.Dirs.Home })
+		projects = append(projects, l.Dirs.Folders()...)
+		projects = slices.DeleteFunc(projects, func(dir string) bool { return dir == l.Dirs.Home })
 	}
 	var policy *permissions.Policy
 	for _, project := range slices.Backward(projects) {

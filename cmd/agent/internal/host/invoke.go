@@ -124,7 +124,8 @@ func (h *Host) runInline(ctx context.Context, in invocation) (outputs []string, 
 		rules := earlier
 		rules.AllowCommands = slices.Concat(earlier.AllowCommands, in.allowed)
 		if !command.TakesArguments && permissions.CheckCommandPattern(command.Line) == nil {
-			rules.AllowCommands = append(rules.AllowCommands, permissions.Rule{Pattern: command.Line, Source: h.Dirs.Show(in.Path)})
+			exact := permissions.Rule{Pattern: command.Line, Source: h.Dirs.Show(in.Path)}
+			rules.AllowCommands = append(rules.AllowCommands, exact)
 		}
 		a.Live().SetTurn(rules)
 		args := text.JSON(map[string]string{"command": command.Line})

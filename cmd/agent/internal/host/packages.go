@@ -45,7 +45,8 @@ func (h *Host) skillPlugins() (plugins []skills.Plugin) {
 	return plugins
 }
 
-// addPackages adds all of each plugin but its Lua, which has run, its skills and its agents. It returns the MCP servers.
+// addPackages adds all of each plugin but its Lua, which has run, its skills and its agents.
+// It returns the MCP servers.
 func (l loader) addPackages() (all []mcp.Server, err error) {
 	for _, folder := range l.cfg.Packages() {
 		servers, err := l.addPackage(folder)

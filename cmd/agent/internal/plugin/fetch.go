@@ -77,7 +77,11 @@ func (d *Download) fetch(ctx context.Context) error {
 		return fmt.Errorf("it gave the commit %s in place of %s", commit, d.Pin.Commit)
 	}
 	d.Pin.Commit = commit
-	if _, err := d.offline(ctx, "read-tree", "--reset", "-u", commit+":"+d.Pin.Folder); err != nil {
+	tree := commit + ":" + d.Pin.Folder
+	if kind, _ := d.offline(ctx, "cat-file", "-t", tree); kind != "tree" {
+		return cmp.Or(ctx.Err(), fmt.Errorf("its commit %s has no folder %s", d.Pin.Short(), d.Pin.Folder))
+	}
+	if _, err := d.offline(ctx, "read-tree", "--reset", "-u", tree); err != nil {
 		return fmt.Errorf("the files of commit %s cannot be checked out: %w", d.Pin.Short(), err)
 	}
 	return nil
