@@ -71,11 +71,11 @@ func fileWorkloads() []workload {
 			{"`grep` for a word in any case, with no `rg`", []via{viaLua}, grepWithoutRg(`(?i)func \w+needle\(`)},
 			{"`grep` for a pattern with no literal text", []via{viaLua}, grepWithRg(`([A-Z][a-z]+){3}\W{3}`)},
 			{"`grep` for that, with no `rg`", []via{viaLua}, grepWithoutRg(`([A-Z][a-z]+){3}\W{3}`)},
-			{"Tab after `@`, in a folder with a tenth of them", []via{viaREPL}, func(t *trial) {
+			{"the menu after `@`, in a folder with a tenth of them", []via{viaREPL}, func(t *trial) {
 				t.open()
 				t.timed(func() {
-					t.screen.press("@assets/" + termtest.Tab)
-					t.screen.await(" more")
+					t.screen.press("@assets/")
+					t.screen.await("> assets/")
 				})
 			}},
 			{"`fs.glob`", []via{viaLua}, func(t *trial) {

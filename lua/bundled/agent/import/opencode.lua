@@ -6,6 +6,8 @@ local rules = require "agent.import.rules"
 ---@field pattern string
 ---@field action string
 ---@field rule import.Rule
+---@field head? string What stands before the pattern's wildcards.
+---@field tail? string What stands after them, backwards.
 
 local strictness = { allow = 1, ask = 2, deny = 3 }
 
@@ -60,27 +62,29 @@ local permissions = {
   { "websearch", tool("web_search", "query") }, { "question", tool("ask_user") },
 }
 
----Tells whether some text might match both, by what stands before and after their wildcards.
 ---@param a string
 ---@param b string
-local function may_overlap(a, b)
-  local function agree(x, y) return x:sub(1, #y) == y or y:sub(1, #x) == x end
-  local function head(text) return (text:match("^[^*?]*"):gsub(" $", "")) end
-  local function tail(text) return text:reverse():match("^[^*?]*") end
-  return agree(head(a), head(b)) and agree(tail(a), tail(b))
-end
+local function agree(a, b) return a:sub(1, #b) == b or b:sub(1, #a) == a end
+
+---Tells whether some text might match both, by what stands before and after their wildcards.
+---@param a opencode.Rule
+---@param b opencode.Rule
+local function may_overlap(a, b) return agree(a.head, b.head) and agree(a.tail, b.tail) end
 
 ---Gives each rule of one permission its target, less what later and laxer rules take back.
 ---@param list opencode.Rule[]
 ---@param make fun(pattern: string, file: import.File): import.Target
 ---@param file import.File
 local function add_targets(list, make, file)
+  for _, item in ipairs(list) do
+    item.head, item.tail = item.pattern:match("^[^*?]*"):gsub(" $", ""), item.pattern:reverse():match("^[^*?]*")
+  end
   for i, item in ipairs(list) do
     local exceptions, replaced = {}, false
     for j = i + 1, #list do
       local later = list[j]
       replaced = replaced or later.pattern == "*" or later.pattern == item.pattern
-      if strictness[later.action] < strictness[item.action] and may_overlap(item.pattern, later.pattern) then
+      if strictness[later.action] < strictness[item.action] and may_overlap(item, later) then
         exceptions[#exceptions + 1] = make(later.pattern, file).expression
       end
     end

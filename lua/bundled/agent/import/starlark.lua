@@ -13,6 +13,8 @@
 ---@field problem? string Why it was not understood.
 
 local escapes = { n = "\n", t = "\t", r = "\r", ["\n"] = "" }
+local spaces = { [" "] = true, ["\t"] = true, ["\r"] = true, ["\f"] = true }
+local plain_text = "^[^'\"\\\n]*()"
 
 ---@param text string
 ---@param at integer The place of the opening quote.
@@ -21,11 +23,11 @@ local escapes = { n = "\n", t = "\t", r = "\r", ["\n"] = "" }
 ---@return integer after
 local function read_string(text, at, raw)
   local quote = text:match('^"""', at) or text:match("^'''", at) or text:sub(at, at)
-  local stop = at + #quote
+  local stop = text:match(plain_text, at + #quote)
   while text:sub(stop, stop + #quote - 1) ~= quote do
     local char = text:sub(stop, stop)
     if char == "" or char == "\n" and #quote == 1 then return nil, stop end
-    stop = stop + (char == "\\" and 2 or 1)
+    stop = text:match(plain_text, stop + (char == "\\" and 2 or 1))
   end
   local value = text:sub(at + #quote, stop - 1)
   if not raw then value = value:gsub("\\(.)", function(char) return escapes[char] or char:match("['\"\\]") end) end
@@ -35,21 +37,24 @@ end
 ---@param text string
 ---@return starlark.Token[]
 local function scan(text)
-  local tokens, at, line = {}, 1, 1
+  local tokens, at, line, line_start = {}, 1, 1, 1
   while at <= #text do
-    local token = { line = line, first = at == 1 or text:sub(at - 1, at - 1) == "\n" }
-    local after = text:match("^%s+()", at) or text:match("^#[^\n]*()", at)
-    local prefix = text:match("^(r?)['\"]", at)
-    if not after and prefix then
-      token.text, after = read_string(text, at + #prefix, prefix == "r")
+    local word, char, after = text:match("^([%w_]*)(.?)()", at)
+    local token = { line = line, first = at == line_start }
+    if (word == "" or word == "r") and (char == '"' or char == "'") then
+      token.text, after = read_string(text, at + #word, word == "r")
       token.kind, token.text = token.text and "string" or "mark", token.text or "an open quote"
-    elseif not after then
-      local name = text:match("^[%w_]+", at)
-      token.kind, token.text = name and "name" or "mark", name or text:sub(at, at)
-      after = at + #token.text
+      line = line + select(2, text:sub(at, after - 1):gsub("\n", ""))
+    elseif word ~= "" then
+      token.kind, token.text, after = "name", word, at + #word
+    elseif char == "\n" then
+      line, line_start = line + 1, after
+    elseif char == "#" then
+      after = text:match("^[^\n]*()", at)
+    elseif not spaces[char] then
+      token.kind, token.text = "mark", char
     end
     if token.kind then tokens[#tokens + 1] = token end
-    line = line + select(2, text:sub(at, after - 1):gsub("\n", ""))
     at = after
   end
   tokens[#tokens + 1] = { kind = "end", text = "the end", line = line, first = true }
