@@ -85,6 +85,8 @@ func TestSwitchingModelAndEffort(t *testing.T) {
 func TestAPartOfAModelsNameOffersTheMatches(t *testing.T) {
 	onEachScreen(t, func(t *testing.T, screen screenKind) {
 		r := newRig(t)
+		r.wantIn(r.lastError(0, "-p", "/model gpt-5"), "used as typed")
+		r.wantIn(r.lastError(exitUsage, "-p", "/model sonnet"), `custom does not list "sonnet"`)
 		r.env = append(r.env, "ANTHROPIC_API_KEY=test-key")
 		r.wantIn(r.lastError(exitUsage, "-p", "/model sonnet"), "staying with custom", "anthropic/claude-sonnet")
 		r.wantIn(r.lastError(exitUsage, "-p", "/model zzz"), `custom does not list "zzz"`)

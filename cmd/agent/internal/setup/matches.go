@@ -25,6 +25,11 @@ func (m *Models) offerMatches(
 	ctx context.Context, typed providers.ModelRef, ids []string, explicit bool,
 ) (providers.ModelRef, error) {
 	matches := m.matchesOf(ctx, typed, ids, explicit)
+	info := catalog.Lookup(typed.Provider, typed.Model)
+	// The whole name of a known model, with nothing else on offer, leaves nothing to choose.
+	if len(matches) == 0 && info.ContextWindow > 0 && info.Like == "" {
+		return m.asTyped(typed), nil
+	}
 	var names []string
 	var rows [][]string
 	for _, ref := range matches {
@@ -39,8 +44,7 @@ func (m *Models) offerMatches(
 	picked, err := m.User.Pick(ctx, title, frontend.Aligned(rows))
 	switch {
 	case errors.Is(err, event.ErrNobody) && (explicit || slices.Contains(catalog.Models(typed.Provider), typed.Model)):
-		m.User.Warnf("%s does not list %s, so it is used as typed.", typed.Provider, typed.Model)
-		return typed, nil
+		return m.asTyped(typed), nil
 	case errors.Is(err, event.ErrNobody):
 		return typed, unlisted(typed, names)
 	case err != nil || picked == len(matches):
@@ -48,6 +52,11 @@ func (m *Models) offerMatches(
 	default:
 		return matches[picked], nil
 	}
+}
+
+func (m *Models) asTyped(typed providers.ModelRef) providers.ModelRef {
+	m.User.Warnf("%s does not list %s, so it is used as typed.", typed.Provider, typed.Model)
+	return typed
 }
 
 func unlisted(typed providers.ModelRef, matches []string) error {
