@@ -8,6 +8,6 @@ end)
 
 test("with no brief, the session stays", function()
   local _, why = pcall(turn, "/handoff add the tests", { { text = " " } })
-  expect.contains(why, "empty")
+  expect.contains(tostring(why), "empty")
   expect.equal(stub.effects(), {})
 end)
