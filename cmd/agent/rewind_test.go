@@ -96,6 +96,8 @@ func TestRedoTakesBackARewindOfTheConversation(t *testing.T) {
 func TestRewindCountsWhatAWakeDidTowardsTheMessageBeforeIt(t *testing.T) {
 	t.Parallel()
 	r := newTaskRig(t, "", spawnJob(), says("Started."), writes("late.txt", "1\n"), says("Woken."))
+	// What a job writes at once may count towards the call that starts it.
+	r.write("job", "#!/bin/sh\nuntil [ -e finish ]; do sleep 0.02; done\n")
 	c := r.repl("--mode", "edit")
 	c.say("go", "Started.")
 	r.write("finish", "")
