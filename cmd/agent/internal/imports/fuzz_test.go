@@ -36,7 +36,7 @@ func FuzzOddRule(f *testing.F) {
 		if !utf8.ValidString(odd) { // which a file is once it is decoded
 			return
 		}
-		files := map[string]string{config.Codex: `prefix_rule(["kept"], "forbidden")` + "\n" + odd}
+		files := map[string]string{config.Codex: "prefix_rule([\"kept\"], \t\f\v\"forbidden\")\r\n" + odd}
 		for agent, form := range forms {
 			files[agent] = fmt.Sprintf(form, text.JSON(odd))
 		}

@@ -13,7 +13,7 @@
 ---@field problem? string Why it was not understood.
 
 local escapes = { n = "\n", t = "\t", r = "\r", ["\n"] = "" }
-local spaces = { [" "] = true, ["\t"] = true, ["\r"] = true, ["\f"] = true }
+local spaces = { [" "] = true, ["\t"] = true, ["\r"] = true, ["\f"] = true, ["\v"] = true }
 local plain_text = "^[^'\"\\\n]*()"
 
 ---@param text string
