@@ -33,8 +33,7 @@ func newState(t testing.TB, options vm.Options) state {
 
 // bounded makes a program that hangs fail, and say where.
 func bounded(t testing.TB) context.Context {
-	// This only ends a hang. The longest test takes most of a minute under the race detector.
-	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
 	t.Cleanup(cancel)
 	return ctx
 }
@@ -56,8 +55,13 @@ func (s state) run(ctx context.Context, source string) error {
 // expect runs source and checks what it prints.
 func (s state) expect(t *testing.T, source, want string) {
 	t.Helper()
+	s.expectWithin(bounded(t), t, source, want)
+}
+
+func (s state) expectWithin(ctx context.Context, t *testing.T, source, want string) {
+	t.Helper()
 	s.output.Reset()
-	if err := s.run(bounded(t), source); err != nil {
+	if err := s.run(ctx, source); err != nil {
 		t.Errorf("%s\nfailed: %v", source, err)
 	} else if got := strings.TrimSuffix(s.output.String(), "\n"); got != want {
 		t.Errorf("%s\n got %q\nwant %q", source, got, want)

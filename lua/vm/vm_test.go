@@ -197,7 +197,10 @@ func TestListsLongerThanTheSlice(t *testing.T) {
 }
 
 func TestVeryLongConstructor(t *testing.T) {
-	newState(t, vm.Options{}).expect(t, `local t = {"first", `+strings.Repeat("true,", 25600)+`"last"}; print(#t, t[1], t[#t])`, "25602\tfirst\tlast")
+	// gopher-lua compiles this in quadratic time, which is most of a minute under the race detector.
+	ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
+	defer cancel()
+	newState(t, vm.Options{}).expectWithin(ctx, t, `local t = {"first", `+strings.Repeat("true,", 25600)+`"last"}; print(#t, t[1], t[#t])`, "25602\tfirst\tlast")
 }
 
 // These are the differences from lua5.1 that the manual lists.
