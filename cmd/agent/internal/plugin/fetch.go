@@ -78,13 +78,13 @@ func (d *Download) fetch(ctx context.Context) error {
 	}
 	d.Pin.Commit = commit
 	tree := commit + ":" + d.Pin.Folder
-	if kind, _ := d.offline(ctx, "cat-file", "-t", tree); kind != "tree" {
-		return cmp.Or(ctx.Err(), fmt.Errorf("its commit %s has no folder %s", d.Pin.Short(), d.Pin.Folder))
+	if _, err = d.offline(ctx, "read-tree", "--reset", "-u", tree); err == nil {
+		return nil
 	}
-	if _, err := d.offline(ctx, "read-tree", "--reset", "-u", tree); err != nil {
-		return fmt.Errorf("the files of commit %s cannot be checked out: %w", d.Pin.Short(), err)
+	if kind, _ := d.offline(ctx, "cat-file", "-t", tree); kind != "tree" && ctx.Err() == nil {
+		return fmt.Errorf("its commit %s has no folder %s", d.Pin.Short(), d.Pin.Folder)
 	}
-	return nil
+	return fmt.Errorf("the files of commit %s cannot be checked out: %w", d.Pin.Short(), err)
 }
 
 func (d *Download) fetchCommit(ctx context.Context, rev string) (string, error) {
