@@ -15,11 +15,7 @@ func extensionWorkloads() []workload {
 	return []workload{
 		{"Rules", "in an rc of half as many lines", 100, makeRules, []feature{
 			start,
-			{"a call that the last rule denies", viaAll, func(t *trial) {
-				t.open()
-				t.timed(func() { t.turn("go", shell("git status && lastrule now")) })
-				t.holds(t.last().ToolResults[0], "lastrule")
-			}},
+			deniedCall("lastrule", "lastrule"),
 			{"`grep` in 1,000 files", []via{viaPrint}, func(t *trial) { t.timeUse("grep", tooltest.Args{"pattern": "theVeryEnd"}, "f999.go") }},
 			{"a command in the sandbox", []via{viaPrint}, func(t *trial) { t.timeUse("execute_command", tooltest.Args{"command": "echo $((6 * 7))"}, "42") }},
 			{"`/reload`", viaPrompts, func(t *trial) { t.timeSend("/reload", "eloaded") }},
@@ -203,4 +199,13 @@ func (t *trial) timeMap(expression string) {
 
 func (r *rig) history() statefile.File[[]string] {
 	return statefile.File[[]string]{Path: r.path(r.state("history.json")), Version: 1}
+}
+
+// deniedCall times a line with a program that the last rule denies.
+func deniedCall(program, reason string) feature {
+	return feature{"a call that the last rule denies", viaAll, func(t *trial) {
+		t.open()
+		t.timed(func() { t.turn("go", shell("git status && "+program+" now")) })
+		t.holds(t.last().ToolResults[0], reason)
+	}}
 }

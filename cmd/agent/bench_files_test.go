@@ -72,11 +72,7 @@ func fileWorkloads() []workload {
 			{"`grep` for a pattern with no literal text", []via{viaLua}, grepWithRg(`([A-Z][a-z]+){3}\W{3}`)},
 			{"`grep` for that, with no `rg`", []via{viaLua}, grepWithoutRg(`([A-Z][a-z]+){3}\W{3}`)},
 			{"the menu after `@`, in a folder with a tenth of them", []via{viaREPL}, func(t *trial) {
-				t.open()
-				t.timed(func() {
-					t.screen.press("@assets/")
-					t.screen.await("> assets/")
-				})
+				t.timeKeys("@assets/", "> assets/")
 			}},
 			{"`fs.glob`", []via{viaLua}, func(t *trial) {
 				t.timed(func() { t.holds(t.lua(`print(fs.glob("**/needle*.go")[1])`), needleFile) })

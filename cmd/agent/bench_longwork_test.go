@@ -59,11 +59,7 @@ func longWorkWorkloads() []workload {
 		}},
 		{"Imports", "rules each of Claude Code, Codex and opencode", 50, writeImports, []feature{
 			{"start", viaAll, func(t *trial) { t.timeStart() }},
-			{"a call that the last rule denies", viaAll, func(t *trial) {
-				t.open()
-				t.timed(func() { t.turn("go", shell("git status && opencode0 now")) })
-				t.holds(t.last().ToolResults[0], "opencode.json")
-			}},
+			deniedCall("opencode0", "opencode.json"),
 			{"`check`", []via{viaCommand}, func(t *trial) { t.timeExec("deny rules", "check") }},
 		}},
 		{"Driving", "uses in one skill", 100, nil, []feature{

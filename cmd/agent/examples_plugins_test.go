@@ -40,7 +40,7 @@ func TestExamplePluginsInstallSideBySide(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, says("Hello."))
 	r.bash("mkdir -p ~/src/examples; cp -R '" + r.example("plugins") + "' ~/src/examples; cd ~/src; " + commitAll)
-	_, complaint, _ := r.run("plugin", "add", r.path("~/src"), "--folder", "examples/typo")
+	complaint := r.lastError(exitFailure, "plugin", "add", r.path("~/src"), "--folder", "examples/typo")
 	r.wantIn(complaint, "has no folder examples/typo")
 	for _, name := range examplePlugins(t) {
 		added := r.runTo(0, "plugin", "add", r.path("~/src"), "--folder", "examples/plugins/"+name, "--trust")

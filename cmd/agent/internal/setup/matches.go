@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"agentrc/agent/event"
@@ -43,7 +42,7 @@ func (m *Models) offerMatches(
 	}
 	picked, err := m.User.Pick(ctx, title, frontend.Aligned(rows))
 	switch {
-	case errors.Is(err, event.ErrNobody) && (explicit || slices.Contains(catalog.Models(typed.Provider), typed.Model)):
+	case errors.Is(err, event.ErrNobody) && (explicit || catalog.Has(typed.Provider, typed.Model)):
 		return m.asTyped(typed), nil
 	case errors.Is(err, event.ErrNobody):
 		return typed, unlisted(typed, names)
